@@ -1,0 +1,1 @@
+"""Honcho Memory: long-term memory for Agent Zero."""

@@ -1,0 +1,1 @@
+"""The plugin's code; honcho_helper.py is the way in."""

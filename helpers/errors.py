@@ -1,0 +1,9 @@
+"""Errors that are meant for the user: each message says what happened and what to do."""
+
+
+class Problem(Exception):
+    """Something went wrong in a way the user can understand."""
+
+
+class BadInput(Problem):
+    """What was asked for cannot be done as it was asked."""

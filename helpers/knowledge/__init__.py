@@ -1,0 +1,1 @@
+"""What goes into memory and what leaves it."""

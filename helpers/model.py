@@ -1,0 +1,92 @@
+"""The values that cross the plugin's inner boundaries."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+OWNER = "owner"
+
+MESSAGE = "message"
+NOTE = "note"
+# Honcho's own kinds: shown to the model like entries, but never stored as such.
+CARD = "card"
+CONCLUSION = "conclusion"
+SUMMARY = "summary"
+
+USER = "user"
+ASSISTANT = "assistant"
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Whose memory this is, and where it was made or is asked for."""
+
+    person: str = OWNER
+    project: str = ""
+    profile: str = ""
+    chat: str = ""
+    isolated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One thing remembered. Its `key` is the id that users see, here and in Honcho."""
+
+    key: str
+    kind: str
+    text: str
+    time: float
+    scope: Scope
+    role: str = USER
+    name: str = ""
+    session: str = ""
+    source_id: str = ""
+    data: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """A Honcho workspace, and where its key is found.
+
+    `project` and `profile` name the settings that hold the key. `key_mark` is a short digest of the
+    key that was in use, or empty for none: enough to tell that it has changed, never the key.
+    """
+
+    url: str
+    workspace: str
+    project: str = ""
+    profile: str = ""
+    key_mark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """Where an entry is to be delivered: `peer` wrote it, in the memory of the peer `about`."""
+
+    destination: Destination
+    peer: str
+    about: str
+    max_length: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An entry as it stands in a block; `text` may be a passage of it."""
+
+    entry: Entry
+    text: str
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Exactly what the model reads, and what it was made of."""
+
+    text: str = ""
+    tokens: int = 0
+    items: tuple[Item, ...] = ()
+
+
+def new_key(now: float) -> str:
+    """A fresh key. It starts with the time, so new keys land together in the store's index."""
+    return f"{int(now):08x}{secrets.token_hex(6)}"

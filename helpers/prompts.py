@@ -1,0 +1,39 @@
+"""The words in prompts/.
+
+They are filled in here, in one pass, and not by the host: its engine would also expand whatever
+template syntax the values hold.
+"""
+
+import re
+from functools import cache
+
+import yaml
+
+from .paths import PLUGIN_DIR
+
+_SLOT = re.compile(r"\{\{(\w+)\}\}")
+
+
+def template(name: str, /, **values: object) -> str:
+    """The file prompts/honcho.NAME.md, filled in."""
+    return _fill(_read(f"honcho.{name}.md"), values)
+
+
+def phrase(name: str, /, **values: object) -> str:
+    """The phrase KEY of prompts/honcho.GROUP.yaml, filled in; `name` is GROUP.KEY."""
+    group, key = name.split(".")
+    return _fill(_phrases(group)[key], values)
+
+
+def _fill(text: str, values: dict[str, object]) -> str:
+    return _SLOT.sub(lambda slot: str(values[slot[1]]), text)
+
+
+@cache
+def _phrases(group: str) -> dict[str, str]:
+    return dict(yaml.safe_load(_read(f"honcho.{group}.yaml")))
+
+
+@cache
+def _read(file_name: str) -> str:
+    return (PLUGIN_DIR / "prompts" / file_name).read_text(encoding="utf-8").strip()

@@ -1,0 +1,1 @@
+"""Choosing what the model is told, and fitting it to a budget."""

@@ -1,0 +1,156 @@
+"""Turns layers of raw values into the settings in effect."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import values
+from .schema import FIELDS, KEY_VARIABLE, Field, Value
+
+CLOUD_URL = "https://api.honcho.dev"
+DEFAULT_SOURCE = "default"
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """Raw values from one place, by setting key or, for `by_variable`, by variable name."""
+
+    source: str
+    raw: Mapping[str, object]
+    by_variable: bool = False
+    is_secret: bool = False
+    unreadable: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    enabled: bool
+    endpoint: str
+    url: str
+    mode: str
+    workspace: str
+    user_peer: str
+    agent_peer: str
+    session_strategy: str
+    observe_agent: bool
+    owner_senders: Sequence[str]
+    save_messages: bool
+    isolated: bool
+    redact_patterns: Sequence[str]
+    forget_deleted_chats: bool
+    retention_days: int
+    context_tokens: int
+    recall_tokens: int
+    recall_deadline_ms: int
+    embeddings: str
+    cache_ttl: int
+    search_limit: int
+    tool_preview_length: int
+    monthly_cap: float
+    max_message_length: int
+    price_per_million_tokens: float
+    price_reasoning_minimal: float
+    price_reasoning_low: float
+    price_reasoning_medium: float
+    price_reasoning_high: float
+    price_reasoning_max: float
+    debug: bool
+
+    #: The server to talk to; empty when nothing may be sent.
+    address: str
+    api_key: str = field(repr=False)
+    #: The host's secrets by name, to be kept out of memory.
+    secrets: Mapping[str, str] = field(repr=False)
+    #: Where each value, and the key, came from.
+    sources: Mapping[str, str]
+    warnings: tuple[str, ...]
+
+    @property
+    def active_endpoint(self) -> str:
+        """What `endpoint` comes to: embedded, cloud or self-hosted."""
+        if not self.address:
+            return "embedded"
+        return "cloud" if self.address == CLOUD_URL else "self-hosted"
+
+
+def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
+    """The first layer that sets a value wins. Bad values never raise: they become warnings."""
+    warnings = [
+        f"{layer.unreadable} Nothing is sent until it is mended." for layer in layers if layer.unreadable
+    ]
+    blocked = bool(warnings)
+    found: dict[str, Any] = {}
+    sources: dict[str, str] = {}
+    for key, spec in FIELDS.items():
+        raw, sources[key], layer = _first(layers, key, spec.variables)
+        found[key], fault = (spec.default, "") if layer is None else _usable(spec, raw)
+        if fault:
+            blocked = blocked or bool(spec.guards)
+            consequence = (
+                "Nothing is sent until it is mended." if spec.guards else f"Using {_shown(found[key])}."
+            )
+            warnings.append(f"{key} ({sources[key]}) must be {fault}. {consequence}")
+        if layer is not None and layer.is_secret:
+            warnings.append(
+                f"{key} is set by the {sources[key]}. Agent Zero masks a secret's value in every chat: "
+                f"keep only {KEY_VARIABLE} in Secrets, and move this to the plugin's settings."
+            )
+
+    raw_key, sources[KEY_VARIABLE], key_layer = _first(layers, KEY_VARIABLE, (KEY_VARIABLE,))
+    api_key = "" if key_layer is None else values.unquote(str(raw_key))
+    address, fault = _address(found["endpoint"], found["url"], api_key)
+    if fault and not blocked:
+        warnings.append(f"{fault} Nothing is sent until it is mended.")
+    return Settings(
+        **found,
+        address="" if blocked or not found["enabled"] else address,
+        api_key=api_key,
+        secrets={**secrets, KEY_VARIABLE: api_key} if api_key else secrets,
+        sources=sources,
+        warnings=tuple(warnings),
+    )
+
+
+def _first(layers: Sequence[Layer], key: str, variables: Sequence[str]) -> tuple[object, str, Layer | None]:
+    for layer in layers:
+        for name in variables if layer.by_variable else (key,):
+            if not values.is_blank(raw := layer.raw.get(name)):
+                return raw, f"{layer.source} {name}" if layer.by_variable else layer.source, layer
+    return None, DEFAULT_SOURCE, None
+
+
+def _usable(spec: Field, raw: object) -> tuple[Value, str]:
+    """The value to use and, if it is not the one given, what was expected."""
+    try:
+        value = values.read(spec, raw)
+    except values.Invalid as expected:
+        return spec.safe, str(expected)
+    if isinstance(value, list):
+        good = [line for line in value if values.is_well_formed(spec, line)]
+        if len(good) == len(value):
+            return value, ""
+        if spec.format == "pattern":
+            good += [re.escape(line) for line in value if line not in good]
+        return good, values.expectation(spec)
+    if isinstance(value, str):
+        return (value, "") if values.is_well_formed(spec, value) else (spec.safe, values.expectation(spec))
+    if spec.maximum is not None and value > spec.maximum:
+        return spec.maximum, "" if spec.guards else values.expectation(spec)
+    if spec.minimum is not None and value < spec.minimum:
+        return spec.safe, values.expectation(spec)
+    return value, ""
+
+
+def _address(endpoint: str, url: str, api_key: str) -> tuple[str, str]:
+    if endpoint == "embedded" or (endpoint == "auto" and not url and not api_key):
+        return "", ""
+    if api_key and not re.fullmatch(r"[!-~]+", api_key):
+        return "", f"{KEY_VARIABLE} holds a space or a character that no key has."
+    if endpoint == "self-hosted" or (endpoint == "auto" and url):
+        return url, "" if url else "endpoint is self-hosted, but url is empty."
+    return (CLOUD_URL, "") if api_key else ("", f"endpoint is cloud, but {KEY_VARIABLE} is not set.")
+
+
+def _shown(value: Value) -> str:
+    return str(value).lower()

@@ -1,0 +1,115 @@
+"""Finds the settings for a project and an agent profile.
+
+The host's files are read directly, not through the host. So the command line sees what the host
+sees, the worker needs no chat, and a look-up costs a few `stat` calls.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..paths import PLUGIN_NAME, signature
+from . import files
+from .resolve import Layer, Settings, resolve
+from .schema import VARIABLES
+
+_HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
+
+
+@dataclass(frozen=True, slots=True)
+class _Places:
+    secrets: tuple[tuple[Path, str], ...]
+    variables: Path | None
+    #: The first of these that exists replaces the rest, as in the host.
+    saved: tuple[Path, ...]
+    #: Folders whose toggle files switch the plugin; the first that has one decides.
+    toggles: tuple[Path, ...]
+    honcho_file: Path
+    watched: tuple[str, ...]
+
+
+class SettingsSource:
+    def __init__(self, data_dir: Path) -> None:
+        self._data_dir = data_dir
+        usr = data_dir.parent
+        #: The host's usr/ folder, if the data folder lies in one.
+        self.usr = usr if data_dir.name == PLUGIN_NAME and (usr / "plugins").is_dir() else None
+        self._places: dict[tuple[str, str], _Places] = {}
+        self._resolved: dict[tuple[str, str], tuple[object, Settings]] = {}
+
+    def get(self, project: str = "", profile: str = "") -> Settings:
+        places = self._places_for(project, profile)
+        state = ([signature(path) for path in places.watched], [os.environ.get(name) for name in VARIABLES])
+        known = self._resolved.get((project, profile))
+        if known is None or known[0] != state:
+            known = self._resolved[project, profile] = (state, self._resolve(places))
+        return known[1]
+
+    def preview(self, project: str, profile: str, unsaved: Mapping[str, object]) -> Settings:
+        """The settings as they would be if `unsaved` were saved."""
+        return self._resolve(self._places_for(project, profile), Layer(files.SAVED_SOURCE, unsaved))
+
+    def unsaved(self) -> Settings:
+        """The settings that lie beneath the saved ones: Honcho's own file, then the defaults."""
+        return resolve([files.honcho_file(self._places_for("", "").honcho_file)], {})
+
+    def is_switched_on(self, project: str = "", profile: str = "") -> bool:
+        """Whether the host has the plugin, and has not switched it off for this project and profile."""
+        if self.usr is None:
+            return True
+        folders = self._places_for(project, profile).toggles
+        if not (folders[-1] / "plugin.yaml").exists():
+            return False
+        for folder in folders:
+            if (folder / ".toggle-0").exists():
+                return False
+            if (folder / ".toggle-1").exists():
+                return True
+        return True
+
+    def isolated_projects(self) -> frozenset[str]:
+        if self.usr is None:
+            return frozenset()
+        try:
+            projects = [item.name for item in os.scandir(self.usr / "projects") if item.is_dir()]
+        except OSError:
+            return frozenset()
+        return frozenset(project for project in projects if self.get(project).isolated)
+
+    def _resolve(self, places: _Places, saved: Layer | None = None) -> Settings:
+        layers = [files.env_file(path, source, is_secret=True) for path, source in places.secrets]
+        secrets = {name: str(value) for layer in reversed(layers) for name, value in layer.raw.items()}
+        if places.variables:
+            # The host loads this file over its environment.
+            layers.append(files.env_file(places.variables, "variable"))
+            for name, value in layers[-1].raw.items():
+                if name.startswith("API_KEY_") or name in _HOST_CREDENTIALS:
+                    secrets.setdefault(name, str(value))
+        layers.append(Layer("variable", os.environ, by_variable=True))
+        saved_path = next((path for path in places.saved if signature(path)), places.saved[-1])
+        layers += [saved or files.saved_settings(saved_path), files.honcho_file(places.honcho_file)]
+        return resolve(layers, secrets)
+
+    def _places_for(self, project: str, profile: str) -> _Places:
+        if (project, profile) not in self._places:
+            self._places[project, profile] = self._find_places(project, profile)
+        return self._places[project, profile]
+
+    def _find_places(self, project: str, profile: str) -> _Places:
+        honcho_file = Path(os.path.expanduser("~/.honcho/config.json"))
+        if self.usr is None:
+            saved = self._data_dir / "config.json"
+            return _Places((), None, (saved,), (), honcho_file, (str(saved), str(honcho_file)))
+        secrets = [(self.usr / "secrets.env", "secret")]
+        bases = [self.usr / "agents" / profile, self.usr.parent / "agents" / profile] if profile else []
+        if project:
+            meta = self.usr / "projects" / project / ".a0proj"
+            secrets.insert(0, (meta / "secrets.env", "project secret"))
+            bases[:0] = [meta / "agents" / profile, meta] if profile else [meta]
+        folders = tuple(base / "plugins" / PLUGIN_NAME for base in [*bases, self.usr])
+        candidates = tuple(folder / "config.json" for folder in folders)
+        watched = (*(path for path, _ in secrets), self.usr / ".env", *candidates, honcho_file)
+        return _Places(
+            tuple(secrets), self.usr / ".env", candidates, folders, honcho_file, tuple(map(str, watched))
+        )

@@ -1,0 +1,144 @@
+"""Reads one setting as its writer meant it. Needs no optional package, as every hook runs it."""
+
+import math
+import re
+from urllib.parse import urlsplit
+
+import regex
+
+from .schema import Field, Value
+
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "off", "0"), False
+)
+_QUOTES = ('""', "''", "“”", "‘’")
+_GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([, _'\u00a0\u202f]\d{3})+")
+_HOST_NAME = re.compile(r"[\w.-]+|[0-9a-f:.]+")
+
+
+class Invalid(ValueError):
+    """The value cannot be used; the message says what is expected, and never repeats the value."""
+
+
+def unquote(text: str) -> str:
+    """Text without the byte order mark, spaces and quotes that copying leaves around it."""
+    text = text.strip().strip("\ufeff\u200b").strip()
+    return text[1:-1].strip() if len(text) > 1 and text[0] + text[-1] in _QUOTES else text
+
+
+def is_blank(raw: object) -> bool:
+    return raw is None or (isinstance(raw, str) and not unquote(raw))
+
+
+def read(field: Field, raw: object) -> Value:
+    """The value in its usual spelling and of the field's type. Its bounds are not checked."""
+    if field.type == "array":
+        return _lines(field, raw)
+    if not isinstance(raw, bool | int | float | str):
+        raise Invalid(expectation(field))
+    text = unquote(str(raw))
+    if field.type == "boolean":
+        if text.lower() not in _BOOLEANS:
+            raise Invalid(expectation(field))
+        return _BOOLEANS[text.lower()]
+    if field.type in ("integer", "number"):
+        return _number(field, text)
+    if field.choices:
+        return _choice(field, text)
+    return _url(text) if field.format == "honcho-url" else text
+
+
+def is_well_formed(field: Field, text: str) -> bool:
+    """Whether a string, or one line of a list, has the form that the field asks for."""
+    if field.choices:
+        return text in field.choices
+    if field.pattern:
+        return re.fullmatch(field.pattern, text) is not None
+    return is_url(text) if field.format == "honcho-url" else is_pattern(text)
+
+
+def is_url(text: str) -> bool:
+    if not text:
+        return True
+    try:
+        parts = urlsplit(text)
+        return (
+            parts.scheme in ("http", "https")
+            and _HOST_NAME.fullmatch(parts.hostname or "") is not None
+            and parts.port != 0
+            and not re.search(r"[\s@?#\\\x00-\x1f]", text)
+        )
+    except ValueError:
+        return False
+
+
+def is_pattern(text: str) -> bool:
+    try:
+        regex.compile(text)
+    except (regex.error, RecursionError, OverflowError):
+        return False
+    return True
+
+
+def expectation(field: Field) -> str:
+    """What a right value looks like, to follow "must be"."""
+    if field.choices:
+        return f"one of {', '.join(field.choices)}"
+    if field.type == "boolean":
+        return "true or false"
+    if field.type in ("integer", "number"):
+        kind = "a whole number" if field.type == "integer" else "a number"
+        return f"{kind} from {field.minimum:,} to {field.maximum:,}"
+    return f"{field.form}, one a line" if field.type == "array" else field.form
+
+
+def sender(text: str) -> str:
+    """A channel's sender in its one spelling, such as whatsapp:15550100."""
+    channel, _, address = (part.strip().lower() for part in text.partition(":"))
+    if channel == "whatsapp":
+        address = re.sub(r"[\s+().-]", "", address.partition("@")[0])
+    return f"{channel}:{address}"
+
+
+def _number(field: Field, text: str) -> int | float:
+    if field.type == "integer" and _GROUPED_DIGITS.fullmatch(text):
+        text = re.sub(r"[^\d+-]", "", text)
+    elif field.type == "number":
+        # 2,50 is a decimal comma. 1,500 could be either, and is refused.
+        text = re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text.removeprefix("$"))
+    elif re.fullmatch(r"\d{1,3}\.\d{3}", text):
+        raise Invalid(expectation(field))
+    try:
+        number = float(text)
+    except ValueError:
+        raise Invalid(expectation(field)) from None
+    if math.isnan(number):
+        raise Invalid(expectation(field))
+    number = max(-1e15, min(1e15, number))
+    if number.is_integer():
+        return int(number)
+    if field.type == "integer":
+        raise Invalid(expectation(field))
+    return number
+
+
+def _choice(field: Field, text: str) -> str:
+    text = re.sub(r"[\s_]+", "-", text.lower())
+    if "on" in field.choices and text in _BOOLEANS:
+        return "on" if _BOOLEANS[text] else "off"
+    return text
+
+
+def _url(text: str) -> str:
+    text = re.sub(r"(?i)^https?://[^/]*", lambda start: start[0].lower(), text)
+    return re.sub(r"(?i)(?<![:/])(/+v3)?/*$", "", text, count=1)
+
+
+def _lines(field: Field, raw: object) -> list[str]:
+    senders = field.format == "senders"
+    if isinstance(raw, str):
+        raw = re.split(r"[\r\n,;]+" if senders else r"[\r\n]+", raw)
+    if not isinstance(raw, list) or not all(isinstance(line, str) for line in raw):
+        raise Invalid(expectation(field))
+    lines = [line.strip() for line in raw if line.strip()]
+    return [sender(unquote(line)) for line in lines] if senders else lines

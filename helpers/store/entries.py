@@ -1,0 +1,117 @@
+"""Writes and reads entries."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ..model import MESSAGE, USER, Entry, Scope
+from . import forgotten, index
+from .scope import View
+
+
+@dataclass(frozen=True, slots=True)
+class ChatDigest:
+    opening: Entry
+    last_time: float
+
+
+def from_row(row: sqlite3.Row) -> Entry:
+    return Entry(
+        key=row["key"],
+        kind=row["kind"],
+        text=row["text"],
+        time=row["time"],
+        scope=Scope(row["person"], row["project"], row["profile"], row["chat"], bool(row["isolated"])),
+        role=row["role"],
+        name=row["name"],
+        session=row["session"],
+        source_id=row["source_id"],
+        data=json.loads(row["data"]) if row["data"] else {},
+    )
+
+
+def add(db: sqlite3.Connection, entry: Entry) -> bool:
+    """Store and index an entry. False if its key is known already, or was forgotten."""
+    if forgotten.has(db, entry.key):
+        return False
+    scope = entry.scope
+    inserted = db.execute(
+        "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated, role,"
+        " name, session, source_id, data, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(entry.key, entry.kind, entry.time),
+            *(scope.person, scope.project, scope.profile, scope.chat, scope.isolated),
+            *(entry.role, entry.name, entry.session, entry.source_id),
+            json.dumps(dict(entry.data)) if entry.data else "",
+            entry.text,
+        ),
+    )
+    if inserted.rowcount and inserted.lastrowid:
+        index.add(db, inserted.lastrowid, entry)
+    return bool(inserted.rowcount)
+
+
+def archive(db: sqlite3.Connection, key: str) -> None:
+    """Keep an entry, but out of every search and block."""
+    for row in db.execute("SELECT * FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
+        index.remove(db, row["id"], from_row(row))
+        db.execute("UPDATE entries SET archived = 1 WHERE id = ?", (row["id"],))
+
+
+def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
+    """Remove entries and every trace of them in the index."""
+    for key in keys:
+        archive(db, key)
+        db.execute("DELETE FROM entries WHERE key = ?", (key,))
+    index.scrub(db)
+
+
+def select(
+    db: sqlite3.Connection, view: View, condition: str, order: str = "e.id", limit: int = -1, **values: object
+) -> Iterator[Entry]:
+    """The live entries in view that meet `condition`, which is SQL of the plugin's own."""
+    rows = db.execute(
+        f"SELECT * FROM entries AS e WHERE {view.sql} AND NOT e.archived AND {condition}"
+        f" ORDER BY {order} LIMIT {limit}",
+        view.parameters | values,
+    )
+    return map(from_row, rows)
+
+
+def newest(db: sqlite3.Connection, view: View, kind: str, limit: int = -1) -> list[Entry]:
+    return list(select(db, view, "e.kind = :kind", "e.time DESC, e.id DESC", limit, kind=kind))
+
+
+def latest_chats(db: sqlite3.Connection, view: View, limit: int) -> list[ChatDigest]:
+    """The other chats that were last spoken in, each with the request that opened it."""
+    digests: list[ChatDigest] = []
+    seen = {view.scope.chat}
+    rows = db.execute(
+        f"SELECT chat, time FROM entries AS e WHERE {view.sql} AND kind = :kind ORDER BY time DESC, id DESC",
+        view.parameters | {"kind": MESSAGE},
+    )
+    for chat, time in rows:
+        if chat in seen:
+            continue
+        seen.add(chat)
+        condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
+        opening = select(db, view, condition, limit=1, chat=chat, kind=MESSAGE, role=USER)
+        digests += [ChatDigest(entry, time) for entry in opening]
+        if len(digests) == limit:
+            break
+    return digests
+
+
+def known_keys(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
+    rows = db.execute(
+        "SELECT key FROM entries WHERE key IN (SELECT value FROM json_each(?))", (json.dumps(list(keys)),)
+    )
+    return {key for (key,) in rows}
+
+
+def count_by_kind(db: sqlite3.Connection) -> dict[str, int]:
+    totals: dict[str, int] = {}
+    for kind, count in db.execute("SELECT kind, count(*) FROM entries GROUP BY person, kind"):
+        totals[kind] = totals.get(kind, 0) + count
+    return totals

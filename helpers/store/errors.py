@@ -1,0 +1,59 @@
+"""What can go wrong with the store, in the user's words."""
+
+import errno
+import sqlite3
+from pathlib import Path
+
+from ..errors import Problem
+
+FULL = "full"
+LOCKED = "locked"
+READ_ONLY = "read-only"
+CORRUPT = "corrupt"
+NEWER = "newer"
+FAILING = "failing"
+
+_EXPLANATIONS = {
+    FULL: "The disk that holds {path} is full. New messages are held back; free some space to store them.",
+    LOCKED: "Another program has locked {path}. New messages wait beside it until the lock is released.",
+    READ_ONLY: "{path} cannot be written. New messages are held back; make it and its folder writable.",
+    CORRUPT: "{path} is damaged. It will be kept aside, and what can be read will be moved to a new store.",
+    NEWER: "{path} was written by a newer Honcho Memory and is left untouched. New messages wait beside "
+    "it; update the plugin.",
+    FAILING: "{path} cannot be used ({detail}). New messages are held back; check the disk.",
+}
+_SQLITE_KINDS = {
+    sqlite3.SQLITE_FULL: FULL,
+    sqlite3.SQLITE_BUSY: LOCKED,
+    sqlite3.SQLITE_LOCKED: LOCKED,
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: READ_ONLY,
+    sqlite3.SQLITE_PERM: READ_ONLY,
+    sqlite3.SQLITE_CORRUPT: CORRUPT,
+    sqlite3.SQLITE_NOTADB: CORRUPT,
+    sqlite3.SQLITE_IOERR: FAILING,
+}
+_OS_KINDS = {
+    errno.ENOSPC: FULL,
+    errno.EDQUOT: FULL,
+    errno.EFBIG: FULL,
+    errno.EACCES: READ_ONLY,
+    errno.EPERM: READ_ONLY,
+    errno.EROFS: READ_ONLY,
+}
+
+
+class StoreError(Problem):
+    def __init__(self, kind: str, path: Path, detail: object = "") -> None:
+        super().__init__(_EXPLANATIONS[kind].format(path=path, detail=detail))
+        self.kind = kind
+
+
+def translate(error: sqlite3.Error | OSError, path: Path) -> StoreError | None:
+    """The error as a fault of the file or the disk; None when it is a fault of the query."""
+    if isinstance(error, OSError):
+        return StoreError(_OS_KINDS.get(error.errno or 0, FAILING), path, error.strerror)
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if "Could not decode to UTF-8" in str(error):
+        code = sqlite3.SQLITE_CORRUPT
+    return StoreError(_SQLITE_KINDS[code], path, error) if code in _SQLITE_KINDS else None

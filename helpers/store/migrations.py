@@ -1,0 +1,94 @@
+"""The store's format: an ordered list of steps. A released step is never changed; add a new one."""
+
+import sqlite3
+from collections.abc import Callable
+
+
+def _create(db: sqlite3.Connection, script: str) -> None:
+    # executescript() would commit the transaction that makes a migration all or nothing.
+    for statement in script.split(";"):
+        db.execute(statement)
+
+
+def entries_and_outbox(db: sqlite3.Connection) -> None:
+    _create(
+        db,
+        """
+        CREATE TABLE entries (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            key TEXT NOT NULL UNIQUE,
+            kind TEXT NOT NULL,
+            time REAL NOT NULL,
+            person TEXT NOT NULL,
+            project TEXT NOT NULL,
+            profile TEXT NOT NULL,
+            chat TEXT NOT NULL,
+            isolated INTEGER NOT NULL,
+            archived INTEGER NOT NULL DEFAULT 0,
+            role TEXT NOT NULL,
+            name TEXT NOT NULL,
+            session TEXT NOT NULL,
+            source_id TEXT NOT NULL,
+            data TEXT NOT NULL,
+            text TEXT NOT NULL
+        );
+        CREATE INDEX entries_by_person ON entries (person, kind, time);
+        CREATE INDEX entries_by_chat ON entries (chat);
+        CREATE INDEX entries_by_session ON entries (session);
+
+        CREATE TABLE destinations (
+            id INTEGER PRIMARY KEY,
+            url TEXT NOT NULL,
+            workspace TEXT NOT NULL,
+            project TEXT NOT NULL,
+            profile TEXT NOT NULL,
+            key_mark TEXT NOT NULL,
+            UNIQUE (url, workspace, project, profile, key_mark)
+        );
+        CREATE TABLE outbox (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            destination INTEGER NOT NULL,
+            session TEXT NOT NULL,
+            action TEXT NOT NULL,
+            key TEXT NOT NULL,
+            peer TEXT NOT NULL,
+            about TEXT NOT NULL,
+            max_length INTEGER NOT NULL DEFAULT 0,
+            state TEXT NOT NULL DEFAULT 'queued',
+            parts_done INTEGER NOT NULL DEFAULT 0,
+            due REAL NOT NULL DEFAULT 0,
+            detail TEXT NOT NULL DEFAULT ''
+        );
+        CREATE INDEX outbox_waiting ON outbox (destination, session, id) WHERE state IN ('queued', 'flight');
+        CREATE INDEX outbox_by_state ON outbox (state, destination);
+        CREATE INDEX outbox_by_key ON outbox (key);
+
+        CREATE TABLE forgotten (mark TEXT PRIMARY KEY);
+        CREATE TABLE usage (
+            day TEXT NOT NULL,
+            what TEXT NOT NULL,
+            amount INTEGER NOT NULL,
+            cost REAL NOT NULL,
+            PRIMARY KEY (day, what)
+        );
+        CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL)
+        """,
+    )
+
+
+def search_index(db: sqlite3.Connection) -> None:
+    _create(db, "CREATE VIRTUAL TABLE search USING fts5 (terms, content='', tokenize='porter unicode61')")
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [entries_and_outbox, search_index]
+
+
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Run the steps that the store lacks, inside the caller's transaction."""
+    for number in range(version(db), len(MIGRATIONS)):
+        MIGRATIONS[number](db)
+        db.execute(f"PRAGMA user_version = {number + 1}")

@@ -1,0 +1,189 @@
+"""What Honcho is owed, in order per session, and what it has been sent.
+
+A row is `queued`, then in `flight` from just before a request until its outcome is known, then `sent`
+or `rejected`. Sent rows stay: they say where an entry went, which forgetting needs.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+
+from ..model import MESSAGE, Destination, Entry, Route
+
+QUEUED = "queued"
+FLIGHT = "flight"
+SENT = "sent"
+REJECTED = "rejected"
+
+ADD_MESSAGE = "message"
+ADD_CONCLUSION = "conclusion"
+ERASE = "erase"
+
+_WAITING = "state IN ('queued', 'flight')"
+_DESTINATION = "d.url, d.workspace, d.project, d.profile, d.key_mark"
+
+
+@dataclass(frozen=True, slots=True)
+class Lane:
+    """The rows of one session in one workspace, which leave in order. Notes have the session ""."""
+
+    url: str
+    workspace: str
+    session: str
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    id: int
+    destination: Destination
+    session: str
+    action: str
+    key: str
+    peer: str
+    about: str
+    max_length: int
+    state: str
+    parts_done: int
+    #: For a row in flight: when the server can be trusted to have finished with it.
+    due: float
+    #: Why it was rejected, or what is to be erased.
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    queued: int = 0
+    uploaded: int = 0
+    rejected: int = 0
+    erasures: int = 0
+
+
+def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
+    action, session = (ADD_MESSAGE, entry.session) if entry.kind == MESSAGE else (ADD_CONCLUSION, "")
+    db.execute(
+        "INSERT INTO outbox (destination, session, action, key, peer, about, max_length)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(_destination_id(db, route.destination), session, action),
+            *(entry.key, route.peer, route.about, route.max_length),
+        ),
+    )
+
+
+def queue_erasure(
+    db: sqlite3.Connection, destination: Destination, session: str, about: str, order: str, due: float
+) -> None:
+    db.execute(
+        "INSERT INTO outbox (destination, session, action, key, peer, about, due, detail)"
+        " VALUES (?, ?, ?, '', ?, ?, ?, ?)",
+        (_destination_id(db, destination), session, ERASE, about, about, due, order),
+    )
+
+
+def heads(db: sqlite3.Connection) -> list[Row]:
+    """The first waiting row of every lane, oldest first."""
+    firsts = (
+        f"SELECT min(id) FROM outbox INDEXED BY outbox_waiting WHERE {_WAITING} GROUP BY destination, session"
+    )
+    by_lane: dict[Lane, Row] = {}
+    for row in _rows(db, f"o.id IN ({firsts})"):
+        by_lane.setdefault(lane_of(row), row)
+    return list(by_lane.values())
+
+
+def lane_of(row: Row) -> Lane:
+    return Lane(row.destination.url, row.destination.workspace, row.session)
+
+
+def waiting_in(db: sqlite3.Connection, lane: Lane, limit: int) -> list[Row]:
+    """The next rows of a lane, in order."""
+    rows: list[Row] = []
+    found = db.execute(
+        "SELECT id FROM destinations WHERE url = ? AND workspace = ?", (lane.url, lane.workspace)
+    )
+    for (destination,) in found.fetchall():
+        following = (
+            f"SELECT id FROM outbox INDEXED BY outbox_waiting WHERE {_WAITING}"
+            " AND destination = ? AND session = ? ORDER BY id LIMIT ?"
+        )
+        rows += _rows(db, f"o.id IN ({following})", destination, lane.session, limit)
+    return sorted(rows, key=lambda row: row.id)[:limit]
+
+
+def for_keys(db: sqlite3.Connection, keys: Iterable[str]) -> list[Row]:
+    return _rows(db, "o.key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
+
+
+def rejected(db: sqlite3.Connection) -> list[Row]:
+    return _rows(db, "o.state = ?", REJECTED)
+
+
+def entry_row(db: sqlite3.Connection, row: Row) -> sqlite3.Row | None:
+    found: sqlite3.Row | None = db.execute("SELECT * FROM entries WHERE key = ?", (row.key,)).fetchone()
+    return found
+
+
+def mark(db: sqlite3.Connection, rows: Iterable[Row], state: str, due: float = 0) -> int:
+    """Returns how many of the rows still exist."""
+    changes = [(state, due, row.id) for row in rows]
+    return db.executemany("UPDATE outbox SET state = ?, due = ? WHERE id = ?", changes).rowcount
+
+
+def advance(db: sqlite3.Connection, row: Row, parts_done: int, *, complete: bool) -> None:
+    db.execute(
+        "UPDATE outbox SET state = ?, due = 0, parts_done = ? WHERE id = ?",
+        (SENT if complete else QUEUED, parts_done, row.id),
+    )
+
+
+def set_detail(db: sqlite3.Connection, row: Row, state: str, detail: str, due: float = 0) -> None:
+    db.execute("UPDATE outbox SET state = ?, detail = ?, due = ? WHERE id = ?", (state, detail, due, row.id))
+
+
+def retry_rejected(db: sqlite3.Connection) -> int:
+    # As rows in flight, so that the server is first asked whether it has them after all.
+    return db.execute(
+        "UPDATE outbox SET state = ?, due = 0, detail = '' WHERE state = ?", (FLIGHT, REJECTED)
+    ).rowcount
+
+
+def remove(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
+    db.executemany("DELETE FROM outbox WHERE id = ?", ((row.id,) for row in rows))
+
+
+def counts(db: sqlite3.Connection) -> Counts:
+    by_state = dict(db.execute("SELECT state, count(*) FROM outbox GROUP BY state").fetchall())
+    erasures = dict(db.execute("SELECT state, count(*) FROM outbox WHERE key = '' GROUP BY state").fetchall())
+    waiting_erasures = erasures.get(QUEUED, 0)
+    return Counts(
+        queued=by_state.get(QUEUED, 0) + by_state.get(FLIGHT, 0) - waiting_erasures,
+        uploaded=by_state.get(SENT, 0) - erasures.get(SENT, 0),
+        rejected=by_state.get(REJECTED, 0),
+        erasures=waiting_erasures,
+    )
+
+
+def waiting_by_destination(db: sqlite3.Connection) -> dict[Destination, int]:
+    rows = db.execute(
+        f"SELECT {_DESTINATION}, count(*) FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
+        f" WHERE o.{_WAITING} GROUP BY d.id"
+    )
+    return {Destination(*row[:5]): row[5] for row in rows}
+
+
+def _destination_id(db: sqlite3.Connection, destination: Destination) -> int:
+    columns, values = "url, workspace, project, profile, key_mark", astuple(destination)
+    db.execute(f"INSERT OR IGNORE INTO destinations ({columns}) VALUES (?, ?, ?, ?, ?)", values)
+    found = db.execute(f"SELECT id FROM destinations WHERE ({columns}) = (?, ?, ?, ?, ?)", values)
+    return int(found.fetchone()[0])
+
+
+def _rows(db: sqlite3.Connection, condition: str, *values: object) -> list[Row]:
+    rows = db.execute(
+        f"SELECT o.id, {_DESTINATION}, o.session, o.action, o.key, o.peer, o.about, o.max_length, o.state,"
+        " o.parts_done, o.due, o.detail FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
+        f" WHERE {condition} ORDER BY o.id",
+        values,
+    )
+    return [Row(row[0], Destination(*row[1:6]), *row[6:]) for row in rows]

@@ -1,0 +1,85 @@
+"""The append-only file that takes every new message, so that no hook ever waits for SQLite.
+
+It needs no lock. A folder renames the file before reading it; a writer that finds its file renamed
+writes again; and entries that arrive twice are dropped by key.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import astuple
+from pathlib import Path
+
+from ..model import Destination, Entry, Route, Scope
+from ..paths import open_private
+
+Record = tuple[Entry, Route | None]
+
+
+class Spill:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._path = str(folder / "spill.jsonl")
+
+    def append(self, entry: Entry, route: Route | None) -> None:
+        # The leading newline ends whatever a crash or a full disk left half written.
+        data = b"\n" + _encode(entry, route) + b"\n"
+        while True:
+            with open(open_private(self._path, os.O_WRONLY | os.O_APPEND), "ab") as file:
+                file.write(data)
+                file.flush()
+                with suppress(FileNotFoundError):
+                    if os.path.samestat(os.fstat(file.fileno()), os.stat(self._path)):
+                        return
+
+    def is_empty(self) -> bool:
+        return not os.path.exists(self._path) and not self._claimed()
+
+    def claim(self) -> list[Path]:
+        """Close the file to writers, and return every file that waits to be folded, oldest first."""
+        claimed = self._claimed()
+        # Never before an earlier file, whatever the clock does.
+        number = max([time.time_ns(), *(int(path.stem.partition("-")[2]) + 1 for path in claimed)])
+        with suppress(FileNotFoundError):
+            os.rename(self._path, self._folder / f"spill-{number:020d}.jsonl")
+        return self._claimed()
+
+    def _claimed(self) -> list[Path]:
+        return sorted(self._folder.glob(f"spill-{'[0-9]' * 20}.jsonl"))
+
+
+def read(path: Path) -> Iterator[Record]:
+    """The whole records of a claimed file. A torn line was never reported as stored, and is passed over."""
+    with suppress(FileNotFoundError), path.open("rb") as lines:
+        for line in lines:
+            try:
+                yield _decode(line)
+            except (ValueError, TypeError, LookupError):
+                continue
+
+
+def _encode(entry: Entry, route: Route | None) -> bytes:
+    scope = entry.scope
+    record = {
+        "key": entry.key,
+        "kind": entry.kind,
+        "text": entry.text,
+        "time": entry.time,
+        "scope": [scope.person, scope.project, scope.profile, scope.chat, scope.isolated],
+        "role": entry.role,
+        "name": entry.name,
+        "session": entry.session,
+        "source_id": entry.source_id,
+        "data": dict(entry.data),
+        "route": route and astuple(route),
+    }
+    return json.dumps(record).encode()
+
+
+def _decode(line: bytes) -> Record:
+    record = dict(json.loads(line))
+    route = record.pop("route")
+    entry = Entry(**record | {"scope": Scope(*record["scope"])})
+    return entry, Route(Destination(*route[0]), *route[1:]) if route else None

@@ -1,0 +1,135 @@
+"""The store as the rest of the plugin sees it: a data folder that keeps working when its file does not."""
+
+import sqlite3
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..model import Entry, Route, Scope
+from ..notices import Notices
+from ..text import counted
+from . import entries, outbox, salvage, spill
+from .database import LOCK_WAIT, transaction
+from .errors import CORRUPT, LOCKED, StoreError, translate
+from .locks import exclusively
+from .scope import View
+
+_TOPIC = "store"
+
+
+class Store:
+    def __init__(
+        self,
+        folder: Path,
+        notices: Notices,
+        isolated_projects: Callable[[], frozenset[str]] = frozenset,
+    ) -> None:
+        self.folder = folder
+        self.path = folder / "memory.db"
+        self._notices = notices
+        self._isolated_projects = isolated_projects
+        self._spill = spill.Spill(folder)
+        #: Records that not even the spill file would take, in order.
+        self._held: deque[spill.Record] = deque()
+        self._holding = threading.Lock()
+        self._folding = threading.Lock()
+        self._suspect = False
+
+    def view(self, scope: Scope) -> View:
+        return View(scope, self._isolated_projects())
+
+    @contextmanager
+    def reading(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
+        with self._watched(), transaction(self.path, write=False, wait=wait) as db:
+            yield db
+
+    @contextmanager
+    def writing(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
+        with self._watched(), transaction(self.path, write=True, wait=wait) as db:
+            yield db
+
+    def append(self, entry: Entry, route: Route | None) -> None:
+        """Put an entry on disk without waiting for anything. `fold` moves it into the store."""
+        with self._holding:
+            self._held.append((entry, route))
+        try:
+            self._spill_held()
+        except StoreError as fault:
+            self.report(fault)
+
+    def fold(self, wait: float = LOCK_WAIT) -> int:
+        """Move what was spilled into the store, in order. Returns the number of new entries."""
+        if not self._folding.acquire(timeout=wait):
+            raise StoreError(LOCKED, self.path)
+        try:
+            self._spill_held()
+            if self._spill.is_empty():
+                return 0
+            with self.writing(wait) as db:
+                # Claimed under the write lock, so that no other process folds a later file first.
+                claimed = self._spill.claim()
+                added = sum(add(db, *record) for path in claimed for record in spill.read(path))
+            with self._watched():
+                for path in claimed:
+                    path.unlink(missing_ok=True)
+            self._notices.well(_TOPIC, "The memory store works again, and holds what was waiting.")
+            return added
+        finally:
+            self._folding.release()
+
+    def mend(self, *, thorough: bool = False) -> None:
+        """Rebuild the file if it is damaged. Looks only after a sign of damage, unless `thorough`."""
+        if not (self._suspect or thorough) or not self.path.exists():
+            return
+        with self._watched(), exclusively(self.folder / "mend.lock") as held:
+            if held and not self._is_sound():
+                aside, saved = salvage.rebuild(self.path)
+                self._notices.trouble(
+                    "damage",
+                    aside.name,
+                    f"The memory store was damaged. {counted(saved, 'entry', 'entries')} could be read "
+                    f"and moved to a new store. The damaged file is kept as {aside}.",
+                )
+        self._suspect = False
+
+    def report(self, fault: StoreError) -> None:
+        """Tell the user about a fault, once. Damage is reported by `mend`, with its outcome."""
+        if fault.kind != CORRUPT:
+            self._notices.trouble(_TOPIC, fault.kind, str(fault), "error")
+
+    def _is_sound(self) -> bool:
+        try:
+            return salvage.is_sound(self.path)
+        except StoreError as fault:
+            if fault.kind != CORRUPT:
+                raise
+            return False
+
+    def _spill_held(self) -> None:
+        with self._holding, self._watched():
+            while self._held:
+                self._spill.append(*self._held[0])
+                self._held.popleft()
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        try:
+            try:
+                yield
+            except (OSError, sqlite3.Error) as error:
+                if fault := translate(error, self.path):
+                    raise fault from error
+                raise
+        except StoreError as fault:
+            self._suspect = self._suspect or fault.kind == CORRUPT
+            raise
+
+
+def add(db: sqlite3.Connection, entry: Entry, route: Route | None) -> bool:
+    """Store an entry and, with a route, queue it for Honcho in the same transaction."""
+    added = entries.add(db, entry)
+    if added and route:
+        outbox.queue(db, entry, route)
+    return added

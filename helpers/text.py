@@ -1,0 +1,67 @@
+"""Small pure helpers for text."""
+
+import codecs
+import hashlib
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def encoding_of(head: bytes) -> str:
+    """The Unicode encoding of a file, from its first four bytes."""
+    for mark, encoding in _BOMS:
+        if head.startswith(mark):
+            return encoding
+    if head[:1] == b"\0":
+        return "utf-16-be"
+    return "utf-16-le" if head[1:2] == b"\0" else "utf-8-sig"
+
+
+def decode(data: bytes) -> str:
+    """A small hand-edited file as text, whichever editor saved it."""
+    try:
+        return data.decode(encoding_of(data[:4]))
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def storable(text: str) -> str:
+    """Text without NUL and lone surrogates, which neither SQLite nor Honcho can hold."""
+    if not text.isascii() and _SURROGATE.search(text):
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace("\0", "")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def clip(text: str, length: int) -> str:
+    """The start of the text on one line, in at most `length` characters."""
+    line = one_line(text[: length * 8])
+    return line if len(line) <= length and len(text) <= length * 8 else line[: length - 1].rstrip() + "…"
+
+
+def preview(text: str, length: int) -> str:
+    """The head and the tail of the text on one line, in at most `length` characters."""
+    line = one_line(text)
+    if len(line) <= length:
+        return line
+    tail = (length - 3) // 3
+    return f"{line[: length - 3 - tail]} … {line[len(line) - tail :]}"
+
+
+def digest(*parts: str, length: int = 24) -> str:
+    """A stable hexadecimal name for some texts."""
+    joined = "\0".join(parts).encode("utf-8", "surrogatepass")
+    return hashlib.sha256(joined).hexdigest()[:length]
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

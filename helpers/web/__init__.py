@@ -1,0 +1,1 @@
+"""Views behind the plugin's pages."""

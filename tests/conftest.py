@@ -1,0 +1,59 @@
+import os
+import socket
+import time
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.store.store import Store
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolation(tmp_path, monkeypatch):
+    """No test reads the real home folder or the user's settings, or reaches beyond loopback."""
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in [name for name in os.environ if name.startswith(("HONCHO_", "XDG_"))]:
+        if not name.startswith("HONCHO_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("NO_PROXY", "*")
+    monkeypatch.setenv("HONCHO_MEMORY_STRICT", "1")
+    time.tzset()
+
+    outside = []
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        if host not in ("127.0.0.1", "localhost", "::1", None):
+            outside.append(host)
+            raise OSError(f"a test tried to reach {host}")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    yield
+    assert not outside
+
+
+@pytest.fixture
+def notices():
+    """What the user was told."""
+    return []
+
+
+@pytest.fixture
+def store(tmp_path, notices):
+    return Store(tmp_path / "data", Notices(notices.append))
