@@ -77,7 +77,46 @@ def entries_and_outbox(db: sqlite3.Connection) -> None:
 
 
 def search_index(db: sqlite3.Connection) -> None:
-    _create(db, "CREATE VIRTUAL TABLE search USING fts5 (terms, content='', tokenize='porter unicode61')")
+    _create(
+        db,
+        """
+        CREATE TABLE shelves (
+            id INTEGER PRIMARY KEY,
+            person TEXT NOT NULL,
+            project TEXT NOT NULL,
+            isolated INTEGER NOT NULL,
+            kind TEXT NOT NULL,
+            name TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            UNIQUE (person, project, isolated, kind, name)
+        );
+        CREATE TABLE passages (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            entry INTEGER NOT NULL,
+            part INTEGER NOT NULL,
+            start INTEGER NOT NULL,
+            stop INTEGER NOT NULL,
+            terms TEXT NOT NULL
+        );
+        CREATE INDEX passages_by_entry ON passages (entry, part);
+        CREATE VIRTUAL TABLE search USING fts5 (
+            terms, content='', columnsize=0, detail=none, tokenize="ascii tokenchars '_'"
+        );
+
+        CREATE TABLE models (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            name TEXT NOT NULL UNIQUE,
+            dimensions INTEGER NOT NULL,
+            done_up_to INTEGER NOT NULL DEFAULT 0
+        );
+        CREATE TABLE vectors (
+            model INTEGER NOT NULL,
+            passage INTEGER NOT NULL,
+            vector BLOB NOT NULL,
+            UNIQUE (model, passage)
+        )
+        """,
+    )
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [entries_and_outbox, search_index]

@@ -1,0 +1,63 @@
+"""What an embedding model looks like to recall, and the one that runs without a host."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any, Protocol
+
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_PACKAGES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
+_MOST_TOKENS = 256
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """Vectors are kept under this name, so it must change when the model does."""
+
+    def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+        """One vector for each text. It blocks, may take long at first, and may raise anything."""
+
+
+def local_embedder() -> Embedder | None:
+    """all-MiniLM-L6-v2 through ONNX, if the `embeddings` extra is installed. Loaded when first used."""
+    return _MiniLM() if all(find_spec(package) for package in _PACKAGES) else None
+
+
+class _MiniLM:
+    name = f"onnx/{_REPOSITORY}"
+
+    def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+        # One at a time: on a CPU, padding a batch costs more than batching saves.
+        return [self._embed(text) for text in texts]
+
+    def _embed(self, text: str) -> list[float]:
+        import numpy as np
+
+        tokenizer, session = self._model
+        ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vector: list[float] = session.run(None, inputs)[0][0].mean(axis=0).tolist()
+        return vector
+
+    @cached_property
+    def _model(self) -> tuple[Any, Any]:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MOST_TOKENS)
+        options = onnxruntime.SessionOptions()
+        # Otherwise it keeps a pool of threads for good.
+        options.intra_op_num_threads = 1
+        session = onnxruntime.InferenceSession(_file("onnx/model.onnx"), options, ["CPUExecutionProvider"])
+        return tokenizer, session
+
+
+def _file(name: str) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # Once the model is here, using it makes no request.
+    cached = try_to_load_from_cache(_REPOSITORY, name)
+    return cached if isinstance(cached, str) else str(hf_hub_download(_REPOSITORY, name))

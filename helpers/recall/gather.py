@@ -1,0 +1,146 @@
+"""Collects the candidates for a query from the store, in bounded time and memory."""
+
+import heapq
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from ..model import Entry
+from ..store.index import SHELF_BITS, SHELF_MASK
+from ..store.search import Passage, Search
+from . import ranking
+from .query import Query, is_small_talk
+from .ranking import Pool
+
+# A term in more passages than this is read only in its latest ones, and together with other terms.
+_MOST_POSTINGS = 2000
+_MOST_DATED = 4000
+_SEEDS = 40
+_CLOSE_SEEDS = 20
+# So many candidates may turn out to be in the prompt, or repeats, before the search gives up.
+_MOST_PASSED_OVER = 1200
+_REACH = 2
+_DATED_BOOST = 2.5
+_STEPS_BETWEEN_CHECKS = 2000
+
+
+class Gatherer:
+    def __init__(
+        self, search: Search, query: Query, in_prompt: Callable[[Entry], bool], least: int = 0
+    ) -> None:
+        self._search = search
+        self._query = query
+        self._in_prompt = in_prompt
+        self._seeds = max(_SEEDS, least)
+        self._postings: dict[str, list[int]] = {}
+        self._dated: set[int] = set()
+        #: In how many passages each term stands; an estimate for the commonest.
+        self.counts: dict[str, float] = {}
+        self.cut_short = False
+
+    def look_up(self, deadline: float | None) -> None:
+        """Read the index for the query's terms and dates."""
+        query, search = self._query, self._search
+        with self.until(deadline):
+            for term in (*query.terms, *query.context, *query.hints):
+                found = self._postings[term] = search.holding([term], _MOST_POSTINGS)
+                self.counts[term] = self._estimate(found)
+            for period in query.periods:
+                self._dated.update(
+                    search.during(period.start, period.end, _MOST_DATED, requests=not query.terms)
+                )
+            self._look_further_back()
+
+    def pool(
+        self, weights: Mapping[str, float], closeness: Mapping[int, float], deadline: float | None
+    ) -> Pool:
+        """Read the most promising passages, and those around them."""
+        passages: dict[int, Passage] = {}
+        around: Mapping[int, tuple[list[int], list[int]]] = {}
+        with self.until(deadline):
+            if not self._query.terms:
+                self._take(self._spread_over_period(), 5 * self._seeds, passages)
+                return Pool([p for p in passages.values() if not is_small_talk(p.entry.text[:200])])
+            self._take(self._promising(weights), self._seeds, passages)
+            closest = heapq.nlargest(_MOST_PASSED_OVER, closeness, key=closeness.__getitem__)
+            self._take(closest, _CLOSE_SEEDS, passages)
+            around = self._search.around(passages.values(), _REACH)
+            near = {passage for sides in around.values() for side in sides for passage in side}
+            for passage in self._search.passages(sorted(near - passages.keys())):
+                if not self._in_prompt(passage.entry):
+                    passages[passage.id] = passage
+        return Pool(list(passages.values()), around, {p: closeness[p] for p in passages if p in closeness})
+
+    @contextmanager
+    def until(self, deadline: float | None) -> Iterator[None]:
+        """Leave the block quietly if SQLite is still at work at the deadline."""
+        db = self._search.db
+        if deadline is not None:
+            db.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CHECKS)
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+                raise
+            self.cut_short = True
+        finally:
+            db.set_progress_handler(None, 0)
+
+    def _estimate(self, found: list[int]) -> float:
+        if len(found) < _MOST_POSTINGS:
+            return len(found)
+        stretch = (max(found) >> SHELF_BITS) - (min(found) >> SHELF_BITS) + 1
+        return min(self._search.size, len(found) * (max(found) >> SHELF_BITS) / stretch)
+
+    def _look_further_back(self) -> None:
+        """Find the older passages of common terms where they matter: together, or in a named period."""
+        common = [term for term in self._query.terms if len(self._postings[term]) == _MOST_POSTINGS]
+        common.sort(key=self.counts.__getitem__)
+        if self._dated:
+            for term in common[:3]:
+                found = self._search.holding([term], _MOST_POSTINGS, min(self._dated), max(self._dated))
+                self._postings[term] = list({*self._postings[term], *found})
+        if len(common) > 1:
+            together = common[:3]
+            found = self._search.holding(together, _MOST_POSTINGS // 10)
+            for term in together:
+                self._postings[term] = list({*self._postings[term], *found})
+
+    def _promising(self, weights: Mapping[str, float]) -> list[int]:
+        scores: dict[int, float] = {}
+        for term, found in self._postings.items():
+            weight = weights.get(term, 0)
+            again = {passage: scores[passage] + weight for passage in scores.keys() & found}
+            if term in self._query.terms:
+                scores.update(dict.fromkeys(found, weight))
+            scores.update(again)
+        for passage in self._dated & scores.keys():
+            scores[passage] *= _DATED_BOOST
+        project = self._search.view.scope.project
+        factors = {
+            number: ranking.standing(self._query, project, shelf.project, shelf.kind, shelf.name)
+            for number, shelf in self._search.shelves.items()
+        }
+        if len(set(factors.values())) > 1:
+            scores = {passage: score * factors[passage & SHELF_MASK] for passage, score in scores.items()}
+        # The sort is stable, so the latest of equals comes first.
+        return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+
+    def _spread_over_period(self) -> list[int]:
+        dated = sorted(self._dated, reverse=True)
+        step = len(dated) // (5 * self._seeds) + 1
+        return [passage for offset in range(step) for passage in dated[offset::step]]
+
+    def _take(self, ids: list[int], count: int, into: dict[int, Passage]) -> None:
+        """Add the first `count` that the model does not see already, a repeated text counting once."""
+        seen: set[str] = set()
+        at, end = 0, min(len(ids), count + _MOST_PASSED_OVER)
+        while len(seen) < count and at < end:
+            size = count + at // 2
+            for passage in self._search.passages(ids[at : at + size]):
+                text = passage.entry.text[passage.start : passage.stop]
+                if len(seen) < count and text not in seen and not self._in_prompt(passage.entry):
+                    seen.add(text)
+                    into[passage.id] = passage
+            at += size

@@ -1,0 +1,156 @@
+"""Reads the search index, always within one view."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..model import MESSAGE, USER, Entry
+from .entries import from_row
+from .index import SHELF_MASK
+from .scope import View
+
+# Bounds the memory of one search in a store of huge pastes. Ordinary entries are always read.
+_MOST_CHARACTERS = 32_000_000
+_ORDINARY_PARTS = 40
+_PAGE = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    project: str
+    kind: str
+    name: str
+    size: int
+
+
+class Passage(NamedTuple):
+    id: int
+    #: The entry's row, which orders entries that have the same time.
+    row: int
+    entry: Entry
+    start: int
+    stop: int
+    terms: str
+
+
+class Search:
+    """One search's access to the index. Every method keeps to the view, the session and the kinds."""
+
+    def __init__(
+        self, db: sqlite3.Connection, view: View, session: str = "", kinds: Sequence[str] = ()
+    ) -> None:
+        self.db = db
+        self.view = view
+        self._session = session
+        self._entries: dict[int, Entry] = {}
+        self._characters = 0
+        self.values = view.parameters | {"session": session}
+        rows = db.execute(
+            f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.sql}", self.values
+        )
+        self.shelves = {row[0]: Shelf(*row[1:]) for row in rows if not kinds or row["kind"] in kinds}
+        self._shelf_ids = ",".join(map(str, self.shelves))
+        self.size = sum(shelf.size for shelf in self.shelves.values())
+
+    def within(self, passage: str) -> str:
+        """SQL that holds when the column `passage` names a passage to search; run it with `values`."""
+        condition = f"({passage} & {SHELF_MASK}) IN ({self._shelf_ids})"
+        if self._session:
+            condition += (
+                f" AND +{passage} IN (SELECT sp.id FROM entries AS se JOIN passages AS sp ON sp.entry = se.id"
+                " WHERE se.session = :session)"
+            )
+        return condition
+
+    def holding(self, terms: Iterable[str], limit: int, first: int = 0, last: int = 2**63 - 1) -> list[int]:
+        """The latest passages that hold all the terms, latest first, with ids from `first` to `last`."""
+        return self._ids(
+            "SELECT rowid AS id FROM search WHERE search MATCH :match AND rowid BETWEEN :first AND :last"
+            f" AND {self.within('rowid')} ORDER BY rowid DESC LIMIT {limit}",
+            match=" ".join(f'"{term}"' for term in terms),
+            first=first,
+            last=last,
+        )
+
+    def during(self, start: float, end: float, limit: int, *, requests: bool = False) -> list[int]:
+        """The latest passages of a period; with `requests`, only the start of what the user said."""
+        only = "AND p.part = 0 AND e.role = :user" if requests else ""
+        found: list[int] = []
+        for kind in {shelf.kind for shelf in self.shelves.values()}:
+            found += self._ids(
+                "SELECT p.id FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id"
+                " WHERE e.person = :view_person AND e.kind = :kind AND e.time >= :start AND e.time < :end"
+                f" AND {self.within('p.id')} {only} ORDER BY e.time DESC LIMIT {limit}",
+                kind=kind,
+                start=start,
+                end=end,
+                user=USER,
+            )
+        return found
+
+    def around(self, passages: Iterable[Passage], reach: int) -> dict[int, tuple[list[int], list[int]]]:
+        """For each message's row, the first passages of the messages before and after it, nearest first."""
+
+        def side(comparison: str, order: str) -> str:
+            return (
+                "(SELECT json_group_array(id) FROM (SELECT p.id FROM entries AS n CROSS JOIN passages AS p"
+                f" ON p.entry = n.id AND p.part = 0 WHERE n.chat = e.chat AND n.id {comparison} e.id"
+                f" AND (p.id & {SHELF_MASK}) IN ({shelves}) ORDER BY n.id {order} LIMIT {reach}))"
+            )
+
+        shelves = ",".join(str(number) for number, shelf in self.shelves.items() if shelf.kind == MESSAGE)
+        wanted = {p.row for p in passages if p.entry.kind == MESSAGE and p.entry.scope.chat}
+        rows = self.db.execute(
+            f"SELECT e.id, {side('<', 'DESC')}, {side('>', 'ASC')} FROM entries AS e"
+            f" WHERE e.id IN ({','.join(map(str, wanted))})"
+        )
+        return {row: (sorted(json.loads(a), reverse=True), sorted(json.loads(b))) for row, a, b in rows}
+
+    def passages(self, ids: Sequence[int]) -> list[Passage]:
+        """Those passages with their entries, in the same order."""
+        rows = self.db.execute(
+            "SELECT id, entry, start, stop, terms,"
+            f" EXISTS (SELECT 1 FROM passages AS o WHERE o.entry = p.entry AND o.part = {_ORDINARY_PARTS})"
+            f" FROM passages AS p WHERE id IN ({','.join(map(str, ids))})"
+        )
+        by_id = {row[0]: tuple(row) for row in rows}
+        found = [by_id[passage] for passage in ids if passage in by_id]
+        self._read(row[1] for row in found if not row[5])
+        for row in found:
+            if row[5] and self._characters < _MOST_CHARACTERS:
+                self._read([row[1]])
+        return [
+            Passage(passage, row, self._entries[row], start, stop, terms)
+            for passage, row, start, stop, terms, _ in found
+            if row in self._entries
+        ]
+
+    def _read(self, rows: Iterable[int]) -> None:
+        missing = ",".join(str(row) for row in rows if row not in self._entries)
+        if not missing:
+            return
+        session = "AND +e.session = :session" if self._session else ""
+        for row in self.db.execute(
+            f"SELECT * FROM entries AS e NOT INDEXED WHERE e.id IN ({missing}) AND {self.view.sql}"
+            f" AND NOT e.archived {session}",
+            self.values,
+        ):
+            entry = self._entries[row["id"]] = from_row(row)
+            self._characters += len(entry.text)
+
+    def _ids(self, select: str, **values: object) -> list[int]:
+        # One JSON array crosses into Python many times faster than its rows would.
+        row = self.db.execute(f"SELECT json_group_array(id) FROM ({select})", self.values | values).fetchone()
+        ids: list[int] = json.loads(row[0])
+        return ids
+
+
+def page(db: sqlite3.Connection, view: View, after: int, *, archived: bool) -> Iterator[sqlite3.Row]:
+    """The next entries in view, for a scan that lets writers in between pages."""
+    return db.execute(
+        f"SELECT * FROM entries AS e NOT INDEXED WHERE e.id > :after AND {view.sql}"
+        f" AND (:archived OR NOT e.archived) ORDER BY e.id LIMIT {_PAGE}",
+        view.parameters | {"after": after, "archived": archived},
+    )

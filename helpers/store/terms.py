@@ -1,0 +1,126 @@
+"""Turns text in any script into words, and words into the terms of the search index."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain
+
+import regex
+
+from .english import STOP_WORDS, stem
+
+#: Starts the term for a whole identifier, such as PROJ-12 or retry_count, as against its parts.
+WHOLE = "_"
+
+_LONGEST_TERM = 64
+# Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel signs, soft hyphens and variation selectors.
+# In most other scripts a mark is a letter.
+_ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0640\xad\ufe00-\ufe0f]+")
+_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_HAN = r"\p{Han}"
+_KATAKANA = r"\p{Katakana}ー"
+_SOUTH_EAST = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# Hangul has spaces, but its particles cling to the word.
+_DENSE = rf"{_HAN}{_KATAKANA}\p{{Hiragana}}\p{{Hangul}}{_SOUTH_EAST}"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_DENSE}]]"
+_DENSE_RUN = rf"{_HAN}+|[{_KATAKANA}]+|\p{{Hiragana}}+|\p{{Hangul}}+|[{_SOUTH_EAST}]+"
+_WORD = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+)")
+_NAME = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+(?:[-_.@]{_LETTER}+){{0,12}})")
+_JOINT = regex.compile(r"[-_.@]")
+_SEAM = regex.compile(r"[-_.@]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L}{2})(?=\d+$)")
+_BETWEEN_DIGITS = regex.compile(r"(?<=\d)[-_.@](?=\d)")
+_IDENTIFIER = regex.compile(r"[\d_.@]|\p{Ll}\p{Lu}")
+_HAN_GRAMMAR = regex.compile("什么|什麼|怎么|怎麼|多少|哪里|[的了是吗嗎呢吧我你他她它们們这這那哪在和私何]")
+_KANA_GRAMMAR = regex.compile(
+    "^[はがをにのでともへ]|(?:です|ます|でした|ました|ください)か?$|[はがをにのか]$"
+)
+_HANGUL_GRAMMAR = regex.compile("(?<=.)(?:입니다|인가요|에서|으로|[은는이가을를의에])$")
+_IS_HAN = regex.compile(_HAN)
+_IS_SOUTH_EAST = regex.compile(f"[{_SOUTH_EAST}]")
+
+
+def fold(text: str) -> str:
+    """The text without accents and letter case."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_STROKES)
+
+
+def words(text: str) -> list[str]:
+    """The folded content words, in order. A script without spaces gives overlapping pieces."""
+    found: list[str] = []
+    for run, word in _WORD.findall(fold(text)):
+        if run:
+            found += _pieces(run)
+        elif word not in STOP_WORDS:
+            found.append(word)
+    return found
+
+
+def every_word(text: str) -> list[str]:
+    """The folded words, none dropped. A run in a script without spaces counts as one."""
+    return [run or word for run, word in _WORD.findall(fold(text))]
+
+
+def holding(text: str) -> Callable[[str], bool]:
+    """A test for other texts that hold every word of this one. Without words, it passes none."""
+    found = set(_WORD.findall(fold(text)))
+    needles = [run or word for run, word in found]
+    # Only words in scripts with spaces have edges.
+    edged = [regex.compile(rf"(?V1)(?<!{_LETTER}){word}(?!{_LETTER})") for _, word in found if word]
+
+    def holds(other: str) -> bool:
+        other = fold(other)
+        return bool(found) and all(n in other for n in needles) and all(e.search(other) for e in edged)
+
+    return holds
+
+
+def terms(text: str) -> list[str]:
+    """What the index knows a text by: stems, and identifiers both whole and in parts."""
+    chunks = text.split()
+    return list(chain.from_iterable(_cached(c) if len(c) <= _LONGEST_TERM else _terms(c) for c in chunks))
+
+
+def is_piece(term: str) -> bool:
+    """Whether the term was cut from a script without spaces, and so may be no word at all."""
+    return not term.isascii() and bool((match := _WORD.match(term)) and match[1])
+
+
+def _terms(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+        word = chunk.lower()[:_LONGEST_TERM]
+        return () if word in STOP_WORDS else (stem(word),)
+    found: list[str] = []
+    for run, name in _NAME.findall(unicodedata.normalize("NFKC", chunk).replace("\xad", "")):
+        if run:
+            found += _pieces(run)
+            continue
+        name = name[: 4 * _LONGEST_TERM]
+        parts = _SEAM.split(name)
+        found += (stem(word[:_LONGEST_TERM]) for part in parts for word in words(part))
+        if len(parts) > 1:
+            whole = "".join(every_word(_BETWEEN_DIGITS.sub("x", name)))[:_LONGEST_TERM]
+            if _IDENTIFIER.search(name):
+                found.append(WHOLE + whole)
+            # GitHub is also written github, and e-mail email.
+            if whole.isalpha() and not any(joint in name for joint in "_.@"):
+                found.append(stem(whole))
+    return tuple(found)
+
+
+_cached = lru_cache(maxsize=50_000)(_terms)
+
+
+def _pieces(run: str) -> list[str]:
+    if _IS_HAN.match(run):
+        return [piece for part in _HAN_GRAMMAR.split(run) for piece in (*part, *_grams(part, 2))]
+    if "\u3041" <= run[0] <= "\u309f":
+        return _grams(_KANA_GRAMMAR.sub("", run), 2)
+    run = _HANGUL_GRAMMAR.sub("", run)
+    return _grams(run, 3 if _IS_SOUTH_EAST.match(run) else 2) or [run]
+
+
+def _grams(run: str, size: int) -> list[str]:
+    return [run[at : at + size] for at in range(len(run) - size + 1)]

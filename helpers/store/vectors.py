@@ -1,0 +1,97 @@
+"""Keeps each passage's vector, as bytes, for each embedding model."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from ..model import Scope
+from .index import SHELF_BITS
+from .search import Search
+
+# Projects may use different models side by side; one that was replaced long ago only takes up space.
+_MOST_MODELS = 3
+# Beyond this an entry is a paste, which words find well enough.
+_MOST_PARTS = 32
+_WINDOW = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Passages that lack a vector, newest first. Every passage from `reached` upwards was looked at."""
+
+    texts: dict[int, str]
+    reached: int
+    #: The oldest passage that was passed over as not wanted, if any.
+    skipped: int | None
+    at_end: bool
+
+
+def newest(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM passages").fetchone()[0])
+
+
+def lacking(db: sqlite3.Connection, name: str, top: int, limit: int, wanted: Callable[[Scope], bool]) -> Gap:
+    """Look at a bounded stretch of passages, from `top` downwards."""
+    model, done = db.execute("SELECT id, done_up_to FROM models WHERE name = ?", (name,)).fetchone() or (0, 0)
+    bottom = max(done + 1, ((top >> SHELF_BITS) - _WINDOW) << SHELF_BITS)
+    rows = db.execute(
+        "SELECT p.id, p.entry, p.start, p.stop, e.person, e.project, e.profile, e.chat, e.isolated"
+        " FROM passages AS p CROSS JOIN entries AS e ON e.id = p.entry WHERE p.id BETWEEN ? AND ?"
+        f" AND p.part < {_MOST_PARTS} AND p.terms != ''"
+        " AND NOT EXISTS (SELECT 1 FROM vectors WHERE model = ? AND passage = p.id) ORDER BY p.id DESC",
+        (bottom, top, model),
+    )
+    texts: dict[int, str] = {}
+    verdicts: dict[Scope, bool] = {}
+    skipped = None
+    for passage, entry, start, stop, person, project, profile, chat, isolated in rows:
+        scope = Scope(person, project, profile, chat, bool(isolated))
+        if scope not in verdicts:
+            verdicts[scope] = wanted(scope)
+        if not verdicts[scope]:
+            skipped = passage
+            continue
+        if len(texts) == limit:
+            return Gap(texts, passage + 1, skipped, at_end=False)
+        cut = db.execute(
+            "SELECT substr(text, ?, ?) FROM entries WHERE id = ?", (start + 1, stop - start, entry)
+        )
+        texts[passage] = cut.fetchone()[0]
+    return Gap(texts, bottom, skipped, at_end=bottom == done + 1)
+
+
+def put(db: sqlite3.Connection, name: str, dimensions: int, vectors: Iterable[tuple[int, bytes]]) -> bool:
+    """Keep the vectors of those passages that still exist. True if the model's old ones were void."""
+    void = db.execute("DELETE FROM models WHERE name = ? AND dimensions != ?", (name, dimensions)).rowcount
+    if not db.execute("SELECT 1 FROM models WHERE name = ?", (name,)).fetchone():
+        db.execute("INSERT INTO models (name, dimensions) VALUES (?, ?)", (name, dimensions))
+        db.execute(
+            f"DELETE FROM models WHERE id NOT IN (SELECT id FROM models ORDER BY -id LIMIT {_MOST_MODELS})"
+        )
+        db.execute("DELETE FROM vectors WHERE model NOT IN (SELECT id FROM models)")
+    db.executemany(
+        "INSERT OR REPLACE INTO vectors SELECT m.id, p.id, ? FROM models AS m, passages AS p"
+        " WHERE m.name = ? AND p.id = ?",
+        ((vector, name, passage) for passage, vector in vectors),
+    )
+    return bool(void)
+
+
+def done_up_to(db: sqlite3.Connection, name: str) -> int | None:
+    row = db.execute("SELECT done_up_to FROM models WHERE name = ?", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def mark_done(db: sqlite3.Connection, name: str, passage: int) -> None:
+    db.execute("UPDATE models SET done_up_to = ? WHERE name = ?", (passage, name))
+
+
+def batches(search: Search, name: str, dimensions: int, size: int) -> Iterator[tuple[list[int], bytes]]:
+    """The passages in view and their vectors end to end, newest first."""
+    rows = search.db.execute(
+        "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = :name"
+        f" AND dimensions = :dimensions) AND {search.within('passage')} ORDER BY passage DESC",
+        search.values | {"name": name, "dimensions": dimensions},
+    )
+    while batch := rows.fetchmany(size):
+        yield [row[0] for row in batch], b"".join([row[1] for row in batch])

@@ -1,0 +1,6 @@
+day: "[{{day}}]"
+undated: "[undated]"
+user: user
+agent: you
+kind: "{{kind}} by {{name}}"
+conclusion: Honcho concluded
