@@ -1,0 +1,66 @@
+"""Chromium for the tests, kept on loopback."""
+
+import os
+import re
+import shutil
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+)
+
+
+def unavailable(reason):
+    """Skip the test, except in CI, where a layer must not go quietly untested."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@contextmanager
+def launch():
+    """A browser. Playwright holds this thread's event loop meanwhile, so keep it no longer than a module."""
+    program = next(filter(None, map(shutil.which, _NAMES)), None)
+    if program is None:
+        unavailable("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def open_page(browser, width=1280, height=900, **options):
+    """A page in a fresh profile. Its uncaught errors gather in `page.errors`."""
+    context = browser.new_context(
+        viewport={"width": width, "height": height}, service_workers="block", **options
+    )
+    context.route(_is_outside, lambda route: route.abort())
+    context.route(re.compile("/api/(self_update_|.*/plugin_install$)"), _keep_host_offline)
+    page = context.new_page()
+    page.errors = []
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    try:
+        yield page
+    finally:
+        context.close()
+
+
+def _is_outside(url):
+    return urlsplit(url).hostname not in ("127.0.0.1", "localhost", None)
+
+
+def _keep_host_offline(route):
+    """Agent Zero's page has its server fetch the plugin index and the list of releases."""
+    if "self_update_" in route.request.url or b"fetch_index" in (route.request.post_data_buffer or b""):
+        route.fulfill(json={"success": True, "index": {"plugins": {}}, "installed_plugins": []})
+    else:
+        route.fallback()
