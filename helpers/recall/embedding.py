@@ -1,8 +1,10 @@
 """What an embedding model looks like to recall, and the one that runs without a host."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Protocol
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -35,7 +37,8 @@ class _MiniLM:
         import numpy as np
 
         tokenizer, session = self._model
-        ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
+        *start, end = tokenizer.encode(text).ids
+        ids = np.array([[*start[: _MOST_TOKENS - 1], end]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector: list[float] = session.run(None, inputs)[0][0].mean(axis=0).tolist()
         return vector
@@ -45,9 +48,14 @@ class _MiniLM:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(_MOST_TOKENS)
+        # Set in the file's own terms, as tokenizers 1.0 changed the calls for it, and added compile().
+        settings = json.loads(Path(_file("tokenizer.json")).read_bytes()) | {
+            "padding": None,
+            "truncation": None,
+        }
+        tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
+        if hasattr(tokenizer, "compile"):
+            tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         # Otherwise it keeps a pool of threads for good.
         options.intra_op_num_threads = 1

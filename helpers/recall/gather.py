@@ -1,6 +1,5 @@
 """Collects the candidates for a query from the store, in bounded time and memory."""
 
-import heapq
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -16,8 +15,9 @@ from .ranking import Pool
 # A term in more passages than this is read only in its latest ones, and together with other terms.
 _MOST_POSTINGS = 2000
 _MOST_DATED = 4000
+_FEW_DATED = 200
 _SEEDS = 40
-_CLOSE_SEEDS = 20
+_CLOSE_SEEDS = 30
 # So many candidates may turn out to be in the prompt, or repeats, before the search gives up.
 _MOST_PASSED_OVER = 1200
 _REACH = 2
@@ -62,10 +62,12 @@ class Gatherer:
             if not self._query.terms:
                 self._take(self._spread_over_period(), 5 * self._seeds, passages)
                 return Pool([p for p in passages.values() if not is_small_talk(p.entry.text[:200])])
-            self._take(self._promising(weights), self._seeds, passages)
-            closest = heapq.nlargest(_MOST_PASSED_OVER, closeness, key=closeness.__getitem__)
-            self._take(closest, _CLOSE_SEEDS, passages)
-            around = self._search.around(passages.values(), _REACH)
+            by_words = self._take(self._promising(weights), self._seeds, passages)
+            closest = self._best_first({passage: close**2 for passage, close in closeness.items()})
+            by_meaning = self._take(closest, _CLOSE_SEEDS, passages)
+            if len(self._dated) <= _FEW_DATED:
+                self._take(self._best_first(dict.fromkeys(self._dated, 1.0)), self._seeds, passages)
+            around = self._search.around(by_words + by_meaning, _REACH)
             near = {passage for sides in around.values() for side in sides for passage in side}
             for passage in self._search.passages(sorted(near - passages.keys())):
                 if not self._in_prompt(passage.entry):
@@ -115,6 +117,9 @@ class Gatherer:
             if term in self._query.terms:
                 scores.update(dict.fromkeys(found, weight))
             scores.update(again)
+        return self._best_first(scores)
+
+    def _best_first(self, scores: dict[int, float]) -> list[int]:
         for passage in self._dated & scores.keys():
             scores[passage] *= _DATED_BOOST
         project = self._search.view.scope.project
@@ -132,15 +137,15 @@ class Gatherer:
         step = len(dated) // (5 * self._seeds) + 1
         return [passage for offset in range(step) for passage in dated[offset::step]]
 
-    def _take(self, ids: list[int], count: int, into: dict[int, Passage]) -> None:
+    def _take(self, ids: list[int], count: int, into: dict[int, Passage]) -> list[Passage]:
         """Add the first `count` that the model does not see already, a repeated text counting once."""
-        seen: set[str] = set()
+        taken: dict[str, Passage] = {}
         at, end = 0, min(len(ids), count + _MOST_PASSED_OVER)
-        while len(seen) < count and at < end:
-            size = count + at // 2
+        while len(taken) < count and at < end:
+            size = count - len(taken) + at // 2
             for passage in self._search.passages(ids[at : at + size]):
                 text = passage.entry.text[passage.start : passage.stop]
-                if len(seen) < count and text not in seen and not self._in_prompt(passage.entry):
-                    seen.add(text)
-                    into[passage.id] = passage
+                if len(taken) < count and text not in taken and not self._in_prompt(passage.entry):
+                    taken[text] = into[passage.id] = passage
             at += size
+        return list(taken.values())

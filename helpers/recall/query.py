@@ -1,5 +1,6 @@
 """Reads a message for what it asks of memory."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from string import punctuation
@@ -14,6 +15,7 @@ _END_LENGTH = 1000
 _MOST_TERMS = 32
 _FOLLOW_UP_TERMS = 3
 _CONTEXT_TERMS = 10
+_PREVIOUS_LENGTH = 300
 _IDENTIFIER_WEIGHT = 1.5
 _PIECE_WEIGHT = 0.6
 _WEAK_WEIGHT = 0.35
@@ -43,6 +45,7 @@ _WEAK = frozenset(
 _POINTING = word_set("it its that this those these they them their there he him his she her and also about")
 _OURS = word_set("my mine our ours we us i")
 _PAST = word_set("did was were had remember remind recall earlier ago told said mentioned decided agreed")
+_ADVICE = re.compile(r"(?i)\b(?:how (?:do|can|would)|should) (?:i|we)\b")
 _ASKING = word_set("what which when where who whose how")
 
 
@@ -50,7 +53,8 @@ _ASKING = word_set("what which when where who whose how")
 class Query:
     """`terms` carry their weight, before rarity. `context` holds those of the turn before a follow-up."""
 
-    text: str = ""
+    #: The text for an embedding model: without dates and speakers, with the turn that it follows.
+    topic: str = ""
     terms: Mapping[str, float] = field(default_factory=dict)
     context: tuple[str, ...] = ()
     #: Words that named a date or a speaker. They help an entry's rank, and are never required.
@@ -83,7 +87,7 @@ def parse(
     own = [term for term in dict.fromkeys(terms(rest)) if term not in name_terms]
     asking = bool(said & _ASKING) or "?" in text
     if named and all(term in _WEAK for term in own) and (explicit or said & _PAST or not said):
-        return Query(text, periods=named, speakers=speakers, personal=True)
+        return Query(periods=named, speakers=speakers, personal=True)
     own = _both_ends(own or sorted(name_terms), _MOST_TERMS)
     if not own:
         return Query()
@@ -91,8 +95,10 @@ def parse(
     context = (
         [t for t in dict.fromkeys(terms(ends(previous))) if t not in own and t not in _WEAK] if short else []
     )
+    follows = bool(context and said & _POINTING)
+    topic = " ".join(word for word in rest.split() if name_terms.isdisjoint(terms(word))) or rest
     return Query(
-        text=text,
+        topic=f"{ends(previous)[:_PREVIOUS_LENGTH]}\n{topic}" if follows else topic,
         terms={term: _weight(term) for term in own},
         context=tuple(context[:_CONTEXT_TERMS]),
         hints=tuple(t for t in dict.fromkeys(terms(text)) if t not in own and t not in name_terms)[:4]
@@ -100,8 +106,8 @@ def parse(
         else (),
         periods=named,
         speakers=speakers,
-        personal=bool(speakers) or (asking and bool(said & (_OURS | _PAST))),
-        follows=bool(context and said & _POINTING),
+        personal=bool(speakers) or (asking and bool(said & (_OURS | _PAST)) and not _ADVICE.search(rest)),
+        follows=follows,
         words=_typed(rest, own),
     )
 

@@ -28,13 +28,19 @@ _SPEAKER_FLOOR = 0.1
 _LENIENT_FLOOR = 0.1
 _CLOSE = 0.5
 _PERSONAL_CLOSE = 0.3
-_TAIL = 0.15
+_SPEAKER_CLOSE = 0.2
+_TAIL = 0.12
 
-_MEANING = 0.7
+_MEANING = 1.3
+_RICH = -0.15
 _FROM_BEFORE = (0.5, 0.3)
-_FROM_AFTER = (0.3, 0.15)
-_ANSWER = 0.3
-_CHAT = 0.2
+_FROM_AFTER = (0.45, 0.3)
+_ANSWER = 0.2
+_CHAT = 0.4
+_P = 2
+_DATED = 0.15
+_IDF = 1.0
+_MP = 1.5
 _SPEAKER = 1.8
 _PERIOD = 3.0
 # People also tell of a day in the days that follow it.
@@ -85,7 +91,7 @@ def weigh(query: Query, counts: Mapping[str, float], size: int) -> dict[str, flo
 
     def rarity(term: str) -> float:
         count = counts.get(term, 0)
-        rare = math.log(1 + (size + _LEAST_SIZE) / (max(count, 1) + 1))
+        rare = math.log(1 + (size + _LEAST_SIZE) / (max(count, 1) + 1)) ** _IDF
         return rare * _UNKNOWN_PIECE if not count and is_piece(term) else rare
 
     weights = {term: weight * rarity(term) for term, weight in query.terms.items()}
@@ -128,7 +134,7 @@ def rank(stick: Yardstick, pool: Pool) -> list[Hit]:
     for passage, score, cover in measured:
         closeness = pool.closeness.get(passage.id, 0)
         if closeness > 0:
-            score += _MEANING * scale * (closeness / max(nearest, _CLOSE)) ** 2
+            score += _MEANING * scale * (closeness / max(nearest, _PERSONAL_CLOSE)) ** _MP
         if passage.row not in best or score / norm > best[passage.row].score:
             best[passage.row] = Hit(passage, score / norm, cover / norm, closeness)
     lent = _lent(best, pool)
@@ -139,8 +145,11 @@ def rank(stick: Yardstick, pool: Pool) -> list[Hit]:
     hits = []
     for row, (passage, score, cover, closeness, _) in best.items():
         total = score + lent[row]
+        if timeliness(stick.query, passage.entry.time) > 1:
+            total += _DATED * scale / norm
         if total:
             total += _CHAT * scale / norm * chats[passage.entry.scope.chat] / busiest
+            total *= ((6 + passage.terms.count(" ")) / _USUAL_LENGTH) ** _RICH
             alone = cover > 0 or closeness >= _PERSONAL_CLOSE
             hits.append(Hit(passage, total * _boost(stick, passage.entry), cover, closeness, not alone))
     return sorted(hits, key=_order)
@@ -186,7 +195,7 @@ def _clears(query: Query, hit: Hit) -> bool:
     if not query.terms:
         return True
     if query.speakers:
-        return hit.cover >= _SPEAKER_FLOOR or hit.closeness >= _PERSONAL_CLOSE
+        return hit.cover >= _SPEAKER_FLOOR or hit.closeness >= _SPEAKER_CLOSE
     if query.personal:
         return hit.cover >= _PERSONAL_FLOOR or hit.closeness >= _PERSONAL_CLOSE
     return hit.cover >= _FLOOR or hit.closeness >= _CLOSE
@@ -216,7 +225,8 @@ def _lent(best: Mapping[int, Hit], pool: Pool) -> dict[int, float]:
             forward[0] += _ANSWER
         for passage, share in (*zip(before, _FROM_AFTER, strict=False), *zip(after, forward, strict=False)):
             if passage in rows:
-                lent[rows[passage]] = max(lent[rows[passage]], share * hit.score)
+                gain, before_ = share * hit.score, lent[rows[passage]]
+                lent[rows[passage]] = (gain**_P + before_**_P) ** (1 / _P)
     return lent
 
 

@@ -17,7 +17,7 @@ from ..store.terms import holding
 from . import ranking, render
 from .embedding import Embedder
 from .gather import Gatherer
-from .query import ends, parse
+from .query import parse
 from .ranking import Hit, Yardstick
 
 if TYPE_CHECKING:
@@ -30,7 +30,6 @@ _MODEL_SHARE = 0.5
 _WORDS_SHARE = 0.5
 _VECTORS_SHARE = 0.6
 _READING_SHARE = 0.8
-_PREVIOUS_LENGTH = 300
 
 
 def _nothing(entry: Entry) -> bool:
@@ -123,16 +122,18 @@ class Recaller:
         query = parse(ask.text, ask.now, ask.previous, explicit=explicit)
         if query.is_empty:
             return Found(ask)
+        view = self._store.view(scope)
         meaning = probe = None
         if ask.embedder and query.terms and (meaning := self._meaning(ask.embedder)):
-            text = f"{ends(ask.previous)[:_PREVIOUS_LENGTH]}\n{query.text}" if query.follows else query.text
+            with self._store.reading(wait=_left(ask, 1, LOCK_WAIT)) as db:
+                names = Search(db, view).names
+            topic = parse(ask.text, ask.now, ask.previous, names, explicit=explicit).topic
             seconds = _left(ask, _MODEL_SHARE, _MODEL_WAIT)
-            probe = meaning.probe(ask.embedder, text, seconds, patient=ask.deadline is None)
-        view = self._store.view(scope)
+            probe = meaning.probe(ask.embedder, topic, seconds, patient=ask.deadline is None)
         with self._store.reading(wait=_left(ask, 1, LOCK_WAIT)) as db:
             search = Search(db, view, ask.session, ask.kinds)
-            if names := {shelf.name for shelf in search.shelves.values() if shelf.name}:
-                query = parse(ask.text, ask.now, ask.previous, names, explicit=explicit)
+            if search.names:
+                query = parse(ask.text, ask.now, ask.previous, search.names, explicit=explicit)
             gatherer = Gatherer(search, query, ask.in_prompt, limit)
             gatherer.look_up(_until(ask, _WORDS_SHARE))
             closeness: dict[int, float] = {}

@@ -36,8 +36,6 @@ def compose(stick: Yardstick, hits: Sequence[Hit], budget: int) -> Block:
     groups: set[tuple[str, str]] = set()
     misfits = 0
     for hit in distinct(hits):
-        if hit.neighbour and not chosen:
-            continue
         line = _line(hit, passage_of(hit))
         date = line.group[0]
         if date not in headings:

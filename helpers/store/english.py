@@ -44,8 +44,8 @@ _IRREGULAR = {form: forms[0] for forms in map(str.split, _FORMS.split(",")) for 
 _PLURAL = re.compile(r"(?<=..[^isu])s$")
 _TENSE = re.compile(r"(.*[aeiouy].*?)(?:ing|(?<!e)ed)")
 _DERIVED = re.compile(
-    r"(.{4,}?)(?:ational|ation|ator|ate?|(?<=[st])ion(?:al)?|ment|ness|ful(?:ly)?|(?<!p)ly|it[yi]e?|ive?"
-    r"|[ae]nce|al|er)"
+    r"(.{4,}?)(?:ational|ation|ator|ate?|(?<=[st])ion(?:al)?|ment|ness|ful(?:ly)?|(?<![pi])ly|it[yi]e?|ive?"
+    r"|[ae]nce|al|(?<!e)er)"
 )
 _DOUBLED = re.compile(r"(?<=..)([^aeiousfz])\1$")
 

@@ -52,6 +52,7 @@ class Search:
         )
         self.shelves = {row[0]: Shelf(*row[1:]) for row in rows if not kinds or row["kind"] in kinds}
         self._shelf_ids = ",".join(map(str, self.shelves))
+        self.names = {shelf.name for shelf in self.shelves.values() if shelf.name}
         self.size = sum(shelf.size for shelf in self.shelves.values())
 
     def within(self, passage: str) -> str:
@@ -95,7 +96,7 @@ class Search:
 
         def side(comparison: str, order: str) -> str:
             return (
-                "(SELECT json_group_array(id) FROM (SELECT p.id FROM entries AS n CROSS JOIN passages AS p"
+                "(SELECT group_concat(id) FROM (SELECT p.id FROM entries AS n CROSS JOIN passages AS p"
                 f" ON p.entry = n.id AND p.part = 0 WHERE n.chat = e.chat AND n.id {comparison} e.id"
                 f" AND (p.id & {SHELF_MASK}) IN ({shelves}) ORDER BY n.id {order} LIMIT {reach}))"
             )
@@ -106,7 +107,7 @@ class Search:
             f"SELECT e.id, {side('<', 'DESC')}, {side('>', 'ASC')} FROM entries AS e"
             f" WHERE e.id IN ({','.join(map(str, wanted))})"
         )
-        return {row: (sorted(json.loads(a), reverse=True), sorted(json.loads(b))) for row, a, b in rows}
+        return {row: (_numbers(before)[::-1], _numbers(after)) for row, before, after in rows}
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         """Those passages with their entries, in the same order."""
@@ -145,6 +146,10 @@ class Search:
         row = self.db.execute(f"SELECT json_group_array(id) FROM ({select})", self.values | values).fetchone()
         ids: list[int] = json.loads(row[0])
         return ids
+
+
+def _numbers(joined: str | None) -> list[int]:
+    return sorted(map(int, joined.split(","))) if joined else []
 
 
 def page(db: sqlite3.Connection, view: View, after: int, *, archived: bool) -> Iterator[sqlite3.Row]:

@@ -92,6 +92,8 @@ def _terms(chunk: str) -> tuple[str, ...]:
     if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
         word = chunk.lower()[:_LONGEST_TERM]
         return () if word in STOP_WORDS else (stem(word),)
+    if chunk.lower().startswith(("won't", "won’t")):
+        return ()
     found: list[str] = []
     for run, name in _NAME.findall(unicodedata.normalize("NFKC", chunk).replace("\xad", "")):
         if run:
