@@ -1,15 +1,19 @@
 """Reads each kind of settings file into a layer."""
 
+import difflib
 import io
 import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 from dotenv import dotenv_values
 
-from ..text import decode
+from ..text import clip, decode
 from .resolve import Layer
-from .schema import KEY_VARIABLE
+from .schema import FIELDS, KEY_VARIABLE, VARIABLES
 
 SAVED_SOURCE = "saved settings"
 HONCHO_FILE_SOURCE = "~/.honcho/config.json"
@@ -21,19 +25,54 @@ _HONCHO_FILE_KEYS = {
     "environmentUrl": "url",
     "baseUrl": "url",
 }
+_KEYS_BY_LETTERS = {key.replace("_", ""): key for key in FIELDS}
+_VARIABLE_LINE = re.compile(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(VARIABLES)})\b")
+_STRING_OR_COMMENT = re.compile(
+    r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<![^\s,{])(?://|#|```)[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
+)
 
 
 def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
     text, fault = _text(path)
     pairs = dotenv_values(stream=io.StringIO(text), interpolate=False)
     raw = {name.upper(): value for name, value in pairs.items() if value}
+    # An address that is skipped would send a self-hosted key, and the messages, to the cloud.
+    read = {name.upper() for name, value in pairs.items() if value is not None}
+    if skipped := sorted({name.upper() for name in _VARIABLE_LINE.findall(text)} - read):
+        fault = f"{path} has a line for {skipped[0]} that is not of the form NAME=value."
     return Layer(source, raw, by_variable=True, is_secret=is_secret, unreadable=fault)
 
 
 def saved_settings(path: Path) -> Layer:
     document, fault = _document(path)
-    raw = {str(key).strip().lower(): value for key, value in document.items()}
-    return Layer(SAVED_SOURCE, raw, unreadable=fault)
+    layer = saved_layer(document)
+    return replace(layer, unreadable=fault) if fault else layer
+
+
+def saved_layer(document: Mapping[str, object]) -> Layer:
+    """Keys are read in any letter case, with or without separators. Unknown ones are reported."""
+    raw: dict[str, object] = {}
+    remarks: list[str] = []
+    doubts: list[str] = []
+    for name, value in document.items():
+        letters = re.sub(r"[\s_-]", "", str(name)).lower()
+        unknown = f"{clip(str(name), 40)} ({SAVED_SOURCE}) is not a setting"
+        if key := _KEYS_BY_LETTERS.get(letters):
+            raw[key] = value
+        elif letters.endswith("apikey"):
+            remarks.append(f"{unknown}, and is ignored. Put {KEY_VARIABLE} in Agent Zero's secrets.")
+        elif key := _likely_key(letters):
+            (doubts if FIELDS[key].guards else remarks).append(f"{unknown}: is it {key}?")
+        else:
+            remarks.append(f"{unknown}, and is ignored.")
+    return Layer(SAVED_SOURCE, raw, unreadable=" ".join(doubts), remarks=tuple(remarks))
+
+
+def _likely_key(letters: str) -> str:
+    if letters.endswith("url"):
+        return "url"
+    close = difflib.get_close_matches(letters, _KEYS_BY_LETTERS, n=1, cutoff=0.85)
+    return _KEYS_BY_LETTERS[close[0]] if close else ""
 
 
 def honcho_file(path: Path) -> Layer:
@@ -58,16 +97,21 @@ def _document(path: Path) -> tuple[dict[str, object], str]:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        try:
-            # YAML reads what people type for JSON: a last comma, single quotes, # comments.
-            document = yaml.safe_load(text.expandtabs()) if text.lstrip().startswith("{") else None
-        except (yaml.YAMLError, ValueError, RecursionError):
-            document = None
-        if not isinstance(document, dict) or any("/" in str(key) for key in document):
+        document = _loosely(text)
+        if not isinstance(document, dict) or any(":" in str(key) for key in document):
             return {}, f"{path} is not valid JSON ({error})."
     if not isinstance(document, dict):
         return {}, f"{path} does not hold a JSON object."
     return document, ""
+
+
+def _loosely(text: str) -> object:
+    """Reads what people type for JSON: comments, a code fence, a last comma, single quotes."""
+    text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text).strip()
+    try:
+        return yaml.safe_load(text.expandtabs()) if text.startswith("{") else None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return None
 
 
 def _text(path: Path) -> tuple[str, str]:

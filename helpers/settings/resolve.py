@@ -20,7 +20,10 @@ class Layer:
     raw: Mapping[str, object]
     by_variable: bool = False
     is_secret: bool = False
+    #: Why the place cannot be trusted to mean what was read. Nothing is sent meanwhile.
     unreadable: str = ""
+    #: What was ignored.
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +68,8 @@ class Settings:
     #: Where each value, and the key, came from.
     sources: Mapping[str, str]
     warnings: tuple[str, ...]
+    #: The keys whose values could not be used as they were given.
+    faulty: frozenset[str]
 
     @property
     def active_endpoint(self) -> str:
@@ -80,12 +85,15 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
         f"{layer.unreadable} Nothing is sent until it is mended." for layer in layers if layer.unreadable
     ]
     blocked = bool(warnings)
+    warnings += [remark for layer in layers for remark in layer.remarks]
     found: dict[str, Any] = {}
     sources: dict[str, str] = {}
+    faulty = set()
     for key, spec in FIELDS.items():
         raw, sources[key], layer = _first(layers, key, spec.variables)
         found[key], fault = (spec.default, "") if layer is None else _usable(spec, raw)
         if fault:
+            faulty.add(key)
             blocked = blocked or bool(spec.guards)
             consequence = (
                 "Nothing is sent until it is mended." if spec.guards else f"Using {_shown(found[key])}."
@@ -99,7 +107,7 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
 
     raw_key, sources[KEY_VARIABLE], key_layer = _first(layers, KEY_VARIABLE, (KEY_VARIABLE,))
     api_key = "" if key_layer is None else values.unquote(str(raw_key))
-    address, fault = _address(found["endpoint"], found["url"], api_key)
+    address, fault = address_of(found["endpoint"], found["url"], api_key)
     if fault and not blocked:
         warnings.append(f"{fault} Nothing is sent until it is mended.")
     return Settings(
@@ -109,6 +117,7 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
         secrets={**secrets, KEY_VARIABLE: api_key} if api_key else secrets,
         sources=sources,
         warnings=tuple(warnings),
+        faulty=frozenset(faulty),
     )
 
 
@@ -142,7 +151,8 @@ def _usable(spec: Field, raw: object) -> tuple[Value, str]:
     return value, ""
 
 
-def _address(endpoint: str, url: str, api_key: str) -> tuple[str, str]:
+def address_of(endpoint: str, url: str, api_key: str) -> tuple[str, str]:
+    """The server that these settings name, if any, and what is wrong with them, if anything."""
     if endpoint == "embedded" or (endpoint == "auto" and not url and not api_key):
         return "", ""
     if api_key and not re.fullmatch(r"[!-~]+", api_key):

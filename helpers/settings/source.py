@@ -50,6 +50,10 @@ class SettingsSource:
         """The settings as they would be if `unsaved` were saved."""
         return self._resolve(self._places_for(project, profile), Layer(files.SAVED_SOURCE, unsaved))
 
+    def saved(self, project: str = "", profile: str = "") -> Layer:
+        """The saved settings that apply, as they are written."""
+        return _saved(self._places_for(project, profile))
+
     def unsaved(self) -> Settings:
         """The settings that lie beneath the saved ones: Honcho's own file, then the defaults."""
         return resolve([files.honcho_file(self._places_for("", "").honcho_file)], {})
@@ -87,8 +91,7 @@ class SettingsSource:
                 if name.startswith("API_KEY_") or name in _HOST_CREDENTIALS:
                     secrets.setdefault(name, str(value))
         layers.append(Layer("variable", os.environ, by_variable=True))
-        saved_path = next((path for path in places.saved if signature(path)), places.saved[-1])
-        layers += [saved or files.saved_settings(saved_path), files.honcho_file(places.honcho_file)]
+        layers += [saved or _saved(places), files.honcho_file(places.honcho_file)]
         return resolve(layers, secrets)
 
     def _places_for(self, project: str, profile: str) -> _Places:
@@ -113,3 +116,7 @@ class SettingsSource:
         return _Places(
             tuple(secrets), self.usr / ".env", candidates, folders, honcho_file, tuple(map(str, watched))
         )
+
+
+def _saved(places: _Places) -> Layer:
+    return files.saved_settings(next((path for path in places.saved if signature(path)), places.saved[-1]))

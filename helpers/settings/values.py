@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from urllib.parse import urlsplit
 
 import regex
@@ -140,5 +141,6 @@ def _lines(field: Field, raw: object) -> list[str]:
         raw = re.split(r"[\r\n,;]+" if senders else r"[\r\n]+", raw)
     if not isinstance(raw, list) or not all(isinstance(line, str) for line in raw):
         raise Invalid(expectation(field))
-    lines = [line.strip() for line in raw if line.strip()]
+    # Composed, as keyboards type it: a pattern with a loose accent would match nothing.
+    lines = [unicodedata.normalize("NFC", line.strip()) for line in raw if line.strip()]
     return [sender(unquote(line)) for line in lines] if senders else lines

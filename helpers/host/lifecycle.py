@@ -1,0 +1,38 @@
+"""Installing, updating and uninstalling inside the host."""
+
+import importlib
+import sys
+
+from ..notices import Notice
+from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..setup import ensure
+from . import runtime
+
+_NAMESPACE = f"usr.plugins.{PLUGIN_NAME}"
+
+
+def unload() -> None:
+    """Stop the worker and forget the plugin's modules, which the host keeps across a git update."""
+    try:
+        runtime.shut_down()
+    finally:
+        for name in [name for name in list(sys.modules) if f"{name}.".startswith(f"{_NAMESPACE}.")]:
+            sys.modules.pop(name, None)
+        importlib.invalidate_caches()
+
+
+def install() -> None:
+    memory = runtime.memory()
+    ensure.now(memory.notices)
+    # What was queued before an update does not wait for the next chat.
+    memory.wake()
+
+
+def uninstall() -> None:
+    runtime.shut_down()
+    data = PLUGIN_DIR.parents[1] / PLUGIN_NAME
+    if data.is_dir():
+        text = (
+            f"Your memory is kept in {data}. Delete that folder to erase it here; Honcho keeps its own copy."
+        )
+        runtime.notify(Notice("info", text))

@@ -1,0 +1,42 @@
+"""Serves the pages inside the host, and answers its questions about the plugin's settings."""
+
+import asyncio
+from collections.abc import Mapping
+from pathlib import Path
+
+from flask import Request, Response
+
+from ..paths import PLUGIN_NAME
+from ..settings import files, saving
+from ..settings.schema import FIELDS
+from ..web import routes
+from . import runtime
+
+
+async def serve(request: Request) -> Response:
+    return await asyncio.to_thread(routes.respond, runtime.memory(), request)
+
+
+def config(project: str, profile: str) -> dict[str, object]:
+    """The saved settings over their starting values. The host alone would not merge the two."""
+    source = runtime.memory().settings
+    saved = source.saved(project, profile).raw
+    return {**saving.starting_values(source), **{key: saved[key] for key in FIELDS if key in saved}}
+
+
+def default_config() -> Mapping[str, object]:
+    return saving.starting_values(runtime.memory().settings)
+
+
+def save_config(project: str, profile: str, settings: Mapping[str, object]) -> str:
+    """Why the settings were refused; empty once they are saved and in effect."""
+    memory = runtime.memory()
+    review = saving.review(memory.settings, project, profile, files.saved_layer(settings).raw)
+    if review.errors:
+        return saving.refusal(review.errors)
+    # Written here, because the host would write only after the worker had been woken.
+    plugins = runtime.host_module("helpers.plugins")
+    path = plugins.determine_plugin_asset_path(PLUGIN_NAME, project, profile, "config.json")
+    saving.write(Path(path), review.values)
+    memory.wake()
+    return ""

@@ -1,0 +1,70 @@
+"""What the settings form shows for each field of the schema."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..settings import files, values
+from ..settings.resolve import DEFAULT_SOURCE, Settings
+from ..settings.saving import Review
+from ..settings.schema import FIELDS, KEY_VARIABLE, Field, Value
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What stands beneath a control."""
+
+    error: str
+    origin: str
+    is_override: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    field: Field
+    text: str
+    #: What applies if the control is left empty.
+    placeholder: str
+    note: Note
+
+
+def groups(raw: Mapping[str, object], starting: Mapping[str, Value], review: Review) -> dict[str, list[Row]]:
+    """The rows of each section, in the schema's order."""
+    sections: dict[str, list[Row]] = {}
+    for key, field in FIELDS.items():
+        given = starting[key] if values.is_blank(raw.get(key)) else raw[key]
+        if key not in review.errors:
+            given = values.read(field, given)
+        elif field.type == "boolean":
+            given = field.safe  # A switch cannot show a bad value, so it shows the one in effect.
+        row = Row(field, as_text(given), as_text(starting[key]), note(key, review))
+        sections.setdefault(field.group, []).append(row)
+    return sections
+
+
+def note(key: str, review: Review) -> Note:
+    source, error = review.outcome.sources[key], review.errors.get(key, "")
+    if source in (DEFAULT_SOURCE, files.SAVED_SOURCE):
+        return Note(error, "", is_override=False)
+    if source == files.HONCHO_FILE_SOURCE:
+        return Note(error, "" if error else f"From {source}.", is_override=False)
+    # Nothing from a secret is ever shown.
+    is_shown = source.startswith("variable") and key not in review.outcome.faulty
+    value = f": {as_text(getattr(review.outcome, key))}" if is_shown else "."
+    return Note(error, f"Overridden by the {source}{value}", is_override=True)
+
+
+def key_source(settings: Settings) -> str:
+    """Where the key was found; empty if there is none."""
+    source = settings.sources[KEY_VARIABLE]
+    if not settings.api_key:
+        return ""
+    return source if source == files.HONCHO_FILE_SOURCE else f"the {source}"
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+        return "\n".join(value)
+    return json.dumps(value, default=str)
