@@ -10,11 +10,12 @@ from ..store.index import SHELF_BITS, SHELF_MASK
 from ..store.search import Passage, Search
 from . import ranking
 from .query import Query, is_small_talk
-from .ranking import Pool
+from .ranking import Nearness, Pool
 
 # A term in more passages than this is read only in its latest ones, and together with other terms.
 _MOST_POSTINGS = 2000
 _MOST_DATED = 4000
+# A period with so few passages offers them all, whatever their words.
 _FEW_DATED = 200
 _SEEDS = 40
 _CLOSE_SEEDS = 30
@@ -43,27 +44,27 @@ class Gatherer:
         """Read the index for the query's terms and dates."""
         query, search = self._query, self._search
         with self.until(deadline):
-            for term in (*query.terms, *query.context, *query.hints):
+            for term in (*query.terms, *query.hints, *query.context):
                 found = self._postings[term] = search.holding([term], _MOST_POSTINGS)
                 self.counts[term] = self._estimate(found)
             for period in query.periods:
                 self._dated.update(
                     search.during(period.start, period.end, _MOST_DATED, requests=not query.terms)
                 )
+            if not query.terms:
+                self._dated.update(*(self._postings[term] for term in query.hints if query.seeks(term)))
             self._look_further_back()
 
-    def pool(
-        self, weights: Mapping[str, float], closeness: Mapping[int, float], deadline: float | None
-    ) -> Pool:
+    def pool(self, weights: Mapping[str, float], nearness: Nearness, deadline: float | None) -> Pool:
         """Read the most promising passages, and those around them."""
         passages: dict[int, Passage] = {}
         around: Mapping[int, tuple[list[int], list[int]]] = {}
         with self.until(deadline):
             if not self._query.terms:
                 self._take(self._spread_over_period(), 5 * self._seeds, passages)
-                return Pool([p for p in passages.values() if not is_small_talk(p.entry.text[:200])])
+                return Pool([p for p in passages.values() if not is_small_talk(p.text)])
             by_words = self._take(self._promising(weights), self._seeds, passages)
-            closest = self._best_first({passage: close**2 for passage, close in closeness.items()})
+            closest = self._best_first({passage: close**2 for passage, close in nearness.closeness.items()})
             by_meaning = self._take(closest, _CLOSE_SEEDS, passages)
             if len(self._dated) <= _FEW_DATED:
                 self._take(self._best_first(dict.fromkeys(self._dated, 1.0)), self._seeds, passages)
@@ -72,18 +73,26 @@ class Gatherer:
             for passage in self._search.passages(sorted(near - passages.keys())):
                 if not self._in_prompt(passage.entry):
                     passages[passage.id] = passage
-        return Pool(list(passages.values()), around, {p: closeness[p] for p in passages if p in closeness})
+        return Pool(list(passages.values()), around, nearness)
 
     @contextmanager
     def until(self, deadline: float | None) -> Iterator[None]:
         """Leave the block quietly if SQLite is still at work at the deadline."""
         db = self._search.db
+        stopped = False
+
+        def is_late() -> bool:
+            nonlocal stopped
+            stopped = deadline is not None and time.monotonic() > deadline
+            return stopped
+
         if deadline is not None:
-            db.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CHECKS)
+            db.set_progress_handler(is_late, _STEPS_BETWEEN_CHECKS)
         try:
             yield
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+        except sqlite3.DatabaseError:
+            # FTS5 may pass an interruption on under another error's name.
+            if not stopped:
                 raise
             self.cut_short = True
         finally:
@@ -114,7 +123,7 @@ class Gatherer:
         for term, found in self._postings.items():
             weight = weights.get(term, 0)
             again = {passage: scores[passage] + weight for passage in scores.keys() & found}
-            if term in self._query.terms:
+            if self._query.seeks(term):
                 scores.update(dict.fromkeys(found, weight))
             scores.update(again)
         return self._best_first(scores)
@@ -144,7 +153,7 @@ class Gatherer:
         while len(taken) < count and at < end:
             size = count - len(taken) + at // 2
             for passage in self._search.passages(ids[at : at + size]):
-                text = passage.entry.text[passage.start : passage.stop]
+                text = passage.text
                 if len(taken) < count and text not in taken and not self._in_prompt(passage.entry):
                     taken[text] = into[passage.id] = passage
             at += size

@@ -15,6 +15,7 @@ from ..store import vectors
 from ..store.search import Search
 from ..store.store import Store
 from .embedding import Embedder
+from .ranking import Nearness
 from .runner import Runner, outcome
 
 Vectors = NDArray[np.float32]
@@ -74,9 +75,9 @@ class Meaning:
         future.cancel()
         return probe
 
-    def closeness(self, search: Search, probe: Probe, into: dict[int, float]) -> None:
-        """Note how close the nearest passages are: 0 as unrelated ones, 1 the same. Newest first."""
-        size, scanned = len(probe.vector), 0
+    def compare(self, search: Search, probe: Probe, nearness: Nearness) -> None:
+        """Fill in `nearness`, newest first, so that it holds true if the deadline ends the scan."""
+        size, scanned, into = len(probe.vector), 0, nearness.closeness
         for ids, data in vectors.batches(search, self._name, size, _SCAN_BYTES // size + 1):
             matrix = np.frombuffer(data, dtype=np.int8).reshape(len(ids), size).astype(np.float32)
             lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(min=1)
@@ -86,6 +87,7 @@ class Meaning:
             into.update((ids[at], float(close[at])) for at in best)
             for passage in sorted(into, key=into.__getitem__, reverse=True)[_KEPT:]:
                 del into[passage]
+            nearness.compared = range(ids[-1], nearness.compared.stop or ids[0] + 1)
             if (scanned := scanned + len(ids)) >= _MOST_SCANNED:
                 return
 
@@ -114,7 +116,9 @@ class Meaning:
             # What arrived since the sweep began goes first.
             fresh = _Sweep(top, top)
             while fresh.at > sweep.top:
-                if self._step(embedder, fresh, deadline, wanted) is None or time.monotonic() > deadline:
+                if at_end := self._step(embedder, fresh, deadline, wanted):
+                    break
+                if at_end is None or time.monotonic() > deadline:
                     return True
             sweep.top, sweep.skipped = top, sweep.skipped or fresh.skipped
         while not (at_end := self._step(embedder, sweep, deadline, wanted)):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from string import punctuation
 
 from ..store.english import STOP_WORDS, word_set
@@ -13,7 +14,10 @@ from .dates import Period, periods
 # What is asked stands before or after a paste, hardly ever inside it.
 _END_LENGTH = 1000
 _MOST_TERMS = 32
-_FOLLOW_UP_TERMS = 3
+_MOST_HINTS = 4
+# Sizes are sums of weights, so about a number of words.
+_FOLLOW_UP_SIZE = 3
+_QUESTION_SIZE = 12
 _CONTEXT_TERMS = 10
 _PREVIOUS_LENGTH = 300
 _IDENTIFIER_WEIGHT = 1.5
@@ -42,10 +46,15 @@ _WEAK = frozenset(
         """
     )
 )
+_REVIEWING = frozenset(terms("summarise summarize summary recap conversation chat"))
 _POINTING = word_set("it its that this those these they them their there he him his she her and also about")
-_OURS = word_set("my mine our ours we us i")
-_PAST = word_set("did was were had remember remind recall earlier ago told said mentioned decided agreed")
+_OURS = word_set(
+    "my mine our ours we us i mein meine unser unsere mon mes notre mi nuestro meu minha мои моя наш наша"
+)
+_OURS_UNSPACED = re.compile("[我私僕]|우리|ของ(?:ฉัน|เรา|ผม)")
+_PAST = word_set("did was were had happened remember remind recall earlier ago told said decided agreed")
 _ADVICE = re.compile(r"(?i)\b(?:how (?:do|can|would)|should) (?:i|we)\b")
+_REMINDING = word_set("remind remember recall")
 _ASKING = word_set("what which when where who whose how")
 
 
@@ -57,16 +66,22 @@ class Query:
     topic: str = ""
     terms: Mapping[str, float] = field(default_factory=dict)
     context: tuple[str, ...] = ()
-    #: Words that named a date or a speaker. They help an entry's rank, and are never required.
+    #: Words that named a date. They help an entry's rank, and are never required.
     hints: tuple[str, ...] = ()
     periods: tuple[Period, ...] = ()
     speakers: frozenset[str] = frozenset()
     #: It asks about the user's own affairs or past, so memory is likely to hold the answer.
     personal: bool = False
+    #: It asks what happened in its periods, so what was said then is relevant whatever its words.
+    looks_back: bool = False
     #: It cannot be understood without the turn before.
     follows: bool = False
     #: The words as they were typed, each with its terms, to say why an entry was chosen.
     words: tuple[tuple[str, frozenset[str]], ...] = ()
+
+    def seeks(self, term: str) -> bool:
+        """Whether the term alone makes a hit: one of its own, or a date spelt as an entry may spell it."""
+        return term in self.terms or (term.startswith(WHOLE) and term in self.hints)
 
     @property
     def is_empty(self) -> bool:
@@ -78,38 +93,44 @@ def parse(
 ) -> Query:
     """`names` are those of the known speakers. An `explicit` search is never taken for small talk."""
     text = ends(text)
-    named, rest = periods(text, now)
-    said = set(every_word(rest))
     if not explicit and is_small_talk(text):
         return Query()
+    named, rest = periods(text, now)
+    said = set(every_word(rest))
     speakers = frozenset(name for name in names if _is_named(name, said))
     name_terms = {term for name in speakers for term in terms(name)}
-    own = [term for term in dict.fromkeys(terms(rest)) if term not in name_terms]
-    asking = bool(said & _ASKING) or "?" in text
-    if named and all(term in _WEAK for term in own) and (explicit or said & _PAST or not said):
-        return Query(periods=named, speakers=speakers, personal=True)
-    own = _both_ends(own or sorted(name_terms), _MOST_TERMS)
-    if not own:
+    every_term = dict.fromkeys(terms(rest))
+    hints = [term for term in dict.fromkeys(terms(text)) if term not in every_term] if named else []
+    own = _both_ends([term for term in every_term if term not in name_terms], _MOST_TERMS)
+    dated = Query(hints=tuple(hints[:_MOST_HINTS]), periods=named, speakers=speakers)
+    reviewing = explicit or not said or said & _PAST or _REVIEWING.intersection(own)
+    if named and reviewing and _WEAK.issuperset(set(own) - _REVIEWING):
+        return dated
+    own = own or sorted(name_terms)
+    asking = bool(said & (_ASKING | _REMINDING)) or "?" in text or "？" in text
+    ours = bool(speakers or said & _OURS or _OURS_UNSPACED.search(rest))
+    if not own or (_WEAK.issuperset(own) and not (explicit or (asking and ours))):
         return Query()
-    short = sum(_weight(term) for term in own) <= _FOLLOW_UP_TERMS
-    context = (
-        [t for t in dict.fromkeys(terms(ends(previous))) if t not in own and t not in _WEAK] if short else []
-    )
+    size = sum(map(_weight, own))
+    personal = asking and (ours or bool(said & _PAST)) and not _ADVICE.search(rest)
+    context = _context(previous, own) if size <= _FOLLOW_UP_SIZE else ()
     follows = bool(context and said & _POINTING)
     topic = " ".join(word for word in rest.split() if name_terms.isdisjoint(terms(word))) or rest
-    return Query(
+    return replace(
+        dated,
         topic=f"{ends(previous)[:_PREVIOUS_LENGTH]}\n{topic}" if follows else topic,
         terms={term: _weight(term) for term in own},
-        context=tuple(context[:_CONTEXT_TERMS]),
-        hints=tuple(t for t in dict.fromkeys(terms(text)) if t not in own and t not in name_terms)[:4]
-        if named
-        else (),
-        periods=named,
-        speakers=speakers,
-        personal=bool(speakers) or (asking and bool(said & (_OURS | _PAST)) and not _ADVICE.search(rest)),
+        context=context,
+        personal=personal and size <= _QUESTION_SIZE,
+        looks_back=personal and ours and bool(said & _PAST) and size <= _FOLLOW_UP_SIZE,
         follows=follows,
         words=_typed(rest, own),
     )
+
+
+def _context(previous: str, own: list[str]) -> tuple[str, ...]:
+    found = (term for term in dict.fromkeys(terms(ends(previous))) if term not in own and term not in _WEAK)
+    return tuple(islice(found, _CONTEXT_TERMS))
 
 
 def is_small_talk(text: str) -> bool:

@@ -12,43 +12,54 @@ from ..store.search import Passage
 from ..store.terms import is_piece, terms
 from .query import Query
 
-# A small store says little about how rare a word is, so it counts as at least this large.
+# Weights of terms. A small store says little about how rare a word is, so it counts as larger.
 _LEAST_SIZE = 100
+_RARITY_POWER = 1.3
 _CONTEXT_SHARE = 0.3
 _FOLLOW_UP_SHARE = 1.0
 _HINT_WEIGHT = 0.4
 _UNKNOWN_PIECE = 0.5
+
+# BM25's k1 and b, and the usual number of terms in a passage.
 _SATURATION = 0.6
 _LENGTH_EFFECT = 0.4
 _USUAL_LENGTH = 20
 
-_FLOOR = 0.72
-_PERSONAL_FLOOR = 0.35
-_SPEAKER_FLOOR = 0.1
-_LENIENT_FLOOR = 0.1
-_CLOSE = 0.5
-_PERSONAL_CLOSE = 0.3
-_SPEAKER_CLOSE = 0.2
-_TAIL = 0.12
 
-_MEANING = 1.3
-_RICH = -0.15
+class _Floor(NamedTuple):
+    """Either is enough."""
+
+    cover: float
+    closeness: float
+
+
+_GENERAL = _Floor(0.72, 0.5)
+_PERSONAL = _Floor(0.35, 0.3)
+_OF_SPEAKER = _Floor(0.1, 0.2)
+_EXPLICIT = _Floor(0.1, 0.3)
+# The share of the best score that any other hit needs.
+_TAIL = 0.12
+# The share of a score that comes from meaning, where there is a vector.
+_MEANING = 0.6
+
+# Added to a score: shares of a neighbour's score, nearest first, and of the best score.
 _FROM_BEFORE = (0.5, 0.3)
-_FROM_AFTER = (0.45, 0.3)
-_ANSWER = 0.2
-_CHAT = 0.4
-_P = 2
+_FROM_QUESTION = (0.7, 0.3)
+_FROM_AFTER = (0.35, 0.25)
+_CHAT = 0.25
 _DATED = 0.15
-_IDF = 1.0
-_MP = 1.5
+
+# Factors of a score.
 _SPEAKER = 1.8
 _PERIOD = 3.0
-# People also tell of a day in the days that follow it.
-_AFTERWARDS = 7 * 86400
 _PROJECT = 1.25
 _CURATED = 1.5
 _RECENT = 0.05
+_BREVITY_POWER = 0.15
+
 _RECENT_SPAN = 90 * 86400
+# People also tell of a day in the days that follow it.
+_AFTERWARDS = 7 * 86400
 _REMOTE_LENGTH = 25_000
 
 
@@ -70,11 +81,22 @@ class Yardstick:
 class Hit(NamedTuple):
     passage: Passage
     score: float
-    #: The share of the query that the passage answers by its own words.
+    #: The weight of the query's terms that it holds. Holding m of n equal terms gives m / √n.
     cover: float = 0
+    #: In meaning: 0 for an unrelated text, 1 for the same.
     closeness: float = 0
-    #: It is here only for what stands next to it.
-    neighbour: bool = False
+
+    @property
+    def is_close(self) -> bool:
+        return self.closeness >= _OF_SPEAKER.closeness
+
+
+@dataclass(slots=True)
+class Nearness:
+    """The passages closest in meaning, among those whose ids are in `compared`."""
+
+    closeness: dict[int, float] = field(default_factory=dict)
+    compared: range = range(0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +105,7 @@ class Pool:
 
     passages: Sequence[Passage] = ()
     around: Mapping[int, tuple[Sequence[int], Sequence[int]]] = field(default_factory=dict)
-    closeness: Mapping[int, float] = field(default_factory=dict)
+    nearness: Nearness = field(default_factory=Nearness)
 
 
 def weigh(query: Query, counts: Mapping[str, float], size: int) -> dict[str, float]:
@@ -91,14 +113,14 @@ def weigh(query: Query, counts: Mapping[str, float], size: int) -> dict[str, flo
 
     def rarity(term: str) -> float:
         count = counts.get(term, 0)
-        rare = math.log(1 + (size + _LEAST_SIZE) / (max(count, 1) + 1)) ** _IDF
+        rare = math.pow(math.log(1 + (size + _LEAST_SIZE) / (max(count, 1) + 1)), _RARITY_POWER)
         return rare * _UNKNOWN_PIECE if not count and is_piece(term) else rare
 
     weights = {term: weight * rarity(term) for term, weight in query.terms.items()}
     context = {term: rarity(term) for term in query.context if counts.get(term)}
     share = (_FOLLOW_UP_SHARE if query.follows else _CONTEXT_SHARE) / max(1, len(context) / 2) ** 0.5
     return (
-        {term: _HINT_WEIGHT * rarity(term) for term in query.hints}
+        {term: (1 if query.seeks(term) else _HINT_WEIGHT) * rarity(term) for term in query.hints}
         | {term: share * rare for term, rare in context.items()}
         | weights
     )
@@ -126,32 +148,21 @@ def rank(stick: Yardstick, pool: Pool) -> list[Hit]:
     """Every candidate, best first, one passage for each entry."""
     if not stick.query.terms:
         return _by_date(stick, pool.passages)
-    norm = stick.norm
-    measured = [(passage, *_match(stick, passage.terms)) for passage in pool.passages]
-    nearest = max(pool.closeness.values(), default=0)
-    scale = max((score for _, score, _ in measured), default=0) or norm
-    best: dict[int, Hit] = {}
-    for passage, score, cover in measured:
-        closeness = pool.closeness.get(passage.id, 0)
-        if closeness > 0:
-            score += _MEANING * scale * (closeness / max(nearest, _PERSONAL_CLOSE)) ** _MP
-        if passage.row not in best or score / norm > best[passage.row].score:
-            best[passage.row] = Hit(passage, score / norm, cover / norm, closeness)
-    lent = _lent(best, pool)
+    own = _own(stick, pool)
+    lent = _lent(own, pool)
     chats: dict[str, float] = defaultdict(float)
-    for hit in best.values():
+    for hit in own.values():
         chats[hit.passage.entry.scope.chat] += hit.score**2
     busiest = max(chats.values(), default=0) or 1.0
+    best = max((hit.score for hit in own.values()), default=0) or 1.0
     hits = []
-    for row, (passage, score, cover, closeness, _) in best.items():
-        total = score + lent[row]
+    for row, (passage, score, cover, closeness) in own.items():
+        score += lent[row]
         if timeliness(stick.query, passage.entry.time) > 1:
-            total += _DATED * scale / norm
-        if total:
-            total += _CHAT * scale / norm * chats[passage.entry.scope.chat] / busiest
-            total *= ((6 + passage.terms.count(" ")) / _USUAL_LENGTH) ** _RICH
-            alone = cover > 0 or closeness >= _PERSONAL_CLOSE
-            hits.append(Hit(passage, total * _boost(stick, passage.entry), cover, closeness, not alone))
+            score += _DATED * best
+        if score:
+            score += _CHAT * best * chats[passage.entry.scope.chat] / busiest
+            hits.append(Hit(passage, score * _boost(stick, passage), cover, closeness))
     return sorted(hits, key=_order)
 
 
@@ -162,80 +173,91 @@ def rank_remote(stick: Yardstick, remote: Sequence[Entry]) -> list[Hit]:
         text = entry.text[:_REMOTE_LENGTH]
         passages = [Passage(0, 0, entry, a, b, " ".join(terms(text[a:b]))) for a, b in spans(text)]
         score, cover, passage = max(((*_match(stick, p.terms), p) for p in passages), key=lambda m: m[0])
-        # They have no neighbours to gain from; Honcho's own order stands in for that.
-        score *= (1 + _FROM_BEFORE[0] / (1 + position)) * _boost(stick, entry)
         if not stick.query.terms and timeliness(stick.query, entry.time) == _PERIOD:
             hits.append(Hit(passage, 1.0))
         elif cover:
+            # They have no neighbours and no chat to gain from; Honcho's own order stands in for both.
+            score *= (1 + (_CHAT + _FROM_AFTER[0]) / (1 + position)) * _boost(stick, passage)
             hits.append(Hit(passage, score / stick.norm, cover / stick.norm))
     return hits
 
 
 def relevant(stick: Yardstick, local: Sequence[Hit], remote: Sequence[Hit]) -> list[Hit]:
     """What is worth the model's attention unasked: nothing, unless something clears the floor."""
-    if not any(_clears(stick.query, hit) for hit in local):
+    query = stick.query
+    floor = _GENERAL if not query.personal else _OF_SPEAKER if query.speakers else _PERSONAL
+    if not any(_clears(query, hit, floor) for hit in local):
         local = ()
-    hits = sorted([*local, *(hit for hit in remote if _clears(stick.query, hit))], key=_order)
+    hits = sorted([*local, *(hit for hit in remote if _clears(query, hit, floor))], key=_order)
     return [hit for hit in hits if hit.score >= _TAIL * hits[0].score]
 
 
 def results(stick: Yardstick, local: Sequence[Hit], remote: Sequence[Hit]) -> list[Hit]:
     """What an explicit search lists."""
-    return sorted(
-        (
-            hit
-            for hit in (*local, *remote)
-            if not stick.query.terms or hit.cover >= _LENIENT_FLOOR or hit.closeness >= _PERSONAL_CLOSE
-        ),
-        key=_order,
-    )
+    return sorted((hit for hit in (*local, *remote) if _clears(stick.query, hit, _EXPLICIT)), key=_order)
 
 
-def _clears(query: Query, hit: Hit) -> bool:
-    if not query.terms:
+def _clears(query: Query, hit: Hit, floor: _Floor) -> bool:
+    if not query.terms or (query.looks_back and timeliness(query, hit.passage.entry.time) == _PERIOD):
         return True
-    if query.speakers:
-        return hit.cover >= _SPEAKER_FLOOR or hit.closeness >= _SPEAKER_CLOSE
-    if query.personal:
-        return hit.cover >= _PERSONAL_FLOOR or hit.closeness >= _PERSONAL_CLOSE
-    return hit.cover >= _FLOOR or hit.closeness >= _CLOSE
+    return hit.cover >= floor.cover or hit.closeness >= floor.closeness
+
+
+def _own(stick: Yardstick, pool: Pool) -> dict[int, Hit]:
+    """Each entry's best passage by its own words and meaning, under the entry's row."""
+    norm, near = stick.norm, pool.nearness
+    measured = [(passage, *_match(stick, passage.terms)) for passage in pool.passages]
+    by_words = max((score for _, score, _ in measured), default=0) or norm
+    nearest = max([_PERSONAL.closeness, *(near.closeness.get(p.id, 0) for p in pool.passages)])
+    own: dict[int, Hit] = {}
+    for passage, score, cover in measured:
+        closeness = near.closeness.get(passage.id, 0)
+        # What has no vector yet keeps its whole score for words, and so loses nothing by it.
+        if passage.id in near.compared:
+            score += _MEANING * (by_words * (closeness / nearest) ** 2 - score)
+        if passage.row not in own or score / norm > own[passage.row].score:
+            own[passage.row] = Hit(passage, score / norm, cover / norm, closeness)
+    return own
 
 
 def _match(stick: Yardstick, held: str) -> tuple[float, float]:
     """A BM25 score, and the plain weight of the query's own terms that are there."""
     found = held.split()
+    if stick.weights.keys().isdisjoint(found):
+        return 0, 0
     damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(found) / _USUAL_LENGTH)
     score = cover = 0.0
     for term in sorted(stick.weights.keys() & found):
         count, weight = found.count(term), stick.weights[term]
         score += weight * count * (1 + _SATURATION) / (count + damping)
-        if term in stick.query.terms:
+        if stick.query.seeks(term):
             cover += weight
     return score, cover
 
 
-def _lent(best: Mapping[int, Hit], pool: Pool) -> dict[int, float]:
+def _lent(own: Mapping[int, Hit], pool: Pool) -> dict[int, float]:
     """What each entry gains from the hits next to it: an answer seldom repeats its question's words."""
     rows = {passage.id: passage.row for passage in pool.passages}
     lent: dict[int, float] = defaultdict(float)
     for row, (before, after) in pool.around.items():
-        hit = best[row]
-        forward = list(_FROM_BEFORE)
-        if "?" in hit.passage.entry.text[hit.passage.start : hit.passage.stop]:
-            forward[0] += _ANSWER
+        hit = own[row]
+        text = hit.passage.text
+        forward = _FROM_QUESTION if "?" in text or "？" in text else _FROM_BEFORE
         for passage, share in (*zip(before, _FROM_AFTER, strict=False), *zip(after, forward, strict=False)):
             if passage in rows:
-                gain, before_ = share * hit.score, lent[rows[passage]]
-                lent[rows[passage]] = (gain**_P + before_**_P) ** (1 / _P)
+                lent[rows[passage]] = math.hypot(lent[rows[passage]], share * hit.score)
     return lent
 
 
-def _boost(stick: Yardstick, entry: Entry) -> float:
-    age = max(0.0, stick.now - entry.time)
+def _boost(stick: Yardstick, passage: Passage) -> float:
+    entry = passage.entry
+    # A short passage leaves more of the budget to others.
+    brevity = math.pow(_USUAL_LENGTH / (_USUAL_LENGTH / 3 + passage.terms.count(" ")), _BREVITY_POWER)
     return (
         standing(stick.query, stick.project, entry.scope.project, entry.kind, entry.name)
         * timeliness(stick.query, entry.time)
-        * (1 + _RECENT / (1 + age / _RECENT_SPAN))
+        * (1 + _RECENT / (1 + max(0.0, stick.now - entry.time) / _RECENT_SPAN))
+        * brevity
     )
 
 

@@ -18,7 +18,7 @@ from . import ranking, render
 from .embedding import Embedder
 from .gather import Gatherer
 from .query import parse
-from .ranking import Hit, Yardstick
+from .ranking import Hit, Nearness, Yardstick
 
 if TYPE_CHECKING:
     from .meaning import Meaning
@@ -136,14 +136,14 @@ class Recaller:
                 query = parse(ask.text, ask.now, ask.previous, search.names, explicit=explicit)
             gatherer = Gatherer(search, query, ask.in_prompt, limit)
             gatherer.look_up(_until(ask, _WORDS_SHARE))
-            closeness: dict[int, float] = {}
+            nearness = Nearness()
             if meaning and probe:
                 with gatherer.until(_until(ask, _VECTORS_SHARE)):
-                    meaning.closeness(search, probe, closeness)
+                    meaning.compare(search, probe, nearness)
             stick = Yardstick(
                 query, ask.now, scope.project, ranking.weigh(query, gatherer.counts, search.size)
             )
-            pool = gatherer.pool(stick.weights, closeness, _until(ask, _READING_SHARE))
+            pool = gatherer.pool(stick.weights, nearness, _until(ask, _READING_SHARE))
         return Found(ask, stick, ranking.rank(stick, pool), gatherer.cut_short, probe is not None)
 
     def _meaning(self, embedder: Embedder) -> "Meaning | None":
@@ -160,8 +160,12 @@ class Recaller:
 
 def _remote_hits(found: Found, remote: Sequence[Entry]) -> list[Hit]:
     ask = found.ask
-    wanted = [entry for entry in remote if not ask.in_prompt(entry)]
-    return [] if found.stick.query.is_empty else ranking.rank_remote(found.stick, wanted)
+    if not remote or found.stick.query.is_empty:
+        return []
+    wanted = [e for e in remote if (not ask.kinds or e.kind in ask.kinds) and not ask.in_prompt(e)]
+    # The stored one has the true date and speaker.
+    local = {render.wording(hit) for hit in found.hits}
+    return [hit for hit in ranking.rank_remote(found.stick, wanted) if render.wording(hit) not in local]
 
 
 def _left(ask: Ask, share: float, at_most: float) -> float:

@@ -60,16 +60,20 @@ def compose(stick: Yardstick, hits: Sequence[Hit], budget: int) -> Block:
 
 
 def distinct(hits: Sequence[Hit]) -> Iterator[Hit]:
-    """Each entry and each text once: a note comes back from Honcho as a conclusion."""
-    seen: set[str | tuple[str]] = set()
+    """Each entry and each wording once."""
+    keys: set[str] = set()
+    wordings = {""}
     for hit in hits:
-        passage = hit.passage
-        text = one_line(fold(passage.entry.text[passage.start : passage.stop])).rstrip(".。")
-        if text and text not in seen and (passage.entry.key,) not in seen:
-            seen.add(text)
-            if passage.entry.key:
-                seen.add((passage.entry.key,))
+        key, text = hit.passage.entry.key, wording(hit)
+        if text not in wordings and not (key and key in keys):
+            keys.add(key)
+            wordings.add(text)
             yield hit
+
+
+def wording(hit: Hit) -> str:
+    """Equal for a note and the conclusion that it comes back as from Honcho."""
+    return one_line(fold(hit.passage.text)).rstrip(".。")
 
 
 def passage_of(hit: Hit) -> str:
@@ -84,14 +88,14 @@ def item(stick: Yardstick, hit: Hit, passage: str) -> Item:
     reasons = []
     if shared := [word for word, found in stick.query.words if not held.isdisjoint(found)]:
         reasons.append("shares " + ", ".join(f"“{word}”" for word in shared[:_WORDS_IN_REASON]))
-    elif hit.neighbour:
-        reasons.append("next to a match")
-    elif hit.closeness:
+    elif hit.is_close:
         reasons.append("close in meaning")
-    if not held.isdisjoint(stick.query.context):
-        reasons.append("fits the turn before")
     if timeliness(stick.query, entry.time) > 1:
         reasons.append("from the time asked about")
+    elif not reasons:
+        reasons.append("next to a match" if held.isdisjoint(stick.query.hints) else "names that date")
+    if not held.isdisjoint(stick.query.context):
+        reasons.append("fits the turn before")
     if stick.project and entry.scope.project == stick.project:
         reasons.append("this project")
     if not hit.passage.id:
@@ -123,8 +127,13 @@ def _narrowed(stick: Yardstick, line: _Line, room: int) -> _Line:
     """The best hit, cut down around its matching words if a small budget would leave it out."""
     _, _, entry, start, stop, _ = line.hit.passage
 
-    def worth(span: tuple[int, int]) -> float:
-        return sum(stick.weights.get(term, 0) for term in set(terms(entry.text[span[0] : span[1]])))
+    def weight(first: int, end: int) -> float:
+        return sum(stick.weights.get(term, 0) for term in sorted(set(terms(entry.text[first:end]))))
+
+    def worth(span: tuple[int, int]) -> tuple[float, float]:
+        # Matches away from the edges keep the words around them, which hold the answer.
+        first, end = span
+        return weight(first, end), weight(first + (end - first) // 8, end - (end - first) // 3)
 
     while tokens.count(line.text + "\n") > room and stop - start > _SHORTEST_PASSAGE:
         cut = (stop - start) // 8

@@ -25,7 +25,7 @@ STOP_WORDS = word_set(
     avec ce cette dans de du elle en est et il je la le les mes mon notre nous ou pas que quel quelle qui
     sont sur un une vous como cual del donde el es esta las los mi nuestra nuestro para por se una y
     che di meu minha nao qual um uma
-    в во где и из как какая какои на наш наша не мои моя мы по с у что это я
+    в во где и из как какая какие какое какои на наш наша наше наши не мое мои моя мы по с у что это я
     """
 )
 

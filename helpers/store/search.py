@@ -34,6 +34,10 @@ class Passage(NamedTuple):
     stop: int
     terms: str
 
+    @property
+    def text(self) -> str:
+        return self.entry.text[self.start : self.stop]
+
 
 class Search:
     """One search's access to the index. Every method keeps to the view, the session and the kinds."""

@@ -35,6 +35,9 @@ _KANA_GRAMMAR = regex.compile(
     "^[はがをにのでともへ]|(?:です|ます|でした|ました|ください)か?$|[はがをにのか]$"
 )
 _HANGUL_GRAMMAR = regex.compile("(?<=.)(?:입니다|인가요|에서|으로|[은는이가을를의에])$")
+_INFLECTED = regex.compile(r"[\p{Cyrillic}\p{Greek}]{4,}")
+_ENDING = regex.compile("(?<=...)[аеиоуыэюяьіαεηιουωσ]+$")
+_ROOT_LENGTH = 6
 _IS_HAN = regex.compile(_HAN)
 _IS_SOUTH_EAST = regex.compile(f"[{_SOUTH_EAST}]")
 
@@ -101,7 +104,7 @@ def _terms(chunk: str) -> tuple[str, ...]:
             continue
         name = name[: 4 * _LONGEST_TERM]
         parts = _SEAM.split(name)
-        found += (stem(word[:_LONGEST_TERM]) for part in parts for word in words(part))
+        found += (_root(word[:_LONGEST_TERM]) for part in parts for word in words(part))
         if len(parts) > 1:
             whole = "".join(every_word(_BETWEEN_DIGITS.sub("x", name)))[:_LONGEST_TERM]
             if _IDENTIFIER.search(name):
@@ -113,6 +116,13 @@ def _terms(chunk: str) -> tuple[str, ...]:
 
 
 _cached = lru_cache(maxsize=50_000)(_terms)
+
+
+def _root(word: str) -> str:
+    # These languages inflect at the end of nearly every word; the start alone serves well as a stem.
+    if _INFLECTED.fullmatch(word):
+        return _ENDING.sub("", word)[:_ROOT_LENGTH]
+    return stem(word)
 
 
 def _pieces(run: str) -> list[str]:

@@ -1,0 +1,70 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from honcho_memory.helpers.recall.dates import periods
+
+WEDNESDAY = datetime(2026, 6, 17, 15, tzinfo=UTC).timestamp()
+
+
+def days(text):
+    found, _ = periods(text, WEDNESDAY)
+    return [tuple(datetime.fromtimestamp(t, UTC).date().isoformat() for t in (p.start, p.end)) for p in found]
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "after"),
+    [
+        ("yesterday", "2026-06-16", "2026-06-17"),
+        ("the day before yesterday", "2026-06-15", "2026-06-16"),
+        ("last March", "2026-03-01", "2026-04-01"),
+        ("last June", "2025-06-01", "2025-07-01"),
+        ("in December", "2025-12-01", "2026-01-01"),
+        ("last week", "2026-06-08", "2026-06-15"),
+        ("last month", "2026-05-01", "2026-06-01"),
+        ("last Wednesday", "2026-06-10", "2026-06-11"),
+        ("3 days ago", "2026-06-14", "2026-06-15"),
+        ("two weeks ago", "2026-05-31", "2026-06-07"),
+        ("the past 3 days", "2026-06-14", "2026-06-18"),
+        ("on 2026-03-02.", "2026-03-02", "2026-03-03"),
+        ("March 2nd, 2025", "2025-03-02", "2025-03-03"),
+        ("2 Mar 2025", "2025-03-02", "2025-03-03"),
+        ("May 2024", "2024-05-01", "2024-06-01"),
+        ("in 2024", "2024-01-01", "2025-01-01"),
+    ],
+)
+def test_periods(text, first, after):
+    assert days(text)[0] == (first, after)
+
+
+@pytest.mark.parametrize(
+    "text", ["this may work", "march on", "use 2048 bits", "2026-13-45", "logs/2026-03-02.txt", "PAY-2024"]
+)
+def test_not_dates(text):
+    assert days(text) == []
+
+
+def test_a_date_picks_among_hits(memory):
+    march = memory.say("The outage came from DNS", "2026-03-10T09:00")
+    memory.keep([memory.entry(f"The outage came from disk{n}") for n in range(100)])
+    assert memory.search("what caused the outage last March?")[0] == march
+
+
+@pytest.mark.parametrize(
+    "question", ["what did we do yesterday?", "Summarise yesterday", "what did we decide yesterday?"]
+)
+def test_a_date_alone_recalls_that_day(memory, question):
+    memory.say("Paint the shed", "2026-06-15T09:00")
+    first = memory.say("Upgrade the cluster", "2026-06-16T09:00")
+    second = memory.say("Renew the domain", "2026-06-16T23:00")
+    assert memory.recalled(question) == [first, second]
+
+
+def test_a_date_in_passing_recalls_nothing(memory):
+    memory.say("Upgrade the cluster", "2026-06-16T09:00")
+    assert memory.recalled("Who won the football match yesterday?") == []
+
+
+def test_a_date_is_also_found_where_it_is_written(memory):
+    entry = memory.say("The audit is set for 2026-09-01")
+    assert memory.search("2026-09-01") == memory.recalled("anything planned for 2026-09-01?") == [entry]
