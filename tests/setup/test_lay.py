@@ -1,0 +1,116 @@
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from honcho_memory.helpers.errors import Problem
+from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.setup import lay, packages
+
+
+@pytest.fixture
+def a0(tmp_path, programs):
+    folder = tmp_path / "agent zero"
+    (folder / "helpers").mkdir(parents=True)
+    for name in ("agent.py", "run_ui.py", "helpers/plugins.py"):
+        (folder / name).touch()
+    return folder
+
+
+@pytest.fixture
+def plugin(a0):
+    folder = a0 / "usr/plugins/honcho_memory"
+    folder.mkdir(parents=True)
+    for name in ("config.json", ".toggle-0", "stale.py"):
+        (folder / name).write_text("old")
+    return folder
+
+
+def names(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def test_the_plugin_is_copied_without_the_checkouts_own_files(a0):
+    report = lay.lay_into(a0, None)
+    assert report.folder == a0 / "usr/plugins/honcho_memory"
+    assert {"plugin.yaml", "guard.py", "hooks.py", "helpers", "webui"} <= names(report.folder)
+    assert not {".git", ".venv", "tests", "config.json"} & names(report.folder)
+    assert not list(report.folder.rglob("*.pyc"))
+    assert report.complete
+    assert "sets up its packages when it starts" in report.lines[1]
+
+
+def test_all_that_the_wheel_holds_is_copied():
+    project = tomllib.loads((PLUGIN_DIR / "pyproject.toml").read_text())
+    patterns = [*project["tool"]["setuptools"]["package-data"]["honcho_memory"], "*.py"]
+    shipped = {path.name for pattern in patterns for path in PLUGIN_DIR.glob(pattern.split("/")[0])}
+    assert shipped <= set(lay.CONTENTS)
+
+
+def test_an_update_keeps_the_settings_and_the_switch_and_drops_old_code(a0, plugin):
+    assert lay.lay_into(a0, None).lines[0].startswith("Updated")
+    assert [(plugin / name).read_text() for name in ("config.json", ".toggle-0")] == ["old", "old"]
+    assert not (plugin / "stale.py").exists()
+    assert names(plugin.parent) == {"honcho_memory"}
+
+
+@pytest.mark.parametrize("step", ["copy", "swap"])
+def test_a_failure_leaves_the_old_plugin_whole(a0, plugin, monkeypatch, step):
+    rename = Path.rename
+
+    def fail(*arguments, **options):
+        raise OSError(28, "No space left on device")
+
+    if step == "copy":
+        monkeypatch.setattr(shutil, "copytree", fail)
+    else:
+        monkeypatch.setattr(
+            Path, "rename", lambda old, new: fail() if old.name == "new" else rename(old, new)
+        )
+    with pytest.raises(Problem, match="No space left"):
+        lay.lay_into(a0, None)
+    assert names(plugin) == {"config.json", ".toggle-0", "stale.py"}
+    assert names(plugin.parent) == {"honcho_memory"}
+
+
+def test_a_git_checkout_is_left_alone(a0, plugin):
+    (plugin / ".git").mkdir()
+    with pytest.raises(Problem, match="git checkout"):
+        lay.lay_into(a0, None)
+    assert (plugin / "stale.py").exists()
+
+
+def test_a_containers_usr_folder_is_accepted(tmp_path, programs):
+    for name in ("plugins", "chats"):
+        (tmp_path / "volume" / name).mkdir(parents=True)
+    assert lay.lay_into(tmp_path / "volume", None).folder == tmp_path / "volume/plugins/honcho_memory"
+
+
+def test_a_wrong_folder_an_old_host_and_a_wrong_python_change_nothing(a0):
+    with pytest.raises(Problem, match="is not a folder"):
+        lay.lay_into(a0 / "nowhere", None)
+    with pytest.raises(Problem, match="is not Agent Zero's folder"):
+        lay.lay_into(a0 / "helpers", None)
+    with pytest.raises(Problem, match="not a Python interpreter"):
+        lay.lay_into(a0, a0 / "agent.py")
+    (a0 / "helpers/plugins.py").unlink()
+    with pytest.raises(Problem, match="too old"):
+        lay.lay_into(a0, None)
+    assert names(a0) == {"agent.py", "run_ui.py", "helpers"}
+
+
+def test_the_hosts_python_is_found_and_the_plugin_stays_if_installing_fails(a0, mocker):
+    python = a0 / ".venv/bin/python"
+    python.parent.mkdir(parents=True)
+    python.touch()
+    install = mocker.patch.object(packages, "install", side_effect=Problem("Missing package: honcho-ai."))
+    report = lay.lay_into(a0, None)
+    install.assert_called_once_with(python)
+    assert (report.complete, (report.folder / "plugin.yaml").exists()) == (False, True)
+    assert "honcho-ai" in report.lines[1]
+
+
+def test_a_given_python_that_has_everything_is_left_as_it_is(a0):
+    assert lay.lay_into(a0, Path(sys.executable)).lines[1] == f"{sys.executable} has every package."
