@@ -28,6 +28,9 @@ class Notices:
         if changed:
             self._show(Notice(level, text))
 
+    def is_troubled(self, topic: str) -> bool:
+        return topic in self._states
+
     def well(self, topic: str, text: str = "") -> None:
         """End the trouble with `topic`, and say `text` if there was any."""
         with self._lock:

@@ -7,6 +7,10 @@ from hypothesis import HealthCheck, settings
 
 from honcho_memory.helpers.notices import Notices
 from honcho_memory.helpers.store.store import Store
+from support.fake_honcho import FakeHoncho
+from support.fake_host import FakeHost
+from support.faults import FaultyProxy
+from support.rig import Rig
 
 settings.register_profile(
     "seeded",
@@ -57,3 +61,33 @@ def notices():
 @pytest.fixture
 def store(tmp_path, notices):
     return Store(tmp_path / "data", Notices(notices.append))
+
+
+@pytest.fixture
+def honcho():
+    """A stand-in Honcho server."""
+    with FakeHoncho() as server:
+        yield server
+
+
+@pytest.fixture(params=["stand-in", "real"])
+def any_honcho(request):
+    """The stand-in and, when HONCHO_TEST_URL is set, the real server behind a proxy with the same faults."""
+    url = os.environ.get("HONCHO_TEST_URL")
+    if request.param == "real" and not url:
+        pytest.skip("HONCHO_TEST_URL is not set")
+    with FaultyProxy(url) if request.param == "real" else FakeHoncho() as server:
+        yield server
+
+
+@pytest.fixture
+def rig(tmp_path):
+    with Rig(tmp_path / "a0") as made:
+        yield made
+
+
+@pytest.fixture
+def host(tmp_path):
+    """A stand-in Agent Zero that has loaded the plugin's real entry points."""
+    with FakeHost(tmp_path / "a0") as made:
+        yield made

@@ -3,9 +3,9 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..model import MESSAGE, USER, Entry, Scope
+from ..model import MESSAGE, NOTE, USER, Entry, Scope
 from . import forgotten, index
 from .scope import View
 
@@ -13,6 +13,13 @@ from .scope import View
 @dataclass(frozen=True, slots=True)
 class ChatDigest:
     opening: Entry
+    last_time: float
+
+
+@dataclass(frozen=True, slots=True)
+class SessionDigest:
+    name: str
+    messages: int
     last_time: float
 
 
@@ -50,6 +57,14 @@ def add(db: sqlite3.Connection, entry: Entry) -> bool:
     if inserted.rowcount and inserted.lastrowid:
         index.add(db, inserted.lastrowid, entry)
     return bool(inserted.rowcount)
+
+
+def touch(db: sqlite3.Connection, key: str, time: float) -> None:
+    """Date an entry anew."""
+    for row in db.execute("SELECT * FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
+        index.remove(db, row["id"], from_row(row))
+        db.execute("UPDATE entries SET time = ? WHERE id = ?", (time, row["id"]))
+        index.add(db, row["id"], replace(from_row(row), time=time))
 
 
 def archive(db: sqlite3.Connection, key: str) -> None:
@@ -110,8 +125,31 @@ def known_keys(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
     return {key for (key,) in rows}
 
 
-def count_by_kind(db: sqlite3.Connection) -> dict[str, int]:
-    totals: dict[str, int] = {}
-    for kind, count in db.execute("SELECT kind, count(*) FROM entries GROUP BY person, kind"):
-        totals[kind] = totals.get(kind, 0) + count
-    return totals
+def is_hidden(db: sqlite3.Connection, view: View, session: str, text: str = "") -> bool:
+    """Whether a Honcho session, or a note's copy there, holds something that is out of view here.
+
+    A project that was isolated later has left both in the shared workspace.
+    """
+    if session:
+        source = "entries AS e INDEXED BY entries_by_session WHERE e.session = :session AND e.kind = :message"
+    else:
+        source = "entries AS e WHERE e.person = :view_person AND e.kind = :note AND e.text = :text"
+    values = view.parameters | {"session": session, "text": text, "message": MESSAGE, "note": NOTE}
+    return db.execute(f"SELECT 1 FROM {source} AND NOT ({view.sql}) LIMIT 1", values).fetchone() is not None
+
+
+def of_session(
+    db: sqlite3.Connection, view: View, session: str, limit: int, *, latest: bool = False
+) -> list[Entry]:
+    """The first messages of a session or, newest first, its latest."""
+    condition, order = "e.session = :session AND +e.kind = :kind", "e.id DESC" if latest else "e.id"
+    return list(select(db, view, condition, order, limit, session=session, kind=MESSAGE))
+
+
+def sessions(db: sqlite3.Connection, view: View, limit: int) -> list[SessionDigest]:
+    rows = db.execute(
+        f"SELECT session, count(*), max(time) FROM entries AS e WHERE {view.sql} AND kind = :kind"
+        " GROUP BY session ORDER BY 3 DESC LIMIT :limit",
+        view.parameters | {"kind": MESSAGE, "limit": limit},
+    )
+    return [SessionDigest(*row) for row in rows]

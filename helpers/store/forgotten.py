@@ -3,6 +3,29 @@
 import sqlite3
 from collections.abc import Iterable
 
+from ..model import Destination, Entry
+from ..text import digest, one_line
+
+
+def content_mark(entry: Entry) -> str:
+    """Finds the same message again in an import, where it has another key."""
+    return "entry:" + digest(entry.scope.chat, entry.role, one_line(entry.text))
+
+
+def note_mark(text: str) -> str:
+    """Finds a note's copy among Honcho's conclusions."""
+    return "note:" + digest(one_line(text.replace("\u200b", "")))
+
+
+def private_mark(chat: str) -> str:
+    """Keeps a chat that was ever private out of imports."""
+    return f"private:{chat}"
+
+
+def session_mark(destination: Destination, session: str) -> str:
+    """Marks a Honcho session whose summary may hold something forgotten."""
+    return "session:" + digest(destination.url, destination.workspace, session)
+
 
 def add(db: sqlite3.Connection, marks: Iterable[str]) -> None:
     db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", ((mark,) for mark in marks))
@@ -10,3 +33,7 @@ def add(db: sqlite3.Connection, marks: Iterable[str]) -> None:
 
 def has(db: sqlite3.Connection, mark: str) -> bool:
     return db.execute("SELECT 1 FROM forgotten WHERE mark = ?", (mark,)).fetchone() is not None
+
+
+def remove(db: sqlite3.Connection, mark: str) -> None:
+    db.execute("DELETE FROM forgotten WHERE mark = ?", (mark,))

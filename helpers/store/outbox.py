@@ -6,7 +6,7 @@ or `rejected`. Sent rows stay: they say where an entry went, which forgetting ne
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
 from ..model import MESSAGE, Destination, Entry, Route
@@ -19,6 +19,8 @@ REJECTED = "rejected"
 ADD_MESSAGE = "message"
 ADD_CONCLUSION = "conclusion"
 ERASE = "erase"
+#: An erasure that is repeated once Honcho has finished reasoning about a session.
+RECHECK = "recheck"
 
 _WAITING = "state IN ('queued', 'flight')"
 _DESTINATION = "d.url, d.workspace, d.project, d.profile, d.key_mark"
@@ -31,6 +33,15 @@ class Lane:
     url: str
     workspace: str
     session: str
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where in Honcho something about one peer lies."""
+
+    destination: Destination
+    session: str
+    about: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +61,14 @@ class Row:
     #: Why it was rejected, or what is to be erased.
     detail: str
 
+    @property
+    def place(self) -> Place:
+        return Place(self.destination, self.session, self.about)
+
+    @property
+    def may_have_arrived(self) -> bool:
+        return self.state != QUEUED or self.parts_done > 0
+
 
 @dataclass(frozen=True, slots=True)
 class Counts:
@@ -57,6 +76,11 @@ class Counts:
     uploaded: int = 0
     rejected: int = 0
     erasures: int = 0
+    rechecks: int = 0
+
+    @property
+    def waiting(self) -> int:
+        return self.queued + self.erasures
 
 
 def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
@@ -71,14 +95,26 @@ def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
     )
 
 
-def queue_erasure(
-    db: sqlite3.Connection, destination: Destination, session: str, about: str, order: str, due: float
+def queue_order(
+    db: sqlite3.Connection, place: Place, action: str, order: Mapping[str, object], due: float = 0
 ) -> None:
+    """Queue work that belongs to no entry, such as an erasure."""
     db.execute(
         "INSERT INTO outbox (destination, session, action, key, peer, about, due, detail)"
         " VALUES (?, ?, ?, '', ?, ?, ?, ?)",
-        (_destination_id(db, destination), session, ERASE, about, about, due, order),
+        (
+            _destination_id(db, place.destination),
+            place.session,
+            action,
+            *[place.about] * 2,
+            due,
+            json.dumps(order),
+        ),
     )
+
+
+def orders(db: sqlite3.Connection) -> list[Row]:
+    return _rows(db, "o.key = ''")
 
 
 def heads(db: sqlite3.Connection) -> list[Row]:
@@ -115,13 +151,8 @@ def for_keys(db: sqlite3.Connection, keys: Iterable[str]) -> list[Row]:
     return _rows(db, "o.key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
 
 
-def rejected(db: sqlite3.Connection) -> list[Row]:
-    return _rows(db, "o.state = ?", REJECTED)
-
-
-def entry_row(db: sqlite3.Connection, row: Row) -> sqlite3.Row | None:
-    found: sqlite3.Row | None = db.execute("SELECT * FROM entries WHERE key = ?", (row.key,)).fetchone()
-    return found
+def rejected(db: sqlite3.Connection, limit: int) -> list[Row]:
+    return _rows(db, "o.id IN (SELECT id FROM outbox WHERE state = ? ORDER BY id LIMIT ?)", REJECTED, limit)
 
 
 def mark(db: sqlite3.Connection, rows: Iterable[Row], state: str, due: float = 0) -> int:
@@ -154,13 +185,13 @@ def remove(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
 
 def counts(db: sqlite3.Connection) -> Counts:
     by_state = dict(db.execute("SELECT state, count(*) FROM outbox GROUP BY state").fetchall())
-    erasures = dict(db.execute("SELECT state, count(*) FROM outbox WHERE key = '' GROUP BY state").fetchall())
-    waiting_erasures = erasures.get(QUEUED, 0)
+    by_action = dict(db.execute("SELECT action, count(*) FROM outbox WHERE key = '' GROUP BY 1").fetchall())
     return Counts(
-        queued=by_state.get(QUEUED, 0) + by_state.get(FLIGHT, 0) - waiting_erasures,
-        uploaded=by_state.get(SENT, 0) - erasures.get(SENT, 0),
+        queued=by_state.get(QUEUED, 0) + by_state.get(FLIGHT, 0) - sum(by_action.values()),
+        uploaded=by_state.get(SENT, 0),
         rejected=by_state.get(REJECTED, 0),
-        erasures=waiting_erasures,
+        erasures=by_action.get(ERASE, 0),
+        rechecks=by_action.get(RECHECK, 0),
     )
 
 
@@ -187,3 +218,11 @@ def _rows(db: sqlite3.Connection, condition: str, *values: object) -> list[Row]:
         values,
     )
     return [Row(row[0], Destination(*row[1:6]), *row[6:]) for row in rows]
+
+
+def sessions_after(db: sqlite3.Connection, row: Row) -> set[str]:
+    """The sessions that this store has written to since the row was queued."""
+    found = db.execute(
+        "SELECT DISTINCT session FROM outbox WHERE id > ? AND action = ?", (row.id, ADD_MESSAGE)
+    )
+    return {session for (session,) in found}

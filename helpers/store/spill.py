@@ -81,5 +81,5 @@ def _encode(entry: Entry, route: Route | None) -> bytes:
 def _decode(line: bytes) -> Record:
     record = dict(json.loads(line))
     route = record.pop("route")
-    entry = Entry(**record | {"scope": Scope(*record["scope"])})
+    entry = Entry(scope=Scope(*record.pop("scope")), **record)
     return entry, Route(Destination(*route[0]), *route[1:]) if route else None

@@ -4,6 +4,8 @@ import json
 import sqlite3
 from typing import Any
 
+_HAS_PREFIX = "substr(key, 1, length(:prefix)) = :prefix"
+
 
 def get(db: sqlite3.Connection, key: str) -> Any:
     row = db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
@@ -15,4 +17,9 @@ def put(db: sqlite3.Connection, key: str, value: object) -> None:
 
 
 def drop(db: sqlite3.Connection, prefix: str) -> None:
-    db.execute("DELETE FROM state WHERE substr(key, 1, length(:prefix)) = :prefix", {"prefix": prefix})
+    db.execute(f"DELETE FROM state WHERE {_HAS_PREFIX}", {"prefix": prefix})
+
+
+def under(db: sqlite3.Connection, prefix: str) -> list[Any]:
+    rows = db.execute(f"SELECT value FROM state WHERE {_HAS_PREFIX} ORDER BY key", {"prefix": prefix})
+    return [json.loads(value) for (value,) in rows]

@@ -1,5 +1,8 @@
 """The store as the rest of the plugin sees it: a data folder that keeps working when its file does not."""
 
+import os
+import secrets
+import socket
 import sqlite3
 import threading
 from collections import deque
@@ -9,14 +12,17 @@ from pathlib import Path
 
 from ..model import Entry, Route, Scope
 from ..notices import Notices
-from ..text import counted
-from . import entries, outbox, salvage, spill
+from ..paths import open_private
+from ..text import counted, digest
+from . import entries, outbox, salvage, spill, state
 from .database import LOCK_WAIT, transaction
 from .errors import CORRUPT, LOCKED, StoreError, translate
 from .locks import exclusively
 from .scope import View
 
 _TOPIC = "store"
+# Stands for the chats whose messages are being folded just now.
+_FOLDING = "\0"
 
 
 class Store:
@@ -28,6 +34,9 @@ class Store:
     ) -> None:
         self.folder = folder
         self.path = folder / "memory.db"
+        #: Tells this store's uploads from other machines'.
+        self.origin = digest(socket.gethostname(), str(folder), length=12)
+        self._stamp = str(folder / "forgotten.stamp")
         self._notices = notices
         self._isolated_projects = isolated_projects
         self._spill = spill.Spill(folder)
@@ -35,10 +44,23 @@ class Store:
         self._held: deque[spill.Record] = deque()
         self._holding = threading.Lock()
         self._folding = threading.Lock()
+        self._unfolded_chats: set[str] = set()
         self._suspect = False
 
     def view(self, scope: Scope) -> View:
         return View(scope, self._isolated_projects())
+
+    def epoch(self) -> str:
+        """Changes whenever any process forgets something. Costs no query, so every turn can ask."""
+        try:
+            with open(self._stamp, "rb", buffering=0) as file:
+                return file.read(64).decode(errors="replace")
+        except OSError:
+            return ""
+
+    def new_epoch(self) -> None:
+        with self._watched(), open(open_private(self._stamp, os.O_WRONLY), "wb") as file:
+            file.write(secrets.token_hex(8).encode())
 
     @contextmanager
     def reading(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
@@ -50,21 +72,33 @@ class Store:
         with self._watched(), transaction(self.path, write=True, wait=wait) as db:
             yield db
 
-    def append(self, entry: Entry, route: Route | None) -> None:
-        """Put an entry on disk without waiting for anything. `fold` moves it into the store."""
+    def append(self, entry: Entry, route: Route | None) -> bool:
+        """Put an entry on disk without waiting for anything; `fold` moves it into the store.
+
+        False if the disk would not take it. It then waits in memory, and the user is told.
+        """
         with self._holding:
             self._held.append((entry, route))
         try:
-            self._spill_held()
+            self.spill_held()
         except StoreError as fault:
             self.report(fault)
+            return False
+        finally:
+            self._unfolded_chats.add(entry.scope.chat)
+        return True
+
+    def has_unfolded(self, besides: str) -> bool:
+        """Whether something may wait to be folded that is not just from the chat `besides`."""
+        return self._unfolded_chats != {besides} or not besides
 
     def fold(self, wait: float = LOCK_WAIT) -> int:
         """Move what was spilled into the store, in order. Returns the number of new entries."""
         if not self._folding.acquire(timeout=wait):
             raise StoreError(LOCKED, self.path)
+        chats, self._unfolded_chats = self._unfolded_chats, {_FOLDING}
         try:
-            self._spill_held()
+            self.spill_held()
             if self._spill.is_empty():
                 return 0
             with self.writing(wait) as db:
@@ -76,7 +110,11 @@ class Store:
                     path.unlink(missing_ok=True)
             self._notices.well(_TOPIC, "The memory store works again, and holds what was waiting.")
             return added
+        except StoreError:
+            self._unfolded_chats |= chats
+            raise
         finally:
+            self._unfolded_chats.discard(_FOLDING)
             self._folding.release()
 
     def mend(self, *, thorough: bool = False) -> None:
@@ -94,6 +132,10 @@ class Store:
                 )
         self._suspect = False
 
+    def try_writing(self) -> None:
+        with self.writing() as db:
+            state.put(db, "checked", secrets.token_hex(4))
+
     def report(self, fault: StoreError) -> None:
         """Tell the user about a fault, once. Damage is reported by `mend`, with its outcome."""
         if fault.kind != CORRUPT:
@@ -107,7 +149,7 @@ class Store:
                 raise
             return False
 
-    def _spill_held(self) -> None:
+    def spill_held(self) -> None:
         with self._holding, self._watched():
             while self._held:
                 self._spill.append(*self._held[0])

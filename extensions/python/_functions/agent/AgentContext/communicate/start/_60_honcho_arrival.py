@@ -1,0 +1,14 @@
+"""Notes where a message came from."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[7] / "guard.py"))
+
+
+class HonchoArrival(Extension):
+    def execute(self, **kwargs: Any) -> None:
+        guard.call("arrivals.on_communicate", kwargs.get("data"))

@@ -1,0 +1,14 @@
+"""Forgets a deleted chat, if the settings ask for that."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[7] / "guard.py"))
+
+
+class HonchoRemove(Extension):
+    def execute(self, **kwargs: Any) -> None:
+        guard.call("events.on_remove", kwargs.get("data"))

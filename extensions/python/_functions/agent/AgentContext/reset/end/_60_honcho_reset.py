@@ -1,0 +1,14 @@
+"""Unloads memory from a chat that was reset."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[7] / "guard.py"))
+
+
+class HonchoReset(Extension):
+    def execute(self, **kwargs: Any) -> None:
+        guard.call("events.on_reset", kwargs.get("data"))

@@ -1,0 +1,14 @@
+"""Wakes the workers and warms the cache, in the background."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
+
+
+class HonchoWake(Extension):
+    def execute(self, **kwargs: Any) -> None:
+        guard.call("events.on_agent_init", self.agent)

@@ -1,0 +1,14 @@
+"""Wakes the workers once a minute."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
+
+
+class HonchoTick(Extension):
+    async def execute(self, **kwargs: Any) -> None:
+        await guard.acall("events.on_tick")

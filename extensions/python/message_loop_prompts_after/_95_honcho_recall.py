@@ -1,0 +1,14 @@
+"""Adds this turn's recall after the history."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
+
+
+class HonchoRecall(Extension):
+    async def execute(self, **kwargs: Any) -> None:
+        await guard.acall("recall.on_prompt", self.agent, **kwargs)

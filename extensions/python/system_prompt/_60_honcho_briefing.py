@@ -1,0 +1,14 @@
+"""Adds the briefing, after the host's own parts of the system prompt."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
+
+
+class HonchoBriefing(Extension):
+    async def execute(self, **kwargs: Any) -> None:
+        await guard.acall("briefing.on_system_prompt", self.agent, **kwargs)

@@ -1,0 +1,89 @@
+"""The one guard between Agent Zero and the plugin. The host does not isolate a plugin's errors.
+
+Every entry point loads this file by its path and reaches the plugin only through it. It imports
+nothing of the plugin's until it is called, so a broken core, a missing package or a misnamed folder
+costs one notice and never a chat. With HONCHO_MEMORY_STRICT=1, as in the tests, it re-raises.
+"""
+
+import html
+import importlib
+import os
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+_NAME = "honcho_memory"
+_FOLDER = Path(__file__).parent.name
+# Outlives the host's purges of plugin modules, and the many copies of this one.
+_told: set[str] = vars(sys.modules.setdefault("_honcho_memory_guard", ModuleType("guard"))).setdefault(
+    "told", set()
+)
+
+
+def call(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any) -> Any:
+    """Run `target`, which is MODULE.FUNCTION in helpers/host/; on any error return `fallback`."""
+    try:
+        return _find(target)(*args, **kwargs)
+    except Exception as error:  # noqa: BLE001
+        return _contain(error, fallback)
+
+
+async def acall(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any) -> Any:
+    try:
+        return await _find(target)(*args, **kwargs)
+    except Exception as error:  # noqa: BLE001
+        return _contain(error, fallback)
+
+
+async def command(payload: dict[str, Any]) -> Any:
+    effect = {"type": "toast", "level": "error", "message": "Honcho Memory failed; see the notifications."}
+    return await acall("commands.run", payload, fallback={"text": "", "effects": [effect]})
+
+
+async def tool(name: str, agent: Any, arguments: dict[str, Any]) -> Any:
+    return await acall("tools.run", name, agent, arguments, fallback="error: memory is unavailable")
+
+
+class _CannotLoad(Exception):
+    pass
+
+
+def _find(target: str) -> Any:
+    if _FOLDER != _NAME:
+        raise _CannotLoad(f"its folder is named {_FOLDER}. Rename it to {_NAME}")
+    module, function = target.split(".")
+    try:
+        return getattr(importlib.import_module(f"usr.plugins.{_NAME}.helpers.host.{module}"), function)
+    except Exception as error:
+        raise _CannotLoad(f"it could not load ({_describe(error)}). Reinstall or update it") from error
+
+
+def _contain(error: Exception, fallback: Any) -> Any:
+    if os.environ.get("HONCHO_MEMORY_STRICT") == "1":
+        raise error
+    if isinstance(error, _CannotLoad):
+        kind, text = "load", f"Memory is off, because {error}. Chats work as usual."
+    else:
+        kind = type(error).__name__
+        text = f"Memory met an error ({_describe(error)}). The chat goes on; the console has the details."
+    if kind not in _told:
+        _told.add(kind)
+        try:
+            traceback.print_exception(error)
+            host = importlib.import_module("helpers.notification")
+            host.NotificationManager.send_notification(
+                host.NotificationType.ERROR,
+                host.NotificationPriority.HIGH,
+                html.escape(text),
+                "Honcho Memory",
+                display_time=15,
+            )
+        except Exception:  # noqa: BLE001
+            return fallback
+    return fallback
+
+
+def _describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error)[:200]}"

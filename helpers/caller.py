@@ -1,0 +1,56 @@
+"""Who is using memory, from where, and under which settings."""
+
+from dataclasses import dataclass
+
+from . import ids
+from .model import ASSISTANT, OWNER, Destination, Route, Scope
+from .settings.resolve import Settings
+from .text import digest
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    scope: Scope
+    settings: Settings
+    #: The Honcho session that this chat writes to.
+    session: str = ""
+    #: Nothing of the chat is stored, embedded or sent. Embedded memory is still read.
+    private: bool = False
+    #: Passages that the person marked private, kept out of whatever repeats them.
+    withheld: tuple[str, ...] = ()
+
+    @property
+    def is_owner(self) -> bool:
+        return self.scope.person == OWNER
+
+    @property
+    def peer(self) -> str:
+        return self.settings.user_peer if self.is_owner else peer_of(self.scope.person)
+
+    @property
+    def destination(self) -> Destination | None:
+        """The Honcho workspace that holds this scope's memory, if there is one."""
+        settings, scope = self.settings, self.scope
+        if not settings.address:
+            return None
+        workspace = (
+            ids.make(f"{settings.workspace}--{scope.project}") if scope.isolated else settings.workspace
+        )
+        return Destination(
+            settings.address, workspace, scope.project, scope.profile, key_mark(settings.api_key)
+        )
+
+    def route(self, role: str) -> Route | None:
+        if (destination := self.destination) is None:
+            return None
+        writer = self.settings.agent_peer if role == ASSISTANT else self.peer
+        return Route(destination, writer, self.peer, self.settings.max_message_length)
+
+
+def peer_of(person: str) -> str:
+    """The Honcho peer of someone who is not the owner."""
+    return ids.make(person.replace(":", "-", 1))
+
+
+def key_mark(api_key: str) -> str:
+    return digest("key", api_key, length=8) if api_key else ""

@@ -1,0 +1,53 @@
+"""forget."""
+
+import sys
+
+import click
+
+from ..errors import Problem
+from ..knowledge.forgetting import Kind, Target
+from ..recall.plain import day
+from ..text import counted, preview
+from .shell import Shell, say, show
+
+
+@click.command()
+@click.option("--chat", metavar="ID", help="Everything from this chat.")
+@click.option("--entry", metavar="ID", help="One entry; search prints the ids.")
+@click.option("--match", metavar="TEXT", help="Every entry that holds all these words.")
+@click.option("--person", metavar="ID", help="Everything of this person, such as telegram:1001.")
+@click.option("--all", "everything", is_flag=True, help="Everything, of every person and project.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.pass_obj
+def forget(
+    shell: Shell,
+    chat: str | None,
+    entry: str | None,
+    match: str | None,
+    person: str | None,
+    everything: bool,
+    yes: bool,
+) -> int:
+    """Delete entries here, and queue their deletion in Honcho."""
+    given: dict[Kind, str | None] = {"chat": chat, "entry": entry, "anywhere": match, "person": person}
+    targets = [Target(kind, value) for kind, value in given.items() if value is not None]
+    targets += [Target("all")] if everything else []
+    if len(targets) != 1 or not (everything or targets[0].value.strip()):
+        raise click.UsageError("Give one of --chat ID, --entry ID, --match TEXT, --person ID and --all.")
+    plan = shell.memory.forgetting.plan(shell.caller, targets[0])
+    if not plan.keys:
+        show("Nothing in memory matches that.")
+        return 0
+    if not yes:
+        for sample in plan.samples:
+            say(f"{sample.key}  {day(sample.time)}  {preview(sample.text, 120)}")
+        question = f"Forget {counted(len(plan.keys), 'entry', 'entries')}? It cannot be undone. [y/N]"
+        say(question)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise Problem("Nothing was forgotten. --yes forgets without asking.")
+    outcome = shell.memory.forget(plan)
+    show(str(outcome))
+    return 1 if outcome.damaged_files else 0
+
+
+COMMANDS = [forget]

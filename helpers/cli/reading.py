@@ -1,0 +1,127 @@
+"""briefing, recall, search and demo."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from ..caller import Caller
+from ..model import Block, Item, Scope
+from ..paths import PLUGIN_DIR
+from ..recall.plain import day
+from ..settings.resolve import Layer, resolve
+from ..text import preview
+from .shell import Shell, say, show, show_json
+
+_DEMO_QUESTION = "Which port does the staging database use now?"
+_DEMO_NOTE = "I prefer short answers, with the command first."
+
+_tokens = click.option(
+    "--tokens", type=click.IntRange(min=0), metavar="N", help="The budget, in place of the setting."
+)
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.command()
+@_tokens
+@_json
+@click.pass_obj
+def briefing(shell: Shell, tokens: int | None, as_json: bool) -> None:
+    """Print the block that a new chat starts with."""
+    if not _is_on(shell):
+        _print(Block(), as_json)
+        return
+    loaded = shell.memory.reader.load(shell.caller, budget=tokens)
+    if loaded.trouble:
+        say(f"{loaded.trouble} This is from the embedded store and the cache.")
+    _print(loaded.block, as_json)
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@_tokens
+@_json
+@click.pass_obj
+def recall(shell: Shell, query: tuple[str, ...], tokens: int | None, as_json: bool) -> None:
+    """Print the block that this message would get.
+
+    With - as the QUERY, read one query a line and answer one JSON object a line.
+    """
+    budget = shell.caller.settings.recall_tokens if tokens is None else tokens
+    is_on = _is_on(shell)
+    shell.memory.upkeep.embed_all()
+    is_piped = query == ("-",)
+    lines = (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
+    for text in lines if is_piped else [" ".join(query)]:
+        _print(
+            shell.memory.reader.recall(shell.caller, text, budget) if is_on else Block(), as_json or is_piped
+        )
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@_json
+@click.pass_obj
+def search(shell: Shell, query: tuple[str, ...], as_json: bool) -> None:
+    """List the entries that match, best first."""
+    settings = shell.caller.settings
+    shell.memory.upkeep.embed_all()
+    results = shell.memory.reader.search(shell.caller, " ".join(query), settings.search_limit)
+    if results.without_honcho == "unreachable":
+        say("Honcho did not answer; these are from the embedded store.")
+    if as_json:
+        show_json({"items": [_described(item) for item in results.items]})
+        return
+    for item in results.items:
+        entry = item.entry
+        who = (entry.name or entry.role) if entry.kind == "message" else entry.kind
+        show(f"{entry.key}  {day(entry.time)}  {who}: {preview(item.text, settings.tool_preview_length)}")
+    if not results.items:
+        say("Nothing matches.")
+
+
+@click.command()
+def demo() -> None:
+    """Import the examples into a temporary store, and print what a new chat is told."""
+    # The defaults alone: whatever the user has set up, the demo sends nothing anywhere.
+    caller = Caller(Scope(), resolve([Layer("demo", {"endpoint": "embedded", "embeddings": "off"})], {}))
+    with tempfile.TemporaryDirectory() as folder, Shell(Path(folder)) as shell:
+        memory = shell.memory
+        tally = memory.importer.run(caller, [PLUGIN_DIR / "examples"], say)
+        memory.remember(caller, _DEMO_NOTE, "preference")
+        say(f"Imported {tally.added} example messages and saved one note, in a temporary store.")
+        show(f"A new chat starts with:\n\n{memory.reader.load(caller).block.text}\n")
+        block = memory.reader.recall(caller, _DEMO_QUESTION, caller.settings.recall_tokens)
+        show(f'Asked "{_DEMO_QUESTION}", it is also told:\n\n{block.text}')
+
+
+def _is_on(shell: Shell) -> bool:
+    if not shell.caller.settings.enabled:
+        say("Memory is switched off in the settings.")
+    return shell.caller.settings.enabled
+
+
+def _print(block: Block, as_json: bool) -> None:
+    if as_json:
+        show_json(
+            {"text": block.text, "tokens": block.tokens, "items": [_described(item) for item in block.items]}
+        )
+    elif block.text:
+        show(block.text)
+    else:
+        say("Nothing would be added to the prompt.")
+
+
+def _described(item: Item) -> dict[str, object]:
+    entry = item.entry
+    return {
+        "id": entry.key,
+        "kind": entry.kind,
+        "text": item.text,
+        "chat": entry.scope.chat or None,
+        "source_id": entry.source_id or None,
+    }
+
+
+COMMANDS = [briefing, recall, search, demo]

@@ -1,0 +1,78 @@
+"""What every command shares: the memory, the caller, and ways to print."""
+
+import json
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import click
+
+from ..caller import Caller
+from ..honcho_helper import Memory
+from ..knowledge.callers import Origin, on_behalf
+from ..paths import PLUGIN_NAME
+from ..recall.embedding import Embedder, local_embedder
+from ..settings.resolve import Settings
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Shell:
+    def __init__(self, data: Path | None, project: str = "", person: str = "") -> None:
+        self._data = data
+        self._project = project
+        self._person = person
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "unchecked" in vars(self):
+            self.unchecked.close()
+
+    @cached_property
+    def unchecked(self) -> Memory:
+        """The memory, with its store not yet opened."""
+        return Memory(
+            self._folder(), lambda notice: say(notice.text), embedder_for=self._embedder, background=False
+        )
+
+    @cached_property
+    def memory(self) -> Memory:
+        self.unchecked.upkeep.settle()
+        return self.unchecked
+
+    @cached_property
+    def caller(self) -> Caller:
+        return on_behalf(self.unchecked.caller(Origin(project=self._project)), self._person)
+
+    @cached_property
+    def _local_model(self) -> Embedder | None:
+        return local_embedder()
+
+    def _embedder(self, settings: Settings) -> Embedder | None:
+        # A host's store is indexed with the host's model, which only the host can run.
+        return None if settings.embeddings == "off" or self.unchecked.settings.usr else self._local_model
+
+    def _folder(self) -> Path:
+        if self._data is None:
+            from platformdirs import user_data_path
+
+            return user_data_path("honcho-memory", appauthor=False)
+        folder = self._data.expanduser().resolve()
+        is_host = (folder / "run_ui.py").is_file() and (folder / "usr").is_dir()
+        return folder / "usr" / PLUGIN_NAME if is_host else folder
+
+
+def show(text: str) -> None:
+    """A result. Stored text must not drive the terminal."""
+    click.echo(_CONTROL.sub("\ufffd", text))
+
+
+def say(text: str) -> None:
+    click.echo(_CONTROL.sub("\ufffd", text), err=True)
+
+
+def show_json(value: object) -> None:
+    click.echo(json.dumps(value))

@@ -1,0 +1,83 @@
+"""import, remember and sync."""
+
+from pathlib import Path
+
+import click
+
+from ..errors import Problem
+from ..knowledge.notes import TYPES
+from ..text import counted
+from .shell import Shell, say, show
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
+@click.pass_obj
+def import_(shell: Shell, paths: tuple[Path, ...]) -> int:
+    """Store transcripts locally. Importing again adds nothing."""
+    tally = _switched_on(shell).memory.importer.run(shell.caller, paths, say)
+    extras = {"already stored": tally.known, "left out": tally.left_out, "bad": tally.faults}
+    rest = "".join(f", {count:,} {what}" for what, count in extras.items() if count)
+    show(f"Imported {counted(tally.added, 'message')}{rest}.")
+    return 1 if tally.faults else 0
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--type", "note_type", type=click.Choice(TYPES, case_sensitive=False), default=TYPES[0])
+@click.option(
+    "--replaces", default="", metavar="NOTE", help="The id, or some words, of the note that this corrects."
+)
+@click.pass_obj
+def remember(shell: Shell, text: tuple[str, ...], note_type: str, replaces: str) -> None:
+    """Save a note."""
+    saved = _switched_on(shell).memory.remember(shell.caller, " ".join(text), note_type, replaces)
+    show(f"{'Already noted' if saved.is_repeat else 'Saved'} as {saved.note.key}.")
+    if shell.caller.destination and not saved.is_repeat:
+        say("It is queued for Honcho; sync, or a running Agent Zero, delivers it.")
+
+
+@click.command()
+@click.option(
+    "--backlog", is_flag=True, help="First queue what was stored without Honcho. This may cost money."
+)
+@click.option("--retry", is_flag=True, help="Also send what was set aside.")
+@click.option("--timeout", type=click.FloatRange(min=0), default=60, metavar="S", show_default=True)
+@click.pass_obj
+def sync(shell: Shell, backlog: bool, retry: bool, timeout: float) -> int:
+    """Deliver what is queued. Exits 0 only when nothing waits."""
+    memory, settings = shell.memory, shell.caller.settings
+    memory.forgetting.expire()
+    if backlog:
+        estimate = memory.backlog.estimate()
+        if not (settings.address or estimate.entries):
+            raise Problem("Honcho is not in use, so nothing was queued. Set HONCHO_URL or HONCHO_API_KEY.")
+        say(f"Backlog: {estimate}.")
+        memory.backlog.queue()
+    memory.retry(set_aside=retry)
+    before = memory.reporter.counts()
+    memory.sync(timeout)
+    after = memory.reporter.counts()
+    uploaded = max(0, after.uploaded - before.uploaded)
+    show(f"Uploaded {uploaded:,}; {after.waiting:,} waiting, {after.rejected:,} set aside.")
+    for line in memory.reporter.held():
+        say(f"Held: {line}.")
+    if after.rejected:
+        say("status lists what is set aside, and sync --retry sends it again.")
+    if after.rechecks:
+        say(
+            "Honcho is still reasoning about a session with forgotten messages; a later sync checks it again."
+        )
+    is_misconfigured = (
+        settings.enabled and settings.endpoint != "embedded" and not settings.address and settings.warnings
+    )
+    return 1 if after.waiting or after.rejected or is_misconfigured else 0
+
+
+def _switched_on(shell: Shell) -> Shell:
+    if not shell.caller.settings.enabled:
+        raise Problem("Nothing was stored: memory is switched off in the settings.")
+    return shell
+
+
+COMMANDS = [import_, remember, sync]

@@ -1,0 +1,142 @@
+"""The one door: builds the parts and offers the verbs."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from . import doctor
+from .caller import Caller
+from .eventlog import EventLog
+from .knowledge import callers, intake
+from .knowledge.callers import Origin
+from .knowledge.forgetting import Forgetting, Outcome, Plan
+from .knowledge.notes import Notes, Saved
+from .model import ASSISTANT, MESSAGE, Block, Entry
+from .notices import Notice, Notices
+from .recall.reader import EmbedderFor, Reader
+from .recall.recaller import Found, Recaller
+from .recall.tools import Tools
+from .remote import probe
+from .remote.backlog import Backlog
+from .remote.delivery import Delivery
+from .remote.insight import Insight
+from .remote.links import Links, Timeouts
+from .remote.lookups import Lookups
+from .remote.profiles import Profile, Profiles
+from .settings.source import SettingsSource
+from .status import Reporter
+from .store import entries, outbox
+from .store.store import Store
+from .transfer.importer import Importer
+from .upkeep import Upkeep
+
+
+class Memory:
+    """One data folder. Building it touches neither disk nor network, and starts no thread.
+
+    `caller`, `record`, `warm`, `wake`, `epoch`, `recall_block` and `reader.look_up` never block, and
+    may run on the host's event loop. With `background` off, nothing runs unless it is asked for.
+    """
+
+    def __init__(
+        self,
+        data_dir: Path,
+        show: Callable[[Notice], None],
+        *,
+        embedder_for: EmbedderFor = lambda settings: None,
+        background: bool = True,
+        clock: Callable[[], float] = time.time,
+        timeouts: Timeouts | None = None,
+    ) -> None:
+        self.clock = clock
+        self.notices = notices = Notices(show)
+        self.settings = source = SettingsSource(data_dir)
+        self.log = log = EventLog(data_dir, lambda: source.get().debug)
+        self._store = store = Store(data_dir, notices, source.isolated_projects)
+        self._links = links = Links(timeouts or Timeouts(), clock)
+        self._profiles = profiles = Profiles(store, links, log, clock)
+        self._delivery = Delivery(store, source, links, notices, log, clock)
+        self._recaller = recaller = Recaller(store)
+        self._notes = Notes(store, clock)
+        insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
+        self.reader = Reader(store, recaller, profiles, lookups, insight, embedder_for, clock)
+        self.tools = Tools(store, self.reader, insight, self.remember)
+        self.forgetting = Forgetting(store, source, recaller, clock)
+        self.backlog = Backlog(store, source)
+        self.importer = Importer(store, clock)
+        self.reporter = Reporter(store, source, profiles, self.backlog, clock)
+        self.upkeep = Upkeep(
+            store, source, notices, log, self._delivery, self.forgetting, recaller, embedder_for, clock
+        )
+        if not background:
+            self.upkeep.stop_workers()
+
+    def caller(self, origin: Origin) -> Caller:
+        return callers.identify(origin, self.settings, self.notices)
+
+    def record(self, caller: Caller, role: str, text: str, shown: Iterable[str] = ()) -> None:
+        """Put a message on disk, unless the chat is private or nothing of it may be kept."""
+        if caller.settings.enabled and not caller.private and (kept := intake.clean(caller, text, shown)):
+            route = caller.route(role)
+            self._store.append(intake.entry(caller, MESSAGE, role, kept, self.clock()), route)
+            self._profiles.count_message(caller)
+            self.upkeep.recorded(is_answer=role == ASSISTANT, is_queued=route is not None)
+
+    def remember(self, caller: Caller, text: str, note_type: str = "", replaces: str = "") -> Saved:
+        saved = self._notes.save(caller, text, note_type, replaces)
+        self.upkeep.wake()
+        return saved
+
+    def warm(self, caller: Caller) -> Future[Profile] | None:
+        return self._profiles.warm(caller)
+
+    def recall_block(self, found: Found, budget: int, remote: Sequence[Entry]) -> Block:
+        return self._recaller.block(found, budget, remote)
+
+    def sessions(self, caller: Caller, limit: int) -> list[entries.SessionDigest]:
+        self._store.fold()
+        with self._store.reading() as db:
+            return entries.sessions(db, self._store.view(caller.scope), limit)
+
+    def is_hidden(self, caller: Caller, session: str) -> bool:
+        with self._store.reading() as db:
+            return entries.is_hidden(db, self._store.view(caller.scope), session)
+
+    def forget(self, plan: Plan) -> Outcome:
+        outcome = self.forgetting.carry_out(plan)
+        self.upkeep.wake()
+        return outcome
+
+    def epoch(self) -> str:
+        """Changes whenever something is forgotten, by any process."""
+        return self._store.epoch()
+
+    def retry(self, *, set_aside: bool = False) -> None:
+        """Try Honcho at once, whatever the back-off; with `set_aside`, also what it refused."""
+        if set_aside:
+            with self._store.writing() as db:
+                outbox.retry_rejected(db)
+            self.notices.well("set-aside")
+        self._links.retry_now()
+        self.upkeep.wake()
+
+    def sync(self, seconds: float, pause: Callable[[float], None] = time.sleep) -> None:
+        """Deliver on this thread."""
+        self._store.fold()
+        self._delivery.drain(seconds, pause)
+
+    def examine(self, caller: Caller) -> Iterator[doctor.Finding]:
+        return doctor.examine(caller, self._store, self.settings, self.reporter)
+
+    def test_connection(self, address: str, workspace: str, api_key: str) -> probe.Verdict:
+        return probe.check(address, workspace, api_key)
+
+    def wake(self) -> None:
+        """The settings, or the packages, may have changed."""
+        self._links.retry_now()
+        self.upkeep.wake(settings_changed=True)
+
+    def close(self) -> None:
+        self.upkeep.stop()
+        self._links.close()

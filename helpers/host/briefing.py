@@ -1,0 +1,89 @@
+"""Puts the briefing in the system prompt, and keeps it fixed there."""
+
+from typing import Any
+
+from ..caller import Caller
+from ..model import Block
+from ..recall.reader import FIRST_BRIEFING_WAIT
+from ..store.errors import StoreError
+from ..worker import spawn
+from . import chats, turns
+from .runtime import memory, settled
+
+# Beyond the wait for Honcho, for a slow disk.
+_GRACE = 0.5
+
+
+async def on_system_prompt(agent: Any, system_prompt: list[str], **_: Any) -> None:
+    if not agent or agent.number or chats.parent_id(agent.context):
+        return
+    context = agent.context
+    caller = chats.caller(context)
+    wanted = stamp(context, caller)
+    if caller is None or not wanted:
+        drop(context)
+        return
+    if current(context).get("stamp") != wanted:
+        await _build(context, caller, wanted)
+    if text := current(context).get("text"):
+        system_prompt.append(text)
+
+
+def current(context: Any) -> dict[str, Any]:
+    return chats.state(context).get("briefing") or {}
+
+
+def stamp(context: Any, caller: Caller | None) -> list[object]:
+    """What a briefing was made for; it is rebuilt when this changes. Empty if there is to be none."""
+    if caller is None or not caller.settings.enabled:
+        return []
+    settings, scope = caller.settings, caller.scope
+    if settings.mode != "auto" and not chats.state(context).get("loaded"):
+        return []
+    # The log gets a new guid on a reset and on a compaction, neither of which has a hook in common.
+    return [
+        scope.person,
+        scope.project,
+        scope.isolated,
+        settings.context_tokens,
+        context.log.guid,
+        memory().epoch(),
+    ]
+
+
+def install(context: Any, block: Block, made_for: list[object]) -> None:
+    before = current(context)
+    keys = [item.entry.key for item in block.items if item.text.endswith(item.entry.text.strip()[-40:])]
+    chats.update(context, briefing={"stamp": made_for, "text": block.text, "keys": keys})
+    # A new stamp also means that what earlier turns recalled may no longer be shown.
+    if block.text != before.get("text", "") or before.get("stamp", made_for) != made_for:
+        _resend(context)
+
+
+def drop(context: Any) -> None:
+    if current(context):
+        chats.update(context, briefing=None)
+        _resend(context)
+
+
+async def _build(context: Any, caller: Caller, wanted: list[object]) -> None:
+    turn = turns.current(context)
+    if turn and turn.briefing_failed:
+        return
+    topic = str(chats.state(context).get("topic") or "")
+    building = spawn("briefing", lambda: memory().reader.briefing(caller, topic))
+    await settled([building], FIRST_BRIEFING_WAIT + _GRACE)
+    if building.done() and not isinstance(building.exception(), StoreError):
+        install(context, building.result(), wanted)
+        return
+    # The next turn tries again.
+    drop(context)
+    memory().upkeep.wake()
+    if turn:
+        turn.briefing_failed = True
+
+
+def _resend(context: Any) -> None:
+    chats.resend_prompt(context)
+    if turn := turns.current(context):
+        turn.carried = frozenset()

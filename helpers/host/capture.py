@@ -1,0 +1,123 @@
+"""Records what a person typed and what the agent answered. Runs on the host's loop, so it never waits."""
+
+import re
+import time
+from typing import Any
+
+from ..caller import Caller
+from ..errors import Problem
+from ..knowledge.redaction import split_private
+from ..model import ASSISTANT, OWNER, USER
+from ..paths import PLUGIN_DIR
+from ..worker import spawn
+from . import arrivals, chats, speakers, turns
+from .runtime import memory
+from .speakers import Door
+
+_NUDGE = "Nudged - continue"
+_COMMANDS = "|".join(path.name.partition(".")[0] for path in (PLUGIN_DIR / "commands").glob("*.command.yaml"))
+# Sent over HTTP while the agent is busy, a command arrives here as plain text.
+_OWN_COMMAND = re.compile(rf"\s*/({_COMMANDS})(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
+_PREVIOUS_LENGTH = 1_000
+
+
+def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any) -> None:
+    content = content_data.get("content") if agent and content_data and not ai else None
+    if not isinstance(content, dict) or "tool_name" in content or "system_warning" in content:
+        return
+    is_intervention = "user_intervention" in content
+    if agent.number and not is_intervention:
+        return
+    context = agent.context
+    text = str(content.get("user_intervention" if is_intervention else "user_message", ""))
+    door = _door(context, text, is_intervention)
+    if chats.parent_id(context):
+        # A parallel worker reads as the chat it works for, and is told its task by an agent.
+        if door is not Door.OWNER:
+            chats.update(context, answering=False)
+            return
+    elif chats.is_background(context):
+        door = Door.AGENT
+    if not text and door is Door.OWNER:
+        # Attachments alone: no words, but the turn is the owner's.
+        speaker = speakers.Speaker(OWNER, "")
+    else:
+        speaker = speakers.classify(text, door, context.id, context.data, chats.sender(context))
+    if speaker.words is None and (door is Door.NUDGE or not text.strip()):
+        return
+    if command := _OWN_COMMAND.fullmatch(text) if is_intervention else None:
+        if speaker.sender == OWNER and command[1] == "private" and (command[2] or "on").strip() == "on":
+            chats.set_private(context, True)
+        return
+    chats.update(context, sender=speaker.sender, answering=speaker.words is not None)
+    _begin_turn(context, speaker, text)
+
+
+async def on_answer(agent: Any, data: dict[str, Any], **_: Any) -> None:
+    if not agent or agent.number or data.get("exception") or not isinstance(data.get("result"), str):
+        return
+    context = agent.context
+    if not chats.state(context).get("answering"):
+        return
+    chats.update(context, answering=False)
+    if caller := _speaker_of(context):
+        if turn := turns.current(context):
+            turn.answer = "" if caller.private else data["result"]
+        _record(context, caller, ASSISTANT, data["result"])
+
+
+def _door(context: Any, text: str, is_intervention: bool) -> Door:
+    door = arrivals.take(context, is_intervention=is_intervention)
+    if door is not Door.UNSEEN:
+        return door
+    if _NUDGE in text[:80] and "system_message" in text[:80]:
+        return Door.NUDGE
+    # The scheduler adds its prompt to the history directly.
+    return Door.SCHEDULER if not is_intervention and arrivals.is_scheduled(context) else door
+
+
+def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
+    before = turns.current(context)
+    turns.begin(context, None)
+    chats.withhold(context, split_private(text)[1])
+    caller = _speaker_of(context)
+    if caller is None or not caller.settings.enabled:
+        return
+    if caller.private and not chats.state(context).get("was_private"):
+        chats.update(context, was_private=True)
+    if caller.private:
+        _keep_out_of_imports(context)
+    if speaker.words:
+        _record(context, caller, USER, speaker.words, before)
+    turn = turns.Turn(caller.scope, speaker.words or text, time.monotonic(), memory().epoch())
+    if before and (before.scope, before.epoch) == (turn.scope, turn.epoch):
+        # A turn without an answer that could be stored may have been private.
+        if before.answer or caller.private:
+            turn.previous = f"{before.text[:_PREVIOUS_LENGTH]}\n{before.answer[:_PREVIOUS_LENGTH]}"
+        if (kept := turns.kept_response(context.agent0)) and before.sent_after not in (None, kept):
+            turn.carried = before.carried | {item.entry.key for item in before.block.items}
+        elif kept:
+            turn.carried = before.carried
+    turns.begin(context, turn)
+    if caller.settings.mode == "auto" and caller.settings.recall_tokens:
+        turn.lookup = memory().reader.look_up(caller, turn.text)
+
+
+def _speaker_of(context: Any) -> Caller | None:
+    return chats.caller(context, chats.sender(context))
+
+
+def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn | None = None) -> None:
+    turn = turn or turns.current(context)
+    shown = (chats.state(context).get("briefing") or {}).get("text", ""), turn.block.text if turn else ""
+    try:
+        memory().record(caller, role, text, shown)
+    except Problem as problem:
+        memory().notices.trouble("intake", str(problem), str(problem))
+
+
+def _keep_out_of_imports(context: Any) -> None:
+    # Per chat and not per state, since a branch has a new id.
+    if context.data.get("_honcho_marked") != context.id:
+        context.data["_honcho_marked"] = context.id
+        spawn("private", lambda: memory().forgetting.keep_private(context.id))

@@ -1,0 +1,122 @@
+"""What the plugin keeps with a chat, and who its caller is."""
+
+from typing import Any
+
+from ..caller import Caller
+from ..knowledge.callers import Origin
+from ..model import OWNER
+from . import speakers
+from .runtime import host_module, memory
+
+# Saved, exported and branched with the chat. Its keys:
+#   sender     whose turn it is; "" if nobody's
+#   answering  whether a person is waiting for the answer, which is then remembered
+#   private    the switch; was_private stays set once it has been on
+#   session    the session that the user chose
+#   loaded     /load-memory was used; topic is what it was given
+#   briefing   {"stamp", "text", "keys"}
+_STATE = "honcho_memory"
+_WITHHELD = "_honcho_withheld"
+_MOST_WITHHELD = 50
+_NEEDS_DIRECTORY = ("repo", "git-branch", "directory")
+
+
+def state(context: Any) -> dict[str, Any]:
+    saved = context.data.get(_STATE)
+    return saved if isinstance(saved, dict) else {}
+
+
+def update(context: Any, **changes: Any) -> None:
+    # Always a new dict: a branch shares its parent's values.
+    context.data[_STATE] = state(context) | changes
+
+
+def save(context: Any) -> None:
+    host_module("helpers.persist_chat").save_tmp_chat(context)
+
+
+def find(chat: str) -> Any:
+    return host_module("agent").AgentContext.get(chat) if chat else None
+
+
+def everyone() -> list[Any]:
+    return list(host_module("agent").AgentContext.all())
+
+
+def parent_id(context: Any) -> str:
+    """The chat that a parallel worker works for. Only the second place survives a restart."""
+    return str(
+        context.data.get("_parallel_parent_context_id") or context.output_data.get("parent_context_id") or ""
+    )
+
+
+def root(context: Any) -> Any:
+    """The chat whose person and privacy this one inherits; None if that is gone."""
+    for _ in range(16):
+        if context is None or not parent_id(context):
+            return context
+        context = find(parent_id(context))
+    return None
+
+
+def is_background(context: Any) -> bool:
+    return bool(context.type.value == "background")
+
+
+def sender(context: Any) -> str:
+    known = state(context).get("sender")
+    if known is not None:
+        return str(known)
+    return "" if is_background(context) else speakers.resident(context.id, context.data)
+
+
+def caller(context: Any, as_sender: str | None = None) -> Caller | None:
+    """None when the turn is nobody's."""
+    chat = root(context)
+    who = "" if chat is None else sender(chat) if as_sender is None else as_sender
+    if not who:
+        return None
+    saved, project = state(chat), str(chat.data.get("project") or "")
+    # While a chat is being made, it has no agent yet.
+    profile = str(getattr(chat, "agent0", chat).config.profile or "")
+    strategy = memory().settings.get(project, profile).session_strategy
+    origin = Origin(
+        sender=who,
+        project=project,
+        profile=profile,
+        chat=chat.id,
+        private=bool(saved.get("private") or state(context).get("private")),
+        session=str(saved.get("session") or ""),
+        directory=_directory(project) if strategy in _NEEDS_DIRECTORY else "",
+        withheld=chat.data.get(_WITHHELD, ()),
+    )
+    return memory().caller(origin)
+
+
+def owner(context: Any, project: str = "") -> Caller:
+    """The owner, in a chat or, on the welcome screen, in none."""
+    return (caller(context, OWNER) if context else None) or memory().caller(Origin(project=project))
+
+
+def withhold(context: Any, passages: list[str]) -> None:
+    """Held in memory only, so that an answer which repeats a private passage does not store it."""
+    if passages:
+        context.data[_WITHHELD] = (*context.data.get(_WITHHELD, ()), *passages)[-_MOST_WITHHELD:]
+
+
+def set_private(context: Any, private: bool) -> None:
+    # The answer to a request that was made in private is private too.
+    update(context, private=private, answering=False, **({"was_private": True} if private else {}))
+    # Reaches the browser with the list of chats, and so moves the switch.
+    context.output_data["honcho_private"] = private
+
+
+def resend_prompt(context: Any) -> None:
+    """A provider that keeps the conversation would never see a changed system prompt otherwise."""
+    host_module("helpers.history").clear_responses_provider_state(context.agent0)
+
+
+def _directory(project: str) -> str:
+    if project:
+        return str(host_module("helpers.projects").get_project_folder(project))
+    return str(host_module("helpers.settings").get_settings().get("workdir_path") or "")

@@ -1,0 +1,77 @@
+"""Runs a slash command: decides whether it may run, and leaves its answer in the chat."""
+
+import html
+from collections.abc import Callable
+from typing import Any
+
+from ..errors import Problem
+from ..model import OWNER
+from . import arrivals, chats, memory_commands, privacy_commands, service_commands, speakers
+from .requests import Answer, Request
+from .runtime import TITLE, off_loop
+
+_HANDLERS: dict[str, Callable[[Request], Answer]] = {
+    "load-memory": memory_commands.load,
+    "reload-memory": memory_commands.reload,
+    "remember": memory_commands.remember,
+    "honcho-session": memory_commands.session,
+    "private": privacy_commands.private,
+    "forget": privacy_commands.forget,
+    "honcho-status": service_commands.status,
+    "honcho-setup": service_commands.setup,
+    "honcho-sync": service_commands.sync,
+}
+_HARMLESS = ("honcho-status", "honcho-setup")
+_NEED_MEMORY_ON = ("load-memory", "reload-memory", "remember")
+
+
+async def run(payload: dict[str, Any]) -> dict[str, Any]:
+    name, text = str(payload["command"]["name"]), str(payload["invocation"]["raw_text"])
+    # On the welcome screen the payload's agent belongs to some other chat.
+    context = chats.find(str(payload["context"].get("context_id") or ""))
+    door = arrivals.take_command(context, text) if context else None
+    if context and not _is_owner(context, text, door):
+        # Someone else's message that looks like a command goes on to the agent as a message.
+        return {"text": text, "effects": []}
+    if context and door:
+        arrivals.take(context, is_intervention=False)
+    request = Request(
+        context,
+        chats.owner(context, str(payload["context"].get("project_name") or "")),
+        str(payload["invocation"].get("raw_arguments") or "").strip(),
+        in_browser=door is None,
+    )
+    if not text.startswith("/") and name not in _HARMLESS:
+        refusal = Answer(f"Nothing was done: /{name} works only at the start of a message.")
+        # In the browser the text goes back into the message box.
+        return _reply(request, refusal, failed=True) | {"text": text if request.in_browser else ""}
+    if name in _NEED_MEMORY_ON and not request.caller.settings.enabled:
+        return _reply(
+            request, Answer("Memory is switched off. /honcho-setup opens the settings."), failed=True
+        )
+    try:
+        return await off_loop("command", lambda: _reply(request, _HANDLERS[name](request)))
+    except Problem as problem:
+        return _reply(request, Answer(str(problem)), failed=True)
+
+
+def _is_owner(context: Any, text: str, door: speakers.Door | None) -> bool:
+    if chats.is_background(context):
+        return False
+    door = door or speakers.Door.OWNER
+    return speakers.classify(text, door, context.id, context.data, "").sender == OWNER
+
+
+def _reply(request: Request, answer: Answer, *, failed: bool = False) -> dict[str, Any]:
+    context = request.context
+    if context:
+        context.log.log(type="response", content=answer.markdown(), finished=True, update_progress="none")
+        # A command does not save the chat.
+        chats.save(context)
+    if context and request.in_browser:
+        # The host shows a toast as HTML.
+        message = html.escape(answer.headline, quote=False)
+        shown = {"type": "toast", "level": "error" if failed else "success", "message": message}
+    else:
+        shown = {"type": "show_markdown", "title": TITLE, "content": answer.plain()}
+    return {"text": "", "effects": [shown, *answer.effects]}

@@ -1,0 +1,67 @@
+"""Chats come and go, and time passes."""
+
+from typing import Any
+
+from ..knowledge.forgetting import Target
+from ..setup import ensure
+from ..store.errors import StoreError
+from ..worker import spawn
+from . import briefing, chats, turns
+from .runtime import memory
+
+
+def on_agent_init(agent: Any, **_: Any) -> None:
+    """Runs twice for each restored chat, so everything here is cheap when there is nothing to do."""
+    if not agent or agent.number:
+        return
+    memory().upkeep.wake()
+    caller = chats.caller(agent.context)
+    if caller and caller.settings.enabled:
+        ensure.in_background(memory().notices, lambda: memory().wake())
+        if caller.settings.mode == "auto":
+            memory().warm(caller)
+
+
+async def on_tick(**_: Any) -> None:
+    """Once a minute: picks up what the command line queued, and settings that were edited by hand."""
+    memory().upkeep.wake()
+
+
+def on_reset(data: dict[str, Any]) -> None:
+    context = data["args"][0]
+    if chats.state(context):
+        chats.update(context, loaded=False, topic="", briefing=None, answering=False)
+    turns.begin(context, None)
+
+
+def on_remove(data: dict[str, Any]) -> None:
+    context = chats.find(next(iter(data["args"]), data["kwargs"].get("id", "")))
+    if context is None or chats.is_background(context) or chats.parent_id(context):
+        return
+    caller = chats.owner(context)
+    scope = caller.scope
+    if caller.settings.forget_deleted_chats and memory().settings.is_switched_on(
+        scope.project, scope.profile
+    ):
+        spawn("forget", lambda: _forget_chat(context.id))
+
+
+def clear_briefings() -> None:
+    """After a forget: no saved chat keeps a briefing that may hold what was forgotten."""
+    for context in chats.everyone():
+        had_text = briefing.current(context).get("text")
+        briefing.drop(context)
+        turns.begin(context, None)
+        if had_text:
+            # The host's own copy of the last prompt, which it saves with the chat.
+            context.agent0.data.pop("ctx_window", None)
+            chats.save(context)
+
+
+def _forget_chat(chat: str) -> None:
+    try:
+        if memory().forget(memory().forgetting.plan(chats.owner(None), Target("chat", chat))).forgotten:
+            clear_briefings()
+    except StoreError as fault:
+        text = f"The deleted chat {chat} could not be forgotten. {fault} Then use /forget chat {chat}."
+        memory().notices.trouble("deleted-chat", chat, text, "error")

@@ -1,0 +1,53 @@
+"""A slash command as its handler sees it, and its answer."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..caller import Caller
+from ..errors import BadInput
+from ..text import clip
+
+# Everything that Markdown, HTML, or the host's links, images and formulas would act on.
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&$|~#!]|(?<=:)/")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    #: The host's chat; None on the welcome screen.
+    context: Any
+    #: Always the owner: nobody else gets to run a command.
+    caller: Caller
+    arguments: str
+    in_browser: bool
+
+    def chat(self) -> Any:
+        if self.context is None:
+            raise BadInput("Open or start a chat first.")
+        return self.context
+
+    def verb(self) -> tuple[str, str]:
+        """The first word of the arguments in lower case, and the rest."""
+        first, *rest = self.arguments.split(None, 1) or [""]
+        return first.lower(), "".join(rest)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Plain text throughout; it is escaped where it is shown."""
+
+    headline: str
+    items: tuple[str, ...] = ()
+    closing: str = ""
+    effects: tuple[dict[str, str], ...] = ()
+
+    def plain(self) -> str:
+        return "\n".join(filter(None, [self.headline, *(f"- {item}" for item in self.items), self.closing]))
+
+    def markdown(self) -> str:
+        listed = "\n".join(f"- {_escape(clip(item, 600))}" for item in self.items)
+        return "\n\n".join(filter(None, [_escape(self.headline), listed, _escape(self.closing)]))
+
+
+def _escape(text: str) -> str:
+    return _ACTIVE.sub(lambda character: f"&#{ord(character[0])};", text)

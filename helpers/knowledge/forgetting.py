@@ -1,0 +1,187 @@
+"""Forgetting: from the store at once, and from Honcho through the outbox."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..caller import Caller
+from ..errors import BadInput
+from ..model import Entry, Scope
+from ..recall.recaller import Recaller
+from ..remote.profiles import STATE_PREFIX as PROFILES
+from ..settings.source import SettingsSource
+from ..store import entries, forgotten, inventory, outbox, salvage, state
+from ..store.outbox import Place
+from ..store.store import Store
+from ..text import counted
+from .callers import on_behalf
+
+_DAY = 86_400
+_SAMPLES = 20
+_AT_ONCE = 2_000
+
+#: `match` looks at what the caller can see; `anywhere` also into their isolated projects.
+Kind = Literal["match", "anywhere", "entry", "chat", "person", "all"]
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    kind: Kind
+    value: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What would be forgotten. `samples` are the first few of those that the caller may see."""
+
+    target: Target
+    keys: tuple[str, ...]
+    samples: tuple[Entry, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    forgotten: int
+    erasures: int = 0
+    damaged_files: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        lines = [f"Forgot {counted(self.forgotten, 'entry', 'entries')} on this machine."]
+        if self.erasures:
+            lines.append(
+                f"Queued {counted(self.erasures, 'deletion')} for Honcho. "
+                "Once they are done and checked, the status says what remains there."
+            )
+        if self.damaged_files:
+            lines.append(
+                f"These damaged stores may still hold copies; delete them: {', '.join(self.damaged_files)}"
+            )
+        return " ".join(lines)
+
+
+class Forgetting:
+    def __init__(self, store: Store, source: SettingsSource, recaller: Recaller, clock: Callable[[], float]):
+        self._store = store
+        self._source = source
+        self._recaller = recaller
+        self._clock = clock
+
+    def plan(self, caller: Caller, target: Target) -> Plan:
+        if not caller.is_owner and target.kind not in ("match", "anywhere"):
+            raise BadInput("Only the owner can forget that.")
+        if target.kind != "all" and not target.value.strip():
+            raise BadInput("Say what to forget.")
+        self._store.fold()
+        if target.kind in ("match", "anywhere"):
+            found = {
+                entry.key: entry
+                for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
+                for entry in self._recaller.matching(scope, target.value, archived=True)
+            }
+            return Plan(target, tuple(found), tuple(found.values())[:_SAMPLES])
+        if target.kind == "person":
+            target = Target("person", on_behalf(caller, target.value).scope.person)
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            keys = _keys(db, target)
+            samples = [entry for entry in inventory.by_keys(db, keys[:_SAMPLES]) if view.allows(entry.scope)]
+        return Plan(target, tuple(keys), tuple(samples))
+
+    def carry_out(self, plan: Plan) -> Outcome:
+        """A chat, a person or everything is taken as it is now; matches, as they were listed."""
+        self._store.fold()
+        with self._store.writing() as db:
+            listed = plan.target.kind in ("match", "anywhere")
+            keys = plan.keys if listed else _keys(db, plan.target)
+            outcome = self._forget(db, keys, whole_people=plan.target.kind in ("person", "all"))
+        damaged = sorted(self._store.folder.glob(salvage.DAMAGED_FILES))
+        return replace(outcome, damaged_files=tuple(map(str, damaged)))
+
+    def keep_private(self, chat: str) -> None:
+        """Keep a chat out of later imports."""
+        with self._store.writing() as db:
+            forgotten.add(db, [forgotten.private_mark(chat)])
+
+    def expire(self) -> int:
+        """Forget the messages that have outlived their retention period."""
+        # Whole days, so that this changes the briefings of open chats at most once a day.
+        today = self._clock() // _DAY * _DAY
+        with self._store.reading() as db:
+            places = {(scope.project, scope.profile) for scope in inventory.scopes(db)}
+            keys = [
+                key
+                for project, profile in places
+                if (days := self._source.get(project, profile).retention_days)
+                for key in inventory.messages_before(db, project, profile, today - days * _DAY)
+            ]
+        if not keys:
+            return 0
+        with self._store.writing() as db:
+            return self._forget(db, keys).forgotten
+
+    def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
+        if not everywhere:
+            return {scope}
+        hidden = self._store.view(scope).isolated_projects
+        with self._store.reading() as db:
+            projects = {
+                other.project for other in inventory.scopes(db) if other.isolated or other.project in hidden
+            }
+        return {Scope(scope.person), *(Scope(scope.person, project, isolated=True) for project in projects)}
+
+    def _forget(self, db: sqlite3.Connection, keys: Sequence[str], *, whole_people: bool = False) -> Outcome:
+        before, count = outbox.counts(db).erasures, 0
+        places: set[Place] = set()
+        for start in range(0, len(keys), _AT_ONCE):
+            doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
+            forgotten.add(
+                db, (mark for entry in doomed for mark in (entry.key, forgotten.content_mark(entry)))
+            )
+            places |= withdraw(db, doomed, known=places)
+            count += len(doomed)
+        if whole_people:
+            peers = {(at.destination.url, at.destination.workspace, at.about): at for at in places}
+            for place in peers.values():
+                outbox.queue_order(db, replace(place, session=""), outbox.ERASE, {"person": True})
+        if count:
+            entries.delete(db, keys)
+            state.drop(db, PROFILES)
+            self._store.new_epoch()
+        return Outcome(count, outbox.counts(db).erasures - before)
+
+
+def withdraw(
+    db: sqlite3.Connection,
+    doomed: Sequence[Entry],
+    *,
+    replaced: bool = False,
+    known: set[Place] | None = None,
+) -> set[Place]:
+    """Take entries out of the outbox, and queue their erasure wherever they may have arrived."""
+    texts = {entry.key: entry.text for entry in doomed}
+    rows = outbox.for_keys(db, texts)
+    outbox.remove(db, rows)
+    by_place: dict[Place, list[outbox.Row]] = defaultdict(list)
+    for row in rows:
+        if row.may_have_arrived:
+            by_place[row.place].append(row)
+    for place, arrived in by_place.items():
+        # Not before the server has finished with a request that may still be under way.
+        due = max(row.due for row in arrived)
+        if not place.session:
+            marks = [forgotten.note_mark(texts[row.key]) for row in arrived]
+            forgotten.add(db, marks)
+            outbox.queue_order(db, place, outbox.ERASE, {"notes": marks, "replaced": replaced}, due)
+        elif due or place not in (known or ()):
+            forgotten.add(db, [forgotten.session_mark(place.destination, place.session)])
+            outbox.queue_order(db, place, outbox.ERASE, {"session": place.session}, due)
+    return set(by_place)
+
+
+def _keys(db: sqlite3.Connection, target: Target) -> list[str]:
+    if target.kind == "all":
+        return inventory.keys(db)
+    column = {"entry": "key", "chat": "chat", "person": "person"}[target.kind]
+    return inventory.keys(db, **{column: target.value.strip()})

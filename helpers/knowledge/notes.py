@@ -1,0 +1,94 @@
+"""Notes: what someone asked to have remembered."""
+
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..caller import Caller
+from ..errors import BadInput
+from ..model import NOTE, USER, Entry
+from ..store import entries
+from ..store.errors import StoreError
+from ..store.store import Store, add
+from ..store.terms import holding
+from ..text import clip, one_line
+from . import intake
+from .forgetting import withdraw
+
+TYPES = ("fact", "preference", "goal", "decision", "pattern", "observation", "insight")
+LONGEST = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    note: Entry
+    is_repeat: bool = False
+    replaced: Entry | None = None
+
+
+class Notes:
+    def __init__(self, store: Store, clock: Callable[[], float]) -> None:
+        self._store = store
+        self._clock = clock
+
+    def save(self, caller: Caller, text: str, note_type: str = "", replaces: str = "") -> Saved:
+        """A repeat is merged. `replaces` names an older note, by its id or by words of its own."""
+        note = self._new(caller, text, note_type)
+        view = self._store.view(caller.scope)
+        try:
+            self._store.fold()
+            with self._store.writing() as db:
+                known = entries.newest(db, view, NOTE)
+                twin = next((other for other in known if _gist(other.text) == _gist(note.text)), None)
+                old = (
+                    _named([other for other in known if other != twin], replaces)
+                    if replaces.strip()
+                    else None
+                )
+                if old:
+                    self._retire(db, old)
+                if twin:
+                    entries.touch(db, twin.key, note.time)
+                else:
+                    add(db, note, caller.route(USER))
+                return Saved(twin or note, twin is not None, old)
+        except StoreError as fault:
+            if replaces or not self._store.append(note, caller.route(USER)):
+                raise
+            self._store.report(fault)
+            return Saved(note)
+
+    def _new(self, caller: Caller, text: str, note_type: str) -> Entry:
+        if caller.private:
+            raise BadInput("Nothing was saved: this chat is private, or saving is off in the settings.")
+        note_type = note_type.strip().lower() or TYPES[0]
+        if note_type not in TYPES:
+            raise BadInput(f"Nothing was saved: a note's type is one of {', '.join(TYPES)}.")
+        cleaned = intake.clean(caller, text).strip()
+        if not cleaned:
+            raise BadInput("Nothing was saved: the note is empty.")
+        if len(cleaned) > LONGEST:
+            raise BadInput(f"Nothing was saved: a note has at most {LONGEST:,} characters. Split it.")
+        return intake.entry(caller, NOTE, USER, cleaned, self._clock(), type=note_type)
+
+    def _retire(self, db: sqlite3.Connection, old: Entry) -> None:
+        withdraw(db, [old], replaced=True)
+        entries.archive(db, old.key)
+
+
+def _gist(text: str) -> str:
+    return one_line(text).casefold().rstrip(".!")
+
+
+def _named(notes: list[Entry], name: str) -> Entry:
+    exact = [note for note in notes if name.strip() == note.key or _gist(name) == _gist(note.text)]
+    holds = holding(name)
+    found = exact or [note for note in notes if holds(note.text)]
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise BadInput(
+            "Nothing was saved: no note holds the words given in replaces. Quote it, or omit that."
+        )
+    choices = "; ".join(f"{note.key} ({clip(note.text, 60)})" for note in found[:5])
+    raise BadInput(f"Nothing was saved: replaces fits {len(found)} notes. Give one id: {choices}.")

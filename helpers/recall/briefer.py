@@ -1,0 +1,62 @@
+"""Gathers what a briefing could hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..caller import Caller
+from ..model import CARD, CONCLUSION, NOTE, SUMMARY, Block, Entry, Item
+from ..prompts import phrase
+from ..remote.profiles import Profile
+from ..store import entries
+from ..store.store import Store
+from ..text import clip, digest
+from .briefing import Section, compose, dated
+
+_CHATS = 5
+_OPENING_LENGTH = 140
+_MOST_NOTES = 400
+# A summary is one item; at this many characters per token of budget it can always fit.
+_SUMMARY_CHARACTERS = 1.2
+
+
+@dataclass(frozen=True, slots=True)
+class Extras:
+    """What a command asked to have in the briefing."""
+
+    topic: Sequence[Item] = ()
+    summary: str = ""
+
+
+def brief(
+    store: Store, caller: Caller, profile: Profile | None, extras: Extras, budget: int, wait: float
+) -> Block:
+    scope, view = caller.scope, store.view(caller.scope)
+
+    def honchos(kind: str, text: str, time: float = 0) -> Item:
+        return dated(Entry(f"{kind}-{digest(text, length=12)}", kind, text, time, scope), text)
+
+    with store.reading(wait) as db:
+        notes = entries.newest(db, view, NOTE, _MOST_NOTES)
+        chats = entries.latest_chats(db, view, _CHATS)
+        conclusions = [
+            conclusion
+            for conclusion in (profile.conclusions if profile else ())
+            if not entries.is_hidden(db, view, "", conclusion.text)
+        ]
+    notes.sort(key=lambda note: note.scope.project != scope.project)
+    conclusions.sort(key=lambda conclusion: -conclusion.time)
+    summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
+    sections = {
+        ("card", 0.5): [honchos(CARD, line) for line in (profile.card if profile else ())],
+        ("topic", 0.4): [dated(item.entry, item.text) for item in extras.topic],
+        ("notes", 0.35): [dated(note, note.text) for note in notes],
+        ("summary", 0.35): [honchos(SUMMARY, text) for text in summary],
+        ("chats", 0.2): [
+            dated(chat.opening, clip(chat.opening.text, _OPENING_LENGTH), chat.last_time) for chat in chats
+        ],
+        ("conclusions", 0.3): [honchos(CONCLUSION, item.text, item.time) for item in conclusions],
+    }
+    return compose(
+        [Section(phrase(f"briefing.{name}"), share, items) for (name, share), items in sections.items()],
+        budget,
+    )

@@ -1,0 +1,174 @@
+"""The agent's tools: arguments as a model gives them in, text for the model out."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from .. import ids
+from ..caller import Caller
+from ..errors import BadInput, Problem
+from ..knowledge import intake
+from ..knowledge.callers import on_behalf
+from ..knowledge.notes import Saved
+from ..model import ASSISTANT, MESSAGE, Item
+from ..prompts import phrase, template
+from ..remote.insight import LEVELS, Insight
+from ..store import entries
+from ..store.store import Store
+from ..store.terms import words
+from ..text import clip, one_line, preview
+from .plain import day, neutralise
+from .reader import Reader
+
+Arguments = Mapping[str, object]
+
+_LONGEST_PROSE = 6_000
+_DIGEST_MESSAGES = 8
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
+
+
+class Tools:
+    def __init__(
+        self,
+        store: Store,
+        reader: Reader,
+        insight: Insight,
+        remember: Callable[[Caller, str, str, str], Saved],
+    ) -> None:
+        self._store = store
+        self._reader = reader
+        self._insight = insight
+        self._remember = remember
+
+    def run(self, name: str, caller: Caller, arguments: Arguments) -> str:
+        tool = {
+            "honcho_search": self._search,
+            "honcho_chat": self._chat,
+            "honcho_session_summary": self._summary,
+            "honcho_remember": self._note,
+        }[name]
+        try:
+            if not caller.settings.enabled:
+                return phrase("tools.off")
+            return tool(caller, arguments)
+        except Problem as problem:
+            return phrase("tools.error", reason=neutralise(str(problem)))
+
+    def _search(self, caller: Caller, arguments: Arguments) -> str:
+        query, session = _required(arguments, "query"), _session(caller, arguments)
+        return self._found(
+            on_behalf(caller, _text(arguments, "person")), query, session, _limit(caller, arguments)
+        )
+
+    def _chat(self, caller: Caller, arguments: Arguments) -> str:
+        query, session = _required(arguments, "query"), _session(caller, arguments)
+        level = _text(arguments, "reasoning_level").lower() or "low"
+        if level not in LEVELS:
+            raise BadInput(phrase("tools.one_of", name="reasoning_level", choices=", ".join(LEVELS)))
+        reader, why_not = on_behalf(caller, _text(arguments, "person")), ""
+        try:
+            # Only the owner spends money.
+            question = intake.clean(caller, query) if caller.is_owner else ""
+            if question and (answer := self._insight.reason(reader, question, level, session)):
+                return _block(phrase("tools.reasoned"), [neutralise(preview(answer, _LONGEST_PROSE))])
+        except Problem as problem:
+            why_not = f" {problem}"
+        found = self._found(reader, query, session, caller.settings.search_limit)
+        return f"{phrase('tools.not_reasoned')}{why_not}\n{found}"
+
+    def _summary(self, caller: Caller, arguments: Arguments) -> str:
+        session = _session(caller, {**arguments, "global": False})
+        caller = on_behalf(caller, _text(arguments, "person"))
+        try:
+            if summary := self._insight.summary(caller, session):
+                return _block(
+                    phrase("tools.summary", session=session), [neutralise(preview(summary, _LONGEST_PROSE))]
+                )
+        except Problem as problem:
+            return f"{problem}\n{self._digest(caller, session)}"
+        return self._digest(caller, session)
+
+    def _note(self, caller: Caller, arguments: Arguments) -> str:
+        text = _text(arguments, "content") or _required(arguments, "text")
+        saved = self._remember(caller, text, _text(arguments, "type"), _text(arguments, "replaces"))
+        parts = [phrase("tools.merged" if saved.is_repeat else "tools.saved", id=saved.note.key)]
+        if saved.replaced:
+            parts.append(phrase("tools.replaced", text=neutralise(clip(saved.replaced.text, 120))))
+        return " ".join([*parts, *([] if caller.settings.address else [phrase("tools.saved_embedded")])])
+
+    def _found(self, caller: Caller, query: str, session: str, limit: int) -> str:
+        results = self._reader.search(caller, query, limit, session)
+        source = phrase(f"tools.source_{results.without_honcho or 'both'}")
+        if not results.items:
+            return phrase("tools.nothing", source=source)
+        length = caller.settings.tool_preview_length
+        return _block(source, [_line(item, _excerpt(item, query, length)) for item in results.items])
+
+    def _digest(self, caller: Caller, session: str) -> str:
+        self._store.fold()
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            found = entries.of_session(db, view, session, 1)
+            found += reversed(entries.of_session(db, view, session, _DIGEST_MESSAGES, latest=True))
+        if not found:
+            return phrase("tools.no_session", session=session)
+        length = caller.settings.tool_preview_length
+        lines = {entry.key: _line(Item(entry, ""), preview(entry.text, length)) for entry in found}
+        return _block(phrase("tools.digest", session=session), list(lines.values()))
+
+
+def _block(source: str, lines: Sequence[str]) -> str:
+    return template("results", source=source, lines="\n".join(lines))
+
+
+def _line(item: Item, text: str) -> str:
+    entry = item.entry
+    if entry.kind == MESSAGE:
+        who = entry.name or phrase("tools.agent" if entry.role == ASSISTANT else "tools.user")
+        label = f"{who}, {entry.session}" if entry.session else who
+    else:
+        label = entry.kind
+    return neutralise(f"- [{day(entry.time)}] ({label}) {text}")
+
+
+def _excerpt(item: Item, query: str, length: int) -> str:
+    """Head and tail; and between them the match, if it lies in neither."""
+    ends, passage = preview(item.entry.text, length), one_line(item.text)
+    missed = [word for word in words(query) if word not in ends.casefold() and word in passage.casefold()]
+    if not missed:
+        return ends
+    head, _, tail = preview(item.entry.text, length // 2).rpartition(" … ")
+    width = length - length // 2 - 3
+    start = max(0, passage.casefold().find(max(missed, key=len)) - width // 3)
+    return f"{head} … {passage[start : start + width]} … {tail}"
+
+
+def _text(arguments: Arguments, name: str) -> str:
+    value = arguments.get(name)
+    if isinstance(value, dict | list):
+        raise BadInput(phrase("tools.not_text", name=name))
+    return "" if value is None else str(value).strip()
+
+
+def _required(arguments: Arguments, name: str) -> str:
+    if not (value := _text(arguments, name)):
+        raise BadInput(phrase("tools.required", name=name))
+    return value
+
+
+def _session(caller: Caller, arguments: Arguments) -> str:
+    if session := _text(arguments, "session_id"):
+        if not ids.is_valid(session):
+            raise BadInput(phrase("tools.bad_session"))
+        return session
+    everywhere = _text(arguments, "global").lower() or "true"
+    if everywhere not in _YES + _NO:
+        raise BadInput(phrase("tools.one_of", name="global", choices="true, false"))
+    if everywhere in _NO and not caller.session:
+        raise BadInput(phrase("tools.required", name="session_id"))
+    return "" if everywhere in _YES else caller.session
+
+
+def _limit(caller: Caller, arguments: Arguments) -> int:
+    given = _text(arguments, "search_limit") or _text(arguments, "limit")
+    if given and not (given.isascii() and given.isdigit() and len(given) < 10 and int(given)):
+        raise BadInput(phrase("tools.bad_limit"))
+    return min(100, int(given)) if given else caller.settings.search_limit

@@ -1,0 +1,82 @@
+"""What was stored without Honcho. It is queued only when the user asks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .. import tokens
+from ..caller import Caller
+from ..model import Destination, Entry
+from ..settings.source import SettingsSource
+from ..store import inventory, outbox
+from ..store.store import Store
+from ..text import counted
+
+_AT_ONCE = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    entries: int = 0
+    tokens: int = 0
+    cost: float = 0
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.entries, 'entry', 'entries')}, {self.tokens:,} tokens, about {dollars(self.cost)}"
+        )
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
+
+
+class Backlog:
+    def __init__(self, store: Store, source: SettingsSource) -> None:
+        self._store = store
+        self._source = source
+
+    def estimate(self) -> Estimate:
+        count, token_count, cost = 0, 0, 0.0
+        for caller, page in self._pages():
+            limit = caller.settings.max_message_length or None
+            size = sum(tokens.count(entry.text[:limit]) for entry in page)
+            count, token_count = count + len(page), token_count + size
+            cost += size * caller.settings.price_per_million_tokens / 1e6
+        return Estimate(count, token_count, cost)
+
+    def queue(self) -> int:
+        """Queue it for today's destinations. What still waits for an earlier address moves there too."""
+        count = 0
+        for caller, page in self._pages():
+            with self._store.writing() as db:
+                rows = outbox.for_keys(db, (entry.key for entry in page))
+                # Another process may have been asked for the same a moment ago.
+                done = {row.key for row in rows if _same(row.destination, caller.destination)}
+                stray = [row for row in rows if row.state != outbox.SENT and row.key not in done]
+                outbox.remove(db, (row for row in stray if not row.may_have_arrived))
+                # Kept as sent, so that forgetting still looks there.
+                outbox.mark(db, (row for row in stray if row.may_have_arrived), outbox.SENT)
+                for entry in page:
+                    if entry.key not in done and (route := caller.route(entry.role)):
+                        outbox.queue(db, entry, route)
+                        count += 1
+        return count
+
+    def _pages(self) -> Iterator[tuple[Caller, list[Entry]]]:
+        with self._store.reading() as db:
+            scopes = inventory.scopes(db)
+        hidden = self._source.isolated_projects()
+        for scope in scopes:
+            settings = self._source.get(scope.project, scope.profile)
+            caller = Caller(replace(scope, isolated=scope.isolated or scope.project in hidden), settings)
+            after = 0
+            while destination := caller.destination:
+                with self._store.reading() as db:
+                    after, page = inventory.not_meant_for(db, scope, destination, after, _AT_ONCE)
+                if not page:
+                    break
+                yield caller, page
+
+
+def _same(one: Destination, other: Destination | None) -> bool:
+    return other is not None and (one.url, one.workspace) == (other.url, other.workspace)

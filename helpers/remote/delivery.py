@@ -1,0 +1,160 @@
+"""Works through the outbox: decides which lanes may go, and tells the user when that changes."""
+
+import time
+from collections.abc import Callable
+
+from ..caller import key_mark
+from ..eventlog import EventLog
+from ..model import Destination
+from ..notices import Notices
+from ..settings.resolve import Settings
+from ..settings.source import SettingsSource
+from ..store import outbox
+from ..store.locks import exclusively
+from ..store.outbox import Lane, Row
+from ..store.store import Store
+from ..text import counted
+from . import errors
+from .erasure import Erasure
+from .errors import RemoteError
+from .health import Circuit
+from .links import Link, Links
+from .uploads import CapReached, Uploads
+
+_LOCK_RETRY = 2.0
+_CAP_RETRY = 3600.0
+_SAME_OUTAGE = (errors.UNREACHABLE, errors.TIMEOUT, errors.GARBLED, errors.OVERLOADED, errors.REFUSED)
+
+
+def hold_reason(destination: Destination, source: SettingsSource) -> str:
+    """Why nothing may go to a destination under today's settings; empty if it may."""
+    settings = source.get(destination.project, destination.profile)
+    if not source.is_switched_on(destination.project, destination.profile):
+        return "the plugin is switched off"
+    if not settings.address:
+        return "the settings send nothing to Honcho"
+    if _key_for(destination, settings) is None:
+        return "the address and the key have changed since"
+    return ""
+
+
+def _key_for(destination: Destination, settings: Settings) -> str | None:
+    """A key goes only to the address that it is set for, or to one that it was already used with."""
+    if destination.url == settings.address or destination.key_mark == key_mark(settings.api_key):
+        return settings.api_key
+    return None if destination.key_mark else ""
+
+
+class Delivery:
+    def __init__(
+        self,
+        store: Store,
+        source: SettingsSource,
+        links: Links,
+        notices: Notices,
+        log: EventLog,
+        clock: Callable[[], float],
+    ) -> None:
+        self._store = store
+        self._source = source
+        self._links = links
+        self._notices = notices
+        self._log = log
+        self._clock = clock
+        uploads = Uploads(store, notices, log, clock)
+        erasure = Erasure(store, notices, log, clock)
+        self._actions: dict[str, Callable[[Row, Link, Settings], bool]] = {
+            outbox.ADD_MESSAGE: uploads.send_messages,
+            outbox.ADD_CONCLUSION: uploads.send_note,
+            outbox.ERASE: erasure.erase,
+            outbox.RECHECK: erasure.erase,
+        }
+        #: Lanes that fail while their server is well.
+        self._stalled: dict[Lane, Circuit] = {}
+        self._stopped = False
+
+    def step(self) -> float | None:
+        """Give each lane one turn. Returns the seconds until one can go on, or None if none can."""
+        with self._store.reading() as db:
+            if not outbox.heads(db):
+                return None
+        # Held for a round only, so that the host and the command line take turns.
+        with exclusively(self._store.folder / "delivery.lock") as held:
+            if not held:
+                return _LOCK_RETRY
+            with self._store.reading() as db:
+                heads = outbox.heads(db)
+            waits = [self._serve(head) for head in heads if not self._stopped]
+        return min((wait for wait in waits if wait is not None), default=None)
+
+    def drain(self, seconds: float, pause: Callable[[float], None] = time.sleep) -> None:
+        """Deliver until nothing waits, or nothing more can be done within `seconds`."""
+        end = self._clock() + seconds
+        while (wait := self.step()) is not None and self._clock() + wait <= end:
+            with self._store.reading() as db:
+                if not outbox.counts(db).waiting:
+                    return
+            pause(wait)
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    def _serve(self, head: Row) -> float | None:
+        destination, lane = head.destination, outbox.lane_of(head)
+        if hold_reason(destination, self._source):
+            return None
+        settings = self._source.get(destination.project, destination.profile)
+        link = self._links.get(destination.url, destination.workspace, _key_for(destination, settings) or "")
+        due = max(head.due, link.writes.retry_at, self._stalled.get(lane, Circuit()).retry_at)
+        if due > self._clock():
+            return due - self._clock()
+        try:
+            is_well = self._actions[head.action](head, link, settings)
+        except CapReached as cap:
+            self._notices.trouble("cap", "reached", f"{cap} {self._waiting(link)}")
+            return _CAP_RETRY
+        except RemoteError as error:
+            if not self._stopped:
+                self._failed(head, link, error)
+            return 0
+        if is_well or (link.writes.error and not self._count_waiting(link)):
+            self._stalled.pop(lane, None)
+            self._recovered(link)
+        return 0
+
+    def _failed(self, head: Row, link: Link, error: RemoteError) -> None:
+        self._log.write(
+            "failed", action=head.action, session=head.session, kind=error.kind, status=error.status
+        )
+        # A session that is being deleted answers 404, and a conclusion needs Honcho's model provider.
+        if error.kind == errors.MISSING or (
+            error.kind == errors.REFUSED and head.action != outbox.ADD_MESSAGE
+        ):
+            self._stalled.setdefault(outbox.lane_of(head), Circuit()).failed(error, self._clock())
+            return
+        link.writes.failed(error, self._clock())
+        if error.kind == errors.RATE_LIMITED and link.writes.failures < 3:
+            return
+        state = "down" if error.kind in _SAME_OUTAGE else error.kind
+        what = f"Honcho is down (HTTP {error.status})." if error.kind == errors.REFUSED else str(error)
+        self._notices.trouble(link.url, state, f"{what} {self._waiting(link)} Embedded memory goes on.")
+
+    def _recovered(self, link: Link) -> None:
+        self._notices.well("cap")
+        if link.writes.error:
+            link.reads.reset()
+        link.writes.reset()
+        if self._notices.is_troubled(link.url) and not self._links.any_failing(
+            link.url, besides=link.workspace
+        ):
+            left = self._count_waiting(link)
+            rest = f"Delivering the {left:,} still waiting." if left else "Nothing is waiting any more."
+            self._notices.well(link.url, f"Honcho works again. {rest}")
+
+    def _waiting(self, link: Link) -> str:
+        return f"Waiting, and not lost: {counted(self._count_waiting(link), 'message')}."
+
+    def _count_waiting(self, link: Link) -> int:
+        with self._store.reading() as db:
+            waiting = outbox.waiting_by_destination(db)
+        return sum(count for destination, count in waiting.items() if destination.url == link.url)

@@ -1,0 +1,213 @@
+"""Deletes from Honcho what can be deleted of forgotten entries, checks, and reports what remains.
+
+Honcho deletes sessions and conclusions, but no single message. An order holds no text: the forgotten
+messages are read back from the server, by key, to find the conclusions that were drawn from them.
+"""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from ..eventlog import EventLog
+from ..notices import Notices
+from ..settings.resolve import Settings
+from ..store import forgotten, inventory, outbox, state
+from ..store.outbox import Row
+from ..store.store import Store
+from ..store.terms import words
+from ..text import counted
+from . import errors, wire
+from .errors import RemoteError
+from .links import Link
+from .profiles import STATE_PREFIX as PROFILES
+
+if TYPE_CHECKING:
+    from .gateway import Gateway
+
+_REMAINS = "remains:"
+_LONGEST_PAUSE = 300.0
+
+
+@dataclass(frozen=True, slots=True)
+class Traces:
+    """The words of the forgotten messages of a session, and of those that stay."""
+
+    gone_messages: int
+    kept_messages: int
+    gone: frozenset[str]
+    kept: frozenset[str]
+    #: Peers' names, which conclusions repeat whatever they are about.
+    names: frozenset[str]
+
+    def only_source_of(self, text: str) -> bool:
+        """For a text drawn from this session: whether it says something that only they said."""
+        return not (self.gone - self.kept - self.names).isdisjoint(words(text))
+
+    def main_source_of(self, text: str) -> bool:
+        """For a text of unknown origin: whether at least half of it is theirs."""
+        own = set(words(text)) - self.names
+        shared = len(own & self.gone)
+        return self.only_source_of(text) and shared >= min(2, len(own)) and 2 * shared >= len(own)
+
+
+class Erasure:
+    def __init__(self, store: Store, notices: Notices, log: EventLog, clock: Callable[[], float]) -> None:
+        self._store = store
+        self._notices = notices
+        self._log = log
+        self._clock = clock
+
+    def erase(self, row: Row, link: Link, settings: Settings) -> bool:
+        order = json.loads(row.detail)
+        if "session" in order:
+            self._erase_messages(row, order, link.writer(), settings)
+        elif "notes" in order:
+            marks = set(order["notes"])
+            self._delete(link.writer(), row, lambda found: forgotten.note_mark(found.text) in marks)
+            self._finish(row, None, quietly=order.get("replaced", False))
+        else:
+            self._erase_person(row, link.writer())
+        return True
+
+    def _erase_messages(
+        self, row: Row, order: dict[str, object], gateway: "Gateway", settings: Settings
+    ) -> None:
+        session = str(order["session"])
+        # Asked first: whatever Honcho concludes after this is caught by the next round.
+        is_reasoning = bool(gateway.progress(session)[1])
+        traces = trace(self._store, gateway, session, f"{row.about} {settings.agent_peer}")
+        gone, kept = traces.gone_messages, traces.kept_messages
+        with self._store.reading() as db:
+            notes = {forgotten.note_mark(text) for text in inventory.note_texts(db)}
+
+        def is_drawn(found: wire.Conclusion) -> bool:
+            if found.session:
+                return found.session == session and (not kept or traces.only_source_of(found.text))
+            return forgotten.note_mark(found.text) not in notes and traces.main_source_of(found.text)
+
+        self._delete(gateway, row, is_drawn, session)
+        card, _ = gateway.profile(row.about, 1)
+        if (cleaned := [line for line in card if not traces.main_source_of(line)]) != card:
+            gateway.set_card(row.about, cleaned)
+
+        if gone and not kept and row.action == outbox.ERASE:
+            # Honcho deletes in its own time; this lane's later messages wait until it has.
+            gateway.delete_session(session)
+            self._again(row, order, 1.0)
+        elif gone and is_reasoning and row.action == outbox.RECHECK:
+            self._again(row, order, 30.0)
+        elif gone:
+            if is_reasoning:
+                with self._store.writing() as db:
+                    apart = replace(row.place, session=f"recheck:{session}")
+                    outbox.queue_order(db, apart, outbox.RECHECK, {"session": session}, self._clock() + 30)
+            self._finish(
+                row,
+                f"Session {session} keeps {counted(gone, 'forgotten message')}, and perhaps a summary of "
+                f"them: Honcho deletes only whole sessions, and this one holds {counted(kept, 'other')}. "
+                "They are filtered out of what is recalled on this machine.",
+                session,
+            )
+        else:
+            with self._store.writing() as db:
+                forgotten.remove(db, forgotten.session_mark(row.destination, session))
+            self._finish(row, None, session)
+
+    def _erase_person(self, row: Row, gateway: "Gateway") -> None:
+        """What belongs to no session goes too, unless another machine still has sessions with the peer."""
+        with self._store.reading() as db:
+            earlier = [
+                other
+                for other in outbox.orders(db)
+                if other.id < row.id
+                and other.action == outbox.ERASE
+                and (other.destination.url, other.about) == (row.destination.url, row.about)
+            ]
+            begun_since = outbox.sessions_after(db, row)
+        if earlier:
+            self._again(row, json.loads(row.detail), 1.0)
+        elif sessions := set(gateway.sessions_of(row.about)) - begun_since:
+            left = counted(len(gateway.conclusions(observed_id=row.about)), "conclusion")
+            self._finish(
+                row,
+                f"Peer {row.about} keeps {counted(len(sessions), 'session')} that other machines or tools "
+                f"wrote to, its card, and {left}. Forget them where they were made.",
+            )
+        else:
+            self._delete(gateway, row, lambda found: found.session not in begun_since)
+            if gateway.profile(row.about, 1)[0]:
+                gateway.set_card(row.about, [])
+            self._finish(row, f"The name of peer {row.about} stays: Honcho cannot delete a peer.")
+
+    def _delete(
+        self, gateway: "Gateway", row: Row, is_doomed: Callable[[wire.Conclusion], bool], session: str = ""
+    ) -> None:
+        def find() -> set[str]:
+            found = gateway.conclusions(observed_id=row.about)
+            found += gateway.conclusions(session_id=session) if session else []
+            return {conclusion.id for conclusion in found if is_doomed(conclusion)}
+
+        doomed = find()
+        for conclusion_id in doomed:
+            gateway.delete_conclusion(row.about, conclusion_id)
+        if doomed and doomed & find():
+            raise RemoteError(errors.REFUSED)
+        self._log.write("erased", session=session, conclusions=len(doomed))
+
+    def _again(self, row: Row, order: dict[str, object], first_pause: float) -> None:
+        pause = min(_LONGEST_PAUSE, 1.5 * float(str(order.get("pause", 0))) or first_pause)
+        with self._store.writing() as db:
+            outbox.set_detail(
+                db, row, outbox.QUEUED, json.dumps(order | {"pause": pause}), self._clock() + pause
+            )
+
+    def _finish(self, row: Row, remains: str | None, session: str = "", *, quietly: bool = False) -> None:
+        place = f"{_remains_key(row.destination.url, row.destination.workspace, row.about)}{session}."
+        with self._store.writing() as db:
+            outbox.remove(db, [row])
+            state.drop(db, PROFILES)
+            if remains:
+                state.put(db, place, {"text": remains, "session": session})
+            elif session:
+                state.drop(db, place)
+            is_last = not outbox.counts(db).erasures
+            left = all_remains(db)
+        if is_last and row.action == outbox.ERASE and not quietly:
+            self._notices.trouble("erasure", str(row.id), _report(left), "info" if left else "success")
+
+
+def trace(store: Store, gateway: "Gateway", session: str, names: str) -> Traces:
+    gone: list[wire.Message] = []
+    kept: list[wire.Message] = []
+    messages = gateway.messages(session)
+    with store.reading() as db:
+        for message in messages:
+            (gone if message.key and forgotten.has(db, message.entry_key) else kept).append(message)
+    return Traces(len(gone), len(kept), _words(gone), _words(kept), frozenset(words(names)))
+
+
+def all_remains(db: sqlite3.Connection) -> list[str]:
+    """What Honcho could not delete, in words."""
+    return [found["text"] for found in state.under(db, _REMAINS)]
+
+
+def sessions_with_remains(db: sqlite3.Connection, link: Link, peer: str) -> list[str]:
+    found = state.under(db, _remains_key(link.url, link.workspace, peer))
+    return [item["session"] for item in found if item["session"]]
+
+
+def _remains_key(url: str, workspace: str, peer: str) -> str:
+    return f"{_REMAINS}{url} {workspace} {peer} "
+
+
+def _words(messages: Iterable[wire.Message]) -> frozenset[str]:
+    return frozenset(word for message in messages for word in words(message.text))
+
+
+def _report(remains: Sequence[str]) -> str:
+    done = "Honcho's deletions are done and checked."
+    if len(remains) > 2:
+        return f"{done} Something remains in {len(remains)} places; /honcho-status lists them."
+    return " ".join([done, *remains])

@@ -1,0 +1,253 @@
+"""Every request to Honcho. The only importer of its SDK, which takes most of a second to import:
+nothing imports this module on the host's event loop.
+"""
+
+import math
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import httpx
+from honcho import Honcho, HonchoError, Peer, Session
+from honcho import TimeoutError as HonchoTimeout
+from honcho.api_types import MessageConfiguration, MessageCreateParams, PeerConfig, ReasoningConfiguration
+from pydantic import ValidationError
+
+from ..text import storable
+from . import errors, wire
+from .errors import RemoteError
+
+_CONNECT_TIMEOUT = 5.0
+_REASONING_TIMEOUT = 120.0
+_STATUS_KINDS = {
+    400: errors.REFUSED,
+    401: errors.KEY_REFUSED,
+    402: errors.UNPAID,
+    # Honcho's own auth failures are all 401; a 403 is a firewall's, perhaps about the text.
+    403: errors.REFUSED,
+    408: errors.TIMEOUT,
+    413: errors.REFUSED,
+    422: errors.REFUSED,
+    429: errors.RATE_LIMITED,
+    500: errors.REFUSED,
+    504: errors.TIMEOUT,
+}
+
+
+class Gateway:
+    def __init__(self, url: str, workspace: str, api_key: str, timeout: float) -> None:
+        if not url:
+            raise ValueError("The SDK would take an empty address for the cloud.")
+
+        def prepare(request: httpx.Request) -> None:
+            request.extensions["timeout"]["connect"] = min(timeout, _CONNECT_TIMEOUT)
+            if not api_key:
+                del request.headers["Authorization"]
+
+        self._http = httpx.Client(
+            limits=httpx.Limits(keepalive_expiry=30), event_hooks={"request": [prepare]}
+        )
+        self._client = Honcho(
+            # Given no key, the SDK would send the environment's to whichever address this is.
+            api_key=api_key or "none",
+            base_url=url,
+            workspace_id=workspace,
+            timeout=timeout,
+            # Its own retries store a batch again when only the reply was lost.
+            max_retries=0,
+            http_client=self._http,
+        )
+        self._prepared_peers: dict[str, bool | None] = {}
+
+    def close(self) -> None:
+        self._http.close()
+
+    def prepare_peer(self, peer: str, *, observed: bool | None = None) -> None:
+        """Make sure that the peer exists and, unless None, whether Honcho reasons about it."""
+        if peer in self._prepared_peers and observed in (None, self._prepared_peers[peer]):
+            return
+        # The SDK cannot read back a configuration with a key that it does not know.
+        with self._request(), self._tolerating_unknown_configuration():
+            self._client.peer(
+                peer, configuration=None if observed is None else PeerConfig(observe_me=observed)
+            )
+        self._prepared_peers[peer] = observed
+
+    def add_messages(self, session: str, messages: Sequence[wire.Message], *, reason: bool = True) -> None:
+        quiet = MessageConfiguration(reasoning=ReasoningConfiguration(enabled=False))
+        batch = [
+            MessageCreateParams(
+                peer_id=message.peer,
+                content=message.text,
+                metadata=dict(message.metadata),
+                created_at=datetime.fromtimestamp(message.time, UTC),
+                configuration=None if reason else quiet,
+            )
+            for message in messages
+        ]
+        with self._request():
+            if len(Session(session, self._client).add_messages(batch)) != len(batch):
+                raise RemoteError(errors.GARBLED)
+
+    def try_writing(self, peer: str, now: float) -> None:
+        """Write one harmless message to a session of its own, and delete that again."""
+        session = f"honcho-memory-probe-{secrets.token_hex(4)}"
+        self.add_messages(session, [wire.Message(peer, "probe", now)], reason=False)
+        with suppress(RemoteError):
+            self.delete_session(session)
+
+    def messages(self, session: str, keys: Sequence[str] | None = None) -> list[wire.Message]:
+        """The session's messages in order: all of them, or those that carry one of `keys`."""
+        filters: dict[str, Any] | None = (
+            None if keys is None else {"metadata": {wire.KEY: {"in": list(keys)}}}
+        )
+        with self._if_present():
+            page = Session(session, self._client).messages(filters=filters, size=wire.BATCH_SIZE)
+            return [_message(message) for message in _whole(page)]
+        return []
+
+    def search(self, query: str, peer: str, limit: int, *, not_from: str, session: str) -> list[wire.Message]:
+        """What the peer said or was answered, less what the machine `not_from` wrote."""
+        conditions: list[object] = [
+            {"OR": [{"peer_id": peer}, {"metadata": {wire.ABOUT: peer}}]},
+            {"NOT": [{"metadata": {wire.ORIGIN: not_from}}]},
+            *([{"session_id": session}] if session else []),
+        ]
+        with self._if_present():
+            return [_message(hit) for hit in self._client.search(query, {"AND": conditions}, limit)]
+        return []
+
+    def profile(self, peer: str, most: int) -> tuple[list[str], list[wire.Conclusion]]:
+        """The peer's card and conclusions, in one request."""
+        with self._if_present():
+            context = Peer(peer, self._client).context(max_conclusions=most, include_most_frequent=True)
+            return context.peer_card or [], wire.parse_representation(context.representation or "")
+        return [], []
+
+    def set_card(self, peer: str, lines: Sequence[str]) -> None:
+        with self._request():
+            Peer(peer, self._client).set_card(list(lines))
+
+    def query_conclusions(self, query: str, peer: str, limit: int, session: str) -> list[wire.Conclusion]:
+        with self._if_present():
+            filters = {"session_id": session} if session else None
+            return _conclusions(Peer(peer, self._client).conclusions.query(query, limit, filters=filters))
+        return []
+
+    def conclusions(self, **filters: str) -> list[wire.Conclusion]:
+        with self._if_present():
+            return _conclusions(_whole(self._client.conclusions.list(size=100, filters=dict(filters))))
+        return []
+
+    def add_conclusion(self, peer: str, text: str) -> None:
+        with self._request():
+            if not Peer(peer, self._client).conclusions.create([{"content": text}]):
+                raise RemoteError(errors.GARBLED)
+
+    def delete_conclusion(self, peer: str, conclusion_id: str) -> None:
+        with self._if_present():
+            Peer(peer, self._client).conclusions.delete(conclusion_id)
+
+    def delete_session(self, session: str) -> None:
+        with self._if_present():
+            Session(session, self._client).delete()
+
+    def sessions_of(self, peer: str) -> list[str]:
+        with self._if_present():
+            return [session.id for session in _whole(Peer(peer, self._client).sessions(size=100))]
+        return []
+
+    def summary(self, session: str) -> str:
+        with self._if_present():
+            summaries = Session(session, self._client).summaries()
+            found = [summary for summary in (summaries.long_summary, summaries.short_summary) if summary]
+            return max(found, key=lambda summary: summary.created_at).content if found else ""
+        return ""
+
+    def reason(self, peer: str, question: str, level: Any, session: str) -> str:
+        with self._request():
+            answer = Peer(peer, self._client).chat(
+                question, session=session or None, reasoning_level=level, timeout=_REASONING_TIMEOUT
+            )
+            return answer or ""
+
+    def progress(self, session: str = "") -> tuple[int, int]:
+        """Honcho's own work: (units processed, units still to do)."""
+        with self._request():
+            status = self._client.queue_status(session=session or None)
+            return status.completed_work_units, status.pending_work_units + status.in_progress_work_units
+
+    @contextmanager
+    def _if_present(self) -> Iterator[None]:
+        try:
+            with self._request():
+                yield
+        except RemoteError as error:
+            if error.kind != errors.MISSING:
+                raise
+
+    @contextmanager
+    def _tolerating_unknown_configuration(self) -> Iterator[None]:
+        try:
+            yield
+        except ValidationError as error:
+            if any(fault["type"] != "extra_forbidden" for fault in error.errors()):
+                raise
+
+    @contextmanager
+    def _request(self) -> Iterator[None]:
+        try:
+            yield
+        except HonchoError as error:
+            fault = _translate(error)
+            if fault.kind == errors.MISSING:
+                self._prepared_peers.clear()
+            raise fault from None
+        except (ValueError, TypeError, AttributeError, LookupError):
+            # How the SDK fails on a 200 that is not Honcho's.
+            raise RemoteError(errors.GARBLED) from None
+
+
+def _translate(error: HonchoError) -> RemoteError:
+    unsent = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+    if isinstance(error.__cause__, unsent):
+        return RemoteError(errors.UNREACHABLE)
+    if not error.status:
+        return RemoteError(errors.TIMEOUT if isinstance(error, HonchoTimeout) else errors.GARBLED)
+    if error.status == 404 and str(error.message).strip().lower() not in ("not found", "http 404"):
+        return RemoteError(errors.MISSING, 404)
+    kind = _STATUS_KINDS.get(error.status, errors.OVERLOADED if error.status > 500 else errors.WRONG_ADDRESS)
+    retry_after = getattr(error, "retry_after", None) or 0
+    return RemoteError(
+        kind, error.status, retry_after if math.isfinite(retry_after) else 0, _bad_index(error)
+    )
+
+
+def _bad_index(error: HonchoError) -> int | None:
+    match error.body:
+        case {"detail": [{"loc": ["body", "messages", int(index), *rest]}, *_]} if rest[:1] != ["peer_id"]:
+            return index
+    return None
+
+
+def _whole(page: Any) -> Iterable[Any]:
+    if page.total is None:
+        raise RemoteError(errors.GARBLED)
+    return list(page)
+
+
+def _message(message: Any) -> wire.Message:
+    metadata = {name: value for name, value in message.metadata.items() if isinstance(value, str)}
+    time = message.created_at.timestamp()
+    return wire.Message(
+        message.peer_id, storable(message.content), time, metadata, message.session_id, message.id
+    )
+
+
+def _conclusions(found: Iterable[Any]) -> list[wire.Conclusion]:
+    return [
+        wire.Conclusion(storable(item.content), item.created_at.timestamp(), item.session_id or "", item.id)
+        for item in found
+    ]

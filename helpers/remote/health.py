@@ -1,0 +1,35 @@
+"""Whether Honcho is worth asking just now."""
+
+import random
+from dataclasses import dataclass
+
+from . import errors
+from .errors import RemoteError
+
+_LONGEST_BACK_OFF = 60.0
+_LONGEST_RETRY_AFTER = 3600.0
+#: A refused key or an empty account is not mended by waiting, so it is probed rarely.
+_SLOW_PROBE = 300.0
+
+
+def back_off(error: RemoteError, failures: int, chance: float) -> float:
+    """Seconds to wait after the given number of failures in a row; `chance` lies in [0, 1)."""
+    if error.kind in (errors.KEY_REFUSED, errors.UNPAID):
+        return _SLOW_PROBE * (1 + chance / 5)
+    ceiling = min(_LONGEST_BACK_OFF, 2.0 ** min(failures - 1, 16))
+    return min(error.retry_after, _LONGEST_RETRY_AFTER) + ceiling * (1 + chance) / 2
+
+
+@dataclass(slots=True)
+class Circuit:
+    error: RemoteError | None = None
+    failures: int = 0
+    retry_at: float = 0
+
+    def failed(self, error: RemoteError, now: float) -> None:
+        self.error = error
+        self.failures += 1
+        self.retry_at = now + back_off(error, self.failures, random.random())
+
+    def reset(self) -> None:
+        self.error, self.failures, self.retry_at = None, 0, 0

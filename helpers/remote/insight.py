@@ -1,0 +1,77 @@
+"""Honcho's own prose: a session's summary, and reasoning on request."""
+
+import re
+from collections.abc import Callable
+
+from ..caller import Caller
+from ..eventlog import EventLog
+from ..store import entries, forgotten, outbox, usage
+from ..store.store import Store
+from ..text import storable
+from . import erasure, errors, wire
+from .errors import RemoteError
+from .links import Links
+from .profiles import is_being_erased
+from .uploads import CapReached
+
+LEVELS = ("minimal", "low", "medium", "high", "max")
+_LONGEST_QUESTION = 9_000
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+
+
+class Insight:
+    def __init__(self, store: Store, links: Links, log: EventLog, clock: Callable[[], float]) -> None:
+        self._store = store
+        self._links = links
+        self._log = log
+        self._clock = clock
+
+    def summary(self, caller: Caller, session: str) -> str:
+        """Empty when there is none, or none that the caller may read."""
+        link, destination = self._links.of(caller), caller.destination
+        if link is None or destination is None or not session or not self._may_read(caller, session):
+            return ""
+        with self._store.reading() as db:
+            if forgotten.has(db, forgotten.session_mark(destination, session)):
+                return ""
+        with link.reading() as gateway:
+            return storable(gateway.summary(session))
+
+    def reason(self, caller: Caller, question: str, level: str, session: str) -> str:
+        """A paid call. Empty when Honcho cannot be asked for this caller. `question` must be redacted."""
+        link = self._links.of(caller)
+        if link is None or (session and not self._may_read(caller, session)):
+            return ""
+        price = float(getattr(caller.settings, f"price_reasoning_{level}"))
+        with self._store.writing() as db:
+            if is_being_erased(outbox.orders(db), link, caller.peer):
+                return ""
+            if usage.would_pass_cap(db, self._clock(), caller.settings.monthly_cap, price):
+                raise CapReached(caller.settings.monthly_cap)
+            # Counted first, so that calls side by side cannot pass the cap together.
+            usage.add(db, self._clock(), usage.REASONING, 1, price)
+            tainted = erasure.sessions_with_remains(db, link, caller.peer)
+        gateway = link.reader()
+        try:
+            answer = gateway.reason(
+                caller.peer, wire.acceptable(question)[:_LONGEST_QUESTION], level, session
+            )
+        except RemoteError as error:
+            if error.kind != errors.TIMEOUT:
+                with self._store.writing() as db:
+                    usage.add(db, self._clock(), usage.REASONING, -1, -price)
+            raise
+        self._log.write("reasoned", level=level)
+        # Honcho still reads the forgotten messages that it cannot delete.
+        names = f"{caller.peer} {caller.settings.agent_peer}"
+        for traces in (erasure.trace(self._store, gateway, other, names) for other in tainted):
+            answer = " ".join(line for line in _SENTENCE_END.split(answer) if not traces.only_source_of(line))
+        return storable(answer)
+
+    def _may_read(self, caller: Caller, session: str) -> bool:
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            if entries.is_hidden(db, view, session):
+                return False
+            # A session that is unknown here is another machine's, which only the owner may ask for.
+            return caller.is_owner or bool(entries.of_session(db, view, session, 1))

@@ -1,0 +1,134 @@
+"""Connections to Honcho workspaces, and what is known about their health."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..caller import Caller
+from . import errors
+from .errors import RemoteError
+from .health import Circuit
+
+if TYPE_CHECKING:
+    from .gateway import Gateway
+
+# A read that is this late counts as an outage already, long before it times out.
+_OVERDUE = 2.0
+_MOST_READS = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Timeouts:
+    read: float = 8.0
+    write: float = 30.0
+
+
+class Link:
+    """One workspace with one key. Reads and writes fail apart: without its model provider, Honcho
+    still stores messages but cannot search them.
+    """
+
+    def __init__(
+        self, url: str, workspace: str, api_key: str, timeouts: Timeouts, clock: Callable[[], float]
+    ):
+        self.url = url
+        self.workspace = workspace
+        self.reads = Circuit()
+        self.writes = Circuit()
+        self._api_key = api_key
+        self._timeouts = timeouts
+        self._clock = clock
+        self._gateways: dict[float, Gateway] = {}
+        self._reads_begun: list[float] = []
+        self._lock = threading.Lock()
+        self._closed = False
+
+    @property
+    def is_well(self) -> bool:
+        """Whether a turn may wait for this link. Cheap, and never blocks."""
+        overdue = any(self._clock() - begun > _OVERDUE for begun in self._reads_begun[:1])
+        return not (overdue or self.reads.error or self.writes.error)
+
+    @property
+    def may_read(self) -> bool:
+        """Whether a background read may start: always when well, else one at a time and when due."""
+        if self.is_well:
+            return len(self._reads_begun) < _MOST_READS
+        return not (self._reads_begun or self.writes.error or self._clock() < self.reads.retry_at)
+
+    def writer(self) -> "Gateway":
+        return self._gateway(self._timeouts.write)
+
+    def reader(self) -> "Gateway":
+        return self._gateway(self._timeouts.read)
+
+    @contextmanager
+    def reading(self) -> Iterator["Gateway"]:
+        """The gateway, for requests whose outcome counts towards the link's health."""
+        begun = self._clock()
+        self._reads_begun.append(begun)
+        try:
+            yield self.reader()
+        except RemoteError as error:
+            self.reads.failed(error, self._clock())
+            raise
+        else:
+            self.reads.reset()
+        finally:
+            self._reads_begun.remove(begun)
+
+    def close(self) -> None:
+        self._closed = True
+        for gateway in list(self._gateways.values()):
+            gateway.close()
+
+    def _gateway(self, timeout: float) -> "Gateway":
+        with self._lock:
+            if self._closed:
+                raise RemoteError(errors.UNREACHABLE)
+            if timeout not in self._gateways:
+                try:
+                    from .gateway import Gateway
+                except ImportError:
+                    raise RemoteError(errors.NO_PACKAGE) from None
+                self._gateways[timeout] = Gateway(self.url, self.workspace, self._api_key, timeout)
+            return self._gateways[timeout]
+
+
+class Links:
+    def __init__(self, timeouts: Timeouts, clock: Callable[[], float]) -> None:
+        self._timeouts = timeouts
+        self._clock = clock
+        self._links: dict[tuple[str, str, str], Link] = {}
+
+    def get(self, url: str, workspace: str, api_key: str) -> Link:
+        """A changed key is a new link, so it is tried at once."""
+        identity = (url, workspace, api_key)
+        return self._links.get(identity) or self._links.setdefault(
+            identity, Link(*identity, self._timeouts, self._clock)
+        )
+
+    def of(self, caller: Caller) -> Link | None:
+        """The link that the caller may read from. A private chat has none."""
+        destination = caller.destination
+        if destination is None or caller.private:
+            return None
+        return self.get(destination.url, destination.workspace, caller.settings.api_key)
+
+    def any_failing(self, url: str, besides: str) -> bool:
+        """Whether writes fail in another workspace of the server, with every key that was tried."""
+        workspaces: dict[str, bool] = {}
+        for link in list(self._links.values()):
+            if link.url == url and link.workspace != besides:
+                workspaces[link.workspace] = workspaces.get(link.workspace, True) and bool(link.writes.error)
+        return any(workspaces.values())
+
+    def retry_now(self) -> None:
+        for link in list(self._links.values()):
+            link.reads.retry_at = link.writes.retry_at = 0
+
+    def close(self) -> None:
+        for link in list(self._links.values()):
+            link.close()

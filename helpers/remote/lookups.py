@@ -1,0 +1,118 @@
+"""Asks Honcho what it holds for a query, and lets through only what the caller may see."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+
+from ..caller import Caller
+from ..eventlog import EventLog
+from ..model import ASSISTANT, CONCLUSION, MESSAGE, USER, Entry, Scope
+from ..store import entries, forgotten, outbox
+from ..store.store import Store
+from ..text import preview
+from ..worker import spawn
+from . import wire
+from .links import Link, Links
+from .profiles import is_being_erased
+
+_LONGEST_QUERY = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """Requests under way. `is_worth_waiting` is false while Honcho is known to be down."""
+
+    answers: tuple[Future[list[Entry]], ...] = ()
+    is_worth_waiting: bool = False
+
+    def entries(self) -> list[Entry]:
+        """What has come back so far."""
+        done = [answer for answer in self.answers if answer.done() and not answer.exception()]
+        return [entry for answer in done for entry in answer.result()]
+
+    @property
+    def failure(self) -> BaseException | None:
+        return next(
+            (error for answer in self.answers if answer.done() and (error := answer.exception())), None
+        )
+
+
+class Lookups:
+    def __init__(self, store: Store, links: Links, log: EventLog, clock: Callable[[], float]) -> None:
+        self._store = store
+        self._links = links
+        self._log = log
+        self._clock = clock
+
+    def start(self, caller: Caller, query: str, limit: int, session: str = "") -> Lookup:
+        """Never blocks. `query` must already be redacted."""
+        link = self._links.of(caller)
+        if link is None or not query.strip() or not link.may_read:
+            return Lookup()
+        is_worth_waiting = link.is_well
+
+        def ask(kind: Callable[[Link, Caller, str, int, str], list[Entry]]) -> list[Entry]:
+            begun = self._clock()
+            found = kind(link, caller, wire.acceptable(preview(query, _LONGEST_QUERY)), limit, session)
+            self._log.write("looked-up", hits=len(found), ms=round(1000 * (self._clock() - begun)))
+            return found
+
+        answers = (
+            spawn("lookup", lambda: ask(self._conclusions)),
+            spawn("lookup", lambda: ask(self._messages)),
+        )
+        return Lookup(answers, is_worth_waiting)
+
+    def _conclusions(self, link: Link, caller: Caller, query: str, limit: int, session: str) -> list[Entry]:
+        with link.reading() as gateway:
+            found = gateway.query_conclusions(query, caller.peer, limit, session)
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            if is_being_erased(outbox.orders(db), link, caller.peer):
+                return []
+            return [
+                Entry(item.id, CONCLUSION, item.text, item.time, _place(caller), session=item.session)
+                for item in found
+                if not forgotten.has(db, forgotten.note_mark(item.text))
+                and not entries.is_hidden(db, view, item.session, item.text)
+            ]
+
+    def _messages(self, link: Link, caller: Caller, query: str, limit: int, session: str) -> list[Entry]:
+        with link.reading() as gateway:
+            found = gateway.search(query, caller.peer, limit, not_from=self._store.origin, session=session)
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            own = entries.known_keys(db, (message.entry_key for message in found))
+            theirs = [
+                _entry(message, caller)
+                for message in _once_each(found)
+                if caller.peer in (message.peer, message.metadata.get(wire.ABOUT))
+                and message.entry_key not in own
+                and not forgotten.has(db, message.entry_key)
+            ]
+        return [entry for entry in theirs if view.allows(entry.scope)]
+
+
+def _once_each(messages: Iterable[wire.Message]) -> Iterable[wire.Message]:
+    """A resend that raced a slow server leaves two copies with one key."""
+    return {message.key or message.id: message for message in messages}.values()
+
+
+def _place(caller: Caller, project: str = "", chat: str = "") -> Scope:
+    # An isolated project's workspace holds nothing else.
+    project = caller.scope.project if caller.scope.isolated else project
+    return replace(caller.scope, project=project, profile="", chat=chat)
+
+
+def _entry(message: wire.Message, caller: Caller) -> Entry:
+    labels = message.metadata
+    return Entry(
+        key=message.key or message.id,
+        kind=MESSAGE,
+        text=message.text,
+        time=message.time,
+        scope=_place(caller, labels.get(wire.PROJECT, ""), labels.get(wire.CHAT, "")),
+        role=USER if message.peer == caller.peer else ASSISTANT,
+        name=labels.get(wire.NAME, ""),
+        session=message.session,
+    )

@@ -1,0 +1,130 @@
+"""What Honcho knows about each person, cached. A stale value is served while one refresh runs."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, MutableMapping
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ..caller import Caller
+from ..eventlog import EventLog
+from ..store import outbox, state
+from ..store.errors import StoreError
+from ..store.store import Store
+from ..text import digest, storable
+from ..worker import spawn
+from . import errors
+from .errors import RemoteError
+from .links import Link, Links
+from .wire import Conclusion
+
+STATE_PREFIX = "profile:"
+_MOST_CONCLUSIONS = 60
+_MESSAGES_PER_REFRESH = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    card: tuple[str, ...]
+    conclusions: tuple[Conclusion, ...]
+    fetched: float
+
+
+class Profiles:
+    def __init__(self, store: Store, links: Links, log: EventLog, clock: Callable[[], float]) -> None:
+        self._store = store
+        self._links = links
+        self._log = log
+        self._clock = clock
+        self._lock = threading.Lock()
+        #: When each profile was fetched, for as long as it is fresh. The values live in the store.
+        self._fresh: MutableMapping[tuple[str, str], tuple[float, float]] = {}
+        self._refreshing: dict[str, Future[Profile]] = {}
+        self._messages: Counter[str] = Counter()
+
+    def last_good(self, caller: Caller, wait: float) -> Profile | None:
+        """The last profile fetched, however old; also after a restart."""
+        link = self._links.of(caller)
+        if link is None:
+            return None
+        with self._store.reading(wait) as db:
+            saved = state.get(db, _key(link, caller.peer))
+        if saved is None:
+            return None
+        conclusions = tuple(Conclusion(text, time) for text, time in saved["conclusions"])
+        return Profile(tuple(saved["card"]), conclusions, saved["fetched"])
+
+    def warm(self, caller: Caller) -> Future[Profile] | None:
+        """Refresh in the background if that is due. Returns the refresh that runs, if any. Never blocks."""
+        link = self._links.of(caller)
+        if link is None:
+            return None
+        key, epoch = _key(link, caller.peer), self._store.epoch()
+        with self._lock:
+            if key in self._refreshing:
+                return self._refreshing[key]
+            fetched, _ = self._fresh.get((key, epoch), (0, 0))
+            is_fresh = self._clock() - fetched < caller.settings.cache_ttl
+            if (is_fresh and self._messages[key] < _MESSAGES_PER_REFRESH) or not link.may_read:
+                return None
+            self._refreshing[key] = future = spawn("refresh", lambda: self._refresh_once(caller, key))
+            return future
+
+    def fetch(self, caller: Caller) -> Profile:
+        """Ask Honcho now."""
+        link, epoch = self._links.of(caller), self._store.epoch()
+        if link is None:
+            return Profile((), (), self._clock())
+        key = _key(link, caller.peer)
+        with link.reading() as gateway:
+            self._start_cache()
+            card, conclusions = gateway.profile(caller.peer, _MOST_CONCLUSIONS)
+        profile = Profile(tuple(map(storable, card)), tuple(conclusions), self._clock())
+        self._log.write("refreshed", card=len(card), conclusions=len(conclusions))
+        with suppress(StoreError), self._store.writing() as db:
+            if epoch != self._store.epoch() or is_being_erased(outbox.orders(db), link, caller.peer):
+                return Profile((), (), profile.fetched)
+            pairs = [(conclusion.text, conclusion.time) for conclusion in conclusions]
+            state.put(db, key, {"card": profile.card, "conclusions": pairs, "fetched": profile.fetched})
+        with self._lock:
+            self._fresh[key, epoch] = (profile.fetched, caller.settings.cache_ttl)
+            del self._messages[key]
+        return profile
+
+    def is_worth_waiting(self, caller: Caller) -> bool:
+        link = self._links.of(caller)
+        return link is not None and link.is_well
+
+    def count_message(self, caller: Caller) -> None:
+        if link := self._links.of(caller):
+            self._messages[_key(link, caller.peer)] += 1
+
+    def _refresh_once(self, caller: Caller, key: str) -> Profile:
+        try:
+            return self.fetch(caller)
+        finally:
+            with self._lock:
+                del self._refreshing[key]
+
+    def _start_cache(self) -> None:
+        # Imported late: the embedded store must work while packages are still being installed.
+        try:
+            from cachetools import TLRUCache
+        except ImportError:
+            raise RemoteError(errors.NO_PACKAGE) from None
+        with self._lock:
+            if not isinstance(self._fresh, TLRUCache):
+                self._fresh = TLRUCache(1024, lambda _, value, now: now + value[1], timer=self._clock)
+
+
+def is_being_erased(orders: list[outbox.Row], link: Link, peer: str) -> bool:
+    """Until Honcho's deletions are done, what it concluded may hold something forgotten."""
+    return any(
+        (order.destination.url, order.destination.workspace, order.about) == (link.url, link.workspace, peer)
+        for order in orders
+    )
+
+
+def _key(link: Link, peer: str) -> str:
+    return STATE_PREFIX + digest(link.url, link.workspace, peer)

@@ -1,0 +1,261 @@
+"""Sends the next messages or note of one lane, once."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from .. import tokens
+from ..errors import Problem
+from ..eventlog import EventLog
+from ..notices import Notices
+from ..settings.resolve import Settings
+from ..store import inventory, outbox, usage
+from ..store.outbox import Lane, Row
+from ..store.store import Store
+from . import errors, wire
+from .errors import RemoteError
+from .links import Link
+
+# Proxies commonly refuse a body of more than a megabyte.
+_BATCH_CHARACTERS = 300_000
+# How long the server may still be working on a request whose outcome is unknown.
+_SETTLE_UNANSWERED = 15.0
+_SETTLE_DROPPED = 5.0
+_SETTLE_ANSWERED = 1.0
+# Refusals of one lone message before the server is tested with another, and before it is set aside.
+_STRIKES_TO_TEST = 3
+_STRIKES_TO_SET_ASIDE = 5
+
+
+class CapReached(Problem):
+    def __init__(self, cap: float) -> None:
+        super().__init__(
+            f"The monthly cap of ${cap:g} is reached. Raise monthly_cap, or wait for next month."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    row: Row
+    number: int
+    is_last: bool
+    message: wire.Message
+
+
+@dataclass(slots=True)
+class _Suspicion:
+    """A batch was refused without a reason: smaller ones are sent until its last row has passed."""
+
+    last_row: int
+    batch_size: int = wire.BATCH_SIZE
+    strikes: int = 0
+
+
+class Uploads:
+    def __init__(self, store: Store, notices: Notices, log: EventLog, clock: Callable[[], float]) -> None:
+        self._store = store
+        self._notices = notices
+        self._log = log
+        self._clock = clock
+        self._suspicions: dict[Lane, _Suspicion] = {}
+
+    def send_messages(self, head: Row, link: Link, settings: Settings) -> bool:
+        """Move the lane on by one request. False if that says nothing about the server's health."""
+        parts = self._next_parts(head)
+        if not parts:
+            return False
+        if head.state == outbox.FLIGHT:
+            self._ask_what_arrived(parts, link, settings)
+            return False
+        cost = self._within_cap([part.message.text for part in parts], settings)
+        gateway = link.writer()
+        for peer in {part.row.peer for part in parts if part.row.peer != part.row.about}:
+            gateway.prepare_peer(peer, observed=settings.observe_agent)
+        rows = _rows(parts)
+        with self._store.writing() as db:
+            if outbox.mark(db, rows, outbox.FLIGHT, self._clock() + _SETTLE_UNANSWERED) < len(rows):
+                # Some were forgotten meanwhile.
+                outbox.mark(db, rows, outbox.QUEUED)
+                return False
+        try:
+            gateway.add_messages(head.session, [part.message for part in parts])
+        except RemoteError as error:
+            return self._failed(parts, error, link, settings)
+        if suspicion := self._suspicions.get(outbox.lane_of(head)):
+            suspicion.strikes = 0
+        with self._store.writing() as db:
+            self._arrived(db, parts, *cost)
+        self._log.write("uploaded", session=head.session, messages=len(parts), tokens=cost[0])
+        return True
+
+    def send_note(self, head: Row, link: Link, settings: Settings) -> bool:
+        """Honcho keeps a conclusion as often as it is written, so it is always looked for first."""
+        with self._store.reading() as db:
+            stored = inventory.by_keys(db, [head.key])
+        if not stored:
+            with self._store.writing() as db:
+                outbox.remove(db, [head])
+            return False
+        text = wire.acceptable(stored[0].text)
+        cost = self._within_cap([text], settings)
+        gateway = link.writer()
+        gateway.prepare_peer(head.about)
+        if not gateway.conclusions(observer_id=head.about, observed_id=head.about, content=text):
+            with self._store.writing() as db:
+                if not outbox.mark(db, [head], outbox.FLIGHT, self._clock() + _SETTLE_UNANSWERED):
+                    return False
+            try:
+                gateway.add_conclusion(head.about, text)
+            except RemoteError as error:
+                if error.status == 422:
+                    self._set_aside(head, error)
+                    return True
+                self._note_outcome([head], error)
+                raise
+        with self._store.writing() as db:
+            outbox.advance(db, head, 1, complete=True)
+            usage.add(db, self._clock(), usage.TOKENS, *cost)
+        self._log.write("uploaded", notes=1, tokens=cost[0])
+        return True
+
+    def _next_parts(self, head: Row) -> list[_Part]:
+        lane = outbox.lane_of(head)
+        suspicion = self._suspicions.get(lane)
+        if suspicion and head.id > suspicion.last_row:
+            del self._suspicions[lane]
+            suspicion = None
+        in_flight = head.state == outbox.FLIGHT
+        limit = suspicion.batch_size if suspicion and not in_flight else wire.BATCH_SIZE
+        parts: list[_Part] = []
+        characters = 0
+        with self._store.reading() as db:
+            rows = outbox.waiting_in(db, lane, limit)
+            for row in takewhile(lambda row: _kind_of(row) == _kind_of(head), rows):
+                remaining = self._parts_of(db, row)
+                if not remaining:
+                    break
+                for part in remaining:
+                    characters += len(part.message.text)
+                    if len(parts) == limit or characters > _BATCH_CHARACTERS:
+                        return parts
+                    parts.append(part)
+        if not parts:
+            with self._store.writing() as db:
+                outbox.remove(db, [head])
+        return parts
+
+    def _parts_of(self, db: sqlite3.Connection, row: Row) -> list[_Part]:
+        stored = inventory.by_keys(db, [row.key])
+        if not stored:
+            return []
+        entry = stored[0]
+        labels = {
+            wire.ABOUT: row.about,
+            wire.ORIGIN: self._store.origin,
+            wire.CHAT: entry.scope.chat,
+            wire.PROJECT: entry.scope.project,
+            wire.NAME: entry.name,
+        }
+        labels = {name: value for name, value in labels.items() if value}
+        texts = wire.split(entry.text, row.max_length)
+        return [
+            _Part(
+                row,
+                number,
+                number == len(texts) - 1,
+                wire.Message(
+                    row.peer, text, entry.time, {wire.KEY: wire.part_key(row.key, number), **labels}
+                ),
+            )
+            for number, text in enumerate(texts)
+            if number >= row.parts_done
+        ]
+
+    def _ask_what_arrived(self, parts: Sequence[_Part], link: Link, settings: Settings) -> None:
+        session = parts[0].row.session
+        found = {
+            message.key for message in link.writer().messages(session, [part.message.key for part in parts])
+        }
+        arrived = [part for part in parts if part.message.key in found]
+        cost = _cost([part.message.text for part in arrived], settings)
+        with self._store.writing() as db:
+            outbox.mark(db, _rows(parts), outbox.QUEUED)
+            self._arrived(db, arrived, *cost)
+        self._log.write("checked", session=session, doubtful=len(parts), arrived=len(arrived))
+
+    def _arrived(self, db: sqlite3.Connection, parts: Sequence[_Part], token_count: int, cost: float) -> None:
+        for part in parts:
+            outbox.advance(db, part.row, part.number + 1, complete=part.is_last)
+        if parts:
+            usage.add(db, self._clock(), usage.TOKENS, token_count, cost)
+
+    def _within_cap(self, texts: Sequence[str], settings: Settings) -> tuple[int, float]:
+        token_count, cost = _cost(texts, settings)
+        if settings.monthly_cap:
+            with self._store.reading() as db:
+                if usage.would_pass_cap(db, self._clock(), settings.monthly_cap, cost):
+                    raise CapReached(settings.monthly_cap)
+        return token_count, cost
+
+    def _note_outcome(self, rows: Sequence[Row], error: RemoteError) -> None:
+        with self._store.writing() as db:
+            if error.is_doubtful:
+                outbox.mark(db, rows, outbox.FLIGHT, self._clock() + _settle_time(error))
+            else:
+                outbox.mark(db, rows, outbox.QUEUED)
+
+    def _failed(self, parts: Sequence[_Part], error: RemoteError, link: Link, settings: Settings) -> bool:
+        """Raises if the server is at fault; otherwise narrows down the message that is."""
+        self._note_outcome(_rows(parts), error)
+        if error.kind != errors.REFUSED:
+            raise error
+        if error.bad_index is not None and 0 <= error.bad_index < len(parts):
+            self._set_aside(parts[error.bad_index].row, error)
+            return True
+        lane = outbox.lane_of(parts[0].row)
+        suspicion = self._suspicions.setdefault(lane, _Suspicion(parts[-1].row.id))
+        suspicion.batch_size = max(1, len(parts) // 2)
+        suspicion.strikes += len(parts) == 1
+        if suspicion.strikes < _STRIKES_TO_TEST and not link.writes.error:
+            return False
+        try:
+            # An outage fails this too, and so never gets a message set aside.
+            link.writer().try_writing(settings.agent_peer, self._clock())
+        except RemoteError:
+            del self._suspicions[lane]
+            raise
+        if suspicion.strikes >= _STRIKES_TO_SET_ASIDE:
+            del self._suspicions[lane]
+            self._set_aside(parts[0].row, error)
+        return True
+
+    def _set_aside(self, row: Row, error: RemoteError) -> None:
+        with self._store.writing() as db:
+            outbox.set_detail(db, row, outbox.REJECTED, f"Honcho refused it (HTTP {error.status}).")
+        self._log.write("set-aside", key=row.key, status=error.status)
+        self._notices.trouble(
+            "set-aside",
+            "some",
+            f"Honcho refused a message (HTTP {error.status}). It is set aside, and still remembered here; "
+            "the rest are delivered. /honcho-status lists it, and /honcho-sync retry sends it again.",
+        )
+
+
+def _kind_of(row: Row) -> tuple[object, ...]:
+    return row.destination, row.action, row.state
+
+
+def _rows(parts: Sequence[_Part]) -> list[Row]:
+    return list({part.row.id: part.row for part in parts}.values())
+
+
+def _cost(texts: Sequence[str], settings: Settings) -> tuple[int, float]:
+    token_count = sum(map(tokens.count, texts))
+    return token_count, token_count * settings.price_per_million_tokens / 1e6
+
+
+def _settle_time(error: RemoteError) -> float:
+    if error.kind == errors.TIMEOUT:
+        return _SETTLE_UNANSWERED
+    return _SETTLE_ANSWERED if error.status in (500, 503) else _SETTLE_DROPPED

@@ -1,0 +1,101 @@
+"""What travels to and from Honcho, and how text is made acceptable to it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from ..text import storable
+
+# The names in a message's metadata. They are part of the stored format.
+KEY = "hm_key"
+ABOUT = "hm_about"
+ORIGIN = "hm_origin"
+CHAT = "hm_chat"
+PROJECT = "hm_project"
+NAME = "hm_name"
+
+BATCH_SIZE = 100
+_LONGEST_MESSAGE = 25_000
+# The server's tokenizer raises on its special tokens, such as <|endoftext|>.
+_SPECIAL_TOKEN = re.compile(r"<\|(?=\w{1,32}\|>)")
+_CONCLUSION_START = re.compile(
+    r"(?:\[id:\S+\] ?)?"
+    r"(?:\[(\d{4}-\d\d-\d\d[ T][\d:]{8})\] | ?\*\*(?:Pattern\*\* \[\w+\]|CONTRADICTION\*\*): )"
+)
+_GROUNDS = re.compile(r" {3}(?:- |\*\*|Premises:)")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    peer: str
+    text: str
+    time: float
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    session: str = ""
+    id: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.metadata.get(KEY, "")
+
+    @property
+    def entry_key(self) -> str:
+        """The key of the entry that this is a part of."""
+        return self.key.partition(":")[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    text: str
+    time: float = 0
+    session: str = ""
+    id: str = ""
+
+
+def acceptable(text: str) -> str:
+    return _SPECIAL_TOKEN.sub("<\u200b|", storable(text))
+
+
+def split(text: str, max_length: int = 0) -> list[str]:
+    """The text as Honcho will take it, in parts that break at a line or a word where they can.
+
+    A resumed upload counts on the same parts, so this must stay as it is for text already queued.
+    """
+    text = acceptable(text[:max_length] if max_length else text)
+    parts, start = [], 0
+    while len(text) - start > _LONGEST_MESSAGE:
+        end = start + _LONGEST_MESSAGE
+        breaks = (text.rfind(gap, end - _LONGEST_MESSAGE // 5, end) + 1 for gap in "\n ")
+        end = next(filter(None, breaks), end)
+        parts.append(text[start:end])
+        start = end
+    return [part for part in (*parts, text[start:]) if part.strip()]
+
+
+def part_key(key: str, number: int) -> str:
+    return f"{key}:{number}" if number else key
+
+
+def parse_representation(markdown: str) -> list[Conclusion]:
+    """The conclusions in Honcho's account of a peer, without its headings and the grounds it lists."""
+    found: list[Conclusion] = []
+    is_open = False
+    for line in markdown.splitlines():
+        if start := _CONCLUSION_START.match(line):
+            found.append(Conclusion(line[start.end() :].strip(), _utc(start[1])))
+            is_open = True
+        elif not line.strip() or line.startswith("## ") or _GROUNDS.match(line):
+            is_open = False
+        elif is_open and not line.startswith("- "):
+            found[-1] = Conclusion(f"{found[-1].text} {line.strip()}", found[-1].time)
+        else:
+            found.append(Conclusion(line.strip().removeprefix("- ")))
+    return found
+
+
+def _utc(stamp: str | None) -> float:
+    try:
+        return datetime.fromisoformat(stamp or "").replace(tzinfo=UTC).timestamp()
+    except ValueError:
+        return 0

@@ -1,0 +1,41 @@
+"""The meter: what was asked of Honcho each day, and its estimated cost at that day's prices."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+TOKENS = "tokens"
+REASONING = "reasoning"
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    day: str
+    tokens: int
+    reasoning_calls: int
+    cost: float
+
+
+def add(db: sqlite3.Connection, now: float, what: str, amount: int, cost: float) -> None:
+    db.execute(
+        "INSERT INTO usage VALUES (?, ?, ?, ?) ON CONFLICT (day, what)"
+        " DO UPDATE SET amount = amount + excluded.amount, cost = cost + excluded.cost",
+        (_day(now), what, amount, cost),
+    )
+
+
+def this_month(db: sqlite3.Connection, now: float) -> list[Day]:
+    rows = db.execute(
+        "SELECT day, total(amount * (what = ?)), total(amount * (what = ?)), total(cost) FROM usage"
+        " WHERE substr(day, 1, 7) = ? GROUP BY day ORDER BY day",
+        (TOKENS, REASONING, _day(now)[:7]),
+    )
+    return [Day(day, int(tokens), int(calls), cost) for day, tokens, calls, cost in rows]
+
+
+def would_pass_cap(db: sqlite3.Connection, now: float, cap: float, cost: float) -> bool:
+    return bool(cap and cost) and sum(day.cost for day in this_month(db, now)) + cost > cap + 1e-9
+
+
+def _day(now: float) -> str:
+    return datetime.fromtimestamp(now).astimezone().date().isoformat()

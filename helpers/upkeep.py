@@ -1,0 +1,147 @@
+"""The background work: keeping the store, delivering, and embedding. Each has a thread of its own,
+so that a hung server or a slow model delays nothing else.
+"""
+
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+
+from .eventlog import EventLog
+from .knowledge.forgetting import Forgetting
+from .model import Scope
+from .notices import Notices
+from .recall.reader import EmbedderFor
+from .recall.recaller import Recaller
+from .remote.delivery import Delivery
+from .settings.source import SettingsSource
+from .store.errors import CORRUPT, StoreError
+from .store.store import Store
+from .worker import Worker
+
+# A request waits this long for its answer, so that the two leave in one upload.
+_LINGER = 20.0
+_FOLD_AFTER = 1.0
+_STORE_RETRY = 15.0
+_EXPIRE_EVERY = 3600.0
+_EMBED_SECONDS = 1.0
+
+
+class Upkeep:
+    def __init__(
+        self,
+        store: Store,
+        source: SettingsSource,
+        notices: Notices,
+        log: EventLog,
+        delivery: Delivery,
+        forgetting: Forgetting,
+        recaller: Recaller,
+        embedder_for: EmbedderFor,
+        clock: Callable[[], float],
+    ) -> None:
+        self._store = store
+        self._source = source
+        self._notices = notices
+        self._log = log
+        self._delivery = delivery
+        self._forgetting = forgetting
+        self._recaller = recaller
+        self._embedder_for = embedder_for
+        self._clock = clock
+        self._keeper = Worker("keeper", self._tending(self._keep), self._failed)
+        self._courier = Worker("courier", self._tending(self._deliver), self._failed)
+        self._indexer = Worker("indexer", self._tending(self._embed_some), self._failed)
+        self._is_checked = False
+        self._expiry_due = 0.0
+
+    def wake(self, *, settings_changed: bool = False) -> None:
+        if settings_changed:
+            self._expiry_due = 0
+        self._keeper.wake()
+        self._courier.wake()
+
+    def recorded(self, *, is_answer: bool, is_queued: bool) -> None:
+        self._keeper.wake(0.02 if is_answer else _FOLD_AFTER)
+        if is_queued:
+            self._courier.wake(0.02 if is_answer else _LINGER)
+
+    def settle(self) -> None:
+        """The keeper's work, here and now, for a process that runs no workers."""
+        try:
+            self._store.fold()
+            with self._store.reading():
+                pass
+        except StoreError as fault:
+            if fault.kind != CORRUPT:
+                raise
+            self._store.mend()
+            self._store.fold()
+        if self._source.get().retention_days:
+            self._forgetting.expire()
+
+    def embed_all(self) -> None:
+        while self._embed_some() is not None:
+            pass
+
+    def stop_workers(self) -> None:
+        """They end by themselves as soon as their step does; nothing waits for them."""
+        for worker in (self._keeper, self._courier, self._indexer):
+            worker.stop()
+
+    def stop(self) -> None:
+        self._delivery.stop()
+        self.stop_workers()
+        # The last chance for what a full disk made wait in memory.
+        with suppress(StoreError):
+            self._store.spill_held()
+
+    def _keep(self) -> None:
+        # Once per start the whole file is checked, as it may be a backup that was copied mid-write.
+        self._store.mend(thorough=not self._is_checked)
+        self._is_checked = True
+        if stored := self._store.fold():
+            self._log.write("stored", entries=stored)
+        if self._clock() >= self._expiry_due:
+            self._expiry_due = self._clock() + _EXPIRE_EVERY
+            if expired := self._forgetting.expire():
+                self._log.write("expired", entries=expired)
+                self._courier.wake()
+        self._indexer.wake()
+
+    def _deliver(self) -> float | None:
+        self._store.fold()
+        return self._delivery.step()
+
+    def _embed_some(self) -> float | None:
+        def wanted(scope: Scope) -> bool:
+            settings = self._source.get(scope.project, scope.profile)
+            return settings.enabled and self._embedder_for(settings) is not None
+
+        settings = self._source.get()
+        embedder = (
+            self._embedder_for(settings) if settings.enabled and self._source.is_switched_on() else None
+        )
+        more = embedder is not None and self._recaller.catch_up(embedder, _EMBED_SECONDS, wanted)
+        return _EMBED_SECONDS if more else None
+
+    def _tending(self, step: Callable[[], float | None]) -> Callable[[], float | None]:
+        def tended() -> float | None:
+            try:
+                return step()
+            except StoreError as fault:
+                self._log.write("store-fault", kind=fault.kind)
+                self._store.report(fault)
+                if fault.kind == CORRUPT and step != self._keep:
+                    self._keeper.wake()
+                return 1.0 if fault.kind == CORRUPT else _STORE_RETRY
+
+        return tended
+
+    def _failed(self, error: Exception) -> None:
+        kind = type(error).__name__
+        self._log.write("error", kind=kind)
+        if not self._notices.is_troubled(kind):
+            traceback.print_exception(error, file=sys.stderr)
+        text = f"Background work met an error ({kind}) and will try again. The console has the details."
+        self._notices.trouble(kind, "failed", text, "error")

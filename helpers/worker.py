@@ -1,0 +1,81 @@
+"""Background threads. They are daemons, so that a hung server never holds up a shutdown."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_IDLE_SECONDS = 150.0
+_RETRY_AFTER_ERROR = 60.0
+
+
+class Worker:
+    """Runs `step` when woken. The step returns the seconds until it is due again, or None."""
+
+    def __init__(self, name: str, step: Callable[[], float | None], failed: Callable[[Exception], None]):
+        self._name = f"honcho-memory-{name}"
+        self._step = step
+        self._failed = failed
+        self._changed = threading.Condition()
+        self._due: float | None = None
+        self._thread: threading.Thread | None = None
+        self._stopped = False
+
+    def wake(self, delay: float = 0) -> None:
+        """Run the step within `delay` seconds. The thread starts on demand, and ends when left idle."""
+        due = time.monotonic() + delay
+        with self._changed:
+            if self._stopped or (self._due is not None and self._due <= due):
+                return
+            self._due = due
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._loop, name=self._name, daemon=True)
+                self._thread.start()
+            self._changed.notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify()
+
+    def _loop(self) -> None:
+        while self._wait_until_due():
+            try:
+                again = self._step()
+            except Exception as error:  # noqa: BLE001
+                again = _RETRY_AFTER_ERROR
+                self._failed(error)
+            if again is not None:
+                self.wake(again)
+
+    def _wait_until_due(self) -> bool:
+        with self._changed:
+            while not self._stopped:
+                if self._due is None:
+                    if not self._changed.wait(_IDLE_SECONDS) and self._due is None:
+                        break
+                elif (left := self._due - time.monotonic()) > 0:
+                    self._changed.wait(left)
+                else:
+                    self._due = None
+                    return True
+            self._thread = None
+            return False
+
+
+def spawn(name: str, work: Callable[[], T]) -> Future[T]:
+    """Do one piece of work on a thread of its own. An error is raised by the future's `result`."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:  # noqa: BLE001
+            future.set_exception(error)
+
+    threading.Thread(target=run, name=f"honcho-memory-{name}", daemon=True).start()
+    return future

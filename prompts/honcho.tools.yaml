@@ -1,0 +1,23 @@
+"off": Memory is switched off in the settings.
+no_person: This chat has no memory, as it was not started by a person.
+error: "error: {{reason}}"
+required: "`{{name}}` is required; call again with it."
+not_text: "`{{name}}` must be a single value, not a list or an object."
+one_of: "`{{name}}` must be one of {{choices}}."
+bad_session: "`session_id` has only letters, digits, - and _, such as chat-Ab12Cd34. Search results show each session's id."
+bad_limit: "`search_limit` must be a whole number from 1 to 100."
+source_both: From the embedded store and Honcho.
+source_unused: From the embedded store; Honcho is not in use here.
+source_unreachable: From the embedded store; Honcho did not answer.
+nothing: "Nothing matches. {{source}} Try other words."
+reasoned: Honcho's reasoning.
+not_reasoned: Honcho's reasoning is not available here, so these are search results.
+summary: Honcho's summary of session {{session}}.
+digest: "No summary from Honcho. From the embedded store: the first and the latest messages of session {{session}}."
+no_session: No summary from Honcho, and the embedded store holds nothing of session {{session}}.
+saved: Saved as note {{id}}.
+merged: Already known, as note {{id}}; merged with it.
+replaced: "It replaces: {{text}}"
+saved_embedded: It is in the embedded store; Honcho is not in use.
+user: user
+agent: you

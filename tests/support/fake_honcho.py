@@ -1,0 +1,205 @@
+"""A stand-in for Honcho. tests/remote/test_contract.py holds it to the real server's behaviour."""
+
+import json
+import re
+import secrets
+import threading
+from collections import defaultdict
+from datetime import UTC, datetime
+
+from support.faults import FaultyServer
+
+SPECIAL_TOKENS = {
+    "fim_prefix": 500,
+    "fim_middle": 500,
+    "fim_suffix": 500,
+    "endoftext": 422,
+    "endofprompt": 422,
+}
+
+
+class Refusal(Exception):
+    pass
+
+
+class Workspace:
+    def __init__(self):
+        self.peers, self.cards, self.sessions, self.summaries = {}, {}, {}, {}
+        self.conclusions = []
+        self.deleting = set()
+
+
+class FakeHoncho(FaultyServer):
+    def __init__(self):
+        super().__init__()
+        self.workspaces = defaultdict(Workspace)
+        self.key = None
+        #: Added to every object in an answer, as a newer server would.
+        self.unknown_keys = {}
+        self.reasoning = "Reasoned answer."
+        self.pending_work = 0
+        self.deletes_at_once = True
+        self._lock = threading.RLock()
+
+    @property
+    def space(self):
+        return self.workspaces[self.workspace]
+
+    def finish_deleting(self):
+        for space in self.workspaces.values():
+            for session in space.deleting:
+                del space.sessions[session]
+                space.conclusions = [item for item in space.conclusions if item["session_id"] != session]
+            space.deleting.clear()
+
+    def answer(self, request):
+        with self._lock:
+            try:
+                status, value = self._route(request)
+            except Refusal as refusal:
+                status, value = refusal.args[0], {"detail": refusal.args[1]}
+        return status, b"" if value is None else json.dumps(value).encode()
+
+    def _route(self, request):
+        if not request.path.startswith("/v3/workspaces"):
+            raise Refusal(404, "Not Found")
+        if self.key and "x-test" not in request.headers:  # noqa: SIM102
+            if request.headers.get("authorization") != f"Bearer {self.key}":
+                raise Refusal(401, "Invalid JWT")
+        body, query, parts = request.body, request.query, request.path.split("/")[3:]
+        if not parts:
+            return 201, self._object(id=body["id"], configuration=self.unknown_keys)
+        space = self.workspaces[parts[0]]
+        match request.method, *parts[1:]:
+            case "POST", "peers":
+                configuration = body.get("configuration", space.peers.get(body["id"], {}))
+                space.peers[body["id"]] = configuration
+                return 201, self._object(id=body["id"], configuration=configuration | self.unknown_keys)
+            case _, "peers", peer, *_ if peer not in space.peers:
+                raise Refusal(404, f"Peer {peer} not found in workspace")
+            case "GET", "peers", peer, "context":
+                own = [item for item in space.conclusions if item["observed_id"] == peer]
+                lines = [f"[2026-03-02 09:15:00] {item['content']}" for item in own][
+                    : int(query["max_conclusions"])
+                ]
+                text = "## Explicit Observations\n\n" + "\n".join(lines) + "\n" if lines else ""
+                card = space.cards.get(peer)
+                return 200, self._object(peer_id=peer, target_id=peer, representation=text, peer_card=card)
+            case "PUT", "peers", peer, "card":
+                space.cards[peer] = body["peer_card"]
+                return 200, body
+            case "POST", "peers", _, "chat":
+                return 200, {"content": self.reasoning}
+            case "POST", "peers", peer, "sessions":
+                return self._sessions(space, query, peer)
+            case "POST", "sessions", "list":
+                return self._sessions(space, query)
+            case "POST", "sessions", session, "messages":
+                return 201, self._add_messages(space, session, body["messages"])
+            case "POST", "sessions", session, "messages", "list":
+                return _page(_filtered(space.sessions.get(session, []), body), query)
+            case "GET", "sessions", session, "summaries":
+                text = space.summaries.get(session)
+                short = text and self._object(
+                    content=text, message_id="m", summary_type="short", token_count=1
+                )
+                return 200, {"id": session, "short_summary": short, "long_summary": None}
+            case "DELETE", "sessions", session:
+                if session not in space.sessions or session in space.deleting:
+                    raise Refusal(404, f"Session {session} not found in workspace")
+                space.deleting.add(session)
+                if self.deletes_at_once:
+                    self.finish_deleting()
+                return 202, {}
+            case "POST", "search":
+                everything = [message for messages in space.sessions.values() for message in messages]
+                return 200, _ranked(_filtered(everything, body), body["query"], body["limit"])
+            case "POST", "conclusions":
+                if any(item["observed_id"] not in space.peers for item in body["conclusions"]):
+                    raise Refusal(404, "Peer not found in workspace")
+                made = [self._object(**{"session_id": None} | item) for item in body["conclusions"]]
+                space.conclusions += made
+                return 201, made
+            case "POST", "conclusions", "list":
+                return _page(_filtered(space.conclusions, body), query)
+            case "POST", "conclusions", "query":
+                return 200, _ranked(_filtered(space.conclusions, body), body["query"], body["top_k"])
+            case "DELETE", "conclusions", doomed:
+                space.conclusions = [item for item in space.conclusions if item["id"] != doomed]
+                return 204, None
+            case "GET", "queue", "status":
+                done = sum(map(len, space.sessions.values()))
+                units = {"total": done, "completed": done, "in_progress": 0, "pending": self.pending_work}
+                return 200, {f"{name}_work_units": count for name, count in units.items()}
+        raise Refusal(404, "Not Found")
+
+    def _add_messages(self, space, session, messages):
+        if session in space.deleting:
+            raise Refusal(404, f"Session {session} not found in workspace")
+        if not re.fullmatch(r"[\w-]{1,100}", session, re.ASCII):
+            raise Refusal(500, "An unexpected error occurred")
+        if not 1 <= len(messages) <= 100:
+            raise Refusal(422, [{"type": "too_long", "loc": ["body", "messages"], "msg": "bad batch"}])
+        for index, message in enumerate(messages):
+            statuses = [
+                status for token, status in SPECIAL_TOKENS.items() if f"<|{token}|>" in message["content"]
+            ]
+            if 500 in statuses:
+                raise Refusal(500, "An unexpected error occurred")
+            if statuses or len(message["content"]) > 25_000:
+                raise Refusal(
+                    422, [{"type": "value_error", "loc": ["body", "messages", index], "msg": "bad"}]
+                )
+        for message in messages:
+            space.peers.setdefault(message["peer_id"], {})
+        made = [self._object(session_id=session, token_count=1, **message) for message in messages]
+        space.sessions.setdefault(session, []).extend(made)
+        return made
+
+    def _sessions(self, space, query, peer=None):
+        found = [
+            self._object(id=name, is_active=True)
+            for name, messages in space.sessions.items()
+            if name not in space.deleting and (not peer or any(item["peer_id"] == peer for item in messages))
+        ]
+        return _page(found, query)
+
+    def _object(self, **values):
+        usual = {"id": secrets.token_hex(8), "workspace_id": "w", "metadata": {}}
+        return usual | {"created_at": datetime.now(UTC).isoformat()} | self.unknown_keys | values
+
+
+def _filtered(items, body):
+    return [item for item in items if _holds(item, body.get("filters") or {})]
+
+
+def _holds(item, filters):
+    def one(name, wanted):
+        if name in ("AND", "OR", "NOT"):
+            results = [_holds(item, part) for part in wanted]
+            return {"AND": all(results), "OR": any(results), "NOT": not any(results)}[name]
+        if name == "metadata":
+            return _holds(item["metadata"], wanted)
+        return item.get(name) in wanted["in"] if isinstance(wanted, dict) else item.get(name) == wanted
+
+    return all(one(name, wanted) for name, wanted in filters.items())
+
+
+def _ranked(items, query, limit):
+    """As in Honcho, there is no floor: nonsense gets hits."""
+    wanted = set(re.findall(r"\w+", query.lower()))
+    return sorted(items, key=lambda item: -len(wanted & set(re.findall(r"\w+", item["content"].lower()))))[
+        :limit
+    ]
+
+
+def _page(items, query):
+    page, size = int(query.get("page", 1)), int(query.get("size", 50))
+    shown = items[(page - 1) * size : page * size]
+    return 200, {
+        "items": shown,
+        "total": len(items),
+        "page": page,
+        "size": size,
+        "pages": -(-len(items) // size),
+    }

@@ -1,0 +1,124 @@
+"""The plugin's core on a host's folders, with no threads of its own and a clock that tests move."""
+
+import json
+import time
+
+from honcho_memory.helpers.honcho_helper import Memory
+from honcho_memory.helpers.knowledge.callers import Origin
+from honcho_memory.helpers.knowledge.forgetting import Target
+from honcho_memory.helpers.remote.links import Timeouts
+
+
+class Folders:
+    """An Agent Zero's usr/ folder."""
+
+    def __init__(self, root):
+        self.root = root
+        self.usr = root / "usr"
+        self.data = self.usr / "honcho_memory"
+        self.plugin = self.usr / "plugins" / "honcho_memory"
+        self._saved = {}
+
+    def configure(self, project="", **settings):
+        """Change settings. A project's start as a copy of the global ones, as on the settings page."""
+        folder = self.usr / "projects" / project / ".a0proj/plugins/honcho_memory" if project else self.plugin
+        self._saved[project] = self._saved.get(project, self._saved.get("", {})) | settings
+        self._replace(folder / "config.json", json.dumps(self._saved[project]))
+
+    def connect(self, server, **settings):
+        self.configure(url=server.url, workspace=server.workspace, **settings)
+
+    def set_secrets(self, project="", **secrets):
+        folder = self.usr / "projects" / project / ".a0proj" if project else self.usr
+        self._replace(
+            folder / "secrets.env", "".join(f'{name}="{value}"\n' for name, value in secrets.items())
+        )
+
+    def holds_bytes(self, text):
+        """Whether any file in the data folder holds the text, in any letter case."""
+        files = [path for path in self.data.rglob("*") if path.is_file()]
+        return any(text.lower().encode() in path.read_bytes().lower() for path in files)
+
+    def _replace(self, path, text):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".new").write_text(text)
+        path.with_suffix(".new").replace(path)
+
+
+class Rig(Folders):
+    def __init__(self, root, timeouts=None):
+        super().__init__(root)
+        self.plugin.mkdir(parents=True, exist_ok=True)
+        (self.plugin / "plugin.yaml").touch()
+        self.now = time.time()
+        self.notices = []
+        self.timeouts = timeouts or Timeouts()
+        self.memory = self.open()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.memory.close()
+
+    def open(self):
+        return Memory(
+            self.data,
+            lambda notice: self.notices.append(notice.text),
+            background=False,
+            clock=lambda: self.now,
+            timeouts=self.timeouts,
+        )
+
+    def restart(self):
+        self.memory.close()
+        self.memory = self.open()
+
+    def caller(self, chat="c1", **origin):
+        return self.memory.caller(Origin(chat=chat, **origin))
+
+    def say(self, text, chat="c1", role="user", **origin):
+        self.now += 1
+        self.memory.record(self.caller(chat, **origin), role, text)
+
+    def pause(self, seconds):
+        self.now += seconds
+
+    def sync(self, seconds=600):
+        self.memory.sync(seconds, self.pause)
+        return self.memory.reporter.counts()
+
+    def sync_in_real_time(self, seconds=90):
+        """For a real server, which deletes and reasons in its own time."""
+
+        def pause(wait):
+            time.sleep(min(wait, 1))
+            self.now += wait
+
+        self.memory.sync(seconds * 100, pause)
+        return self.memory.reporter.counts()
+
+    def status(self, **origin):
+        self.memory.upkeep.settle()
+        return self.memory.reporter.status(self.caller("", **origin))
+
+    def briefing(self, chat="new", **origin):
+        return self.memory.reader.load(self.caller(chat, **origin)).block.text
+
+    def recall(self, text, chat="new", **origin):
+        return self.memory.reader.recall(self.caller(chat, **origin), text, 600).text
+
+    def tool(self, name, arguments=None, chat="new", **origin):
+        return self.memory.tools.run(f"honcho_{name}", self.caller(chat, **origin), arguments or {})
+
+    def forget(self, kind, value="", **origin):
+        return self.memory.forget(self.memory.forgetting.plan(self.caller("", **origin), Target(kind, value)))
+
+
+def eventually(check, seconds=20):
+    """Wait for background work; returns what `check` returned."""
+    end = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < end, "it did not happen in time"
+        time.sleep(0.02)
+    return result
