@@ -53,9 +53,10 @@ _OURS = word_set(
 )
 _OURS_UNSPACED = re.compile("[我私僕]|우리|ของ(?:ฉัน|เรา|ผม)")
 _PAST = word_set("did was were had happened remember remind recall earlier ago told said decided agreed")
-_ADVICE = re.compile(r"(?i)\b(?:how (?:do|can|would)|should) (?:i|we)\b")
-_REMINDING = word_set("remind remember recall")
+_ADVICE = re.compile(r"(?i)\b(?:how (?:do|would)|can|could|should) (?:i|we)\b")
 _ASKING = word_set("what which when where who whose how")
+_ASKING_MEMORY = _ASKING | word_set("remind remember recall")
+_CLAUSE_END = re.compile(r"(?<=[,.;:!?])\s|\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,12 +108,13 @@ def parse(
     if named and reviewing and _WEAK.issuperset(set(own) - _REVIEWING):
         return dated
     own = own or sorted(name_terms)
-    asking = bool(said & (_ASKING | _REMINDING)) or "?" in text or "？" in text
-    ours = bool(speakers or said & _OURS or _OURS_UNSPACED.search(rest))
-    if not own or (_WEAK.issuperset(own) and not (explicit or (asking and ours))):
+    question = _question(rest)
+    asked = set(every_word(question))
+    ours = bool(question and (speakers or asked & _OURS or _OURS_UNSPACED.search(question)))
+    if not own or (_WEAK.issuperset(own) and not (explicit or ours)):
         return Query()
     size = sum(map(_weight, own))
-    personal = asking and (ours or bool(said & _PAST)) and not _ADVICE.search(rest)
+    personal = ours or bool(asked & _PAST)
     context = _context(previous, own) if size <= _FOLLOW_UP_SIZE else ()
     follows = bool(context and said & _POINTING)
     topic = " ".join(word for word in rest.split() if name_terms.isdisjoint(terms(word))) or rest
@@ -122,9 +124,19 @@ def parse(
         terms={term: _weight(term) for term in own},
         context=context,
         personal=personal and size <= _QUESTION_SIZE,
-        looks_back=personal and ours and bool(said & _PAST) and size <= _FOLLOW_UP_SIZE,
+        looks_back=ours and bool(asked & _PAST) and size <= _FOLLOW_UP_SIZE,
         follows=follows,
         words=_typed(rest, own),
+    )
+
+
+def _question(text: str) -> str:
+    """The clauses that ask for a fact, and not for advice."""
+    return " ".join(
+        clause
+        for clause in _CLAUSE_END.split(text)
+        if ("?" in clause or "？" in clause or not _ASKING_MEMORY.isdisjoint(every_word(clause)))
+        and not _ADVICE.search(clause)
     )
 
 

@@ -11,18 +11,19 @@ from collections.abc import Iterable, Iterator
 
 from ..model import Entry
 from .passages import spans
-from .terms import terms
+from .terms import rough_terms, terms
 
 SHELF_BITS = 24
 SHELF_MASK = (1 << SHELF_BITS) - 1
 
 # One pasted log must not make its words look common, nor bury the other entries that hold them.
 _MOST_POSTINGS = 12
+# Characters at each end of an entry. Writers wait while it is indexed, so the rest is read roughly.
+_FULLY_READ = 100_000
 
 
 def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
-    text = entry.text
-    passages = [(start, end, " ".join(terms(text[start:end]))) for start, end in spans(text)]
+    passages = list(_passages(entry.text))
     shelf = _shelve(db, entry, len(passages))
     # Ids are never used twice: a vector may arrive after its passage was forgotten.
     last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
@@ -54,9 +55,15 @@ def remove(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
 
 
 def scrub(db: sqlite3.Connection) -> None:
-    """Rewrite the index, so that no word of a removed entry is left in the file."""
+    """Rewrite the index without the words of removed entries. `compact` then clears stray copies."""
     db.execute("DELETE FROM shelves WHERE size = 0")
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
+
+
+def _passages(text: str) -> Iterator[tuple[int, int, str]]:
+    for start, end in spans(text):
+        read = rough_terms if _FULLY_READ < start < len(text) - _FULLY_READ else terms
+        yield start, end, " ".join(read(text[start:end]))
 
 
 def _shelve(db: sqlite3.Connection, entry: Entry, count: int) -> int:

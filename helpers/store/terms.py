@@ -1,5 +1,6 @@
 """Turns text in any script into words, and words into the terms of the search index."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
@@ -26,7 +27,7 @@ _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_DENSE}]]"
 _DENSE_RUN = rf"{_HAN}+|[{_KATAKANA}]+|\p{{Hiragana}}+|\p{{Hangul}}+|[{_SOUTH_EAST}]+"
 _WORD = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+)")
 _NAME = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+(?:[-_.@]{_LETTER}+){{0,12}})")
-_JOINT = regex.compile(r"[-_.@]")
+_ASCII_WORD = re.compile(r"(?<![a-z0-9])[a-z0-9]{2,20}(?![a-z0-9])")
 _SEAM = regex.compile(r"[-_.@]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L}{2})(?=\d+$)")
 _BETWEEN_DIGITS = regex.compile(r"(?<=\d)[-_.@](?=\d)")
 _IDENTIFIER = regex.compile(r"[\d_.@]|\p{Ll}\p{Lu}")
@@ -86,6 +87,20 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(_cached(c) if len(c) <= _LONGEST_TERM else _terms(c) for c in chunks))
 
 
+def rough_terms(text: str) -> list[str]:
+    """The distinct terms of plain words only, found several times faster: for the bulk of a huge paste."""
+    if text.isascii():
+        plain, runs = _ASCII_WORD.findall(text.lower()), []
+    else:
+        found = _WORD.findall(fold(text))
+        plain, runs = [word for _, word in found if 1 < len(word) <= 20], [run for run, _ in found if run]
+    roots = [
+        _root(word) if word.isalpha() else word for word in dict.fromkeys(plain) if word not in STOP_WORDS
+    ]
+    pieces = (piece for run in runs for piece in _grams(run, 3 if _IS_SOUTH_EAST.match(run) else 2))
+    return list(dict.fromkeys([*roots, *pieces]))
+
+
 def is_piece(term: str) -> bool:
     """Whether the term was cut from a script without spaces, and so may be no word at all."""
     return not term.isascii() and bool((match := _WORD.match(term)) and match[1])
@@ -118,6 +133,7 @@ def _terms(chunk: str) -> tuple[str, ...]:
 _cached = lru_cache(maxsize=50_000)(_terms)
 
 
+@lru_cache(maxsize=20_000)
 def _root(word: str) -> str:
     # These languages inflect at the end of nearly every word; the start alone serves well as a stem.
     if _INFLECTED.fullmatch(word):

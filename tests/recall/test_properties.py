@@ -1,9 +1,12 @@
+import random
+
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from honcho_memory.helpers import tokens
 from honcho_memory.helpers.model import CONCLUSION, MESSAGE, NOTE, Scope
 from honcho_memory.helpers.store import entries
+from honcho_memory.helpers.store.compact import compact
 from honcho_memory.helpers.store.passages import spans
 from honcho_memory.helpers.store.terms import words
 
@@ -99,9 +102,22 @@ def test_no_word_of_a_forgotten_entry_stays_in_the_file(new_memory, rounds):
         gone, live = gone + live[:forgotten], live[forgotten:]
         with memory.store.writing() as db:
             entries.delete(db, [entry.key for entry in gone])
+        compact(memory.store.path)
         data = memory.store.path.read_bytes()
         assert not [entry.name for entry in gone if entry.name.lstrip("0123456789").encode() in data]
         assert len(memory.search("common", limit=100)) == len(live)
+
+
+def test_compacting_clears_the_copies_that_moved_rows_leave_behind(new_memory):
+    for seed in range(40):
+        memory, chance = new_memory(), random.Random(seed)
+        said = memory.keep([memory.entry(f"qzx{n}xzq {'dull ' * chance.randrange(60)}") for n in range(120)])
+        gone = chance.sample(said, 90)
+        with memory.store.writing() as db:
+            entries.delete(db, [entry.key for entry in gone])
+        compact(memory.store.path)
+        data = memory.store.path.read_bytes()
+        assert not [entry.key for entry in gone if entry.text.split()[0].encode() in data]
 
 
 def test_words_are_folded_content_words():
