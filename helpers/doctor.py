@@ -1,13 +1,11 @@
 """Checks packages, settings, store and connection, and says how to mend each."""
 
 import sqlite3
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
 from .caller import Caller
-from .paths import PLUGIN_DIR
 from .remote import probe
 from .settings.source import SettingsSource
 from .setup import packages
@@ -37,9 +35,8 @@ def examine(caller: Caller, store: Store, source: SettingsSource, reporter: Repo
 
 
 def _packages() -> Finding:
-    if missing := packages.missing():
-        command = f"{sys.executable} -m pip install -r {PLUGIN_DIR / 'requirements.txt'}"
-        return Finding("packages", False, f"Missing: {', '.join(missing)}. Install them with: {command}")
+    if advice := packages.advice():
+        return Finding("packages", False, advice)
     with closing(sqlite3.connect(":memory:")) as db:
         if not db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]:
             return Finding("packages", False, "This Python's SQLite lacks FTS5. Use a Python that has it.")

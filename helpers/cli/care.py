@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ..setup.lay import lay_into
 from .shell import Shell, say, show, show_json
 
 
@@ -55,11 +56,11 @@ def watch(shell: Shell) -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Agent Zero's Python, if it is not found by itself.",
 )
-def install(a0_dir: Path, python: Path | None) -> None:
+def install(a0_dir: Path, python: Path | None) -> int:
     """Lay the plugin into an Agent Zero folder, with its dependencies."""
-    from ..setup.lay import lay_into
-
-    show(str(lay_into(a0_dir, python)))
+    report = lay_into(a0_dir, python)
+    show("\n".join(report.lines))
+    return 0 if report.complete else 1
 
 
 COMMANDS = [status, doctor, watch, install]

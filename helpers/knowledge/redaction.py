@@ -54,7 +54,8 @@ _ASSIGNMENT = re.compile(
 _REST_OF_VALUE = re.compile(r"""[^\s"'`]*+""")
 # A variable, a placeholder, or something that is hidden already.
 _REFERENCE = re.compile(
-    r"\$[A-Z_]+\d?|\$[{(].*|%[\w(]+[%)]s?|<[\w -]+>|\{.*\}|\*+|\.{3}|§§.*|\[(redacted|private)\].*"
+    r"\$[A-Z_]+\d?|\$[{(].*|%[\w(]+[%)]s?|<[\w -]+>"
+    r"|\{.*\}|\*+|\.{3}|§§.*|\[(redacted|private)\].*"
 )
 _CODE = re.compile(
     r"""[a-z_][\w.]*[(\[](?:[\w.,]*[)\]]*)|\$[a-z_]+|(?:/|\./|~/)[a-z./_-]+|-+[a-z-]*|[{(\[]+

@@ -132,7 +132,7 @@ class Chat:
         return self.host.run(self.turn(text, answer, door, function))
 
     def command(self, text, door=None):
-        """Picked in the browser or, with a door, sent as a message. Returns the lasting answer and the result."""
+        """Picked in the browser or, with a door, sent as a message."""
         before = len(self.log.items)
         self.hand_over(text, door)
         self.running = bool(door)
