@@ -4,9 +4,9 @@ import inspect
 import os
 from typing import Any
 
+from ..knowledge.speakers import Door, door_of
 from ..paths import PLUGIN_DIR
 from .runtime import host_module
-from .speakers import Door, door_of
 
 _KEY = "_honcho_arrivals"
 _HOST = f"{PLUGIN_DIR.parents[2]}{os.sep}"

@@ -6,13 +6,14 @@ from typing import Any
 
 from ..caller import Caller
 from ..errors import Problem
+from ..knowledge import speakers
 from ..knowledge.redaction import split_private
+from ..knowledge.speakers import Door
 from ..model import ASSISTANT, OWNER, USER
 from ..paths import PLUGIN_DIR
 from ..worker import spawn
-from . import arrivals, chats, speakers, turns
+from . import arrivals, chats, turns
 from .runtime import memory
-from .speakers import Door
 
 _NUDGE = "Nudged - continue"
 _COMMANDS = "|".join(path.name.partition(".")[0] for path in (PLUGIN_DIR / "commands").glob("*.command.yaml"))

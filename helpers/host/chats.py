@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..caller import Caller
+from ..knowledge import speakers
 from ..knowledge.callers import Origin
 from ..model import OWNER
-from . import speakers
 from .runtime import host_module, memory
 
 # Saved, exported and branched with the chat. Its keys:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import Problem
+from ..knowledge import speakers
 from ..model import OWNER
-from . import arrivals, chats, memory_commands, privacy_commands, service_commands, speakers
+from . import arrivals, chats, memory_commands, privacy_commands, service_commands
 from .requests import Answer, Request
 from .runtime import TITLE, off_loop
 
