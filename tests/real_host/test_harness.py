@@ -1,6 +1,15 @@
 """What the other tests of this layer rely on."""
 
+from support.browser import open_host
 from support.scripted_model import DEFAULT_ANSWER, prose, tool_call
+
+EMBED = """
+from helpers.api import ApiHandler
+
+class Embed(ApiHandler):
+    async def process(self, input, request):
+        return {"size": len(self.use_context("").agent0.get_embedding_model().embed_query("alders"))}
+"""
 
 
 def test_the_script_is_followed_through_a_tool_call(host, model):
@@ -31,6 +40,17 @@ def test_the_responses_api_keeps_the_conversation(host, model):
 
 
 def test_the_page_loads(host, page):
-    page.goto(host.url)
-    page.wait_for_function("Boolean(window.Alpine && window.openModal)")
+    open_host(page, host.url)
     assert "Agent Zero" in page.title()
+
+
+def test_each_embedding_preset_is_what_it_says(make_host, model):
+    host = make_host(plugin=False)
+    host.add_file("api/embed.py", EMBED)
+    host.start()
+    assert host.request("POST", "embed").status_code == 500
+    host.use(embedding="scripted")
+    assert host.post("embed") == {"size": 256}
+    assert model.requests[-1].text == "alders"
+    host.use(embedding="local")
+    assert host.post("embed") == {"size": 384}

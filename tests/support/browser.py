@@ -54,6 +54,22 @@ def open_page(browser, width=1280, height=900, **options):
         context.close()
 
 
+def open_host(page, url):
+    """Load Agent Zero's page, until it is usable."""
+    # Now and then it breaks by itself, also with no plugin: an x-teleport runs before its target exists.
+    for _ in range(5):
+        known = len(page.errors)
+        page.goto(url)
+        for _ in range(600):
+            if any("reading 'appendChild'" in error for error in page.errors[known:]):
+                del page.errors[known:]
+                break
+            if page.evaluate("Boolean(window.openModal && document.querySelector('#chat-input'))"):
+                return
+            page.wait_for_timeout(100)
+    pytest.fail("Agent Zero's page did not load")
+
+
 def _is_outside(url):
     return urlsplit(url).hostname not in ("127.0.0.1", "localhost", None)
 

@@ -144,9 +144,11 @@ class RealHost:
         """Choose the models at any time. `api`: chat or responses. `embedding`: none, scripted or local."""
         self._api, self._embedding = api or self._api, embedding or self._embedding
         scripted = {"provider": "other", "api_base": self.model.url}
+        # The host does not name the provider to litellm for an embedding model.
+        remote = f"openai/{EMBEDDING_MODEL}"
         embeddings = {
-            "none": {**scripted, "name": EMBEDDING_MODEL, "api_base": f"{self.model.url}/nowhere"},
-            "scripted": {**scripted, "name": EMBEDDING_MODEL},
+            "none": {**scripted, "name": remote, "api_base": f"{self.model.url}/nowhere"},
+            "scripted": {**scripted, "name": remote},
             "local": {"provider": "huggingface", "name": LOCAL_EMBEDDING},
         }
         if self._embedding == "local":
