@@ -1,36 +1,37 @@
 """What Agent Zero calls when the plugin is installed, updated, configured or removed."""
 
-import runpy
 from pathlib import Path
 from typing import Any
 
-call = runpy.run_path(str(Path(__file__).with_name("guard.py")))["call"]
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).with_name("guard.py")))
 
 
 def install() -> None:
     # Two calls, so that after an update the second runs the new code.
-    call("lifecycle.unload")
-    call("lifecycle.install")
+    guard.call("lifecycle.unload")
+    guard.call("lifecycle.install")
 
 
 def pre_update() -> None:
-    call("lifecycle.unload")
+    guard.call("lifecycle.unload")
 
 
 def uninstall() -> None:
-    call("lifecycle.uninstall")
+    guard.call("lifecycle.uninstall")
 
 
 def get_plugin_config(default: Any = None, project_name: str = "", agent_profile: str = "") -> Any:
-    return call("pages.config", project_name or "", agent_profile or "", fallback=default)
+    return guard.call("pages.config", project_name or "", agent_profile or "", fallback=default)
 
 
 def get_default_plugin_config() -> Any:
-    return call("pages.default_config")
+    return guard.call("pages.default_config")
 
 
 def save_plugin_config(settings: dict[str, Any], project_name: str = "", agent_profile: str = "") -> None:
     """Returns None, so that the host writes nothing itself. Raising is the only way to refuse."""
     scope = (project_name or "", agent_profile or "")
-    if refusal := call("pages.save_config", *scope, settings, fallback="Not saved: Honcho Memory failed."):
+    if refusal := guard.call("pages.save_config", *scope, settings, fallback="Not saved: an error."):
         raise ValueError(refusal)

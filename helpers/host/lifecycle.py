@@ -5,8 +5,14 @@ import sys
 
 from ..notices import Notice
 from ..paths import PLUGIN_DIR, PLUGIN_NAME
-from ..setup import ensure
-from . import runtime
+from ..setup import ensure, packages
+
+try:
+    from . import runtime
+except ModuleNotFoundError:
+    # The core itself needs a package that this host lacks. Only the hooks import this module.
+    packages.install()
+    from . import runtime
 
 _NAMESPACE = f"usr.plugins.{PLUGIN_NAME}"
 

@@ -30,6 +30,9 @@ class Report:
     #: False if packages could not be installed; the plugin is in place all the same.
     complete: bool
 
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
 
 def lay_into(a0_dir: Path, python: Path | None = None) -> Report:
     a0_dir = a0_dir.expanduser().resolve()

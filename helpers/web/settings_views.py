@@ -30,7 +30,7 @@ def form(memory: Memory, request: Request) -> Response:
         review=review,
         key_variable=KEY_VARIABLE,
         key_source=settings_form.key_source(review.outcome),
-        file_faults=[fault for fault in (saved.unreadable, *saved.remarks) if fault],
+        saved=saved,
         lacking=[advice for advice in (packages.advice(), assets.advice()) if advice],
     )
     return Response(html, mimetype="text/html")
