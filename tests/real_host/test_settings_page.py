@@ -10,7 +10,6 @@ from support.real_host import wait_until
 from support.settings_page import open_in_host
 
 
-
 @pytest.fixture
 def open_settings(host, page):
     host.new_chat()
@@ -113,7 +112,9 @@ def test_the_connection_test_reaches_a_real_honcho(open_settings):
 
 def test_the_hosts_own_interface_merges_refuses_and_checks_the_token(host):
     def ask(action, **more):
-        return host.request("POST", "plugins", json={"action": action, "plugin_name": "honcho_memory", **more})
+        return host.request(
+            "POST", "plugins", json={"action": action, "plugin_name": "honcho_memory", **more}
+        )
 
     assert ask("save_config", settings={"search_limit": 0}).status_code == 500
     assert saved(host) == {}
