@@ -1,18 +1,22 @@
 """Streams the records of a file of JSON Lines, or of one JSON array, in any Unicode encoding."""
 
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TextIO
 
 from ..text import encoding_of
+from .sources import Source
 
 LONGEST_RECORD = 32_000_000
 _CHUNK = 1 << 18
-_BETWEEN = re.compile(r"[\s,\ufeff\x1a]*")
+_BETWEEN = re.compile(r"[\s,\ufeff\x1a]*+")
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_SPANS_LINES = re.compile(r'\[\s*([{\]]|$)|\{[ \t]*\n|\{\s*"[^\n]*[^}\s],[ \t]*\n\s*"')
+_TOO_LONG = f"longer than {LONGEST_RECORD:,} characters"
+_TOO_DEEP = "nested too deeply"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,62 +27,126 @@ class Record:
     fault: str = ""
 
 
-def read(path: Path) -> Iterator[Record]:
-    with path.open("rb") as file:
+def read(source: Source, reached: Callable[[int], None] = lambda offset: None) -> Iterator[Record]:
+    """`reached` is told now and then how many bytes have been read."""
+    with source.open() as file:
         encoding = encoding_of(file.read(4))
     errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-    with path.open(encoding=encoding, errors=errors) as text:
-        start = text.read(4096).lstrip()
-        text.seek(0)
-        first_line = start.partition("\n")[0].strip()
-        is_stream = first_line == "{" or re.match(r"\[\s*([{\]]|$)", start)
-        yield from _stream(text) if is_stream else _lines(text)
+    spans_lines = _SPANS_LINES.match(source.head().replace("\r", "\n").lstrip("\ufeff \t\n"))
+    with source.open() as file, io.TextIOWrapper(file, encoding, errors) as text:
+        for number, record in enumerate(_Stream(text).records() if spans_lines else _lines(text), 1):
+            if not number % 500:
+                reached(file.tell())
+            yield record
 
 
 def _lines(text: TextIO) -> Iterator[Record]:
+    decoder = json.JSONDecoder(strict=False)
     number = 0
     while line := text.readline(LONGEST_RECORD):
         number += 1
-        if len(line) == LONGEST_RECORD:
+        if len(line) == LONGEST_RECORD and not line.endswith("\n"):
+            yield Record(number, fault=_TOO_LONG)
             while (rest := text.readline(_CHUNK)) and not rest.endswith("\n"):
                 pass
-            yield Record(number, fault=f"longer than {LONGEST_RECORD:,} characters")
-        elif line := line.strip().strip("\ufeff\x1a").removesuffix(","):
-            try:
-                yield Record(number, json.loads(_as_meant(line), strict=False))
-            except ValueError as error:
-                yield Record(number, fault=f"not JSON ({getattr(error, 'msg', error)})")
-            except RecursionError:
-                yield Record(number, fault="nested too deeply")
-
-
-def _stream(text: TextIO) -> Iterator[Record]:
-    """Values that may span lines. After a syntax error the next value cannot be found, so it ends there."""
-    decoder = json.JSONDecoder(strict=False)
-    buffer, position, line = _as_meant(text.read(_CHUNK)), 0, 1
-    if in_array := buffer.lstrip().startswith("["):
-        buffer = buffer.replace("[", " ", 1)
-    while True:
-        start = _BETWEEN.match(buffer, position).end()  # type: ignore[union-attr]
-        line, position = line + buffer.count("\n", position, start), start
-        if in_array and buffer.startswith("]", position):
-            in_array, position = False, position + 1
             continue
-        try:
-            value, end = decoder.raw_decode(buffer, position)
-        except (ValueError, RecursionError) as error:
-            pending = len(buffer) - position
-            if pending < LONGEST_RECORD and (more := text.read(max(_CHUNK, pending))):
-                buffer, position = buffer[position:] + _as_meant(more), 0
+        line = _as_meant(line)
+        # Joining files that lack a last newline leaves two records on one line.
+        position = _skip(line, 0)
+        while position < len(line):
+            try:
+                value, end = decoder.raw_decode(line, position)
+            except (ValueError, RecursionError) as error:
+                yield Record(number, fault=_reason(error))
+                break
+            if not isinstance(value, dict):
+                yield Record(number, fault="not a JSON object")
+                break
+            yield Record(number, value)
+            position = _skip(line, end)
+
+
+class _Stream:
+    """Values that may span lines, bare or in arrays."""
+
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+        self._buffer, self._position, self._line = "", 0, 1
+
+    def records(self) -> Iterator[Record]:
+        decoder = json.JSONDecoder(strict=False)
+        in_array = False
+        while self._at_value():
+            if self._buffer[self._position] == "[]"[in_array]:
+                in_array = not in_array
+                self._position += 1
                 continue
-            if pending or in_array:
-                reason = (
-                    getattr(error, "msg", "too long or nested too deeply") if pending else "it is cut off"
-                )
-                yield Record(line, fault=f"not JSON ({reason}); nothing after it was read")
-            return
-        yield Record(line, value)
-        line, position = line + buffer.count("\n", position, end), end
+            try:
+                value, end = decoder.raw_decode(self._buffer, self._position)
+            except (ValueError, RecursionError) as error:
+                pending = len(self._buffer) - self._position
+                if pending < LONGEST_RECORD and _may_be_unfinished(error, self._buffer) and self._read_more():
+                    continue
+                yield Record(self._line, fault=_reason(error) if pending < LONGEST_RECORD else _TOO_LONG)
+                if not self._find_next_record():
+                    return
+            else:
+                yield Record(self._line, value)
+                self._move_to(end)
+        if in_array:
+            yield Record(self._line, fault="the file is cut off here")
+
+    def _at_value(self) -> bool:
+        while True:
+            self._move_to(_skip(self._buffer, self._position))
+            if self._position < len(self._buffer):
+                return True
+            if not self._read_more():
+                return False
+
+    def _find_next_record(self) -> bool:
+        """After a syntax error, go on at the next object that starts a line, or begins as this one did."""
+        before = self._buffer[max(0, self._position - 16) : self._position]
+        indent = re.search(r"\n([ \t]*)\Z", before)
+        opening = re.compile(r'\{\s*"\w{1,40}"').match(self._buffer, self._position)
+        if indent:
+            start = re.compile(rf"(?<=\n)[ \t]{{0,{len(indent[1])}}}\{{")
+        else:
+            start = re.compile(re.escape(opening[0]) if opening else r'\{\s*"')
+        while not (found := start.search(self._buffer, self._position + 1)):
+            self._move_to(max(self._position, len(self._buffer) - 128))
+            if not self._read_more():
+                return False
+        self._move_to(found.start())
+        return True
+
+    def _move_to(self, position: int) -> None:
+        self._line += self._buffer.count("\n", self._position, position)
+        self._position = position
+
+    def _read_more(self) -> bool:
+        more = self._text.read(max(_CHUNK, len(self._buffer) - self._position))
+        # A little of what was read stays, to tell the indentation by.
+        start = max(0, self._position - 16)
+        self._buffer, self._position = self._buffer[start:] + _as_meant(more), self._position - start
+        return bool(more)
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _BETWEEN.match(text, position)
+    return gap.end() if gap else position
+
+
+def _may_be_unfinished(error: Exception, buffer: str) -> bool:
+    return isinstance(error, json.JSONDecodeError) and (
+        error.msg.startswith("Unterminated") or error.pos > len(buffer) - 32
+    )
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return _TOO_DEEP
+    return f"not JSON ({getattr(error, 'msg', 'a number is too long').removesuffix(' at')})"
 
 
 def _as_meant(text: str) -> str:

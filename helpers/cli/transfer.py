@@ -1,0 +1,89 @@
+"""import, pull, export and vault."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from ..text import counted
+from ..transfer.run import Progress, Tally, Watch
+from .shell import Shell, say, show
+
+_DAY_FIRST = {"dmy": True, "mdy": False}
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="PATH...")
+@click.option("--saved-chats", is_flag=True, help="The chats of the Agent Zero that --data lies in.")
+@click.option(
+    "--date-order",
+    type=click.Choice(list(_DAY_FIRST), case_sensitive=False),
+    help="How to read a date such as 01/02/2026.",
+)
+@click.pass_obj
+def import_(shell: Shell, paths: tuple[Path, ...], saved_chats: bool, date_order: str | None) -> int:
+    """Store transcripts, saved chats, backup ZIPs and exports locally.
+
+    Importing again adds nothing, so an import that was stopped is resumed by repeating it.
+    """
+    if bool(paths) == saved_chats:
+        raise click.UsageError("Give one or more files or folders, or --saved-chats.")
+    transfer, day_first = shell.memory.transfer, _DAY_FIRST.get(date_order or "")
+    with _progress("Importing") as watch:
+        if saved_chats:
+            tally = transfer.import_saved_chats(shell.caller, say, watch)
+        else:
+            tally = transfer.import_paths(shell.caller, paths, say, watch, day_first=day_first)
+    return _conclude(tally)
+
+
+@click.command()
+@click.pass_obj
+def pull(shell: Shell) -> int:
+    """Copy the messages of the Honcho workspace to this machine."""
+    with _progress("Pulling") as watch:
+        tally = shell.memory.transfer.pull(shell.caller, say, watch)
+    return _conclude(tally)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.pass_obj
+def export(shell: Shell, file: Path) -> None:
+    """Write everything, as JSON Lines that import reads back."""
+    with _progress("Exporting") as watch:
+        count = shell.memory.transfer.export(file, watch)
+    show(f"Exported {counted(count, 'entry', 'entries')} to {file}.")
+
+
+def _conclude(tally: Tally) -> int:
+    show(str(tally))
+    for remark in tally.remarks:
+        say(remark)
+    return 1 if tally.faults else 0
+
+
+@contextmanager
+def _progress(doing: str) -> Iterator[Watch]:
+    """One line that a terminal redraws; in a log, a line every few seconds. Quick work shows none."""
+    is_terminal = sys.stderr.isatty()
+    interval = 0.2 if is_terminal else 5.0
+    due = time.monotonic() + interval
+
+    def watch(progress: Progress) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + interval
+            click.echo(f"{doing}: {progress.percent}%" + ("\r" if is_terminal else "\n"), err=True, nl=False)
+
+    try:
+        yield watch
+    finally:
+        if is_terminal:
+            click.echo(" " * (len(doing) + 6) + "\r", err=True, nl=False)
+
+
+COMMANDS = [import_, pull, export]

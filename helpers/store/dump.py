@@ -1,0 +1,117 @@
+"""Whole tables, out and in again, for moving memory. Never for a prompt."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from dataclasses import astuple
+from pathlib import Path
+
+from ..model import MESSAGE, OWNER, Entry
+from . import entries, forgotten, outbox
+from .outbox import Row
+
+_PAGE = 1_000
+_TABLES = {
+    "entries": "SELECT t.rowid AS place, t.* FROM entries AS t",
+    "outbox": "SELECT t.rowid AS place, t.*, d.url, d.workspace, d.project, d.profile, d.key_mark"
+    " FROM outbox AS t JOIN destinations AS d ON d.id = t.destination",
+    "forgotten": "SELECT t.rowid AS place, t.* FROM forgotten AS t",
+    "usage": "SELECT t.rowid AS place, t.* FROM usage AS t",
+    "state": "SELECT t.rowid AS place, t.* FROM state AS t",
+}
+
+
+def page(db: sqlite3.Connection, table: str, after: int) -> list[sqlite3.Row]:
+    """The rows that follow the one whose `place` is `after`."""
+    return db.execute(
+        f"{_TABLES[table]} WHERE t.rowid > ? ORDER BY t.rowid LIMIT {_PAGE}", (after,)
+    ).fetchall()
+
+
+def count_entries(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM entries").fetchone()[0])
+
+
+def messages_of(db: sqlite3.Connection, chats: Iterable[str]) -> list[Entry]:
+    rows = db.execute(
+        "SELECT * FROM entries WHERE chat IN (SELECT value FROM json_each(?)) AND +kind = ? ORDER BY id",
+        (json.dumps(list(chats)), MESSAGE),
+    )
+    return [entries.from_row(row) for row in rows]
+
+
+def chats(db: sqlite3.Connection) -> set[str]:
+    return {chat for (chat,) in db.execute("SELECT DISTINCT chat FROM entries")}
+
+
+def chats_with_keys_shorter_than(db: sqlite3.Connection, length: int) -> set[str]:
+    rows = db.execute(
+        "SELECT DISTINCT chat FROM entries WHERE id IN (SELECT id FROM entries WHERE length(key) < ?)",
+        (length,),
+    )
+    return {chat for (chat,) in rows}
+
+
+def owners_besides(db: sqlite3.Connection, kinds: Collection[str]) -> list[tuple[Entry, bool]]:
+    """The owner's entries of every other kind than messages and `kinds`, and whether each is archived."""
+    # Two ranges of the index, so that the messages between them are never visited.
+    rows = db.execute(
+        "SELECT * FROM entries WHERE person = :owner AND kind < :message UNION ALL"
+        " SELECT * FROM entries WHERE person = :owner AND kind > :message",
+        {"owner": OWNER, "message": MESSAGE},
+    )
+    return [(entries.from_row(row), bool(row["archived"])) for row in rows if row["kind"] not in kinds]
+
+
+def any_mark(db: sqlite3.Connection, marks: Sequence[str]) -> bool:
+    slots = ", ".join("?" * len(marks))
+    return db.execute(f"SELECT 1 FROM forgotten WHERE mark IN ({slots})", marks).fetchone() is not None
+
+
+def add_marks(db: sqlite3.Connection, marks: Collection[str]) -> None:
+    """Another store's marks. They keep things out, and leave alone what this store holds."""
+    held = entries.known_keys(db, marks)
+    forgotten.add(db, (mark for mark in marks if mark not in held))
+
+
+def marks_in_file(path: Path) -> list[str] | None:
+    """The marks of a copy of a store; None if it cannot be read."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+            if not db.execute(
+                "SELECT 1 FROM sqlite_master WHERE (type, name) = ('table', 'forgotten')"
+            ).fetchone():
+                return []
+            return [mark for (mark,) in db.execute("SELECT mark FROM forgotten") if isinstance(mark, str)]
+    except sqlite3.Error:
+        return None
+
+
+def add_delivery(db: sqlite3.Connection, row: Row) -> bool:
+    """Note where an entry went, unless this store already knows what became of it there."""
+    place = row.destination.url, row.destination.workspace
+    others = outbox.for_keys(db, [row.key]) if row.key else []
+    if any((other.destination.url, other.destination.workspace) == place for other in others):
+        return False
+    db.execute(
+        "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, state, parts_done,"
+        " due, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (outbox._destination_id(db, row.destination), *astuple(row)[2:]),
+    )
+    return True
+
+
+def add_usage(db: sqlite3.Connection, day: str, what: str, amount: int, cost: float) -> None:
+    """The larger figure stands, so that restoring twice counts nothing twice."""
+    db.execute(
+        "INSERT INTO usage VALUES (?, ?, ?, ?) ON CONFLICT (day, what)"
+        " DO UPDATE SET amount = max(amount, excluded.amount), cost = max(cost, excluded.cost)",
+        (day, what, amount, cost),
+    )
+
+
+def change_key(db: sqlite3.Connection, old: str, new: str) -> None:
+    """The old key is marked, so that what it came from does not add the entry again."""
+    db.execute("UPDATE entries SET key = ? WHERE key = ?", (new, old))
+    forgotten.add(db, [old])

@@ -1,0 +1,106 @@
+"""What every kind of import asks before it stores an entry: may it be kept, and is it here already?"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ..caller import Caller
+from ..knowledge import intake
+from ..model import MESSAGE, Entry
+from ..store import dump, entries, forgotten, outbox
+from ..text import digest, one_line
+from .run import Tally
+
+T = TypeVar("T")
+
+#: The length of an imported key. Those of live messages, and Honcho's ids, are shorter.
+KEY_LENGTH = 24
+#: Seconds by which capture may precede the time that the host logs for a message.
+SLACK = 60.0
+# The host's log keeps only the start and the end of a long message.
+_COMPARED = 2_000
+_AT_ONCE = 2_000
+_MOST_CHARACTERS = 8_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Twin:
+    key: str
+    time: float
+
+    @property
+    def is_live(self) -> bool:
+        return len(self.key) != KEY_LENGTH
+
+
+class Twins:
+    """Stored messages by their words. Each answers for one arriving message, as a word may be said twice."""
+
+    def __init__(self, caller: Caller, stored: Iterable[Entry]) -> None:
+        self._by_words: dict[str, list[Twin]] = defaultdict(list)
+        for entry in stored:
+            # The settings may redact more today than when it was stored.
+            words = _words(entry.role, intake.clean(caller, entry.text))
+            self._by_words[words].append(Twin(entry.key, entry.time))
+
+    def take(self, role: str, cleaned: str, not_before: float = 0) -> Twin | None:
+        """`not_before` rules out what was captured live before the arriving message was said."""
+        twins = self._by_words.get(_words(role, cleaned), []) if self._by_words else []
+        for index, twin in enumerate(twins):
+            if twin.time >= not_before or not twin.is_live:
+                return twins.pop(index)
+        return None
+
+
+def adopt(db: sqlite3.Connection, twin: Twin, original: Entry) -> None:
+    """Give an imported copy the key that Honcho knows the message by, so that forgetting reaches both."""
+    if not (twin.is_live or outbox.for_keys(db, [twin.key]) or forgotten.has(db, original.key)):
+        dump.change_key(db, twin.key, original.key)
+
+
+def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
+    """Whether the settings of an entry's own project and profile admit it."""
+    settings = caller.settings
+    is_expired = settings.retention_days and time < now - settings.retention_days * 86_400
+    return settings.enabled and (kind != MESSAGE or (settings.save_messages and not is_expired))
+
+
+def is_barred(db: sqlite3.Connection, entry: Entry, other_chats: Collection[str] = ()) -> bool:
+    """Whether it was forgotten, here or in a chat that this one was copied from, or its chat was private."""
+    copies = [entry, *(replace(entry, scope=replace(entry.scope, chat=chat)) for chat in other_chats)]
+    marks = [entry.key, *map(forgotten.content_mark, copies)]
+    if entry.kind == MESSAGE:
+        marks.append(forgotten.private_mark(entry.scope.chat))
+    return dump.any_mark(db, marks)
+
+
+def admit(db: sqlite3.Connection, entry: Entry, tally: Tally, other_chats: Collection[str] = ()) -> bool:
+    """Store an entry that is not here yet, unless it is barred. Nothing is queued for Honcho."""
+    if is_barred(db, entry, other_chats):
+        tally.left_out += 1
+        return False
+    added = entries.add(db, entry)
+    tally.added += added
+    tally.others += added and entry.kind != MESSAGE
+    tally.known += not added
+    return added
+
+
+def batches(stream: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+    """Items, each given with its length, in lots small enough that other writers never wait long."""
+    batch: list[T] = []
+    characters = 0
+    for item, length in stream:
+        batch.append(item)
+        characters += length
+        if len(batch) == _AT_ONCE or characters > _MOST_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _words(role: str, text: str) -> str:
+    return digest(role, one_line(text.lstrip()[:_COMPARED]), length=16)

@@ -1,0 +1,186 @@
+"""Reads the requests and final answers out of a chat that Agent Zero saved.
+
+The file tells the story twice. The history has whole texts and is what live capture sees, but has no
+times and loses its oldest part. The log has times, but keeps only 1,000 items and cuts long texts.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Any
+
+from ..errors import BadInput
+from ..model import ASSISTANT, USER
+from ..text import decode, storable
+from . import times
+
+LARGEST = 500_000_000
+_TOOL_CALL = re.compile(r"""["']?(tool_name|tool_args|thoughts)["']?\s*:""")
+_COMMAND = re.compile(r"\A\s*/[\w-]+(\s|\Z)|\s/[\w-]+\s*\Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    role: str
+    text: str
+    id: str = ""
+    #: None for what the log does not hold.
+    time: float | None = None
+    interrupts: bool = False
+    has_attachments: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ChatFile:
+    id: str
+    created: float | None
+    profile: str
+    #: Shared by a chat and its branches.
+    family: str
+    data: Mapping[str, Any]
+    #: A parallel worker's chat, or one that another agent called.
+    is_machines: bool
+    said: tuple[Said, ...]
+
+
+def parse(content: bytes) -> ChatFile:
+    try:
+        chat = _object(json.loads(decode(content), strict=False))
+        agents = [_object(agent) for agent in _list(chat.get("agents"))]
+        history = agents[0].get("history") if agents else None
+        told = list(_from_history(json.loads(history) if history and isinstance(history, str) else history))
+    except json.JSONDecodeError as error:
+        raise BadInput(f"is not JSON (line {error.lineno}: {error.msg.removesuffix(' at')})") from None
+    except (RecursionError, ValueError):
+        raise BadInput("is nested too deeply, or holds too long a number") from None
+    if not _text(chat.get("id")) or not isinstance(chat.get("log"), dict):
+        raise BadInput('is not a saved chat: "id" or "log" is missing')
+    items = [_object(item) for item in _list(chat["log"].get("logs"))]
+    return ChatFile(
+        id=_text(chat["id"]),
+        created=_time(chat.get("created_at")),
+        profile=_text(chat.get("agent_profile")),
+        family=_text(chat["log"].get("guid")),
+        data=_object(chat.get("data")),
+        is_machines=chat.get("type") == "background"
+        or "parent_context_id" in _object(chat.get("output_data")),
+        said=tuple(_merged(told, items)),
+    )
+
+
+def final_answer(output: str) -> str:
+    """What the model's output says to the person: the response tool's text, or prose. Never thoughts."""
+    if not _TOOL_CALL.search(output):
+        return output
+    try:
+        call = _object(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
+    except (ValueError, RecursionError):
+        return ""
+    arguments = _object(call.get("tool_args"))
+    is_answer = call.get("tool_name") == "response"
+    return _text(arguments.get("text") or arguments.get("message")) if is_answer else ""
+
+
+def _from_history(history: object) -> Iterator[Said]:
+    answer: Said | None = None
+    for message in _messages(_object(history)):
+        content, name = message.get("content"), _text(message.get("id"))
+        fields = _object(content)
+        if message.get("ai"):
+            answer = Said(ASSISTANT, final_answer(_text(content)), name)
+        elif "system_warning" in fields:
+            answer = None
+        elif "tool_name" not in fields and fields.keys() & {
+            "user_message",
+            "user_intervention",
+            "attachments",
+        }:
+            interrupts = "user_intervention" in fields
+            # What the model had written when it was interrupted is no answer.
+            if answer and answer.text and not interrupts:
+                yield answer
+            text = _text(fields.get("user_intervention" if interrupts else "user_message"))
+            yield Said(USER, text, name, None, interrupts, bool(fields.get("attachments")))
+            answer = None
+    if answer and answer.text:
+        yield answer
+
+
+def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Summarised topics still hold their messages."""
+    if "content" in record:
+        yield record
+    for part in ("bulks", "records", "topics", "messages"):
+        for child in _list(record.get(part)):
+            yield from _messages(_object(child))
+    if "current" in record:
+        yield from _messages(_object(record["current"]))
+
+
+def _from_log(items: list[dict[str, Any]]) -> Iterator[Said]:
+    marks_finished = any(_object(item.get("kvps")).get("finished") for item in items)
+    answer: Said | None = None
+    for item in items:
+        details, is_top = _object(item.get("kvps")), not (item.get("agentno") or item.get("agent_number"))
+        said = Said(USER, _text(item.get("content")), _text(item.get("id")), _time(item.get("timestamp")))
+        if item.get("type") == "user":
+            yield from [answer] if answer else []
+            yield replace(said, interrupts=not is_top, has_attachments=bool(details.get("attachments")))
+            answer = None
+        # What a command logs has neither an id nor a heading.
+        elif item.get("type") == "response" and is_top and (said.id or item.get("heading")):
+            answer = replace(said, role=ASSISTANT) if details.get("finished") or not marks_finished else None
+    yield from [answer] if answer else []
+
+
+def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
+    logged = list(_from_log(items))
+    shared = {said.id for said in told} & {said.id for said in logged} - {""}
+    # An answer in prose may stand in the log as the agent's thinking, under the same id.
+    stamps = {_text(item["id"]): _time(item.get("timestamp")) for item in items if item.get("id")}
+    told = [replace(said, time=stamps.get(said.id)) for said in told]
+
+    def labels(story: list[Said]) -> list[tuple[str, str]]:
+        # Backwards, so that a repeated word is paired with its latest use: both stories end together.
+        return [
+            (said.role, said.id if said.id in shared else said.text.strip()[:200]) for said in story[::-1]
+        ]
+
+    steps = SequenceMatcher(None, labels(told), labels(logged), autojunk=False).get_opcodes()
+    for step, start, end, log_start, log_end in reversed(steps):
+        ours = told[len(told) - end : len(told) - start]
+        theirs = logged[len(logged) - log_end : len(logged) - log_start]
+        if step == "equal":
+            yield from (replace(one, time=other.time) for one, other in zip(ours, theirs, strict=True))
+            continue
+        yield from ours
+        roles = {said.role for said in ours}
+        # A command is logged as typed and never reaches the history. A subordinate's history takes the
+        # words that interrupt it.
+        yield from (
+            said
+            for said in theirs
+            if (said.interrupts or said.role not in roles)
+            and not (said.role == USER and _COMMAND.search(said.text))
+        )
+
+
+def _time(value: object) -> float | None:
+    try:
+        return times.parse(value) or None
+    except BadInput:
+        return None
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _text(value: object) -> str:
+    return storable(value) if isinstance(value, str) else ""

@@ -1,0 +1,194 @@
+"""Stores the host's saved chats, by the rules that live capture follows."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..caller import Caller
+from ..errors import BadInput
+from ..knowledge import intake, sessions, speakers
+from ..knowledge.redaction import PatternTooSlow, split_private
+from ..knowledge.speakers import Door
+from ..model import ASSISTANT, MESSAGE, OWNER, USER, Entry
+from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..store import dump, entries, forgotten
+from ..store.store import Store
+from ..text import digest, storable
+from . import admission, chat_file, sources
+from .admission import KEY_LENGTH, Twins
+from .chat_file import ChatFile, Said
+from .run import Run
+from .sources import Source
+
+# The file does not say which door a message came through, but the host words its own prompts so.
+_DOORS = (
+    (re.compile(r"## Task:\n|## Context:\n.*\n\n## Task:\n", re.DOTALL), Door.SCHEDULER),
+    (re.compile(r"# Plugin (Security Scan|Validation Review)\n"), Door.AGENT),
+    (re.compile(r'[\s`json{]{0,20}"system_message": "Nudged - continue"'), Door.NUDGE),
+)
+_COMMANDS = "|".join(path.name.partition(".")[0] for path in (PLUGIN_DIR / "commands").glob("*.command.yaml"))
+_OWN_COMMAND = re.compile(rf"\s*/({_COMMANDS})(\s|\Z)", re.IGNORECASE)
+_IDENTITY = re.compile(r'"(id|created_at)"\s*:\s*"([^"]*)"')
+
+
+@dataclass(frozen=True, slots=True)
+class _Message:
+    entry: Entry
+    #: The keys that it may have had in an earlier state of the file, and its own.
+    keys: tuple[str, ...]
+    #: Its text if live capture, which saw the door, took a header line for the owner's own words.
+    whole: str
+    is_timed: bool
+
+
+def store_chats(store: Store, run: Run, files: Sequence[Source]) -> None:
+    by_chat: dict[str, list[Source]] = defaultdict(list)
+    # A branch is younger than its parent, so what they share is filed under the parent.
+    for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
+        by_chat[chat or source.name].append(source)
+    for group in by_chat.values():
+        chats = [file for source in group if (file := _read(source, run))]
+        try:
+            # A file that cannot be read may be the one that says the chat is private.
+            if len(chats) == len(group):
+                _store_chat(store, run, sorted(chats, key=_beginning))
+        except PatternTooSlow as problem:
+            run.fault(f"{group[0].name}: {problem}")
+        run.advance(sum(source.size for source in group))
+
+
+def _identity(source: Source) -> tuple[str, str]:
+    """When the chat was made, and its id, from the start of its file."""
+    fields: dict[str, str] = {}
+    # A fault is reported when the whole file is read.
+    with suppress(BadInput), sources.readable():
+        fields = dict(_IDENTITY.findall(source.head().partition('"agents"')[0]))
+    return fields.get("created_at", ""), fields.get("id", "")
+
+
+def _read(source: Source, run: Run) -> ChatFile | None:
+    try:
+        if source.size > chat_file.LARGEST:
+            raise BadInput(f"is larger than {chat_file.LARGEST // 10**6} MB")
+        with sources.readable(), source.open() as file:
+            return chat_file.parse(file.read())
+    except BadInput as problem:
+        run.fault(f"{source.name}: {problem}")
+        return None
+
+
+def _beginning(chat: ChatFile) -> float:
+    return next((said.time for said in chat.said if said.time), chat.created or 0)
+
+
+def _state(chat: ChatFile) -> dict[str, Any]:
+    state = chat.data.get(PLUGIN_NAME)
+    return state if isinstance(state, dict) else {}
+
+
+def _store_chat(store: Store, run: Run, files: Sequence[ChatFile]) -> None:
+    """`files` are states of one chat, such as before and after a compaction."""
+    chat = files[0].id
+    if any(_state(file).get("private") or _state(file).get("was_private") for file in files):
+        with store.writing() as db:
+            # An older copy of the chat does not say so.
+            forgotten.add(db, [forgotten.private_mark(chat)])
+        run.tally.left_out += sum(len(_spoken(file)) for file in files)
+        return
+    withheld: list[str] = []
+    found = {message.entry.key: message for file in files for message in _messages(file, run, withheld)}
+    if not found:
+        return
+    parents = {name for file in files for name in _lineage(file)} - {chat}
+    # Only now, as live capture goes on beside the import.
+    store.fold()
+    with store.reading() as db:
+        known = entries.known_keys(db, (key for message in found.values() for key in message.keys))
+        stored = [entry for entry in dump.messages_of(db, [chat, *parents]) if entry.key not in known]
+    twins = Twins(_caller(files[-1], run, OWNER), stored)
+    fresh = list(_fresh(list(found.values()), known, twins))
+    run.tally.known += len(found) - len(fresh)
+    for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
+        with store.writing() as db:
+            for message in batch:
+                whole = replace(message.entry, text=message.whole)
+                if dump.any_mark(db, message.keys) or admission.is_barred(db, whole, parents):
+                    run.tally.left_out += 1
+                else:
+                    admission.admit(db, message.entry, run.tally, parents)
+
+
+def _lineage(chat: ChatFile) -> list[str]:
+    """The ids that live capture has seen this history under."""
+    names = _state(chat).get("ids")
+    return [storable(name) for name in names if isinstance(name, str)] if isinstance(names, list) else []
+
+
+def _fresh(messages: Sequence[_Message], known: set[str], twins: Twins) -> Iterator[_Message]:
+    follows_live = False
+    for message in messages:
+        entry, twin = message.entry, None
+        if known.isdisjoint(message.keys):
+            since = entry.time - admission.SLACK if message.is_timed else 0
+            twin = twins.take(entry.role, entry.text, since) or twins.take(entry.role, message.whole, since)
+            # Capture has dealt with the answer to a request that it saw, and may have worded it otherwise.
+            if not (twin or (follows_live and entry.role == ASSISTANT)):
+                yield message
+        follows_live = entry.role == USER and twin is not None and twin.is_live
+
+
+def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
+    """What is somebody's words: each with its sender, and the words without a channel's header."""
+    spoken: list[tuple[Said, str, str]] = []
+    sender, is_answering = "", False
+    for said in () if chat.is_machines else chat.said:
+        if said.role == ASSISTANT:
+            spoken += [(said, sender, said.text)] if is_answering else []
+            is_answering = False
+            continue
+        door = next((door for pattern, door in _DOORS if pattern.match(said.text)), Door.QUEUE)
+        is_blank = not (said.text.strip() or said.has_attachments)
+        if door is Door.NUDGE or is_blank or (said.interrupts and _OWN_COMMAND.match(said.text)):
+            continue
+        speaker = speakers.classify(said.text, door, chat.id, chat.data, OWNER)
+        words = speaker.words if said.text.strip() else ""
+        if speaker.sender == OWNER and not said.time and speakers.channel_sender(chat.id, chat.data):
+            # Unlogged and without a header, it may be the owner's or the channel's command: neither gets it.
+            words = None
+        sender, is_answering = speaker.sender, words is not None
+        spoken += [(said, sender, words)] if words else []
+    return spoken
+
+
+def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
+    project = chat.data.get("project")
+    return run.caller_in(sender, storable(project) if isinstance(project, str) else "", chat.profile)
+
+
+def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Message]:
+    briefing = _state(chat).get("briefing")
+    shown = [str(briefing.get("text", ""))] if isinstance(briefing, dict) else []
+    # What the log no longer holds is dated by what precedes it. A branch is younger than its history.
+    time = min(filter(None, [chat.created, _beginning(chat), run.now]))
+    repeats: Counter[str] = Counter()
+    for said, sender, words in _spoken(chat):
+        time = said.time or time
+        withheld += split_private(said.text)[1] if said.role == USER else []
+        caller = replace(_caller(chat, run, sender), withheld=tuple(withheld))
+        cleaned = intake.clean(caller, words, shown)
+        if not (cleaned and admission.may_keep(caller, MESSAGE, time, run.now)):
+            run.tally.left_out += 1
+            continue
+        # No key depends on the chat's id, so a branch's copy of a message has the original's key.
+        repeats[gist := digest(said.role, said.text.strip()[:200])] += 1
+        names = [str(name) for name in (said.id, said.time) if name]
+        names = names or [f"{chat.family or chat.id} {repeats[gist]}"]
+        keys = [digest(gist, name, length=KEY_LENGTH) for name in names]
+        scope = replace(caller.scope, chat=chat.id)
+        session = sessions.name_for("chat", scope)
+        entry = Entry(keys[0], MESSAGE, cleaned, time, scope, said.role, "", session, said.id)
+        whole = cleaned if words == said.text else intake.clean(caller, said.text, shown)
+        yield _Message(entry, tuple(keys), whole, said.time is not None)

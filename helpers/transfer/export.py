@@ -1,0 +1,109 @@
+"""Writes the whole store to one file of JSON Lines."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ..errors import BadInput, Problem
+from ..store import dump
+from ..store.store import Store
+from .files import replacing
+from .run import Progress, Watch
+
+FORMAT = "honcho-memory"
+VERSION = 1
+
+#: For each type of record: its table, and its fields with their types. In the order of the file, where
+#: the marks follow the entries: words that were forgotten and later said again are in both.
+RECORDS: dict[str, tuple[str, dict[str, type]]] = {
+    "entry": (
+        "entries",
+        {"key": str, "kind": str, "time": float, "person": str, "project": str, "profile": str, "chat": str}
+        | {"isolated": bool, "archived": bool, "role": str, "name": str, "session": str, "source_id": str}
+        | {"text": str, "data": dict},
+    ),
+    "forgotten": ("forgotten", {"mark": str}),
+    "delivery": (
+        "outbox",
+        {"url": str, "workspace": str, "project": str, "profile": str, "key_mark": str, "session": str}
+        | {"action": str, "key": str, "peer": str, "about": str, "max_length": int, "state": str}
+        | {"parts_done": int, "detail": str},
+    ),
+    "usage": ("usage", {"day": str, "what": str, "amount": int, "cost": float}),
+    "state": ("state", {"key": str, "value": dict}),
+}
+#: The rest of the state is caches, or is about this machine.
+KEPT_STATE = ("remains:",)
+
+_ATTEMPTS = 3
+# Characters that are no line break to JSON, but are to many readers of lines.
+_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+class _Forgot(Exception):
+    """Something was forgotten while the file was being written, and may be in it."""
+
+
+def write(store: Store, path: Path, now: float, watch: Watch) -> int:
+    """Returns the number of entries. The file is whole or is not there."""
+    try:
+        target = path.expanduser().resolve()
+        if target.exists() and not target.is_file():
+            raise BadInput(f"Nothing was exported: {path} is not an ordinary file. Name a file.")
+        if target.parent == store.folder.resolve() and target.name.startswith(
+            ("memory.db", "spill", "config.")
+        ):
+            raise BadInput(f"Nothing was exported: {path} is one of the plugin's own files.")
+        for _ in range(_ATTEMPTS):
+            try:
+                return _write_once(store, target, now, watch)
+            except _Forgot:
+                continue
+    except OSError as error:
+        raise Problem(f"Nothing was exported: {path} cannot be written ({error.strerror}).") from None
+    raise Problem("Nothing was exported: entries kept being forgotten meanwhile. Try again.")
+
+
+def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
+    store.fold()
+    epoch = store.epoch()
+    with store.reading() as db:
+        total = dump.count_entries(db)
+    entries = count = 0
+    with replacing(target) as file:
+
+        def put(record: dict[str, object]) -> None:
+            line = json.dumps(record, ensure_ascii=False)
+            file.write((line if line.isascii() else line.translate(_BREAKS)).encode(errors="replace") + b"\n")
+
+        put({"format": FORMAT, "version": VERSION, "exported": datetime.fromtimestamp(now, UTC).isoformat()})
+        for name, (table, fields) in RECORDS.items():
+            for rows in _pages(store, table):
+                for row in rows:
+                    if name != "state" or row["key"].startswith(KEPT_STATE):
+                        put({"type": name} | {key: _READERS[kind](row[key]) for key, kind in fields.items()})
+                        count += 1
+                entries += len(rows) if name == "entry" else 0
+                watch(Progress(entries, max(entries, total)))
+        put({"type": "end", "records": count})
+        if store.epoch() != epoch:
+            raise _Forgot
+    return entries
+
+
+def _pages(store: Store, table: str) -> Iterator[list[sqlite3.Row]]:
+    """Each in a transaction of its own, as a reader shuts writers out."""
+    after = 0
+    while True:
+        with store.reading() as db:
+            rows = dump.page(db, table, after)
+        if not rows:
+            return
+        yield rows
+        after = rows[-1]["place"]
+
+
+_READERS: dict[type, Callable[..., object]] = {kind: kind for kind in (str, int, float, bool)}
+_READERS[dict] = lambda text: json.loads(text or "{}")

@@ -1,0 +1,143 @@
+"""Finds the files to import in folders and ZIPs, and tells their kinds apart by their first bytes."""
+
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from ..errors import BadInput
+from ..paths import PLUGIN_NAME
+from ..text import encoding_of
+
+MOST_UNPACKED = 8_000_000_000
+MOST_MEMBERS = 1_000_000
+
+_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_HEAD = 65_536
+_SAVED_CHAT = re.compile(r"(.*/)?chats/[^/]+(/chat|/backups/pre-compact-[^/]+)?\.json")
+_EXPORT = re.compile(r'"format"\s*:\s*"honcho-memory"')
+_CHAT = re.compile(r'"(agents|logs)"\s*:\s*\[\s*[{\]]')
+_MESSAGE = re.compile(r'(?i)"role"\s*:')
+_RECORD = re.compile(r"(?m)\A[\s\ufeff]*\[|^[ \t\ufeff]*\{")
+# How the zipfile module fails on a member that is damaged, encrypted or packed in an unknown way.
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+
+
+class Kind(Enum):
+    TRANSCRIPT = "transcript"
+    CHAT = "chat"
+    EXPORT = "export"
+    ZIP = "zip"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file, or a member of a ZIP."""
+
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    def head(self) -> str:
+        with self.open() as file:
+            data = file.read(_HEAD)
+        return data.decode(encoding_of(data[:4]), "replace")
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    files: list[Source]
+    #: The plugin's store, if this is a backup that holds one.
+    store: Source | None = None
+
+
+@contextmanager
+def readable() -> Iterator[None]:
+    """Puts the ways in which reading fails into the user's words."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"cannot be read ({error.strerror or error})") from None
+    except _DAMAGED as error:
+        raise BadInput(f"is damaged, or packed in an unknown way ({error})") from None
+    except UnicodeError:
+        raise BadInput("is not text in a known encoding") from None
+
+
+def kind_of(source: Source) -> Kind:
+    head = source.head()
+    if head.startswith(("PK\3\4", "PK\5\6")):
+        return Kind.ZIP
+    if head.strip("\ufeff \t\r\n") and not _RECORD.search(head):
+        raise BadInput("is not a transcript, a saved chat, a backup ZIP or an export")
+    if _EXPORT.search(head):
+        return Kind.EXPORT
+    chat = _CHAT.search(head)
+    return Kind.CHAT if chat and not _MESSAGE.search(head, 0, chat.start()) else Kind.TRANSCRIPT
+
+
+def of_file(path: Path, name: str = "") -> Source:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise BadInput("is not an ordinary file")
+    return Source(name or str(path), size, lambda: path.open("rb"))
+
+
+def saved_chats(folder: Path) -> list[Path]:
+    """The files of a host's chats folder. Compaction leaves the original conversation in backups/."""
+    patterns = ("*/chat.json", "*/backups/pre-compact-*.json", "*.json")
+    return sorted(path for pattern in patterns for path in folder.glob(pattern))
+
+
+def in_folder(folder: Path) -> list[Path]:
+    for usr in (folder / "usr", folder):
+        if (usr / "chats").is_dir() and (usr / "plugins").is_dir():
+            return saved_chats(usr / "chats")
+    names = [
+        Path(parent, file).relative_to(folder).as_posix()
+        for parent, _, files in os.walk(folder)
+        for file in files
+    ]
+    return [folder / name for name in _wanted(names)]
+
+
+@contextmanager
+def in_zip(source: Source) -> Iterator[Contents]:
+    """Members are read where they lie; none is written to disk under its own name."""
+    with source.open() as file, zipfile.ZipFile(file) as archive:
+        if len(archive.infolist()) > MOST_MEMBERS:
+            raise BadInput(f"holds more than {MOST_MEMBERS:,} files")
+        members = {info.filename.replace("\\", "/"): info for info in archive.infolist() if not info.is_dir()}
+        is_backup = "metadata.json" in members
+        names = sorted(filter(_SAVED_CHAT.fullmatch, members)) if is_backup else _wanted(members)
+        stores = [name for name in members if is_backup and name.endswith(f"usr/{PLUGIN_NAME}/memory.db")]
+        if any(members[name].flag_bits & 1 for name in names + stores):
+            raise BadInput("is encrypted; unpack it first")
+        # The module never unpacks more than a member declares.
+        if sum(members[name].file_size for name in names + stores) > MOST_UNPACKED:
+            raise BadInput(f"unpacks to more than {MOST_UNPACKED // 10**9} GB")
+
+        def member(name: str) -> Source:
+            info = members[name]
+            return Source(f"{source.name}/{name}", info.file_size, partial(archive.open, info))
+
+        yield Contents([member(name) for name in names], member(stores[0]) if stores else None)
+
+
+def _wanted(names: Iterable[str]) -> list[str]:
+    """JSON files, less hidden ones and whatever else the host keeps in a chat's folder."""
+    paths = {name: PurePosixPath(name) for name in names if name.lower().endswith(_SUFFIXES)}
+    chats = {path.parent for path in paths.values() if path.name == "chat.json" and path.parent.name}
+    return sorted(
+        name
+        for name, path in paths.items()
+        if not any(part.startswith((".", "__MACOSX")) for part in path.parts)
+        and (path.name.startswith("pre-compact-") or chats.isdisjoint(path.parents[1:]))
+    )

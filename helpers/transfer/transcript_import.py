@@ -1,0 +1,105 @@
+"""Stores a transcript as it streams past."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, islice
+
+from ..errors import BadInput, Problem
+from ..knowledge import intake, sessions
+from ..model import MESSAGE, Entry
+from ..store import dump, entries
+from ..store.store import Store
+from ..text import digest
+from . import admission, transcript
+from .admission import KEY_LENGTH, Twins
+from .records import Record
+from .run import Run
+
+# A file with no message among its first records is not a transcript.
+_RECORDS_TO_RECOGNISE = 50
+# A transcript's times may be in another zone than they are read in.
+_DAY = 86_400
+
+
+def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record]) -> None:
+    first = list(islice(records, _RECORDS_TO_RECOGNISE))
+    if first and not any(transcript.looks_like_a_message(record.value) for record in first):
+        reason = first[0].fault or 'no "role" or "chat"'
+        raise BadInput(f"is not a transcript, a saved chat or an export (line {first[0].line}: {reason})")
+    with store.reading() as db:
+        live_chats = dump.chats_with_keys_shorter_than(db, KEY_LENGTH)
+    twins: dict[str, Twins] = {}
+    with closing(_Repeats()) as repeats:
+        for batch in admission.batches(_entries(run, name, chain(first, records), repeats)):
+            for chat in live_chats & {entry.scope.chat for entry in batch} - twins.keys():
+                with store.reading() as db:
+                    stored = dump.messages_of(db, [chat])
+                twins[chat] = Twins(run.caller, (entry for entry in stored if len(entry.key) < KEY_LENGTH))
+            with store.writing() as db:
+                known = entries.known_keys(db, (entry.key for entry in batch))
+                for entry in batch:
+                    live = twins.get(entry.scope.chat)
+                    since = 0 if entry.time == run.now else entry.time - _DAY
+                    if entry.key in known or (live and live.take(entry.role, entry.text, since)):
+                        run.tally.known += 1
+                    else:
+                        admission.admit(db, entry, run.tally)
+
+
+class _Repeats:
+    """Counts equal messages, as someone may really say the same thing twice. It spills to disk."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID")
+
+    def count(self, key: str) -> int:
+        if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (key,)).rowcount:
+            return 1
+        self._db.execute("UPDATE seen SET count = count + 1 WHERE key = ?", (key,))
+        return int(self._db.execute("SELECT count FROM seen WHERE key = ?", (key,)).fetchone()[0])
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _entries(
+    run: Run, name: str, records: Iterable[Record], repeats: _Repeats
+) -> Iterator[tuple[Entry, int]]:
+    for record in records:
+        try:
+            if record.fault:
+                raise BadInput(record.fault)
+            line = transcript.parse(record.value, run.day_first)
+            entry = line and _entry(line, run, repeats)
+        except Problem as problem:
+            run.fault(f"{name}:{record.line}: {problem}")
+            continue
+        if entry and entry.text and admission.may_keep(run.caller, MESSAGE, entry.time, run.now):
+            yield entry, len(entry.text)
+        else:
+            run.tally.left_out += 1
+
+
+def _entry(line: transcript.Line, run: Run, repeats: _Repeats) -> Entry:
+    scope = replace(run.caller.scope, chat=line.chat)
+    stamp = "" if line.source_id or line.time is None else f"{int(line.time):08x}"
+    # Keys that start alike lie together in the store's index, which keeps a large import linear.
+    start = stamp[-8:] or digest(line.chat, length=8)
+    parts = (scope.person, scope.chat, line.source_id, line.role, line.text)
+    key = start + digest(*parts, length=KEY_LENGTH - 8)
+    if not line.source_id and (count := repeats.count(key)) > 1:
+        key = start + digest(key, str(count), length=KEY_LENGTH - 8)
+    return Entry(
+        key=key,
+        kind=MESSAGE,
+        text=intake.clean(run.caller, line.text),
+        time=run.now if line.time is None else line.time,
+        scope=scope,
+        role=line.role,
+        name=line.name and intake.clean(run.caller, line.name),
+        session=sessions.name_for("chat", scope),
+        source_id=line.source_id,
+    )

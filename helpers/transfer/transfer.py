@@ -1,0 +1,137 @@
+"""Import, pull, export and the vault, as the dashboard and the command line use them.
+
+Every method blocks, so none may run on the host's event loop. `report` is given each fault while the
+rest goes on; `watch` is given the progress. What stops the whole work is raised as a Problem.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from ..caller import Caller
+from ..errors import BadInput
+from ..knowledge import callers
+from ..knowledge.callers import Origin
+from ..model import OWNER
+from ..notices import Notices
+from ..remote.links import Links
+from ..settings.source import SettingsSource
+from ..store import state
+from ..store.store import Store
+from . import export, importer, sources
+from .pull import Pull
+from .run import Report, Run, Tally, Watch, unwatched
+
+_IMPORTED = "imported-saved-chats"
+
+
+class Transfer:
+    def __init__(
+        self,
+        store: Store,
+        source: SettingsSource,
+        links: Links,
+        notices: Notices,
+        clock: Callable[[], float],
+        wake: Callable[[], None],
+    ) -> None:
+        self._store = store
+        self._source = source
+        self._links = links
+        self._notices = notices
+        self._clock = clock
+        self._wake = wake
+
+    def count_saved_chats(self) -> int:
+        """How many chats the host has on disk; 0 without a host. It opens none of them."""
+        usr = self._source.usr
+        return sum(1 for _ in (usr / "chats").glob("*/chat.json")) if usr else 0
+
+    def has_imported_saved_chats(self) -> bool:
+        with self._store.reading() as db:
+            return bool(state.get(db, _IMPORTED))
+
+    def import_saved_chats(self, caller: Caller, report: Report, watch: Watch = unwatched) -> Tally:
+        if self._source.usr is None:
+            raise BadInput("Nothing was imported: this data folder is not in an Agent Zero. Give a path.")
+        tally = self.import_paths(caller, sources.saved_chats(self._source.usr / "chats"), report, watch)
+        with self._store.writing() as db:
+            state.put(db, _IMPORTED, self._clock())
+        return tally
+
+    def import_file(
+        self, caller: Caller, path: Path, name: str, report: Report, watch: Watch = unwatched
+    ) -> Tally:
+        """An upload that lies at `path`, and that faults call `name`. Its kind is told by its content."""
+        run = self._begin(caller, report, watch)
+        return self._import(run, importer.find([path], run, name))
+
+    def import_paths(
+        self,
+        caller: Caller,
+        paths: Sequence[Path],
+        report: Report,
+        watch: Watch = unwatched,
+        *,
+        day_first: bool | None = None,
+    ) -> Tally:
+        """Files and folders. Transcripts become the caller's; the other kinds name their own people."""
+        run = self._begin(caller, report, watch)
+        run.day_first = day_first
+        return self._import(run, importer.find(paths, run))
+
+    def pull(
+        self,
+        caller: Caller,
+        report: Report,
+        watch: Watch = unwatched,
+        pause: Callable[[float], None] = time.sleep,
+    ) -> Tally:
+        """The caller's workspace and, from outside any project, those of the isolated projects."""
+        run = self._begin(caller, report, watch)
+        projects = (
+            [caller.scope.project]
+            if caller.scope.project
+            else ["", *sorted(self._source.isolated_projects())]
+        )
+        readers = [reader for name in projects if (reader := run.caller_in(OWNER, name, "")).destination]
+        if not readers:
+            raise BadInput("Nothing was pulled: Honcho is not in use. Set HONCHO_URL or HONCHO_API_KEY.")
+        self._store.fold()
+        try:
+            for reader in readers:
+                Pull(self._store, self._links, run, reader, pause).carry_out()
+        finally:
+            self._wake()
+        return run.tally
+
+    def export(self, path: Path, watch: Watch = unwatched) -> int:
+        """Write everything, of every person and project. Returns the number of entries."""
+        return export.write(self._store, path, self._clock(), watch)
+
+    def tend(self) -> None:
+        """Bring the vault and the store in step."""
+
+    def _begin(self, caller: Caller, report: Report, watch: Watch) -> Run:
+        if not caller.settings.enabled:
+            raise BadInput("Nothing was imported: memory is switched off in the settings.")
+        if not caller.settings.save_messages:
+            raise BadInput("Nothing was imported: save_messages is off in the settings.")
+
+        @cache
+        def caller_in(sender: str, project: str, profile: str) -> Caller:
+            found = callers.identify(Origin(sender, project, profile), self._source, self._notices)
+            # The host switches a plugin off for a project or a profile without a setting.
+            is_on = found.settings.enabled and self._source.is_switched_on(project, profile)
+            return replace(found, settings=replace(found.settings, enabled=is_on))
+
+        return Run(caller, self._clock(), report, watch, caller_in)
+
+    def _import(self, run: Run, files: Sequence[sources.Source]) -> Tally:
+        try:
+            importer.store_all(self._store, run, files)
+        finally:
+            self._wake()
+        return run.tally
