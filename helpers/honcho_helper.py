@@ -28,8 +28,9 @@ from .settings.source import SettingsSource
 from .status import Reporter
 from .store import entries, outbox
 from .store.store import Store
-from .transfer.importer import Importer
+from .transfer.transfer import Transfer
 from .upkeep import Upkeep
+from .work.work import Work
 
 
 class Memory:
@@ -45,6 +46,7 @@ class Memory:
         show: Callable[[Notice], None],
         *,
         embedder_for: EmbedderFor = lambda settings: None,
+        directory_of: Callable[[str], str] = lambda project: "",
         background: bool = True,
         clock: Callable[[], float] = time.time,
         timeouts: Timeouts | None = None,
@@ -60,15 +62,18 @@ class Memory:
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
-        self.reader = Reader(store, recaller, profiles, lookups, insight, embedder_for, clock)
-        self.tools = Tools(store, self.reader, insight, self.remember)
         self.forgetting = Forgetting(store, source, recaller, clock)
         self.backlog = Backlog(store, source)
-        self.importer = Importer(store, clock)
         self.reporter = Reporter(store, source, profiles, self.backlog, clock)
-        self.upkeep = Upkeep(
+        self.upkeep = upkeep = Upkeep(
             store, source, notices, log, self._delivery, self.forgetting, recaller, embedder_for, clock
         )
+        self.work = work = Work(store, source, recaller, notices, clock, upkeep.wake, directory_of)
+        upkeep.chores.append(work.tend)
+        self.reader = Reader(store, recaller, profiles, lookups, insight, work, embedder_for, clock)
+        self.tools = Tools(store, self.reader, insight, self.remember, work)
+        self.transfer = Transfer(store, source, links, notices, clock, upkeep.wake)
+        upkeep.chores.append(self.transfer.tend)
         if not background:
             self.upkeep.stop_workers()
 
@@ -105,6 +110,7 @@ class Memory:
 
     def forget(self, plan: Plan) -> Outcome:
         outcome = self.forgetting.carry_out(plan)
+        self.transfer.tend()
         self.upkeep.wake()
         return outcome
 

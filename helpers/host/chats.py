@@ -6,7 +6,7 @@ from ..caller import Caller
 from ..knowledge import speakers
 from ..knowledge.callers import Origin
 from ..model import OWNER
-from .runtime import host_module, memory
+from .runtime import directory_of, host_module, memory
 
 # Saved, exported and branched with the chat. Its keys:
 #   sender     whose turn it is; "" if nobody's
@@ -14,6 +14,7 @@ from .runtime import host_module, memory
 #   private    the switch; was_private stays set once it has been on
 #   session    the session that the user chose
 #   loaded     /load-memory was used; topic is what it was given
+#   turns, completed, goal, private_goal   see work.py and work_goal.py
 #   briefing   {"stamp", "text", "keys"}
 _STATE = "honcho_memory"
 _WITHHELD = "_honcho_withheld"
@@ -87,7 +88,7 @@ def caller(context: Any, as_sender: str | None = None) -> Caller | None:
         chat=chat.id,
         private=bool(saved.get("private") or state(context).get("private")),
         session=str(saved.get("session") or ""),
-        directory=_directory(project) if strategy in _NEEDS_DIRECTORY else "",
+        directory=directory_of(project) if strategy in _NEEDS_DIRECTORY else "",
         withheld=chat.data.get(_WITHHELD, ()),
     )
     return memory().caller(origin)
@@ -114,9 +115,3 @@ def set_private(context: Any, private: bool) -> None:
 def resend_prompt(context: Any) -> None:
     """A provider that keeps the conversation would never see a changed system prompt otherwise."""
     host_module("helpers.history").clear_responses_provider_state(context.agent0)
-
-
-def _directory(project: str) -> str:
-    if project:
-        return str(host_module("helpers.projects").get_project_folder(project))
-    return str(host_module("helpers.settings").get_settings().get("workdir_path") or "")

@@ -31,6 +31,13 @@ def host_module(name: str) -> Any:
     return importlib.import_module(name)
 
 
+def directory_of(project: str) -> str:
+    """Where the agent works."""
+    if project:
+        return str(host_module("helpers.projects").get_project_folder(project))
+    return str(host_module("helpers.settings").get_settings().get("workdir_path") or "")
+
+
 def memory() -> Memory:
     current = _process.get("memory")
     if isinstance(current, Memory):
@@ -43,7 +50,9 @@ def memory() -> Memory:
             if current is not None:
                 current.close()
             data_dir = PLUGIN_DIR.parents[1] / PLUGIN_NAME
-            current = _process["memory"] = Memory(data_dir, notify, embedder_for=HostEmbedders().choose)
+            current = _process["memory"] = Memory(
+                data_dir, notify, embedder_for=HostEmbedders().choose, directory_of=directory_of
+            )
             current.upkeep.wake()
         found: Memory = current
         return found

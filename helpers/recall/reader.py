@@ -19,6 +19,7 @@ from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import words
 from ..text import preview
+from ..work.work import Work
 from .briefer import Extras, brief
 from .embedding import Embedder
 from .recaller import Ask, Found, Recaller
@@ -58,6 +59,7 @@ class Reader:
         profiles: Profiles,
         lookups: Lookups,
         insight: Insight,
+        work: Work,
         embedder_for: EmbedderFor,
         clock: Callable[[], float],
     ) -> None:
@@ -66,6 +68,7 @@ class Reader:
         self._profiles = profiles
         self._lookups = lookups
         self._insight = insight
+        self._work = work
         self._embedder_for = embedder_for
         self._clock = clock
 
@@ -80,13 +83,14 @@ class Reader:
         end = time.monotonic() + patience
         refresh = self._profiles.warm(caller)
         self._catch_up(caller)
+        work = self._work.sections(caller, budget, _STORE_WAIT)
         if (
             refresh
             and self._profiles.is_worth_waiting(caller)
             and not self._profiles.last_good(caller, _STORE_WAIT)
         ):
             wait([refresh], max(0, end - time.monotonic()))
-        return self._brief(caller, Extras(self._on_topic(caller, topic, 0)), budget)
+        return self._brief(caller, Extras(self._on_topic(caller, topic, 0), work=work), budget)
 
     def load(
         self, caller: Caller, topic: str = "", *, fresh: bool = False, budget: int | None = None
@@ -106,7 +110,8 @@ class Reader:
             elif refresh.exception():
                 trouble = str(refresh.exception())
         found = self._on_topic(caller, topic, 0 if trouble else PATIENCE)
-        return Loaded(self._brief(caller, Extras(found, summary), budget), trouble)
+        work = self._work.sections(caller, budget, _STORE_WAIT)
+        return Loaded(self._brief(caller, Extras(found, summary, work), budget), trouble)
 
     def look_up(self, caller: Caller, text: str, limit: int = _LOOKUP_HITS, session: str = "") -> Lookup:
         """Start asking Honcho. This alone never blocks."""

@@ -9,7 +9,8 @@ from ..eventlog import EventLog
 from ..model import ASSISTANT, CONCLUSION, MESSAGE, USER, Entry, Scope
 from ..store import entries, forgotten, outbox
 from ..store.store import Store
-from ..text import preview
+from ..text import one_line, preview
+from ..work.rows import wordings
 from ..worker import spawn
 from . import wire
 from .links import Link, Links
@@ -70,10 +71,12 @@ class Lookups:
         with self._store.reading() as db:
             if is_being_erased(outbox.orders(db), link, caller.peer):
                 return []
+            copies = wordings(db, caller.scope.person) if found else set()
             return [
                 Entry(item.id, CONCLUSION, item.text, item.time, _place(caller), session=item.session)
                 for item in found
-                if not forgotten.has(db, forgotten.note_mark(item.text))
+                if one_line(item.text) not in copies
+                and not forgotten.has(db, forgotten.note_mark(item.text))
                 and not entries.is_hidden(db, view, item.session, item.text)
             ]
 
