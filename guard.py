@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 
 _NAME = "honcho_memory"
+_IMPORT_RETRIES = 2
 _FOLDER = Path(__file__).parent.name
 # Outlives the host's purges of plugin modules, and the many copies of this one.
 _told: set[str] = vars(sys.modules.setdefault("_honcho_memory_guard", ModuleType("guard"))).setdefault(
@@ -54,10 +55,17 @@ def _find(target: str) -> Any:
     if _FOLDER != _NAME:
         raise _CannotLoad(f"its folder is named {_FOLDER}. Rename it to {_NAME}")
     module, function = target.split(".")
-    try:
-        return getattr(importlib.import_module(f"usr.plugins.{_NAME}.helpers.host.{module}"), function)
-    except Exception as error:
-        raise _CannotLoad(f"it could not load ({_describe(error)}). Reinstall or update it") from error
+    retries = _IMPORT_RETRIES
+    while True:
+        try:
+            return getattr(importlib.import_module(f"usr.plugins.{_NAME}.helpers.host.{module}"), function)
+        except Exception as error:
+            # The host may have purged the plugin's modules, from another thread, halfway through the import.
+            retries = retries - 1 if isinstance(error, KeyError | ImportError | AttributeError) else -1
+            if retries < 0:
+                raise _CannotLoad(
+                    f"it could not load ({_describe(error)}). Reinstall or update it"
+                ) from error
 
 
 def _contain(error: Exception, fallback: Any) -> Any:

@@ -8,6 +8,15 @@ OWNER = "owner"
 
 MESSAGE = "message"
 NOTE = "note"
+LESSON = "lesson"
+HANDOFF = "handoff"
+ACTIVITY = "activity"
+#: The branch and the head that a chat last saw.
+GIT = "git"
+#: A change to a lesson or a handoff that is on disk, and not yet carried out.
+REQUEST = "request"
+#: Archived from the start: never searched, embedded or sent to Honcho.
+UNSEARCHED = (ACTIVITY, GIT, REQUEST)
 # Honcho's own kinds: shown to the model like entries, but never stored as such.
 CARD = "card"
 CONCLUSION = "conclusion"

@@ -52,6 +52,8 @@ class Upkeep:
         self._keeper = Worker("keeper", self._tending(self._keep), self._failed)
         self._courier = Worker("courier", self._tending(self._deliver), self._failed)
         self._indexer = Worker("indexer", self._tending(self._embed_some), self._failed)
+        #: Run by the keeper after each fold.
+        self.chores: list[Callable[[], object]] = []
         self._is_checked = False
         self._expiry_due = 0.0
 
@@ -79,6 +81,13 @@ class Upkeep:
             self._store.fold()
         if self._source.get().retention_days:
             self._forgetting.expire()
+        with suppress(StoreError):
+            self._store.scrub()
+            self.do_chores()
+
+    def do_chores(self) -> None:
+        for chore in self.chores:
+            chore()
 
     def embed_all(self) -> None:
         while self._embed_some() is not None:
@@ -107,7 +116,9 @@ class Upkeep:
             if expired := self._forgetting.expire():
                 self._log.write("expired", entries=expired)
                 self._courier.wake()
+        self._store.scrub()
         self._indexer.wake()
+        self.do_chores()
 
     def _deliver(self) -> float | None:
         self._store.fold()

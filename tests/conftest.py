@@ -1,10 +1,15 @@
+import io
 import os
 import socket
+import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from honcho_memory.helpers.cli import shell
+from honcho_memory.helpers.cli.main import main
 from honcho_memory.helpers.notices import Notices
 from honcho_memory.helpers.store.store import Store
 from support.fake_honcho import FakeHoncho
@@ -91,3 +96,17 @@ def host(tmp_path):
     """A stand-in Agent Zero that has loaded the plugin's real entry points."""
     with FakeHost(tmp_path / "a0") as made:
         yield made
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the command line in this process, by words alone. Returns its status and what it printed."""
+    monkeypatch.setattr(shell, "local_embedder", lambda: None)
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
+        status = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        return SimpleNamespace(status=status, out=printed.out, err=printed.err)
+
+    return run

@@ -9,12 +9,14 @@ from pathlib import Path
 import click
 
 from ..errors import Problem
-from . import care, privacy, reading, writing
+from . import care, privacy, reading, transfer, work, writing
 from .shell import Shell, say
 
 
 @click.group(
-    commands=[*reading.COMMANDS, *writing.COMMANDS, *privacy.COMMANDS, *care.COMMANDS],
+    commands=[
+        command for module in (care, privacy, reading, transfer, work, writing) for command in module.COMMANDS
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

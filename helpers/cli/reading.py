@@ -2,11 +2,13 @@
 
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from ..caller import Caller
+from ..honcho_helper import Memory
 from ..model import Block, Item, Scope
 from ..paths import PLUGIN_DIR
 from ..recall.plain import day
@@ -86,14 +88,17 @@ def demo() -> None:
     """Import the examples into a temporary store, and print what a new chat is told."""
     # The defaults alone: whatever the user has set up, the demo sends nothing anywhere.
     caller = Caller(Scope(), resolve([Layer("demo", {"endpoint": "embedded", "embeddings": "off"})], {}))
-    with tempfile.TemporaryDirectory() as folder, Shell(Path(folder)) as shell:
-        memory = shell.memory
-        tally = memory.importer.run(caller, [PLUGIN_DIR / "examples"], say)
+    with tempfile.TemporaryDirectory() as folder, closing(_bare(Path(folder))) as memory:
+        tally = memory.transfer.import_paths(caller, [PLUGIN_DIR / "examples"], say)
         memory.remember(caller, _DEMO_NOTE, "preference")
         say(f"Imported {tally.added} example messages and saved one note, in a temporary store.")
         show(f"A new chat starts with:\n\n{memory.reader.load(caller).block.text}\n")
         block = memory.reader.recall(caller, _DEMO_QUESTION, caller.settings.recall_tokens)
         show(f'Asked "{_DEMO_QUESTION}", it is also told:\n\n{block.text}')
+
+
+def _bare(folder: Path) -> Memory:
+    return Memory(folder, lambda notice: say(notice.text), background=False)
 
 
 def _is_on(shell: Shell) -> bool:

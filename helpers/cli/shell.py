@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -14,6 +15,7 @@ from ..knowledge.callers import Origin, on_behalf
 from ..paths import PLUGIN_NAME
 from ..recall.embedding import Embedder, local_embedder
 from ..settings.resolve import Settings
+from ..store.errors import StoreError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -28,6 +30,10 @@ class Shell:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if "memory" in vars(self):
+            # The command's own outcome matters more; the next one catches up.
+            with suppress(StoreError):
+                self.memory.upkeep.do_chores()
         if "unchecked" in vars(self):
             self.unchecked.close()
 

@@ -1,25 +1,10 @@
-"""import, remember and sync."""
-
-from pathlib import Path
+"""remember and sync."""
 
 import click
 
 from ..errors import Problem
 from ..knowledge.notes import TYPES
-from ..text import counted
 from .shell import Shell, say, show
-
-
-@click.command("import")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
-@click.pass_obj
-def import_(shell: Shell, paths: tuple[Path, ...]) -> int:
-    """Store transcripts locally. Importing again adds nothing."""
-    tally = _switched_on(shell).memory.importer.run(shell.caller, paths, say)
-    extras = {"already stored": tally.known, "left out": tally.left_out, "bad": tally.faults}
-    rest = "".join(f", {count:,} {what}" for what, count in extras.items() if count)
-    show(f"Imported {counted(tally.added, 'message')}{rest}.")
-    return 1 if tally.faults else 0
 
 
 @click.command()
@@ -80,4 +65,4 @@ def _switched_on(shell: Shell) -> Shell:
     return shell
 
 
-COMMANDS = [import_, remember, sync]
+COMMANDS = [remember, sync]

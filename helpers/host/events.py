@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ..errors import Problem
 from ..knowledge.forgetting import Target
 from ..setup import ensure
-from ..store.errors import StoreError
 from ..worker import spawn
 from . import briefing, chats, turns
 from .runtime import memory
@@ -24,6 +24,8 @@ def on_agent_init(agent: Any, **_: Any) -> None:
 
 async def on_tick(**_: Any) -> None:
     """Once a minute: picks up what the command line queued, and settings that were edited by hand."""
+    if memory().settings.get().enabled:
+        ensure.in_background(memory().notices, lambda: memory().wake())
     memory().upkeep.wake()
 
 
@@ -62,6 +64,6 @@ def _forget_chat(chat: str) -> None:
     try:
         if memory().forget(memory().forgetting.plan(chats.owner(None), Target("chat", chat))).forgotten:
             clear_briefings()
-    except StoreError as fault:
+    except Problem as fault:
         text = f"The deleted chat {chat} could not be forgotten. {fault} Then use /forget chat {chat}."
         memory().notices.trouble("deleted-chat", chat, text, "error")

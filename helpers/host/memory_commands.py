@@ -102,7 +102,8 @@ def _reader(request: Request) -> tuple[Any, Caller]:
 
 
 def _install(context: Any, caller: Caller, topic: str, *, fresh: bool) -> Loaded:
-    chats.update(context, loaded=True, topic=topic)
+    # A topic that was named in private must not become a query once the chat no longer is.
+    chats.update(context, loaded=True, topic="" if caller.private else topic)
     # Taken first, so that a forget during the wait for Honcho is not missed.
     made_for = briefing.stamp(context, caller)
     loaded = memory().reader.load(caller, topic, fresh=fresh)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..caller import Caller
-from ..errors import BadInput
+from ..errors import BadInput, Problem
 from ..model import Entry, Scope
 from ..recall.recaller import Recaller
 from ..remote.profiles import STATE_PREFIX as PROFILES
 from ..settings.source import SettingsSource
 from ..store import entries, forgotten, inventory, outbox, salvage, state
+from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
 from ..text import counted
@@ -96,6 +97,12 @@ class Forgetting:
             listed = plan.target.kind in ("match", "anywhere")
             keys = plan.keys if listed else _keys(db, plan.target)
             outcome = self._forget(db, keys, whole_people=plan.target.kind in ("person", "all"))
+        try:
+            self._store.scrub()
+        except StoreError as fault:
+            raise Problem(
+                f"{outcome} But the file could not be rewritten, and may hold traces until it can be. {fault}"
+            ) from fault
         damaged = sorted(self._store.folder.glob(salvage.DAMAGED_FILES))
         return replace(outcome, damaged_files=tuple(map(str, damaged)))
 

@@ -58,9 +58,10 @@ _REFERENCE = re.compile(
     r"|\{.*\}|\*+|\.{3}|§§.*|\[(redacted|private)\].*"
 )
 _CODE = re.compile(
-    r"""[a-z_][\w.]*[(\[](?:[\w.,]*[)\]]*)|\$[a-z_]+|(?:/|\./|~/)[a-z./_-]+|-+[a-z-]*|[{(\[]+
+    r"""[a-z_][\w.]*[(\[][\w.,]*[)\]]* | \$[a-z_]+ | (?:/|\./|~/)[a-z./_-]+ | -+[a-z-]* | [{(\[]+
       | (?:self|os|config|settings|process|request|args|env)\.[\w.]+
-      | (?i:none|null|nil|true|false|str|string|int|bool|required|optional|undefined|password|secret|token)""",
+      | (?i:none|null|nil|true|false|str|string|int|bool|required|optional|undefined)
+      | (?i:password|secret|token)""",
     re.VERBOSE,
 )
 _CARD = re.compile(

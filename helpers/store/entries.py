@@ -1,13 +1,17 @@
 """Writes and reads entries."""
 
 import json
+import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ..model import MESSAGE, NOTE, USER, Entry, Scope
-from . import forgotten, index
+from ..model import MESSAGE, NOTE, UNSEARCHED, USER, Entry, Scope
+from . import forgotten, index, state
 from .scope import View
+
+#: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
+SCRUB_DUE = "scrub-due"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +58,9 @@ def add(db: sqlite3.Connection, entry: Entry) -> bool:
             entry.text,
         ),
     )
-    if inserted.rowcount and inserted.lastrowid:
+    if inserted.rowcount and entry.kind in UNSEARCHED:
+        db.execute("UPDATE entries SET archived = 1 WHERE id = ?", (inserted.lastrowid,))
+    elif inserted.rowcount and inserted.lastrowid:
         index.add(db, inserted.lastrowid, entry)
     return bool(inserted.rowcount)
 
@@ -80,6 +86,7 @@ def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
         archive(db, key)
         db.execute("DELETE FROM entries WHERE key = ?", (key,))
     index.scrub(db)
+    state.put(db, SCRUB_DUE, secrets.token_hex(4))
 
 
 def select(

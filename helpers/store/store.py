@@ -15,6 +15,7 @@ from ..notices import Notices
 from ..paths import open_private
 from ..text import counted, digest
 from . import entries, outbox, salvage, spill, state
+from .compact import compact
 from .database import LOCK_WAIT, transaction
 from .errors import CORRUPT, LOCKED, StoreError, translate
 from .locks import exclusively
@@ -45,6 +46,8 @@ class Store:
         self._holding = threading.Lock()
         self._folding = threading.Lock()
         self._unfolded_chats: set[str] = set()
+        #: Threads of this process that have the store locked.
+        self._working: set[int] = set()
         self._suspect = False
 
     def view(self, scope: Scope) -> View:
@@ -69,7 +72,7 @@ class Store:
 
     @contextmanager
     def writing(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-        with self._watched(), transaction(self.path, write=True, wait=wait) as db:
+        with self._watched(), transaction(self.path, write=True, wait=wait) as db, self._at_work():
             yield db
 
     def append(self, entry: Entry, route: Route | None) -> bool:
@@ -121,7 +124,7 @@ class Store:
         """Rebuild the file if it is damaged. Looks only after a sign of damage, unless `thorough`."""
         if not (self._suspect or thorough) or not self.path.exists():
             return
-        with self._watched(), exclusively(self.folder / "mend.lock") as held:
+        with self._watched(), exclusively(self.folder / "mend.lock") as held, self._at_work():
             if held and not self._is_sound():
                 aside, saved = salvage.rebuild(self.path)
                 self._notices.trouble(
@@ -132,13 +135,25 @@ class Store:
                 )
         self._suspect = False
 
+    def scrub(self) -> None:
+        """Rewrite the file if something was deleted since the last time, also by a process that then died."""
+        with self.reading() as db:
+            due = state.get(db, entries.SCRUB_DUE)
+        if due:
+            with self._at_work():
+                compact(self.path)
+            with self.writing() as db:
+                if state.get(db, entries.SCRUB_DUE) == due:
+                    state.drop(db, entries.SCRUB_DUE)
+
     def try_writing(self) -> None:
         with self.writing() as db:
             state.put(db, "checked", secrets.token_hex(4))
 
     def report(self, fault: StoreError) -> None:
         """Tell the user about a fault, once. Damage is reported by `mend`, with its outcome."""
-        if fault.kind != CORRUPT:
+        is_own_lock = fault.kind == LOCKED and self._working
+        if fault.kind != CORRUPT and not is_own_lock:
             self._notices.trouble(_TOPIC, fault.kind, str(fault), "error")
 
     def _is_sound(self) -> bool:
@@ -154,6 +169,14 @@ class Store:
             while self._held:
                 self._spill.append(*self._held[0])
                 self._held.popleft()
+
+    @contextmanager
+    def _at_work(self) -> Iterator[None]:
+        self._working.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._working.discard(threading.get_ident())
 
     @contextmanager
     def _watched(self) -> Iterator[None]:

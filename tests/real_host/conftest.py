@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 from support import browser
+from support.fake_honcho import FakeHoncho
+from support.faults import FaultyProxy
 from support.real_host import Installation, RealHost
 from support.scripted_model import ScriptedModel
 
@@ -84,6 +86,14 @@ def make_host(request, installation, model, tmp_path_factory):
     for host in hosts:
         print(host.log[-6000:])
         _dispose(host)
+
+
+@pytest.fixture
+def server():
+    """The real Honcho if there is one, else the stand-in."""
+    url = os.environ.get("HONCHO_TEST_URL")
+    with FaultyProxy(url) if url else FakeHoncho() as made:
+        yield made
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,116 @@
+"""The commands, the recall line and the privacy switch, in Chromium."""
+
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from support import browser
+
+
+@pytest.fixture
+def open_chat(host, page):
+    def open_it():
+        chat = host.new_chat()
+        browser.open_host(page, f"{host.url}/?ctxid={chat}")
+        expect(page.locator("#chat-history .message-agent-response")).to_have_count(1, timeout=30_000)
+        return chat
+
+    return open_it
+
+
+def type_in(page, text):
+    page.locator("#chat-input").click()
+    page.keyboard.type(text)
+
+
+def pick(page, text):
+    type_in(page, text)
+    expect(page.locator(".commands-slash-item.active")).to_contain_text(text.split()[0][1:], timeout=30_000)
+    with page.expect_response(lambda response: b'"resolve"' in (response.request.post_data_buffer or b"")):
+        page.keyboard.press("Enter")
+    expect(page.locator("#chat-input")).to_have_text("")
+
+
+def last_answer(page):
+    return page.locator("#chat-history .message-agent-response").last
+
+
+def picture(page, name):
+    """Set SCREENSHOTS to a folder to keep these."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.wait_for_timeout(700)
+        page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def test_the_commands_work_from_the_picker(host, model, page, open_chat):
+    open_chat()
+    hostile = "<img src=x onerror=alert(1)> **otters** are $5 or $6, see img://a.png"
+
+    pick(page, f"/remember {hostile}")
+    expect(last_answer(page)).to_contain_text(hostile)
+    assert last_answer(page).locator("img, strong, .katex").count() == 0
+    pick(page, "/load-memory otters")
+    expect(last_answer(page)).to_contain_text("Memory loaded")
+    pick(page, "/reload")
+    expect(last_answer(page)).to_contain_text("Memory reloaded")
+    pick(page, "/forget otters")
+    expect(last_answer(page)).to_contain_text("This would forget 1 entry")
+    pick(page, "/forget confirm")
+    expect(last_answer(page)).to_contain_text("Forgot 1 entry")
+    pick(page, "/honcho-status")
+    expect(last_answer(page)).to_contain_text("Endpoint: embedded")
+    picture(page, "commands")
+    pick(page, "/honcho-setup")
+    expect(page.get_by_role("button", name="Test connection")).to_be_visible(timeout=30_000)
+
+    assert not model.prompts
+
+
+def test_recall_is_one_collapsed_line_that_opens_to_what_was_injected(host, model, page, open_chat):
+    earlier = host.new_chat()
+    model.queue(
+        "PostgreSQL 16 is running on larch.", "Done. The staging database on larch now listens on port 6543."
+    )
+    host.say(earlier, "Set up a staging database on larch")
+    host.say(earlier, "Move it off the default port")
+    open_chat()
+    model.queue("Port 6543. We moved it there from the default port.")
+
+    type_in(page, "Which port does the staging database use?")
+    page.keyboard.press("Enter")
+
+    expect(last_answer(page)).to_contain_text("We moved it", timeout=30_000)
+    line = page.locator(".process-step", has_text="Recalled")
+    expect(line).to_have_count(1)
+    if not line.is_visible():
+        page.locator(".process-group-header").last.click()
+    expect(line.get_by_text("now listens on port 6543")).to_be_hidden()
+    line.locator(".process-step-header").click()
+    expect(line.get_by_text("now listens on port 6543")).to_be_visible()
+    injected = model.last_prompt().partition("<memory-recall>")[2].partition("</memory-recall>")[0]
+    assert " ".join(f"<memory-recall>{injected}</memory-recall>".split()) in " ".join(
+        line.inner_text().split()
+    )
+    picture(page, "recall")
+
+
+def test_the_switch_shows_and_sets_privacy(host, page, open_chat):
+    chat = open_chat()
+    switch = page.get_by_role("switch", name="Private chat")
+    expect(switch).to_have_attribute("aria-checked", "false")
+
+    switch.click()
+    expect(switch).to_have_attribute("aria-checked", "true")
+    expect(last_answer(page)).to_contain_text("This chat is private")
+    picture(page, "private")
+    assert "; private" in host.say(chat, "/honcho-status")
+
+    host.say(chat, "/private off")
+    expect(switch).to_have_attribute("aria-checked", "false")
+
+    host.write_config(save_messages=False)
+    open_chat()
+    expect(switch).to_have_attribute("aria-checked", "true")
+    expect(switch).to_be_disabled()

@@ -1,0 +1,91 @@
+"""Imports point one way, and the few places that may touch the host or the SDK stay few."""
+
+import ast
+import tomllib
+
+import pytest
+import yaml
+
+from honcho_memory.helpers.paths import PLUGIN_DIR
+
+HELPERS = PLUGIN_DIR / "helpers"
+LAYERS = {"host": 5, "cli": 5, "web": 4, "honcho_helper": 3, "store": 1}
+BASICS = ("errors", "model", "notices", "paths", "text", "tokens", "ids", "prompts", "worker")
+SOURCE = sorted(HELPERS.rglob("*.py"))
+ENTRY_POINTS = [
+    path for name in ("extensions", "commands", "tools", "api") for path in (PLUGIN_DIR / name).rglob("*.py")
+]
+
+
+def layer(name):
+    return 0 if name in BASICS else LAYERS.get(name, 2)
+
+
+def imports(path):
+    """(is it the plugin's own, the top-level name) of each import."""
+    package = path.relative_to(PLUGIN_DIR).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from ((False, alias.name.split(".")[0]) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield False, node.module.split(".")[0]
+        elif isinstance(node, ast.ImportFrom):
+            parts = [
+                *package[: len(package) - node.level + 1],
+                *(node.module.split(".") if node.module else ()),
+            ]
+            yield from ((True, [*parts, alias.name][1]) for alias in node.names)
+
+
+def test_imports_point_one_way():
+    upward = [
+        f"{path.relative_to(HELPERS)} imports {name}"
+        for path in SOURCE
+        for is_own, name in imports(path)
+        if is_own and layer(name) > layer(path.relative_to(HELPERS).parts[0].removesuffix(".py"))
+    ]
+    assert upward == []
+
+
+@pytest.mark.parametrize(
+    ("names", "allowed"),
+    [({"honcho"}, ["remote/gateway.py"]), ({"helpers", "agent", "usr", "plugins", "honcho_memory"}, [])],
+)
+def test_who_imports_the_sdk_and_the_host(names, allowed):
+    found = [path for path in SOURCE if any(not is_own and name in names for is_own, name in imports(path))]
+    assert [path.relative_to(HELPERS).as_posix() for path in found] == allowed
+
+
+def test_only_the_host_layer_loads_the_hosts_modules():
+    assert {path.parent.name for path in SOURCE if "host_module(" in path.read_text(encoding="utf-8")} == {
+        "host"
+    }
+
+
+def test_entry_points_reach_the_plugin_only_through_the_guard():
+    for path in ENTRY_POINTS:
+        assert {name for _, name in imports(path)} <= {"helpers", "pathlib", "typing", "flask"}, path
+        assert "guard." in path.read_text(encoding="utf-8"), path
+
+
+def test_extension_names_cannot_clash_with_another_plugins():
+    assert all(
+        "honcho" in path.name for path in (PLUGIN_DIR / "extensions").rglob("*.*") if path.suffix != ".pyc"
+    )
+
+
+def test_only_guards_and_workers_catch_everything():
+    found = {
+        path.relative_to(HELPERS).as_posix()
+        for path in SOURCE
+        if any(
+            catch in path.read_text(encoding="utf-8")
+            for catch in ("except Exception", "except BaseException")
+        )
+    }
+    assert found <= {"cli/main.py", "worker.py", "recall/runner.py"}
+
+
+def test_the_manifest_and_the_package_have_one_version():
+    project = tomllib.loads((PLUGIN_DIR / "pyproject.toml").read_text())["project"]
+    assert yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text())["version"] == project["version"]

@@ -1,0 +1,55 @@
+import { createStore } from "/js/AlpineStore.js";
+import { callJsonApi } from "/js/api.js";
+import { store as chats } from "/components/sidebar/chats/chats-store.js";
+import { toastFrontendError } from "/components/notifications/notification-store.js";
+
+let followed = null;
+let latest = 0;
+
+export const store = createStore("honchoPrivate", {
+  enabled: false,
+  isPrivate: false,
+  locked: false,
+
+  get hint() {
+    if (this.locked) return "Save messages is off in the Honcho Memory settings, so every chat is private.";
+    return this.isPrivate
+      ? "Honcho Memory stores and sends nothing of this chat. Click to remember it again."
+      : "Honcho Memory remembers this chat. Click to make it private.";
+  },
+
+  // The host replaces `context` on every update; only these parts of it can change the state.
+  follow(chat, context) {
+    const state = JSON.stringify([chat, context?.honcho_private, context?.project?.name, context?.running]);
+    if (state === followed) return;
+    followed = state;
+    queueMicrotask(() => this.refresh());
+  },
+
+  async refresh() {
+    await this.ask(chats.selected).catch(() => {
+      followed = null;
+    });
+  },
+
+  async toggle() {
+    const wanted = !this.isPrivate;
+    // On the welcome screen there is no chat yet to make private.
+    const chat = chats.selected || (await chats.newChat());
+    if (!chat) return;
+    try {
+      await this.ask(chat, { private: wanted });
+    } catch {
+      void toastFrontendError("The chat's privacy was not changed. Try /private.", "Honcho Memory");
+    }
+  },
+
+  async ask(chat, change = {}) {
+    const number = ++latest;
+    const answer = await callJsonApi("/plugins/honcho_memory/private", { context: chat || "", ...change });
+    if (number !== latest) return;
+    this.enabled = answer.enabled;
+    this.isPrivate = Boolean(answer.private);
+    this.locked = Boolean(answer.locked);
+  },
+});
