@@ -21,6 +21,16 @@ embeddings: auto
 cache_ttl: 120
 search_limit: 8
 tool_preview_length: 400
+lessons_in_briefing: 5
+lessons_per_level: 30
+lesson_promotion_uses: 50
+lesson_half_life_days: 7
+lesson_review_days: 60
+lesson_reminder_turns: 12
+handoff_stale_days: 14
+activity_length: 50
+git_state: true
+vault_path: ''
 monthly_cap: 0
 max_message_length: 0
 price_per_million_tokens: 2

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import Problem
 from ..knowledge import speakers
 from ..model import OWNER
-from . import arrivals, chats, memory_commands, privacy_commands, service_commands
+from . import arrivals, chats, memory_commands, privacy_commands, service_commands, work_commands
 from .requests import Answer, Request
 from .runtime import TITLE, off_loop
 
@@ -16,6 +16,8 @@ _HANDLERS: dict[str, Callable[[Request], Answer]] = {
     "reload-memory": memory_commands.reload,
     "remember": memory_commands.remember,
     "honcho-session": memory_commands.session,
+    "lessons": work_commands.lessons,
+    "handoffs": work_commands.handoffs,
     "private": privacy_commands.private,
     "forget": privacy_commands.forget,
     "honcho-status": service_commands.status,

@@ -9,7 +9,8 @@ from ..prompts import phrase
 from ..remote.profiles import Profile
 from ..store import entries
 from ..store.store import Store
-from ..text import clip, digest
+from ..text import clip, digest, one_line
+from ..work.rows import wordings
 from .briefing import Section, compose, dated
 
 _CHATS = 5
@@ -21,10 +22,11 @@ _SUMMARY_CHARACTERS = 1.2
 
 @dataclass(frozen=True, slots=True)
 class Extras:
-    """What a command asked to have in the briefing."""
+    """What a command asked to have in the briefing, and the sections about work."""
 
     topic: Sequence[Item] = ()
     summary: str = ""
+    work: Sequence[Section] = ()
 
 
 def brief(
@@ -38,10 +40,12 @@ def brief(
     with store.reading(wait) as db:
         notes = entries.newest(db, view, NOTE, _MOST_NOTES)
         chats = entries.latest_chats(db, view, _CHATS)
+        copies = wordings(db, scope.person) if profile else set()
         conclusions = [
             conclusion
             for conclusion in (profile.conclusions if profile else ())
-            if not entries.is_hidden(db, view, "", conclusion.text)
+            if one_line(conclusion.text) not in copies
+            and not entries.is_hidden(db, view, "", conclusion.text)
         ]
     notes.sort(key=lambda note: note.scope.project != scope.project)
     conclusions.sort(key=lambda conclusion: -conclusion.time)
@@ -56,7 +60,7 @@ def brief(
         ],
         ("conclusions", 0.3): [honchos(CONCLUSION, item.text, item.time) for item in conclusions],
     }
-    return compose(
-        [Section(phrase(f"briefing.{name}"), share, items) for (name, share), items in sections.items()],
-        budget,
+    card, *rest = (
+        Section(phrase(f"briefing.{name}"), share, items) for (name, share), items in sections.items()
     )
+    return compose([card, *extras.work, *rest], budget)

@@ -1,7 +1,8 @@
 """Fits what is known about a person into the block that opens a chat."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .. import tokens
 from ..model import ASSISTANT, Block, Entry, Item
@@ -20,6 +21,8 @@ class Section:
     heading: str
     share: float
     items: Sequence[Item]
+    #: So many of the first items come before all else.
+    firm: int = 0
 
 
 def dated(entry: Entry, text: str, time: float | None = None) -> Item:
@@ -52,7 +55,7 @@ def _without_repeats(sections: Sequence[Section]) -> list[Section]:
             if words and words not in seen:
                 seen.add(words)
                 items.append(Item(item.entry, neutralise(item.text), item.reason or section.heading))
-        result.append(Section(section.heading, section.share, items))
+        result.append(replace(section, items=items))
     return result
 
 
@@ -65,14 +68,23 @@ def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
         room -= _cost(phrase("briefing.left_out", count=999), budget)
     chosen: dict[tuple[int, int], None] = {}
     spent = [0] * len(sections)
-    for shares_only in (True, False):
+
+    def take(at: int, count: int, allowance: float) -> None:
+        for position, cost in enumerate(costs[at][:count]):
+            price = cost if spent[at] else cost + headings[at]
+            if (at, position) not in chosen and spent[at] + price <= allowance and sum(spent) + price <= room:
+                chosen[at, position] = None
+                spent[at] += price
+
+    for at, section in enumerate(sections):
+        take(at, section.firm, budget)
+    for at, section in enumerate(sections):
+        take(at, 1, section.share * budget)
+    # The shares add up to more than the whole, so they first shrink until every section has room.
+    claimed = sum(section.share for section in sections if section.items)
+    for scale in (min(budget, room / (claimed or 1)), budget, math.inf):
         for at, section in enumerate(sections):
-            for position, cost in enumerate(costs[at]):
-                price = cost if spent[at] else cost + headings[at]
-                within_share = not shares_only or spent[at] + price <= section.share * budget
-                if (at, position) not in chosen and within_share and sum(spent) + price <= room:
-                    chosen[at, position] = None
-                    spent[at] += price
+            take(at, len(section.items), section.share * scale)
     return list(chosen)
 
 

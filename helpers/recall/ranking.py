@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..model import MESSAGE, Entry
+from ..model import LESSON, MESSAGE, Entry
 from ..store.passages import spans
 from ..store.search import Passage
 from ..store.terms import is_piece, terms
@@ -186,6 +186,7 @@ def relevant(stick: Yardstick, local: Sequence[Hit], remote: Sequence[Hit]) -> l
     """What is worth the model's attention unasked: nothing, unless something clears the floor."""
     query = stick.query
     floor = _GENERAL if not query.personal else _OF_SPEAKER if query.speakers else _PERSONAL
+    local = [hit for hit in local if _applies(hit.passage.entry, stick.project)]
     if not any(_clears(query, hit, floor) for hit in local):
         local = ()
     hits = sorted([*local, *(hit for hit in remote if _clears(query, hit, floor))], key=_order)
@@ -195,6 +196,11 @@ def relevant(stick: Yardstick, local: Sequence[Hit], remote: Sequence[Hit]) -> l
 def results(stick: Yardstick, local: Sequence[Hit], remote: Sequence[Hit]) -> list[Hit]:
     """What an explicit search lists."""
     return sorted((hit for hit in (*local, *remote) if _clears(stick.query, hit, _EXPLICIT)), key=_order)
+
+
+def _applies(entry: Entry, project: str) -> bool:
+    """A project's lesson is no rule for another project, until it is promoted."""
+    return entry.kind != LESSON or entry.scope.project in ("", project)
 
 
 def _clears(query: Query, hit: Hit, floor: _Floor) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .. import tokens
-from ..model import ASSISTANT, CONCLUSION, MESSAGE, Block, Entry, Item
+from ..model import ASSISTANT, CONCLUSION, HANDOFF, LESSON, MESSAGE, Block, Entry, Item
 from ..prompts import phrase, template
 from ..store.terms import fold, terms
 from ..text import clip, one_line
@@ -117,6 +117,11 @@ def _line(hit: Hit, passage: str) -> _Line:
 def _speaker(entry: Entry) -> str:
     if entry.kind == CONCLUSION:
         return phrase("recall.conclusion")
+    if entry.kind == LESSON:
+        whose = "work.recalled_own_lesson" if entry.role == ASSISTANT else "work.recalled_lesson"
+        return neutralise(phrase(whose, id=entry.data.get("id", "")))
+    if entry.kind == HANDOFF:
+        return neutralise(phrase("work.recalled_handoff", id=entry.key))
     # A name opens its line, where a bracket would make it a heading.
     name = neutralise(clip(entry.name, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")

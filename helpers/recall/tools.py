@@ -7,14 +7,18 @@ from ..caller import Caller
 from ..errors import BadInput, Problem
 from ..knowledge import intake
 from ..knowledge.callers import on_behalf
-from ..knowledge.notes import Saved
-from ..model import ASSISTANT, MESSAGE, Item
+from ..knowledge.notes import TYPES, Saved
+from ..model import ASSISTANT, HANDOFF, LESSON, MESSAGE, Item
 from ..prompts import phrase, template
 from ..remote.insight import LEVELS, Insight
 from ..store import entries
 from ..store.store import Store
 from ..store.terms import words
 from ..text import clip, one_line, preview
+from ..work import tools as work_tools
+from ..work.lesson import CATEGORIES, usual_id
+from ..work.rows import word
+from ..work.work import Work
 from .plain import day, neutralise
 from .reader import Reader
 
@@ -32,11 +36,13 @@ class Tools:
         reader: Reader,
         insight: Insight,
         remember: Callable[[Caller, str, str, str], Saved],
+        work: Work = None,  # type: ignore[assignment]
     ) -> None:
         self._store = store
         self._reader = reader
         self._insight = insight
         self._remember = remember
+        self._work = work
 
     def run(self, name: str, caller: Caller, arguments: Arguments) -> str:
         tool = {
@@ -44,6 +50,7 @@ class Tools:
             "honcho_chat": self._chat,
             "honcho_session_summary": self._summary,
             "honcho_remember": self._note,
+            "honcho_handoff": self._handoff,
         }[name]
         try:
             if not caller.settings.enabled:
@@ -88,11 +95,19 @@ class Tools:
 
     def _note(self, caller: Caller, arguments: Arguments) -> str:
         text = _text(arguments, "content") or _required(arguments, "text")
-        saved = self._remember(caller, text, _text(arguments, "type"), _text(arguments, "replaces"))
+        kind, replaces = _text(arguments, "type").lower(), _text(arguments, "replaces")
+        category = _text(arguments, "category") or (kind if kind in CATEGORIES else "")
+        if kind == LESSON or usual_id(replaces) or (kind in CATEGORIES and kind not in TYPES):
+            text = " - ".join(filter(None, [_text(arguments, "title"), text]))
+            return work_tools.learn(self._work, caller, text, category, replaces)
+        saved = self._remember(caller, text, kind, replaces)
         parts = [phrase("tools.merged" if saved.is_repeat else "tools.saved", id=saved.note.key)]
         if saved.replaced:
             parts.append(phrase("tools.replaced", text=neutralise(clip(saved.replaced.text, 120))))
         return " ".join([*parts, *([] if caller.settings.address else [phrase("tools.saved_embedded")])])
+
+    def _handoff(self, caller: Caller, arguments: Arguments) -> str:
+        return work_tools.handoff(self._work, caller, arguments)
 
     def _found(self, caller: Caller, query: str, session: str, limit: int) -> str:
         results = self._reader.search(caller, query, limit, session)
@@ -100,7 +115,9 @@ class Tools:
         if not results.items:
             return phrase("tools.nothing", source=source)
         length = caller.settings.tool_preview_length
-        return _block(source, [_line(item, _excerpt(item, query, length)) for item in results.items])
+        project = caller.scope.project
+        lines = [_line(item, _excerpt(item, query, length), project) for item in results.items]
+        return _block(source, lines)
 
     def _digest(self, caller: Caller, session: str) -> str:
         self._store.fold()
@@ -119,13 +136,19 @@ def _block(source: str, lines: Sequence[str]) -> str:
     return template("results", source=source, lines="\n".join(lines))
 
 
-def _line(item: Item, text: str) -> str:
+def _line(item: Item, text: str, project: str = "") -> str:
     entry = item.entry
+    if entry.kind == LESSON and entry.scope.project in ("", project):
+        label = f"{LESSON}, {phrase('work.own')}" if entry.role == ASSISTANT else LESSON
+        return neutralise(f"- [{word(entry, 'id')}] ({label}) {text}")
     if entry.kind == MESSAGE:
         who = entry.name or phrase("tools.agent" if entry.role == ASSISTANT else "tools.user")
         label = f"{who}, {entry.session}" if entry.session else who
+    elif entry.kind == LESSON:
+        # Its id would name another lesson here.
+        label = phrase("work.foreign_lesson", project=entry.scope.project)
     else:
-        label = entry.kind
+        label = f"{HANDOFF} {entry.key}" if entry.kind == HANDOFF else entry.kind
     return neutralise(f"- [{day(entry.time)}] ({label}) {text}")
 
 

@@ -50,6 +50,16 @@ class Settings:
     cache_ttl: int
     search_limit: int
     tool_preview_length: int
+    lessons_in_briefing: int
+    lessons_per_level: int
+    lesson_promotion_uses: int
+    lesson_half_life_days: int
+    lesson_review_days: int
+    lesson_reminder_turns: int
+    handoff_stale_days: int
+    activity_length: int
+    git_state: bool
+    vault_path: str
     monthly_cap: float
     max_message_length: int
     price_per_million_tokens: float

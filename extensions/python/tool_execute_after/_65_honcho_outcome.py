@@ -1,0 +1,14 @@
+"""Logs how a command or a write went."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
+
+
+class HonchoOutcome(Extension):
+    async def execute(self, **kwargs: Any) -> None:
+        await guard.acall("work_activity.after_tool", self.agent, **kwargs)

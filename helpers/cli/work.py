@@ -1,0 +1,214 @@
+"""lessons and handoffs."""
+
+import click
+
+from ..knowledge.forgetting import Target
+from ..work import reports
+from ..work.handoff import Change, Handoff
+from ..work.lesson import CATEGORIES, Lesson
+from ..work.lessons import Learned
+from .shell import Shell, say, show, show_json
+
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_id = click.argument("name", metavar="ID")
+_text = click.argument("text", nargs=-1, required=True)
+_categories = click.Choice(CATEGORIES, case_sensitive=False)
+
+
+@click.group(invoke_without_command=True)
+@_json
+@click.pass_context
+def lessons(context: click.Context, as_json: bool) -> None:
+    """List and keep lessons. With --project, that project's too."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_lessons, as_json=as_json)
+
+
+@lessons.command("list")
+@click.option("--all", "archived", is_flag=True, help="Archived ones too.")
+@_json
+@click.pass_obj
+def list_lessons(shell: Shell, archived: bool, as_json: bool) -> None:
+    """List them, best first."""
+    _print_lessons(shell.memory.work.lessons(shell.caller, archived=archived), as_json)
+
+
+@lessons.command()
+@_text
+@_json
+@click.pass_obj
+def search(shell: Shell, text: tuple[str, ...], as_json: bool) -> None:
+    """List those that match, archived ones too."""
+    _print_lessons(shell.memory.work.lessons(shell.caller, " ".join(text), archived=True), as_json)
+
+
+@lessons.command()
+@click.argument("name", type=_categories)
+@_json
+@click.pass_obj
+def category(shell: Shell, name: str, as_json: bool) -> None:
+    """List one category."""
+    _print_lessons(shell.memory.work.lessons(shell.caller, category=name), as_json)
+
+
+@lessons.command()
+@_json
+@click.pass_obj
+def stale(shell: Shell, as_json: bool) -> None:
+    """List those that are much used, and unconfirmed for long."""
+    _print_lessons([each for each in shell.memory.work.lessons(shell.caller) if each.needs_review], as_json)
+
+
+@lessons.command()
+@_text
+@click.option("--category", "kind", type=_categories)
+@click.option("--system", is_flag=True, help="For everywhere, even with --project.")
+@click.pass_obj
+def add(shell: Shell, text: tuple[str, ...], kind: str | None, system: bool) -> None:
+    """Save one. TEXT is "[category:] title - content"."""
+    learned = shell.memory.work.add_lesson(shell.caller, " ".join(text), kind or "", system=system)
+    show(reports.learned(learned, wanted_everywhere=system))
+
+
+@lessons.command()
+@_id
+@_text
+@click.pass_obj
+def edit(shell: Shell, name: str, text: tuple[str, ...]) -> None:
+    """Give one new words, or a new "category:"."""
+    _print_change(shell.memory.work.edit_lesson(shell.caller, name, " ".join(text)))
+
+
+@lessons.command()
+@_id
+@click.pass_obj
+def pin(shell: Shell, name: str) -> None:
+    """Have one in every briefing."""
+    _print_change(shell.memory.work.pin_lesson(shell.caller, name))
+
+
+@lessons.command()
+@_id
+@click.pass_obj
+def unpin(shell: Shell, name: str) -> None:
+    """Let a pinned one take its chances again."""
+    _print_change(shell.memory.work.pin_lesson(shell.caller, name, False))
+
+
+@lessons.command()
+@_id
+@click.pass_obj
+def confirm(shell: Shell, name: str) -> None:
+    """Say that one is still true. An archived one comes back."""
+    _print_change(shell.memory.work.confirm_lesson(shell.caller, name))
+
+
+lessons.add_command(confirm, "restore")
+
+
+@lessons.command()
+@_id
+@click.pass_obj
+def delete(shell: Shell, name: str) -> None:
+    """Forget one, here and in Honcho."""
+    memory = shell.memory
+    lesson = memory.work.lesson(shell.caller, name)
+    say(str(memory.forget(memory.forgetting.plan(shell.caller, Target("entry", lesson.entry.key)))))
+    show(f"Deleted lesson {lesson.id}: {lesson.text}")
+
+
+@click.group(invoke_without_command=True)
+@_json
+@click.pass_context
+def handoffs(context: click.Context, as_json: bool) -> None:
+    """List and keep the handoffs of --project, or of no project."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_handoffs, as_json=as_json)
+
+
+@handoffs.command("list")
+@click.option("--all", "archived", is_flag=True, help="Completed ones too.")
+@_json
+@click.pass_obj
+def list_handoffs(shell: Shell, archived: bool, as_json: bool) -> None:
+    """List them, latest first."""
+    found = shell.memory.work.handoffs(shell.caller, archived=archived)
+    if as_json:
+        show_json({"handoffs": [_described(handoff) for handoff in found]})
+    elif found:
+        show("\n".join(map(reports.handoff_line, found)))
+    else:
+        say("No handoff is open here.")
+
+
+@handoffs.command("show")
+@_id
+@_json
+@click.pass_obj
+def show_handoff(shell: Shell, name: str, as_json: bool) -> None:
+    """Print one in full."""
+    handoff = shell.memory.work.handoff(shell.caller, name)
+    if as_json:
+        show_json(_described(handoff))
+    else:
+        show("\n  ".join([reports.handoff_line(handoff), *reports.handoff_parts(handoff)]))
+
+
+@handoffs.command()
+@click.argument("title", nargs=-1, required=True)
+@click.pass_obj
+def new(shell: Shell, title: tuple[str, ...]) -> None:
+    """Begin one."""
+    show(reports.begun(*shell.memory.work.begin_handoff(shell.caller, Change(" ".join(title)))))
+
+
+@handoffs.command()
+@_id
+@click.pass_obj
+def resume(shell: Shell, name: str) -> None:
+    """Bring a stale or completed one back into the briefing."""
+    show(reports.changed(shell.memory.work.resume_handoff(shell.caller, name)))
+
+
+@handoffs.command()
+@_id
+@click.pass_obj
+def complete(shell: Shell, name: str) -> None:
+    """Mark one as done, and archive it."""
+    show(reports.changed(shell.memory.work.complete_handoff(shell.caller, name)))
+
+
+def _print_lessons(found: list[Lesson], as_json: bool) -> None:
+    plain = ("id", "title", "content", "category", "uses", "velocity", "stars")
+    flags = ("pinned", "by_agent", "needs_review", "archived")
+    if as_json:
+        show_json({"lessons": [{name: getattr(each, name) for name in plain + flags} for each in found]})
+    elif found:
+        show("\n".join(map(reports.lesson_line, found)))
+    else:
+        say("There is no such lesson here.")
+
+
+def _print_change(learned: Learned) -> None:
+    show(reports.lesson_line(learned.lesson))
+    if learned.archived:
+        say(reports.made_room(learned))
+
+
+def _described(handoff: Handoff) -> dict[str, object]:
+    body = handoff.body
+    return {
+        "id": handoff.id,
+        "title": body.title,
+        "status": handoff.status,
+        "phase": handoff.phase,
+        "stale": handoff.is_stale,
+        "tried": [{"outcome": step.outcome, "text": step.text} for step in body.tried],
+        "checkpoint": body.checkpoint,
+        "next": body.next_steps,
+        "files": body.files,
+        "notes": body.notes,
+    }
+
+
+COMMANDS = [lessons, handoffs]

@@ -1,0 +1,131 @@
+"""The hooks of lessons and handoffs: typed lines, the reminder, and citations. None waits for the store."""
+
+from typing import Any
+
+from ..caller import Caller
+from ..errors import Problem
+from ..model import LESSON
+from ..prompts import phrase, template
+from ..recall.plain import neutralise
+from ..text import clip
+from ..work import citations
+from ..work.requests import Report
+from . import briefing, chats, turns, work_goal, work_turns
+from .runtime import memory, settled
+from .work_turns import WorkTurn
+
+# How long a turn waits to tell the model what came of a typed line.
+_WAIT = 0.5
+_MOST_LINES = 8
+_LONGEST_LINE = 400
+
+
+def on_history(agent: Any, ai: bool = False, **_: Any) -> None:
+    """Runs after `capture.on_history`, which has decided whether this begins a turn, and whose."""
+    if ai or not agent or not (turn := turns.current(context := agent.context)):
+        return
+    before = work_turns.current(context)
+    if (before and before.turn is turn) or not (caller := chats.caller(context)):
+        return
+    own, saved = work_turns.begin(context, turn), chats.state(context)
+    count = int(saved.get("turns") or 0) + 1
+    chats.update(context, turns=count, completed="")
+    every = caller.settings.lesson_reminder_turns
+    if every and count % every == 0 and not caller.private:
+        own.lines.append(phrase("work.reminder"))
+    if saved.get("completed") and caller.is_owner:
+        own.lines.append(phrase("work.ask_lesson", id=neutralise(str(saved["completed"]))))
+    # Not so for a scheduled prompt, which is nobody's words.
+    if saved.get("answering"):
+        try:
+            work_turns.carry_out(context, memory().work.note_typed(caller, turn.text), is_typed=True)
+        except Problem as problem:
+            refusal = [Report(str(problem), failed=True)]
+            work_turns.show(context, refusal)
+            own.lines += _lines(refusal)
+    work_goal.follow(context, caller)
+
+
+async def on_prompt(agent: Any, loop_data: Any, **_: Any) -> None:
+    own = _of(agent)
+    if own is None:
+        return
+    if own.pending:
+        pending, own.pending = own.pending, []
+        await settled(pending, _WAIT)
+        if fresh := _lines([report for future in pending if future.done() for report in future.result()]):
+            own.lines += fresh
+            own.sent_after = None
+    if block := _block(agent.context, own):
+        loop_data.history_output.append({"ai": False, "content": block})
+
+
+async def on_model_call(agent: Any, call_data: dict[str, Any], **_: Any) -> None:
+    """For a provider that keeps the conversation, as `recall.on_model_call` does."""
+    own = _of(agent)
+    if own is None or "responses_local_input_items" not in call_data:
+        return
+    previous, items = str(call_data.get("previous_response_id") or ""), call_data.get("responses_input_items")
+    if not (block := _block(agent.context, own)):
+        return
+    if not previous or not isinstance(items, list):
+        own.sent_after = ""
+    elif own.sent_after in (None, previous):
+        items.append({"role": "user", "content": block})
+        own.sent_after = previous
+
+
+async def on_answer(agent: Any, data: dict[str, Any], **_: Any) -> None:
+    own = _of(agent)
+    if own is None or not (caller := chats.caller(context := agent.context)):
+        return
+    is_answered = not data.get("exception") and isinstance(data.get("result"), str)
+    if is_answered:
+        count_citations(context, caller, data["result"])
+    work_goal.follow(context, caller)
+    own.lines.clear()
+    if own.has_deeds:
+        own.has_deeds = False
+        work_turns.in_background(lambda: memory().work.tidy(caller, answered=is_answered, mark=True))
+
+
+async def on_tick(**_: Any) -> None:
+    """Once a minute: goals that a command changed, which has no hook."""
+    for context in chats.everyone():
+        if chats.state(context).get("goal") and (caller := chats.caller(context)):
+            work_goal.follow(context, caller)
+
+
+def count_citations(context: Any, caller: Caller, answer: str) -> None:
+    own = work_turns.current(context)
+    if own is None or own.turn.scope != caller.scope:
+        return
+    turn = own.turn
+    recalled = (item.entry.key for item in turn.block.items if item.entry.kind == LESSON)
+    briefed = citations.shown_in(briefing.current(context).get("text", ""))
+    if shown := {*briefed, *recalled, *turn.carried, *own.shown}:
+        work_turns.carry_out(context, memory().work.note_answer(caller, answer, turn.text, shown, own.id))
+
+
+def _of(agent: Any) -> WorkTurn | None:
+    return work_turns.current(agent.context) if agent and not agent.number else None
+
+
+def _block(context: Any, own: WorkTurn) -> str:
+    caller = chats.caller(context) if own.lines else None
+    if caller is None or not caller.settings.enabled or caller.settings.mode != "auto":
+        return ""
+    # After a forget, or for another person or project, these lines may no longer be shown.
+    if (own.turn.scope, own.turn.epoch) != (caller.scope, memory().epoch()):
+        return ""
+    return template("work", lines="\n".join(own.lines[-_MOST_LINES:]))
+
+
+def _lines(reports: list[Report]) -> list[str]:
+    def line(report: Report) -> str:
+        if report.completed:
+            return phrase("work.ask_lesson", id=neutralise(report.completed))
+        text = neutralise(clip(report.text, _LONGEST_LINE))
+        return phrase("work.refused" if report.failed else "work.handled", text=text)
+
+    return list(map(line, reports))

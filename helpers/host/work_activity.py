@@ -1,0 +1,55 @@
+"""Watches the agent's tool calls, a subordinate's too. It writes to the spill file, and never waits."""
+
+import secrets
+from contextlib import suppress
+from typing import Any
+
+from ..errors import Problem
+from ..work import citations, outcomes
+from ..work.activity import UNFINISHED
+from . import chats, work, work_goal, work_turns
+from .runtime import memory
+
+_STARTED = "_honcho_deed"
+
+
+async def before_tool(agent: Any, tool_name: str = "", tool_args: Any = None, **_: Any) -> None:
+    """Runs before the host puts secrets and the last tool's output into the arguments."""
+    if not agent or not isinstance(tool_args, dict):
+        return
+    context = agent.context
+    started = context.data.setdefault(_STARTED, {})
+    started.pop(agent.number, None)
+    deed = outcomes.deed(tool_name, tool_args)
+    if not (deed or tool_name == "response") or not (caller := chats.caller(context)):
+        return
+    # A redaction that fails keeps the deed out, and must not stop the tool.
+    with suppress(Problem):
+        if deed:
+            step = secrets.token_hex(4)
+            if memory().work.note_deed(caller, *deed, UNFINISHED, step):
+                started[agent.number] = (*deed, step)
+        elif not agent.number:
+            # With an active goal the turn goes on, and this answer never is the final one.
+            work.count_citations(context, caller, str(tool_args.get("text") or ""))
+
+
+async def after_tool(agent: Any, tool_name: str = "", response: Any = None, **_: Any) -> None:
+    if not agent:
+        return
+    context, answer = agent.context, str(getattr(response, "message", ""))
+    started = context.data.get(_STARTED, {}).pop(agent.number, None)
+    if not (started or tool_name in ("goal", "honcho_search")) or not (caller := chats.caller(context)):
+        return
+    turn = work_turns.current(chats.root(context))
+    if started:
+        action, text, step = started
+        with suppress(Problem):
+            memory().work.note_deed(caller, action, text, outcomes.outcome(action, answer), step)
+        if turn:
+            turn.has_deeds = True
+        work_turns.in_background(lambda: memory().work.tidy(caller, mark="git " in text))
+    elif tool_name == "goal":
+        work_goal.follow(chats.root(context), caller)
+    elif turn and not agent.number:
+        turn.shown.update(citations.shown_in(answer))

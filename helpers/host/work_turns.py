@@ -1,0 +1,87 @@
+"""What one turn has to do with lessons and handoffs. It lives in memory only, and never waits."""
+
+import secrets
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..store.errors import StoreError
+from ..work.requests import Report
+from ..worker import spawn
+from . import chats, turns
+from .runtime import TITLE, memory
+
+_KEY = "_honcho_work"
+
+
+@dataclass(slots=True)
+class WorkTurn:
+    #: Recall's turn, which tells a new turn from this one, and outlasts its being dropped there.
+    turn: turns.Turn
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    #: Requests under way, and what the model is to be told of those that are done.
+    pending: list[Future[list[Report]]] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    #: The ids of the lessons that tools have shown.
+    shown: set[str] = field(default_factory=set)
+    has_deeds: bool = False
+    #: The provider's response that the lines were sent after; "" if they went in a whole prompt.
+    sent_after: str | None = None
+
+
+def current(context: Any) -> WorkTurn | None:
+    found = context.data.get(_KEY)
+    return found if isinstance(found, WorkTurn) else None
+
+
+def begin(context: Any, turn: turns.Turn) -> WorkTurn:
+    before = current(context)
+    # An interruption starts a new turn in the middle of the work.
+    begun = context.data[_KEY] = WorkTurn(turn, has_deeds=bool(before and before.has_deeds))
+    return begun
+
+
+def carry_out(context: Any, request: str, *, is_typed: bool = False) -> None:
+    """Have a request that is on disk carried out, and show in the chat what came of it."""
+
+    def settle() -> list[Report]:
+        try:
+            reports = memory().work.settle(request)
+        except StoreError as fault:
+            memory().upkeep.wake()
+            if is_typed:
+                show(
+                    context,
+                    [Report(f"That is kept, and will be saved when the store can be written. {fault}")],
+                )
+            return []
+        show(context, reports)
+        return reports
+
+    if request:
+        future = spawn("work", settle)
+        if turn := current(context):
+            turn.pending.append(future)
+
+
+def show(context: Any, reports: list[Report]) -> None:
+    for report in reports:
+        kind = "warning" if report.failed else "info"
+        context.log.log(type=kind, heading=TITLE, content=report.text, update_progress="none")
+
+
+def in_background(work: Callable[[], object]) -> None:
+    """For upkeep that the next occasion makes up for. The keeper reports a fault of the store."""
+
+    def run() -> None:
+        with suppress(StoreError):
+            work()
+
+    spawn("work", run)
+
+
+def ask_for_lesson(context: Any, handoff: str) -> None:
+    """On the chat's next turn, as a command makes no model call."""
+    chats.update(context, completed=handoff)

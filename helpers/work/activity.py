@@ -1,0 +1,121 @@
+"""The activity log: the files that the agent wrote and the commands that it ran. Never their output.
+
+A command is entered when it starts and again when it ends, so a crash leaves it in the log as unfinished.
+An entry's text is the path or the command. Its data: action, outcome, step (the same for both entries of
+one command), and answered (set on the last entry of a turn that came to its answer).
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..model import ACTIVITY, Entry
+from . import handoffs
+from .handoff import PHASES, Change, Handoff, Step
+from .rows import Desk, Row, drop, number, with_data, word
+
+RAN, WROTE = ACTIONS = ("ran", "wrote")
+UNFINISHED, OK, FAILED, RUNNING = OUTCOMES = ("unfinished", "ok", "failed", "running")
+
+_RESEARCH, _PLANNING, _IMPLEMENTING, _REVIEW = PHASES
+_PLAN_FILE = re.compile(r"(?i)(?:^|[/_ -])(?:plans?|todo|design|spec|roadmap)(?:[/_ -][^/]*)?\.(?:md|txt)$")
+_CHECKS = re.compile(
+    r"\b(?:pytest|unittest|tox|jest|vitest|rspec|mypy|ruff|eslint|tsc|git (?:diff|commit|push)"
+    r"|(?:npm|pnpm|yarn|bun|cargo|go|make|mvn|gradle|dotnet)(?: run)? (?:test|lint|check|vet|clippy))\b"
+)
+_CHANGES = re.compile(
+    r"\b(?:sed -i|tee|patch|mkdir|touch|mv|cp|rm|git (?:apply|mv|rm)"
+    r"|(?:npm|pnpm|yarn|pip|uv|cargo|apt|apt-get) (?:install|add|remove))(?: |$)"
+    r"|(?<![0-9-])>>? ?(?!/dev/)[\w./~]"
+)
+_MOST_IN_HANDOFF = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Deed:
+    entry: Entry
+    action: str
+    outcome: str
+
+    @property
+    def text(self) -> str:
+        return self.entry.text
+
+
+def log(desk: Desk) -> list[Deed]:
+    """The project's log, latest first."""
+    return [_read(row.entry) for row in _split(desk)[0]]
+
+
+def was_interrupted(deeds: list[Deed]) -> bool:
+    return bool(deeds) and not deeds[0].entry.data.get("answered")
+
+
+def tidy(desk: Desk, *, answered: bool) -> None:
+    """Trim the log, and move the chat's handoff along with what the chat has done."""
+    kept, surplus = _split(desk)
+    drop(desk.db, surplus)
+    own = [row for row in kept if row.entry.scope.chat == desk.caller.scope.chat]
+    if own and answered:
+        desk.rewrite(own[0], replace(own[0], entry=with_data(own[0].entry, answered=True)))
+    for handoff in handoffs.of_chat(desk)[:1] if own else ():
+        seen = number(handoff.entry, "seen")
+        if fresh := [_read(row.entry) for row in reversed(own) if row.entry.time > seen]:
+            phase = handoff.phase if handoff.entry.data.get("fixed") else phase_after(handoff.phase, fresh)
+            handoffs.apply(desk, handoff, Change(), phase=phase, seen=fresh[-1].entry.time)
+
+
+def of_chat(desk: Desk) -> list[Deed]:
+    """What this chat has done, oldest first."""
+    return [deed for deed in reversed(log(desk)) if deed.entry.scope.chat == desk.caller.scope.chat]
+
+
+def begin_handoff(desk: Desk, change: Change, *, planning: bool = False) -> tuple[Handoff, bool]:
+    """A new handoff starts in the phase that the chat has reached."""
+    phase = _PLANNING if planning else phase_after(_RESEARCH, of_chat(desk))
+    return handoffs.begin(desk, change, phase, seen=desk.now)
+
+
+def summed_up(deeds: Iterable[Deed], title: str) -> Change:
+    """A handoff's parts from a chat's activity: how each command last went, and the files written."""
+    steps: dict[str, Step] = {}
+    files: list[str] = []
+    for deed in deeds:
+        if deed.action == WROTE and deed.outcome == OK:
+            files.append(deed.text)
+        elif deed.action == RAN:
+            steps.pop(deed.text, None)
+            steps[deed.text] = Step({OK: "success", FAILED: "fail"}.get(deed.outcome, "partial"), deed.text)
+    latest = list(steps.values())[-_MOST_IN_HANDOFF:]
+    tried = (step for step in steps.values() if step.outcome == "fail" or step in latest)
+    return Change(title, tried=tuple(tried), files=tuple(files))
+
+
+def phase_after(phase: str, deeds: Iterable[Deed]) -> str:
+    """Reading never moves work back to research, and a test run before any change is no review."""
+    for deed in deeds:
+        if deed.action == WROTE and _PLAN_FILE.search(deed.text):
+            phase = _PLANNING if phase == _RESEARCH else phase
+        elif deed.action == RAN and _CHECKS.search(deed.text):
+            if phase in (_IMPLEMENTING, _REVIEW):
+                phase = _IMPLEMENTING if deed.outcome == FAILED else _REVIEW
+        elif deed.action == WROTE or _CHANGES.search(deed.text):
+            phase = _IMPLEMENTING
+    return phase
+
+
+def _read(entry: Entry) -> Deed:
+    return Deed(entry, word(entry, "action", ACTIONS), word(entry, "outcome", OUTCOMES))
+
+
+def _split(desk: Desk) -> tuple[list[Row], list[Row]]:
+    """The entries that make the log, and those that are superseded or too old."""
+    kept: dict[str, Row] = {}
+    surplus = []
+    for row in desk.select(ACTIVITY, "e.project = :project"):
+        step = word(row.entry, "step") or row.entry.key
+        if step in kept or len(kept) >= desk.caller.settings.activity_length:
+            surplus.append(row)
+        else:
+            kept[step] = row
+    return list(kept.values()), surplus

@@ -1,0 +1,157 @@
+"""Reads a repository's state, within a time limit, taking no lock and running nothing that it configures."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+SECONDS = 0.8
+MOST_COMMITS = 50
+
+_COMMIT = re.compile(r"[0-9a-f]{40,64}")
+# About 40,000 files. Comparing that many with the disk would take much of the time limit.
+_LARGEST_INDEX = 4_000_000
+_SLOW_FOR = 3600.0
+_SETTINGS = (
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    "core.untrackedCache=false",
+    "log.showSignature=false",
+    # A partial clone would fetch what it lacks, through its own remote helpers.
+    "protocol.allow=never",
+)
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    #: Empty for a detached head.
+    branch: str
+    #: Empty before the first commit.
+    commit: str
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    head: Head
+    subject: str = ""
+    #: None if the repository is too large to ask.
+    uncommitted: tuple[str, ...] | None = None
+    #: Short id and subject of each commit since the earlier head, latest first.
+    new_commits: tuple[str, ...] = ()
+
+
+class Git:
+    def __init__(self) -> None:
+        #: The repositories that ran out of time, and until when their files are left alone.
+        self._slow: dict[Path, float] = {}
+
+    def head(self, root: Path) -> Head | None:
+        return _Call(root).head()
+
+    def state(self, root: Path, since: str = "") -> State | None:
+        """Whatever could be read in time; None if not even the head could."""
+        call = _Call(root)
+        if not (head := call.head()):
+            return None
+        subject = call.run("log", "-1", "--format=%s", head.commit, "--") if head.commit else None
+        commits = None
+        if head.commit not in ("", since) and _COMMIT.fullmatch(since):
+            commits = call.run("log", f"-{MOST_COMMITS}", "--format=%h %s", f"{since}..{head.commit}", "--")
+        uncommitted = None
+        if self._slow.get(root, 0) <= time.monotonic():
+            uncommitted = call.uncommitted()
+            if call.is_late:
+                self._slow[root] = time.monotonic() + _SLOW_FOR
+        new_commits = tuple(filter(None, (commits or "").split("\n")))
+        return State(head, (subject or "").strip(), uncommitted, new_commits)
+
+
+def root_of(directory: str, outer: Path | None) -> Path | None:
+    """The work tree that holds the directory. The search ends at `outer`: the host is a checkout too."""
+    start = Path(os.path.realpath(directory))
+    beyond = (outer.resolve(), *outer.resolve().parents) if outer else ()
+    for folder in (start, *start.parents) if directory else ():
+        if folder in beyond and folder != start:
+            break
+        if os.path.exists(folder / ".git"):
+            return folder
+    return None
+
+
+class _Call:
+    """Several commands under one time limit."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._program = shutil.which("git")
+        self._end = time.monotonic() + SECONDS
+        self.is_late = False
+
+    def head(self) -> Head | None:
+        branch = self.run("symbolic-ref", "--quiet", "HEAD")
+        commit = None if branch is None else self.run("rev-parse", "--quiet", "--verify", "HEAD")
+        if branch is None or commit is None:
+            return None
+        return Head(branch.strip().removeprefix("refs/heads/"), commit.strip())
+
+    def uncommitted(self) -> tuple[str, ...] | None:
+        index = self.run("rev-parse", "--git-path", "index")
+        if index is None or _size(self._root / index.rstrip("\n")) > _LARGEST_INDEX:
+            return None
+        # To compare a touched file, git would pipe it through the filters that the repository names.
+        filters = self.run("config", "--null", "--name-only", "--get-regexp", r"^filter\.")
+        if filters is None or "=" in filters:
+            return None
+        blanks = tuple(f"{key}=" for key in filters.split("\0") if key)
+        arguments = (
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--ignore-submodules=all",
+            "--untracked-files=normal",
+        )
+        found = self.run("status", *arguments, settings=blanks)
+        if found is None:
+            return None
+        paths = dict.fromkeys(line[3:] for line in found.split("\0") if line)
+        # The host keeps its own files in a project's folder.
+        return tuple(path for path in paths if not path.startswith(".a0proj/"))
+
+    def run(self, *arguments: str, settings: tuple[str, ...] = ()) -> str | None:
+        """The output; None on any failure. Status 1 is how these commands say "there is none"."""
+        if not self._program or self.is_late:
+            return None
+        options = [part for setting in (*_SETTINGS, *settings) for part in ("-c", setting)]
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        try:
+            done = subprocess.run(
+                [self._program, "--no-pager", *options, *arguments],
+                cwd=self._root,
+                env=inherited | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(self._root.parent)},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=max(0.01, self._end - time.monotonic()),
+            )
+        except subprocess.TimeoutExpired:
+            self.is_late = True
+            return None
+        except OSError:
+            return None
+        return done.stdout.decode(errors="replace") if done.returncode in (0, 1) else None
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0

@@ -1,0 +1,81 @@
+"""Lessons, handoffs and what became of them, in plain words for a person."""
+
+from ..recall.plain import day
+from ..text import clip, counted
+from .handoff import Handoff
+from .lesson import Lesson
+from .lessons import Learned
+
+_QUOTED = 160
+
+
+def lesson_line(lesson: Lesson) -> str:
+    marks = {
+        "pinned": lesson.pinned,
+        "proposed by the agent": lesson.by_agent,
+        f"review it: unconfirmed since {day(lesson.confirmed)}": lesson.needs_review,
+        "archived": lesson.archived,
+    }
+    facts = [lesson.category, counted(lesson.uses, "use")]
+    facts += [f"velocity {lesson.velocity:.1f}"] if lesson.uses else []
+    facts += [mark for mark, holds in marks.items() if holds]
+    return f"{lesson.id} {lesson.rating} {lesson.text} ({', '.join(facts)})"
+
+
+def learned(result: Learned, *, wanted_everywhere: bool = False) -> str:
+    lesson = result.lesson
+    place = "everywhere" if lesson.is_system else "this project"
+    opening = "Merged with lesson" if result.is_merged else "Saved lesson"
+    parts = [f"{opening} {lesson.id} ({lesson.category}, for {place}): {quoted(lesson.text)}."]
+    if wanted_everywhere and not lesson.is_system:
+        parts.append("It stays here, as nothing leaves an isolated project.")
+    return " ".join(filter(None, [*parts, made_room(result)]))
+
+
+def made_room(result: Learned) -> str:
+    if not result.archived:
+        return ""
+    ids = ", ".join(lesson.id for lesson in result.archived)
+    return f"Archived to make room: {ids}. /lessons restore {result.archived[0].id} brings it back."
+
+
+def promoted(before: Lesson, after: Lesson) -> str:
+    return f"After {counted(after.uses, 'use')}, lesson {before.id} applies everywhere, as {after.id}."
+
+
+def handoff_line(handoff: Handoff) -> str:
+    failures = sum(step.outcome == "fail" for step in handoff.body.tried)
+    facts = [handoff.status, handoff.phase, *([counted(failures, "failed attempt")] if failures else [])]
+    facts += [f"last on {day(handoff.entry.time)}", *(["stale"] if handoff.is_stale else [])]
+    return f"{handoff.id} {handoff.body.title} ({', '.join(facts)})"
+
+
+def handoff_parts(handoff: Handoff) -> tuple[str, ...]:
+    body = handoff.body
+    outcomes = {"fail": "Failed", "partial": "Partly worked", "success": "Worked", "": "Tried"}
+    return (
+        *(f"{outcomes[step.outcome]}: {step.text}" for step in body.tried),
+        *([f"Checkpoint: {body.checkpoint}"] if body.checkpoint else []),
+        *(f"Next: {step}" for step in body.next_steps),
+        *([f"Files: {', '.join(body.files)}"] if body.files else []),
+        *(f"Note: {note}" for note in body.notes),
+    )
+
+
+def begun(handoff: Handoff, is_new: bool) -> str:
+    opening = "Began handoff" if is_new else "Continuing the open handoff"
+    return f"{opening} {handoff.id} ({handoff.phase}): {quoted(handoff.body.title)}."
+
+
+def changed(handoff: Handoff) -> str:
+    if handoff.archived:
+        return f"Handoff {handoff.id} is {handoff.status}, and archived: {quoted(handoff.body.title)}."
+    return f"Updated handoff {handoff.id} ({handoff.status}, {handoff.phase}): {quoted(handoff.body.title)}."
+
+
+def mirrored(handoff: Handoff) -> str:
+    return changed(handoff) if handoff.archived else f"This chat's goal is kept as handoff {handoff.id}."
+
+
+def quoted(text: str) -> str:
+    return f"“{clip(text, _QUOTED)}”"

@@ -1,0 +1,105 @@
+"""Changes that come from the host's loop, which must not wait for the store.
+
+Each is first an entry in the spill file, already redacted. Carrying it out and deleting it is one
+transaction, so a crash or a locked store delays it, and never loses or doubles it.
+"""
+
+import sqlite3
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ..errors import BadInput, Problem
+from ..model import REQUEST, Entry
+from ..store import entries, forgotten
+from ..text import one_line
+from . import activity, citations, handoffs, lessons, lines, reports
+from .handoff import Change
+from .lesson import Lesson
+from .rows import Desk, Row, drop, names, word
+
+#: The text is the typed lines.
+TYPED = "typed"
+#: The text is the answer's lines that name lessons. Data: shown (ids and keys), and turn.
+CITED = "cited"
+#: The text is the objective, and on a second line the note. Data: status.
+GOAL = "goal"
+
+# The first part lets SQLite use its index on (person, kind).
+_WAITING = (
+    "WITH RECURSIVE people (name) AS (SELECT min(person) FROM entries UNION ALL"
+    " SELECT (SELECT min(person) FROM entries WHERE person > name) FROM people WHERE name IS NOT NULL)"
+    " SELECT e.* FROM people CROSS JOIN entries AS e ON e.person = people.name AND e.kind = ? ORDER BY e.id"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What came of one line, in words for the user. The model is told the same."""
+
+    text: str
+    failed: bool = False
+    #: The handoff that this completed.
+    completed: str = ""
+
+
+def waiting(db: sqlite3.Connection) -> list[Entry]:
+    """Everyone's, oldest first."""
+    return [entries.from_row(row) for row in db.execute(_WAITING, (REQUEST,))]
+
+
+def carry_out(desk: Desk, request: Entry) -> list[Report]:
+    drop(desk.db, [Row(request)])
+    # The spill file may hand over one record twice.
+    forgotten.add(desk.db, [request.key])
+    action = word(request, "action")
+    if action == CITED:
+        return _count(desk, request)
+    if action == GOAL:
+        return _follow_goal(desk, request)
+    return [_obey(desk, line) for line in request.text.split("\n")]
+
+
+def _obey(desk: Desk, line: str) -> Report:
+    try:
+        match lines.parse(line):
+            case lines.NewLesson(text, system):
+                learned = lessons.add(desk, text, "", system=system, by_agent=False)
+                return Report(reports.learned(learned, wanted_everywhere=system))
+            case lines.NewHandoff(title, planning):
+                return Report(reports.begun(*activity.begin_handoff(desk, Change(title), planning=planning)))
+            case lines.Update(name, change):
+                old = handoffs.find(desk, name)
+                new = handoffs.apply(desk, old, change)
+                is_completed = new.status == "done" and not old.archived
+                return Report(reports.changed(new), completed=new.id if is_completed else "")
+    except Problem as problem:
+        return Report(str(problem), failed=True)
+
+
+def _count(desk: Desk, request: Entry) -> list[Report]:
+    cited, shown = request.text.split("\n"), set(names(request, "shown"))
+    known: dict[str, Lesson] = {}
+    for name in {name for line in cited for name in citations.named(line)}:
+        with suppress(BadInput):
+            lesson = lessons.find(desk, name)
+            if not shown.isdisjoint((name, lesson.id, lesson.entry.key)):
+                known[name] = lesson
+    promoted = []
+    for name in sorted(citations.applied(cited, known)):
+        # Read again, as an old and a new id may name one lesson.
+        before = lessons.find(desk, name)
+        after = lessons.use(desk, before, word(request, "turn"))
+        if after.id != before.id:
+            promoted.append(Report(reports.promoted(before, after)))
+    return promoted
+
+
+def _follow_goal(desk: Desk, request: Entry) -> list[Report]:
+    objective, _, note = request.text.partition("\n")
+    try:
+        handoff = handoffs.mirror(desk, objective, word(request, "status"), one_line(note))
+    except Problem as problem:
+        return [Report(str(problem), failed=True)]
+    if handoff is None:
+        return []
+    return [Report(reports.mirrored(handoff), completed=handoff.id if handoff.status == "done" else "")]

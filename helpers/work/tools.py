@@ -1,0 +1,97 @@
+"""honcho_handoff, and the lessons of honcho_remember: a model's arguments in, text for the model out."""
+
+from collections.abc import Mapping
+
+from ..caller import Caller
+from ..errors import BadInput
+from ..prompts import phrase, template
+from ..recall.plain import neutralise
+from . import sections
+from .handoff import Change, Handoff, Step, outcome_of
+from .work import Work
+
+_ACTIONS = ("start", "update", "complete", "show", "list")
+_SPELLINGS = {"create": "start", "new": "start", "begin": "start", "done": "complete", "get": "show"}
+_MOST_LISTED = 20
+_LISTED_LENGTH = 300
+_WHOLE = 2_000
+
+
+def learn(work: Work, caller: Caller, text: str, category: str, replaces: str) -> str:
+    """The agent's lessons start in the project. Only use, or the user, takes one further."""
+    if replaces:
+        edited = work.edit_lesson(caller, replaces, text, category, by_agent=True)
+        return phrase("work.edited", id=edited.lesson.id)
+    learned = work.add_lesson(caller, text, category, by_agent=True)
+    return phrase("work.merged" if learned.is_merged else "work.learned", id=learned.lesson.id)
+
+
+def handoff(work: Work, caller: Caller, arguments: Mapping[str, object]) -> str:
+    name, change = _one(arguments, "id"), _change(arguments)
+    is_new = bool(change.title and not name)
+    action = _one(arguments, "action").lower() or ("start" if is_new else "update")
+    match _SPELLINGS.get(action, action):
+        case "start":
+            begun, is_new = work.begin_handoff(caller, change)
+            return phrase("work.begun" if is_new else "work.continued", id=begun.id)
+        case "update" if change == Change():
+            raise BadInput(phrase("work.no_change"))
+        case "update":
+            return _changed(work.update_handoff(caller, name, change))
+        case "complete" if change == Change():
+            return _changed(work.complete_handoff(caller, name))
+        case "complete":
+            return _changed(work.update_handoff(caller, name, _change({**arguments, "status": "done"})))
+        case "show":
+            return _block("shown", sections.handoff_parts(work.handoff(caller, name), _WHOLE, _WHOLE))
+        case "list":
+            found = work.handoffs(caller)[:_MOST_LISTED]
+            lines = [sections.handoff_line(each, _LISTED_LENGTH) for each in found]
+            return _block("listed", lines) if found else phrase("work.none_open")
+    raise BadInput(phrase("tools.one_of", name="action", choices=", ".join(_ACTIONS)))
+
+
+def _changed(handoff: Handoff) -> str:
+    if handoff.status == "done":
+        return phrase("work.ask_lesson", id=handoff.id)
+    return phrase("work.updated", id=handoff.id, status=handoff.status, phase=handoff.phase)
+
+
+def _change(arguments: Mapping[str, object]) -> Change:
+    tried, outcome = _many(arguments, "tried"), outcome_of(_one(arguments, "outcome"))
+    if tried and not outcome:
+        raise BadInput(phrase("work.no_outcome"))
+    # Models fill unused arguments with "" or null; only an empty list says that no step is left.
+    steps = _many(arguments, "next")
+    return Change(
+        title=_one(arguments, "title"),
+        status=_one(arguments, "status").lower(),
+        phase=_one(arguments, "phase").lower(),
+        tried=tuple(Step(outcome, text) for text in tried),
+        checkpoint=_one(arguments, "checkpoint"),
+        next_steps=steps if steps or arguments.get("next") == [] else None,
+        files=_many(arguments, "files"),
+        notes=_many(arguments, "note"),
+    )
+
+
+def _one(arguments: Mapping[str, object], name: str) -> str:
+    return _text(arguments.get(name), name)
+
+
+def _many(arguments: Mapping[str, object], name: str) -> tuple[str, ...]:
+    given = arguments.get(name)
+    return tuple(
+        filter(None, (_text(each, name) for each in (given if isinstance(given, list) else [given])))
+    )
+
+
+def _text(value: object, name: str) -> str:
+    if isinstance(value, dict | list):
+        raise BadInput(phrase("work.not_text", name=name))
+    return "" if value is None else str(value).strip()
+
+
+def _block(source: str, lines: list[str]) -> str:
+    listed = "\n".join(f"- {neutralise(line)}" for line in lines)
+    return template("results", source=phrase(f"work.{source}"), lines=listed)

@@ -1,0 +1,305 @@
+"""Lessons, handoffs, activity and git for one data folder: all that the rest of the plugin calls."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from ..caller import Caller
+from ..errors import BadInput
+from ..knowledge import intake
+from ..model import ACTIVITY, ASSISTANT, LESSON, MESSAGE, REQUEST, USER, Entry
+from ..notices import Notices
+from ..recall.briefing import Section
+from ..recall.recaller import Ask, Recaller
+from ..settings.source import SettingsSource
+from ..store import entries
+from ..store.database import LOCK_WAIT
+from ..store.errors import StoreError
+from ..store.store import Store
+from ..store.terms import holding
+from ..text import clip, one_line
+from . import activity, citations, handoffs, lessons, lines, requests, sections, whereabouts
+from .activity import Deed
+from .handoff import Change, Handoff, stale_before
+from .lesson import CATEGORIES, Lesson
+from .lessons import Learned
+from .requests import Report
+from .rows import Desk, require_saving
+
+_HANDOFFS_IN_BRIEFING = 5
+_SEARCH_HITS = 50
+_LONGEST_DEED = 200
+_CLAIM_TIME = 30.0
+
+
+class Work:
+    """The `note_` methods never block, and may run on the host's event loop. The rest wait for the store.
+
+    A lesson is named by its id or its entry's key. Deleting one, or a handoff, is forgetting that key.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        source: SettingsSource,
+        recaller: Recaller,
+        notices: Notices,
+        clock: Callable[[], float],
+        wake: Callable[[], None],
+        directory_of: Callable[[str], str] = lambda project: "",
+    ) -> None:
+        self._store = store
+        self._source = source
+        self._recaller = recaller
+        self._notices = notices
+        self._clock = clock
+        self._wake = wake
+        self._whereabouts = whereabouts.Whereabouts(store, source, directory_of, clock)
+        #: By request, for whoever made it: any thread may be the one that carries it out.
+        self._reports: dict[str, tuple[float, list[Report]]] = {}
+        self._settling = threading.Lock()
+
+    def lessons(
+        self, caller: Caller, query: str = "", category: str = "", *, archived: bool = False
+    ) -> list[Lesson]:
+        """The project's lessons and those for everywhere: best first or, with a query, by relevance."""
+        if (category := category.strip().lower()) not in ("", *CATEGORIES):
+            raise BadInput(f"A lesson's category is one of {', '.join(CATEGORIES)}.")
+        self._catch_up()
+        found = self._numbered(caller, archived=archived)
+        if query.strip():
+            hits = self._recaller.search(
+                caller.scope, Ask(query, self._clock(), kinds=(LESSON,)), _SEARCH_HITS
+            )
+            ranks, holds = {hit.entry.key: rank for rank, hit in enumerate(hits)}, holding(query)
+            found = [each for each in found if each.entry.key in ranks or holds(f"{each.id} {each.text}")]
+            found.sort(key=lambda lesson: ranks.get(lesson.entry.key, _SEARCH_HITS))
+        return [lesson for lesson in found if category in ("", lesson.category)]
+
+    def lesson(self, caller: Caller, name: str) -> Lesson:
+        self._catch_up()
+        with self._reading(caller) as desk:
+            return lessons.find(desk, name)
+
+    def add_lesson(
+        self, caller: Caller, text: str, category: str = "", *, system: bool = False, by_agent: bool = False
+    ) -> Learned:
+        """`text` is "[category:] [title - ]content"."""
+        with self._writing(caller) as desk:
+            return lessons.add(desk, text, category, system=system, by_agent=by_agent)
+
+    def edit_lesson(
+        self, caller: Caller, name: str, text: str, category: str = "", *, by_agent: bool = False
+    ) -> Learned:
+        with self._writing(caller) as desk:
+            return lessons.edit(desk, name, text, category, by_agent=by_agent)
+
+    def pin_lesson(self, caller: Caller, name: str, pinned: bool = True) -> Learned:
+        with self._writing(caller, has_words=False) as desk:
+            return lessons.pin(desk, name, pinned)
+
+    def confirm_lesson(self, caller: Caller, name: str) -> Learned:
+        """It is still true. This also restores an archived lesson."""
+        with self._writing(caller, has_words=False) as desk:
+            return lessons.confirm(desk, name)
+
+    def handoffs(self, caller: Caller, *, archived: bool = False) -> list[Handoff]:
+        self._catch_up()
+        with self._reading(caller) as desk:
+            return handoffs.listed(desk, archived=archived)
+
+    def handoff(self, caller: Caller, name: str = "") -> Handoff:
+        """With no name, here and below, the one that the caller's chat works on."""
+        self._catch_up()
+        with self._reading(caller) as desk:
+            return handoffs.find(desk, name)
+
+    def begin_handoff(self, caller: Caller, change: Change) -> tuple[Handoff, bool]:
+        """The handoff, and whether it is new: an open one with the same title is continued instead."""
+        with self._writing(caller) as desk:
+            return activity.begin_handoff(desk, change)
+
+    def handoff_from_activity(self, caller: Caller, title: str = "") -> tuple[Handoff, bool]:
+        """Without a title, the chat's latest request is taken for one."""
+        with self._writing(caller) as desk:
+            deeds = activity.of_chat(desk)
+            if not (deeds or title.strip()):
+                raise BadInput("This chat has written no file and run no command. Use /handoffs new TITLE")
+            # The request that led to the work, not the thanks after it.
+            condition = "e.chat = :chat AND e.role = :user AND e.time <= :began"
+            began = deeds[0].entry.time if deeds else 0
+            asked = desk.select(MESSAGE, condition, 1, chat=caller.scope.chat, user=USER, began=began)
+            title = title.strip() or clip(
+                asked[0].entry.text if asked else deeds[0].text, handoffs.LONGEST_TITLE // 2
+            )
+            return activity.begin_handoff(desk, activity.summed_up(deeds, title))
+
+    def update_handoff(self, caller: Caller, name: str, change: Change) -> Handoff:
+        with self._writing(caller) as desk:
+            return handoffs.apply(desk, handoffs.find(desk, name), change)
+
+    def complete_handoff(self, caller: Caller, name: str = "") -> Handoff:
+        with self._writing(caller, has_words=False) as desk:
+            return handoffs.apply(desk, handoffs.find(desk, name), Change(status="done"))
+
+    def resume_handoff(self, caller: Caller, name: str) -> Handoff:
+        """Open it again if need be, and put it first in the briefing of the caller's chat."""
+        with self._writing(caller, has_words=False) as desk:
+            return handoffs.resume(desk, name)
+
+    def activity(self, caller: Caller) -> list[Deed]:
+        """The project's log, latest first."""
+        self._catch_up()
+        with self._reading(caller) as desk:
+            return activity.log(desk)
+
+    def sections(self, caller: Caller, budget: int | None, wait: float) -> list[Section]:
+        """This package's parts of the briefing."""
+        if not (budget := caller.settings.context_tokens if budget is None else budget):
+            return []
+        self._catch_up(wait)
+        learned = self._numbered(caller, wait=wait)
+        with self._reading(caller, wait) as desk:
+            open_ones, deeds = handoffs.current(desk, _HANDOFFS_IN_BRIEFING), activity.log(desk)
+            if deeds and not (open_ones or _is_unfinished(desk, deeds)):
+                deeds = []
+            marks = whereabouts.marks(desk)
+        return [
+            *sections.lessons(learned, caller.settings.lessons_in_briefing),
+            *sections.handoffs(open_ones, budget),
+            *self._whereabouts.sections(caller, marks),
+            *sections.activity(deeds),
+        ]
+
+    def note_typed(self, caller: Caller, text: str) -> str:
+        """Put a person's LESSON and HANDOFF lines on disk. Returns the request's key; "" if there is none."""
+        if not lines.may_hold_any(text) or not (found := lines.find(intake.clean(caller, text))):
+            return ""
+        require_saving(caller)
+        return self._request(caller, requests.TYPED, "\n".join(found))
+
+    def note_answer(self, caller: Caller, answer: str, question: str, shown: Iterable[str], turn: str) -> str:
+        """Count the citations. `shown` holds the ids, or the keys, of the lessons that the model has read."""
+        if not _is_kept(caller) or not (found := citations.citing_lines(answer, question)):
+            return ""
+        cleaned = intake.clean(caller, "\n".join(found))
+        return self._request(caller, requests.CITED, cleaned, shown=sorted(shown), turn=turn)
+
+    def note_goal(self, caller: Caller, objective: str, status: str, note: str) -> str:
+        if not _is_kept(caller):
+            return ""
+        text = "\n".join(one_line(intake.clean(caller, part)) for part in (objective, note))
+        return self._request(caller, requests.GOAL, text, status=status)
+
+    def note_deed(self, caller: Caller, action: str, text: str, outcome: str, step: str = "") -> bool:
+        """Add to the activity log. A later deed with the same `step` replaces this one."""
+        if not _is_kept(caller) or not caller.settings.activity_length:
+            return False
+        if not (cleaned := clip(intake.clean(caller, text), _LONGEST_DEED)):
+            return False
+        data = {"action": action, "outcome": outcome, "step": step}
+        self._store.append(intake.entry(caller, ACTIVITY, ASSISTANT, cleaned, self._clock(), **data), None)
+        return True
+
+    def settle(self, request: str = "", wait: float = LOCK_WAIT) -> list[Report]:
+        """Carry out every request that waits. Returns what came of the one that is named."""
+        self._store.fold(wait)
+        with self._store.reading(wait) as db:
+            is_due = bool(requests.waiting(db))
+        if is_due:
+            with self._store.writing(wait) as db:
+                for entry in requests.waiting(db):
+                    done = requests.carry_out(self._desk(db, self._maker(entry), entry.time), entry)
+                    # Before the commit, after which its maker no longer finds the request waiting.
+                    with self._settling:
+                        self._reports[entry.key] = (self._clock(), done)
+            self._wake()
+        with self._settling:
+            _, wanted = self._reports.pop(request, (0, []))
+            unclaimed = [
+                key for key, (time, _) in self._reports.items() if self._clock() - time > _CLAIM_TIME
+            ]
+            late = [report for key in unclaimed for report in self._reports.pop(key)[1]]
+        # Its chat is no longer waiting, as after a crash. A line that was refused must not pass in silence.
+        if refused := [report.text for report in late if report.failed]:
+            self._notices.trouble("typed-line", unclaimed[0], f"About an earlier line: {refused[0]}")
+        return wanted
+
+    def tend(self) -> None:
+        """The keeper's chore: what a crash or a locked store held up."""
+        self.settle()
+
+    def tidy(self, caller: Caller, *, answered: bool = False, mark: bool = False) -> None:
+        """After activity. `answered` says that the turn is over; `mark` notes where git now stands."""
+        if not _is_kept(caller):
+            return
+        if mark:
+            self._whereabouts.mark(caller)
+        self._store.fold()
+        with self._store.writing() as db:
+            desk = self._desk(db, caller, self._clock())
+            activity.tidy(desk, answered=answered)
+            whereabouts.tidy(desk)
+
+    def _request(self, caller: Caller, action: str, text: str, **data: object) -> str:
+        entry = intake.entry(caller, REQUEST, USER, text, self._clock(), action=action, **data)
+        self._store.append(entry, None)
+        return entry.key
+
+    def _maker(self, request: Entry) -> Caller:
+        scope = request.scope
+        isolated = scope.isolated or scope.project in self._source.isolated_projects()
+        settings = self._source.get(scope.project, scope.profile)
+        return Caller(replace(scope, isolated=isolated), settings, request.session)
+
+    def _catch_up(self, wait: float = LOCK_WAIT) -> None:
+        # What is stored can still be read, and the worker reports the fault.
+        with suppress(StoreError):
+            self.settle(wait=wait)
+
+    def _numbered(self, caller: Caller, *, archived: bool = False, wait: float = LOCK_WAIT) -> list[Lesson]:
+        with self._reading(caller, wait) as desk:
+            found = lessons.here(desk, archived=archived)
+        if lessons.misnumbered(found):
+            with suppress(StoreError), self._store.writing(wait) as db:
+                desk = self._desk(db, caller, self._clock())
+                lessons.renumber(desk)
+                found = lessons.here(desk, archived=archived)
+        return found
+
+    def _desk(self, db: sqlite3.Connection, caller: Caller, now: float) -> Desk:
+        return Desk(db, caller, self._store.view(caller.scope), self._source, now)
+
+    @contextmanager
+    def _reading(self, caller: Caller, wait: float = LOCK_WAIT) -> Iterator[Desk]:
+        with self._store.reading(wait) as db:
+            yield self._desk(db, caller, self._clock())
+
+    @contextmanager
+    def _writing(self, caller: Caller, *, has_words: bool = True) -> Iterator[Desk]:
+        """A private chat may change what is stored, as long as none of its words go into it."""
+        require_saving(caller if has_words else replace(caller, private=False))
+        self.settle()
+        with self._store.writing() as db:
+            yield self._desk(db, caller, self._clock())
+        self._wake()
+
+
+def _is_kept(caller: Caller) -> bool:
+    return caller.settings.enabled and not caller.private
+
+
+def _is_unfinished(desk: Desk, deeds: list[Deed]) -> bool:
+    """The last turn was cut off, or this chat has a past and is being briefed anew, as after a compaction."""
+    chat = desk.caller.scope.chat
+    if activity.was_interrupted(deeds) and deeds[0].entry.time >= stale_before(
+        desk.caller.settings, desk.now
+    ):
+        return True
+    if not chat:
+        return False
+    condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
+    answers = entries.select(desk.db, desk.view, condition, limit=1, chat=chat, kind=MESSAGE, role=ASSISTANT)
+    return any(deed.entry.scope.chat == chat for deed in deeds) or bool(list(answers))

@@ -1,0 +1,14 @@
+"""The honcho_handoff tool; prompts/agent.system.tool.honcho_handoff.md describes it."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.modules import import_module
+from helpers.tool import Response, Tool
+
+guard = import_module(str(Path(__file__).parents[1] / "guard.py"))
+
+
+class HonchoHandoff(Tool):
+    async def execute(self, /, **kwargs: Any) -> Response:
+        return Response(message=await guard.tool("honcho_handoff", self.agent, kwargs), break_loop=False)
