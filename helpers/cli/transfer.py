@@ -59,6 +59,18 @@ def export(shell: Shell, file: Path) -> None:
     show(f"Exported {counted(count, 'entry', 'entries')} to {file}.")
 
 
+@click.command()
+@click.pass_obj
+def vault(shell: Shell) -> int:
+    """Write the vault's pages, and take in what was edited there."""
+    # Not `shell.memory`, which would do the same first, and keep the outcome to itself.
+    synced = shell.unchecked.transfer.sync_vault()
+    show(str(synced))
+    for line in (*synced.conflicts, *synced.faults):
+        say(line)
+    return 1 if synced.faults else 0
+
+
 def _conclude(tally: Tally) -> int:
     show(str(tally))
     for remark in tally.remarks:
@@ -86,4 +98,4 @@ def _progress(doing: str) -> Iterator[Watch]:
             click.echo(" " * (len(doing) + 6) + "\r", err=True, nl=False)
 
 
-COMMANDS = [import_, pull, export]
+COMMANDS = [import_, pull, export, vault]

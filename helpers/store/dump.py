@@ -64,6 +64,11 @@ def owners_besides(db: sqlite3.Connection, kinds: Collection[str]) -> list[tuple
     return [(entries.from_row(row), bool(row["archived"])) for row in rows if row["kind"] not in kinds]
 
 
+def entry(db: sqlite3.Connection, key: str) -> tuple[Entry, bool] | None:
+    row = db.execute("SELECT * FROM entries WHERE key = ?", (key,)).fetchone()
+    return (entries.from_row(row), bool(row["archived"])) if row else None
+
+
 def any_mark(db: sqlite3.Connection, marks: Sequence[str]) -> bool:
     slots = ", ".join("?" * len(marks))
     return db.execute(f"SELECT 1 FROM forgotten WHERE mark IN ({slots})", marks).fetchone() is not None

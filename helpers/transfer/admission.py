@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ..caller import Caller
 from ..knowledge import intake
-from ..model import MESSAGE, Entry
+from ..model import MESSAGE, UNSEARCHED, Entry
 from ..store import dump, entries, forgotten, outbox
 from ..text import digest, one_line
 from .run import Tally
@@ -21,6 +21,8 @@ KEY_LENGTH = 24
 SLACK = 60.0
 # The host's log keeps only the start and the end of a long message.
 _COMPARED = 2_000
+# The kinds that are gathered from chats unasked.
+_SPOKEN = (MESSAGE, *UNSEARCHED)
 _AT_ONCE = 2_000
 _MOST_CHARACTERS = 8_000_000
 
@@ -63,15 +65,15 @@ def adopt(db: sqlite3.Connection, twin: Twin, original: Entry) -> None:
 def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
     """Whether the settings of an entry's own project and profile admit it."""
     settings = caller.settings
-    is_expired = settings.retention_days and time < now - settings.retention_days * 86_400
-    return settings.enabled and (kind != MESSAGE or (settings.save_messages and not is_expired))
+    is_expired = kind == MESSAGE and 0 < settings.retention_days * 86_400 < now - time
+    return settings.enabled and (kind not in _SPOKEN or (settings.save_messages and not is_expired))
 
 
 def is_barred(db: sqlite3.Connection, entry: Entry, other_chats: Collection[str] = ()) -> bool:
     """Whether it was forgotten, here or in a chat that this one was copied from, or its chat was private."""
     copies = [entry, *(replace(entry, scope=replace(entry.scope, chat=chat)) for chat in other_chats)]
     marks = [entry.key, *map(forgotten.content_mark, copies)]
-    if entry.kind == MESSAGE:
+    if entry.kind in _SPOKEN:
         marks.append(forgotten.private_mark(entry.scope.chat))
     return dump.any_mark(db, marks)
 

@@ -32,10 +32,10 @@ RECORDS: dict[str, tuple[str, dict[str, type]]] = {
         | {"parts_done": int, "detail": str},
     ),
     "usage": ("usage", {"day": str, "what": str, "amount": int, "cost": float}),
-    "state": ("state", {"key": str, "value": dict}),
+    "state": ("state", {"key": str, "value": str}),
 }
 #: The rest of the state is caches, or is about this machine.
-KEPT_STATE = ("remains:",)
+KEPT_STATE = ("remains:", "lessons:")
 
 _ATTEMPTS = 3
 # Characters that are no line break to JSON, but are to many readers of lines.

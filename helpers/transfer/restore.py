@@ -18,7 +18,7 @@ from ..store.store import Store
 from ..text import counted, digest, storable
 from . import admission, times
 from .admission import KEY_LENGTH, Twins
-from .export import FORMAT, KEPT_STATE, RECORDS, VERSION
+from .export import FORMAT, RECORDS, VERSION
 from .records import Record
 from .run import Run
 
@@ -167,9 +167,10 @@ def _item(record: dict[str, Any], run: Run) -> _Item | None:
     if record["type"] == "delivery":
         return _delivery(record)
     if record["type"] == "state":
-        is_usable = all(isinstance(record["value"].get(part), str) for part in ("text", "session"))
-        if not (record["key"].startswith(KEPT_STATE) and is_usable):
-            raise BadInput("not a state that an export holds")
+        match record["key"].partition(":")[0], _decoded(record["value"]):
+            case ("remains", {"text": str(), "session": str()} as value) | ("lessons", int() as value):
+                return record | {"value": value}
+        raise BadInput("not a state that an export holds")
     return record
 
 
@@ -221,12 +222,15 @@ def _delivery(record: dict[str, Any]) -> Row:
     return Row(id=0, destination=destination, due=0, detail=record["detail"], **{p: record[p] for p in parts})
 
 
-def _is_order(detail: str) -> bool:
+def _decoded(text: str) -> Any:
     try:
-        order = json.loads(detail)
+        return json.loads(text)
     except (ValueError, RecursionError):
-        return False
-    match order:
+        return None
+
+
+def _is_order(detail: str) -> bool:
+    match order := _decoded(detail):
         case {"session": str()} | {"person": True}:
             return isinstance(order.get("pause", 0), int | float)
         case {"notes": list(marks)}:

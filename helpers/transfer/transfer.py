@@ -4,11 +4,13 @@ Every method blocks, so none may run on the host's event loop. `report` is given
 rest goes on; `watch` is given the progress. What stops the whole work is raised as a Problem.
 """
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..caller import Caller
 from ..errors import BadInput
@@ -22,7 +24,10 @@ from ..store import state
 from ..store.store import Store
 from . import export, importer, sources
 from .pull import Pull
-from .run import Report, Run, Tally, Watch, unwatched
+from .run import Report, Run, Synced, Tally, Watch, unwatched
+
+if TYPE_CHECKING:
+    from .vault import Vault
 
 _IMPORTED = "imported-saved-chats"
 
@@ -112,7 +117,46 @@ class Transfer:
         return export.write(self._store, path, self._clock(), watch)
 
     def tend(self) -> None:
-        """Bring the vault and the store in step."""
+        """Bring the vaults and the store in step, and tell the user about faults and conflicts."""
+        synced = self._sync_vaults(recreate=False)
+        for conflict in synced.conflicts:
+            self._notices.trouble("vault-conflict", conflict, f"Vault: {conflict}")
+        if synced.faults:
+            more = f" {len(synced.faults) - 1} more: see honcho-memory vault." if synced.faults[1:] else ""
+            self._notices.trouble("vault", synced.faults[0], f"Vault: {synced.faults[0]}{more}")
+        else:
+            self._notices.well("vault")
+
+    def sync_vault(self) -> Synced:
+        """The same on request, with its outcome. It also makes anew a vault that has gone missing."""
+        if not self.vault_paths():
+            raise BadInput("There is no vault. Set vault_path to a folder.")
+        return self._sync_vaults(recreate=True)
+
+    def vault_paths(self) -> list[Path]:
+        """The shared vault and those of projects. Costs no query."""
+        usr = self._source.usr
+        projects = sorted(path.name for path in (usr / "projects").glob("*") if path.is_dir()) if usr else []
+        paths = (self._source.get(project).vault_path for project in ("", *projects))
+        return list(dict.fromkeys(Path(os.path.expanduser(path)) for path in paths if path))
+
+    def _sync_vaults(self, *, recreate: bool) -> Synced:
+        if not (paths := self.vault_paths()):
+            return Synced()
+        try:
+            synced = self._vault.sync(paths, recreate=recreate)
+        except ImportError as error:
+            return Synced(faults=[f"It waits for the package {error.name} to be installed."])
+        if synced.taken:
+            self._wake()
+        return synced
+
+    @cached_property
+    def _vault(self) -> "Vault":
+        # Imported late: the embedded store must work while packages are still being installed.
+        from .vault import Vault
+
+        return Vault(self._store, self._source, self._clock)
 
     def _begin(self, caller: Caller, report: Report, watch: Watch) -> Run:
         if not caller.settings.enabled:

@@ -1,0 +1,77 @@
+"""Takes what was edited in a page into the store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ..errors import BadInput
+from ..knowledge import intake, notes
+from ..model import HANDOFF, LESSON, NOTE, USER
+from ..store import state
+from ..text import digest, one_line
+from ..work import lesson
+from ..work.handoff import CLOSED_STATUSES
+from ..work.rows import Desk, Row, with_data
+from . import vault_page
+from .vault_page import TEXT, Page, stamp
+
+_LONGEST = {NOTE: notes.LONGEST, LESSON: lesson.LONGEST}
+# Honcho takes an entry as one conclusion.
+_LONGEST_OTHER = 24_000
+_REMEMBERED = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    row: Row
+    #: The page's edits to what the store has changed too, redacted. They were not taken.
+    conflicts: Mapping[str, str]
+
+
+def merge(desk: Desk, row: Row, page: Page) -> Merge:
+    entry, stored = row.entry, vault_page.values_of(row)
+    edits, base = vault_page.edits_in(page, entry.kind), vault_page.base_of(page, entry.kind)
+    if TEXT in edits:
+        edits[TEXT] = _cleaned(desk, row, edits[TEXT])
+    edits = {name: value for name, value in edits.items() if stamp(value) != stamp(stored[name])}
+    # An editor that saves twice without reloading repeats a revision that only its own edits have outdated.
+    trail_key = f"vault:{digest(entry.key)}"
+    trail: list[str] = state.get(desk.db, trail_key) or []
+    trail = trail if trail[-1:] == [stamp(entry.text)] else [stamp(entry.text)]
+    taken = {
+        name: value
+        for name, value in edits.items()
+        if base.get(name) in (trail if name == TEXT else [stamp(stored[name])])
+    }
+    if taken:
+        old, row = row, _edited(row, taken, desk.now)
+        desk.rewrite(old, row)
+    if TEXT in taken:
+        state.put(desk.db, trail_key, [*trail[:1], *trail[1:][-_REMEMBERED:], stamp(taken[TEXT])])
+    return Merge(row, {name: value for name, value in edits.items() if name not in taken})
+
+
+def _cleaned(desk: Desk, row: Row, text: str) -> str:
+    kind = row.entry.kind
+    cleaned = intake.clean(desk.caller, text).strip()
+    cleaned = one_line(cleaned) if kind == LESSON else cleaned
+    if not cleaned:
+        raise BadInput("nothing of its text may be kept")
+    if len(cleaned) > (longest := max(_LONGEST.get(kind, _LONGEST_OTHER), len(row.entry.text))):
+        raise BadInput(f"a {kind} has at most {longest:,} characters")
+    return cleaned
+
+
+def _edited(row: Row, edits: Mapping[str, str], now: float) -> Row:
+    entry, archived = replace(row.entry, text=edits.get(TEXT, row.entry.text)), row.archived
+    values = {name: value == "true" if name == "pinned" else value for name, value in edits.items()}
+    entry = with_data(entry, **{name: value for name, value in values.items() if name != TEXT})
+    if entry.kind == LESSON:
+        # A person's edit confirms a lesson, and a pinned one always loads.
+        entry = with_data(replace(entry, role=USER), confirmed=now)
+        archived = archived and not values.get("pinned")
+    elif entry.kind == HANDOFF:
+        entry = replace(
+            with_data(entry, fixed=True) if "phase" in edits else entry, time=max(now, entry.time)
+        )
+        archived = edits["status"] in CLOSED_STATUSES if "status" in edits else archived
+    return Row(entry, archived)
