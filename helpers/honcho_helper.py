@@ -12,6 +12,7 @@ from .knowledge import callers, intake
 from .knowledge.callers import Origin
 from .knowledge.forgetting import Forgetting, Outcome, Plan
 from .knowledge.notes import Notes, Saved
+from .library.library import Library
 from .model import ASSISTANT, MESSAGE, Block, Entry
 from .notices import Notice, Notices
 from .recall.reader import EmbedderFor, Reader
@@ -74,6 +75,9 @@ class Memory:
         self.tools = Tools(store, self.reader, insight, self.remember, work)
         self.transfer = Transfer(store, source, links, notices, clock, upkeep.wake)
         upkeep.chores.append(self.transfer.tend)
+        self.library = Library(
+            store, source, profiles, self.reader, recaller, self.backlog, clock, upkeep.wake
+        )
         if not background:
             self.upkeep.stop_workers()
 

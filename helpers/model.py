@@ -95,6 +95,11 @@ class Block:
     tokens: int = 0
     items: tuple[Item, ...] = ()
 
+    @property
+    def whole_keys(self) -> list[str]:
+        """The entries that stand in it to their end, which recall need not repeat."""
+        return [item.entry.key for item in self.items if item.text.endswith(item.entry.text.strip()[-40:])]
+
 
 def new_key(now: float) -> str:
     """A fresh key. It starts with the time, so new keys land together in the store's index."""

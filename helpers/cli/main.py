@@ -9,13 +9,15 @@ from pathlib import Path
 import click
 
 from ..errors import Problem
-from . import care, privacy, reading, transfer, work, writing
+from . import care, console, privacy, reading, transfer, work, writing
 from .shell import Shell, say
 
 
 @click.group(
     commands=[
-        command for module in (care, privacy, reading, transfer, work, writing) for command in module.COMMANDS
+        command
+        for module in (care, console, privacy, reading, transfer, work, writing)
+        for command in module.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

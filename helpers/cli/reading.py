@@ -14,6 +14,7 @@ from ..paths import PLUGIN_DIR
 from ..recall.plain import day
 from ..settings.resolve import Layer, resolve
 from ..text import preview
+from . import console
 from .shell import Shell, say, show, show_json
 
 _DEMO_QUESTION = "Which port does the staging database use now?"
@@ -84,8 +85,13 @@ def search(shell: Shell, query: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
-def demo() -> None:
+@click.option("--serve", is_flag=True, help="Show the examples in the dashboard instead.")
+@console.port_option
+def demo(serve: bool, port: int) -> None:
     """Import the examples into a temporary store, and print what a new chat is told."""
+    if serve:
+        console.serve_demo(port)
+        return
     # The defaults alone: whatever the user has set up, the demo sends nothing anywhere.
     caller = Caller(Scope(), resolve([Layer("demo", {"endpoint": "embedded", "embeddings": "off"})], {}))
     with tempfile.TemporaryDirectory() as folder, closing(_bare(Path(folder))) as memory:

@@ -40,8 +40,14 @@ class Shell:
     @cached_property
     def unchecked(self) -> Memory:
         """The memory, with its store not yet opened."""
+        return self.open(background=False)
+
+    def open(self, *, background: bool) -> Memory:
         return Memory(
-            self._folder(), lambda notice: say(notice.text), embedder_for=self._embedder, background=False
+            self._folder(),
+            lambda notice: say(notice.text),
+            embedder_for=self._embedder,
+            background=background,
         )
 
     @cached_property

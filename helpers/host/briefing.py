@@ -53,8 +53,7 @@ def stamp(context: Any, caller: Caller | None) -> list[object]:
 
 def install(context: Any, block: Block, made_for: list[object]) -> None:
     before = current(context)
-    keys = [item.entry.key for item in block.items if item.text.endswith(item.entry.text.strip()[-40:])]
-    chats.update(context, briefing={"stamp": made_for, "text": block.text, "keys": keys})
+    chats.update(context, briefing={"stamp": made_for, "text": block.text, "keys": block.whole_keys})
     # A new stamp also means that what earlier turns recalled may no longer be shown.
     if block.text != before.get("text", "") or before.get("stamp", made_for) != made_for:
         _resend(context)

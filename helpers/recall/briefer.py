@@ -16,6 +16,7 @@ from .briefing import Section, compose, dated
 _CHATS = 5
 _OPENING_LENGTH = 140
 _MOST_NOTES = 400
+_PINNED_FIRST = """instr(e.data, '"pinned": true') = 0, e.time DESC, e.id DESC"""
 # A summary is one item; at this many characters per token of budget it can always fit.
 _SUMMARY_CHARACTERS = 1.2
 
@@ -38,7 +39,7 @@ def brief(
         return dated(Entry(f"{kind}-{digest(text, length=12)}", kind, text, time, scope), text)
 
     with store.reading(wait) as db:
-        notes = entries.newest(db, view, NOTE, _MOST_NOTES)
+        notes = list(entries.select(db, view, "e.kind = :kind", _PINNED_FIRST, _MOST_NOTES, kind=NOTE))
         chats = entries.latest_chats(db, view, _CHATS)
         copies = wordings(db, scope.person) if profile else set()
         conclusions = [
@@ -47,7 +48,7 @@ def brief(
             if one_line(conclusion.text) not in copies
             and not entries.is_hidden(db, view, "", conclusion.text)
         ]
-    notes.sort(key=lambda note: note.scope.project != scope.project)
+    notes.sort(key=lambda note: (note.data.get("pinned") is not True, note.scope.project != scope.project))
     conclusions.sort(key=lambda conclusion: -conclusion.time)
     summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
     sections = {
