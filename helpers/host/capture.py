@@ -51,6 +51,8 @@ def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any)
             chats.set_private(context, True)
         return
     chats.update(context, sender=speaker.sender, answering=speaker.words is not None)
+    if context.id not in (ids := chats.state(context).get("ids", [])):
+        chats.update(context, ids=[*ids, context.id])
     _begin_turn(context, speaker, text)
 
 

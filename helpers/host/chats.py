@@ -15,6 +15,7 @@ from .runtime import directory_of, host_module, memory
 #   session    the session that the user chose
 #   loaded     /load-memory was used; topic is what it was given
 #   turns, completed, goal, private_goal   see work.py and work_goal.py
+#   ids        the chats that this history was captured in: a branch's parents, and itself
 #   briefing   {"stamp", "text", "keys"}
 _STATE = "honcho_memory"
 _WITHHELD = "_honcho_withheld"

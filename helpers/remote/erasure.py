@@ -184,7 +184,7 @@ def trace(store: Store, gateway: "Gateway", session: str, names: str) -> Traces:
     messages = gateway.messages(session)
     with store.reading() as db:
         for message in messages:
-            (gone if message.key and forgotten.has(db, message.entry_key) else kept).append(message)
+            (gone if forgotten.has(db, message.entry_key) else kept).append(message)
     return Traces(len(gone), len(kept), _words(gone), _words(kept), frozenset(words(names)))
 
 

@@ -154,6 +154,10 @@ class Gateway:
         with self._if_present():
             Session(session, self._client).delete()
 
+    def sessions(self) -> list[str]:
+        with self._request():
+            return [session.id for session in _whole(self._client.sessions(size=100))]
+
     def sessions_of(self, peer: str) -> list[str]:
         with self._if_present():
             return [session.id for session in _whole(Peer(peer, self._client).sessions(size=100))]

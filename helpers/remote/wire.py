@@ -41,8 +41,8 @@ class Message:
 
     @property
     def entry_key(self) -> str:
-        """The key of the entry that this is a part of."""
-        return self.key.partition(":")[0]
+        """The key of the entry that this is a part of. Another tool's message is pulled under its id."""
+        return self.key.partition(":")[0] or self.id
 
 
 @dataclass(frozen=True, slots=True)

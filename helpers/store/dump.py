@@ -102,7 +102,7 @@ def add_delivery(db: sqlite3.Connection, row: Row) -> bool:
     db.execute(
         "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, state, parts_done,"
         " due, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (outbox._destination_id(db, row.destination), *astuple(row)[2:]),
+        (outbox.destination_id(db, row.destination), *astuple(row)[2:]),
     )
     return True
 

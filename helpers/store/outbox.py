@@ -89,7 +89,7 @@ def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
         "INSERT INTO outbox (destination, session, action, key, peer, about, max_length)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            *(_destination_id(db, route.destination), session, action),
+            *(destination_id(db, route.destination), session, action),
             *(entry.key, route.peer, route.about, route.max_length),
         ),
     )
@@ -103,7 +103,7 @@ def queue_order(
         "INSERT INTO outbox (destination, session, action, key, peer, about, due, detail)"
         " VALUES (?, ?, ?, '', ?, ?, ?, ?)",
         (
-            _destination_id(db, place.destination),
+            destination_id(db, place.destination),
             place.session,
             action,
             *[place.about] * 2,
@@ -203,7 +203,7 @@ def waiting_by_destination(db: sqlite3.Connection) -> dict[Destination, int]:
     return {Destination(*row[:5]): row[5] for row in rows}
 
 
-def _destination_id(db: sqlite3.Connection, destination: Destination) -> int:
+def destination_id(db: sqlite3.Connection, destination: Destination) -> int:
     columns, values = "url, workspace, project, profile, key_mark", astuple(destination)
     db.execute(f"INSERT OR IGNORE INTO destinations ({columns}) VALUES (?, ?, ?, ?, ?)", values)
     found = db.execute(f"SELECT id FROM destinations WHERE ({columns}) = (?, ?, ?, ?, ?)", values)
