@@ -27,7 +27,8 @@ GOAL = "goal"
 # The first part lets SQLite use its index on (person, kind).
 _WAITING = (
     "WITH RECURSIVE people (name) AS (SELECT min(person) FROM entries UNION ALL"
-    " SELECT (SELECT min(person) FROM entries WHERE person > name) FROM people WHERE name IS NOT NULL)"
+    " SELECT (SELECT min(person) FROM entries WHERE person > people.name)"
+    " FROM people WHERE name IS NOT NULL)"
     " SELECT e.* FROM people CROSS JOIN entries AS e ON e.person = people.name AND e.kind = ? ORDER BY e.id"
 )
 
