@@ -63,7 +63,7 @@ class Memory:
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
-        self.forgetting = Forgetting(store, source, recaller, clock)
+        self.forgetting = Forgetting(store, source, recaller, profiles, clock)
         self.backlog = Backlog(store, source)
         self.reporter = Reporter(store, source, profiles, self.backlog, clock)
         self.upkeep = upkeep = Upkeep(

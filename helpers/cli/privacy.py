@@ -7,7 +7,7 @@ import click
 from ..errors import Problem
 from ..knowledge.forgetting import Kind, Target
 from ..recall.plain import day
-from ..text import counted, preview
+from ..text import preview
 from .shell import Shell, say, show
 
 
@@ -35,14 +35,15 @@ def forget(
     if len(targets) != 1 or not (everything or targets[0].value.strip()):
         raise click.UsageError("Give one of --chat ID, --entry ID, --match TEXT, --person ID and --all.")
     plan = shell.memory.forgetting.plan(shell.caller, targets[0])
-    if not plan.keys:
+    if not plan.size:
         show("Nothing in memory matches that.")
         return 0
     if not yes:
         for sample in plan.samples:
             say(f"{sample.key}  {day(sample.time)}  {preview(sample.text, 120)}")
-        question = f"Forget {counted(len(plan.keys), 'entry', 'entries')}? It cannot be undone. [y/N]"
-        say(question)
+        for line in plan.conclusions:
+            say(f"Honcho concluded: {preview(line, 120)}")
+        say(f"Forget {plan.size}? It cannot be undone. [y/N]")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Problem("Nothing was forgotten. --yes forgets without asking.")
     outcome = shell.memory.forget(plan)

@@ -59,7 +59,7 @@ def forget(request: Request) -> Answer:
         events.clear_briefings()
         return Answer(str(outcome), closing="Agent Zero's own chat history and built-in memory are separate.")
     plan = memory().forgetting.plan(request.caller, _target(request, context.id))
-    if not plan.keys:
+    if not plan.size:
         return Answer("Nothing in memory matches that.")
     context.data[_PENDING] = (plan, memory().clock())
     lines = [
@@ -67,9 +67,10 @@ def forget(request: Request) -> Answer:
     ]
     if more := len(plan.keys) - len(lines):
         lines.append(f"and {more:,} more" if lines else "none of which can be shown in this chat")
+    lines += [f"Honcho concluded: {preview(line, 160)}" for line in plan.conclusions]
     whole = " That is everything, of every person and project." if plan.target.kind == "all" else ""
     return Answer(
-        f"This would forget {counted(len(plan.keys), 'entry', 'entries')}.{whole}",
+        f"This would forget {plan.size}.{whole}",
         tuple(lines),
         "Type /forget confirm to do it, or /forget cancel. It cannot be undone.",
     )

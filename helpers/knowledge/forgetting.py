@@ -11,11 +11,14 @@ from ..errors import BadInput, Problem
 from ..model import Entry, Scope
 from ..recall.recaller import Recaller
 from ..remote.profiles import STATE_PREFIX as PROFILES
+from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import entries, forgotten, inventory, outbox, salvage, state
+from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
+from ..store.terms import holding
 from ..text import counted
 from .callers import on_behalf
 
@@ -40,6 +43,16 @@ class Plan:
     target: Target
     keys: tuple[str, ...]
     samples: tuple[Entry, ...]
+    #: For a match: what Honcho is known to have concluded with those words, and where.
+    conclusions: tuple[str, ...] = ()
+    place: Place | None = None
+
+    @property
+    def size(self) -> str:
+        """In words; empty when there is nothing to forget."""
+        parts = [counted(len(self.keys), "entry", "entries")] if self.keys else []
+        parts += [f"{len(self.conclusions):,} of Honcho's conclusions"] if self.conclusions else []
+        return " and ".join(parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +76,18 @@ class Outcome:
 
 
 class Forgetting:
-    def __init__(self, store: Store, source: SettingsSource, recaller: Recaller, clock: Callable[[], float]):
+    def __init__(
+        self,
+        store: Store,
+        source: SettingsSource,
+        recaller: Recaller,
+        profiles: Profiles,
+        clock: Callable[[], float],
+    ):
         self._store = store
         self._source = source
         self._recaller = recaller
+        self._profiles = profiles
         self._clock = clock
 
     def plan(self, caller: Caller, target: Target) -> Plan:
@@ -81,7 +102,9 @@ class Forgetting:
                 for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
                 for entry in self._recaller.matching(scope, target.value, archived=True)
             }
-            return Plan(target, tuple(found), tuple(found.values())[:_SAMPLES])
+            concluded = self._concluded(caller, target.value)
+            place = Place(caller.destination, "", caller.peer) if concluded and caller.destination else None
+            return Plan(target, tuple(found), tuple(found.values())[:_SAMPLES], concluded, place)
         if target.kind == "person":
             target = Target("person", on_behalf(caller, target.value).scope.person)
         view = self._store.view(caller.scope)
@@ -94,9 +117,18 @@ class Forgetting:
         """A chat, a person or everything is taken as it is now; matches, as they were listed."""
         self._store.fold()
         with self._store.writing() as db:
-            listed = plan.target.kind in ("match", "anywhere")
-            keys = plan.keys if listed else _keys(db, plan.target)
-            outcome = self._forget(db, keys, whole_people=plan.target.kind in ("person", "all"))
+            is_match = plan.target.kind in ("match", "anywhere")
+            keys, before = plan.keys if is_match else _keys(db, plan.target), outbox.counts(db).erasures
+            count, places = self._forget(db, keys)
+            if plan.place:
+                forgotten.add(db, map(forgotten.note_mark, plan.conclusions))
+                places.add(plan.place)
+                self._outdate(db)
+            if is_match:
+                _order_for_each_peer(db, places, {"words": forgotten.word_marks(plan.target.value)})
+            elif plan.target.kind in ("person", "all"):
+                _order_for_each_peer(db, places, {"person": True})
+            outcome = Outcome(count, outbox.counts(db).erasures - before)
         try:
             self._store.scrub()
         except StoreError as fault:
@@ -126,7 +158,7 @@ class Forgetting:
         if not keys:
             return 0
         with self._store.writing() as db:
-            return self._forget(db, keys).forgotten
+            return self._forget(db, keys)[0]
 
     def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
         if not everywhere:
@@ -138,8 +170,27 @@ class Forgetting:
             }
         return {Scope(scope.person), *(Scope(scope.person, project, isolated=True) for project in projects)}
 
-    def _forget(self, db: sqlite3.Connection, keys: Sequence[str], *, whole_people: bool = False) -> Outcome:
-        before, count = outbox.counts(db).erasures, 0
+    def _concluded(self, caller: Caller, text: str) -> tuple[str, ...]:
+        """From the cache: the words to forget are never sent to Honcho as a query."""
+        profile = self._profiles.last_good(replace(caller, private=False), LOCK_WAIT)
+        lines = [*profile.card, *(found.text for found in profile.conclusions)] if profile else []
+        view, holds = self._store.view(caller.scope), holding(text)
+        with self._store.reading() as db:
+            copies = set(inventory.note_texts(db))
+            return tuple(
+                line
+                for line in lines
+                if holds(line) and line not in copies and not entries.is_hidden(db, view, "", line)
+            )
+
+    def _outdate(self, db: sqlite3.Connection) -> None:
+        state.drop(db, PROFILES)
+        state.put(db, entries.SCRUB_DUE, self._clock())
+        self._store.new_epoch()
+
+    def _forget(self, db: sqlite3.Connection, keys: Sequence[str]) -> tuple[int, set[Place]]:
+        """Returns how many entries there were, and where in Honcho they may have arrived."""
+        count = 0
         places: set[Place] = set()
         for start in range(0, len(keys), _AT_ONCE):
             doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
@@ -148,15 +199,16 @@ class Forgetting:
             )
             places |= withdraw(db, doomed, known=places)
             count += len(doomed)
-        if whole_people:
-            peers = {(at.destination.url, at.destination.workspace, at.about): at for at in places}
-            for place in peers.values():
-                outbox.queue_order(db, replace(place, session=""), outbox.ERASE, {"person": True})
         if count:
             entries.delete(db, keys)
-            state.drop(db, PROFILES)
-            self._store.new_epoch()
-        return Outcome(count, outbox.counts(db).erasures - before)
+            self._outdate(db)
+        return count, places
+
+
+def _order_for_each_peer(db: sqlite3.Connection, places: set[Place], order: dict[str, object]) -> None:
+    peers = {(at.destination.url, at.destination.workspace, at.about): at for at in places}
+    for place in peers.values():
+        outbox.queue_order(db, replace(place, session=""), outbox.ERASE, order)
 
 
 def withdraw(

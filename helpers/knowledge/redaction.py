@@ -64,6 +64,11 @@ _CODE = re.compile(
       | (?i:password|secret|token)""",
     re.VERBOSE,
 )
+_STATE = re.compile(
+    r"\w+(ed|ing)|(in)?(correct|valid|secure)|wrong|right|empty|blank|weak|strong|fine|ok|okay|safe|long|short"
+    r"|set|unknown|gone|lost|different|old|new|t?here|good|bad|what|not|now|above|below",
+    re.IGNORECASE,
+)
 _CARD = re.compile(
     r"(?<![\w.-])[2-6]\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)", re.ASCII
 )
@@ -169,10 +174,9 @@ def _is_secret(match: re.Match[str], value: str) -> bool:
     if is_password:
         # "The password is wrong" and "Password: see the vault" are sentences.
         rest = match.string[match.end() : match.end() + 2]
-        is_sentence = gap.startswith((" is", " was")) or (
-            ":" in gap and rest[:1] == " " and rest[1:].isalpha()
-        )
-        return bool(match["quoted"]) or not (is_word and is_sentence)
+        goes_on = match["bare"] == value and rest[:1] == " " and rest[1:].isalpha()
+        is_sentence = is_word and "=" not in gap and (goes_on or _STATE.fullmatch(value) is not None)
+        return bool(match["quoted"]) or not is_sentence
     if match["quoted"] and not gap.startswith((" is", " was")):
         return len(value) >= 8 and " " not in value
     return len(value) >= 8 and (

@@ -17,7 +17,7 @@ from ..store import forgotten, inventory, outbox, state
 from ..store.outbox import Row
 from ..store.store import Store
 from ..store.terms import words
-from ..text import counted
+from ..text import counted, digest
 from . import errors, wire
 from .errors import RemoteError
 from .links import Link
@@ -67,6 +67,10 @@ class Erasure:
             marks = set(order["notes"])
             self._delete(link.writer(), row, lambda found: forgotten.note_mark(found.text) in marks)
             self._finish(row, None, quietly=order.get("replaced", False))
+        elif self._must_wait(row):
+            self._again(row, order, 0.2)
+        elif "words" in order:
+            self._erase_words(row, set(order["words"]), link.writer())
         else:
             self._erase_person(row, link.writer())
         return True
@@ -88,9 +92,7 @@ class Erasure:
             return forgotten.note_mark(found.text) not in notes and traces.main_source_of(found.text)
 
         self._delete(gateway, row, is_drawn, session)
-        card, _ = gateway.profile(row.about, 1)
-        if (cleaned := [line for line in card if not traces.main_source_of(line)]) != card:
-            gateway.set_card(row.about, cleaned)
+        self._clean_card(gateway, row, traces.main_source_of)
 
         if gone and not kept and row.action == outbox.ERASE:
             # Honcho deletes in its own time; this lane's later messages wait until it has.
@@ -115,20 +117,47 @@ class Erasure:
                 forgotten.remove(db, forgotten.session_mark(row.destination, session))
             self._finish(row, None, session)
 
+    def _must_wait(self, row: Row) -> bool:
+        """What belongs to no session is dealt with once the peer's sessions have been."""
+        with self._store.reading() as db:
+            return any(
+                other.id < row.id
+                and other.action == outbox.ERASE
+                and other.about == row.about
+                and outbox.lane_of(other) == replace(outbox.lane_of(row), session=other.session)
+                for other in outbox.orders(db)
+            )
+
+    def _erase_words(self, row: Row, marks: set[str], gateway: "Gateway") -> None:
+        """What other chats and machines caused in their sessions is not deleted, only kept out of recall."""
+        with self._store.reading() as db:
+            notes = set(inventory.note_texts(db))
+
+        def holds(text: str) -> bool:
+            return bool(marks) and marks <= set(forgotten.word_marks(text)) and text not in notes
+
+        self._delete(gateway, row, lambda found: not found.session and holds(found.text))
+        self._clean_card(gateway, row, holds)
+        left = [found for found in gateway.conclusions(observed_id=row.about) if holds(found.text)]
+        with self._store.writing() as db:
+            forgotten.add(db, (forgotten.note_mark(found.text) for found in left))
+        sessions = ", ".join(sorted({found.session for found in left}))
+        report = (
+            f"Honcho keeps {counted(len(left), 'conclusion')} with the forgotten words, drawn from other "
+            f"messages in {sessions}. They are filtered out of what is recalled on this machine."
+        )
+        self._finish(row, report if left else None, label=digest(sessions))
+
+    def _clean_card(self, gateway: "Gateway", row: Row, is_doomed: Callable[[str], bool]) -> None:
+        card, _ = gateway.profile(row.about, 1)
+        if (cleaned := [line for line in card if not is_doomed(line)]) != card:
+            gateway.set_card(row.about, cleaned)
+
     def _erase_person(self, row: Row, gateway: "Gateway") -> None:
         """What belongs to no session goes too, unless another machine still has sessions with the peer."""
         with self._store.reading() as db:
-            earlier = [
-                other
-                for other in outbox.orders(db)
-                if other.id < row.id
-                and other.action == outbox.ERASE
-                and (other.destination.url, other.about) == (row.destination.url, row.about)
-            ]
             begun_since = outbox.sessions_after(db, row)
-        if earlier:
-            self._again(row, json.loads(row.detail), 1.0)
-        elif sessions := set(gateway.sessions_of(row.about)) - begun_since:
+        if sessions := set(gateway.sessions_of(row.about)) - begun_since:
             left = counted(len(gateway.conclusions(observed_id=row.about)), "conclusion")
             self._finish(
                 row,
@@ -137,8 +166,7 @@ class Erasure:
             )
         else:
             self._delete(gateway, row, lambda found: found.session not in begun_since)
-            if gateway.profile(row.about, 1)[0]:
-                gateway.set_card(row.about, [])
+            self._clean_card(gateway, row, lambda line: True)
             self._finish(row, f"The name of peer {row.about} stays: Honcho cannot delete a peer.")
 
     def _delete(
@@ -163,8 +191,12 @@ class Erasure:
                 db, row, outbox.QUEUED, json.dumps(order | {"pause": pause}), self._clock() + pause
             )
 
-    def _finish(self, row: Row, remains: str | None, session: str = "", *, quietly: bool = False) -> None:
-        place = f"{_remains_key(row.destination.url, row.destination.workspace, row.about)}{session}."
+    def _finish(
+        self, row: Row, remains: str | None, session: str = "", *, label: str = "", quietly: bool = False
+    ) -> None:
+        place = (
+            f"{_remains_key(row.destination.url, row.destination.workspace, row.about)}{session or label}."
+        )
         with self._store.writing() as db:
             outbox.remove(db, [row])
             state.drop(db, PROFILES)

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, MutableMapping
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..caller import Caller
 from ..eventlog import EventLog
-from ..store import outbox, state
+from ..store import forgotten, outbox, state
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..text import digest, storable
@@ -85,6 +85,10 @@ class Profiles:
         with suppress(StoreError), self._store.writing() as db:
             if epoch != self._store.epoch() or is_being_erased(outbox.orders(db), link, caller.peer):
                 return Profile((), (), profile.fetched)
+            conclusions = [
+                item for item in conclusions if not forgotten.has(db, forgotten.note_mark(item.text))
+            ]
+            profile = replace(profile, conclusions=tuple(conclusions))
             pairs = [(conclusion.text, conclusion.time) for conclusion in conclusions]
             state.put(db, key, {"card": profile.card, "conclusions": pairs, "fetched": profile.fetched})
         with self._lock:

@@ -107,10 +107,9 @@ def _replace(target: Path) -> list[str]:
             target.rename(old)
         try:
             new.rename(target)
-        except BaseException:
-            if old.exists():
+        finally:
+            if old.exists() and not target.exists():
                 old.rename(target)
-            raise
     # A running host reloads its plugins' modules when this file changes.
     os.utime(target / "hooks.py")
     return notes

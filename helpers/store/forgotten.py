@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..model import Destination, Entry
 from ..text import digest, one_line
+from .terms import words
 
 
 def content_mark(entry: Entry) -> str:
@@ -15,6 +16,11 @@ def content_mark(entry: Entry) -> str:
 def note_mark(text: str) -> str:
     """Finds a note's copy among Honcho's conclusions."""
     return "note:" + digest(one_line(text.replace("\u200b", "")))
+
+
+def word_marks(text: str) -> list[str]:
+    """Finds some words in a text without holding them."""
+    return sorted({digest("word", word, length=12) for word in words(text)})
 
 
 def private_mark(chat: str) -> str:

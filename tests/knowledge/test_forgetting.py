@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from honcho_memory.helpers.knowledge.forgetting import Target
 from honcho_memory.helpers.store import store as store_module
 from honcho_memory.helpers.store.errors import LOCKED, StoreError
 from support.rig import eventually
@@ -117,6 +118,26 @@ def test_what_honcho_cannot_delete_is_filtered_out_of_every_answer(rig, honcho):
         assert not any("quokka" in answer for answer in answers)
         assert "opens at nine" in answers[-1]
         rig.sync()
+
+
+def test_words_that_only_honcho_holds_are_listed_deleted_or_hidden(rig, honcho):
+    rig.connect(honcho)
+    honcho.write("elsewhere", "user", "hello")
+    honcho.set_card(["Pet: quokka", "Hobby: bees"])
+    honcho.conclude("probably owns a quokka")
+    honcho.conclude("feeds the quokka daily", session="elsewhere")
+    rig.briefing()
+    plan = rig.memory.forgetting.plan(rig.caller(), Target("match", "quokka"))
+    assert plan.size == "3 of Honcho's conclusions"
+
+    rig.memory.forget(plan)
+    rig.sync()
+
+    assert honcho.conclusions() == ["feeds the quokka daily"]
+    assert "1 conclusion with the forgotten words" in remains(rig)[0]
+    assert "Hobby: bees" in rig.briefing()
+    assert "quokka" not in rig.briefing() + rig.recall("what do I feed my quokka?")
+    assert not rig.holds_bytes("quokka")
 
 
 def test_a_conclusion_drawn_after_the_deletion_goes_too(rig, honcho):

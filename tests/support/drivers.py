@@ -28,7 +28,8 @@ def from_telegram(host, user_id, text, chat=None):
         context = AgentContext.get(input["chat"])
         context.data.update(telegram_user_id=input["user_id"], telegram_chat_type="private")
         prompts = [files.get_abs_path("plugins/_telegram_integration/prompts")]
-        text = files.read_prompt_file("fw.telegram.user_message.md", prompts, sender="Kim", body=input["text"])
+        name = "fw.telegram.user_message.md"
+        text = files.read_prompt_file(name, prompts, sender="Kim", body=input["text"])
         handler = files.get_abs_path("plugins/_telegram_integration/helpers/handler.py")
         task = eval(compile("context.communicate(UserMessage(text))", handler, "eval"))
         await task.result()
