@@ -4,8 +4,12 @@
 export async function ask(send, address, view, body) {
   const response = await send(`${address}?view=${view}`, { method: "POST", body });
   if (response?.ok) return response;
-  const isOurs = response?.headers.get("Content-Type")?.startsWith("text/plain");
-  throw new Error(isOurs ? await response.text() : "The server did not answer as expected.");
+  throw new Error(reasonOf(response?.headers.get("Content-Type"), await response?.text()));
+}
+
+/** Why a request failed. The views explain themselves in plain text; anything else is not theirs. */
+export function reasonOf(contentType, text) {
+  return contentType?.startsWith("text/plain") ? text : "The server did not answer as expected.";
 }
 
 export function showMessage(target, text, tone = "") {
@@ -29,6 +33,8 @@ async function importHtmx(path) {
   try {
     const { default: htmx } = await import(new URL(path, import.meta.url));
     Object.assign(htmx.config, { allowEval: false, allowScriptTags: false, historyEnabled: false });
+    // Until it has settled, a control that was just swapped in does nothing.
+    htmx.config.defaultSettleDelay = 0;
     return htmx;
   } finally {
     document.body.removeAttribute("hx-disable");

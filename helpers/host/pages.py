@@ -10,11 +10,22 @@ from ..paths import PLUGIN_NAME
 from ..settings import files, saving
 from ..settings.schema import FIELDS
 from ..web import routes
-from . import runtime
+from . import events, runtime
 
 
 async def serve(request: Request) -> Response:
-    return await asyncio.to_thread(routes.respond, runtime.memory(), request)
+    return await asyncio.to_thread(_respond, request)
+
+
+def _respond(request: Request) -> Response:
+    memory = runtime.memory()
+    before = memory.epoch()
+    try:
+        return routes.respond(memory, request)
+    finally:
+        # Something was forgotten or reworded, and an open chat's briefing may still hold it.
+        if memory.epoch() != before:
+            events.clear_briefings()
 
 
 def config(project: str, profile: str) -> dict[str, object]:

@@ -3,7 +3,9 @@
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..paths import PLUGIN_DIR
-from ..text import storable
+from ..remote.backlog import dollars
+from ..text import clip, counted, storable
+from . import showing
 
 # Our own environment: the host's application is never configured or extended.
 _TEMPLATES = Environment(
@@ -12,6 +14,16 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    clip=clip,
+    counted=counted,
+    dollars=dollars,
+    excerpt=showing.excerpt,
+    grouped="{:,}".format,
+    marked=showing.marked,
+    person=showing.person,
+    when=showing.when,
 )
 
 

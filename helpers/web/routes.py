@@ -4,9 +4,18 @@ from collections.abc import Callable
 
 from flask import Request, Response
 
-from ..errors import BadInput
+from ..errors import BadInput, Problem
 from ..honcho_helper import Memory
-from . import settings_views
+from . import (
+    entry_views,
+    memory_views,
+    overview_views,
+    preview_views,
+    settings_views,
+    transfer_views,
+    work_views,
+)
+from .visit import Visit
 
 VIEWS: dict[str, Callable[[Memory, Request], Response]] = {
     "settings": settings_views.form,
@@ -14,15 +23,74 @@ VIEWS: dict[str, Callable[[Memory, Request], Response]] = {
     "settings-check": settings_views.check_all,
     "settings-connection": settings_views.try_connection,
 }
+DASHBOARD: dict[str, Callable[[Visit], Response]] = {
+    "start": overview_views.start,
+    "overview": overview_views.overview,
+    "connection": overview_views.connection,
+    "queue": overview_views.queue,
+    "retry": overview_views.retry,
+    "backlog": overview_views.backlog,
+    "backlog-upload": overview_views.upload_backlog,
+    "welcome-decline": overview_views.decline_welcome,
+    "memory": memory_views.memory,
+    "profile": memory_views.profile,
+    "notes": memory_views.more_notes,
+    "note-add": memory_views.add_note,
+    "search": memory_views.search,
+    "results": memory_views.results,
+    "chat": memory_views.chat,
+    "entry": entry_views.show,
+    "entry-whole": entry_views.show_whole,
+    "entry-edit": entry_views.edit,
+    "entry-save": entry_views.save,
+    "entry-pin": entry_views.pin,
+    "forget-ask": entry_views.ask_to_forget,
+    "forget": entry_views.forget,
+    "lessons": work_views.lessons,
+    "lesson": work_views.lesson,
+    "lesson-add": work_views.add_lesson,
+    "lesson-edit": work_views.edit_lesson,
+    "lesson-save": work_views.save_lesson,
+    "lesson-pin": work_views.pin_lesson,
+    "lesson-confirm": work_views.confirm_lesson,
+    "handoffs": work_views.handoffs,
+    "handoff": work_views.handoff,
+    "handoff-add": work_views.add_handoff,
+    "handoff-edit": work_views.edit_handoff,
+    "handoff-save": work_views.save_handoff,
+    "handoff-complete": work_views.complete_handoff,
+    "handoff-resume": work_views.resume_handoff,
+    "preview": preview_views.preview,
+    "blocks": preview_views.at_once,
+    "blocks-honcho": preview_views.with_honcho,
+    "transfer": transfer_views.transfer,
+    "job": transfer_views.job,
+    "job-stop": transfer_views.stop,
+    "import-saved": transfer_views.import_saved_chats,
+    "import-file": transfer_views.import_file,
+    "pull": transfer_views.pull,
+    "export": transfer_views.export,
+    "vault": transfer_views.sync_vault,
+}
 
 
 def respond(memory: Memory, request: Request) -> Response:
     """May block on the disk or on Honcho."""
-    view = VIEWS.get(request.args.get("view", ""))
     try:
-        response = view(memory, request) if view else Response("No such view.", 404, mimetype="text/plain")
+        response = _answer(memory, request)
     except BadInput as problem:
         response = Response(str(problem), 400, mimetype="text/plain")
+    except Problem as problem:
+        response = Response(str(problem), 503, mimetype="text/plain")
     response.headers["Cache-Control"] = "no-store"
     response.headers["X-Content-Type-Options"] = "nosniff"
     return response
+
+
+def _answer(memory: Memory, request: Request) -> Response:
+    name = request.args.get("view", "")
+    if name in VIEWS:
+        return VIEWS[name](memory, request)
+    if name in DASHBOARD:
+        return DASHBOARD[name](Visit(memory, request))
+    return Response("No such view.", 404, mimetype="text/plain")

@@ -1,0 +1,1 @@
+"""The dashboard's reads and edits."""

@@ -1,0 +1,125 @@
+"""Corrects what is stored. The old wording leaves the file, the briefings and Honcho."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..caller import Caller
+from ..errors import BadInput, Problem
+from ..knowledge import intake, notes
+from ..knowledge.forgetting import withdraw
+from ..model import MESSAGE, NOTE, Entry, new_key
+from ..remote.profiles import STATE_PREFIX as PROFILES
+from ..settings.source import SettingsSource
+from ..store import entries, forgotten, index, outbox, state
+from ..store.errors import StoreError
+from ..store.outbox import Place
+from ..store.store import Store
+
+LONGEST_MESSAGE = 50_000
+
+
+def find(db: sqlite3.Connection, store: Store, caller: Caller, key: str) -> Entry:
+    for entry in entries.select(db, store.view(caller.scope), "e.key = :key", key=key):
+        return entry
+    raise BadInput("That entry is no longer in memory.")
+
+
+class Edits:
+    def __init__(self, store: Store, source: SettingsSource, wake: Callable[[], None]) -> None:
+        self._store = store
+        self._source = source
+        self._wake = wake
+
+    def reword(self, caller: Caller, key: str, text: str, note_type: str = "") -> Entry:
+        """A note or a message, which keeps its date and its place."""
+        with self._store.writing() as db:
+            old = find(db, self._store, caller, key)
+            maker = self._maker(old)
+            new = _checked(maker, old, text, note_type)
+            if new.text == old.text:
+                _set_data(db, new)
+                return new
+            was_meant_for_honcho = bool(outbox.for_keys(db, [old.key]))
+            withdraw(db, [old], replaced=True)
+            if old.kind == MESSAGE:
+                # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
+                forgotten.add(db, [old.key, forgotten.content_mark(old)])
+                new = replace(new, key=new_key(max(0, old.time)))
+            _rewrite(db, old, new)
+            # What was stored without Honcho stays in the backlog until its upload is asked for.
+            if was_meant_for_honcho and (route := maker.route(new.role)):
+                outbox.queue(db, new, route)
+        self.clear_traces()
+        return new
+
+    def pin(self, caller: Caller, key: str, pinned: bool) -> Entry:
+        with self._store.writing() as db:
+            note = find(db, self._store, caller, key)
+            if note.kind != NOTE:
+                raise BadInput("Only notes and lessons can be pinned.")
+            note = replace(note, data={**note.data, "pinned": pinned})
+            _set_data(db, note)
+        self._wake()
+        return note
+
+    def forget_conclusion(self, caller: Caller, text: str) -> None:
+        """One of Honcho's own, which is no entry."""
+        if (destination := caller.destination) is None:
+            raise BadInput("Nothing was forgotten: Honcho is not in use.")
+        mark = forgotten.note_mark(text)
+        with self._store.writing() as db:
+            forgotten.add(db, [mark])
+            outbox.queue_order(db, Place(destination, "", caller.peer), outbox.ERASE, {"notes": [mark]})
+        self.clear_traces()
+
+    def clear_traces(self) -> None:
+        """After any change of wording: the index, the cached profiles and the file's free space."""
+        with self._store.writing() as db:
+            entries.delete(db, ())
+            state.drop(db, PROFILES)
+            self._store.new_epoch()
+        self._wake()
+        try:
+            self._store.scrub()
+        except StoreError as fault:
+            raise Problem(
+                f"Saved, but the file may hold the old words until it is rewritten. {fault}"
+            ) from fault
+
+    def _maker(self, entry: Entry) -> Caller:
+        """The settings of the entry's own project decide what is redacted, and where it goes."""
+        scope = entry.scope
+        isolated = scope.isolated or scope.project in self._source.isolated_projects()
+        return Caller(replace(scope, isolated=isolated), self._source.get(scope.project, scope.profile))
+
+
+def _checked(maker: Caller, old: Entry, text: str, note_type: str) -> Entry:
+    if old.kind not in (NOTE, MESSAGE):
+        raise BadInput(f"Nothing was saved: a {old.kind} is edited under its own heading.")
+    cleaned = intake.clean(maker, text).strip()
+    longest = max(notes.LONGEST, len(old.text)) if old.kind == NOTE else LONGEST_MESSAGE
+    if not cleaned:
+        raise BadInput("Nothing was saved: the text is empty. To remove the entry, use Forget.")
+    if len(cleaned) > longest:
+        raise BadInput(f"Nothing was saved: a {old.kind} has at most {longest:,} characters here.")
+    if old.kind == MESSAGE or not note_type:
+        return replace(old, text=cleaned)
+    if note_type not in notes.TYPES:
+        raise BadInput(f"Nothing was saved: a note's type is one of {', '.join(notes.TYPES)}.")
+    return replace(old, text=cleaned, data={**old.data, "type": note_type})
+
+
+def _set_data(db: sqlite3.Connection, entry: Entry) -> None:
+    db.execute("UPDATE entries SET data = ? WHERE key = ?", (json.dumps(dict(entry.data)), entry.key))
+
+
+def _rewrite(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
+    (row,) = db.execute("SELECT id FROM entries WHERE key = ?", (old.key,)).fetchone()
+    index.remove(db, row, old)
+    db.execute("UPDATE entries SET key = ?, text = ? WHERE id = ?", (new.key, new.text, row))
+    _set_data(db, new)
+    index.add(db, row, new)
+    # In this transaction, so that the file is rewritten even if the process dies before it is.
+    state.put(db, entries.SCRUB_DUE, new.key)

@@ -1,0 +1,199 @@
+"""Pages of entries for a person to read, newest first. Only what one of the given views allows."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..model import HANDOFF, LESSON, MESSAGE, NOTE, Entry, Scope
+from .entries import from_row
+from .index import SHELF_MASK
+from .scope import View
+from .terms import terms
+
+# More matches than this cannot be sorted by date in the time that a page has.
+_MOST_SORTED = 4_000
+_MOST_WORDS = 24
+_SHORTEST_PREFIX = 3
+_LAST_ID = 2**63 - 1
+_WANTED = (
+    "NOT e.archived AND e.time >= :start AND e.time < :end"
+    " AND (e.time, e.id) < (:time, :row) AND e.time <= :time"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    words: str = ""
+    kind: str = ""
+    #: None for every project in view; "" for what belongs to none.
+    project: str | None = None
+    start: float = -math.inf
+    end: float = math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """Where a page ended: at a date and a row or, in the order of storing, at a passage."""
+
+    time: float = math.inf
+    row: int = _LAST_ID
+    passage: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    entry: Entry
+    #: Where in the text the matching passage starts.
+    offset: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    found: Sequence[Listed] = ()
+    following: Cursor | None = None
+    #: False when so much matches that it comes in the order of storing.
+    is_by_date: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    id: int
+    scope: Scope
+    kind: str
+
+
+def shelves(db: sqlite3.Connection) -> list[Shelf]:
+    """Every person, project and kind that has a live entry, without reading one."""
+    rows = db.execute("SELECT id, person, project, isolated, kind FROM shelves WHERE size > 0")
+    return [Shelf(row[0], Scope(row[1], row[2], isolated=bool(row[3])), row[4]) for row in rows]
+
+
+def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after: Cursor, size: int) -> Page:
+    by_person = {view.scope.person: view for view in views}
+    wanted = [
+        shelf
+        for shelf in shelves(db)
+        if (view := by_person.get(shelf.scope.person)) and view.allows(shelf.scope)
+        if filters.kind in ("", shelf.kind) and filters.project in (None, shelf.scope.project)
+    ]
+    values = {"start": filters.start, "end": filters.end, "time": after.time, "row": after.row}
+    if not filters.words.strip():
+        rows: list[sqlite3.Row] = []
+        for person, kind in {(shelf.scope.person, shelf.kind) for shelf in wanted}:
+            view = by_person[person]
+            rows += db.execute(
+                f"SELECT e.time, e.id, 0 FROM entries AS e INDEXED BY entries_by_person WHERE {view.sql}"
+                f" AND e.kind = :kind AND (:project IS NULL OR e.project = :project) AND {_WANTED}"
+                f" ORDER BY e.time DESC, e.id DESC LIMIT {size + 1}",
+                view.parameters | values | {"kind": kind, "project": filters.project},
+            )
+        return _by_date(db, rows, size)
+    hits = f"FROM search WHERE search MATCH :match AND (search.rowid & {SHELF_MASK}) IN ({_ids(wanted)})"
+    for match in _matches(filters.words):
+        found = db.execute(
+            "SELECT count(*), json_group_array(id)"
+            f" FROM (SELECT rowid AS id {hits} LIMIT {_MOST_SORTED + 1})",
+            {"match": match},
+        ).fetchone()
+        if found[0] > _MOST_SORTED or after.passage:
+            return _as_stored(db, hits, values | {"match": match}, after, size)
+        if found[0]:
+            rows = db.execute(
+                "SELECT e.time, e.id, min(p.start) FROM json_each(:found) AS f CROSS JOIN passages AS p"
+                f" ON p.id = f.value CROSS JOIN entries AS e ON e.id = p.entry WHERE {_WANTED}"
+                f" GROUP BY e.id ORDER BY e.time DESC, e.id DESC LIMIT {size + 1}",
+                values | {"found": found[1]},
+            ).fetchall()
+            return _by_date(db, rows, size)
+    return Page()
+
+
+def of_chat(db: sqlite3.Connection, view: View, chat: str, after: int, size: int) -> Page:
+    """A chat's messages, first to last. The cursor's row is the last one shown."""
+    rows = db.execute(
+        f"SELECT * FROM entries AS e INDEXED BY entries_by_chat WHERE e.chat = :chat AND e.id > :after"
+        f" AND {view.sql} AND e.kind = :kind AND NOT e.archived ORDER BY e.id LIMIT {size + 1}",
+        view.parameters | {"chat": chat, "after": after, "kind": MESSAGE},
+    ).fetchall()
+    following = Cursor(row=rows[size - 1]["id"]) if len(rows) > size else None
+    return Page([Listed(from_row(row)) for row in rows[:size]], following)
+
+
+def is_searchable(words: str) -> bool:
+    """The index leaves out the commonest words, and punctuation."""
+    return bool(_matches(words))
+
+
+def _matches(words: str) -> list[str]:
+    """Index queries, to be tried in turn: every word, then the same with the last one unfinished."""
+
+    def all_of(found: Sequence[str]) -> str:
+        return "(" + " AND ".join(f'"{term}"' for term in found) + ")"
+
+    # GitHub is read as git and hub too, which a text that says github lacks.
+    spellings = [
+        [found for found in (terms(word), terms(word.lower())) if found]
+        for word in words.split()[:_MOST_WORDS]
+    ]
+    spellings = [each for each in spellings if each]
+    parts = ["(" + " OR ".join(map(all_of, each)) + ")" for each in spellings]
+    if not parts:
+        return []
+    last = spellings[-1][-1]
+    is_start = len(last) == 1 and len(last[0]) >= _SHORTEST_PREFIX
+    return [" AND ".join(parts), *([" AND ".join([*parts[:-1], f'"{last[0]}"*'])] if is_start else [])]
+
+
+def _by_date(db: sqlite3.Connection, rows: Sequence[sqlite3.Row], size: int) -> Page:
+    latest = sorted(map(tuple, rows), reverse=True)
+    following = Cursor(*latest[size - 1][:2]) if len(latest) > size else None
+    return Page(_read(db, {row: offset for _, row, offset in latest[:size]}), following)
+
+
+def _as_stored(
+    db: sqlite3.Connection, hits: str, values: dict[str, object], after: Cursor, size: int
+) -> Page:
+    rows = db.execute(
+        f"SELECT p.id, p.entry, p.start FROM (SELECT rowid AS id {hits} AND rowid < :before) AS h"
+        " CROSS JOIN passages AS p ON p.id = h.id CROSS JOIN entries AS e ON e.id = p.entry"
+        " WHERE e.time >= :start AND e.time < :end ORDER BY h.id DESC",
+        values | {"before": after.passage or _LAST_ID},
+    )
+    offsets: dict[int, int] = {}
+    last = 0
+    # An entry's passages lie together, so no page ends between them.
+    for passage, row, offset in rows:
+        if row not in offsets and len(offsets) == size:
+            return Page(_read(db, offsets), Cursor(passage=last), is_by_date=False)
+        offsets[row], last = offset, passage
+    return Page(_read(db, offsets), is_by_date=False)
+
+
+def _read(db: sqlite3.Connection, offsets: dict[int, int]) -> list[Listed]:
+    rows = db.execute(
+        "SELECT * FROM entries WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(list(offsets)),)
+    )
+    by_id = {row["id"]: from_row(row) for row in rows}
+    return [Listed(by_id[row], offset) for row, offset in offsets.items()]
+
+
+def _ids(wanted: Sequence[Shelf]) -> str:
+    return ",".join(str(shelf.id) for shelf in wanted)
+
+
+def wordings(db: sqlite3.Connection, person: str) -> list[str]:
+    """The texts that Honcho holds as conclusions, and that are shown as entries or not at all."""
+    rows = db.execute(
+        "SELECT text FROM entries WHERE person = ? AND kind IN (?, ?, ?)", (person, NOTE, LESSON, HANDOFF)
+    )
+    return [text for (text,) in rows]
+
+
+def projects_with(db: sqlite3.Connection, view: View, kind: str) -> list[str]:
+    rows = db.execute(
+        f"SELECT DISTINCT project FROM entries AS e WHERE {view.sql} AND e.kind = :kind",
+        view.parameters | {"kind": kind},
+    )
+    return [project for (project,) in rows]

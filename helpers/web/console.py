@@ -1,0 +1,139 @@
+"""The stand-alone console: the same views, on loopback, for whoever has the link."""
+
+import secrets
+import socket
+from typing import Any
+
+from flask import Flask, Response, jsonify, request, send_from_directory
+from htmx_flask import Htmx
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from ..errors import Problem
+from ..honcho_helper import Memory
+from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..settings import files, saving
+from . import routes
+from .rendering import render
+
+TOKEN_HEADER = "X-Honcho-Token"
+_LOOPBACK = "127.0.0.1"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Console:
+    def __init__(self, memory: Memory, port: int = 0) -> None:
+        # Bound here, since Werkzeug would print its own advice and end the process.
+        try:
+            listener = socket.create_server((_LOOPBACK, port))
+        except OSError as error:
+            raise Problem(
+                f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
+            ) from None
+        with listener:
+            self.port = listener.getsockname()[1]
+            self.token = secrets.token_urlsafe(24)
+            app = application(memory, self.port, self.token)
+            self._server = make_server(
+                _LOOPBACK, self.port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
+            )
+        self.link = f"http://{_LOOPBACK}:{self.port}/?token={self.token}"
+
+    def run(self) -> None:
+        self._server.serve_forever(0.1)
+
+    def stop(self) -> None:
+        """Ends `run`, from another thread."""
+        self._server.shutdown()
+
+    def close(self) -> None:
+        self._server.server_close()
+
+
+class _Quiet(WSGIRequestHandler):
+    def log(self, type: str, message: str, *args: Any) -> None:
+        """A request's line holds the token."""
+
+
+def application(memory: Memory, port: int, token: str) -> Flask:
+    app = Flask(PLUGIN_NAME, static_folder=None, root_path=str(PLUGIN_DIR))
+    Htmx(app)
+    # A browser leaves out the default port.
+    hosts = {name + ("" if port == 80 else f":{port}") for name in (_LOOPBACK, "localhost")}
+
+    @app.before_request
+    def check() -> Response | None:
+        host = request.headers.get("Host", "")
+        if host not in hosts:
+            return _refusal("This console answers only at 127.0.0.1 and localhost.")
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            return _refusal("This console answers only its own page.")
+        # Not a cookie, which a browser would also hand to every other server on this machine.
+        given = request.headers.get(TOKEN_HEADER) or request.args.get("token", "")
+        if request.endpoint == "asset" or secrets.compare_digest(
+            given.encode(errors="replace"), token.encode()
+        ):
+            return None
+        if getattr(request, "htmx", None):
+            return _refusal("The console was restarted. Open the new link that it printed.")
+        return _refusal("Open the whole link that honcho-memory printed, with its token.")
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.errorhandler(Exception)
+    def explain(error: Exception) -> Response:
+        """In words, on the page: the terminal never gets a traceback."""
+        if isinstance(error, HTTPException):
+            return Response(error.description, error.code, mimetype="text/plain")
+        text = f"Failed ({type(error).__name__}: {error}). honcho-memory doctor checks the installation."
+        return Response(text, 500, mimetype="text/plain")
+
+    @app.get("/")
+    def page() -> str:
+        return render("console.html")
+
+    @app.get("/webui/<path:name>")
+    def asset(name: str) -> Response:
+        """The plugin's own scripts and styles, which hold nothing of the user's."""
+        kind = {"js": "text/javascript", "css": "text/css"}.get(name.rpartition(".")[2])
+        if kind is None:
+            return Response("No such file.", 404, mimetype="text/plain")
+        return send_from_directory(PLUGIN_DIR / "webui", name, mimetype=kind)
+
+    @app.post("/page")
+    def view() -> Response:
+        if request.args.get("view") == "settings-save":
+            return _save(memory)
+        return routes.respond(memory, request)
+
+    return app
+
+
+def _save(memory: Memory) -> Response:
+    """The global settings. In the host, its own modal saves."""
+    review = saving.review(memory.settings, "", "", files.saved_layer(request.form.to_dict()).raw)
+    if review.errors:
+        return Response(saving.refusal(review.errors), 400, mimetype="text/plain")
+    usr = memory.settings.usr
+    path = (usr / "plugins" / PLUGIN_NAME if usr else memory.library.folder) / "config.json"
+    try:
+        saving.write(path, review.values)
+    except OSError as error:
+        return Response(
+            f"Not saved: {path} cannot be written ({error.strerror}).", 503, mimetype="text/plain"
+        )
+    memory.wake()
+    return jsonify(saved=True)
+
+
+def _refusal(text: str) -> Response:
+    return Response(text, 403, mimetype="text/plain")

@@ -1,0 +1,87 @@
+"""One entry, in its place in a list: shown, edited, pinned and forgotten."""
+
+from dataclasses import replace
+
+from flask import Response
+
+from ..errors import BadInput
+from ..knowledge.forgetting import Plan, Target
+from ..knowledge.notes import TYPES
+from ..library.edits import LONGEST_MESSAGE
+from ..model import OWNER, Entry
+from ..store.listing import Listed
+from .visit import Visit
+
+_LONGEST_SHOWN = 200_000
+
+
+def show(visit: Visit) -> Response:
+    return _card(visit, _entry(visit))
+
+
+def show_whole(visit: Visit) -> Response:
+    return _card(visit, _entry(visit), length=_LONGEST_SHOWN)
+
+
+def edit(visit: Visit) -> Response:
+    entry = _entry(visit)
+    if len(entry.text) > LONGEST_MESSAGE:
+        raise BadInput(f"An entry of over {LONGEST_MESSAGE:,} characters can be forgotten, but not edited.")
+    return visit.part("entry-edit", entry=entry, types=TYPES)
+
+
+def save(visit: Visit) -> Response:
+    edits = visit.memory.library.edits
+    return _card(
+        visit, edits.reword(visit.caller, visit.field("key"), visit.field("text"), visit.field("type"))
+    )
+
+
+def pin(visit: Visit) -> Response:
+    edits = visit.memory.library.edits
+    return _card(visit, edits.pin(visit.caller, visit.field("key"), bool(visit.field("pin"))))
+
+
+def ask_to_forget(visit: Visit) -> Response:
+    """Deletes nothing: it says what would go."""
+    what = visit.field("what")
+    count = 1 if what == "conclusion" else len(_plan(visit).keys)
+    fields = {name: visit.field(name) for name in ("what", "key", "chat", "person", "project", "conclusion")}
+    return visit.part("forget", what=what, count=count, fields=fields, scope=visit.caller.scope)
+
+
+def forget(visit: Visit) -> Response:
+    if visit.field("confirmed") != "yes":
+        raise BadInput("Nothing was forgotten: it was not confirmed.")
+    if visit.field("what") == "conclusion":
+        visit.memory.library.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
+        return visit.part("forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.")
+    return visit.part("forgotten", outcome=str(visit.memory.forget(_plan(visit))))
+
+
+def _plan(visit: Visit) -> Plan:
+    match visit.field("what"):
+        case "entry":
+            target = Target("entry", visit.field("key"))
+        case "chat":
+            target = Target("chat", visit.field("chat"))
+        case "person":
+            target = Target("person", visit.caller.scope.person)
+        case _:
+            raise BadInput("Say what to forget.")
+    owner = visit.caller_in(OWNER, visit.caller.scope.project)
+    # A sender who was linked to the owner later still has entries of their own, and those are meant.
+    plan = visit.memory.forgetting.plan(
+        replace(owner, settings=replace(owner.settings, owner_senders=())), target
+    )
+    if not plan.keys:
+        raise BadInput("That is no longer in memory.")
+    return plan
+
+
+def _entry(visit: Visit) -> Entry:
+    return visit.memory.library.entry(visit.caller, visit.field("key"))
+
+
+def _card(visit: Visit, entry: Entry, length: int = 0) -> Response:
+    return visit.part("entry", listed=Listed(entry), length=length)

@@ -1,0 +1,153 @@
+"""What is known about a person, the search over everything, and a stored chat."""
+
+import json
+from dataclasses import astuple
+from datetime import date, timedelta
+
+from flask import Response
+
+from ..errors import BadInput
+from ..knowledge.notes import TYPES
+from ..library.library import KINDS
+from ..model import CARD, CONCLUSION, NOTE
+from ..store import listing
+from ..store.figures import start_of
+from ..store.listing import Cursor, Filters, Listed
+from ..store.terms import holding
+from .visit import EVERYONE, Visit
+
+_LONGEST_SEARCH = 500
+
+
+def memory(visit: Visit, said: str = "") -> Response:
+    profile = visit.memory.library.profile(visit.caller)
+    return visit.page("memory", profile=profile, trouble=None, types=TYPES, said=said, **_notes(visit))
+
+
+def profile(visit: Visit) -> Response:
+    library = visit.memory.library
+    trouble = library.refresh(visit.caller)
+    return visit.part(
+        "profile", profile=library.profile(visit.caller), trouble=trouble, scope=visit.caller.scope
+    )
+
+
+def more_notes(visit: Visit) -> Response:
+    return visit.part("more", **_notes(visit))
+
+
+def add_note(visit: Visit) -> Response:
+    saved = visit.memory.remember(visit.caller, visit.field("text"), visit.field("type"))
+    said = "That was known already; its date is renewed." if saved.is_repeat else "Saved."
+    return memory(visit, f"{said} Chats that start from now on are told.")
+
+
+def search(visit: Visit) -> Response:
+    asked = {name: visit.field(name) for name in ("words", "kind", "from", "to")}
+    kinds = (*KINDS, CARD, CONCLUSION)
+    return visit.page("search", asked=asked, kinds=kinds, everyone=_is_everyone(visit), **_found(visit))
+
+
+def results(visit: Visit) -> Response:
+    return visit.part("more" if visit.field("after") else "results", **_found(visit))
+
+
+def chat(visit: Visit) -> Response:
+    name = visit.field("chat")
+    page = visit.memory.library.chat(visit.caller, name, _cursor(visit).row if visit.field("after") else 0)
+    return visit.part(
+        "more" if visit.field("after") else "chat",
+        found=page.found,
+        words="",
+        more=_more(visit, "chat", page.following, chat=name),
+        chat=name,
+        scope=visit.caller.scope,
+    )
+
+
+def _notes(visit: Visit) -> dict[str, object]:
+    """The pinned ones lead the first page."""
+    library, project = visit.memory.library, visit.caller.scope.project or None
+    page = library.page(visit.caller, Filters(kind=NOTE, project=project), _cursor(visit))
+    pinned = [] if visit.field("after") else library.pinned(visit.caller)
+    found = [
+        *(Listed(note) for note in pinned if project in (None, note.scope.project)),
+        *(each for each in page.found if each.entry.data.get("pinned") is not True),
+    ]
+    return {"found": found, "words": "", "more": _more(visit, "notes", page.following)}
+
+
+def _found(visit: Visit) -> dict[str, object]:
+    filters = _filters(visit)
+    page = visit.memory.library.page(visit.caller, filters, _cursor(visit), everyone=_is_everyone(visit))
+    asked = {name: visit.field(name) for name in ("words", "kind", "from", "to")}
+    return {
+        "found": page.found,
+        "words": filters.words,
+        "more": _more(visit, "results", page.following, **asked),
+        "is_by_date": page.is_by_date,
+        "is_filtered": filters != Filters(),
+        "is_too_common": bool(filters.words) and not listing.is_searchable(filters.words),
+        "whose": visit.caller.scope,
+        **_from_honcho(visit, filters),
+    }
+
+
+def _from_honcho(visit: Visit, filters: Filters) -> dict[str, object]:
+    """The matching lines of the picked person's cached profile."""
+    is_asked = filters.kind in (CARD, CONCLUSION) or (filters.words and not filters.kind)
+    known = visit.memory.library.profile(visit.caller) if is_asked else None
+    if known is None:
+        return {"card": [], "conclusions": []}
+    holds = holding(filters.words) if filters.words else lambda text: True
+    is_dated = bool(visit.field("from") or visit.field("to"))
+    return {
+        "card": [line for line in known.card if filters.kind != CONCLUSION and not is_dated and holds(line)],
+        "conclusions": [
+            each
+            for each in known.conclusions
+            if filters.kind != CARD and filters.start <= each.time < filters.end and holds(each.text)
+        ],
+    }
+
+
+def _filters(visit: Visit) -> Filters:
+    words, kind, anything = visit.field("words").strip(), visit.field("kind"), Filters()
+    if len(words) > _LONGEST_SEARCH:
+        raise BadInput(f"A search has at most {_LONGEST_SEARCH} characters.")
+    if kind not in ("", *KINDS, CARD, CONCLUSION):
+        raise BadInput("That is no kind of entry.")
+    first, last = visit.field("from"), visit.field("to")
+    try:
+        start = start_of(date.fromisoformat(first)) if first else anything.start
+        end = start_of(date.fromisoformat(last) + timedelta(1)) if last else anything.end
+    except (ValueError, OverflowError, OSError):
+        raise BadInput("A date looks like 2026-03-02.") from None
+    if start >= end:
+        raise BadInput("The first date lies after the second.")
+    return Filters(words, kind, visit.caller.scope.project or None, start, end)
+
+
+def _is_everyone(visit: Visit) -> bool:
+    return visit.field("person") == EVERYONE
+
+
+def _more(visit: Visit, view: str, following: Cursor | None, **fields: str) -> dict[str, object] | None:
+    """What asks for the next page: the same question, whatever is typed into the filters meanwhile."""
+    if following is None:
+        return None
+    scope = {name: visit.field(name) for name in ("person", "project")}
+    return {"view": view, "fields": {**scope, **fields, "after": json.dumps(astuple(following))}}
+
+
+def _cursor(visit: Visit) -> Cursor:
+    if not visit.field("after"):
+        return Cursor()
+    try:
+        time, row, passage = json.loads(visit.field("after"))
+        cursor = Cursor(float(time), int(row), int(passage))
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        cursor = None
+    if cursor is None or not (0 <= cursor.row < 2**63 and 0 <= cursor.passage < 2**63):
+        raise BadInput("That is no page of this list.")
+    return cursor

@@ -1,0 +1,69 @@
+"""The overview. Whatever waits for Honcho, or counts tokens, is a fragment of its own."""
+
+from flask import Response
+
+from ..model import OWNER
+from ..setup import assets, packages
+from . import htmx
+from .visit import Visit
+
+
+def start(visit: Visit) -> Response:
+    """Asked without htmx: it says where htmx is, or how to get it."""
+    lacking = [advice for advice in (packages.advice(), assets.advice()) if advice]
+    return visit.part("start", htmx=htmx.script(), lacking=lacking)
+
+
+def overview(visit: Visit) -> Response:
+    memory = visit.memory
+    return visit.page(
+        "overview",
+        totals=memory.library.totals(),
+        unknown_chats=0 if memory.transfer.has_imported_saved_chats() else memory.library.welcome(),
+        job=memory.library.jobs.latest,
+        owner=memory.settings.get(),
+        **_queue(visit),
+    )
+
+
+def connection(visit: Visit) -> Response:
+    settings = visit.memory.settings.get()
+    verdict = None
+    if settings.address:
+        verdict = visit.memory.test_connection(settings.address, settings.workspace, settings.api_key)
+    return visit.part("connection", verdict=verdict)
+
+
+def queue(visit: Visit) -> Response:
+    return visit.part("queue", **_queue(visit))
+
+
+def retry(visit: Visit) -> Response:
+    visit.memory.retry(set_aside=bool(visit.field("set_aside")))
+    return queue(visit)
+
+
+def backlog(visit: Visit) -> Response:
+    # A poll takes the count that it waited for, or a busy chat would keep it counting for ever.
+    standing = visit.memory.library.upload.standing(recount=not visit.field("polled"))
+    return visit.part("backlog", standing=standing, owner=visit.memory.settings.get())
+
+
+def upload_backlog(visit: Visit) -> Response:
+    visit.memory.library.upload.begin(visit.field("quote"))
+    return backlog(visit)
+
+
+def decline_welcome(visit: Visit) -> Response:
+    visit.memory.library.decline_welcome()
+    return overview(visit)
+
+
+def _queue(visit: Visit) -> dict[str, object]:
+    library = visit.memory.library
+    found = library.queue()
+    return {
+        "queue": found,
+        "held": visit.memory.reporter.held() if found.counts.waiting else [],
+        "refused": library.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
+    }

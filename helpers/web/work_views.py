@@ -1,0 +1,138 @@
+"""Lessons and handoffs."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from flask import Response
+
+from ..caller import Caller
+from ..library.library import PAGE
+from ..model import HANDOFF, LESSON
+from ..work.handoff import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES, Change, Step
+from ..work.lesson import CATEGORIES, best_first
+from .visit import Visit
+
+T = TypeVar("T")
+
+
+def lessons(visit: Visit, said: str = "") -> Response:
+    archived = bool(visit.field("archived"))
+    found = {
+        lesson.entry.key: lesson
+        for caller in _callers(visit, LESSON)
+        for lesson in visit.memory.work.lessons(caller, archived=archived)
+    }
+    values = _page_of(visit, "lessons", sorted(found.values(), key=best_first))
+    if visit.field("skip"):
+        return visit.part("more-work", **values)
+    return visit.page("lessons", archived=archived, categories=CATEGORIES, said=said, **values)
+
+
+def add_lesson(visit: Visit) -> Response:
+    learned = visit.memory.work.add_lesson(visit.caller, visit.field("text"), visit.field("category"))
+    said = f"{'Merged into' if learned.is_merged else 'Saved as'} {learned.lesson.id}."
+    if learned.archived:
+        said += f" Archived to make room: {', '.join(lesson.id for lesson in learned.archived)}."
+    return lessons(visit, said)
+
+
+def lesson(visit: Visit) -> Response:
+    return visit.part("lesson", lesson=visit.memory.work.lesson(visit.caller, visit.field("key")))
+
+
+def edit_lesson(visit: Visit) -> Response:
+    found = visit.memory.work.lesson(visit.caller, visit.field("key"))
+    return visit.part("lesson-edit", lesson=found, categories=CATEGORIES)
+
+
+def save_lesson(visit: Visit) -> Response:
+    work, key = visit.memory.work, visit.field("key")
+    before = work.lesson(visit.caller, key)
+    after = work.edit_lesson(visit.caller, key, visit.field("text"), visit.field("category")).lesson
+    if after.text != before.text:
+        visit.memory.library.edits.clear_traces()
+    return visit.part("lesson", lesson=after)
+
+
+def pin_lesson(visit: Visit) -> Response:
+    learned = visit.memory.work.pin_lesson(visit.caller, visit.field("key"), bool(visit.field("pin")))
+    return visit.part("lesson", lesson=learned.lesson)
+
+
+def confirm_lesson(visit: Visit) -> Response:
+    return visit.part(
+        "lesson", lesson=visit.memory.work.confirm_lesson(visit.caller, visit.field("key")).lesson
+    )
+
+
+def handoffs(visit: Visit, said: str = "") -> Response:
+    archived = bool(visit.field("archived"))
+    found = [
+        handoff
+        for caller in _callers(visit, HANDOFF)
+        for handoff in visit.memory.work.handoffs(caller, archived=archived)
+    ]
+    found.sort(key=lambda handoff: (handoff.archived, -handoff.entry.time))
+    values = _page_of(visit, "handoffs", found)
+    if visit.field("skip"):
+        return visit.part("more-work", **values)
+    return visit.page("handoffs", archived=archived, said=said, **values)
+
+
+def add_handoff(visit: Visit) -> Response:
+    begun, is_new = visit.memory.work.begin_handoff(visit.caller, Change(visit.field("text")))
+    return handoffs(visit, f"Saved as {begun.id}." if is_new else f"{begun.id} has that title already.")
+
+
+def handoff(visit: Visit) -> Response:
+    return visit.part("handoff", handoff=visit.memory.work.handoff(visit.caller, visit.field("key")))
+
+
+def edit_handoff(visit: Visit) -> Response:
+    return visit.part(
+        "handoff-edit",
+        handoff=visit.memory.work.handoff(visit.caller, visit.field("key")),
+        statuses=OPEN_STATUSES + CLOSED_STATUSES,
+        phases=PHASES,
+        outcomes=OUTCOMES,
+    )
+
+
+def save_handoff(visit: Visit) -> Response:
+    work, field = visit.memory.work, visit.field
+    before = work.handoff(visit.caller, field("key"))
+    change = Change(
+        field("title"),
+        field("status"),
+        # A phase that is named stops following the activity, so only a changed one is.
+        "" if field("phase") == before.phase else field("phase"),
+        (Step(field("outcome") if field("outcome") in OUTCOMES else "", field("tried")),),
+        field("checkpoint"),
+        tuple(field("next").splitlines()),
+    )
+    after = work.update_handoff(visit.caller, before.id, change)
+    if not set(before.entry.text.splitlines()) <= set(after.entry.text.splitlines()):
+        visit.memory.library.edits.clear_traces()
+    return visit.part("handoff", handoff=after)
+
+
+def complete_handoff(visit: Visit) -> Response:
+    return visit.part("handoff", handoff=visit.memory.work.complete_handoff(visit.caller, visit.field("key")))
+
+
+def resume_handoff(visit: Visit) -> Response:
+    return visit.part("handoff", handoff=visit.memory.work.resume_handoff(visit.caller, visit.field("key")))
+
+
+def _callers(visit: Visit, kind: str) -> list[Caller]:
+    """The picked project or, with none picked, every one in view."""
+    scope = visit.caller.scope
+    projects = [] if scope.project else visit.memory.library.projects_with(visit.caller, kind)
+    return [visit.caller, *(visit.caller_in(scope.person, project) for project in projects if project)]
+
+
+def _page_of(visit: Visit, view: str, found: Sequence[T]) -> dict[str, object]:
+    start = visit.number("skip")
+    fields = {name: visit.field(name) for name in ("person", "project", "archived")}
+    more = {"view": view, "fields": {**fields, "skip": start + PAGE}} if len(found) > start + PAGE else None
+    return {"found": found[start : start + PAGE], "more": more, "listing": view}

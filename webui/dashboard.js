@@ -1,0 +1,140 @@
+// The dashboard, wherever it is shown. The server renders it; this adds focus, errors and the download.
+import { ask, loadHtmx, reasonOf, showMessage } from "./web.js";
+
+const NO_ANSWER = "The server did not answer. Check that it is running, then try again.";
+
+export class Dashboard {
+  #root;
+  #place;
+  #focus = null;
+
+  /** `place` holds `send`, `address` and `openSettings`; in the host also `hasChat` and `openChat`. */
+  constructor(root, place) {
+    this.#root = root;
+    this.#place = place;
+    const on = (name, listener) => root.addEventListener(name, listener);
+    on("submit", (event) => event.preventDefault());
+    on("click", ({ target }) => this.#clicked(target.closest("button")));
+    on("keydown", (event) => this.#pressed(event));
+    on("htmx:beforeSwap", ({ detail }) => this.#beforeSwap(detail));
+    on("htmx:afterSettle", () => this.#afterSwap());
+    on("htmx:responseError", ({ detail: { elt, xhr } }) =>
+      this.#fail(elt, reasonOf(xhr.getResponseHeader("Content-Type"), xhr.responseText)),
+    );
+    on("htmx:sendError", ({ detail }) => this.#fail(detail.elt, NO_ANSWER));
+  }
+
+  async start() {
+    showMessage(this.#root, "Loading…");
+    try {
+      this.#root.innerHTML = await (await this.#ask("start")).text();
+    } catch (error) {
+      showMessage(this.#root, `The dashboard cannot be shown. ${error.message}`, "hm-bad");
+      return;
+    }
+    const page = this.#root.querySelector("#hm-page");
+    if (!page) return;
+    const htmx = await loadHtmx(page.dataset.htmx);
+    if (htmx) htmx.process(page);
+    else showMessage(page, "The script htmx could not be loaded. Reload the page.", "hm-bad");
+  }
+
+  /** Shows the current tab anew, with its filters. */
+  refresh() {
+    const tab = this.#root.querySelector("[aria-current=page]");
+    if (!tab) return this.start();
+    tab.focus();
+    tab.click();
+  }
+
+  #ask(view) {
+    return ask(this.#place.send, this.#place.address, view, new URLSearchParams());
+  }
+
+  #clicked(button) {
+    const marks = button?.dataset ?? {};
+    if ("openSettings" in marks) this.#place.openSettings();
+    else if ("openChat" in marks) this.#place.openChat(button.form.elements.chat.value);
+    else if ("back" in marks) this.refresh();
+    else if ("export" in marks) this.#download(button);
+    else if ("keep" in marks) {
+      const question = button.closest(".hm-question");
+      question.replaceChildren();
+      question.previousElementSibling.querySelector(".hm-danger").focus();
+    }
+  }
+
+  #pressed(event) {
+    const { key, target } = event;
+    if (key === "Escape") {
+      const cancel =
+        target.closest("form")?.querySelector("[data-escape]") ?? this.#root.querySelector("#hm-detail > [data-escape]");
+      if (!cancel) return;
+      // The host would close the whole modal.
+      event.stopPropagation();
+      cancel.click();
+    } else if (key === "Enter" && target.matches("textarea") && !event.isComposing && !event.shiftKey) {
+      if (!("enterSubmits" in target.dataset || event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      target.form.requestSubmit();
+    }
+  }
+
+  #beforeSwap({ target, requestConfig, shouldSwap }) {
+    if (!shouldSwap) return;
+    this.#errorPlace(requestConfig.elt)?.querySelector(":scope > .hm-failure")?.remove();
+    const active = document.activeElement;
+    if (!target.contains(active)) return;
+    // "Show more" gives way to the entries that it fetched, and reading goes on with the first of them.
+    const before = target.matches(".hm-more") ? target.previousElementSibling : null;
+    this.#focus = { find: () => before?.nextElementSibling ?? target, role: active.dataset.role };
+  }
+
+  #afterSwap() {
+    for (const link of this.#root.querySelectorAll("[data-open-chat][hidden]")) {
+      link.hidden = !this.#place.hasChat?.(link.form.elements.chat.value);
+    }
+    const lost = this.#focus;
+    this.#focus = null;
+    if (!lost || this.#root.contains(document.activeElement)) return;
+    const within = lost.find();
+    const twin = lost.role && within.querySelector(`[data-role="${lost.role}"]`);
+    if (!twin) within.tabIndex = -1;
+    (twin || within).focus({ preventScroll: true });
+  }
+
+  #errorPlace(source) {
+    return source.closest(".hm-item, .hm-card") ?? this.#root.querySelector("#hm-results, #hm-blocks, #hm-body, #hm-page");
+  }
+
+  /** Beside what failed, which stays as it was typed. */
+  #fail(source, text) {
+    const place = this.#errorPlace(source);
+    place.querySelector(":scope > .hm-failure")?.remove();
+    const failure = document.createElement("div");
+    failure.className = "hm-failure";
+    failure.role = "alert";
+    showMessage(failure, text, "hm-bad");
+    const form = source.closest("form");
+    if (form?.parentElement === place) form.after(failure);
+    else place.prepend(failure);
+    if (source.contains(document.activeElement)) failure.scrollIntoView({ block: "nearest" });
+  }
+
+  async #download(button) {
+    if (button.classList.contains("htmx-request")) return;
+    button.classList.add("htmx-request");
+    try {
+      const response = await this.#ask("export");
+      const link = document.createElement("a");
+      link.href = URL.createObjectURL(await response.blob());
+      link.download = response.headers.get("Content-Disposition").split('"')[1];
+      link.click();
+      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    } catch (error) {
+      this.#fail(button, error.message);
+    } finally {
+      button.classList.remove("htmx-request");
+    }
+  }
+}
