@@ -10,10 +10,11 @@ from typing import Any
 from ..caller import Caller
 from ..errors import BadInput
 from ..knowledge import intake, sessions, speakers
-from ..knowledge.redaction import PatternTooSlow, split_private
+from ..knowledge.redaction import PatternTooSlow, redact, split_private
 from ..knowledge.speakers import Door
 from ..model import ASSISTANT, MESSAGE, OWNER, USER, Entry
 from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..recall.plain import without_blocks
 from ..store import dump, entries, forgotten
 from ..store.store import Store
 from ..text import digest, storable
@@ -41,6 +42,8 @@ class _Message:
     keys: tuple[str, ...]
     #: Its text if live capture, which saw the door, took a header line for the owner's own words.
     whole: str
+    #: Its text without today's secrets and patterns, which are often added after forgetting a message.
+    bare: str
     is_timed: bool
 
 
@@ -54,8 +57,9 @@ def store_chats(store: Store, run: Run, files: Sequence[Source]) -> None:
         try:
             # A file that cannot be read may be the one that says the chat is private.
             if len(chats) == len(group):
-                _store_chat(store, run, sorted(chats, key=_beginning))
-        except PatternTooSlow as problem:
+                with sources.readable():
+                    _store_chat(store, run, sorted(chats, key=_beginning))
+        except (BadInput, PatternTooSlow) as problem:
             run.fault(f"{group[0].name}: {problem}")
         run.advance(sum(source.size for source in group))
 
@@ -114,8 +118,10 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile]) -> None:
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
         with store.writing() as db:
             for message in batch:
-                whole = replace(message.entry, text=message.whole)
-                if dump.any_mark(db, message.keys) or admission.is_barred(db, whole, parents):
+                wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
+                if dump.any_mark(db, message.keys) or any(
+                    admission.is_barred(db, entry, parents) for entry in wordings
+                ):
                     run.tally.left_out += 1
                 else:
                     admission.admit(db, message.entry, run.tally, parents)
@@ -191,4 +197,5 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Messag
         session = sessions.name_for("chat", scope)
         entry = Entry(keys[0], MESSAGE, cleaned, time, scope, said.role, "", session, said.id)
         whole = cleaned if words == said.text else intake.clean(caller, said.text, shown)
-        yield _Message(entry, tuple(keys), whole, said.time is not None)
+        bare = redact(without_blocks(words, shown), {}, (), withheld)
+        yield _Message(entry, tuple(keys), whole, bare, said.time is not None)

@@ -2,18 +2,17 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ..caller import Caller
 from ..errors import BadInput
 from ..store import dump
 from ..store.store import Store
 from . import records, sources
 from .chat_import import store_chats
 from .restore import restore
-from .run import Progress, Report, Run, Tally, unwatched
+from .run import Progress, Run
 from .sources import Kind, Source
 from .transcript_import import store_transcript
 
@@ -36,7 +35,8 @@ def store_all(store: Store, run: Run, files: Sequence[Source]) -> None:
     with ExitStack() as archives:
         by_kind: dict[Kind, list[Source]] = {kind: [] for kind in Kind}
         _sort(files, by_kind, run)
-        for archive in tuple(by_kind[Kind.ZIP]):
+        zips, by_kind[Kind.ZIP] = by_kind[Kind.ZIP], []
+        for archive in zips:
             with _reporting(run, archive.name):
                 contents = archives.enter_context(sources.in_zip(archive))
                 if not contents.files:
@@ -44,6 +44,8 @@ def store_all(store: Store, run: Run, files: Sequence[Source]) -> None:
                 if contents.store:
                     _heed_forgotten(store, contents.store, run)
                 _sort(contents.files, by_kind, run)
+        for inner in by_kind[Kind.ZIP]:
+            run.fault(f"{inner.name}: is a ZIP inside a ZIP; unpack the outer one first")
         exports, chats, transcripts = by_kind[Kind.EXPORT], by_kind[Kind.CHAT], by_kind[Kind.TRANSCRIPT]
         run.total = sum(source.size for source in exports + chats + transcripts)
         run.advance(0)
@@ -91,16 +93,3 @@ def _heed_forgotten(store: Store, packed: Source, run: Run) -> None:
             raise BadInput("is damaged, so what was forgotten before this backup may come back")
         with store.writing() as db:
             dump.add_marks(db, marks)
-
-
-class Importer:
-    """Stands in until the door has `transfer`."""
-
-    def __init__(self, store: Store, clock: Callable[[], float]) -> None:
-        self._store = store
-        self._clock = clock
-
-    def run(self, caller: Caller, paths: Sequence[Path], report: Report) -> Tally:
-        run = Run(caller, self._clock(), report, unwatched, lambda *_: caller)
-        store_all(self._store, run, find(paths, run))
-        return run.tally

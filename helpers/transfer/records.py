@@ -15,7 +15,6 @@ _CHUNK = 1 << 18
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*+")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _SPANS_LINES = re.compile(r'\[\s*([{\]]|$)|\{[ \t]*\n|\{\s*"[^\n]*[^}\s],[ \t]*\n\s*"')
-_TOO_LONG = f"longer than {LONGEST_RECORD:,} characters"
 _TOO_DEEP = "nested too deeply"
 
 
@@ -46,7 +45,7 @@ def _lines(text: TextIO) -> Iterator[Record]:
     while line := text.readline(LONGEST_RECORD):
         number += 1
         if len(line) == LONGEST_RECORD and not line.endswith("\n"):
-            yield Record(number, fault=_TOO_LONG)
+            yield Record(number, fault=_too_long())
             while (rest := text.readline(_CHUNK)) and not rest.endswith("\n"):
                 pass
             continue
@@ -87,7 +86,7 @@ class _Stream:
                 pending = len(self._buffer) - self._position
                 if pending < LONGEST_RECORD and _may_be_unfinished(error, self._buffer) and self._read_more():
                     continue
-                yield Record(self._line, fault=_reason(error) if pending < LONGEST_RECORD else _TOO_LONG)
+                yield Record(self._line, fault=_reason(error) if pending < LONGEST_RECORD else _too_long())
                 if not self._find_next_record():
                     return
             else:
@@ -141,6 +140,10 @@ def _may_be_unfinished(error: Exception, buffer: str) -> bool:
     return isinstance(error, json.JSONDecodeError) and (
         error.msg.startswith("Unterminated") or error.pos > len(buffer) - 32
     )
+
+
+def _too_long() -> str:
+    return f"longer than {LONGEST_RECORD:,} characters"
 
 
 def _reason(error: Exception) -> str:

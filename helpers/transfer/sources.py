@@ -26,7 +26,8 @@ _EXPORT = re.compile(r'"format"\s*:\s*"honcho-memory"')
 _CHAT = re.compile(r'"(agents|logs)"\s*:\s*\[\s*[{\]]')
 _MESSAGE = re.compile(r'(?i)"role"\s*:')
 _RECORD = re.compile(r"(?m)\A[\s\ufeff]*\[|^[ \t\ufeff]*\{")
-# How the zipfile module fails on a member that is damaged, encrypted or packed in an unknown way.
+_PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# How the zipfile module fails on what is damaged.
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
@@ -66,7 +67,7 @@ def readable() -> Iterator[None]:
     except OSError as error:
         raise BadInput(f"cannot be read ({error.strerror or error})") from None
     except _DAMAGED as error:
-        raise BadInput(f"is damaged, or packed in an unknown way ({error})") from None
+        raise BadInput(f"is a damaged ZIP ({error})") from None
     except UnicodeError:
         raise BadInput("is not text in a known encoding") from None
 
@@ -120,6 +121,9 @@ def in_zip(source: Source) -> Iterator[Contents]:
         stores = [name for name in members if is_backup and name.endswith(f"usr/{PLUGIN_NAME}/memory.db")]
         if any(members[name].flag_bits & 1 for name in names + stores):
             raise BadInput("is encrypted; unpack it first")
+        # Only these does the module unpack in bounded steps.
+        if any(members[name].compress_type not in _PACKINGS for name in names + stores):
+            raise BadInput("is packed in an unusual way; unpack it first")
         # The module never unpacks more than a member declares.
         if sum(members[name].file_size for name in names + stores) > MOST_UNPACKED:
             raise BadInput(f"unpacks to more than {MOST_UNPACKED // 10**9} GB")
@@ -138,6 +142,6 @@ def _wanted(names: Iterable[str]) -> list[str]:
     return sorted(
         name
         for name, path in paths.items()
-        if not any(part.startswith((".", "__MACOSX")) for part in path.parts)
+        if not any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
         and (path.name.startswith("pre-compact-") or chats.isdisjoint(path.parents[1:]))
     )
