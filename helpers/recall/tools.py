@@ -36,7 +36,7 @@ class Tools:
         reader: Reader,
         insight: Insight,
         remember: Callable[[Caller, str, str, str], Saved],
-        work: Work = None,  # type: ignore[assignment]
+        work: Work,
     ) -> None:
         self._store = store
         self._reader = reader

@@ -1,0 +1,107 @@
+"""Times recall, the briefing and the hooks at 10,000 messages, with 1,000 lessons and 200 handoffs or none.
+
+    ./run python benchmarks/work_speed.py
+
+The worst case: all are live, and in one project. The two stores take turns, so that the ratio holds on a
+busy machine. With A0_DIR and A0_PYTHON set, the hooks are also timed inside a copy of that Agent Zero.
+"""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[1] / "tests")]
+
+from in_host import TIMING, p95
+from recall_speed import Language
+
+from honcho_memory.helpers import tokens
+from honcho_memory.helpers.caller import Caller
+from honcho_memory.helpers.honcho_helper import Memory
+from honcho_memory.helpers.model import HANDOFF, LESSON, NOTE, Entry, Scope
+from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.settings.resolve import Layer, resolve
+from honcho_memory.helpers.store.store import Store, add
+from honcho_memory.helpers.work.handoff import Body, Change, Step, write
+from support.drivers import drive
+from support.real_host import Installation, RealHost
+from support.scripted_model import ScriptedModel
+
+SETTINGS = {"endpoint": "embedded", "embeddings": "off", "lessons_per_level": 2000}
+CALLER = Caller(Scope(chat="new"), resolve([Layer("benchmark", SETTINGS)], {}))
+
+
+def fill(folder: Path, lessons: int, handoffs: int) -> None:
+    language, now = Language(), time.time()
+    say = language.sentence
+    found = list(language.messages(10_000))
+    found += [Entry(f"note-{n}", NOTE, say(8), now, Scope()) for n in range(30)]
+    for n in range(lessons):
+        data = {"id": f"S{n + 1:03d}", "uses": n % 40, "velocity": n % 7, "used": now}
+        found.append(Entry(f"lesson-{n}", LESSON, f"{say(2)} - {say(8)}", now, Scope(), data=data))
+    for n in range(handoffs):
+        tried = tuple(Step(outcome, say(6)) for outcome in ("fail", "partial", "fail", "success"))
+        text = write(Body(say(3), tried, say(8), (say(4), say(4)), ("src/app.py", "README.md")))
+        found.append(Entry(f"hf-{n:07x}", HANDOFF, text, now, Scope()))
+    with Store(folder, Notices(print)).writing() as db:
+        for entry in found:
+            add(db, entry, None)
+
+
+def compare(name: str, memories: list[Memory], runs: int, work: Callable[[Memory, str], object]) -> None:
+    language, times = Language(), [[] for _ in memories]
+    for _ in range(runs):
+        text = language.sentence(5)
+        for memory, taken in zip(memories, times, strict=True):
+            begun = time.perf_counter()
+            work(memory, text)
+            taken.append(1000 * (time.perf_counter() - begun))
+    without, full = (f"p50 {median(taken):.1f} ms, p95 {p95(taken):.1f} ms" for taken in times)
+    print(f"{name}: {full} (with none: {without})")
+
+
+def core(folder: Path) -> None:
+    fill(folder / "none", 0, 0)
+    fill(folder / "full", 1000, 200)
+    both = [Memory(folder / name, print, background=False) for name in ("none", "full")]
+    compare("a whole recall", both, 300, lambda memory, text: memory.reader.recall(CALLER, text, 600))
+    compare("a chat's first briefing", both, 40, lambda memory, _: memory.reader.briefing(CALLER))
+    for number in range(50):
+        both[1].work.note_deed(CALLER, "ran", f"pytest tests/test_{number}.py", "ok")
+    for budget in (600, 1200, 2400):
+        block = both[1].reader.briefing(CALLER, budget=budget)
+        parts = json.dumps(Counter(item.entry.kind for item in block.items))
+        print(f"a budget of {budget}: {tokens.count(block.text)} tokens, {parts}")
+    compare("saving a lesson", both, 20, lambda memory, text: memory.work.add_lesson(CALLER, text))
+    compare("beginning a handoff", both, 20, lambda m, text: m.work.begin_handoff(CALLER, Change(text)))
+
+
+def hooks(folder: Path) -> None:
+    model = ScriptedModel()
+    installation = Installation(os.environ["A0_DIR"], os.environ["A0_PYTHON"], folder)
+    host = RealHost(installation, folder, installation.overlay(folder / "overlay", with_packages=True), model)
+    host.write_config(**SETTINGS)
+    try:
+        fill(host.data, 1000, 200)
+        chat = host.start().new_chat()
+        host.say(chat, "Warm up the staging database")
+        assert "[S" in model.last_system()
+        times = drive(host, "timing", TIMING, chat=chat, turns=100, url="")
+        for name in ("message", "answer", "briefing"):
+            print(f"the {name} hooks: p50 {median(times[name]):.3f} ms, p95 {p95(times[name]):.3f} ms")
+    finally:
+        host.kill()
+        model.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        core(Path(scratch))
+        if os.environ.get("A0_DIR") and os.environ.get("A0_PYTHON"):
+            hooks(Path(scratch))
