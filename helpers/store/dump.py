@@ -69,6 +69,10 @@ def entry(db: sqlite3.Connection, key: str) -> tuple[Entry, bool] | None:
     return (entries.from_row(row), bool(row["archived"])) if row else None
 
 
+def has_marks(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM forgotten LIMIT 1").fetchone() is not None
+
+
 def any_mark(db: sqlite3.Connection, marks: Sequence[str]) -> bool:
     slots = ", ".join("?" * len(marks))
     return db.execute(f"SELECT 1 FROM forgotten WHERE mark IN ({slots})", marks).fetchone() is not None

@@ -69,25 +69,36 @@ def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
     return settings.enabled and (kind not in _SPOKEN or (settings.save_messages and not is_expired))
 
 
-def is_barred(db: sqlite3.Connection, entry: Entry, other_chats: Collection[str] = ()) -> bool:
-    """Whether it was forgotten, here or in a chat that this one was copied from, or its chat was private."""
-    copies = [entry, *(replace(entry, scope=replace(entry.scope, chat=chat)) for chat in other_chats)]
-    marks = [entry.key, *map(forgotten.content_mark, copies)]
-    if entry.kind in _SPOKEN:
-        marks.append(forgotten.private_mark(entry.scope.chat))
-    return dump.any_mark(db, marks)
+class Gate:
+    """Lets entries into the store, within one transaction. Nothing is queued for Honcho."""
 
+    def __init__(self, db: sqlite3.Connection, tally: Tally, other_chats: Collection[str] = ()) -> None:
+        """`other_chats` are those that the entries' chat was copied from."""
+        self._db = db
+        self._tally = tally
+        self._other_chats = other_chats
+        self._has_marks = dump.has_marks(db)
 
-def admit(db: sqlite3.Connection, entry: Entry, tally: Tally, other_chats: Collection[str] = ()) -> bool:
-    """Store an entry that is not here yet, unless it is barred. Nothing is queued for Honcho."""
-    if is_barred(db, entry, other_chats):
-        tally.left_out += 1
-        return False
-    added = entries.add(db, entry)
-    tally.added += added
-    tally.others += added and entry.kind != MESSAGE
-    tally.known += not added
-    return added
+    def bars(self, entry: Entry) -> bool:
+        """Whether it was forgotten, or its chat was private."""
+        if not self._has_marks:
+            return False
+        copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
+        marks = [entry.key, *map(forgotten.content_mark, (entry, *copies))]
+        if entry.kind in _SPOKEN:
+            marks.append(forgotten.private_mark(entry.scope.chat))
+        return dump.any_mark(self._db, marks)
+
+    def admit(self, entry: Entry) -> bool:
+        tally = self._tally
+        if self.bars(entry):
+            tally.left_out += 1
+            return False
+        added = entries.add(self._db, entry)
+        tally.added += added
+        tally.others += added and entry.kind != MESSAGE
+        tally.known += not added
+        return added
 
 
 def batches(stream: Iterable[tuple[T, int]]) -> Iterator[list[T]]:

@@ -117,14 +117,13 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile]) -> None:
     run.tally.known += len(found) - len(fresh)
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
         with store.writing() as db:
+            gate = admission.Gate(db, run.tally, parents)
             for message in batch:
                 wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
-                if dump.any_mark(db, message.keys) or any(
-                    admission.is_barred(db, entry, parents) for entry in wordings
-                ):
+                if dump.any_mark(db, message.keys) or any(map(gate.bars, wordings)):
                     run.tally.left_out += 1
                 else:
-                    admission.admit(db, message.entry, run.tally, parents)
+                    gate.admit(message.entry)
 
 
 def _lineage(chat: ChatFile) -> list[str]:

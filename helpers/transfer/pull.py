@@ -94,6 +94,7 @@ class Pull:
         keys = {entry.key for entry, _ in found}
         for batch in admission.batches((pair, len(pair[0].text)) for pair in found):
             with self._store.writing() as db:
+                gate = admission.Gate(db, self._run.tally)
                 known = entries.known_keys(db, (entry.key for entry, _ in batch))
                 for entry, row in batch:
                     if entry.key in known:
@@ -111,7 +112,7 @@ class Pull:
                         if is_live:
                             admission.adopt(db, twin, entry)
                     else:
-                        admission.admit(db, entry, self._run.tally)
+                        gate.admit(entry)
                     for key in entries.known_keys(db, [entry.key, twin.key if twin else ""]):
                         dump.add_delivery(db, replace(row, key=key))
 

@@ -66,12 +66,13 @@ class _Restoring:
         self.unsent = 0
 
     def put(self, db: sqlite3.Connection, batch: list[_Item]) -> None:
+        gate = admission.Gate(db, self._run.tally)
         known = entries.known_keys(db, (item.entry.key for item in batch if isinstance(item, _Stored)))
         for item in batch:
             if isinstance(item, _Stored):
                 if item.entry.key in known or self._has_twin(db, item.entry):
                     self._run.tally.known += 1
-                elif admission.admit(db, item.entry, self._run.tally) and item.is_archived:
+                elif gate.admit(item.entry) and item.is_archived:
                     entries.archive(db, item.entry.key)
             elif isinstance(item, Row):
                 self._put_delivery(db, item)

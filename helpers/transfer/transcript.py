@@ -46,10 +46,11 @@ def parse(value: object, day_first: bool | None = None) -> Line | None:
 
 
 def _label(fields: dict[str, object], name: str) -> str:
-    value = fields.get(name)
-    if isinstance(value, dict | list):
+    if (value := fields.get(name)) is None:
+        return ""
+    if isinstance(value, (dict, list)):
         raise BadInput(f'"{name}" must be text or a number')
-    label = "" if value is None else storable(str(value)).strip()
+    label = storable(str(value)).strip()
     if len(label) > _LONGEST_LABEL:
         raise BadInput(f'"{name}" is longer than {_LONGEST_LABEL:,} characters')
     return label

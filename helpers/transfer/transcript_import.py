@@ -1,14 +1,16 @@
 """Stores a transcript as it streams past."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
 
 from ..errors import BadInput, Problem
 from ..knowledge import intake, sessions
-from ..model import MESSAGE, Entry
+from ..model import MESSAGE, Entry, Scope
 from ..store import dump, entries
 from ..store.store import Store
 from ..text import digest
@@ -21,6 +23,7 @@ from .run import Run
 _RECORDS_TO_RECOGNISE = 50
 # A transcript's times may be in another zone than they are read in.
 _DAY = 86_400
+_REPEATS_HELD = 100_000
 
 
 def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record]) -> None:
@@ -38,6 +41,7 @@ def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record
                     stored = dump.messages_of(db, [chat])
                 twins[chat] = Twins(run.caller, (entry for entry in stored if len(entry.key) < KEY_LENGTH))
             with store.writing() as db:
+                gate = admission.Gate(db, run.tally)
                 known = entries.known_keys(db, (entry.key for entry in batch))
                 for entry in batch:
                     live = twins.get(entry.scope.chat)
@@ -45,17 +49,21 @@ def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record
                     if entry.key in known or (live and live.take(entry.role, entry.text, since)):
                         run.tally.known += 1
                     else:
-                        admission.admit(db, entry, run.tally)
+                        gate.admit(entry)
 
 
 class _Repeats:
-    """Counts equal messages, as someone may really say the same thing twice. It spills to disk."""
+    """Counts equal messages, as someone may really say the same thing twice. The overflow goes to disk."""
 
     def __init__(self) -> None:
+        self._held: Counter[str] = Counter()
         self._db = sqlite3.connect("")
         self._db.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID")
 
     def count(self, key: str) -> int:
+        if len(self._held) < _REPEATS_HELD or key in self._held:
+            self._held[key] += 1
+            return self._held[key]
         if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (key,)).rowcount:
             return 1
         self._db.execute("UPDATE seen SET count = count + 1 WHERE key = ?", (key,))
@@ -83,8 +91,14 @@ def _entries(
             run.tally.left_out += 1
 
 
+@lru_cache(maxsize=64)
+def _place(scope: Scope, chat: str) -> tuple[Scope, str]:
+    scope = replace(scope, chat=chat)
+    return scope, sessions.name_for("chat", scope)
+
+
 def _entry(line: transcript.Line, run: Run, repeats: _Repeats) -> Entry:
-    scope = replace(run.caller.scope, chat=line.chat)
+    scope, session = _place(run.caller.scope, line.chat)
     stamp = "" if line.source_id or line.time is None else f"{int(line.time):08x}"
     # Keys that start alike lie together in the store's index, which keeps a large import linear.
     start = stamp[-8:] or digest(line.chat, length=8)
@@ -100,6 +114,6 @@ def _entry(line: transcript.Line, run: Run, repeats: _Repeats) -> Entry:
         scope=scope,
         role=line.role,
         name=line.name and intake.clean(run.caller, line.name),
-        session=sessions.name_for("chat", scope),
+        session=session,
         source_id=line.source_id,
     )

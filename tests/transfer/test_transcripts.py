@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from honcho_memory.helpers.errors import BadInput
-from honcho_memory.helpers.transfer import records, sources, times
+from honcho_memory.helpers.transfer import records, sources, times, transcript_import
 
 NOON = datetime(2026, 3, 2, 12, 0, tzinfo=UTC).timestamp()
 TEXTS = ["Café opens on Fridays.", "Noted."]
@@ -163,7 +163,9 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused(rig, tmp_path, monkeypatch
     assert str(rig.take(path)) == "Imported 2 messages."
 
 
-def test_a_word_said_twice_is_kept_twice_and_no_more(rig, write):
+@pytest.mark.parametrize("held", [0, 1, 100])
+def test_a_word_said_twice_is_kept_twice_and_no_more(rig, write, monkeypatch, held):
+    monkeypatch.setattr(transcript_import, "_REPEATS_HELD", held)
     assert rig.take(write([said("yes"), said("yes"), said("yes", "c2")])).added == 3
     assert rig.take(write([said("yes")] * 3)).added == 1
 
