@@ -24,7 +24,7 @@ from .remote.delivery import Delivery
 from .remote.insight import Insight
 from .remote.links import Links, Timeouts
 from .remote.lookups import Lookups
-from .remote.profiles import Profile, Profiles
+from .remote.profiles import Profiles
 from .settings.source import SettingsSource
 from .status import Reporter
 from .store import entries, outbox
@@ -97,7 +97,7 @@ class Memory:
         self.upkeep.wake()
         return saved
 
-    def warm(self, caller: Caller) -> Future[Profile] | None:
+    def warm(self, caller: Caller) -> Future[None] | None:
         return self._profiles.warm(caller)
 
     def recall_block(self, found: Found, budget: int, remote: Sequence[Entry]) -> Block:

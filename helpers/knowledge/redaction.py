@@ -11,6 +11,8 @@ REDACTED = "[redacted]"
 WITHHELD = "[private]"
 
 _SHORTEST_SECRET = 4  # as in the host
+# Each private passage is also looked for in the rest of the text, which must not become quadratic.
+_MOST_ECHOES = 50
 _PATTERN_SECONDS = 0.25
 _PATTERN_SECONDS_PER_CHARACTER = 2e-7
 
@@ -103,7 +105,7 @@ def redact(
     text: str, secrets: Mapping[str, str], patterns: Iterable[str] = (), withheld: Iterable[str] = ()
 ) -> str:
     text, passages = split_private(text)
-    for passage in (*withheld, *passages):
+    for passage in (*withheld, *passages[:_MOST_ECHOES]):
         if len(passage) >= _SHORTEST_SECRET:
             text = text.replace(passage, WITHHELD)
     for name, value in sorted(secrets.items(), key=lambda secret: -len(secret[1])):

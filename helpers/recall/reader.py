@@ -18,7 +18,6 @@ from ..settings.resolve import Settings
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import words
-from ..text import preview
 from ..work.work import Work
 from .briefer import Extras, brief
 from .embedding import Embedder
@@ -31,8 +30,6 @@ PATIENCE = 6.0
 _STORE_WAIT = 0.4
 _LOOKUP_HITS = 10
 _TOPIC_HITS = 12
-# Only the two ends of a longer message are searched for.
-_LONGEST_QUERY = 20_000
 
 EmbedderFor = Callable[[Settings], Embedder | None]
 
@@ -115,13 +112,11 @@ class Reader:
 
     def look_up(self, caller: Caller, text: str, limit: int = _LOOKUP_HITS, session: str = "") -> Lookup:
         """Start asking Honcho. This alone never blocks."""
-        if not caller.settings.address or caller.private:
-            return Lookup()
-        query = preview(intake.clean(caller, text), _LONGEST_QUERY)
-        return self._lookups.start(caller, query, limit, session) if words(query) else Lookup()
+        return self._lookups.start(caller, lambda: intake.clean(caller, text), limit, session)
 
     def find(self, caller: Caller, ask: Ask) -> Found:
-        self._catch_up(caller)
+        # A store that another writer holds can still be read, in what is left of the deadline.
+        self._catch_up(caller, _STORE_WAIT / 4)
         return self._recaller.find(caller.scope, self._prepared(caller, ask))
 
     def recall(self, caller: Caller, text: str, budget: int) -> Block:
@@ -161,9 +156,9 @@ class Reader:
         profile = self._profiles.last_good(caller, _STORE_WAIT)
         return brief(self._store, caller, profile, extras, budget, _STORE_WAIT)
 
-    def _catch_up(self, caller: Caller) -> None:
+    def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:
         """What other chats said a moment ago is wanted. This chat's own is in its prompt already."""
         if self._store.has_unfolded(besides=caller.scope.chat):
             # What is stored can still be read, and the worker reports the fault.
             with suppress(StoreError):
-                self._store.fold(_STORE_WAIT)
+                self._store.fold(wait)

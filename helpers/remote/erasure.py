@@ -21,7 +21,6 @@ from ..text import counted, digest
 from . import errors, wire
 from .errors import RemoteError
 from .links import Link
-from .profiles import STATE_PREFIX as PROFILES
 
 if TYPE_CHECKING:
     from .gateway import Gateway
@@ -199,7 +198,6 @@ class Erasure:
         )
         with self._store.writing() as db:
             outbox.remove(db, [row])
-            state.drop(db, PROFILES)
             if remains:
                 state.put(db, place, {"text": remains, "session": session})
             elif session:

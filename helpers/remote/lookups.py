@@ -9,6 +9,7 @@ from ..eventlog import EventLog
 from ..model import ASSISTANT, CONCLUSION, MESSAGE, USER, Entry, Scope
 from ..store import entries, forgotten, outbox
 from ..store.store import Store
+from ..store.terms import words
 from ..text import one_line, preview
 from ..work.rows import wordings
 from ..worker import spawn
@@ -45,16 +46,18 @@ class Lookups:
         self._log = log
         self._clock = clock
 
-    def start(self, caller: Caller, query: str, limit: int, session: str = "") -> Lookup:
-        """Never blocks. `query` must already be redacted."""
+    def start(self, caller: Caller, redacted: Callable[[], str], limit: int, session: str = "") -> Lookup:
+        """Never blocks. `redacted` gives the query, and is called on another thread."""
         link = self._links.of(caller)
-        if link is None or not query.strip() or not link.may_read:
+        if link is None or not link.may_read:
             return Lookup()
         is_worth_waiting = link.is_well
 
         def ask(kind: Callable[[Link, Caller, str, int, str], list[Entry]]) -> list[Entry]:
-            begun = self._clock()
-            found = kind(link, caller, wire.acceptable(preview(query, _LONGEST_QUERY)), limit, session)
+            begun, query = self._clock(), wire.acceptable(preview(redacted(), _LONGEST_QUERY))
+            if not words(query):
+                return []
+            found = kind(link, caller, query, limit, session)
             self._log.write("looked-up", hits=len(found), ms=round(1000 * (self._clock() - begun)))
             return found
 

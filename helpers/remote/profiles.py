@@ -1,11 +1,12 @@
 """What Honcho knows about each person, cached. A stale value is served while one refresh runs."""
 
+import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Iterable, MutableMapping
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..caller import Caller
 from ..eventlog import EventLog
@@ -40,7 +41,7 @@ class Profiles:
         self._lock = threading.Lock()
         #: When each profile was fetched, for as long as it is fresh. The values live in the store.
         self._fresh: MutableMapping[tuple[str, str], tuple[float, float]] = {}
-        self._refreshing: dict[str, Future[Profile]] = {}
+        self._refreshing: dict[str, Future[None]] = {}
         self._messages: Counter[str] = Counter()
 
     def last_good(self, caller: Caller, wait: float) -> Profile | None:
@@ -50,12 +51,12 @@ class Profiles:
             return None
         with self._store.reading(wait) as db:
             saved = state.get(db, _key(link, caller.peer))
-        if saved is None:
-            return None
-        conclusions = tuple(Conclusion(text, time) for text, time in saved["conclusions"])
+            if saved is None:
+                return None
+            conclusions = _unforgotten(db, (Conclusion(text, time) for text, time in saved["conclusions"]))
         return Profile(tuple(saved["card"]), conclusions, saved["fetched"])
 
-    def warm(self, caller: Caller) -> Future[Profile] | None:
+    def warm(self, caller: Caller) -> Future[None] | None:
         """Refresh in the background if that is due. Returns the refresh that runs, if any. Never blocks."""
         link = self._links.of(caller)
         if link is None:
@@ -71,30 +72,28 @@ class Profiles:
             self._refreshing[key] = future = spawn("refresh", lambda: self._refresh_once(caller, key))
             return future
 
-    def fetch(self, caller: Caller) -> Profile:
+    def fetch(self, caller: Caller) -> None:
         """Ask Honcho now."""
         link, epoch = self._links.of(caller), self._store.epoch()
         if link is None:
-            return Profile((), (), self._clock())
+            return
         key = _key(link, caller.peer)
+        with suppress(StoreError), self._store.reading() as db:
+            if is_being_erased(outbox.orders(db), link, caller.peer):
+                return
         with link.reading() as gateway:
             self._start_cache()
             card, conclusions = gateway.profile(caller.peer, _MOST_CONCLUSIONS)
-        profile = Profile(tuple(map(storable, card)), tuple(conclusions), self._clock())
         self._log.write("refreshed", card=len(card), conclusions=len(conclusions))
+        fetched = self._clock()
         with suppress(StoreError), self._store.writing() as db:
-            if epoch != self._store.epoch() or is_being_erased(outbox.orders(db), link, caller.peer):
-                return Profile((), (), profile.fetched)
-            conclusions = [
-                item for item in conclusions if not forgotten.has(db, forgotten.note_mark(item.text))
-            ]
-            profile = replace(profile, conclusions=tuple(conclusions))
-            pairs = [(conclusion.text, conclusion.time) for conclusion in conclusions]
-            state.put(db, key, {"card": profile.card, "conclusions": pairs, "fetched": profile.fetched})
+            if epoch != self._store.epoch():
+                return
+            pairs = [(conclusion.text, conclusion.time) for conclusion in _unforgotten(db, conclusions)]
+            state.put(db, key, {"card": list(map(storable, card)), "conclusions": pairs, "fetched": fetched})
         with self._lock:
-            self._fresh[key, epoch] = (profile.fetched, caller.settings.cache_ttl)
+            self._fresh[key, epoch] = (fetched, caller.settings.cache_ttl)
             del self._messages[key]
-        return profile
 
     def is_worth_waiting(self, caller: Caller) -> bool:
         link = self._links.of(caller)
@@ -104,9 +103,9 @@ class Profiles:
         if link := self._links.of(caller):
             self._messages[_key(link, caller.peer)] += 1
 
-    def _refresh_once(self, caller: Caller, key: str) -> Profile:
+    def _refresh_once(self, caller: Caller, key: str) -> None:
         try:
-            return self.fetch(caller)
+            self.fetch(caller)
         finally:
             with self._lock:
                 del self._refreshing[key]
@@ -128,6 +127,10 @@ def is_being_erased(orders: list[outbox.Row], link: Link, peer: str) -> bool:
         (order.destination.url, order.destination.workspace, order.about) == (link.url, link.workspace, peer)
         for order in orders
     )
+
+
+def _unforgotten(db: sqlite3.Connection, conclusions: Iterable[Conclusion]) -> tuple[Conclusion, ...]:
+    return tuple(item for item in conclusions if not forgotten.has(db, forgotten.note_mark(item.text)))
 
 
 def _key(link: Link, peer: str) -> str:

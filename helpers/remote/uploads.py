@@ -101,23 +101,34 @@ class Uploads:
         cost = self._within_cap([text], settings)
         gateway = link.writer()
         gateway.prepare_peer(head.about)
-        if not gateway.conclusions(observer_id=head.about, observed_id=head.about, content=text):
-            with self._store.writing() as db:
-                if not outbox.mark(db, [head], outbox.FLIGHT, self._clock() + _SETTLE_UNANSWERED):
-                    return False
-            try:
+        try:
+            if not gateway.conclusions(observer_id=head.about, observed_id=head.about, content=text):
+                with self._store.writing() as db:
+                    if not outbox.mark(db, [head], outbox.FLIGHT, self._clock() + _SETTLE_UNANSWERED):
+                        return False
                 gateway.add_conclusion(head.about, text)
-            except RemoteError as error:
-                if error.status == 422:
-                    self._set_aside(head, error)
-                    return True
-                self._note_outcome([head], error)
-                raise
+        except RemoteError as error:
+            return self._note_failed(head, error)
         with self._store.writing() as db:
             outbox.advance(db, head, 1, complete=True)
             usage.add(db, self._clock(), usage.TOKENS, *cost)
         self._log.write("uploaded", notes=1, tokens=cost[0])
         return True
+
+    def _note_failed(self, row: Row, error: RemoteError) -> bool:
+        if error.status == 422:
+            self._set_aside(row, error)
+            return True
+        with self._store.writing() as db:
+            # Once in doubt, a note stays so until it is found or sent.
+            if error.is_doubtful:
+                outbox.mark(db, [row], outbox.FLIGHT, self._clock() + _settle_time(error))
+            else:
+                outbox.mark(db, [row], row.state)
+            # Whether the note or Honcho's model provider is at fault, the other notes get their turn.
+            if error.kind == errors.REFUSED:
+                outbox.move_to_back(db, row)
+        raise error
 
     def _next_parts(self, head: Row) -> list[_Part]:
         lane = outbox.lane_of(head)

@@ -172,6 +172,12 @@ def set_detail(db: sqlite3.Connection, row: Row, state: str, detail: str, due: f
     db.execute("UPDATE outbox SET state = ?, detail = ?, due = ? WHERE id = ?", (state, detail, due, row.id))
 
 
+def move_to_back(db: sqlite3.Connection, row: Row) -> None:
+    columns = "destination, session, action, key, peer, about, max_length, state, parts_done, due, detail"
+    db.execute(f"INSERT INTO outbox ({columns}) SELECT {columns} FROM outbox WHERE id = ?", (row.id,))
+    remove(db, [row])
+
+
 def retry_rejected(db: sqlite3.Connection) -> int:
     # As rows in flight, so that the server is first asked whether it has them after all.
     return db.execute(

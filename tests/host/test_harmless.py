@@ -193,6 +193,16 @@ def test_a_locked_store_costs_a_turn_its_memory_and_nothing_else(host):
     assert len([notice for notice in host.notifications if "has locked" in notice]) == 1
 
 
+def test_recall_goes_on_while_another_writer_holds_the_store(host):
+    host.chat().say("Note this", "The locker code is 4471.")
+    host.stored()
+    with closing(sqlite3.connect(host.data / "memory.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        host.chat().say("this has to wait")
+
+        assert "4471" in host.chat().say("what is the locker code?").recall
+
+
 def test_a_corrupt_store_is_replaced_by_itself(host):
     host.data.mkdir()
     (host.data / "memory.db").write_bytes(b"rubbish" * 1000)

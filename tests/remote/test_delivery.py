@@ -290,6 +290,15 @@ def test_a_note_becomes_one_conclusion_though_the_reply_is_lost(rig, honcho):
     assert honcho.conclusions() == ["We deploy on Tuesdays."]
 
 
+def test_a_note_that_is_always_refused_holds_up_no_other(rig, honcho):
+    honcho.fault = lambda request: 500 if b"poison" in request.raw else None
+    for text in ("poison", "tea"):
+        rig.memory.remember(rig.caller(), text)
+
+    assert rig.sync(60).queued == 1
+    assert honcho.conclusions() == ["tea"]
+
+
 def test_the_cap_pauses_paid_calls_and_loses_nothing(rig, honcho):
     rig.configure(monthly_cap=0.025, price_per_million_tokens=1000)
     rig.say("ten " * 9)

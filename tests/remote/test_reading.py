@@ -45,7 +45,8 @@ def test_a_refresh_is_due_every_thirty_messages(rig, honcho):
         rig.say("hello")
     assert rig.memory.warm(rig.caller()) is None
     rig.say("hello")
-    assert rig.memory.warm(rig.caller()).result(20)
+    rig.memory.warm(rig.caller()).result(20)
+    assert fetches(honcho) == 2
 
 
 def test_the_last_good_profile_survives_a_restart_and_an_outage(rig, honcho):
@@ -58,6 +59,20 @@ def test_the_last_good_profile_survives_a_restart_and_an_outage(rig, honcho):
 
     assert "Ghent" in loaded.block.text
     assert "Honcho is down" in loaded.trouble
+
+
+def test_a_corrected_note_leaves_the_cached_profile_and_the_card_stays(rig, honcho):
+    honcho.set_card(["Lives in Ghent"])
+    rig.memory.remember(rig.caller(), "We deploy on Fridays")
+    rig.sync()
+    rig.briefing()
+
+    rig.memory.remember(rig.caller(), "We deploy on Tuesdays", replaces="Fridays")
+
+    for _ in ("before Honcho knows", "after"):
+        assert "Fridays" not in rig.briefing()
+        assert "Ghent" in rig.briefing()
+        rig.sync()
 
 
 def test_a_large_profile_is_trimmed_to_whole_items_and_keeps_the_card(rig, honcho):

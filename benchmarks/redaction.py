@@ -1,0 +1,34 @@
+"""Times redaction on a paste of 1 MB and one of 10 MB. Linear time gives a ratio near 10.
+
+./run python benchmarks/redaction.py
+"""
+
+import time
+
+from honcho_memory.helpers.knowledge.redaction import redact
+
+PASTES = {
+    "a log": "2026-03-02 09:15:00 INFO GET https://example.com/a?token=7 took 4111 ms, max_tokens=64\n",
+    "one long word": "a",
+    "digits": "4111 ",
+    "key prefixes": "sk-",
+    "token prefixes": "eyJaaaaaaaaa.",
+    "unclosed key blocks": "-----BEGIN PRIVATE KEY-----",
+    "unclosed addresses": "://a:",
+    "assignments": "token=f(",
+    "unclosed quotes": 'password="x',
+    "private passages": "<private>{}</private> ",
+}
+
+
+def seconds(unit: str, size: int) -> float:
+    text = "".join(unit.replace("{}", f"word{number}") for number in range(size // len(unit)))[:size]
+    begun = time.perf_counter()
+    redact(text, {"DB_PASSWORD": "an-invented-secret"}, [r"PT-\d+"])
+    return time.perf_counter() - begun
+
+
+if __name__ == "__main__":
+    for name, unit in PASTES.items():
+        small, large = seconds(unit, 1_000_000), seconds(unit, 10_000_000)
+        print(f"{name:<20} 1 MB {small:.2f} s, 10 MB {large:.2f} s, ratio {large / small:.1f}", flush=True)
