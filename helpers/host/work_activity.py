@@ -6,11 +6,13 @@ from typing import Any
 
 from ..errors import Problem
 from ..work import citations, outcomes
-from ..work.activity import UNFINISHED
+from ..work.activity import RUNNING, UNFINISHED
 from . import chats, work, work_goal, work_turns
 from .runtime import memory
 
+# By agent: the deed under way, with its shell. By agent and shell: the command that was left running.
 _STARTED = "_honcho_deed"
+_RUNNING = "_honcho_running"
 
 
 async def before_tool(agent: Any, tool_name: str = "", tool_args: Any = None, **_: Any) -> None:
@@ -20,6 +22,9 @@ async def before_tool(agent: Any, tool_name: str = "", tool_args: Any = None, **
     context = agent.context
     started = context.data.setdefault(_STARTED, {})
     started.pop(agent.number, None)
+    shell, running = (agent.number, str(tool_args.get("session") or 0)), context.data.get(_RUNNING, {})
+    if outcomes.is_waiting(tool_name, tool_args) and shell in running:
+        started[agent.number] = running.pop(shell)
     deed = outcomes.deed(tool_name, tool_args)
     if not (deed or tool_name == "response") or not (caller := chats.caller(context)):
         return
@@ -28,7 +33,7 @@ async def before_tool(agent: Any, tool_name: str = "", tool_args: Any = None, **
         if deed:
             step = secrets.token_hex(4)
             if memory().work.note_deed(caller, *deed, UNFINISHED, step):
-                started[agent.number] = (*deed, step)
+                started[agent.number] = (*deed, step, shell)
         elif not agent.number:
             # With an active goal the turn goes on, and this answer never is the final one.
             work.count_citations(context, caller, str(tool_args.get("text") or ""))
@@ -43,9 +48,11 @@ async def after_tool(agent: Any, tool_name: str = "", response: Any = None, **_:
         return
     turn = work_turns.current(chats.root(context))
     if started:
-        action, text, step = started
+        action, text, step, shell = started
+        if (outcome := outcomes.outcome(action, answer)) == RUNNING:
+            context.data.setdefault(_RUNNING, {})[shell] = started
         with suppress(Problem):
-            memory().work.note_deed(caller, action, text, outcomes.outcome(action, answer), step)
+            memory().work.note_deed(caller, action, text, outcome, step)
         if turn:
             turn.has_deeds = True
         work_turns.in_background(lambda: memory().work.tidy(caller, mark="git " in text))

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..store.errors import StoreError
+from ..text import clip
 from ..work.requests import Report
 from ..worker import spawn
 from . import chats, turns
-from .runtime import TITLE, memory
+from .runtime import memory
 
 _KEY = "_honcho_work"
+_HEADING_LENGTH = 100
 
 
 @dataclass(slots=True)
@@ -69,7 +71,9 @@ def carry_out(context: Any, request: str, *, is_typed: bool = False) -> None:
 def show(context: Any, reports: list[Report]) -> None:
     for report in reports:
         kind = "warning" if report.failed else "info"
-        context.log.log(type=kind, heading=TITLE, content=report.text, update_progress="none")
+        # The host shows the heading alone until it is clicked.
+        heading = clip(report.text, _HEADING_LENGTH)
+        context.log.log(type=kind, heading=heading, content=report.text, update_progress="none")
 
 
 def in_background(work: Callable[[], object]) -> None:

@@ -26,8 +26,10 @@ _CHECKS = re.compile(
 _CHANGES = re.compile(
     r"\b(?:sed -i|tee|patch|mkdir|touch|mv|cp|rm|git (?:apply|mv|rm)"
     r"|(?:npm|pnpm|yarn|pip|uv|cargo|apt|apt-get) (?:install|add|remove))(?: |$)"
-    r"|(?<![0-9-])>>? ?(?!/dev/)[\w./~]"
+    r"|(?<![0-9=-])>>? ?(?!/dev/)[\w./~]"
 )
+# In these, ">" compares.
+_SCRIPTS = ("python: ", "nodejs: ")
 _MOST_IN_HANDOFF = 10
 
 
@@ -99,7 +101,7 @@ def phase_after(phase: str, deeds: Iterable[Deed]) -> str:
         elif deed.action == RAN and _CHECKS.search(deed.text):
             if phase in (_IMPLEMENTING, _REVIEW):
                 phase = _IMPLEMENTING if deed.outcome == FAILED else _REVIEW
-        elif deed.action == WROTE or _CHANGES.search(deed.text):
+        elif deed.action == WROTE or (_CHANGES.search(deed.text) and not deed.text.startswith(_SCRIPTS)):
             phase = _IMPLEMENTING
     return phase
 

@@ -11,6 +11,7 @@ Its role says who proposed it.
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import regex
@@ -141,16 +142,25 @@ def gist(text: str) -> tuple[str, ...]:
     return tuple(item if item in _TURNING else "".join(terms(item)) or item for item in kept)
 
 
-def is_near(one: str, other: str) -> bool:
-    """Whether two lessons say the same: one adds at most a few harmless words to the other.
+def near(text: str) -> Callable[[str], bool]:
+    """A test for lessons that say the same: one adds at most a few harmless words to the other.
 
     A changed or moved word never merges, as "Tuesdays, not Fridays" is not "Fridays, not Tuesdays".
     """
-    (title, content), (other_title, other_content) = split(one), split(other)
-    # Under two titles, one content is two lessons: "Staging - port 80" and "Production - port 80".
-    if bool(title) != bool(other_title) and _extends(gist(content), gist(other_content)):
-        return True
-    return one == other or _extends(gist(one), gist(other))
+    title, content = split(text)
+    whole, rest, searched = gist(text), gist(content), set(terms(content))
+
+    def is_near(other: str) -> bool:
+        # Most lessons are about something else, which their search terms tell much faster.
+        if 3 * len(searched.intersection(terms(other))) < len(searched):
+            return False
+        other_title, other_content = split(other)
+        # Under two titles, one content is two lessons: "Staging - port 80" and "Production - port 80".
+        if bool(title) != bool(other_title) and _extends(rest, gist(other_content)):
+            return True
+        return text == other or _extends(whole, gist(other))
+
+    return is_near
 
 
 def _extends(one: tuple[str, ...], other: tuple[str, ...]) -> bool:

@@ -7,7 +7,7 @@ from ..knowledge import intake
 from ..model import ASSISTANT, LESSON, USER, Entry
 from ..store import state
 from ..text import clip, digest
-from .lesson import CATEGORIES, LONGEST, Lesson, best_first, is_near, read, usual_id, without_category
+from .lesson import CATEGORIES, LONGEST, Lesson, best_first, near, read, usual_id, without_category
 from .rows import Desk, Row, with_data, word
 
 FORM = "LESSON: [category:] title - content"
@@ -47,7 +47,8 @@ def add(desk: Desk, text: str, category: str, *, system: bool, by_agent: bool) -
     text, category = _checked(desk, text, category)
     scope = desk.caller.scope
     project = "" if system and not scope.isolated else scope.project
-    twins = (lesson for lesson in here(desk, archived=True) if is_near(lesson.text, text))
+    is_near = near(text)
+    twins = (lesson for lesson in here(desk, archived=True) if is_near(lesson.text))
     if twin := min(twins, key=lambda lesson: (lesson.archived, not lesson.is_system), default=None):
         entry = twin.entry
         if not by_agent:

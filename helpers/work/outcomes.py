@@ -44,10 +44,16 @@ def deed(tool: str, arguments: Mapping[str, object]) -> tuple[str, str] | None:
     return RAN, code if runtime == "terminal" else f"{runtime}: {code}"
 
 
+def is_waiting(tool: str, arguments: Mapping[str, object]) -> bool:
+    """Whether the call asks for more output of a command that was still running."""
+    return tool in _SHELLS and str(arguments.get("runtime")).strip().lower() == "output"
+
+
 def outcome(action: str, answer: str) -> str:
     if action == WROTE:
         return FAILED if answer.lstrip()[:5].lower() == "error" else OK
     tail = answer[-_TAIL:]
-    if _STILL_RUNNING.search(tail):
-        return RUNNING
-    return FAILED if _FAILURE.search(tail) else OK
+    # Failure first: the host also says "still running" whenever it misses the shell's prompt.
+    if _FAILURE.search(tail):
+        return FAILED
+    return RUNNING if _STILL_RUNNING.search(tail) else OK

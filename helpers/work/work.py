@@ -32,6 +32,8 @@ _HANDOFFS_IN_BRIEFING = 5
 _SEARCH_HITS = 50
 _LONGEST_DEED = 200
 _CLAIM_TIME = 30.0
+# More is a pasted document, and would hold the store for long.
+_MOST_LINES = 100
 
 
 class Work:
@@ -178,6 +180,8 @@ class Work:
         if not lines.may_hold_any(text) or not (found := lines.find(intake.clean(caller, text))):
             return ""
         require_saving(caller)
+        if len(found) > _MOST_LINES:
+            raise BadInput(f"Nothing was saved: a message holds at most {_MOST_LINES} such lines. Split it.")
         return self._request(caller, requests.TYPED, "\n".join(found))
 
     def note_answer(self, caller: Caller, answer: str, question: str, shown: Iterable[str], turn: str) -> str:

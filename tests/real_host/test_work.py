@@ -13,7 +13,7 @@ def shell(code):
 
 
 def told(host, chat):
-    return "\n".join(item["content"] for item in host.chat_log(chat) if item["heading"] == "Honcho Memory")
+    return "\n".join(item["heading"] for item in host.chat_log(chat) if item["type"] in ("info", "warning"))
 
 
 def test_work_is_resumed_in_a_new_chat_after_a_kill_and_an_outside_commit(make_host, model):
@@ -89,7 +89,7 @@ def test_the_commands_answers_are_rendered(host, model, page, tmp_path):
     for command in ("/lessons pin S1", "/lessons", "/handoffs", f"/handoffs resume {name}"):
         host.say(chat, command)
 
-    page.set_viewport_size({"width": 1200, "height": 1500})
+    page.set_viewport_size({"width": 1200, "height": 2900})
     page.goto(f"{host.url}/?ctxid={chat}")
 
     page.get_by_text("Failed: the roller").wait_for()

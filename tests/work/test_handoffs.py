@@ -230,6 +230,7 @@ def test_activity_is_redacted_never_recalled_and_forgotten_by_its_words(rig, did
         ("ModuleNotFoundError: No module named 'x'", "failed"),
         ("10 passed, 0 failed, 0 errors", "ok"),
         ("errors.py  main.py", "ok"),
+        ("bash: x: command not found\n[SYSTEM: Process might be still running.]", "failed"),
         ("[SYSTEM: Returning control to agent after 30 seconds. Process might be still running.]", "running"),
     ],
 )

@@ -136,6 +136,17 @@ def test_a_command_cut_off_by_a_crash_is_in_the_next_briefing(host):
     assert not host.holds_bytes("quokka")
 
 
+def test_a_long_command_gets_its_outcome_when_the_agent_looks_again(host):
+    chat = host.chat()
+    host.run(chat.hear("test it"))
+    run(chat, "pytest", "[SYSTEM: Process might be still running.]")
+    assert "ran pytest (was still running)" in host.chat().say("hi").system
+
+    use_tool(chat, "code_execution_tool", {"runtime": "output", "session": 0}, "3 failed")
+
+    assert "ran pytest (failed)" in host.chat().say("hi").system
+
+
 @pytest.mark.parametrize("event", ["compact", "reset"])
 def test_the_log_is_briefed_after_a_compaction_or_a_reset(host, event):
     chat = host.chat()

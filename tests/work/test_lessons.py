@@ -5,7 +5,7 @@ import pytest
 
 from honcho_memory.helpers.errors import BadInput
 from honcho_memory.helpers.store import entries
-from honcho_memory.helpers.work.lesson import is_near
+from honcho_memory.helpers.work.lesson import near
 
 DAY = 86_400
 
@@ -69,7 +69,7 @@ def test_the_agents_lesson_is_marked_until_the_user_adopts_it(rig, typed, work, 
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "near"),
+    ("one", "other", "merges"),
     [
         ("Use pnpm for installs", "use PNPM for the installs!", True),
         ("Packages - use pnpm for installs", "Use pnpm for installs", True),
@@ -82,8 +82,8 @@ def test_the_agents_lesson_is_marked_until_the_user_adopts_it(rig, typed, work, 
         ("Staging - uses port 80", "Production - uses port 80", False),
     ],
 )
-def test_only_lessons_that_say_the_same_merge(one, other, near):
-    assert is_near(one, other) == is_near(other, one) == near
+def test_only_lessons_that_say_the_same_merge(one, other, merges):
+    assert near(one)(other) == near(other)(one) == merges
 
 
 def test_a_citation_counts_once_a_turn_and_only_if_shown(typed, cite, work, shop):
@@ -277,3 +277,9 @@ def test_a_bad_lesson_is_refused_and_the_next_line_is_saved(typed, text, why):
     refusal, saved = typed(f"{text}\nLESSON: Packages - use pnpm").split("\n")
     assert why in refusal
     assert "Saved lesson L001" in saved
+
+
+def test_a_pasted_syllabus_makes_no_lessons(typed, work, shop):
+    with pytest.raises(BadInput, match="at most 100"):
+        typed("\n".join(f"Lesson: chapter {number}" for number in range(101)))
+    assert work.lessons(shop()) == []
