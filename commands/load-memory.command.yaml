@@ -1,5 +1,5 @@
 name: load-memory
-description: Brief this chat with what is remembered, and with what matches a topic.
+description: Brief this chat with its memory, and with what matches a topic.
 argument_hint: "[topic]"
 type: script
 script_path: honcho_command.py

@@ -1,6 +1,7 @@
 """The commands, the recall line and the privacy switch, in Chromium."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,15 @@ def test_the_commands_work_from_the_picker(host, model, page, open_chat):
     assert not model.prompts
 
 
+def test_the_hosts_own_commands_keep_their_names(page, open_chat):
+    open_chat()
+    for name in ("status", "resume", "remember"):
+        type_in(page, f"/{name}")
+        expect(page.locator(".commands-slash-item.active")).to_contain_text(f"/{name}", timeout=30_000)
+        page.keyboard.press("Control+A")
+        page.keyboard.press("Backspace")
+
+
 def test_recall_is_one_collapsed_line_that_opens_to_what_was_injected(host, model, page, open_chat):
     earlier = host.new_chat()
     model.queue(
@@ -86,9 +96,9 @@ def test_recall_is_one_collapsed_line_that_opens_to_what_was_injected(host, mode
     expect(line).to_have_count(1)
     if not line.is_visible():
         page.locator(".process-group-header").last.click()
-    expect(line.get_by_text("now listens on port 6543")).to_be_hidden()
+    expect(line).not_to_have_class(re.compile("expanded"), timeout=20_000)
     line.locator(".process-step-header").click()
-    expect(line.get_by_text("now listens on port 6543")).to_be_visible()
+    expect(line).to_have_class(re.compile("expanded"))
     injected = model.last_prompt().partition("<memory-recall>")[2].partition("</memory-recall>")[0]
     assert " ".join(f"<memory-recall>{injected}</memory-recall>".split()) in " ".join(
         line.inner_text().split()

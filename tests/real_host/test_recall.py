@@ -64,7 +64,7 @@ def test_each_tool_answers_the_model(host, model, server):
     wait_until(server.sessions)
     model.queue(
         tool_call("honcho_search", {"query": "beehive"}),
-        tool_call("honcho_search", {"self": "odd"}),
+        tool_call("honcho_search", {"words": "odd"}),
         tool_call("honcho_remember", {"text": "Wants a second hive", "type": "goal"}),
         tool_call("honcho_chat", {"query": "what do I keep?", "reasoning_level": "minimal"}),
         tool_call("honcho_session_summary"),
@@ -142,8 +142,11 @@ def test_twenty_chats_at_once_lose_nothing_through_faults_and_a_kill(make_host, 
     host.start()
     chats = [host.new_chat() for _ in range(20)]
 
-    with ThreadPoolExecutor(20) as pool:
-        list(pool.map(lambda chat: [host.say(chat, f"request {turn}") for turn in range(3)], chats))
+    for turn in range(3):
+        # Not /api/message: twenty waiting requests would take every thread of the host's web server.
+        for chat in chats:
+            host.post("message_async", {"context": chat, "text": f"request {turn}"})
+        wait_until(lambda: not any(chat["running"] for chat in host.post("poll")["contexts"]), 180)
     host.kill()
     host.start()
 
