@@ -12,9 +12,12 @@ from .sources import Source
 
 LONGEST_RECORD = 32_000_000
 _CHUNK = 1 << 18
-_BETWEEN = re.compile(r"[\s,\ufeff\x1a]*+")
+# Comment lines and Markdown's fences too, which come along when a file is pasted or kept by hand.
+_BETWEEN = re.compile(r"(?:[\s,\ufeff\x1a]++|(?:#|//|```)[^\n]*+)*+")
+_LAST_COMMA = re.compile(r",\s*\}")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _SPANS_LINES = re.compile(r'\[\s*([{\]]|$)|\{[ \t]*\n|\{\s*"[^\n]*[^}\s],[ \t]*\n\s*"')
+_DECODER = json.JSONDecoder(strict=False)
 _TOO_DEEP = "nested too deeply"
 
 
@@ -31,7 +34,8 @@ def read(source: Source, reached: Callable[[int], None] = lambda offset: None) -
     with source.open() as file:
         encoding = encoding_of(file.read(4))
     errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-    spans_lines = _SPANS_LINES.match(source.head().replace("\r", "\n").lstrip("\ufeff \t\n"))
+    head = source.head().replace("\r", "\n")
+    spans_lines = _SPANS_LINES.match(head, _skip(head, 0))
     with source.open() as file, io.TextIOWrapper(file, encoding, errors) as text:
         for number, record in enumerate(_Stream(text).records() if spans_lines else _lines(text), 1):
             if not number % 500:
@@ -40,7 +44,6 @@ def read(source: Source, reached: Callable[[int], None] = lambda offset: None) -
 
 
 def _lines(text: TextIO) -> Iterator[Record]:
-    decoder = json.JSONDecoder(strict=False)
     number = 0
     while line := text.readline(LONGEST_RECORD):
         number += 1
@@ -54,7 +57,7 @@ def _lines(text: TextIO) -> Iterator[Record]:
         position = _skip(line, 0)
         while position < len(line):
             try:
-                value, end = decoder.raw_decode(line, position)
+                value, end = _decode(line, position)
             except (ValueError, RecursionError) as error:
                 yield Record(number, fault=_reason(error))
                 break
@@ -73,7 +76,6 @@ class _Stream:
         self._buffer, self._position, self._line = "", 0, 1
 
     def records(self) -> Iterator[Record]:
-        decoder = json.JSONDecoder(strict=False)
         in_array = False
         while self._at_value():
             if self._buffer[self._position] == "[]"[in_array]:
@@ -81,7 +83,7 @@ class _Stream:
                 self._position += 1
                 continue
             try:
-                value, end = decoder.raw_decode(self._buffer, self._position)
+                value, end = _decode(self._buffer, self._position)
             except (ValueError, RecursionError) as error:
                 pending = len(self._buffer) - self._position
                 if pending < LONGEST_RECORD and _may_be_unfinished(error, self._buffer) and self._read_more():
@@ -129,6 +131,20 @@ class _Stream:
         start = max(0, self._position - 16)
         self._buffer, self._position = self._buffer[start:] + _as_meant(more), self._position - start
         return bool(more)
+
+
+def _decode(text: str, position: int) -> tuple[object, int]:
+    """The value at `position`, and its end. A comma may follow a record's last field."""
+    try:
+        return _DECODER.raw_decode(text, position)
+    except json.JSONDecodeError as error:
+        comma = text.rfind(",", position, error.pos + 1)
+        if comma < 0 or not (ending := _LAST_COMMA.match(text, comma)):
+            raise
+        try:
+            return _DECODER.decode(text[position:comma] + "}"), ending.end()
+        except json.JSONDecodeError:
+            raise error from None
 
 
 def _skip(text: str, position: int) -> int:

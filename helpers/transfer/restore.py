@@ -141,8 +141,8 @@ def _items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[_It
 
 def _checked(record: dict[str, Any]) -> dict[str, Any]:
     """Every field of the record's type. Tools that rewrite JSON may drop those that are empty."""
-    name = record.get("type")
-    if not isinstance(name, str) or name not in RECORDS:
+    name = str(record.get("type")).strip().lower()
+    if name not in RECORDS:
         raise BadInput(f'"type" must be one of {", ".join(RECORDS)}')
     checked: dict[str, Any] = {"type": name}
     for field, kind in RECORDS[name][1].items():
@@ -159,6 +159,8 @@ def _checked(record: dict[str, Any]) -> dict[str, Any]:
         if type(value) is not kind:
             raise BadInput(f'"{field}" must be {_NAMES[kind]}')
         checked[field] = storable(value) if isinstance(value, str) else value
+        if field in ("kind", "role"):
+            checked[field] = checked[field].strip().lower()
     return checked
 
 

@@ -1,5 +1,6 @@
 """Reads one message of a transcript."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from ..errors import BadInput
@@ -33,7 +34,7 @@ def parse(value: object, day_first: bool | None = None) -> Line | None:
     if not isinstance(value, dict):
         raise BadInput("not a JSON object")
     fields = {name.strip().lower(): item for name, item in value.items()}
-    role = _label(fields, "role").lower()
+    role = unicodedata.normalize("NFKC", _label(fields, "role")).lower().rstrip(".:")
     if role in _NOBODYS or (fields.get("tool_calls") and not (fields.get("text") or fields.get("content"))):
         return None
     if role not in _ROLES:

@@ -31,6 +31,8 @@ def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record
     if first and not any(transcript.looks_like_a_message(record.value) for record in first):
         reason = first[0].fault or 'no "role" or "chat"'
         raise BadInput(f"is not a transcript, a saved chat or an export (line {first[0].line}: {reason})")
+    if not first:
+        run.tally.remarks.append(f"{name} is empty.")
     with store.reading() as db:
         live_chats = dump.chats_with_keys_shorter_than(db, KEY_LENGTH)
     twins: dict[str, Twins] = {}

@@ -40,6 +40,9 @@ def said(text, chat="c1", **more):
         PLAIN.replace("\n", "\r\n\r\n"),
         PLAIN.replace("\n", "\r"),
         PLAIN.replace("\n", ""),
+        PLAIN.replace("}", ",}"),
+        f"```json\n# saved by hand\n{PLAIN}```",
+        "// saved by hand\n" + json.dumps(LINES, indent=2).replace("\n  }", ",\n  }"),
         PLAIN.replace('"Noted."', '[{"type": "text", "text": "Noted."}, {"type": "image"}]'),
         *(
             PLAIN.encode(name)
@@ -142,6 +145,10 @@ def test_what_is_missing_empty_or_no_file_is_a_fault(rig, tmp_path):
     (tmp_path / "empty").mkdir()
     os.mkfifo(tmp_path / "pipe")
     assert rig.take(tmp_path / "absent", tmp_path / "empty", tmp_path / "pipe").faults == 3
+
+
+def test_an_empty_file_is_pointed_out(rig, write):
+    assert rig.take(path := write("\n")).remarks == [f"{path} is empty."]
 
 
 def test_a_record_past_the_limit_is_refused_alone(rig, write, monkeypatch):
