@@ -87,7 +87,7 @@ export class Dashboard {
     if (!target.contains(active)) return;
     // "Show more" gives way to the entries that it fetched, and reading goes on with the first of them.
     const before = target.matches(".hm-more") ? target.previousElementSibling : null;
-    this.#focus = { find: () => before?.nextElementSibling ?? target, role: active.dataset.role };
+    this.#focus = { find: () => before?.nextElementSibling ?? target, role: requestConfig.elt.dataset.role };
   }
 
   #afterSwap() {

@@ -34,7 +34,7 @@ async function importHtmx(path) {
     const { default: htmx } = await import(new URL(path, import.meta.url));
     Object.assign(htmx.config, { allowEval: false, allowScriptTags: false, historyEnabled: false });
     // Until it has settled, a control that was just swapped in does nothing.
-    htmx.config.defaultSettleDelay = 0;
+    Object.assign(htmx.config, { defaultSettleDelay: 0, attributesToSettle: [] });
     return htmx;
   } finally {
     document.body.removeAttribute("hx-disable");

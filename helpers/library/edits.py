@@ -121,5 +121,5 @@ def _rewrite(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
     db.execute("UPDATE entries SET key = ?, text = ? WHERE id = ?", (new.key, new.text, row))
     _set_data(db, new)
     index.add(db, row, new)
-    # In this transaction, so that the file is rewritten even if the process dies before it is.
-    state.put(db, entries.SCRUB_DUE, new.key)
+    # In this transaction, so that the old words go even if the process dies right after it.
+    entries.delete(db, ())

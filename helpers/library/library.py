@@ -101,6 +101,11 @@ class Library:
                 sum(day.cost for day in usage.this_month(db, now)),
             )
 
+    def count_of(self, person: str) -> int:
+        self._catch_up()
+        with self._store.reading() as db:
+            return figures.count_of(db, person)
+
     def queue(self) -> Queue:
         with self._store.reading() as db:
             return Queue(outbox.counts(db), outbox.rejected(db, PAGE), erasure.all_remains(db))

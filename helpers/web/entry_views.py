@@ -45,7 +45,12 @@ def pin(visit: Visit) -> Response:
 def ask_to_forget(visit: Visit) -> Response:
     """Deletes nothing: it says what would go."""
     what = visit.field("what")
-    count = 1 if what == "conclusion" else len(_plan(visit).keys)
+    if what == "person":
+        count = visit.memory.library.count_of(visit.caller.scope.person)
+    else:
+        count = 1 if what == "conclusion" else len(_plan(visit).keys)
+    if not count:
+        raise BadInput("There is nothing to forget.")
     fields = {name: visit.field(name) for name in ("what", "key", "chat", "person", "project", "conclusion")}
     return visit.part("forget", what=what, count=count, fields=fields, scope=visit.caller.scope)
 

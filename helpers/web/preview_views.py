@@ -6,7 +6,7 @@ from .visit import Visit
 
 
 def preview(visit: Visit) -> Response:
-    return visit.page("preview", **_blocks(visit, ask_honcho=False))
+    return visit.page("preview", message=visit.field("message"))
 
 
 def at_once(visit: Visit) -> Response:

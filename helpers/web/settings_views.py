@@ -31,6 +31,7 @@ def form(memory: Memory, request: Request) -> Response:
         key_variable=KEY_VARIABLE,
         key_source=settings_form.key_source(review.outcome),
         saved=saved,
+        has_secrets=memory.settings.usr is not None,
         lacking=[advice for advice in (packages.advice(), assets.advice()) if advice],
     )
     return Response(html, mimetype="text/html")

@@ -1,7 +1,8 @@
-"""Serves the real pages and views inside shell.html, with no host."""
+"""Serves the real pages with no host: in the console, and inside shell.html for the settings modal."""
 
 import json
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from honcho_memory.helpers.paths import PLUGIN_DIR
 from honcho_memory.helpers.settings import saving
 from honcho_memory.helpers.setup import assets
 from honcho_memory.helpers.web import routes
+from honcho_memory.helpers.web.console import Console
 from support import browser
 from support.settings_files import SettingsFiles
 
@@ -108,3 +110,16 @@ def _application(memory, files, alpine):
     for rule, view in views.items():
         app.add_url_rule(rule, rule, view, methods=["GET", "POST"])
     return app
+
+
+@pytest.fixture
+def console(rig, chromium):
+    """The real console on the rig's memory."""
+    try:
+        assets.install()
+    except Problem as problem:
+        browser.unavailable(str(problem))
+    with closing(Console(rig.memory)) as served:
+        threading.Thread(target=served.run, daemon=True).start()
+        yield served
+        served.stop()

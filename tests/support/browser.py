@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+expect.set_options(timeout=20_000)
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _FLAGS = (
     "--disable-background-networking",
@@ -80,3 +81,37 @@ def _keep_host_offline(route):
         route.fulfill(json={"success": True, "index": {"plugins": {}}, "installed_plugins": []})
     else:
         route.fallback()
+
+
+class DashboardPage:
+    """Works the dashboard, in the console or in the real host."""
+
+    TABS = ("overview", "memory", "search", "lessons", "handoffs", "preview", "transfer")
+
+    def __init__(self, page):
+        self.page = page
+        self.root = page.locator(".hm-dashboard")
+        self.texts = self.root.locator(".hm-text >> visible=true")
+        expect(self.root.locator("#hm-tab-overview")).to_be_visible(timeout=30_000)
+
+    def tab(self, name):
+        self.root.locator(f"#hm-tab-{name}").click()
+        expect(self.root.locator(f"#hm-tab-{name}")).to_have_attribute("aria-current", "page")
+        return self
+
+    def press(self, name, within=None):
+        (within or self.root).get_by_role("button", name=name, exact=True).click()
+
+    def item(self, text):
+        """The entry that holds the text now, whatever it holds later."""
+        items = self.root.locator(".hm-item >> visible=true")
+        expect(items.filter(has_text=text)).to_have_count(1)
+        return items.nth(next(at for at, own in enumerate(items.all_inner_texts()) if text in own))
+
+    def add(self, text):
+        self.root.locator("#hm-new").fill(text)
+        self.root.locator("#hm-new").press("Enter")
+        expect(self.root.locator("#hm-new")).to_have_value("")
+
+    def shows(self, text):
+        expect(self.root.get_by_text(text).locator("visible=true").first).to_be_visible()

@@ -1,0 +1,310 @@
+"""Each view of the console, in Chromium."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from honcho_memory.helpers.cli import console_examples
+from honcho_memory.helpers.setup import assets
+from support import browser
+from support.browser import DashboardPage
+from support.settings_page import SettingsPage
+
+
+@pytest.fixture
+def visit(page, console):
+    def opened(tab=""):
+        page.goto(console.link)
+        return DashboardPage(page).tab(tab) if tab else DashboardPage(page)
+
+    return opened
+
+
+def test_overview_connection_set_aside_and_retry(rig, honcho, visit):
+    rig.connect(honcho)
+    honcho.fault = lambda request: 422 if request.is_upload and "poison" in str(request.body) else None
+    for text in ("fine", "poison"):
+        rig.say(text)
+    rig.sync()
+    board = visit()
+    board.shows(f"Connected to {honcho.url}")
+    expect(board.root.locator("#hm-queue-counts")).to_have_text("0 queued, 1 uploaded, 1 set aside")
+    expect(board.item("poison")).to_contain_text("HTTP 422")
+    expect(board.root.get_by_role("img", name="Messages: 2")).to_be_visible()
+
+    honcho.mend()
+    board.press("Retry")
+    expect(board.root.locator("#hm-queue-counts")).to_contain_text("1 queued")
+    rig.sync()
+    expect(board.root.locator("#hm-queue-counts")).to_have_text("0 queued, 2 uploaded, 0 set aside")
+    honcho.stop()
+    board.press("Check again")
+    board.shows("Nothing answers at")
+
+
+def test_a_file_is_imported_then_uploaded_as_the_backlog_and_exported(rig, honcho, page, visit):
+    rig.connect(honcho)
+    board = visit()
+    board.press("import earlier chats")
+    lines = json.dumps({"chat": "old", "role": "user", "text": "We deploy on Fridays."}) + "\n{broken\n"
+    upload = {"name": "old.jsonl", "mimeType": "text/plain", "buffer": lines.encode()}
+    page.get_by_label("File to import").set_input_files(upload)
+    board.press("Import file")
+    board.shows("Imported 1 message, 1 bad.")
+    expect(page.locator(".hm-faults")).to_contain_text("old.jsonl")
+
+    with page.expect_download() as download:
+        board.press("Download the export")
+    assert download.value.suggested_filename.endswith(".jsonl")
+    assert "We deploy on Fridays." in download.value.path().read_text()
+
+    board.tab("overview").shows("1 entry, 5 tokens, about $")
+    assert rig.sync().uploaded == 0
+    page.get_by_role("button", name="Upload for about $").click()
+    board.shows("Uploading: 0 of 1 entry")
+    rig.sync()
+    board.shows("The backlog has left the queue")
+    assert honcho.saw("We deploy on Fridays.")
+
+
+def test_a_note_is_added_edited_pinned_and_forgotten_by_keyboard_alone(rig, page, visit):
+    board, keys = visit(), page.keyboard
+
+    def go_to(control):
+        expect(control).to_be_visible()
+        for _ in range(40):
+            if control.evaluate("element => element === document.activeElement"):
+                return
+            keys.press("Tab")
+        pytest.fail("Tab does not reach it")
+
+    def button(name):
+        return board.root.get_by_role("button", name=name, exact=True)
+
+    def use(name):
+        go_to(button(name))
+        keys.press("Enter")
+
+    use("Memory")
+    go_to(page.get_by_label("New note"))
+    keys.type("My kayak is Zanzibarth\n")
+    expect(board.texts).to_have_text(["My kayak is Zanzibarth"])
+    expect(page.get_by_label("New note")).to_be_focused()
+
+    use("Edit")
+    expect(page.get_by_label("Text")).to_be_focused()
+    keys.press("Escape")
+    expect(button("Edit")).to_be_focused()
+    keys.press("Enter")
+    expect(page.get_by_label("Text")).to_be_focused()
+    keys.press("ControlOrMeta+a")
+    keys.type("My kayak is Osprey")
+    keys.press("Control+Enter")
+    expect(board.texts).to_have_text(["My kayak is Osprey"])
+    assert not rig.holds_bytes("zanzibarth")
+
+    use("Pin")
+    expect(button("Unpin")).to_be_focused()
+    use("Forget")
+    expect(button("Keep")).to_be_focused()
+    keys.press("Enter")
+    expect(button("Forget")).to_be_focused()
+    assert "Osprey" in rig.briefing()
+    keys.press("Enter")
+    expect(button("Keep")).to_be_focused()
+    use("Yes, forget")
+    board.shows("Forgot 1 entry")
+    assert not rig.holds_bytes("osprey")
+
+
+def test_a_refused_edit_keeps_what_was_typed(rig, page, visit):
+    rig.memory.remember(rig.caller(), "My kayak")
+    board = visit("memory")
+    board.press("Edit")
+    page.get_by_label("Text").fill("long " * 500)
+    board.press("Save")
+    expect(page.get_by_role("alert").first).to_contain_text("at most 2,000 characters")
+    expect(page.get_by_label("Text")).to_have_value("long " * 500)
+    page.route("**/page?*", lambda route: route.abort())
+    board.press("Save")
+    board.shows("The server did not answer")
+
+
+def test_each_person_has_their_own_card_conclusions_and_notes(rig, honcho, page, visit):
+    rig.connect(honcho)
+    rig.memory.remember(rig.caller(), "The owner's note")
+    rig.say("Hello", "t1", sender="telegram:7")
+    rig.sync()
+    honcho.set_card(["Name: Bo"], "telegram-7")
+    honcho.conclude("Bo keeps herons", "telegram-7")
+    board = visit("memory")
+    expect(board.texts).to_have_text(["The owner's note"])
+    page.get_by_label("Person").select_option("telegram:7")
+    board.shows("Name: Bo")
+    expect(board.texts).to_have_text(["Bo keeps herons"])
+
+    board.press("Forget everything about telegram:7")
+    board.press("Yes, forget")
+    board.shows("Queued 2 deletions for Honcho")
+    board.press("← Back")
+    board.shows("No notes yet")
+    page.get_by_label("Person").select_option("owner")
+    expect(board.texts).to_have_text(["The owner's note"])
+
+
+def test_search_filters_pages_and_leads_to_the_chat(rig, page, visit):
+    for number in range(30):
+        rig.say(f"heron {number}", "birds")
+    rig.say("Plant the beans", "beans", project="garden")
+    rig.say("Done, and a heron watched", "beans", "assistant", project="garden")
+    board = visit("search")
+    page.get_by_label("Search", exact=True).fill("herons")
+    expect(page.locator("mark")).to_have_count(25)
+    board.press("Show more")
+    expect(board.texts).to_have_count(31)
+    expect(page.locator(".hm-item").nth(25)).to_be_focused()
+
+    page.get_by_label("Project").select_option("garden")
+    expect(board.texts).to_have_text(["Done, and a heron watched"])
+    board.press("chat beans")
+    expect(board.texts).to_have_text(["Plant the beans", "Done, and a heron watched"])
+    expect(page.get_by_text("Open in Agent Zero").first).to_be_hidden()
+    board.press("Forget this chat")
+    board.press("Yes, forget")
+    board.shows("Forgot 2 entries")
+    board.press("← Back")
+    board.shows("Nothing matches")
+    expect(page.get_by_label("Search", exact=True)).to_have_value("herons")
+
+    page.get_by_label("Project").select_option("")
+    expect(board.texts).to_have_count(25)
+    page.get_by_label("To", exact=True).fill("2001-01-01")
+    board.shows("Nothing matches")
+
+
+def test_lessons(rig, page, visit):
+    board = visit("lessons")
+    page.get_by_label("Category").select_option("gotcha")
+    board.add("Ports - staging uses 5432")
+    lesson = board.item("staging uses")
+    expect(lesson.get_by_role("img", name="0 of 5 stars")).to_be_visible()
+    board.press("Edit", lesson)
+    page.get_by_label("Text").fill("Ports - staging uses 6543")
+    board.press("Save")
+    board.press("Pin", lesson)
+    expect(lesson).to_contain_text("pinned")
+    [stored] = rig.memory.work.lessons(rig.caller())
+    assert (stored.content, stored.category, stored.pinned) == ("staging uses 6543", "gotcha", True)
+
+    rig.memory.work.note_answer(rig.caller(), f"Applying [{stored.id}].", "Which port?", [stored.id], "turn")
+    board.tab("overview").tab("lessons")
+    expect(lesson).to_contain_text("1 use")
+    expect(lesson.get_by_role("img", name="0 of 5 stars")).to_have_count(0)
+    board.press("Forget", lesson)
+    board.press("Yes, forget")
+    board.shows("Forgot 1 entry")
+
+
+def test_handoffs(rig, page, visit):
+    board = visit("handoffs")
+    board.add("Move the backups")
+    board.press("Edit")
+    page.get_by_label("Next steps").fill("Test a restore\nAdd an alert")
+    page.get_by_label("Something else that was tried").fill("scp")
+    board.press("Save")
+    expect(page.locator(".hm-steps li")).to_have_text(["Test a restore", "Add an alert"])
+    expect(page.locator(".hm-steps dd").first).to_have_text("fail scp")
+    board.press("Complete")
+    expect(page.get_by_role("button", name="Resume")).to_be_focused()
+    assert "backups" not in rig.briefing()
+    board.tab("overview").tab("handoffs").shows("No open handoffs")
+    page.get_by_label("Show closed").check()
+    board.press("Resume")
+    board.shows("Complete")
+    assert "Test a restore" in rig.briefing()
+
+
+def test_preview_shows_the_blocks_and_then_what_honcho_adds(rig, honcho, page, visit):
+    console_examples.fill(rig.memory)
+    rig.connect(honcho)
+    rig.say("hello")
+    rig.sync()
+    honcho.set_card(["Name: Ada"])
+    honcho.write("elsewhere", "user", "The staging database port is firewalled.")
+    board = visit("preview")
+    page.get_by_label("Message").fill("Which port does the staging database use?")
+    page.keyboard.press("Enter")
+    expect(page.locator("#hm-recall pre")).to_contain_text("firewalled")
+    expect(page.locator("#hm-recall pre")).to_contain_text("6543")
+    expect(page.locator("#hm-recall .hm-tokens")).to_contain_text("of 600 tokens")
+    expect(board.item("firewalled")).to_contain_text("from Honcho")
+    assert "Name: Ada" in rig.briefing()
+    assert page.locator("#hm-briefing pre").text_content() == rig.briefing()
+    expect(page.get_by_text("Asking Honcho")).to_have_count(0)
+
+
+def test_the_settings_form_refuses_then_saves(rig, page, visit):
+    board = visit("preview")
+    board.press("Settings")
+    settings = SettingsPage(page).ready()
+    settings.set(context_tokens="lots")
+    expect(settings.note("context_tokens")).to_contain_text("Must be a whole number")
+    settings.press("Save")
+    expect(page.locator("#refusal")).to_contain_text("Not saved.")
+    settings.set(context_tokens="500", save_messages=False)
+    settings.press("Save")
+    board.shows("of 500 tokens")
+    assert json.loads((rig.plugin / "config.json").read_text()) == {
+        "context_tokens": 500,
+        "save_messages": False,
+    }
+
+
+def test_stored_markup_does_nothing(rig, page, visit):
+    markup = '</textarea><img src=x onerror="window.ran=1"><b hx-post="/ran" hx-trigger="load">heron</b>'
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    rig.say(markup, '"><i>')
+    board = visit("search")
+    expect(board.texts).to_have_text([markup])
+    board.press('chat "><i>')
+    board.shows("as it is remembered")
+    board.press("Edit")
+    expect(page.get_by_label("Text")).to_have_value(markup)
+    assert page.evaluate("window.ran") is None
+    assert not [url for url in asked if url.endswith(("/ran", "/x"))]
+
+
+def test_without_htmx_it_says_how_to_get_it_and_settings_still_save(rig, page, console, monkeypatch):
+    monkeypatch.setattr(assets, "missing", lambda plugin=None: ["htmx.org"])
+    page.goto(console.link)
+    expect(page.locator("main .hm-lacking").last).to_contain_text("npm pack htmx.org@")
+    page.get_by_role("button", name="Settings").click()
+    settings = SettingsPage(page).ready(live=False)
+    settings.set(mode="explicit")
+    settings.press("Save")
+    expect(page.locator("dialog")).to_be_hidden()
+    assert rig.caller().settings.mode == "explicit"
+
+
+@pytest.mark.parametrize("scheme", ["dark", "light"])
+def test_every_view_fits_a_phone_and_names_its_controls(rig, chromium, console, scheme):
+    console_examples.fill(rig.memory)
+    rig.memory.remember(rig.caller("c" * 90, project="p" * 90), "x" * 400)
+    nameless = """() => [...document.querySelectorAll("button, select, textarea, input:not([type=hidden])")]
+        .filter((each) => !(each.ariaLabel || each.labels.length))
+        .filter((each) => !(each.matches("button") && each.textContent))
+        .map((each) => each.outerHTML)"""
+    with browser.open_page(chromium, 340, 700, color_scheme=scheme) as page:
+        page.goto(console.link)
+        board = DashboardPage(page)
+        for tab in board.TABS:
+            board.tab(tab)
+            assert page.evaluate("document.documentElement.scrollWidth") <= 340, tab
+            assert page.evaluate(nameless) == []
+        colours = {"dark": "rgb(19, 19, 19)", "light": "rgb(250, 250, 250)"}
+        expect(page.locator("body")).to_have_css("background-color", colours.pop(scheme))
+        page.get_by_role("button", name="Switch theme").click()
+        expect(page.locator("body")).to_have_css("background-color", *colours.values())
+        assert page.errors == []

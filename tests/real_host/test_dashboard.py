@@ -1,0 +1,143 @@
+"""The dashboard's main flows, in a real Agent Zero."""
+
+import os
+import re
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from honcho_memory.helpers.setup import assets
+from support.browser import DashboardPage, open_host
+from support.real_host import wait_until
+from support.settings_page import SettingsPage
+
+VIEW = "plugins/honcho_memory/page?view=overview"
+
+
+def from_sidebar(page, host):
+    wait_until(lambda: not assets.missing(host.plugin), message="htmx was not fetched")
+    open_host(page, host.url)
+    page.locator(".quick-actions-dropdown-toggle").click()
+    page.locator("#honcho-memory-entry").click()
+    return DashboardPage(page)
+
+
+def test_the_welcome_card_offers_the_import_and_then_goes_away(make_host, model, page):
+    host = make_host(plugin=False).start()
+    host.say(host.new_chat(), "My canoe is called Wigeon.")
+    host.stop()
+    host.copy_plugin()
+    host.start()
+    wait_until(lambda: not assets.missing(host.plugin), message="htmx was not fetched")
+    open_host(page, host.url)
+    card = page.locator(".welcome-banner", has_text="does not know 1 saved chat")
+    card.get_by_role("button", name="Import chats").click()
+    board = DashboardPage(page)
+    board.press("Import saved chats")
+    board.shows("Imported 2 messages.")
+    page.keyboard.press("Escape")
+    expect(card).to_have_count(0)
+
+    host.say(host.new_chat(), "Hello.")
+    assert "Wigeon" in model.last_system()
+    assert page.errors == []
+
+
+def test_what_is_edited_or_forgotten_leaves_open_chats(host, model, page):
+    chat = host.new_chat()
+    board = from_sidebar(page, host).tab("memory")
+    board.add("My kayak is called Zanzibarth.")
+    host.say(chat, "Hello.")
+    assert "Zanzibarth" in model.last_system()
+
+    note = board.item("kayak")
+    board.press("Edit", note)
+    expect(page.get_by_label("Text", exact=True)).to_be_focused()
+    page.keyboard.press("Escape")
+    board.press("Edit", note)
+    page.get_by_label("Text", exact=True).fill("My kayak is called Merganser.")
+    board.press("Save")
+    board.shows("Merganser")
+    assert "Zanzibarth" not in (host.usr / "chats" / chat / "chat.json").read_text()
+    host.say(chat, "Hello again.")
+    assert "Merganser" in model.last_system()
+
+    board.press("Forget", note)
+    board.press("Yes, forget")
+    board.shows("Forgot 1 entry")
+    assert "Merganser" not in (host.usr / "chats" / chat / "chat.json").read_text()
+    host.say(chat, "And again.")
+    assert "Merganser" not in model.last_system()
+    assert page.errors == []
+
+
+def test_the_preview_is_what_the_model_then_reads(host, model, page):
+    earlier = host.new_chat()
+    host.say(earlier, "Good morning.")
+    host.say(earlier, "The greenhouse thermostat is set to 19 degrees.")
+    board = from_sidebar(page, host).tab("preview")
+    question = "What is the greenhouse thermostat set to?"
+    page.get_by_label("Message", exact=True).fill(question)
+    board.press("Show what it gets")
+    expect(page.locator("#hm-recall pre")).to_contain_text("19 degrees")
+    recall, briefing = page.locator(".hm-dashboard pre").all_text_contents()
+
+    chat = host.new_chat()
+    host.say(chat, question)
+    assert briefing in model.last_system()
+    assert recall in [item["content"] for item in host.chat_log(chat)]
+
+
+def test_the_plugin_list_opens_it_and_an_entry_opens_its_chat(host, page):
+    chat = host.new_chat()
+    markup = 'A bittern <b x-init="window.ran = 1" hx-post="/ran" hx-trigger="load">boomed</b>'
+    host.say(host.new_chat(), f"/remember {markup}")
+    host.say(chat, "The bittern nests in the reeds.")
+    open_host(page, host.url)
+    page.evaluate("void openModal('components/plugins/list/plugin-list.html')")
+    page.locator(".plugin-card", has_text="Honcho Memory").get_by_role("button", name="Open").click()
+    board = DashboardPage(page).tab("search")
+    page.locator("#hm-words").fill("bittern")
+    board.shows(markup)
+    assert page.evaluate("window.ran") is None
+
+    board.press("open in Agent Zero", board.item("nests in the reeds").first)
+    expect(page.locator(".modal.show")).to_have_count(0)
+    expect(page.locator("#chat-history")).to_contain_text("The bittern nests in the reeds.")
+    assert page.errors == []
+
+
+def test_a_file_goes_in_and_the_export_comes_out(host, page):
+    host.new_chat()
+    board = from_sidebar(page, host).tab("transfer")
+    line = b'{"chat": "old", "role": "user", "text": "The avocet has an upturned bill."}\n'
+    page.get_by_label("File to import").set_input_files({"name": "a.jsonl", "mimeType": "", "buffer": line})
+    board.press("Import file")
+    board.shows("Imported 1 message.")
+    with page.expect_download() as download:
+        board.press("Download the export")
+    assert "avocet" in download.value.path().read_text()
+
+
+@pytest.mark.skipif(not os.environ.get("HONCHO_TEST_URL"), reason="set HONCHO_TEST_URL to a real Honcho")
+def test_honcho_is_connected_from_the_dashboard_and_gets_the_backlog(host, page):
+    host.say(host.new_chat(), "The curlew returns in March.")
+    url, workspace = os.environ["HONCHO_TEST_URL"], f"dashboard-{os.urandom(4).hex()}"
+    board = from_sidebar(page, host)
+    board.press("Settings")
+    settings = SettingsPage(page).ready()
+    settings.set(url=url, workspace=workspace)
+    settings.press("Save")
+    board.shows(f"Connected to {url}")
+    page.get_by_role("button", name="Upload for about $").click()
+    expect(page.locator("#hm-queue-counts")).to_have_text(re.compile(r"\b0 queued, [1-9]"), timeout=90_000)
+    found = httpx.post(f"{url}/v3/workspaces/{workspace}/search", json={"query": "curlew"}, timeout=60)
+    assert "The curlew returns in March." in found.text
+
+
+def test_every_view_is_behind_the_hosts_csrf_check(host):
+    assert host.request("POST", VIEW).status_code == 200
+    assert host.request("POST", VIEW, headers={"X-CSRF-Token": "wrong"}).status_code == 403
+    assert host.request("GET", VIEW).status_code == 405
+    assert httpx.post(f"{host.url}/api/{VIEW}").status_code == 403
