@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ..caller import Caller
 from ..errors import Problem
 from ..model import LESSON
 from ..prompts import phrase, template
 from ..recall.plain import neutralise
 from ..text import clip
 from ..work import citations
+from ..work.lines import may_hold_any
 from ..work.requests import Report
 from . import briefing, chats, turns, work_goal, work_turns
 from .runtime import memory, settled
@@ -25,31 +25,27 @@ def on_history(agent: Any, ai: bool = False, **_: Any) -> None:
     if ai or not agent or not (turn := turns.current(context := agent.context)):
         return
     before = work_turns.current(context)
-    if (before and before.turn is turn) or not (caller := chats.caller(context)):
+    if before and before.turn is turn:
         return
-    own, saved = work_turns.begin(context, turn), chats.state(context)
-    count = int(saved.get("turns") or 0) + 1
-    chats.update(context, turns=count, completed="")
-    every = caller.settings.lesson_reminder_turns
-    if every and count % every == 0 and not caller.private:
-        own.lines.append(phrase("work.reminder"))
-    if saved.get("completed") and caller.is_owner:
-        own.lines.append(phrase("work.ask_lesson", id=neutralise(str(saved["completed"]))))
-    # Not so for a scheduled prompt, which is nobody's words.
-    if saved.get("answering"):
-        try:
-            work_turns.carry_out(context, memory().work.note_typed(caller, turn.text), is_typed=True)
-        except Problem as problem:
-            refusal = [Report(str(problem), failed=True)]
-            work_turns.show(context, refusal)
-            own.lines += _lines(refusal)
-    work_goal.follow(context, caller)
+    own = work_turns.begin(context, turn)
+    # Nobody is being answered for a scheduled prompt, which is nobody's words.
+    is_typed = chats.state(context).get("answering") and may_hold_any(turn.text)
+    if not (is_typed and (caller := chats.caller(context))):
+        return
+    try:
+        work_turns.carry_out(context, memory().work.note_typed(caller, turn.text), is_typed=True)
+    except Problem as problem:
+        refusal = [Report(str(problem), failed=True)]
+        work_turns.show(context, refusal)
+        own.lines += _lines(refusal)
 
 
 async def on_prompt(agent: Any, loop_data: Any, **_: Any) -> None:
     own = _of(agent)
     if own is None:
         return
+    if not own.is_opened:
+        _open(agent.context, own)
     if own.pending:
         pending, own.pending = own.pending, []
         await settled(pending, _WAIT)
@@ -77,14 +73,14 @@ async def on_model_call(agent: Any, call_data: dict[str, Any], **_: Any) -> None
 
 async def on_answer(agent: Any, data: dict[str, Any], **_: Any) -> None:
     own = _of(agent)
-    if own is None or not (caller := chats.caller(context := agent.context)):
+    if own is None:
         return
+    context = agent.context
     is_answered = not data.get("exception") and isinstance(data.get("result"), str)
     if is_answered:
-        count_citations(context, caller, data["result"])
-    work_goal.follow(context, caller)
+        count_citations(context, data["result"])
     own.lines.clear()
-    if own.has_deeds:
+    if own.has_deeds and (caller := chats.caller(context)):
         own.has_deeds = False
         work_turns.in_background(lambda: memory().work.tidy(caller, answered=is_answered, mark=True))
 
@@ -92,19 +88,35 @@ async def on_answer(agent: Any, data: dict[str, Any], **_: Any) -> None:
 async def on_tick(**_: Any) -> None:
     """Once a minute: goals that a command changed, which has no hook."""
     for context in chats.everyone():
-        if chats.state(context).get("goal") and (caller := chats.caller(context)):
-            work_goal.follow(context, caller)
+        if chats.state(context).get("goal"):
+            work_goal.follow(context)
 
 
-def count_citations(context: Any, caller: Caller, answer: str) -> None:
+def count_citations(context: Any, answer: str) -> None:
     own = work_turns.current(context)
-    if own is None or own.turn.scope != caller.scope:
+    caller = chats.caller(context) if citations.may_cite(answer) else None
+    if own is None or caller is None or own.turn.scope != caller.scope:
         return
     turn = own.turn
     recalled = (item.entry.key for item in turn.block.items if item.entry.kind == LESSON)
     briefed = citations.shown_in(briefing.current(context).get("text", ""))
     if shown := {*briefed, *recalled, *turn.carried, *own.shown}:
         work_turns.carry_out(context, memory().work.note_answer(caller, answer, turn.text, shown, own.id))
+
+
+def _open(context: Any, own: WorkTurn) -> None:
+    """Once a turn, with its first prompt."""
+    own.is_opened = True
+    if not (caller := chats.caller(context)):
+        return
+    saved, every = chats.state(context), caller.settings.lesson_reminder_turns
+    count = int(saved.get("turns") or 0) + 1
+    chats.update(context, turns=count, completed="")
+    if every and count % every == 0 and not caller.private:
+        own.lines.append(phrase("work.reminder"))
+    if saved.get("completed") and caller.is_owner:
+        own.lines.append(phrase("work.ask_lesson", id=neutralise(str(saved["completed"]))))
+    work_goal.follow(context)
 
 
 def _of(agent: Any) -> WorkTurn | None:

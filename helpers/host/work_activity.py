@@ -26,17 +26,15 @@ async def before_tool(agent: Any, tool_name: str = "", tool_args: Any = None, **
     if outcomes.is_waiting(tool_name, tool_args) and shell in running:
         started[agent.number] = running.pop(shell)
     deed = outcomes.deed(tool_name, tool_args)
-    if not (deed or tool_name == "response") or not (caller := chats.caller(context)):
-        return
     # A redaction that fails keeps the deed out, and must not stop the tool.
     with suppress(Problem):
-        if deed:
+        if deed and (caller := chats.caller(context)):
             step = secrets.token_hex(4)
             if memory().work.note_deed(caller, *deed, UNFINISHED, step):
                 started[agent.number] = (*deed, step, shell)
-        elif not agent.number:
+        elif tool_name == "response" and not agent.number:
             # With an active goal the turn goes on, and this answer never is the final one.
-            work.count_citations(context, caller, str(tool_args.get("text") or ""))
+            work.count_citations(context, str(tool_args.get("text") or ""))
 
 
 async def after_tool(agent: Any, tool_name: str = "", response: Any = None, **_: Any) -> None:
@@ -57,6 +55,6 @@ async def after_tool(agent: Any, tool_name: str = "", response: Any = None, **_:
             turn.has_deeds = True
         work_turns.in_background(lambda: memory().work.tidy(caller, mark="git " in text))
     elif tool_name == "goal":
-        work_goal.follow(chats.root(context), caller)
+        work_goal.follow(chats.root(context))
     elif turn and not agent.number:
         turn.shown.update(citations.shown_in(answer))

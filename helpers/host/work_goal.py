@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from ..caller import Caller
 from ..errors import Problem
 from ..text import digest
 from . import chats, work_turns
@@ -14,16 +13,18 @@ from .runtime import host_module, memory
 _STATUSES = {"active": "open", "paused": "paused", "blocked": "blocked", "complete": "done"}
 
 
-def follow(context: Any, caller: Caller) -> None:
+def follow(context: Any) -> None:
     """The chat keeps digests only: `goal` of the state last seen, `private_goal` of an objective."""
     read, saved = _reader(), chats.state(context)
-    if read is None or not caller.settings.enabled:
+    if read is None:
         return
     goal = read(context.id) or {}
     objective, note = str(goal.get("objective") or ""), str(goal.get("note") or "")
     status = _STATUSES.get(str(goal.get("status")), "open") if objective else "dropped"
     seen = digest(objective, status, note, length=12) if objective else ""
     if seen == saved.get("goal", ""):
+        return
+    if not ((caller := chats.caller(context)) and caller.settings.enabled):
         return
     chats.update(context, goal=seen)
     mark = digest(objective, length=12)

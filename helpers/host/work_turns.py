@@ -28,6 +28,7 @@ class WorkTurn:
     lines: list[str] = field(default_factory=list)
     #: The ids of the lessons that tools have shown.
     shown: set[str] = field(default_factory=set)
+    is_opened: bool = False
     has_deeds: bool = False
     #: The provider's response that the lines were sent after; "" if they went in a whole prompt.
     sent_after: str | None = None

@@ -26,9 +26,13 @@ def shown_in(block: str) -> list[str]:
     return _SHOWN.findall(block)
 
 
+def may_cite(answer: str) -> bool:
+    return _CITATION.search(answer) is not None
+
+
 def citing_lines(answer: str, question: str) -> list[str]:
     """The lines of an answer that name a lesson; none if the question asked what the lessons are."""
-    if not _CITATION.search(answer) or _ASKS_FOR_THEM.search(question[:_LONGEST_LINE]):
+    if not may_cite(answer) or _ASKS_FOR_THEM.search(question[:_LONGEST_LINE]):
         return []
     return [line for line in unquoted(answer) if _CITATION.search(line)][:_MOST_LINES]
 
