@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 
 from ..errors import BadInput, Problem
@@ -78,12 +78,14 @@ class _Repeats:
 def _entries(
     run: Run, name: str, records: Iterable[Record], repeats: _Repeats
 ) -> Iterator[tuple[Entry, int]]:
+    # A few names stand on every line.
+    clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
     for record in records:
         try:
             if record.fault:
                 raise BadInput(record.fault)
             line = transcript.parse(record.value, run.day_first)
-            entry = line and _entry(line, run, repeats)
+            entry = line and _entry(line, clean_name(line.name), run, repeats)
         except Problem as problem:
             run.fault(f"{name}:{record.line}: {problem}")
             continue
@@ -99,7 +101,7 @@ def _place(scope: Scope, chat: str) -> tuple[Scope, str]:
     return scope, sessions.name_for("chat", scope)
 
 
-def _entry(line: transcript.Line, run: Run, repeats: _Repeats) -> Entry:
+def _entry(line: transcript.Line, name: str, run: Run, repeats: _Repeats) -> Entry:
     scope, session = _place(run.caller.scope, line.chat)
     stamp = "" if line.source_id or line.time is None else f"{int(line.time):08x}"
     # Keys that start alike lie together in the store's index, which keeps a large import linear.
@@ -115,7 +117,7 @@ def _entry(line: transcript.Line, run: Run, repeats: _Repeats) -> Entry:
         time=run.now if line.time is None else line.time,
         scope=scope,
         role=line.role,
-        name=line.name and intake.clean(run.caller, line.name),
+        name=name,
         session=session,
         source_id=line.source_id,
     )

@@ -128,3 +128,20 @@ def test_an_import_of_the_hosts_files_equals_live_capture_and_doubles_nothing(ma
             assert import_from(rig, host.usr / "chats" / branch / "chat.json").added == 0
             assert import_from(rig, backup).added == 0
             assert messages(rig) == [message for message in captured if message[0] != first]
+
+
+def test_an_edit_in_the_vault_reaches_the_model_and_forgetting_removes_the_page(host, model, tmp_path):
+    host.write_config(vault_path=str(tmp_path / "vault"))
+    chat = host.new_chat()
+    host.say(chat, "/remember The quayside gate code is on the blue card")
+    page = wait_until(lambda: next(tmp_path.glob("vault/*/Notes/The quayside*"), None))
+    page.write_text(page.read_text().replace("blue card", "ochre card"))
+
+    def is_told():
+        host.say(host.new_chat(), "Where is the gate code?")
+        return "ochre card" in model.last_prompt()
+
+    wait_until(is_told)
+    host.say(chat, "/forget quayside")
+    host.say(chat, "/forget confirm")
+    assert not any("quayside" in path.read_text() for path in tmp_path.glob("vault/**/*.md"))
