@@ -35,8 +35,13 @@ export class Dashboard {
     const page = this.#root.querySelector("#hm-page");
     if (!page) return;
     const htmx = await loadHtmx(page.dataset.htmx);
-    if (htmx) htmx.process(page);
-    else showMessage(page, "The script htmx could not be loaded. Reload the page.", "hm-bad");
+    if (!htmx) {
+      showMessage(page, "The script htmx could not be loaded. Reload the page.", "hm-bad");
+      return;
+    }
+    // The host leaves the keyboard's focus behind its modal.
+    this.#focus = { find: () => page };
+    htmx.process(page);
   }
 
   /** Shows the current tab anew, with its filters. */

@@ -89,6 +89,9 @@ def respond(memory: Memory, request: Request) -> Response:
 
 def _answer(memory: Memory, request: Request) -> Response:
     name = request.args.get("view", "")
+    # The host checks the method only on a handler's first use, and a link must never change anything.
+    if request.method != "POST":
+        return Response("Views are asked for with POST.", 405, mimetype="text/plain")
     if name in VIEWS:
         return VIEWS[name](memory, request)
     if name in DASHBOARD:

@@ -148,8 +148,7 @@ def test_each_person_has_their_own_card_conclusions_and_notes(rig, honcho, page,
     board.press("Yes, forget")
     board.shows("Queued 2 deletions for Honcho")
     board.press("← Back")
-    board.shows("No notes yet")
-    page.get_by_label("Person").select_option("owner")
+    expect(page.get_by_label("Person").locator("option")).to_have_text(["You"])
     expect(board.texts).to_have_text(["The owner's note"])
 
 

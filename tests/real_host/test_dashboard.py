@@ -18,12 +18,14 @@ VIEW = "plugins/honcho_memory/page?view=overview"
 def from_sidebar(page, host):
     wait_until(lambda: not assets.missing(host.plugin), message="htmx was not fetched")
     open_host(page, host.url)
-    page.locator(".quick-actions-dropdown-toggle").click()
+    page.locator("#header-more").click()
     page.locator("#honcho-memory-entry").click()
     return DashboardPage(page)
 
 
-def test_the_welcome_card_offers_the_import_and_then_goes_away(make_host, model, page):
+def test_the_welcome_card_offers_the_import_then_goes_away_and_a_login_guards_the_views(
+    make_host, model, page
+):
     host = make_host(plugin=False).start()
     host.say(host.new_chat(), "My canoe is called Wigeon.")
     host.stop()
@@ -42,6 +44,11 @@ def test_the_welcome_card_offers_the_import_and_then_goes_away(make_host, model,
     host.say(host.new_chat(), "Hello.")
     assert "Wigeon" in model.last_system()
     assert page.errors == []
+
+    # Last, and in this host of the test's own, as it locks the tests out.
+    settings = host.post("settings_get")["settings"]
+    host.post("settings_set", {"settings": settings | {"auth_login": "ada", "auth_password": "of-a-test"}})
+    assert host.request("POST", VIEW).headers["Location"].startswith("/login")
 
 
 def test_what_is_edited_or_forgotten_leaves_open_chats(host, model, page):
@@ -78,7 +85,7 @@ def test_the_preview_is_what_the_model_then_reads(host, model, page):
     host.say(earlier, "The greenhouse thermostat is set to 19 degrees.")
     board = from_sidebar(page, host).tab("preview")
     question = "What is the greenhouse thermostat set to?"
-    page.get_by_label("Message", exact=True).fill(question)
+    page.locator("#hm-message").fill(question)
     board.press("Show what it gets")
     expect(page.locator("#hm-recall pre")).to_contain_text("19 degrees")
     recall, briefing = page.locator(".hm-dashboard pre").all_text_contents()
