@@ -111,6 +111,7 @@ class Upkeep:
         self._is_checked = True
         if stored := self._store.fold():
             self._log.write("stored", entries=stored)
+        self._forgetting.notice_isolation()
         if self._clock() >= self._expiry_due:
             self._expiry_due = self._clock() + _EXPIRE_EVERY
             if expired := self._forgetting.expire():

@@ -24,6 +24,14 @@ def on_communicate(data: dict[str, Any]) -> None:
     )
 
 
+def on_chain_end(data: dict[str, Any]) -> None:
+    take(data["args"][0], is_intervention=False)
+
+
+def is_pending(context: Any) -> bool:
+    return False in context.data.get(_KEY, {})
+
+
 def take(context: Any, *, is_intervention: bool) -> Door:
     door, _ = context.data.get(_KEY, {}).pop(is_intervention, (Door.UNSEEN.value, ""))
     return Door(door)

@@ -27,7 +27,8 @@ def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any)
     if not isinstance(content, dict) or "tool_name" in content or "system_warning" in content:
         return
     is_intervention = "user_intervention" in content
-    if agent.number and not is_intervention:
+    # After a restart in mid-delegation, a person's message goes straight to the subordinate.
+    if agent.number and not is_intervention and not arrivals.is_pending(agent.context):
         return
     context = agent.context
     text = str(content.get("user_intervention" if is_intervention else "user_message", ""))
@@ -36,6 +37,7 @@ def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any)
         # A parallel worker reads as the chat it works for, and is told its task by an agent.
         if door is not Door.OWNER:
             chats.update(context, answering=False)
+            chats.inherit(context)
             return
     elif chats.is_background(context):
         door = Door.AGENT
@@ -47,7 +49,7 @@ def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any)
     if speaker.words is None and (door is Door.NUDGE or not text.strip()):
         return
     if command := _OWN_COMMAND.fullmatch(text) if is_intervention else None:
-        if speaker.sender == OWNER and command[1] == "private" and (command[2] or "on").strip() == "on":
+        if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
             chats.set_private(context, True)
         return
     chats.update(context, sender=speaker.sender, answering=speaker.words is not None)
@@ -63,7 +65,8 @@ async def on_answer(agent: Any, data: dict[str, Any], **_: Any) -> None:
     if not chats.state(context).get("answering"):
         return
     chats.update(context, answering=False)
-    if caller := _speaker_of(context):
+    # An answer to a question asked in isolation stays there, wherever the chat has been moved since.
+    if caller := chats.caller(context, chats.sender(context), chats.state(context).get("isolated_in")):
         if turn := turns.current(context):
             turn.answer = "" if caller.private else data["result"]
         _record(context, caller, ASSISTANT, data["result"])
@@ -83,9 +86,10 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
     before = turns.current(context)
     turns.begin(context, None)
     chats.withhold(context, split_private(text)[1])
-    caller = _speaker_of(context)
+    caller = chats.caller(context, speaker.sender)
     if caller is None or not caller.settings.enabled:
         return
+    chats.update(context, isolated_in=caller.scope.project if caller.scope.isolated else None)
     if caller.private and not chats.state(context).get("was_private"):
         chats.update(context, was_private=True)
     if caller.private:
@@ -104,10 +108,6 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
     turns.begin(context, turn)
     if caller.settings.mode == "auto" and caller.settings.recall_tokens:
         turn.lookup = memory().reader.look_up(caller, turn.text)
-
-
-def _speaker_of(context: Any) -> Caller | None:
-    return chats.caller(context, chats.sender(context))
 
 
 def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn | None = None) -> None:

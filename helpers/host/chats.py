@@ -11,6 +11,7 @@ from .runtime import directory_of, host_module, memory
 # Saved, exported and branched with the chat. Its keys:
 #   sender     whose turn it is; "" if nobody's
 #   answering  whether a person is waiting for the answer, which is then remembered
+#   isolated_in  the isolated project that the question was asked in
 #   private    the switch; was_private stays set once it has been on
 #   session    the session that the user chose
 #   loaded     /load-memory was used; topic is what it was given
@@ -72,13 +73,21 @@ def sender(context: Any) -> str:
     return "" if is_background(context) else speakers.resident(context.id, context.data)
 
 
-def caller(context: Any, as_sender: str | None = None) -> Caller | None:
+def inherit(worker: Any) -> None:
+    """A worker keeps the person and the privacy that its chat had when it began."""
+    if "sender" not in state(worker) and (chat := root(worker)) is not None:
+        update(worker, sender=sender(chat), private=bool(state(chat).get("private")))
+
+
+def caller(context: Any, as_sender: str | None = None, in_project: str | None = None) -> Caller | None:
     """None when the turn is nobody's."""
     chat = root(context)
-    who = "" if chat is None else sender(chat) if as_sender is None else as_sender
+    if chat is not context:
+        inherit(context)
+    who = "" if chat is None else sender(context) if as_sender is None else as_sender
     if not who:
         return None
-    saved, project = state(chat), str(chat.data.get("project") or "")
+    saved, project = state(chat), in_project or str(chat.data.get("project") or "")
     # While a chat is being made, it has no agent yet.
     profile = str(getattr(chat, "agent0", chat).config.profile or "")
     strategy = memory().settings.get(project, profile).session_strategy
@@ -90,7 +99,7 @@ def caller(context: Any, as_sender: str | None = None) -> Caller | None:
         private=bool(saved.get("private") or state(context).get("private")),
         session=str(saved.get("session") or ""),
         directory=directory_of(project) if strategy in _NEEDS_DIRECTORY else "",
-        withheld=chat.data.get(_WITHHELD, ()),
+        withheld=_withheld(chat),
     )
     return memory().caller(origin)
 
@@ -104,6 +113,12 @@ def withhold(context: Any, passages: list[str]) -> None:
     """Held in memory only, so that an answer which repeats a private passage does not store it."""
     if passages:
         context.data[_WITHHELD] = (*context.data.get(_WITHHELD, ()), *passages)[-_MOST_WITHHELD:]
+
+
+def _withheld(context: Any) -> tuple[str, ...]:
+    """A branch has its parents' history, but not what is held in memory for them."""
+    parents = [find(chat) for chat in state(context).get("ids", ()) if chat != context.id]
+    return tuple(text for chat in (*parents, context) if chat for text in chat.data.get(_WITHHELD, ()))
 
 
 def set_private(context: Any, private: bool) -> None:

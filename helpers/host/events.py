@@ -24,6 +24,8 @@ def on_agent_init(agent: Any, **_: Any) -> None:
 
 async def on_tick(**_: Any) -> None:
     """Once a minute: picks up what the command line queued, and settings that were edited by hand."""
+    if any(_is_outdated(context) for context in chats.everyone()):
+        spawn("forget", clear_briefings)
     if memory().settings.get().enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
     memory().upkeep.wake()
@@ -50,7 +52,7 @@ def on_remove(data: dict[str, Any]) -> None:
 
 def clear_briefings() -> None:
     """After a forget: no saved chat keeps a briefing that may hold what was forgotten."""
-    for context in chats.everyone():
+    for context in filter(_is_outdated, chats.everyone()):
         had_text = briefing.current(context).get("text")
         briefing.drop(context)
         turns.begin(context, None)
@@ -58,6 +60,11 @@ def clear_briefings() -> None:
             # The host's own copy of the last prompt, which it saves with the chat.
             context.agent0.data.pop("ctx_window", None)
             chats.save(context)
+
+
+def _is_outdated(context: Any) -> bool:
+    made_for = briefing.current(context).get("stamp")
+    return made_for is not None and made_for[-1:] != [memory().epoch()]
 
 
 def _forget_chat(chat: str) -> None:

@@ -44,14 +44,18 @@ def on_behalf(caller: Caller, person: str) -> Caller:
     """The caller, reading the memory of the person they name. Only the owner may name another."""
     if not person.strip():
         return caller
-    named = (
-        usual_spelling(person) if person.lower().startswith(("telegram:", "whatsapp:", "email:")) else person
-    )
-    if named.strip() == caller.scope.person:
+    named = person_named(person)
+    if named == caller.scope.person:
         return caller
     if not caller.is_owner:
         raise BadInput("Only the owner can look into another person's memory.")
-    if ":" not in named:
-        raise BadInput("A person is named by channel, such as telegram:1001 or email:name@example.com.")
-    named = OWNER if named in caller.settings.owner_senders else named.strip()
+    named = OWNER if named in caller.settings.owner_senders else named
     return replace(caller, scope=replace(caller.scope, person=named))
+
+
+def person_named(name: str) -> str:
+    """The name in its usual spelling. A sender who is linked to the owner is not resolved here."""
+    name = name.strip()
+    if name != OWNER and ":" not in name:
+        raise BadInput("A person is named by channel, such as telegram:1001 or email:name@example.com.")
+    return usual_spelling(name) if name.lower().startswith(("telegram:", "whatsapp:", "email:")) else name

@@ -14,14 +14,14 @@ from ..remote.profiles import STATE_PREFIX as PROFILES
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import entries, forgotten, inventory, outbox, salvage, state
-from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
 from ..store.terms import holding
 from ..text import counted
-from .callers import on_behalf
+from .callers import person_named
 
+_ISOLATED = "isolated-projects"
 _DAY = 86_400
 _SAMPLES = 20
 _AT_ONCE = 2_000
@@ -52,7 +52,7 @@ class Plan:
         """In words; empty when there is nothing to forget."""
         parts = [counted(len(self.keys), "entry", "entries")] if self.keys else []
         parts += [f"{len(self.conclusions):,} of Honcho's conclusions"] if self.conclusions else []
-        return " and ".join(parts)
+        return " and ".join(parts) or ("what Honcho holds about you" if self.place else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,15 +103,22 @@ class Forgetting:
                 for entry in self._recaller.matching(scope, target.value, archived=True)
             }
             concluded = self._concluded(caller, target.value)
-            place = Place(caller.destination, "", caller.peer) if concluded and caller.destination else None
+            place = (
+                Place(caller.destination, "", caller.peer)
+                if (found or concluded) and caller.destination
+                else None
+            )
             return Plan(target, tuple(found), tuple(found.values())[:_SAMPLES], concluded, place)
         if target.kind == "person":
-            target = Target("person", on_behalf(caller, target.value).scope.person)
+            target = Target("person", person_named(target.value))
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
             keys = _keys(db, target)
             samples = [entry for entry in inventory.by_keys(db, keys[:_SAMPLES]) if view.allows(entry.scope)]
-        return Plan(target, tuple(keys), tuple(samples))
+        # Honcho may know the owner from other tools, with nothing stored here.
+        is_all = target.kind == "all"
+        place = Place(caller.destination, "", caller.peer) if is_all and caller.destination else None
+        return Plan(target, tuple(keys), tuple(samples), place=place)
 
     def carry_out(self, plan: Plan) -> Outcome:
         """A chat, a person or everything is taken as it is now; matches, as they were listed."""
@@ -125,7 +132,9 @@ class Forgetting:
                 places.add(plan.place)
                 self._outdate(db)
             if is_match:
-                _order_for_each_peer(db, places, {"words": forgotten.word_marks(plan.target.value)})
+                marks = forgotten.word_marks(plan.target.value)
+                _order_for_each_peer(db, places, {"words": marks})
+                forgotten.add_words(db, {place.about for place in places}, marks, self._clock())
             elif plan.target.kind in ("person", "all"):
                 _order_for_each_peer(db, places, {"person": True})
             outcome = Outcome(count, outbox.counts(db).erasures - before)
@@ -137,6 +146,16 @@ class Forgetting:
             ) from fault
         damaged = sorted(self._store.folder.glob(salvage.DAMAGED_FILES))
         return replace(outcome, damaged_files=tuple(map(str, damaged)))
+
+    def notice_isolation(self) -> None:
+        """When a project has been isolated, no briefing that was made before may be used any more."""
+        now = sorted(self._source.isolated_projects())
+        with self._store.reading() as db:
+            before = state.get(db, _ISOLATED) or []
+        if now != before:
+            with self._store.writing() as db:
+                state.put(db, _ISOLATED, now)
+                self._store.new_epoch()
 
     def keep_private(self, chat: str) -> None:
         """Keep a chat out of later imports."""
@@ -171,17 +190,12 @@ class Forgetting:
         return {Scope(scope.person), *(Scope(scope.person, project, isolated=True) for project in projects)}
 
     def _concluded(self, caller: Caller, text: str) -> tuple[str, ...]:
-        """From the cache: the words to forget are never sent to Honcho as a query."""
-        profile = self._profiles.last_good(replace(caller, private=False), LOCK_WAIT)
-        lines = [*profile.card, *(found.text for found in profile.conclusions)] if profile else []
-        view, holds = self._store.view(caller.scope), holding(text)
+        """Matched here: the words to forget are never sent to Honcho."""
+        lines = self._profiles.all_lines(replace(caller, private=False))
+        holds = holding(text)
         with self._store.reading() as db:
             copies = set(inventory.note_texts(db))
-            return tuple(
-                line
-                for line in lines
-                if holds(line) and line not in copies and not entries.is_hidden(db, view, "", line)
-            )
+        return tuple(line for line in lines if holds(line) and line not in copies)
 
     def _outdate(self, db: sqlite3.Connection) -> None:
         state.drop(db, PROFILES)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import regex
 
 from ..errors import Problem
+from .assignments import secret_spans
 
 REDACTED = "[redacted]"
 WITHHELD = "[private]"
@@ -39,40 +40,38 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_BEFORE_VALUE = re.compile(
-    r"""(?P<lead>://[^\s:/@]{0,128}+:)(?P<value>[^\s/]{1,256})(?=@)
-      | (?P<hook>hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[A-Za-z0-9/_-]{16,}+
-      | (?P<scheme>[Bb]earer\ |(?i:authorization):\ Basic\ )(?![a-z-]++(?![\w=]))[A-Za-z0-9._~+/=-]{12,}+
-    """,
-    re.VERBOSE,
+_TOKEN_STARTS = (
+    *("sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "hf_", "npm_", "gsk_", "whsec_"),
+    *(
+        "r8_",
+        "dop_v1_",
+        "shpat_",
+        "github_pat_",
+        "glpat-",
+        "pypi-",
+        "xai-",
+        "hch-",
+        "pplx-",
+        "tvly-",
+        "nvapi-",
+    ),
+    *("GOCSPX-", "ya29.", "xox", "xapp-", "AKIA", "ASIA", "AIza", "SG.", "eyJ", ":AA"),
 )
-_ASSIGNMENT = re.compile(
-    r"""(?P<name>(?P<password>pass(?:word|wd|wort|phrase|code)|[_.-]pass|pwd)
-                 |secret|token|credentials?|(?:api|access|secret|private|auth|signing|license)[_\ -]?key)
-        (?P<gap>\\?["'`*]{0,2}[\ \t]{0,8}+(?::=|=>|=(?!=)|:(?!:))\*{0,2}[\ \t]{0,8}+|\ (?:is|was):?\ |\ )
-        (?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,256}?)(?P=quote)|(?P<bare>[^\s"'`]{1,256}+))""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_REST_OF_VALUE = re.compile(r"""[^\s"'`]*+""")
-# A variable, a placeholder, or something that is hidden already.
-_REFERENCE = re.compile(
-    r"\$[A-Z_]+\d?|\$[{(].*|%[\w(]+[%)]s?|<[\w -]+>"
-    r"|\{.*\}|\*+|\.{3}|§§.*|\[(redacted|private)\].*"
-)
-_CODE = re.compile(
-    r"""[a-z_][\w.]*[(\[][\w.,]*[)\]]* | \$[a-z_]+ | (?:/|\./|~/)[a-z./_-]+ | -+[a-z-]* | [{(\[]+
-      | (?:self|os|config|settings|process|request|args|env)\.[\w.]+
-      | (?i:none|null|nil|true|false|str|string|int|bool|required|optional|undefined)
-      | (?i:password|secret|token)""",
-    re.VERBOSE,
-)
-_STATE = re.compile(
-    r"\w+(ed|ing)|(in)?(correct|valid|secure)|wrong|right|empty|blank|weak|strong|fine|ok|okay|safe|long|short"
-    r"|set|unknown|gone|lost|different|old|new|t?here|good|bad|what|not|now|above|below",
-    re.IGNORECASE,
-)
+# Each pattern with the text that it cannot match without, which is far quicker to look for.
+_AFTER_A_LEAD = {
+    hint: re.compile(pattern)
+    for hint, pattern in {
+        "@": r"(://[^\s:/@]{0,128}+:)[^\s/?#]{1,256}(?=@)",
+        "hooks": r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[A-Za-z0-9/_-]{16,}+",
+        "earer ": r"([Bb]earer )(?![a-z/-]++(?![\w=]))[A-Za-z0-9._~+/=-]{12,}+",
+        "uthorization: ": r"(uthorization: (?:Basic|Token) )[A-Za-z0-9._~+/=-]{12,}+",
+        "curl ": r"""(curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,64}:)[^\s"']++""",
+        "mysql": r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)\S++",
+        "sshpass": r"(sshpass -p ?)\S++",
+    }.items()
+}
 _CARD = re.compile(
-    r"(?<![\w.-])[2-6]\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)", re.ASCII
+    r"[2-6](?<![\w.-].)\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)", re.ASCII
 )
 
 
@@ -121,69 +120,24 @@ def redact(
         except TimeoutError:
             raise PatternTooSlow(line) from None
     text = _KEY_BLOCK.sub(REDACTED, text)
-    text = _TOKEN.sub(REDACTED, text)
-    if _mentions(text, "://", "earer ", "Basic "):
-        text = _BEFORE_VALUE.sub(_hide_value, text)
-    if _mentions(text.lower(), "pass", "pwd", "secret", "token", "credential", "key"):
-        text = _hide_assignments(text)
-    return _CARD.sub(_hide_card, text)
-
-
-def _mentions(text: str, *hints: str) -> bool:
-    return any(hint in text for hint in hints)
+    if any(start in text for start in _TOKEN_STARTS):
+        text = _TOKEN.sub(REDACTED, text)
+    for hint, lead in _AFTER_A_LEAD.items():
+        if hint in text:
+            text = lead.sub(_hide_value, text)
+    return _CARD.sub(_hide_card, _hide_spans(text, secret_spans(text)))
 
 
 def _hide_value(match: re.Match[str]) -> str:
-    if match["value"] and match["value"].startswith(("§§", "${")):
-        return match[0]
-    return (match["lead"] or match["hook"] or match["scheme"]) + REDACTED
+    return match[0] if match[0][len(match[1]) :].startswith(("§§", "${", "$(")) else match[1] + REDACTED
 
 
-def _hide_assignments(text: str) -> str:
-    pieces, copied, position = [], 0, 0
-    while match := _ASSIGNMENT.search(text, position):
-        value = match["quoted"] or _bare_value(match)
-        if _is_secret(match, value):
-            start = match.start("quoted" if match["quoted"] else "bare")
-            pieces += [text[copied:start], REDACTED]
-            copied = position = start + len(value)
-            if len(value) >= 255 and (rest := _REST_OF_VALUE.match(text, position)):
-                copied = position = rest.end()
-        else:
-            # The value may itself begin an assignment, as in "token password=x".
-            position = match.end("gap")
-    return "".join(pieces) + text[copied:]
-
-
-def _bare_value(match: re.Match[str]) -> str:
-    value = match["bare"]
-    if match["gap"] == "=":
-        value = re.split(r"[&;](?=[\w ]{1,40}=)", value, maxsplit=1)[0]
-    return value.rstrip(".,;)}")
-
-
-def _is_secret(match: re.Match[str], value: str) -> bool:
-    if not value or _REFERENCE.fullmatch(match["bare"] or value) or _REFERENCE.fullmatch(value):
-        return False
-    if match["bare"] and _CODE.fullmatch(value):
-        return False
-    gap, is_password = match["gap"], bool(match["password"])
-    has_digit = any(character.isdigit() for character in value)
-    is_word = value.replace("-", "").isalpha() and (value.islower() or value.istitle())
-    if gap == " ":
-        is_flag = "--" in match.string[max(0, match.start() - 12) : match.start()].rpartition(" ")[2]
-        return is_flag or (has_digit and not value.isdigit() and len(value) >= (6 if is_password else 16))
-    if is_password:
-        # "The password is wrong" and "Password: see the vault" are sentences.
-        rest = match.string[match.end() : match.end() + 2]
-        goes_on = match["bare"] == value and rest[:1] == " " and rest[1:].isalpha()
-        is_sentence = is_word and "=" not in gap and (goes_on or _STATE.fullmatch(value) is not None)
-        return bool(match["quoted"]) or not is_sentence
-    if match["quoted"] and not gap.startswith((" is", " was")):
-        return len(value) >= 8 and " " not in value
-    return len(value) >= 8 and (
-        has_digit or ("=" in gap and " " not in gap) or (len(value) >= 20 and not is_word)
-    )
+def _hide_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces += [text[position:start], REDACTED]
+        position = end
+    return "".join(pieces) + text[position:]
 
 
 def _hide_card(match: re.Match[str]) -> str:

@@ -17,6 +17,8 @@ class Door(Enum):
     OWNER = "owner"
     #: The queue, which holds both the owner's and a channel's messages.
     QUEUE = "queue"
+    #: Several queued messages joined into one.
+    BATCH = "batch"
     CHANNEL = "channel"
     #: Some other plugin, which may speak for anyone.
     PLUGIN = "plugin"
@@ -55,6 +57,7 @@ _CHANNEL_KEYS = {
 _HEADER = re.compile(
     r"(\A\s*|\n\n---\n\n)\[(?:Telegram message from|WhatsApp (?:from|group)|Email from) [^\n]*\](?:\n+|\Z)"
 )
+_JOINT = "\n\n---\n\n"
 _CHANNEL_NAMES = {"Telegram": "telegram", "WhatsApp": "whatsapp", "Email": "email"}
 
 
@@ -62,6 +65,8 @@ def door_of(path: str, function: str) -> Door:
     """`path` is the calling file, relative to the host's folder."""
     if function == "nudge" and path == "agent.py":
         return Door.NUDGE
+    if function == "send_all_aggregated":
+        return Door.BATCH
     return next((door for pattern, door in _DOORS if pattern.match(path)), Door.UNSEEN)
 
 
@@ -78,8 +83,8 @@ def classify(text: str, door: Door, chat: str, data: Mapping[str, object], curre
     if door is Door.OWNER:
         # Text never makes anyone the owner; it can only raise doubt.
         is_owner = not (is_bound and header and not header.start())
-    elif door in (Door.QUEUE, Door.UNSEEN):
-        is_owner = not header and (door is Door.QUEUE or not is_bound)
+    elif door in (Door.QUEUE, Door.BATCH, Door.UNSEEN):
+        is_owner = not header and (door is not Door.UNSEEN or not is_bound)
     else:
         is_owner = False
     if is_owner:
@@ -88,6 +93,9 @@ def classify(text: str, door: Door, chat: str, data: Mapping[str, object], curre
         (channel for name, channel in _CHANNEL_NAMES.items() if header and name in header[0][:20]), ""
     )
     sender = channel_sender(chat, data, named) or f"unknown:{chat}"
+    if header and (door is Door.BATCH or header.start()):
+        # A part without a header may be the owner's, and must not become the sender's.
+        text = _JOINT.join(part for part in text.split(_JOINT) if _HEADER.match(part))
     return Speaker(sender, _HEADER.sub(lambda line: line[1] if line.start() else "", text).strip())
 
 

@@ -112,7 +112,10 @@ class Delivery:
             is_well = self._actions[head.action](head, link, settings)
         except CapReached as cap:
             self._notices.trouble("cap", "reached", f"{cap} {self._waiting(link)}")
-            return _CAP_RETRY
+            # Deleting is free, and what the cap holds back has not arrived.
+            with self._store.reading() as db:
+                order = next((row for row in outbox.orders(db) if outbox.lane_of(row) == lane), None)
+            return self._serve(order) if order else _CAP_RETRY
         except RemoteError as error:
             if not self._stopped:
                 self._failed(head, link, error)

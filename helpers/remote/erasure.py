@@ -80,7 +80,7 @@ class Erasure:
         session = str(order["session"])
         # Asked first: whatever Honcho concludes after this is caught by the next round.
         is_reasoning = bool(gateway.progress(session)[1])
-        traces = trace(self._store, gateway, session, f"{row.about} {settings.agent_peer}")
+        traces = trace(self._store, gateway, session, row.about, settings.agent_peer)
         gone, kept = traces.gone_messages, traces.kept_messages
         with self._store.reading() as db:
             notes = {forgotten.note_mark(text) for text in inventory.note_texts(db)}
@@ -91,7 +91,8 @@ class Erasure:
             return forgotten.note_mark(found.text) not in notes and traces.main_source_of(found.text)
 
         self._delete(gateway, row, is_drawn, session)
-        self._clean_card(gateway, row, traces.main_source_of)
+        # A card's line is "Label: fact", and the label is Honcho's own.
+        self._clean_card(gateway, row, lambda line: traces.main_source_of(line.split(": ", 1)[-1]))
 
         if gone and not kept and row.action == outbox.ERASE:
             # Honcho deletes in its own time; this lane's later messages wait until it has.
@@ -208,14 +209,16 @@ class Erasure:
             self._notices.trouble("erasure", str(row.id), _report(left), "info" if left else "success")
 
 
-def trace(store: Store, gateway: "Gateway", session: str, names: str) -> Traces:
+def trace(store: Store, gateway: "Gateway", session: str, about: str, agent: str) -> Traces:
     gone: list[wire.Message] = []
     kept: list[wire.Message] = []
     messages = gateway.messages(session)
     with store.reading() as db:
         for message in messages:
             (gone if forgotten.has(db, message.entry_key) else kept).append(message)
-    return Traces(len(gone), len(kept), _words(gone), _words(kept), frozenset(words(names)))
+    # An answer that repeats a forgotten fact is no ground for keeping a conclusion about the person.
+    theirs = [message for message in kept if message.peer == about]
+    return Traces(len(gone), len(kept), _words(gone), _words(theirs), frozenset(words(f"{about} {agent}")))
 
 
 def all_remains(db: sqlite3.Connection) -> list[str]:

@@ -63,8 +63,8 @@ class Insight:
             raise
         self._log.write("reasoned", level=level)
         # Honcho still reads the forgotten messages that it cannot delete.
-        names = f"{caller.peer} {caller.settings.agent_peer}"
-        for traces in (erasure.trace(self._store, gateway, other, names) for other in tainted):
+        peers = caller.peer, caller.settings.agent_peer
+        for traces in (erasure.trace(self._store, gateway, other, *peers) for other in tainted):
             answer = " ".join(line for line in _SENTENCE_END.split(answer) if not traces.only_source_of(line))
         return storable(answer)
 

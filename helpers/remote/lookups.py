@@ -89,12 +89,14 @@ class Lookups:
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
             own = entries.known_keys(db, (message.entry_key for message in found))
+            is_forgotten = forgotten.words_filter(db, caller.peer)
             theirs = [
                 _entry(message, caller)
                 for message in _once_each(found)
                 if caller.peer in (message.peer, message.metadata.get(wire.ABOUT))
                 and message.entry_key not in own
                 and not forgotten.has(db, message.entry_key)
+                and not is_forgotten(message.text, message.time)
             ]
         return [entry for entry in theirs if view.allows(entry.scope)]
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from ..caller import Caller
 from ..eventlog import EventLog
-from ..store import forgotten, outbox, state
+from ..store import entries, forgotten, outbox, state
+from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..text import digest, storable
@@ -94,6 +95,21 @@ class Profiles:
         with self._lock:
             self._fresh[key, epoch] = (fetched, caller.settings.cache_ttl)
             del self._messages[key]
+
+    def all_lines(self, caller: Caller) -> list[str]:
+        """The card and every conclusion that is not forgotten; from the cache while Honcho is down."""
+        link, cached = self._links.of(caller), self.last_good(caller, LOCK_WAIT)
+        card, conclusions = (list(cached.card), list(cached.conclusions)) if cached else ([], [])
+        if link and link.is_well:
+            with suppress(RemoteError), link.reading() as gateway:
+                card, conclusions = (
+                    gateway.profile(caller.peer, 1)[0],
+                    gateway.conclusions(observed_id=caller.peer),
+                )
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            shown = [item for item in conclusions if not entries.is_hidden(db, view, item.session, item.text)]
+            return [*card, *(item.text for item in _unforgotten(db, shown))]
 
     def is_worth_waiting(self, caller: Caller) -> bool:
         link = self._links.of(caller)

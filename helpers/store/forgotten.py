@@ -1,7 +1,7 @@
 """Marks of what was forgotten, so that it cannot come back. A mark is a key or a digest, never text."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ..model import Destination, Entry
 from ..text import digest, one_line
@@ -43,3 +43,22 @@ def has(db: sqlite3.Connection, mark: str) -> bool:
 
 def remove(db: sqlite3.Connection, mark: str) -> None:
     db.execute("DELETE FROM forgotten WHERE mark = ?", (mark,))
+
+
+def add_words(db: sqlite3.Connection, peers: Iterable[str], marks: list[str], now: float) -> None:
+    add(db, (f"words:{peer} {now:.0f} {' '.join(marks)}" for peer in peers if marks))
+
+
+def words_filter(db: sqlite3.Connection, peer: str) -> Callable[[str, float], bool]:
+    """Tells whether a text from some time holds words that the peer has had forgotten since."""
+    rows = db.execute(
+        "SELECT mark FROM forgotten WHERE mark > ? AND mark < ?", (f"words:{peer} ", f"words:{peer}!")
+    )
+    forgets = [(float(until) + 1, set(marks)) for _, until, *marks in (mark.split() for (mark,) in rows)]
+
+    def is_forgotten(text: str, time: float) -> bool:
+        later = [marks for until, marks in forgets if time <= until]
+        held = set(word_marks(text)) if later else set()
+        return any(marks <= held for marks in later)
+
+    return is_forgotten

@@ -3,6 +3,7 @@
 import pytest
 
 from support.fake_host import EMAIL, NUDGE, QUEUE, TELEGRAM, WEB, WHATSAPP, Agent
+from support.rig import eventually
 
 
 def telegram(host, user_id=1001, **data):
@@ -158,7 +159,7 @@ def test_three_people_and_three_memories(host):
             "hi",
         ),
         ({"telegram_user_id": 8}, QUEUE, from_telegram("hi"), "telegram:8", "hi"),
-        ({"telegram_user_id": 8}, QUEUE, f"a\n\n---\n\n{from_telegram('b')}", "telegram:8", "a\n\n---\n\nb"),
+        ({"telegram_user_id": 8}, QUEUE, f"a\n\n---\n\n{from_telegram('b')}", "telegram:8", "b"),
         (
             {"telegram_user_id": 8},
             "helpers/integration_commands.py",
@@ -231,3 +232,65 @@ def test_a_branch_sends_nothing_twice_and_keeps_its_parents_privacy(host):
         "before the branch",
         "in the branch",
     ]
+
+
+def test_a_batch_does_not_make_the_owners_words_a_strangers(host):
+    text = f"{from_telegram('what is the price?')}\n\n---\n\nour floor price is 40"
+    telegram(host).say(text, door=QUEUE, function="send_all_aggregated")
+    assert host.stored()[0] == ("telegram:1001", "user", "what is the price?")
+
+
+def test_a_worker_keeps_the_person_that_it_began_with(host):
+    host.chat().say("my bike is green")
+    chat = telegram(host)
+    chat.say(from_telegram("hello"), door=TELEGRAM)
+    worker = host.chat(_parallel_parent_context_id=chat.id)
+    worker.say("find the bike colour", door=None)
+
+    chat.say("the owner looks in")
+
+    assert "green" not in worker.tool("honcho_search", query="bike")
+
+
+def test_an_answer_stays_in_the_isolated_project_that_it_was_asked_in(host):
+    host.configure("hr", isolated=True)
+    chat = host.chat(project="hr")
+    host.run(chat.hear("What does Kim earn?"))
+    chat.data["project"] = ""
+    host.run(chat.agent0.finish("Kim earns 90,000."))
+
+    assert "90,000" not in host.chat().say("What does Kim earn?").text
+
+
+def test_isolating_a_project_clears_it_from_open_chats(host):
+    host.chat(project="hr").say("Kim earns 90,000")
+    chat = host.chat()
+    assert "90,000" in chat.say("hello").system
+
+    host.configure("hr", isolated=True)
+    host.memory.wake()
+
+    assert eventually(lambda: "90,000" not in chat.say("hello").system)
+
+
+def test_a_message_to_a_restored_subordinate_is_the_persons(host):
+    chat = host.chat()
+    chat.hand_over("use the blue one")
+    Agent(chat, 1).add({"user_message": "use the blue one"})
+    assert host.stored() == [("owner", "user", "use the blue one")]
+
+
+def test_a_command_that_ends_without_a_turn_does_not_vouch_for_the_next_prompt(host):
+    chat = host.chat()
+    chat.hand_over("/status")
+    host.fire("_functions/agent/AgentContext/_process_chain/end", None, data={"args": (chat,)})
+    host.running_tasks.add(chat.id)
+    chat.say("## Task:\ncheck the mail", door=None)
+    assert host.stored() == []
+
+
+def test_a_branch_withholds_its_parents_private_passages(host):
+    chat = host.chat()
+    chat.say("I have <private>Crohn disease</private>")
+    chat.branch().say("What do I have?", "You have Crohn disease.")
+    assert host.stored()[-1][2] == "You have [private]."

@@ -122,7 +122,7 @@ def test_a_command_that_interrupts_is_not_remembered_but_private_takes_hold(host
     chat = host.chat()
     host.run(chat.hear("Start"))
     chat.running = True
-    for text in ("/honcho-status", "/private on", "marker"):
+    for text in ("/honcho-status", "/Private ON", "marker"):
         host.run(chat.hear(text))
     host.run(chat.agent0.finish("marker"))
 

@@ -272,3 +272,73 @@ def test_the_host_expires_messages_by_itself(host):
     host.memory.wake()
 
     assert eventually(lambda: host.stored() == [])
+
+
+def test_forgetting_a_linked_sender_spares_the_owner(rig):
+    rig.say("before the link", sender="telegram:1001")
+    rig.configure(owner_senders=["telegram:1001"])
+    rig.say("the owner's")
+
+    assert rig.forget("person", "telegram:1001").forgotten == 1
+    assert "the owner's" in rig.briefing()
+
+
+def test_an_answer_that_repeats_a_forgotten_fact_does_not_save_its_conclusion(rig, honcho):
+    rig.connect(honcho)
+    rig.say("I have diabetes")
+    rig.say("Noted, you have diabetes.", role="assistant")
+    rig.sync()
+    honcho.conclude("user has diabetes", session="chat-c1")
+    honcho.set_card(["Health: diabetes"])
+
+    rig.forget("entry", honcho.messages("chat-c1")[0]["metadata"]["hm_key"])
+    rig.sync()
+
+    assert "diabetes" not in rig.briefing()
+
+
+def test_another_machines_earlier_message_with_the_words_is_no_longer_recalled(rig, honcho):
+    rig.connect(honcho)
+    honcho.write("elsewhere", "user", "My zebra is called Stripes")
+    rig.say("I feed my zebra")
+    assert "Stripes" in rig.recall("what is my zebra called?")
+
+    rig.forget("match", "zebra")
+    rig.sync()
+
+    assert rig.recall("what is my zebra called?") == ""
+
+
+def test_forgetting_everything_reaches_honcho_with_nothing_stored_here(rig, honcho):
+    rig.connect(honcho)
+    honcho.set_card(["Name: Ada"])
+
+    rig.forget("all")
+    rig.sync()
+
+    assert rig.briefing() == ""
+
+
+def test_the_cap_does_not_hold_back_deletions(rig, honcho):
+    rig.connect(honcho)
+    rig.say("my quokka bites")
+    rig.sync()
+    honcho.conclude("quokka bites", session="chat-c1")
+    rig.configure(monthly_cap=0.001, price_per_million_tokens=1000)
+    rig.say("held back by the cap")
+
+    rig.forget("match", "quokka")
+
+    counts = rig.sync()
+    assert (counts.erasures, counts.queued, honcho.conclusions()) == (0, 1, [])
+
+
+def test_the_host_drops_saved_briefings_after_a_forget_beside_it(host, cli):
+    host.command("/remember My quokka is called Biscuit")
+    chat = host.chat()
+    chat.say("hello")
+    cli("--data", host.data, "forget", "--match", "quokka", "--yes")
+
+    host.run(host.afire("job_loop", None))
+
+    assert "quokka" not in str(eventually(lambda: host.saved.get(chat.id)))

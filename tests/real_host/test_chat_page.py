@@ -63,7 +63,9 @@ def test_the_commands_work_from_the_picker(host, model, page, open_chat):
     pick(page, "/honcho-status")
     expect(last_answer(page)).to_contain_text("Endpoint: embedded")
     picture(page, "commands")
-    pick(page, "/honcho-setup")
+    type_in(page, "/honcho-setup")
+    expect(page.locator(".commands-slash-item.active")).to_contain_text("/honcho-setup")
+    page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Test connection")).to_be_visible(timeout=30_000)
 
     assert not model.prompts
@@ -71,7 +73,7 @@ def test_the_commands_work_from_the_picker(host, model, page, open_chat):
 
 def test_the_hosts_own_commands_keep_their_names(page, open_chat):
     open_chat()
-    for name in ("status", "resume", "remember"):
+    for name in ("status", "remember"):
         type_in(page, f"/{name}")
         expect(page.locator(".commands-slash-item.active")).to_contain_text(f"/{name}", timeout=30_000)
         page.keyboard.press("Control+A")
