@@ -55,14 +55,18 @@ def fill(folder: Path, lessons: int, handoffs: int) -> None:
 
 
 def compare(name: str, memories: list[Memory], runs: int, work: Callable[[Memory, str], object]) -> None:
-    language, times = Language(), [[] for _ in memories]
+    language, times, busy = Language(), [[] for _ in memories], [[] for _ in memories]
     for _ in range(runs):
         text = language.sentence(5)
-        for memory, taken in zip(memories, times, strict=True):
-            begun = time.perf_counter()
+        for memory, taken, used in zip(memories, times, busy, strict=True):
+            begun, spent = time.perf_counter(), time.thread_time()
             work(memory, text)
             taken.append(1000 * (time.perf_counter() - begun))
-    without, full = (f"p50 {median(taken):.1f} ms, p95 {p95(taken):.1f} ms" for taken in times)
+            used.append(1000 * (time.thread_time() - spent))
+    without, full = (
+        f"p50 {median(taken):.1f} ms, p95 {p95(taken):.1f} ms, of CPU p95 {p95(used):.1f} ms"
+        for taken, used in zip(times, busy, strict=True)
+    )
     print(f"{name}: {full} (with none: {without})")
 
 
