@@ -12,6 +12,7 @@ import os
 import socket
 import sys
 import tempfile
+import threading
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -101,12 +102,18 @@ def main() -> int:
             assert answer.status_code == 200, (view, answer.text)
             return 1000 * (time.perf_counter() - began)
 
-        print(f"{count:,} entries; ms of {RUNS} runs\n{'view':36}{'median':>8}{'first':>8}")
+        print(f"{count:,} entries; ms of {RUNS} runs\n{'view':36}{'median':>8}{'CPU':>8}{'first':>8}")
         slowest = 0.0
         for title, view, fields in questions(memory, count):
+            first = timed(view, fields)
+            # The first preview loads Honcho's SDK in the background, once for the whole process.
+            while any(thread.name == "honcho-memory-refresh" for thread in threading.enumerate()):
+                time.sleep(0.1)
+            began = time.thread_time()
             times = [timed(view, fields) for _ in range(RUNS)]
+            busy = 1000 * (time.thread_time() - began) / RUNS
             slowest = max(slowest, median(times))
-            print(f"{title:36}{median(times):8.1f}{times[0]:8.1f}")
+            print(f"{title:36}{median(times):8.1f}{busy:8.1f}{first:8.1f}")
         while memory.library.upload.standing(recount=False).is_counting:
             time.sleep(0.1)
         one, other = (

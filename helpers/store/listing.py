@@ -22,6 +22,8 @@ _WANTED = (
     " AND (e.time, e.id) < (:time, :row) AND e.time <= :time"
 )
 
+Values = dict[str, object]
+
 
 @dataclass(frozen=True, slots=True)
 class Filters:
@@ -62,12 +64,13 @@ class Shelf:
     id: int
     scope: Scope
     kind: str
+    size: int
 
 
 def shelves(db: sqlite3.Connection) -> list[Shelf]:
     """Every person, project and kind that has a live entry, without reading one."""
-    rows = db.execute("SELECT id, person, project, isolated, kind FROM shelves WHERE size > 0")
-    return [Shelf(row[0], Scope(row[1], row[2], isolated=bool(row[3])), row[4]) for row in rows]
+    rows = db.execute("SELECT id, person, project, isolated, kind, size FROM shelves WHERE size > 0")
+    return [Shelf(row[0], Scope(row[1], row[2], isolated=bool(row[3])), *row[4:]) for row in rows]
 
 
 def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after: Cursor, size: int) -> Page:
@@ -78,36 +81,24 @@ def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after:
         if (view := by_person.get(shelf.scope.person)) and view.allows(shelf.scope)
         if filters.kind in ("", shelf.kind) and filters.project in (None, shelf.scope.project)
     ]
-    values = {"start": filters.start, "end": filters.end, "time": after.time, "row": after.row}
-    if not filters.words.strip():
-        rows: list[sqlite3.Row] = []
-        for person, kind in {(shelf.scope.person, shelf.kind) for shelf in wanted}:
-            view = by_person[person]
-            rows += db.execute(
-                f"SELECT e.time, e.id, 0 FROM entries AS e INDEXED BY entries_by_person WHERE {view.sql}"
-                f" AND e.kind = :kind AND (:project IS NULL OR e.project = :project) AND {_WANTED}"
-                f" ORDER BY e.time DESC, e.id DESC LIMIT {size + 1}",
-                view.parameters | values | {"kind": kind, "project": filters.project},
-            )
-        return _by_date(db, rows, size)
-    hits = f"FROM search WHERE search MATCH :match AND (search.rowid & {SHELF_MASK}) IN ({_ids(wanted)})"
-    for match in _matches(filters.words):
-        found = db.execute(
-            "SELECT count(*), json_group_array(id)"
-            f" FROM (SELECT rowid AS id {hits} LIMIT {_MOST_SORTED + 1})",
-            {"match": match},
-        ).fetchone()
-        if found[0] > _MOST_SORTED or after.passage:
-            return _as_stored(db, hits, values | {"match": match}, after, size)
-        if found[0]:
-            rows = db.execute(
-                "SELECT e.time, e.id, min(p.start) FROM json_each(:found) AS f CROSS JOIN passages AS p"
-                f" ON p.id = f.value CROSS JOIN entries AS e ON e.id = p.entry WHERE {_WANTED}"
-                f" GROUP BY e.id ORDER BY e.time DESC, e.id DESC LIMIT {size + 1}",
-                values | {"found": found[1]},
-            ).fetchall()
-            return _by_date(db, rows, size)
-    return Page()
+    values: Values = {"start": filters.start, "end": filters.end, "time": after.time, "row": after.row}
+    if filters.words.strip():
+        return _matching(db, wanted, filters, values, after, size)
+    if filters.project is not None and sum(shelf.size for shelf in wanted) <= _MOST_SORTED:
+        # Walking back through time would read every other project's entries on the way.
+        on_shelves = f"INDEXED BY passages_by_entry WHERE (id & {SHELF_MASK}) IN ({_ids(wanted)})"
+        (passages,) = db.execute(f"SELECT json_group_array(id) FROM passages {on_shelves}").fetchone()
+        return _sorted(db, passages, values, size)
+    rows: list[sqlite3.Row] = []
+    for person, kind in _runs(wanted):
+        view = by_person[person]
+        rows += db.execute(
+            f"SELECT e.time, e.id, 0 FROM entries AS e INDEXED BY entries_by_person WHERE {view.sql}"
+            f" AND e.kind = :kind AND (:project IS NULL OR e.project = :project) AND {_WANTED}"
+            f" ORDER BY e.time DESC, e.id DESC LIMIT {size + 1}",
+            view.parameters | values | {"kind": kind, "project": filters.project},
+        )
+    return _by_date(db, rows, size)
 
 
 def of_chat(db: sqlite3.Connection, view: View, chat: str, after: int, size: int) -> Page:
@@ -152,14 +143,62 @@ def _by_date(db: sqlite3.Connection, rows: Sequence[sqlite3.Row], size: int) -> 
     return Page(_read(db, {row: offset for _, row, offset in latest[:size]}), following)
 
 
-def _as_stored(
-    db: sqlite3.Connection, hits: str, values: dict[str, object], after: Cursor, size: int
+def _matching(
+    db: sqlite3.Connection,
+    wanted: Sequence[Shelf],
+    filters: Filters,
+    values: Values,
+    after: Cursor,
+    size: int,
 ) -> Page:
+    first, last = _passages_during(db, wanted, filters)
+    hits = (
+        "SELECT rowid AS id FROM search WHERE search MATCH :match AND rowid BETWEEN :first AND :last"
+        f" AND (rowid & {SHELF_MASK}) IN ({_ids(wanted)})"
+    )
+    for match in _matches(filters.words):
+        asked = {**values, "match": match, "first": first, "last": last}
+        count, passages = db.execute(
+            f"SELECT count(*), json_group_array(id) FROM ({hits} LIMIT {_MOST_SORTED + 1})", asked
+        ).fetchone()
+        if count > _MOST_SORTED or (count and after.passage):
+            return _as_stored(db, hits, asked | {"last": after.passage - 1 if after.passage else last}, size)
+        if count:
+            return _sorted(db, passages, values, size)
+    return Page()
+
+
+def _passages_during(db: sqlite3.Connection, wanted: Sequence[Shelf], filters: Filters) -> tuple[int, int]:
+    """Ids between which every passage of the period lies. Two indexes tell, without reading a row."""
+    if (filters.start, filters.end) == (-math.inf, math.inf):
+        return 0, _LAST_ID
+    query = "SELECT min(id), max(id) FROM entries WHERE person = ? AND kind = ? AND time >= ? AND time < ?"
+    spans = (db.execute(query, (*run, filters.start, filters.end)).fetchone() for run in _runs(wanted))
+    ends = [row for span in spans for row in span if row] or [0]
+    first, last = db.execute(
+        "SELECT min(id), max(id) FROM passages INDEXED BY passages_by_entry WHERE entry BETWEEN ? AND ?",
+        (min(ends), max(ends)),
+    ).fetchone()
+    return first or 0, last or 0
+
+
+def _sorted(db: sqlite3.Connection, passages: str, values: Values, size: int) -> Page:
+    """The entries of the passages in a JSON array, by date."""
     rows = db.execute(
-        f"SELECT p.id, p.entry, p.start FROM (SELECT rowid AS id {hits} AND rowid < :before) AS h"
+        "SELECT e.time, e.id, min(p.start) FROM json_each(:found) AS f CROSS JOIN passages AS p"
+        f" ON p.id = f.value CROSS JOIN entries AS e ON e.id = p.entry WHERE {_WANTED}"
+        f" GROUP BY e.id ORDER BY e.time DESC, e.id DESC LIMIT {size + 1}",
+        values | {"found": passages},
+    )
+    return _by_date(db, rows.fetchall(), size)
+
+
+def _as_stored(db: sqlite3.Connection, hits: str, values: Values, size: int) -> Page:
+    rows = db.execute(
+        f"SELECT p.id, p.entry, p.start FROM ({hits}) AS h"
         " CROSS JOIN passages AS p ON p.id = h.id CROSS JOIN entries AS e ON e.id = p.entry"
         " WHERE e.time >= :start AND e.time < :end ORDER BY h.id DESC",
-        values | {"before": after.passage or _LAST_ID},
+        values,
     )
     offsets: dict[int, int] = {}
     last = 0
@@ -177,6 +216,11 @@ def _read(db: sqlite3.Connection, offsets: dict[int, int]) -> list[Listed]:
     )
     by_id = {row["id"]: from_row(row) for row in rows}
     return [Listed(by_id[row], offset) for row, offset in offsets.items()]
+
+
+def _runs(wanted: Sequence[Shelf]) -> set[tuple[str, str]]:
+    """Each person and kind, which the index of entries keeps in order of time."""
+    return {(shelf.scope.person, shelf.kind) for shelf in wanted}
 
 
 def _ids(wanted: Sequence[Shelf]) -> str:

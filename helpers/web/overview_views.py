@@ -22,7 +22,6 @@ def overview(visit: Visit) -> Response:
         unknown_chats=0 if memory.transfer.has_imported_saved_chats() else memory.library.welcome(),
         job=memory.library.jobs.latest,
         owner=memory.settings.get(),
-        **_queue(visit),
     )
 
 
@@ -35,7 +34,14 @@ def connection(visit: Visit) -> Response:
 
 
 def queue(visit: Visit) -> Response:
-    return visit.part("queue", **_queue(visit))
+    library = visit.memory.library
+    found = library.queue()
+    return visit.part(
+        "queue",
+        queue=found,
+        held=visit.memory.reporter.held() if found.counts.waiting else [],
+        refused=library.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
+    )
 
 
 def retry(visit: Visit) -> Response:
@@ -57,13 +63,3 @@ def upload_backlog(visit: Visit) -> Response:
 def decline_welcome(visit: Visit) -> Response:
     visit.memory.library.decline_welcome()
     return overview(visit)
-
-
-def _queue(visit: Visit) -> dict[str, object]:
-    library = visit.memory.library
-    found = library.queue()
-    return {
-        "queue": found,
-        "held": visit.memory.reporter.held() if found.counts.waiting else [],
-        "refused": library.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
-    }

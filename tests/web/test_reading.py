@@ -36,7 +36,9 @@ def test_without_htmx_the_page_says_how_to_get_it(ask, monkeypatch):
     assert "hx-post" not in page
 
 
-def test_filters_for_kind_person_project_and_date(rig, ask):
+@pytest.mark.parametrize("most_sorted", [4000, 0])
+def test_filters_for_kind_person_project_and_date(rig, ask, monkeypatch, most_sorted):
+    monkeypatch.setattr(listing, "_MOST_SORTED", most_sorted)
     on(rig, "2026-03-01T23:59")
     rig.say("heron in March")
     on(rig, "2026-04-01")
