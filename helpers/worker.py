@@ -1,8 +1,9 @@
 """Background threads. They are daemons, so that a hung server never holds up a shutdown."""
 
+import _thread
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import TypeVar
 
@@ -68,14 +69,30 @@ class Worker:
 
 def spawn(name: str, work: Callable[[], T]) -> Future[T]:
     """Do one piece of work on a thread of its own. An error is raised by the future's `result`."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
+    return spawn_all(name, [work])[0]
 
-    def run() -> None:
+
+def spawn_all(name: str, works: Sequence[Callable[[], T]]) -> tuple[Future[T], ...]:
+    futures = tuple(Future[T]() for _ in works)
+    for future in futures:
+        future.set_running_or_notify_cancel()
+
+    def run(work: Callable[[], T], future: Future[T]) -> None:
         try:
             future.set_result(work())
         except Exception as error:  # noqa: BLE001
             future.set_exception(error)
 
-    threading.Thread(target=run, name=f"honcho-memory-{name}", daemon=True).start()
-    return future
+    def start() -> None:
+        for work, future in zip(works, futures, strict=True):
+            try:
+                threading.Thread(
+                    target=run, args=(work, future), name=f"honcho-memory-{name}", daemon=True
+                ).start()
+            except RuntimeError as error:
+                future.set_exception(error)
+
+    # Thread.start waits until the new thread runs, and then for the interpreter's lock: milliseconds
+    # on the host's loop. This does not wait.
+    _thread.start_new_thread(start, ())
+    return futures

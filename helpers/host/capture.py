@@ -94,9 +94,9 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
         chats.update(context, was_private=True)
     if caller.private:
         _keep_out_of_imports(context)
+    turn = turns.Turn(caller.scope, speaker.words or text, time.monotonic(), memory().epoch())
     if speaker.words:
         _record(context, caller, USER, speaker.words, before)
-    turn = turns.Turn(caller.scope, speaker.words or text, time.monotonic(), memory().epoch())
     if before and (before.scope, before.epoch) == (turn.scope, turn.epoch):
         # A turn without an answer that could be stored may have been private.
         if before.answer or caller.private:

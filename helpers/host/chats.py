@@ -1,5 +1,6 @@
 """What the plugin keeps with a chat, and who its caller is."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..caller import Caller
@@ -90,7 +91,6 @@ def caller(context: Any, as_sender: str | None = None, in_project: str | None = 
     saved, project = state(chat), in_project or str(chat.data.get("project") or "")
     # While a chat is being made, it has no agent yet.
     profile = str(getattr(chat, "agent0", chat).config.profile or "")
-    strategy = memory().settings.get(project, profile).session_strategy
     origin = Origin(
         sender=who,
         project=project,
@@ -98,10 +98,12 @@ def caller(context: Any, as_sender: str | None = None, in_project: str | None = 
         chat=chat.id,
         private=bool(saved.get("private") or state(context).get("private")),
         session=str(saved.get("session") or ""),
-        directory=directory_of(project) if strategy in _NEEDS_DIRECTORY else "",
         withheld=_withheld(chat),
     )
-    return memory().caller(origin)
+    found = memory().caller(origin)
+    if found.settings.session_strategy in _NEEDS_DIRECTORY:
+        return memory().caller(replace(origin, directory=directory_of(project)))
+    return found
 
 
 def owner(context: Any, project: str = "") -> Caller:

@@ -12,7 +12,7 @@ from ..store.store import Store
 from ..store.terms import words
 from ..text import one_line, preview
 from ..work.rows import wordings
-from ..worker import spawn
+from ..worker import spawn_all
 from . import wire
 from .links import Link, Links
 from .profiles import is_being_erased
@@ -61,10 +61,7 @@ class Lookups:
             self._log.write("looked-up", hits=len(found), ms=round(1000 * (self._clock() - begun)))
             return found
 
-        answers = (
-            spawn("lookup", lambda: ask(self._conclusions)),
-            spawn("lookup", lambda: ask(self._messages)),
-        )
+        answers = spawn_all("lookup", [lambda: ask(self._conclusions), lambda: ask(self._messages)])
         return Lookup(answers, is_worth_waiting)
 
     def _conclusions(self, link: Link, caller: Caller, query: str, limit: int, session: str) -> list[Entry]:
