@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from .browser import open_host
 
-expect.set_options(timeout=20_000)
 _OPEN = """async () => {
     const { store } = await import("/components/plugins/plugin-settings-store.js");
     store.openConfig("honcho_memory");
