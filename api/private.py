@@ -11,4 +11,6 @@ guard = import_module(str(Path(__file__).parents[1] / "guard.py"))
 
 class Private(ApiHandler):
     async def process(self, input: dict[str, Any], request: Any) -> Any:
+        # The host checks the method only on a handler's first use.
+        input = input if request.method == "POST" else {}
         return await guard.acall("switch.handle", input, fallback={"enabled": False})

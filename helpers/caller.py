@@ -28,16 +28,18 @@ class Caller:
         return self.settings.user_peer if self.is_owner else peer_of(self.scope.person)
 
     @property
+    def workspace(self) -> str:
+        shared = self.settings.workspace
+        return ids.make(f"{shared}--{self.scope.project}") if self.scope.isolated else shared
+
+    @property
     def destination(self) -> Destination | None:
         """The Honcho workspace that holds this scope's memory, if there is one."""
         settings, scope = self.settings, self.scope
         if not settings.address:
             return None
-        workspace = (
-            ids.make(f"{settings.workspace}--{scope.project}") if scope.isolated else settings.workspace
-        )
         return Destination(
-            settings.address, workspace, scope.project, scope.profile, key_mark(settings.api_key)
+            settings.address, self.workspace, scope.project, scope.profile, key_mark(settings.api_key)
         )
 
     def route(self, role: str) -> Route | None:

@@ -63,6 +63,7 @@ class Memory:
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
+        self._starter = lookups.starter
         self.forgetting = Forgetting(store, source, recaller, profiles, clock)
         self.backlog = Backlog(store, source)
         self.reporter = Reporter(store, source, profiles, self.backlog, clock)
@@ -142,6 +143,11 @@ class Memory:
     def test_connection(self, address: str, workspace: str, api_key: str) -> probe.Verdict:
         return probe.check(address, workspace, api_key)
 
+    def tick(self) -> None:
+        """For a long-running process, now and then: the workers look for work, and stay ready."""
+        self.upkeep.wake()
+        self._starter.stay_ready()
+
     def wake(self) -> None:
         """The settings, or the packages, may have changed."""
         self._links.retry_now()
@@ -149,4 +155,5 @@ class Memory:
 
     def close(self) -> None:
         self.upkeep.stop()
+        self._starter.stop()
         self._links.close()

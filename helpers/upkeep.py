@@ -65,8 +65,8 @@ class Upkeep:
 
     def recorded(self, *, is_answer: bool, is_queued: bool) -> None:
         self._keeper.wake(0.02 if is_answer else _FOLD_AFTER)
-        if is_queued:
-            self._courier.wake(0.02 if is_answer else _LINGER)
+        if is_queued and is_answer:
+            self._courier.wake(0.02)
 
     def settle(self) -> None:
         """The keeper's work, here and now, for a process that runs no workers."""
@@ -106,6 +106,7 @@ class Upkeep:
             self._store.spill_held()
 
     def _keep(self) -> None:
+        self._courier.wake(_LINGER)
         # Once per start the whole file is checked, as it may be a backup that was copied mid-write.
         self._store.mend(thorough=not self._is_checked)
         self._is_checked = True

@@ -1,9 +1,9 @@
 """Background threads. They are daemons, so that a hung server never holds up a shutdown."""
 
-import _thread
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 _IDLE_SECONDS = 150.0
 _RETRY_AFTER_ERROR = 60.0
+# Lets the hook that asked for some work return before that competes for the interpreter.
+_HEAD_START = 0.003
 
 
 class Worker:
@@ -67,32 +69,45 @@ class Worker:
             return False
 
 
+class Starter:
+    """Starts work without making its caller wait for a new thread, which takes up to milliseconds."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[Callable[[], None]] = deque()
+        self._worker = Worker("starter", self._start_all, lambda error: None)
+
+    def spawn(self, name: str, work: Callable[[], T]) -> Future[T]:
+        future, start = _prepare(name, work)
+        self._waiting.append(start)
+        self._worker.wake(_HEAD_START)
+        return future
+
+    def stay_ready(self) -> None:
+        self._worker.wake()
+
+    def stop(self) -> None:
+        self._worker.stop()
+
+    def _start_all(self) -> None:
+        while self._waiting:
+            self._waiting.popleft()()
+
+
 def spawn(name: str, work: Callable[[], T]) -> Future[T]:
     """Do one piece of work on a thread of its own. An error is raised by the future's `result`."""
-    return spawn_all(name, [work])[0]
+    future, start = _prepare(name, work)
+    start()
+    return future
 
 
-def spawn_all(name: str, works: Sequence[Callable[[], T]]) -> tuple[Future[T], ...]:
-    futures = tuple(Future[T]() for _ in works)
-    for future in futures:
-        future.set_running_or_notify_cancel()
+def _prepare(name: str, work: Callable[[], T]) -> tuple[Future[T], Callable[[], None]]:
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
 
-    def run(work: Callable[[], T], future: Future[T]) -> None:
+    def run() -> None:
         try:
             future.set_result(work())
         except Exception as error:  # noqa: BLE001
             future.set_exception(error)
 
-    def start() -> None:
-        for work, future in zip(works, futures, strict=True):
-            try:
-                threading.Thread(
-                    target=run, args=(work, future), name=f"honcho-memory-{name}", daemon=True
-                ).start()
-            except RuntimeError as error:
-                future.set_exception(error)
-
-    # Thread.start waits until the new thread runs, and then for the interpreter's lock: milliseconds
-    # on the host's loop. This does not wait.
-    _thread.start_new_thread(start, ())
-    return futures
+    return future, lambda: threading.Thread(target=run, name=f"honcho-memory-{name}", daemon=True).start()

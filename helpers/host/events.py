@@ -14,7 +14,7 @@ def on_agent_init(agent: Any, **_: Any) -> None:
     """Runs twice for each restored chat, so everything here is cheap when there is nothing to do."""
     if not agent or agent.number:
         return
-    memory().upkeep.wake()
+    memory().tick()
     caller = chats.caller(agent.context)
     if caller and caller.settings.enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
@@ -28,7 +28,7 @@ async def on_tick(**_: Any) -> None:
         spawn("forget", clear_briefings)
     if memory().settings.get().enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
-    memory().upkeep.wake()
+    memory().tick()
 
 
 def on_reset(data: dict[str, Any]) -> None:

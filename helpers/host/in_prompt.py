@@ -11,6 +11,7 @@ from ..model import MESSAGE, Entry
 from ..text import one_line
 
 _GAPS = re.compile(r"\[redacted\]|\[private\]|§§secret\(\w+\)")
+_BRIEFING_ITEM = re.compile(r"^- (?:\[[\d-]+\] )?(.*)", re.MULTILINE)
 _PROBE = 120
 # Shorter text may stand in the history by chance, as part of something else.
 _TELLING = 24
@@ -19,8 +20,9 @@ _TELLING = 24
 class InPrompt:
     """Built on the loop from references alone; the reading happens where it is first asked."""
 
-    def __init__(self, history: list[Any], keys: frozenset[str], chat: str) -> None:
+    def __init__(self, history: list[Any], briefing: str, keys: frozenset[str], chat: str) -> None:
         self._history = list(history)
+        self._briefing = briefing
         self._keys = keys
         self._chat = chat
 
@@ -35,9 +37,9 @@ class InPrompt:
 
     @cached_property
     def _messages(self) -> frozenset[str]:
-        return frozenset(
-            one_line(text) for message in self._history for text in _texts(message.get("content"))
-        )
+        said = (text for message in self._history for text in _texts(message.get("content")))
+        # Honcho's conclusions have another key in a look-up than in the briefing.
+        return frozenset(map(one_line, [*said, *_BRIEFING_ITEM.findall(self._briefing)]))
 
     @cached_property
     def _text(self) -> str:

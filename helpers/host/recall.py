@@ -58,12 +58,13 @@ def _is_wanted(turn: turns.Turn, caller: Caller) -> bool:
 async def _search(context: Any, caller: Caller, turn: turns.Turn, history: list[Any]) -> None:
     allowed = caller.settings.recall_deadline_ms / 1000
     seconds = max(_LEAST_LOCAL_TIME, allowed)
-    shown = turn.carried | frozenset(briefing.current(context).get("keys", ()))
+    briefed = briefing.current(context)
+    shown = turn.carried | frozenset(briefed.get("keys", ()))
     ask = Ask(
         turn.text,
         memory().clock(),
         turn.previous,
-        InPrompt(history, shown, caller.scope.chat),
+        InPrompt(history, briefed.get("text", ""), shown, caller.scope.chat),
         deadline=time.monotonic() + seconds,
     )
     turn.found = spawn("recall", lambda: memory().reader.find(caller, ask))

@@ -10,6 +10,7 @@ from ..text import clip
 
 # Everything that Markdown, HTML, or the host's links, images and formulas would act on.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>&$|~#!]|(?<=:)/")
+_COMMAND = re.compile(r"(?<!\S)/(?=[a-z][a-z-]+(?![\w/-]|\.\w))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,4 +51,6 @@ class Answer:
 
 
 def _escape(text: str) -> str:
-    return _ACTIVE.sub(lambda character: f"&#{ord(character[0])};", text)
+    escaped = _ACTIVE.sub(lambda character: f"&#{ord(character[0])};", text)
+    # The host would link a command as if it were a file.
+    return _COMMAND.sub("<span>/</span>", escaped)

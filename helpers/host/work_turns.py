@@ -1,6 +1,6 @@
 """What one turn has to do with lessons and handoffs. It lives in memory only, and never waits."""
 
-import secrets
+import random
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -22,7 +22,7 @@ _HEADING_LENGTH = 100
 class WorkTurn:
     #: Recall's turn, which tells a new turn from this one, and outlasts its being dropped there.
     turn: turns.Turn
-    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    id: str = field(default_factory=lambda: f"{random.getrandbits(32):08x}")
     #: Requests under way, and what the model is to be told of those that are done.
     pending: list[Future[list[Report]]] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)

@@ -112,10 +112,9 @@ class Links:
 
     def of(self, caller: Caller) -> Link | None:
         """The link that the caller may read from. A private chat has none."""
-        destination = caller.destination
-        if destination is None or caller.private:
+        if caller.private or not caller.settings.address:
             return None
-        return self.get(destination.url, destination.workspace, caller.settings.api_key)
+        return self.get(caller.settings.address, caller.workspace, caller.settings.api_key)
 
     def any_failing(self, url: str, besides: str) -> bool:
         """Whether writes fail in another workspace of the server, with every key that was tried."""

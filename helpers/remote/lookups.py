@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..caller import Caller
 from ..eventlog import EventLog
@@ -12,7 +13,7 @@ from ..store.store import Store
 from ..store.terms import words
 from ..text import one_line, preview
 from ..work.rows import wordings
-from ..worker import spawn_all
+from ..worker import Starter
 from . import wire
 from .links import Link, Links
 from .profiles import is_being_erased
@@ -45,6 +46,7 @@ class Lookups:
         self._links = links
         self._log = log
         self._clock = clock
+        self.starter = Starter()
 
     def start(self, caller: Caller, redacted: Callable[[], str], limit: int, session: str = "") -> Lookup:
         """Never blocks. `redacted` gives the query, and is called on another thread."""
@@ -61,7 +63,9 @@ class Lookups:
             self._log.write("looked-up", hits=len(found), ms=round(1000 * (self._clock() - begun)))
             return found
 
-        answers = spawn_all("lookup", [lambda: ask(self._conclusions), lambda: ask(self._messages)])
+        answers = tuple(
+            self.starter.spawn("lookup", partial(ask, kind)) for kind in (self._conclusions, self._messages)
+        )
         return Lookup(answers, is_worth_waiting)
 
     def _conclusions(self, link: Link, caller: Caller, query: str, limit: int, session: str) -> list[Entry]:

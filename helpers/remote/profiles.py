@@ -43,7 +43,7 @@ class Profiles:
         #: When each profile was fetched, for as long as it is fresh. The values live in the store.
         self._fresh: MutableMapping[tuple[str, str], tuple[float, float]] = {}
         self._refreshing: dict[str, Future[None]] = {}
-        self._messages: Counter[str] = Counter()
+        self._messages: Counter[tuple[Link, str]] = Counter()
 
     def last_good(self, caller: Caller, wait: float) -> Profile | None:
         """The last profile fetched, however old; also after a restart."""
@@ -68,7 +68,7 @@ class Profiles:
                 return self._refreshing[key]
             fetched, _ = self._fresh.get((key, epoch), (0, 0))
             is_fresh = self._clock() - fetched < caller.settings.cache_ttl
-            if (is_fresh and self._messages[key] < _MESSAGES_PER_REFRESH) or not link.may_read:
+            if (is_fresh and self._messages[link, caller.peer] < _MESSAGES_PER_REFRESH) or not link.may_read:
                 return None
             self._refreshing[key] = future = spawn("refresh", lambda: self._refresh_once(caller, key))
             return future
@@ -94,7 +94,7 @@ class Profiles:
             state.put(db, key, {"card": list(map(storable, card)), "conclusions": pairs, "fetched": fetched})
         with self._lock:
             self._fresh[key, epoch] = (fetched, caller.settings.cache_ttl)
-            del self._messages[key]
+            del self._messages[link, caller.peer]
 
     def all_lines(self, caller: Caller) -> list[str]:
         """The card and every conclusion that is not forgotten; from the cache while Honcho is down."""
@@ -117,7 +117,7 @@ class Profiles:
 
     def count_message(self, caller: Caller) -> None:
         if link := self._links.of(caller):
-            self._messages[_key(link, caller.peer)] += 1
+            self._messages[link, caller.peer] += 1
 
     def _refresh_once(self, caller: Caller, key: str) -> None:
         try:

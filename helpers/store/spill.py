@@ -9,11 +9,10 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 
 from ..model import Destination, Entry, Route, Scope
-from ..paths import open_private
+from ..paths import open_private, signature
 
 Record = tuple[Entry, Route | None]
 
@@ -27,15 +26,26 @@ class Spill:
         # The leading newline ends whatever a crash or a full disk left half written.
         data = b"\n" + _encode(entry, route) + b"\n"
         while True:
-            with open(open_private(self._path, os.O_WRONLY | os.O_APPEND), "ab") as file:
-                file.write(data)
-                file.flush()
-                with suppress(FileNotFoundError):
-                    if os.path.samestat(os.fstat(file.fileno()), os.stat(self._path)):
-                        return
+            file = open_private(self._path, os.O_WRONLY | os.O_APPEND)
+            try:
+                # A write may be partial; the next one then raises the reason.
+                if os.write(file, data) == len(data) and os.path.samestat(
+                    os.fstat(file), os.stat(self._path)
+                ):
+                    return
+            except FileNotFoundError:
+                continue
+            finally:
+                os.close(file)
+
+    def prepare(self) -> None:
+        """Making the file costs more than all else in a hook, so it is done for the next one."""
+        with suppress(OSError):
+            os.close(open_private(self._path, os.O_WRONLY | os.O_APPEND))
 
     def is_empty(self) -> bool:
-        return not os.path.exists(self._path) and not self._claimed()
+        _, size, _ = signature(self._path) or (0, 0, 0)
+        return not size and not self._claimed()
 
     def claim(self) -> list[Path]:
         """Close the file to writers, and return every file that waits to be folded, oldest first."""
@@ -73,9 +83,19 @@ def _encode(entry: Entry, route: Route | None) -> bytes:
         "session": entry.session,
         "source_id": entry.source_id,
         "data": dict(entry.data),
-        "route": route and astuple(route),
+        "route": route and _route(route),
     }
     return json.dumps(record).encode()
+
+
+def _route(route: Route) -> list[object]:
+    to = route.destination
+    return [
+        [to.url, to.workspace, to.project, to.profile, to.key_mark],
+        route.peer,
+        route.about,
+        route.max_length,
+    ]
 
 
 def _decode(line: bytes) -> Record:

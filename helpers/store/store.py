@@ -111,6 +111,7 @@ class Store:
             with self._watched():
                 for path in claimed:
                     path.unlink(missing_ok=True)
+            self._spill.prepare()
             self._notices.well(_TOPIC, "The memory store works again, and holds what was waiting.")
             return added
         except StoreError:

@@ -59,6 +59,8 @@ class Desk:
         entry, scope = new.entry, new.entry.scope
         is_reworded = (old.entry.text, old.archived) != (entry.text, new.archived)
         is_reindexed = is_reworded or old.entry.scope != scope
+        # What was stored without Honcho stays in the backlog, also when it is edited.
+        is_in_backlog = not old.archived and not outbox.for_keys(self.db, [entry.key])
         if is_reworded:
             withdraw(self.db, [old.entry], replaced=True)
         if is_reindexed:
@@ -79,8 +81,11 @@ class Desk:
         if is_reindexed and not new.archived:
             (row_id,) = self.db.execute("SELECT id FROM entries WHERE key = ?", (entry.key,)).fetchone()
             index.add(self.db, row_id, entry)
-        if is_reworded and not new.archived and (route := self._route(entry)):
+        if is_reworded and not (new.archived or is_in_backlog) and (route := self._route(entry)):
             outbox.queue(self.db, entry, route)
+        if entry.kind == LESSON and old.entry.text != entry.text:
+            # The old words can no longer be found and forgotten, so no trace of them may stay.
+            entries.delete(self.db, ())
 
     def _route(self, entry: Entry) -> Route | None:
         """Another project's entry goes where that project's settings say."""

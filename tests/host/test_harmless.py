@@ -224,7 +224,7 @@ def test_fifty_reloads_leak_no_thread_or_connection_and_send_nothing_twice(host,
 
     expected = [text for number in range(50) for text in (f"kiln {number}", f"answer {number}")]
     assert eventually(lambda: len(texts := honcho.texts("chat-c1")) >= 102 and texts, 90)[:-2] == expected
-    assert eventually(lambda: len(our_threads()) <= 3 and honcho.open_connections <= 4)
+    assert eventually(lambda: len(our_threads()) <= 4 and honcho.open_connections <= 4)
     assert host.notifications == []
 
 

@@ -72,6 +72,14 @@ def test_what_the_briefing_holds_is_not_repeated(host):
     assert prompt.text.count("4471") == 1
 
 
+def test_a_conclusion_that_the_briefing_holds_is_not_repeated(host, honcho):
+    honcho.conclude("Locker code: 4471")
+    host.connect(honcho, recall_deadline_ms=5000)
+    chat = host.chat()
+    chat.command("/load-memory")
+    assert chat.say("what is my locker code?").text.count("4471") == 1
+
+
 def test_a_follow_up_uses_the_turn_before(host):
     for fact in ("The larch server listens on port 6543.", "The ferry leaves the port of Calais."):
         chat = host.chat()

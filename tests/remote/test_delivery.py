@@ -367,3 +367,14 @@ def test_honchos_account_of_a_peer_is_read_without_its_grounds():
     found = wire.parse_representation(markdown)
     assert [item.text for item in found] == ["keeps bees in two hives", "owns a smoker", "likes the outdoors"]
     assert found[0].time == 1772442900
+
+
+def test_editing_a_lesson_in_the_backlog_uploads_nothing_and_leaves_no_old_words(rig, honcho):
+    rig.configure(endpoint="embedded")
+    rig.memory.work.add_lesson(rig.caller(), "Pets - feed the quokka")
+    rig.configure(endpoint="auto")
+
+    rig.memory.work.edit_lesson(rig.caller(), "S001", "Pets - feed the wombat")
+
+    assert (rig.sync().uploaded, rig.status().backlog.entries) == (0, 1)
+    assert not rig.holds_bytes("quokka")

@@ -139,8 +139,9 @@ class Chat:
         result = self.host.command(text, self)
         self.running = False
         answer = "".join(item["content"] for item in self.log.items[before:])
+        shown = answer.replace("<span>/</span>", "/")
         return SimpleNamespace(
-            answer=re.sub(r"&#(\d+);", lambda code: chr(int(code[1])), answer), raw=answer, **result
+            answer=re.sub(r"&#(\d+);", lambda code: chr(int(code[1])), shown), raw=answer, **result
         )
 
     def tool(self, name, agent=None, **arguments):
