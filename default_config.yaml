@@ -30,6 +30,10 @@ lesson_reminder_turns: 12
 handoff_stale_days: 14
 activity_length: 50
 git_state: true
+chat_notes: false
+chat_note_minutes: 15
+summarise_answers_over: 0
+revise_companions: false
 vault_path: ''
 monthly_cap: 0
 max_message_length: 0

@@ -15,8 +15,14 @@ ACTIVITY = "activity"
 GIT = "git"
 #: A change to a lesson or a handoff that is on disk, and not yet carried out.
 REQUEST = "request"
+#: What the utility model wrote about a chat that had gone quiet.
+CHAT_NOTE = "chat-note"
+#: One turn of a companion, for its track record. It holds counts and no words.
+TURN = "turn"
+#: A companion's revised role; the text is the reason for it.
+REVISION = "revision"
 #: Archived from the start: never searched, embedded or sent to Honcho.
-UNSEARCHED = (ACTIVITY, GIT, REQUEST)
+UNSEARCHED = (ACTIVITY, GIT, REQUEST, TURN, REVISION)
 # Honcho's own kinds: shown to the model like entries, but never stored as such.
 CARD = "card"
 CONCLUSION = "conclusion"

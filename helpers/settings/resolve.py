@@ -59,6 +59,10 @@ class Settings:
     handoff_stale_days: int
     activity_length: int
     git_state: bool
+    chat_notes: bool
+    chat_note_minutes: float
+    summarise_answers_over: int
+    revise_companions: bool
     vault_path: str
     monthly_cap: float
     max_message_length: int
