@@ -14,7 +14,7 @@ from . import assets, packages
 CONTENTS = (
     *("plugin.yaml", "default_config.yaml", "requirements.txt", "LICENSE", "README.md"),
     *("__init__.py", "guard.py", "hooks.py", "execute.py"),
-    *("api", "commands", "examples", "extensions", "helpers", "prompts", "tools", "webui"),
+    *("api", "commands", "examples", "extensions", "helpers", "prompts", "roles", "tools", "webui"),
 )
 #: What the host keeps inside the plugin folder.
 _HOSTS_OWN = ("config.json", "execute_record.json", ".toggle-0", ".toggle-1")
