@@ -10,9 +10,8 @@ import click
 
 from ..text import counted
 from ..transfer.run import Progress, Tally, Watch
+from ..transfer.times import ORDERS
 from .shell import Shell, say, show
-
-_DAY_FIRST = {"dmy": True, "mdy": False}
 
 
 @click.command("import")
@@ -20,7 +19,7 @@ _DAY_FIRST = {"dmy": True, "mdy": False}
 @click.option("--saved-chats", is_flag=True, help="The chats of the Agent Zero that --data lies in.")
 @click.option(
     "--date-order",
-    type=click.Choice(list(_DAY_FIRST), case_sensitive=False),
+    type=click.Choice(list(ORDERS), case_sensitive=False),
     help="How to read a date such as 01/02/2026.",
 )
 @click.pass_obj
@@ -31,7 +30,7 @@ def import_(shell: Shell, paths: tuple[Path, ...], saved_chats: bool, date_order
     """
     if bool(paths) == saved_chats:
         raise click.UsageError("Give one or more files or folders, or --saved-chats.")
-    transfer, day_first = shell.memory.transfer, _DAY_FIRST.get(date_order or "")
+    transfer, day_first = shell.memory.transfer, ORDERS.get(date_order or "")
     with _progress("Importing") as watch:
         if saved_chats:
             tally = transfer.import_saved_chats(shell.caller, say, watch)

@@ -1,17 +1,22 @@
 """Whole tables, out and in again, for moving memory. Never for a prompt."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from ..model import MESSAGE, OWNER, Entry
 from . import entries, forgotten, outbox
 from .outbox import Row
 
+SOURCES = "sources"
+
 _PAGE = 1_000
+# These marks are read back as numbers, so a damaged one would fail every later recall or import.
+_DAMAGED_MARK = re.compile(r"(?:words|chat):(?!\S+ [0-9]+(?:\.[0-9]+)?(?: |\Z))")
 _TABLES = {
     "entries": "SELECT t.rowid AS place, t.* FROM entries AS t",
     "outbox": "SELECT t.rowid AS place, t.*, d.url, d.workspace, d.project, d.profile, d.key_mark"
@@ -74,14 +79,14 @@ def has_marks(db: sqlite3.Connection) -> bool:
 
 
 def any_mark(db: sqlite3.Connection, marks: Sequence[str]) -> bool:
-    slots = ", ".join("?" * len(marks))
-    return db.execute(f"SELECT 1 FROM forgotten WHERE mark IN ({slots})", marks).fetchone() is not None
+    query = "SELECT 1 FROM forgotten WHERE mark IN (SELECT value FROM json_each(?))"
+    return db.execute(query, (json.dumps(marks),)).fetchone() is not None
 
 
 def add_marks(db: sqlite3.Connection, marks: Collection[str]) -> None:
     """Another store's marks. They keep things out, and leave alone what this store holds."""
     held = entries.known_keys(db, marks)
-    forgotten.add(db, (mark for mark in marks if mark not in held))
+    forgotten.add(db, (mark for mark in marks if mark not in held and not _DAMAGED_MARK.match(mark)))
 
 
 def marks_in_file(path: Path) -> list[str] | None:
@@ -124,3 +129,26 @@ def change_key(db: sqlite3.Connection, old: str, new: str) -> None:
     """The old key is marked, so that what it came from does not add the entry again."""
     db.execute("UPDATE entries SET key = ? WHERE key = ?", (new, old))
     forgotten.add(db, [old])
+    follow_key(db, old, new)
+
+
+def follow_key(db: sqlite3.Connection, old: str, new: str) -> None:
+    """The message `new` had the key `old`: the notes that were drawn from its chat still lead to it."""
+    rows = db.execute(
+        "SELECT * FROM entries WHERE chat = (SELECT chat FROM entries WHERE key = ?) AND instr(data, ?)",
+        (new, json.dumps(old)),
+    )
+    for note in map(entries.from_row, rows.fetchall()):
+        data = json.dumps(dict(with_sources(note, {old: new}).data))
+        db.execute("UPDATE entries SET data = ? WHERE key = ?", (data, note.key))
+
+
+def sources_of(entry: Entry) -> list[str]:
+    """The keys of the messages that a note was drawn from."""
+    sources = entry.data.get(SOURCES)
+    return sources if isinstance(sources, list) else []
+
+
+def with_sources(entry: Entry, new_keys: Mapping[str, str]) -> Entry:
+    sources = [new_keys.get(key, key) for key in sources_of(entry)]
+    return replace(entry, data={**entry.data, SOURCES: sources}) if sources else entry

@@ -2,13 +2,13 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ..caller import Caller
 from ..knowledge import intake
-from ..model import MESSAGE, UNSEARCHED, Entry
+from ..model import ASSISTANT, CHAT_NOTE, MESSAGE, UNSEARCHED, USER, Entry
 from ..store import dump, entries, forgotten, outbox
 from ..text import digest, one_line
 from .run import Tally
@@ -22,44 +22,66 @@ SLACK = 60.0
 # The host's log keeps only the start and the end of a long message.
 _COMPARED = 2_000
 # The kinds that are gathered from chats unasked.
-_SPOKEN = (MESSAGE, *UNSEARCHED)
+_SPOKEN = (MESSAGE, CHAT_NOTE, *UNSEARCHED)
 _AT_ONCE = 2_000
 _MOST_CHARACTERS = 8_000_000
+
+
+def is_live(key: str) -> bool:
+    """Whether a message was captured as it was said, here or elsewhere, and not read from a file."""
+    return len(key) < KEY_LENGTH
 
 
 @dataclass(frozen=True, slots=True)
 class Twin:
     key: str
     time: float
-
-    @property
-    def is_live(self) -> bool:
-        return len(self.key) != KEY_LENGTH
+    words: str
 
 
 class Twins:
     """Stored messages by their words. Each answers for one arriving message, as a word may be said twice."""
 
-    def __init__(self, caller: Caller, stored: Iterable[Entry]) -> None:
+    def __init__(self, caller: Caller, stored: Iterable[Entry], arriving: Container[str] = ()) -> None:
+        """A message whose key is among the `arriving` answers for itself, and for no other."""
+        self._arriving = arriving
         self._by_words: dict[str, list[Twin]] = defaultdict(list)
+        self._answers: dict[str, Twin] = {}
+        request = ""
         for entry in stored:
             # The settings may redact more today than when it was stored.
-            words = _words(entry.role, intake.clean(caller, entry.text))
-            self._by_words[words].append(Twin(entry.key, entry.time))
+            twin = Twin(entry.key, entry.time, _words(entry.role, intake.clean(caller, entry.text)))
+            self._by_words[twin.words].append(twin)
+            if request and entry.role == ASSISTANT:
+                self._answers[request] = twin
+            request = entry.key if entry.role == USER else ""
 
     def take(self, role: str, cleaned: str, not_before: float = 0) -> Twin | None:
         """`not_before` rules out what was captured live before the arriving message was said."""
         twins = self._by_words.get(_words(role, cleaned), []) if self._by_words else []
         for index, twin in enumerate(twins):
-            if twin.time >= not_before or not twin.is_live:
+            if (twin.time >= not_before or not is_live(twin.key)) and twin.key not in self._arriving:
                 return twins.pop(index)
         return None
 
+    def take_answer(self, request: Twin | None) -> Twin | None:
+        """Whatever its words: Honcho may hold an answer cut short, or a summary in its place."""
+        answer = self._answers.pop(request.key, None) if request else None
+        if answer is None or answer.key in self._arriving or answer not in self._by_words[answer.words]:
+            return None
+        self._by_words[answer.words].remove(answer)
+        return answer
 
-def adopt(db: sqlite3.Connection, twin: Twin, original: Entry) -> None:
-    """Give an imported copy the key that Honcho knows the message by, so that forgetting reaches both."""
-    if not (twin.is_live or outbox.for_keys(db, [twin.key]) or forgotten.has(db, original.key)):
-        dump.change_key(db, twin.key, original.key)
+
+def adopt(db: sqlite3.Connection, twin: Twin, key: str) -> str:
+    """Give an imported copy the key that Honcho knows the message by, so that forgetting reaches both.
+
+    Returns the key that the stored message then has.
+    """
+    if is_live(twin.key) or not is_live(key) or outbox.for_keys(db, [twin.key]) or forgotten.has(db, key):
+        return twin.key
+    dump.change_key(db, twin.key, key)
+    return key
 
 
 def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
@@ -80,11 +102,11 @@ class Gate:
         self._has_marks = dump.has_marks(db)
 
     def bars(self, entry: Entry) -> bool:
-        """Whether it was forgotten, or its chat was private."""
+        """Whether it was forgotten, or drawn from what was, or its chat was private."""
         if not self._has_marks:
             return False
         copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
-        marks = [entry.key, *map(forgotten.content_mark, (entry, *copies))]
+        marks = [entry.key, *map(forgotten.content_mark, (entry, *copies)), *dump.sources_of(entry)]
         if entry.kind in _SPOKEN:
             marks.append(forgotten.private_mark(entry.scope.chat))
         return dump.any_mark(self._db, marks)

@@ -142,7 +142,7 @@ def _fresh(messages: Sequence[_Message], known: set[str], twins: Twins) -> Itera
             # Capture has dealt with the answer to a request that it saw, and may have worded it otherwise.
             if not (twin or (follows_live and entry.role == ASSISTANT)):
                 yield message
-        follows_live = entry.role == USER and twin is not None and twin.is_live
+        follows_live = entry.role == USER and twin is not None and admission.is_live(twin.key)
 
 
 def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
@@ -169,8 +169,13 @@ def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
 
 
 def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
-    project = chat.data.get("project")
-    return run.caller_in(sender, storable(project) if isinstance(project, str) else "", chat.profile)
+    """A chat that last spoke in an isolated project stays there, whatever this machine's settings say."""
+    isolated_in = _state(chat).get("isolated_in")
+    project = isolated_in or chat.data.get("project")
+    caller = run.caller_in(sender, storable(project) if isinstance(project, str) else "", chat.profile)
+    if isolated_in and caller.scope.project:
+        return replace(caller, scope=replace(caller.scope, isolated=True))
+    return caller
 
 
 def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Message]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ..errors import BadInput, Problem
+from ..model import Scope
 from ..store import dump
 from ..store.store import Store
 from .files import replacing
@@ -72,6 +73,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
     with store.reading() as db:
         total = dump.count_entries(db)
     entries = count = 0
+    isolated = store.view(Scope()).isolated_projects
     with replacing(target) as file:
 
         def put(record: dict[str, object]) -> None:
@@ -83,7 +85,11 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
             for rows in _pages(store, table):
                 for row in rows:
                     if name != "state" or row["key"].startswith(KEPT_STATE):
-                        put({"type": name} | {key: _READERS[kind](row[key]) for key, kind in fields.items()})
+                        record = {key: _READERS[kind](row[key]) for key, kind in fields.items()}
+                        # The settings stay behind, so an entry from before the isolation must say it itself.
+                        if name == "entry" and row["project"] in isolated:
+                            record["isolated"] = True
+                        put({"type": name} | record)
                         count += 1
                 entries += len(rows) if name == "entry" else 0
                 watch(Progress(entries, max(entries, total)))

@@ -21,12 +21,13 @@ from ..store.outbox import Row
 from ..store.store import Store
 from ..text import counted, storable
 from . import admission, chat_file
-from .admission import KEY_LENGTH, Twins
+from .admission import Twin, Twins
 from .run import Run
 
 T = TypeVar("T")
 
 _PLAIN_PEER = re.compile(r"(telegram-group|telegram|whatsapp)-(-?\d+)")
+_COMPANION = re.compile(r"companion-(.+)")
 _PASSING = (errors.RATE_LIMITED, errors.OVERLOADED, errors.GARBLED)
 _ATTEMPTS = 4
 _LONGEST_PAUSE = 30.0
@@ -92,37 +93,30 @@ class Pull:
         twins: dict[str, Twins] = {}
         found = list(self._entries(session, messages))
         keys = {entry.key for entry, _ in found}
+        twin: Twin | None = None
         for batch in admission.batches((pair, len(pair[0].text)) for pair in found):
             with self._store.writing() as db:
                 gate = admission.Gate(db, self._run.tally)
                 known = entries.known_keys(db, (entry.key for entry, _ in batch))
                 for entry, row in batch:
-                    if entry.key in known:
+                    if (chat := entry.scope.chat) not in twins and entry.key not in known:
+                        twins[chat] = Twins(self._caller, dump.messages_of(db, [chat]), keys)
+                    twin = None if entry.key in known else _twin_of(entry, twins[chat], twin)
+                    if twin or entry.key in known:
                         self._run.tally.known += 1
-                        dump.add_delivery(db, row)
+                    elif not gate.admit(entry):
                         continue
-                    if (chat := entry.scope.chat) not in twins:
-                        stored = dump.messages_of(db, [chat])
-                        twins[chat] = Twins(
-                            self._caller, (other for other in stored if other.key not in keys)
-                        )
-                    is_live = len(entry.key) < KEY_LENGTH
-                    if twin := twins[chat].take(entry.role, entry.text, entry.time - admission.SLACK):
-                        self._run.tally.known += 1
-                        if is_live:
-                            admission.adopt(db, twin, entry)
-                    else:
-                        gate.admit(entry)
-                    for key in entries.known_keys(db, [entry.key, twin.key if twin else ""]):
-                        dump.add_delivery(db, replace(row, key=key))
+                    key = admission.adopt(db, twin, entry.key) if twin else entry.key
+                    dump.add_delivery(db, replace(row, key=key))
 
     def _entries(self, session: str, messages: Sequence[wire.Message]) -> Iterator[tuple[Entry, Row]]:
         run, agent, about = self._run, self._caller.settings.agent_peer, ""
         for key, parts in _by_entry(messages).items():
             first, labels = parts[0], parts[0].metadata
-            # Other tools do not say whom the agent answers: it is whoever spoke last.
-            about = labels.get(wire.ABOUT) or (about if first.peer == agent else first.peer)
-            role = USER if first.peer == about else ASSISTANT
+            companion = _COMPANION.fullmatch(first.peer)
+            # Other tools do not say whom an agent answers: it is whoever spoke last.
+            about = labels.get(wire.ABOUT) or (about if companion or first.peer == agent else first.peer)
+            role = USER if first.peer == about and not companion else ASSISTANT
             if not (person := self._person(about)):
                 self._strangers.update([about] if about else [])
                 run.tally.left_out += 1
@@ -130,7 +124,7 @@ class Pull:
             scope = self._caller.scope
             # An isolated project's workspace holds nothing else.
             project = scope.project if scope.isolated else storable(labels.get(wire.PROJECT, ""))
-            caller = run.caller_in(person, project, "")
+            caller = run.caller_in(person, project, storable(companion[1]) if companion else "")
             text = "".join(part.text for part in parts).replace("<\u200b|", "<|")
             text = intake.clean(caller, text if first.key else _unwrapped(text, role))
             if not (text and admission.may_keep(caller, MESSAGE, first.time, run.now)):
@@ -147,6 +141,12 @@ class Pull:
     def _person(self, peer: str) -> str:
         plain = _PLAIN_PEER.fullmatch(peer)
         return self._people.get(peer) or (f"{plain[1]}:{plain[2]}" if plain else "")
+
+
+def _twin_of(entry: Entry, twins: Twins, before: Twin | None) -> Twin | None:
+    """`before` is the twin of the message before this one."""
+    twin = twins.take(entry.role, entry.text, entry.time - admission.SLACK)
+    return twin or (twins.take_answer(before) if entry.role == ASSISTANT else None)
 
 
 def _by_entry(messages: Sequence[wire.Message]) -> dict[str, list[wire.Message]]:

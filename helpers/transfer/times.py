@@ -1,18 +1,20 @@
 """Reads a time as its writer meant it, or refuses it."""
 
 import re
-import warnings
+import time
 from datetime import UTC, datetime
 
 from ..errors import BadInput
 
+#: For each way to read 01/02/2026: whether the day comes first.
+ORDERS = {"dmy": True, "mdy": False}
 LATEST = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
-_STAMP = re.compile(r"(?!20\d{12}$)\d{9,19}(\.\d*)?|\d\.\d+[eE]\+?\d\d?")
+# Not 202603020915 or 20260302091500, which are dates.
+_STAMP = re.compile(r"(?!20\d{10}(?:\d\d)?$)\d{9,19}(\.\d*)?|\d\.\d+[eE]\+?\d\d?")
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?\d{2,4}(?!\d)")
 # GMT+2 means two hours ahead to everyone but dateutil; JavaScript adds the zone's name in brackets.
 _NOISE = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)|\s*\([^()]*\)$|\[[\w/+-]+\]$")
 _HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
-_ZONES = {name: hours * 3600 for name, hours in _HOURS.items()}
 _FILLERS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
 
 
@@ -28,7 +30,7 @@ def parse(value: object, day_first: bool | None = None) -> float | None:
                 seconds /= 1000
         else:
             seconds = _moment(text, day_first).timestamp()
-    except (ValueError, OverflowError, OSError, Warning, ImportError):
+    except (ValueError, OverflowError, OSError, ImportError):
         seconds = -1
     if not 0 <= seconds <= LATEST:
         raise BadInput(f'"time" {text[:40]!r} is not a date; write it as 2026-03-02T09:15:00Z')
@@ -49,18 +51,27 @@ def _moment(text: str, day_first: bool | None) -> datetime:
         day_first = numeric[2] == "." or first > 12
         if not day_first and first != second <= 12:
             raise BadInput(
-                f'"time" {text[:40]!r} could be two dates; write it as 2026-03-02, or give --date-order'
+                f'"time" {text[:40]!r} could be two dates; write it as 2026-03-02, '
+                "or give --date-order (in the dashboard: Dates)"
             )
 
     def reading(filler: datetime) -> datetime:
         plain = _NOISE.sub("", text)
-        return parser.parse(plain, dayfirst=bool(numeric and day_first), default=filler, tzinfos=_ZONES)
+        return parser.parse(plain, dayfirst=bool(numeric and day_first), default=filler, tzinfos=_offset)
 
-    with warnings.catch_warnings():
-        # An unknown zone is only a warning there.
-        warnings.simplefilter("error")
-        moment = reading(_FILLERS[0])
-        # What the text does not give comes from the filler.
-        if (moment.year == 2000 or 1 in (moment.month, moment.day)) and moment != reading(_FILLERS[1]):
-            raise ValueError("a part of the date is missing")
+    moment = reading(_FILLERS[0])
+    # What the text does not give comes from the filler.
+    if (moment.year == 2000 or 1 in (moment.month, moment.day)) and moment != reading(_FILLERS[1]):
+        raise ValueError("a part of the date is missing")
     return moment
+
+
+def _offset(name: str | None, given: int | None) -> int | None:
+    """None for local time. Left to itself, dateutil takes an unknown zone for that, with a warning."""
+    if given is not None or not name:
+        return given
+    if name in _HOURS:
+        return _HOURS[name] * 3600
+    if name in time.tzname:
+        return None
+    raise ValueError("the zone is unknown")

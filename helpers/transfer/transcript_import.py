@@ -41,7 +41,7 @@ def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record
             for chat in live_chats & {entry.scope.chat for entry in batch} - twins.keys():
                 with store.reading() as db:
                     stored = dump.messages_of(db, [chat])
-                twins[chat] = Twins(run.caller, (entry for entry in stored if len(entry.key) < KEY_LENGTH))
+                twins[chat] = Twins(run.caller, (entry for entry in stored if admission.is_live(entry.key)))
             with store.writing() as db:
                 gate = admission.Gate(db, run.tally)
                 known = entries.known_keys(db, (entry.key for entry in batch))

@@ -67,10 +67,17 @@ class Transfer:
         return tally
 
     def import_file(
-        self, caller: Caller, path: Path, name: str, report: Report, watch: Watch = unwatched
+        self,
+        caller: Caller,
+        path: Path,
+        name: str,
+        report: Report,
+        watch: Watch = unwatched,
+        *,
+        day_first: bool | None = None,
     ) -> Tally:
         """An upload that lies at `path`, and that faults call `name`. Its kind is told by its content."""
-        run = self._begin(caller, report, watch)
+        run = self._begin(caller, report, watch, day_first)
         return self._import(run, importer.find([path], run, name))
 
     def import_paths(
@@ -83,8 +90,7 @@ class Transfer:
         day_first: bool | None = None,
     ) -> Tally:
         """Files and folders. Transcripts become the caller's; the other kinds name their own people."""
-        run = self._begin(caller, report, watch)
-        run.day_first = day_first
+        run = self._begin(caller, report, watch, day_first)
         return self._import(run, importer.find(paths, run))
 
     def pull(
@@ -158,7 +164,7 @@ class Transfer:
 
         return Vault(self._store, self._source, self._clock)
 
-    def _begin(self, caller: Caller, report: Report, watch: Watch) -> Run:
+    def _begin(self, caller: Caller, report: Report, watch: Watch, day_first: bool | None = None) -> Run:
         if not caller.settings.enabled:
             raise BadInput("Nothing was imported: memory is switched off in the settings.")
         if not caller.settings.save_messages:
@@ -171,7 +177,7 @@ class Transfer:
             is_on = found.settings.enabled and self._source.is_switched_on(project, profile)
             return replace(found, settings=replace(found.settings, enabled=is_on))
 
-        return Run(caller, self._clock(), report, watch, caller_in)
+        return Run(caller, self._clock(), report, watch, caller_in, day_first)
 
     def _import(self, run: Run, files: Sequence[sources.Source]) -> Tally:
         try:

@@ -1,4 +1,4 @@
-"""Keeps the owner's notes, lessons and handoffs as Markdown pages, and takes edits to them back.
+"""Keeps the owner's notes, lessons, handoffs and chat notes as Markdown pages, and takes edits back.
 
 The store is the original. Only forgetting removes an entry: a page that is deleted is written again.
 """
@@ -24,7 +24,7 @@ from ..work.rows import Desk, Row
 from . import vault_edits, vault_page
 from .run import Synced
 from .vault_folder import Changed, File, Folder
-from .vault_page import CONFLICT, INDEX, KEY
+from .vault_page import CONFLICT, INDEX, KEY, TEXT
 
 _LOCK_WAIT = 10.0
 
@@ -112,7 +112,7 @@ class _Round:
             if scope.project in switched_on and vault_page.suffix_of(row.entry.key) not in unread:
                 with _noting(self.synced, path or self.folder.root):
                     if file:
-                        row = self._update(row, file, conflicts, is_wanted)
+                        row, path = self._update(row, file, conflicts, is_wanted)
                     elif is_wanted:
                         path = self._create(row)
             if path and is_wanted:
@@ -139,8 +139,8 @@ class _Round:
         self.synced.written += 1
         return path
 
-    def _update(self, row: Row, file: File, conflicts: list[str], is_wanted: bool) -> Row:
-        if vault_page.edits_in(file.page, row.entry.kind):
+    def _update(self, row: Row, file: File, conflicts: list[str], is_wanted: bool) -> tuple[Row, Path]:
+        if edits := vault_page.edits_in(file.page, row.entry.kind):
             merged = self._merge(row, file)
             self.synced.taken += merged.row != row
             row = merged.row
@@ -161,7 +161,10 @@ class _Round:
         elif (page := vault_page.page_of(row, file.page)) != file.page:
             self.folder.rewrite(file, str(page))
             self.synced.written += 1
-        return row
+            # Words that were corrected away cannot be forgotten later. A page being typed in must stay put.
+            if TEXT not in edits and vault_page.is_outdated_name(file.path.stem, file.page.body, row.entry):
+                return row, self.folder.rename(file.path, vault_page.name_of(row.entry))
+        return row, file.path
 
     def _merge(self, row: Row, file: File) -> vault_edits.Merge:
         scope = row.entry.scope

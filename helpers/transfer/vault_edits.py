@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from ..errors import BadInput
 from ..knowledge import intake, notes
 from ..model import HANDOFF, LESSON, NOTE, USER
-from ..store import state
+from ..store import entries, state
 from ..text import digest, one_line
 from ..work import lesson
 from ..work.handoff import CLOSED_STATUSES
 from ..work.rows import Desk, Row, with_data
 from . import vault_page
-from .vault_page import TEXT, Page, stamp
+from .front_matter import Page
+from .vault_page import TEXT, stamp
 
 _LONGEST = {NOTE: notes.LONGEST, LESSON: lesson.LONGEST}
 # Honcho takes an entry as one conclusion.
@@ -46,6 +47,8 @@ def merge(desk: Desk, row: Row, page: Page) -> Merge:
         old, row = row, _edited(row, taken, desk.now)
         desk.rewrite(old, row)
     if TEXT in taken:
+        # The old words can no longer be found and forgotten, so no trace of them may stay.
+        entries.delete(desk.db, ())
         state.put(desk.db, trail_key, [*trail[:1], *trail[1:][-_REMEMBERED:], stamp(taken[TEXT])])
     return Merge(row, {name: value for name, value in edits.items() if name not in taken})
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from ..errors import BadInput
 from ..paths import signature
 from ..text import decode
-from . import vault_page
+from . import front_matter, vault_page
 from .files import replacing
-from .vault_page import Page
+from .front_matter import Page
 
 FOLDER = "Honcho Memory"
 LARGEST = 5_000_000
@@ -38,7 +38,7 @@ class File:
     def page(self) -> Page:
         if not self.is_whole:
             raise BadInput(f"it is larger than {LARGEST // 10**6} MB")
-        return vault_page.parse(self.text)
+        return front_matter.parse(self.text)
 
 
 class Folder:
@@ -75,14 +75,16 @@ class Folder:
             if not place.exists():
                 place.mkdir()
                 self._hand_over(place)
-        paths = (parent / f"{name}{f' {number}' if number > 1 else ''}.md" for number in count(1))
-        path = next(path for path in paths if not os.path.lexists(path))
+        path = _free(parent, name)
         self._write(path, text, stat.S_IMODE(parent.stat().st_mode) & 0o666)
         return path
 
     def rewrite(self, file: File, text: str) -> None:
         self._check(file)
         self._write(file.path, text, stat.S_IMODE(file.path.stat().st_mode))
+
+    def rename(self, path: Path, name: str) -> Path:
+        return path.rename(_free(path.parent, name))
 
     def remove(self, file: File) -> None:
         self._check(file)
@@ -98,7 +100,7 @@ class Folder:
             return known
         with path.open("rb") as file:
             data = file.read(LARGEST + 1)
-        return File(path, now, vault_page.as_written(decode(data[:LARGEST])), len(data) <= LARGEST)
+        return File(path, now, front_matter.as_written(decode(data[:LARGEST])), len(data) <= LARGEST)
 
     def _check(self, file: File) -> None:
         if signature(file.path) != file.signature:
@@ -117,3 +119,8 @@ class Folder:
             with suppress(OSError):
                 owner = self.vault.stat()
                 os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
+
+
+def _free(parent: Path, name: str) -> Path:
+    paths = (parent / f"{name}{f' {number}' if number > 1 else ''}.md" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))

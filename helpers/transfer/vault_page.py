@@ -1,4 +1,4 @@
-"""An entry as a Markdown page with YAML front matter, and back. Everything here is pure.
+"""An entry as a page, and back. Everything here is pure.
 
 A page's `revision` is a digest of each thing that can be edited, as it stood when the page was written.
 So the page itself tells which side has changed since, even one saved from an editor left open for days.
@@ -7,19 +7,19 @@ So the page itself tells which side has changed since, even one saved from an ed
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-import yaml
-
 from ..errors import BadInput
 from ..knowledge.notes import TYPES
-from ..model import HANDOFF, LESSON, NOTE, Entry
-from ..text import clip, digest, one_line, storable
+from ..model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry
+from ..store.terms import every_word
+from ..text import clip, digest, one_line
 from ..work.handoff import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..work.lesson import CATEGORIES
 from ..work.rows import Row, number, word
+from . import front_matter
+from .front_matter import Page, Plain, as_written
 
 #: The property that makes a page ours: it holds the entry's key.
 KEY = "honcho_memory"
@@ -38,51 +38,13 @@ _CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
 }
 _SOMETIMES = ("project", "chat", "archived", "lesson", "uses")
 _SPELLINGS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
-_FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _MARKER = re.compile(rf"""(?im)^[ \t]*["']?({KEY}|{CONFLICT}|{INDEX})["']?[ \t]*:[ \t]*["']?([^\s"']+)""")
-_LONGEST_FRONT = 20_000
-_DEEPEST_FRONT = 16
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    properties: Mapping[str, object]
-    body: str
-
-    def __str__(self) -> str:
-        front = yaml.safe_dump(dict(self.properties), sort_keys=False, allow_unicode=True, width=10_000)
-        return f"---\n{front}---\n\n{self.body}\n"
-
-
-def as_written(text: str) -> str:
-    return storable(text).lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def marker(text: str) -> tuple[str, str]:
     """Which of our properties the page has, and its value. It is found in broken YAML too."""
-    front = _FRONT.match(text)
-    found = _MARKER.search(front[1] if front else text[:2_000] if text.lstrip().startswith("---") else "")
+    found = _MARKER.search(front_matter.raw(text))
     return (found[1].lower(), found[2]) if found else ("", "")
-
-
-def parse(text: str) -> Page:
-    front = _FRONT.match(text)
-    if not front:
-        if text.lstrip().startswith("---"):
-            raise BadInput("its front matter has no closing ---")
-        return Page({}, text.strip())
-    try:
-        if len(front[1]) > _LONGEST_FRONT or _is_tangled(front[1]):
-            raise BadInput("its front matter is too long or too deeply nested, or uses aliases")
-        properties = yaml.load(front[1], getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
-    except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise BadInput(
-            "its front matter is not YAML" + (f" (line {mark.line + 2})" if mark else "")
-        ) from None
-    if not isinstance(properties, dict):
-        raise BadInput("its front matter is not a list of properties")
-    return Page({str(name): value for name, value in properties.items()}, text[front.end() :].strip())
 
 
 def values_of(row: Row) -> dict[str, str]:
@@ -100,10 +62,9 @@ def values_of(row: Row) -> dict[str, str]:
 
 def edits_in(page: Page, kind: str) -> dict[str, str]:
     """What the page holds that it was not written with. What was removed or emptied is no edit."""
-    given = {name.strip().lower(): value for name, value in page.properties.items()}
     values = {TEXT: page.body} if page.body else {}
     for name, choices in _CHOICES.get(kind, {}).items():
-        if value := "" if given.get(name) is None else str(given[name]).strip().lower():
+        if value := page.word(name):
             values[name] = _SPELLINGS.get(value, value)
             if values[name] not in choices:
                 raise BadInput(f"its {name} must be one of {', '.join(choices)}")
@@ -112,8 +73,7 @@ def edits_in(page: Page, kind: str) -> dict[str, str]:
 
 
 def base_of(page: Page, kind: str) -> dict[str, str]:
-    given = {name.strip().lower(): value for name, value in page.properties.items()}
-    stamps = str(given.get("revision") or "").strip().lower().removeprefix("r").split("-")
+    stamps = page.word("revision").removeprefix("r").split("-")
     return dict(zip([TEXT, *_CHOICES.get(kind, {})], stamps, strict=False))
 
 
@@ -129,14 +89,13 @@ def page_of(row: Row, old: Page | None = None) -> Page:
     scope = entry.scope
     properties: dict[str, object] = {KEY: entry.key, "kind": entry.kind}
     if entry.kind == LESSON:
-        properties |= {"lesson": word(entry, "id"), "uses": int(number(entry, "uses"))}
-    for name, choices in _CHOICES.get(entry.kind, {}).items():
-        properties[name] = values[name] == "true" if choices is _SWITCH else values[name]
-    sometimes = {"project": scope.project, "chat": scope.chat, "archived": row.archived}
+        properties |= {"lesson": word(entry, "id"), "uses": Plain(int(number(entry, "uses")))}
+    properties |= {name: Plain(values[name]) for name in _CHOICES.get(entry.kind, {})}
+    sometimes = {"project": scope.project, "chat": scope.chat, "archived": row.archived and Plain("true")}
     properties |= {name: value for name, value in sometimes.items() if value}
-    properties["date"] = datetime.fromtimestamp(entry.time, UTC).date()
+    properties["date"] = Plain(_day(entry))
     before = old.properties if old else {}
-    theirs = [tag for tag in _tags(before.get("tags")) if tag.partition("/")[0] != _TAG]
+    theirs = [tag for tag in front_matter.items(before.get("tags")) if tag.partition("/")[0] != _TAG]
     properties["tags"] = [*_our_tags(row), *theirs]
     properties["revision"] = "r" + "-".join(map(stamp, values.values()))
     ours = {*properties, *_SOMETIMES}
@@ -163,11 +122,13 @@ def index_page(pages: Iterable[tuple[Row, str]], conflicts: Iterable[str]) -> st
     parts = ["# Honcho Memory", "This page is written anew at each change. Edit the pages that it links to."]
     parts += [f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items() if lines]
     parts += ["## Archived\n\n" + "\n".join(archived)] if archived else []
-    return str(Page({INDEX: True, "tags": [_TAG]}, "\n\n".join(parts)))
+    return str(Page({INDEX: Plain("true"), "tags": [_TAG]}, "\n\n".join(parts)))
 
 
 def title_of(entry: Entry) -> str:
     first = next(iter(entry.text.strip().splitlines()), "")
+    if entry.kind == CHAT_NOTE:
+        return clip(f"{_day(entry)} {first.lstrip('# ')}", 80)
     return clip(f"{word(entry, 'id')} {first}" if entry.kind == LESSON else first, 80)
 
 
@@ -180,8 +141,18 @@ def name_of(entry: Entry) -> str:
     return f"{_safe(title_of(entry), 60) or 'Untitled'} {suffix_of(entry.key)}"
 
 
+def is_outdated_name(name: str, old_text: str, entry: Entry) -> bool:
+    """Whether a name that was given here holds words that the entry has lost."""
+    lost = set(every_word(old_text)) - set(every_word(entry.text))
+    return suffix_of(entry.key) in name and not lost.isdisjoint(every_word(name))
+
+
 def suffix_of(key: str) -> str:
     return f"({digest(key, length=8)})"
+
+
+def _day(entry: Entry) -> str:
+    return datetime.fromtimestamp(entry.time, UTC).date().isoformat()
 
 
 def _safe(text: str, length: int) -> str:
@@ -204,19 +175,3 @@ def _our_tags(row: Row) -> list[str]:
     tags = [_TAG, *(f"{_TAG}/{_safe(name, 40).replace(' ', '-')}" for name in names)]
     project = re.sub(r"[^\w-]+", "-", entry.scope.project).strip("-")
     return [*tags, f"{_TAG}/project/{project}"] if project else tags
-
-
-def _tags(value: object) -> list[str]:
-    if isinstance(value, list):
-        return [str(tag) for tag in value if tag is not None]
-    return str(value or "").replace(",", " ").split()
-
-
-def _is_tangled(front: str) -> bool:
-    """Aliases can unfold without bound, and the parser's stack is finite."""
-    depth = 0
-    for event in yaml.parse(front, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > _DEEPEST_FRONT or isinstance(event, yaml.AliasEvent):
-            return True
-    return False

@@ -10,6 +10,7 @@ from flask import Response
 
 from ..errors import BadInput, Problem
 from ..transfer.run import Report, Tally, Watch
+from ..transfer.times import ORDERS
 from .visit import Visit
 
 _CHUNK = 1 << 16
@@ -50,14 +51,14 @@ def import_file(visit: Visit) -> Response:
     upload, memory, caller = visit.request.files.get("file"), visit.memory, visit.caller
     if upload is None or not upload.filename:
         raise BadInput("Choose a file to import.")
-    name = upload.filename
+    name, day_first = upload.filename, ORDERS.get(visit.field("date-order"))
     # Not in the data folder: the file is not redacted yet.
     folder = tempfile.TemporaryDirectory(prefix="honcho-memory-")
     path = Path(folder.name, "upload")
 
     def work(report: Report, watch: Watch) -> Tally:
         with folder:
-            return memory.transfer.import_file(caller, path, name, report, watch)
+            return memory.transfer.import_file(caller, path, name, report, watch, day_first=day_first)
 
     with ExitStack() as unless_begun:
         unless_begun.callback(folder.cleanup)

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from honcho_memory.helpers.knowledge import intake
 from support.rig import Rig
 
 
@@ -21,6 +22,15 @@ class Machine(Rig):
         self.memory._store.fold()
         with self.memory._store.reading() as db:
             return [tuple(row) if len(row) > 1 else row[0] for row in db.execute(query)]
+
+    def store(self, kind, text, chat="c1", **data):
+        """An entry of the agent's own making."""
+        entry = intake.entry(self.caller(chat), kind, "assistant", text, self.now, **data)
+        self.memory._store.append(entry, None)
+        return entry
+
+    def data_of(self, entry):
+        return json.loads(self.rows(f"SELECT data FROM entries WHERE key = '{entry.key}'")[0])
 
     def texts(self):
         return self.rows("SELECT text FROM entries ORDER BY id")

@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from honcho_memory.helpers.errors import Problem
+from honcho_memory.helpers.model import CHAT_NOTE, NOTE, REVISION, TURN
+from honcho_memory.helpers.store import state
 from honcho_memory.helpers.work.handoff import Change
 
 TEXTS = st.one_of(
@@ -211,3 +213,111 @@ def test_a_newer_a_cut_and_a_damaged_export_are_reported(rig, other, write, tmp_
     assert other.texts() == ["two"]
     assert [fault.split(":")[1] for fault in other.faults] == list("2345678")
     assert "cut off" in other.faults[-1]
+
+
+def test_a_deletion_by_words_that_honcho_is_owed_moves_along(rig, other, honcho, tmp_path):
+    rig.connect(honcho)
+    other.connect(honcho)
+    rig.say("my locker is 17")
+    rig.sync()
+    honcho.set_card(["Locker: the one by the door, they once said", "Keeps bees"])
+    rig.forget("match", "locker")
+    export(rig, path := tmp_path / "export.jsonl")
+    other.take(path)
+    assert (other.faults, other.memory.reporter.counts()) == ([], rig.memory.reporter.counts())
+    other.sync()
+    assert honcho.call("GET", "/peers/user/context?max_conclusions=1")[1]["peer_card"] == ["Keeps bees"]
+
+
+def test_what_the_old_machine_delivers_after_the_export_is_not_sent_again_after_a_pull(
+    rig, other, honcho, tmp_path
+):
+    rig.connect(honcho)
+    other.connect(honcho)
+    rig.say("waiting")
+    export(rig, path := tmp_path / "export.jsonl")
+    rig.sync()
+    other.take(path)
+    other.pull()
+    assert other.memory.backlog.queue() == 0
+
+
+def test_what_a_project_held_before_its_isolation_stays_hidden_on_a_new_machine(rig, other, tmp_path):
+    rig.say("The lab door code is 4711", project="lab")
+    rig.configure("lab", isolated=True)
+    export(rig, path := tmp_path / "export.jsonl")
+    other.take(path)
+    assert "4711" not in other.recall("what is the lab door code?") + other.briefing()
+    assert "4711" in other.recall("what is the lab door code?", project="lab")
+
+
+def test_what_companions_and_chat_notes_store_is_restored(rig, other, tmp_path):
+    answer = rig.store("message", "A long answer", summary="In short")
+    rig.store(CHAT_NOTE, "Moving to pnpm\n\n## Done\n- the lock file", sources=[answer.key])
+    rig.store(TURN, "", tools=2, failures=0)
+    rig.store(REVISION, "The user wants shorter answers", role_text="Be brief.")
+    kept = {"companions:primary": "penny", "companions:penny": {"peer": "companion-penny", "tools": ["a"]}}
+    with rig.memory._store.writing() as db:
+        for key, value in kept.items():
+            state.put(db, key, value)
+    export(rig, path := tmp_path / "export.jsonl")
+    other.configure(redact_patterns=["[0-9a-f]{12}"])
+
+    other.take(path)
+
+    assert (contents(other), other.faults) == (contents(rig), [])
+    assert {key: json.loads(value) for key, value in other.rows("SELECT * FROM state")} == kept
+
+
+@pytest.mark.parametrize("is_live_there", [True, False])
+def test_a_restored_note_leads_to_its_messages_under_the_keys_that_they_have_here(
+    rig, other, chat, honcho, tmp_path, is_live_there
+):
+    saved = chat().turn("hello", "Hi.", live=True).save()
+    other.take(saved)
+    there, here = (rig, other) if is_live_there else (other, rig)
+    notes = [
+        machine.store(kind, "A greeting", sources=machine.rows("SELECT key FROM entries ORDER BY id"))
+        for machine, kind in ((there, CHAT_NOTE), (here, NOTE))
+    ]
+    for machine in (there, here):
+        machine.connect(honcho)
+    there.memory.backlog.queue()
+    there.sync()
+    export(there, path := tmp_path / "export.jsonl")
+
+    here.take(path)
+
+    messages = here.rows("SELECT key FROM entries WHERE kind = 'message' ORDER BY id")
+    assert [here.data_of(note)["sources"] for note in notes] == [messages, messages]
+    assert here.memory.backlog.estimate().entries == 1
+
+
+def test_a_note_drawn_from_what_was_forgotten_here_is_left_out(rig, other, tmp_path):
+    said = rig.store("message", "my locker is 17")
+    export(rig, path := tmp_path / "export.jsonl")
+    other.take(path)
+    other.forget("entry", said.key)
+    rig.store(CHAT_NOTE, "About locker 17", sources=[said.key])
+    export(rig, path)
+    other.take(path)
+    assert other.texts() == []
+
+
+def test_a_word_said_again_after_an_import_is_restored_into_a_store_in_use(rig, other, chat, tmp_path):
+    rig.take(chat().turn("yes", "Done.").save())
+    export(rig, path := tmp_path / "export.jsonl")
+    other.take(path)
+    rig.say("yes")
+    export(rig, path)
+    other.take(path)
+    assert contents(other) == contents(rig)
+
+
+def test_damaged_references_and_marks_do_no_harm(rig, other, write, honcho, tmp_path):
+    rig.say("one")
+    header, one, end = export(rig, tmp_path / "export.jsonl")
+    bad = [one | change for change in ({"key": "a b"}, {"data": {"sources": 1}}, {"data": {"summary": []}})]
+    marks = [{"type": "forgotten", "mark": mark} for mark in ("words:user ", "words:user soon a", "chat:a b")]
+    other.take(write([header, *bad, *marks, end]))
+    assert (len(other.faults), other.texts(), other.rows("SELECT * FROM forgotten")) == (3, [], [])

@@ -122,3 +122,29 @@ def test_a_pull_needs_honcho(rig, cli):
     with pytest.raises(BadInput, match="Honcho is not in use"):
         rig.pull()
     assert cli("--data", rig.data, "pull").status == 1
+
+
+def test_a_companion_is_an_agent_with_its_profile_and_never_a_person(rig, honcho):
+    rig.connect(honcho)
+    honcho.write("chat-c1", "companion-penny", "Nobody has asked yet.")
+    honcho.write("chat-c1", "user", "I save for a boat")
+    honcho.write("chat-c1", "companion-penny", "A fine goal.")
+    honcho.write("chat-c2", "companion-sleep-guardian", "Rest.", hm_key="69a5", hm_about="telegram-7")
+    assert rig.pull().remarks == []
+    assert rig.rows("SELECT person, profile, role, text FROM entries") == [
+        ("owner", "", "user", "I save for a boat"),
+        ("owner", "penny", "assistant", "A fine goal."),
+        ("telegram:7", "sleep-guardian", "assistant", "Rest."),
+    ]
+
+
+def test_an_answer_that_was_uploaded_in_short_is_not_pulled_beside_the_whole(rig, other, chat, honcho):
+    rig.connect(honcho, max_message_length=200)
+    other.connect(honcho)
+    answer = "A long answer. " * 40 + "The end."
+    saved = chat().turn("Explain it", answer, live=True).save()
+    rig.sync()
+    other.take(saved)
+    other.pull()
+    other.pull()
+    assert other.rows("SELECT key, text FROM entries") == rig.rows("SELECT key, text FROM entries")

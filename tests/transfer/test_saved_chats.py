@@ -227,3 +227,11 @@ def test_the_command_line_finds_a_hosts_chats(rig, chat, cli, tmp_path):
     assert cli("--data", rig.data, "import", "--saved-chats").out == "Imported 2 messages.\n"
     assert "not in an Agent Zero" in cli("--data", tmp_path / "alone", "import", "--saved-chats").err
     assert cli("--data", rig.data, "import").status == 2
+
+
+@pytest.mark.parametrize("project_now", ["lab", ""])
+def test_a_chat_that_spoke_in_isolation_stays_hidden_without_that_projects_settings(rig, chat, project_now):
+    saved = chat(project=project_now, honcho_memory={"isolated_in": "lab"})
+    rig.take(saved.turn("The lab door code is 4711", "Noted.").save())
+    assert "4711" not in rig.recall("what is the lab door code?") + rig.briefing()
+    assert "4711" in rig.recall("what is the lab door code?", project="lab")

@@ -1,9 +1,11 @@
 import json
 import os
+import warnings
 import zipfile
 from datetime import UTC, datetime
 
 import pytest
+from dateutil import parser
 
 from honcho_memory.helpers.errors import BadInput
 from honcho_memory.helpers.transfer import records, sources, times, transcript_import
@@ -68,6 +70,7 @@ def test_every_spelling_of_a_transcript_holds_the_same_messages(rig, write, cont
         *("2026/03/02 12:00", "02.03.2026 12:00", "2 March 2026 12:00", "Mar 2, 2026, 12:00 PM"),
         *("Mon, 02 Mar 2026 12:00:00 GMT", "Mon Mar 02 2026 13:00:00 GMT+0100 (Central European Time)"),
         *("2026-03-02 07:00 EST", "2026-03-02 12:00:00 UTC", "02-Mar-26 12:00", "20260302120000"),
+        "202603021200",
         *(int(NOON), NOON, str(int(NOON * 1000)), int(NOON) * 10**9),
     ],
 )
@@ -81,6 +84,16 @@ def test_common_spellings_of_a_time(spelling):
 def test_what_is_no_date_is_not_guessed(spelling):
     with pytest.raises(BadInput, match="is not a date"):
         times.parse(spelling)
+
+
+def test_reading_a_time_leaves_the_hosts_warnings_alone(monkeypatch):
+    """The filters belong to the whole process: another thread's warning would become an error."""
+    seen, parse = [], parser.parse
+    monkeypatch.setattr(
+        parser, "parse", lambda *a, **k: seen.append(list(warnings.filters)) or parse(*a, **k)
+    )
+    assert times.parse("2 March 2026 12:00") == NOON
+    assert seen == [warnings.filters]
 
 
 def test_an_ambiguous_date_needs_its_order(rig, write):

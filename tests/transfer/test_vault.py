@@ -4,6 +4,7 @@ from urllib.parse import unquote
 import pytest
 import yaml
 
+from honcho_memory.helpers.model import CHAT_NOTE, REVISION, TURN
 from honcho_memory.helpers.work.handoff import Change
 
 
@@ -258,3 +259,53 @@ def test_the_command_line_keeps_the_vault_and_reports_on_it(rig, vault, cli):
     rig.configure(vault_path="relative/folder")
     result = cli("--data", rig.data, "vault")
     assert (result.status, "full path" in result.err) == (1, True)
+
+
+def test_a_chat_note_has_a_page_whose_edits_come_back_and_keep_its_sources(rig, vault):
+    rig.now = 1_772_442_900
+    text = "Moving the build to pnpm\n\n## Done\n- the lock file\n  - its cache\n\n---\n\n## Next\n- CI"
+    note = rig.store(CHAT_NOTE, text, sources=["69a5"])
+    rig.store(TURN, "")
+    rig.store(REVISION, "Shorter answers")
+    vault.sync()
+    page = vault.page("Chat notes")
+    assert page.name.startswith("2026-03-02 Moving the build to pnpm (")
+    assert page.read_text().endswith(f"---\n\n{text}\n")
+    assert (
+        "## Chat notes\n\n- [2026-03-02 Moving the build to pnpm](" in (vault.root / "Index.md").read_text()
+    )
+    assert len(vault.files()) == 2
+
+    vault.edit("- CI", "- CI on Monday", "Chat notes")
+    vault.sync()
+    assert (rig.texts()[0], rig.data_of(note)) == (f"{text} on Monday", {"sources": ["69a5"]})
+    rig.forget("chat", "c1")
+    assert not vault.holds("pnpm")
+
+
+def test_properties_of_the_users_own_keep_their_spelling(rig, vault):
+    vault.note()
+    own = "at: 12:30\nzip: 01234\ndone: no\nversion: 1.10\ncode: '7'\ndue: 2026-03-02T10:00:00\nempty:\n"
+    vault.edit("revision:", f"{own}revision:")
+    vault.edit("I take tea", "I take mate")
+    vault.sync()
+    assert rig.texts() == ["I take mate"]
+    assert own in vault.page().read_text()
+    assert rig.memory.transfer.sync_vault().written == 0
+
+
+def test_words_that_were_corrected_away_leave_the_pages_name_too(rig, vault):
+    note = vault.note("My adviser is Zanzibarth")
+    rig.memory.library.edits.reword(rig.caller(), note.key, "My adviser is Bo")
+    vault.sync()
+    assert not vault.holds("Zanzibarth")
+    assert f"(Notes/{vault.page().name})" in unquote((vault.root / "Index.md").read_text())
+
+
+def test_words_that_were_deleted_in_a_page_leave_the_store_and_the_page_stays_put(rig, vault):
+    vault.note("My adviser is Zanzibarth")
+    page = vault.page()
+    vault.edit("is Zanzibarth", "is Bo")
+    for _ in range(2):
+        rig.memory.upkeep.settle()
+    assert (vault.page(), rig.holds_bytes("zanzibarth")) == (page, False)

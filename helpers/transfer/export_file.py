@@ -1,0 +1,205 @@
+"""Reads the records of an export, checked and redacted. A bad one is reported, and the rest go on."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..caller import Caller
+from ..errors import BadInput, Problem
+from ..knowledge import intake
+from ..model import ASSISTANT, OWNER, TURN, USER, Destination, Entry, Scope
+from ..settings.values import is_url
+from ..store import outbox
+from ..store.dump import SOURCES
+from ..store.outbox import Row
+from ..text import storable
+from . import admission, times
+from .export import FORMAT, RECORDS, VERSION
+from .records import Record
+from .run import Run
+
+DEEPEST = 32
+_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "an object"}
+_REQUIRED = ("key", "kind", "time", "person", "role", "mark", "url", "workspace", "action", "day")
+_KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
+# These hold ids and digests, which lead nowhere once a pattern has redacted a part of them.
+_REFERENCES = (SOURCES, "chats", "added", "goal", "id", "was", "commit")
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    entry: Entry
+    is_archived: bool
+
+
+Item = Stored | Row | dict[str, Any]
+
+
+def exported_at(first: Record | None) -> str:
+    """From the first record, which must be the header of a version that this reads."""
+    header = first.value if first and isinstance(first.value, dict) else {}
+    if header.get("format") != FORMAT:
+        raise BadInput("is not an export: its first line must name the format")
+    if str(header.get("version")).strip() not in (str(VERSION), f"{VERSION}.0"):
+        version = str(header.get("version"))[:20]
+        raise BadInput(f"is an export of version {version}, and this reads {VERSION}; update Honcho Memory")
+    return str(header.get("exported"))
+
+
+def items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[Item, int]]:
+    """Each with the length of its text."""
+    is_whole, line = False, 1
+    for record in records:
+        line = record.line
+        try:
+            if record.fault or not isinstance(record.value, dict):
+                raise BadInput(record.fault or "not a JSON object")
+            is_whole = record.value.get("type") == "end"
+            # Exports that were joined into one file have a header each.
+            if is_whole or (record.value.get("format"), record.value.get("version")) == (FORMAT, VERSION):
+                continue
+            item = _item(_checked(record.value), run)
+        except Problem as problem:
+            run.fault(f"{name}:{line}: {problem}")
+            continue
+        if item is None:
+            run.tally.left_out += 1
+        else:
+            yield item, len(item.entry.text) if isinstance(item, Stored) else 0
+    if not is_whole:
+        run.fault(f"{name}:{line}: the export is cut off here; what precedes it was restored")
+
+
+def _checked(record: dict[str, Any]) -> dict[str, Any]:
+    """Every field of the record's type. Tools that rewrite JSON may drop those that are empty."""
+    name = str(record.get("type")).strip().lower()
+    if name not in RECORDS:
+        raise BadInput(f'"type" must be one of {", ".join(RECORDS)}')
+    checked: dict[str, Any] = {"type": name}
+    for field, kind in RECORDS[name][1].items():
+        value = record.get(field)
+        if value in (None, "") and field in _REQUIRED and (name, field) != ("delivery", "key"):
+            raise BadInput(f'"{field}" is missing')
+        if field == "time" and isinstance(value, str):
+            value = times.parse(value)
+        value = kind() if value is None else value
+        if kind in (int, float) and type(value) in (int, float):
+            if not 0 <= value < (times.LATEST if field == "time" else 2**53) or kind(value) != value:
+                raise BadInput(f'"{field}" is out of range')
+            value = kind(value)
+        if type(value) is not kind:
+            raise BadInput(f'"{field}" must be {_NAMES[kind]}')
+        checked[field] = storable(value) if isinstance(value, str) else value
+        if field in ("kind", "role"):
+            checked[field] = checked[field].strip().lower()
+    return checked
+
+
+def _item(record: dict[str, Any], run: Run) -> Item | None:
+    if record["type"] == "entry":
+        return _entry(record, run)
+    if record["type"] == "delivery":
+        return _delivery(record)
+    if record["type"] == "state":
+        return record | {"value": _state(record["key"], _decoded(record["value"]), run)}
+    return record
+
+
+def _state(key: str, value: Any, run: Run) -> Any:
+    match key.partition(":")[:2], value:
+        case ("remains", ":"), {"text": str(), "session": str()}:
+            return value
+        case ("lessons", ":"), int() if 0 <= value < 10**9:
+            return value
+        case ("companions", ":"), _ if value is not None:
+            return _cleaned(run.caller_in(OWNER, "", ""), value)
+    raise BadInput("not a state that an export holds")
+
+
+def _entry(record: dict[str, Any], run: Run) -> Stored | None:
+    if record["role"] not in (USER, ASSISTANT):
+        raise BadInput('"role" must be user or assistant')
+    if not _KEY.fullmatch(record["key"]):
+        raise BadInput('"key" must be made of letters, digits, - and _')
+    is_wordless = record["kind"] == TURN
+    if not (record["text"] or is_wordless):
+        raise BadInput('"text" is missing')
+    caller = run.caller_in(OWNER, record["project"], record["profile"])
+    text = intake.clean(caller, record["text"])
+    if not ((text or is_wordless) and admission.may_keep(caller, record["kind"], record["time"], run.now)):
+        return None
+    entry = Entry(
+        key=record["key"],
+        kind=record["kind"],
+        text=text,
+        time=record["time"],
+        scope=Scope(*(record[part] for part in ("person", "project", "profile", "chat", "isolated"))),
+        role=record["role"],
+        name=_cleaned(caller, record["name"]),
+        session=record["session"],
+        source_id=record["source_id"],
+        data=_data(caller, record["data"]),
+    )
+    return Stored(entry, record["archived"])
+
+
+def _data(caller: Caller, data: dict[str, Any]) -> dict[str, Any]:
+    sources = data.get(SOURCES, [])
+    if not isinstance(sources, list) or not all(isinstance(key, str) for key in sources):
+        raise BadInput(f'"{SOURCES}" must be a list of keys')
+    if not isinstance(data.get("summary", ""), str):
+        raise BadInput('"summary" must be text')
+    return {
+        storable(name): _cleaned(None if name in _REFERENCES else caller, value, 1)
+        for name, value in data.items()
+    }
+
+
+def _cleaned(caller: Caller | None, value: Any, depth: int = 0) -> Any:
+    if depth > DEEPEST:
+        raise BadInput(f'"data" is nested more than {DEEPEST} deep')
+    if isinstance(value, dict):
+        return {storable(name): _cleaned(caller, item, depth + 1) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(caller, item, depth + 1) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise BadInput('"data" holds a number that is out of range')
+    if not isinstance(value, str):
+        return value
+    return intake.clean(caller, value) if caller and value.strip() else storable(value)
+
+
+def _delivery(record: dict[str, Any]) -> Row:
+    actions = (outbox.ADD_MESSAGE, outbox.ADD_CONCLUSION) if record["key"] else (outbox.ERASE, outbox.RECHECK)
+    states = (outbox.QUEUED, outbox.FLIGHT, outbox.SENT, outbox.REJECTED)
+    if record["action"] not in actions or record["state"] not in states or not is_url(record["url"]):
+        raise BadInput('not a delivery: its "action", "state" or "url" is wrong')
+    if not record["key"] and not _is_order(record["detail"]):
+        raise BadInput('not a deletion: its "detail" is wrong')
+    destination = Destination(
+        *(record[part] for part in ("url", "workspace", "project", "profile", "key_mark"))
+    )
+    parts = ("session", "action", "key", "peer", "about", "max_length", "state", "parts_done")
+    return Row(id=0, destination=destination, due=0, detail=record["detail"], **{p: record[p] for p in parts})
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_order(detail: str) -> bool:
+    order = _decoded(detail)
+    if not isinstance(order, dict) or type(order.pop("pause", 0)) not in (int, float):
+        return False
+    match order:
+        case {"session": str()} | {"person": True}:
+            return len(order) == 1
+        case {"notes": list(marks), **rest} | {"words": list(marks), **rest}:
+            return rest.keys() <= {"replaced"} and all(isinstance(mark, str) for mark in marks)
+    return False
