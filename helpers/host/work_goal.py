@@ -14,7 +14,10 @@ _STATUSES = {"active": "open", "paused": "paused", "blocked": "blocked", "comple
 
 
 def follow(context: Any) -> None:
-    """The chat keeps digests only: `goal` of the state last seen, `private_goal` of an objective."""
+    """The chat keeps digests only: `goal` of the state last seen, `goal_for` of the objective and its place.
+
+    A goal is followed no further once the chat has been private, another person's, or across an isolation.
+    """
     read, saved = _reader(), chats.state(context)
     if read is None:
         return
@@ -26,14 +29,17 @@ def follow(context: Any) -> None:
         return
     if not ((caller := chats.caller(context)) and caller.settings.enabled):
         return
-    chats.update(context, goal=seen)
-    mark = digest(objective, length=12)
-    if caller.private:
-        chats.update(context, private_goal=mark)
-    elif mark != saved.get("private_goal"):
-        # A redaction that fails has been reported with the turn's message.
-        with suppress(Problem):
-            work_turns.carry_out(context, memory().work.note_goal(caller, objective, status, note))
+    scope, mark = caller.scope, digest(objective, length=12)
+    here = f"{mark} {digest(scope.person, scope.project if scope.isolated else '', length=12)}"
+    is_new = not str(saved.get("goal_for")).startswith(mark)
+    if caller.private or not (is_new or saved["goal_for"] == here):
+        chats.update(context, goal=seen, goal_for=mark)
+        return
+    # A goal that is done may be taken up again, as a new handoff.
+    chats.update(context, goal=seen, goal_for="" if status == "done" else here)
+    # A redaction that fails has been reported with the turn's message.
+    with suppress(Problem):
+        work_turns.carry_out(context, memory().work.note_goal(caller, objective, status, note, is_new=is_new))
 
 
 @cache

@@ -1,6 +1,7 @@
 """Finds the periods that a query names, in English or as ISO dates, in the machine's time zone."""
 
 import re
+from calendar import isleap
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -80,6 +81,8 @@ def _calendar(parts: dict[str, str], today: date) -> _Days:
     else:
         years = [today.year - (month > today.month) - back for back in range(_YEARS_BACK)]
     if "day" in parts:
+        if (month, parts["day"]) == (2, "29"):
+            years = [year for year in years if isleap(year)] or years
         return [span for year in years for span in _days(date(year, month, int(parts["day"])))]
     return [_month(year, month) for year in years]
 

@@ -101,14 +101,19 @@ def edit_handoff(visit: Visit) -> Response:
 def save_handoff(visit: Visit) -> Response:
     work, field = visit.memory.work, visit.field
     before = work.handoff(visit.caller, field("key"))
+
+    def changed(name: str) -> str:
+        """A chat may have changed the handoff since the form was shown, so what was left alone is no edit."""
+        return "" if field(name) == field(f"shown-{name}") else field(name)
+
     change = Change(
-        field("title"),
-        field("status"),
-        # A phase that is named stops following the activity, so only a changed one is.
-        "" if field("phase") == before.phase else field("phase"),
+        changed("title"),
+        changed("status"),
+        # A phase that is named stops following the activity.
+        "" if field("phase") == before.phase else changed("phase"),
         (Step(field("outcome") if field("outcome") in OUTCOMES else "", field("tried")),),
-        field("checkpoint"),
-        tuple(field("next").splitlines()),
+        changed("checkpoint"),
+        None if field("next") == field("shown-next") else tuple(field("next").splitlines()),
     )
     after = work.update_handoff(visit.caller, before.id, change)
     if not set(before.entry.text.splitlines()) <= set(after.entry.text.splitlines()):

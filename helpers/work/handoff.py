@@ -9,7 +9,8 @@ The entry's key is its id, and its time that of the last change. Its text holds 
     File: package.json
 
 Its data: status, phase, fixed (the phase was set), chats (those that work on it, latest last), seen (the
-time of the last activity that moved the phase), and goal (the chat whose goal it mirrors).
+time of the last activity that moved the phase), goal (the chat whose goal it mirrors), and added (see
+additions.py).
 """
 
 import re

@@ -9,6 +9,7 @@ from ..errors import BadInput
 from ..knowledge import intake
 from ..model import HANDOFF, USER
 from ..text import clip
+from . import additions
 from .handoff import (
     CLOSED_STATUSES,
     OPEN_STATUSES,
@@ -100,8 +101,11 @@ def resume(desk: Desk, name: str) -> Handoff:
     return apply(desk, find(desk, name), Change(status=OPEN_STATUSES[0]))
 
 
-def mirror(desk: Desk, objective: str, status: str, note: str) -> Handoff | None:
-    """Follow the chat's goal. Returns the handoff if this began or closed it."""
+def mirror(desk: Desk, objective: str, status: str, note: str, *, is_new: bool) -> Handoff | None:
+    """Follow the chat's goal. Returns the handoff if this began or closed it.
+
+    Only a new goal begins one: the handoff of a known goal may have been forgotten.
+    """
     chat = desk.caller.scope.chat
     known = next((own for own in of_chat(desk) if word(own.entry, "goal") == chat), None)
     title = clip(objective, LONGEST_TITLE)
@@ -110,7 +114,7 @@ def mirror(desk: Desk, objective: str, status: str, note: str) -> Handoff | None
     if known:
         changed = apply(desk, known, change)
         return changed if changed.archived else None
-    return begin(desk, change, goal=chat)[0] if title and status in OPEN_STATUSES else None
+    return begin(desk, change, goal=chat)[0] if is_new and title and status in OPEN_STATUSES else None
 
 
 def _read(desk: Desk, row: Row) -> Handoff:
@@ -133,6 +137,8 @@ def _changed(desk: Desk, old: Handoff, change: Change) -> Row:
     chats = [*(other for other in old.chats if other != chat), *filter(None, [chat])][-_MOST_CHATS:]
     entry = replace(old.entry, text=text, time=max(desk.now, old.entry.time))
     entry = with_data(entry, status=status, chats=chats)
+    if body != old.body:
+        entry = additions.noted(entry, old.body, body, chat)
     if phase:
         entry = with_data(entry, phase=old.phase if phase == "auto" else phase, fixed=phase != "auto")
     return Row(entry, archived=status in CLOSED_STATUSES)

@@ -6,6 +6,7 @@ The entry's text is "title - content", or the content alone. Its data:
   pinned     always in the briefing
   uses       citations so far; velocity is their decaying sum as it stood at the time used
   confirmed  when a person last wrote, edited or confirmed it
+  chats      the chats that reworded it, besides the one that it was made in
 Its role says who proposed it.
 """
 
@@ -13,6 +14,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -34,7 +36,18 @@ _DASH = regex.compile(r"\s[\p{Pd}−]+\s|[—―]+|(?<!\d)–|–(?!\d)")
 _FRESHNESS = 3.0
 _STARS = (1, 3, 8, 20, 45)
 _FILLER = frozenset(every_word("a an the to of you your we our i it is are be do please always should must"))
-_TURNING = frozenset(every_word("no not never t dont cannot avoid without unless except only instead stop"))
+_TURNING = frozenset(
+    every_word(
+        """
+        no not never t cannot avoid without unless except only instead stop nor neither none nothing rarely
+        seldom hardly dont doesnt didnt cant wont isnt arent shouldnt mustnt
+        nicht nie niemals kein keine keinen ohne ne pas jamais sans nunca sin não sem non mai senza
+        niet nooit geen zonder inte ikke aldrig не нет никогда нельзя без
+        """
+    )
+)
+# Operators, options and the like, which are no words: C++ is not C#, nor -d the same as -D.
+_SIGNS = re.compile(r"!?[<>=+#~^&|/\\%$@]+|(?<!\S)--?\w+|(?<![\w*])\*(?![\w*])")
 _SHARED = 0.75
 
 
@@ -136,6 +149,7 @@ def without_category(text: str) -> tuple[str, str]:
     return (found[1].lower(), text[found.end() :]) if found else ("", text)
 
 
+@lru_cache(maxsize=8)
 def gist(text: str) -> tuple[str, ...]:
     """The words that carry the meaning, in order. Search's own list would drop "not" and "before"."""
     kept = (item for item in every_word(text) if item not in _FILLER)
@@ -148,7 +162,7 @@ def near(text: str) -> Callable[[str], bool]:
     A changed or moved word never merges, as "Tuesdays, not Fridays" is not "Fridays, not Tuesdays".
     """
     title, content = split(text)
-    whole, rest, searched = gist(text), gist(content), set(terms(content))
+    searched = set(terms(content))
 
     def is_near(other: str) -> bool:
         # Most lessons are about something else, which their search terms tell much faster.
@@ -156,15 +170,17 @@ def near(text: str) -> Callable[[str], bool]:
             return False
         other_title, other_content = split(other)
         # Under two titles, one content is two lessons: "Staging - port 80" and "Production - port 80".
-        if bool(title) != bool(other_title) and _extends(rest, gist(other_content)):
+        if bool(title) != bool(other_title) and _extends(content, other_content):
             return True
-        return text == other or _extends(whole, gist(other))
+        return text == other or _extends(text, other)
 
     return is_near
 
 
-def _extends(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    short, long = sorted((one, other), key=len)
+def _extends(one: str, other: str) -> bool:
+    if _SIGNS.findall(one) != _SIGNS.findall(other):
+        return False
+    short, long = sorted((gist(one), gist(other)), key=len)
     if not short or len(short) < _SHARED * len(long):
         return False
     matched = 0

@@ -8,7 +8,7 @@ from ..model import ASSISTANT, LESSON, USER, Entry
 from ..store import state
 from ..text import clip, digest
 from .lesson import CATEGORIES, LONGEST, Lesson, best_first, near, read, usual_id, without_category
-from .rows import Desk, Row, with_data, word
+from .rows import Desk, Row, names, with_data, word
 
 FORM = "LESSON: [category:] title - content"
 
@@ -37,7 +37,8 @@ def find(desk: Desk, name: str) -> Lesson:
         name=name.strip(),
         id=wanted,
     )
-    for lesson in (_read(desk, row) for row in reversed(rows)):
+    # After a restore two may share an id for a while. The live one is the one that was listed.
+    for lesson in (_read(desk, row) for row in sorted(rows[::-1], key=lambda row: row.archived)):
         if not wanted or wanted == lesson.id or word(lesson.entry, "was") == old:
             return lesson
     raise BadInput(f"There is no lesson “{clip(name, 40)}” here. An id looks like L001; /lessons lists them.")
@@ -145,6 +146,9 @@ def _confirmed(desk: Desk, entry: Entry, category: str = "") -> Entry:
 
 
 def _save(desk: Desk, old: Lesson, entry: Entry) -> Learned:
+    chat = desk.caller.scope.chat
+    if entry.text != old.text and chat not in ("", entry.scope.chat, *names(entry, "chats")):
+        entry = with_data(entry, chats=[*names(entry, "chats"), chat])
     desk.rewrite(old.row, Row(entry))
     joins_level = old.archived or old.pinned or old.entry.scope != entry.scope
     return Learned(_read(desk, Row(entry)), archived=_make_room(desk, entry) if joins_level else ())

@@ -21,7 +21,7 @@ from .rows import Desk, Row, drop, names, word
 TYPED = "typed"
 #: The text is the answer's lines that name lessons. Data: shown (ids and keys), and turn.
 CITED = "cited"
-#: The text is the objective, and on a second line the note. Data: status.
+#: The text is the objective, and on a second line the note. Data: status, and is_new.
 GOAL = "goal"
 
 # The first part lets SQLite use its index on (person, kind).
@@ -98,7 +98,8 @@ def _count(desk: Desk, request: Entry) -> list[Report]:
 def _follow_goal(desk: Desk, request: Entry) -> list[Report]:
     objective, _, note = request.text.partition("\n")
     try:
-        handoff = handoffs.mirror(desk, objective, word(request, "status"), one_line(note))
+        is_new = request.data.get("is_new") is True
+        handoff = handoffs.mirror(desk, objective, word(request, "status"), one_line(note), is_new=is_new)
     except Problem as problem:
         return [Report(str(problem), failed=True)]
     if handoff is None:

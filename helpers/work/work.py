@@ -191,11 +191,11 @@ class Work:
         cleaned = intake.clean(caller, "\n".join(found))
         return self._request(caller, requests.CITED, cleaned, shown=sorted(shown), turn=turn)
 
-    def note_goal(self, caller: Caller, objective: str, status: str, note: str) -> str:
+    def note_goal(self, caller: Caller, objective: str, status: str, note: str, *, is_new: bool) -> str:
         if not _is_kept(caller):
             return ""
         text = "\n".join(one_line(intake.clean(caller, part)) for part in (objective, note))
-        return self._request(caller, requests.GOAL, text, status=status)
+        return self._request(caller, requests.GOAL, text, status=status, is_new=is_new)
 
     def note_deed(self, caller: Caller, action: str, text: str, outcome: str, step: str = "") -> bool:
         """Add to the activity log. A later deed with the same `step` replaces this one."""

@@ -239,3 +239,32 @@ def test_deleting_a_lesson_takes_it_out_of_open_chats(host):
 
     assert "Zanzibar" not in chat.say("and now?").text
     assert not host.holds_bytes("zanzibar")
+
+
+def test_a_goals_handoff_that_was_deleted_does_not_come_back_with_the_next_change(host, goals):
+    chat = host.chat()
+    goals[chat.id] = {"objective": "Quokka", "status": "active"}
+    chat.say("go")
+    chat.command(f"/handoffs delete {re.search('hf-[0-9a-f]{7}', chat.command('/handoffs').answer)[0]}")
+    goals[chat.id]["note"] = "half way"
+    chat.say("go on")
+    assert "No handoff" in chat.command("/handoffs all").answer
+
+
+def test_a_goal_that_is_taken_up_again_gets_a_new_handoff(host, goals):
+    chat = host.chat()
+    for status in ("active", "complete", "active"):
+        goals[chat.id] = {"objective": "Tidy the logs", "status": status}
+        chat.say("go")
+    assert "Tidy the logs (open" in chat.command("/handoffs").answer
+
+
+def test_a_goal_does_not_follow_its_chat_out_of_an_isolated_project(host, goals):
+    host.configure("lab", isolated=True)
+    chat = host.chat(project="lab")
+    goals[chat.id] = {"objective": "Quokka", "status": "active"}
+    chat.say("go")
+    chat.data["project"] = ""
+    goals[chat.id]["status"] = "paused"
+    chat.say("go on")
+    assert "No handoff" in chat.command("/handoffs all").answer

@@ -80,6 +80,13 @@ def test_the_agents_lesson_is_marked_until_the_user_adopts_it(rig, typed, work, 
         ("Migrate before the deploy", "Migrate after the deploy", False),
         ("The staging database has port 5432", "The staging database has port 5433", False),
         ("Staging - uses port 80", "Production - uses port 80", False),
+        ("Write new services in C++", "Write new services in C#", False),
+        ("Compare values with == here", "Compare values with === here", False),
+        ("Alert when the load is > 5", "Alert when the load is < 5", False),
+        ("Delete branches with git branch -d", "Delete branches with git branch -D", False),
+        ("The cache does help the big builds", "The cache doesnt help the big builds", False),
+        ("Deploye den Shop am Freitag", "Deploye den Shop nie am Freitag", False),
+        ("Write new services in C++", "write the new services in C++.", True),
     ],
 )
 def test_only_lessons_that_say_the_same_merge(one, other, merges):
@@ -283,3 +290,13 @@ def test_a_pasted_syllabus_makes_no_lessons(typed, work, shop):
     with pytest.raises(BadInput, match="at most 100"):
         typed("\n".join(f"Lesson: chapter {number}" for number in range(101)))
     assert work.lessons(shop()) == []
+
+
+def test_an_id_means_the_listed_lesson_when_an_archived_one_came_with_the_same(rig, typed, work, shop):
+    typed("LESSON: Packages - use pnpm")
+    (live,) = work.lessons(shop())
+    with rig.memory._store.writing() as db:
+        entries.add(db, replace(live.entry, key="restored", text="An old rule", time=live.entry.time - DAY))
+        entries.archive(db, "restored")
+    assert [lesson.id for lesson in work.lessons(shop())] == ["L001"]
+    assert work.lesson(shop(), "L001").text == "Packages - use pnpm"
