@@ -38,7 +38,7 @@ def find(desk: Desk, name: str) -> Lesson:
         id=wanted,
     )
     # After a restore two may share an id for a while. The live one is the one that was listed.
-    for lesson in (_read(desk, row) for row in sorted(rows[::-1], key=lambda row: row.archived)):
+    for lesson in (_read(desk, row) for row in sorted(rows, key=lambda row: (row.archived, row.entry.time))):
         if not wanted or wanted == lesson.id or word(lesson.entry, "was") == old:
             return lesson
     raise BadInput(f"There is no lesson “{clip(name, 40)}” here. An id looks like L001; /lessons lists them.")
