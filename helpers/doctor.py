@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from .caller import Caller
 from .remote import probe
+from .settings import older
 from .settings.source import SettingsSource
 from .setup import packages
 from .status import Reporter
@@ -53,6 +54,8 @@ def _settings(caller: Caller, store: Store, source: SettingsSource) -> Iterator[
     for scope in scopes:
         for warning in source.get(scope.project, scope.profile).warnings:
             warnings.setdefault(warning, f"For {scope.project or scope.profile}: ")
+    if source.usr and older.is_enabled(source.usr):
+        warnings[older.WARNING] = ""
     for warning, where in warnings.items():
         yield Finding("settings", False, where + warning)
     if not (caller.settings.enabled and source.is_switched_on()):

@@ -8,11 +8,13 @@ from ..paths import PLUGIN_DIR, PLUGIN_NAME
 from ..setup import ensure, packages
 
 try:
-    from . import runtime
+    from ..settings import keeping
+    from . import older_plugin, runtime
 except ModuleNotFoundError:
     # The core itself needs a package that this host lacks. Only the hooks import this module.
     packages.install()
-    from . import runtime
+    from ..settings import keeping
+    from . import older_plugin, runtime
 
 _NAMESPACE = f"usr.plugins.{PLUGIN_NAME}"
 
@@ -29,6 +31,7 @@ def unload() -> None:
 
 def install() -> None:
     memory = runtime.memory()
+    older_plugin.look(memory.settings)
     ensure.now(memory.notices)
     # What was queued before an update does not wait for the next chat.
     memory.wake()
@@ -36,9 +39,14 @@ def install() -> None:
 
 def uninstall() -> None:
     runtime.shut_down()
-    data = PLUGIN_DIR.parents[1] / PLUGIN_NAME
+    usr = PLUGIN_DIR.parents[1]
+    data = usr / PLUGIN_NAME
+    try:
+        kept = "memory and settings are" if keeping.keep(usr) else "memory is"
+    except OSError as error:
+        kept = "memory is"
+        text = f"The settings could not be kept ({error.strerror}). Check them if you install it again."
+        runtime.notify(Notice("warning", text))
     if data.is_dir():
-        text = (
-            f"Your memory is kept in {data}. Delete that folder to erase it here; Honcho keeps its own copy."
-        )
+        text = f"Your {kept} kept in {data}. Delete that folder to erase it here; Honcho keeps its own copy."
         runtime.notify(Notice("info", text))

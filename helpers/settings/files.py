@@ -1,9 +1,11 @@
-"""Reads each kind of settings file into a layer."""
+"""Reads each kind of settings file into a layer, and writes one whole."""
 
 import difflib
 import io
 import json
+import os
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +15,7 @@ from dotenv import dotenv_values
 
 from ..text import clip, decode
 from .resolve import Layer
-from .schema import FIELDS, KEY_VARIABLE, VARIABLES
+from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, VARIABLES
 
 SAVED_SOURCE = "saved settings"
 HONCHO_FILE_SOURCE = "~/.honcho/config.json"
@@ -26,7 +28,8 @@ _HONCHO_FILE_KEYS = {
     "baseUrl": "url",
 }
 _KEYS_BY_LETTERS = {key.replace("_", ""): key for key in FIELDS}
-_VARIABLE_LINE = re.compile(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(VARIABLES)})\b")
+_NAMES = (*VARIABLES, *(name for names in OLDER_VARIABLES.values() for name in names))
+_VARIABLE_LINE = re.compile(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(_NAMES)})\b")
 _STRING_OR_COMMENT = re.compile(
     r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<![^\s,{])(?://|#|```)[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
 )
@@ -44,17 +47,17 @@ def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
 
 
 def saved_settings(path: Path) -> Layer:
-    document, fault = _document(path)
-    layer = saved_layer(document)
+    saved, fault = document(path)
+    layer = saved_layer(saved)
     return replace(layer, unreadable=fault) if fault else layer
 
 
-def saved_layer(document: Mapping[str, object]) -> Layer:
+def saved_layer(saved: Mapping[str, object]) -> Layer:
     """Keys are read in any letter case, with or without separators. Unknown ones are reported."""
     raw: dict[str, object] = {}
     remarks: list[str] = []
     doubts: list[str] = []
-    for name, value in document.items():
+    for name, value in saved.items():
         letters = re.sub(r"[\s_-]", "", str(name)).lower()
         unknown = f"{clip(str(name), 40)} ({SAVED_SOURCE}) is not a setting"
         if key := _KEYS_BY_LETTERS.get(letters):
@@ -77,11 +80,11 @@ def _likely_key(letters: str) -> str:
 
 def honcho_file(path: Path) -> Layer:
     """The file that Honcho's own tools share. Its block for this host wins over its top level."""
-    document, fault = _document(path)
-    hosts = document.get("hosts")
+    top, fault = document(path)
+    hosts = top.get("hosts")
     own = hosts.get("agent-zero") if isinstance(hosts, dict) else None
     # The top-level workspace and agent are some other tool's.
-    shared = {name: value for name, value in document.items() if name not in ("workspace", "aiPeer")}
+    shared = {name: value for name, value in top.items() if name not in ("workspace", "aiPeer")}
     raw: dict[str, object] = {}
     for block in (shared, own if isinstance(own, dict) else {}):
         endpoint = block.get("endpoint")
@@ -90,19 +93,37 @@ def honcho_file(path: Path) -> Layer:
     return Layer(HONCHO_FILE_SOURCE, raw, unreadable=fault)
 
 
-def _document(path: Path) -> tuple[dict[str, object], str]:
+def write(path: Path, text: str) -> None:
+    """Replace the file at once: a chat that read it half-written would take it for a broken one."""
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
+    try:
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_private(path: Path, content: Mapping[str, object]) -> None:
+    """Write a document into the data folder, which is made for its owner alone."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    write(path, json.dumps(content, indent=2, default=str) + "\n")
+
+
+def document(path: Path) -> tuple[dict[str, object], str]:
+    """The JSON object in a file, and why it cannot be read. A missing file is an empty object."""
     text, fault = _text(path)
     if not text.strip():
         return {}, fault
     try:
-        document = json.loads(text)
+        found = json.loads(text)
     except (ValueError, RecursionError) as error:
-        document = _loosely(text)
-        if not isinstance(document, dict) or any(":" in str(key) for key in document):
+        found = _loosely(text)
+        if not isinstance(found, dict) or any(":" in str(key) for key in found):
             return {}, f"{path} is not valid JSON ({error})."
-    if not isinstance(document, dict):
+    if not isinstance(found, dict):
         return {}, f"{path} does not hold a JSON object."
-    return document, ""
+    return found, ""
 
 
 def _loosely(text: str) -> object:

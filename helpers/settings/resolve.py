@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import values
-from .schema import FIELDS, KEY_VARIABLE, Field, Value
+from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, Field, Value
 
 CLOUD_URL = "https://api.honcho.dev"
 DEFAULT_SOURCE = "default"
@@ -104,7 +104,7 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
     sources: dict[str, str] = {}
     faulty = set()
     for key, spec in FIELDS.items():
-        raw, sources[key], layer = _first(layers, key, spec.variables)
+        raw, sources[key], layer = _first(layers, key, spec.variables + OLDER_VARIABLES.get(key, ()))
         found[key], fault = (spec.default, "") if layer is None else _usable(spec, raw)
         if fault:
             faulty.add(key)

@@ -1,13 +1,11 @@
 """Decides what a save stores, and stores it."""
 
 import json
-import os
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import validate
+from . import files, validate
 from .resolve import Settings
 from .schema import FIELDS, Value
 from .source import SettingsSource
@@ -15,7 +13,7 @@ from .source import SettingsSource
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    #: The good values that differ from what lies beneath, so that a save never shadows Honcho's file.
+    #: The good values that differ from what lies beneath, so that a save never shadows that.
     values: Mapping[str, Value]
     #: A reason for each refused value.
     errors: Mapping[str, str]
@@ -23,15 +21,15 @@ class Review:
     outcome: Settings
 
 
-def starting_values(source: SettingsSource) -> dict[str, Value]:
+def starting_values(source: SettingsSource, project: str = "", profile: str = "") -> dict[str, Value]:
     """What a form shows where nothing is saved."""
-    beneath = source.unsaved()
+    beneath = source.unsaved(project, profile)
     return {key: getattr(beneath, key) for key in FIELDS}
 
 
 def review(source: SettingsSource, project: str, profile: str, raw: Mapping[str, object]) -> Review:
     clean, errors = validate.check(raw)
-    beneath = source.unsaved()
+    beneath = source.unsaved(project, profile)
     values = {
         key: value for key, value in clean.items() if value != getattr(beneath, key) or key in beneath.faulty
     }
@@ -46,12 +44,5 @@ def refusal(errors: Mapping[str, str]) -> str:
 
 
 def write(path: Path, values: Mapping[str, Value]) -> None:
-    """Replace the file at once: a chat that read it half-written would take it for a broken one."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
-    try:
-        partial.write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    path.resolve().parent.mkdir(parents=True, exist_ok=True)
+    files.write(path, json.dumps(values, indent=2) + "\n")

@@ -51,3 +51,5 @@ FIELDS = {
 }
 DEFAULTS = {key: field.default for key, field in FIELDS.items()}
 VARIABLES = (KEY_VARIABLE, *(name for field in FIELDS.values() for name in field.variables))
+#: What the older community plugin calls two of them. Read after our own, and not advertised.
+OLDER_VARIABLES = {"url": ("HONCHO_API_URL", "HONCHO_BASE_URL"), "agent_peer": ("HONCHO_AGENT_PEER_ID",)}

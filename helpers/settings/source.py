@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..errors import Problem
 from ..paths import PLUGIN_NAME, signature
-from . import files
+from . import files, keeping, older
 from .resolve import Layer, Settings, resolve
 from .schema import VARIABLES
 
@@ -29,6 +30,15 @@ class _Places:
     watched: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class _Inherited:
+    """What earlier installations left. No look-up watches it: `inherit` looks again."""
+
+    older: Mapping[str, Layer]
+    #: Why the settings that an uninstall kept could not be restored.
+    fault: str
+
+
 class SettingsSource:
     def __init__(self, data_dir: Path) -> None:
         self._data_dir = data_dir
@@ -37,14 +47,32 @@ class SettingsSource:
         self.usr = usr if data_dir.name == PLUGIN_NAME and (usr / "plugins").is_dir() else None
         self._places: dict[tuple[str, str], _Places] = {}
         self._resolved: dict[tuple[str, str], tuple[object, Settings]] = {}
+        self._inherited: _Inherited | None = None
 
     def get(self, project: str = "", profile: str = "") -> Settings:
         places = self._places_for(project, profile)
-        state = ([signature(path) for path in places.watched], [os.environ.get(name) for name in VARIABLES])
+        state = (
+            self._inherited or self.inherit(),
+            [signature(path) for path in places.watched],
+            [os.environ.get(name) for name in VARIABLES],
+        )
         known = self._resolved.get((project, profile))
         if known is None or known[0] != state:
             known = self._resolved[project, profile] = (state, self._resolve(places))
         return known[1]
+
+    def inherit(self) -> _Inherited:
+        """Take up the settings that an uninstall kept, and the older plugin's as they are now."""
+        fault = ""
+        try:
+            if self.usr:
+                keeping.restore(self.usr)
+        except Problem as problem:
+            fault = str(problem)
+        found = _Inherited(older.take_over(self.usr, self._data_dir) if self.usr else {}, fault)
+        if found != self._inherited:
+            self._inherited = found
+        return found
 
     def preview(self, project: str, profile: str, unsaved: Mapping[str, object]) -> Settings:
         """The settings as they would be if `unsaved` were saved."""
@@ -52,11 +80,13 @@ class SettingsSource:
 
     def saved(self, project: str = "", profile: str = "") -> Layer:
         """The saved settings that apply, as they are written."""
+        if self._inherited is None:
+            self.inherit()
         return _saved(self._places_for(project, profile))
 
-    def unsaved(self) -> Settings:
-        """The settings that lie beneath the saved ones: Honcho's own file, then the defaults."""
-        return resolve([files.honcho_file(self._places_for("", "").honcho_file)], {})
+    def unsaved(self, project: str = "", profile: str = "") -> Settings:
+        """What lies beneath the saved settings: the older plugin's, Honcho's own file, the defaults."""
+        return resolve(self._beneath(self._places_for(project, profile)), {})
 
     def is_switched_on(self, project: str = "", profile: str = "") -> bool:
         """Whether the host has the plugin, and has not switched it off for this project and profile."""
@@ -91,8 +121,14 @@ class SettingsSource:
                 if name.startswith("API_KEY_") or name in _HOST_CREDENTIALS:
                     secrets.setdefault(name, str(value))
         layers.append(Layer("variable", os.environ, by_variable=True))
-        layers += [saved or _saved(places), files.honcho_file(places.honcho_file)]
-        return resolve(layers, secrets)
+        beneath = self._beneath(places)
+        return resolve([*layers, saved or _saved(places), *beneath], secrets)
+
+    def _beneath(self, places: _Places) -> list[Layer]:
+        inherited = self._inherited or self.inherit()
+        layers = [older.layer(inherited.older, self.usr, places.toggles)] if self.usr else []
+        kept = Layer(files.SAVED_SOURCE, {}, unreadable=inherited.fault)
+        return [kept, *layers, files.honcho_file(places.honcho_file)]
 
     def _places_for(self, project: str, profile: str) -> _Places:
         if (project, profile) not in self._places:
