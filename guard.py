@@ -1,10 +1,12 @@
 """The one guard between Agent Zero and the plugin. The host does not isolate a plugin's errors.
 
 Every entry point loads this file by its path and reaches the plugin only through it. It imports
-nothing of the plugin's until it is called, so a broken core, a missing package or a misnamed folder
-costs one notice and never a chat. With HONCHO_MEMORY_STRICT=1, as in the tests, it re-raises.
+nothing of the plugin's until it is called, so a broken core, a missing package, a misnamed folder or
+an old host costs one notice and never a chat.
+With HONCHO_MEMORY_STRICT=1, as in the tests, it re-raises.
 """
 
+import functools
 import html
 import importlib
 import os
@@ -16,7 +18,7 @@ from typing import Any
 
 _NAME = "honcho_memory"
 _IMPORT_RETRIES = 2
-_FOLDER = Path(__file__).parent.name
+_FOLDER = Path(__file__).parent
 # Outlives the host's purges of plugin modules, and the many copies of this one.
 _told: set[str] = vars(sys.modules.setdefault("_honcho_memory_guard", ModuleType("guard"))).setdefault(
     "told", set()
@@ -51,9 +53,24 @@ class _CannotLoad(Exception):
     pass
 
 
+@functools.cache
+def _obstacle() -> str:
+    """Why the plugin cannot run where it lies; empty if it can."""
+    if _FOLDER.name != _NAME:
+        if (_FOLDER.with_name(_NAME) / "plugin.yaml").exists():
+            return f"a second copy of it lies in usr/plugins/{_FOLDER.name}. Delete that folder"
+        return f"its folder is named {_FOLDER.name}. Rename it to {_NAME}"
+    # v2.3 brought both. Either will do, so that a newer host that drops one is not taken for an old one.
+    if (_FOLDER.parents[2] / "plugins" / "_commands").is_dir() or hasattr(
+        importlib.import_module("helpers.history"), "clear_responses_provider_state"
+    ):
+        return ""
+    return "it needs Agent Zero v2.3 or later. Update Agent Zero"
+
+
 def _find(target: str) -> Any:
-    if _FOLDER != _NAME:
-        raise _CannotLoad(f"its folder is named {_FOLDER}. Rename it to {_NAME}")
+    if obstacle := _obstacle():
+        raise _CannotLoad(obstacle)
     module, function = target.split(".")
     retries = _IMPORT_RETRIES
     while True:

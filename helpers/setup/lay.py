@@ -1,21 +1,14 @@
 """Lays the plugin into an Agent Zero folder."""
 
 import os
-import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BadInput, Problem
 from ..paths import PLUGIN_DIR, PLUGIN_NAME
-from . import assets, packages
+from . import assets, contents, packages
 
-#: What a plugin folder holds. Named, so that nothing else lying in a checkout is copied.
-CONTENTS = (
-    *("plugin.yaml", "default_config.yaml", "requirements.txt", "LICENSE", "README.md"),
-    *("__init__.py", "guard.py", "hooks.py", "execute.py"),
-    *("api", "commands", "examples", "extensions", "helpers", "prompts", "roles", "tools", "webui"),
-)
 #: What the host keeps inside the plugin folder.
 _HOSTS_OWN = ("config.json", "execute_record.json", ".toggle-0", ".toggle-1")
 _ENVIRONMENTS = (".venv", "venv", "env", ".conda")
@@ -39,7 +32,7 @@ def lay_into(a0_dir: Path, python: Path | None = None) -> Report:
     target = _usr(a0_dir) / "plugins" / PLUGIN_NAME
     if python is not None and not (python.is_file() and os.access(python, os.X_OK)):
         raise BadInput(f"{python} is not a Python interpreter. Nothing was changed.")
-    is_here, existed = target.resolve() == PLUGIN_DIR, target.exists()
+    is_here, existed = target.resolve() == PLUGIN_DIR.resolve(), target.exists()
     if not is_here and (target.is_symlink() or (target / ".git").exists()):
         raise Problem(
             f"{target} is a link or a git checkout, and was left alone. "
@@ -61,13 +54,23 @@ def _usr(folder: Path) -> Path:
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
     if (folder / "agent.py").is_file() and (folder / "run_ui.py").is_file():
-        if not (folder / "helpers" / "plugins.py").is_file():
-            raise Problem(f"The Agent Zero in {folder} is too old for plugins. Update it first.")
+        if _is_too_old(folder):
+            raise Problem(f"The Agent Zero in {folder} is too old. Update it to v2.3 or later first.")
         return folder / "usr"
     for usr in (folder / "usr", folder):
         if (usr / "plugins").is_dir() and any((usr / name).exists() for name in ("workdir", "chats")):
             return usr
     raise BadInput(f"{folder} is not Agent Zero's folder (with run_ui.py), nor its usr folder.")
+
+
+def _is_too_old(a0_dir: Path) -> bool:
+    """The guard's test, from outside the host."""
+    if (a0_dir / "plugins" / "_commands").is_dir():
+        return False
+    history = a0_dir / "helpers" / "history.py"
+    return not (a0_dir / "helpers" / "plugins.py").is_file() or (
+        history.is_file() and b"def clear_responses_provider_state" not in history.read_bytes()
+    )
 
 
 def _find_python(a0_dir: Path) -> Path | None:
@@ -95,14 +98,12 @@ def _replace(target: Path) -> list[str]:
     # Beside the target, so that renaming is atomic; the host skips folders that start with a dot.
     with tempfile.TemporaryDirectory(prefix=f".{PLUGIN_NAME}-", dir=target.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
-        new.mkdir()
-        for name in CONTENTS:
-            _copy(PLUGIN_DIR / name, new / name)
+        contents.copy_to(new)
         if assets.missing(new):
-            _copy(assets.htmx_path(target), assets.htmx_path(new))
+            contents.copy(assets.htmx_path(target), assets.htmx_path(new))
         notes = [note.replace(str(new), str(target)) for note in _fetch_assets(new)]
         for name in _HOSTS_OWN:
-            _copy(target / name, new / name)
+            contents.copy(target / name, new / name)
         if target.exists():
             target.rename(old)
         try:
@@ -113,14 +114,6 @@ def _replace(target: Path) -> list[str]:
     # A running host reloads its plugins' modules when this file changes.
     os.utime(target / "hooks.py")
     return notes
-
-
-def _copy(source: Path, target: Path) -> None:
-    if source.is_dir():
-        shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-    elif source.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(source, target)
 
 
 def _fetch_assets(plugin: Path) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 
 from honcho_memory.helpers.errors import Problem
 from honcho_memory.helpers.paths import PLUGIN_DIR
-from honcho_memory.helpers.setup import lay, packages
+from honcho_memory.helpers.setup import contents, lay, packages
 
 
 @pytest.fixture
@@ -42,11 +42,11 @@ def test_the_plugin_is_copied_without_the_checkouts_own_files(a0):
     assert "sets up its packages when it starts" in report.lines[1]
 
 
-def test_all_that_the_wheel_holds_is_copied():
+def test_the_wheel_and_a_copy_hold_the_same():
     project = tomllib.loads((PLUGIN_DIR / "pyproject.toml").read_text())
     patterns = [*project["tool"]["setuptools"]["package-data"]["honcho_memory"], "*.py"]
     shipped = {path.name for pattern in patterns for path in PLUGIN_DIR.glob(pattern.split("/")[0])}
-    assert shipped <= set(lay.CONTENTS)
+    assert shipped == {name for name in contents.NAMES if (PLUGIN_DIR / name).exists()}
 
 
 def test_an_update_keeps_the_settings_and_the_switch_and_drops_old_code(a0, plugin):
@@ -95,6 +95,10 @@ def test_a_wrong_folder_an_old_host_and_a_wrong_python_change_nothing(a0):
         lay.lay_into(a0 / "helpers", None)
     with pytest.raises(Problem, match="not a Python interpreter"):
         lay.lay_into(a0, a0 / "agent.py")
+    (a0 / "helpers/history.py").write_text("def output_text(): ...")
+    with pytest.raises(Problem, match=r"too old. Update it to v2.3"):
+        lay.lay_into(a0, None)
+    (a0 / "helpers/history.py").unlink()
     (a0 / "helpers/plugins.py").unlink()
     with pytest.raises(Problem, match="too old"):
         lay.lay_into(a0, None)
