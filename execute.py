@@ -1,10 +1,12 @@
 """Agent Zero's "Execute" button for the plugin: runs `honcho-memory doctor` on this installation."""
 
 import importlib
+import os
 import sys
 from pathlib import Path
 
-PLUGIN = Path(__file__).resolve().parent
+# Not resolved: where the folder is a link, the data lies beside the link.
+PLUGIN = Path(os.path.abspath(__file__)).parent
 
 
 def main() -> int:

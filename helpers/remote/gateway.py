@@ -9,6 +9,12 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from ..setup import packages
+
+# An SDK that is too old imports well enough, and then fails as if the server were at fault.
+if not packages.prepare_sdk():
+    raise ImportError(packages.advice())
+
 import httpx
 from honcho import Honcho, HonchoError, Peer, Session
 from honcho import TimeoutError as HonchoTimeout

@@ -62,6 +62,17 @@ def advice() -> str:
     return _advice(unmet, _version_here, sys.executable) if unmet else ""
 
 
+def prepare_sdk() -> bool:
+    """Whether the SDK may be imported. Drops an old one that another plugin loaded before it was replaced."""
+    installed, loaded = _version_here(SDK), sys.modules.get(NAMESAKE)
+    if installed and SDK in missing():
+        return False
+    if installed and loaded and getattr(loaded, "__version__", None) != installed:
+        for name in [name for name in list(sys.modules) if name.partition(".")[0] == NAMESAKE]:
+            sys.modules.pop(name, None)
+    return True
+
+
 def install(python: str | Path = sys.executable) -> list[str]:
     """Install what `python` lacks, and return the names. Raises Problem if any is still missing."""
     python = os.path.abspath(python)  # Not resolved: a virtual environment's Python is a link.

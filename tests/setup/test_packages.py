@@ -6,6 +6,7 @@ import subprocess
 import sys
 import venv
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -146,3 +147,17 @@ def test_looking_and_setting_up_import_only_the_standard_library():
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.strip() == "[] {'honcho_memory'}"
+
+
+@pytest.mark.parametrize(
+    ("installed", "loaded", "is_usable", "stays"),
+    [("2.0.1", "2.0.1", False, True), ("2.7.0", "2.0.1", True, False), ("2.7.0", "2.7.0", True, True)],
+)
+def test_an_old_sdk_that_another_plugin_loaded_is_never_used(mocker, installed, loaded, is_usable, stays):
+    real = packages._version_here
+    mocker.patch.object(
+        packages, "_version_here", lambda name: installed if name == packages.SDK else real(name)
+    )
+    mocker.patch.dict(sys.modules, {"honcho": SimpleNamespace(__version__=loaded), "honcho.peer": object()})
+    assert packages.prepare_sdk() == is_usable
+    assert ("honcho" in sys.modules, "honcho.peer" in sys.modules) == (stays, stays)
