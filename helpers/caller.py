@@ -18,6 +18,10 @@ class Caller:
     private: bool = False
     #: Passages that the person marked private, kept out of whatever repeats them.
     withheld: tuple[str, ...] = ()
+    #: The key of the companion that is at work, if one is.
+    companion: str = ""
+    #: When the run of a scheduled task began; 0 in any other turn.
+    scheduled_since: float = 0
 
     @property
     def is_owner(self) -> bool:
@@ -26,6 +30,10 @@ class Caller:
     @property
     def peer(self) -> str:
         return self.settings.user_peer if self.is_owner else peer_of(self.scope.person)
+
+    @property
+    def agent_peer(self) -> str:
+        return peer_of_companion(self.companion) if self.companion else self.settings.agent_peer
 
     @property
     def workspace(self) -> str:
@@ -45,13 +53,17 @@ class Caller:
     def route(self, role: str) -> Route | None:
         if (destination := self.destination) is None:
             return None
-        writer = self.settings.agent_peer if role == ASSISTANT else self.peer
+        writer = self.agent_peer if role == ASSISTANT else self.peer
         return Route(destination, writer, self.peer, self.settings.max_message_length)
 
 
 def peer_of(person: str) -> str:
     """The Honcho peer of someone who is not the owner."""
     return ids.make(person.replace(":", "-", 1))
+
+
+def peer_of_companion(key: str) -> str:
+    return ids.make(f"companion-{key}")
 
 
 def key_mark(api_key: str) -> str:

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from . import doctor
 from .caller import Caller
+from .companions.companions import Companions
 from .eventlog import EventLog
-from .knowledge import callers, intake
+from .knowledge import callers, intake, summaries
 from .knowledge.callers import Origin
+from .knowledge.chat_notes import ChatNotes
 from .knowledge.forgetting import Forgetting, Outcome, Plan
 from .knowledge.notes import Notes, Saved
 from .library.library import Library
-from .model import ASSISTANT, MESSAGE, Block, Entry
+from .model import ASSISTANT, MESSAGE, SUMMARISED, Block, Entry
 from .notices import Notice, Notices
 from .recall.reader import EmbedderFor, Reader
 from .recall.recaller import Found, Recaller
@@ -32,6 +34,7 @@ from .store.store import Store
 from .transfer.transfer import Transfer
 from .upkeep import Upkeep
 from .work.work import Work
+from .writer import Writer
 
 
 class Memory:
@@ -72,7 +75,12 @@ class Memory:
         )
         self.work = work = Work(store, source, recaller, notices, clock, upkeep.wake, directory_of)
         upkeep.chores.append(work.tend)
-        self.reader = Reader(store, recaller, profiles, lookups, insight, work, embedder_for, clock)
+        self.forgetting.takers_back.append(work.take_back)
+        self.companions = companions = Companions(store, source.usr, clock)
+        self.chat_notes = ChatNotes(store, source, clock)
+        self.reader = Reader(
+            store, recaller, profiles, lookups, insight, work, companions, embedder_for, clock
+        )
         self.tools = Tools(store, self.reader, insight, self.remember, work)
         self.transfer = Transfer(store, source, links, notices, clock, upkeep.wake)
         upkeep.chores.append(self.transfer.tend)
@@ -85,13 +93,27 @@ class Memory:
     def caller(self, origin: Origin) -> Caller:
         return callers.identify(origin, self.settings, self.notices)
 
-    def record(self, caller: Caller, role: str, text: str, shown: Iterable[str] = ()) -> None:
-        """Put a message on disk, unless the chat is private or nothing of it may be kept."""
-        if caller.settings.enabled and not caller.private and (kept := intake.clean(caller, text, shown)):
-            route = caller.route(role)
-            self._store.append(intake.entry(caller, MESSAGE, role, kept, self.clock()), route)
-            self._profiles.count_message(caller)
-            self.upkeep.recorded(is_answer=role == ASSISTANT, is_queued=route is not None)
+    def record(
+        self, caller: Caller, role: str, text: str, shown: Iterable[str] = (), *, to_summarise: bool = False
+    ) -> Entry | None:
+        """Put a message on disk, unless the chat is private or nothing of it may be kept.
+
+        With `to_summarise`, its upload waits a while for `summarise`.
+        """
+        if caller.private or not (caller.settings.enabled and (kept := intake.clean(caller, text, shown))):
+            return None
+        route, data = caller.route(role), {SUMMARISED: ""} if to_summarise else {}
+        entry = intake.entry(caller, MESSAGE, role, kept, self.clock(), **data)
+        self._store.append(entry, route)
+        self._profiles.count_message(caller)
+        self.upkeep.recorded(is_answer=role == ASSISTANT, is_queued=route is not None)
+        return entry
+
+    def summarise(self, caller: Caller, answer: Entry, writer: Writer) -> None:
+        try:
+            summaries.write(self._store, caller, answer, writer, self.clock)
+        finally:
+            self.upkeep.wake()
 
     def remember(self, caller: Caller, text: str, note_type: str = "", replaces: str = "") -> Saved:
         saved = self._notes.save(caller, text, note_type, replaces)

@@ -28,6 +28,14 @@ CARD = "card"
 CONCLUSION = "conclusion"
 SUMMARY = "summary"
 
+# Names in an entry's data.
+#: The companion that made it.
+COMPANION = "companion"
+#: The keys of the entries that a model drew it from. It is forgotten with any of them.
+SOURCES = "sources"
+#: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
+SUMMARISED = "summary"
+
 USER = "user"
 ASSISTANT = "assistant"
 
@@ -57,6 +65,20 @@ class Entry:
     session: str = ""
     source_id: str = ""
     data: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def companion(self) -> str:
+        return str(self.data.get(COMPANION) or "")
+
+    @property
+    def speaker(self) -> str:
+        """Empty for the person, and for the agent when it is no companion."""
+        return self.name or (self.companion if self.role == ASSISTANT else "")
+
+    @property
+    def sources(self) -> list[str]:
+        keys = self.data.get(SOURCES)
+        return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
 
 
 @dataclass(frozen=True, slots=True)

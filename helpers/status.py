@@ -138,7 +138,7 @@ class Reporter:
             connection=verdict.text if verdict else "",
             workspace=destination.workspace if destination else settings.workspace,
             user_peer=caller.peer,
-            agent_peer=settings.agent_peer,
+            agent_peer=caller.agent_peer,
             mode=settings.mode,
             data=str(self._store.folder),
             messages=kinds.get(MESSAGE, 0),

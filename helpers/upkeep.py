@@ -54,6 +54,8 @@ class Upkeep:
         self._indexer = Worker("indexer", self._tending(self._embed_some), self._failed)
         #: Run by the keeper after each fold.
         self.chores: list[Callable[[], object]] = []
+        self._hired: dict[str, Worker] = {}
+        self._is_stopped = False
         self._is_checked = False
         self._expiry_due = 0.0
 
@@ -67,6 +69,11 @@ class Upkeep:
         self._keeper.wake(0.02 if is_answer else _FOLD_AFTER)
         if is_queued and is_answer:
             self._courier.wake(0.02)
+
+    def hire(self, name: str, step: Callable[[], float | None], delay: float) -> None:
+        """Have a worker of that name run `step` within `delay` seconds. It stops with the others."""
+        if not self._is_stopped:
+            self._hired.setdefault(name, Worker(name, self._tending(step), self._failed)).wake(delay)
 
     def settle(self) -> None:
         """The keeper's work, here and now, for a process that runs no workers."""
@@ -95,7 +102,8 @@ class Upkeep:
 
     def stop_workers(self) -> None:
         """They end by themselves as soon as their step does; nothing waits for them."""
-        for worker in (self._keeper, self._courier, self._indexer):
+        self._is_stopped = True
+        for worker in (self._keeper, self._courier, self._indexer, *self._hired.values()):
             worker.stop()
 
     def stop(self) -> None:

@@ -57,7 +57,10 @@ class Shell:
 
     @cached_property
     def caller(self) -> Caller:
-        return on_behalf(self.unchecked.caller(Origin(project=self._project)), self._person)
+        return self.identify(self.unchecked)
+
+    def identify(self, memory: Memory) -> Caller:
+        return on_behalf(memory.caller(Origin(project=self._project)), self._person)
 
     @cached_property
     def _local_model(self) -> Embedder | None:

@@ -45,10 +45,16 @@ def stamp(context: Any, caller: Caller | None) -> list[object]:
         scope.person,
         scope.project,
         scope.isolated,
+        caller.companion,
         settings.context_tokens,
         context.log.guid,
         memory().epoch(),
     ]
+
+
+def is_outdated(made: dict[str, Any]) -> bool:
+    """Whether something was forgotten since it was stamped."""
+    return bool(made) and made["stamp"][-1:] != [memory().epoch()]
 
 
 def install(context: Any, block: Block, made_for: list[object]) -> None:
@@ -83,6 +89,6 @@ async def _build(context: Any, caller: Caller, wanted: list[object]) -> None:
 
 
 def _resend(context: Any) -> None:
-    chats.resend_prompt(context)
+    chats.resend_prompt(context.agent0)
     if turn := turns.current(context):
         turn.carried = frozenset()

@@ -6,13 +6,13 @@ from typing import Any
 
 from ..caller import Caller
 from ..errors import Problem
-from ..knowledge import speakers
+from ..knowledge import speakers, summaries
 from ..knowledge.redaction import split_private
 from ..knowledge.speakers import Door
 from ..model import ASSISTANT, OWNER, USER
 from ..paths import PLUGIN_DIR
 from ..worker import spawn
-from . import arrivals, chats, turns
+from . import arrivals, chats, kept_conversation, scribe, turns
 from .runtime import memory
 
 _NUDGE = "Nudged - continue"
@@ -52,7 +52,8 @@ def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any)
         if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
             chats.set_private(context, True)
         return
-    chats.update(context, sender=speaker.sender, answering=speaker.words is not None)
+    scheduled = memory().clock() if door is Door.SCHEDULER else 0
+    chats.update(context, sender=speaker.sender, answering=speaker.words is not None, scheduled=scheduled)
     if context.id not in (ids := chats.state(context).get("ids", [])):
         chats.update(context, ids=[*ids, context.id])
     _begin_turn(context, speaker, text)
@@ -101,7 +102,7 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
         # A turn without an answer that could be stored may have been private.
         if before.answer or caller.private:
             turn.previous = f"{before.text[:_PREVIOUS_LENGTH]}\n{before.answer[:_PREVIOUS_LENGTH]}"
-        if (kept := turns.kept_response(context.agent0)) and before.sent_after not in (None, kept):
+        if (kept := kept_conversation.response_id(context.agent0)) and before.sent_after not in (None, kept):
             turn.carried = before.carried | {item.entry.key for item in before.block.items}
         elif kept:
             turn.carried = before.carried
@@ -113,10 +114,16 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
 def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn | None = None) -> None:
     turn = turn or turns.current(context)
     shown = (chats.state(context).get("briefing") or {}).get("text", ""), turn.block.text if turn else ""
+    to_summarise = role == ASSISTANT and summaries.is_wanted(caller, text)
     try:
-        memory().record(caller, role, text, shown)
+        entry = memory().record(caller, role, text, shown, to_summarise=to_summarise)
     except Problem as problem:
         memory().notices.trouble("intake", str(problem), str(problem))
+        return
+    if entry:
+        scribe.spoken(context, caller)
+    if entry and to_summarise:
+        scribe.summarise(context, caller, entry)
 
 
 def _keep_out_of_imports(context: Any) -> None:

@@ -16,7 +16,9 @@ from .runtime import directory_of, host_module, memory
 #   private    the switch; was_private stays set once it has been on
 #   session    the session that the user chose
 #   loaded     /load-memory was used; topic is what it was given
-#   turns, completed, goal, private_goal   see work.py and work_goal.py
+#   turns, completed, goal, goal_for   see work.py and work_goal.py
+#   scheduled  when the scheduled run that is under way began; else 0
+#   note       {"due", "tries"}, while the chat's note is to be written
 #   ids        the chats that this history was captured in: a branch's parents, and itself
 #   briefing   {"stamp", "text", "keys"}
 _STATE = "honcho_memory"
@@ -99,6 +101,8 @@ def caller(context: Any, as_sender: str | None = None, in_project: str | None = 
         private=bool(saved.get("private") or state(context).get("private")),
         session=str(saved.get("session") or ""),
         withheld=_withheld(chat),
+        companion=profile if memory().companions.roster.get(profile) else "",
+        scheduled_since=float(saved.get("scheduled") or 0),
     )
     found = memory().caller(origin)
     if found.settings.session_strategy in _NEEDS_DIRECTORY:
@@ -108,7 +112,8 @@ def caller(context: Any, as_sender: str | None = None, in_project: str | None = 
 
 def owner(context: Any, project: str = "") -> Caller:
     """The owner, in a chat or, on the welcome screen, in none."""
-    return (caller(context, OWNER) if context else None) or memory().caller(Origin(project=project))
+    found = caller(context, OWNER) if context else None
+    return replace(found, scheduled_since=0) if found else memory().caller(Origin(project=project))
 
 
 def withhold(context: Any, passages: list[str]) -> None:
@@ -130,6 +135,6 @@ def set_private(context: Any, private: bool) -> None:
     context.output_data["honcho_private"] = private
 
 
-def resend_prompt(context: Any) -> None:
+def resend_prompt(agent: Any) -> None:
     """A provider that keeps the conversation would never see a changed system prompt otherwise."""
-    host_module("helpers.history").clear_responses_provider_state(context.agent0)
+    host_module("helpers.history").clear_responses_provider_state(agent)

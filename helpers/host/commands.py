@@ -7,7 +7,15 @@ from typing import Any
 from ..errors import Problem
 from ..knowledge import speakers
 from ..model import OWNER
-from . import arrivals, chats, memory_commands, privacy_commands, service_commands, work_commands
+from . import (
+    arrivals,
+    chats,
+    companion_commands,
+    memory_commands,
+    privacy_commands,
+    service_commands,
+    work_commands,
+)
 from .requests import Answer, Request
 from .runtime import TITLE, off_loop
 
@@ -18,6 +26,8 @@ _HANDLERS: dict[str, Callable[[Request], Answer]] = {
     "honcho-session": memory_commands.session,
     "lessons": work_commands.lessons,
     "handoffs": work_commands.handoffs,
+    "hatch": companion_commands.hatch,
+    "companions": companion_commands.companions,
     "private": privacy_commands.private,
     "forget": privacy_commands.forget,
     "honcho-status": service_commands.status,

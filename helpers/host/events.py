@@ -6,7 +6,7 @@ from ..errors import Problem
 from ..knowledge.forgetting import Target
 from ..setup import ensure
 from ..worker import spawn
-from . import briefing, chats, turns
+from . import agents, briefing, chats, companion_prompt, older_plugin, scribe, turns
 from .runtime import memory
 
 
@@ -15,6 +15,8 @@ def on_agent_init(agent: Any, **_: Any) -> None:
     if not agent or agent.number:
         return
     memory().tick()
+    older_plugin.look_soon()
+    scribe.wake(agent.context)
     caller = chats.caller(agent.context)
     if caller and caller.settings.enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
@@ -26,6 +28,9 @@ async def on_tick(**_: Any) -> None:
     """Once a minute: picks up what the command line queued, and settings that were edited by hand."""
     if any(_is_outdated(context) for context in chats.everyone()):
         spawn("forget", clear_briefings)
+    for context in chats.everyone():
+        scribe.wake(context)
+    older_plugin.look_soon()
     if memory().settings.get().enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
     memory().tick()
@@ -56,15 +61,16 @@ def clear_briefings() -> None:
         had_text = briefing.current(context).get("text")
         briefing.drop(context)
         turns.begin(context, None)
-        if had_text:
+        if companion_prompt.drop_outdated(context) or had_text:
             # The host's own copy of the last prompt, which it saves with the chat.
             context.agent0.data.pop("ctx_window", None)
             chats.save(context)
 
 
 def _is_outdated(context: Any) -> bool:
-    made_for = briefing.current(context).get("stamp")
-    return made_for is not None and made_for[-1:] != [memory().epoch()]
+    return briefing.is_outdated(briefing.current(context)) or any(
+        map(companion_prompt.is_outdated, agents.of_chat(context))
+    )
 
 
 def _forget_chat(chat: str) -> None:

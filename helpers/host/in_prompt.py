@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from ..model import MESSAGE, Entry
+from ..model import CHAT_NOTE, MESSAGE, Entry
 from ..text import one_line
 
 _GAPS = re.compile(r"\[redacted\]|\[private\]|§§secret\(\w+\)")
@@ -27,7 +27,7 @@ class InPrompt:
         self._chat = chat
 
     def __call__(self, entry: Entry) -> bool:
-        if entry.key in self._keys:
+        if entry.key in self._keys or (entry.kind == CHAT_NOTE and entry.scope.chat == self._chat):
             return True
         # The history holds the text before redaction, so only what lies between the gaps can match.
         piece = one_line(max(_GAPS.split(entry.text), key=len))

@@ -32,7 +32,8 @@ def config(project: str, profile: str) -> dict[str, object]:
     """The saved settings over their starting values. The host alone would not merge the two."""
     source = runtime.memory().settings
     saved = source.saved(project, profile).raw
-    return {**saving.starting_values(source), **{key: saved[key] for key in FIELDS if key in saved}}
+    starting = saving.starting_values(source, project, profile)
+    return {**starting, **{key: saved[key] for key in FIELDS if key in saved}}
 
 
 def default_config() -> Mapping[str, object]:

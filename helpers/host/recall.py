@@ -8,7 +8,7 @@ from ..recall.recaller import Ask
 from ..store.errors import StoreError
 from ..text import counted
 from ..worker import spawn
-from . import briefing, chats, turns
+from . import briefing, chats, kept_conversation, turns
 from .in_prompt import InPrompt
 from .runtime import memory, settled
 
@@ -28,7 +28,7 @@ async def on_prompt(agent: Any, loop_data: Any, **_: Any) -> None:
     if turn.found is None:
         await _search(agent.context, caller, turn, loop_data.history_output)
     # What a provider keeps cannot be replaced, and is not sent twice.
-    if not (turn.block.text and turn.sent_after is not None and turns.kept_response(agent)):
+    if not (turn.block.text and turn.sent_after is not None and kept_conversation.response_id(agent)):
         await _compose(agent.context, caller, turn)
     if turn.block.text:
         # Not as one of the host's extras, which it would escape as JSON and run through its templates.
@@ -36,17 +36,8 @@ async def on_prompt(agent: Any, loop_data: Any, **_: Any) -> None:
 
 
 async def on_model_call(agent: Any, call_data: dict[str, Any], **_: Any) -> None:
-    """A provider that keeps the conversation is sent only the new messages; this adds the block to them."""
-    turn = turns.current(agent.context) if agent and not agent.number else None
-    if turn is None or not turn.block.text or "responses_local_input_items" not in call_data:
-        return
-    previous, items = str(call_data.get("previous_response_id") or ""), call_data.get("responses_input_items")
-    if not previous or not isinstance(items, list):
-        turn.sent_after = ""
-    # A reply that the host cut short is not kept, so the next call continues from the same response.
-    elif turn.sent_after in (None, previous):
-        items.append({"role": "user", "content": turn.block.text})
-        turn.sent_after = previous
+    if turn := turns.current(agent.context) if agent and not agent.number else None:
+        turn.sent_after = kept_conversation.add_once(call_data, turn.block.text, turn.sent_after)
 
 
 def _is_wanted(turn: turns.Turn, caller: Caller) -> bool:

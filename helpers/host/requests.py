@@ -41,13 +41,17 @@ class Answer:
     items: tuple[str, ...] = ()
     closing: str = ""
     effects: tuple[dict[str, str], ...] = ()
+    #: Companions' answers, by name. These alone are Markdown, as every answer of a model is.
+    voices: tuple[tuple[str, str], ...] = ()
 
     def plain(self) -> str:
-        return "\n".join(filter(None, [self.headline, *(f"- {item}" for item in self.items), self.closing]))
+        items, voices = (f"- {item}" for item in self.items), (f"\n{n}: {text}" for n, text in self.voices)
+        return "\n".join(filter(None, [self.headline, *items, *voices, self.closing]))
 
     def markdown(self) -> str:
         listed = "\n".join(f"- {_escape(clip(item, 600))}" for item in self.items)
-        return "\n\n".join(filter(None, [_escape(self.headline), listed, _escape(self.closing)]))
+        voices = (f"### {_escape(name)}\n\n{text}" for name, text in self.voices)
+        return "\n\n".join(filter(None, [_escape(self.headline), listed, *voices, _escape(self.closing)]))
 
 
 def _escape(text: str) -> str:

@@ -3,12 +3,12 @@
 from typing import Any
 
 from ..prompts import phrase
-from . import chats
+from . import agents
 from .runtime import memory, off_loop
 
 
 async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
-    caller = chats.caller(agent.context)
+    caller = agents.caller(agent)
     if caller is None:
         return phrase("tools.no_person")
     return await off_loop("tool", lambda: memory().tools.run(name, caller, arguments))

@@ -41,9 +41,3 @@ def current(context: Any) -> Turn | None:
 def begin(context: Any, turn: Turn | None) -> None:
     """Whatever the turn before was still waiting for is dropped with it."""
     context.data[_KEY] = turn
-
-
-def kept_response(agent: Any) -> str:
-    """The id of the response that the provider will continue from; "" if it gets the whole prompt."""
-    state = agent.data.get("responses_state")
-    return str(state.get("response_id") or "") if isinstance(state, dict) else ""

@@ -10,7 +10,7 @@ from ..text import clip
 from ..work import citations
 from ..work.lines import may_hold_any
 from ..work.requests import Report
-from . import briefing, chats, turns, work_goal, work_turns
+from . import briefing, chats, kept_conversation, turns, work_goal, work_turns
 from .runtime import memory, settled
 from .work_turns import WorkTurn
 
@@ -57,18 +57,8 @@ async def on_prompt(agent: Any, loop_data: Any, **_: Any) -> None:
 
 
 async def on_model_call(agent: Any, call_data: dict[str, Any], **_: Any) -> None:
-    """For a provider that keeps the conversation, as `recall.on_model_call` does."""
-    own = _of(agent)
-    if own is None or "responses_local_input_items" not in call_data:
-        return
-    previous, items = str(call_data.get("previous_response_id") or ""), call_data.get("responses_input_items")
-    if not (block := _block(agent.context, own)):
-        return
-    if not previous or not isinstance(items, list):
-        own.sent_after = ""
-    elif own.sent_after in (None, previous):
-        items.append({"role": "user", "content": block})
-        own.sent_after = previous
+    if own := _of(agent):
+        own.sent_after = kept_conversation.add_once(call_data, _block(agent.context, own), own.sent_after)
 
 
 async def on_answer(agent: Any, data: dict[str, Any], **_: Any) -> None:

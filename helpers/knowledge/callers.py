@@ -25,6 +25,8 @@ class Origin:
     session: str = ""
     directory: str = ""
     withheld: tuple[str, ...] = ()
+    companion: str = ""
+    scheduled_since: float = 0
 
 
 def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller:
@@ -37,7 +39,10 @@ def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller
     scope = Scope(person, origin.project, origin.profile, origin.chat, isolated)
     session = sessions.name_for(settings.session_strategy, scope, origin.directory, origin.session)
     private = origin.private or (bool(origin.chat) and not settings.save_messages)
-    return Caller(scope, settings, session if origin.chat else "", private, origin.withheld)
+    session = session if origin.chat else ""
+    return Caller(
+        scope, settings, session, private, origin.withheld, origin.companion, origin.scheduled_since
+    )
 
 
 def on_behalf(caller: Caller, person: str) -> Caller:

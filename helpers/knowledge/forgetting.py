@@ -1,5 +1,6 @@
 """Forgetting: from the store at once, and from Honcho through the outbox."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,7 +9,7 @@ from typing import Literal
 
 from ..caller import Caller
 from ..errors import BadInput, Problem
-from ..model import Entry, Scope
+from ..model import LESSON, Entry, Scope
 from ..recall.recaller import Recaller
 from ..remote.profiles import STATE_PREFIX as PROFILES
 from ..remote.profiles import Profiles
@@ -89,6 +90,8 @@ class Forgetting:
         self._recaller = recaller
         self._profiles = profiles
         self._clock = clock
+        #: Each takes a forgotten chat's words out of entries that stay, and says how many it changed.
+        self.takers_back: list[Callable[[sqlite3.Connection, str], int]] = []
 
     def plan(self, caller: Caller, target: Target) -> Plan:
         if not caller.is_owner and target.kind not in ("match", "anywhere"):
@@ -102,19 +105,24 @@ class Forgetting:
                 for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
                 for entry in self._recaller.matching(scope, target.value, archived=True)
             }
+            with self._store.reading() as db:
+                derived = inventory.by_keys(db, inventory.with_derived(db, found)[len(found) :])
+            view, keys = self._store.view(caller.scope), [*found, *(entry.key for entry in derived)]
+            samples = [*found.values(), *(entry for entry in derived if view.allows(entry.scope))]
             concluded = self._concluded(caller, target.value)
             place = (
                 Place(caller.destination, "", caller.peer)
                 if (found or concluded) and caller.destination
                 else None
             )
-            return Plan(target, tuple(found), tuple(found.values())[:_SAMPLES], concluded, place)
+            return Plan(target, tuple(keys), tuple(samples[:_SAMPLES]), concluded, place)
         if target.kind == "person":
             target = Target("person", person_named(target.value))
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
             keys = _keys(db, target)
-            samples = [entry for entry in inventory.by_keys(db, keys[:_SAMPLES]) if view.allows(entry.scope)]
+            first = inventory.by_keys(db, keys[:_SAMPLES])
+        samples = [entry for entry in first if entry.text and view.allows(entry.scope)]
         # Honcho may know the owner from other tools, with nothing stored here.
         is_all = target.kind == "all"
         place = Place(caller.destination, "", caller.peer) if is_all and caller.destination else None
@@ -125,8 +133,11 @@ class Forgetting:
         self._store.fold()
         with self._store.writing() as db:
             is_match = plan.target.kind in ("match", "anywhere")
-            keys, before = plan.keys if is_match else _keys(db, plan.target), outbox.counts(db).erasures
+            keys = inventory.with_derived(db, plan.keys) if is_match else _keys(db, plan.target)
+            before = outbox.counts(db).erasures
             count, places = self._forget(db, keys)
+            if plan.target.kind == "chat":
+                self._close_chat(db, plan.target.value.strip())
             if plan.place:
                 forgotten.add(db, map(forgotten.note_mark, plan.conclusions))
                 places.add(plan.place)
@@ -197,6 +208,12 @@ class Forgetting:
             copies = set(inventory.note_texts(db))
         return tuple(line for line in lines if holds(line) and line not in copies)
 
+    def _close_chat(self, db: sqlite3.Connection, chat: str) -> None:
+        forgotten.add_chat(db, chat, self._clock())
+        if sum(take_back(db, chat) for take_back in self.takers_back):
+            entries.delete(db, ())
+            self._outdate(db)
+
     def _outdate(self, db: sqlite3.Connection) -> None:
         state.drop(db, PROFILES)
         state.put(db, entries.SCRUB_DUE, self._clock())
@@ -257,4 +274,11 @@ def _keys(db: sqlite3.Connection, target: Target) -> list[str]:
     if target.kind == "all":
         return inventory.keys(db)
     column = {"entry": "key", "chat": "chat", "person": "person"}[target.kind]
-    return inventory.keys(db, **{column: target.value.strip()})
+    name = target.value.strip()
+    keys = inventory.keys(db, **{column: name})
+    if target.kind == "chat":
+        # A lesson that the chat reworded has no other words left.
+        for lesson in map(entries.from_row, inventory.of_kind(db, LESSON, json.dumps(name))):
+            if isinstance(chats := lesson.data.get("chats"), list) and name in chats:
+                keys.append(lesson.key)
+    return inventory.with_derived(db, keys)

@@ -1,10 +1,12 @@
 """The one way from someone's words to an entry, or to a query that may leave the machine."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..caller import Caller
-from ..model import Entry, new_key
+from ..model import COMPANION, Entry, new_key
 from ..recall.plain import without_blocks
+from ..settings.source import SettingsSource
 from ..text import storable
 from .redaction import WITHHELD, redact
 
@@ -18,4 +20,14 @@ def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
 
 
 def entry(caller: Caller, kind: str, role: str, cleaned: str, now: float, **data: object) -> Entry:
+    if caller.companion:
+        data[COMPANION] = caller.companion
     return Entry(new_key(now), kind, cleaned, now, caller.scope, role, session=caller.session, data=data)
+
+
+def maker_of(stored: Entry, source: SettingsSource) -> Caller:
+    """The settings of an entry's own project decide what is redacted in it, and where it goes."""
+    scope = stored.scope
+    isolated = scope.isolated or scope.project in source.isolated_projects()
+    settings = source.get(scope.project, scope.profile)
+    return Caller(replace(scope, isolated=isolated), settings, stored.session, companion=stored.companion)

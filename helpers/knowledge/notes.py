@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from ..caller import Caller
 from ..errors import BadInput
-from ..model import NOTE, USER, Entry
+from ..model import NOTE, SOURCES, USER, Entry
 from ..store import entries
 from ..store.errors import StoreError
+from ..store.scope import View
 from ..store.store import Store, add
 from ..store.terms import holding
 from ..text import clip, one_line
@@ -17,6 +18,7 @@ from .forgetting import withdraw
 
 TYPES = ("fact", "preference", "goal", "decision", "pattern", "observation", "insight")
 LONGEST = 2_000
+_MOST_IN_A_RUN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,22 +40,9 @@ class Notes:
         try:
             self._store.fold()
             with self._store.writing() as db:
-                known = entries.newest(db, view, NOTE)
-                twin = next((other for other in known if _gist(other.text) == _gist(note.text)), None)
-                old = (
-                    _named([other for other in known if other != twin], replaces)
-                    if replaces.strip()
-                    else None
-                )
-                if old:
-                    self._retire(db, old)
-                if twin:
-                    entries.touch(db, twin.key, note.time)
-                else:
-                    add(db, note, caller.route(USER))
-                return Saved(twin or note, twin is not None, old)
+                return put(db, view, caller, note, replaces)
         except StoreError as fault:
-            if replaces or not self._store.append(note, caller.route(USER)):
+            if replaces or _is_rationed(caller) or not self._store.append(note, caller.route(USER)):
                 raise
             self._store.report(fault)
             return Saved(note)
@@ -71,9 +60,32 @@ class Notes:
             raise BadInput(f"Nothing was saved: a note has at most {LONGEST:,} characters. Split it.")
         return intake.entry(caller, NOTE, USER, cleaned, self._clock(), type=note_type)
 
-    def _retire(self, db: sqlite3.Connection, old: Entry) -> None:
+
+def put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replaces: str = "") -> Saved:
+    known = entries.newest(db, view, NOTE)
+    # A companion keeps a note of its own even of what another has noted, or it would not lead its briefing.
+    twins = (other for other in known if _gist(other.text) == _gist(note.text))
+    twin = next((other for other in twins if caller.companion in ("", other.companion)), None)
+    if _is_rationed(caller) and not twin:
+        own = [old for old in known if (old.companion, old.scope.chat) == (note.companion, note.scope.chat)]
+        if sum(old.time >= caller.scheduled_since for old in own) >= _MOST_IN_A_RUN:
+            raise BadInput(f"Nothing was saved: a scheduled run saves at most {_MOST_IN_A_RUN} notes.")
+    old = _named([other for other in known if other != twin], replaces) if replaces.strip() else None
+    if old:
         withdraw(db, [old], replaced=True)
         entries.archive(db, old.key)
+    if not twin:
+        add(db, note, caller.route(USER))
+    elif not _is_rationed(caller):
+        entries.touch(db, twin.key, max(note.time, twin.time))
+        if twin.sources and not note.sources:
+            # Someone has now asked for it, so it no longer depends on the messages that it was drawn from.
+            entries.set_data(db, twin.key, {**twin.data, SOURCES: []})
+    return Saved(twin or note, twin is not None, old)
+
+
+def _is_rationed(caller: Caller) -> bool:
+    return bool(caller.companion and caller.scheduled_since)
 
 
 def _gist(text: str) -> str:

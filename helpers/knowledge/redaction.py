@@ -107,12 +107,7 @@ def redact(
     for passage in (*withheld, *passages[:_MOST_ECHOES]):
         if len(passage) >= _SHORTEST_SECRET:
             text = text.replace(passage, WITHHELD)
-    for name, value in sorted(secrets.items(), key=lambda secret: -len(secret[1])):
-        if len(value.strip()) >= _SHORTEST_SECRET and value in text:
-            # The host's own alias, which the agent can still use.
-            pieces = _HOST_ALIAS.split(text)
-            pieces[::2] = [piece.replace(value, f"§§secret({name})") for piece in pieces[::2]]
-            text = "".join(pieces)
+    text = mask_secrets(text, secrets)
     for line, pattern in enumerate(patterns, 1):
         allowed = _PATTERN_SECONDS + len(text) * _PATTERN_SECONDS_PER_CHARACTER
         try:
@@ -126,6 +121,16 @@ def redact(
         if hint in text:
             text = lead.sub(_hide_value, text)
     return _CARD.sub(_hide_card, _hide_spans(text, secret_spans(text)))
+
+
+def mask_secrets(text: str, secrets: Mapping[str, str]) -> str:
+    for name, value in sorted(secrets.items(), key=lambda secret: -len(secret[1])):
+        if len(value.strip()) >= _SHORTEST_SECRET and value in text:
+            # The host's own alias, which the agent can still use.
+            pieces = _HOST_ALIAS.split(text)
+            pieces[::2] = [piece.replace(value, f"§§secret({name})") for piece in pieces[::2]]
+            text = "".join(pieces)
+    return text
 
 
 def _hide_value(match: re.Match[str]) -> str:

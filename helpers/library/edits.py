@@ -1,6 +1,5 @@
 """Corrects what is stored. The old wording leaves the file, the briefings and Honcho."""
 
-import json
 import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,10 +8,10 @@ from ..caller import Caller
 from ..errors import BadInput, Problem
 from ..knowledge import intake, notes
 from ..knowledge.forgetting import withdraw
-from ..model import MESSAGE, NOTE, Entry, new_key
+from ..model import CHAT_NOTE, MESSAGE, NOTE, SUMMARISED, Entry, new_key
 from ..remote.profiles import STATE_PREFIX as PROFILES
 from ..settings.source import SettingsSource
-from ..store import entries, forgotten, index, outbox, state
+from ..store import entries, forgotten, index, inventory, outbox, state
 from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
@@ -33,21 +32,25 @@ class Edits:
         self._wake = wake
 
     def reword(self, caller: Caller, key: str, text: str, note_type: str = "") -> Entry:
-        """A note or a message, which keeps its date and its place."""
+        """A note, a chat's note or a message, which keeps its date and its place."""
         with self._store.writing() as db:
             old = find(db, self._store, caller, key)
-            maker = self._maker(old)
+            maker = intake.maker_of(old, self._source)
             new = _checked(maker, old, text, note_type)
             if new.text == old.text:
-                _set_data(db, new)
+                entries.set_data(db, new.key, new.data)
                 return new
             was_meant_for_honcho = bool(outbox.for_keys(db, [old.key]))
-            withdraw(db, [old], replaced=True)
+            # What a model drew from the old words goes with them.
+            derived = inventory.by_keys(db, inventory.with_derived(db, [old.key])[1:])
+            withdraw(db, [old, *derived], replaced=True)
+            forgotten.add(db, (entry.key for entry in derived))
             if old.kind == MESSAGE:
                 # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
                 forgotten.add(db, [old.key, forgotten.content_mark(old)])
-                new = replace(new, key=new_key(max(0, old.time)))
-            _rewrite(db, old, new)
+                data = {name: value for name, value in new.data.items() if name != SUMMARISED}
+                new = replace(new, key=new_key(max(0, old.time)), data=data)
+            _rewrite(db, old, new, derived)
             # What was stored without Honcho stays in the backlog until its upload is asked for.
             if was_meant_for_honcho and (route := maker.route(new.role)):
                 outbox.queue(db, new, route)
@@ -60,7 +63,7 @@ class Edits:
             if note.kind != NOTE:
                 raise BadInput("Only notes and lessons can be pinned.")
             note = replace(note, data={**note.data, "pinned": pinned})
-            _set_data(db, note)
+            entries.set_data(db, key, note.data)
         self._wake()
         return note
 
@@ -88,15 +91,9 @@ class Edits:
                 f"Saved, but the file may hold the old words until it is rewritten. {fault}"
             ) from fault
 
-    def _maker(self, entry: Entry) -> Caller:
-        """The settings of the entry's own project decide what is redacted, and where it goes."""
-        scope = entry.scope
-        isolated = scope.isolated or scope.project in self._source.isolated_projects()
-        return Caller(replace(scope, isolated=isolated), self._source.get(scope.project, scope.profile))
-
 
 def _checked(maker: Caller, old: Entry, text: str, note_type: str) -> Entry:
-    if old.kind not in (NOTE, MESSAGE):
+    if old.kind not in (NOTE, MESSAGE, CHAT_NOTE):
         raise BadInput(f"Nothing was saved: a {old.kind} is edited under its own heading.")
     cleaned = intake.clean(maker, text).strip()
     longest = max(notes.LONGEST, len(old.text)) if old.kind == NOTE else LONGEST_MESSAGE
@@ -104,22 +101,18 @@ def _checked(maker: Caller, old: Entry, text: str, note_type: str) -> Entry:
         raise BadInput("Nothing was saved: the text is empty. To remove the entry, use Forget.")
     if len(cleaned) > longest:
         raise BadInput(f"Nothing was saved: a {old.kind} has at most {longest:,} characters here.")
-    if old.kind == MESSAGE or not note_type:
+    if old.kind != NOTE or not note_type:
         return replace(old, text=cleaned)
     if note_type not in notes.TYPES:
         raise BadInput(f"Nothing was saved: a note's type is one of {', '.join(notes.TYPES)}.")
     return replace(old, text=cleaned, data={**old.data, "type": note_type})
 
 
-def _set_data(db: sqlite3.Connection, entry: Entry) -> None:
-    db.execute("UPDATE entries SET data = ? WHERE key = ?", (json.dumps(dict(entry.data)), entry.key))
-
-
-def _rewrite(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
+def _rewrite(db: sqlite3.Connection, old: Entry, new: Entry, derived: list[Entry]) -> None:
     (row,) = db.execute("SELECT id FROM entries WHERE key = ?", (old.key,)).fetchone()
     index.remove(db, row, old)
     db.execute("UPDATE entries SET key = ?, text = ? WHERE id = ?", (new.key, new.text, row))
-    _set_data(db, new)
+    entries.set_data(db, new.key, new.data)
     index.add(db, row, new)
     # In this transaction, so that the old words go even if the process dies right after it.
-    entries.delete(db, ())
+    entries.delete(db, [entry.key for entry in derived])

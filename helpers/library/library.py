@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..caller import Caller
-from ..model import HANDOFF, LESSON, MESSAGE, NOTE, OWNER, Entry
+from ..model import CHAT_NOTE, HANDOFF, LESSON, MESSAGE, NOTE, OWNER, Entry
 from ..recall.reader import PATIENCE, Reader
 from ..recall.recaller import Recaller
 from ..remote import erasure
@@ -27,7 +27,8 @@ from .jobs import Jobs, in_words
 from .upload import Upload
 
 PAGE = 25
-KINDS = (MESSAGE, NOTE, LESSON, HANDOFF)
+_COUNTED = (MESSAGE, NOTE, LESSON, HANDOFF)
+KINDS = (*_COUNTED, CHAT_NOTE)
 _CHART_DAYS = 30
 _WAIT = 0.4
 
@@ -96,7 +97,7 @@ class Library:
         people, now = self.places().people, self._clock()
         with self._store.reading() as db:
             return Totals(
-                {kind: figures.count(db, people, kind) for kind in KINDS},
+                {kind: figures.count(db, people, kind) for kind in _COUNTED},
                 figures.days(db, people, now, _CHART_DAYS),
                 sum(day.cost for day in usage.this_month(db, now)),
             )
@@ -142,6 +143,10 @@ class Library:
         self._catch_up()
         with self._store.reading() as db:
             return edits.find(db, self._store, caller, key)
+
+    def sources(self, caller: Caller, key: str) -> list[Entry]:
+        """The messages that a model drew an entry from, as far as they are still stored."""
+        return list(self.in_view(caller, self.entry(caller, key).sources).values())
 
     def in_view(self, caller: Caller, keys: Sequence[str]) -> dict[str, Entry]:
         """Those of them that are in view."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..caller import Caller
-from ..model import CARD, CONCLUSION, NOTE, SUMMARY, Block, Entry, Item
+from ..model import CARD, CHAT_NOTE, CONCLUSION, NOTE, SUMMARY, Block, Entry, Item
 from ..prompts import phrase
 from ..remote.profiles import Profile
 from ..store import entries
@@ -15,6 +15,8 @@ from .briefing import Section, compose, dated
 
 _CHATS = 5
 _OPENING_LENGTH = 140
+_CONTEXT_LENGTH = 240
+_FOLLOW_UPS_LENGTH = 240
 _MOST_NOTES = 400
 _PINNED_FIRST = """instr(e.data, '"pinned": true') = 0, e.time DESC, e.id DESC"""
 # A summary is one item; at this many characters per token of budget it can always fit.
@@ -23,11 +25,22 @@ _SUMMARY_CHARACTERS = 1.2
 
 @dataclass(frozen=True, slots=True)
 class Extras:
-    """What a command asked to have in the briefing, and the sections about work."""
+    """What a command asked to have in the briefing, and the sections about work and companions."""
 
     topic: Sequence[Item] = ()
     summary: str = ""
     work: Sequence[Section] = ()
+    leads: Sequence[Section] = ()
+
+
+def chat_line(chat: entries.ChatDigest) -> Item:
+    entry = chat.entry
+    if entry.kind != CHAT_NOTE:
+        return dated(entry, clip(entry.text, _OPENING_LENGTH), chat.last_time)
+    heading = f"{phrase('written.follow_ups')}:"
+    items = entry.text.partition(f"\n{heading}\n- ")[2].replace("\n- ", "; ")
+    follow_ups = f" {heading} {clip(items, _FOLLOW_UPS_LENGTH)}" if items else ""
+    return dated(entry, clip(entry.text.partition("\n")[0], _CONTEXT_LENGTH) + follow_ups, chat.last_time)
 
 
 def brief(
@@ -56,12 +69,10 @@ def brief(
         ("topic", 0.4): [dated(item.entry, item.text) for item in extras.topic],
         ("notes", 0.35): [dated(note, note.text) for note in notes],
         ("summary", 0.35): [honchos(SUMMARY, text) for text in summary],
-        ("chats", 0.2): [
-            dated(chat.opening, clip(chat.opening.text, _OPENING_LENGTH), chat.last_time) for chat in chats
-        ],
+        ("chats", 0.2): [chat_line(chat) for chat in chats],
         ("conclusions", 0.3): [honchos(CONCLUSION, item.text, item.time) for item in conclusions],
     }
     card, *rest = (
         Section(phrase(f"briefing.{name}"), share, items) for (name, share), items in sections.items()
     )
-    return compose([card, *extras.work, *rest], budget)
+    return compose([*extras.leads, card, *extras.work, *rest], budget)

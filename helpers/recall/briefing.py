@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from .. import tokens
-from ..model import ASSISTANT, Block, Entry, Item
+from ..model import ASSISTANT, MESSAGE, Block, Entry, Item
 from ..prompts import phrase, template
 from ..text import one_line
 from .plain import day, neutralise
@@ -27,7 +27,8 @@ class Section:
 
 def dated(entry: Entry, text: str, time: float | None = None) -> Item:
     time = entry.time if time is None else time
-    speaker = phrase("briefing.agent_said") if entry.role == ASSISTANT else ""
+    speaker = phrase("briefing.agent_said") if (entry.role, entry.kind) == (ASSISTANT, MESSAGE) else ""
+    speaker = f"{entry.companion}: " if speaker and entry.companion else speaker
     return Item(entry, f"[{day(time)}] {speaker}{text}" if time else text)
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..caller import Caller
+from ..companions.companions import Companions
 from ..errors import Problem
 from ..knowledge import intake
 from ..model import Block, Item
@@ -57,6 +58,7 @@ class Reader:
         lookups: Lookups,
         insight: Insight,
         work: Work,
+        companions: Companions,
         embedder_for: EmbedderFor,
         clock: Callable[[], float],
     ) -> None:
@@ -66,6 +68,7 @@ class Reader:
         self._lookups = lookups
         self._insight = insight
         self._work = work
+        self._companions = companions
         self._embedder_for = embedder_for
         self._clock = clock
 
@@ -154,6 +157,7 @@ class Reader:
     def _brief(self, caller: Caller, extras: Extras, budget: int | None) -> Block:
         budget = caller.settings.context_tokens if budget is None else budget
         profile = self._profiles.last_good(caller, _STORE_WAIT)
+        extras = replace(extras, leads=self._companions.sections(caller, _STORE_WAIT))
         return brief(self._store, caller, profile, extras, budget, _STORE_WAIT)
 
     def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:

@@ -123,7 +123,7 @@ def _speaker(entry: Entry) -> str:
     if entry.kind == HANDOFF:
         return neutralise(phrase("work.recalled_handoff", id=entry.key))
     # A name opens its line, where a bracket would make it a heading.
-    name = neutralise(clip(entry.name, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
+    name = neutralise(clip(entry.speaker, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")
     return name if entry.kind == MESSAGE else phrase("recall.kind", kind=neutralise(entry.kind), name=name)
 

@@ -8,7 +8,7 @@ from ..errors import BadInput, Problem
 from ..knowledge import intake
 from ..knowledge.callers import on_behalf
 from ..knowledge.notes import TYPES, Saved
-from ..model import ASSISTANT, HANDOFF, LESSON, MESSAGE, Item
+from ..model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, Item
 from ..prompts import phrase, template
 from ..remote.insight import LEVELS, Insight
 from ..store import entries
@@ -26,6 +26,7 @@ Arguments = Mapping[str, object]
 
 _LONGEST_PROSE = 6_000
 _DIGEST_MESSAGES = 8
+_DIGEST_NOTES = 3
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 
 
@@ -45,6 +46,13 @@ class Tools:
         self._work = work
 
     def run(self, name: str, caller: Caller, arguments: Arguments) -> str:
+        try:
+            return self.answer(name, caller, arguments) if caller.settings.enabled else phrase("tools.off")
+        except Problem as problem:
+            return phrase("tools.error", reason=neutralise(str(problem)))
+
+    def answer(self, name: str, caller: Caller, arguments: Arguments) -> str:
+        """Raises `Problem`."""
         tool = {
             "honcho_search": self._search,
             "honcho_chat": self._chat,
@@ -52,25 +60,20 @@ class Tools:
             "honcho_remember": self._note,
             "honcho_handoff": self._handoff,
         }[name]
-        try:
-            if not caller.settings.enabled:
-                return phrase("tools.off")
-            return tool(caller, arguments)
-        except Problem as problem:
-            return phrase("tools.error", reason=neutralise(str(problem)))
+        return tool(caller, arguments)
 
     def _search(self, caller: Caller, arguments: Arguments) -> str:
         query, session = _required(arguments, "query"), _session(caller, arguments)
         return self._found(
-            on_behalf(caller, _text(arguments, "person")), query, session, _limit(caller, arguments)
+            on_behalf(caller, text_argument(arguments, "person")), query, session, _limit(caller, arguments)
         )
 
     def _chat(self, caller: Caller, arguments: Arguments) -> str:
         query, session = _required(arguments, "query"), _session(caller, arguments)
-        level = _text(arguments, "reasoning_level").lower() or "low"
+        level = text_argument(arguments, "reasoning_level").lower() or "low"
         if level not in LEVELS:
             raise BadInput(phrase("tools.one_of", name="reasoning_level", choices=", ".join(LEVELS)))
-        reader, why_not = on_behalf(caller, _text(arguments, "person")), ""
+        reader, why_not = on_behalf(caller, text_argument(arguments, "person")), ""
         try:
             # Only the owner spends money.
             question = intake.clean(caller, query) if caller.is_owner else ""
@@ -83,7 +86,7 @@ class Tools:
 
     def _summary(self, caller: Caller, arguments: Arguments) -> str:
         session = _session(caller, {**arguments, "global": False})
-        caller = on_behalf(caller, _text(arguments, "person"))
+        caller = on_behalf(caller, text_argument(arguments, "person"))
         try:
             if summary := self._insight.summary(caller, session):
                 return _block(
@@ -94,11 +97,11 @@ class Tools:
         return self._digest(caller, session)
 
     def _note(self, caller: Caller, arguments: Arguments) -> str:
-        text = _text(arguments, "content") or _required(arguments, "text")
-        kind, replaces = _text(arguments, "type").lower(), _text(arguments, "replaces")
-        category = _text(arguments, "category") or (kind if kind in CATEGORIES else "")
+        text = text_argument(arguments, "content") or _required(arguments, "text")
+        kind, replaces = text_argument(arguments, "type").lower(), text_argument(arguments, "replaces")
+        category = text_argument(arguments, "category") or (kind if kind in CATEGORIES else "")
         if kind == LESSON or usual_id(replaces) or (kind in CATEGORIES and kind not in TYPES):
-            text = " - ".join(filter(None, [_text(arguments, "title"), text]))
+            text = " - ".join(filter(None, [text_argument(arguments, "title"), text]))
             return work_tools.learn(self._work, caller, text, category, replaces)
         saved = self._remember(caller, text, kind, replaces)
         parts = [phrase("tools.merged" if saved.is_repeat else "tools.saved", id=saved.note.key)]
@@ -123,13 +126,19 @@ class Tools:
         self._store.fold()
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
-            found = entries.of_session(db, view, session, 1)
-            found += reversed(entries.of_session(db, view, session, _DIGEST_MESSAGES, latest=True))
-        if not found:
+            notes = entries.of_session(db, view, session, _DIGEST_NOTES, latest=True, kind=CHAT_NOTE)[::-1]
+            first = [] if notes else entries.of_session(db, view, session, 1)
+            latest = entries.of_session(db, view, session, _DIGEST_MESSAGES, latest=True)[::-1]
+        noted = {note.scope.chat: note.time for note in notes}
+        found = [*first, *(entry for entry in latest if entry.time > noted.get(entry.scope.chat, -1))]
+        if not (found or notes):
             return phrase("tools.no_session", session=session)
         length = caller.settings.tool_preview_length
-        lines = {entry.key: _line(Item(entry, ""), preview(entry.text, length)) for entry in found}
-        return _block(phrase("tools.digest", session=session), list(lines.values()))
+        lines = {note.key: _line(Item(note, ""), preview(note.text, _LONGEST_PROSE)) for note in notes}
+        lines |= {entry.key: _line(Item(entry, ""), preview(entry.text, length)) for entry in found}
+        return _block(
+            phrase("tools.noted" if notes else "tools.digest", session=session), list(lines.values())
+        )
 
 
 def _block(source: str, lines: Sequence[str]) -> str:
@@ -142,7 +151,7 @@ def _line(item: Item, text: str, project: str = "") -> str:
         label = f"{LESSON}, {phrase('work.own')}" if entry.role == ASSISTANT else LESSON
         return neutralise(f"- [{word(entry, 'id')}] ({label}) {text}")
     if entry.kind == MESSAGE:
-        who = entry.name or phrase("tools.agent" if entry.role == ASSISTANT else "tools.user")
+        who = entry.speaker or phrase("tools.agent" if entry.role == ASSISTANT else "tools.user")
         label = f"{who}, {entry.session}" if entry.session else who
     elif entry.kind == LESSON:
         # Its id would name another lesson here.
@@ -164,7 +173,7 @@ def _excerpt(item: Item, query: str, length: int) -> str:
     return f"{head} … {passage[start : start + width]} … {tail}"
 
 
-def _text(arguments: Arguments, name: str) -> str:
+def text_argument(arguments: Arguments, name: str) -> str:
     value = arguments.get(name)
     if isinstance(value, dict | list):
         raise BadInput(phrase("tools.not_text", name=name))
@@ -172,17 +181,17 @@ def _text(arguments: Arguments, name: str) -> str:
 
 
 def _required(arguments: Arguments, name: str) -> str:
-    if not (value := _text(arguments, name)):
+    if not (value := text_argument(arguments, name)):
         raise BadInput(phrase("tools.required", name=name))
     return value
 
 
 def _session(caller: Caller, arguments: Arguments) -> str:
-    if session := _text(arguments, "session_id"):
+    if session := text_argument(arguments, "session_id"):
         if not ids.is_valid(session):
             raise BadInput(phrase("tools.bad_session"))
         return session
-    everywhere = _text(arguments, "global").lower() or "true"
+    everywhere = text_argument(arguments, "global").lower() or "true"
     if everywhere not in _YES + _NO:
         raise BadInput(phrase("tools.one_of", name="global", choices="true, false"))
     if everywhere in _NO and not caller.session:
@@ -191,7 +200,7 @@ def _session(caller: Caller, arguments: Arguments) -> str:
 
 
 def _limit(caller: Caller, arguments: Arguments) -> int:
-    given = _text(arguments, "search_limit") or _text(arguments, "limit")
+    given = text_argument(arguments, "search_limit") or text_argument(arguments, "limit")
     if given and not (given.isascii() and given.isdigit() and len(given) < 10 and int(given)):
         raise BadInput(phrase("tools.bad_limit"))
     return min(100, int(given)) if given else caller.settings.search_limit

@@ -57,7 +57,8 @@ class Backlog:
                 # Kept as sent, so that forgetting still looks there.
                 outbox.mark(db, (row for row in stray if row.may_have_arrived), outbox.SENT)
                 for entry in page:
-                    if entry.key not in done and (route := caller.route(entry.role)):
+                    writer = replace(caller, companion=entry.companion)
+                    if entry.key not in done and (route := writer.route(entry.role)):
                         outbox.queue(db, entry, route)
                         count += 1
         return count

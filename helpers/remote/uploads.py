@@ -8,6 +8,7 @@ from itertools import takewhile
 from .. import tokens
 from ..errors import Problem
 from ..eventlog import EventLog
+from ..model import SUMMARISED
 from ..notices import Notices
 from ..settings.resolve import Settings
 from ..store import inventory, outbox, usage
@@ -144,7 +145,7 @@ class Uploads:
             rows = outbox.waiting_in(db, lane, limit)
             for row in takewhile(lambda row: _kind_of(row) == _kind_of(head), rows):
                 remaining = self._parts_of(db, row)
-                if not remaining:
+                if not remaining or (parts and not in_flight and row.due > self._clock()):
                     break
                 for part in remaining:
                     characters += len(part.message.text)
@@ -169,7 +170,7 @@ class Uploads:
             wire.NAME: entry.name,
         }
         labels = {name: value for name, value in labels.items() if value}
-        texts = wire.split(entry.text, row.max_length)
+        texts = wire.split(str(entry.data.get(SUMMARISED) or entry.text), row.max_length)
         return [
             _Part(
                 row,

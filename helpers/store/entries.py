@@ -3,20 +3,22 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ..model import MESSAGE, NOTE, UNSEARCHED, USER, Entry, Scope
+from ..model import CHAT_NOTE, MESSAGE, NOTE, UNSEARCHED, USER, Entry, Scope
 from . import forgotten, index, state
 from .scope import View
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
 SCRUB_DUE = "scrub-due"
+OF_COMPANION = "e.kind = :kind AND json_extract(nullif(e.data, ''), '$.companion') = :companion"
 
 
 @dataclass(frozen=True, slots=True)
 class ChatDigest:
-    opening: Entry
+    #: The chat's note or, if it has none, the request that opened it.
+    entry: Entry
     last_time: float
 
 
@@ -73,6 +75,10 @@ def touch(db: sqlite3.Connection, key: str, time: float) -> None:
         index.add(db, row["id"], replace(from_row(row), time=time))
 
 
+def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> None:
+    db.execute("UPDATE entries SET data = ? WHERE key = ?", (json.dumps(dict(data)), key))
+
+
 def archive(db: sqlite3.Connection, key: str) -> None:
     """Keep an entry, but out of every search and block."""
     for row in db.execute("SELECT * FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
@@ -105,24 +111,46 @@ def newest(db: sqlite3.Connection, view: View, kind: str, limit: int = -1) -> li
     return list(select(db, view, "e.kind = :kind", "e.time DESC, e.id DESC", limit, kind=kind))
 
 
+def of_companion(
+    db: sqlite3.Connection, view: View, kind: str, companion: str, limit: int = -1, condition: str = "1"
+) -> list[Entry]:
+    """Latest first."""
+    rows = db.execute(
+        f"SELECT * FROM entries AS e WHERE {view.sql} AND {OF_COMPANION} AND e.archived = :archived"
+        f" AND {condition} ORDER BY e.time DESC, e.id DESC LIMIT {limit}",
+        view.parameters | {"kind": kind, "companion": companion, "archived": kind in UNSEARCHED},
+    )
+    return [from_row(row) for row in rows]
+
+
 def latest_chats(db: sqlite3.Connection, view: View, limit: int) -> list[ChatDigest]:
-    """The other chats that were last spoken in, each with the request that opened it."""
-    digests: list[ChatDigest] = []
-    seen = {view.scope.chat}
+    """The other chats that were last spoken in."""
     rows = db.execute(
         f"SELECT chat, time FROM entries AS e WHERE {view.sql} AND kind = :kind ORDER BY time DESC, id DESC",
         view.parameters | {"kind": MESSAGE},
     )
-    for chat, time in rows:
+    return digests(db, view, rows, limit)
+
+
+def digests(
+    db: sqlite3.Connection, view: View, spoken: Iterable[tuple[str, float]], limit: int
+) -> list[ChatDigest]:
+    """The first few other chats among those that were `spoken` in, each at some time."""
+    found: list[ChatDigest] = []
+    seen = {view.scope.chat}
+    for chat, time in spoken:
         if chat in seen:
             continue
         seen.add(chat)
-        condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
-        opening = select(db, view, condition, limit=1, chat=chat, kind=MESSAGE, role=USER)
-        digests += [ChatDigest(entry, time) for entry in opening]
-        if len(digests) == limit:
+        condition = "e.chat = :chat AND +e.kind = :kind"
+        notes = select(db, view, condition, "e.id DESC", 1, chat=chat, kind=CHAT_NOTE)
+        opening = select(
+            db, view, f"{condition} AND e.role = :role", limit=1, chat=chat, kind=MESSAGE, role=USER
+        )
+        found += [ChatDigest(entry, time) for entry in list(notes) or opening]
+        if len(found) == limit:
             break
-    return digests
+    return found
 
 
 def known_keys(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
@@ -146,11 +174,11 @@ def is_hidden(db: sqlite3.Connection, view: View, session: str, text: str = "") 
 
 
 def of_session(
-    db: sqlite3.Connection, view: View, session: str, limit: int, *, latest: bool = False
+    db: sqlite3.Connection, view: View, session: str, limit: int, *, latest: bool = False, kind: str = MESSAGE
 ) -> list[Entry]:
-    """The first messages of a session or, newest first, its latest."""
+    """The first entries of a session or, newest first, its latest."""
     condition, order = "e.session = :session AND +e.kind = :kind", "e.id DESC" if latest else "e.id"
-    return list(select(db, view, condition, order, limit, session=session, kind=MESSAGE))
+    return list(select(db, view, condition, order, limit, session=session, kind=kind))
 
 
 def sessions(db: sqlite3.Connection, view: View, limit: int) -> list[SessionDigest]:

@@ -45,6 +45,18 @@ def remove(db: sqlite3.Connection, mark: str) -> None:
     db.execute("DELETE FROM forgotten WHERE mark = ?", (mark,))
 
 
+def add_chat(db: sqlite3.Connection, chat: str, now: float) -> None:
+    """Keeps all that a chat has said so far out of imports, also what was never stored."""
+    add(db, [f"chat:{digest(chat)} {now:.6f}"])
+
+
+def chat_until(db: sqlite3.Connection, chat: str) -> float:
+    """When a chat was last forgotten; before every date if it never was."""
+    name = f"chat:{digest(chat)}"
+    rows = db.execute("SELECT mark FROM forgotten WHERE mark > ? AND mark < ?", (f"{name} ", f"{name}!"))
+    return max((float(mark.split()[1]) for (mark,) in rows), default=-1.0)
+
+
 def add_words(db: sqlite3.Connection, peers: Iterable[str], marks: list[str], now: float) -> None:
     add(db, (f"words:{peer} {now:.0f} {' '.join(marks)}" for peer in peers if marks))
 

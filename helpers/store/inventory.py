@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from ..model import MESSAGE, Destination, Entry, Scope
+from ..model import CHAT_NOTE, MESSAGE, NOTE, REVISION, Destination, Entry, Scope
 from .entries import from_row
 
 
@@ -19,6 +19,33 @@ def by_keys(db: sqlite3.Connection, wanted: Iterable[str]) -> list[Entry]:
         (json.dumps(list(wanted)),),
     )
     return [from_row(row) for row in rows]
+
+
+def with_derived(db: sqlite3.Connection, wanted: Iterable[str]) -> list[str]:
+    """The keys, and after them those of whatever a model drew from them."""
+    found = dict.fromkeys(wanted)
+    rows = db.execute(
+        "SELECT * FROM entries WHERE person IN (SELECT person FROM shelves) AND kind IN (?, ?, ?)"
+        " AND instr(data, '\"sources\"') ORDER BY id",
+        (NOTE, CHAT_NOTE, REVISION),
+    )
+    for entry in map(from_row, rows):
+        if any(key in found for key in entry.sources):
+            found[entry.key] = None
+    return list(found)
+
+
+def of_kind(db: sqlite3.Connection, kind: str, holding: str = "") -> list[sqlite3.Row]:
+    """Everyone's entries of a kind, oldest first; with `holding`, those whose data holds that text."""
+    # The first part lets SQLite use its index on (person, kind).
+    return db.execute(
+        "WITH RECURSIVE people (name) AS (SELECT min(person) FROM entries UNION ALL"
+        " SELECT (SELECT min(person) FROM entries WHERE person > people.name)"
+        " FROM people WHERE name IS NOT NULL)"
+        " SELECT e.* FROM people CROSS JOIN entries AS e ON e.person = people.name AND e.kind = :kind"
+        " WHERE :holding = '' OR instr(e.data, :holding) ORDER BY e.id",
+        {"kind": kind, "holding": holding},
+    ).fetchall()
 
 
 def scopes(db: sqlite3.Connection) -> list[Scope]:
@@ -41,16 +68,19 @@ def messages_before(db: sqlite3.Connection, project: str, profile: str, time: fl
 def not_meant_for(
     db: sqlite3.Connection, scope: Scope, destination: Destination, after: int, limit: int
 ) -> tuple[int, list[Entry]]:
-    """A page of the scope's entries that neither went to the destination nor wait for it; and its end."""
+    """A page of the scope's entries that neither went to the destination nor wait for it; and its end.
+
+    A chat's note stays here, as Honcho writes summaries of its own.
+    """
     rows = db.execute(
         "SELECT * FROM entries AS e NOT INDEXED WHERE (person, project, profile, isolated) = (?, ?, ?, ?)"
-        " AND id > ? AND NOT archived AND NOT EXISTS ("
+        " AND id > ? AND NOT archived AND kind != ? AND NOT EXISTS ("
         "  SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key CROSS JOIN destinations AS d"
         "  WHERE o.key = e.key AND d.id = o.destination AND d.url = ? AND d.workspace = ?"
         ") ORDER BY id LIMIT ?",
         (
             *(scope.person, scope.project, scope.profile, scope.isolated),
-            *(after, destination.url, destination.workspace, limit),
+            *(after, CHAT_NOTE, destination.url, destination.workspace, limit),
         ),
     ).fetchall()
     return rows[-1]["id"] if rows else after, [from_row(row) for row in rows]

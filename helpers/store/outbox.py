@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
-from ..model import MESSAGE, Destination, Entry, Route
+from ..model import MESSAGE, SUMMARISED, Destination, Entry, Route
 
 QUEUED = "queued"
 FLIGHT = "flight"
@@ -21,6 +21,9 @@ ADD_CONCLUSION = "conclusion"
 ERASE = "erase"
 #: An erasure that is repeated once Honcho has finished reasoning about a session.
 RECHECK = "recheck"
+
+#: How long an answer waits for its summary.
+SUMMARY_WAIT = 90.0
 
 _WAITING = "state IN ('queued', 'flight')"
 _DESTINATION = "d.url, d.workspace, d.project, d.profile, d.key_mark"
@@ -56,7 +59,7 @@ class Row:
     max_length: int
     state: str
     parts_done: int
-    #: For a row in flight: when the server can be trusted to have finished with it.
+    #: Nothing is done with it before then. In flight: when the server can be trusted to have finished.
     due: float
     #: Why it was rejected, or what is to be erased.
     detail: str
@@ -86,11 +89,12 @@ class Counts:
 def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
     action, session = (ADD_MESSAGE, entry.session) if entry.kind == MESSAGE else (ADD_CONCLUSION, "")
     db.execute(
-        "INSERT INTO outbox (destination, session, action, key, peer, about, max_length)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, due)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(destination_id(db, route.destination), session, action),
             *(entry.key, route.peer, route.about, route.max_length),
+            entry.time + SUMMARY_WAIT if entry.data.get(SUMMARISED) == "" else 0,
         ),
     )
 

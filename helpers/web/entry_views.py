@@ -23,6 +23,10 @@ def show_whole(visit: Visit) -> Response:
     return _card(visit, _entry(visit), length=_LONGEST_SHOWN)
 
 
+def sources(visit: Visit) -> Response:
+    return visit.part("sources", found=visit.memory.library.sources(visit.caller, visit.field("key")))
+
+
 def edit(visit: Visit) -> Response:
     entry = _entry(visit)
     if len(entry.text) > LONGEST_MESSAGE:

@@ -7,6 +7,7 @@ from flask import Request, Response
 from ..errors import BadInput, Problem
 from ..honcho_helper import Memory
 from . import (
+    companion_views,
     entry_views,
     memory_views,
     overview_views,
@@ -41,6 +42,7 @@ DASHBOARD: dict[str, Callable[[Visit], Response]] = {
     "chat": memory_views.chat,
     "entry": entry_views.show,
     "entry-whole": entry_views.show_whole,
+    "entry-sources": entry_views.sources,
     "entry-edit": entry_views.edit,
     "entry-save": entry_views.save,
     "entry-pin": entry_views.pin,
@@ -60,6 +62,8 @@ DASHBOARD: dict[str, Callable[[Visit], Response]] = {
     "handoff-save": work_views.save_handoff,
     "handoff-complete": work_views.complete_handoff,
     "handoff-resume": work_views.resume_handoff,
+    "companions": companion_views.companions,
+    "companion-primary": companion_views.choose_primary,
     "preview": preview_views.preview,
     "blocks": preview_views.at_once,
     "blocks-honcho": preview_views.with_honcho,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..settings import files, values
+from ..settings import files, older, values
 from ..settings.resolve import DEFAULT_SOURCE, Settings
 from ..settings.saving import Review
 from ..settings.schema import FIELDS, KEY_VARIABLE, Field, Value
@@ -46,7 +46,7 @@ def note(key: str, review: Review) -> Note:
     source, error = review.outcome.sources[key], review.errors.get(key, "")
     if source in (DEFAULT_SOURCE, files.SAVED_SOURCE):
         return Note(error, "", is_override=False)
-    if source == files.HONCHO_FILE_SOURCE:
+    if source in (files.HONCHO_FILE_SOURCE, older.SOURCE):
         return Note(error, "" if error else f"From {source}.", is_override=False)
     # Nothing from a secret is ever shown.
     is_shown = source.startswith("variable") and key not in review.outcome.faulty

@@ -26,7 +26,9 @@ def form(memory: Memory, request: Request) -> Response:
         project=project,
         profile=profile,
         htmx=htmx.script(),
-        groups=settings_form.groups(shown.raw, saving.starting_values(memory.settings), review),
+        groups=settings_form.groups(
+            shown.raw, saving.starting_values(memory.settings, project, profile), review
+        ),
         review=review,
         key_variable=KEY_VARIABLE,
         key_source=settings_form.key_source(review.outcome),

@@ -12,6 +12,7 @@ import shutil
 import sys
 import threading
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
@@ -26,7 +27,7 @@ TELEGRAM = "plugins/_telegram_integration/helpers/handler.py"
 WHATSAPP = "plugins/_whatsapp_integration/helpers/handler.py"
 EMAIL = "plugins/_email_integration/helpers/handler.py"
 QUEUE = "helpers/message_queue.py"
-_SHIPPED = ("api", "commands", "extensions", "helpers", "prompts", "tools", "webui")
+_SHIPPED = ("api", "commands", "extensions", "helpers", "prompts", "roles", "tools", "webui")
 
 
 def load(path):
@@ -55,11 +56,66 @@ class Log:
         return SimpleNamespace(update=fields.update)
 
 
+class Model:
+    """Gives its `replies` in turn; one may be an error to raise, or a function to ask."""
+
+    def __init__(self):
+        self.replies, self.asked, self.config = [], [], {"ctx_length": 100_000}
+
+    async def unified_call(self, system_message, user_message):
+        self.asked.append(SimpleNamespace(system=system_message, message=user_message))
+        reply = self.replies.pop(0)
+        if isinstance(reply, Exception):
+            raise reply
+        reply = await asyncio.to_thread(reply, self.asked[-1]) if callable(reply) else reply
+        return reply if isinstance(reply, str) else json.dumps(reply), ""
+
+
 class Agent:
-    def __init__(self, chat, number=0):
-        self.context, self.config, self.number = chat, chat.config, number
+    def __init__(self, chat, number=0, config=None):
+        self.context, self.config, self.number = chat, config or chat.config, number
         self.data, self.history = {}, []
+        self.loop_data = SimpleNamespace(current_tool=None)
         chat.host.fire("agent_init", self)
+
+    def get_utility_model(self):
+        return self.context.host.models["utility"]
+
+    def get_chat_model(self):
+        return self.context.host.models["chat"]
+
+    def delegate(self, profile):
+        below = self.data["_subordinate"] = Agent(
+            self.context, self.number + 1, SimpleNamespace(profile=profile)
+        )
+        below.data["_superior"] = self
+        return below
+
+    def hist_add_tool_result(self, name, text, **more):
+        self.add({"tool_name": name, "tool_result": text, **more})
+
+    def use(self, name, result="done", **arguments):
+        """Call one of the host's tools, which gives or raises `result`. Returns what the model is told."""
+
+        async def execute(**_):
+            self.context.host.tools_run.append(name)
+            if isinstance(result, Exception):
+                raise result
+            return SimpleNamespace(message=result, additional=None)
+
+        async def after_execution(response):
+            self.hist_add_tool_result(name, response.message)
+
+        async def call():
+            host, tool = self.context.host, SimpleNamespace(execute=execute, after_execution=after_execution)
+            self.loop_data.current_tool = tool
+            await host.afire("tool_execute_before", self, tool_name=name, tool_args=arguments)
+            response = await tool.execute(**arguments)
+            await host.afire("tool_execute_after", self, tool_name=name, response=response)
+            await tool.after_execution(response)
+            return self.history[-1]["content"]["tool_result"]
+
+        return self.context.host.run(call())
 
     def add(self, content, ai=False):
         data = {"content": content}
@@ -68,7 +124,9 @@ class Agent:
 
     async def step(self):
         """Build one prompt. `sent` is what a provider that keeps the conversation would be sent of it."""
-        host, system = self.context.host, ["host prompt"]
+        host = self.context.host
+        specifics = host.usr / "agents" / self.config.profile / "prompts/agent.system.main.specifics.md"
+        system = ["host prompt", *([specifics.read_text()] if specifics.exists() else [])]
         await host.afire("system_prompt", self, system_prompt=system, loop_data=None)
         loop_data = SimpleNamespace(history_output=list(self.history))
         await host.afire("message_loop_prompts_after", self, loop_data=loop_data)
@@ -165,9 +223,8 @@ class Chat:
         del self.host.chats[self.id]
 
     def branch(self, chat_id=None):
-        twin = Chat(
-            self.host, chat_id=chat_id, **{k: v for k, v in self.data.items() if not k.startswith("_")}
-        )
+        saved = {k: v for k, v in self.data.items() if not k.startswith("_")}
+        twin = Chat(self.host, profile=self.config.profile, chat_id=chat_id, **saved)
         twin.log.guid, twin.agent0.history = self.log.guid, list(self.agent0.history)
         return twin
 
@@ -185,6 +242,7 @@ class FakeHost(Folders):
         (self.plugin / "webui/vendor").mkdir(exist_ok=True)
         (self.plugin / "webui/vendor/htmx.min.js").touch()
         self.chats, self.notifications, self.running_tasks, self.saved = {}, [], set(), {}
+        self.models, self.tools_run = {"utility": Model(), "chat": Model()}, []
         self._extensions = {}
 
     def __enter__(self):
@@ -259,7 +317,7 @@ class FakeHost(Folders):
         if memory := getattr(sys.modules.get("_honcho_memory_process"), "memory", None):
             memory.close()
         for thread in threading.enumerate():
-            if thread.name in ("honcho-memory-keeper", "honcho-memory-indexer", "honcho-memory-private"):
+            if thread.name.removeprefix("honcho-memory-") in ("keeper", "indexer", "private", "scribe"):
                 thread.join(5)
         self.purge()
         for name in [name for name in sys.modules if name.startswith("_honcho_memory_")]:
@@ -283,13 +341,30 @@ class FakeHost(Folders):
         def tasks(chat, only_running=False):
             return [chat] if chat in self.running_tasks else []
 
+        def new_chat(config, name):
+            return Chat(self, profile=config.profile)
+
+        def configured(changes=None):
+            return SimpleNamespace(profile=(changes or {}).get("agent_profile", "agent0"))
+
+        def loop_thread(name):
+            return SimpleNamespace(
+                run_coroutine=lambda call: asyncio.run_coroutine_threadsafe(call, self.loop)
+            )
+
+        new_chat.get, new_chat.all = self.chats.get, lambda: list(self.chats.values())
         scheduler = SimpleNamespace(get_tasks_by_context_id=tasks)
         levels = {level.upper(): level for level in ("info", "success", "warning", "error")}
         contents = {
             "usr": {"__path__": [str(self.usr)]},
-            "agent": {
-                "AgentContext": SimpleNamespace(get=self.chats.get, all=lambda: list(self.chats.values()))
+            "agent": {"AgentContext": new_chat},
+            "initialize": {"initialize_agent": configured},
+            "plugins._model_config.helpers.model_config": {
+                "get_utility_model_config": lambda agent: self.models["utility"].config,
+                "get_chat_model_config": lambda agent: self.models["chat"].config,
+                "build_utility_model": lambda: self.models["utility"],
             },
+            "helpers.defer": {"EventLoopThread": loop_thread},
             "helpers": {"__path__": []},
             "helpers.api": {"ApiHandler": Base, "Request": object, "Response": SimpleNamespace},
             "helpers.extension": {"Extension": Base},
@@ -306,7 +381,7 @@ class FakeHost(Folders):
             "helpers.projects": {"get_project_folder": lambda name: str(self.usr / "projects" / name)},
             "helpers.settings": {"get_settings": lambda: {"workdir_path": str(self.usr / "workdir")}},
             "helpers.task_scheduler": {"TaskScheduler": SimpleNamespace(get=lambda: scheduler)},
-            "helpers.tool": {"Tool": Base, "Response": SimpleNamespace},
+            "helpers.tool": {"Tool": Base, "Response": partial(SimpleNamespace, additional=None)},
         }
         modules = {name: ModuleType(name) for name in contents}
         for name, module in modules.items():

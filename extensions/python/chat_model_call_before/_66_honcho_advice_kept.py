@@ -1,0 +1,14 @@
+"""Sends the advice after a run of failures to a provider that keeps the conversation."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.extension import Extension
+from helpers.modules import import_module
+
+guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
+
+
+class HonchoAdviceKept(Extension):
+    async def execute(self, **kwargs: Any) -> None:
+        await guard.acall("companion_tools.on_model_call", self.agent, **kwargs)

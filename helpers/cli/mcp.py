@@ -1,0 +1,41 @@
+"""mcp: the same memory for the user's other tools."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import closing
+
+import click
+import yaml
+
+from ..errors import Problem
+from ..paths import PLUGIN_DIR
+from ..prompts import phrase
+from . import mcp_tools
+from .shell import Shell
+
+
+@click.command()
+@click.pass_obj
+def mcp(shell: Shell) -> None:
+    """Serve memory to an MCP client, over standard input and output."""
+    try:
+        # Imported late: it would slow the start of every other command.
+        from .mcp_server import serve
+    except ImportError as error:
+        raise Problem(f"The MCP server cannot load ({error}). Install it: pip install 'mcp>=1.27'") from None
+    version = yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text(encoding="utf-8"))["version"]
+    with closing(shell.open(background=True)) as memory:
+
+        def run(name: str, arguments: Mapping[str, object]) -> str:
+            try:
+                # Anew for each call, as the settings may change while this runs.
+                return mcp_tools.run(memory, shell.identify(memory), name, arguments)
+            finally:
+                memory.tick()
+
+        shell.identify(memory)
+        memory.wake()
+        asyncio.run(serve(str(version), phrase("tools.mcp"), mcp_tools.descriptions(), run))
+
+
+COMMANDS = [mcp]

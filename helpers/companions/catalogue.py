@@ -1,0 +1,43 @@
+"""The ready-made roles of roles/catalogue.yaml."""
+
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+import yaml
+
+from ..paths import PLUGIN_DIR
+from .role import Role, key_of, read_role
+
+
+@cache
+def roles() -> dict[str, Role]:
+    return {kind: read_role(values) for kind, values in _read().items()}
+
+
+def named(words: str) -> str:
+    """The role that these words name, however they are spelled; empty if none."""
+    return _spellings().get(key_of(words), "")
+
+
+def like(words: str) -> list[str]:
+    return list(
+        dict.fromkeys(_spellings()[close] for close in get_close_matches(key_of(words), _spellings()))
+    )
+
+
+def tools() -> list[str]:
+    """Those that some role has. A role that a model writes gets no others."""
+    return sorted({tool for role in roles().values() for tool in role.tools})
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    return {
+        key_of(word): kind for kind, values in _read().items() for word in (kind, *values.get("also", ()))
+    }
+
+
+@cache
+def _read() -> dict[str, Any]:
+    return dict(yaml.safe_load((PLUGIN_DIR / "roles" / "catalogue.yaml").read_text(encoding="utf-8")))

@@ -1,0 +1,153 @@
+"""/hatch and /companions. They run off the loop."""
+
+import re
+from typing import Any
+
+from ..companions import catalogue, wish
+from ..companions.companions import Card
+from ..companions.role import Companion, key_of
+from ..errors import BadInput
+from ..recall.plain import day
+from ..text import counted
+from . import chats, models, panel
+from .requests import Answer, Request
+from .runtime import host_module, memory
+
+_USAGE = (
+    "Use /companions alone, or with: show NAME, talk NAME, ask-all QUESTION, primary NAME, primary none, "
+    "rename NAME NEW, export NAME, import FILE [name], retire NAME."
+)
+_FILE = re.compile(r"[\"“'](.+?)[\"”'](.*)|(.+?\.json)(\s.*|)|(.+)()", re.DOTALL | re.IGNORECASE)
+
+
+def hatch(request: Request) -> Answer:
+    if not request.arguments:
+        lines = tuple(f"{kind}: {role.purpose}" for kind, role in catalogue.roles().items())
+        closing = (
+            'Type /hatch ROLE [name]. Or have the utility model write one: /hatch "a purpose" [--family N].'
+        )
+        return Answer("The roles that a companion can have:", lines, closing)
+    wanted = wish.read(request.arguments)
+    made = memory().companions.hatch(request.caller, wanted, lambda: models.utility(request.context))
+    return Answer(
+        f"Hatched {', '.join(each.name for each in made)}.",
+        tuple(f"{each.name}: {each.role.purpose} Tools: {each.role.tools_in_words}." for each in made),
+        f"Type /companions talk {made[0].name} to begin.",
+    )
+
+
+def companions(request: Request) -> Answer:
+    verb, rest = request.verb()
+    known, caller = memory().companions, request.caller
+    match verb:
+        case "" | "list" if not rest:
+            return _list(known.cards(caller))
+        case "show":
+            return _show(known.cards(caller, _named(rest))[0])
+        case "talk":
+            return _talk(request, _named(rest))
+        case "ask-all" | "askall":
+            return panel.ask(request, rest)
+        case "primary" if rest.lower() in ("none", "off", "clear"):
+            known.set_primary(None)
+            return Answer("No companion is primary now.")
+        case "primary":
+            known.set_primary(companion := _named(rest))
+            return Answer(f"{companion.name} is primary: its goals and notes open every new chat.")
+        case "rename":
+            return _rename(rest)
+        case "export":
+            path, notes = known.export(caller, companion := _named(rest))
+            return Answer(f"Exported {companion.name}, with {counted(notes, 'note')}, to {path}")
+        case "import" if found := _FILE.fullmatch(rest):
+            file, name = (part.strip() for part in found.groups() if part is not None)
+            card = known.cards(caller, known.import_from(caller, file, wish.unquoted(name)))[0]
+            tools = card.companion.role.tools_in_words
+            return Answer(f"Imported {card.companion.name}.", (_line(card),), f"Its tools are {tools}.")
+        case "retire":
+            return _retire(_named(rest))
+    raise BadInput(_USAGE)
+
+
+def _named(name: str) -> Companion:
+    return memory().companions.roster.find(wish.unquoted(name))
+
+
+def _list(cards: list[Card]) -> Answer:
+    if not cards:
+        return Answer("There are no companions yet. /hatch lists the roles.")
+    closing = "/companions show NAME tells more, and /companions talk NAME begins a talk."
+    return Answer(f"{counted(len(cards), 'companion')}:", tuple(map(_line, cards)), closing)
+
+
+def _line(card: Card) -> str:
+    companion = card.companion
+    marks = [companion.kind or "purpose-made", *(["primary"] if card.is_primary else [])]
+    return f"{companion.name} ({', '.join(marks)}): {companion.fault or card.record}"
+
+
+def _show(card: Card) -> Answer:
+    companion, role = card.companion, card.companion.role
+    lines = [
+        *(f"Purpose: {role.purpose}", f"Voice: {role.voice}", f"Attends to: {role.attention}"),
+        *(f"Declines: {role.declines}", f"Tools: {role.tools_in_words}"),
+        *(f"{str(note.data.get('type') or 'note').capitalize()}: {note.text}" for note in card.notes),
+        *(
+            f"Revised on {day(each.entry.time)} (entry {each.entry.key}): {each.reason}"
+            for each in card.revisions
+        ),
+    ]
+    return Answer(_line(card), () if companion.fault else tuple(lines), f"Its profile is {companion.key}.")
+
+
+def _talk(request: Request, companion: Companion) -> Answer:
+    if (context := request.context) is None:
+        context = host_module("agent").AgentContext(_config(companion.key), name=companion.name)
+        chats.save(context)
+        effect = {"type": "select_chat", "context_id": context.id}
+        return Answer(f"Opened a chat with {companion.name}.", effects=(effect,))
+    if request.in_browser and context.is_running():
+        raise BadInput("The agent is still at work. Try again when it has answered.")
+    _switch(context, _config(companion.key))
+    return Answer(f"You are now talking with {companion.name}.", closing=companion.role.purpose)
+
+
+def _rename(rest: str) -> Answer:
+    roster, words = memory().companions.roster, rest.split()
+    known = {key_of(name) for each in roster.all() for name in (each.name, each.key)}
+    for length in range(len(words) - 1, 0, -1):
+        if key_of(old := wish.unquoted(" ".join(words[:length]))) in known:
+            new = (
+                words[length + 1 :]
+                if words[length].lower() == "to" and words[length + 1 :]
+                else words[length:]
+            )
+            renamed = roster.rename(before := _named(old), wish.unquoted(" ".join(new)))
+            return Answer(f"{before.name} is now {renamed.name}, with its memory and its chats.")
+    raise BadInput("Use /companions rename NAME NEW, with a name that /companions lists.")
+
+
+def _retire(companion: Companion) -> Answer:
+    default = _config("")
+    if default.profile == companion.key:
+        raise BadInput(
+            f"{companion.name} is Agent Zero's default profile. Choose another in the settings first."
+        )
+    place = memory().companions.retire(companion)
+    for context in chats.everyone():
+        if context.agent0.config.profile == companion.key:
+            _switch(context, _config(""))
+            chats.save(context)
+    return Answer(
+        f"Retired {companion.name}. Its chats go on with the default agent, and its notes stay in memory.",
+        closing=f"To restore it, move {place} back to usr/agents/{companion.key}.",
+    )
+
+
+def _config(profile: str) -> Any:
+    return host_module("initialize").initialize_agent({"agent_profile": profile} if profile else None)
+
+
+def _switch(context: Any, config: Any) -> None:
+    context.config = context.agent0.config = config
+    chats.resend_prompt(context.agent0)

@@ -1,0 +1,89 @@
+"""What the utility model writes in the background: the notes of quiet chats, and summaries of answers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..caller import Caller
+from ..model import Entry
+from ..store.errors import StoreError
+from ..worker import spawn
+from ..writer import NoAnswer
+from . import chats, models
+from .runtime import memory
+
+# Within the time for which an answer's upload waits.
+_SUMMARY_SECONDS = 60.0
+_RETRIES = (300, 1_800, 10_800)
+_WHILE_BUSY = 5.0
+
+
+def spoken(context: Any, caller: Caller) -> None:
+    """A message was stored, so the chat's note is due once it has gone quiet."""
+    if caller.settings.chat_notes:
+        wait = caller.settings.chat_note_minutes * 60
+        chats.update(context, note={"due": memory().clock() + wait, "tries": 0})
+        memory().upkeep.hire("scribe", _write_notes, wait)
+
+
+def wake(context: Any) -> None:
+    """For a chat that was restored, or whose worker was purged."""
+    if chats.state(context).get("note"):
+        memory().upkeep.hire("scribe", _write_notes, _WHILE_BUSY)
+
+
+def summarise(context: Any, caller: Caller, answer: Entry) -> None:
+    def write() -> None:
+        memory().summarise(caller, answer, models.utility(context, _SUMMARY_SECONDS))
+
+    in_background("summary", write, "The answer is uploaded whole.")
+
+
+def in_background(topic: str, work: Callable[[], object], consequence: str) -> None:
+    spawn("scribe", lambda: _attempt(topic, work, consequence))
+
+
+def _write_notes() -> float | None:
+    """One chat at a time. Returns the seconds until the next is due."""
+    now = memory().clock()
+    waits = [(_wait_of(context, now), context) for context in chats.everyone()]
+    wait, context = min(
+        ((w, c) for w, c in waits if w is not None), key=lambda pair: pair[0], default=(0, None)
+    )
+    if context is None or wait > 0:
+        return wait if context else None
+    wish, caller = chats.state(context)["note"], chats.owner(context)
+    is_on = memory().settings.is_switched_on(caller.scope.project, caller.scope.profile)
+    is_done = (caller.private or not is_on) or _attempt(
+        "chat-note",
+        lambda: memory().chat_notes.write(context.id, models.utility(context)),
+        "The chat is remembered as before, and its note is tried again later.",
+    )
+    # A message may have come meanwhile, with a wish of its own.
+    if chats.state(context)["note"] is wish and chats.find(context.id) is context:
+        tries = wish["tries"]
+        again = (
+            None if is_done or tries >= len(_RETRIES) else {"due": now + _RETRIES[tries], "tries": tries + 1}
+        )
+        chats.update(context, note=again)
+        chats.save(context)
+    return 0
+
+
+def _wait_of(context: Any, now: float) -> float | None:
+    if not (wish := chats.state(context).get("note")):
+        return None
+    return max(float(wish["due"]) - now, _WHILE_BUSY if context.is_running() else 0)
+
+
+def _attempt(topic: str, work: Callable[[], object], consequence: str) -> bool:
+    try:
+        work()
+    except NoAnswer as fault:
+        memory().notices.trouble(topic, "failed", f"{fault} {consequence}")
+        return False
+    except StoreError:
+        # The keeper reports it.
+        memory().upkeep.wake()
+        return False
+    memory().notices.well(topic)
+    return True
