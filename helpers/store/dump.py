@@ -8,11 +8,9 @@ from contextlib import closing
 from dataclasses import astuple, replace
 from pathlib import Path
 
-from ..model import MESSAGE, OWNER, Entry
-from . import entries, forgotten, outbox
+from ..model import MESSAGE, OWNER, REVISION, SOURCES, Entry
+from . import entries, forgotten, inventory, outbox
 from .outbox import Row
-
-SOURCES = "sources"
 
 _PAGE = 1_000
 # These marks are read back as numbers, so a damaged one would fail every later recall or import.
@@ -126,29 +124,18 @@ def add_usage(db: sqlite3.Connection, day: str, what: str, amount: int, cost: fl
 
 
 def change_key(db: sqlite3.Connection, old: str, new: str) -> None:
-    """The old key is marked, so that what it came from does not add the entry again."""
+    """What was drawn from the entry follows. The old key is marked, so that no import adds it again."""
     db.execute("UPDATE entries SET key = ? WHERE key = ?", (new, old))
     forgotten.add(db, [old])
-    follow_key(db, old, new)
-
-
-def follow_key(db: sqlite3.Connection, old: str, new: str) -> None:
-    """The message `new` had the key `old`: the notes that were drawn from its chat still lead to it."""
-    rows = db.execute(
-        "SELECT * FROM entries WHERE chat = (SELECT chat FROM entries WHERE key = ?) AND instr(data, ?)",
-        (new, json.dumps(old)),
-    )
-    for note in map(entries.from_row, rows.fetchall()):
-        data = json.dumps(dict(with_sources(note, {old: new}).data))
-        db.execute("UPDATE entries SET data = ? WHERE key = ?", (data, note.key))
-
-
-def sources_of(entry: Entry) -> list[str]:
-    """The keys of the messages that a note was drawn from."""
-    sources = entry.data.get(SOURCES)
-    return sources if isinstance(sources, list) else []
+    # A note is drawn from one chat, a revision from several.
+    in_chat = "SELECT * FROM entries WHERE chat = (SELECT chat FROM entries WHERE key = ?) AND instr(data, ?)"
+    quoted = json.dumps(old)
+    rows = [*db.execute(in_chat, (new, quoted)), *inventory.of_kind(db, REVISION, quoted)]
+    for drawn in map(entries.from_row, rows):
+        entries.set_data(db, drawn.key, with_sources(drawn, {old: new}).data)
 
 
 def with_sources(entry: Entry, new_keys: Mapping[str, str]) -> Entry:
-    sources = [new_keys.get(key, key) for key in sources_of(entry)]
+    """The entry, leading to its sources under the keys that they have now."""
+    sources = [new_keys.get(key, key) for key in entry.sources]
     return replace(entry, data={**entry.data, SOURCES: sources}) if sources else entry

@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import TypeVar
 
 from ..caller import Caller
@@ -94,22 +95,30 @@ def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
 class Gate:
     """Lets entries into the store, within one transaction. Nothing is queued for Honcho."""
 
-    def __init__(self, db: sqlite3.Connection, tally: Tally, other_chats: Collection[str] = ()) -> None:
-        """`other_chats` are those that the entries' chat was copied from."""
+    def __init__(
+        self, db: sqlite3.Connection, tally: Tally, other_chats: Collection[str] = (), copied: float = 0
+    ) -> None:
+        """`other_chats` are those that the entries' chat was copied from, at the time `copied`."""
         self._db = db
         self._tally = tally
         self._other_chats = other_chats
         self._has_marks = dump.has_marks(db)
+        self._until = cache(partial(forgotten.chat_until, db))
+        self._inherited = min(copied, max(map(self._until, other_chats), default=-1))
+
+    def went_with_its_chat(self, entry: Entry) -> bool:
+        """Whether its chat was forgotten after it was said, though it may never have been stored."""
+        return self._has_marks and entry.time <= max(self._inherited, self._until(entry.scope.chat))
 
     def bars(self, entry: Entry) -> bool:
         """Whether it was forgotten, or drawn from what was, or its chat was private."""
         if not self._has_marks:
             return False
         copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
-        marks = [entry.key, *map(forgotten.content_mark, (entry, *copies)), *dump.sources_of(entry)]
+        marks = [entry.key, *map(forgotten.content_mark, (entry, *copies)), *entry.sources]
         if entry.kind in _SPOKEN:
             marks.append(forgotten.private_mark(entry.scope.chat))
-        return dump.any_mark(self._db, marks)
+        return self.went_with_its_chat(entry) or dump.any_mark(self._db, marks)
 
     def admit(self, entry: Entry) -> bool:
         tally = self._tally

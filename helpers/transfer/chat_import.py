@@ -117,9 +117,12 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile]) -> None:
     run.tally.known += len(found) - len(fresh)
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
         with store.writing() as db:
-            gate = admission.Gate(db, run.tally, parents)
+            gate = admission.Gate(db, run.tally, parents, files[0].created or 0)
             for message in batch:
                 wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
+                if gate.went_with_its_chat(message.entry):
+                    # A branch holds it under the same keys, and may not know where it came from.
+                    forgotten.add(db, message.keys)
                 if dump.any_mark(db, message.keys) or any(map(gate.bars, wordings)):
                     run.tally.left_out += 1
                 else:

@@ -10,10 +10,9 @@ from typing import Any
 from ..caller import Caller
 from ..errors import BadInput, Problem
 from ..knowledge import intake
-from ..model import ASSISTANT, OWNER, TURN, USER, Destination, Entry, Scope
+from ..model import ASSISTANT, COMPANION, OWNER, SOURCES, SUMMARISED, TURN, USER, Destination, Entry, Scope
 from ..settings.values import is_url
 from ..store import outbox
-from ..store.dump import SOURCES
 from ..store.outbox import Row
 from ..text import storable
 from . import admission, times
@@ -26,7 +25,7 @@ _NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or 
 _REQUIRED = ("key", "kind", "time", "person", "role", "mark", "url", "workspace", "action", "day")
 _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
 # These hold ids and digests, which lead nowhere once a pattern has redacted a part of them.
-_REFERENCES = (SOURCES, "chats", "added", "goal", "id", "was", "commit")
+_REFERENCES = (SOURCES, COMPANION, "base", "chats", "added", "goal", "id", "was", "commit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,8 +149,8 @@ def _data(caller: Caller, data: dict[str, Any]) -> dict[str, Any]:
     sources = data.get(SOURCES, [])
     if not isinstance(sources, list) or not all(isinstance(key, str) for key in sources):
         raise BadInput(f'"{SOURCES}" must be a list of keys')
-    if not isinstance(data.get("summary", ""), str):
-        raise BadInput('"summary" must be text')
+    if not isinstance(data.get(SUMMARISED, ""), str):
+        raise BadInput(f'"{SUMMARISED}" must be text')
     return {
         storable(name): _cleaned(None if name in _REFERENCES else caller, value, 1)
         for name, value in data.items()

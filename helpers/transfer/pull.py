@@ -12,7 +12,7 @@ from typing import TypeVar
 from ..caller import Caller, peer_of
 from ..knowledge import intake
 from ..knowledge.redaction import PatternTooSlow
-from ..model import ASSISTANT, MESSAGE, OWNER, USER, Destination, Entry
+from ..model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Destination, Entry
 from ..remote import errors, wire
 from ..remote.errors import RemoteError
 from ..remote.links import Links
@@ -113,7 +113,7 @@ class Pull:
         run, agent, about = self._run, self._caller.settings.agent_peer, ""
         for key, parts in _by_entry(messages).items():
             first, labels = parts[0], parts[0].metadata
-            companion = _COMPANION.fullmatch(first.peer)
+            companion = storable(found[1]) if (found := _COMPANION.fullmatch(first.peer)) else ""
             # Other tools do not say whom an agent answers: it is whoever spoke last.
             about = labels.get(wire.ABOUT) or (about if companion or first.peer == agent else first.peer)
             role = USER if first.peer == about and not companion else ASSISTANT
@@ -124,7 +124,7 @@ class Pull:
             scope = self._caller.scope
             # An isolated project's workspace holds nothing else.
             project = scope.project if scope.isolated else storable(labels.get(wire.PROJECT, ""))
-            caller = run.caller_in(person, project, storable(companion[1]) if companion else "")
+            caller = run.caller_in(person, project, companion)
             text = "".join(part.text for part in parts).replace("<\u200b|", "<|")
             text = intake.clean(caller, text if first.key else _unwrapped(text, role))
             if not (text and admission.may_keep(caller, MESSAGE, first.time, run.now)):
@@ -135,7 +135,8 @@ class Pull:
             )
             name = intake.clean(caller, labels.get(wire.NAME, ""))
             sent = (outbox.ADD_MESSAGE, key, first.peer, about, 0, outbox.SENT, len(parts), 0, "")
-            entry = Entry(key, MESSAGE, text, max(0.0, first.time), scope, role, name, session)
+            data = {COMPANION: companion} if companion else {}
+            entry = Entry(key, MESSAGE, text, max(0.0, first.time), scope, role, name, session, data=data)
             yield entry, Row(0, self._destination, session, *sent)
 
     def _person(self, peer: str) -> str:

@@ -8,11 +8,11 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..caller import Caller
 from ..errors import BadInput
+from ..knowledge import intake
 from ..knowledge.redaction import PatternTooSlow
 from ..model import UNSEARCHED, Scope
 from ..settings.source import SettingsSource
@@ -167,14 +167,12 @@ class _Round:
         return row, file.path
 
     def _merge(self, row: Row, file: File) -> vault_edits.Merge:
-        scope = row.entry.scope
-        scope = replace(scope, isolated=scope.isolated or scope.project in self.source.isolated_projects())
-        caller = Caller(scope, self.source.get(scope.project, scope.profile))
+        caller = intake.maker_of(row.entry, self.source)
         with self.store.writing() as db:
             # As it stands under the lock: a chat may have changed it, or had it forgotten, a moment ago.
             if not (current := dump.entry(db, row.entry.key)):
                 raise Changed
-            desk = Desk(db, caller, self.store.view(scope), self.source, self.now)
+            desk = Desk(db, caller, self.store.view(caller.scope), self.source, self.now)
             return vault_edits.merge(desk, Row(*current), file.page)
 
     def _write_index(self, files: Sequence[File], text: str) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ..errors import BadInput, Problem
 from ..model import REQUEST, Entry
-from ..store import entries, forgotten
+from ..store import entries, forgotten, inventory
 from ..text import one_line
 from . import activity, citations, handoffs, lessons, lines, reports
 from .handoff import Change
@@ -23,14 +23,6 @@ TYPED = "typed"
 CITED = "cited"
 #: The text is the objective, and on a second line the note. Data: status, and is_new.
 GOAL = "goal"
-
-# The first part lets SQLite use its index on (person, kind).
-_WAITING = (
-    "WITH RECURSIVE people (name) AS (SELECT min(person) FROM entries UNION ALL"
-    " SELECT (SELECT min(person) FROM entries WHERE person > people.name)"
-    " FROM people WHERE name IS NOT NULL)"
-    " SELECT e.* FROM people CROSS JOIN entries AS e ON e.person = people.name AND e.kind = ? ORDER BY e.id"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +37,7 @@ class Report:
 
 def waiting(db: sqlite3.Connection) -> list[Entry]:
     """Everyone's, oldest first."""
-    return [entries.from_row(row) for row in db.execute(_WAITING, (REQUEST,))]
+    return [entries.from_row(row) for row in inventory.of_kind(db, REQUEST)]
 
 
 def carry_out(desk: Desk, request: Entry) -> list[Report]:

@@ -89,10 +89,8 @@ class Desk:
 
     def _route(self, entry: Entry) -> Route | None:
         """Another project's entry goes where that project's settings say."""
-        scope = entry.scope
-        if scope.project == self.caller.scope.project:
-            return self.caller.route(USER)
-        return Caller(scope, self.source.get(scope.project, scope.profile)).route(USER)
+        is_own = entry.scope.project == self.caller.scope.project
+        return (self.caller if is_own else intake.maker_of(entry, self.source)).route(USER)
 
 
 def require_saving(caller: Caller) -> None:

@@ -1,5 +1,6 @@
 """Lessons, handoffs, activity and git for one data folder: all that the rest of the plugin calls."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -9,24 +10,24 @@ from dataclasses import replace
 from ..caller import Caller
 from ..errors import BadInput
 from ..knowledge import intake
-from ..model import ACTIVITY, ASSISTANT, LESSON, MESSAGE, REQUEST, USER, Entry
+from ..model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, MESSAGE, REQUEST, USER
 from ..notices import Notices
 from ..recall.briefing import Section
 from ..recall.recaller import Ask, Recaller
 from ..settings.source import SettingsSource
-from ..store import entries
+from ..store import entries, inventory
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import holding
 from ..text import clip, one_line
-from . import activity, citations, handoffs, lessons, lines, requests, sections, whereabouts
+from . import activity, additions, citations, handoffs, lessons, lines, requests, sections, whereabouts
 from .activity import Deed
 from .handoff import Change, Handoff, stale_before
 from .lesson import CATEGORIES, Lesson
 from .lessons import Learned
 from .requests import Report
-from .rows import Desk, require_saving
+from .rows import Desk, Row, require_saving
 
 _HANDOFFS_IN_BRIEFING = 5
 _SEARCH_HITS = 50
@@ -215,7 +216,8 @@ class Work:
         if is_due:
             with self._store.writing(wait) as db:
                 for entry in requests.waiting(db):
-                    done = requests.carry_out(self._desk(db, self._maker(entry), entry.time), entry)
+                    maker = intake.maker_of(entry, self._source)
+                    done = requests.carry_out(self._desk(db, maker, entry.time), entry)
                     # Before the commit, after which its maker no longer finds the request waiting.
                     with self._settling:
                         self._reports[entry.key] = (self._clock(), done)
@@ -230,6 +232,16 @@ class Work:
         if refused := [report.text for report in late if report.failed]:
             self._notices.trouble("typed-line", unclaimed[0], f"About an earlier line: {refused[0]}")
         return wanted
+
+    def take_back(self, db: sqlite3.Connection, chat: str) -> int:
+        """Take a forgotten chat's lines out of other chats' handoffs. Returns how many had some."""
+        count = 0
+        for found in inventory.of_kind(db, HANDOFF, json.dumps(chat)):
+            old = Row(entries.from_row(found), bool(found["archived"]))
+            new = replace(old, entry=additions.without(old.entry, chat))
+            self._desk(db, intake.maker_of(old.entry, self._source), self._clock()).rewrite(old, new)
+            count += new.entry.text != old.entry.text
+        return count
 
     def tend(self) -> None:
         """The keeper's chore: what a crash or a locked store held up."""
@@ -251,12 +263,6 @@ class Work:
         entry = intake.entry(caller, REQUEST, USER, text, self._clock(), action=action, **data)
         self._store.append(entry, None)
         return entry.key
-
-    def _maker(self, request: Entry) -> Caller:
-        scope = request.scope
-        isolated = scope.isolated or scope.project in self._source.isolated_projects()
-        settings = self._source.get(scope.project, scope.profile)
-        return Caller(replace(scope, isolated=isolated), settings, request.session)
 
     def _catch_up(self, wait: float = LOCK_WAIT) -> None:
         # What is stored can still be read, and the worker reports the fault.

@@ -136,6 +136,10 @@ def test_a_companion_is_an_agent_with_its_profile_and_never_a_person(rig, honcho
         ("owner", "penny", "assistant", "A fine goal."),
         ("telegram:7", "sleep-guardian", "assistant", "Rest."),
     ]
+    assert rig.rows("SELECT json_extract(data, '$.companion') FROM entries WHERE data != ''") == [
+        "penny",
+        "sleep-guardian",
+    ]
 
 
 def test_an_answer_that_was_uploaded_in_short_is_not_pulled_beside_the_whole(rig, other, chat, honcho):
