@@ -59,7 +59,8 @@ def _obstacle() -> str:
     if _FOLDER.name != _NAME:
         if (_FOLDER.with_name(_NAME) / "plugin.yaml").exists():
             return f"a second copy of it lies in usr/plugins/{_FOLDER.name}. Delete that folder"
-        return f"its folder is named {_FOLDER.name}. Rename it to {_NAME}"
+        # The host does not notice a folder that is renamed.
+        return f"its folder is named {_FOLDER.name}. Rename it to {_NAME}, then switch it off and on"
     # v2.3 brought both. Either will do, so that a newer host that drops one is not taken for an old one.
     if (_FOLDER.parents[2] / "plugins" / "_commands").is_dir() or hasattr(
         importlib.import_module("helpers.history"), "clear_responses_provider_state"

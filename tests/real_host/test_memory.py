@@ -1,5 +1,7 @@
 """The main job, in a real Agent Zero: what one chat is told, the next one knows."""
 
+import pytest
+
 from support.real_host import wait_until
 from support.scripted_model import prose, tool_call
 
@@ -58,6 +60,8 @@ def test_the_card_and_another_machines_words_reach_the_model(host, model, server
 
 
 def test_commands_work_over_http_without_the_model(host, model):
+    if not host.installation.runs_sent_commands:
+        pytest.skip("this Agent Zero runs commands only from the picker")
     host.write_config(mode="explicit")
     chat = host.new_chat()
 

@@ -59,7 +59,10 @@ def test_work_is_resumed_in_a_new_chat_after_a_kill_and_an_outside_commit(make_h
 
 def test_a_goal_is_mirrored_and_its_completion_asks_for_a_lesson(host, model):
     chat = host.new_chat()
-    model.queue(tool_call("goal", {"action": "complete"}), "Done.")
+    # Before v2.6 each action is a tool of its own.
+    is_one_tool = (host.root / "plugins/_goal/tools/goal.py").exists()
+    complete = ("goal", {"action": "complete"}) if is_one_tool else ("update_goal", {"status": "complete"})
+    model.queue(tool_call(*complete), "Done.")
 
     host.say(chat, "/goal Tidy the greenhouse logs")
 

@@ -1,5 +1,6 @@
 """Drives a temporary copy of a real Agent Zero, on loopback, with the plugin dropped in."""
 
+import html
 import json
 import os
 import re
@@ -52,6 +53,16 @@ class Installation:
     def __init__(self, folder, python, cache):
         self.folder, self.python, self.cache = Path(folder), Path(python), Path(cache)
         self.sites = self._output(self.python, "-c", "import site; print(*site.getsitepackages(), sep='\\n')")
+
+    @property
+    def runs_sent_commands(self):
+        """Before v2.5 a slash command runs only from the picker, and one that is sent is a message."""
+        return any(self.folder.glob("plugins/_commands/extensions/python/_functions/**/_process_chain"))
+
+    @property
+    def has_presets(self):
+        """Before v2.5 the models are plain settings."""
+        return (self.folder / "plugins/_model_config/mode_presets_fallback.yaml").exists()
 
     def overlay(self, folder, *, with_packages):
         """The Python of a new environment that sees the given one's packages, and takes all new ones."""
@@ -130,7 +141,9 @@ class RealHost:
         return path
 
     def copy_plugin(self):
-        unwanted = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "tests", "build", "config.json")
+        unwanted = shutil.ignore_patterns(
+            ".*", "__pycache__", "*.egg-info", "tests", "build", "dist", "config.json"
+        )
         shutil.copytree(PLUGIN, self.plugin, ignore=unwanted, dirs_exist_ok=True)
 
     def write_config(self, **settings):
@@ -160,7 +173,11 @@ class RealHost:
             "utility": {**scripted, "name": UTILITY_MODEL},
             "embedding": embeddings[self._embedding],
         }
-        self.add_file("usr/plugins/_model_config/presets.yaml", yaml.safe_dump([preset]))
+        if self.installation.has_presets:
+            self.add_file("usr/plugins/_model_config/presets.yaml", yaml.safe_dump([preset]))
+        else:
+            models = {f"{slot}_model": preset[slot] for slot in ("chat", "utility", "embedding")}
+            self.add_file("usr/plugins/_model_config/config.json", json.dumps(models))
 
     @property
     def pid(self):
@@ -230,6 +247,12 @@ class RealHost:
         return self.post("chat_create")["ctxid"]
 
     def say(self, chat, text):
+        """The answer. A command is picked where the host would not run it otherwise."""
+        if text.startswith("/") and not self.installation.runs_sent_commands:
+            return self._pick(chat, text)
+        return self.send(chat, text)
+
+    def send(self, chat, text):
         return self.post("message", {"context": chat, "text": text})["message"]
 
     def chat_log(self, chat):
@@ -239,6 +262,23 @@ class RealHost:
     def notifications(self):
         """Every notification so far, each with `type`, `title` and `message`."""
         return self.post("notifications_history")["notifications"]
+
+    def notices(self):
+        """What the plugin has told the user."""
+        return [item["message"] for item in self.notifications() if item["title"] == "Honcho Memory"]
+
+    def _pick(self, chat, text):
+        """What the browser's picker does. Returns what the command left in the chat, as plain text."""
+        api, before = "plugins/_commands/commands", len(self.chat_log(chat))
+        listed = self.post(api, {"action": "list_effective", "context_id": chat})["commands"]
+        [path] = [command["path"] for command in listed if command["name"] == text[1:].split()[0]]
+        picked = {"action": "resolve", "path": path, "slash_text": text, "context_id": chat}
+        result = self.post(api, picked)["resolution"]["result"]
+        sent = [effect["text"] for effect in result["effects"] if effect["type"] == "send_message"]
+        if text := "".join(sent) or result["text"]:
+            return self.send(chat, text)
+        shown = "\n".join(item["content"] for item in self.chat_log(chat)[before:])
+        return html.unescape(shown.replace("<span>/</span>", "/"))
 
     def _token(self):
         assert self.running, f"the host ended:\n{self.log[-4000:]}"
