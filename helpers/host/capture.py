@@ -17,7 +17,7 @@ from .runtime import memory
 
 _NUDGE = "Nudged - continue"
 _COMMANDS = "|".join(path.name.partition(".")[0] for path in (PLUGIN_DIR / "commands").glob("*.command.yaml"))
-# Sent over HTTP while the agent is busy, a command arrives here as plain text.
+# A command arrives here as plain text if it is sent while the agent is busy or, before v2.5, not picked.
 _OWN_COMMAND = re.compile(rf"\s*/({_COMMANDS})(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
 _PREVIOUS_LENGTH = 1_000
 
@@ -48,9 +48,15 @@ def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any)
         speaker = speakers.classify(text, door, context.id, context.data, chats.sender(context))
     if speaker.words is None and (door is Door.NUDGE or not text.strip()):
         return
-    if command := _OWN_COMMAND.fullmatch(text) if is_intervention else None:
+    if command := _OWN_COMMAND.fullmatch(text) if is_intervention or door is Door.OWNER else None:
         if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
             chats.set_private(context, True)
+        elif not is_intervention:
+            heading = f"/{command[1]} was not run. Pick it from the list that opens when you type /."
+            context.log.log(type="warning", heading=heading, update_progress="none")
+        if not is_intervention:
+            chats.update(context, sender=speaker.sender, answering=False)
+            turns.begin(context, None)
         return
     scheduled = memory().clock() if door is Door.SCHEDULER else 0
     chats.update(context, sender=speaker.sender, answering=speaker.words is not None, scheduled=scheduled)

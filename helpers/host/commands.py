@@ -78,9 +78,7 @@ def _is_owner(context: Any, text: str, door: speakers.Door | None) -> bool:
 def _reply(request: Request, answer: Answer, *, failed: bool = False) -> dict[str, Any]:
     context = request.context
     if context:
-        context.log.log(type="response", content=answer.markdown(), finished=True, update_progress="none")
-        # A command does not save the chat.
-        chats.save(context)
+        answer.show_in(context)
     if context and request.in_browser:
         # The host shows a toast as HTML.
         message = html.escape(answer.headline, quote=False)

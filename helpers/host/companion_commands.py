@@ -101,15 +101,15 @@ def _show(card: Card) -> Answer:
 
 
 def _talk(request: Request, companion: Companion) -> Answer:
+    answer = Answer(f"You are now talking with {companion.name}.", closing=companion.role.purpose)
     if (context := request.context) is None:
         context = host_module("agent").AgentContext(_config(companion.key), name=companion.name)
-        chats.save(context)
-        effect = {"type": "select_chat", "context_id": context.id}
-        return Answer(f"Opened a chat with {companion.name}.", effects=(effect,))
+        answer.show_in(context)
+        return Answer(answer.headline, effects=({"type": "select_chat", "context_id": context.id},))
     if request.in_browser and context.is_running():
         raise BadInput("The agent is still at work. Try again when it has answered.")
     _switch(context, _config(companion.key))
-    return Answer(f"You are now talking with {companion.name}.", closing=companion.role.purpose)
+    return answer
 
 
 def _rename(rest: str) -> Answer:

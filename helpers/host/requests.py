@@ -7,6 +7,7 @@ from typing import Any
 from ..caller import Caller
 from ..errors import BadInput
 from ..text import clip
+from . import chats
 
 # Everything that Markdown, HTML, or the host's links, images and formulas would act on.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>&$|~#!]|(?<=:)/")
@@ -47,6 +48,11 @@ class Answer:
     def plain(self) -> str:
         items, voices = (f"- {item}" for item in self.items), (f"\n{n}: {text}" for n, text in self.voices)
         return "\n".join(filter(None, [self.headline, *items, *voices, self.closing]))
+
+    def show_in(self, context: Any) -> None:
+        context.log.log(type="response", content=self.markdown(), finished=True, update_progress="none")
+        # A command does not save the chat.
+        chats.save(context)
 
     def markdown(self) -> str:
         listed = "\n".join(f"- {_escape(clip(item, 600))}" for item in self.items)

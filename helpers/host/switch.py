@@ -11,8 +11,7 @@ async def handle(request: dict[str, Any]) -> dict[str, Any]:
     context = chats.find(str(request.get("context") or ""))
     if context and isinstance(request.get("private"), bool):
         answer = await off_loop("command", lambda: privacy_commands.switch(context, request["private"]))
-        context.log.log(type="response", content=answer.markdown(), finished=True, update_progress="none")
-        chats.save(context)
+        answer.show_in(context)
     caller = chats.owner(context)
     settings = caller.settings
     return {

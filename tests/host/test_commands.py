@@ -129,6 +129,16 @@ def test_a_command_that_interrupts_is_not_remembered_but_private_takes_hold(host
     assert [text for _, _, text in host.stored()] == ["Start"]
 
 
+def test_a_command_that_the_host_passes_on_as_a_message_is_not_remembered(host):
+    chat = host.chat()
+    chat.say("/forget my quokka", "I cannot forget the quokka.")
+    assert ["/forget was not run" in item["heading"] for item in chat.log.items] == [True]
+    chat.say("/private")
+    chat.say("marker")
+
+    assert host.stored() == []
+
+
 def test_sessions_are_listed_chosen_and_cleared(host, honcho):
     host.connect(honcho)
     chat = host.chat(chat_id="c1")
