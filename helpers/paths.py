@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 PLUGIN_NAME = "honcho_memory"
-PLUGIN_DIR = Path(__file__).resolve().parents[1]
+# Not resolved: where the folder or usr/ is a link, the host's files lie beside the link.
+PLUGIN_DIR = Path(os.path.abspath(__file__)).parents[1]
 
 
 def open_private(path: str | Path, flags: int) -> int:

@@ -44,8 +44,8 @@ def follow(context: Any) -> None:
 
 @cache
 def _reader() -> Callable[[str], dict[str, Any] | None] | None:
-    """None in a host without goals."""
-    try:
-        return getattr(host_module("plugins._goal.tools.goal"), "get_goal", None)
-    except ImportError:
-        return None
+    """None in a host without goals. Before v2.6 they are in the second module."""
+    for name in ("plugins._goal.tools.goal", "plugins._goal.helpers.goals"):
+        with suppress(ImportError):
+            return getattr(host_module(name), "get_goal", None)
+    return None

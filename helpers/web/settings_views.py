@@ -19,6 +19,9 @@ def form(memory: Memory, request: Request) -> Response:
     project, profile = _scope(request)
     saved = memory.settings.saved(project, profile)
     shown = files.saved_layer(_posted_object(request)) if "values" in request.form else saved
+    # On a reset, and where nothing is saved, the host hands over the global starting values for any scope.
+    if shown.raw == saving.starting_values(memory.settings):
+        shown = files.saved_layer({})
     review = saving.review(memory.settings, project, profile, shown.raw)
     html = render(
         "settings.html",

@@ -7,6 +7,7 @@ from flask import Flask, request
 
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.remote.probe import Verdict
+from honcho_memory.helpers.settings import saving
 from honcho_memory.helpers.settings.resolve import CLOUD_URL
 from honcho_memory.helpers.settings.schema import FIELDS
 from honcho_memory.helpers.web import routes
@@ -149,3 +150,14 @@ def test_a_bad_address_in_a_variable_does_not_mean_the_cloud(ask, probe, monkeyp
     monkeypatch.setenv("HONCHO_URL", "localhost")
     assert "variable HONCHO_URL is not valid" in ask("settings-connection", url=TYPED).text
     probe.assert_not_called()
+
+
+def test_a_project_starts_from_what_the_older_plugin_had_for_it(files, ask):
+    files.write(files.usr / "plugins/honcho/config.json", {"honcho_user_id": "ada"})
+    files.write(files.project("shop", "plugins/honcho/config.json"), {"honcho_user_id": "shopkeeper"})
+    from_host = json.dumps(saving.starting_values(files.source))
+
+    page = ask("settings", _project="shop", values=from_host).text
+
+    assert ('value="shopkeeper"' in page, 'value="ada"' in page) == (True, False)
+    assert page.count("From the older Honcho plugin.") == 1
