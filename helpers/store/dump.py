@@ -56,15 +56,13 @@ def chats_with_keys_shorter_than(db: sqlite3.Connection, length: int) -> set[str
     return {chat for (chat,) in rows}
 
 
-def owners_besides(db: sqlite3.Connection, kinds: Collection[str]) -> list[tuple[Entry, bool]]:
-    """The owner's entries of every other kind than messages and `kinds`, and whether each is archived."""
-    # Two ranges of the index, so that the messages between them are never visited.
+def owners(db: sqlite3.Connection, kinds: Sequence[str]) -> list[tuple[Entry, bool]]:
+    """The owner's entries of these kinds, and whether each is archived."""
     rows = db.execute(
-        "SELECT * FROM entries WHERE person = :owner AND kind < :message UNION ALL"
-        " SELECT * FROM entries WHERE person = :owner AND kind > :message",
-        {"owner": OWNER, "message": MESSAGE},
+        "SELECT * FROM entries WHERE person = ? AND kind IN (SELECT value FROM json_each(?))",
+        (OWNER, json.dumps(kinds)),
     )
-    return [(entries.from_row(row), bool(row["archived"])) for row in rows if row["kind"] not in kinds]
+    return [(entries.from_row(row), bool(row["archived"])) for row in rows]
 
 
 def entry(db: sqlite3.Connection, key: str) -> tuple[Entry, bool] | None:

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from ..caller import Caller
@@ -13,8 +12,8 @@ from ..knowledge import intake
 from ..model import ASSISTANT, COMPANION, OWNER, SOURCES, SUMMARISED, TURN, USER, Destination, Entry, Scope
 from ..settings.values import is_url
 from ..store import outbox
-from ..store.outbox import Row
 from ..text import storable
+from ..work import rows
 from . import admission, times
 from .export import FORMAT, RECORDS, VERSION
 from .records import Record
@@ -28,13 +27,7 @@ _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
 _REFERENCES = (SOURCES, COMPANION, "base", "chats", "added", "goal", "id", "was", "commit")
 
 
-@dataclass(frozen=True, slots=True)
-class Stored:
-    entry: Entry
-    is_archived: bool
-
-
-Item = Stored | Row | dict[str, Any]
+Item = rows.Row | outbox.Row | dict[str, Any]
 
 
 def exported_at(first: Record | None) -> str:
@@ -67,7 +60,7 @@ def items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[Item
         if item is None:
             run.tally.left_out += 1
         else:
-            yield item, len(item.entry.text) if isinstance(item, Stored) else 0
+            yield item, len(item.entry.text) if isinstance(item, rows.Row) else 0
     if not is_whole:
         run.fault(f"{name}:{line}: the export is cut off here; what precedes it was restored")
 
@@ -118,7 +111,7 @@ def _state(key: str, value: Any, run: Run) -> Any:
     raise BadInput("not a state that an export holds")
 
 
-def _entry(record: dict[str, Any], run: Run) -> Stored | None:
+def _entry(record: dict[str, Any], run: Run) -> rows.Row | None:
     if record["role"] not in (USER, ASSISTANT):
         raise BadInput('"role" must be user or assistant')
     if not _KEY.fullmatch(record["key"]):
@@ -142,7 +135,7 @@ def _entry(record: dict[str, Any], run: Run) -> Stored | None:
         source_id=record["source_id"],
         data=_data(caller, record["data"]),
     )
-    return Stored(entry, record["archived"])
+    return rows.Row(entry, record["archived"])
 
 
 def _data(caller: Caller, data: dict[str, Any]) -> dict[str, Any]:
@@ -171,7 +164,7 @@ def _cleaned(caller: Caller | None, value: Any, depth: int = 0) -> Any:
     return intake.clean(caller, value) if caller and value.strip() else storable(value)
 
 
-def _delivery(record: dict[str, Any]) -> Row:
+def _delivery(record: dict[str, Any]) -> outbox.Row:
     actions = (outbox.ADD_MESSAGE, outbox.ADD_CONCLUSION) if record["key"] else (outbox.ERASE, outbox.RECHECK)
     states = (outbox.QUEUED, outbox.FLIGHT, outbox.SENT, outbox.REJECTED)
     if record["action"] not in actions or record["state"] not in states or not is_url(record["url"]):
@@ -182,7 +175,9 @@ def _delivery(record: dict[str, Any]) -> Row:
         *(record[part] for part in ("url", "workspace", "project", "profile", "key_mark"))
     )
     parts = ("session", "action", "key", "peer", "about", "max_length", "state", "parts_done")
-    return Row(id=0, destination=destination, due=0, detail=record["detail"], **{p: record[p] for p in parts})
+    return outbox.Row(
+        id=0, destination=destination, due=0, detail=record["detail"], **{p: record[p] for p in parts}
+    )
 
 
 def _decoded(text: str) -> Any:

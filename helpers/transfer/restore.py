@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from ..model import MESSAGE, Entry
 from ..store import dump, entries, outbox, state
-from ..store.outbox import Row
 from ..store.store import Store
 from ..text import counted, digest
+from ..work import rows
 from . import admission, export_file
 from .admission import Twins, is_live
-from .export_file import Item, Stored
+from .export_file import Item
 from .records import Record
 from .run import Run
 
@@ -45,16 +45,16 @@ class _Restoring:
 
     def put(self, db: sqlite3.Connection, batch: list[Item]) -> None:
         gate = admission.Gate(db, self._run.tally)
-        arriving = [item.entry for item in batch if isinstance(item, Stored)]
+        arriving = [item.entry for item in batch if isinstance(item, rows.Row)]
         self._arriving.update(entry.key for entry in arriving if entry.scope.chat in self._chats)
         known = entries.known_keys(db, (entry.key for entry in arriving))
         for item in batch:
-            if isinstance(item, Stored):
+            if isinstance(item, rows.Row):
                 if item.entry.key in known or self._has_twin(db, item.entry):
                     self._run.tally.known += 1
-                elif gate.admit(dump.with_sources(item.entry, self._keys_here)) and item.is_archived:
+                elif gate.admit(dump.with_sources(item.entry, self._keys_here)) and item.archived:
                     entries.archive(db, item.entry.key)
-            elif isinstance(item, Row):
+            elif isinstance(item, outbox.Row):
                 self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))
             elif item["type"] == "forgotten":
                 dump.add_marks(db, [item["mark"]])
@@ -76,7 +76,7 @@ class _Restoring:
             self._keys_here[entry.key] = key
         return twin is not None
 
-    def _put_delivery(self, db: sqlite3.Connection, row: Row) -> None:
+    def _put_delivery(self, db: sqlite3.Connection, row: outbox.Row) -> None:
         if not row.key:
             # A deletion that Honcho is still owed, which must not be ordered anew by every import.
             once = "restored:" + digest(self._exported, repr(row))

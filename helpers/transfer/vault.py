@@ -14,7 +14,7 @@ from pathlib import Path
 from ..errors import BadInput
 from ..knowledge import intake
 from ..knowledge.redaction import PatternTooSlow
-from ..model import UNSEARCHED, Scope
+from ..model import Scope
 from ..settings.source import SettingsSource
 from ..store import dump, forgotten, state
 from ..store.locks import exclusively
@@ -94,7 +94,7 @@ class _Round:
         self.synced.faults += [f"{error.filename}: cannot be read ({error.strerror})." for error in errors]
         files = self._without_forgotten(files)
         with self.store.reading() as db:
-            rows = [Row(*found) for found in dump.owners_besides(db, UNSEARCHED)]
+            rows = [Row(*found) for found in dump.owners(db, vault_page.KINDS)]
         pages = _pages(files, rows)
         unread = {Path(error.filename).stem.rpartition(" ")[2] for error in errors}
         places = {(row.entry.scope.project, row.entry.scope.isolated) for row in rows}

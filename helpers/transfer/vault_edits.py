@@ -8,7 +8,7 @@ from ..knowledge import intake, notes
 from ..model import HANDOFF, LESSON, NOTE, USER
 from ..store import entries, state
 from ..text import digest, one_line
-from ..work import lesson
+from ..work import handoff, lesson
 from ..work.handoff import CLOSED_STATUSES
 from ..work.rows import Desk, Row, with_data
 from . import vault_page
@@ -16,8 +16,6 @@ from .front_matter import Page
 from .vault_page import TEXT, stamp
 
 _LONGEST = {NOTE: notes.LONGEST, LESSON: lesson.LONGEST}
-# Honcho takes an entry as one conclusion.
-_LONGEST_OTHER = 24_000
 _REMEMBERED = 50
 
 
@@ -59,7 +57,7 @@ def _cleaned(desk: Desk, row: Row, text: str) -> str:
     cleaned = one_line(cleaned) if kind == LESSON else cleaned
     if not cleaned:
         raise BadInput("nothing of its text may be kept")
-    if len(cleaned) > (longest := max(_LONGEST.get(kind, _LONGEST_OTHER), len(row.entry.text))):
+    if len(cleaned) > (longest := max(_LONGEST.get(kind, handoff.LONGEST), len(row.entry.text))):
         raise BadInput(f"a {kind} has at most {longest:,} characters")
     return cleaned
 

@@ -27,6 +27,8 @@ KEY = "honcho_memory"
 CONFLICT = "honcho_memory_conflict"
 INDEX = "honcho_memory_index"
 TEXT = "text"
+_FOLDERS = {NOTE: "Notes", LESSON: "Lessons", HANDOFF: "Handoffs", CHAT_NOTE: "Chat notes"}
+KINDS = tuple(_FOLDERS)
 
 _TAG = "honcho-memory"
 _SWITCH = ("false", "true")
@@ -115,7 +117,9 @@ def index_page(pages: Iterable[tuple[Row, str]], conflicts: Iterable[str]) -> st
         "Conflicts": [_link(path.rpartition("/")[2], path) for path in conflicts]
     }
     archived: list[str] = []
-    for row, path in sorted(pages, key=lambda page: (page[0].entry.kind, -page[0].entry.time, page[1])):
+    for row, path in sorted(
+        pages, key=lambda page: (KINDS.index(page[0].entry.kind), -page[0].entry.time, page[1])
+    ):
         project = row.entry.scope.project
         line = _link(title_of(row.entry), path) + (f" ({_plain(project)})" if project else "")
         (archived if row.archived else sections.setdefault(folder_of(row.entry), [])).append(line)
@@ -133,7 +137,7 @@ def title_of(entry: Entry) -> str:
 
 
 def folder_of(entry: Entry) -> str:
-    return (_safe(entry.kind.replace("_", " ").replace("-", " "), 40) or "other").capitalize() + "s"
+    return _FOLDERS[entry.kind]
 
 
 def name_of(entry: Entry) -> str:
@@ -172,6 +176,6 @@ def _link(title: str, path: str) -> str:
 def _our_tags(row: Row) -> list[str]:
     entry = row.entry
     names = [entry.kind, *(["archived"] if row.archived else [])]
-    tags = [_TAG, *(f"{_TAG}/{_safe(name, 40).replace(' ', '-')}" for name in names)]
+    tags = [_TAG, *(f"{_TAG}/{name}" for name in names)]
     project = re.sub(r"[^\w-]+", "-", entry.scope.project).strip("-")
     return [*tags, f"{_TAG}/project/{project}"] if project else tags

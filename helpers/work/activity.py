@@ -9,9 +9,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..model import ACTIVITY, Entry
+from ..errors import BadInput
+from ..model import ACTIVITY, ASSISTANT, MESSAGE, USER, Entry
+from ..store import entries
+from ..text import clip
 from . import handoffs
-from .handoff import PHASES, Change, Handoff, Step
+from .handoff import PHASES, Change, Handoff, Step, stale_before
 from .rows import Desk, Row, drop, number, with_data, word
 
 RAN, WROTE = ACTIONS = ("ran", "wrote")
@@ -49,8 +52,16 @@ def log(desk: Desk) -> list[Deed]:
     return [_read(row.entry) for row in _split(desk)[0]]
 
 
-def was_interrupted(deeds: list[Deed]) -> bool:
-    return bool(deeds) and not deeds[0].entry.data.get("answered")
+def is_unfinished(desk: Desk, deeds: list[Deed]) -> bool:
+    """The last turn was cut off, or this chat has a past and is being briefed anew, as after a compaction."""
+    chat, last = desk.caller.scope.chat, deeds[0].entry
+    if not last.data.get("answered") and last.time >= stale_before(desk.caller.settings, desk.now):
+        return True
+    if not chat:
+        return False
+    condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
+    answers = entries.select(desk.db, desk.view, condition, limit=1, chat=chat, kind=MESSAGE, role=ASSISTANT)
+    return any(deed.entry.scope.chat == chat for deed in deeds) or bool(list(answers))
 
 
 def tidy(desk: Desk, *, answered: bool) -> None:
@@ -78,7 +89,20 @@ def begin_handoff(desk: Desk, change: Change, *, planning: bool = False) -> tupl
     return handoffs.begin(desk, change, phase, seen=desk.now)
 
 
-def summed_up(deeds: Iterable[Deed], title: str) -> Change:
+def sum_up(desk: Desk, title: str) -> tuple[Handoff, bool]:
+    """Begin a handoff from the chat's activity."""
+    deeds, title = of_chat(desk), title.strip()
+    if not (deeds or title):
+        raise BadInput("This chat has written no file and run no command. Use /handoffs new TITLE")
+    if not title:
+        # The request that led to the work, not the thanks after it.
+        condition, chat = "e.chat = :chat AND e.role = :user AND e.time <= :began", desk.caller.scope.chat
+        asked = desk.select(MESSAGE, condition, 1, chat=chat, user=USER, began=deeds[0].entry.time)
+        title = clip(asked[0].entry.text if asked else deeds[0].text, handoffs.LONGEST_TITLE // 2)
+    return begin_handoff(desk, _summed_up(deeds, title))
+
+
+def _summed_up(deeds: Iterable[Deed], title: str) -> Change:
     """A handoff's parts from a chat's activity: how each command last went, and the files written."""
     steps: dict[str, Step] = {}
     files: list[str] = []

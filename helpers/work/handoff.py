@@ -24,6 +24,8 @@ PHASES = ("research", "planning", "implementing", "review")
 OPEN_STATUSES = ("open", "blocked", "paused")
 CLOSED_STATUSES = ("done", "dropped")
 OUTCOMES = ("fail", "partial", "success")
+#: Honcho takes it as one conclusion.
+LONGEST = 24_000
 
 _ID = re.compile(r"[\[`]?(?:hf-)?([0-9a-z]{7})[\]`]?[:,.]?", re.IGNORECASE | re.ASCII)
 _LINE = re.compile(r"(?:Tried(?: \((fail|partial|success)\))?|(Checkpoint|Next|File|Note)): (.+)")

@@ -12,6 +12,7 @@ from ..text import clip
 from . import additions
 from .handoff import (
     CLOSED_STATUSES,
+    LONGEST,
     OPEN_STATUSES,
     PHASES,
     Body,
@@ -27,8 +28,6 @@ from .rows import Desk, Row, with_data, word
 
 LONGEST_TITLE = 200
 _LONGEST_PART = 2_000
-# Honcho takes it as one conclusion.
-_LONGEST = 24_000
 _MOST_CHATS = 20
 _WORKED_ON = "instr(e.data, :chat)"
 
@@ -131,7 +130,7 @@ def _changed(desk: Desk, old: Handoff, change: Change) -> Row:
     text = old.entry.text if body == old.body else write(body)
     if len(body.title) > max(LONGEST_TITLE, len(old.body.title)):
         raise BadInput(f"Nothing was saved: a handoff's title has at most {LONGEST_TITLE} characters.")
-    if len(text) > max(_LONGEST, len(old.entry.text)) and status in OPEN_STATUSES:
+    if len(text) > max(LONGEST, len(old.entry.text)) and status in OPEN_STATUSES:
         raise BadInput(f"Nothing was saved: {old.id} is full. Complete it, and begin another for the rest.")
     chat = desk.caller.scope.chat
     chats = [*(other for other in old.chats if other != chat), *filter(None, [chat])][-_MOST_CHATS:]

@@ -12,7 +12,7 @@ from ..knowledge import intake
 from ..knowledge.forgetting import withdraw
 from ..model import HANDOFF, LESSON, USER, Entry, Route
 from ..settings.source import SettingsSource
-from ..store import entries, index, outbox
+from ..store import entries, index, outbox, store
 from ..store.scope import View
 from ..text import one_line
 
@@ -49,10 +49,7 @@ class Desk:
 
     def add(self, entry: Entry) -> bool:
         """False if the key is taken, or was forgotten."""
-        added = entries.add(self.db, entry)
-        if added and (route := self.caller.route(USER)):
-            outbox.queue(self.db, entry, route)
-        return added
+        return store.add(self.db, entry, self.caller.route(USER))
 
     def rewrite(self, old: Row, new: Row) -> None:
         """Change an entry in place. Honcho holds a copy of live entries only, in their present words."""

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -10,7 +9,7 @@ from dataclasses import replace
 from ..caller import Caller
 from ..errors import BadInput
 from ..knowledge import intake
-from ..model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, MESSAGE, REQUEST, USER
+from ..model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, REQUEST, USER
 from ..notices import Notices
 from ..recall.briefing import Section
 from ..recall.recaller import Ask, Recaller
@@ -23,16 +22,16 @@ from ..store.terms import holding
 from ..text import clip, one_line
 from . import activity, additions, citations, handoffs, lessons, lines, requests, sections, whereabouts
 from .activity import Deed
-from .handoff import Change, Handoff, stale_before
+from .handoff import Change, Handoff
 from .lesson import CATEGORIES, Lesson
 from .lessons import Learned
 from .requests import Report
 from .rows import Desk, Row, require_saving
+from .settler import Settler
 
 _HANDOFFS_IN_BRIEFING = 5
 _SEARCH_HITS = 50
 _LONGEST_DEED = 200
-_CLAIM_TIME = 30.0
 # More is a pasted document, and would hold the store for long.
 _MOST_LINES = 100
 
@@ -56,13 +55,10 @@ class Work:
         self._store = store
         self._source = source
         self._recaller = recaller
-        self._notices = notices
         self._clock = clock
         self._wake = wake
         self._whereabouts = whereabouts.Whereabouts(store, source, directory_of, clock)
-        #: By request, for whoever made it: any thread may be the one that carries it out.
-        self._reports: dict[str, tuple[float, list[Report]]] = {}
-        self._settling = threading.Lock()
+        self._settler = Settler(store, source, notices, clock, wake)
 
     def lessons(
         self, caller: Caller, query: str = "", category: str = "", *, archived: bool = False
@@ -127,17 +123,7 @@ class Work:
     def handoff_from_activity(self, caller: Caller, title: str = "") -> tuple[Handoff, bool]:
         """Without a title, the chat's latest request is taken for one."""
         with self._writing(caller) as desk:
-            deeds = activity.of_chat(desk)
-            if not (deeds or title.strip()):
-                raise BadInput("This chat has written no file and run no command. Use /handoffs new TITLE")
-            # The request that led to the work, not the thanks after it.
-            condition = "e.chat = :chat AND e.role = :user AND e.time <= :began"
-            began = deeds[0].entry.time if deeds else 0
-            asked = desk.select(MESSAGE, condition, 1, chat=caller.scope.chat, user=USER, began=began)
-            title = title.strip() or clip(
-                asked[0].entry.text if asked else deeds[0].text, handoffs.LONGEST_TITLE // 2
-            )
-            return activity.begin_handoff(desk, activity.summed_up(deeds, title))
+            return activity.sum_up(desk, title)
 
     def update_handoff(self, caller: Caller, name: str, change: Change) -> Handoff:
         with self._writing(caller) as desk:
@@ -166,7 +152,7 @@ class Work:
         learned = self._numbered(caller, wait=wait)
         with self._reading(caller, wait) as desk:
             open_ones, deeds = handoffs.current(desk, _HANDOFFS_IN_BRIEFING), activity.log(desk)
-            if deeds and not (open_ones or _is_unfinished(desk, deeds)):
+            if deeds and not (open_ones or activity.is_unfinished(desk, deeds)):
                 deeds = []
             marks = whereabouts.marks(desk)
         return [
@@ -210,28 +196,7 @@ class Work:
 
     def settle(self, request: str = "", wait: float = LOCK_WAIT) -> list[Report]:
         """Carry out every request that waits. Returns what came of the one that is named."""
-        self._store.fold(wait)
-        with self._store.reading(wait) as db:
-            is_due = bool(requests.waiting(db))
-        if is_due:
-            with self._store.writing(wait) as db:
-                for entry in requests.waiting(db):
-                    maker = intake.maker_of(entry, self._source)
-                    done = requests.carry_out(self._desk(db, maker, entry.time), entry)
-                    # Before the commit, after which its maker no longer finds the request waiting.
-                    with self._settling:
-                        self._reports[entry.key] = (self._clock(), done)
-            self._wake()
-        with self._settling:
-            _, wanted = self._reports.pop(request, (0, []))
-            unclaimed = [
-                key for key, (time, _) in self._reports.items() if self._clock() - time > _CLAIM_TIME
-            ]
-            late = [report for key in unclaimed for report in self._reports.pop(key)[1]]
-        # Its chat is no longer waiting, as after a crash. A line that was refused must not pass in silence.
-        if refused := [report.text for report in late if report.failed]:
-            self._notices.trouble("typed-line", unclaimed[0], f"About an earlier line: {refused[0]}")
-        return wanted
+        return self._settler.settle(request, wait)
 
     def take_back(self, db: sqlite3.Connection, chat: str) -> int:
         """Take a forgotten chat's lines out of other chats' handoffs. Returns how many had some."""
@@ -299,17 +264,3 @@ class Work:
 
 def _is_kept(caller: Caller) -> bool:
     return caller.settings.enabled and not caller.private
-
-
-def _is_unfinished(desk: Desk, deeds: list[Deed]) -> bool:
-    """The last turn was cut off, or this chat has a past and is being briefed anew, as after a compaction."""
-    chat = desk.caller.scope.chat
-    if activity.was_interrupted(deeds) and deeds[0].entry.time >= stale_before(
-        desk.caller.settings, desk.now
-    ):
-        return True
-    if not chat:
-        return False
-    condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
-    answers = entries.select(desk.db, desk.view, condition, limit=1, chat=chat, kind=MESSAGE, role=ASSISTANT)
-    return any(deed.entry.scope.chat == chat for deed in deeds) or bool(list(answers))
