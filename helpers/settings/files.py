@@ -93,11 +93,12 @@ def honcho_file(path: Path) -> Layer:
     return Layer(HONCHO_FILE_SOURCE, raw, unreadable=fault)
 
 
-def write(path: Path, text: str) -> None:
+def write(path: Path, text: str, mode: int = 0o666) -> None:
     """Replace the file at once: a chat that read it half-written would take it for a broken one."""
     path = path.resolve()
     partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
     try:
+        partial.touch(mode)
         partial.write_text(text, encoding="utf-8")
         partial.replace(path)
     finally:
@@ -107,7 +108,7 @@ def write(path: Path, text: str) -> None:
 def write_private(path: Path, content: Mapping[str, object]) -> None:
     """Write a document into the data folder, which is made for its owner alone."""
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    write(path, json.dumps(content, indent=2, default=str) + "\n")
+    write(path, json.dumps(content, indent=2, default=str) + "\n", 0o600)
 
 
 def document(path: Path) -> tuple[dict[str, object], str]:

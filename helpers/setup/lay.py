@@ -111,9 +111,21 @@ def _replace(target: Path) -> list[str]:
         finally:
             if old.exists() and not target.exists():
                 old.rename(target)
+    # Before the host looks, since it caches which projects have the plugin switched off.
+    notes += _restore_settings(target.parents[1])
     # A running host reloads its plugins' modules when this file changes.
     os.utime(target / "hooks.py")
     return notes
+
+
+def _restore_settings(usr: Path) -> list[str]:
+    # Imported late: setting up needs only the standard library.
+    from ..settings import keeping
+
+    try:
+        return ["The settings of the last installation are back."] if keeping.restore(usr) else []
+    except Problem as failure:
+        return [str(failure)]
 
 
 def _fetch_assets(plugin: Path) -> list[str]:

@@ -7,6 +7,7 @@ import pytest
 
 from honcho_memory.helpers.errors import Problem
 from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.settings import keeping
 from honcho_memory.helpers.setup import contents, lay, packages
 
 
@@ -54,6 +55,14 @@ def test_an_update_keeps_the_settings_and_the_switch_and_drops_old_code(a0, plug
     assert [(plugin / name).read_text() for name in ("config.json", ".toggle-0")] == ["old", "old"]
     assert not (plugin / "stale.py").exists()
     assert names(plugin.parent) == {"honcho_memory"}
+
+
+def test_installing_after_an_uninstall_brings_the_settings_back(a0, plugin):
+    keeping.keep(a0 / "usr")
+    shutil.rmtree(plugin)
+    assert (a0 / "usr/honcho_memory" / keeping.KEPT).stat().st_mode & 0o077 == 0
+    lay.lay_into(a0, None)
+    assert (plugin / "config.json").read_text() == "old"
 
 
 @pytest.mark.parametrize("step", ["copy", "swap"])
