@@ -1,0 +1,96 @@
+"""What every released version stored opens, whole, in this one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.rig import Rig
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/export.jsonl"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def opened(release, tmp_path):
+    shutil.copytree(release / "usr", tmp_path / "old/usr")
+    with Rig(tmp_path / "old") as rig:
+        # It has an address, with which it could only queue.
+        rig.configure(endpoint="embedded")
+        yield rig
+
+
+def records(path, *types):
+    lines = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [record for record in lines if record.get("type") in types]
+
+
+def assert_holds(rig, release, *types):
+    """Later versions may add fields and records, and must keep these."""
+    rig.memory.transfer.export(rig.root / "now.jsonl")
+    now, then = records(rig.root / "now.jsonl", *types), records(release / "export.jsonl", *types)
+    assert {record["type"] for record in then} == set(types)
+    assert [old for old in then if not any(old.items() <= new.items() for new in now)] == []
+
+
+def assert_remembers(rig):
+    rig.now = 1_780_000_100.0
+    assert "called Juniper" in rig.recall("東京 cafe")
+    assert "bike is red" in rig.recall("my bike", sender="telegram:1001")
+    briefing = rig.briefing() + rig.briefing(project="site")
+    assert all(text in briefing for text in ("Tuesdays", "[L001]", "rsync timed out", "Naming the release"))
+    assert not any(text in briefing for text in ("Fridays", "bike", "llamas", "quince"))
+
+
+def test_the_first_release_is_kept():
+    assert RELEASES[0].name == "0.1.0"
+
+
+def test_its_settings_are_read_without_a_warning(release, tmp_path):
+    shutil.copytree(release / "usr", tmp_path / "old/usr")
+    with Rig(tmp_path / "old") as rig:
+        settings = rig.caller(project="sealed").settings
+
+    assert (settings.warnings, settings.isolated, settings.chat_notes) == ((), True, True)
+
+
+def test_its_store_and_spill_file_open_whole(opened, release):
+    assert_holds(opened, release, "entry", "forgotten", "delivery", "state")
+    assert_remembers(opened)
+    assert "egret" in opened.recall("the egret")
+
+
+def test_its_export_restores_whole(rig, release, cli):
+    assert cli("--data", rig.data, "import", release / "export.jsonl").status == 0
+
+    assert_holds(rig, release, "entry", "forgotten", "state")
+    assert_remembers(rig)
+
+
+def test_its_companion_opens_from_its_profile_and_from_its_file(opened, rig, release):
+    rig.memory.companions.import_from(rig.caller(), str(release / "usr/exports/pace.companion.json"))
+
+    for each in (opened, rig):
+        (card,) = each.memory.companions.cards(each.caller())
+        assert (card.companion.name, card.companion.role.voice) == ("Pace", "Dry.")
+        assert str(card.record) == "10 turns, 50% of 20 tool calls worked, 1 note, steady"
+    prompt = (opened.usr / "agents/pace/prompts/agent.system.main.specifics.md").read_text(encoding="utf-8")
+    assert "voice: Dry." in card.companion.put_into(prompt)
+
+
+def test_its_vault_is_known_again_and_an_edit_comes_back(opened, release, cli):
+    vault = shutil.copytree(release / "vault", opened.root / "vault")
+    pages = sorted(vault.rglob("*.md"))
+    (page,) = [page for page in pages if "Tuesdays" in page.name]
+    page.write_text(page.read_text(encoding="utf-8").replace("on Tuesdays", "on Mondays"), encoding="utf-8")
+    opened.configure(vault_path=str(vault))
+
+    assert cli("--data", opened.data, "vault").status == 0
+
+    assert len(list(vault.rglob("*.md"))) == len(pages)
+    assert "We deploy on Mondays" in opened.briefing()
