@@ -38,6 +38,11 @@ class Role:
         return phrase("companion.tools", others="".join(f", {tool}" for tool in self.tools))
 
     @property
+    def own_tools(self) -> str:
+        """For a person."""
+        return ", ".join(["memory", *self.tools])
+
+    @property
     def mark(self) -> str:
         """Tells whether a revision was made of this very role."""
         return digest(*(getattr(self, name) for name in TEXTS), length=12)

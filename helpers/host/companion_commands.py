@@ -31,7 +31,7 @@ def hatch(request: Request) -> Answer:
     made = memory().companions.hatch(request.caller, wanted, lambda: models.utility(request.context))
     return Answer(
         f"Hatched {', '.join(each.name for each in made)}.",
-        tuple(f"{each.name}: {each.role.purpose} Tools: {each.role.tools_in_words}." for each in made),
+        tuple(f"{each.name}: {each.role.purpose} Tools: {each.role.own_tools}." for each in made),
         f"Type /companions talk {made[0].name} to begin.",
     )
 
@@ -62,8 +62,8 @@ def companions(request: Request) -> Answer:
         case "import" if found := _FILE.fullmatch(rest):
             file, name = (part.strip() for part in found.groups() if part is not None)
             card = known.cards(caller, known.import_from(caller, file, wish.unquoted(name)))[0]
-            tools = card.companion.role.tools_in_words
-            return Answer(f"Imported {card.companion.name}.", (_line(card),), f"Its tools are {tools}.")
+            tools = card.companion.role.own_tools
+            return Answer(f"Imported {card.companion.name}.", (_line(card),), f"Its tools: {tools}.")
         case "retire":
             return _retire(_named(rest))
     raise BadInput(_USAGE)
@@ -90,7 +90,7 @@ def _show(card: Card) -> Answer:
     companion, role = card.companion, card.companion.role
     lines = [
         *(f"Purpose: {role.purpose}", f"Voice: {role.voice}", f"Attends to: {role.attention}"),
-        *(f"Declines: {role.declines}", f"Tools: {role.tools_in_words}"),
+        *(f"Declines: {role.declines}", f"Tools: {role.own_tools}"),
         *(f"{str(note.data.get('type') or 'note').capitalize()}: {note.text}" for note in card.notes),
         *(
             f"Revised on {day(each.entry.time)} (entry {each.entry.key}): {each.reason}"

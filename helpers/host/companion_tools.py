@@ -113,7 +113,9 @@ def _refuse(agent: Any, companion: Companion, name: str, arguments: Any) -> Exce
         if item := getattr(tool, "log", None):
             item.update(content=refusal)
         heading = f"Refused: {clip(name, 40)} is outside the role of {companion.name}"
-        agent.context.log.log(type="warning", heading=heading, content=f"Its tools are {tools}.")
+        agent.context.log.log(
+            type="warning", heading=heading, content=f"Its tools: {companion.role.own_tools}."
+        )
 
     tool.execute, tool.after_execution = execute, after_execution
     if isinstance(arguments, dict):
