@@ -35,6 +35,14 @@ _STRING_OR_COMMENT = re.compile(
 )
 
 
+class _AsTyped(yaml.BaseLoader):
+    """Leaves every value as text, for its field to read. YAML itself takes 0123 for 83, and no for false."""
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        is_null = isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("null", "None", "~")
+        return "" if is_null else str(node.value)
+
+
 def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
     text, fault = _text(path)
     pairs = dotenv_values(stream=io.StringIO(text), interpolate=False)
@@ -131,7 +139,7 @@ def _loosely(text: str) -> object:
     """Reads what people type for JSON: comments, a code fence, a last comma, single quotes."""
     text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text).strip()
     try:
-        return yaml.safe_load(text.expandtabs()) if text.startswith("{") else None
+        return yaml.load(text.expandtabs(), _AsTyped) if text.startswith("{") else None
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
 

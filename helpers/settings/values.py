@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import regex
 
+from ..text import storable
 from .schema import Field, Value
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
@@ -38,6 +39,8 @@ def read(field: Field, raw: object) -> Value:
     if not isinstance(raw, bool | int | float | str):
         raise Invalid(expectation(field))
     text = unquote(str(raw))
+    if text != storable(text):
+        raise Invalid(expectation(field))
     if field.type == "boolean":
         if text.lower() not in _BOOLEANS:
             raise Invalid(expectation(field))
@@ -76,7 +79,7 @@ def is_url(text: str) -> bool:
 def is_pattern(text: str) -> bool:
     try:
         regex.compile(text)
-    except (regex.error, RecursionError, OverflowError):
+    except (regex.error, RecursionError, OverflowError, ValueError, KeyError):
         return False
     return True
 

@@ -196,3 +196,28 @@ def test_whatever_is_written_the_settings_in_effect_fit_the_schema(raw):
     settings = resolve([Layer("saved settings", raw)], {})
     assert validate.check({key: getattr(settings, key) for key in FIELDS})[1] == {}
     assert settings.faulty <= validate.check(raw)[1].keys()
+
+
+def test_an_unquoted_value_is_read_as_it_was_typed(files):
+    files.write(files.config, "{workspace: 0123, user_peer: no, url: null, debug: yes, search_limit: 010}")
+    read = files.source.get()
+    assert (read.workspace, read.user_peer, read.url, read.warnings) == ("0123", "no", "", ())
+    assert (read.debug, read.search_limit) == (True, 10)
+
+
+@pytest.mark.parametrize(
+    ("content", "key"),
+    [
+        ("{debug: !!bool x}", "debug"),
+        ("{mode: !!timestamp x}", "mode"),
+        ("{search_limit: 0x" + "f" * 5000 + "}", "search_limit"),
+        ('{"vault_path": "/vault/\\ud800"}', "vault_path"),
+        ('{"url": "http://127.0.0.1:9/\\ud800"}', "url"),
+        ('{"redact_patterns": ["(?a)(?u)x"]}', "redact_patterns"),
+        ('{"redact_patterns": ["(?V0)(?V1)x"]}', "redact_patterns"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_strange_value_is_a_warning_and_no_error(files, content, key):
+    files.write(files.config, content)
+    assert files.source.get().faulty == {key}
