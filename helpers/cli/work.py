@@ -2,6 +2,7 @@
 
 import click
 
+from ..knowledge.callers import Origin
 from ..knowledge.forgetting import Target
 from ..work import reports
 from ..work.handoff import Change, Handoff
@@ -113,7 +114,9 @@ def delete(shell: Shell, name: str) -> None:
     """Forget one, here and in Honcho."""
     memory = shell.memory
     lesson = memory.work.lesson(shell.caller, name)
-    say(str(memory.forget(memory.forgetting.plan(shell.caller, Target("entry", lesson.entry.key)))))
+    # The command line is the owner's, also when --person names whose lesson this is.
+    owner = memory.caller(Origin())
+    say(str(memory.forget(memory.forgetting.plan(owner, Target("entry", lesson.entry.key)))))
     show(f"Deleted lesson {lesson.id}: {lesson.text}")
 
 

@@ -115,10 +115,12 @@ def in_zip(source: Source) -> Iterator[Contents]:
     with source.open() as file, zipfile.ZipFile(file) as archive:
         if len(archive.infolist()) > MOST_MEMBERS:
             raise BadInput(f"holds more than {MOST_MEMBERS:,} files")
-        members = {info.filename.replace("\\", "/"): info for info in archive.infolist() if not info.is_dir()}
+        members = {info.filename.replace("\\", "/"): info for info in archive.infolist()}
         is_backup = "metadata.json" in members
         names = sorted(filter(_SAVED_CHAT.fullmatch, members)) if is_backup else _wanted(members)
         stores = [name for name in members if is_backup and name.endswith(f"usr/{PLUGIN_NAME}/memory.db")]
+        if any(not 0 <= members[name].header_offset < source.size for name in names + stores):
+            raise BadInput("is a damaged ZIP (a file lies outside it)")
         if any(members[name].flag_bits & 1 for name in names + stores):
             raise BadInput("is encrypted; unpack it first")
         # Only these does the module unpack in bounded steps.

@@ -8,9 +8,11 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
 
+from ..caller import Caller
 from ..errors import BadInput, Problem
 from ..knowledge import intake, sessions
-from ..model import MESSAGE, Entry, Scope
+from ..knowledge.redaction import split_private
+from ..model import MESSAGE, USER, Entry, Scope
 from ..store import dump, entries
 from ..store.store import Store
 from ..text import digest
@@ -24,6 +26,7 @@ _RECORDS_TO_RECOGNISE = 50
 # A transcript's times may be in another zone than they are read in.
 _DAY = 86_400
 _REPEATS_HELD = 100_000
+_MOST_WITHHELD = 50
 
 
 def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record]) -> None:
@@ -80,12 +83,14 @@ def _entries(
 ) -> Iterator[tuple[Entry, int]]:
     # A few names stand on every line.
     clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
+    # By chat: the caller, with the private passages that an answer may repeat.
+    callers: dict[str, Caller] = {}
     for record in records:
         try:
             if record.fault:
                 raise BadInput(record.fault)
             line = transcript.parse(record.value, run.day_first)
-            entry = line and _entry(line, clean_name(line.name), run, repeats)
+            entry = line and _entry(line, clean_name(line.name), _caller(line, callers, run), run, repeats)
         except Problem as problem:
             run.fault(f"{name}:{record.line}: {problem}")
             continue
@@ -95,13 +100,21 @@ def _entries(
             run.tally.left_out += 1
 
 
+def _caller(line: transcript.Line, callers: dict[str, Caller], run: Run) -> Caller:
+    caller = callers.get(line.chat, run.caller)
+    if line.role == USER and "<" in line.text and (passages := split_private(line.text)[1]):
+        withheld = (*caller.withheld, *passages)[-_MOST_WITHHELD:]
+        caller = callers[line.chat] = replace(caller, withheld=withheld)
+    return caller
+
+
 @lru_cache(maxsize=64)
 def _place(scope: Scope, chat: str) -> tuple[Scope, str]:
     scope = replace(scope, chat=chat)
     return scope, sessions.name_for("chat", scope)
 
 
-def _entry(line: transcript.Line, name: str, run: Run, repeats: _Repeats) -> Entry:
+def _entry(line: transcript.Line, name: str, caller: Caller, run: Run, repeats: _Repeats) -> Entry:
     scope, session = _place(run.caller.scope, line.chat)
     stamp = "" if line.source_id or line.time is None else f"{int(line.time):08x}"
     # Keys that start alike lie together in the store's index, which keeps a large import linear.
@@ -113,7 +126,7 @@ def _entry(line: transcript.Line, name: str, run: Run, repeats: _Repeats) -> Ent
     return Entry(
         key=key,
         kind=MESSAGE,
-        text=intake.clean(run.caller, line.text),
+        text=intake.clean(caller, line.text),
         time=run.now if line.time is None else line.time,
         scope=scope,
         role=line.role,

@@ -95,8 +95,6 @@ class _Round:
         files = self._without_forgotten(files)
         with self.store.reading() as db:
             rows = [Row(*found) for found in dump.owners(db, vault_page.KINDS)]
-        pages = _pages(files, rows)
-        unread = {Path(error.filename).stem.rpartition(" ")[2] for error in errors}
         places = {(row.entry.scope.project, row.entry.scope.isolated) for row in rows}
         wanted = {
             place
@@ -104,6 +102,24 @@ class _Round:
             if belongs(Scope(project=place[0], isolated=place[1]), self.folder.vault)
         }
         switched_on = {project for project, _ in places if self._is_on(project)}
+        # A round follows every message, and holds up the host's threads. Most have nothing to do.
+        seen = (rows, files, wanted, switched_on)
+        if errors or seen != self.folder.in_step:
+            faults, writes = len(self.synced.faults), self.folder.writes
+            unread = {Path(error.filename).stem.rpartition(" ")[2] for error in errors}
+            self._compare(rows, files, wanted, switched_on, unread)
+            is_quiet = not errors and (faults, writes) == (len(self.synced.faults), self.folder.writes)
+            self.folder.in_step = seen if is_quiet else None
+
+    def _compare(
+        self,
+        rows: Sequence[Row],
+        files: Sequence[File],
+        wanted: set[tuple[str, bool]],
+        switched_on: set[str],
+        unread: set[str],
+    ) -> None:
+        pages = _pages(files, rows)
         conflicts = [self.folder.relative(file.path) for file in files if file.marker[0] == CONFLICT]
         listed: list[tuple[Row, str]] = []
         for row in rows:

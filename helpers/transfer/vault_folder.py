@@ -45,19 +45,24 @@ class Folder:
     def __init__(self, vault: Path) -> None:
         self.vault = vault
         self.root = vault / FOLDER
-        self._read: dict[Path, File] = {}
+        self._read: dict[str, File] = {}
+        self.writes = 0
+        #: What the last round found on both sides, if that needed nothing.
+        self.in_step: object = None
 
     def scan(self) -> tuple[list[File], list[OSError]]:
         """The pages, of which only the changed ones are read again; and what could not be read."""
-        found: dict[Path, File] = {}
+        found: dict[str, File] = {}
         errors: list[OSError] = []
         if self.root.is_symlink():
             raise BadInput(f"{self.root} is a link; set vault_path to the vault that it leads to")
         for parent, folders, names in os.walk(self.root) if self.root.exists() else ():
             folders[:] = [name for name in folders if not name.startswith(".")]
-            for path in (Path(parent, name) for name in sorted(names) if name.lower().endswith(".md")):
+            for path in (
+                os.path.join(parent, name) for name in sorted(names) if name.lower().endswith(".md")
+            ):
                 try:
-                    if stat.S_ISREG(path.lstat().st_mode):
+                    if stat.S_ISREG(os.lstat(path).st_mode):
                         found[path] = self._file(path)
                 except FileNotFoundError:
                     continue
@@ -89,18 +94,19 @@ class Folder:
     def remove(self, file: File) -> None:
         self._check(file)
         file.path.unlink()
-        self._read.pop(file.path, None)
+        self._read.pop(str(file.path), None)
+        self.writes += 1
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
-    def _file(self, path: Path) -> File:
+    def _file(self, path: str) -> File:
         now, known = signature(path), self._read.get(path)
         if known and known.signature == now:
             return known
-        with path.open("rb") as file:
+        with open(path, "rb") as file:
             data = file.read(LARGEST + 1)
-        return File(path, now, front_matter.as_written(decode(data[:LARGEST])), len(data) <= LARGEST)
+        return File(Path(path), now, front_matter.as_written(decode(data[:LARGEST])), len(data) <= LARGEST)
 
     def _check(self, file: File) -> None:
         if signature(file.path) != file.signature:
@@ -111,7 +117,8 @@ class Folder:
         with replacing(path, mode=mode, durable=False) as file:
             file.write(text.encode(errors="replace"))
         self._hand_over(path)
-        self._read.pop(path, None)
+        self._read.pop(str(path), None)
+        self.writes += 1
 
     def _hand_over(self, path: Path) -> None:
         """In its container the host is root, and the vault's owner could not edit what root makes."""

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import warnings
@@ -251,3 +252,26 @@ def test_an_upload_is_known_by_its_content_and_called_by_its_name(rig, write):
         rig.caller(""), write(PLAIN + "{", "tmp81"), "mine.txt", faults.append
     )
     assert (tally.added, faults[0].split(": ")[0]) == (2, "mine.txt:3")
+
+
+def test_an_answer_does_not_bring_in_the_private_passage_that_it_repeats(rig, write):
+    answer = said("So your adviser is Zanzibarth Quill.") | {"role": "assistant"}
+    rig.take(write([said("My adviser is <private>Zanzibarth Quill</private>"), answer]))
+    assert rig.texts() == ["My adviser is [private]", "So your adviser is [private]."]
+
+
+@pytest.mark.parametrize("damage", ["a name of no length", "an offset past every file"])
+def test_a_damaged_zip_is_reported_or_read_as_far_as_it_can_be(rig, write, monkeypatch, damage):
+    with monkeypatch.context() as patch, zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        patch.setattr(zipfile, "ZIP64_LIMIT", 0)
+        archive.writestr("x", "")
+        archive.writestr("b.jsonl", PLAIN)
+        if damage == "a name of no length":
+            archive.filelist[0].filename = ""
+        else:
+            archive.filelist[1].header_offset = 2**64 - 1
+    added = rig.take(write(packed.getvalue(), "chats.zip")).added
+    if damage == "a name of no length":
+        assert (added, rig.faults) == (2, [])
+    else:
+        assert (added, "is a damaged ZIP" in rig.faults[0]) == (0, True)

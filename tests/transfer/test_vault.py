@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from honcho_memory.helpers.model import CHAT_NOTE, REVISION, TURN
+from honcho_memory.helpers.transfer import vault_page
 from honcho_memory.helpers.work.handoff import Change
 
 
@@ -309,3 +310,17 @@ def test_words_that_were_deleted_in_a_page_leave_the_store_and_the_page_stays_pu
     for _ in range(2):
         rig.memory.upkeep.settle()
     assert (vault.page(), rig.holds_bytes("zanzibarth")) == (page, False)
+
+
+def test_no_page_is_compared_while_nothing_changes_on_either_side(rig, vault, mocker):
+    vault.note()
+    vault.sync()
+    made = mocker.spy(vault_page, "page_of")
+    rig.say("a message")
+    vault.sync()
+    assert not made.called
+    (vault.root / "Index.md").unlink()
+    vault.sync()
+    (vault.root / "Index.md").unlink()
+    vault.sync()
+    assert (vault.root / "Index.md").exists()

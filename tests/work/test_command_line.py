@@ -44,3 +44,9 @@ def test_handoffs(run):
     run(f"handoffs resume {handoff['id']}")
     assert handoff["id"] in run("briefing").out
     assert "no handoff" in run("handoffs show hf-0000000", status=1).err
+
+
+def test_the_owner_can_delete_another_persons_lesson(rig, cli):
+    as_kim = ("--data", rig.data, "--person", "telegram:1001", "lessons")
+    cli(*as_kim, "add", "Answer briefly")
+    assert cli(*as_kim, "delete", "S001").out == "Deleted lesson S001: Answer briefly\n"
