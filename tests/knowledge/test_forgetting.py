@@ -71,7 +71,7 @@ def test_a_chat_goes_with_its_queue_its_session_and_its_conclusions(rig, any_hon
     assert rig.sync_in_real_time().waiting == 0
     assert any_honcho.texts("chat-c1") == []
     assert any_honcho.texts("chat-other") == ["I keep bees"]
-    assert not any("locker" in text for text in any_honcho.conclusions())
+    assert not any_honcho.has_concluded("locker")
     assert "keeps bees" in any_honcho.conclusions()
     assert "Hobby: bees" in rig.briefing()
     assert "quokka" not in rig.briefing()
@@ -94,6 +94,8 @@ def test_a_shared_session_keeps_what_others_put_there_and_the_rest_is_reported(r
 
     assert len(any_honcho.texts("project-shop")) == 3
     assert sorted(any_honcho.conclusions()) == ["shop closes at five", "shop opens at nine"]
+    # What the server was still concluding goes with the second check.
+    eventually(lambda: rig.pause(60) or not (rig.sync().rechecks or any_honcho.has_concluded("quokka")), 120)
     (report,) = remains(rig)
     assert "project-shop keeps 1 forgotten message" in report
     assert "2 others" in report
@@ -205,6 +207,7 @@ def test_a_person_goes_and_nobody_else(rig, any_honcho):
 
     assert rig.sync_in_real_time().waiting == 0
     assert (any_honcho.sessions(), any_honcho.conclusions()) == ({"chat-c1"}, [])
+    assert not any_honcho.has_concluded("is red")
     assert rig.briefing(sender="telegram:1001") == ""
     assert "green" in rig.briefing()
     assert remains(rig) == ["The name of peer telegram-1001 stays: Honcho cannot delete a peer."]

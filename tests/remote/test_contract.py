@@ -100,8 +100,9 @@ def test_a_deleted_session_goes_in_its_own_time(gateway):
     gateway.delete_session("s")
     gateway.delete_session("s")
 
-    assert gateway.sessions_of("user") == []
+    assert gateway.sessions() == []
     assert eventually(lambda: gateway.messages("s") == [], 90)
+    assert eventually(lambda: gateway.sessions_of("user") == [])
 
 
 def test_the_probe_leaves_no_session(gateway, any_honcho):

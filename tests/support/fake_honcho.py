@@ -160,7 +160,8 @@ class FakeHoncho(FaultyServer):
         found = [
             self._object(id=name, is_active=True)
             for name, messages in space.sessions.items()
-            if name not in space.deleting and (not peer or any(item["peer_id"] == peer for item in messages))
+            # A peer's list, unlike the workspace's, holds a session until its deletion is done.
+            if (any(item["peer_id"] == peer for item in messages) if peer else name not in space.deleting)
         ]
         return _page(found, query)
 

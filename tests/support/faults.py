@@ -44,6 +44,7 @@ class FaultyServer:
     """
 
     def __init__(self):
+        self._told = set()
         self.requests = []
         self.fault = lambda request: None
         self.workspace = f"test-{secrets.token_hex(6)}"
@@ -121,7 +122,13 @@ class FaultyServer:
         return {session["id"] for session in self._listed("/sessions/list", workspace)}
 
     def conclusions(self, workspace=None):
-        return [item["content"] for item in self._listed("/conclusions/list", workspace)]
+        """Those that the plugin or the test wrote. A real server also draws its own, in its own time."""
+        found = self._listed("/conclusions/list", workspace)
+        return [item["content"] for item in found if not item["session_id"] or item["content"] in self._told]
+
+    def has_concluded(self, word):
+        """Whether any conclusion holds the word, the server's own included."""
+        return any(word in item["content"] for item in self._listed("/conclusions/list", None))
 
     def write(self, session, peer, text, **metadata):
         """As another machine or tool would."""
@@ -129,6 +136,7 @@ class FaultyServer:
         assert self.call("POST", f"/sessions/{session}/messages", {"messages": [message]})[0] == 201
 
     def conclude(self, text, peer="user", session=None):
+        self._told.add(text)
         self.call("POST", "/peers", {"id": peer})
         item = {"content": text, "observer_id": peer, "observed_id": peer, "session_id": session}
         assert self.call("POST", "/conclusions", {"conclusions": [item]})[0] == 201
