@@ -12,7 +12,7 @@ from ..errors import BadInput
 from ..knowledge import intake, sessions, speakers
 from ..knowledge.redaction import PatternTooSlow, redact, split_private
 from ..knowledge.speakers import Door
-from ..model import ASSISTANT, MESSAGE, OWNER, USER, Entry
+from ..model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
 from ..paths import PLUGIN_DIR, PLUGIN_NAME
 from ..recall.plain import without_blocks
 from ..store import dump, entries, forgotten
@@ -159,7 +159,7 @@ def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
             continue
         door = next((door for pattern, door in _DOORS if pattern.match(said.text)), Door.QUEUE)
         is_blank = not (said.text.strip() or said.has_attachments)
-        if door is Door.NUDGE or is_blank or (said.interrupts and _OWN_COMMAND.match(said.text)):
+        if door is Door.NUDGE or is_blank or _OWN_COMMAND.match(said.text):
             continue
         speaker = speakers.classify(said.text, door, chat.id, chat.data, OWNER)
         words = speaker.words if said.text.strip() else ""
@@ -202,7 +202,8 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Messag
         keys = [digest(gist, name, length=KEY_LENGTH) for name in names]
         scope = replace(caller.scope, chat=chat.id)
         session = sessions.name_for("chat", scope)
-        entry = Entry(keys[0], MESSAGE, cleaned, time, scope, said.role, "", session, said.id)
+        data = {COMPANION: caller.companion} if caller.companion else {}
+        entry = Entry(keys[0], MESSAGE, cleaned, time, scope, said.role, "", session, said.id, data)
         whole = cleaned if words == said.text else intake.clean(caller, said.text, shown)
         bare = redact(without_blocks(words, shown), {}, (), withheld)
         yield _Message(entry, tuple(keys), whole, bare, said.time is not None)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..caller import Caller
+from ..companions.roster import Roster
 from ..errors import BadInput
 from ..knowledge import callers
 from ..knowledge.callers import Origin
@@ -169,10 +170,12 @@ class Transfer:
             raise BadInput("Nothing was imported: memory is switched off in the settings.")
         if not caller.settings.save_messages:
             raise BadInput("Nothing was imported: save_messages is off in the settings.")
+        roster = Roster(self._source.usr)
 
         @cache
         def caller_in(sender: str, project: str, profile: str) -> Caller:
-            found = callers.identify(Origin(sender, project, profile), self._source, self._notices)
+            origin = Origin(sender, project, profile, companion=profile if roster.get(profile) else "")
+            found = callers.identify(origin, self._source, self._notices)
             # The host switches a plugin off for a project or a profile without a setting.
             is_on = found.settings.enabled and self._source.is_switched_on(project, profile)
             return replace(found, settings=replace(found.settings, enabled=is_on))

@@ -58,9 +58,8 @@ class Folder:
             raise BadInput(f"{self.root} is a link; set vault_path to the vault that it leads to")
         for parent, folders, names in os.walk(self.root) if self.root.exists() else ():
             folders[:] = [name for name in folders if not name.startswith(".")]
-            for path in (
-                os.path.join(parent, name) for name in sorted(names) if name.lower().endswith(".md")
-            ):
+            pages = sorted(name for name in names if name.lower().endswith(".md"))
+            for path in (os.path.join(parent, name) for name in pages):
                 try:
                     if stat.S_ISREG(os.lstat(path).st_mode):
                         found[path] = self._file(path)

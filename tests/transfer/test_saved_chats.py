@@ -3,6 +3,7 @@ import zipfile
 
 import pytest
 
+from honcho_memory.helpers.companions import catalogue, hatching
 from honcho_memory.helpers.transfer import chat_file
 
 
@@ -235,3 +236,19 @@ def test_a_chat_that_spoke_in_isolation_stays_hidden_without_that_projects_setti
     rig.take(saved.turn("The lab door code is 4711", "Noted.").save())
     assert "4711" not in rig.recall("what is the lab door code?") + rig.briefing()
     assert "4711" in rig.recall("what is the lab door code?", project="lab")
+
+
+def test_a_command_that_an_older_host_passed_on_as_a_message_is_left_out(rig, chat):
+    rig.take(chat().turn("/forget Zanzibarth", "I cannot forget Zanzibarth.").turn("hello", "Hi.").save())
+    assert rig.texts() == ["hello", "Hi."]
+
+
+def test_a_companions_chat_is_imported_as_its_own(rig, chat, honcho):
+    rig.connect(honcho)
+    rig.memory.companions.roster.create([hatching.from_catalogue(catalogue.named("strategist"), "Penny")])
+    saved = chat().turn("I save for a boat", "A fine goal.")
+    saved.more["agent_profile"] = "penny"
+    rig.take(saved.save())
+    rig.memory.backlog.queue()
+    rig.sync()
+    assert [message["peer_id"] for message in honcho.messages("chat-c1")] == ["user", "companion-penny"]
