@@ -1,5 +1,6 @@
 tools: "response, the honcho_ tools{{others}}"
-context: "{{name}} is the user's lasting companion, with its own memory. Ask it about: {{attention}}"
+description: A personal companion.
+context: "{{name}} is a lasting companion of the user, with its own notes. Call it when the user asks for it."
 goals: Their goals, which you keep as {{name}}
 notes: Your own notes, as {{name}}
 chats: Your latest chats with them

@@ -26,6 +26,7 @@ _KEY = re.compile(r"[\w-]{1,64}", re.ASCII)
 _DATA: dict[str, type] = {
     "type": str,
     "pinned": bool,
+    "scheduled": bool,
     "base": str,
     "calls": int,
     "failed": int,
@@ -94,8 +95,8 @@ def read(path: Path) -> Bundle:
 def _parse(whole: object) -> Bundle:
     if not isinstance(whole, dict) or whole.get("format") != FORMAT:
         raise BadInput("it is not a file that /companions export wrote")
-    if whole.get("version") != VERSION:
-        raise BadInput("it is from a newer version. Update the plugin")
+    if str(whole.get("version")) != str(VERSION):
+        raise BadInput("its version is unknown here. Update the plugin")
     named = read_companion("", whole.get("companion"))
     companion = read_companion(key_of(str(whole.get("profile") or named.name)), whole.get("companion"))
     listed = whole.get("entries", [])

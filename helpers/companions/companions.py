@@ -49,6 +49,11 @@ class Companions:
         name = hatching.name_for(wish, taken)
         if wish.kind:
             made = [hatching.from_catalogue(wish.kind, name)]
+        elif caller.private or caller.scope.isolated:
+            raise BadInput(
+                "Nothing was created: a purpose is kept in a profile that every chat can use. "
+                "Type it on the welcome screen, or in a chat that is neither private nor isolated."
+            )
         elif not (purpose := intake.clean(caller, wish.purpose)):
             raise BadInput("Nothing was created: nothing of that purpose may be kept.")
         else:
@@ -87,7 +92,10 @@ class Companions:
 
     def note_turn(self, caller: Caller, calls: int, failed: int) -> None:
         if caller.settings.enabled and not caller.private:
-            turn = intake.entry(caller, TURN, ASSISTANT, "", self._clock(), calls=calls, failed=failed)
+            tally = {"calls": calls, "failed": failed} | (
+                {"scheduled": True} if caller.scheduled_since else {}
+            )
+            turn = intake.entry(caller, TURN, ASSISTANT, "", self._clock(), **tally)
             self._store.append(turn, None)
 
     def review(self, caller: Caller, companion: Companion, writer: Writer) -> Revision | None:

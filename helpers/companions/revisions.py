@@ -22,6 +22,7 @@ from .role import Companion, Role, read_role
 
 EVERY = 10
 _REVISED = ("voice", "attention", "declines")
+_NOT_SCHEDULED = "json_extract(e.data, '$.scheduled') IS NULL"
 _LONGEST_REASON = 400
 
 
@@ -55,12 +56,14 @@ def review(store: Store, caller: Caller, companion: Companion, writer: Writer, n
     view, epoch = store.view(replace(caller.scope, project="")), store.epoch()
     with store.writing() as db:
         reviewed = f"companions:reviewed:{companion.key}"
-        turns = entries.of_companion(db, view, TURN, companion.key, EVERY)
+        turns = entries.of_companion(db, view, TURN, companion.key, EVERY, _NOT_SCHEDULED)
         if len(turns) < EVERY or turns[-1].time <= (state.get(db, reviewed) or 0):
             return None
         state.put(db, reviewed, turns[0].time)
         role, track = current(db, view, companion).role, record.of(db, view, companion.key)
         messages = _latest_messages(db, view, turns)
+    if not messages:
+        return None
     instructions = template("revise")
     data: dict[str, object] = {"role": asdict(role), "record": str(track)}
     shown = transcript(messages, writer.room(instructions, data | {"messages": []}))

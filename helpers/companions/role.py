@@ -13,8 +13,8 @@ from ..recall.plain import neutralise
 from ..text import digest, one_line, storable
 
 TEXTS = ("purpose", "voice", "attention", "declines")
-# Without `goal`, a chat that has one could never end its turn.
-_ALWAYS = ("response", "honcho_*", "goal", "notify_user", "wait")
+# Without the goal tools, of which older hosts have three, a chat with a goal could never end its turn.
+_ALWAYS = ("response", "honcho_*", "goal", "create_goal", "get_goal", "update_goal", "notify_user", "wait")
 _LONGEST_TEXT = 1_000
 _LONGEST_NAME = 40
 _MOST_TOOLS = 100
@@ -66,7 +66,7 @@ class Companion:
     @property
     def prompt(self) -> str:
         """The role as the model reads it, with a mark that tells whether it has been edited since."""
-        texts = {name: plain(getattr(self.role, name)) for name in TEXTS}
+        texts = {name: _plain(getattr(self.role, name)) for name in TEXTS}
         text = template("role", name=self.name, tools=self.role.tools_in_words, **texts)
         return f'<companion-role id="{digest(text, length=8)}">\n{text}\n</companion-role>'
 
@@ -78,7 +78,7 @@ class Companion:
         return replace(self, role=role)
 
 
-def plain(text: str) -> str:
+def _plain(text: str) -> str:
     """For the host's prompt files, from which it strips code fences."""
     return re.sub(r"`{3,}|~{3,}", "'", neutralise(text)).replace("<", "‹")
 

@@ -17,7 +17,8 @@ from ..paths import signature
 from ..prompts import phrase
 from ..text import decode
 from ..transfer.files import replacing
-from .role import Companion, Role, checked_name, key_of, plain, read_companion
+from . import catalogue
+from .role import Companion, Role, checked_name, key_of, read_companion
 
 _FILE = "companion.yaml"
 _PROFILE = "agent.yaml"
@@ -122,8 +123,10 @@ def _read(key: str, path: Path) -> Companion:
             return read_companion(key, yaml.safe_load(decode(file.read(_MOST_BYTES)).rstrip("\x1a")))
     except OSError as error:
         reason = f"it cannot be read ({error.strerror})"
-    except (yaml.YAMLError, ValueError, RecursionError):
-        reason = "it is not YAML"
+    # PyYAML raises the last two for a value such as !!bool x.
+    except (yaml.YAMLError, ValueError, RecursionError, LookupError, AttributeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        reason = "it is not YAML" + (f" (line {mark.line + 1})" if mark else "")
     except BadInput as problem:
         reason = str(problem)
     return Companion(key, key, Role("", "", "", "", ()), fault=f"{path} must be mended: {reason}.")
@@ -132,14 +135,14 @@ def _read(key: str, path: Path) -> Companion:
 def _write(folder: Path, companion: Companion) -> None:
     """What the user has added to the host's two files stays."""
     prompt, profile = folder / _PROMPT, folder / _PROFILE
+    # The host shows these to every chat, a stranger's too, so a personal purpose stays out of them.
+    public = catalogue.roles().get(companion.kind)
     try:
         described = dict(yaml.safe_load(decode(profile.read_bytes())))
     except (FileNotFoundError, yaml.YAMLError, TypeError, ValueError):
-        described = {"description": plain(companion.role.purpose)}
+        described = {"description": public.purpose if public else phrase("companion.description")}
     described["title"] = companion.name
-    described["context"] = phrase(
-        "companion.context", name=companion.name, attention=plain(companion.role.attention)
-    )
+    described["context"] = phrase("companion.context", name=companion.name)
     texts = {
         prompt: companion.put_into(decode(prompt.read_bytes()))
         if prompt.exists()

@@ -13,7 +13,13 @@ _LONGEST = 2_000
 _LONGEST_ROLE = 3
 # Phones turn two hyphens into a dash.
 _FAMILY = re.compile(r"(?:^|\s)(?:--|[–—]-?)family(?:[\s=]+([^\s\"“”]+)|\s*$)", re.IGNORECASE)
-_QUOTED = re.compile(r"[\"“”„«](.*)[\"“”»](.*)|['‘](.*)['’](\s.*|)", re.DOTALL)
+# The purpose, then a name that may be in quotation marks of its own.
+_QUOTED = re.compile(
+    r"""["“”„«](.*?)["“”»](\s+["“„«][^"“”]*["“”»]|[^"“”»]*)|['‘](.*?)['’](\s+['‘].*['’]|\s[^'’]*|)""",
+    re.DOTALL,
+)
+_NAMED = re.compile(r"^(?:named|called)\s+", re.IGNORECASE)
+_NO_NAME = re.compile(r"(?:for|to|who|that|with|about)\s", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,19 +43,25 @@ def read(typed: str) -> Wish:
         kind = catalogue.named(inside) if count == 1 else ""
         if not inside or (name and count > 1):
             raise BadInput(USAGE)
-        return Wish(kind, "" if kind else inside, unquoted(name), count)
+        return Wish(kind, "" if kind else inside, _name(name), count)
     if family:
         raise BadInput('A family is made for a purpose, such as: /hatch "run a marathon" --family 3')
     words = text.split()
     for length in range(min(_LONGEST_ROLE, len(words)), 0, -1):
         if kind := catalogue.named(" ".join(words[:length])):
-            return Wish(kind, name=unquoted(" ".join(words[length:])))
+            return Wish(kind, name=_name(" ".join(words[length:])))
     close = catalogue.like(" ".join(words[:2])) or catalogue.like("".join(words[:1]))
     raise BadInput(f"There is no such role.{f' Did you mean {close[0]}?' if close else ''} {USAGE}")
 
 
 def unquoted(name: str) -> str:
     return name.strip().strip("\"“”„«»'‘’").strip()
+
+
+def _name(rest: str) -> str:
+    if _NO_NAME.match(rest):
+        raise BadInput(f"Nothing was created: “{rest}” reads like a purpose and not a name. {USAGE}")
+    return unquoted(_NAMED.sub("", rest))
 
 
 def _count(given: str) -> int:

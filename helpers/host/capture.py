@@ -1,24 +1,20 @@
 """Records what a person typed and what the agent answered. Runs on the host's loop, so it never waits."""
 
-import re
 import time
 from typing import Any
 
 from ..caller import Caller
 from ..errors import Problem
 from ..knowledge import speakers, summaries
+from ..knowledge.own_commands import OWN_COMMAND
 from ..knowledge.redaction import split_private
 from ..knowledge.speakers import Door
 from ..model import ASSISTANT, OWNER, USER
-from ..paths import PLUGIN_DIR
 from ..worker import spawn
 from . import arrivals, chats, kept_conversation, scribe, turns
 from .runtime import memory
 
 _NUDGE = "Nudged - continue"
-_COMMANDS = "|".join(path.name.partition(".")[0] for path in (PLUGIN_DIR / "commands").glob("*.command.yaml"))
-# A command arrives here as plain text if it is sent while the agent is busy or, before v2.5, not picked.
-_OWN_COMMAND = re.compile(rf"\s*/({_COMMANDS})(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
 _PREVIOUS_LENGTH = 1_000
 
 
@@ -48,7 +44,7 @@ def on_history(agent: Any, content_data: Any = None, ai: bool = False, **_: Any)
         speaker = speakers.classify(text, door, context.id, context.data, chats.sender(context))
     if speaker.words is None and (door is Door.NUDGE or not text.strip()):
         return
-    if command := _OWN_COMMAND.fullmatch(text) if is_intervention or door is Door.OWNER else None:
+    if command := OWN_COMMAND.fullmatch(text) if is_intervention or door is Door.OWNER else None:
         if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
             chats.set_private(context, True)
         elif not is_intervention:

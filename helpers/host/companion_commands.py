@@ -14,8 +14,8 @@ from .requests import Answer, Request
 from .runtime import host_module, memory
 
 _USAGE = (
-    "Use /companions alone, or with: show NAME, talk NAME, ask-all QUESTION, primary NAME, primary none, "
-    "rename NAME NEW, export NAME, import FILE [name], retire NAME."
+    "Use /companions alone, or with: show NAME, talk NAME, talk none, ask-all QUESTION, primary NAME, "
+    "primary none, rename NAME NEW, export NAME, import FILE [name], retire NAME."
 )
 _FILE = re.compile(r"[\"“'](.+?)[\"”'](.*)|(.+?\.json)(\s.*|)|(.+)()", re.DOTALL | re.IGNORECASE)
 
@@ -44,6 +44,9 @@ def companions(request: Request) -> Answer:
             return _list(known.cards(caller))
         case "show":
             return _show(known.cards(caller, _named(rest))[0])
+        case "talk" if rest.lower() == "none":
+            _switch_idle(request, "")
+            return Answer("You are now talking with the default agent.")
         case "talk":
             return _talk(request, _named(rest))
         case "ask-all" | "askall":
@@ -102,19 +105,25 @@ def _show(card: Card) -> Answer:
 
 def _talk(request: Request, companion: Companion) -> Answer:
     answer = Answer(f"You are now talking with {companion.name}.", closing=companion.role.purpose)
-    if (context := request.context) is None:
+    if request.context is None:
         context = host_module("agent").AgentContext(_config(companion.key), name=companion.name)
         answer.show_in(context)
         return Answer(answer.headline, effects=({"type": "select_chat", "context_id": context.id},))
+    _switch_idle(request, companion.key)
+    return answer
+
+
+def _switch_idle(request: Request, profile: str) -> None:
+    context = request.chat()
+    # Over HTTP it is this very command that runs.
     if request.in_browser and context.is_running():
         raise BadInput("The agent is still at work. Try again when it has answered.")
-    _switch(context, _config(companion.key))
-    return answer
+    _switch(context, _config(profile))
 
 
 def _rename(rest: str) -> Answer:
     roster, words = memory().companions.roster, rest.split()
-    known = {key_of(name) for each in roster.all() for name in (each.name, each.key)}
+    known = {key_of(name) for each in roster.all() for name in (each.name, each.key, each.kind)}
     for length in range(len(words) - 1, 0, -1):
         if key_of(old := wish.unquoted(" ".join(words[:length]))) in known:
             new = (

@@ -12,6 +12,7 @@ from .runtime import memory, settled
 
 # In the agent's data, which is saved with the chat: {"stamp", "base", "role", "briefing"}.
 _KEY = "honcho_memory"
+_SHOWN = "_honcho_role"
 _GRACE = 0.5
 
 
@@ -29,6 +30,9 @@ async def on_system_prompt(agent: Any, system_prompt: list[str], **_: Any) -> No
             chats.resend_prompt(agent)
     if made.get("base") == companion.role.mark:
         companion = companion.with_role(read_role(made["role"] | {"tools": list(companion.role.tools)}))
+    if agent.data.setdefault(_SHOWN, companion) != companion:
+        agent.data[_SHOWN] = companion
+        chats.resend_prompt(agent)
     system_prompt[:] = [companion.put_into(part) for part in system_prompt]
     if made.get("briefing"):
         system_prompt.append(made["briefing"])
@@ -39,6 +43,7 @@ def drop_outdated(context: Any) -> bool:
     outdated = [agent for agent in agents.of_chat(context) if is_outdated(agent)]
     for agent in outdated:
         agent.data.pop(_KEY)
+        agent.data.pop(_SHOWN, None)
         agent.data.pop("ctx_window", None)
         chats.resend_prompt(agent)
     return bool(outdated)

@@ -36,6 +36,8 @@ async def before_tool(agent: Any, tool_name: str = "", tool_args: Any = None, **
     if tool_name != "response" and agents.own(agent):
         tally = _tally(agent)
         tally.calls, tally.failed, tally.run = tally.calls + 1, tally.failed + 1, tally.run + 1
+    if tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent):
+        _keep_task_here(tool_name, tool_args)
     # Whoever works for a companion is held to its role too.
     limiting = next((each for each in companions if not each.role.allows(tool_name)), None)
     return _refuse(agent, limiting, tool_name, tool_args) if limiting else None
@@ -78,6 +80,14 @@ async def on_answer(agent: Any, **_: Any) -> None:
                 context.log.log(type="info", heading=heading, content=revision.reason, update_progress="none")
 
         scribe.in_background("revision", review, f"The role of {companion.name} stays as it is.")
+
+
+def _keep_task_here(tool_name: str, arguments: dict[str, Any]) -> None:
+    """In a chat of its own, a task would run as the default agent, with every tool."""
+    if "create" in f"{tool_name} {arguments.get('action')} {arguments.get('method')}".lower():
+        arguments["dedicated_context"] = False
+    elif arguments.get("dedicated_context"):
+        del arguments["dedicated_context"]
 
 
 def _tally(agent: Any) -> _Tally:

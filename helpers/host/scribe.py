@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..caller import Caller
+from ..errors import Problem
 from ..model import Entry
 from ..store.errors import StoreError
 from ..worker import spawn
-from ..writer import NoAnswer
 from . import chats, models
 from .runtime import memory
 
@@ -51,20 +51,21 @@ def _write_notes() -> float | None:
     )
     if context is None or wait > 0:
         return wait if context else None
-    wish, caller = chats.state(context)["note"], chats.owner(context)
+    # Counted first, so that no kind of failure can repeat a paid call without end.
+    tries = chats.state(context)["note"]["tries"]
+    again = {"due": now + _RETRIES[tries], "tries": tries + 1} if tries < len(_RETRIES) else None
+    chats.update(context, note=again)
+    caller = chats.owner(context)
     is_on = memory().settings.is_switched_on(caller.scope.project, caller.scope.profile)
     is_done = (caller.private or not is_on) or _attempt(
         "chat-note",
         lambda: memory().chat_notes.write(context.id, models.utility(context)),
         "The chat is remembered as before, and its note is tried again later.",
     )
-    # A message may have come meanwhile, with a wish of its own.
-    if chats.state(context)["note"] is wish and chats.find(context.id) is context:
-        tries = wish["tries"]
-        again = (
-            None if is_done or tries >= len(_RETRIES) else {"due": now + _RETRIES[tries], "tries": tries + 1}
-        )
-        chats.update(context, note=again)
+    # A message may have come meanwhile, and made a note due again.
+    if is_done and chats.state(context)["note"] is again:
+        chats.update(context, note=None)
+    if chats.find(context.id) is context:
         chats.save(context)
     return 0
 
@@ -78,12 +79,12 @@ def _wait_of(context: Any, now: float) -> float | None:
 def _attempt(topic: str, work: Callable[[], object], consequence: str) -> bool:
     try:
         work()
-    except NoAnswer as fault:
-        memory().notices.trouble(topic, "failed", f"{fault} {consequence}")
-        return False
     except StoreError:
         # The keeper reports it.
         memory().upkeep.wake()
+        return False
+    except Problem as fault:
+        memory().notices.trouble(topic, "failed", f"{fault} {consequence}")
         return False
     memory().notices.well(topic)
     return True

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..caller import Caller
-from ..model import ASSISTANT, CHAT_NOTE, MESSAGE, NOTE, SOURCES, USER, Entry, Scope
+from ..model import ASSISTANT, CHAT_NOTE, MESSAGE, NOTE, USER, Entry, Scope
 from ..prompts import phrase, template
 from ..settings.source import SettingsSource
-from ..store import entries, inventory
+from ..store import entries, inventory, state
 from ..store.store import Store
-from ..text import clip
-from ..work.rows import Desk, Row, number
+from ..text import clip, digest
+from ..work.rows import Desk, Row
 from ..writer import NoAnswer, Writer, cut, transcript
 from . import intake, notes
 
@@ -19,8 +19,6 @@ _LISTS = ("problems", "done", "follow_ups")
 _MOST_NOTES = 5
 _MOST_ITEMS = 8
 _LONGEST_ITEM = 400
-# In a note's data: the time of the last message that it covers.
-_UNTIL = "until"
 
 
 class ChatNotes:
@@ -38,37 +36,31 @@ class ChatNotes:
         epoch = self._store.epoch()
         with self._store.reading() as db:
             stored = inventory.by_keys(db, inventory.keys(db, chat=chat))
+        hidden = self._source.isolated_projects()
         parts: dict[Scope, list[Entry]] = defaultdict(list)
         for entry in stored:
-            parts[replace(entry.scope, profile="")].append(entry)
-        return sum(self._write_one(part, writer, epoch) for part in parts.values())
+            isolated = entry.scope.isolated or entry.scope.project in hidden
+            parts[replace(entry.scope, profile="", isolated=isolated)].append(entry)
+        return sum(self._write_one(scope, part, writer, epoch) for scope, part in parts.items())
 
-    def _write_one(self, part: Sequence[Entry], writer: Writer, epoch: str) -> bool:
-        old = next((entry for entry in part if entry.kind == CHAT_NOTE), None)
-        until = number(old, _UNTIL) if old else 0
+    def _write_one(self, scope: Scope, part: Sequence[Entry], writer: Writer, epoch: str) -> bool:
+        old = next((entry for entry in reversed(part) if entry.kind == CHAT_NOTE), None)
+        # It outlasts the note, so that what was forgotten is not drawn from the same messages again.
+        read_until = f"chat-notes:{digest(scope.person, scope.project, scope.chat, str(scope.isolated))}"
+        with self._store.reading() as db:
+            until = max(state.get(db, read_until) or 0, old.time if old else 0)
         messages = [entry for entry in part if entry.kind == MESSAGE and entry.time > until]
         if not messages:
             return False
-        caller = intake.maker_of(messages[-1], self._source)
+        caller = replace(intake.maker_of(messages[-1], self._source), companion="")
         if not (caller.settings.enabled and caller.settings.chat_notes and caller.settings.save_messages):
             return False
-        instructions = template("chat_note", types=", ".join(notes.TYPES))
-        data: dict[str, object] = {}
-        if old:
-            data["note_so_far"] = cut(old.text, writer.room(instructions, {}) // 3)
-        lines = transcript(messages, writer.room(instructions, data | {"messages": []}))
-        if not lines:
-            raise NoAnswer("The model's context window is too small for this.")
-        answer = writer.fill(instructions, data | {"messages": list(lines.values())})
-        shown = {at: messages[at - 1] for at in lines}
+        answer, shown = _ask(writer, old, messages)
         sources = [*(old.sources if old else ()), *(message.key for message in shown.values())]
-        facts = {SOURCES: sources, _UNTIL: messages[-1].time}
-        note = intake.entry(caller, CHAT_NOTE, ASSISTANT, _text(caller, answer), messages[-1].time, **facts)
-        self._save(caller, old, note, _typed_notes(caller, answer.get("notes"), shown), epoch)
-        return True
-
-    def _save(self, caller: Caller, old: Entry | None, note: Entry, typed: list[Entry], epoch: str) -> None:
+        text, until = _text(caller, answer), messages[-1].time
+        note = intake.entry(caller, CHAT_NOTE, ASSISTANT, text, until, sources=sources)
         view = self._store.view(caller.scope)
+        typed = _typed_notes(caller, answer.get("notes"), shown)
         with self._store.writing() as db:
             if self._store.epoch() != epoch or (old and inventory.by_keys(db, [old.key]) != [old]):
                 raise NoAnswer("Memory was changed while the note was being written.")
@@ -78,7 +70,22 @@ class ChatNotes:
             else:
                 entries.add(db, note)
             for each in typed:
-                notes.put(db, view, caller, each)
+                notes.put_drawn(db, view, caller, each)
+            state.put(db, read_until, until)
+        return True
+
+
+def _ask(
+    writer: Writer, old: Entry | None, messages: Sequence[Entry]
+) -> tuple[dict[str, object], dict[int, Entry]]:
+    """The answer, and the messages that the model was shown, by their numbers."""
+    instructions = template("chat_note", types=", ".join(notes.TYPES))
+    data = {"note_so_far": cut(old.text, writer.room(instructions, {}) // 3)} if old else {}
+    lines = transcript(messages, writer.room(instructions, {**data, "messages": []}))
+    if not lines:
+        raise NoAnswer("The model's context window is too small for this.")
+    answer = writer.fill(instructions, {**data, "messages": list(lines.values())})
+    return answer, {number: messages[number - 1] for number in lines}
 
 
 def _text(caller: Caller, answer: dict[str, object]) -> str:
@@ -103,9 +110,12 @@ def _typed_notes(caller: Caller, given: object, shown: dict[int, Entry]) -> list
             case {"type": str(kind), "text": text, "messages": list(numbers)}:
                 cited = [message for at, message in shown.items() if at in numbers or str(at) in numbers]
                 kind, line = kind.strip().lower(), _line(caller, text)
-                if line and kind in notes.TYPES and any(message.role == USER for message in cited):
-                    facts = {"type": kind, SOURCES: [message.key for message in cited]}
-                    found.append(intake.entry(caller, NOTE, USER, line, cited[-1].time, **facts))
+                said = [message for message in cited if message.role == USER]
+                if line and kind in notes.TYPES and said:
+                    keeper, keys = replace(caller, companion=said[-1].companion), [each.key for each in cited]
+                    found.append(
+                        intake.entry(keeper, NOTE, USER, line, said[-1].time, type=kind, sources=keys)
+                    )
     return found[:_MOST_NOTES]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..caller import Caller
 from ..errors import BadInput
 from ..model import NOTE, SOURCES, USER, Entry
-from ..store import entries
+from ..store import entries, forgotten, outbox
 from ..store.errors import StoreError
 from ..store.scope import View
 from ..store.store import Store, add
@@ -40,7 +40,7 @@ class Notes:
         try:
             self._store.fold()
             with self._store.writing() as db:
-                return put(db, view, caller, note, replaces)
+                return _put(db, view, caller, note, replaces)
         except StoreError as fault:
             if replaces or _is_rationed(caller) or not self._store.append(note, caller.route(USER)):
                 raise
@@ -61,7 +61,22 @@ class Notes:
         return intake.entry(caller, NOTE, USER, cleaned, self._clock(), type=note_type)
 
 
-def put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replaces: str = "") -> Saved:
+def put_drawn(db: sqlite3.Connection, view: View, caller: Caller, note: Entry) -> None:
+    """A note that a model drew from messages. It never undoes a correction or a forget."""
+    rows = db.execute(
+        f"SELECT * FROM entries AS e WHERE {view.sql} AND kind = :kind", view.parameters | {"kind": NOTE}
+    )
+    twins = [row for row in rows if _gist(row["text"]) == _gist(note.text)]
+    is_known = any(
+        row["archived"] or note.companion in ("", entries.from_row(row).companion) for row in twins
+    )
+    if not (is_known or forgotten.has(db, forgotten.content_mark(note))):
+        # What is drawn from the backlog stays in the backlog.
+        may_upload = {row.key for row in outbox.for_keys(db, note.sources)} >= set(note.sources)
+        add(db, note, caller.route(USER) if may_upload else None)
+
+
+def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replaces: str) -> Saved:
     known = entries.newest(db, view, NOTE)
     # A companion keeps a note of its own even of what another has noted, or it would not lead its briefing.
     twins = (other for other in known if _gist(other.text) == _gist(note.text))
@@ -77,8 +92,8 @@ def put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replace
     if not twin:
         add(db, note, caller.route(USER))
     elif not _is_rationed(caller):
-        entries.touch(db, twin.key, max(note.time, twin.time))
-        if twin.sources and not note.sources:
+        entries.touch(db, twin.key, note.time)
+        if twin.sources:
             # Someone has now asked for it, so it no longer depends on the messages that it was drawn from.
             entries.set_data(db, twin.key, {**twin.data, SOURCES: []})
     return Saved(twin or note, twin is not None, old)

@@ -8,7 +8,7 @@ from ..caller import Caller
 from ..errors import BadInput, Problem
 from ..knowledge import intake, notes
 from ..knowledge.forgetting import withdraw
-from ..model import CHAT_NOTE, MESSAGE, NOTE, SUMMARISED, Entry, new_key
+from ..model import CHAT_NOTE, MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, new_key
 from ..remote.profiles import STATE_PREFIX as PROFILES
 from ..settings.source import SettingsSource
 from ..store import entries, forgotten, index, inventory, outbox, state
@@ -45,6 +45,9 @@ class Edits:
             derived = inventory.by_keys(db, inventory.with_derived(db, [old.key])[1:])
             withdraw(db, [old, *derived], replaced=True)
             forgotten.add(db, (entry.key for entry in derived))
+            if old.kind == NOTE:
+                # In the user's own words, it no longer depends on the messages that it was drawn from.
+                new = replace(new, data={name: value for name, value in new.data.items() if name != SOURCES})
             if old.kind == MESSAGE:
                 # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
                 forgotten.add(db, [old.key, forgotten.content_mark(old)])

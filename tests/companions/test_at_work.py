@@ -144,8 +144,9 @@ def test_its_file_can_be_edited_with_any_editor(host, penny, encoding):
     assert "Très calme" in penny.say("hello").system
 
 
-def test_a_broken_file_opens_no_tool_and_says_so_once(host, penny):
-    (host.usr / "agents/penny/companion.yaml").write_text("tools: [")
+@pytest.mark.parametrize("broken", ["tools: [", "tools: !!bool x", "tools: !!timestamp x"])
+def test_a_broken_file_opens_no_tool_and_says_so_once(host, penny, broken):
+    (host.usr / "agents/penny/companion.yaml").write_text(broken)
 
     assert all("outside the role" in penny.agent0.use("search_engine") for _ in range(2))
     assert "you are Penny" in penny.say("hello").system
@@ -207,3 +208,34 @@ def test_a_scheduled_run_saves_at_most_three_notes(host, penny, is_delegated):
 
     host.run(chat.hear("and one from me"))
     assert "Saved" in chat.tool("honcho_remember", agent, text="The owner's own")
+
+
+def test_a_task_that_it_schedules_runs_in_its_own_chat(host):
+    host.command("/hatch organiser")
+    arguments = {"action": "create_scheduled_task", "dedicated_context": True}
+
+    host.run(
+        host.afire(
+            "tool_execute_before",
+            host.chat(profile="organiser").agent0,
+            tool_name="scheduler",
+            tool_args=arguments,
+        )
+    )
+
+    assert arguments == {"action": "create_scheduled_task", "dedicated_context": False}
+
+
+def test_it_can_finish_a_goal_on_every_host(penny):
+    assert [penny.agent0.use(name) for name in ("goal", "update_goal")] == ["done"] * 2
+
+
+def test_an_edited_role_reaches_a_provider_that_keeps_the_conversation(host, penny):
+    penny.provider_keeps = True
+    penny.say("hello")
+    assert not penny.say("and again").sent
+    path = host.usr / "agents/penny/companion.yaml"
+
+    path.write_text(path.read_text().replace("Calm and exact", "Gruff"))
+
+    assert "Gruff" in penny.say("once more").sent

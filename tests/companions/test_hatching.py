@@ -44,6 +44,9 @@ def test_every_role_becomes_an_ordinary_profile_without_a_model_call(host):
         ("Financial Advisor  Penny Wise", Wish("financial-adviser", name="Penny Wise")),
         ("FINANCIAL_ADVISER “Penny”", Wish("financial-adviser", name="Penny")),
         ('"career coach" Sam', Wish("career-coach", name="Sam")),
+        ("career coach named Bob", Wish("career-coach", name="Bob")),
+        ("fitness coach", Wish("fitness-partner")),
+        ('"run a marathon" "Coach Bob"', Wish(purpose="run a marathon", name="Coach Bob")),
         ("organizer", Wish("organiser")),
         ("devil’s advocate", Wish("devils-advocate")),
         ('"run a marathon"', Wish(purpose="run a marathon")),
@@ -65,6 +68,7 @@ def test_what_was_typed_is_read_as_meant(typed, expected):
         ('"garden" --family 0', "from 1 to 6"),
         ('"garden" --family 600', "from 1 to 6"),
         ('"garden" --family', "from 1 to 6"),
+        ("planner for my wedding", "reads like a purpose"),
         ("organiser --family 2", "made for a purpose"),
         ("organiser ../../etc", "a name has"),
         ("organiser <b>x</b>", "a name has"),
@@ -154,11 +158,24 @@ def test_a_role_cannot_run_the_hosts_templates_or_leave_its_block(host, draft):
 
     host.chat().command('/hatch "anything"')
 
-    for name in ("agent.yaml", "prompts/agent.system.main.specifics.md"):
-        text = (host.usr / "agents/pace" / name).read_text()
-        assert "{{" not in text
-        assert "§§include" not in text
-        assert text.count("</companion-role>") == name.endswith(".md")
+    text = (host.usr / "agents/pace/prompts/agent.system.main.specifics.md").read_text()
+    assert "{{" not in text
+    assert "§§include" not in text
+    assert text.count("</companion-role>") == 1
+
+
+def test_a_personal_purpose_stays_out_of_what_every_chat_is_shown(host, draft):
+    host.models["utility"].replies.append(draft(purpose="The divorce.", attention="Custody dates."))
+    private = host.chat()
+    private.command("/private on")
+    assert "Nothing was created" in private.command('/hatch "my divorce"').answer
+
+    host.chat().command('/hatch "my divorce"')
+    host.chat().command("/companions rename Pace Ally")
+
+    shown = (host.usr / "agents/pace/agent.yaml").read_text()
+    assert "Ally" in shown
+    assert not any(word in shown for word in ("divorce", "Custody"))
 
 
 def test_only_the_owner_can_hatch(host):

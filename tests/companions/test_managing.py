@@ -40,6 +40,8 @@ def test_talk_switches_this_chat_or_opens_one(host, penny):
 
     chat.command("/companions talk PENNY", door=WEB)
     assert "keep as Penny" in chat.say("hello").system
+    chat.command("/companions talk none")
+    assert "Penny" not in chat.say("hello").system
 
     effect = host.command("/companions talk penny")["effects"][-1]
     assert effect["type"] == "select_chat"
@@ -70,7 +72,7 @@ def test_rename_keeps_memory_chats_and_the_users_additions(host, penny):
     assert "is taken" in penny.command("/companions rename Penny Max Planner").answer
     assert "a name has" in penny.command("/companions rename Penny <x>").answer
     assert "Penny is now Goldie Locks" in penny.command("/companions rename penny to Goldie Locks").answer
-    assert "is now Max" in penny.command("/companions rename Max Planner Max").answer
+    assert "is now Max" in penny.command("/companions rename strategist Max").answer
 
     system = host.chat(profile="penny").say("hello").system
     assert all(part in system for part in ("you are Goldie Locks", "keep as Goldie Locks", GOAL, "Dutch"))

@@ -143,6 +143,8 @@ def test_two_people_in_one_chat_get_notes_of_their_own(talked):
 @pytest.mark.parametrize("how", ["match", "entry", "edit"])
 def test_what_was_drawn_from_a_message_goes_with_it(talked, any_honcho, how):
     talked.connect(any_honcho)
+    talked.memory.upkeep.settle()
+    talked.memory.backlog.queue()
     write(talked, WRITTEN)
     talked.sync()
     assert any_honcho.conclusions() == ["The wiki lives on heron."]
@@ -172,6 +174,79 @@ def test_a_forget_during_the_call_wins(talked):
         write(talked, lambda: talked.forget("match", "heron") and WRITTEN)
 
     assert not talked.holds_bytes("heron")
+
+
+def test_a_forgotten_note_is_not_drawn_again(talked):
+    write(talked, WRITTEN)
+    for kind in (NOTE, CHAT_NOTE):
+        talked.forget("entry", stored(talked, kind)[0].key)
+    talked.say("Thanks")
+
+    ((_, message),) = write(talked, WRITTEN).asked
+
+    assert "heron" not in message
+    assert stored(talked, NOTE) == []
+
+
+def test_a_corrected_note_is_not_revived(talked):
+    talked.memory.remember(talked.caller("other"), "The wiki lives on heron.")
+    talked.memory.remember(talked.caller("other"), "The wiki lives on egret.", replaces="heron")
+
+    write(talked, WRITTEN)
+
+    assert "lives on heron" not in talked.briefing()
+
+
+def test_a_note_that_the_user_reworded_outlasts_its_message(talked):
+    write(talked, WRITTEN)
+    talked.memory.library.edits.reword(talked.caller(), stored(talked, NOTE)[0].key, "The wiki is mine.")
+
+    talked.forget("match", "please")
+
+    assert [note.text for note in stored(talked, NOTE)] == ["The wiki is mine."]
+
+
+def test_a_project_that_is_isolated_later_keeps_one_note_and_one_call_a_time(rig):
+    rig.configure(chat_notes=True)
+    rig.say("Old words", project="p")
+    rig.configure("p", isolated=True)
+
+    for turn in range(3):
+        rig.say(f"Turn {turn}", project="p")
+        assert len(write(rig, WRITTEN).asked) == 1
+
+    assert len(stored(rig, CHAT_NOTE)) == 1
+
+
+def test_a_typed_note_is_the_companions_that_was_told_it(rig):
+    rig.configure(chat_notes=True)
+    rig.say("Move the wiki to heron", companion="penny")
+    rig.say("Sleep on it.", role="assistant", companion="nox")
+
+    write(rig, WRITTEN)
+
+    assert [note.companion for note in stored(rig, NOTE)] == ["penny"]
+
+
+def test_what_is_drawn_from_the_backlog_stays_in_it(talked, honcho):
+    talked.memory.upkeep.settle()
+    talked.connect(honcho)
+
+    write(talked, WRITTEN)
+
+    assert talked.sync().uploaded == 0
+
+
+def test_no_kind_of_failure_repeats_the_call_at_once(host, mocker):
+    host.configure(chat_notes=True, chat_note_minutes=0)
+    failing = mocker.patch.object(host.memory.chat_notes, "write", side_effect=KeyError)
+    chat = host.chat()
+
+    host.run(chat.hear("Move the wiki"))
+
+    eventually(lambda: host.notifications)
+    assert failing.call_count == chat.data["honcho_memory"]["note"]["tries"] == 1
+    assert chat.data["honcho_memory"]["note"]["due"] > host.memory.clock() + 200
 
 
 def test_a_chats_note_is_never_uploaded(talked, honcho):
@@ -211,7 +286,7 @@ def test_it_waits_for_quiet_also_across_a_restart_and_tries_again_after_a_failur
 
     assert 14 * 60 < chat.data["honcho_memory"]["note"]["due"] - began <= 15 * 60
     pass_minutes(16)
-    eventually(lambda: chat.data["honcho_memory"]["note"]["tries"] == 1)
+    eventually(lambda: chat.id in host.saved)
     assert ["tried again later" in text for text in host.notifications] == [True]
     pass_minutes(22)
     eventually(lambda: not host.saved[chat.id]["honcho_memory"]["note"])

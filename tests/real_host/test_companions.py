@@ -179,3 +179,20 @@ def picture(page, name):
     if folder := os.environ.get("SCREENSHOTS"):
         page.wait_for_timeout(700)
         page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def test_a_task_runs_as_a_companion_when_it_made_the_task_or_was_given_its_chat(host, model):
+    host.say(host.new_chat(), "/hatch organiser Otto")
+    made = {"action": "create_adhoc_task", "name": "Otto's", "system_prompt": "", "prompt": "Tidy up"}
+    model.queue(tool_call("scheduler", made), "It is set.")
+    host.say(chat_with(host, "Otto"), "Make a task of it")
+    task = {"name": "Mine", "system_prompt": "", "prompt": "Tidy up", "type": "adhoc", "timezone": "UTC"}
+    host.say(host.post("scheduler_task_create", task)["task"]["context_id"], "/companions talk Otto")
+
+    tasks = host.post("scheduler_tasks_list", {"timezone": "UTC"})["tasks"]
+    for name in ("Otto's", "Mine"):
+        model.reset()
+        (uuid,) = [each["uuid"] for each in tasks if each["name"] == name]
+        host.post("scheduler_task_run", {"task_id": uuid, "timezone": "UTC"})
+        model.wait_for_prompts(1)
+        assert "you are Otto" in model.last_system()
