@@ -10,10 +10,11 @@ from typing import Any
 from ..caller import Caller
 from ..errors import BadInput
 from ..knowledge import intake, sessions, speakers
+from ..knowledge.own_commands import OWN_COMMAND
 from ..knowledge.redaction import PatternTooSlow, redact, split_private
 from ..knowledge.speakers import Door
 from ..model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
-from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..paths import PLUGIN_NAME
 from ..recall.plain import without_blocks
 from ..store import dump, entries, forgotten
 from ..store.store import Store
@@ -30,8 +31,6 @@ _DOORS = (
     (re.compile(r"# Plugin (Security Scan|Validation Review)\n"), Door.AGENT),
     (re.compile(r'[\s`json{]{0,20}"system_message": "Nudged - continue"'), Door.NUDGE),
 )
-_COMMANDS = "|".join(path.name.partition(".")[0] for path in (PLUGIN_DIR / "commands").glob("*.command.yaml"))
-_OWN_COMMAND = re.compile(rf"\s*/({_COMMANDS})(\s|\Z)", re.IGNORECASE)
 _IDENTITY = re.compile(r'"(id|created_at)"\s*:\s*"([^"]*)"')
 
 
@@ -159,7 +158,7 @@ def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
             continue
         door = next((door for pattern, door in _DOORS if pattern.match(said.text)), Door.QUEUE)
         is_blank = not (said.text.strip() or said.has_attachments)
-        if door is Door.NUDGE or is_blank or _OWN_COMMAND.match(said.text):
+        if door is Door.NUDGE or is_blank or OWN_COMMAND.fullmatch(said.text):
             continue
         speaker = speakers.classify(said.text, door, chat.id, chat.data, OWNER)
         words = speaker.words if said.text.strip() else ""
