@@ -53,6 +53,8 @@ def pull(shell: Shell) -> int:
 @click.pass_obj
 def export(shell: Shell, file: Path) -> None:
     """Write everything, as JSON Lines that import reads back."""
+    if str(file) == "-":
+        raise click.UsageError("Name a file: an export is put in place only once it is whole.")
     with _progress("Exporting") as watch:
         count = shell.memory.transfer.export(file, watch)
     show(f"Exported {counted(count, 'entry', 'entries')} to {file}.")

@@ -14,8 +14,37 @@ _STAMP = re.compile(r"(?!20\d{10}(?:\d\d)?$)\d{9,19}(\.\d*)?|\d\.\d+[eE]\+?\d\d?
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?\d{2,4}(?!\d)")
 # GMT+2 means two hours ahead to everyone but dateutil; JavaScript adds the zone's name in brackets.
 _NOISE = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)|\s*\([^()]*\)$|\[[\w/+-]+\]$")
-_HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
+_EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+# Not BST, CST or IST, which each name several zones.
+_HOURS = {
+    "EST": -5,
+    "EDT": -4,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "WET": 0,
+    "WEST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "HKT": 8,
+    "SGT": 8,
+    "JST": 9,
+    "KST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+}
 _FILLERS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
+
+
+class _UnknownZone(Exception):
+    pass
 
 
 def parse(value: object, day_first: bool | None = None) -> float | None:
@@ -30,6 +59,10 @@ def parse(value: object, day_first: bool | None = None) -> float | None:
                 seconds /= 1000
         else:
             seconds = _moment(text, day_first).timestamp()
+    except _UnknownZone as zone:
+        raise BadInput(
+            f'"time" {text[:40]!r} is not a date in a known zone; write {zone} as an offset, such as +01:00'
+        ) from None
     except (ValueError, OverflowError, OSError, ImportError):
         seconds = -1
     if not 0 <= seconds <= LATEST:
@@ -45,6 +78,7 @@ def _moment(text: str, day_first: bool | None) -> datetime:
             raise
     from dateutil import parser
 
+    text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text)
     numeric = _NUMERIC_DATE.search(text)
     if numeric and day_first is None:
         first, second = int(numeric[1]), int(numeric[3])
@@ -74,4 +108,4 @@ def _offset(name: str | None, given: int | None) -> int | None:
         return _HOURS[name] * 3600
     if name in time.tzname:
         return None
-    raise ValueError("the zone is unknown")
+    raise _UnknownZone(name)

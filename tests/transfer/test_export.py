@@ -321,3 +321,8 @@ def test_damaged_references_and_marks_do_no_harm(rig, other, write, honcho, tmp_
     marks = [{"type": "forgotten", "mark": mark} for mark in ("words:user ", "words:user soon a", "chat:a b")]
     other.take(write([header, *bad, *marks, end]))
     assert (len(other.faults), other.texts(), other.rows("SELECT * FROM forgotten")) == (3, [], [])
+
+
+def test_a_dash_is_not_taken_for_a_files_name(rig, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert (cli("--data", rig.data, "export", "-").status, (tmp_path / "-").exists()) == (2, False)

@@ -71,7 +71,7 @@ def test_every_spelling_of_a_transcript_holds_the_same_messages(rig, write, cont
         *("2026/03/02 12:00", "02.03.2026 12:00", "2 March 2026 12:00", "Mar 2, 2026, 12:00 PM"),
         *("Mon, 02 Mar 2026 12:00:00 GMT", "Mon Mar 02 2026 13:00:00 GMT+0100 (Central European Time)"),
         *("2026-03-02 07:00 EST", "2026-03-02 12:00:00 UTC", "02-Mar-26 12:00", "20260302120000"),
-        "202603021200",
+        *("202603021200", "2026年3月2日 12:00", "2026-03-02 21:00 JST", "2 Mar 2026 14:00 EET"),
         *(int(NOON), NOON, str(int(NOON * 1000)), int(NOON) * 10**9),
     ],
 )
@@ -85,6 +85,11 @@ def test_common_spellings_of_a_time(spelling):
 def test_what_is_no_date_is_not_guessed(spelling):
     with pytest.raises(BadInput, match="is not a date"):
         times.parse(spelling)
+
+
+def test_a_zone_whose_name_is_ambiguous_is_named():
+    with pytest.raises(BadInput, match="write CST as an offset"):
+        times.parse("2026-03-02 06:00 CST")
 
 
 def test_reading_a_time_leaves_the_hosts_warnings_alone(monkeypatch):
