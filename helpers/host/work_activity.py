@@ -13,6 +13,8 @@ from .runtime import memory
 # By agent: the deed under way, with its shell. By agent and shell: the command that was left running.
 _STARTED = "_honcho_deed"
 _RUNNING = "_honcho_running"
+# Before v2.6 each action is a tool of its own.
+_GOAL_TOOLS = ("goal", "create_goal", "update_goal")
 
 
 async def before_tool(agent: Any, tool_name: str = "", tool_args: Any = None, **_: Any) -> None:
@@ -42,7 +44,7 @@ async def after_tool(agent: Any, tool_name: str = "", response: Any = None, **_:
         return
     context, answer = agent.context, str(getattr(response, "message", ""))
     started = context.data.get(_STARTED, {}).pop(agent.number, None)
-    if not (started or tool_name in ("goal", "honcho_search")) or not (caller := chats.caller(context)):
+    if not (started or tool_name in (*_GOAL_TOOLS, "honcho_search")) or not (caller := chats.caller(context)):
         return
     turn = work_turns.current(chats.root(context))
     if started:
@@ -54,7 +56,7 @@ async def after_tool(agent: Any, tool_name: str = "", response: Any = None, **_:
         if turn:
             turn.has_deeds = True
         work_turns.in_background(lambda: memory().work.tidy(caller, mark="git " in text))
-    elif tool_name == "goal":
+    elif tool_name in _GOAL_TOOLS:
         work_goal.follow(chats.root(context))
     elif turn and not agent.number:
         turn.shown.update(citations.shown_in(answer))
