@@ -103,9 +103,13 @@ def test_the_plugin_list_opens_it_and_an_entry_opens_its_chat(host, page):
     host.say(chat, "The bittern nests in the reeds.")
     open_host(page, host.url)
     page.evaluate("void openModal('components/plugins/list/plugin-list.html')")
-    page.locator(".plugin-card", has_text="Honcho Memory").get_by_role("button", name="Open").click()
+    card = page.locator(".plugin-card", has_text="Honcho Memory")
+    expect(card.locator(".plugin-thumb")).to_have_js_property("naturalWidth", 256)
+    card.get_by_role("button", name="Open").click()
     board = DashboardPage(page).tab("search")
-    page.locator("#hm-words").fill("bittern")
+    # Until then the tab lists the same entries in another order.
+    with page.expect_response(re.compile("view=results")):
+        page.locator("#hm-words").fill("bittern")
     board.shows(markup)
     assert page.evaluate("window.ran") is None
 
@@ -129,7 +133,8 @@ def test_a_file_goes_in_and_the_export_comes_out(host, page):
 
 @pytest.mark.skipif(not os.environ.get("HONCHO_TEST_URL"), reason="set HONCHO_TEST_URL to a real Honcho")
 def test_honcho_is_connected_from_the_dashboard_and_gets_the_backlog(host, page):
-    host.say(host.new_chat(), "The curlew returns in March.")
+    chat = host.new_chat()
+    host.say(chat, "The curlew returns in March.")
     url, workspace = os.environ["HONCHO_TEST_URL"], f"dashboard-{os.urandom(4).hex()}"
     board = from_sidebar(page, host)
     board.press("Settings")
@@ -139,8 +144,9 @@ def test_honcho_is_connected_from_the_dashboard_and_gets_the_backlog(host, page)
     board.shows(f"Connected to {url}")
     page.get_by_role("button", name="Upload for about $").click()
     expect(page.locator("#hm-queue-counts")).to_have_text(re.compile(r"\b0 queued, [1-9]"), timeout=90_000)
-    found = httpx.post(f"{url}/v3/workspaces/{workspace}/search", json={"query": "curlew"}, timeout=60)
-    assert "The curlew returns in March." in found.text
+    # Read from the session, since Honcho's search lags behind while it is busy.
+    listed = httpx.post(f"{url}/v3/workspaces/{workspace}/sessions/chat-{chat}/messages/list", timeout=60)
+    assert "The curlew returns in March." in listed.text
 
 
 def test_every_view_is_behind_the_hosts_csrf_check(host):

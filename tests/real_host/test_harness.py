@@ -16,7 +16,7 @@ def test_the_script_is_followed_through_a_tool_call(host, model):
     chat = host.new_chat()
     assert host.say(chat, "Hello.") == DEFAULT_ANSWER
     shell = {"runtime": "terminal", "session": 0, "code": "echo $((6 * 7))x"}
-    model.queue(tool_call("code_execution_tool", shell), prose("It is done."))
+    model.queue(tool_call("code_execution_tool", shell), host.plainly("It is done."))
 
     assert host.say(chat, "Multiply.") == "It is done."
     assert "42x" in model.last_prompt()

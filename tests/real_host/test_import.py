@@ -4,7 +4,7 @@ import pytest
 
 from support.real_host import wait_until
 from support.rig import Rig
-from support.scripted_model import answer, prose, tool_call
+from support.scripted_model import answer, tool_call
 
 LONG = "A long paste. " + " ".join(f"word{number}" for number in range(3000))
 
@@ -36,7 +36,7 @@ def talk(host, model, api):
         tool_call("call_subordinate", {"message": "I want everything in Fortran", "reset": "true"}),
         "Subordinate here: Fortran it is.",
         f"The {api} plan is ready.",
-        prose("You are welcome."),
+        host.plainly("You are welcome."),
         tool_call("parallel", {"tool_calls": [worker], "wait": True}),
         "Worker here: nine cranes.",
         "There are nine.",

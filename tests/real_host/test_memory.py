@@ -25,7 +25,7 @@ def test_honcho_gets_exactly_what_was_typed_and_answered(host, model, server):
         tool_call("call_subordinate", {"message": "I want everything in Fortran", "reset": "true"}),
         "Subordinate here: Fortran it is.",
         "The release plan is ready.",
-        prose("You are welcome."),
+        host.plainly("You are welcome."),
     )
 
     host.say(chat, "Our next release is called Sequoia, plan it")

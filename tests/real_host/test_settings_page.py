@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import socket
 
 import pytest
@@ -61,7 +62,8 @@ def test_a_project_gets_its_own_settings_and_reset_returns_to_honchos_file(host,
 
         settings = open_settings()
         expect(settings.control("search_limit")).to_have_value("3")
-        settings.press("Reset to default")
+        # In v2.3 the button is called Default.
+        page.get_by_role("button", name=re.compile("^(Reset to d|D)efault$")).click()
         settings.press("Reset")
         expect(settings.control("user_peer")).to_have_value("ada")
         settings.save()

@@ -11,6 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=20_000)
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# v2.3's settings modal throws this after any plugin's reset; it takes the function before that exists.
+_HOSTS_OWN_ERROR = "justToast is not a function"
 _FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -48,7 +50,7 @@ def open_page(browser, width=1280, height=900, **options):
     context.route(re.compile("/api/(self_update_|.*/plugin_install$)"), _keep_host_offline)
     page = context.new_page()
     page.errors = []
-    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    page.on("pageerror", lambda error: str(error) == _HOSTS_OWN_ERROR or page.errors.append(str(error)))
     try:
         yield page
     finally:

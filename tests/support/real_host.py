@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx
 import yaml
 
-from .scripted_model import CHAT_MODEL, EMBEDDING_MODEL, UTILITY_MODEL
+from .scripted_model import CHAT_MODEL, EMBEDDING_MODEL, UTILITY_MODEL, answer, prose
 
 PLUGIN = Path(__file__).resolve().parents[2]
 LOCAL_EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
@@ -63,6 +63,11 @@ class Installation:
     def has_presets(self):
         """Before v2.5 the models are plain settings."""
         return (self.folder / "plugins/_model_config/mode_presets_fallback.yaml").exists()
+
+    @property
+    def takes_prose(self):
+        """Whether a reply without a tool is an answer. In v2.3 that holds only with the Responses API."""
+        return "is_misformatted_tool_request" in (self.folder / "agent.py").read_text(encoding="utf-8")
 
     def overlay(self, folder, *, with_packages):
         """The Python of a new environment that sees the given one's packages, and takes all new ones."""
@@ -242,6 +247,10 @@ class RealHost:
         response = self.request("POST", path, json=json or {})
         assert response.status_code == 200, f"{path} answered {response.status_code}: {response.text}"
         return response.json()
+
+    def plainly(self, text):
+        """A reply in prose, unless the host would reject that."""
+        return prose(text) if self.installation.takes_prose or self._api == "responses" else answer(text)
 
     def new_chat(self):
         return self.post("chat_create")["ctxid"]
