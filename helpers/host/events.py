@@ -61,10 +61,21 @@ def clear_briefings() -> None:
         had_text = briefing.current(context).get("text")
         briefing.drop(context)
         turns.begin(context, None)
-        if companion_prompt.drop_outdated(context) or had_text:
+        had_prompts = _drop_saved_prompts(context)
+        if companion_prompt.drop_outdated(context) or had_text or had_prompts:
             # The host's own copy of the last prompt, which it saves with the chat.
             context.agent0.data.pop("ctx_window", None)
             chats.save(context)
+
+
+def _drop_saved_prompts(context: Any) -> bool:
+    """Before v2.5 the host saves the whole prompt with each reply, and never reads it again."""
+    had_any = False
+    for agent in agents.of_chat(context):
+        for message in getattr(agent.history, "all_messages", list)():
+            if message.ai and (message.metadata or {}).get("responses", {}).pop("input_items", None):
+                had_any = True
+    return had_any
 
 
 def _is_outdated(context: Any) -> bool:
