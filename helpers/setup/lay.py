@@ -36,7 +36,7 @@ def lay_into(a0_dir: Path, python: Path | None = None) -> Report:
     if not is_here and (target.is_symlink() or (target / ".git").exists()):
         raise Problem(
             f"{target} is a link or a git checkout, and was left alone. "
-            "Update it with git pull && touch hooks.py, or remove it first."
+            "Update it with git pull, or remove it first."
         )
 
     # Packages come first: a running host takes the plugin up as soon as it is there.

@@ -154,7 +154,7 @@ def test_the_hosts_installer_installs_updates_and_uninstalls_without_a_restart(
     module.write_text(module.read_text().replace("Updated code.", "Pulled code."))
     git("commit", "-am", "Three")
     git("pull", folder=host.plugin)
-    (host.plugin / "hooks.py").touch()
+    host.new_chat()
     wait_until(lambda: page_says(host) == "Pulled code.", message="the host kept the older code")
 
     host.post("plugins", {"action": "delete_plugin", "plugin_name": "honcho_memory"})
