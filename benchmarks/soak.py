@@ -16,7 +16,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -209,6 +209,16 @@ def differences(talk: Talk, store: Store, server: FaultyProxy) -> list[str]:
     return found
 
 
+def tracebacks(log: str) -> Counter[str]:
+    """Each error, with the file that raised it and whether it passed through the plugin."""
+    found: Counter[str] = Counter()
+    for frames, error in re.findall(r"Traceback \(most recent call last\):\n((?:(?: .*)?\n)*)(.*)", log):
+        last = "".join(re.findall(r'File "(.*?)"', frames)[-1:])
+        whose = "through the plugin" if "/usr/plugins/honcho_memory/" in frames else "outside the plugin"
+        found[f"{error[:120]} ({Path(last).name}, {whose})"] += 1
+    return found
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--minutes", type=float, default=30)
@@ -234,12 +244,14 @@ def main() -> int:
             if options.bare:
                 return 0
             found = differences(talk, store, server)
-            tracebacks = host.log.count("Traceback (most recent call last)")
+            errors = tracebacks(host.log)
         finally:
             host.kill()
             model.close()
     print("requests that met a fault:", ", ".join(f"{name} {number}" for name, number in weather.met.items()))
-    print(f"tracebacks on the host's console: {tracebacks}")
+    print(f"tracebacks on the host's console: {errors.total()}")
+    for error, number in errors.most_common():
+        print(f"  {number} times {error}")
     total = sum(map(len, talk.said.values()))
     print("\n".join(found) or f"all {total:,} messages of {len(talk.said)} chats arrived once and in order")
     return 1 if found else 0
