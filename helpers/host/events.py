@@ -6,7 +6,7 @@ from ..errors import Problem
 from ..knowledge.forgetting import Target
 from ..setup import ensure
 from ..worker import spawn
-from . import agents, briefing, chats, companion_prompt, older_plugin, scribe, turns
+from . import agents, briefing, chats, companion_prompt, older_plugin, pulled, scribe, turns
 from .runtime import memory
 
 
@@ -16,6 +16,7 @@ def on_agent_init(agent: Any, **_: Any) -> None:
         return
     memory().tick()
     older_plugin.look_soon()
+    pulled.reload_if_changed()
     scribe.wake(agent.context)
     caller = chats.caller(agent.context)
     if caller and caller.settings.enabled:
@@ -31,6 +32,7 @@ async def on_tick(**_: Any) -> None:
     for context in chats.everyone():
         scribe.wake(context)
     older_plugin.look_soon()
+    pulled.reload_if_changed()
     if memory().settings.get().enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
     memory().tick()
