@@ -1,6 +1,6 @@
 """The values that cross the plugin's inner boundaries."""
 
-import secrets
+import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -38,6 +38,9 @@ SUMMARISED = "summary"
 
 USER = "user"
 ASSISTANT = "assistant"
+
+# A key is no secret, and this needs no system call. The shared generator may be seeded by anyone.
+_KEYS = random.Random()
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,4 +134,4 @@ class Block:
 
 def new_key(now: float) -> str:
     """A fresh key. It starts with the time, so new keys land together in the store's index."""
-    return f"{int(now):08x}{secrets.token_hex(6)}"
+    return f"{int(now):08x}{_KEYS.getrandbits(48):012x}"

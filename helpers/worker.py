@@ -1,10 +1,12 @@
 """Background threads. They are daemons, so that a hung server never holds up a shutdown."""
 
+import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -45,6 +47,7 @@ class Worker:
             self._changed.notify()
 
     def _loop(self) -> None:
+        _never_preempt()
         while self._wait_until_due():
             try:
                 again = self._step()
@@ -111,3 +114,9 @@ def _prepare(name: str, work: Callable[[], T]) -> tuple[Future[T], Callable[[], 
             future.set_exception(error)
 
     return future, lambda: threading.Thread(target=run, name=f"honcho-memory-{name}", daemon=True).start()
+
+
+def _never_preempt() -> None:
+    """Linux would hand a woken thread the core of the hook that woke it, which is most of a slow hook."""
+    with suppress(AttributeError, OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
