@@ -72,7 +72,10 @@ def test_without_htmx_nothing_is_built(tmp_path, programs, mocker, capsys):
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_pip_gives_a_command_that_runs_the_demo_serves_and_installs(built, checkout, tmp_path, way):
+def test_pip_gives_a_command_that_runs_the_demo_serves_and_installs(
+    built, checkout, tmp_path, monkeypatch, way
+):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     venv.create(tmp_path / "env")
     # The dependencies are borrowed; a plain path does not bring this checkout along.
     (next(tmp_path.glob("env/lib/*/site-packages")) / "borrowed.pth").write_text(
