@@ -1,4 +1,7 @@
-"""Agent Zero's "Execute" button for the plugin: runs `honcho-memory doctor` on this installation."""
+"""Agent Zero's "Execute" button for the plugin: runs `honcho-memory doctor` on this installation.
+
+With arguments it runs that command instead, such as `mcp`.
+"""
 
 import importlib
 import os
@@ -20,9 +23,8 @@ def main() -> int:
         print(f"Run: {sys.executable} -m pip install click -r {PLUGIN / 'requirements.txt'}")
         print("If that does not help, reinstall the plugin. What it has stored is not affected.")
         return 1
-    return int(
-        cli.main(["--data", str(PLUGIN.parents[1] / "honcho_memory"), "doctor"] if in_host else ["doctor"])
-    )
+    data = ["--data", str(PLUGIN.parents[1] / "honcho_memory")] if in_host else []
+    return int(cli.main([*data, *(sys.argv[1:] or ["doctor"])]))
 
 
 if __name__ == "__main__":

@@ -85,6 +85,10 @@ class Delivery:
             with self._store.reading() as db:
                 heads = outbox.heads(db)
             waits = [self._serve(head) for head in heads if not self._stopped]
+        with self._store.reading() as db:
+            if not outbox.heads(db):
+                # Another round would send the next request without its answer.
+                return None
         return min((wait for wait in waits if wait is not None), default=None)
 
     def drain(self, seconds: float, pause: Callable[[float], None] = time.sleep) -> None:

@@ -136,7 +136,7 @@ def test_a_plain_turn_costs_three_requests(host, honcho):
     for number in range(1, 5):
         honcho.requests.clear()
         chat.say(f"tell me about kiln {number}")
-        eventually(lambda number=number: len(honcho.texts("chat-c1")) == 2 * number)
+        eventually(lambda number=number: host.memory.reporter.counts().uploaded == 2 * number)
 
     assert sorted(request.path.rpartition("/")[2] for request in honcho.requests) == [
         "messages",

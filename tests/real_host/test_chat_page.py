@@ -1,13 +1,12 @@
 """The commands, the recall line and the privacy switch, in Chromium."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from support import browser
+from support.browser import picture
 
 
 @pytest.fixture
@@ -36,13 +35,6 @@ def pick(page, text):
 
 def last_answer(page):
     return page.locator("#chat-history .message-agent-response").last
-
-
-def picture(page, name):
-    """Set SCREENSHOTS to a folder to keep these."""
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.wait_for_timeout(700)
-        page.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def test_the_commands_work_from_the_picker(host, model, page, open_chat):

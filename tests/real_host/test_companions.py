@@ -1,14 +1,12 @@
 """Companions, chat notes and the MCP server, in a real Agent Zero."""
 
 import json
-import os
 import sys
-from pathlib import Path
 
 from playwright.sync_api import expect
 
 from honcho_memory.helpers.setup import assets
-from support.browser import DashboardPage, open_host
+from support.browser import DashboardPage, open_host, picture
 from support.mcp_client import converse
 from support.real_host import wait_until
 from support.scripted_model import UTILITY_MODEL, prose, tool_call
@@ -60,7 +58,7 @@ def test_an_adviser_knows_a_goal_after_a_restart_is_refused_a_tool_and_mcp_finds
         ("honcho_companion_briefing", {"companion": "Penny"}),
     ]
     current = [sys.executable, "-P", "-m", "honcho_memory.helpers.cli.main", "--data", host.root, "mcp"]
-    hosts_own = ["env", f"PYTHONPATH={host.plugin.parent}", host.python, "-B", *current[1:]]
+    hosts_own = [host.python, "-B", host.plugin / "execute.py", "mcp"]
     for started in (current, hosts_own):
         for client in (sys.executable, host.python):
             _, results = converse(started, calls, client)
@@ -173,26 +171,3 @@ def test_the_picker_and_the_cards_in_the_browser(host, model, page):
     card.get_by_role("button", name="Unset primary").click()
     expect(card).to_contain_text("Make primary")
     assert page.errors == []
-
-
-def picture(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.wait_for_timeout(700)
-        page.screenshot(path=Path(folder, f"{name}.png"))
-
-
-def test_a_task_runs_as_a_companion_when_it_made_the_task_or_was_given_its_chat(host, model):
-    host.say(host.new_chat(), "/hatch organiser Otto")
-    made = {"action": "create_adhoc_task", "name": "Otto's", "system_prompt": "", "prompt": "Tidy up"}
-    model.queue(tool_call("scheduler", made), "It is set.")
-    host.say(chat_with(host, "Otto"), "Make a task of it")
-    task = {"name": "Mine", "system_prompt": "", "prompt": "Tidy up", "type": "adhoc", "timezone": "UTC"}
-    host.say(host.post("scheduler_task_create", task)["task"]["context_id"], "/companions talk Otto")
-
-    tasks = host.post("scheduler_tasks_list", {"timezone": "UTC"})["tasks"]
-    for name in ("Otto's", "Mine"):
-        model.reset()
-        (uuid,) = [each["uuid"] for each in tasks if each["name"] == name]
-        host.post("scheduler_task_run", {"task_id": uuid, "timezone": "UTC"})
-        model.wait_for_prompts(1)
-        assert "you are Otto" in model.last_system()

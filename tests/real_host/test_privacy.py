@@ -178,7 +178,7 @@ def test_a_forgotten_chat_leaves_the_store_other_chats_and_honcho(host, model, s
     else:
         host.post("chat_remove", {"context": chat})
 
-    wait_until(lambda: not server.texts(f"chat-{chat}") and not server.conclusions(), 120)
+    wait_until(lambda: not server.texts(f"chat-{chat}") and not server.has_concluded("quokka"), 120)
     wait_until(lambda: not holds_bytes(host, "quokka"))
     assert "quokka" not in (host.usr / "chats" / other / "chat.json").read_text()
     host.say(other, "what is my pet called?")

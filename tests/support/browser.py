@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -73,6 +74,13 @@ def open_host(page, url):
     pytest.fail("Agent Zero's page did not load")
 
 
+def picture(page, name):
+    """Set SCREENSHOTS to a folder to keep these."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.wait_for_timeout(700)
+        page.screenshot(path=Path(folder, f"{name}.png"))
+
+
 def _is_outside(url):
     return urlsplit(url).hostname not in ("127.0.0.1", "localhost", None)
 
@@ -88,7 +96,7 @@ def _keep_host_offline(route):
 class DashboardPage:
     """Works the dashboard, in the console or in the real host."""
 
-    TABS = ("overview", "memory", "search", "lessons", "handoffs", "preview", "transfer")
+    TABS = ("overview", "memory", "search", "lessons", "handoffs", "companions", "preview", "transfer")
 
     def __init__(self, page):
         self.page = page
