@@ -21,6 +21,8 @@ from pathlib import Path
 from runpy import run_path
 from statistics import median
 
+from honcho_memory.helpers.companions import catalogue
+from honcho_memory.helpers.companions.wish import Wish
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.knowledge.callers import Origin
 from honcho_memory.helpers.model import NOTE, Scope
@@ -34,7 +36,10 @@ NOW, TARGET_MS, RUNS = recall_speed["NOW"], 100, 9
 
 
 def fill(memory: Memory, count: int) -> None:
-    """One entry in 100 is a note and one in 100 a stranger's; the project "rare" has only the oldest."""
+    """One entry in 100 is a note and one in 100 a stranger's; the project "rare" has only the oldest.
+
+    Beside them, ten companions have had a turn for every tenth entry.
+    """
     language, store = recall_speed["Language"](), Store(memory.library.folder, Notices(print))
     owner = memory.caller(Origin())
     messages = enumerate(language.messages(count))
@@ -54,6 +59,11 @@ def fill(memory: Memory, count: int) -> None:
         memory.work.add_lesson(caller, language.sentence(10))
         steps = tuple(Step("fail", language.sentence(8)) for _ in range(4))
         memory.work.begin_handoff(caller, Change(language.sentence(5), tried=steps))
+    for kind in list(catalogue.roles())[:10]:
+        memory.companions.hatch(owner, Wish(kind), None)
+        for number in range(count // 100):
+            memory.companions.note_turn(replace(owner, companion=kind), number % 3, 0)
+    memory.upkeep.settle()
 
 
 def questions(memory: Memory, count: int) -> list[tuple[str, str, dict[str, str]]]:
@@ -62,7 +72,10 @@ def questions(memory: Memory, count: int) -> list[tuple[str, str, dict[str, str]
     first_day = str(datetime.fromtimestamp(NOW - count * 60, UTC).date())
     return [
         *((view, view, {}) for view in ("start", "overview", "queue", "memory", "search")),
-        *((view, view, {}) for view in ("lessons", "handoffs", "preview", "transfer", "settings")),
+        *(
+            (view, view, {})
+            for view in ("lessons", "handoffs", "companions", "preview", "transfer", "settings")
+        ),
         ("search, a rare word", "results", {"words": common[5000]}),
         ("search, a word in 1 of 35", "results", {"words": common[65]}),
         ("search, a word in 1 of 6", "results", {"words": common[0]}),
@@ -92,7 +105,10 @@ def main() -> int:
             del os.environ[name]
         refusing.bind(("127.0.0.1", 0))
         os.environ.update(HOME=folder, HONCHO_URL=f"http://127.0.0.1:{refusing.getsockname()[1]}")
-        memory = Memory(Path(folder), lambda notice: None, background=False, clock=lambda: NOW)
+        Path(folder, "usr/plugins").mkdir(parents=True)
+        memory = Memory(
+            Path(folder, "usr/honcho_memory"), lambda notice: None, background=False, clock=lambda: NOW
+        )
         fill(memory, count)
         client = application(memory, 80, "token").test_client()
 

@@ -13,6 +13,7 @@ from ..model import ASSISTANT, NOTE, TURN, Entry
 from ..recall.briefing import Section
 from ..store import entries, forgotten, state
 from ..store.database import LOCK_WAIT
+from ..store.scope import View
 from ..store.store import Store
 from ..work.rows import require_saving
 from ..writer import NoAnswer, Writer
@@ -67,7 +68,11 @@ class Companions:
     def cards(self, caller: Caller, only: Companion | None = None) -> list[Card]:
         self._store.fold()
         with self._store.reading() as db:
-            return [self._card(db, caller, each) for each in ([only] if only else self.roster.all())]
+            view = self._store.view(caller.scope)
+            records = record.of_everyone(db, view)
+            return [
+                _card(db, view, each, records[each.key]) for each in ([only] if only else self.roster.all())
+            ]
 
     def revised(self, caller: Caller, companion: Companion, wait: float = LOCK_WAIT) -> Companion:
         with self._store.reading(wait) as db:
@@ -148,14 +153,9 @@ class Companions:
             return found
         raise BadInput(f"Nothing was imported: there is no file {given}. Give its full path.")
 
-    def _card(self, db: sqlite3.Connection, caller: Caller, companion: Companion) -> Card:
-        view = self._store.view(caller.scope)
-        notes = entries.of_companion(db, view, NOTE, companion.key)
-        notes.sort(key=lambda note: note.data.get("type") != "goal")
-        return Card(
-            revisions.current(db, view, companion),
-            record.of(db, view, companion.key),
-            notes[:_NOTES_ON_CARD],
-            revisions.of(db, view, companion),
-            state.get(db, _PRIMARY) == companion.key,
-        )
+
+def _card(db: sqlite3.Connection, view: View, companion: Companion, track: record.Record) -> Card:
+    notes = entries.of_companion(db, view, NOTE, companion.key)
+    notes.sort(key=lambda note: note.data.get("type") != "goal")
+    revised, is_primary = revisions.current(db, view, companion), state.get(db, _PRIMARY) == companion.key
+    return Card(revised, track, notes[:_NOTES_ON_CARD], revisions.of(db, view, companion), is_primary)

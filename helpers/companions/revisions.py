@@ -60,7 +60,7 @@ def review(store: Store, caller: Caller, companion: Companion, writer: Writer, n
         if len(turns) < EVERY or turns[-1].time <= (state.get(db, reviewed) or 0):
             return None
         state.put(db, reviewed, turns[0].time)
-        role, track = current(db, view, companion).role, record.of(db, view, companion.key)
+        role, track = current(db, view, companion).role, record.of_everyone(db, view)[companion.key]
         messages = _latest_messages(db, view, turns)
     if not messages:
         return None

@@ -12,7 +12,7 @@ from .scope import View
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
 SCRUB_DUE = "scrub-due"
-OF_COMPANION = "e.kind = :kind AND json_extract(nullif(e.data, ''), '$.companion') = :companion"
+_OF_COMPANION = "e.kind = :kind AND json_extract(nullif(e.data, ''), '$.companion') = :companion"
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +116,7 @@ def of_companion(
 ) -> list[Entry]:
     """Latest first."""
     rows = db.execute(
-        f"SELECT * FROM entries AS e WHERE {view.sql} AND {OF_COMPANION} AND e.archived = :archived"
+        f"SELECT * FROM entries AS e WHERE {view.sql} AND {_OF_COMPANION} AND e.archived = :archived"
         f" AND {condition} ORDER BY e.time DESC, e.id DESC LIMIT {limit}",
         view.parameters | {"kind": kind, "companion": companion, "archived": kind in UNSEARCHED},
     )
