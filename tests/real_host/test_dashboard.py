@@ -143,10 +143,10 @@ def test_honcho_is_connected_from_the_dashboard_and_gets_the_backlog(host, page)
     settings.press("Save")
     board.shows(f"Connected to {url}")
     page.get_by_role("button", name="Upload for about $").click()
-    expect(page.locator("#hm-queue-counts")).to_have_text(re.compile(r"\b0 queued, [1-9]"), timeout=90_000)
     # Read from the session, since Honcho's search lags behind while it is busy.
-    listed = httpx.post(f"{url}/v3/workspaces/{workspace}/sessions/chat-{chat}/messages/list", timeout=60)
-    assert "The curlew returns in March." in listed.text
+    session = f"{url}/v3/workspaces/{workspace}/sessions/chat-{chat}/messages/list"
+    wait_until(lambda: "The curlew returns in March." in httpx.post(session, timeout=60).text, 90)
+    expect(page.locator("#hm-queue-counts")).to_have_text(re.compile(r"\b0 queued, [1-9]"), timeout=90_000)
 
 
 def test_every_view_is_behind_the_hosts_csrf_check(host):
