@@ -73,10 +73,15 @@ def _find(target: str) -> Any:
     if obstacle := _obstacle():
         raise _CannotLoad(obstacle)
     module, function = target.split(".")
+    name = f"usr.plugins.{_NAME}.helpers.host.{module}"
+    loaded = sys.modules.get(name)
+    # The import machinery costs a tenth of a hook. Only it can wait for an import that is under way.
+    if hasattr(loaded, function) and not getattr(getattr(loaded, "__spec__", None), "_initializing", True):
+        return getattr(loaded, function)
     retries = _IMPORT_RETRIES
     while True:
         try:
-            return getattr(importlib.import_module(f"usr.plugins.{_NAME}.helpers.host.{module}"), function)
+            return getattr(importlib.import_module(name), function)
         except Exception as error:
             # The host may have purged the plugin's modules, from another thread, halfway through the import.
             retries = retries - 1 if isinstance(error, KeyError | ImportError | AttributeError) else -1

@@ -15,6 +15,7 @@ from . import files, keeping, older
 from .resolve import Layer, Settings, resolve
 from .schema import VARIABLES
 
+_ENCODED = tuple(map(os.fsencode, VARIABLES))
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
 
 
@@ -54,7 +55,7 @@ class SettingsSource:
         state = (
             self._inherited or self.inherit(),
             [signature(path) for path in places.watched],
-            [os.environ.get(name) for name in VARIABLES],
+            _variables(),
         )
         known = self._resolved.get((project, profile))
         if known is None or known[0] != state:
@@ -152,6 +153,13 @@ class SettingsSource:
         return _Places(
             tuple(secrets), self.usr / ".env", candidates, folders, honcho_file, tuple(map(str, watched))
         )
+
+
+def _variables() -> list[object]:
+    # os.environ raises and catches an error for each name that is absent, as most are.
+    if (raw := getattr(os.environ, "_data", None)) is not None and os.name == "posix":
+        return [*map(raw.get, _ENCODED)]
+    return [os.environ.get(name) for name in VARIABLES]
 
 
 def _saved(places: _Places) -> Layer:

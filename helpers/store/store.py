@@ -55,11 +55,17 @@ class Store:
 
     def epoch(self) -> str:
         """Changes whenever any process forgets something. Costs no query, so every turn can ask."""
+        # Raising, and a file object, each cost more than the reading.
+        if not os.access(self._stamp, os.F_OK):
+            return ""
         try:
-            with open(self._stamp, "rb", buffering=0) as file:
-                return file.read(64).decode(errors="replace")
+            file = os.open(self._stamp, os.O_RDONLY)
         except OSError:
             return ""
+        try:
+            return os.read(file, 64).decode(errors="replace")
+        finally:
+            os.close(file)
 
     def new_epoch(self) -> None:
         with self._watched(), open(open_private(self._stamp, os.O_WRONLY), "wb") as file:
