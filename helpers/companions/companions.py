@@ -155,7 +155,7 @@ class Companions:
 
 
 def _card(db: sqlite3.Connection, view: View, companion: Companion, track: record.Record) -> Card:
-    notes = entries.of_companion(db, view, NOTE, companion.key)
+    notes = entries.of_companion(db, view, NOTE, companion.key, track.notes)
     notes.sort(key=lambda note: note.data.get("type") != "goal")
     revised, is_primary = revisions.current(db, view, companion), state.get(db, _PRIMARY) == companion.key
     return Card(revised, track, notes[:_NOTES_ON_CARD], revisions.of(db, view, companion), is_primary)

@@ -1,11 +1,13 @@
 """A companion's track record, worked out from its entries."""
 
+import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from ..model import NOTE, TURN
+from ..model import COMPANION, NOTE, TURN
 from ..store.scope import View
 from ..text import counted
 
@@ -41,22 +43,30 @@ class Record:
 
 
 def of_everyone(db: sqlite3.Connection, view: View) -> defaultdict[str, Record]:
-    """By the companions' keys, in one pass over the turns."""
+    """By the companions' keys, in one pass."""
 
-    def rows(kind: str, columns: str, rest: str) -> sqlite3.Cursor:
+    def data_of(kind: str, condition: str) -> sqlite3.Cursor:
         return db.execute(
-            f"SELECT json_extract(data, '$.companion') AS companion, {columns} FROM entries AS e"
-            f" WHERE {view.sql} AND e.kind = :kind AND data != '' {rest}",
+            f"SELECT data FROM entries AS e WHERE {view.sql} AND e.kind = :kind AND {condition}"
+            " AND data != '' ORDER BY e.time DESC",
             view.parameters | {"kind": kind},
         )
 
-    notes = Counter(dict(map(tuple, rows(NOTE, "count(*)", "AND NOT archived GROUP BY companion"))))
+    notes = Counter(_read(data)[0] for (data,) in data_of(NOTE, "NOT archived AND instr(data, 'companion')"))
     turns: defaultdict[str, list[_Turn]] = defaultdict(list)
-    counts = ", ".join(f"max(0, ifnull(CAST(json_extract(data, '$.{name}') AS INT), 0))" for name in _COUNTS)
-    for companion, calls, failed in rows(TURN, counts, "ORDER BY e.time DESC"):
-        turns[companion].append((calls, min(calls, failed)))
+    for (data,) in data_of(TURN, "1"):
+        companion, turn = _read(data)
+        turns[companion].append(turn)
     found = {key: _record(turns[key], notes[key]) for key in {*turns, *notes}}
     return defaultdict(lambda: _record([], 0), found)
+
+
+# Most turns have the same few counts.
+@lru_cache(maxsize=1024)
+def _read(data: str) -> tuple[str, _Turn]:
+    values = json.loads(data)
+    calls, failed = (max(0, count) if isinstance(count := values.get(name), int) else 0 for name in _COUNTS)
+    return str(values.get(COMPANION) or ""), (calls, min(calls, failed))
 
 
 def _record(latest_first: Sequence[_Turn], notes: int) -> Record:

@@ -12,6 +12,8 @@ from .plain import day, neutralise
 
 # No text has so few tokens that more characters than this, per token of budget, could fit.
 _CHARACTERS_PER_TOKEN = 12
+# Hardly a line has fewer tokens, so a section's further items are not worth the counting.
+_SHORTEST_LINE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +37,9 @@ def dated(entry: Entry, text: str, time: float | None = None) -> Item:
 def compose(sections: Sequence[Section], budget: int) -> Block:
     """The block, within `budget` tokens. Sections come most valuable first; items are never cut."""
     sections = _without_repeats(sections)
-    chosen = _choose(sections, budget)
     total = sum(len(section.items) for section in sections)
+    sections = [_shortlisted(section, budget) for section in sections]
+    chosen = _choose(sections, budget)
     while chosen:
         block = _render(sections, set(chosen), left_out=total - len(chosen))
         if block.tokens <= budget:
@@ -55,9 +58,15 @@ def _without_repeats(sections: Sequence[Section]) -> list[Section]:
             words = one_line(item.entry.text[:2000]).casefold()
             if words and words not in seen:
                 seen.add(words)
-                items.append(Item(item.entry, neutralise(item.text), item.reason or section.heading))
+                items.append(item)
         result.append(replace(section, items=items))
     return result
+
+
+def _shortlisted(section: Section, budget: int) -> Section:
+    first = section.items[: max(section.firm, budget // _SHORTEST_LINE)]
+    items = [Item(item.entry, neutralise(item.text), item.reason or section.heading) for item in first]
+    return replace(section, items=items)
 
 
 def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
