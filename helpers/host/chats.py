@@ -1,5 +1,6 @@
 """What the plugin keeps with a chat, and who its caller is."""
 
+import threading
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,8 @@ _STATE = "honcho_memory"
 _WITHHELD = "_honcho_withheld"
 _MOST_WITHHELD = 50
 _NEEDS_DIRECTORY = ("repo", "git-branch", "directory")
+# Workers update it too, and must not undo a switch that was set meanwhile.
+_updating = threading.Lock()
 
 
 def state(context: Any) -> dict[str, Any]:
@@ -34,7 +37,8 @@ def state(context: Any) -> dict[str, Any]:
 
 def update(context: Any, **changes: Any) -> None:
     # Always a new dict: a branch shares its parent's values.
-    context.data[_STATE] = state(context) | changes
+    with _updating:
+        context.data[_STATE] = state(context) | changes
 
 
 def save(context: Any) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import builtins
+import importlib
 import socket
 import sqlite3
 import sys
@@ -201,6 +202,24 @@ def test_recall_goes_on_while_another_writer_holds_the_store(host):
         host.chat().say("this has to wait")
 
         assert "4471" in host.chat().say("what is the locker code?").recall
+
+
+def test_a_workers_update_of_a_chat_never_undoes_the_private_switch(host):
+    chats, chat = importlib.import_module("usr.plugins.honcho_memory.helpers.host.chats"), host.chat()
+    switch = threading.Thread(target=chats.set_private, args=(chat, True))
+
+    class Interrupted(dict):
+        def __setitem__(self, key, value):
+            if switch.ident is None:
+                switch.start()
+                switch.join(0.2)
+            super().__setitem__(key, value)
+
+    chat.data = Interrupted(chat.data)
+    chats.update(chat, note=None)
+    switch.join()
+
+    assert chats.state(chat).items() >= {"private": True, "note": None}.items()
 
 
 def test_a_corrupt_store_is_replaced_by_itself(host):
