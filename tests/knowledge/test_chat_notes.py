@@ -259,14 +259,16 @@ def test_a_chats_note_is_never_uploaded(talked, honcho):
 def test_off_by_default_and_never_for_a_private_chat(host):
     host.configure(chat_note_minutes=0)
     host.chat().say("Move the wiki")
-    host.configure(chat_notes=True)
+    host.configure(chat_notes=True, chat_note_minutes=30)
     private, last = host.chat(), host.chat()
-    private.running = True
     private.say("Something earlier")
     private.command("/private on")
     host.models["utility"].replies.append(WRITTEN)
+    last.say("Move the blog")
 
-    host.run(last.hear("Move the blog"))
+    later = host.memory.clock() + 31 * 60
+    host.memory.clock = lambda: later
+    host.memory.upkeep._hired["scribe"].wake()
 
     eventually(lambda: not any(chat.data["honcho_memory"].get("note") for chat in (private, last)))
     assert ["Move the blog" in asked.message for asked in host.models["utility"].asked] == [True]

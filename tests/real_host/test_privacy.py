@@ -8,6 +8,7 @@ import pytest
 
 from support import drivers
 from support.real_host import wait_until
+from support.rig import holds_bytes
 from support.scripted_model import tool_call
 
 
@@ -17,10 +18,6 @@ def stored(host, like):
     with closing(sqlite3.connect(host.data / "memory.db")) as db:
         query = "SELECT person, role, text FROM entries WHERE kind = 'message' AND text LIKE ? ORDER BY id"
         return db.execute(query, (f"%{like}%",)).fetchall()
-
-
-def holds_bytes(host, text):
-    return any(text.encode() in path.read_bytes().lower() for path in host.data.iterdir() if path.is_file())
 
 
 def in_project(host, name):
@@ -143,7 +140,7 @@ def test_a_private_chat_leaves_no_trace_through_compaction_and_a_branch(host, mo
     host.say(chat, "zanzibar after the compaction")
 
     assert stored(host, "zanzibar") == []
-    assert not holds_bytes(host, "zanzibar")
+    assert not holds_bytes(host.data, "zanzibar")
     assert not server.saw("zanzibar")
 
 
@@ -159,7 +156,7 @@ def test_secrets_reach_neither_the_store_nor_honcho(host, model, server):
         "log in with §§secret(DB_PASSWORD) or [redacted], max_tokens=64",
         "I used §§secret(DB_PASSWORD).",
     ]
-    assert not holds_bytes(host, "velvet-otter")
+    assert not holds_bytes(host.data, "velvet-otter")
 
 
 @pytest.mark.parametrize("how", ["command", "deleting"])
@@ -179,7 +176,7 @@ def test_a_forgotten_chat_leaves_the_store_other_chats_and_honcho(host, model, s
         host.post("chat_remove", {"context": chat})
 
     wait_until(lambda: not server.texts(f"chat-{chat}") and not server.has_concluded("quokka"), 120)
-    wait_until(lambda: not holds_bytes(host, "quokka"))
+    wait_until(lambda: not holds_bytes(host.data, "quokka"))
     assert "quokka" not in (host.usr / "chats" / other / "chat.json").read_text()
     host.say(other, "what is my pet called?")
     assert "quokka" not in model.last_prompt()

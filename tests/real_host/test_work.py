@@ -5,6 +5,7 @@ import re
 
 from support.real_host import wait_until
 from support.repository import Repository
+from support.rig import holds_bytes
 from support.scripted_model import prose, tool_call
 
 
@@ -51,7 +52,7 @@ def test_work_is_resumed_in_a_new_chat_after_a_kill_and_an_outside_commit(make_h
     assert re.search(
         r"- ran printf .* oldbuild .* \(failed\)\n- wrote \S+\.npmrc \(no error seen\)", briefing
     )
-    assert not any(b"quokka-registry" in path.read_bytes() for path in host.data.iterdir() if path.is_file())
+    assert not holds_bytes(host.data, "quokka-registry")
     wait_until(lambda: "1 use" in host.say(second, "/lessons"), 10)
     assert "printed" not in host.say(second, "/lessons")
     assert not [note for note in host.notifications() if note["type"] == "error"]

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.knowledge.callers import Origin
@@ -35,9 +36,7 @@ class Folders:
         )
 
     def holds_bytes(self, text):
-        """Whether any file in the data folder holds the text, in any letter case."""
-        files = [path for path in self.data.rglob("*") if path.is_file()]
-        return any(text.lower().encode() in path.read_bytes().lower() for path in files)
+        return holds_bytes(self.data, text)
 
     def _replace(self, path, text):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -113,6 +112,15 @@ class Rig(Folders):
 
     def forget(self, kind, value="", **origin):
         return self.memory.forget(self.memory.forgetting.plan(self.caller("", **origin), Target(kind, value)))
+
+
+def holds_bytes(folder, text):
+    """Whether any file in the folder holds the text, in any letter case."""
+    while True:
+        # A worker may move a file meanwhile, and its bytes must then be looked for anew.
+        with suppress(FileNotFoundError):
+            files = [path for path in folder.rglob("*") if not path.is_dir()]
+            return any(text.lower().encode() in path.read_bytes().lower() for path in files)
 
 
 def eventually(check, seconds=20):
