@@ -84,6 +84,8 @@ def holding(text: str) -> Callable[[str], bool]:
 def terms(text: str) -> list[str]:
     """What the index knows a text by: stems, and identifiers both whole and in parts."""
     chunks = text.split()
+    if max(map(len, chunks), default=0) <= _LONGEST_TERM:
+        return list(chain.from_iterable(map(_cached, chunks)))
     return list(chain.from_iterable(_cached(c) if len(c) <= _LONGEST_TERM else _terms(c) for c in chunks))
 
 
