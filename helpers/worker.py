@@ -53,7 +53,9 @@ class Worker:
                 again = self._step()
             except Exception as error:  # noqa: BLE001
                 again = _RETRY_AFTER_ERROR
-                self._failed(error)
+                # Once stopped, its files and its host may be gone, and its successor does the work.
+                if not self._stopped:
+                    self._failed(error)
             if again is not None:
                 self.wake(again)
 
