@@ -55,6 +55,8 @@ def host(shared_host, model):
     shared_host.write_secrets()
     if not shared_host.running:
         shared_host.start()
+    # An earlier test's page may have left errors: the host's file panel raises one wherever /a0 is missing.
+    shared_host.post("notifications_clear")
     start = len(shared_host.log)
     yield shared_host
     print(shared_host.log[start:][-6000:])

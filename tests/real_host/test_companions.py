@@ -36,7 +36,7 @@ def test_an_adviser_knows_a_goal_after_a_restart_is_refused_a_tool_and_mcp_finds
     assert [message["peer_id"] for message in server.messages(f"chat-{first}")] == ["user", "companion-penny"]
 
     host.restart()
-    chat, marker = chat_with(host, "Penny"), host.usr / "workdir" / "ran"
+    chat, marker = chat_with(host, "Penny"), host.workdir / "ran"
     command = {"runtime": "terminal", "session": 0, "code": f"touch {marker}"}
     model.queue(
         tool_call("code_execution_tool", command),

@@ -157,12 +157,11 @@ def test_twenty_chats_at_once_lose_nothing_through_faults_and_a_kill(make_host, 
 
 def test_an_outage_is_announced_once_and_so_is_its_end(host, server):
     host.write_config(url=server.url, workspace=server.workspace)
-    known = len(host.notifications())
     server.fault = lambda request: 503
     chat = host.new_chat()
 
     def told():
-        found = sorted(host.notifications(), key=lambda note: note["no"])[known:]
+        found = sorted(host.notifications(), key=lambda note: note["no"])
         return [note["message"] for note in found if note["title"] == "Honcho Memory"]
 
     for turn in range(3):

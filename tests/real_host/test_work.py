@@ -20,7 +20,7 @@ def told(host, chat):
 def test_work_is_resumed_in_a_new_chat_after_a_kill_and_an_outside_commit(make_host, model):
     host = make_host()
     host.write_secrets(REGISTRY_PASS="quokka-registry-77")
-    repository = Repository(host.usr / "workdir")
+    repository = Repository(host.workdir)
     repository.commit("Start the shop")
     host.start()
     first = host.new_chat()

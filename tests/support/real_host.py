@@ -117,6 +117,8 @@ class RealHost:
         self.usr = self.root / "usr"
         self.plugin = self.usr / "plugins" / "honcho_memory"
         self.data = self.usr / "honcho_memory"
+        # The host's shell would take a folder inside the host to be under /a0, and create it there.
+        self.workdir = folder / "workdir"
         self.env = dict(env or {})
         self.port = _free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -129,7 +131,7 @@ class RealHost:
             return top if Path(directory) == installation.folder else ("__pycache__",)
 
         shutil.copytree(installation.folder, self.root, ignore=private)
-        for path in (self.home, self.root / "tmp", self.usr / "workdir", self.usr / "agents"):
+        for path in (self.home, self.root / "tmp", self.workdir, self.usr / "agents"):
             path.mkdir(parents=True)
         for name in _SWITCHED_OFF + (() if builtin_memory else ("_memory",)):
             self.add_file(f"usr/plugins/{name}/.toggle-0", "")
@@ -313,6 +315,6 @@ class RealHost:
             "A0_SET_rfc_url": "127.0.0.1",
             "A0_SET_rfc_port_http": str(self.port),
             "A0_SET_rfc_auto_docker": "false",
-            "A0_SET_workdir_path": str(self.usr / "workdir"),
+            "A0_SET_workdir_path": str(self.workdir),
             **self.env,
         }
