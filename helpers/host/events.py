@@ -7,13 +7,15 @@ from ..knowledge.forgetting import Target
 from ..setup import ensure
 from ..worker import spawn
 from . import agents, briefing, chats, companion_prompt, older_plugin, pulled, scribe, turns
-from .runtime import memory
+from .runtime import host_loop, memory
 
 
 def on_agent_init(agent: Any, **_: Any) -> None:
     """Runs twice for each restored chat, so everything here is cheap when there is nothing to do."""
     if not agent or agent.number:
         return
+    # Left to a host's first two messages, this can race, the more so while our workers are busy.
+    host_loop(type(agent.context).__name__)
     memory().tick()
     older_plugin.look_soon()
     pulled.reload_if_changed()

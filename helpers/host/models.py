@@ -6,7 +6,7 @@ from typing import Any
 from ..text import clip
 from ..worker import spawn
 from ..writer import NoAnswer, Writer
-from .runtime import host_module
+from .runtime import host_loop, host_module
 
 _MODEL_CONFIG = "plugins._model_config.helpers.model_config"
 # The host keeps one loop for each name, so a slow model holds up no chat and no purge leaks a thread.
@@ -38,7 +38,7 @@ def _writer(kind: str, context: Any, seconds: float) -> Writer:
         building = spawn("model", build)
         if not (error := building.exception()):
             call = building.result().unified_call(system_message=instructions, user_message=message)
-            answer = host_module("helpers.defer").EventLoopThread(_LOOP).run_coroutine(call)
+            answer = host_loop(_LOOP).run_coroutine(call)
             if not wait([answer], seconds).done:
                 answer.cancel()
                 raise NoAnswer(f"The {kind} model did not answer in {seconds:.0f} s.")

@@ -25,10 +25,18 @@ TITLE = "Honcho Memory"
 # it, the code that is loaded afterwards finds the threads of the code before, and stops them.
 _process = vars(sys.modules.setdefault("_honcho_memory_process", ModuleType("process")))
 _process.setdefault("lock", threading.Lock())
+_process.setdefault("loops_lock", threading.Lock())
 
 
 def host_module(name: str) -> Any:
     return importlib.import_module(name)
+
+
+def host_loop(name: str) -> Any:
+    """The host's loop of that name, started. Two threads that start one at once can leave it dead."""
+    loop_thread = host_module("helpers.defer").EventLoopThread
+    with _process["loops_lock"]:
+        return loop_thread(name)
 
 
 def directory_of(project: str) -> str:
