@@ -21,15 +21,15 @@ from pathlib import Path
 from runpy import run_path
 from statistics import median
 
+from honcho_memory.helpers.base.model import NOTE, Scope
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.companions import catalogue
 from honcho_memory.helpers.companions.wish import Wish
 from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.knowledge.callers import Origin
-from honcho_memory.helpers.model import NOTE, Scope
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.store.store import Store, add
 from honcho_memory.helpers.web.console import application
-from honcho_memory.helpers.work.handoff import Change, Step
+from honcho_memory.helpers.work.handoff_text import Change, Step
 
 recall_speed = run_path(str(Path(__file__).with_name("recall_speed.py")))
 NOW, TARGET_MS, RUNS = recall_speed["NOW"], 100, 9
@@ -40,7 +40,7 @@ def fill(memory: Memory, count: int) -> None:
 
     Beside them, ten companions have had a turn for every tenth entry.
     """
-    language, store = recall_speed["Language"](), Store(memory.library.folder, Notices(print))
+    language, store = recall_speed["Language"](), Store(memory.dashboard.folder, Notices(print))
     owner = memory.caller(Origin())
     messages = enumerate(language.messages(count))
     while batch := list(islice(messages, 5000)):
@@ -67,7 +67,7 @@ def fill(memory: Memory, count: int) -> None:
 
 
 def questions(memory: Memory, count: int) -> list[tuple[str, str, dict[str, str]]]:
-    entry = memory.library.chat(memory.caller(Origin()), "chat-7").found[0].entry
+    entry = memory.dashboard.chat(memory.caller(Origin()), "chat-7").found[0].entry
     common = recall_speed["Language"]()._words
     first_day = str(datetime.fromtimestamp(NOW - count * 60, UTC).date())
     return [
@@ -130,10 +130,10 @@ def main() -> int:
             busy = 1000 * (time.thread_time() - began) / RUNS
             slowest = max(slowest, median(times))
             print(f"{title:36}{median(times):8.1f}{busy:8.1f}{first:8.1f}")
-        while memory.library.upload.standing(recount=False).is_counting:
+        while memory.dashboard.upload.standing(recount=False).is_counting:
             time.sleep(0.1)
         one, other = (
-            each.entry.key for each in memory.library.chat(memory.caller(Origin()), "chat-7").found[:2]
+            each.entry.key for each in memory.dashboard.chat(memory.caller(Origin()), "chat-7").found[:2]
         )
         print(f"{'saving an edit':36}{timed('entry-save', {'key': one, 'text': 'Reworded.'}):8.0f}")
         print(f"{'forgetting':36}{timed('forget', {'key': other, 'what': 'entry', 'confirmed': 'yes'}):8.0f}")

@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx
 
 from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.knowledge.callers import Origin
+from honcho_memory.helpers.intake.origins import Origin
 
 # A batch holds one session's messages, so each further chat adds at most one request.
 CHAT_LENGTH = 1000

@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 from statistics import median, quantiles
 
-from honcho_memory.helpers.model import MESSAGE, Entry, Scope, new_key
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope, new_key
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.store.store import Store, add
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))

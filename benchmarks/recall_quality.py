@@ -18,12 +18,12 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from honcho_memory.helpers.model import MESSAGE, Entry, Scope
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope
+from honcho_memory.helpers.base.notices import Notices
+from honcho_memory.helpers.base.text import one_line
 from honcho_memory.helpers.recall.embedding import Embedder, local_embedder
 from honcho_memory.helpers.recall.recaller import Ask, Recaller
 from honcho_memory.helpers.store.store import Store, add
-from honcho_memory.helpers.text import one_line
 
 ASKER = Scope(chat="the-question")
 

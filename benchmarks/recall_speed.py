@@ -19,8 +19,8 @@ from itertools import accumulate, islice
 from pathlib import Path
 from statistics import mean, quantiles
 
-from honcho_memory.helpers.model import ASSISTANT, MESSAGE, USER, Entry, Scope, new_key
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.model import ASSISTANT, MESSAGE, USER, Entry, Scope, new_key
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.recall.recaller import Ask, Recaller
 from honcho_memory.helpers.store.store import Store, add
 from honcho_memory.helpers.store.terms import words

@@ -5,7 +5,7 @@
 
 import time
 
-from honcho_memory.helpers.knowledge.redaction import redact
+from honcho_memory.helpers.intake.redaction import redact
 
 PASTES = {
     "a log": "2026-03-02 09:15:00 INFO GET https://example.com/a?token=7 took 4111 ms, max_tokens=64\n",

@@ -23,8 +23,8 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from honcho_memory.helpers.model import MESSAGE
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.model import MESSAGE
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.store import inventory, outbox
 from honcho_memory.helpers.store.store import Store
 

@@ -21,14 +21,14 @@ sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[1] / "tests"
 from in_host import TIMING, p95
 from recall_speed import Language
 
-from honcho_memory.helpers import tokens
-from honcho_memory.helpers.caller import Caller
+from honcho_memory.helpers.base import tokens
+from honcho_memory.helpers.base.model import HANDOFF, LESSON, NOTE, Entry, Scope
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.model import HANDOFF, LESSON, NOTE, Entry, Scope
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.intake.caller import Caller
 from honcho_memory.helpers.settings.resolve import Layer, resolve
 from honcho_memory.helpers.store.store import Store, add
-from honcho_memory.helpers.work.handoff import Body, Change, Step, write
+from honcho_memory.helpers.work.handoff_text import Body, Change, Step, write
 from support.drivers import drive
 from support.real_host import Installation, RealHost
 from support.scripted_model import ScriptedModel

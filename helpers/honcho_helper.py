@@ -5,21 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
-from . import doctor
-from .caller import Caller
+from .base.eventlog import EventLog
+from .base.model import ASSISTANT, MESSAGE, SUMMARISED, Block, Entry
+from .base.notices import Notice, Notices
+from .base.writer import Writer
 from .companions.companions import Companions
-from .eventlog import EventLog
-from .knowledge import callers, intake, summaries
-from .knowledge.callers import Origin
-from .knowledge.chat_notes import ChatNotes
-from .knowledge.forgetting import Forgetting, Outcome, Plan
-from .knowledge.notes import Notes, Saved
-from .library.library import Library
-from .model import ASSISTANT, MESSAGE, SUMMARISED, Block, Entry
-from .notices import Notice, Notices
-from .recall.reader import EmbedderFor, Reader
+from .dashboard.dashboard import Dashboard
+from .entries import summaries
+from .entries.chat_notes import ChatNotes
+from .entries.notes import Notes, Saved
+from .intake import intake, origins
+from .intake.caller import Caller
+from .intake.origins import Origin
+from .recall.embedding import EmbedderFor
 from .recall.recaller import Found, Recaller
-from .recall.tools import Tools
 from .remote import probe
 from .remote.backlog import Backlog
 from .remote.delivery import Delivery
@@ -27,14 +26,18 @@ from .remote.insight import Insight
 from .remote.links import Links, Timeouts
 from .remote.lookups import Lookups
 from .remote.profiles import Profiles
+from .services import doctor
+from .services.forgetting import Forgetting, Outcome, Plan
+from .services.reading import Reader
+from .services.status import Reporter
+from .services.tools import Tools
+from .services.upkeep import Upkeep
 from .settings.source import SettingsSource
-from .status import Reporter
 from .store import entries, outbox
 from .store.store import Store
 from .transfer.transfer import Transfer
-from .upkeep import Upkeep
+from .vault.vaults import Vaults
 from .work.work import Work
-from .writer import Writer
 
 
 class Memory:
@@ -82,16 +85,27 @@ class Memory:
             store, recaller, profiles, lookups, insight, work, companions, embedder_for, clock
         )
         self.tools = Tools(store, self.reader, insight, self.remember, work)
-        self.transfer = Transfer(store, source, links, notices, clock, upkeep.wake)
-        upkeep.chores.append(self.transfer.tend)
-        self.library = Library(
+        self.transfer = Transfer(
+            store,
+            source,
+            links,
+            notices,
+            clock,
+            upkeep.wake,
+            lambda profile: bool(companions.roster.get(profile)),
+        )
+        self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
+        upkeep.chores.append(self.vaults.tend)
+        self.dashboard = Dashboard(
             store, source, profiles, self.reader, recaller, self.backlog, clock, upkeep.wake
         )
+        #: Its name in 0.1.0.
+        self.library = self.dashboard
         if not background:
             self.upkeep.stop_workers()
 
     def caller(self, origin: Origin) -> Caller:
-        return callers.identify(origin, self.settings, self.notices)
+        return origins.identify(origin, self.settings, self.notices)
 
     def record(
         self, caller: Caller, role: str, text: str, shown: Iterable[str] = (), *, to_summarise: bool = False
@@ -137,7 +151,7 @@ class Memory:
 
     def forget(self, plan: Plan) -> Outcome:
         outcome = self.forgetting.carry_out(plan)
-        self.transfer.tend()
+        self.vaults.tend()
         self.upkeep.wake()
         return outcome
 

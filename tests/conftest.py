@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.cli import shell
 from honcho_memory.helpers.cli.main import main
-from honcho_memory.helpers.notices import Notices
 from honcho_memory.helpers.store.store import Store
 from support.fake_honcho import FakeHoncho
 from support.fake_host import FakeHost

@@ -1,24 +1,35 @@
 """Imports point one way, and the few places that may touch the host or the SDK stay few."""
 
 import ast
+import re
 import tomllib
 
 import pytest
 import yaml
 
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 
 HELPERS = PLUGIN_DIR / "helpers"
-LAYERS = {"host": 5, "cli": 5, "web": 4, "honcho_helper": 3, "store": 1}
-BASICS = ("errors", "model", "notices", "paths", "text", "tokens", "ids", "prompts", "worker")
+#: From the top. A folder imports only the rows below its own.
+ROWS = (
+    "host cli",
+    "web",
+    "honcho_helper",
+    "dashboard",
+    "services",
+    "vault",
+    "work companions",
+    "recall transfer",
+    "entries remote",
+    "intake setup",
+    "settings store",
+    "base",
+)
+ROW_OF = {name: number for number, row in enumerate(ROWS) for name in row.split()}
 SOURCE = sorted(HELPERS.rglob("*.py"))
 ENTRY_POINTS = [
     path for name in ("extensions", "commands", "tools", "api") for path in (PLUGIN_DIR / name).rglob("*.py")
 ]
-
-
-def layer(name):
-    return 0 if name in BASICS else LAYERS.get(name, 2)
 
 
 def imports(path):
@@ -37,14 +48,28 @@ def imports(path):
             yield from ((True, [*parts, alias.name][1]) for alias in node.names)
 
 
-def test_imports_point_one_way():
-    upward = [
+def folder_of(path):
+    return path.relative_to(HELPERS).parts[0].removesuffix(".py")
+
+
+def test_every_folder_has_a_row_and_only_the_door_stands_beside_them():
+    assert {folder_of(path) for path in SOURCE} == {*ROW_OF, "__init__"}
+
+
+def test_a_folder_imports_only_rows_below_its_own():
+    wrong = {
         f"{path.relative_to(HELPERS)} imports {name}"
         for path in SOURCE
         for is_own, name in imports(path)
-        if is_own and layer(name) > layer(path.relative_to(HELPERS).parts[0].removesuffix(".py"))
-    ]
-    assert upward == []
+        if is_own and name != folder_of(path) and ROW_OF.get(name, -1) <= ROW_OF[folder_of(path)]
+    }
+    assert wrong == set()
+
+
+def test_the_manual_shows_the_same_rows():
+    page = (PLUGIN_DIR / "docs/architecture.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| (`.*?) \|", page.partition("## Layout")[2].partition("\n## ")[0])
+    assert [" ".join(re.findall(r"`(\w+)", row)) for row in rows] == list(ROWS)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +108,7 @@ def test_only_guards_and_workers_catch_everything():
             for catch in ("except Exception", "except BaseException")
         )
     }
-    assert found <= {"cli/main.py", "worker.py", "recall/runner.py"}
+    assert found <= {"cli/main.py", "base/worker.py", "recall/model_thread.py"}
 
 
 def test_the_manifest_and_the_package_have_one_version():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ..errors import Problem
+from ..base.errors import Problem
 from ..honcho_helper import Memory
 from ..setup import assets
 from . import console_examples

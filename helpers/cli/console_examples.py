@@ -1,11 +1,11 @@
 """What `demo --serve` shows: the example chats, and some of every other kind of entry."""
 
-from ..caller import Caller
+from ..base.model import Scope
+from ..base.paths import PLUGIN_DIR
 from ..honcho_helper import Memory
-from ..model import Scope
-from ..paths import PLUGIN_DIR
+from ..intake.caller import Caller
 from ..settings.resolve import Layer, resolve
-from ..work.handoff import Change, Step
+from ..work.handoff_text import Change, Step
 from .shell import say
 
 _NOTES = (
@@ -34,7 +34,7 @@ def fill(memory: Memory) -> None:
     caller = Caller(Scope(), resolve([Layer("demo", {"endpoint": "embedded", "embeddings": "off"})], {}))
     memory.transfer.import_paths(caller, [PLUGIN_DIR / "examples"], say)
     notes = [memory.remember(caller, text, note_type).note for note_type, text in _NOTES]
-    memory.library.edits.pin(caller, notes[-1].key, True)
+    memory.dashboard.edits.pin(caller, notes[-1].key, True)
     for lesson in _LESSONS:
         memory.work.add_lesson(caller, lesson)
     memory.work.begin_handoff(caller, _HANDOFF)

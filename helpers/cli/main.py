@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ..errors import Problem
+from ..base.errors import Problem
 from . import care, console, mcp, privacy, reading, transfer, work, writing
 from .shell import Shell, say
 

@@ -7,9 +7,9 @@ from contextlib import closing
 import click
 import yaml
 
-from ..errors import Problem
-from ..paths import PLUGIN_DIR
-from ..prompts import phrase
+from ..base.errors import Problem
+from ..base.paths import PLUGIN_DIR
+from ..base.prompts import phrase
 from . import mcp_tools
 from .shell import Shell
 

@@ -9,7 +9,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from ..errors import Problem
+from ..base.errors import Problem
 
 Run = Callable[[str, Mapping[str, object]], str]
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import yaml
 
-from ..caller import Caller
-from ..errors import BadInput
+from ..base.errors import BadInput
+from ..base.paths import PLUGIN_DIR
+from ..base.plain import neutralise
+from ..base.prompts import phrase, template
 from ..honcho_helper import Memory
-from ..paths import PLUGIN_DIR
-from ..prompts import phrase, template
-from ..recall.plain import neutralise
-from ..recall.tools import text_argument
+from ..intake.caller import Caller
+from ..services.tools import text_argument
 from ..work import reports
 
 _MOST_LESSONS = 60

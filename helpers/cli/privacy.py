@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from ..errors import Problem
-from ..knowledge.forgetting import Kind, Target
-from ..recall.plain import day
-from ..text import preview
+from ..base.errors import Problem
+from ..base.plain import day
+from ..base.text import preview
+from ..services.forgetting import Kind, Target
 from .shell import Shell, say, show
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import click
 
-from ..caller import Caller
+from ..base.model import Block, Item, Scope
+from ..base.paths import PLUGIN_DIR
+from ..base.plain import day
+from ..base.text import preview
 from ..honcho_helper import Memory
-from ..model import Block, Item, Scope
-from ..paths import PLUGIN_DIR
-from ..recall.plain import day
+from ..intake.caller import Caller
 from ..settings.resolve import Layer, resolve
-from ..text import preview
 from . import console
 from .shell import Shell, say, show, show_json
 

@@ -9,10 +9,10 @@ from typing import Self
 
 import click
 
-from ..caller import Caller
+from ..base.paths import PLUGIN_NAME
 from ..honcho_helper import Memory
-from ..knowledge.callers import Origin, on_behalf
-from ..paths import PLUGIN_NAME
+from ..intake.caller import Caller
+from ..intake.origins import Origin, on_behalf
 from ..recall.embedding import Embedder, local_embedder
 from ..settings.resolve import Settings
 from ..store.errors import StoreError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ..text import counted
+from ..base.text import counted
 from ..transfer.run import Progress, Tally, Watch
 from ..transfer.times import ORDERS
 from .shell import Shell, say, show
@@ -65,7 +65,7 @@ def export(shell: Shell, file: Path) -> None:
 def vault(shell: Shell) -> int:
     """Write the vault's pages, and take in what was edited there."""
     # Not `shell.memory`, which would do the same first, and keep the outcome to itself.
-    synced = shell.unchecked.transfer.sync_vault()
+    synced = shell.unchecked.vaults.sync()
     show(str(synced))
     for line in (*synced.conflicts, *synced.faults):
         say(line)

@@ -2,11 +2,11 @@
 
 import click
 
-from ..knowledge.callers import Origin
-from ..knowledge.forgetting import Target
+from ..intake.origins import Origin
+from ..services.forgetting import Target
 from ..work import reports
-from ..work.handoff import Change, Handoff
-from ..work.lesson import CATEGORIES, Lesson
+from ..work.handoff_text import Change, Handoff
+from ..work.lesson_rating import CATEGORIES, Lesson
 from ..work.lessons import Learned
 from .shell import Shell, say, show, show_json
 

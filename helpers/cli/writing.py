@@ -2,8 +2,8 @@
 
 import click
 
-from ..errors import Problem
-from ..knowledge.notes import TYPES
+from ..base.errors import Problem
+from ..entries.notes import TYPES
 from .shell import Shell, say, show
 
 

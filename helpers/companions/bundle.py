@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..caller import Caller
-from ..errors import BadInput
-from ..knowledge import intake, notes
-from ..model import ASSISTANT, COMPANION, NOTE, REVISION, SOURCES, TURN, USER, Entry
-from ..text import decode, digest
-from ..transfer.files import replacing
+from ..base.errors import BadInput
+from ..base.files import replacing
+from ..base.model import ASSISTANT, COMPANION, NOTE, REVISION, SOURCES, TURN, USER, Entry
+from ..base.text import decode, digest
+from ..entries import notes
+from ..intake import intake
+from ..intake.caller import Caller
 from .role import Companion, key_of, read_companion
 
 FORMAT = "honcho-memory-companion"

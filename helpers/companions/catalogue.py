@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from ..paths import PLUGIN_DIR
+from ..base.paths import PLUGIN_DIR
 from .role import Role, key_of, read_role
 
 

@@ -6,17 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..caller import Caller
-from ..errors import BadInput, Problem
-from ..knowledge import intake
-from ..model import ASSISTANT, NOTE, TURN, Entry
-from ..recall.briefing import Section
+from ..base.errors import BadInput, Problem
+from ..base.model import ASSISTANT, NOTE, TURN, Entry
+from ..base.writer import NoAnswer, Writer
+from ..intake import intake
+from ..intake.caller import Caller, require_saving
+from ..recall.sections import Section
 from ..store import entries, forgotten, state
 from ..store.database import LOCK_WAIT
 from ..store.scope import View
 from ..store.store import Store
-from ..work.rows import require_saving
-from ..writer import NoAnswer, Writer
 from . import bundle, hatching, leads, record, revisions
 from .revisions import Revision
 from .role import Companion, key_of

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import count
 
-from ..errors import BadInput
-from ..prompts import template
-from ..writer import NoAnswer, Writer
+from ..base.errors import BadInput
+from ..base.prompts import template
+from ..base.writer import NoAnswer, Writer
 from . import catalogue
 from .role import Companion, checked_name, key_of, read_companion
 from .wish import Wish

@@ -2,10 +2,10 @@
 
 import sqlite3
 
-from ..model import NOTE, TURN
-from ..prompts import phrase
-from ..recall.briefer import chat_line
-from ..recall.briefing import Section, dated
+from ..base.model import NOTE, TURN
+from ..base.prompts import phrase
+from ..recall.briefing import chat_line
+from ..recall.sections import Section, dated
 from ..store import entries
 from ..store.scope import View
 from .role import Companion

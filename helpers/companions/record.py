@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..model import COMPANION, NOTE, TURN
+from ..base.model import COMPANION, NOTE, TURN
+from ..base.text import counted
 from ..store.scope import View
-from ..text import counted
 
 # The trend compares so many of the latest turns with tool calls to as many before them.
 _SPAN = 10

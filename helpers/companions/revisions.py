@@ -7,16 +7,16 @@ else is shown them, and forgetting their messages takes them back.
 import sqlite3
 from dataclasses import asdict, dataclass, replace
 
-from ..caller import Caller
-from ..errors import BadInput
-from ..knowledge import intake
-from ..model import ASSISTANT, MESSAGE, REVISION, SOURCES, TURN, Entry
-from ..prompts import template
+from ..base.errors import BadInput
+from ..base.model import ASSISTANT, MESSAGE, REVISION, SOURCES, TURN, Entry
+from ..base.prompts import template
+from ..base.text import clip
+from ..base.writer import NoAnswer, Writer, transcript
+from ..intake import intake
+from ..intake.caller import Caller
 from ..store import entries, state
 from ..store.scope import View
 from ..store.store import Store
-from ..text import clip
-from ..writer import NoAnswer, Writer, transcript
 from . import record
 from .role import Companion, Role, read_role
 

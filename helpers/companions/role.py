@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from .. import ids
-from ..errors import BadInput
-from ..prompts import phrase, template
-from ..recall.plain import neutralise
-from ..text import digest, one_line, storable
+from ..base import ids
+from ..base.errors import BadInput
+from ..base.plain import neutralise
+from ..base.prompts import phrase, template
+from ..base.text import digest, one_line, storable
 
 TEXTS = ("purpose", "voice", "attention", "declines")
 # Without the goal tools, of which older hosts have three, a chat with a goal could never end its turn.

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import yaml
 
-from ..errors import BadInput, Problem
-from ..paths import signature
-from ..prompts import phrase
-from ..text import decode
-from ..transfer.files import replacing
+from ..base.errors import BadInput, Problem
+from ..base.files import replacing
+from ..base.paths import signature
+from ..base.prompts import phrase
+from ..base.text import decode
 from . import catalogue
 from .role import Companion, Role, checked_name, key_of, read_companion
 

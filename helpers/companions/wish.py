@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from . import catalogue
 
 LARGEST_FAMILY = 6

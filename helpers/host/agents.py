@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from ..caller import Caller
 from ..companions.role import Companion
+from ..intake.caller import Caller
 from . import chats
 from .runtime import memory
 

@@ -4,8 +4,8 @@ import inspect
 import os
 from typing import Any
 
-from ..knowledge.speakers import Door, door_of
-from ..paths import PLUGIN_DIR
+from ..base.paths import PLUGIN_DIR
+from ..intake.speakers import Door, door_of
 from .runtime import host_module
 
 _KEY = "_honcho_arrivals"

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..caller import Caller
-from ..model import Block
-from ..recall.reader import FIRST_BRIEFING_WAIT
+from ..base.model import Block
+from ..base.worker import spawn
+from ..intake.caller import Caller
+from ..services.reading import FIRST_BRIEFING_WAIT
 from ..store.errors import StoreError
-from ..worker import spawn
 from . import chats, turns
 from .runtime import memory, settled
 

@@ -3,14 +3,15 @@
 import time
 from typing import Any
 
-from ..caller import Caller
-from ..errors import Problem
-from ..knowledge import speakers, summaries
-from ..knowledge.own_commands import OWN_COMMAND
-from ..knowledge.redaction import split_private
-from ..knowledge.speakers import Door
-from ..model import ASSISTANT, OWNER, USER
-from ..worker import spawn
+from ..base.errors import Problem
+from ..base.model import ASSISTANT, OWNER, USER
+from ..base.worker import spawn
+from ..entries import summaries
+from ..intake import speakers
+from ..intake.caller import Caller
+from ..intake.own_commands import OWN_COMMAND
+from ..intake.redaction import split_private
+from ..intake.speakers import Door
 from . import arrivals, chats, kept_conversation, scribe, turns
 from .runtime import memory
 

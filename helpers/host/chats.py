@@ -4,10 +4,10 @@ import threading
 from dataclasses import replace
 from typing import Any
 
-from ..caller import Caller
-from ..knowledge import speakers
-from ..knowledge.callers import Origin
-from ..model import OWNER
+from ..base.model import OWNER
+from ..intake import speakers
+from ..intake.caller import Caller
+from ..intake.origins import Origin
 from .runtime import directory_of, host_module, memory
 
 # Saved, exported and branched with the chat. Its keys:

@@ -4,9 +4,9 @@ import html
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import Problem
-from ..knowledge import speakers
-from ..model import OWNER
+from ..base.errors import Problem
+from ..base.model import OWNER
+from ..intake import speakers
 from . import (
     arrivals,
     chats,

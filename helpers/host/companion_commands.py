@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
+from ..base.errors import BadInput
+from ..base.plain import day
+from ..base.text import counted
 from ..companions import catalogue, wish
 from ..companions.companions import Card
 from ..companions.role import Companion, key_of
-from ..errors import BadInput
-from ..recall.plain import day
-from ..text import counted
 from . import chats, models, panel
 from .requests import Answer, Request
 from .runtime import host_module, memory

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..caller import Caller
+from ..base.worker import spawn
 from ..companions.role import Companion, read_role
-from ..recall.reader import FIRST_BRIEFING_WAIT
+from ..intake.caller import Caller
+from ..services.reading import FIRST_BRIEFING_WAIT
 from ..store.errors import StoreError
-from ..worker import spawn
 from . import agents, briefing, chats
 from .runtime import memory, settled
 

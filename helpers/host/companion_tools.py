@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..base.plain import neutralise
+from ..base.prompts import phrase, template
+from ..base.text import clip
 from ..companions import revisions
 from ..companions.role import Companion
-from ..prompts import phrase, template
-from ..recall.plain import neutralise
-from ..text import clip
 from ..work import outcomes
 from ..work.activity import FAILED, RAN, WROTE
 from . import agents, kept_conversation, models, scribe

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..errors import Problem
-from ..knowledge.forgetting import Target
+from ..base.errors import Problem
+from ..base.worker import spawn
+from ..services.forgetting import Target
 from ..setup import ensure
-from ..worker import spawn
 from . import agents, briefing, chats, companion_prompt, older_plugin, pulled, scribe, turns
 from .runtime import host_loop, memory
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from ..model import CHAT_NOTE, MESSAGE, Entry
-from ..text import one_line
+from ..base.model import CHAT_NOTE, MESSAGE, Entry
+from ..base.text import one_line
 
 _GAPS = re.compile(r"\[redacted\]|\[private\]|§§secret\(\w+\)")
 _BRIEFING_ITEM = re.compile(r"^- (?:\[[\d-]+\] )?(.*)", re.MULTILINE)

@@ -3,8 +3,8 @@
 import importlib
 import sys
 
-from ..notices import Notice
-from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..base.notices import Notice
+from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
 from ..setup import ensure, packages
 
 try:

@@ -3,14 +3,14 @@
 import secrets
 from typing import Any
 
-from .. import ids
-from ..caller import Caller
-from ..errors import BadInput
-from ..knowledge import intake
-from ..knowledge.notes import TYPES
-from ..recall.plain import day
-from ..recall.reader import Loaded
-from ..text import clip, counted
+from ..base import ids
+from ..base.errors import BadInput
+from ..base.plain import day
+from ..base.text import clip, counted
+from ..entries.notes import TYPES
+from ..intake import intake
+from ..intake.caller import Caller
+from ..services.reading import Loaded
 from . import briefing, chats
 from .requests import Answer, Request
 from .runtime import memory

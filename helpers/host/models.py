@@ -3,9 +3,9 @@
 from concurrent.futures import wait
 from typing import Any
 
-from ..text import clip
-from ..worker import spawn
-from ..writer import NoAnswer, Writer
+from ..base.text import clip
+from ..base.worker import spawn
+from ..base.writer import NoAnswer, Writer
 from .runtime import host_loop, host_module
 
 _MODEL_CONFIG = "plugins._model_config.helpers.model_config"

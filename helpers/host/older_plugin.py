@@ -4,10 +4,10 @@ import sys
 import time
 from types import ModuleType
 
-from ..notices import Notice
+from ..base.notices import Notice
+from ..base.worker import spawn
 from ..settings import older
 from ..settings.source import SettingsSource
-from ..worker import spawn
 from . import runtime
 
 _EVERY = 30.0

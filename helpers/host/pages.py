@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flask import Request, Response
 
-from ..paths import PLUGIN_NAME
+from ..base.paths import PLUGIN_NAME
 from ..settings import files, saving
 from ..settings.schema import FIELDS
 from ..web import routes

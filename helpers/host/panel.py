@@ -3,16 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-from ..caller import Caller
+from ..base.errors import BadInput, Problem
+from ..base.model import ASSISTANT, USER
+from ..base.prompts import phrase
+from ..base.text import clip, counted
+from ..base.worker import spawn
+from ..base.writer import Writer
 from ..companions.role import Companion
-from ..errors import BadInput, Problem
-from ..knowledge import speakers
-from ..knowledge.redaction import mask_secrets, split_private
-from ..model import ASSISTANT, USER
-from ..prompts import phrase
-from ..text import clip, counted
-from ..worker import spawn
-from ..writer import Writer
+from ..intake import speakers
+from ..intake.caller import Caller
+from ..intake.redaction import mask_secrets, split_private
 from . import briefing, chats, models, scribe
 from .requests import Answer, Request
 from .runtime import memory

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-from ..errors import BadInput
-from ..knowledge.forgetting import Plan, Target
-from ..recall.plain import day
+from ..base.errors import BadInput
+from ..base.plain import day
+from ..base.text import counted, preview
+from ..services.forgetting import Plan, Target
 from ..store.errors import StoreError
-from ..text import counted, preview
 from . import chats, events, turns
 from .requests import Answer, Request
 from .runtime import memory

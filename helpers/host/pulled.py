@@ -3,8 +3,8 @@
 The host watches few of a plugin's files, and none in a folder that its own installer moved into place.
 """
 
-from ..paths import PLUGIN_DIR, PLUGIN_NAME, signature
-from ..worker import spawn
+from ..base.paths import PLUGIN_DIR, PLUGIN_NAME, signature
+from ..base.worker import spawn
 from .runtime import host_module
 
 # Git appends to it once the files are in place.

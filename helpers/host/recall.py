@@ -3,11 +3,11 @@
 import time
 from typing import Any
 
-from ..caller import Caller
+from ..base.text import counted
+from ..base.worker import spawn
+from ..intake.caller import Caller
 from ..recall.recaller import Ask
 from ..store.errors import StoreError
-from ..text import counted
-from ..worker import spawn
 from . import briefing, chats, kept_conversation, turns
 from .in_prompt import InPrompt
 from .runtime import memory, settled

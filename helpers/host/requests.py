@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..caller import Caller
-from ..errors import BadInput
-from ..text import clip
+from ..base.errors import BadInput
+from ..base.text import clip
+from ..intake.caller import Caller
 from . import chats
 
 # Everything that Markdown, HTML, or the host's links, images and formulas would act on.

@@ -11,10 +11,10 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any, TypeVar
 
+from ..base.notices import Notice
+from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
+from ..base.worker import spawn
 from ..honcho_helper import Memory
-from ..notices import Notice
-from ..paths import PLUGIN_DIR, PLUGIN_NAME
-from ..worker import spawn
 from .embedding import HostEmbedders
 
 T = TypeVar("T")

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..caller import Caller
-from ..errors import Problem
-from ..model import Entry
+from ..base.errors import Problem
+from ..base.model import Entry
+from ..base.worker import spawn
+from ..intake.caller import Caller
 from ..store.errors import StoreError
-from ..worker import spawn
 from . import chats, models
 from .runtime import memory
 
@@ -22,13 +22,13 @@ def spoken(context: Any, caller: Caller) -> None:
     if caller.settings.chat_notes:
         wait = caller.settings.chat_note_minutes * 60
         chats.update(context, note={"due": memory().clock() + wait, "tries": 0})
-        memory().upkeep.hire("scribe", _write_notes, wait)
+        memory().upkeep.schedule("scribe", _write_notes, wait)
 
 
 def wake(context: Any) -> None:
     """For a chat that was restored, or whose worker was purged."""
     if chats.state(context).get("note"):
-        memory().upkeep.hire("scribe", _write_notes, _WHILE_BUSY)
+        memory().upkeep.schedule("scribe", _write_notes, _WHILE_BUSY)
 
 
 def summarise(context: Any, caller: Caller, answer: Entry) -> None:
@@ -80,7 +80,7 @@ def _attempt(topic: str, work: Callable[[], object], consequence: str) -> bool:
     try:
         work()
     except StoreError:
-        # The keeper reports it.
+        # The housework reports it.
         memory().upkeep.wake()
         return False
     except Problem as fault:

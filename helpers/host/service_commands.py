@@ -1,8 +1,8 @@
 """/honcho-status, /honcho-setup and /honcho-sync. They run off the loop."""
 
-from ..errors import BadInput
-from ..paths import PLUGIN_NAME
-from ..text import counted
+from ..base.errors import BadInput
+from ..base.paths import PLUGIN_NAME
+from ..base.text import counted
 from . import briefing, chats
 from .requests import Answer, Request
 from .runtime import TITLE, memory

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..prompts import phrase
+from ..base.prompts import phrase
 from . import agents
 from .runtime import memory, off_loop
 

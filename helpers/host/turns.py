@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..model import Block, Scope
+from ..base.model import Block, Scope
 from ..recall.recaller import Found
 from ..remote.lookups import Lookup
 

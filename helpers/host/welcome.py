@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..paths import PLUGIN_NAME
+from ..base.paths import PLUGIN_NAME
+from ..base.text import counted
 from ..store.errors import StoreError
-from ..text import counted
 from .runtime import memory, off_loop
 
 
@@ -31,7 +31,7 @@ def _unknown_chats() -> int:
         is_wanted = settings.enabled and settings.save_messages
         if not is_wanted or memory().transfer.has_imported_saved_chats():
             return 0
-        return memory().library.welcome()
+        return memory().dashboard.welcome()
     except StoreError:
         # The worker reports it.
         return 0

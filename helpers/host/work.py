@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..errors import Problem
-from ..model import LESSON
-from ..prompts import phrase, template
-from ..recall.plain import neutralise
-from ..text import clip
+from ..base.errors import Problem
+from ..base.model import LESSON
+from ..base.plain import neutralise
+from ..base.prompts import phrase, template
+from ..base.text import clip
 from ..work import citations
 from ..work.lines import may_hold_any
 from ..work.requests import Report

@@ -4,7 +4,7 @@ import secrets
 from contextlib import suppress
 from typing import Any
 
-from ..errors import Problem
+from ..base.errors import Problem
 from ..work import citations, outcomes
 from ..work.activity import RUNNING, UNFINISHED
 from . import chats, work, work_goal, work_turns

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..errors import BadInput
-from ..knowledge.forgetting import Target
-from ..text import counted
+from ..base.errors import BadInput
+from ..base.text import counted
+from ..services.forgetting import Target
 from ..work import reports
-from ..work.lesson import CATEGORIES, Lesson
+from ..work.lesson_rating import CATEGORIES, Lesson
 from ..work.lessons import FORM, Learned
 from . import briefing, chats, events, work_turns
 from .requests import Answer, Request

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from ..errors import Problem
-from ..text import digest
+from ..base.errors import Problem
+from ..base.text import digest
 from . import chats, work_turns
 from .runtime import host_module, memory
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..base.text import clip
+from ..base.worker import spawn
 from ..store.errors import StoreError
-from ..text import clip
 from ..work.requests import Report
-from ..worker import spawn
 from . import chats, turns
 from .runtime import memory
 
@@ -78,7 +78,7 @@ def show(context: Any, reports: list[Report]) -> None:
 
 
 def in_background(work: Callable[[], object]) -> None:
-    """For upkeep that the next occasion makes up for. The keeper reports a fault of the store."""
+    """For upkeep that the next occasion makes up for. The housework reports a fault of the store."""
 
     def run() -> None:
         with suppress(StoreError):

@@ -1,116 +1,78 @@
-"""Fits what is known about a person into the block that opens a chat."""
+"""Gathers what a briefing could hold."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from .. import tokens
-from ..model import ASSISTANT, MESSAGE, Block, Entry, Item
-from ..prompts import phrase, template
-from ..text import one_line
-from .plain import day, neutralise
+from ..base.model import CARD, CHAT_NOTE, CONCLUSION, NOTE, SUMMARY, Block, Entry, Item
+from ..base.prompts import phrase
+from ..base.text import clip, digest, one_line
+from ..intake.caller import Caller
+from ..remote.profiles import Profile
+from ..store import entries
+from ..store.inventory import wordings
+from ..store.store import Store
+from .sections import Section, compose, dated
 
-# No text has so few tokens that more characters than this, per token of budget, could fit.
-_CHARACTERS_PER_TOKEN = 12
-# Hardly a line has fewer tokens, so a section's further items are not worth the counting.
-_SHORTEST_LINE = 8
+_CHATS = 5
+_OPENING_LENGTH = 140
+_CONTEXT_LENGTH = 240
+_FOLLOW_UPS_LENGTH = 240
+_MOST_NOTES = 400
+_PINNED_FIRST = """instr(e.data, '"pinned": true') = 0, e.time DESC, e.id DESC"""
+# A summary is one item; at this many characters per token of budget it can always fit.
+_SUMMARY_CHARACTERS = 1.2
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
-    """Items under one heading, best first. `share` of the budget is theirs before any section gets more."""
+class Extras:
+    """What a command asked to have in the briefing, and the sections about work and companions."""
 
-    heading: str
-    share: float
-    items: Sequence[Item]
-    #: So many of the first items come before all else.
-    firm: int = 0
-
-
-def dated(entry: Entry, text: str, time: float | None = None) -> Item:
-    time = entry.time if time is None else time
-    speaker = phrase("briefing.agent_said") if (entry.role, entry.kind) == (ASSISTANT, MESSAGE) else ""
-    speaker = f"{entry.companion}: " if speaker and entry.companion else speaker
-    return Item(entry, f"[{day(time)}] {speaker}{text}" if time else text)
+    topic: Sequence[Item] = ()
+    summary: str = ""
+    work: Sequence[Section] = ()
+    leads: Sequence[Section] = ()
 
 
-def compose(sections: Sequence[Section], budget: int) -> Block:
-    """The block, within `budget` tokens. Sections come most valuable first; items are never cut."""
-    sections = _without_repeats(sections)
-    total = sum(len(section.items) for section in sections)
-    sections = [_shortlisted(section, budget) for section in sections]
-    chosen = _choose(sections, budget)
-    while chosen:
-        block = _render(sections, set(chosen), left_out=total - len(chosen))
-        if block.tokens <= budget:
-            return block
-        chosen.pop()
-    return Block()
+def chat_line(chat: entries.ChatDigest) -> Item:
+    entry = chat.entry
+    if entry.kind != CHAT_NOTE:
+        return dated(entry, clip(entry.text, _OPENING_LENGTH), chat.last_time)
+    heading = f"{phrase('written.follow_ups')}:"
+    items = entry.text.partition(f"\n{heading}\n- ")[2].replace("\n- ", "; ")
+    follow_ups = f" {heading} {clip(items, _FOLLOW_UPS_LENGTH)}" if items else ""
+    return dated(entry, clip(entry.text.partition("\n")[0], _CONTEXT_LENGTH) + follow_ups, chat.last_time)
 
 
-def _without_repeats(sections: Sequence[Section]) -> list[Section]:
-    # A note comes back from Honcho as a conclusion, and a topic finds notes.
-    seen: set[str] = set()
-    result = []
-    for section in sections:
-        items = []
-        for item in section.items:
-            words = one_line(item.entry.text[:2000]).casefold()
-            if words and words not in seen:
-                seen.add(words)
-                items.append(item)
-        result.append(replace(section, items=items))
-    return result
+def brief(
+    store: Store, caller: Caller, profile: Profile | None, extras: Extras, budget: int, wait: float
+) -> Block:
+    scope, view = caller.scope, store.view(caller.scope)
 
+    def honchos(kind: str, text: str, time: float = 0) -> Item:
+        return dated(Entry(f"{kind}-{digest(text, length=12)}", kind, text, time, scope), text)
 
-def _shortlisted(section: Section, budget: int) -> Section:
-    first = section.items[: max(section.firm, budget // _SHORTEST_LINE)]
-    items = [Item(item.entry, neutralise(item.text), item.reason or section.heading) for item in first]
-    return replace(section, items=items)
-
-
-def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
-    """(section, item) positions, most valuable first."""
-    room = budget - tokens.count(template("briefing", sections=""))
-    costs = [[_cost(f"- {item.text}", budget) for item in section.items] for section in sections]
-    headings = [_cost(f"## {section.heading}", budget) for section in sections]
-    if sum(sum(row) + heading for row, heading in zip(costs, headings, strict=True) if row) > room:
-        room -= _cost(phrase("briefing.left_out", count=999), budget)
-    chosen: dict[tuple[int, int], None] = {}
-    spent = [0] * len(sections)
-
-    def take(at: int, count: int, allowance: float) -> None:
-        for position, cost in enumerate(costs[at][:count]):
-            price = cost if spent[at] else cost + headings[at]
-            if (at, position) not in chosen and spent[at] + price <= allowance and sum(spent) + price <= room:
-                chosen[at, position] = None
-                spent[at] += price
-
-    for at, section in enumerate(sections):
-        take(at, section.firm, budget)
-    for at, section in enumerate(sections):
-        take(at, 1, section.share * budget)
-    # The shares add up to more than the whole, so they first shrink until every section has room.
-    claimed = sum(section.share for section in sections if section.items)
-    for scale in (min(budget, room / (claimed or 1)), budget, math.inf):
-        for at, section in enumerate(sections):
-            take(at, len(section.items), section.share * scale)
-    return list(chosen)
-
-
-def _cost(line: str, budget: int) -> int:
-    return budget + 1 if len(line) > budget * _CHARACTERS_PER_TOKEN else tokens.count(line + "\n")
-
-
-def _render(sections: Sequence[Section], chosen: set[tuple[int, int]], left_out: int) -> Block:
-    lines: list[str] = []
-    shown: list[Item] = []
-    for at, section in enumerate(sections):
-        items = [item for position, item in enumerate(section.items) if (at, position) in chosen]
-        if items:
-            lines += [f"## {section.heading}", *(f"- {item.text}" for item in items)]
-            shown += items
-    if left_out:
-        lines.append(phrase("briefing.left_out", count=left_out))
-    text = template("briefing", sections="\n".join(lines))
-    return Block(text, tokens.count(text), tuple(shown))
+    with store.reading(wait) as db:
+        notes = list(entries.select(db, view, "e.kind = :kind", _PINNED_FIRST, _MOST_NOTES, kind=NOTE))
+        chats = entries.latest_chats(db, view, _CHATS)
+        copies = wordings(db, scope.person) if profile else set()
+        conclusions = [
+            conclusion
+            for conclusion in (profile.conclusions if profile else ())
+            if one_line(conclusion.text) not in copies
+            and not entries.is_hidden(db, view, "", conclusion.text)
+        ]
+    notes.sort(key=lambda note: (note.data.get("pinned") is not True, note.scope.project != scope.project))
+    conclusions.sort(key=lambda conclusion: -conclusion.time)
+    summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
+    sections = {
+        ("card", 0.5): [honchos(CARD, line) for line in (profile.card if profile else ())],
+        ("topic", 0.4): [dated(item.entry, item.text) for item in extras.topic],
+        ("notes", 0.35): [dated(note, note.text) for note in notes],
+        ("summary", 0.35): [honchos(SUMMARY, text) for text in summary],
+        ("chats", 0.2): [chat_line(chat) for chat in chats],
+        ("conclusions", 0.3): [honchos(CONCLUSION, item.text, item.time) for item in conclusions],
+    }
+    card, *rest = (
+        Section(phrase(f"briefing.{name}"), share, items) for (name, share), items in sections.items()
+    )
+    return compose([*extras.leads, card, *extras.work, *rest], budget)

@@ -1,11 +1,13 @@
 """What an embedding model looks like to recall, and the one that runs without a host."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
+
+from ..settings.resolve import Settings
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _PACKAGES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
@@ -19,6 +21,9 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
         """One vector for each text. It blocks, may take long at first, and may raise anything."""
+
+
+EmbedderFor = Callable[[Settings], Embedder | None]
 
 
 def local_embedder() -> Embedder | None:

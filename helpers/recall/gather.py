@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from ..model import Entry
+from ..base.model import Entry
 from ..store.index import SHELF_BITS, SHELF_MASK
 from ..store.search import Passage, Search
 from . import ranking

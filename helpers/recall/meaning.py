@@ -10,13 +10,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Scope
+from ..base.model import Scope
 from ..store import vectors
 from ..store.search import Search
 from ..store.store import Store
 from .embedding import Embedder
+from .model_thread import ModelThread, outcome
 from .ranking import Nearness
-from .runner import Runner, outcome
 
 Vectors = NDArray[np.float32]
 
@@ -59,7 +59,7 @@ class Meaning:
     def __init__(self, store: Store, name: str) -> None:
         self._store = store
         self._name = name
-        self.runner = Runner()
+        self.thread = ModelThread()
         self._unrelated: Vectors | None = None
         self._catching_up = threading.Lock()
         self._sweep: _Sweep | None = None
@@ -68,9 +68,9 @@ class Meaning:
 
     def probe(self, embedder: Embedder, text: str, seconds: float, *, patient: bool) -> Probe | None:
         """None if the model cannot answer in time. Only the `patient` wait for one that is loading."""
-        if self.runner.is_resting or (self.runner.is_overdue and not patient):
+        if self.thread.is_resting or (self.thread.is_overdue and not patient):
             return None
-        future = self.runner.submit(partial(self._probe, embedder, text), urgent=True)
+        future = self.thread.submit(partial(self._probe, embedder, text), urgent=True)
         probe = outcome(future, seconds)
         future.cancel()
         return probe
@@ -92,10 +92,10 @@ class Meaning:
                 return
 
     def catch_up(self, embedder: Embedder, seconds: float, wanted: Callable[[Scope], bool]) -> bool:
-        if self.runner.is_resting or not self._catching_up.acquire(blocking=False):
+        if self.thread.is_resting or not self._catching_up.acquire(blocking=False):
             return False
         try:
-            return self._catch_up(embedder, time.monotonic() + seconds, wanted) and not self.runner.is_resting
+            return self._catch_up(embedder, time.monotonic() + seconds, wanted) and not self.thread.is_resting
         finally:
             self._catching_up.release()
 
@@ -138,9 +138,9 @@ class Meaning:
         done: list[Vectors] = []
         for at in range(0, len(ids), _BATCH):
             batch = ids[at : at + _BATCH]
-            future = self.runner.submit(partial(_embed, embedder, [gap.texts[passage] for passage in batch]))
+            future = self.thread.submit(partial(_embed, embedder, [gap.texts[passage] for passage in batch]))
             if (result := outcome(future, deadline - time.monotonic())) is None:
-                self._late = None if self.runner.is_resting else (batch, future)
+                self._late = None if self.thread.is_resting else (batch, future)
                 break
             done.append(result)
         if not self._keep(ids, done) or sum(map(len, done)) < len(ids):

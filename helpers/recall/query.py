@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from string import punctuation
 
+from ..base.text import clip, storable
 from ..store.english import STOP_WORDS, word_set
 from ..store.terms import WHOLE, every_word, is_piece, terms
-from ..text import clip, storable
 from .dates import Period, periods
 
 # What is asked stands before or after a paste, hardly ever inside it.

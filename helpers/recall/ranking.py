@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..model import LESSON, MESSAGE, Entry
+from ..base.model import LESSON, MESSAGE, Entry
 from ..store.passages import spans
 from ..store.search import Passage
 from ..store.terms import is_piece, terms

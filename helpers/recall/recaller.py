@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ..model import Block, Entry, Item, Scope
+from ..base.model import Block, Entry, Item, Scope
 from ..store import entries
 from ..store.database import LOCK_WAIT
 from ..store.search import Search, page
@@ -115,7 +115,7 @@ class Recaller:
     def fault(self, embedder: Embedder) -> str:
         """Why this model is not in use at present; empty if nothing is known against it."""
         meaning = self._meaning(embedder)
-        return meaning.runner.fault if meaning else "numpy is not installed"
+        return meaning.thread.fault if meaning else "numpy is not installed"
 
     def _find(self, scope: Scope, ask: Ask, limit: int) -> Found:
         explicit = limit > 0

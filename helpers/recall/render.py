@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .. import tokens
-from ..model import ASSISTANT, CONCLUSION, HANDOFF, LESSON, MESSAGE, Block, Entry, Item
-from ..prompts import phrase, template
+from ..base import tokens
+from ..base.model import ASSISTANT, CONCLUSION, HANDOFF, LESSON, MESSAGE, Block, Entry, Item
+from ..base.plain import day, neutralise
+from ..base.prompts import phrase, template
+from ..base.text import clip, one_line
 from ..store.terms import fold, terms
-from ..text import clip, one_line
-from .plain import day, neutralise
 from .ranking import Hit, Yardstick, timeliness
 
 _NAME_LENGTH = 40

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from .. import tokens
-from ..caller import Caller
-from ..model import Destination, Entry
+from ..base import tokens
+from ..base.model import Destination, Entry
+from ..base.text import counted
+from ..intake.caller import Caller
 from ..settings.source import SettingsSource
 from ..store import inventory, outbox
 from ..store.store import Store
-from ..text import counted
 
 _AT_ONCE = 2_000
 

@@ -3,17 +3,17 @@
 import time
 from collections.abc import Callable
 
-from ..caller import key_mark
-from ..eventlog import EventLog
-from ..model import Destination
-from ..notices import Notices
+from ..base.eventlog import EventLog
+from ..base.model import Destination
+from ..base.notices import Notices
+from ..base.text import counted
+from ..intake.caller import key_mark
 from ..settings.resolve import Settings
 from ..settings.source import SettingsSource
 from ..store import outbox
 from ..store.locks import exclusively
 from ..store.outbox import Lane, Row
 from ..store.store import Store
-from ..text import counted
 from . import errors
 from .erasure import Erasure
 from .errors import RemoteError

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ..eventlog import EventLog
-from ..notices import Notices
+from ..base.eventlog import EventLog
+from ..base.notices import Notices
+from ..base.text import counted, digest
 from ..settings.resolve import Settings
 from ..store import forgotten, inventory, outbox, state
 from ..store.outbox import Row
 from ..store.store import Store
 from ..store.terms import words
-from ..text import counted, digest
 from . import errors, wire
 from .errors import RemoteError
 from .links import Link

@@ -1,6 +1,6 @@
 """What can go wrong with a request to Honcho."""
 
-from ..errors import Problem
+from ..base.errors import Problem
 
 #: The server was not reached, so nothing was stored.
 UNREACHABLE = "unreachable"

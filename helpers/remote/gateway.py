@@ -21,7 +21,7 @@ from honcho import TimeoutError as HonchoTimeout
 from honcho.api_types import MessageConfiguration, MessageCreateParams, PeerConfig, ReasoningConfiguration
 from pydantic import ValidationError
 
-from ..text import storable
+from ..base.text import storable
 from . import errors, wire
 from .errors import RemoteError
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-from ..caller import Caller
-from ..eventlog import EventLog
+from ..base.eventlog import EventLog
+from ..base.text import storable
+from ..intake.caller import Caller
 from ..store import entries, forgotten, outbox, usage
 from ..store.store import Store
-from ..text import storable
 from . import erasure, errors, wire
 from .errors import RemoteError
 from .links import Links

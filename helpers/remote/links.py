@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..caller import Caller
+from ..intake.caller import Caller
 from . import errors
 from .errors import RemoteError
 from .health import Circuit

@@ -5,15 +5,15 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..caller import Caller
-from ..eventlog import EventLog
-from ..model import ASSISTANT, CONCLUSION, MESSAGE, USER, Entry, Scope
+from ..base.eventlog import EventLog
+from ..base.model import ASSISTANT, CONCLUSION, MESSAGE, USER, Entry, Scope
+from ..base.text import one_line, preview
+from ..base.worker import Starter
+from ..intake.caller import Caller
 from ..store import entries, forgotten, outbox
+from ..store.inventory import wordings
 from ..store.store import Store
 from ..store.terms import words
-from ..text import one_line, preview
-from ..work.rows import wordings
-from ..worker import Starter
 from . import wire
 from .links import Link, Links
 from .profiles import is_being_erased

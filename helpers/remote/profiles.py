@@ -8,20 +8,19 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..caller import Caller
-from ..eventlog import EventLog
+from ..base.eventlog import EventLog
+from ..base.text import digest, storable
+from ..base.worker import spawn
+from ..intake.caller import Caller
 from ..store import entries, forgotten, outbox, state
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
-from ..text import digest, storable
-from ..worker import spawn
 from . import errors
 from .errors import RemoteError
 from .links import Link, Links
 from .wire import Conclusion
 
-STATE_PREFIX = "profile:"
 _MOST_CONCLUSIONS = 60
 _MESSAGES_PER_REFRESH = 30
 
@@ -150,4 +149,4 @@ def _unforgotten(db: sqlite3.Connection, conclusions: Iterable[Conclusion]) -> t
 
 
 def _key(link: Link, peer: str) -> str:
-    return STATE_PREFIX + digest(link.url, link.workspace, peer)
+    return state.PROFILES + digest(link.url, link.workspace, peer)

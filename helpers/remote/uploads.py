@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from .. import tokens
-from ..errors import Problem
-from ..eventlog import EventLog
-from ..model import SUMMARISED
-from ..notices import Notices
+from ..base import tokens
+from ..base.errors import Problem
+from ..base.eventlog import EventLog
+from ..base.model import SUMMARISED
+from ..base.notices import Notices
 from ..settings.resolve import Settings
 from ..store import inventory, outbox, usage
 from ..store.outbox import Lane, Row

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from ..text import storable
+from ..base.text import storable
 
 # The names in a message's metadata. They are part of the stored format.
 KEY = "hm_key"

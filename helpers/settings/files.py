@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 from dotenv import dotenv_values
 
-from ..text import clip, decode
+from ..base.text import clip, decode
 from .resolve import Layer
 from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, VARIABLES
 

@@ -5,9 +5,9 @@ The host deletes them with the plugin but keeps the key, which alone would then 
 
 from pathlib import Path
 
-from ..errors import Problem
-from ..paths import PLUGIN_NAME
-from ..text import decode
+from ..base.errors import Problem
+from ..base.paths import PLUGIN_NAME
+from ..base.text import decode
 from . import files, scopes
 
 KEPT = "kept-settings.json"

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import Problem
-from ..paths import PLUGIN_NAME, signature
+from ..base.errors import Problem
+from ..base.paths import PLUGIN_NAME, signature
 from . import files, keeping, older
 from .resolve import Layer, Settings, resolve
 from .schema import VARIABLES

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import regex
 
-from ..text import storable
+from ..base.text import storable
 from .schema import Field, Value
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(

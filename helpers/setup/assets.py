@@ -9,8 +9,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import Problem
-from ..paths import PLUGIN_DIR
+from ..base.errors import Problem
+from ..base.paths import PLUGIN_DIR
 from . import programs
 
 

@@ -3,13 +3,14 @@
 import shutil
 from pathlib import Path
 
-from ..paths import PLUGIN_DIR
+from ..base.paths import PLUGIN_DIR
 
 #: Named, so that nothing else lying in a checkout is shipped.
 NAMES = (
     *("plugin.yaml", "default_config.yaml", "requirements.txt", "LICENSE", "README.md"),
     *("__init__.py", "guard.py", "hooks.py", "execute.py"),
-    *("api", "commands", "docs", "examples", "extensions", "helpers", "prompts", "roles", "tools", "webui"),
+    *("api", "commands", "compat", "docs", "examples", "extensions", "helpers", "prompts", "roles"),
+    *("tools", "webui"),
 )
 _LITTER = shutil.ignore_patterns(".*", "__pycache__", "*.pyc", "*.orig", "*.rej", "*~")
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import ModuleType
 
-from ..errors import Problem
-from ..notices import Notices
+from ..base.errors import Problem
+from ..base.notices import Notices
 from . import assets, packages
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 300.0, 6 * 3600.0

@@ -5,8 +5,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import BadInput, Problem
-from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..base.errors import BadInput, Problem
+from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
 from . import assets, contents, packages
 
 #: What the host keeps inside the plugin folder.

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from ..errors import Problem
-from ..paths import PLUGIN_DIR
+from ..base.errors import Problem
+from ..base.paths import PLUGIN_DIR
 from . import programs
 
 SDK = "honcho-ai"

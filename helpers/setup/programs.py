@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import Problem
-from ..text import one_line
+from ..base.errors import Problem
+from ..base.text import one_line
 
 _TIMEOUT = 300
 

@@ -8,8 +8,8 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-from ..errors import Problem
-from ..paths import PLUGIN_DIR, PLUGIN_NAME
+from ..base.errors import Problem
+from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
 from . import assets, contents, programs
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..paths import open_private
+from ..base.paths import open_private
 from . import migrations
 from .errors import NEWER, StoreError, translate
 

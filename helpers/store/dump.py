@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import astuple, replace
 from pathlib import Path
 
-from ..model import MESSAGE, OWNER, REVISION, SOURCES, Entry
+from ..base.model import MESSAGE, OWNER, REVISION, SOURCES, Entry
 from . import entries, forgotten, inventory, outbox
 from .outbox import Row
 

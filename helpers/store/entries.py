@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ..model import CHAT_NOTE, MESSAGE, NOTE, UNSEARCHED, USER, Entry, Scope
+from ..base.model import CHAT_NOTE, MESSAGE, NOTE, UNSEARCHED, USER, Entry, Scope
 from . import forgotten, index, state
 from .scope import View
 

@@ -4,7 +4,7 @@ import errno
 import sqlite3
 from pathlib import Path
 
-from ..errors import Problem
+from ..base.errors import Problem
 
 FULL = "full"
 LOCKED = "locked"

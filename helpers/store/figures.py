@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from ..model import MESSAGE
+from ..base.model import MESSAGE
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Callable, Iterable
 
-from ..model import Destination, Entry
-from ..text import digest, one_line
+from ..base.model import Destination, Entry
+from ..base.text import digest, one_line
 from .terms import words
 
 

@@ -9,7 +9,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ..model import Entry
+from ..base.model import Entry
 from .passages import spans
 from .terms import rough_terms, terms
 

@@ -4,7 +4,8 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from ..model import CHAT_NOTE, MESSAGE, NOTE, REVISION, Destination, Entry, Scope
+from ..base.model import CHAT_NOTE, HANDOFF, LESSON, MESSAGE, NOTE, REVISION, Destination, Entry, Scope
+from ..base.text import one_line
 from .entries import from_row
 
 
@@ -96,3 +97,14 @@ def count_by_kind(db: sqlite3.Connection) -> dict[str, int]:
 def note_texts(db: sqlite3.Connection) -> list[str]:
     rows = db.execute("SELECT text FROM entries WHERE kind != ? AND NOT archived", (MESSAGE,))
     return [text for (text,) in rows]
+
+
+def wordings(db: sqlite3.Connection, person: str) -> set[str]:
+    """What a person's lessons and handoffs look like when Honcho hands them back as conclusions.
+
+    Those copies lack the id, the rating and the scope, so the stored entry alone is ever shown.
+    """
+    found = db.execute(
+        "SELECT text FROM entries WHERE person = ? AND kind IN (?, ?)", (person, LESSON, HANDOFF)
+    )
+    return {one_line(text) for (text,) in found}

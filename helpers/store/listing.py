@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model import HANDOFF, LESSON, MESSAGE, NOTE, Entry, Scope
+from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, Entry, Scope
 from .entries import from_row
 from .index import SHELF_MASK
 from .scope import View

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..paths import open_private
+from ..base.paths import open_private
 
 
 @contextmanager

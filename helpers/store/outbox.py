@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
-from ..model import MESSAGE, SUMMARISED, Destination, Entry, Route
+from ..base.model import MESSAGE, SUMMARISED, Destination, Entry, Route
 
 QUEUED = "queued"
 FLIGHT = "flight"

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from ..model import Scope
+from ..base.model import Scope
 
 
 @dataclass(frozen=True, slots=True)

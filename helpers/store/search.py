@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..model import MESSAGE, USER, Entry
+from ..base.model import MESSAGE, USER, Entry
 from .entries import from_row
 from .index import SHELF_MASK
 from .scope import View

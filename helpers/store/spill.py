@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..model import Destination, Entry, Route, Scope
-from ..paths import open_private, signature
+from ..base.model import Destination, Entry, Route, Scope
+from ..base.paths import open_private, signature
 
 Record = tuple[Entry, Route | None]
 

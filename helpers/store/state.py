@@ -4,6 +4,8 @@ import json
 import sqlite3
 from typing import Any
 
+#: Starts the keys of what is cached of Honcho's profiles.
+PROFILES = "profile:"
 _HAS_PREFIX = "substr(key, 1, length(:prefix)) = :prefix"
 
 

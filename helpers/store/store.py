@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..model import Entry, Route, Scope
-from ..notices import Notices
-from ..paths import open_private
-from ..text import counted, digest
+from ..base.model import Entry, Route, Scope
+from ..base.notices import Notices
+from ..base.paths import open_private
+from ..base.text import counted, digest
 from . import entries, outbox, salvage, spill, state
 from .compact import compact
 from .database import LOCK_WAIT, transaction

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from ..model import Scope
+from ..base.model import Scope
 from .index import SHELF_BITS
 from .search import Search
 

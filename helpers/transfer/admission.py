@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TypeVar
 
-from ..caller import Caller
-from ..knowledge import intake
-from ..model import ASSISTANT, CHAT_NOTE, MESSAGE, UNSEARCHED, USER, Entry
+from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, UNSEARCHED, USER, Entry
+from ..base.text import digest, one_line
+from ..intake import intake
+from ..intake.caller import Caller
 from ..store import dump, entries, forgotten, outbox
-from ..text import digest, one_line
 from .run import Tally
 
 T = TypeVar("T")

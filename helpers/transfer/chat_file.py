@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from ..errors import BadInput
-from ..model import ASSISTANT, USER
-from ..text import decode, storable
+from ..base.errors import BadInput
+from ..base.model import ASSISTANT, USER
+from ..base.text import decode, storable
 from . import times
 
 LARGEST = 500_000_000

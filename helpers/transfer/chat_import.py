@@ -7,18 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..caller import Caller
-from ..errors import BadInput
-from ..knowledge import intake, sessions, speakers
-from ..knowledge.own_commands import OWN_COMMAND
-from ..knowledge.redaction import PatternTooSlow, redact, split_private
-from ..knowledge.speakers import Door
-from ..model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
-from ..paths import PLUGIN_NAME
-from ..recall.plain import without_blocks
+from ..base.errors import BadInput
+from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
+from ..base.paths import PLUGIN_NAME
+from ..base.plain import without_blocks
+from ..base.text import digest, storable
+from ..intake import intake, sessions, speakers
+from ..intake.caller import Caller
+from ..intake.own_commands import OWN_COMMAND
+from ..intake.redaction import PatternTooSlow, redact, split_private
+from ..intake.speakers import Door
 from ..store import dump, entries, forgotten
 from ..store.store import Store
-from ..text import digest, storable
 from . import admission, chat_file, sources
 from .admission import KEY_LENGTH, Twins
 from .chat_file import ChatFile, Said

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..errors import BadInput, Problem
-from ..model import Scope
+from ..base.errors import BadInput, Problem
+from ..base.files import replacing
+from ..base.model import Scope
 from ..store import dump
 from ..store.store import Store
-from .files import replacing
 from .run import Progress, Watch
 
 FORMAT = "honcho-memory"

@@ -6,14 +6,25 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..caller import Caller
-from ..errors import BadInput, Problem
-from ..knowledge import intake
-from ..model import ASSISTANT, COMPANION, OWNER, SOURCES, SUMMARISED, TURN, USER, Destination, Entry, Scope
+from ..base import model
+from ..base.errors import BadInput, Problem
+from ..base.model import (
+    ASSISTANT,
+    COMPANION,
+    OWNER,
+    SOURCES,
+    SUMMARISED,
+    TURN,
+    USER,
+    Destination,
+    Entry,
+    Scope,
+)
+from ..base.text import storable
+from ..intake import intake
+from ..intake.caller import Caller
 from ..settings.values import is_url
 from ..store import outbox
-from ..text import storable
-from ..work import rows
 from . import admission, times
 from .export import FORMAT, RECORDS, VERSION
 from .records import Record
@@ -27,7 +38,7 @@ _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
 _REFERENCES = (SOURCES, COMPANION, "base", "chats", "added", "goal", "id", "was", "commit")
 
 
-Item = rows.Row | outbox.Row | dict[str, Any]
+Item = model.Row | outbox.Row | dict[str, Any]
 
 
 def exported_at(first: Record | None) -> str:
@@ -60,7 +71,7 @@ def items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[Item
         if item is None:
             run.tally.left_out += 1
         else:
-            yield item, len(item.entry.text) if isinstance(item, rows.Row) else 0
+            yield item, len(item.entry.text) if isinstance(item, model.Row) else 0
     if not is_whole:
         run.fault(f"{name}:{line}: the export is cut off here; what precedes it was restored")
 
@@ -111,7 +122,7 @@ def _state(key: str, value: Any, run: Run) -> Any:
     raise BadInput("not a state that an export holds")
 
 
-def _entry(record: dict[str, Any], run: Run) -> rows.Row | None:
+def _entry(record: dict[str, Any], run: Run) -> model.Row | None:
     if record["role"] not in (USER, ASSISTANT):
         raise BadInput('"role" must be user or assistant')
     if not _KEY.fullmatch(record["key"]):
@@ -135,7 +146,7 @@ def _entry(record: dict[str, Any], run: Run) -> rows.Row | None:
         source_id=record["source_id"],
         data=_data(caller, record["data"]),
     )
-    return rows.Row(entry, record["archived"])
+    return model.Row(entry, record["archived"])
 
 
 def _data(caller: Caller, data: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..store import dump
 from ..store.store import Store
 from . import records, sources

@@ -9,17 +9,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from ..caller import Caller, peer_of
-from ..knowledge import intake
-from ..knowledge.redaction import PatternTooSlow
-from ..model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Destination, Entry
+from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Destination, Entry
+from ..base.text import counted, storable
+from ..intake import intake
+from ..intake.caller import Caller, peer_of
+from ..intake.redaction import PatternTooSlow
 from ..remote import errors, wire
 from ..remote.errors import RemoteError
 from ..remote.links import Links
 from ..store import dump, entries, inventory, outbox
 from ..store.outbox import Row
 from ..store.store import Store
-from ..text import counted, storable
 from . import admission, chat_file
 from .admission import Twin, Twins
 from .run import Run

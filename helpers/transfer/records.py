@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from ..text import encoding_of
+from ..base.text import encoding_of
 from .sources import Source
 
 LONGEST_RECORD = 32_000_000

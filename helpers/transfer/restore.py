@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..model import MESSAGE, Entry
+from ..base import model
+from ..base.model import MESSAGE, Entry
+from ..base.text import counted, digest
 from ..store import dump, entries, outbox, state
 from ..store.store import Store
-from ..text import counted, digest
-from ..work import rows
 from . import admission, export_file
 from .admission import Twins, is_live
 from .export_file import Item
@@ -45,11 +45,11 @@ class _Restoring:
 
     def put(self, db: sqlite3.Connection, batch: list[Item]) -> None:
         gate = admission.Gate(db, self._run.tally)
-        arriving = [item.entry for item in batch if isinstance(item, rows.Row)]
+        arriving = [item.entry for item in batch if isinstance(item, model.Row)]
         self._arriving.update(entry.key for entry in arriving if entry.scope.chat in self._chats)
         known = entries.known_keys(db, (entry.key for entry in arriving))
         for item in batch:
-            if isinstance(item, rows.Row):
+            if isinstance(item, model.Row):
                 if item.entry.key in known or self._has_twin(db, item.entry):
                     self._run.tally.known += 1
                 elif gate.admit(dump.with_sources(item.entry, self._keys_here)) and item.archived:

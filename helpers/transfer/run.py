@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..caller import Caller
-from ..text import counted
+from ..base.text import counted
+from ..intake.caller import Caller
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,23 +46,6 @@ class Tally:
         extras = {"already stored": self.known, "left out": self.left_out, "bad": self.faults}
         rest = "".join(f", {count:,} {what}" for what, count in extras.items() if count)
         return f"Imported {counted(self.added - self.others, 'message')}{others}{rest}."
-
-
-@dataclass(slots=True)
-class Synced:
-    """What one pass over the vaults did."""
-
-    written: int = 0
-    taken: int = 0
-    removed: int = 0
-    conflicts: list[str] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return (
-            f"Wrote {counted(self.written, 'page')}, took {counted(self.taken, 'edit')} "
-            f"and removed {counted(self.removed, 'page')}."
-        )
 
 
 @dataclass(slots=True)

@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ..errors import BadInput
-from ..paths import PLUGIN_NAME
-from ..text import encoding_of
+from ..base.errors import BadInput
+from ..base.paths import PLUGIN_NAME
+from ..base.text import encoding_of
 
 MOST_UNPACKED = 8_000_000_000
 MOST_MEMBERS = 1_000_000

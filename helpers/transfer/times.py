@@ -4,7 +4,7 @@ import re
 import time
 from datetime import UTC, datetime
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 
 #: For each way to read 01/02/2026: whether the day comes first.
 ORDERS = {"dmy": True, "mdy": False}

@@ -3,9 +3,9 @@
 import unicodedata
 from dataclasses import dataclass
 
-from ..errors import BadInput
-from ..model import ASSISTANT, USER
-from ..text import storable
+from ..base.errors import BadInput
+from ..base.model import ASSISTANT, USER
+from ..base.text import storable
 from . import times
 
 _ROLES = dict.fromkeys(("user", "human"), USER) | dict.fromkeys(

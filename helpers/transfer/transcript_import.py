@@ -8,14 +8,14 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
 
-from ..caller import Caller
-from ..errors import BadInput, Problem
-from ..knowledge import intake, sessions
-from ..knowledge.redaction import split_private
-from ..model import MESSAGE, USER, Entry, Scope
+from ..base.errors import BadInput, Problem
+from ..base.model import MESSAGE, USER, Entry, Scope
+from ..base.text import digest
+from ..intake import intake, sessions
+from ..intake.caller import Caller
+from ..intake.redaction import split_private
 from ..store import dump, entries
 from ..store.store import Store
-from ..text import digest
 from . import admission, transcript
 from .admission import KEY_LENGTH, Twins
 from .records import Record

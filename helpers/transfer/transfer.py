@@ -1,34 +1,28 @@
-"""Import, pull, export and the vault, as the dashboard and the command line use them.
+"""Import, pull and export, as the dashboard and the command line use them.
 
 Every method blocks, so none may run on the host's event loop. `report` is given each fault while the
 rest goes on; `watch` is given the progress. What stops the whole work is raised as a Problem.
 """
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..caller import Caller
-from ..companions.roster import Roster
-from ..errors import BadInput
-from ..knowledge import callers
-from ..knowledge.callers import Origin
-from ..model import OWNER
-from ..notices import Notices
+from ..base.errors import BadInput
+from ..base.model import OWNER
+from ..base.notices import Notices
+from ..intake import origins
+from ..intake.caller import Caller
+from ..intake.origins import Origin
 from ..remote.links import Links
 from ..settings.source import SettingsSource
 from ..store import state
 from ..store.store import Store
 from . import export, importer, sources
 from .pull import Pull
-from .run import Report, Run, Synced, Tally, Watch, unwatched
-
-if TYPE_CHECKING:
-    from .vault import Vault
+from .run import Report, Run, Tally, Watch, unwatched
 
 _IMPORTED = "imported-saved-chats"
 
@@ -42,6 +36,7 @@ class Transfer:
         notices: Notices,
         clock: Callable[[], float],
         wake: Callable[[], None],
+        is_companion: Callable[[str], bool],
     ) -> None:
         self._store = store
         self._source = source
@@ -49,6 +44,7 @@ class Transfer:
         self._notices = notices
         self._clock = clock
         self._wake = wake
+        self._is_companion = is_companion
 
     def count_saved_chats(self) -> int:
         """How many chats the host has on disk; 0 without a host. It opens none of them."""
@@ -123,59 +119,18 @@ class Transfer:
         """Write everything, of every person and project. Returns the number of entries."""
         return export.write(self._store, path, self._clock(), watch)
 
-    def tend(self) -> None:
-        """Bring the vaults and the store in step, and tell the user about faults and conflicts."""
-        synced = self._sync_vaults(recreate=False)
-        for conflict in synced.conflicts:
-            self._notices.trouble("vault-conflict", conflict, f"Vault: {conflict}")
-        if synced.faults:
-            more = f" {len(synced.faults) - 1} more: see honcho-memory vault." if synced.faults[1:] else ""
-            self._notices.trouble("vault", synced.faults[0], f"Vault: {synced.faults[0]}{more}")
-        else:
-            self._notices.well("vault")
-
-    def sync_vault(self) -> Synced:
-        """The same on request, with its outcome. It also makes anew a vault that has gone missing."""
-        if not self.vault_paths():
-            raise BadInput("There is no vault. Set vault_path to a folder.")
-        return self._sync_vaults(recreate=True)
-
-    def vault_paths(self) -> list[Path]:
-        """The shared vault and those of projects. Costs no query."""
-        usr = self._source.usr
-        projects = sorted(path.name for path in (usr / "projects").glob("*") if path.is_dir()) if usr else []
-        paths = (self._source.get(project).vault_path for project in ("", *projects))
-        return list(dict.fromkeys(Path(os.path.expanduser(path)) for path in paths if path))
-
-    def _sync_vaults(self, *, recreate: bool) -> Synced:
-        if not (paths := self.vault_paths()):
-            return Synced()
-        try:
-            synced = self._vault.sync(paths, recreate=recreate)
-        except ImportError as error:
-            return Synced(faults=[f"It waits for the package {error.name} to be installed."])
-        if synced.taken:
-            self._wake()
-        return synced
-
-    @cached_property
-    def _vault(self) -> "Vault":
-        # Imported late: the embedded store must work while packages are still being installed.
-        from .vault import Vault
-
-        return Vault(self._store, self._source, self._clock)
-
     def _begin(self, caller: Caller, report: Report, watch: Watch, day_first: bool | None = None) -> Run:
         if not caller.settings.enabled:
             raise BadInput("Nothing was imported: memory is switched off in the settings.")
         if not caller.settings.save_messages:
             raise BadInput("Nothing was imported: save_messages is off in the settings.")
-        roster = Roster(self._source.usr)
 
         @cache
         def caller_in(sender: str, project: str, profile: str) -> Caller:
-            origin = Origin(sender, project, profile, companion=profile if roster.get(profile) else "")
-            found = callers.identify(origin, self._source, self._notices)
+            origin = Origin(
+                sender, project, profile, companion=profile if self._is_companion(profile) else ""
+            )
+            found = origins.identify(origin, self._source, self._notices)
             # The host switches a plugin off for a project or a profile without a setting.
             is_on = found.settings.enabled and self._source.is_switched_on(project, profile)
             return replace(found, settings=replace(found.settings, enabled=is_on))

@@ -9,9 +9,9 @@ from htmx_flask import Htmx
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from ..errors import Problem
+from ..base.errors import Problem
+from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
 from ..honcho_helper import Memory
-from ..paths import PLUGIN_DIR, PLUGIN_NAME
 from ..settings import files, saving
 from . import routes
 from .rendering import render
@@ -124,7 +124,7 @@ def _save(memory: Memory) -> Response:
     if review.errors:
         return Response(saving.refusal(review.errors), 400, mimetype="text/plain")
     usr = memory.settings.usr
-    path = (usr / "plugins" / PLUGIN_NAME if usr else memory.library.folder) / "config.json"
+    path = (usr / "plugins" / PLUGIN_NAME if usr else memory.dashboard.folder) / "config.json"
     try:
         saving.write(path, review.values)
     except OSError as error:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from flask import Response
 
-from ..errors import BadInput
-from ..knowledge.forgetting import Plan, Target
-from ..knowledge.notes import TYPES
-from ..library.edits import LONGEST_MESSAGE
-from ..model import OWNER, Entry
+from ..base.errors import BadInput
+from ..base.model import OWNER, Entry
+from ..entries.editor import LONGEST_MESSAGE
+from ..entries.notes import TYPES
+from ..services.forgetting import Plan, Target
 from ..store.listing import Listed
 from .visit import Visit
 
@@ -24,7 +24,7 @@ def show_whole(visit: Visit) -> Response:
 
 
 def sources(visit: Visit) -> Response:
-    return visit.part("sources", found=visit.memory.library.sources(visit.caller, visit.field("key")))
+    return visit.part("sources", found=visit.memory.dashboard.sources(visit.caller, visit.field("key")))
 
 
 def edit(visit: Visit) -> Response:
@@ -35,14 +35,14 @@ def edit(visit: Visit) -> Response:
 
 
 def save(visit: Visit) -> Response:
-    edits = visit.memory.library.edits
+    edits = visit.memory.dashboard.edits
     return _card(
         visit, edits.reword(visit.caller, visit.field("key"), visit.field("text"), visit.field("type"))
     )
 
 
 def pin(visit: Visit) -> Response:
-    edits = visit.memory.library.edits
+    edits = visit.memory.dashboard.edits
     return _card(visit, edits.pin(visit.caller, visit.field("key"), bool(visit.field("pin"))))
 
 
@@ -50,7 +50,7 @@ def ask_to_forget(visit: Visit) -> Response:
     """Deletes nothing: it says what would go."""
     what = visit.field("what")
     if what == "person":
-        count = visit.memory.library.count_of(visit.caller.scope.person)
+        count = visit.memory.dashboard.count_of(visit.caller.scope.person)
     else:
         count = 1 if what == "conclusion" else len(_plan(visit).keys)
     if not count:
@@ -63,7 +63,7 @@ def forget(visit: Visit) -> Response:
     if visit.field("confirmed") != "yes":
         raise BadInput("Nothing was forgotten: it was not confirmed.")
     if visit.field("what") == "conclusion":
-        visit.memory.library.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
+        visit.memory.dashboard.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
         return visit.part("forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.")
     return visit.part("forgotten", outcome=str(visit.memory.forget(_plan(visit))))
 
@@ -89,7 +89,7 @@ def _plan(visit: Visit) -> Plan:
 
 
 def _entry(visit: Visit) -> Entry:
-    return visit.memory.library.entry(visit.caller, visit.field("key"))
+    return visit.memory.dashboard.entry(visit.caller, visit.field("key"))
 
 
 def _card(visit: Visit, entry: Entry, length: int = 0) -> Response:

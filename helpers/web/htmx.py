@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from flask import Request, Response
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..setup import assets
 
 

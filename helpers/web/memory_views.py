@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from flask import Response
 
-from ..errors import BadInput
-from ..knowledge.notes import TYPES
-from ..library.library import KINDS
-from ..model import CARD, CONCLUSION, NOTE
+from ..base.errors import BadInput
+from ..base.model import CARD, CONCLUSION, NOTE
+from ..dashboard.dashboard import KINDS
+from ..entries.notes import TYPES
 from ..store import listing
 from ..store.figures import start_of
 from ..store.listing import Cursor, Filters, Listed
@@ -20,15 +20,15 @@ _LONGEST_SEARCH = 500
 
 
 def memory(visit: Visit, said: str = "") -> Response:
-    profile = visit.memory.library.profile(visit.caller)
+    profile = visit.memory.dashboard.profile(visit.caller)
     return visit.page("memory", profile=profile, trouble=None, types=TYPES, said=said, **_notes(visit))
 
 
 def profile(visit: Visit) -> Response:
-    library = visit.memory.library
-    trouble = library.refresh(visit.caller)
+    dashboard = visit.memory.dashboard
+    trouble = dashboard.refresh(visit.caller)
     return visit.part(
-        "profile", profile=library.profile(visit.caller), trouble=trouble, scope=visit.caller.scope
+        "profile", profile=dashboard.profile(visit.caller), trouble=trouble, scope=visit.caller.scope
     )
 
 
@@ -54,7 +54,7 @@ def results(visit: Visit) -> Response:
 
 def chat(visit: Visit) -> Response:
     name = visit.field("chat")
-    page = visit.memory.library.chat(visit.caller, name, _cursor(visit).row if visit.field("after") else 0)
+    page = visit.memory.dashboard.chat(visit.caller, name, _cursor(visit).row if visit.field("after") else 0)
     return visit.part(
         "more" if visit.field("after") else "chat",
         found=page.found,
@@ -67,9 +67,9 @@ def chat(visit: Visit) -> Response:
 
 def _notes(visit: Visit) -> dict[str, object]:
     """The pinned ones lead the first page."""
-    library, project = visit.memory.library, visit.caller.scope.project or None
-    page = library.page(visit.caller, Filters(kind=NOTE, project=project), _cursor(visit))
-    pinned = [] if visit.field("after") else library.pinned(visit.caller)
+    dashboard, project = visit.memory.dashboard, visit.caller.scope.project or None
+    page = dashboard.page(visit.caller, Filters(kind=NOTE, project=project), _cursor(visit))
+    pinned = [] if visit.field("after") else dashboard.pinned(visit.caller)
     found = [
         *(Listed(note) for note in pinned if project in (None, note.scope.project)),
         *(each for each in page.found if each.entry.data.get("pinned") is not True),
@@ -79,7 +79,7 @@ def _notes(visit: Visit) -> dict[str, object]:
 
 def _found(visit: Visit) -> dict[str, object]:
     filters = _filters(visit)
-    page = visit.memory.library.page(visit.caller, filters, _cursor(visit), everyone=_is_everyone(visit))
+    page = visit.memory.dashboard.page(visit.caller, filters, _cursor(visit), everyone=_is_everyone(visit))
     asked = {name: visit.field(name) for name in ("words", "kind", "from", "to")}
     return {
         "found": page.found,
@@ -96,7 +96,7 @@ def _found(visit: Visit) -> dict[str, object]:
 def _from_honcho(visit: Visit, filters: Filters) -> dict[str, object]:
     """The matching lines of the picked person's cached profile."""
     is_asked = filters.kind in (CARD, CONCLUSION) or (filters.words and not filters.kind)
-    known = visit.memory.library.profile(visit.caller) if is_asked else None
+    known = visit.memory.dashboard.profile(visit.caller) if is_asked else None
     if known is None:
         return {"card": [], "conclusions": []}
     holds = holding(filters.words) if filters.words else lambda text: True

@@ -2,7 +2,7 @@
 
 from flask import Response
 
-from ..model import OWNER
+from ..base.model import OWNER
 from ..setup import assets, packages
 from . import htmx
 from .visit import Visit
@@ -18,9 +18,9 @@ def overview(visit: Visit) -> Response:
     memory = visit.memory
     return visit.page(
         "overview",
-        totals=memory.library.totals(),
-        unknown_chats=0 if memory.transfer.has_imported_saved_chats() else memory.library.welcome(),
-        job=memory.library.jobs.latest,
+        totals=memory.dashboard.totals(),
+        unknown_chats=0 if memory.transfer.has_imported_saved_chats() else memory.dashboard.welcome(),
+        job=memory.dashboard.jobs.latest,
         owner=memory.settings.get(),
     )
 
@@ -34,13 +34,13 @@ def connection(visit: Visit) -> Response:
 
 
 def queue(visit: Visit) -> Response:
-    library = visit.memory.library
-    found = library.queue()
+    dashboard = visit.memory.dashboard
+    found = dashboard.queue()
     return visit.part(
         "queue",
         queue=found,
         held=visit.memory.reporter.held() if found.counts.waiting else [],
-        refused=library.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
+        refused=dashboard.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
     )
 
 
@@ -51,15 +51,15 @@ def retry(visit: Visit) -> Response:
 
 def backlog(visit: Visit) -> Response:
     # A poll takes the count that it waited for, or a busy chat would keep it counting for ever.
-    standing = visit.memory.library.upload.standing(recount=not visit.field("polled"))
+    standing = visit.memory.dashboard.upload.standing(recount=not visit.field("polled"))
     return visit.part("backlog", standing=standing, owner=visit.memory.settings.get())
 
 
 def upload_backlog(visit: Visit) -> Response:
-    visit.memory.library.upload.begin(visit.field("quote"))
+    visit.memory.dashboard.upload.begin(visit.field("quote"))
     return backlog(visit)
 
 
 def decline_welcome(visit: Visit) -> Response:
-    visit.memory.library.decline_welcome()
+    visit.memory.dashboard.decline_welcome()
     return overview(visit)

@@ -22,7 +22,7 @@ def _blocks(visit: Visit, *, ask_honcho: bool) -> dict[str, object]:
     caller, message = visit.caller, visit.field("message")
     is_on = caller.settings.enabled
     return {
-        "blocks": visit.memory.library.preview(caller, message, ask_honcho=ask_honcho) if is_on else None,
+        "blocks": visit.memory.dashboard.preview(caller, message, ask_honcho=ask_honcho) if is_on else None,
         "message": message,
         "viewer": caller,
         "is_final": ask_honcho or not caller.settings.address,

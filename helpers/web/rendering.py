@@ -2,9 +2,9 @@
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..paths import PLUGIN_DIR
+from ..base.paths import PLUGIN_DIR
+from ..base.text import clip, counted, storable
 from ..remote.backlog import dollars
-from ..text import clip, counted, storable
 from . import showing
 
 # Our own environment: the host's application is never configured or extended.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from flask import Request, Response
 
-from ..errors import BadInput, Problem
+from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
 from . import (
     companion_views,

@@ -5,7 +5,7 @@ import re
 
 from flask import Request, Response, jsonify
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..honcho_helper import Memory
 from ..settings import files, saving
 from ..settings.schema import FIELDS, KEY_VARIABLE

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from ..model import OWNER
+from ..base.model import OWNER
 from ..store.terms import terms
 
 _EXCERPT = 500

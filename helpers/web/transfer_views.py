@@ -8,7 +8,7 @@ from pathlib import Path
 
 from flask import Response
 
-from ..errors import BadInput, Problem
+from ..base.errors import BadInput, Problem
 from ..transfer.run import Report, Tally, Watch
 from ..transfer.times import ORDERS
 from .visit import Visit
@@ -20,30 +20,32 @@ def transfer(visit: Visit) -> Response:
     memory = visit.memory
     return visit.page(
         "transfer",
-        job=memory.library.jobs.latest,
+        job=memory.dashboard.jobs.latest,
         is_in_host=memory.settings.usr is not None,
         saved_chats=memory.transfer.count_saved_chats(),
-        vaults=memory.transfer.vault_paths(),
+        vaults=memory.vaults.paths(),
     )
 
 
 def job(visit: Visit) -> Response:
-    return visit.part("job", job=visit.memory.library.jobs.latest)
+    return visit.part("job", job=visit.memory.dashboard.jobs.latest)
 
 
 def stop(visit: Visit) -> Response:
-    visit.memory.library.jobs.stop()
+    visit.memory.dashboard.jobs.stop()
     return job(visit)
 
 
 def import_saved_chats(visit: Visit) -> Response:
     work = partial(visit.memory.transfer.import_saved_chats, visit.caller)
-    visit.memory.library.jobs.start("Agent Zero's saved chats", work)
+    visit.memory.dashboard.jobs.start("Agent Zero's saved chats", work)
     return transfer(visit)
 
 
 def pull(visit: Visit) -> Response:
-    visit.memory.library.jobs.start("The Honcho workspace", partial(visit.memory.transfer.pull, visit.caller))
+    visit.memory.dashboard.jobs.start(
+        "The Honcho workspace", partial(visit.memory.transfer.pull, visit.caller)
+    )
     return transfer(visit)
 
 
@@ -66,7 +68,7 @@ def import_file(visit: Visit) -> Response:
             upload.save(path)
         except OSError as error:
             raise Problem(f"Nothing was imported: {name} could not be put down ({error.strerror}).") from None
-        memory.library.jobs.start(name, work)
+        memory.dashboard.jobs.start(name, work)
         unless_begun.pop_all()
     return transfer(visit)
 
@@ -85,4 +87,4 @@ def export(visit: Visit) -> Response:
 
 
 def sync_vault(visit: Visit) -> Response:
-    return visit.part("vault", synced=visit.memory.transfer.sync_vault())
+    return visit.part("vault", synced=visit.memory.vaults.sync())

@@ -6,12 +6,12 @@ from pathlib import PurePath
 
 from flask import Request, Response
 
-from ..caller import Caller
-from ..errors import BadInput
+from ..base.errors import BadInput
+from ..base.model import OWNER
+from ..base.text import storable
 from ..honcho_helper import Memory
-from ..knowledge.callers import Origin
-from ..model import OWNER
-from ..text import storable
+from ..intake.caller import Caller
+from ..intake.origins import Origin
 from .rendering import render
 
 #: In place of a person, in a search.
@@ -54,7 +54,7 @@ class Visit:
     def page(self, tab: str, **values: object) -> Response:
         """A tab's whole page, under the row of tabs."""
         scope = self.caller.scope
-        places = self.memory.library.places()
+        places = self.memory.dashboard.places()
         return self.part(
             tab,
             tab=tab,

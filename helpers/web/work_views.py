@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from flask import Response
 
-from ..caller import Caller
-from ..library.library import PAGE
-from ..model import HANDOFF, LESSON
-from ..work.handoff import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES, Change, Step
-from ..work.lesson import CATEGORIES, best_first
+from ..base.model import HANDOFF, LESSON
+from ..dashboard.dashboard import PAGE
+from ..intake.caller import Caller
+from ..work.handoff_text import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES, Change, Step
+from ..work.lesson_rating import CATEGORIES, best_first
 from .visit import Visit
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ def save_lesson(visit: Visit) -> Response:
     before = work.lesson(visit.caller, key)
     after = work.edit_lesson(visit.caller, key, visit.field("text"), visit.field("category")).lesson
     if after.text != before.text:
-        visit.memory.library.edits.clear_traces()
+        visit.memory.dashboard.edits.clear_traces()
     return visit.part("lesson", lesson=after)
 
 
@@ -117,7 +117,7 @@ def save_handoff(visit: Visit) -> Response:
     )
     after = work.update_handoff(visit.caller, before.id, change)
     if not set(before.entry.text.splitlines()) <= set(after.entry.text.splitlines()):
-        visit.memory.library.edits.clear_traces()
+        visit.memory.dashboard.edits.clear_traces()
     return visit.part("handoff", handoff=after)
 
 
@@ -132,7 +132,7 @@ def resume_handoff(visit: Visit) -> Response:
 def _callers(visit: Visit, kind: str) -> list[Caller]:
     """The picked project or, with none picked, every one in view."""
     scope = visit.caller.scope
-    projects = [] if scope.project else visit.memory.library.projects_with(visit.caller, kind)
+    projects = [] if scope.project else visit.memory.dashboard.projects_with(visit.caller, kind)
     return [visit.caller, *(visit.caller_in(scope.person, project) for project in projects if project)]
 
 

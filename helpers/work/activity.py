@@ -9,13 +9,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..errors import BadInput
-from ..model import ACTIVITY, ASSISTANT, MESSAGE, USER, Entry
+from ..base.data import number, with_data, word
+from ..base.errors import BadInput
+from ..base.model import ACTIVITY, ASSISTANT, MESSAGE, USER, Entry, Row
+from ..base.text import clip
+from ..entries.transaction import Transaction, drop
 from ..store import entries
-from ..text import clip
 from . import handoffs
-from .handoff import PHASES, Change, Handoff, Step, stale_before
-from .rows import Desk, Row, drop, number, with_data, word
+from .handoff_text import PHASES, Change, Handoff, Step, stale_before
 
 RAN, WROTE = ACTIONS = ("ran", "wrote")
 UNFINISHED, OK, FAILED, RUNNING = OUTCOMES = ("unfinished", "ok", "failed", "running")
@@ -47,59 +48,59 @@ class Deed:
         return self.entry.text
 
 
-def log(desk: Desk) -> list[Deed]:
+def log(tx: Transaction) -> list[Deed]:
     """The project's log, latest first."""
-    return [_read(row.entry) for row in _split(desk)[0]]
+    return [_read(row.entry) for row in _split(tx)[0]]
 
 
-def is_unfinished(desk: Desk, deeds: list[Deed]) -> bool:
+def is_unfinished(tx: Transaction, deeds: list[Deed]) -> bool:
     """The last turn was cut off, or this chat has a past and is being briefed anew, as after a compaction."""
-    chat, last = desk.caller.scope.chat, deeds[0].entry
-    if not last.data.get("answered") and last.time >= stale_before(desk.caller.settings, desk.now):
+    chat, last = tx.caller.scope.chat, deeds[0].entry
+    if not last.data.get("answered") and last.time >= stale_before(tx.caller.settings, tx.now):
         return True
     if not chat:
         return False
     condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
-    answers = entries.select(desk.db, desk.view, condition, limit=1, chat=chat, kind=MESSAGE, role=ASSISTANT)
+    answers = entries.select(tx.db, tx.view, condition, limit=1, chat=chat, kind=MESSAGE, role=ASSISTANT)
     return any(deed.entry.scope.chat == chat for deed in deeds) or bool(list(answers))
 
 
-def tidy(desk: Desk, *, answered: bool) -> None:
+def tidy(tx: Transaction, *, answered: bool) -> None:
     """Trim the log, and move the chat's handoff along with what the chat has done."""
-    kept, surplus = _split(desk)
-    drop(desk.db, surplus)
-    own = [row for row in kept if row.entry.scope.chat == desk.caller.scope.chat]
+    kept, surplus = _split(tx)
+    drop(tx.db, surplus)
+    own = [row for row in kept if row.entry.scope.chat == tx.caller.scope.chat]
     if own and answered:
-        desk.rewrite(own[0], replace(own[0], entry=with_data(own[0].entry, answered=True)))
-    for handoff in handoffs.of_chat(desk)[:1] if own else ():
+        tx.rewrite(own[0], replace(own[0], entry=with_data(own[0].entry, answered=True)))
+    for handoff in handoffs.of_chat(tx)[:1] if own else ():
         seen = number(handoff.entry, "seen")
         if fresh := [_read(row.entry) for row in reversed(own) if row.entry.time > seen]:
             phase = handoff.phase if handoff.entry.data.get("fixed") else phase_after(handoff.phase, fresh)
-            handoffs.apply(desk, handoff, Change(), phase=phase, seen=fresh[-1].entry.time)
+            handoffs.apply(tx, handoff, Change(), phase=phase, seen=fresh[-1].entry.time)
 
 
-def of_chat(desk: Desk) -> list[Deed]:
+def of_chat(tx: Transaction) -> list[Deed]:
     """What this chat has done, oldest first."""
-    return [deed for deed in reversed(log(desk)) if deed.entry.scope.chat == desk.caller.scope.chat]
+    return [deed for deed in reversed(log(tx)) if deed.entry.scope.chat == tx.caller.scope.chat]
 
 
-def begin_handoff(desk: Desk, change: Change, *, planning: bool = False) -> tuple[Handoff, bool]:
+def begin_handoff(tx: Transaction, change: Change, *, planning: bool = False) -> tuple[Handoff, bool]:
     """A new handoff starts in the phase that the chat has reached."""
-    phase = _PLANNING if planning else phase_after(_RESEARCH, of_chat(desk))
-    return handoffs.begin(desk, change, phase, seen=desk.now)
+    phase = _PLANNING if planning else phase_after(_RESEARCH, of_chat(tx))
+    return handoffs.begin(tx, change, phase, seen=tx.now)
 
 
-def sum_up(desk: Desk, title: str) -> tuple[Handoff, bool]:
+def sum_up(tx: Transaction, title: str) -> tuple[Handoff, bool]:
     """Begin a handoff from the chat's activity."""
-    deeds, title = of_chat(desk), title.strip()
+    deeds, title = of_chat(tx), title.strip()
     if not (deeds or title):
         raise BadInput("This chat has written no file and run no command. Use /handoffs new TITLE")
     if not title:
         # The request that led to the work, not the thanks after it.
-        condition, chat = "e.chat = :chat AND e.role = :user AND e.time <= :began", desk.caller.scope.chat
-        asked = desk.select(MESSAGE, condition, 1, chat=chat, user=USER, began=deeds[0].entry.time)
+        condition, chat = "e.chat = :chat AND e.role = :user AND e.time <= :began", tx.caller.scope.chat
+        asked = tx.select(MESSAGE, condition, 1, chat=chat, user=USER, began=deeds[0].entry.time)
         title = clip(asked[0].entry.text if asked else deeds[0].text, handoffs.LONGEST_TITLE // 2)
-    return begin_handoff(desk, _summed_up(deeds, title))
+    return begin_handoff(tx, _summed_up(deeds, title))
 
 
 def _summed_up(deeds: Iterable[Deed], title: str) -> Change:
@@ -134,13 +135,13 @@ def _read(entry: Entry) -> Deed:
     return Deed(entry, word(entry, "action", ACTIONS), word(entry, "outcome", OUTCOMES))
 
 
-def _split(desk: Desk) -> tuple[list[Row], list[Row]]:
+def _split(tx: Transaction) -> tuple[list[Row], list[Row]]:
     """The entries that make the log, and those that are superseded or too old."""
     kept: dict[str, Row] = {}
     surplus = []
-    for row in desk.select(ACTIVITY, "e.project = :project"):
+    for row in tx.select(ACTIVITY, "e.project = :project"):
         step = word(row.entry, "step") or row.entry.key
-        if step in kept or len(kept) >= desk.caller.settings.activity_length:
+        if step in kept or len(kept) >= tx.caller.settings.activity_length:
             surplus.append(row)
         else:
             kept[step] = row

@@ -6,10 +6,10 @@ the handoff need none, as the whole handoff goes with that chat.
 
 from dataclasses import replace
 
-from ..model import Entry
-from ..text import digest
-from .handoff import Body, parse, write
-from .rows import names, with_data
+from ..base.data import names, with_data
+from ..base.model import Entry
+from ..base.text import digest
+from .handoff_text import Body, parse, write
 
 _UNTITLED = "Untitled"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from .lesson import Lesson, gist, usual_id
+from .lesson_rating import Lesson, gist, usual_id
 from .lines import unquoted
 
 _CITATION = re.compile(r"\[([LS][0-9]{3,9}(?:, ?[LS][0-9]{3,9})*)\]")

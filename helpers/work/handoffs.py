@@ -5,12 +5,14 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..errors import BadInput
-from ..knowledge import intake
-from ..model import HANDOFF, USER
-from ..text import clip
+from ..base.data import with_data, word
+from ..base.errors import BadInput
+from ..base.model import HANDOFF, USER, Row
+from ..base.text import clip
+from ..entries.transaction import Transaction
+from ..intake import intake
 from . import additions
-from .handoff import (
+from .handoff_text import (
     CLOSED_STATUSES,
     LONGEST,
     OPEN_STATUSES,
@@ -24,7 +26,6 @@ from .handoff import (
     usual_id,
     write,
 )
-from .rows import Desk, Row, with_data, word
 
 LONGEST_TITLE = 200
 _LONGEST_PART = 2_000
@@ -32,109 +33,109 @@ _MOST_CHATS = 20
 _WORKED_ON = "instr(e.data, :chat)"
 
 
-def listed(desk: Desk, *, archived: bool = False) -> list[Handoff]:
+def listed(tx: Transaction, *, archived: bool = False) -> list[Handoff]:
     """The project's handoffs, stale ones too: open before closed, and latest first."""
-    rows = desk.select(HANDOFF, "e.project = :project AND (:all OR NOT e.archived)", all=archived)
-    return [_read(desk, row) for row in sorted(rows, key=lambda row: row.archived)]
+    rows = tx.select(HANDOFF, "e.project = :project AND (:all OR NOT e.archived)", all=archived)
+    return [_read(tx, row) for row in sorted(rows, key=lambda row: row.archived)]
 
 
-def current(desk: Desk, limit: int) -> list[Handoff]:
+def current(tx: Transaction, limit: int) -> list[Handoff]:
     """For the briefing: what this chat works on, then the project's latest, none of them stale."""
-    since = stale_before(desk.caller.settings, desk.now)
-    rows = desk.select(
+    since = stale_before(tx.caller.settings, tx.now)
+    rows = tx.select(
         HANDOFF, "e.project = :project AND NOT e.archived AND e.time >= :since", limit, since=since
     )
-    found = [*(own for own in of_chat(desk) if not own.is_stale), *(_read(desk, row) for row in rows)]
+    found = [*(own for own in of_chat(tx) if not own.is_stale), *(_read(tx, row) for row in rows)]
     return list({handoff.id: handoff for handoff in found}.values())[:limit]
 
 
-def of_chat(desk: Desk) -> list[Handoff]:
+def of_chat(tx: Transaction) -> list[Handoff]:
     """The open handoffs that this chat has begun, changed or resumed, latest first."""
-    chat = desk.caller.scope.chat
-    rows = desk.select(HANDOFF, f"NOT e.archived AND {_WORKED_ON}", chat=json.dumps(chat)) if chat else []
-    return [handoff for handoff in (_read(desk, row) for row in rows) if chat in handoff.chats]
+    chat = tx.caller.scope.chat
+    rows = tx.select(HANDOFF, f"NOT e.archived AND {_WORKED_ON}", chat=json.dumps(chat)) if chat else []
+    return [handoff for handoff in (_read(tx, row) for row in rows) if chat in handoff.chats]
 
 
-def find(desk: Desk, name: str) -> Handoff:
+def find(tx: Transaction, name: str) -> Handoff:
     """With no name, the one that this chat works on."""
     if not name.strip():
-        own = of_chat(desk)
+        own = of_chat(tx)
         if len(own) == 1:
             return own[0]
-        choices = ", ".join(f"{each.id} ({clip(each.body.title, 40)})" for each in (own or listed(desk))[:5])
+        choices = ", ".join(f"{each.id} ({clip(each.body.title, 40)})" for each in (own or listed(tx))[:5])
         raise BadInput(
             f"Say which handoff, by its id: {choices}." if choices else "There is no open handoff."
         )
-    for row in desk.select(HANDOFF, "e.key IN (:id, :name)", id=usual_id(name), name=name.strip()):
-        return _read(desk, row)
+    for row in tx.select(HANDOFF, "e.key IN (:id, :name)", id=usual_id(name), name=name.strip()):
+        return _read(tx, row)
     raise BadInput(
         f"There is no handoff “{clip(name, 40)}”. An id looks like hf-3fa9c21; /handoffs lists them."
     )
 
 
-def begin(desk: Desk, change: Change, phase: str = PHASES[0], **data: object) -> tuple[Handoff, bool]:
+def begin(tx: Transaction, change: Change, phase: str = PHASES[0], **data: object) -> tuple[Handoff, bool]:
     """The handoff, and whether it is new: an open one with the same title is continued instead."""
-    title = desk.clean(change.title)
+    title = tx.clean(change.title)
     if not title:
         raise BadInput("Nothing was saved: a handoff needs a title. The form is HANDOFF: title")
-    for twin in listed(desk):
+    for twin in listed(tx):
         if twin.body.title.casefold() == title.casefold():
-            return apply(desk, twin, replace(change, title=""), **data), False
-    blank = intake.entry(desk.caller, HANDOFF, USER, "", desk.now, phase=phase, **data)
+            return apply(tx, twin, replace(change, title=""), **data), False
+    blank = intake.entry(tx.caller, HANDOFF, USER, "", tx.now, phase=phase, **data)
     while True:
-        new = _changed(desk, _read(desk, Row(replace(blank, key=f"hf-{secrets.token_hex(4)[:7]}"))), change)
-        if desk.add(new.entry):
-            desk.rewrite(Row(new.entry), new)
-            return _read(desk, new), True
+        new = _changed(tx, _read(tx, Row(replace(blank, key=f"hf-{secrets.token_hex(4)[:7]}"))), change)
+        if tx.add(new.entry):
+            tx.rewrite(Row(new.entry), new)
+            return _read(tx, new), True
 
 
-def apply(desk: Desk, handoff: Handoff, change: Change, **data: object) -> Handoff:
+def apply(tx: Transaction, handoff: Handoff, change: Change, **data: object) -> Handoff:
     """Any change also makes it this chat's, and no longer stale."""
-    new = _changed(desk, handoff, change)
+    new = _changed(tx, handoff, change)
     new = replace(new, entry=with_data(new.entry, **data))
-    desk.rewrite(handoff.row, new)
-    return _read(desk, new)
+    tx.rewrite(handoff.row, new)
+    return _read(tx, new)
 
 
-def resume(desk: Desk, name: str) -> Handoff:
-    return apply(desk, find(desk, name), Change(status=OPEN_STATUSES[0]))
+def resume(tx: Transaction, name: str) -> Handoff:
+    return apply(tx, find(tx, name), Change(status=OPEN_STATUSES[0]))
 
 
-def mirror(desk: Desk, objective: str, status: str, note: str, *, is_new: bool) -> Handoff | None:
+def mirror(tx: Transaction, objective: str, status: str, note: str, *, is_new: bool) -> Handoff | None:
     """Follow the chat's goal. Returns the handoff if this began or closed it.
 
     Only a new goal begins one: the handoff of a known goal may have been forgotten.
     """
-    chat = desk.caller.scope.chat
-    known = next((own for own in of_chat(desk) if word(own.entry, "goal") == chat), None)
+    chat = tx.caller.scope.chat
+    known = next((own for own in of_chat(tx) if word(own.entry, "goal") == chat), None)
     title = clip(objective, LONGEST_TITLE)
     notes = (clip(objective, _LONGEST_PART),) if title != objective else ()
     change = Change(title, status, checkpoint=clip(note, _LONGEST_PART), notes=notes)
     if known:
-        changed = apply(desk, known, change)
+        changed = apply(tx, known, change)
         return changed if changed.archived else None
-    return begin(desk, change, goal=chat)[0] if is_new and title and status in OPEN_STATUSES else None
+    return begin(tx, change, goal=chat)[0] if is_new and title and status in OPEN_STATUSES else None
 
 
-def _read(desk: Desk, row: Row) -> Handoff:
-    return read(row, desk.caller.settings, desk.now)
+def _read(tx: Transaction, row: Row) -> Handoff:
+    return read(row, tx.caller.settings, tx.now)
 
 
-def _changed(desk: Desk, old: Handoff, change: Change) -> Row:
+def _changed(tx: Transaction, old: Handoff, change: Change) -> Row:
     status, phase = change.status or old.status, change.phase
     if status not in OPEN_STATUSES + CLOSED_STATUSES:
         raise BadInput(f"Nothing was saved: a status is one of {', '.join(OPEN_STATUSES + CLOSED_STATUSES)}.")
     if phase not in ("", "auto", *PHASES):
         raise BadInput(f"Nothing was saved: a phase is one of {', '.join(PHASES)}, or auto.")
-    body = _merged(desk, old.body, change)
+    body = _merged(tx, old.body, change)
     text = old.entry.text if body == old.body else write(body)
     if len(body.title) > max(LONGEST_TITLE, len(old.body.title)):
         raise BadInput(f"Nothing was saved: a handoff's title has at most {LONGEST_TITLE} characters.")
     if len(text) > max(LONGEST, len(old.entry.text)) and status in OPEN_STATUSES:
         raise BadInput(f"Nothing was saved: {old.id} is full. Complete it, and begin another for the rest.")
-    chat = desk.caller.scope.chat
+    chat = tx.caller.scope.chat
     chats = [*(other for other in old.chats if other != chat), *filter(None, [chat])][-_MOST_CHATS:]
-    entry = replace(old.entry, text=text, time=max(desk.now, old.entry.time))
+    entry = replace(old.entry, text=text, time=max(tx.now, old.entry.time))
     entry = with_data(entry, status=status, chats=chats)
     if body != old.body:
         entry = additions.noted(entry, old.body, body, chat)
@@ -143,9 +144,9 @@ def _changed(desk: Desk, old: Handoff, change: Change) -> Row:
     return Row(entry, archived=status in CLOSED_STATUSES)
 
 
-def _merged(desk: Desk, old: Body, change: Change) -> Body:
+def _merged(tx: Transaction, old: Body, change: Change) -> Body:
     def clean(text: str) -> str:
-        if len(cleaned := desk.clean(text)) > _LONGEST_PART:
+        if len(cleaned := tx.clean(text)) > _LONGEST_PART:
             raise BadInput(
                 f"Nothing was saved: each part of a handoff has at most {_LONGEST_PART:,} characters."
             )

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from ..errors import BadInput
-from ..knowledge import intake
-from ..model import ASSISTANT, LESSON, USER, Entry
+from ..base.data import names, with_data, word
+from ..base.errors import BadInput
+from ..base.model import ASSISTANT, LESSON, USER, Entry, Row
+from ..base.text import clip, digest
+from ..entries.transaction import Transaction
+from ..intake import intake
 from ..store import state
-from ..text import clip, digest
-from .lesson import CATEGORIES, LONGEST, Lesson, best_first, near, read, usual_id, without_category
-from .rows import Desk, Row, names, with_data, word
+from .lesson_rating import CATEGORIES, LONGEST, Lesson, best_first, near, read, usual_id, without_category
 
 FORM = "LESSON: [category:] title - content"
 
@@ -21,89 +22,87 @@ class Learned:
     archived: tuple[Lesson, ...] = ()
 
 
-def here(desk: Desk, *, archived: bool = False) -> list[Lesson]:
+def here(tx: Transaction, *, archived: bool = False) -> list[Lesson]:
     """The lessons that apply: the project's own and those for everywhere, best first."""
-    rows = desk.select(LESSON, "e.project IN (:project, '') AND (:all OR NOT e.archived)", all=archived)
-    return sorted((_read(desk, row) for row in rows), key=best_first)
+    rows = tx.select(LESSON, "e.project IN (:project, '') AND (:all OR NOT e.archived)", all=archived)
+    return sorted((_read(tx, row) for row in rows), key=best_first)
 
 
-def find(desk: Desk, name: str) -> Lesson:
+def find(tx: Transaction, name: str) -> Lesson:
     """By its id, by the id that it had before its promotion, or by its entry's key."""
     wanted = usual_id(name)
-    old = f"{wanted} {desk.caller.scope.project}"
-    rows = desk.select(
+    old = f"{wanted} {tx.caller.scope.project}"
+    rows = tx.select(
         LESSON,
         "e.project IN (:project, '') AND (e.key = :name OR :id != '' AND instr(e.data, :id))",
         name=name.strip(),
         id=wanted,
     )
     # After a restore two may share an id for a while. The live one is the one that was listed.
-    for lesson in (_read(desk, row) for row in sorted(rows, key=lambda row: (row.archived, row.entry.time))):
+    for lesson in (_read(tx, row) for row in sorted(rows, key=lambda row: (row.archived, row.entry.time))):
         if not wanted or wanted == lesson.id or word(lesson.entry, "was") == old:
             return lesson
     raise BadInput(f"There is no lesson “{clip(name, 40)}” here. An id looks like L001; /lessons lists them.")
 
 
-def add(desk: Desk, text: str, category: str, *, system: bool, by_agent: bool) -> Learned:
-    text, category = _checked(desk, text, category)
-    scope = desk.caller.scope
+def add(tx: Transaction, text: str, category: str, *, system: bool, by_agent: bool) -> Learned:
+    text, category = _checked(tx, text, category)
+    scope = tx.caller.scope
     project = "" if system and not scope.isolated else scope.project
     is_near = near(text)
-    twins = (lesson for lesson in here(desk, archived=True) if is_near(lesson.text))
+    twins = (lesson for lesson in here(tx, archived=True) if is_near(lesson.text))
     if twin := min(twins, key=lambda lesson: (lesson.archived, not lesson.is_system), default=None):
         entry = twin.entry
         if not by_agent:
             # The user's words win over the agent's, and the fuller of their own over the shorter.
             kept = text if twin.by_agent or len(text) > len(twin.text) else twin.text
-            entry = _confirmed(desk, replace(entry, text=kept), category)
-        if not project and _can_leave(desk, twin):
-            entry = _promoted(desk, entry)
-        return replace(_save(desk, twin, entry), is_merged=True)
-    entry = intake.entry(desk.caller, LESSON, ASSISTANT if by_agent else USER, text, desk.now)
+            entry = _confirmed(tx, replace(entry, text=kept), category)
+        if not project and _can_leave(tx, twin):
+            entry = _promoted(tx, entry)
+        return replace(_save(tx, twin, entry), is_merged=True)
+    entry = intake.entry(tx.caller, LESSON, ASSISTANT if by_agent else USER, text, tx.now)
     entry = replace(entry, scope=replace(scope, project=project))
-    entry = with_data(entry, id=_next_id(desk, project), category=category or CATEGORIES[0])
-    desk.add(entry)
-    return Learned(_read(desk, Row(entry)), archived=_make_room(desk, entry))
+    entry = with_data(entry, id=_next_id(tx, project), category=category or CATEGORIES[0])
+    tx.add(entry)
+    return Learned(_read(tx, Row(entry)), archived=_make_room(tx, entry))
 
 
-def edit(desk: Desk, name: str, text: str, category: str, *, by_agent: bool) -> Learned:
+def edit(tx: Transaction, name: str, text: str, category: str, *, by_agent: bool) -> Learned:
     """With no text, only the category changes. A person's edit also confirms the lesson."""
-    lesson = find(desk, name)
+    lesson = find(tx, name)
     if by_agent and not lesson.by_agent:
         raise BadInput(f"{lesson.id} is the user's own. They can change it: /lessons edit {lesson.id} TEXT")
     named, rest = without_category(text.strip())
-    text, category = _checked(
-        desk, rest if rest or not (category or named) else lesson.text, category or named
-    )
+    text, category = _checked(tx, rest if rest or not (category or named) else lesson.text, category or named)
     entry = with_data(replace(lesson.entry, text=text), category=category or lesson.category)
-    return _save(desk, lesson, entry if by_agent else _confirmed(desk, entry))
+    return _save(tx, lesson, entry if by_agent else _confirmed(tx, entry))
 
 
-def confirm(desk: Desk, name: str) -> Learned:
+def confirm(tx: Transaction, name: str) -> Learned:
     """A person says that it is still true. An archived lesson comes back."""
-    lesson = find(desk, name)
-    return _save(desk, lesson, _confirmed(desk, lesson.entry))
+    lesson = find(tx, name)
+    return _save(tx, lesson, _confirmed(tx, lesson.entry))
 
 
-def pin(desk: Desk, name: str, pinned: bool) -> Learned:
-    lesson = find(desk, name)
+def pin(tx: Transaction, name: str, pinned: bool) -> Learned:
+    lesson = find(tx, name)
     if lesson.archived and not pinned:
         return Learned(lesson)
     entry = with_data(lesson.entry, pinned=pinned)
-    return _save(desk, lesson, _confirmed(desk, entry) if pinned else entry)
+    return _save(tx, lesson, _confirmed(tx, entry) if pinned else entry)
 
 
-def use(desk: Desk, lesson: Lesson, turn: str) -> Lesson:
+def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:
     """Count one citation, unless this turn has had one. Returns the lesson as it then is."""
     if lesson.archived or word(lesson.entry, "turn") == turn:
         return lesson
     entry = with_data(
-        lesson.entry, uses=lesson.uses + 1, velocity=lesson.velocity + 1, used=desk.now, turn=turn
+        lesson.entry, uses=lesson.uses + 1, velocity=lesson.velocity + 1, used=tx.now, turn=turn
     )
-    if 0 < desk.caller.settings.lesson_promotion_uses <= lesson.uses + 1 and _can_leave(desk, lesson):
-        return _save(desk, lesson, _promoted(desk, entry)).lesson
-    desk.rewrite(lesson.row, Row(entry))
-    return _read(desk, Row(entry))
+    if 0 < tx.caller.settings.lesson_promotion_uses <= lesson.uses + 1 and _can_leave(tx, lesson):
+        return _save(tx, lesson, _promoted(tx, entry)).lesson
+    tx.rewrite(lesson.row, Row(entry))
+    return _read(tx, Row(entry))
 
 
 def misnumbered(lessons: list[Lesson]) -> list[Lesson]:
@@ -118,18 +117,18 @@ def misnumbered(lessons: list[Lesson]) -> list[Lesson]:
     return found
 
 
-def renumber(desk: Desk) -> None:
-    for lesson in misnumbered(here(desk, archived=True)):
-        entry = with_data(lesson.entry, id=_next_id(desk, lesson.entry.scope.project))
-        desk.rewrite(lesson.row, Row(entry, lesson.archived))
+def renumber(tx: Transaction) -> None:
+    for lesson in misnumbered(here(tx, archived=True)):
+        entry = with_data(lesson.entry, id=_next_id(tx, lesson.entry.scope.project))
+        tx.rewrite(lesson.row, Row(entry, lesson.archived))
 
 
-def _read(desk: Desk, row: Row) -> Lesson:
-    return read(row, desk.caller.settings, desk.now)
+def _read(tx: Transaction, row: Row) -> Lesson:
+    return read(row, tx.caller.settings, tx.now)
 
 
-def _checked(desk: Desk, text: str, category: str) -> tuple[str, str]:
-    named, text = without_category(desk.clean(text))
+def _checked(tx: Transaction, text: str, category: str) -> tuple[str, str]:
+    named, text = without_category(tx.clean(text))
     category = category.strip().lower() or named
     if category and category not in CATEGORIES:
         raise BadInput(f"Nothing was saved: a lesson's category is one of {', '.join(CATEGORIES)}.")
@@ -140,47 +139,47 @@ def _checked(desk: Desk, text: str, category: str) -> tuple[str, str]:
     return text, category
 
 
-def _confirmed(desk: Desk, entry: Entry, category: str = "") -> Entry:
-    entry = with_data(replace(entry, role=USER), confirmed=desk.now)
+def _confirmed(tx: Transaction, entry: Entry, category: str = "") -> Entry:
+    entry = with_data(replace(entry, role=USER), confirmed=tx.now)
     return with_data(entry, category=category) if category else entry
 
 
-def _save(desk: Desk, old: Lesson, entry: Entry) -> Learned:
-    chat = desk.caller.scope.chat
+def _save(tx: Transaction, old: Lesson, entry: Entry) -> Learned:
+    chat = tx.caller.scope.chat
     if entry.text != old.text and chat not in ("", entry.scope.chat, *names(entry, "chats")):
         entry = with_data(entry, chats=[*names(entry, "chats"), chat])
-    desk.rewrite(old.row, Row(entry))
+    tx.rewrite(old.row, Row(entry))
     joins_level = old.archived or old.pinned or old.entry.scope != entry.scope
-    return Learned(_read(desk, Row(entry)), archived=_make_room(desk, entry) if joins_level else ())
+    return Learned(_read(tx, Row(entry)), archived=_make_room(tx, entry) if joins_level else ())
 
 
-def _can_leave(desk: Desk, lesson: Lesson) -> bool:
-    return not (lesson.is_system or lesson.entry.scope.isolated or desk.caller.scope.isolated)
+def _can_leave(tx: Transaction, lesson: Lesson) -> bool:
+    return not (lesson.is_system or lesson.entry.scope.isolated or tx.caller.scope.isolated)
 
 
-def _promoted(desk: Desk, entry: Entry) -> Entry:
+def _promoted(tx: Transaction, entry: Entry) -> Entry:
     was = f"{word(entry, 'id')} {entry.scope.project}"
-    return with_data(replace(entry, scope=replace(entry.scope, project="")), id=_next_id(desk, ""), was=was)
+    return with_data(replace(entry, scope=replace(entry.scope, project="")), id=_next_id(tx, ""), was=was)
 
 
-def _next_id(desk: Desk, project: str) -> str:
+def _next_id(tx: Transaction, project: str) -> str:
     """A deleted lesson's number is not given again, as chats may still cite it."""
-    counter = f"lessons:{digest(desk.caller.scope.person, project)}"
-    rows = desk.select(LESSON, "e.project IN (:level, '')", level=project)
+    counter = f"lessons:{digest(tx.caller.scope.person, project)}"
+    rows = tx.select(LESSON, "e.project IN (:level, '')", level=project)
     ids = [word(row.entry, "id") for row in rows if row.entry.scope.project == project]
     olds = (word(row.entry, "was").partition(" ") for row in rows)
     ids += [old for old, _, of_project in olds if project and of_project == project]
     taken = [int(usual[1:]) for usual in map(usual_id, ids) if usual]
-    number = 1 + max([state.get(desk.db, counter) or 0, *taken])
-    state.put(desk.db, counter, number)
+    number = 1 + max([state.get(tx.db, counter) or 0, *taken])
+    state.put(tx.db, counter, number)
     return f"{'L' if project else 'S'}{number:03d}"
 
 
-def _make_room(desk: Desk, newcomer: Entry) -> tuple[Lesson, ...]:
-    rows = desk.select(LESSON, "e.project = :level AND NOT e.archived", level=newcomer.scope.project)
-    others = (_read(desk, row) for row in rows if row.entry.key != newcomer.key)
+def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
+    rows = tx.select(LESSON, "e.project = :level AND NOT e.archived", level=newcomer.scope.project)
+    others = (_read(tx, row) for row in rows if row.entry.key != newcomer.key)
     candidates = sorted((lesson for lesson in others if not lesson.pinned), key=best_first)
-    weakest = candidates[::-1][: max(0, len(rows) - desk.caller.settings.lessons_per_level)]
+    weakest = candidates[::-1][: max(0, len(rows) - tx.caller.settings.lessons_per_level)]
     for lesson in weakest:
-        desk.rewrite(lesson.row, Row(lesson.entry, archived=True))
+        tx.rewrite(lesson.row, Row(lesson.entry, archived=True))
     return tuple(replace(lesson, archived=True) for lesson in weakest)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import regex
 
-from ..errors import BadInput
-from .handoff import Change, Step, outcome_of, usual_id
+from ..base.errors import BadInput
+from .handoff_text import Change, Step, outcome_of, usual_id
 from .lessons import FORM
 
 UPDATE_FORM = (

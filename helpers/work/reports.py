@@ -1,9 +1,9 @@
 """Lessons, handoffs and what became of them, in plain words for a person."""
 
-from ..recall.plain import day
-from ..text import clip, counted
-from .handoff import Handoff
-from .lesson import Lesson
+from ..base.plain import day
+from ..base.text import clip, counted
+from .handoff_text import Handoff
+from .lesson_rating import Lesson
 from .lessons import Learned
 
 _QUOTED = 160

@@ -8,14 +8,15 @@ import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..errors import BadInput, Problem
-from ..model import REQUEST, Entry
+from ..base.data import names, word
+from ..base.errors import BadInput, Problem
+from ..base.model import REQUEST, Entry, Row
+from ..base.text import one_line
+from ..entries.transaction import Transaction, drop
 from ..store import entries, forgotten, inventory
-from ..text import one_line
 from . import activity, citations, handoffs, lessons, lines, reports
-from .handoff import Change
-from .lesson import Lesson
-from .rows import Desk, Row, drop, names, word
+from .handoff_text import Change
+from .lesson_rating import Lesson
 
 #: The text is the typed lines.
 TYPED = "typed"
@@ -40,58 +41,58 @@ def waiting(db: sqlite3.Connection) -> list[Entry]:
     return [entries.from_row(row) for row in inventory.of_kind(db, REQUEST)]
 
 
-def carry_out(desk: Desk, request: Entry) -> list[Report]:
-    drop(desk.db, [Row(request)])
+def carry_out(tx: Transaction, request: Entry) -> list[Report]:
+    drop(tx.db, [Row(request)])
     # The spill file may hand over one record twice.
-    forgotten.add(desk.db, [request.key])
+    forgotten.add(tx.db, [request.key])
     action = word(request, "action")
     if action == CITED:
-        return _count(desk, request)
+        return _count(tx, request)
     if action == GOAL:
-        return _follow_goal(desk, request)
-    return [_obey(desk, line) for line in request.text.split("\n")]
+        return _follow_goal(tx, request)
+    return [_obey(tx, line) for line in request.text.split("\n")]
 
 
-def _obey(desk: Desk, line: str) -> Report:
+def _obey(tx: Transaction, line: str) -> Report:
     try:
         match lines.parse(line):
             case lines.NewLesson(text, system):
-                learned = lessons.add(desk, text, "", system=system, by_agent=False)
+                learned = lessons.add(tx, text, "", system=system, by_agent=False)
                 return Report(reports.learned(learned, wanted_everywhere=system))
             case lines.NewHandoff(title, planning):
-                return Report(reports.begun(*activity.begin_handoff(desk, Change(title), planning=planning)))
+                return Report(reports.begun(*activity.begin_handoff(tx, Change(title), planning=planning)))
             case lines.Update(name, change):
-                old = handoffs.find(desk, name)
-                new = handoffs.apply(desk, old, change)
+                old = handoffs.find(tx, name)
+                new = handoffs.apply(tx, old, change)
                 is_completed = new.status == "done" and not old.archived
                 return Report(reports.changed(new), completed=new.id if is_completed else "")
     except Problem as problem:
         return Report(str(problem), failed=True)
 
 
-def _count(desk: Desk, request: Entry) -> list[Report]:
+def _count(tx: Transaction, request: Entry) -> list[Report]:
     cited, shown = request.text.split("\n"), set(names(request, "shown"))
     known: dict[str, Lesson] = {}
     for name in {name for line in cited for name in citations.named(line)}:
         with suppress(BadInput):
-            lesson = lessons.find(desk, name)
+            lesson = lessons.find(tx, name)
             if not shown.isdisjoint((name, lesson.id, lesson.entry.key)):
                 known[name] = lesson
     promoted = []
     for name in sorted(citations.applied(cited, known)):
         # Read again, as an old and a new id may name one lesson.
-        before = lessons.find(desk, name)
-        after = lessons.use(desk, before, word(request, "turn"))
+        before = lessons.find(tx, name)
+        after = lessons.use(tx, before, word(request, "turn"))
         if after.id != before.id:
             promoted.append(Report(reports.promoted(before, after)))
     return promoted
 
 
-def _follow_goal(desk: Desk, request: Entry) -> list[Report]:
+def _follow_goal(tx: Transaction, request: Entry) -> list[Report]:
     objective, _, note = request.text.partition("\n")
     try:
         is_new = request.data.get("is_new") is True
-        handoff = handoffs.mirror(desk, objective, word(request, "status"), one_line(note), is_new=is_new)
+        handoff = handoffs.mirror(tx, objective, word(request, "status"), one_line(note), is_new=is_new)
     except Problem as problem:
         return [Report(str(problem), failed=True)]
     if handoff is None:

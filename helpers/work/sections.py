@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..model import Entry, Item
-from ..prompts import phrase
-from ..recall.briefing import Section
-from ..recall.plain import day
-from ..text import clip, counted
+from ..base.model import Entry, Item
+from ..base.plain import day
+from ..base.prompts import phrase
+from ..base.text import clip, counted
+from ..recall.sections import Section
 from .activity import Deed
 from .git import MOST_COMMITS, Head, State
-from .handoff import Handoff
-from .lesson import Lesson
+from .handoff_text import Handoff
+from .lesson_rating import Lesson
 
 _MOST_DEEDS = 12
 _MOST_PATHS = 8

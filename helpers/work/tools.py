@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from ..caller import Caller
-from ..errors import BadInput
-from ..prompts import phrase, template
-from ..recall.plain import neutralise
+from ..base.errors import BadInput
+from ..base.plain import neutralise
+from ..base.prompts import phrase, template
+from ..intake.caller import Caller
 from . import sections
-from .handoff import Change, Handoff, Step, outcome_of
+from .handoff_text import Change, Handoff, Step, outcome_of
 from .work import Work
 
 _ACTIONS = ("start", "update", "complete", "show", "list")

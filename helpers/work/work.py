@@ -6,28 +6,28 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from ..caller import Caller
-from ..errors import BadInput
-from ..knowledge import intake
-from ..model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, REQUEST, USER
-from ..notices import Notices
-from ..recall.briefing import Section
+from ..base.errors import BadInput
+from ..base.model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, REQUEST, USER, Row
+from ..base.notices import Notices
+from ..base.text import clip, one_line
+from ..entries.transaction import Transaction
+from ..intake import intake
+from ..intake.caller import Caller, require_saving
 from ..recall.recaller import Ask, Recaller
+from ..recall.sections import Section
 from ..settings.source import SettingsSource
 from ..store import entries, inventory
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import holding
-from ..text import clip, one_line
-from . import activity, additions, citations, handoffs, lessons, lines, requests, sections, whereabouts
+from . import activity, additions, citations, git_marks, handoffs, lessons, lines, requests, sections
 from .activity import Deed
-from .handoff import Change, Handoff
-from .lesson import CATEGORIES, Lesson
+from .handoff_text import Change, Handoff
+from .lesson_rating import CATEGORIES, Lesson
 from .lessons import Learned
+from .request_queue import RequestQueue
 from .requests import Report
-from .rows import Desk, Row, require_saving
-from .settler import Settler
 
 _HANDOFFS_IN_BRIEFING = 5
 _SEARCH_HITS = 50
@@ -57,8 +57,8 @@ class Work:
         self._recaller = recaller
         self._clock = clock
         self._wake = wake
-        self._whereabouts = whereabouts.Whereabouts(store, source, directory_of, clock)
-        self._settler = Settler(store, source, notices, clock, wake)
+        self._whereabouts = git_marks.Whereabouts(store, source, directory_of, clock)
+        self._requests = RequestQueue(store, source, notices, clock, wake)
 
     def lessons(
         self, caller: Caller, query: str = "", category: str = "", *, archived: bool = False
@@ -79,70 +79,70 @@ class Work:
 
     def lesson(self, caller: Caller, name: str) -> Lesson:
         self._catch_up()
-        with self._reading(caller) as desk:
-            return lessons.find(desk, name)
+        with self._reading(caller) as tx:
+            return lessons.find(tx, name)
 
     def add_lesson(
         self, caller: Caller, text: str, category: str = "", *, system: bool = False, by_agent: bool = False
     ) -> Learned:
         """`text` is "[category:] [title - ]content"."""
-        with self._writing(caller) as desk:
-            return lessons.add(desk, text, category, system=system, by_agent=by_agent)
+        with self._writing(caller) as tx:
+            return lessons.add(tx, text, category, system=system, by_agent=by_agent)
 
     def edit_lesson(
         self, caller: Caller, name: str, text: str, category: str = "", *, by_agent: bool = False
     ) -> Learned:
-        with self._writing(caller) as desk:
-            return lessons.edit(desk, name, text, category, by_agent=by_agent)
+        with self._writing(caller) as tx:
+            return lessons.edit(tx, name, text, category, by_agent=by_agent)
 
     def pin_lesson(self, caller: Caller, name: str, pinned: bool = True) -> Learned:
-        with self._writing(caller, has_words=False) as desk:
-            return lessons.pin(desk, name, pinned)
+        with self._writing(caller, has_words=False) as tx:
+            return lessons.pin(tx, name, pinned)
 
     def confirm_lesson(self, caller: Caller, name: str) -> Learned:
         """It is still true. This also restores an archived lesson."""
-        with self._writing(caller, has_words=False) as desk:
-            return lessons.confirm(desk, name)
+        with self._writing(caller, has_words=False) as tx:
+            return lessons.confirm(tx, name)
 
     def handoffs(self, caller: Caller, *, archived: bool = False) -> list[Handoff]:
         self._catch_up()
-        with self._reading(caller) as desk:
-            return handoffs.listed(desk, archived=archived)
+        with self._reading(caller) as tx:
+            return handoffs.listed(tx, archived=archived)
 
     def handoff(self, caller: Caller, name: str = "") -> Handoff:
         """With no name, here and below, the one that the caller's chat works on."""
         self._catch_up()
-        with self._reading(caller) as desk:
-            return handoffs.find(desk, name)
+        with self._reading(caller) as tx:
+            return handoffs.find(tx, name)
 
     def begin_handoff(self, caller: Caller, change: Change) -> tuple[Handoff, bool]:
         """The handoff, and whether it is new: an open one with the same title is continued instead."""
-        with self._writing(caller) as desk:
-            return activity.begin_handoff(desk, change)
+        with self._writing(caller) as tx:
+            return activity.begin_handoff(tx, change)
 
     def handoff_from_activity(self, caller: Caller, title: str = "") -> tuple[Handoff, bool]:
         """Without a title, the chat's latest request is taken for one."""
-        with self._writing(caller) as desk:
-            return activity.sum_up(desk, title)
+        with self._writing(caller) as tx:
+            return activity.sum_up(tx, title)
 
     def update_handoff(self, caller: Caller, name: str, change: Change) -> Handoff:
-        with self._writing(caller) as desk:
-            return handoffs.apply(desk, handoffs.find(desk, name), change)
+        with self._writing(caller) as tx:
+            return handoffs.apply(tx, handoffs.find(tx, name), change)
 
     def complete_handoff(self, caller: Caller, name: str = "") -> Handoff:
-        with self._writing(caller, has_words=False) as desk:
-            return handoffs.apply(desk, handoffs.find(desk, name), Change(status="done"))
+        with self._writing(caller, has_words=False) as tx:
+            return handoffs.apply(tx, handoffs.find(tx, name), Change(status="done"))
 
     def resume_handoff(self, caller: Caller, name: str) -> Handoff:
         """Open it again if need be, and put it first in the briefing of the caller's chat."""
-        with self._writing(caller, has_words=False) as desk:
-            return handoffs.resume(desk, name)
+        with self._writing(caller, has_words=False) as tx:
+            return handoffs.resume(tx, name)
 
     def activity(self, caller: Caller) -> list[Deed]:
         """The project's log, latest first."""
         self._catch_up()
-        with self._reading(caller) as desk:
-            return activity.log(desk)
+        with self._reading(caller) as tx:
+            return activity.log(tx)
 
     def sections(self, caller: Caller, budget: int | None, wait: float) -> list[Section]:
         """This package's parts of the briefing."""
@@ -150,11 +150,11 @@ class Work:
             return []
         self._catch_up(wait)
         learned = self._numbered(caller, wait=wait)
-        with self._reading(caller, wait) as desk:
-            open_ones, deeds = handoffs.current(desk, _HANDOFFS_IN_BRIEFING), activity.log(desk)
-            if deeds and not (open_ones or activity.is_unfinished(desk, deeds)):
+        with self._reading(caller, wait) as tx:
+            open_ones, deeds = handoffs.current(tx, _HANDOFFS_IN_BRIEFING), activity.log(tx)
+            if deeds and not (open_ones or activity.is_unfinished(tx, deeds)):
                 deeds = []
-            marks = whereabouts.marks(desk)
+            marks = git_marks.marks(tx)
         return [
             *sections.lessons(learned, caller.settings.lessons_in_briefing),
             *sections.handoffs(open_ones, budget),
@@ -196,7 +196,7 @@ class Work:
 
     def settle(self, request: str = "", wait: float = LOCK_WAIT) -> list[Report]:
         """Carry out every request that waits. Returns what came of the one that is named."""
-        return self._settler.settle(request, wait)
+        return self._requests.settle(request, wait)
 
     def take_back(self, db: sqlite3.Connection, chat: str) -> int:
         """Take a forgotten chat's lines out of other chats' handoffs. Returns how many had some."""
@@ -204,12 +204,12 @@ class Work:
         for found in inventory.of_kind(db, HANDOFF, json.dumps(chat)):
             old = Row(entries.from_row(found), bool(found["archived"]))
             new = replace(old, entry=additions.without(old.entry, chat))
-            self._desk(db, intake.maker_of(old.entry, self._source), self._clock()).rewrite(old, new)
+            self._transaction(db, intake.maker_of(old.entry, self._source), self._clock()).rewrite(old, new)
             count += new.entry.text != old.entry.text
         return count
 
     def tend(self) -> None:
-        """The keeper's chore: what a crash or a locked store held up."""
+        """The housework's chore: what a crash or a locked store held up."""
         self.settle()
 
     def tidy(self, caller: Caller, *, answered: bool = False, mark: bool = False) -> None:
@@ -220,9 +220,9 @@ class Work:
             self._whereabouts.mark(caller)
         self._store.fold()
         with self._store.writing() as db:
-            desk = self._desk(db, caller, self._clock())
-            activity.tidy(desk, answered=answered)
-            whereabouts.tidy(desk)
+            tx = self._transaction(db, caller, self._clock())
+            activity.tidy(tx, answered=answered)
+            git_marks.tidy(tx)
 
     def _request(self, caller: Caller, action: str, text: str, **data: object) -> str:
         entry = intake.entry(caller, REQUEST, USER, text, self._clock(), action=action, **data)
@@ -235,30 +235,30 @@ class Work:
             self.settle(wait=wait)
 
     def _numbered(self, caller: Caller, *, archived: bool = False, wait: float = LOCK_WAIT) -> list[Lesson]:
-        with self._reading(caller, wait) as desk:
-            found = lessons.here(desk, archived=archived)
+        with self._reading(caller, wait) as tx:
+            found = lessons.here(tx, archived=archived)
         if lessons.misnumbered(found):
             with suppress(StoreError), self._store.writing(wait) as db:
-                desk = self._desk(db, caller, self._clock())
-                lessons.renumber(desk)
-                found = lessons.here(desk, archived=archived)
+                tx = self._transaction(db, caller, self._clock())
+                lessons.renumber(tx)
+                found = lessons.here(tx, archived=archived)
         return found
 
-    def _desk(self, db: sqlite3.Connection, caller: Caller, now: float) -> Desk:
-        return Desk(db, caller, self._store.view(caller.scope), self._source, now)
+    def _transaction(self, db: sqlite3.Connection, caller: Caller, now: float) -> Transaction:
+        return Transaction(db, caller, self._store.view(caller.scope), self._source, now)
 
     @contextmanager
-    def _reading(self, caller: Caller, wait: float = LOCK_WAIT) -> Iterator[Desk]:
+    def _reading(self, caller: Caller, wait: float = LOCK_WAIT) -> Iterator[Transaction]:
         with self._store.reading(wait) as db:
-            yield self._desk(db, caller, self._clock())
+            yield self._transaction(db, caller, self._clock())
 
     @contextmanager
-    def _writing(self, caller: Caller, *, has_words: bool = True) -> Iterator[Desk]:
+    def _writing(self, caller: Caller, *, has_words: bool = True) -> Iterator[Transaction]:
         """A private chat may change what is stored, as long as none of its words go into it."""
         require_saving(caller if has_words else replace(caller, private=False))
         self.settle()
         with self._store.writing() as db:
-            yield self._desk(db, caller, self._clock())
+            yield self._transaction(db, caller, self._clock())
         self._wake()
 
 

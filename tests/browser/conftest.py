@@ -9,9 +9,9 @@ import pytest
 from flask import Flask, Response, abort, jsonify, request, send_file, send_from_directory
 from werkzeug.serving import make_server
 
-from honcho_memory.helpers.errors import Problem
+from honcho_memory.helpers.base.errors import Problem
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.paths import PLUGIN_DIR
 from honcho_memory.helpers.settings import saving
 from honcho_memory.helpers.setup import assets
 from honcho_memory.helpers.web import routes

@@ -5,8 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from honcho_memory.helpers.base.writer import Writer
 from honcho_memory.helpers.companions.wish import Wish
-from honcho_memory.helpers.writer import Writer
 from support import browser
 from support.browser import DashboardPage
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from honcho_memory.helpers import eventlog, tokens
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.base import eventlog, tokens
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 
 EXAMPLES = PLUGIN_DIR / "examples"
 
@@ -138,7 +138,9 @@ def test_no_failure_shows_a_traceback(cli, tmp_path, monkeypatch, mocker):
     (tmp_path / "file").touch()
     assert cli("--data", tmp_path / "file" / "below", "status").status == 1
 
-    mocker.patch("honcho_memory.helpers.status.Reporter.status", side_effect=RuntimeError("unforeseen"))
+    mocker.patch(
+        "honcho_memory.helpers.services.status.Reporter.status", side_effect=RuntimeError("unforeseen")
+    )
     result = cli("status")
     assert (result.status, result.err.count("\n")) == (1, 1)
 

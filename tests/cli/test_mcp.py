@@ -3,7 +3,7 @@ import sys
 
 from jsonschema import Draft202012Validator
 
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from support.fake_host import TELEGRAM
 from support.mcp_client import converse
 from support.rig import eventually

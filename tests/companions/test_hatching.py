@@ -5,11 +5,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from honcho_memory.helpers import ids
+from honcho_memory.helpers.base import ids
+from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.companions import catalogue, wish
 from honcho_memory.helpers.companions.role import checked_name, key_of
 from honcho_memory.helpers.companions.wish import Wish
-from honcho_memory.helpers.errors import BadInput
 from support.fake_host import TELEGRAM
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import yaml
 
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
+from honcho_memory.helpers.base.writer import Writer
 from honcho_memory.helpers.companions.wish import Wish
-from honcho_memory.helpers.paths import PLUGIN_DIR
 from honcho_memory.helpers.store import outbox
-from honcho_memory.helpers.work.handoff import Change, Step
-from honcho_memory.helpers.writer import Writer
+from honcho_memory.helpers.work.handoff_text import Change, Step
 
 sys.path.append(str(Path(__file__).parents[1]))
 
@@ -69,7 +69,7 @@ def main():
         rig.memory.transfer.export(target / "export.jsonl")
         shutil.copytree(rig.usr, target / "usr", ignore=shutil.ignore_patterns("*.lock", "plugin.yaml"))
         rig.configure(vault_path=str(target / "vault"))
-        rig.memory.transfer.tend()
+        rig.memory.vaults.tend()
         rig.say("An egret, which was not yet folded in", "c6")
         shutil.copy(rig.data / "spill.jsonl", target / "usr/honcho_memory")
 

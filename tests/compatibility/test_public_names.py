@@ -8,15 +8,15 @@ from pathlib import Path
 
 import click
 
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.cli import mcp_tools
 from honcho_memory.helpers.cli.main import cli
 from honcho_memory.helpers.companions import catalogue
 from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.knowledge.callers import Origin
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.remote import wire
+from honcho_memory.helpers.services.status import Status
 from honcho_memory.helpers.settings.schema import FIELDS, OLDER_VARIABLES, VARIABLES
-from honcho_memory.helpers.status import Status
 from honcho_memory.helpers.web import routes
 
 PINNED = Path(__file__).with_name("public-names.txt")

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from honcho_memory.helpers import tokens
+from honcho_memory.helpers.base import tokens
 from support.fake_host import Agent
 from support.rig import eventually
 

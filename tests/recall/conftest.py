@@ -3,8 +3,8 @@ from itertools import count
 
 import pytest
 
-from honcho_memory.helpers.model import MESSAGE, Entry, Scope
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.recall.recaller import Ask, Recaller
 from honcho_memory.helpers.store.store import Store, add
 

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from honcho_memory.helpers.model import Scope
-from honcho_memory.helpers.recall.runner import Runner, outcome
+from honcho_memory.helpers.base.model import Scope
+from honcho_memory.helpers.recall.model_thread import ModelThread, outcome
 from honcho_memory.helpers.store import entries
 from honcho_memory.helpers.store.terms import words
 
@@ -167,7 +167,7 @@ def test_a_stuck_model_holds_one_thread_and_no_turn(memory):
 
 def test_a_failed_model_is_tried_again_after_a_rest():
     now = [0.0]
-    runner = Runner(lambda: now[0])
+    runner = ModelThread(lambda: now[0])
     assert outcome(runner.submit(lambda: 1 / 0), 10) is None
     assert outcome(runner.submit(lambda: "too soon"), 10) is None
     now[0] += 61

@@ -3,8 +3,8 @@ import random
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from honcho_memory.helpers import tokens
-from honcho_memory.helpers.model import CONCLUSION, MESSAGE, NOTE, Scope
+from honcho_memory.helpers.base import tokens
+from honcho_memory.helpers.base.model import CONCLUSION, MESSAGE, NOTE, Scope
 from honcho_memory.helpers.store import entries
 from honcho_memory.helpers.store.compact import compact
 from honcho_memory.helpers.store.passages import spans

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from honcho_memory.helpers.model import ASSISTANT, CONCLUSION, NOTE, Block, Scope
+from honcho_memory.helpers.base.model import ASSISTANT, CONCLUSION, NOTE, Block, Scope
 from honcho_memory.helpers.store import entries
 
 

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from honcho_memory.helpers import tokens
+from honcho_memory.helpers.base import tokens
 from honcho_memory.helpers.remote import probe
 from support.rig import eventually
 

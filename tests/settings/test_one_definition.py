@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import yaml
 from jsonschema import Draft202012Validator
 
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.settings import validate
 from honcho_memory.helpers.settings.resolve import Settings
 from honcho_memory.helpers.settings.schema import DEFAULTS, FIELDS, SCHEMA

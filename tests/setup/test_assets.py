@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from honcho_memory.helpers.errors import Problem
+from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.setup import assets
 
 

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from honcho_memory.helpers.errors import Problem
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.errors import Problem
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.setup import assets, packages
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from honcho_memory.helpers.errors import Problem
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.base.errors import Problem
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.settings import keeping
 from honcho_memory.helpers.setup import contents, lay, packages
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from honcho_memory.helpers.errors import Problem
+from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.setup import packages
 
 UV = os.environ.get("A0_UV") or shutil.which("uv")

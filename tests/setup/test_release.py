@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 import httpx
 import pytest
 
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.setup import assets, contents, release
 from support.browser import unavailable
 

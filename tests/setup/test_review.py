@@ -6,7 +6,7 @@ import struct
 
 import yaml
 
-from honcho_memory.helpers.paths import PLUGIN_DIR, PLUGIN_NAME
+from honcho_memory.helpers.base.paths import PLUGIN_DIR, PLUGIN_NAME
 
 
 def test_the_manifest_is_fit_for_the_index():

@@ -11,8 +11,8 @@ from contextlib import closing
 
 import pytest
 
-from honcho_memory.helpers.model import MESSAGE, Entry, Scope
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.store import database, entries, migrations, spill
 from honcho_memory.helpers.store.errors import StoreError
 from honcho_memory.helpers.store.store import Store

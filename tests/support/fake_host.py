@@ -27,7 +27,7 @@ TELEGRAM = "plugins/_telegram_integration/helpers/handler.py"
 WHATSAPP = "plugins/_whatsapp_integration/helpers/handler.py"
 EMAIL = "plugins/_email_integration/helpers/handler.py"
 QUEUE = "helpers/message_queue.py"
-_SHIPPED = ("api", "commands", "extensions", "helpers", "prompts", "roles", "tools", "webui")
+_SHIPPED = ("api", "commands", "compat", "extensions", "helpers", "prompts", "roles", "tools", "webui")
 
 
 def load(path):
@@ -317,7 +317,7 @@ class FakeHost(Folders):
         if memory := getattr(sys.modules.get("_honcho_memory_process"), "memory", None):
             memory.close()
         for thread in threading.enumerate():
-            if thread.name.removeprefix("honcho-memory-") in ("keeper", "indexer", "private", "scribe"):
+            if thread.name.removeprefix("honcho-memory-") in ("housework", "indexer", "private", "scribe"):
                 thread.join(5)
         self.purge()
         for name in [name for name in sys.modules if name.startswith("_honcho_memory_")]:

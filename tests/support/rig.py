@@ -5,9 +5,10 @@ import time
 from contextlib import suppress
 
 from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.knowledge.callers import Origin
-from honcho_memory.helpers.knowledge.forgetting import Target
+from honcho_memory.helpers.intake import intake
+from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.remote.links import Timeouts
+from honcho_memory.helpers.services.forgetting import Target
 
 
 class Folders:
@@ -112,6 +113,32 @@ class Rig(Folders):
 
     def forget(self, kind, value="", **origin):
         return self.memory.forget(self.memory.forgetting.plan(self.caller("", **origin), Target(kind, value)))
+
+    def take(self, *paths, **options):
+        """Import. The faults are left in `faults`."""
+        self.faults = []
+        return self.memory.transfer.import_paths(self.caller(""), paths, self.faults.append, **options)
+
+    def pull(self, **origin):
+        self.faults = []
+        return self.memory.transfer.pull(self.caller("", **origin), self.faults.append, pause=self.pause)
+
+    def rows(self, query):
+        self.memory._store.fold()
+        with self.memory._store.reading() as db:
+            return [tuple(row) if len(row) > 1 else row[0] for row in db.execute(query)]
+
+    def store(self, kind, text, chat="c1", **data):
+        """An entry of the agent's own making."""
+        entry = intake.entry(self.caller(chat), kind, "assistant", text, self.now, **data)
+        self.memory._store.append(entry, None)
+        return entry
+
+    def data_of(self, entry):
+        return json.loads(self.rows(f"SELECT data FROM entries WHERE key = '{entry.key}'")[0])
+
+    def texts(self):
+        return self.rows("SELECT text FROM entries ORDER BY id")
 
 
 def holds_bytes(folder, text):

@@ -4,36 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from honcho_memory.helpers.knowledge import intake
 from support.rig import Rig
-
-
-class Machine(Rig):
-    def take(self, *paths, **options):
-        """Import. The faults are left in `faults`."""
-        self.faults = []
-        return self.memory.transfer.import_paths(self.caller(""), paths, self.faults.append, **options)
-
-    def pull(self, **origin):
-        self.faults = []
-        return self.memory.transfer.pull(self.caller("", **origin), self.faults.append, pause=self.pause)
-
-    def rows(self, query):
-        self.memory._store.fold()
-        with self.memory._store.reading() as db:
-            return [tuple(row) if len(row) > 1 else row[0] for row in db.execute(query)]
-
-    def store(self, kind, text, chat="c1", **data):
-        """An entry of the agent's own making."""
-        entry = intake.entry(self.caller(chat), kind, "assistant", text, self.now, **data)
-        self.memory._store.append(entry, None)
-        return entry
-
-    def data_of(self, entry):
-        return json.loads(self.rows(f"SELECT data FROM entries WHERE key = '{entry.key}'")[0])
-
-    def texts(self):
-        return self.rows("SELECT text FROM entries ORDER BY id")
 
 
 class SavedChat:
@@ -106,7 +77,7 @@ def make_machine(tmp_path):
     made = []
 
     def make():
-        made.append(Machine(tmp_path / f"machine{len(made)}"))
+        made.append(Rig(tmp_path / f"machine{len(made)}"))
         return made[-1]
 
     yield make

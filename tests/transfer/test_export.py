@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from honcho_memory.helpers.errors import Problem
-from honcho_memory.helpers.model import CHAT_NOTE, NOTE, REVISION, TURN
+from honcho_memory.helpers.base.errors import Problem
+from honcho_memory.helpers.base.model import CHAT_NOTE, NOTE, REVISION, TURN
 from honcho_memory.helpers.store import state
-from honcho_memory.helpers.work.handoff import Change
+from honcho_memory.helpers.work.handoff_text import Change
 
 TEXTS = st.one_of(
     st.sampled_from(

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from honcho_memory.helpers.errors import BadInput
+from honcho_memory.helpers.base.errors import BadInput
 
 COLUMNS = (
     "SELECT key, person, project, isolated, chat, session, role, round(time), text FROM entries ORDER BY 1"

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 from dateutil import parser
 
-from honcho_memory.helpers.errors import BadInput
+from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.transfer import records, sources, times, transcript_import
 
 NOON = datetime(2026, 3, 2, 12, 0, tzinfo=UTC).timestamp()

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from honcho_memory.helpers.transfer.run import Progress, Tally
-from honcho_memory.helpers.work.handoff import Change
+from honcho_memory.helpers.work.handoff_text import Change
 from support.rig import Rig, eventually
 
 
@@ -94,7 +94,7 @@ def test_a_pinned_note_leads_the_briefing_however_old(rig, ask):
         rig.memory.remember(rig.caller(project="garden"), f"Note {number}")
     key = ask.key_of("kayak")
     ask("entry-pin", key=key, pin="yes")
-    assert rig.memory.library.entry(rig.caller(), key).data["pinned"] is True
+    assert rig.memory.dashboard.entry(rig.caller(), key).data["pinned"] is True
     assert "kayak" in rig.briefing(project="garden").split("## Their notes\n")[1].splitlines()[0]
     ask("entry-pin", key=key, pin="")
     assert "kayak" not in rig.briefing()
@@ -205,7 +205,7 @@ def test_one_import_runs_at_a_time_and_can_be_stopped(rig, ask):
         watch(Progress(2, 2))
         return Tally()
 
-    rig.memory.library.jobs.start("slow", work)
+    rig.memory.dashboard.jobs.start("slow", work)
     assert halfway.wait(20)
     assert "Importing: 50%" in ask("overview")
     assert "under way" in ask.refused("import-file", file=(io.BytesIO(b"{}"), "next.json"))

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from honcho_memory.helpers.errors import Problem
+from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.setup import assets
 from honcho_memory.helpers.web import routes
 from honcho_memory.helpers.web.console import TOKEN_HEADER, Console

@@ -8,11 +8,11 @@ from html.parser import HTMLParser
 
 import pytest
 
-from honcho_memory.helpers.knowledge.callers import Origin
+from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.setup import assets
 from honcho_memory.helpers.store import listing
 from honcho_memory.helpers.web import routes, showing
-from honcho_memory.helpers.work.handoff import Change, Step
+from honcho_memory.helpers.work.handoff_text import Change, Step
 
 TABS = ("overview", "memory", "search", "lessons", "handoffs", "preview", "transfer")
 MARKUP = """zq"'><img src=x x-init=zq hx-get=zq>{{ 7*7 }}"""
@@ -67,7 +67,7 @@ def test_an_isolated_project_is_shown_only_where_it_is_picked(rig, ask):
     rig.say("heron outside")
     rig.say("heron inside", "c2", project="vault")
     key = rig.memory.remember(inside, "heron note inside").note.key
-    rig.memory.library.edits.pin(inside, key, True)
+    rig.memory.dashboard.edits.pin(inside, key, True)
     rig.memory.work.add_lesson(inside, "heron lesson inside")
     rig.memory.work.begin_handoff(inside, Change("heron work inside"))
 

@@ -1,6 +1,6 @@
 import io
 
-from honcho_memory.helpers.work.handoff import Change
+from honcho_memory.helpers.work.handoff_text import Change
 
 
 def test_saving_a_handoffs_form_keeps_what_a_chat_changed_meanwhile(rig, ask):
@@ -21,5 +21,5 @@ def test_saving_a_handoffs_form_keeps_what_a_chat_changed_meanwhile(rig, ask):
 def test_an_uploaded_transcript_is_read_in_the_chosen_date_order(rig, ask):
     line = b'{"chat": "c1", "role": "user", "time": "02/03/2026", "text": "We deploy on Fridays."}'
     ask("import-file", file=(io.BytesIO(line), "log.jsonl"), **{"date-order": "dmy"})
-    rig.memory.library.jobs.latest.outcome.result(20)
+    rig.memory.dashboard.jobs.latest.outcome.result(20)
     assert "2026-03-02" in ask("results")

@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from honcho_memory.helpers import tokens
-from honcho_memory.helpers.errors import BadInput
-from honcho_memory.helpers.paths import PLUGIN_DIR
+from honcho_memory.helpers.base import tokens
+from honcho_memory.helpers.base.errors import BadInput
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.store.errors import StoreError
 from honcho_memory.helpers.work import outcomes
-from honcho_memory.helpers.work.handoff import Change, Step
+from honcho_memory.helpers.work.handoff_text import Change, Step
 
 DAY = 86_400
 

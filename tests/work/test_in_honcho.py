@@ -1,4 +1,4 @@
-from honcho_memory.helpers.work.handoff import Change, Step
+from honcho_memory.helpers.work.handoff_text import Change, Step
 
 
 def held(server):

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from honcho_memory.helpers.errors import BadInput
+from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.store import entries
-from honcho_memory.helpers.work.lesson import near
+from honcho_memory.helpers.work.lesson_rating import near
 
 DAY = 86_400
 

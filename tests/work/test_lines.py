@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from honcho_memory.helpers.errors import BadInput
-from honcho_memory.helpers.work import handoff, lesson, lines
-from honcho_memory.helpers.work.handoff import Body, Change, Step
+from honcho_memory.helpers.base.errors import BadInput
+from honcho_memory.helpers.work import handoff_text, lesson_rating, lines
+from honcho_memory.helpers.work.handoff_text import Body, Change, Step
 
 DASHES = [" - ", " – ", " — ", "—", "–", " -- ", " − ", " ‐ ", "\u00a0-\u00a0"]
 phrases = st.lists(st.text("abcxyzäøж語", min_size=1, max_size=8), min_size=1, max_size=6).map(" ".join)
@@ -33,7 +33,7 @@ def only(text):
 
 @given(
     st.one_of(in_any_case("lesson"), in_any_case("system lesson")),
-    st.one_of(st.just(""), *map(in_any_case, lesson.CATEGORIES)),
+    st.one_of(st.just(""), *map(in_any_case, lesson_rating.CATEGORIES)),
     phrases,
     st.sampled_from(DASHES),
     phrases,
@@ -44,9 +44,9 @@ def test_a_lesson_is_read_in_any_case_and_with_any_dash(keyword, category, title
         newline.join(["Hello.", f"{keyword}: {category and category + ': '}{title}{dash}{content}", "Bye."])
     )
 
-    named, text = lesson.without_category(order.text)
+    named, text = lesson_rating.without_category(order.text)
     assert order.system == keyword.lower().startswith("system")
-    assert (named, *lesson.split(text)) == (category.lower(), title, content)
+    assert (named, *lesson_rating.split(text)) == (category.lower(), title, content)
 
 
 @given(noise)
@@ -76,13 +76,13 @@ def test_nothing_quoted_counts(text, mark):
     st.builds(
         Body,
         phrases,
-        st.lists(st.builds(Step, st.sampled_from(["", *handoff.OUTCOMES]), phrases)).map(tuple),
+        st.lists(st.builds(Step, st.sampled_from(["", *handoff_text.OUTCOMES]), phrases)).map(tuple),
         phrases | st.just(""),
         *[st.lists(phrases | st.just("Next: Tried (fail): x"), max_size=3).map(tuple)] * 3,
     )
 )
 def test_a_handoff_survives_being_written_and_read(body):
-    assert handoff.parse(handoff.write(body)) == body
+    assert handoff_text.parse(handoff_text.write(body)) == body
 
 
 @given(st.sampled_from([*DASHES, ": ", " "]), st.sampled_from(["fail", "Failed", "FAILURE"]), phrases)
@@ -119,7 +119,7 @@ def test_a_line_after_a_quotation_counts():
     "text", ["use well-known ports 3–5", "pass --force to it", "- leading", "x" * 200 + " - y"]
 )
 def test_a_hyphen_or_a_range_makes_no_title(text):
-    assert lesson.split(text) == ("", text)
+    assert lesson_rating.split(text) == ("", text)
 
 
 @pytest.mark.parametrize(
@@ -157,6 +157,6 @@ def test_a_malformed_line_gets_the_right_form(text):
 
 
 def test_a_hand_edited_handoff_keeps_its_odd_lines():
-    assert handoff.parse("Title\n\n  ask Bo first\nNext: ship") == Body(
+    assert handoff_text.parse("Title\n\n  ask Bo first\nNext: ship") == Body(
         "Title", next_steps=("ship",), notes=("ask Bo first",)
     )

@@ -1,0 +1,1 @@
+from .services.doctor import *

@@ -1,0 +1,1 @@
+from ..intake.origins import *

@@ -1,0 +1,1 @@
+from .base.notices import *

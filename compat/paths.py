@@ -1,0 +1,1 @@
+from .base.paths import *

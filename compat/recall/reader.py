@@ -1,0 +1,1 @@
+from ..services.reading import *

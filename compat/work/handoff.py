@@ -1,0 +1,1 @@
+from .handoff_text import *

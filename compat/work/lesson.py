@@ -1,0 +1,1 @@
+from .lesson_rating import *

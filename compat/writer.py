@@ -1,0 +1,1 @@
+from .base.writer import *

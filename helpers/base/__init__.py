@@ -1,0 +1,1 @@
+"""Values, errors, text, threads and the table of kinds."""

@@ -1,0 +1,28 @@
+"""Reads an entry's data. It may come from an import or a hand-edited file, so nothing is taken on trust."""
+
+import math
+from dataclasses import replace
+
+from .model import Entry
+
+
+def with_data(entry: Entry, **changes: object) -> Entry:
+    return replace(entry, data={**entry.data, **changes})
+
+
+def number(entry: Entry, name: str, default: float = 0) -> float:
+    value = entry.data.get(name)
+    return float(value) if isinstance(value, int | float) and 0 <= value < math.ldexp(1, 53) else default
+
+
+def word(entry: Entry, name: str, choices: tuple[str, ...] = ()) -> str:
+    """With `choices`, the first stands in for any other value."""
+    value = entry.data.get(name)
+    if choices:
+        return str(value) if value in choices else choices[0]
+    return value if isinstance(value, str) else ""
+
+
+def names(entry: Entry, name: str) -> list[str]:
+    value = entry.data.get(name)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []

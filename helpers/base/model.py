@@ -1,0 +1,144 @@
+"""The values that cross the plugin's inner boundaries."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+OWNER = "owner"
+DAY = 86_400
+
+MESSAGE = "message"
+NOTE = "note"
+LESSON = "lesson"
+HANDOFF = "handoff"
+ACTIVITY = "activity"
+#: The branch and the head that a chat last saw.
+GIT = "git"
+#: A change to a lesson or a handoff that is on disk, and not yet carried out.
+REQUEST = "request"
+#: What the utility model wrote about a chat that had gone quiet.
+CHAT_NOTE = "chat-note"
+#: One turn of a companion, for its track record. It holds counts and no words.
+TURN = "turn"
+#: A companion's revised role; the text is the reason for it.
+REVISION = "revision"
+#: Archived from the start: never searched, embedded or sent to Honcho.
+UNSEARCHED = (ACTIVITY, GIT, REQUEST, TURN, REVISION)
+# Honcho's own kinds: shown to the model like entries, but never stored as such.
+CARD = "card"
+CONCLUSION = "conclusion"
+SUMMARY = "summary"
+
+# Names in an entry's data.
+#: The companion that made it.
+COMPANION = "companion"
+#: The keys of the entries that a model drew it from. It is forgotten with any of them.
+SOURCES = "sources"
+#: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
+SUMMARISED = "summary"
+
+USER = "user"
+ASSISTANT = "assistant"
+
+# A key is no secret, and this needs no system call. The shared generator may be seeded by anyone.
+_KEYS = random.Random()
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Whose memory this is, and where it was made or is asked for."""
+
+    person: str = OWNER
+    project: str = ""
+    profile: str = ""
+    chat: str = ""
+    isolated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One thing remembered. Its `key` is the id that users see, here and in Honcho."""
+
+    key: str
+    kind: str
+    text: str
+    time: float
+    scope: Scope
+    role: str = USER
+    name: str = ""
+    session: str = ""
+    source_id: str = ""
+    data: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def companion(self) -> str:
+        return str(self.data.get(COMPANION) or "")
+
+    @property
+    def speaker(self) -> str:
+        """Empty for the person, and for the agent when it is no companion."""
+        return self.name or (self.companion if self.role == ASSISTANT else "")
+
+    @property
+    def sources(self) -> list[str]:
+        keys = self.data.get(SOURCES)
+        return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    entry: Entry
+    archived: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """A Honcho workspace, and where its key is found.
+
+    `project` and `profile` name the settings that hold the key. `key_mark` is a short digest of the
+    key that was in use, or empty for none: enough to tell that it has changed, never the key.
+    """
+
+    url: str
+    workspace: str
+    project: str = ""
+    profile: str = ""
+    key_mark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """Where an entry is to be delivered: `peer` wrote it, in the memory of the peer `about`."""
+
+    destination: Destination
+    peer: str
+    about: str
+    max_length: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An entry as it stands in a block; `text` may be a passage of it."""
+
+    entry: Entry
+    text: str
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Exactly what the model reads, and what it was made of."""
+
+    text: str = ""
+    tokens: int = 0
+    items: tuple[Item, ...] = ()
+
+    @property
+    def whole_keys(self) -> list[str]:
+        """The entries that stand in it to their end, which recall need not repeat."""
+        return [item.entry.key for item in self.items if item.text.endswith(item.entry.text.strip()[-40:])]
+
+
+def new_key(now: float) -> str:
+    """A fresh key. It starts with the time, so new keys land together in the store's index."""
+    return f"{int(now):08x}{_KEYS.getrandbits(48):012x}"

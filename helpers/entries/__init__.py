@@ -1,0 +1,1 @@
+"""Notes, chat notes, and the one way to edit an entry."""

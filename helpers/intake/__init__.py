@@ -1,0 +1,1 @@
+"""Who speaks, and what may be kept of their words."""

@@ -1,0 +1,33 @@
+"""The one way from someone's words to an entry, or to a query that may leave the machine."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..base.model import COMPANION, Entry, new_key
+from ..base.plain import without_blocks
+from ..base.text import storable
+from ..settings.source import SettingsSource
+from .caller import Caller
+from .redaction import WITHHELD, redact
+
+
+def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
+    """What may be kept of a text; empty if that is nothing. `shown` holds the blocks the model has read."""
+    settings = caller.settings
+    text = without_blocks(storable(text), shown)
+    text = redact(text, settings.secrets, settings.redact_patterns, caller.withheld)
+    return text if text.replace(WITHHELD, "").strip() else ""
+
+
+def entry(caller: Caller, kind: str, role: str, cleaned: str, now: float, **data: object) -> Entry:
+    if caller.companion:
+        data[COMPANION] = caller.companion
+    return Entry(new_key(now), kind, cleaned, now, caller.scope, role, session=caller.session, data=data)
+
+
+def maker_of(stored: Entry, source: SettingsSource) -> Caller:
+    """The settings of an entry's own project decide what is redacted in it, and where it goes."""
+    scope = stored.scope
+    isolated = scope.isolated or scope.project in source.isolated_projects()
+    settings = source.get(scope.project, scope.profile)
+    return Caller(replace(scope, isolated=isolated), settings, stored.session, companion=stored.companion)

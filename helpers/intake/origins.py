@@ -1,0 +1,66 @@
+"""Makes a caller out of where a request came from."""
+
+from dataclasses import dataclass, replace
+
+from ..base.errors import BadInput
+from ..base.model import OWNER, Scope
+from ..base.notices import Notices
+from ..settings.source import SettingsSource
+from ..settings.values import sender as usual_spelling
+from . import sessions
+from .caller import Caller
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What the host, or the command line, knows about a request."""
+
+    #: OWNER, or a channel's own name for the sender, such as telegram:1001.
+    sender: str = OWNER
+    project: str = ""
+    profile: str = ""
+    chat: str = ""
+    private: bool = False
+    #: The session that the user chose, if any.
+    session: str = ""
+    directory: str = ""
+    withheld: tuple[str, ...] = ()
+    companion: str = ""
+    scheduled_since: float = 0
+
+
+def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller:
+    settings = source.get(origin.project, origin.profile)
+    for warning in settings.warnings:
+        notices.trouble(warning, "bad", f"Settings: {warning}")
+    person = OWNER if origin.sender in settings.owner_senders else origin.sender
+    # A profile's own settings replace the project's, and must not undo its isolation.
+    isolated = bool(origin.project) and (settings.isolated or source.get(origin.project).isolated)
+    scope = Scope(person, origin.project, origin.profile, origin.chat, isolated)
+    session = sessions.name_for(settings.session_strategy, scope, origin.directory, origin.session)
+    private = origin.private or (bool(origin.chat) and not settings.save_messages)
+    session = session if origin.chat else ""
+    return Caller(
+        scope, settings, session, private, origin.withheld, origin.companion, origin.scheduled_since
+    )
+
+
+def on_behalf(caller: Caller, person: str) -> Caller:
+    """The caller, reading the memory of the person they name. Only the owner may name another."""
+    if not person.strip():
+        return caller
+    named = person_named(person)
+    if named == caller.scope.person:
+        return caller
+    if not caller.is_owner:
+        raise BadInput("Only the owner can look into another person's memory.")
+    named = OWNER if named in caller.settings.owner_senders else named
+    return replace(caller, scope=replace(caller.scope, person=named))
+
+
+def person_named(name: str) -> str:
+    """The name in its usual spelling. A sender who is linked to the owner is not resolved here."""
+    name = name.strip()
+    if name != OWNER and ":" not in name:
+        raise BadInput("A person is named by channel, such as telegram:1001 or email:name@example.com.")
+    return usual_spelling(name) if name.lower().startswith(("telegram:", "whatsapp:", "email:")) else name

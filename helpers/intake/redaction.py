@@ -1,0 +1,153 @@
+"""Removes what must never be stored or sent. Every built-in pattern takes time linear in the text."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import regex
+
+from ..base.errors import Problem
+from .assignments import secret_spans
+
+REDACTED = "[redacted]"
+WITHHELD = "[private]"
+
+_SHORTEST_SECRET = 4  # as in the host
+# Each private passage is also looked for in the rest of the text, which must not become quadratic.
+_MOST_ECHOES = 50
+_PATTERN_SECONDS = 0.25
+_PATTERN_SECONDS_PER_CHARACTER = 2e-7
+
+_PRIVATE_PASSAGE = re.compile(r"<(/?)private>", re.IGNORECASE)
+_HOST_ALIAS = re.compile(r"(§§secret\(\w+\))")
+_KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z0-9 ]{0,60}-----"
+    # A block that was cut off ends with its last line of Base64.
+    r"|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,}+)*+)"
+)
+_TOKEN = re.compile(
+    r"""(?<![A-Za-z0-9_-])(?:
+        sk-(?=[A-Za-z_-]{0,200}+\d|[a-z_-]{0,200}+[A-Z])[A-Za-z0-9_-]{16,}+
+      | [sr]k_(?:live|test)_[A-Za-z0-9]{12,}+
+      | (?:gh[pousr]|hf|npm|gsk|whsec|r8|dop_v1|shpat)_[A-Za-z0-9]{20,}+
+      | (?:github_pat_|glpat-|pypi-AgE|xai-|hch-|pplx-|tvly-|nvapi-|GOCSPX-|ya29\.)[A-Za-z0-9_-]{16,}+
+      | (?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}+
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+      | AIza[A-Za-z0-9_-]{30,}+
+      | SG\.[A-Za-z0-9_-]{16,}+\.[A-Za-z0-9_-]{16,}+
+      | eyJ[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]*+
+      | (?:bot)?\d{8,10}:AA[A-Za-z0-9_-]{30,}+
+    )""",
+    re.VERBOSE,
+)
+_TOKEN_STARTS = (
+    *("sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "hf_", "npm_", "gsk_", "whsec_"),
+    *(
+        "r8_",
+        "dop_v1_",
+        "shpat_",
+        "github_pat_",
+        "glpat-",
+        "pypi-",
+        "xai-",
+        "hch-",
+        "pplx-",
+        "tvly-",
+        "nvapi-",
+    ),
+    *("GOCSPX-", "ya29.", "xox", "xapp-", "AKIA", "ASIA", "AIza", "SG.", "eyJ", ":AA"),
+)
+# Each pattern with the text that it cannot match without, which is far quicker to look for.
+_AFTER_A_LEAD = {
+    hint: re.compile(pattern)
+    for hint, pattern in {
+        "@": r"(://[^\s:/@]{0,128}+:)[^\s/?#]{1,256}(?=@)",
+        "hooks": r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[A-Za-z0-9/_-]{16,}+",
+        "earer ": r"([Bb]earer )(?![a-z/-]++(?![\w=]))[A-Za-z0-9._~+/=-]{12,}+",
+        "uthorization: ": r"(uthorization: (?:Basic|Token) )[A-Za-z0-9._~+/=-]{12,}+",
+        "curl ": r"""(curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,64}:)[^\s"']++""",
+        "mysql": r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)\S++",
+        "sshpass": r"(sshpass -p ?)\S++",
+    }.items()
+}
+_CARD = re.compile(
+    r"[2-6](?<![\w.-].)\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)", re.ASCII
+)
+
+
+class PatternTooSlow(Problem):
+    def __init__(self, line: int) -> None:
+        super().__init__(
+            f"Line {line} of redact_patterns takes too long to match, so a message could not be checked "
+            "and was left out of memory. Simplify the pattern."
+        )
+
+
+def split_private(text: str) -> tuple[str, list[str]]:
+    """The text without its <private> passages, and those. One that is never closed runs to the end."""
+    kept, passages, position, depth = [], [], 0, 0
+    for tag in _PRIVATE_PASSAGE.finditer(text):
+        if not tag[1]:
+            if not depth:
+                kept += [text[position : tag.start()], WITHHELD]
+                position = tag.end()
+            depth += 1
+        elif depth and not (depth := depth - 1):
+            passages.append(text[position : tag.start()].strip())
+            position = tag.end()
+    if depth:
+        return "".join(kept), [*passages, text[position:].strip()]
+    return "".join(kept) + text[position:], passages
+
+
+def redact(
+    text: str, secrets: Mapping[str, str], patterns: Iterable[str] = (), withheld: Iterable[str] = ()
+) -> str:
+    text, passages = split_private(text)
+    for passage in (*withheld, *passages[:_MOST_ECHOES]):
+        if len(passage) >= _SHORTEST_SECRET:
+            text = text.replace(passage, WITHHELD)
+    text = mask_secrets(text, secrets)
+    for line, pattern in enumerate(patterns, 1):
+        allowed = _PATTERN_SECONDS + len(text) * _PATTERN_SECONDS_PER_CHARACTER
+        try:
+            text = regex.sub(pattern, lambda match: REDACTED if match[0] else "", text, timeout=allowed)
+        except TimeoutError:
+            raise PatternTooSlow(line) from None
+    text = _KEY_BLOCK.sub(REDACTED, text)
+    if any(start in text for start in _TOKEN_STARTS):
+        text = _TOKEN.sub(REDACTED, text)
+    for hint, lead in _AFTER_A_LEAD.items():
+        if hint in text:
+            text = lead.sub(_hide_value, text)
+    return _CARD.sub(_hide_card, _hide_spans(text, secret_spans(text)))
+
+
+def mask_secrets(text: str, secrets: Mapping[str, str]) -> str:
+    for name, value in sorted(secrets.items(), key=lambda secret: -len(secret[1])):
+        if len(value.strip()) >= _SHORTEST_SECRET and value in text:
+            # The host's own alias, which the agent can still use.
+            pieces = _HOST_ALIAS.split(text)
+            pieces[::2] = [piece.replace(value, f"§§secret({name})") for piece in pieces[::2]]
+            text = "".join(pieces)
+    return text
+
+
+def _hide_value(match: re.Match[str]) -> str:
+    return match[0] if match[0][len(match[1]) :].startswith(("§§", "${", "$(")) else match[1] + REDACTED
+
+
+def _hide_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces += [text[position:start], REDACTED]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _hide_card(match: re.Match[str]) -> str:
+    digits = [int(character) for character in reversed(match[0]) if character.isdigit()]
+    checksum = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    # Cards that start with 2 start with 22 to 27; a timestamp such as 20260302091500 does not.
+    is_card = checksum % 10 == 0 and (match[0][0] != "2" or "22" <= match[0][:2] <= "27")
+    return REDACTED if is_card else match[0]

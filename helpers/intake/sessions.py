@@ -1,0 +1,69 @@
+"""Which Honcho session a chat writes to."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base import ids
+from ..base.model import OWNER, Scope
+from ..base.text import digest
+
+_ORIGIN = re.compile(r'\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
+_MOST_BYTES = 64_000
+
+
+@dataclass(frozen=True, slots=True)
+class Repository:
+    name: str
+    #: Empty for a detached head.
+    branch: str
+
+
+def name_for(strategy: str, scope: Scope, directory: str = "", chosen: str = "") -> str:
+    """`chosen` wins over the strategy. No two people ever share a session, as Honcho would mix them."""
+    name = chosen or _by_strategy(strategy, scope, directory)
+    return ids.make(name if scope.person == OWNER else f"{name}-{digest(scope.person, length=8)}")
+
+
+def _by_strategy(strategy: str, scope: Scope, directory: str) -> str:
+    """Each falls back to the next wider one that exists, and in the end to the chat."""
+    if strategy in ("repo", "git-branch") and directory and (repository := find_repository(Path(directory))):
+        branch = repository.branch if strategy == "git-branch" else ""
+        return f"repo-{repository.name}--{branch}" if branch else f"repo-{repository.name}"
+    if strategy in ("repo", "git-branch", "directory") and directory:
+        return f"dir-{Path(directory).name}-{digest(str(Path(directory)), length=8)}"
+    if strategy != "chat" and scope.project:
+        return f"project-{scope.project}"
+    return f"chat-{scope.chat}"
+
+
+def find_repository(directory: Path) -> Repository | None:
+    """Read from git's own files: no program runs, and no lock is taken."""
+    for folder in (directory, *directory.parents):
+        git = folder / ".git"
+        if (pointer := _read(git)).startswith("gitdir:"):
+            git = folder / pointer.removeprefix("gitdir:").strip()
+        if head := _read(git / "HEAD"):
+            shared = (git / _read(git / "commondir")).resolve()
+            branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+            return Repository(_repository_name(shared), branch)
+    return None
+
+
+def _repository_name(git: Path) -> str:
+    """Clones of one origin get one name on every machine, whatever the protocol and the login."""
+    if origin := _ORIGIN.search(_read(git / "config")):
+        identity = re.sub(r"^(\w+://)?([^/]*@)?|(\.git)?/*$", "", origin[1]).replace(":", "/").lower()
+    else:
+        identity = str(git.parent if git.name == ".git" else git)
+    return f"{Path(identity).name}-{digest(identity, length=8)}"
+
+
+def _read(path: Path) -> str:
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            return file.read(_MOST_BYTES).decode(errors="replace").strip()
+    except (OSError, ValueError):
+        return ""

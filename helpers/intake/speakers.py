@@ -1,0 +1,129 @@
+"""Decides whose words a message is, by where it came from. Pure: the host's facts come in as values."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import parseaddr
+from enum import Enum
+
+from ..base.model import OWNER
+from ..settings.values import sender as usual_spelling
+
+
+class Door(Enum):
+    """The part of the host that handed a message to a chat."""
+
+    #: The web interface, the host's own API, or its command-line connector.
+    OWNER = "owner"
+    #: The queue, which holds both the owner's and a channel's messages.
+    QUEUE = "queue"
+    #: Several queued messages joined into one.
+    BATCH = "batch"
+    CHANNEL = "channel"
+    #: Some other plugin, which may speak for anyone.
+    PLUGIN = "plugin"
+    NUDGE = "nudge"
+    SCHEDULER = "scheduler"
+    #: Another agent, or one of the host's own scans.
+    AGENT = "agent"
+    UNSEEN = "unseen"
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    #: Whose memory the turn belongs to: OWNER, a channel's sender, or "" for nobody's.
+    sender: str
+    #: What is remembered as their words; None if the message is nobody's words.
+    words: str | None
+
+
+_DOORS = (
+    (
+        re.compile(r"plugins/_(telegram|whatsapp|email)_integration/|helpers/integration_commands"),
+        Door.CHANNEL,
+    ),
+    (re.compile(r"plugins/_plugin_(scan|validator)/|helpers/(mcp|fasta2a)_server"), Door.AGENT),
+    (re.compile(r"helpers/message_queue"), Door.QUEUE),
+    (re.compile(r"plugins/_a0_connector/"), Door.OWNER),
+    (re.compile(r"(usr/)?plugins/"), Door.PLUGIN),
+    (re.compile(r"api/"), Door.OWNER),
+)
+_CHANNEL_KEYS = {
+    "telegram": ("telegram_user_id", "telegram_chat_id", "telegram_bot", "telegram_chat_type"),
+    "whatsapp": ("wa_sender_number", "wa_chat_id", "wa_is_group"),
+    "email": ("email_sender", "email_handler"),
+}
+# The line that a channel puts before a message. A queued batch joins several with "---".
+_HEADER = re.compile(
+    r"(\A\s*|\n\n---\n\n)\[(?:Telegram message from|WhatsApp (?:from|group)|Email from) [^\n]*\](?:\n+|\Z)"
+)
+_JOINT = "\n\n---\n\n"
+_CHANNEL_NAMES = {"Telegram": "telegram", "WhatsApp": "whatsapp", "Email": "email"}
+
+
+def door_of(path: str, function: str) -> Door:
+    """`path` is the calling file, relative to the host's folder."""
+    if function == "nudge" and path == "agent.py":
+        return Door.NUDGE
+    if function == "send_all_aggregated":
+        return Door.BATCH
+    return next((door for pattern, door in _DOORS if pattern.match(path)), Door.UNSEEN)
+
+
+def classify(text: str, door: Door, chat: str, data: Mapping[str, object], current: str) -> Speaker:
+    """`data` is the chat's own; `current` is the sender whose turn it was until now."""
+    if door is Door.AGENT:
+        return Speaker("", None)
+    if door is Door.NUDGE or not text.strip():
+        return Speaker(current, None)
+    if door is Door.SCHEDULER:
+        return Speaker(resident(chat, data), None)
+    header = _HEADER.search(text)
+    is_bound = any(key in data for keys in _CHANNEL_KEYS.values() for key in keys)
+    if door is Door.OWNER:
+        # Text never makes anyone the owner; it can only raise doubt.
+        is_owner = not (is_bound and header and not header.start())
+    elif door in (Door.QUEUE, Door.BATCH, Door.UNSEEN):
+        is_owner = not header and (door is not Door.UNSEEN or not is_bound)
+    else:
+        is_owner = False
+    if is_owner:
+        return Speaker(OWNER, text)
+    named = next(
+        (channel for name, channel in _CHANNEL_NAMES.items() if header and name in header[0][:20]), ""
+    )
+    sender = channel_sender(chat, data, named) or f"unknown:{chat}"
+    if header and (door is Door.BATCH or header.start()):
+        # A part without a header may be the owner's, and must not become the sender's.
+        text = _JOINT.join(part for part in text.split(_JOINT) if _HEADER.match(part))
+    return Speaker(sender, _HEADER.sub(lambda line: line[1] if line.start() else "", text).strip())
+
+
+def resident(chat: str, data: Mapping[str, object]) -> str:
+    """Whose chat this is, when no message tells."""
+    return channel_sender(chat, data) or OWNER
+
+
+def channel_sender(chat: str, data: Mapping[str, object], hint: str = "") -> str:
+    """Who the chat's channel talks to; "" if it has none. A group is one person, whom no setting can link."""
+    bound = [channel for channel, keys in _CHANNEL_KEYS.items() if any(key in data for key in keys)]
+    if not bound:
+        return ""
+    channel = hint if hint in bound else bound[0] if len(bound) == 1 else ""
+
+    def value(key: str) -> str:
+        return str(data.get(key) or "").strip()
+
+    if channel == "telegram":
+        kind, place = value("telegram_chat_type").lower(), value("telegram_chat_id")
+        if (kind and not kind.endswith("private")) or place.startswith("-"):
+            return f"telegram-group:{place or chat}"
+        address = value("telegram_user_id")
+    elif channel == "whatsapp":
+        if data.get("wa_is_group") or value("wa_chat_id").endswith("@g.us"):
+            return f"whatsapp-group:{value('wa_chat_id') or chat}"
+        address = value("wa_sender_number")
+    else:
+        address = parseaddr(value("email_sender"))[1] if channel and "@" in value("email_sender") else ""
+    sender = usual_spelling(f"{channel}:{address}")
+    return f"unknown:{chat}" if sender.endswith(":") else sender

@@ -1,1 +1,0 @@
-"""What goes into memory and what leaves it."""

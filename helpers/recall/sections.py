@@ -1,0 +1,116 @@
+"""Fits what is known about a person into the block that opens a chat."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..base import tokens
+from ..base.model import ASSISTANT, MESSAGE, Block, Entry, Item
+from ..base.plain import day, neutralise
+from ..base.prompts import phrase, template
+from ..base.text import one_line
+
+# No text has so few tokens that more characters than this, per token of budget, could fit.
+_CHARACTERS_PER_TOKEN = 12
+# Hardly a line has fewer tokens, so a section's further items are not worth the counting.
+_SHORTEST_LINE = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """Items under one heading, best first. `share` of the budget is theirs before any section gets more."""
+
+    heading: str
+    share: float
+    items: Sequence[Item]
+    #: So many of the first items come before all else.
+    firm: int = 0
+
+
+def dated(entry: Entry, text: str, time: float | None = None) -> Item:
+    time = entry.time if time is None else time
+    speaker = phrase("briefing.agent_said") if (entry.role, entry.kind) == (ASSISTANT, MESSAGE) else ""
+    speaker = f"{entry.companion}: " if speaker and entry.companion else speaker
+    return Item(entry, f"[{day(time)}] {speaker}{text}" if time else text)
+
+
+def compose(sections: Sequence[Section], budget: int) -> Block:
+    """The block, within `budget` tokens. Sections come most valuable first; items are never cut."""
+    sections = _without_repeats(sections)
+    total = sum(len(section.items) for section in sections)
+    sections = [_shortlisted(section, budget) for section in sections]
+    chosen = _choose(sections, budget)
+    while chosen:
+        block = _render(sections, set(chosen), left_out=total - len(chosen))
+        if block.tokens <= budget:
+            return block
+        chosen.pop()
+    return Block()
+
+
+def _without_repeats(sections: Sequence[Section]) -> list[Section]:
+    # A note comes back from Honcho as a conclusion, and a topic finds notes.
+    seen: set[str] = set()
+    result = []
+    for section in sections:
+        items = []
+        for item in section.items:
+            words = one_line(item.entry.text[:2000]).casefold()
+            if words and words not in seen:
+                seen.add(words)
+                items.append(item)
+        result.append(replace(section, items=items))
+    return result
+
+
+def _shortlisted(section: Section, budget: int) -> Section:
+    first = section.items[: max(section.firm, budget // _SHORTEST_LINE)]
+    items = [Item(item.entry, neutralise(item.text), item.reason or section.heading) for item in first]
+    return replace(section, items=items)
+
+
+def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
+    """(section, item) positions, most valuable first."""
+    room = budget - tokens.count(template("briefing", sections=""))
+    costs = [[_cost(f"- {item.text}", budget) for item in section.items] for section in sections]
+    headings = [_cost(f"## {section.heading}", budget) for section in sections]
+    if sum(sum(row) + heading for row, heading in zip(costs, headings, strict=True) if row) > room:
+        room -= _cost(phrase("briefing.left_out", count=999), budget)
+    chosen: dict[tuple[int, int], None] = {}
+    spent = [0] * len(sections)
+
+    def take(at: int, count: int, allowance: float) -> None:
+        for position, cost in enumerate(costs[at][:count]):
+            price = cost if spent[at] else cost + headings[at]
+            if (at, position) not in chosen and spent[at] + price <= allowance and sum(spent) + price <= room:
+                chosen[at, position] = None
+                spent[at] += price
+
+    for at, section in enumerate(sections):
+        take(at, section.firm, budget)
+    for at, section in enumerate(sections):
+        take(at, 1, section.share * budget)
+    # The shares add up to more than the whole, so they first shrink until every section has room.
+    claimed = sum(section.share for section in sections if section.items)
+    for scale in (min(budget, room / (claimed or 1)), budget, math.inf):
+        for at, section in enumerate(sections):
+            take(at, len(section.items), section.share * scale)
+    return list(chosen)
+
+
+def _cost(line: str, budget: int) -> int:
+    return budget + 1 if len(line) > budget * _CHARACTERS_PER_TOKEN else tokens.count(line + "\n")
+
+
+def _render(sections: Sequence[Section], chosen: set[tuple[int, int]], left_out: int) -> Block:
+    lines: list[str] = []
+    shown: list[Item] = []
+    for at, section in enumerate(sections):
+        items = [item for position, item in enumerate(section.items) if (at, position) in chosen]
+        if items:
+            lines += [f"## {section.heading}", *(f"- {item.text}" for item in items)]
+            shown += items
+    if left_out:
+        lines.append(phrase("briefing.left_out", count=left_out))
+    text = template("briefing", sections="\n".join(lines))
+    return Block(text, tokens.count(text), tuple(shown))

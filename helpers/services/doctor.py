@@ -1,0 +1,83 @@
+"""Checks packages, settings, store and connection, and says how to mend each."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from ..base.text import counted
+from ..intake.caller import Caller
+from ..remote import probe
+from ..settings import older
+from ..settings.source import SettingsSource
+from ..setup import packages
+from ..store import inventory, salvage
+from ..store.errors import StoreError
+from ..store.store import Store
+from .status import Reporter
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    subject: str
+    is_well: bool
+    text: str
+
+
+def examine(caller: Caller, store: Store, source: SettingsSource, reporter: Reporter) -> Iterator[Finding]:
+    yield _packages()
+    yield from _settings(caller, store, source)
+    yield from _store(store, reporter)
+    if destination := caller.destination:
+        verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
+        yield Finding("connection", verdict.kind == "ok", verdict.text)
+    else:
+        yield Finding("connection", True, "Honcho is not in use; the embedded store works alone.")
+
+
+def _packages() -> Finding:
+    if advice := packages.advice():
+        return Finding("packages", False, advice)
+    with closing(sqlite3.connect(":memory:")) as db:
+        if not db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]:
+            return Finding("packages", False, "This Python's SQLite lacks FTS5. Use a Python that has it.")
+    return Finding("packages", True, "All are installed.")
+
+
+def _settings(caller: Caller, store: Store, source: SettingsSource) -> Iterator[Finding]:
+    warnings = dict.fromkeys(caller.settings.warnings, "")
+    try:
+        with store.reading() as db:
+            scopes = inventory.scopes(db)
+    except StoreError:
+        scopes = []
+    for scope in scopes:
+        for warning in source.get(scope.project, scope.profile).warnings:
+            warnings.setdefault(warning, f"For {scope.project or scope.profile}: ")
+    if source.usr and older.is_enabled(source.usr):
+        warnings[older.WARNING] = ""
+    for warning, where in warnings.items():
+        yield Finding("settings", False, where + warning)
+    if not (caller.settings.enabled and source.is_switched_on()):
+        yield Finding("settings", False, "Memory is switched off. Switch it on in the plugin's settings.")
+    elif not warnings:
+        yield Finding("settings", True, f"Valid; the endpoint is {caller.settings.active_endpoint}.")
+
+
+def _store(store: Store, reporter: Reporter) -> Iterator[Finding]:
+    try:
+        store.mend(thorough=True)
+        store.fold()
+        store.try_writing()
+    except StoreError as fault:
+        yield Finding("store", False, str(fault))
+        return
+    yield Finding("store", True, f"{store.path} is sound and writable.")
+    for path in sorted(store.folder.glob(salvage.DAMAGED_FILES)):
+        yield Finding("store", False, f"{path} is a damaged store. Delete it once you miss nothing.")
+    for line in reporter.held():
+        yield Finding(
+            "queue", False, f"Waiting: {line}. Restore those settings, or move them: sync --backlog."
+        )
+    if rejected := reporter.counts().rejected:
+        yield Finding("queue", False, f"{counted(rejected, 'message')} set aside. Send again: sync --retry.")

@@ -1,0 +1,165 @@
+"""Reads memory for a caller: the embedded store and Honcho together. Everything here may block."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..base.errors import Problem
+from ..base.model import Block, Item
+from ..companions.companions import Companions
+from ..intake import intake
+from ..intake.caller import Caller
+from ..recall.briefing import Extras, brief
+from ..recall.embedding import EmbedderFor
+from ..recall.recaller import Ask, Found, Recaller
+from ..remote.errors import RemoteError
+from ..remote.insight import Insight
+from ..remote.lookups import Lookup, Lookups
+from ..remote.profiles import Profiles
+from ..store.errors import StoreError
+from ..store.store import Store
+from ..store.terms import words
+from ..work.work import Work
+
+#: How long a chat's first briefing waits for Honcho when nothing is cached.
+FIRST_BRIEFING_WAIT = 1.5
+#: How long someone who asked for it waits for Honcho.
+PATIENCE = 6.0
+_STORE_WAIT = 0.4
+_LOOKUP_HITS = 10
+_TOPIC_HITS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    items: list[Item]
+    #: Why Honcho is not among the sources: "" if it is, else unused or unreachable.
+    without_honcho: str
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    block: Block
+    #: What kept Honcho from answering, if anything did.
+    trouble: str = ""
+
+
+class Reader:
+    def __init__(
+        self,
+        store: Store,
+        recaller: Recaller,
+        profiles: Profiles,
+        lookups: Lookups,
+        insight: Insight,
+        work: Work,
+        companions: Companions,
+        embedder_for: EmbedderFor,
+        clock: Callable[[], float],
+    ) -> None:
+        self._store = store
+        self._recaller = recaller
+        self._profiles = profiles
+        self._lookups = lookups
+        self._insight = insight
+        self._work = work
+        self._companions = companions
+        self._embedder_for = embedder_for
+        self._clock = clock
+
+    def briefing(
+        self,
+        caller: Caller,
+        topic: str = "",
+        patience: float = FIRST_BRIEFING_WAIT,
+        budget: int | None = None,
+    ) -> Block:
+        """With a profile in the cache, however stale, this does not wait for Honcho."""
+        end = time.monotonic() + patience
+        refresh = self._profiles.warm(caller)
+        self._catch_up(caller)
+        work = self._work.sections(caller, budget, _STORE_WAIT)
+        if (
+            refresh
+            and self._profiles.is_worth_waiting(caller)
+            and not self._profiles.last_good(caller, _STORE_WAIT)
+        ):
+            wait([refresh], max(0, end - time.monotonic()))
+        return self._brief(caller, Extras(self._on_topic(caller, topic, 0), work=work), budget)
+
+    def load(
+        self, caller: Caller, topic: str = "", *, fresh: bool = False, budget: int | None = None
+    ) -> Loaded:
+        """The briefing that someone asked for and will wait for; `fresh` adds the session's summary."""
+        summary, trouble = "", ""
+        self._catch_up(caller)
+        if fresh:
+            try:
+                self._profiles.fetch(caller)
+                summary = self._insight.summary(caller, caller.session)
+            except RemoteError as error:
+                trouble = str(error)
+        elif refresh := self._profiles.warm(caller):
+            if not wait([refresh], PATIENCE).done:
+                trouble = "Honcho did not answer in time."
+            elif refresh.exception():
+                trouble = str(refresh.exception())
+        found = self._on_topic(caller, topic, 0 if trouble else PATIENCE)
+        work = self._work.sections(caller, budget, _STORE_WAIT)
+        return Loaded(self._brief(caller, Extras(found, summary, work), budget), trouble)
+
+    def look_up(self, caller: Caller, text: str, limit: int = _LOOKUP_HITS, session: str = "") -> Lookup:
+        """Start asking Honcho. This alone never blocks."""
+        return self._lookups.start(caller, lambda: intake.clean(caller, text), limit, session)
+
+    def find(self, caller: Caller, ask: Ask) -> Found:
+        # A store that another writer holds can still be read, in what is left of the deadline.
+        self._catch_up(caller, _STORE_WAIT / 4)
+        return self._recaller.find(caller.scope, self._prepared(caller, ask))
+
+    def recall(self, caller: Caller, text: str, budget: int) -> Block:
+        """A whole recall in one call, for those who can wait."""
+        lookup = self.look_up(caller, text)
+        found = self.find(caller, Ask(text, self._clock()))
+        wait(lookup.answers, PATIENCE if lookup.is_worth_waiting else 0)
+        return self._recaller.block(found, budget, lookup.entries())
+
+    def search(
+        self, caller: Caller, query: str, limit: int, session: str = "", patience: float = PATIENCE
+    ) -> Results:
+        lookup = self.look_up(caller, query, limit, session) if patience else Lookup()
+        self._catch_up(replace(caller, scope=replace(caller.scope, chat="")))
+        late = wait(lookup.answers, patience if lookup.is_worth_waiting else 0).not_done
+        ask = Ask(query, self._clock(), session=session, deadline=time.monotonic() + PATIENCE)
+        items = self._recaller.search(caller.scope, self._prepared(caller, ask), limit, lookup.entries())
+        if not caller.settings.address or caller.private or not words(query):
+            return Results(items, "unused")
+        return Results(items, "unreachable" if late or lookup.failure or not lookup.answers else "")
+
+    def _prepared(self, caller: Caller, ask: Ask) -> Ask:
+        """The embedding model may be remote, so it sees only what could be stored."""
+        embedder = None if caller.private else self._embedder_for(caller.settings)
+        if embedder is None:
+            return ask
+        with suppress(Problem):
+            text, previous = (intake.clean(caller, part) for part in (ask.text, ask.previous))
+            return replace(ask, text=text, previous=previous, embedder=embedder)
+        return ask
+
+    def _on_topic(self, caller: Caller, topic: str, patience: float) -> list[Item]:
+        return self.search(caller, topic, _TOPIC_HITS, patience=patience).items if topic.strip() else []
+
+    def _brief(self, caller: Caller, extras: Extras, budget: int | None) -> Block:
+        budget = caller.settings.context_tokens if budget is None else budget
+        profile = self._profiles.last_good(caller, _STORE_WAIT)
+        extras = replace(extras, leads=self._companions.sections(caller, _STORE_WAIT))
+        return brief(self._store, caller, profile, extras, budget, _STORE_WAIT)
+
+    def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:
+        """What other chats said a moment ago is wanted. This chat's own is in its prompt already."""
+        if self._store.has_unfolded(besides=caller.scope.chat):
+            # What is stored can still be read, and the worker reports the fault.
+            with suppress(StoreError):
+                self._store.fold(wait)

@@ -1,0 +1,206 @@
+"""The agent's tools: arguments as a model gives them in, text for the model out."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from ..base import ids
+from ..base.data import word
+from ..base.errors import BadInput, Problem
+from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, Item
+from ..base.plain import day, neutralise
+from ..base.prompts import phrase, template
+from ..base.text import clip, one_line, preview
+from ..entries.notes import TYPES, Saved
+from ..intake import intake
+from ..intake.caller import Caller
+from ..intake.origins import on_behalf
+from ..remote.insight import LEVELS, Insight
+from ..store import entries
+from ..store.store import Store
+from ..store.terms import words
+from ..work import tools as work_tools
+from ..work.lesson_rating import CATEGORIES, usual_id
+from ..work.work import Work
+from .reading import Reader
+
+Arguments = Mapping[str, object]
+
+_LONGEST_PROSE = 6_000
+_DIGEST_MESSAGES = 8
+_DIGEST_NOTES = 3
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
+
+
+class Tools:
+    def __init__(
+        self,
+        store: Store,
+        reader: Reader,
+        insight: Insight,
+        remember: Callable[[Caller, str, str, str], Saved],
+        work: Work,
+    ) -> None:
+        self._store = store
+        self._reader = reader
+        self._insight = insight
+        self._remember = remember
+        self._work = work
+
+    def run(self, name: str, caller: Caller, arguments: Arguments) -> str:
+        try:
+            return self.answer(name, caller, arguments) if caller.settings.enabled else phrase("tools.off")
+        except Problem as problem:
+            return phrase("tools.error", reason=neutralise(str(problem)))
+
+    def answer(self, name: str, caller: Caller, arguments: Arguments) -> str:
+        """Raises `Problem`."""
+        tool = {
+            "honcho_search": self._search,
+            "honcho_chat": self._chat,
+            "honcho_session_summary": self._summary,
+            "honcho_remember": self._note,
+            "honcho_handoff": self._handoff,
+        }[name]
+        return tool(caller, arguments)
+
+    def _search(self, caller: Caller, arguments: Arguments) -> str:
+        query, session = _required(arguments, "query"), _session(caller, arguments)
+        return self._found(
+            on_behalf(caller, text_argument(arguments, "person")), query, session, _limit(caller, arguments)
+        )
+
+    def _chat(self, caller: Caller, arguments: Arguments) -> str:
+        query, session = _required(arguments, "query"), _session(caller, arguments)
+        level = text_argument(arguments, "reasoning_level").lower() or "low"
+        if level not in LEVELS:
+            raise BadInput(phrase("tools.one_of", name="reasoning_level", choices=", ".join(LEVELS)))
+        reader, why_not = on_behalf(caller, text_argument(arguments, "person")), ""
+        try:
+            # Only the owner spends money.
+            question = intake.clean(caller, query) if caller.is_owner else ""
+            if question and (answer := self._insight.reason(reader, question, level, session)):
+                return _block(phrase("tools.reasoned"), [neutralise(preview(answer, _LONGEST_PROSE))])
+        except Problem as problem:
+            why_not = f" {problem}"
+        found = self._found(reader, query, session, caller.settings.search_limit)
+        return f"{phrase('tools.not_reasoned')}{why_not}\n{found}"
+
+    def _summary(self, caller: Caller, arguments: Arguments) -> str:
+        session = _session(caller, {**arguments, "global": False})
+        caller = on_behalf(caller, text_argument(arguments, "person"))
+        try:
+            if summary := self._insight.summary(caller, session):
+                return _block(
+                    phrase("tools.summary", session=session), [neutralise(preview(summary, _LONGEST_PROSE))]
+                )
+        except Problem as problem:
+            return f"{problem}\n{self._digest(caller, session)}"
+        return self._digest(caller, session)
+
+    def _note(self, caller: Caller, arguments: Arguments) -> str:
+        text = text_argument(arguments, "content") or _required(arguments, "text")
+        kind, replaces = text_argument(arguments, "type").lower(), text_argument(arguments, "replaces")
+        category = text_argument(arguments, "category") or (kind if kind in CATEGORIES else "")
+        if kind == LESSON or usual_id(replaces) or (kind in CATEGORIES and kind not in TYPES):
+            text = " - ".join(filter(None, [text_argument(arguments, "title"), text]))
+            return work_tools.learn(self._work, caller, text, category, replaces)
+        saved = self._remember(caller, text, kind, replaces)
+        parts = [phrase("tools.merged" if saved.is_repeat else "tools.saved", id=saved.note.key)]
+        if saved.replaced:
+            parts.append(phrase("tools.replaced", text=neutralise(clip(saved.replaced.text, 120))))
+        return " ".join([*parts, *([] if caller.settings.address else [phrase("tools.saved_embedded")])])
+
+    def _handoff(self, caller: Caller, arguments: Arguments) -> str:
+        return work_tools.handoff(self._work, caller, arguments)
+
+    def _found(self, caller: Caller, query: str, session: str, limit: int) -> str:
+        results = self._reader.search(caller, query, limit, session)
+        source = phrase(f"tools.source_{results.without_honcho or 'both'}")
+        if not results.items:
+            return phrase("tools.nothing", source=source)
+        length = caller.settings.tool_preview_length
+        project = caller.scope.project
+        lines = [_line(item, _excerpt(item, query, length), project) for item in results.items]
+        return _block(source, lines)
+
+    def _digest(self, caller: Caller, session: str) -> str:
+        self._store.fold()
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            notes = entries.of_session(db, view, session, _DIGEST_NOTES, latest=True, kind=CHAT_NOTE)[::-1]
+            first = [] if notes else entries.of_session(db, view, session, 1)
+            latest = entries.of_session(db, view, session, _DIGEST_MESSAGES, latest=True)[::-1]
+        noted = {note.scope.chat: note.time for note in notes}
+        found = [*first, *(entry for entry in latest if entry.time > noted.get(entry.scope.chat, -1))]
+        if not (found or notes):
+            return phrase("tools.no_session", session=session)
+        length = caller.settings.tool_preview_length
+        lines = {note.key: _line(Item(note, ""), preview(note.text, _LONGEST_PROSE)) for note in notes}
+        lines |= {entry.key: _line(Item(entry, ""), preview(entry.text, length)) for entry in found}
+        return _block(
+            phrase("tools.noted" if notes else "tools.digest", session=session), list(lines.values())
+        )
+
+
+def _block(source: str, lines: Sequence[str]) -> str:
+    return template("results", source=source, lines="\n".join(lines))
+
+
+def _line(item: Item, text: str, project: str = "") -> str:
+    entry = item.entry
+    if entry.kind == LESSON and entry.scope.project in ("", project):
+        label = f"{LESSON}, {phrase('work.own')}" if entry.role == ASSISTANT else LESSON
+        return neutralise(f"- [{word(entry, 'id')}] ({label}) {text}")
+    if entry.kind == MESSAGE:
+        who = entry.speaker or phrase("tools.agent" if entry.role == ASSISTANT else "tools.user")
+        label = f"{who}, {entry.session}" if entry.session else who
+    elif entry.kind == LESSON:
+        # Its id would name another lesson here.
+        label = phrase("work.foreign_lesson", project=entry.scope.project)
+    else:
+        label = f"{HANDOFF} {entry.key}" if entry.kind == HANDOFF else entry.kind
+    return neutralise(f"- [{day(entry.time)}] ({label}) {text}")
+
+
+def _excerpt(item: Item, query: str, length: int) -> str:
+    """Head and tail; and between them the match, if it lies in neither."""
+    ends, passage = preview(item.entry.text, length), one_line(item.text)
+    missed = [word for word in words(query) if word not in ends.casefold() and word in passage.casefold()]
+    if not missed:
+        return ends
+    head, _, tail = preview(item.entry.text, length // 2).rpartition(" … ")
+    width = length - length // 2 - 3
+    start = max(0, passage.casefold().find(max(missed, key=len)) - width // 3)
+    return f"{head} … {passage[start : start + width]} … {tail}"
+
+
+def text_argument(arguments: Arguments, name: str) -> str:
+    value = arguments.get(name)
+    if isinstance(value, dict | list):
+        raise BadInput(phrase("tools.not_text", name=name))
+    return "" if value is None else str(value).strip()
+
+
+def _required(arguments: Arguments, name: str) -> str:
+    if not (value := text_argument(arguments, name)):
+        raise BadInput(phrase("tools.required", name=name))
+    return value
+
+
+def _session(caller: Caller, arguments: Arguments) -> str:
+    if session := text_argument(arguments, "session_id"):
+        if not ids.is_valid(session):
+            raise BadInput(phrase("tools.bad_session"))
+        return session
+    everywhere = text_argument(arguments, "global").lower() or "true"
+    if everywhere not in _YES + _NO:
+        raise BadInput(phrase("tools.one_of", name="global", choices="true, false"))
+    if everywhere in _NO and not caller.session:
+        raise BadInput(phrase("tools.required", name="session_id"))
+    return "" if everywhere in _YES else caller.session
+
+
+def _limit(caller: Caller, arguments: Arguments) -> int:
+    given = text_argument(arguments, "search_limit") or text_argument(arguments, "limit")
+    if given and not (given.isascii() and given.isdigit() and len(given) < 10 and int(given)):
+        raise BadInput(phrase("tools.bad_limit"))
+    return min(100, int(given)) if given else caller.settings.search_limit

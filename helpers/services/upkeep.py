@@ -1,0 +1,168 @@
+"""The background work: keeping the store, delivering, and embedding. Each has a thread of its own,
+so that a hung server or a slow model delays nothing else.
+"""
+
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+
+from ..base.eventlog import EventLog
+from ..base.model import Scope
+from ..base.notices import Notices
+from ..base.worker import Worker
+from ..recall.embedding import EmbedderFor
+from ..recall.recaller import Recaller
+from ..remote.delivery import Delivery
+from ..settings.source import SettingsSource
+from ..store.errors import CORRUPT, StoreError
+from ..store.store import Store
+from .forgetting import Forgetting
+
+# A request waits this long for its answer, so that the two leave in one upload.
+_LINGER = 20.0
+_FOLD_AFTER = 1.0
+_STORE_RETRY = 15.0
+_EXPIRE_EVERY = 3600.0
+_EMBED_SECONDS = 1.0
+
+
+class Upkeep:
+    def __init__(
+        self,
+        store: Store,
+        source: SettingsSource,
+        notices: Notices,
+        log: EventLog,
+        delivery: Delivery,
+        forgetting: Forgetting,
+        recaller: Recaller,
+        embedder_for: EmbedderFor,
+        clock: Callable[[], float],
+    ) -> None:
+        self._store = store
+        self._source = source
+        self._notices = notices
+        self._log = log
+        self._delivery = delivery
+        self._forgetting = forgetting
+        self._recaller = recaller
+        self._embedder_for = embedder_for
+        self._clock = clock
+        self._housework = Worker("housework", self._tending(self._keep), self._failed)
+        self._sender = Worker("sender", self._tending(self._deliver), self._failed)
+        self._indexer = Worker("indexer", self._tending(self._embed_some), self._failed)
+        #: Run by the housework after each fold.
+        self.chores: list[Callable[[], object]] = []
+        self._extra: dict[str, Worker] = {}
+        self._is_stopped = False
+        self._is_checked = False
+        self._expiry_due = 0.0
+
+    def wake(self, *, settings_changed: bool = False) -> None:
+        if settings_changed:
+            self._expiry_due = 0
+        self._housework.wake()
+        self._sender.wake()
+
+    def recorded(self, *, is_answer: bool, is_queued: bool) -> None:
+        self._housework.wake(0.02 if is_answer else _FOLD_AFTER)
+        if is_queued and is_answer:
+            self._sender.wake(0.02)
+
+    def schedule(self, name: str, step: Callable[[], float | None], delay: float) -> None:
+        """Have a worker of that name run `step` within `delay` seconds. It stops with the others."""
+        if not self._is_stopped:
+            self._extra.setdefault(name, Worker(name, self._tending(step), self._failed)).wake(delay)
+
+    def settle(self) -> None:
+        """The housework's work, here and now, for a process that runs no workers."""
+        try:
+            self._store.fold()
+            with self._store.reading():
+                pass
+        except StoreError as fault:
+            if fault.kind != CORRUPT:
+                raise
+            self._store.mend()
+            self._store.fold()
+        if self._source.get().retention_days:
+            self._forgetting.expire()
+        with suppress(StoreError):
+            self._store.scrub()
+            self.do_chores()
+
+    def do_chores(self) -> None:
+        for chore in self.chores:
+            chore()
+
+    def embed_all(self) -> None:
+        while self._embed_some() is not None:
+            pass
+
+    def stop_workers(self) -> None:
+        """They end by themselves as soon as their step does; nothing waits for them."""
+        self._is_stopped = True
+        for worker in (self._housework, self._sender, self._indexer, *self._extra.values()):
+            worker.stop()
+
+    def stop(self) -> None:
+        self._delivery.stop()
+        self.stop_workers()
+        # The last chance for what a full disk made wait in memory.
+        with suppress(StoreError):
+            self._store.spill_held()
+
+    def _keep(self) -> None:
+        self._sender.wake(_LINGER)
+        # Once per start the whole file is checked, as it may be a backup that was copied mid-write.
+        self._store.mend(thorough=not self._is_checked)
+        self._is_checked = True
+        if stored := self._store.fold():
+            self._log.write("stored", entries=stored)
+        self._forgetting.notice_isolation()
+        if self._clock() >= self._expiry_due:
+            self._expiry_due = self._clock() + _EXPIRE_EVERY
+            if expired := self._forgetting.expire():
+                self._log.write("expired", entries=expired)
+                self._sender.wake()
+        self._store.scrub()
+        self._indexer.wake()
+        self.do_chores()
+
+    def _deliver(self) -> float | None:
+        self._store.fold()
+        return self._delivery.step()
+
+    def _embed_some(self) -> float | None:
+        def wanted(scope: Scope) -> bool:
+            settings = self._source.get(scope.project, scope.profile)
+            return settings.enabled and self._embedder_for(settings) is not None
+
+        settings = self._source.get()
+        embedder = (
+            self._embedder_for(settings) if settings.enabled and self._source.is_switched_on() else None
+        )
+        more = embedder is not None and self._recaller.catch_up(embedder, _EMBED_SECONDS, wanted)
+        return _EMBED_SECONDS if more else None
+
+    def _tending(self, step: Callable[[], float | None]) -> Callable[[], float | None]:
+        def tended() -> float | None:
+            try:
+                return step()
+            except StoreError as fault:
+                self._log.write("store-fault", kind=fault.kind)
+                self._store.report(fault)
+                if fault.kind == CORRUPT and step != self._keep:
+                    self._housework.wake()
+                return 1.0 if fault.kind == CORRUPT else _STORE_RETRY
+
+        return tended
+
+    def _failed(self, error: Exception) -> None:
+        kind = type(error).__name__
+        self._log.write("error", kind=kind)
+        if not self._notices.is_troubled(kind):
+            traceback.print_exception(error, file=sys.stderr)
+        text = f"Background work met an error ({kind}) and will try again. The console has the details."
+        self._notices.trouble(kind, "failed", text, "error")

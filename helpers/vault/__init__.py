@@ -1,0 +1,1 @@
+"""Memory as Markdown pages that can be edited."""

@@ -1,0 +1,132 @@
+"""The plugin's own folder in a vault. Nothing outside it is read or written, and no link is followed."""
+
+import os
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from ..base.errors import BadInput
+from ..base.files import replacing
+from ..base.paths import signature
+from ..base.text import decode
+from . import front_matter, pages
+from .front_matter import Page
+
+FOLDER = "Honcho Memory"
+LARGEST = 5_000_000
+
+
+class Changed(Exception):
+    """The file was saved again since it was read."""
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    signature: object
+    text: str
+    is_whole: bool = True
+
+    @cached_property
+    def marker(self) -> tuple[str, str]:
+        return pages.marker(self.text)
+
+    @cached_property
+    def page(self) -> Page:
+        if not self.is_whole:
+            raise BadInput(f"it is larger than {LARGEST // 10**6} MB")
+        return front_matter.parse(self.text)
+
+
+class Folder:
+    def __init__(self, vault: Path) -> None:
+        self.vault = vault
+        self.root = vault / FOLDER
+        self._read: dict[str, File] = {}
+        self.writes = 0
+        #: What the last round found on both sides, if that needed nothing.
+        self.in_step: object = None
+
+    def scan(self) -> tuple[list[File], list[OSError]]:
+        """The pages, of which only the changed ones are read again; and what could not be read."""
+        found: dict[str, File] = {}
+        errors: list[OSError] = []
+        if self.root.is_symlink():
+            raise BadInput(f"{self.root} is a link; set vault_path to the vault that it leads to")
+        for parent, folders, names in os.walk(self.root) if self.root.exists() else ():
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            pages = sorted(name for name in names if name.lower().endswith(".md"))
+            for path in (os.path.join(parent, name) for name in pages):
+                try:
+                    if stat.S_ISREG(os.lstat(path).st_mode):
+                        found[path] = self._file(path)
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    errors.append(error)
+        self._read = found
+        return list(found.values()), errors
+
+    def create(self, folder: str, name: str, text: str) -> Path:
+        """A new page, under another name if this one is taken."""
+        parent = self.root / folder
+        for place in (self.root, parent):
+            if place.is_symlink():
+                raise BadInput(f"{place} is a link; make it an ordinary folder")
+            if not place.exists():
+                place.mkdir()
+                self._hand_over(place)
+        path = _free(parent, name)
+        self._write(path, text, stat.S_IMODE(parent.stat().st_mode) & 0o666)
+        return path
+
+    def rewrite(self, file: File, text: str) -> None:
+        self._check(file)
+        self._write(file.path, text, stat.S_IMODE(file.path.stat().st_mode))
+
+    def rename(self, path: Path, name: str) -> Path:
+        return path.rename(_free(path.parent, name))
+
+    def remove(self, file: File) -> None:
+        self._check(file)
+        file.path.unlink()
+        self._read.pop(str(file.path), None)
+        self.writes += 1
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def _file(self, path: str) -> File:
+        now, known = signature(path), self._read.get(path)
+        if known and known.signature == now:
+            return known
+        with open(path, "rb") as file:
+            data = file.read(LARGEST + 1)
+        return File(Path(path), now, front_matter.as_written(decode(data[:LARGEST])), len(data) <= LARGEST)
+
+    def _check(self, file: File) -> None:
+        if signature(file.path) != file.signature:
+            raise Changed
+
+    def _write(self, path: Path, text: str, mode: int) -> None:
+        # The store is the original, so a page need not be forced to disk.
+        with replacing(path, mode=mode, durable=False) as file:
+            file.write(text.encode(errors="replace"))
+        self._hand_over(path)
+        self._read.pop(str(path), None)
+        self.writes += 1
+
+    def _hand_over(self, path: Path) -> None:
+        """In its container the host is root, and the vault's owner could not edit what root makes."""
+        if os.name == "posix" and os.geteuid() == 0:
+            with suppress(OSError):
+                owner = self.vault.stat()
+                os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
+
+
+def _free(parent: Path, name: str) -> Path:
+    paths = (parent / f"{name}{f' {number}' if number > 1 else ''}.md" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))

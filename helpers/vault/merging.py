@@ -1,0 +1,80 @@
+"""Takes what was edited in a page into the store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ..base.data import with_data
+from ..base.errors import BadInput
+from ..base.model import HANDOFF, LESSON, NOTE, USER, Row
+from ..base.text import digest, one_line
+from ..entries import notes
+from ..entries.transaction import Transaction
+from ..intake import intake
+from ..store import entries, state
+from ..work import handoff_text, lesson_rating
+from ..work.handoff_text import CLOSED_STATUSES
+from . import pages
+from .front_matter import Page
+from .pages import TEXT, stamp
+
+_LONGEST = {NOTE: notes.LONGEST, LESSON: lesson_rating.LONGEST}
+_REMEMBERED = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    row: Row
+    #: The page's edits to what the store has changed too, redacted. They were not taken.
+    conflicts: Mapping[str, str]
+
+
+def merge(tx: Transaction, row: Row, page: Page) -> Merge:
+    entry, stored = row.entry, pages.values_of(row)
+    edits, base = pages.edits_in(page, entry.kind), pages.base_of(page, entry.kind)
+    if TEXT in edits:
+        edits[TEXT] = _cleaned(tx, row, edits[TEXT])
+    edits = {name: value for name, value in edits.items() if stamp(value) != stamp(stored[name])}
+    # An editor that saves twice without reloading repeats a revision that only its own edits have outdated.
+    trail_key = f"vault:{digest(entry.key)}"
+    trail: list[str] = state.get(tx.db, trail_key) or []
+    trail = trail if trail[-1:] == [stamp(entry.text)] else [stamp(entry.text)]
+    taken = {
+        name: value
+        for name, value in edits.items()
+        if base.get(name) in (trail if name == TEXT else [stamp(stored[name])])
+    }
+    if taken:
+        old, row = row, _edited(row, taken, tx.now)
+        tx.rewrite(old, row)
+    if TEXT in taken:
+        # The old words can no longer be found and forgotten, so no trace of them may stay.
+        entries.delete(tx.db, ())
+        state.put(tx.db, trail_key, [*trail[:1], *trail[1:][-_REMEMBERED:], stamp(taken[TEXT])])
+    return Merge(row, {name: value for name, value in edits.items() if name not in taken})
+
+
+def _cleaned(tx: Transaction, row: Row, text: str) -> str:
+    kind = row.entry.kind
+    cleaned = intake.clean(tx.caller, text).strip()
+    cleaned = one_line(cleaned) if kind == LESSON else cleaned
+    if not cleaned:
+        raise BadInput("nothing of its text may be kept")
+    if len(cleaned) > (longest := max(_LONGEST.get(kind, handoff_text.LONGEST), len(row.entry.text))):
+        raise BadInput(f"a {kind} has at most {longest:,} characters")
+    return cleaned
+
+
+def _edited(row: Row, edits: Mapping[str, str], now: float) -> Row:
+    entry, archived = replace(row.entry, text=edits.get(TEXT, row.entry.text)), row.archived
+    values = {name: value == "true" if name == "pinned" else value for name, value in edits.items()}
+    entry = with_data(entry, **{name: value for name, value in values.items() if name != TEXT})
+    if entry.kind == LESSON:
+        # A person's edit confirms a lesson, and a pinned one always loads.
+        entry = with_data(replace(entry, role=USER), confirmed=now)
+        archived = archived and not values.get("pinned")
+    elif entry.kind == HANDOFF:
+        entry = replace(
+            with_data(entry, fixed=True) if "phase" in edits else entry, time=max(now, entry.time)
+        )
+        archived = edits["status"] in CLOSED_STATUSES if "status" in edits else archived
+    return Row(entry, archived)

@@ -1,0 +1,181 @@
+"""An entry as a page, and back. Everything here is pure.
+
+A page's `revision` is a digest of each thing that can be edited, as it stood when the page was written.
+So the page itself tells which side has changed since, even one saved from an editor left open for days.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+from ..base.data import number, word
+from ..base.errors import BadInput
+from ..base.model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry, Row
+from ..base.text import clip, digest, one_line
+from ..entries.notes import TYPES
+from ..store.terms import every_word
+from ..work.handoff_text import CLOSED_STATUSES, OPEN_STATUSES, PHASES
+from ..work.lesson_rating import CATEGORIES
+from . import front_matter
+from .front_matter import Page, Plain, as_written
+
+#: The property that makes a page ours: it holds the entry's key.
+KEY = "honcho_memory"
+#: The same, on the copy that is kept of a conflicting edit.
+CONFLICT = "honcho_memory_conflict"
+INDEX = "honcho_memory_index"
+TEXT = "text"
+_FOLDERS = {NOTE: "Notes", LESSON: "Lessons", HANDOFF: "Handoffs", CHAT_NOTE: "Chat notes"}
+KINDS = tuple(_FOLDERS)
+
+_TAG = "honcho-memory"
+_SWITCH = ("false", "true")
+#: The properties that can be edited, with their values.
+_CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
+    NOTE: {"type": TYPES},
+    LESSON: {"category": CATEGORIES, "pinned": _SWITCH},
+    HANDOFF: {"status": OPEN_STATUSES + CLOSED_STATUSES, "phase": PHASES},
+}
+_SOMETIMES = ("project", "chat", "archived", "lesson", "uses")
+_SPELLINGS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
+_MARKER = re.compile(rf"""(?im)^[ \t]*["']?({KEY}|{CONFLICT}|{INDEX})["']?[ \t]*:[ \t]*["']?([^\s"']+)""")
+
+
+def marker(text: str) -> tuple[str, str]:
+    """Which of our properties the page has, and its value. It is found in broken YAML too."""
+    found = _MARKER.search(front_matter.raw(text))
+    return (found[1].lower(), found[2]) if found else ("", "")
+
+
+def values_of(row: Row) -> dict[str, str]:
+    """What can be edited, as the store has it."""
+    entry, values = row.entry, {TEXT: row.entry.text}
+    for name, choices in _CHOICES.get(entry.kind, {}).items():
+        if choices is _SWITCH:
+            values[name] = _SWITCH[entry.data.get(name) is True]
+        elif name == "status":
+            values[name] = word(entry, name, CLOSED_STATUSES if row.archived else OPEN_STATUSES)
+        else:
+            values[name] = word(entry, name, choices)
+    return values
+
+
+def edits_in(page: Page, kind: str) -> dict[str, str]:
+    """What the page holds that it was not written with. What was removed or emptied is no edit."""
+    values = {TEXT: page.body} if page.body else {}
+    for name, choices in _CHOICES.get(kind, {}).items():
+        if value := page.word(name):
+            values[name] = _SPELLINGS.get(value, value)
+            if values[name] not in choices:
+                raise BadInput(f"its {name} must be one of {', '.join(choices)}")
+    base = base_of(page, kind)
+    return {name: value for name, value in values.items() if stamp(value) != base.get(name)}
+
+
+def base_of(page: Page, kind: str) -> dict[str, str]:
+    stamps = page.word("revision").removeprefix("r").split("-")
+    return dict(zip([TEXT, *_CHOICES.get(kind, {})], stamps, strict=False))
+
+
+def stamp(value: str) -> str:
+    """Editors change spacing, line ends and the spelling of accents without being asked."""
+    lines = (one_line(line) for line in unicodedata.normalize("NFC", as_written(value)).splitlines())
+    return digest(*filter(None, lines), length=8)
+
+
+def page_of(row: Row, old: Page | None = None) -> Page:
+    """Properties and tags that the user has added to `old` stay."""
+    entry, values = row.entry, values_of(row)
+    scope = entry.scope
+    properties: dict[str, object] = {KEY: entry.key, "kind": entry.kind}
+    if entry.kind == LESSON:
+        properties |= {"lesson": word(entry, "id"), "uses": Plain(int(number(entry, "uses")))}
+    properties |= {name: Plain(values[name]) for name in _CHOICES.get(entry.kind, {})}
+    sometimes = {"project": scope.project, "chat": scope.chat, "archived": row.archived and Plain("true")}
+    properties |= {name: value for name, value in sometimes.items() if value}
+    properties["date"] = Plain(_day(entry))
+    before = old.properties if old else {}
+    theirs = [tag for tag in front_matter.items(before.get("tags")) if tag.partition("/")[0] != _TAG]
+    properties["tags"] = [*_our_tags(row), *theirs]
+    properties["revision"] = "r" + "-".join(map(stamp, values.values()))
+    ours = {*properties, *_SOMETIMES}
+    properties |= {name: value for name, value in before.items() if name.strip().lower() not in ours}
+    body = as_written(entry.text).strip()
+    return Page(properties, old.body if old and stamp(old.body) == stamp(body) else body)
+
+
+def conflict_page(key: str, edits: Mapping[str, str]) -> Page:
+    others = {name: value for name, value in edits.items() if name != TEXT}
+    return Page({CONFLICT: key, **others, "tags": [f"{_TAG}/conflict"]}, edits.get(TEXT, ""))
+
+
+def index_page(pages: Iterable[tuple[Row, str]], conflicts: Iterable[str]) -> str:
+    """`pages` come with their paths, relative to the index."""
+    sections: dict[str, list[str]] = {
+        "Conflicts": [_link(path.rpartition("/")[2], path) for path in conflicts]
+    }
+    archived: list[str] = []
+    for row, path in sorted(
+        pages, key=lambda page: (KINDS.index(page[0].entry.kind), -page[0].entry.time, page[1])
+    ):
+        project = row.entry.scope.project
+        line = _link(title_of(row.entry), path) + (f" ({_plain(project)})" if project else "")
+        (archived if row.archived else sections.setdefault(folder_of(row.entry), [])).append(line)
+    parts = ["# Honcho Memory", "This page is written anew at each change. Edit the pages that it links to."]
+    parts += [f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items() if lines]
+    parts += ["## Archived\n\n" + "\n".join(archived)] if archived else []
+    return str(Page({INDEX: Plain("true"), "tags": [_TAG]}, "\n\n".join(parts)))
+
+
+def title_of(entry: Entry) -> str:
+    first = next(iter(entry.text.strip().splitlines()), "")
+    if entry.kind == CHAT_NOTE:
+        return clip(f"{_day(entry)} {first.lstrip('# ')}", 80)
+    return clip(f"{word(entry, 'id')} {first}" if entry.kind == LESSON else first, 80)
+
+
+def folder_of(entry: Entry) -> str:
+    return _FOLDERS[entry.kind]
+
+
+def name_of(entry: Entry) -> str:
+    """A file's name without its ending, valid on every system and as a link in Obsidian."""
+    return f"{_safe(title_of(entry), 60) or 'Untitled'} {suffix_of(entry.key)}"
+
+
+def is_outdated_name(name: str, old_text: str, entry: Entry) -> bool:
+    """Whether a name that was given here holds words that the entry has lost."""
+    lost = set(every_word(old_text)) - set(every_word(entry.text))
+    return suffix_of(entry.key) in name and not lost.isdisjoint(every_word(name))
+
+
+def suffix_of(key: str) -> str:
+    return f"({digest(key, length=8)})"
+
+
+def _day(entry: Entry) -> str:
+    return datetime.fromtimestamp(entry.time, UTC).date().isoformat()
+
+
+def _safe(text: str, length: int) -> str:
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "-_,'" else " " for c in text[:length])
+    # Most file systems count a name in bytes.
+    return one_line(kept.encode()[:150].decode(errors="ignore")).lstrip("-")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>#|$%&~=]", r"\\\g<0>", one_line(text))
+
+
+def _link(title: str, path: str) -> str:
+    return f"- [{_plain(title)}]({quote(path, errors='surrogateescape')})"
+
+
+def _our_tags(row: Row) -> list[str]:
+    entry = row.entry
+    names = [entry.kind, *(["archived"] if row.archived else [])]
+    tags = [_TAG, *(f"{_TAG}/{name}" for name in names)]
+    project = re.sub(r"[^\w-]+", "-", entry.scope.project).strip("-")
+    return [*tags, f"{_TAG}/project/{project}"] if project else tags

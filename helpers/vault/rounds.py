@@ -1,0 +1,225 @@
+"""Keeps the owner's notes, lessons, handoffs and chat notes as Markdown pages, and takes edits back.
+
+The store is the original. Only forgetting removes an entry: a page that is deleted is written again.
+"""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import BadInput
+from ..base.model import Row, Scope
+from ..base.text import digest
+from ..entries.transaction import Transaction
+from ..intake import intake
+from ..intake.redaction import PatternTooSlow
+from ..settings.source import SettingsSource
+from ..store import dump, forgotten, state
+from ..store.locks import exclusively
+from ..store.store import Store
+from . import merging, pages
+from .folder import Changed, File, Folder
+from .outcome import Synced
+from .pages import CONFLICT, INDEX, KEY, TEXT
+
+_LOCK_WAIT = 10.0
+
+
+class Vault:
+    def __init__(self, store: Store, source: SettingsSource, clock: Callable[[], float]) -> None:
+        self._store = store
+        self._source = source
+        self._clock = clock
+        self._folders: dict[Path, Folder] = {}
+        self._lock = threading.Lock()
+
+    def sync(self, paths: Sequence[Path], *, recreate: bool) -> Synced:
+        """With `recreate`, a vault that has gone missing is made anew."""
+        synced = Synced()
+        self._store.fold()
+        with self._lock, exclusively(self._store.folder / "vault.lock", _LOCK_WAIT) as held:
+            if not held:
+                return Synced(faults=["Another process is writing the vault. Try again in a moment."])
+            self._folders = {path: self._folders.get(path) or Folder(path) for path in paths}
+            # Twice if there are several, as a page that moves between them may carry an edit along.
+            for folder in [*self._folders.values()] * min(2, len(self._folders)):
+                with _noting(synced, folder.vault):
+                    self._open(folder.vault, recreate)
+                    _Round(self._store, self._source, folder, synced, self._clock()).carry_out(self._belongs)
+        synced.faults = list(dict.fromkeys(synced.faults))
+        return synced
+
+    def _belongs(self, scope: Scope, vault: Path) -> bool:
+        """An isolated project has pages only in a vault of its own."""
+        settings, shared = self._source.get(scope.project), self._source.get().vault_path
+        is_shared = bool(shared) and Path(os.path.expanduser(shared)) == vault
+        if is_shared and scope.project and (scope.isolated or settings.isolated):
+            return False
+        return bool(settings.vault_path) and Path(os.path.expanduser(settings.vault_path)) == vault
+
+    def _open(self, vault: Path, recreate: bool) -> None:
+        if not vault.is_absolute():
+            raise BadInput("vault_path must be a full path, such as /a0/usr/vault")
+        seen = f"vault-seen:{digest(str(vault))}"
+        with self._store.reading() as db:
+            was_seen = state.get(db, seen)
+        if not vault.is_dir():
+            # It may lie on a disk that is not mounted just now.
+            if was_seen and not recreate:
+                raise BadInput(
+                    "the vault is missing. Nothing was deleted; bring it back, or change vault_path"
+                )
+            vault.mkdir(parents=True)
+        if not was_seen:
+            with self._store.writing() as db:
+                state.put(db, seen, True)
+
+
+@dataclass(frozen=True, slots=True)
+class _Round:
+    """One pass over one vault."""
+
+    store: Store
+    source: SettingsSource
+    folder: Folder
+    synced: Synced
+    now: float
+
+    def carry_out(self, belongs: Callable[[Scope, Path], bool]) -> None:
+        files, errors = self.folder.scan()
+        self.synced.faults += [f"{error.filename}: cannot be read ({error.strerror})." for error in errors]
+        files = self._without_forgotten(files)
+        with self.store.reading() as db:
+            rows = [Row(*found) for found in dump.owners(db, pages.KINDS)]
+        places = {(row.entry.scope.project, row.entry.scope.isolated) for row in rows}
+        wanted = {
+            place
+            for place in places
+            if belongs(Scope(project=place[0], isolated=place[1]), self.folder.vault)
+        }
+        switched_on = {project for project, _ in places if self._is_on(project)}
+        # A round follows every message, and holds up the host's threads. Most have nothing to do.
+        seen = (rows, files, wanted, switched_on)
+        if errors or seen != self.folder.in_step:
+            faults, writes = len(self.synced.faults), self.folder.writes
+            unread = {Path(error.filename).stem.rpartition(" ")[2] for error in errors}
+            self._compare(rows, files, wanted, switched_on, unread)
+            is_quiet = not errors and (faults, writes) == (len(self.synced.faults), self.folder.writes)
+            self.folder.in_step = seen if is_quiet else None
+
+    def _compare(
+        self,
+        rows: Sequence[Row],
+        files: Sequence[File],
+        wanted: set[tuple[str, bool]],
+        switched_on: set[str],
+        unread: set[str],
+    ) -> None:
+        by_key = _pages(files, rows)
+        conflicts = [self.folder.relative(file.path) for file in files if file.marker[0] == CONFLICT]
+        listed: list[tuple[Row, str]] = []
+        for row in rows:
+            scope, file = row.entry.scope, by_key.get(row.entry.key)
+            is_wanted, path = (scope.project, scope.isolated) in wanted, file.path if file else None
+            if scope.project in switched_on and pages.suffix_of(row.entry.key) not in unread:
+                with _noting(self.synced, path or self.folder.root):
+                    if file:
+                        row, path = self._update(row, file, conflicts, is_wanted)
+                    elif is_wanted:
+                        path = self._create(row)
+            if path and is_wanted:
+                listed.append((row, self.folder.relative(path)))
+        self._write_index(files, pages.index_page(listed, sorted(conflicts)))
+
+    def _is_on(self, project: str) -> bool:
+        return self.source.get(project).enabled and self.source.is_switched_on(project)
+
+    def _without_forgotten(self, files: Sequence[File]) -> list[File]:
+        """A page whose entry is merely unknown may be another store's, and stays."""
+        with self.store.reading() as db:
+            doomed = {file.path for file in files if file.marker[1] and forgotten.has(db, file.marker[1])}
+        for file in files:
+            if file.path in doomed:
+                with _noting(self.synced, file.path):
+                    file.path.unlink(missing_ok=True)
+                    self.synced.removed += 1
+        return [file for file in files if file.path not in doomed]
+
+    def _create(self, row: Row) -> Path:
+        folder, name = pages.folder_of(row.entry), pages.name_of(row.entry)
+        path = self.folder.create(folder, name, str(pages.page_of(row)))
+        self.synced.written += 1
+        return path
+
+    def _update(self, row: Row, file: File, conflicts: list[str], is_wanted: bool) -> tuple[Row, Path]:
+        if edits := pages.edits_in(file.page, row.entry.kind):
+            merged = self._merge(row, file)
+            self.synced.taken += merged.row != row
+            row = merged.row
+            if merged.conflicts:
+                copy = self.folder.create(
+                    pages.folder_of(row.entry),
+                    f"{pages.name_of(row.entry)} conflict",
+                    str(pages.conflict_page(row.entry.key, merged.conflicts)),
+                )
+                conflicts.append(self.folder.relative(copy))
+                self.synced.conflicts.append(
+                    f"{file.path.name} was changed both in the vault and in memory. The page now shows "
+                    f"memory's version, and yours is kept in {copy}."
+                )
+        if not is_wanted:
+            self.folder.remove(file)
+            self.synced.removed += 1
+        elif (page := pages.page_of(row, file.page)) != file.page:
+            self.folder.rewrite(file, str(page))
+            self.synced.written += 1
+            # Words that were corrected away cannot be forgotten later. A page being typed in must stay put.
+            if TEXT not in edits and pages.is_outdated_name(file.path.stem, file.page.body, row.entry):
+                return row, self.folder.rename(file.path, pages.name_of(row.entry))
+        return row, file.path
+
+    def _merge(self, row: Row, file: File) -> merging.Merge:
+        caller = intake.maker_of(row.entry, self.source)
+        with self.store.writing() as db:
+            # As it stands under the lock: a chat may have changed it, or had it forgotten, a moment ago.
+            if not (current := dump.entry(db, row.entry.key)):
+                raise Changed
+            tx = Transaction(db, caller, self.store.view(caller.scope), self.source, self.now)
+            return merging.merge(tx, Row(*current), file.page)
+
+    def _write_index(self, files: Sequence[File], text: str) -> None:
+        indexes = [file for file in files if file.marker[0] == INDEX]
+        if not indexes:
+            self.folder.create("", "Index", text)
+        for index in indexes:
+            if index.text != text:
+                self.folder.rewrite(index, text)
+
+
+def _pages(files: Sequence[File], rows: Sequence[Row]) -> Mapping[str, File]:
+    """Each entry's page. It may be renamed or moved, or have lost its front matter. A copy is not it."""
+    by_suffix = {pages.suffix_of(row.entry.key): row.entry.key for row in rows}
+    found: dict[str, list[tuple[bool, bool, int, File]]] = defaultdict(list)
+    for file in files:
+        name, key = file.marker
+        named = by_suffix.get(file.path.stem.rpartition(" ")[2], "")
+        if name == KEY or (named and not name):
+            found[key or named].append((not name, named != (key or named), len(str(file.path)), file))
+    return {key: min(choices, key=lambda choice: choice[:3])[3] for key, choices in found.items()}
+
+
+@contextmanager
+def _noting(synced: Synced, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Changed:
+        # The next round reads it again.
+        return
+    except (BadInput, PatternTooSlow) as problem:
+        synced.faults.append(f"{path} was left as it is: {str(problem).rstrip('.')}.")
+    except OSError as error:
+        synced.faults.append(f"{path} cannot be written ({error.strerror}). Memory itself is unharmed.")

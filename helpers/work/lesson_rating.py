@@ -1,0 +1,192 @@
+"""A lesson, and how it is rated and compared. Everything here is pure.
+
+The entry's text is "title - content", or the content alone. Its data:
+  id         L001 in a project, S001 everywhere; was is the project's id of a promoted one, as "L001 project"
+  category   one of CATEGORIES
+  pinned     always in the briefing
+  uses       citations so far; velocity is their decaying sum as it stood at the time used
+  confirmed  when a person last wrote, edited or confirmed it
+  chats      the chats that reworded it, besides the one that it was made in
+Its role says who proposed it.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from ..base.data import number, word
+from ..base.model import ASSISTANT, DAY, Entry, Row
+from ..settings.resolve import Settings
+from ..store.terms import every_word, terms
+
+CATEGORIES = ("pattern", "correction", "decision", "gotcha", "preference")
+LONGEST = 1_000
+#: From so many uses on, a lesson does harm if it is no longer true.
+MUCH_USED = 10
+
+_ID = re.compile(r"\[?([LS])-?0*([0-9]{1,9})\]?", re.IGNORECASE)
+_LONGEST_TITLE = 100
+# A hyphen needs spaces around it, and an en dash between digits is a range.
+_DASH = regex.compile(r"\s[\p{Pd}−]+\s|[—―]+|(?<!\d)–|–(?!\d)")
+# A new lesson ranks as if just used twice, so that it gets the chance to be cited.
+_FRESHNESS = 3.0
+_STARS = (1, 3, 8, 20, 45)
+_FILLER = frozenset(every_word("a an the to of you your we our i it is are be do please always should must"))
+_TURNING = frozenset(
+    every_word(
+        """
+        no not never t cannot avoid without unless except only instead stop nor neither none nothing rarely
+        seldom hardly dont doesnt didnt cant wont isnt arent shouldnt mustnt
+        nicht nie niemals kein keine keinen ohne ne pas jamais sans nunca sin não sem non mai senza
+        niet nooit geen zonder inte ikke aldrig не нет никогда нельзя без
+        """
+    )
+)
+# Operators, options and the like, which are no words: C++ is not C#, nor -d the same as -D.
+_SIGNS = re.compile(r"!?[<>=+#~^&|/\\%$@]+|(?<!\S)--?\w+|(?<![\w*])\*(?![\w*])")
+_SHARED = 0.75
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    entry: Entry
+    archived: bool
+    id: str
+    category: str
+    pinned: bool
+    uses: int
+    #: As it stands now.
+    velocity: float
+    confirmed: float
+    #: Much used, and not confirmed for long.
+    needs_review: bool
+    #: What decides the briefing's top lessons, and the weakest of a level.
+    strength: float
+
+    @property
+    def row(self) -> Row:
+        return Row(self.entry, self.archived)
+
+    @property
+    def text(self) -> str:
+        return self.entry.text
+
+    @property
+    def title(self) -> str:
+        return split(self.text)[0]
+
+    @property
+    def content(self) -> str:
+        return split(self.text)[1]
+
+    @property
+    def is_system(self) -> bool:
+        return not self.entry.scope.project
+
+    @property
+    def by_agent(self) -> bool:
+        return self.entry.role == ASSISTANT
+
+    @property
+    def stars(self) -> int:
+        """0 to 5. Recent uses count three times."""
+        return sum(self.uses + 2 * self.velocity >= least for least in _STARS)
+
+    @property
+    def rating(self) -> str:
+        return ("★" * self.stars).ljust(len(_STARS), "☆")
+
+
+def read(row: Row, settings: Settings, now: float) -> Lesson:
+    entry = row.entry
+
+    def decay(since: float) -> float:
+        return math.pow(0.5, max(0, now - since) / DAY / settings.lesson_half_life_days)
+
+    uses, confirmed = int(number(entry, "uses")), number(entry, "confirmed", entry.time)
+    velocity = number(entry, "velocity") * decay(number(entry, "used", entry.time))
+    freshness = _FRESHNESS * decay(confirmed) * (0.5 if entry.role == ASSISTANT else 1)
+    review_after = settings.lesson_review_days * DAY
+    return Lesson(
+        entry,
+        row.archived,
+        id=usual_id(word(entry, "id")),
+        category=word(entry, "category", CATEGORIES),
+        pinned=entry.data.get("pinned") is True,
+        uses=uses,
+        velocity=velocity,
+        confirmed=confirmed,
+        needs_review=uses >= MUCH_USED and 0 < review_after <= now - confirmed and not row.archived,
+        strength=math.log1p(uses) + velocity + freshness,
+    )
+
+
+def best_first(lesson: Lesson) -> tuple[bool, bool, float, float]:
+    return lesson.archived, not lesson.pinned, -lesson.strength, -lesson.entry.time
+
+
+def usual_id(text: str) -> str:
+    """L007 for l7 or [L007]; empty for what is no lesson's id."""
+    found = _ID.fullmatch(text.strip())
+    return f"{found[1].upper()}{int(found[2]):03d}" if found else ""
+
+
+def split(text: str) -> tuple[str, str]:
+    """The title, which may be empty, and the content. The text itself is kept as it was typed."""
+    dash = _DASH.search(text[: _LONGEST_TITLE + 4])
+    if dash and (title := text[: dash.start()].strip()) and (content := text[dash.end() :].strip()):
+        return title, content
+    return "", text
+
+
+def without_category(text: str) -> tuple[str, str]:
+    """The category that the text opens with, if any, and the rest."""
+    found = re.match(rf"(?i)\[?({'|'.join(CATEGORIES)})\s*(?:[:：]\]?|\]\s*:?)\s*", text, re.ASCII)
+    return (found[1].lower(), text[found.end() :]) if found else ("", text)
+
+
+@lru_cache(maxsize=8)
+def gist(text: str) -> tuple[str, ...]:
+    """The words that carry the meaning, in order. Search's own list would drop "not" and "before"."""
+    kept = (item for item in every_word(text) if item not in _FILLER)
+    return tuple(item if item in _TURNING else "".join(terms(item)) or item for item in kept)
+
+
+def near(text: str) -> Callable[[str], bool]:
+    """A test for lessons that say the same: one adds at most a few harmless words to the other.
+
+    A changed or moved word never merges, as "Tuesdays, not Fridays" is not "Fridays, not Tuesdays".
+    """
+    title, content = split(text)
+    searched = set(terms(content))
+
+    def is_near(other: str) -> bool:
+        # Most lessons are about something else, which their search terms tell much faster.
+        if 3 * len(searched.intersection(terms(other))) < len(searched):
+            return False
+        other_title, other_content = split(other)
+        # Under two titles, one content is two lessons: "Staging - port 80" and "Production - port 80".
+        if bool(title) != bool(other_title) and _extends(content, other_content):
+            return True
+        return text == other or _extends(text, other)
+
+    return is_near
+
+
+def _extends(one: str, other: str) -> bool:
+    if _SIGNS.findall(one) != _SIGNS.findall(other):
+        return False
+    short, long = sorted((gist(one), gist(other)), key=len)
+    if not short or len(short) < _SHARED * len(long):
+        return False
+    matched = 0
+    for item in long:
+        if matched < len(short) and item == short[matched]:
+            matched += 1
+        elif item in _TURNING or not item.isalpha():
+            return False
+    return matched == len(short)

@@ -1,0 +1,326 @@
+import shutil
+from urllib.parse import unquote
+
+import pytest
+import yaml
+
+from honcho_memory.helpers.base.model import CHAT_NOTE, REVISION, TURN
+from honcho_memory.helpers.vault import pages
+from honcho_memory.helpers.work.handoff_text import Change
+
+
+class Vault:
+    def __init__(self, rig, path):
+        self.rig, self.path, self.root = rig, path, path / "Honcho Memory"
+
+    def sync(self):
+        self.rig.memory.vaults.tend()
+
+    def files(self):
+        return {path: path.read_bytes() for path in self.path.rglob("*") if path.is_file()}
+
+    def page(self, folder="Notes"):
+        (path,) = (path for path in (self.root / folder).iterdir() if "conflict" not in path.name)
+        return path
+
+    def edit(self, old, new, folder="Notes"):
+        page = self.page(folder)
+        assert old in page.read_text()
+        page.write_text(page.read_text().replace(old, new))
+
+    def note(self, text="I take tea", **origin):
+        note = self.rig.memory.remember(self.rig.caller("", **origin), text).note
+        self.sync()
+        return note
+
+    def holds(self, text):
+        return any(text in f"{path.name} {data.decode()}" for path, data in self.files().items())
+
+
+@pytest.fixture
+def vault(rig, tmp_path):
+    rig.configure(vault_path=str(tmp_path / "vault"))
+    return Vault(rig, tmp_path / "vault")
+
+
+def front(path):
+    return yaml.safe_load(path.read_text().split("---\n")[1])
+
+
+def test_the_owners_knowledge_has_pages_with_tags_and_an_index(rig, vault):
+    rig.configure("lab", isolated=True)
+    rig.say("a message")
+    rig.memory.work.add_lesson(rig.caller(project="shop"), "gotcha: Ports - staging uses 5433")
+    rig.memory.work.begin_handoff(rig.caller(), Change("Move to pnpm", next_steps=("update CI",)))
+    vault.note("a stranger's note", sender="telegram:1001")
+    vault.note("an isolated note", project="lab")
+    note = vault.note()
+
+    assert front(vault.page())["honcho_memory"] == note.key
+    lesson = front(vault.page("Lessons"))
+    assert (lesson["lesson"], lesson["category"], lesson["pinned"]) == ("L001", "gotcha", False)
+    assert lesson["tags"] == ["honcho-memory", "honcho-memory/lesson", "honcho-memory/project/shop"]
+    assert vault.page("Handoffs").read_text().endswith("---\n\nMove to pnpm\nNext: update CI\n")
+    index = unquote((vault.root / "Index.md").read_text())
+    assert all(f"({name}/{vault.page(name).name})" in index for name in ("Notes", "Lessons", "Handoffs"))
+    assert len(vault.files()) == 4
+    assert rig.memory.vaults.sync().written == 0
+
+
+def test_without_a_vault_nothing_is_opened(rig):
+    rig.memory.vaults.tend()
+    assert not rig.data.exists()
+
+
+def test_an_edit_comes_back_redacted_and_replaces_honchos_copy(rig, vault, honcho):
+    rig.connect(honcho)
+    vault.note()
+    rig.sync()
+    vault.edit("I take tea", "I take coffee, password=hunter22")
+    vault.edit("type: fact", "type: Preference\nmine: [1, 2]")
+    vault.edit("tags:\n", "tags:\n- drinks\n")
+    vault.sync()
+    rig.sync()
+
+    assert rig.rows("SELECT text, data FROM entries") == [
+        ("I take coffee, password=[redacted]", '{"type": "preference"}')
+    ]
+    assert "coffee" in rig.recall("do I take coffee?")
+    assert honcho.conclusions() == ["I take coffee, password=[redacted]"]
+    assert not vault.holds("hunter22")
+    assert not rig.holds_bytes("hunter22")
+    assert (front(vault.page())["mine"], front(vault.page())["tags"][-1]) == ([1, 2], "drinks")
+
+
+def test_properties_pin_a_lesson_and_complete_a_handoff(rig, vault):
+    work, caller = rig.memory.work, rig.caller()
+    work.add_lesson(caller, "Ports - staging uses 5433")
+    work.begin_handoff(caller, Change("Move to pnpm"))
+    vault.sync()
+    vault.edit("pinned: false", "pinned: yes", "Lessons")
+    vault.edit("status: open", "status: done", "Handoffs")
+    vault.sync()
+    assert work.lesson(caller, "S001").pinned
+    assert [(each.status, each.archived) for each in work.handoffs(caller, archived=True)] == [("done", True)]
+    assert "## Archived" in (vault.root / "Index.md").read_text()
+
+
+@pytest.mark.parametrize("is_stale_editor", [False, True])
+def test_when_both_sides_change_neither_is_lost(rig, vault, is_stale_editor):
+    rig.memory.work.add_lesson(rig.caller(), "Staging uses 5433")
+    vault.sync()
+    opened = vault.page("Lessons").read_text()
+    rig.memory.work.edit_lesson(rig.caller(), "S001", "Staging uses 6000", "")
+    if is_stale_editor:
+        vault.sync()
+    vault.page("Lessons").write_text(opened.replace("5433", "7000"))
+    vault.sync()
+    vault.sync()
+
+    (copy,) = vault.root.rglob("*conflict*")
+    assert rig.texts() == ["Staging uses 6000"]
+    assert "uses 6000" in vault.page("Lessons").read_text()
+    assert "uses 7000" in copy.read_text()
+    assert len([notice for notice in rig.notices if str(copy) in notice]) == 1
+    rig.forget("all")
+    assert not vault.holds("Staging")
+
+
+def test_changes_to_different_things_are_merged(rig, vault):
+    rig.memory.work.add_lesson(rig.caller(), "Staging uses 5433")
+    vault.sync()
+    rig.memory.work.pin_lesson(rig.caller(), "S001")
+    vault.edit("uses 5433", "uses 7000", "Lessons")
+    vault.sync()
+    lesson = rig.memory.work.lesson(rig.caller(), "S001")
+    assert (lesson.text, lesson.pinned, rig.notices) == ("Staging uses 7000", True, [])
+
+
+def test_saving_twice_without_reloading_is_no_conflict(rig, vault):
+    vault.note()
+    opened = vault.page().read_text()
+    for text in ("I take tea and", "I take tea and cake"):
+        vault.page().write_text(opened.replace("I take tea", text))
+        vault.sync()
+    assert (rig.texts(), rig.notices) == (["I take tea and cake"], [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_page_that_a_windows_editor_saved_is_read(rig, vault, encoding):
+    vault.note()
+    text = vault.page().read_text().replace("I take tea", "I take café").replace("\n", " \r\n")
+    vault.page().write_bytes(text.encode(encoding))
+    vault.sync()
+    assert rig.texts() == ["I take café"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("type: fact", "type: [fact", "not YAML"),
+        ("type: fact", "type: rumour", "must be one of"),
+        ("type: fact", "a: &a [1]\nb: *a", "aliases"),
+        ("type: fact", "a: " + "[" * 900 + "]" * 900, "nested"),
+        ("type: fact", "a: !!python/name:os.getcwd", "not YAML"),
+        ("I take tea", "tea " * 600, "at most 2,000"),
+        ("---\n\nI take", "I take", "no closing"),
+    ],
+)
+def test_a_bad_edit_is_reported_once_and_left_as_it_is(rig, vault, old, new, reason):
+    vault.note()
+    vault.edit(old, new)
+    before = vault.files()
+    vault.sync()
+    vault.sync()
+    assert (vault.files(), rig.texts()) == (before, ["I take tea"])
+    assert [reason in notice for notice in rig.notices] == [True]
+    rig.forget("all")
+    assert not vault.holds("tea")
+
+
+def test_forgetting_removes_the_page_wherever_it_was_moved_and_nothing_else(rig, vault):
+    vault.root.mkdir(parents=True)
+    for path in (vault.path / "Diary.md", vault.root / "Index.md", vault.root / "Mine.md"):
+        path.write_text("my own page")
+    (vault.root / "Elsewhere.md").write_text("---\nhoncho_memory: another-stores\n---\nkept")
+    theirs = vault.files()
+    note = vault.note()
+    vault.page().rename(vault.root / "Drinks.md")
+    vault.sync()
+    assert not list((vault.root / "Notes").iterdir())
+
+    rig.forget("entry", note.key)
+
+    assert not vault.holds("take tea")
+    assert not rig.holds_bytes("take tea")
+    assert vault.files().items() >= theirs.items()
+    assert {path.name for path in vault.files().keys() - theirs.keys()} == {"Index 2.md"}
+
+
+@pytest.mark.parametrize(
+    "title", ["../../../escape", "/etc/x", "C:\\a\\b", "CON", ".", "語" * 300, "a\n---\nb: ]("]
+)
+def test_no_title_leaves_the_folder(rig, vault, title, tmp_path):
+    vault.note(title)
+    assert [path.parent for path in tmp_path.rglob("*(*).md")] == [vault.root / "Notes"]
+    vault.sync()
+    assert (rig.texts(), rig.notices) == ([title], [])
+
+
+def test_no_link_is_followed(rig, vault, tmp_path):
+    vault.root.mkdir(parents=True)
+    (outside := tmp_path / "outside").mkdir()
+    (vault.root / "Notes").symlink_to(outside)
+    vault.note()
+    assert not list(outside.iterdir())
+    assert "is a link" in rig.notices[0]
+
+
+@pytest.mark.parametrize("loss", ["page", "text", "bytes", "folder"])
+def test_what_is_emptied_deletes_nothing_and_is_written_again(rig, vault, loss):
+    vault.note()
+    before = vault.files()
+    {
+        "page": vault.page().unlink,
+        "text": lambda: vault.edit("I take tea", ""),
+        "bytes": lambda: vault.page().write_text(""),
+        "folder": lambda: shutil.rmtree(vault.root),
+    }[loss]()
+    vault.sync()
+    assert (vault.files(), rig.texts()) == (before, ["I take tea"])
+
+
+def test_a_missing_vault_deletes_nothing_and_catches_up_when_it_is_back(rig, vault, tmp_path):
+    gone = vault.note("my locker is 17")
+    vault.note()
+    vault.path.rename(tmp_path / "unmounted")
+    rig.forget("entry", gone.key)
+    assert (vault.path.exists(), rig.texts()) == (False, ["I take tea"])
+    assert "is missing" in rig.notices[0]
+    (tmp_path / "unmounted").rename(vault.path)
+    vault.sync()
+    assert not vault.holds("locker")
+
+
+def test_a_project_that_is_isolated_takes_its_pages_and_edits_to_its_own_vault(rig, vault, tmp_path):
+    vault.note(project="lab")
+    vault.edit("I take tea", "I take mate")
+    rig.configure("lab", isolated=True, vault_path=str(tmp_path / "own"))
+    vault.sync()
+    assert not vault.holds("I take")
+    assert Vault(rig, tmp_path / "own").holds("I take mate")
+
+
+def test_the_command_line_keeps_the_vault_and_reports_on_it(rig, vault, cli):
+    cli("--data", rig.data, "remember", "I take tea")
+    vault.edit("I take tea", "I take mate")
+    assert cli("--data", rig.data, "vault").out == "Wrote 1 page, took 1 edit and removed 0 pages.\n"
+    vault.edit("I take mate", "I take cocoa")
+    assert "I take cocoa" in cli("--data", rig.data, "briefing").out
+    rig.configure(vault_path="relative/folder")
+    result = cli("--data", rig.data, "vault")
+    assert (result.status, "full path" in result.err) == (1, True)
+
+
+def test_a_chat_note_has_a_page_whose_edits_come_back_and_keep_its_sources(rig, vault):
+    rig.now = 1_772_442_900
+    text = "Moving the build to pnpm\n\n## Done\n- the lock file\n  - its cache\n\n---\n\n## Next\n- CI"
+    note = rig.store(CHAT_NOTE, text, sources=["69a5"])
+    rig.store(TURN, "")
+    rig.store(REVISION, "Shorter answers")
+    vault.sync()
+    page = vault.page("Chat notes")
+    assert page.name.startswith("2026-03-02 Moving the build to pnpm (")
+    assert page.read_text().endswith(f"---\n\n{text}\n")
+    assert (
+        "## Chat notes\n\n- [2026-03-02 Moving the build to pnpm](" in (vault.root / "Index.md").read_text()
+    )
+    assert len(vault.files()) == 2
+
+    vault.edit("- CI", "- CI on Monday", "Chat notes")
+    vault.sync()
+    assert (rig.texts()[0], rig.data_of(note)) == (f"{text} on Monday", {"sources": ["69a5"]})
+    rig.forget("chat", "c1")
+    assert not vault.holds("pnpm")
+
+
+def test_properties_of_the_users_own_keep_their_spelling(rig, vault):
+    vault.note()
+    own = "at: 12:30\nzip: 01234\ndone: no\nversion: 1.10\ncode: '7'\ndue: 2026-03-02T10:00:00\nempty:\n"
+    vault.edit("revision:", f"{own}revision:")
+    vault.edit("I take tea", "I take mate")
+    vault.sync()
+    assert rig.texts() == ["I take mate"]
+    assert own in vault.page().read_text()
+    assert rig.memory.vaults.sync().written == 0
+
+
+def test_words_that_were_corrected_away_leave_the_pages_name_too(rig, vault):
+    note = vault.note("My adviser is Zanzibarth")
+    rig.memory.dashboard.edits.reword(rig.caller(), note.key, "My adviser is Bo")
+    vault.sync()
+    assert not vault.holds("Zanzibarth")
+    assert f"(Notes/{vault.page().name})" in unquote((vault.root / "Index.md").read_text())
+
+
+def test_words_that_were_deleted_in_a_page_leave_the_store_and_the_page_stays_put(rig, vault):
+    vault.note("My adviser is Zanzibarth")
+    page = vault.page()
+    vault.edit("is Zanzibarth", "is Bo")
+    for _ in range(2):
+        rig.memory.upkeep.settle()
+    assert (vault.page(), rig.holds_bytes("zanzibarth")) == (page, False)
+
+
+def test_no_page_is_compared_while_nothing_changes_on_either_side(rig, vault, mocker):
+    vault.note()
+    vault.sync()
+    made = mocker.spy(pages, "page_of")
+    rig.say("a message")
+    vault.sync()
+    assert not made.called
+    (vault.root / "Index.md").unlink()
+    vault.sync()
+    (vault.root / "Index.md").unlink()
+    vault.sync()
+    assert (vault.root / "Index.md").exists()
