@@ -74,10 +74,6 @@ def _find(target: str) -> Any:
         raise _CannotLoad(obstacle)
     module, function = target.split(".")
     name = f"usr.plugins.{_NAME}.helpers.host.{module}"
-    loaded = sys.modules.get(name)
-    # The import machinery costs a tenth of a hook. Only it can wait for an import that is under way.
-    if hasattr(loaded, function) and not getattr(getattr(loaded, "__spec__", None), "_initializing", True):
-        return getattr(loaded, function)
     retries = _IMPORT_RETRIES
     while True:
         try:

@@ -13,6 +13,7 @@ from .companions.companions import Companions
 from .dashboard.dashboard import Dashboard
 from .entries import summaries
 from .entries.chat_notes import ChatNotes
+from .entries.editor import Editor
 from .entries.notes import Notes, Saved
 from .intake import intake, origins
 from .intake.caller import Caller
@@ -69,7 +70,6 @@ class Memory:
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
-        self._starter = lookups.starter
         self.forgetting = Forgetting(store, source, recaller, profiles, clock)
         self.backlog = Backlog(store, source)
         self.reporter = Reporter(store, source, profiles, self.backlog, clock)
@@ -96,8 +96,9 @@ class Memory:
         )
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
         upkeep.chores.append(self.vaults.tend)
+        self.edits = Editor(store, source, clock, upkeep.wake)
         self.dashboard = Dashboard(
-            store, source, profiles, self.reader, recaller, self.backlog, clock, upkeep.wake
+            store, source, profiles, self.reader, recaller, self.edits, self.backlog, clock, upkeep.wake
         )
         #: Its name in 0.1.0.
         self.library = self.dashboard
@@ -180,9 +181,8 @@ class Memory:
         return probe.check(address, workspace, api_key)
 
     def tick(self) -> None:
-        """For a long-running process, now and then: the workers look for work, and stay ready."""
+        """For a long-running process, now and then: the workers look for work."""
         self.upkeep.wake()
-        self._starter.stay_ready()
 
     def wake(self) -> None:
         """The settings, or the packages, may have changed."""
@@ -191,5 +191,4 @@ class Memory:
 
     def close(self) -> None:
         self.upkeep.stop()
-        self._starter.stop()
         self._links.close()

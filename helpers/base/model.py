@@ -1,6 +1,6 @@
 """The values that cross the plugin's inner boundaries."""
 
-import random
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -22,8 +22,6 @@ CHAT_NOTE = "chat-note"
 TURN = "turn"
 #: A companion's revised role; the text is the reason for it.
 REVISION = "revision"
-#: Archived from the start: never searched, embedded or sent to Honcho.
-UNSEARCHED = (ACTIVITY, GIT, REQUEST, TURN, REVISION)
 # Honcho's own kinds: shown to the model like entries, but never stored as such.
 CARD = "card"
 CONCLUSION = "conclusion"
@@ -39,9 +37,6 @@ SUMMARISED = "summary"
 
 USER = "user"
 ASSISTANT = "assistant"
-
-# A key is no secret, and this needs no system call. The shared generator may be seeded by anyone.
-_KEYS = random.Random()
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,4 +136,4 @@ class Block:
 
 def new_key(now: float) -> str:
     """A fresh key. It starts with the time, so new keys land together in the store's index."""
-    return f"{int(now):08x}{_KEYS.getrandbits(48):012x}"
+    return f"{int(now):08x}{secrets.token_hex(6)}"

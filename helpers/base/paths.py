@@ -20,9 +20,6 @@ def open_private(path: str | Path, flags: int) -> int:
 
 def signature(path: str | Path) -> tuple[int, int, int] | None:
     """A value that changes when the file does; None when it cannot be seen."""
-    # Most watched files are absent, and raising is the slow part of finding that out.
-    if not os.access(path, os.F_OK):
-        return None
     try:
         status = os.stat(path)
     except OSError:

@@ -1,20 +1,15 @@
 """Background threads. They are daemons, so that a hung server never holds up a shutdown."""
 
-import os
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
 
 _IDLE_SECONDS = 150.0
 _RETRY_AFTER_ERROR = 60.0
-# Lets the hook that asked for some work return before that competes for the interpreter.
-_HEAD_START = 0.003
 
 
 class Worker:
@@ -47,7 +42,6 @@ class Worker:
             self._changed.notify()
 
     def _loop(self) -> None:
-        _never_preempt()
         while self._wait_until_due():
             try:
                 again = self._step()
@@ -74,38 +68,8 @@ class Worker:
             return False
 
 
-class Starter:
-    """Starts work without making its caller wait for a new thread, which takes up to milliseconds."""
-
-    def __init__(self) -> None:
-        self._waiting: deque[Callable[[], None]] = deque()
-        self._worker = Worker("starter", self._start_all, lambda error: None)
-
-    def spawn(self, name: str, work: Callable[[], T]) -> Future[T]:
-        future, start = _prepare(name, work)
-        self._waiting.append(start)
-        self._worker.wake(_HEAD_START)
-        return future
-
-    def stay_ready(self) -> None:
-        self._worker.wake()
-
-    def stop(self) -> None:
-        self._worker.stop()
-
-    def _start_all(self) -> None:
-        while self._waiting:
-            self._waiting.popleft()()
-
-
 def spawn(name: str, work: Callable[[], T]) -> Future[T]:
     """Do one piece of work on a thread of its own. An error is raised by the future's `result`."""
-    future, start = _prepare(name, work)
-    start()
-    return future
-
-
-def _prepare(name: str, work: Callable[[], T]) -> tuple[Future[T], Callable[[], None]]:
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -115,10 +79,5 @@ def _prepare(name: str, work: Callable[[], T]) -> tuple[Future[T], Callable[[], 
         except Exception as error:  # noqa: BLE001
             future.set_exception(error)
 
-    return future, lambda: threading.Thread(target=run, name=f"honcho-memory-{name}", daemon=True).start()
-
-
-def _never_preempt() -> None:
-    """Linux would hand a woken thread the core of the hook that woke it, which is most of a slow hook."""
-    with suppress(AttributeError, OSError):
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    threading.Thread(target=run, name=f"honcho-memory-{name}", daemon=True).start()
+    return future

@@ -34,7 +34,7 @@ def fill(memory: Memory) -> None:
     caller = Caller(Scope(), resolve([Layer("demo", {"endpoint": "embedded", "embeddings": "off"})], {}))
     memory.transfer.import_paths(caller, [PLUGIN_DIR / "examples"], say)
     notes = [memory.remember(caller, text, note_type).note for note_type, text in _NOTES]
-    memory.dashboard.edits.pin(caller, notes[-1].key, True)
+    memory.edits.pin(caller, notes[-1].key, True)
     for lesson in _LESSONS:
         memory.work.add_lesson(caller, lesson)
     memory.work.begin_handoff(caller, _HANDOFF)

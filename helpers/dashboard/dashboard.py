@@ -9,9 +9,10 @@ from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ..base.model import CHAT_NOTE, HANDOFF, LESSON, MESSAGE, NOTE, OWNER, Entry
+from ..base import kinds
+from ..base.model import NOTE, OWNER, Entry
 from ..base.text import one_line
-from ..entries import editor
+from ..entries.editor import Editor
 from ..intake.caller import Caller
 from ..recall.recaller import Recaller
 from ..remote import erasure
@@ -19,7 +20,7 @@ from ..remote.backlog import Backlog
 from ..remote.profiles import Profile, Profiles
 from ..services.reading import PATIENCE, Reader
 from ..settings.source import SettingsSource
-from ..store import entries, figures, forgotten, listing, outbox, usage
+from ..store import entries, figures, forgotten, inventory, listing, outbox, usage
 from ..store.errors import StoreError
 from ..store.listing import Cursor, Filters, Listed, Page
 from ..store.store import Store
@@ -28,8 +29,7 @@ from .backlog_upload import Upload
 from .jobs import Jobs, in_words
 
 PAGE = 25
-_COUNTED = (MESSAGE, NOTE, LESSON, HANDOFF)
-KINDS = (*_COUNTED, CHAT_NOTE)
+KINDS = kinds.where(lambda kind: kind.label)
 _CHART_DAYS = 30
 _WAIT = 0.4
 
@@ -66,6 +66,7 @@ class Dashboard:
         profiles: Profiles,
         reader: Reader,
         recaller: Recaller,
+        edits: Editor,
         backlog: Backlog,
         clock: Callable[[], float],
         wake: Callable[[], None],
@@ -77,7 +78,7 @@ class Dashboard:
         self._recaller = recaller
         self._clock = clock
         self.folder = store.folder
-        self.edits = editor.Editor(store, source, wake)
+        self.edits = edits
         self.jobs = Jobs()
         self.upload = Upload(store, source, backlog, wake)
 
@@ -98,7 +99,7 @@ class Dashboard:
         people, now = self.places().people, self._clock()
         with self._store.reading() as db:
             return Totals(
-                {kind: figures.count(db, people, kind) for kind in _COUNTED},
+                {kind: figures.count(db, people, kind) for kind in KINDS},
                 figures.days(db, people, now, _CHART_DAYS),
                 sum(day.cost for day in usage.this_month(db, now)),
             )
@@ -142,8 +143,7 @@ class Dashboard:
 
     def entry(self, caller: Caller, key: str) -> Entry:
         self._catch_up()
-        with self._store.reading() as db:
-            return editor.find(db, self._store, caller, key)
+        return self.edits.find(caller, key)
 
     def sources(self, caller: Caller, key: str) -> list[Entry]:
         """The messages that a model drew an entry from, as far as they are still stored."""
@@ -160,7 +160,7 @@ class Dashboard:
         if (profile := self._profiles.last_good(caller, _WAIT)) is None:
             return None
         with self._store.reading() as db:
-            copies = {one_line(text) for text in listing.wordings(db, caller.scope.person)}
+            copies = inventory.wordings(db, caller.scope.person)
             own = [
                 conclusion
                 for conclusion in profile.conclusions

@@ -66,7 +66,7 @@ class ChatNotes:
             if self._store.epoch() != epoch or (old and inventory.by_keys(db, [old.key]) != [old]):
                 raise NoAnswer("Memory was changed while the note was being written.")
             if old:
-                tx = Transaction(db, caller, view, self._source, self._clock())
+                tx = Transaction(self._store, db, caller, self._source, self._clock())
                 tx.rewrite(Row(old), Row(replace(note, key=old.key, scope=old.scope)))
             else:
                 entries.add(db, note)

@@ -1,12 +1,97 @@
-"""The one way to change or withdraw an entry."""
+"""The one way to change or remove an entry: it redacts, indexes, tells Honcho and outdates briefings."""
 
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..base.model import Entry
-from ..store import forgotten, outbox
+from ..base import kinds
+from ..base.errors import BadInput, Problem
+from ..base.model import MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, Route, Row, new_key
+from ..intake import intake
+from ..intake.caller import Caller
+from ..store import entries, forgotten, inventory, outbox, state
+from ..store.errors import StoreError
 from ..store.outbox import Place
+from ..store.store import Store
+
+_AT_ONCE = 2_000
+
+
+def checked(maker: Caller, old: Entry, text: str) -> str:
+    """What may be kept of an entry's new words."""
+    kind = kinds.of(old.kind)
+    if not (cleaned := intake.clean(maker, text).strip()):
+        raise BadInput("Nothing was saved: what may be kept is empty. To remove the entry, forget it.")
+    if len(cleaned) > (longest := max(kind.longest, len(old.text))):
+        raise BadInput(f"Nothing was saved: a {kind.label or old.kind} has at most {longest:,} characters.")
+    return cleaned
+
+
+def change(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> None:
+    """Change an entry in place. Honcho holds a copy of live entries only, in their present words."""
+    is_reworded = (old.entry.text, old.archived) != (new.entry.text, new.archived)
+    # What was stored without Honcho stays in the backlog, also when it is edited.
+    is_in_backlog = not old.archived and not outbox.for_keys(db, [old.entry.key])
+    if is_reworded:
+        withdraw(db, [old.entry], replaced=True)
+    entries.update(db, old, new)
+    if is_reworded and route and not (new.archived or is_in_backlog):
+        outbox.queue(db, new.entry, route)
+
+
+def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:
+    """A person's change. The old words leave the file and the briefings, with what was drawn from them."""
+    # A handoff that gains a line loses nothing.
+    keeps_lines = set(old.entry.text.splitlines()) <= set(new.entry.text.splitlines())
+    if old.entry.text == new.entry.text or (keeps_lines and kinds.of(old.entry.kind).has_form):
+        change(db, old, new, route)
+        return new
+    entry = new.entry
+    derived = inventory.by_keys(db, inventory.with_derived(db, [entry.key])[1:])
+    withdraw(db, derived, replaced=True)
+    forgotten.add(db, (each.key for each in derived))
+    # In the person's own words, a note no longer depends on the messages that it was drawn from.
+    dropped = SOURCES if entry.kind == NOTE else SUMMARISED
+    entry = replace(entry, data={name: value for name, value in entry.data.items() if name != dropped})
+    if entry.kind == MESSAGE:
+        # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
+        forgotten.add(db, [entry.key, forgotten.content_mark(old.entry)])
+        entry = replace(entry, key=new_key(max(0, entry.time)))
+    change(db, old, new := replace(new, entry=entry), route)
+    erase(store, db, [each.key for each in derived])
+    return new
+
+
+def remove(store: Store, db: sqlite3.Connection, keys: Sequence[str]) -> tuple[int, set[Place]]:
+    """Forget entries for good. Returns how many there were, and where in Honcho they may have arrived."""
+    count = 0
+    places: set[Place] = set()
+    for start in range(0, len(keys), _AT_ONCE):
+        doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
+        forgotten.add(db, (mark for entry in doomed for mark in (entry.key, forgotten.content_mark(entry))))
+        places |= withdraw(db, doomed, known=places)
+        count += len(doomed)
+    if count:
+        erase(store, db, keys)
+    return count, places
+
+
+def erase(store: Store, db: sqlite3.Connection, keys: Sequence[str] = ()) -> None:
+    """Delete these entries, and all lost words from the index, the cached profiles and the briefings."""
+    entries.delete(db, keys)
+    state.drop(db, state.PROFILES)
+    store.new_epoch()
+
+
+def clear_file(store: Store, done: object = "Saved.") -> None:
+    """After the transaction that erased. `done` is what the user is told has happened all the same."""
+    try:
+        store.scrub()
+    except StoreError as fault:
+        raise Problem(
+            f"{done} But the file could not be rewritten, and may hold traces until it can be. {fault}"
+        ) from fault
 
 
 def withdraw(

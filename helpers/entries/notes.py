@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..base import kinds
 from ..base.errors import BadInput
-from ..base.model import NOTE, SOURCES, USER, Entry
+from ..base.model import NOTE, SOURCES, USER, Entry, Row
 from ..base.text import clip, one_line
 from ..intake import intake
 from ..intake.caller import Caller
@@ -14,10 +15,10 @@ from ..store.errors import StoreError
 from ..store.scope import View
 from ..store.store import Store, add
 from ..store.terms import holding
-from .editing import withdraw
+from . import editing
 
 TYPES = ("fact", "preference", "goal", "decision", "pattern", "observation", "insight")
-LONGEST = 2_000
+LONGEST = kinds.of(NOTE).longest
 _MOST_IN_A_RUN = 3
 
 
@@ -50,15 +51,19 @@ class Notes:
     def _new(self, caller: Caller, text: str, note_type: str) -> Entry:
         if caller.private:
             raise BadInput("Nothing was saved: this chat is private, or saving is off in the settings.")
-        note_type = note_type.strip().lower() or TYPES[0]
-        if note_type not in TYPES:
-            raise BadInput(f"Nothing was saved: a note's type is one of {', '.join(TYPES)}.")
+        note_type = checked_type(note_type)
         cleaned = intake.clean(caller, text).strip()
         if not cleaned:
             raise BadInput("Nothing was saved: the note is empty.")
         if len(cleaned) > LONGEST:
             raise BadInput(f"Nothing was saved: a note has at most {LONGEST:,} characters. Split it.")
         return intake.entry(caller, NOTE, USER, cleaned, self._clock(), type=note_type)
+
+
+def checked_type(name: str) -> str:
+    if (name := name.strip().lower() or TYPES[0]) not in TYPES:
+        raise BadInput(f"Nothing was saved: a note's type is one of {', '.join(TYPES)}.")
+    return name
 
 
 def put_drawn(db: sqlite3.Connection, view: View, caller: Caller, note: Entry) -> None:
@@ -87,15 +92,13 @@ def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replac
             raise BadInput(f"Nothing was saved: a scheduled run saves at most {_MOST_IN_A_RUN} notes.")
     old = _named([other for other in known if other != twin], replaces) if replaces.strip() else None
     if old:
-        withdraw(db, [old], replaced=True)
-        entries.archive(db, old.key)
+        editing.change(db, Row(old), Row(old, archived=True), None)
     if not twin:
         add(db, note, caller.route(USER))
     elif not _is_rationed(caller):
-        entries.touch(db, twin.key, note.time)
-        if twin.sources:
-            # Someone has now asked for it, so it no longer depends on the messages that it was drawn from.
-            entries.set_data(db, twin.key, {**twin.data, SOURCES: []})
+        # Someone has now asked for it, so it no longer depends on the messages that it was drawn from.
+        data = {name: value for name, value in twin.data.items() if name != SOURCES}
+        editing.change(db, Row(twin), Row(replace(twin, time=note.time, data=data)), None)
     return Saved(twin or note, twin is not None, old)
 
 

@@ -1,27 +1,34 @@
 """One caller's reads and changes of entries, made together or not at all."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
-from ..base.model import LESSON, USER, Entry, Route, Row
+from ..base.model import LESSON, MESSAGE, USER, Entry, Route, Row
 from ..base.text import one_line
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import entries, index, outbox, store
+from ..store import entries
 from ..store.scope import View
-from .editing import withdraw
+from ..store.store import Store, add
+from . import editing
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Transaction:
+    store: Store
     db: sqlite3.Connection
     caller: Caller
-    view: View
     source: SettingsSource
     now: float
+    #: A person is putting something right, so open chats may not go on with the old words.
+    is_correction: bool = False
+
+    @cached_property
+    def view(self) -> View:
+        return self.store.view(self.caller.scope)
 
     def select(self, kind: str, condition: str = "1", limit: int = -1, **values: object) -> list[Row]:
         """The entries in view that meet `condition`, archived ones too, latest first."""
@@ -37,45 +44,22 @@ class Transaction:
 
     def add(self, entry: Entry) -> bool:
         """False if the key is taken, or was forgotten."""
-        return store.add(self.db, entry, self.caller.route(USER))
+        return add(self.db, entry, self.caller.route(USER))
 
-    def rewrite(self, old: Row, new: Row) -> None:
-        """Change an entry in place. Honcho holds a copy of live entries only, in their present words."""
-        entry, scope = new.entry, new.entry.scope
-        is_reworded = (old.entry.text, old.archived) != (entry.text, new.archived)
-        is_reindexed = is_reworded or old.entry.scope != scope
-        # What was stored without Honcho stays in the backlog, also when it is edited.
-        is_in_backlog = not old.archived and not outbox.for_keys(self.db, [entry.key])
-        if is_reworded:
-            withdraw(self.db, [old.entry], replaced=True)
-        if is_reindexed:
-            entries.archive(self.db, entry.key)
-        self.db.execute(
-            "UPDATE entries SET text = ?, data = ?, time = ?, project = ?, role = ?, archived = ?"
-            " WHERE key = ?",
-            (
-                entry.text,
-                json.dumps(entry.data),
-                entry.time,
-                scope.project,
-                entry.role,
-                new.archived,
-                entry.key,
-            ),
-        )
-        if is_reindexed and not new.archived:
-            (row_id,) = self.db.execute("SELECT id FROM entries WHERE key = ?", (entry.key,)).fetchone()
-            index.add(self.db, row_id, entry)
-        if is_reworded and not (new.archived or is_in_backlog) and (route := self._route(entry)):
-            outbox.queue(self.db, entry, route)
-        if entry.kind == LESSON and old.entry.text != entry.text:
+    def rewrite(self, old: Row, new: Row) -> Row:
+        if self.is_correction:
+            return editing.correct(self.store, self.db, old, new, self._route(new.entry))
+        editing.change(self.db, old, new, self._route(new.entry))
+        if new.entry.kind == LESSON and old.entry.text != new.entry.text:
             # The old words can no longer be found and forgotten, so no trace of them may stay.
             entries.delete(self.db, ())
+        return new
 
     def _route(self, entry: Entry) -> Route | None:
         """Another project's entry goes where that project's settings say."""
-        is_own = entry.scope.project == self.caller.scope.project
-        return (self.caller if is_own else intake.maker_of(entry, self.source)).route(USER)
+        is_own = entry.scope.project == self.caller.scope.project and entry.kind != MESSAGE
+        maker = self.caller if is_own else intake.maker_of(entry, self.source)
+        return maker.route(entry.role if entry.kind == MESSAGE else USER)
 
 
 def drop(db: sqlite3.Connection, rows: Iterable[Row]) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..base import tokens
-from ..base.model import ASSISTANT, CONCLUSION, HANDOFF, LESSON, MESSAGE, Block, Entry, Item
+from ..base import kinds, tokens
+from ..base.model import ASSISTANT, Block, Entry, Item
 from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
 from ..base.text import clip, one_line
@@ -115,17 +115,11 @@ def _line(hit: Hit, passage: str) -> _Line:
 
 
 def _speaker(entry: Entry) -> str:
-    if entry.kind == CONCLUSION:
-        return phrase("recall.conclusion")
-    if entry.kind == LESSON:
-        whose = "work.recalled_own_lesson" if entry.role == ASSISTANT else "work.recalled_lesson"
-        return neutralise(phrase(whose, id=entry.data.get("id", "")))
-    if entry.kind == HANDOFF:
-        return neutralise(phrase("work.recalled_handoff", id=entry.key))
     # A name opens its line, where a bracket would make it a heading.
     name = neutralise(clip(entry.speaker, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")
-    return name if entry.kind == MESSAGE else phrase("recall.kind", kind=neutralise(entry.kind), name=name)
+    opening = kinds.of(entry.kind).shown_as[entry.role == ASSISTANT]
+    return neutralise(phrase(opening, name=name, kind=entry.kind, id=entry.data.get("id") or entry.key))
 
 
 def _narrowed(stick: Yardstick, line: _Line, room: int) -> _Line:

@@ -8,7 +8,7 @@ from functools import partial
 from ..base.eventlog import EventLog
 from ..base.model import ASSISTANT, CONCLUSION, MESSAGE, USER, Entry, Scope
 from ..base.text import one_line, preview
-from ..base.worker import Starter
+from ..base.worker import spawn
 from ..intake.caller import Caller
 from ..store import entries, forgotten, outbox
 from ..store.inventory import wordings
@@ -46,7 +46,6 @@ class Lookups:
         self._links = links
         self._log = log
         self._clock = clock
-        self.starter = Starter()
 
     def start(self, caller: Caller, redacted: Callable[[], str], limit: int, session: str = "") -> Lookup:
         """Never blocks. `redacted` gives the query, and is called on another thread."""
@@ -63,9 +62,7 @@ class Lookups:
             self._log.write("looked-up", hits=len(found), ms=round(1000 * (self._clock() - begun)))
             return found
 
-        answers = tuple(
-            self.starter.spawn("lookup", partial(ask, kind)) for kind in (self._conclusions, self._messages)
-        )
+        answers = tuple(spawn("lookup", partial(ask, kind)) for kind in (self._conclusions, self._messages))
         return Lookup(answers, is_worth_waiting)
 
     def _conclusions(self, link: Link, caller: Caller, query: str, limit: int, session: str) -> list[Entry]:

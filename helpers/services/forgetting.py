@@ -2,28 +2,26 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..base.errors import BadInput, Problem
+from ..base.errors import BadInput
 from ..base.model import DAY, LESSON, Entry, Scope
 from ..base.text import counted
-from ..entries.editing import withdraw
+from ..entries import editing
 from ..intake.caller import Caller
 from ..intake.origins import person_named
 from ..recall.recaller import Recaller
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import entries, forgotten, inventory, outbox, salvage, state
-from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
 from ..store.terms import holding
 
 _ISOLATED = "isolated-projects"
 _SAMPLES = 20
-_AT_ONCE = 2_000
 
 #: `match` looks at what the caller can see; `anywhere` also into their isolated projects.
 Kind = Literal["match", "anywhere", "entry", "chat", "person", "all"]
@@ -133,13 +131,13 @@ class Forgetting:
             is_match = plan.target.kind in ("match", "anywhere")
             keys = inventory.with_derived(db, plan.keys) if is_match else _keys(db, plan.target)
             before = outbox.counts(db).erasures
-            count, places = self._forget(db, keys)
+            count, places = editing.remove(self._store, db, keys)
             if plan.target.kind == "chat":
                 self._close_chat(db, plan.target.value.strip())
             if plan.place:
                 forgotten.add(db, map(forgotten.note_mark, plan.conclusions))
                 places.add(plan.place)
-                self._outdate(db)
+                editing.erase(self._store, db)
             if is_match:
                 marks = forgotten.word_marks(plan.target.value)
                 _order_for_each_peer(db, places, {"words": marks})
@@ -147,12 +145,7 @@ class Forgetting:
             elif plan.target.kind in ("person", "all"):
                 _order_for_each_peer(db, places, {"person": True})
             outcome = Outcome(count, outbox.counts(db).erasures - before)
-        try:
-            self._store.scrub()
-        except StoreError as fault:
-            raise Problem(
-                f"{outcome} But the file could not be rewritten, and may hold traces until it can be. {fault}"
-            ) from fault
+        editing.clear_file(self._store, outcome)
         damaged = sorted(self._store.folder.glob(salvage.DAMAGED_FILES))
         return replace(outcome, damaged_files=tuple(map(str, damaged)))
 
@@ -186,7 +179,7 @@ class Forgetting:
         if not keys:
             return 0
         with self._store.writing() as db:
-            return self._forget(db, keys)[0]
+            return editing.remove(self._store, db, keys)[0]
 
     def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
         if not everywhere:
@@ -209,29 +202,7 @@ class Forgetting:
     def _close_chat(self, db: sqlite3.Connection, chat: str) -> None:
         forgotten.add_chat(db, chat, self._clock())
         if sum(take_back(db, chat) for take_back in self.takers_back):
-            entries.delete(db, ())
-            self._outdate(db)
-
-    def _outdate(self, db: sqlite3.Connection) -> None:
-        state.drop(db, state.PROFILES)
-        state.put(db, entries.SCRUB_DUE, self._clock())
-        self._store.new_epoch()
-
-    def _forget(self, db: sqlite3.Connection, keys: Sequence[str]) -> tuple[int, set[Place]]:
-        """Returns how many entries there were, and where in Honcho they may have arrived."""
-        count = 0
-        places: set[Place] = set()
-        for start in range(0, len(keys), _AT_ONCE):
-            doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
-            forgotten.add(
-                db, (mark for entry in doomed for mark in (entry.key, forgotten.content_mark(entry)))
-            )
-            places |= withdraw(db, doomed, known=places)
-            count += len(doomed)
-        if count:
-            entries.delete(db, keys)
-            self._outdate(db)
-        return count, places
+            editing.erase(self._store, db)
 
 
 def _order_for_each_peer(db: sqlite3.Connection, places: set[Place], order: dict[str, object]) -> None:

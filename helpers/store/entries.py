@@ -4,9 +4,10 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ..base.model import CHAT_NOTE, MESSAGE, NOTE, UNSEARCHED, USER, Entry, Scope
+from ..base import kinds
+from ..base.model import CHAT_NOTE, MESSAGE, NOTE, USER, Entry, Row, Scope
 from . import forgotten, index, state
 from .scope import View
 
@@ -60,19 +61,29 @@ def add(db: sqlite3.Connection, entry: Entry) -> bool:
             entry.text,
         ),
     )
-    if inserted.rowcount and entry.kind in UNSEARCHED:
+    if inserted.rowcount and not kinds.of(entry.kind).is_searched:
         db.execute("UPDATE entries SET archived = 1 WHERE id = ?", (inserted.lastrowid,))
     elif inserted.rowcount and inserted.lastrowid:
         index.add(db, inserted.lastrowid, entry)
     return bool(inserted.rowcount)
 
 
-def touch(db: sqlite3.Connection, key: str, time: float) -> None:
-    """Date an entry anew."""
-    for row in db.execute("SELECT * FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
-        index.remove(db, row["id"], from_row(row))
-        db.execute("UPDATE entries SET time = ? WHERE id = ?", (time, row["id"]))
-        index.add(db, row["id"], replace(from_row(row), time=time))
+def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
+    """Change an entry in place, and keep the index in step."""
+    entry, scope = new.entry, new.entry.scope
+    (row_id,) = db.execute("SELECT id FROM entries WHERE key = ?", (old.entry.key,)).fetchone()
+    db.execute(
+        "UPDATE entries SET key = ?, text = ?, data = ?, time = ?, project = ?, role = ?, archived = ?"
+        " WHERE id = ?",
+        (
+            *(entry.key, entry.text, json.dumps(dict(entry.data)), entry.time),
+            *(scope.project, entry.role, new.archived, row_id),
+        ),
+    )
+    if (old.entry.text, old.entry.scope, old.archived) != (entry.text, scope, new.archived):
+        index.remove(db, row_id)
+        if not new.archived:
+            index.add(db, row_id, entry)
 
 
 def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> None:
@@ -81,8 +92,8 @@ def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> No
 
 def archive(db: sqlite3.Connection, key: str) -> None:
     """Keep an entry, but out of every search and block."""
-    for row in db.execute("SELECT * FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
-        index.remove(db, row["id"], from_row(row))
+    for row in db.execute("SELECT id FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
+        index.remove(db, row["id"])
         db.execute("UPDATE entries SET archived = 1 WHERE id = ?", (row["id"],))
 
 
@@ -118,7 +129,7 @@ def of_companion(
     rows = db.execute(
         f"SELECT * FROM entries AS e WHERE {view.sql} AND {_OF_COMPANION} AND e.archived = :archived"
         f" AND {condition} ORDER BY e.time DESC, e.id DESC LIMIT {limit}",
-        view.parameters | {"kind": kind, "companion": companion, "archived": kind in UNSEARCHED},
+        view.parameters | {"kind": kind, "companion": companion, "archived": not kinds.of(kind).is_searched},
     )
     return [from_row(row) for row in rows]
 

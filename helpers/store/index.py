@@ -37,7 +37,7 @@ def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
     db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", postings)
 
 
-def remove(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
+def remove(db: sqlite3.Connection, row_id: int) -> None:
     # The stored terms, not fresh ones: another Python's Unicode tables may read the text differently.
     rows = db.execute("SELECT id, terms FROM passages WHERE entry = ? ORDER BY part", (row_id,))
     passages = [(passage, held) for passage, held in rows]

@@ -4,7 +4,8 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from ..base.model import CHAT_NOTE, HANDOFF, LESSON, MESSAGE, NOTE, REVISION, Destination, Entry, Scope
+from ..base import kinds
+from ..base.model import MESSAGE, Destination, Entry, Scope
 from ..base.text import one_line
 from .entries import from_row
 
@@ -26,9 +27,8 @@ def with_derived(db: sqlite3.Connection, wanted: Iterable[str]) -> list[str]:
     """The keys, and after them those of whatever a model drew from them."""
     found = dict.fromkeys(wanted)
     rows = db.execute(
-        "SELECT * FROM entries WHERE person IN (SELECT person FROM shelves) AND kind IN (?, ?, ?)"
-        " AND instr(data, '\"sources\"') ORDER BY id",
-        (NOTE, CHAT_NOTE, REVISION),
+        "SELECT * FROM entries WHERE person IN (SELECT person FROM shelves)"
+        f" AND kind IN ({kinds.sql(lambda kind: kind.is_derived)}) AND instr(data, '\"sources\"') ORDER BY id"
     )
     for entry in map(from_row, rows):
         if any(key in found for key in entry.sources):
@@ -69,19 +69,17 @@ def messages_before(db: sqlite3.Connection, project: str, profile: str, time: fl
 def not_meant_for(
     db: sqlite3.Connection, scope: Scope, destination: Destination, after: int, limit: int
 ) -> tuple[int, list[Entry]]:
-    """A page of the scope's entries that neither went to the destination nor wait for it; and its end.
-
-    A chat's note stays here, as Honcho writes summaries of its own.
-    """
+    """A page of the scope's entries that neither went to the destination nor wait for it; and its end."""
     rows = db.execute(
         "SELECT * FROM entries AS e NOT INDEXED WHERE (person, project, profile, isolated) = (?, ?, ?, ?)"
-        " AND id > ? AND NOT archived AND kind != ? AND NOT EXISTS ("
+        f" AND id > ? AND NOT archived AND kind NOT IN ({kinds.sql(lambda kind: not kind.upload)})"
+        " AND NOT EXISTS ("
         "  SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key CROSS JOIN destinations AS d"
         "  WHERE o.key = e.key AND d.id = o.destination AND d.url = ? AND d.workspace = ?"
         ") ORDER BY id LIMIT ?",
         (
             *(scope.person, scope.project, scope.profile, scope.isolated),
-            *(after, CHAT_NOTE, destination.url, destination.workspace, limit),
+            *(after, destination.url, destination.workspace, limit),
         ),
     ).fetchall()
     return rows[-1]["id"] if rows else after, [from_row(row) for row in rows]
@@ -100,11 +98,10 @@ def note_texts(db: sqlite3.Connection) -> list[str]:
 
 
 def wordings(db: sqlite3.Connection, person: str) -> set[str]:
-    """What a person's lessons and handoffs look like when Honcho hands them back as conclusions.
+    """What a person's entries look like when Honcho hands them back as conclusions.
 
-    Those copies lack the id, the rating and the scope, so the stored entry alone is ever shown.
+    Those copies lack the date, the author and the scope, so the stored entry alone is ever shown.
     """
-    found = db.execute(
-        "SELECT text FROM entries WHERE person = ? AND kind IN (?, ?)", (person, LESSON, HANDOFF)
-    )
+    uploaded = kinds.sql(lambda kind: kind.upload == "conclusion")
+    found = db.execute(f"SELECT text FROM entries WHERE person = ? AND kind IN ({uploaded})", (person,))
     return {one_line(text) for (text,) in found}

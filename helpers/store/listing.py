@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, Entry, Scope
+from ..base.model import MESSAGE, Entry, Scope
 from .entries import from_row
 from .index import SHELF_MASK
 from .scope import View
@@ -225,14 +225,6 @@ def _runs(wanted: Sequence[Shelf]) -> set[tuple[str, str]]:
 
 def _ids(wanted: Sequence[Shelf]) -> str:
     return ",".join(str(shelf.id) for shelf in wanted)
-
-
-def wordings(db: sqlite3.Connection, person: str) -> list[str]:
-    """The texts that Honcho holds as conclusions, and that are shown as entries or not at all."""
-    rows = db.execute(
-        "SELECT text FROM entries WHERE person = ? AND kind IN (?, ?, ?)", (person, NOTE, LESSON, HANDOFF)
-    )
-    return [text for (text,) in rows]
 
 
 def projects_with(db: sqlite3.Connection, view: View, kind: str) -> list[str]:

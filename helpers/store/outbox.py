@@ -9,7 +9,8 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
-from ..base.model import MESSAGE, SUMMARISED, Destination, Entry, Route
+from ..base import kinds
+from ..base.model import SUMMARISED, Destination, Entry, Route
 
 QUEUED = "queued"
 FLIGHT = "flight"
@@ -87,7 +88,9 @@ class Counts:
 
 
 def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
-    action, session = (ADD_MESSAGE, entry.session) if entry.kind == MESSAGE else (ADD_CONCLUSION, "")
+    if not (action := kinds.of(entry.kind).upload):
+        return
+    session = entry.session if action == ADD_MESSAGE else ""
     db.execute(
         "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, due)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

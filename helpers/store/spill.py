@@ -38,11 +38,6 @@ class Spill:
             finally:
                 os.close(file)
 
-    def prepare(self) -> None:
-        """Making the file costs more than all else in a hook, so it is done for the next one."""
-        with suppress(OSError):
-            os.close(open_private(self._path, os.O_WRONLY | os.O_APPEND))
-
     def is_empty(self) -> bool:
         _, size, _ = signature(self._path) or (0, 0, 0)
         return not size and not self._claimed()

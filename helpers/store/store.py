@@ -37,7 +37,7 @@ class Store:
         self.path = folder / "memory.db"
         #: Tells this store's uploads from other machines'.
         self.origin = digest(socket.gethostname(), str(folder), length=12)
-        self._stamp = str(folder / "forgotten.stamp")
+        self._stamp = folder / "forgotten.stamp"
         self._notices = notices
         self._isolated_projects = isolated_projects
         self._spill = spill.Spill(folder)
@@ -55,17 +55,10 @@ class Store:
 
     def epoch(self) -> str:
         """Changes whenever any process forgets something. Costs no query, so every turn can ask."""
-        # Raising, and a file object, each cost more than the reading.
-        if not os.access(self._stamp, os.F_OK):
-            return ""
         try:
-            file = os.open(self._stamp, os.O_RDONLY)
+            return self._stamp.read_text(errors="replace")
         except OSError:
             return ""
-        try:
-            return os.read(file, 64).decode(errors="replace")
-        finally:
-            os.close(file)
 
     def new_epoch(self) -> None:
         with self._watched(), open(open_private(self._stamp, os.O_WRONLY), "wb") as file:
@@ -117,7 +110,6 @@ class Store:
             with self._watched():
                 for path in claimed:
                     path.unlink(missing_ok=True)
-            self._spill.prepare()
             self._notices.well(_TOPIC, "The memory store works again, and holds what was waiting.")
             return added
         except StoreError:

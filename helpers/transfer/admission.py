@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TypeVar
 
-from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, UNSEARCHED, USER, Entry
+from ..base import kinds
+from ..base.model import ASSISTANT, MESSAGE, USER, Entry
 from ..base.text import digest, one_line
 from ..intake import intake
 from ..intake.caller import Caller
@@ -22,8 +23,6 @@ KEY_LENGTH = 24
 SLACK = 60.0
 # The host's log keeps only the start and the end of a long message.
 _COMPARED = 2_000
-# The kinds that are gathered from chats unasked.
-_SPOKEN = (MESSAGE, CHAT_NOTE, *UNSEARCHED)
 _AT_ONCE = 2_000
 _MOST_CHARACTERS = 8_000_000
 
@@ -89,7 +88,9 @@ def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
     """Whether the settings of an entry's own project and profile admit it."""
     settings = caller.settings
     is_expired = kind == MESSAGE and 0 < settings.retention_days * 86_400 < now - time
-    return settings.enabled and (kind not in _SPOKEN or (settings.save_messages and not is_expired))
+    return settings.enabled and (
+        not kinds.of(kind).is_gathered or (settings.save_messages and not is_expired)
+    )
 
 
 class Gate:
@@ -116,7 +117,7 @@ class Gate:
             return False
         copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
         marks = [entry.key, *map(forgotten.content_mark, (entry, *copies)), *entry.sources]
-        if entry.kind in _SPOKEN:
+        if kinds.of(entry.kind).is_gathered:
             marks.append(forgotten.private_mark(entry.scope.chat))
         return self.went_with_its_chat(entry) or dump.any_mark(self._db, marks)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ..base import kinds
 from ..base.errors import BadInput, Problem
 from ..base.files import replacing
 from ..base.model import Scope
@@ -84,7 +85,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
         for name, (table, fields) in RECORDS.items():
             for rows in _pages(store, table):
                 for row in rows:
-                    if name != "state" or row["key"].startswith(KEPT_STATE):
+                    if _is_exported(name, row):
                         record = {key: _READERS[kind](row[key]) for key, kind in fields.items()}
                         # The settings stay behind, so an entry from before the isolation must say it itself.
                         if name == "entry" and row["project"] in isolated:
@@ -97,6 +98,12 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
         if store.epoch() != epoch:
             raise _Forgot
     return entries
+
+
+def _is_exported(name: str, row: sqlite3.Row) -> bool:
+    if name == "entry":
+        return kinds.of(row["kind"]).is_exported
+    return name != "state" or bool(row["key"].startswith(KEPT_STATE))
 
 
 def _pages(store: Store, table: str) -> Iterator[list[sqlite3.Row]]:

@@ -4,20 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..base.data import with_data
-from ..base.errors import BadInput
-from ..base.model import HANDOFF, LESSON, NOTE, USER, Row
+from ..base.model import HANDOFF, LESSON, USER, Row
 from ..base.text import digest, one_line
-from ..entries import notes
+from ..entries import editing
 from ..entries.transaction import Transaction
-from ..intake import intake
-from ..store import entries, state
-from ..work import handoff_text, lesson_rating
+from ..store import state
 from ..work.handoff_text import CLOSED_STATUSES
 from . import pages
 from .front_matter import Page
 from .pages import TEXT, stamp
 
-_LONGEST = {NOTE: notes.LONGEST, LESSON: lesson_rating.LONGEST}
 _REMEMBERED = 50
 
 
@@ -32,7 +28,8 @@ def merge(tx: Transaction, row: Row, page: Page) -> Merge:
     entry, stored = row.entry, pages.values_of(row)
     edits, base = pages.edits_in(page, entry.kind), pages.base_of(page, entry.kind)
     if TEXT in edits:
-        edits[TEXT] = _cleaned(tx, row, edits[TEXT])
+        text = editing.checked(tx.caller, entry, edits[TEXT])
+        edits[TEXT] = one_line(text) if entry.kind == LESSON else text
     edits = {name: value for name, value in edits.items() if stamp(value) != stamp(stored[name])}
     # An editor that saves twice without reloading repeats a revision that only its own edits have outdated.
     trail_key = f"vault:{digest(entry.key)}"
@@ -44,24 +41,10 @@ def merge(tx: Transaction, row: Row, page: Page) -> Merge:
         if base.get(name) in (trail if name == TEXT else [stamp(stored[name])])
     }
     if taken:
-        old, row = row, _edited(row, taken, tx.now)
-        tx.rewrite(old, row)
+        row = tx.rewrite(row, _edited(row, taken, tx.now))
     if TEXT in taken:
-        # The old words can no longer be found and forgotten, so no trace of them may stay.
-        entries.delete(tx.db, ())
         state.put(tx.db, trail_key, [*trail[:1], *trail[1:][-_REMEMBERED:], stamp(taken[TEXT])])
     return Merge(row, {name: value for name, value in edits.items() if name not in taken})
-
-
-def _cleaned(tx: Transaction, row: Row, text: str) -> str:
-    kind = row.entry.kind
-    cleaned = intake.clean(tx.caller, text).strip()
-    cleaned = one_line(cleaned) if kind == LESSON else cleaned
-    if not cleaned:
-        raise BadInput("nothing of its text may be kept")
-    if len(cleaned) > (longest := max(_LONGEST.get(kind, handoff_text.LONGEST), len(row.entry.text))):
-        raise BadInput(f"a {kind} has at most {longest:,} characters")
-    return cleaned
 
 
 def _edited(row: Row, edits: Mapping[str, str], now: float) -> Row:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from urllib.parse import quote
 
+from ..base import kinds
 from ..base.data import number, word
 from ..base.errors import BadInput
 from ..base.model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry, Row
@@ -27,9 +28,7 @@ KEY = "honcho_memory"
 CONFLICT = "honcho_memory_conflict"
 INDEX = "honcho_memory_index"
 TEXT = "text"
-_FOLDERS = {NOTE: "Notes", LESSON: "Lessons", HANDOFF: "Handoffs", CHAT_NOTE: "Chat notes"}
-KINDS = tuple(_FOLDERS)
-
+KINDS = kinds.where(lambda kind: kind.folder)
 _TAG = "honcho-memory"
 _SWITCH = ("false", "true")
 #: The properties that can be edited, with their values.
@@ -137,7 +136,7 @@ def title_of(entry: Entry) -> str:
 
 
 def folder_of(entry: Entry) -> str:
-    return _FOLDERS[entry.kind]
+    return kinds.of(entry.kind).folder
 
 
 def name_of(entry: Entry) -> str:

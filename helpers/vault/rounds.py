@@ -188,7 +188,7 @@ class _Round:
             # As it stands under the lock: a chat may have changed it, or had it forgotten, a moment ago.
             if not (current := dump.entry(db, row.entry.key)):
                 raise Changed
-            tx = Transaction(db, caller, self.store.view(caller.scope), self.source, self.now)
+            tx = Transaction(self.store, db, caller, self.source, self.now, is_correction=True)
             return merging.merge(tx, Row(*current), file.page)
 
     def _write_index(self, files: Sequence[File], text: str) -> None:

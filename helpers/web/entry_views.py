@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from flask import Response
 
+from ..base import kinds
 from ..base.errors import BadInput
-from ..base.model import OWNER, Entry
-from ..entries.editor import LONGEST_MESSAGE
+from ..base.model import MESSAGE, OWNER, Entry
 from ..entries.notes import TYPES
 from ..services.forgetting import Plan, Target
 from ..store.listing import Listed
@@ -29,20 +29,20 @@ def sources(visit: Visit) -> Response:
 
 def edit(visit: Visit) -> Response:
     entry = _entry(visit)
-    if len(entry.text) > LONGEST_MESSAGE:
-        raise BadInput(f"An entry of over {LONGEST_MESSAGE:,} characters can be forgotten, but not edited.")
+    if len(entry.text) > (longest := kinds.of(MESSAGE).longest):
+        raise BadInput(f"An entry of over {longest:,} characters can be forgotten, but not edited.")
     return visit.part("entry-edit", entry=entry, types=TYPES)
 
 
 def save(visit: Visit) -> Response:
-    edits = visit.memory.dashboard.edits
+    edits = visit.memory.edits
     return _card(
         visit, edits.reword(visit.caller, visit.field("key"), visit.field("text"), visit.field("type"))
     )
 
 
 def pin(visit: Visit) -> Response:
-    edits = visit.memory.dashboard.edits
+    edits = visit.memory.edits
     return _card(visit, edits.pin(visit.caller, visit.field("key"), bool(visit.field("pin"))))
 
 
@@ -63,7 +63,7 @@ def forget(visit: Visit) -> Response:
     if visit.field("confirmed") != "yes":
         raise BadInput("Nothing was forgotten: it was not confirmed.")
     if visit.field("what") == "conclusion":
-        visit.memory.dashboard.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
+        visit.memory.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
         return visit.part("forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.")
     return visit.part("forgotten", outcome=str(visit.memory.forget(_plan(visit))))
 

@@ -2,6 +2,7 @@
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..base import kinds
 from ..base.paths import PLUGIN_DIR
 from ..base.text import clip, counted, storable
 from ..remote.backlog import dollars
@@ -21,6 +22,7 @@ _TEMPLATES.filters.update(
     dollars=dollars,
     excerpt=showing.excerpt,
     grouped="{:,}".format,
+    label=lambda kind: kinds.of(kind).label or kind,
     marked=showing.marked,
     person=showing.person,
     when=showing.when,

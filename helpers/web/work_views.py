@@ -47,10 +47,7 @@ def edit_lesson(visit: Visit) -> Response:
 
 def save_lesson(visit: Visit) -> Response:
     work, key = visit.memory.work, visit.field("key")
-    before = work.lesson(visit.caller, key)
     after = work.edit_lesson(visit.caller, key, visit.field("text"), visit.field("category")).lesson
-    if after.text != before.text:
-        visit.memory.dashboard.edits.clear_traces()
     return visit.part("lesson", lesson=after)
 
 
@@ -115,9 +112,7 @@ def save_handoff(visit: Visit) -> Response:
         changed("checkpoint"),
         None if field("next") == field("shown-next") else tuple(field("next").splitlines()),
     )
-    after = work.update_handoff(visit.caller, before.id, change)
-    if not set(before.entry.text.splitlines()) <= set(after.entry.text.splitlines()):
-        visit.memory.dashboard.edits.clear_traces()
+    after = work.update_handoff(visit.caller, before.id, change, is_correction=True)
     return visit.part("handoff", handoff=after)
 
 

@@ -16,8 +16,9 @@ additions.py).
 import re
 from dataclasses import dataclass
 
+from ..base import kinds
 from ..base.data import names, word
-from ..base.model import DAY, Entry, Row
+from ..base.model import DAY, HANDOFF, Entry, Row
 from ..settings.resolve import Settings
 
 PHASES = ("research", "planning", "implementing", "review")
@@ -25,7 +26,7 @@ OPEN_STATUSES = ("open", "blocked", "paused")
 CLOSED_STATUSES = ("done", "dropped")
 OUTCOMES = ("fail", "partial", "success")
 #: Honcho takes it as one conclusion.
-LONGEST = 24_000
+LONGEST = kinds.of(HANDOFF).longest
 
 _ID = re.compile(r"[\[`]?(?:hf-)?([0-9a-z]{7})[\]`]?[:,.]?", re.IGNORECASE | re.ASCII)
 _LINE = re.compile(r"(?:Tried(?: \((fail|partial|success)\))?|(Checkpoint|Next|File|Note)): (.+)")

@@ -18,13 +18,14 @@ from functools import lru_cache
 
 import regex
 
+from ..base import kinds
 from ..base.data import number, word
-from ..base.model import ASSISTANT, DAY, Entry, Row
+from ..base.model import ASSISTANT, DAY, LESSON, Entry, Row
 from ..settings.resolve import Settings
 from ..store.terms import every_word, terms
 
 CATEGORIES = ("pattern", "correction", "decision", "gotcha", "preference")
-LONGEST = 1_000
+LONGEST = kinds.of(LESSON).longest
 #: From so many uses on, a lesson does harm if it is no longer true.
 MUCH_USED = 10
 

@@ -44,7 +44,7 @@ class RequestQueue:
         with self._store.writing(wait) as db:
             for entry in requests.waiting(db):
                 maker = intake.maker_of(entry, self._source)
-                tx = Transaction(db, maker, self._store.view(maker.scope), self._source, entry.time)
+                tx = Transaction(self._store, db, maker, self._source, entry.time)
                 done = requests.carry_out(tx, entry)
                 # Before the commit, after which its maker no longer finds the request waiting.
                 with self._lock:

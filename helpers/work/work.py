@@ -10,6 +10,7 @@ from ..base.errors import BadInput
 from ..base.model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, REQUEST, USER, Row
 from ..base.notices import Notices
 from ..base.text import clip, one_line
+from ..entries import editing
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller, require_saving
@@ -92,7 +93,7 @@ class Work:
     def edit_lesson(
         self, caller: Caller, name: str, text: str, category: str = "", *, by_agent: bool = False
     ) -> Learned:
-        with self._writing(caller) as tx:
+        with self._writing(caller, is_correction=not by_agent) as tx:
             return lessons.edit(tx, name, text, category, by_agent=by_agent)
 
     def pin_lesson(self, caller: Caller, name: str, pinned: bool = True) -> Learned:
@@ -125,8 +126,10 @@ class Work:
         with self._writing(caller) as tx:
             return activity.sum_up(tx, title)
 
-    def update_handoff(self, caller: Caller, name: str, change: Change) -> Handoff:
-        with self._writing(caller) as tx:
+    def update_handoff(
+        self, caller: Caller, name: str, change: Change, *, is_correction: bool = False
+    ) -> Handoff:
+        with self._writing(caller, is_correction=is_correction) as tx:
             return handoffs.apply(tx, handoffs.find(tx, name), change)
 
     def complete_handoff(self, caller: Caller, name: str = "") -> Handoff:
@@ -204,7 +207,7 @@ class Work:
         for found in inventory.of_kind(db, HANDOFF, json.dumps(chat)):
             old = Row(entries.from_row(found), bool(found["archived"]))
             new = replace(old, entry=additions.without(old.entry, chat))
-            self._transaction(db, intake.maker_of(old.entry, self._source), self._clock()).rewrite(old, new)
+            self._transaction(db, intake.maker_of(old.entry, self._source)).rewrite(old, new)
             count += new.entry.text != old.entry.text
         return count
 
@@ -220,7 +223,7 @@ class Work:
             self._whereabouts.mark(caller)
         self._store.fold()
         with self._store.writing() as db:
-            tx = self._transaction(db, caller, self._clock())
+            tx = self._transaction(db, caller)
             activity.tidy(tx, answered=answered)
             git_marks.tidy(tx)
 
@@ -239,27 +242,33 @@ class Work:
             found = lessons.here(tx, archived=archived)
         if lessons.misnumbered(found):
             with suppress(StoreError), self._store.writing(wait) as db:
-                tx = self._transaction(db, caller, self._clock())
+                tx = self._transaction(db, caller)
                 lessons.renumber(tx)
                 found = lessons.here(tx, archived=archived)
         return found
 
-    def _transaction(self, db: sqlite3.Connection, caller: Caller, now: float) -> Transaction:
-        return Transaction(db, caller, self._store.view(caller.scope), self._source, now)
+    def _transaction(
+        self, db: sqlite3.Connection, caller: Caller, is_correction: bool = False
+    ) -> Transaction:
+        return Transaction(self._store, db, caller, self._source, self._clock(), is_correction)
 
     @contextmanager
     def _reading(self, caller: Caller, wait: float = LOCK_WAIT) -> Iterator[Transaction]:
         with self._store.reading(wait) as db:
-            yield self._transaction(db, caller, self._clock())
+            yield self._transaction(db, caller)
 
     @contextmanager
-    def _writing(self, caller: Caller, *, has_words: bool = True) -> Iterator[Transaction]:
+    def _writing(
+        self, caller: Caller, *, has_words: bool = True, is_correction: bool = False
+    ) -> Iterator[Transaction]:
         """A private chat may change what is stored, as long as none of its words go into it."""
         require_saving(caller if has_words else replace(caller, private=False))
         self.settle()
         with self._store.writing() as db:
-            yield self._transaction(db, caller, self._clock())
+            yield self._transaction(db, caller, is_correction)
         self._wake()
+        if is_correction:
+            editing.clear_file(self._store)
 
 
 def _is_kept(caller: Caller) -> bool:
