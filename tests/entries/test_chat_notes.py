@@ -151,7 +151,7 @@ def test_what_was_drawn_from_a_message_goes_with_it(talked, any_honcho, how):
     key = stored(talked, "message")[0].key
 
     if how == "edit":
-        talked.memory.dashboard.edits.reword(talked.caller(), key, "Something else")
+        talked.memory.edits.reword(talked.caller(), key, "Something else")
     else:
         assert talked.forget(how, key if how == "entry" else "please").forgotten == 3
     talked.sync_in_real_time()
@@ -199,7 +199,7 @@ def test_a_corrected_note_is_not_revived(talked):
 
 def test_a_note_that_the_user_reworded_outlasts_its_message(talked):
     write(talked, WRITTEN)
-    talked.memory.dashboard.edits.reword(talked.caller(), stored(talked, NOTE)[0].key, "The wiki is mine.")
+    talked.memory.edits.reword(talked.caller(), stored(talked, NOTE)[0].key, "The wiki is mine.")
 
     talked.forget("match", "please")
 

@@ -1,6 +1,7 @@
 """A small stand-in for Agent Zero, which loads the plugin's real entry points from a plain copy."""
 
 import asyncio
+import compileall
 import importlib
 import importlib.util
 import inspect
@@ -10,9 +11,10 @@ import runpy
 import secrets
 import shutil
 import sys
+import tempfile
 import threading
 from enum import Enum
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
@@ -28,6 +30,22 @@ WHATSAPP = "plugins/_whatsapp_integration/helpers/handler.py"
 EMAIL = "plugins/_email_integration/helpers/handler.py"
 QUEUE = "helpers/message_queue.py"
 _SHIPPED = ("api", "commands", "compat", "extensions", "helpers", "prompts", "roles", "tools", "webui")
+
+
+@cache
+def _compiled():
+    """A plugin folder with its bytecode, as every test imports its own copy afresh."""
+    kept = tempfile.TemporaryDirectory()
+    plugin = Path(kept.name)
+    for name in _SHIPPED:
+        shutil.copytree(REPOSITORY / name, plugin / name)
+    for path in [*REPOSITORY.glob("*.py"), *REPOSITORY.glob("*.yaml"), REPOSITORY / "requirements.txt"]:
+        shutil.copy(path, plugin)
+    # Without it the plugin would fetch htmx in the background.
+    (plugin / "webui/vendor").mkdir(exist_ok=True)
+    (plugin / "webui/vendor/htmx.min.js").touch()
+    compileall.compile_dir(plugin / "helpers", quiet=1)
+    return kept
 
 
 def load(path):
@@ -233,14 +251,7 @@ class FakeHost(Folders):
     def __init__(self, root, folder="honcho_memory"):
         super().__init__(root)
         self.plugin = self.plugin.with_name(folder)
-        self.plugin.mkdir(parents=True)
-        for name in _SHIPPED:
-            shutil.copytree(REPOSITORY / name, self.plugin / name)
-        for path in [*REPOSITORY.glob("*.py"), *REPOSITORY.glob("*.yaml"), REPOSITORY / "requirements.txt"]:
-            shutil.copy(path, self.plugin)
-        # Without it the plugin would fetch htmx in the background.
-        (self.plugin / "webui/vendor").mkdir(exist_ok=True)
-        (self.plugin / "webui/vendor/htmx.min.js").touch()
+        shutil.copytree(Path(_compiled().name), self.plugin)
         self.chats, self.notifications, self.running_tasks, self.saved = {}, [], set(), {}
         self.models, self.tools_run = {"utility": Model(), "chat": Model()}, []
         self._extensions = {}

@@ -297,7 +297,7 @@ def test_properties_of_the_users_own_keep_their_spelling(rig, vault):
 
 def test_words_that_were_corrected_away_leave_the_pages_name_too(rig, vault):
     note = vault.note("My adviser is Zanzibarth")
-    rig.memory.dashboard.edits.reword(rig.caller(), note.key, "My adviser is Bo")
+    rig.memory.edits.reword(rig.caller(), note.key, "My adviser is Bo")
     vault.sync()
     assert not vault.holds("Zanzibarth")
     assert f"(Notes/{vault.page().name})" in unquote((vault.root / "Index.md").read_text())

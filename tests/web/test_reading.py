@@ -67,7 +67,7 @@ def test_an_isolated_project_is_shown_only_where_it_is_picked(rig, ask):
     rig.say("heron outside")
     rig.say("heron inside", "c2", project="vault")
     key = rig.memory.remember(inside, "heron note inside").note.key
-    rig.memory.dashboard.edits.pin(inside, key, True)
+    rig.memory.edits.pin(inside, key, True)
     rig.memory.work.add_lesson(inside, "heron lesson inside")
     rig.memory.work.begin_handoff(inside, Change("heron work inside"))
 
