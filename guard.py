@@ -9,6 +9,7 @@ With HONCHO_MEMORY_STRICT=1, as in the tests, it re-raises.
 import functools
 import html
 import importlib
+import inspect
 import os
 import sys
 import traceback
@@ -35,18 +36,31 @@ def call(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any) -> Any
 
 async def acall(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any) -> Any:
     try:
-        return await _find(target)(*args, **kwargs)
+        result = _find(target)(*args, **kwargs)
+        return await result if inspect.isawaitable(result) else result
     except Exception as error:  # noqa: BLE001
         return _contain(error, fallback)
 
 
+def fire(agent: Any, values: dict[str, Any], *parts: str) -> None:
+    """Run the parts of one hook point in order, each contained by itself. They lie in helpers/host/hooks/."""
+    if at := call("a0.occasion.Occasion", agent):
+        for part in parts:
+            call(f"hooks.{part}", at, **values)
+
+
+async def afire(agent: Any, values: dict[str, Any], *parts: str) -> list[Any]:
+    at = call("a0.occasion.Occasion", agent)
+    return [await acall(f"hooks.{part}", at, **values) for part in parts if at]
+
+
 async def command(payload: dict[str, Any]) -> Any:
     effect = {"type": "toast", "level": "error", "message": "Honcho Memory failed; see the notifications."}
-    return await acall("commands.run", payload, fallback={"text": "", "effects": [effect]})
+    return await acall("commands.dispatch.run", payload, fallback={"text": "", "effects": [effect]})
 
 
 async def tool(name: str, agent: Any, arguments: dict[str, Any]) -> Any:
-    return await acall("tools.run", name, agent, arguments, fallback="error: memory is unavailable")
+    return await acall("hooks.tools.run", name, agent, arguments, fallback="error: memory is unavailable")
 
 
 class _CannotLoad(Exception):
@@ -72,7 +86,14 @@ def _obstacle() -> str:
 def _find(target: str) -> Any:
     if obstacle := _obstacle():
         raise _CannotLoad(obstacle)
-    module, function = target.split(".")
+    module, _, function = target.rpartition(".")
+    if "." not in module and module != "lifecycle":
+        # An extension file of 0.1.0 that an update left behind. Its work is another file's now.
+        return lambda *args, **kwargs: None
+    if f"usr.plugins.{_NAME}.helpers.host.runtime" in sys.modules:
+        # The files were replaced under a host that still runs 0.1.0, and the two must not mix.
+        sys.modules.pop(f"usr.plugins.{_NAME}.helpers.host.lifecycle", None)
+        importlib.import_module(f"usr.plugins.{_NAME}.helpers.host.lifecycle").unload()
     name = f"usr.plugins.{_NAME}.helpers.host.{module}"
     retries = _IMPORT_RETRIES
     while True:

@@ -23,15 +23,15 @@ def uninstall() -> None:
 
 
 def get_plugin_config(default: Any = None, project_name: str = "", agent_profile: str = "") -> Any:
-    return guard.call("pages.config", project_name or "", agent_profile or "", fallback=default)
+    return guard.call("hooks.pages.config", project_name or "", agent_profile or "", fallback=default)
 
 
 def get_default_plugin_config() -> Any:
-    return guard.call("pages.default_config")
+    return guard.call("hooks.pages.default_config")
 
 
 def save_plugin_config(settings: dict[str, Any], project_name: str = "", agent_profile: str = "") -> None:
     """Returns None, so that the host writes nothing itself. Raising is the only way to refuse."""
     scope = (project_name or "", agent_profile or "")
-    if refusal := guard.call("pages.save_config", *scope, settings, fallback="Not saved: an error."):
+    if refusal := guard.call("hooks.pages.save_config", *scope, settings, fallback="Not saved: an error."):
         raise ValueError(refusal)

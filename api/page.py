@@ -12,4 +12,4 @@ guard = import_module(str(Path(__file__).parents[1] / "guard.py"))
 class HonchoPage(ApiHandler):
     async def process(self, input: dict[str, Any], request: Request) -> Any:
         failed = Response("Honcho Memory failed; see the notifications.", 500, mimetype="text/plain")
-        return await guard.acall("pages.serve", request, fallback=failed)
+        return await guard.acall("hooks.pages.serve", request, fallback=failed)

@@ -81,10 +81,24 @@ def test_who_imports_the_sdk_and_the_host(names, allowed):
     assert [path.relative_to(HELPERS).as_posix() for path in found] == allowed
 
 
-def test_only_the_host_layer_loads_the_hosts_modules():
-    assert {path.parent.name for path in SOURCE if "host_module(" in path.read_text(encoding="utf-8")} == {
-        "host"
+def test_only_a0_touches_the_hosts_internals():
+    touching = re.compile(
+        r"host_module\(|\b(context|agent)\.(data|output_data|log|agent0|config|history|number)\b"
+    )
+    assert {path.parent.name for path in SOURCE if touching.search(path.read_text(encoding="utf-8"))} == {
+        "a0"
     }
+
+
+@pytest.mark.parametrize(("folder", "above"), [("a0", "hooks|commands"), ("hooks", "commands")])
+def test_the_hosts_folders_form_no_circle(folder, above):
+    for path in (HELPERS / "host" / folder).glob("*.py"):
+        assert not re.search(rf"from \.\.({above})\b", path.read_text(encoding="utf-8")), path
+
+
+def test_each_hook_point_has_one_file():
+    folders = [path.parent for path in (PLUGIN_DIR / "extensions/python").rglob("*.py")]
+    assert len(folders) == len(set(folders))
 
 
 def test_entry_points_reach_the_plugin_only_through_the_guard():

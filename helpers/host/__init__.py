@@ -1,1 +1,1 @@
-"""The only code that knows Agent Zero: hook payloads in, plain values out."""
+"""The plugin inside Agent Zero."""

@@ -1,28 +1,20 @@
-"""Installing, updating and uninstalling inside the host."""
+"""Installing, updating and uninstalling inside the host.
+
+During an update the host still holds the hooks.py of the version before, which calls this module by its
+name, and may have that version's modules loaded. So it imports none of the plugin's until they are unloaded.
+"""
 
 import importlib
 import sys
 
-from ..base.notices import Notice
-from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
-from ..setup import ensure, packages
-
-try:
-    from ..settings import keeping
-    from . import older_plugin, runtime
-except ModuleNotFoundError:
-    # The core itself needs a package that this host lacks. Only the hooks import this module.
-    packages.install()
-    from ..settings import keeping
-    from . import older_plugin, runtime
-
-_NAMESPACE = f"usr.plugins.{PLUGIN_NAME}"
+_NAMESPACE = __name__.removesuffix(".helpers.host.lifecycle")
 
 
 def unload() -> None:
-    """Stop the worker and forget the plugin's modules, which the host keeps across a git update."""
+    """Stop the workers and forget the plugin's modules, which the host keeps across a git update."""
     try:
-        runtime.shut_down()
+        if memory := getattr(sys.modules.get("_honcho_memory_process"), "__dict__", {}).pop("memory", None):
+            memory.close()
     finally:
         for name in [name for name in list(sys.modules) if f"{name}.".startswith(f"{_NAMESPACE}.")]:
             sys.modules.pop(name, None)
@@ -30,6 +22,18 @@ def unload() -> None:
 
 
 def install() -> None:
+    from ..setup import ensure, packages
+
+    try:
+        from .a0 import runtime
+    except ModuleNotFoundError:
+        # The core itself needs a package that this host lacks.
+        packages.install()
+        from .a0 import runtime
+    from .hooks import older_plugin
+
+    # Before packages are installed, which takes long: the old entry points cannot reach the new code.
+    runtime.reload_entry_points()
     memory = runtime.memory()
     older_plugin.look(memory.settings)
     ensure.now(memory.notices)
@@ -38,6 +42,11 @@ def install() -> None:
 
 
 def uninstall() -> None:
+    from ..base.notices import Notice
+    from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
+    from ..settings import keeping
+    from .a0 import runtime
+
     runtime.shut_down()
     usr = PLUGIN_DIR.parents[1]
     data = usr / PLUGIN_NAME

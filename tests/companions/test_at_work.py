@@ -185,7 +185,7 @@ def test_a_run_of_failures_asks_for_simple_steps_after_the_history(host, penny):
     assert "last 3 tool calls failed. Take one simple step" in prompt.recall
     assert prompt.system == before.system
     penny.agent0.data["responses_state"] = {"response_id": "r1"}
-    penny.agent0.data["_honcho_tally"].sent_after = None
+    penny.agent0.use("browser")
     assert "simple step" in host.run(penny.agent0.step()).sent
     penny.agent0.data["responses_state"] = {"response_id": "r2"}
     assert not host.run(penny.agent0.step()).sent

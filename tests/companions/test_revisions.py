@@ -22,7 +22,7 @@ def talk(chat, turns, **options):
     for number in range(turns):
         prompt = chat.say(f"Less cheering, please, on lap {number}", **options)
         for thread in threading.enumerate():
-            if thread.name == "honcho-memory-scribe":
+            if thread.name == "honcho-memory-writing":
                 thread.join(10)
     return prompt
 

@@ -55,6 +55,27 @@ def test_a_broken_core_costs_one_notice(host, as_shipped, path, text):
     assert ["Memory is off" in notice and "<b>" not in notice for notice in host.notifications] == [True]
 
 
+def test_a_failing_part_of_a_hook_point_does_not_take_the_others_along(host, as_shipped):
+    host.chat().say("Note this", "The locker code is 4471.")
+    (host.plugin / "helpers/host/hooks/work.py").write_text("def on_history(*_, **__): 1 / 0")
+    host.purge()
+
+    assert "4471" in host.chat().say("what is the locker code?").recall
+    assert host.stored()[-1][1:] == ("assistant", "Noted.")
+
+
+def test_an_extension_file_that_an_update_left_behind_does_nothing(host):
+    point = host.plugin / "extensions/python/hist_add_before"
+    head = (point / "_60_honcho_message.py").read_text().partition("        guard.fire")[0]
+    (point / "_65_honcho_lines.py").write_text(
+        f'{head}        guard.call("capture.on_history", self.agent, **kwargs)'
+    )
+
+    host.chat().say("once")
+
+    assert [text for _, _, text in host.stored()] == ["once", "Noted."]
+
+
 def test_in_tests_the_guard_raises(host):
     (host.plugin / "helpers/honcho_helper.py").write_text("def (")
     with pytest.raises(Exception, match="SyntaxError"):
@@ -205,7 +226,7 @@ def test_recall_goes_on_while_another_writer_holds_the_store(host):
 
 
 def test_a_workers_update_of_a_chat_never_undoes_the_private_switch(host):
-    chats, chat = importlib.import_module("usr.plugins.honcho_memory.helpers.host.chats"), host.chat()
+    chats, chat = importlib.import_module("usr.plugins.honcho_memory.helpers.host.a0.chats"), host.chat()
     switch = threading.Thread(target=chats.set_private, args=(chat, True))
 
     class Interrupted(dict):

@@ -1,6 +1,7 @@
 """What the model is told, and when that changes."""
 
 import asyncio
+import sys
 import threading
 
 import pytest
@@ -239,3 +240,21 @@ def test_stop_stops_a_turn_that_waits_and_other_chats_go_on(taught, honcho):
 
     assert isinstance(taught.run(wait_and_stop())[0], asyncio.CancelledError)
     gate.set()
+
+
+def test_recall_and_the_lines_about_work_share_one_budget(host):
+    host.configure(recall_tokens=300)
+    for number in range(30):
+        host.chat().say(
+            "Note this", f"Kiln {number} fires its glaze at {1200 + number} degrees for {number} hours."
+        )
+    question = "At what degrees does each kiln fire its glaze?"
+
+    alone = host.chat().say(question).recall
+    sys.modules["usr.plugins.honcho_memory.helpers.host.hooks.work"]._WAIT = 20
+    shared = host.chat().say(f"{question}\nLESSON: Cones - read the cone, and not the dial").recall
+
+    assert "<memory-recall>" in shared
+    assert "already dealt with" in shared
+    assert 250 < tokens.count(alone) <= 300
+    assert tokens.count(shared) <= 300

@@ -274,7 +274,7 @@ class FakeHost(Folders):
 
     @property
     def memory(self):
-        return importlib.import_module("usr.plugins.honcho_memory.helpers.host.runtime").memory()
+        return importlib.import_module("usr.plugins.honcho_memory.helpers.host.a0.runtime").memory()
 
     def stored(self):
         """(person, role, text) of everything in the store."""
@@ -328,7 +328,7 @@ class FakeHost(Folders):
         if memory := getattr(sys.modules.get("_honcho_memory_process"), "memory", None):
             memory.close()
         for thread in threading.enumerate():
-            if thread.name.removeprefix("honcho-memory-") in ("housework", "indexer", "private", "scribe"):
+            if thread.name.removeprefix("honcho-memory-") in ("housework", "indexer", "private", "writing"):
                 thread.join(5)
         self.purge()
         for name in [name for name in sys.modules if name.startswith("_honcho_memory_")]:
@@ -389,6 +389,7 @@ class FakeHost(Folders):
             "helpers.persist_chat": {
                 "save_tmp_chat": lambda chat: self.saved.update({chat.id: dict(chat.data)})
             },
+            "helpers.plugins": {"clear_plugin_cache": lambda names: self._extensions.clear()},
             "helpers.projects": {"get_project_folder": lambda name: str(self.usr / "projects" / name)},
             "helpers.settings": {"get_settings": lambda: {"workdir_path": str(self.usr / "workdir")}},
             "helpers.task_scheduler": {"TaskScheduler": SimpleNamespace(get=lambda: scheduler)},

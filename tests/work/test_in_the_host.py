@@ -34,14 +34,14 @@ def run(chat, code, answer=None):
 def patient_turns(host):
     """A busy machine must not make a turn go on without the outcome of its lines."""
     host.chat().say("hello")
-    sys.modules["usr.plugins.honcho_memory.helpers.host.work"]._WAIT = 20
+    sys.modules["usr.plugins.honcho_memory.helpers.host.hooks.work"]._WAIT = 20
 
 
 @pytest.fixture
 def goals(host, monkeypatch):
     by_chat = {}
     monkeypatch.setitem(sys.modules, "plugins._goal.tools.goal", SimpleNamespace(get_goal=by_chat.get))
-    sys.modules["usr.plugins.honcho_memory.helpers.host.work_goal"]._reader.cache_clear()
+    sys.modules["usr.plugins.honcho_memory.helpers.host.a0.goals"].reader.cache_clear()
     return by_chat
 
 

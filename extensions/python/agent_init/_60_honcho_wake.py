@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoWake(Extension):
     def execute(self, **kwargs: Any) -> None:
-        guard.call("events.on_agent_init", self.agent)
+        guard.fire(self.agent, kwargs, "events.on_agent_init")

@@ -1,4 +1,4 @@
-"""Gets recall to a provider that keeps the conversation."""
+"""Gets what the turn adds to a provider that keeps the conversation."""
 
 from pathlib import Path
 from typing import Any
@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoRecallKept(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.acall("recall.on_model_call", self.agent, **kwargs)
+        await guard.afire(self.agent, kwargs, "additions.on_model_call")

@@ -1,4 +1,4 @@
-"""Wakes the workers once a minute."""
+"""Once a minute: wakes the workers, and looks for goals that have changed."""
 
 from pathlib import Path
 from typing import Any
@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoTick(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.acall("events.on_tick")
+        await guard.afire(self.agent, kwargs, "events.on_tick", "work.on_tick")

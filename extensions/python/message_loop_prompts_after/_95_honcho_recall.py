@@ -1,4 +1,4 @@
-"""Adds this turn's recall after the history."""
+"""Adds the turn's recall, and the lines about work, after the history."""
 
 from pathlib import Path
 from typing import Any
@@ -11,4 +11,11 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoRecall(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.acall("recall.on_prompt", self.agent, **kwargs)
+        await guard.afire(
+            self.agent,
+            kwargs,
+            "work.on_prompt",
+            "companion_tools.on_prompt",
+            "recall.on_prompt",
+            "additions.on_prompt",
+        )

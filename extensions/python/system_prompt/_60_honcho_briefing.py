@@ -1,4 +1,4 @@
-"""Adds the briefing, after the host's own parts of the system prompt."""
+"""Adds the briefing after the host's own parts, and brings a companion's role up to date."""
 
 from pathlib import Path
 from typing import Any
@@ -11,4 +11,6 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoBriefing(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.acall("briefing.on_system_prompt", self.agent, **kwargs)
+        await guard.afire(
+            self.agent, kwargs, "briefing.on_system_prompt", "companion_prompt.on_system_prompt"
+        )

@@ -1,4 +1,4 @@
-"""Logs how a command or a write went."""
+"""Logs how a tool call went."""
 
 from pathlib import Path
 from typing import Any
@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoOutcome(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.acall("work_activity.after_tool", self.agent, **kwargs)
+        await guard.afire(self.agent, kwargs, "work_activity.after_tool", "companion_tools.after_tool")

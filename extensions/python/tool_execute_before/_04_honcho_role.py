@@ -1,4 +1,4 @@
-"""Holds a companion to its role's tools. It sorts before every hook that reads the arguments."""
+"""Holds a companion to its role, and logs a command before the host puts secrets into it."""
 
 from pathlib import Path
 from typing import Any
@@ -11,5 +11,8 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoRole(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        if refusal := await guard.acall("companion_tools.before_tool", self.agent, **kwargs):
+        for refusal in filter(
+            None,
+            await guard.afire(self.agent, kwargs, "companion_tools.before_tool", "work_activity.before_tool"),
+        ):
             raise refusal

@@ -1,4 +1,4 @@
-"""Records the final answer, whether it came by tool or in prose."""
+"""Records the final answer, by tool or in prose, and closes the turn's work."""
 
 from pathlib import Path
 from typing import Any
@@ -11,4 +11,6 @@ guard = import_module(str(Path(__file__).parents[7] / "guard.py"))
 
 class HonchoAnswer(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.acall("capture.on_answer", self.agent, **kwargs)
+        await guard.afire(
+            self.agent, kwargs, "capture.on_answer", "work.on_answer", "companion_tools.on_answer"
+        )

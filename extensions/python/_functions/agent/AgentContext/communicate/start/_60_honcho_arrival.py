@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[7] / "guard.py"))
 
 class HonchoArrival(Extension):
     def execute(self, **kwargs: Any) -> None:
-        guard.call("arrivals.on_communicate", kwargs.get("data"))
+        guard.fire(self.agent, kwargs, "events.on_communicate")

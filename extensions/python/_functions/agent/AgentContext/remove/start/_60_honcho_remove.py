@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[7] / "guard.py"))
 
 class HonchoRemove(Extension):
     def execute(self, **kwargs: Any) -> None:
-        guard.call("events.on_remove", kwargs.get("data"))
+        guard.fire(self.agent, kwargs, "events.on_remove")

@@ -1,0 +1,1 @@
+"""The only code that touches Agent Zero's modules, chats and agents."""

@@ -1,0 +1,100 @@
+"""Which companion is at work in an agent, and for whom."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from ...companions.role import Companion
+from ...intake.caller import Caller
+from . import chats
+from .runtime import host_module, memory
+
+_DEEPEST = 64
+
+
+def own(agent: Any) -> Companion | None:
+    """The companion that this very agent is."""
+    return memory().companions.roster.get(str(agent.config.profile or "")) if agent else None
+
+
+def above(agent: Any) -> list[Companion]:
+    """The agent's companion, and those that it works for, nearest first."""
+    return list(filter(None, map(own, islice(_chain(agent), _DEEPEST))))
+
+
+def at_work(agent: Any, found: Caller | None) -> Caller | None:
+    """The chat's caller, as this agent saves for it: in the name of the nearest companion."""
+    companions = above(agent)
+    return replace(found, companion=companions[0].key) if found and companions else found
+
+
+def is_delegate(agent: Any) -> bool:
+    return bool(agent.number or chats.parent_id(agent.context))
+
+
+def of_chat(context: Any) -> Iterator[Any]:
+    """The chat's own agent, and its subordinates."""
+    agent = chats.main_agent(context)
+    while agent is not None:
+        yield agent
+        agent = agent.data.get("_subordinate")
+
+
+def _chain(agent: Any) -> Iterator[Any]:
+    while agent is not None:
+        yield agent
+        if (superior := agent.data.get("_superior")) is None and (
+            parent := chats.find(chats.parent_id(agent.context))
+        ):
+            # A parallel worker is not told which agent started it.
+            superior = getattr(parent, "streaming_agent", None) or parent.agent0
+        agent = superior
+
+
+def drop_saved_prompts(context: Any) -> bool:
+    """Before v2.5 the host saves the whole prompt with each reply, and never reads it again."""
+    had_any = False
+    for agent in of_chat(context):
+        for message in getattr(agent.history, "all_messages", list)():
+            if message.ai and (message.metadata or {}).get("responses", {}).pop("input_items", None):
+                had_any = True
+    return had_any
+
+
+def memo(agent: Any) -> dict[str, Any]:
+    """The agent's own data. Keys that start with _ are held in memory only."""
+    data: dict[str, Any] = agent.data
+    return data
+
+
+def drop_last_prompt(agent: Any) -> None:
+    """The host's own copy, which it saves with the chat."""
+    agent.data.pop("ctx_window", None)
+
+
+def tell(context: Any, source: str, text: str) -> None:
+    """Put something into the history, for the chat's agent to read."""
+    context.agent0.hist_add_tool_result(source, text)
+
+
+def profile_of(context: Any) -> str:
+    return str(context.agent0.config.profile)
+
+
+def default_profile() -> str:
+    return str(_config("").profile)
+
+
+def switch(context: Any, profile: str) -> None:
+    """With no profile, to the default one."""
+    context.config = context.agent0.config = _config(profile)
+    chats.resend_prompt(context.agent0)
+
+
+def new_chat(profile: str, name: str) -> Any:
+    return host_module("agent").AgentContext(_config(profile), name=name)
+
+
+def _config(profile: str) -> Any:
+    return host_module("initialize").initialize_agent({"agent_profile": profile} if profile else None)

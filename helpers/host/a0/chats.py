@@ -1,0 +1,171 @@
+"""What the plugin keeps with a chat, and who its caller is."""
+
+import threading
+from dataclasses import replace
+from typing import Any
+
+from ...base.model import OWNER
+from ...intake import speakers
+from ...intake.caller import Caller
+from ...intake.origins import Origin
+from .runtime import directory_of, host_module, memory
+
+# Saved, exported and branched with the chat. Its keys:
+#   sender     whose turn it is; "" if nobody's
+#   answering  whether a person is waiting for the answer, which is then remembered
+#   isolated_in  the isolated project that the question was asked in
+#   private    the switch; was_private stays set once it has been on
+#   session    the session that the user chose
+#   loaded     /load-memory was used; topic is what it was given
+#   turns, completed, goal, goal_for   see work.py and work_goal.py
+#   scheduled  when the scheduled run that is under way began; else 0
+#   note       {"due", "tries"}, while the chat's note is to be written
+#   ids        the chats that this history was captured in: a branch's parents, and itself
+#   briefing   {"stamp", "text", "keys"}
+_STATE = "honcho_memory"
+_WITHHELD = "_honcho_withheld"
+_MOST_WITHHELD = 50
+_NEEDS_DIRECTORY = ("repo", "git-branch", "directory")
+# Workers update it too, and must not undo a switch that was set meanwhile.
+_updating = threading.Lock()
+
+
+def state(context: Any) -> dict[str, Any]:
+    saved = context.data.get(_STATE)
+    return saved if isinstance(saved, dict) else {}
+
+
+def update(context: Any, **changes: Any) -> None:
+    # Always a new dict: a branch shares its parent's values.
+    with _updating:
+        context.data[_STATE] = state(context) | changes
+
+
+def save(context: Any) -> None:
+    host_module("helpers.persist_chat").save_tmp_chat(context)
+
+
+def find(chat: str) -> Any:
+    return host_module("agent").AgentContext.get(chat) if chat else None
+
+
+def everyone() -> list[Any]:
+    return list(host_module("agent").AgentContext.all())
+
+
+def parent_id(context: Any) -> str:
+    """The chat that a parallel worker works for. Only the second place survives a restart."""
+    return str(
+        context.data.get("_parallel_parent_context_id") or context.output_data.get("parent_context_id") or ""
+    )
+
+
+def root(context: Any) -> Any:
+    """The chat whose person and privacy this one inherits; None if that is gone."""
+    for _ in range(16):
+        if context is None or not parent_id(context):
+            return context
+        context = find(parent_id(context))
+    return None
+
+
+def is_background(context: Any) -> bool:
+    return bool(context.type.value == "background")
+
+
+def sender(context: Any) -> str:
+    known = state(context).get("sender")
+    if known is not None:
+        return str(known)
+    return "" if is_background(context) else speakers.resident(context.id, context.data)
+
+
+def inherit(worker: Any) -> None:
+    """A worker keeps the person and the privacy that its chat had when it began."""
+    if "sender" not in state(worker) and (chat := root(worker)) is not None:
+        update(worker, sender=sender(chat), private=bool(state(chat).get("private")))
+
+
+def caller(context: Any, as_sender: str | None = None, in_project: str | None = None) -> Caller | None:
+    """None when the turn is nobody's."""
+    chat = root(context)
+    if chat is not context:
+        inherit(context)
+    who = "" if chat is None else sender(context) if as_sender is None else as_sender
+    if not who:
+        return None
+    saved, project = state(chat), in_project or str(chat.data.get("project") or "")
+    # While a chat is being made, it has no agent yet.
+    profile = str(getattr(chat, "agent0", chat).config.profile or "")
+    origin = Origin(
+        sender=who,
+        project=project,
+        profile=profile,
+        chat=chat.id,
+        private=bool(saved.get("private") or state(context).get("private")),
+        session=str(saved.get("session") or ""),
+        withheld=_withheld(chat),
+        companion=profile if memory().companions.roster.get(profile) else "",
+        scheduled_since=float(saved.get("scheduled") or 0),
+    )
+    found = memory().caller(origin)
+    if found.settings.session_strategy in _NEEDS_DIRECTORY:
+        return memory().caller(replace(origin, directory=directory_of(project)))
+    return found
+
+
+def owner(context: Any, project: str = "") -> Caller:
+    """The owner, in a chat or, on the welcome screen, in none."""
+    found = caller(context, OWNER) if context else None
+    return replace(found, scheduled_since=0) if found else memory().caller(Origin(project=project))
+
+
+def withhold(context: Any, passages: list[str]) -> None:
+    """Held in memory only, so that an answer which repeats a private passage does not store it."""
+    if passages:
+        context.data[_WITHHELD] = (*context.data.get(_WITHHELD, ()), *passages)[-_MOST_WITHHELD:]
+
+
+def _withheld(context: Any) -> tuple[str, ...]:
+    """A branch has its parents' history, but not what is held in memory for them."""
+    parents = [find(chat) for chat in state(context).get("ids", ()) if chat != context.id]
+    return tuple(text for chat in (*parents, context) if chat for text in chat.data.get(_WITHHELD, ()))
+
+
+def set_private(context: Any, private: bool) -> None:
+    # The answer to a request that was made in private is private too.
+    update(context, private=private, answering=False, **({"was_private": True} if private else {}))
+    # Reaches the browser with the list of chats, and so moves the switch.
+    context.output_data["honcho_private"] = private
+
+
+def resend_prompt(agent: Any) -> None:
+    """A provider that keeps the conversation would never see a changed system prompt otherwise."""
+    host_module("helpers.history").clear_responses_provider_state(agent)
+
+
+def memo(context: Any) -> dict[str, Any]:
+    """The chat's own data. Keys that start with _ are held in memory only."""
+    data: dict[str, Any] = context.data
+    return data
+
+
+def show(context: Any, heading: str, content: str = "", kind: str = "info") -> Any:
+    """A line in the chat, which the model does not read. Its content shows when it is clicked."""
+    return context.log.log(type=kind, heading=heading, content=content, update_progress="none")
+
+
+def show_answer(context: Any, markdown: str) -> None:
+    context.log.log(type="response", content=markdown, finished=True, update_progress="none")
+    # A command does not save the chat.
+    save(context)
+
+
+def generation(context: Any) -> str:
+    """Changes on a reset and on a compaction, which have no hook in common."""
+    return str(context.log.guid)
+
+
+def main_agent(context: Any) -> Any:
+    """None while the chat is being made."""
+    return getattr(context, "agent0", None)

@@ -1,0 +1,73 @@
+"""The host's configured embedding model, for recall by meaning."""
+
+import importlib
+import time
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...recall.embedding import Embedder
+from ...settings.resolve import Settings
+
+_MODEL_CONFIG = "plugins._model_config.helpers.model_config"
+_RECHECK_SECONDS = 10.0
+_LOCAL_SERVERS = ("ollama", "lm_studio", "llama_cpp")
+_THIS_MACHINE = (None, "localhost", "127.0.0.1", "::1", "host.docker.internal")
+
+
+class _HostEmbedder:
+    def __init__(self, config: dict[str, Any]) -> None:
+        self.config = config
+        provider, model = str(config.get("provider", "")), str(config.get("name", ""))
+        self.name = f"{provider}/{model}"
+        self.is_local = (provider == "huggingface" and model.startswith("sentence-transformers/")) or (
+            provider in _LOCAL_SERVERS and _host_name(str(config.get("api_base") or "")) in _THIS_MACHINE
+        )
+        self._model: Any = None
+
+    def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+        if self._model is None:
+            # From the very configuration that was judged local, which may have been changed since.
+            models = importlib.import_module("models")
+            chosen = importlib.import_module(_MODEL_CONFIG).build_model_config(
+                self.config, models.ModelType.EMBEDDING
+            )
+            self._model = models.get_embedding_model(
+                chosen.provider, chosen.name, model_config=chosen, **chosen.build_kwargs()
+            )
+        vectors: Sequence[Sequence[float]] = self._model.embed_documents(list(texts))
+        return vectors
+
+
+class HostEmbedders:
+    """One model serves the whole store: the one that the host is configured with globally."""
+
+    def __init__(self) -> None:
+        self._current: _HostEmbedder | None = None
+        self._checked_until = 0.0
+
+    def choose(self, settings: Settings) -> Embedder | None:
+        """Reads the host's files now and then, so it is called off the loop."""
+        if settings.embeddings == "off":
+            return None
+        if time.monotonic() >= self._checked_until:
+            config = _configuration()
+            if self._current is None or self._current.config != config:
+                self._current = _HostEmbedder(config) if config.get("name") else None
+            self._checked_until = time.monotonic() + _RECHECK_SECONDS
+        current = self._current
+        return current if current and (current.is_local or settings.embeddings == "on") else None
+
+
+def _configuration() -> dict[str, Any]:
+    try:
+        return dict(importlib.import_module(_MODEL_CONFIG).get_embedding_model_config(None))
+    except (ImportError, AttributeError, OSError, ValueError):
+        return {}
+
+
+def _host_name(url: str) -> str | None:
+    try:
+        return urlsplit(url if "//" in url or not url else f"//{url}").hostname
+    except ValueError:
+        return ""

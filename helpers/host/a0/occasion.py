@@ -1,0 +1,32 @@
+"""One call of a hook point, as every part that runs there sees it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ...intake.caller import Caller
+from . import chats
+
+
+@dataclass
+class Occasion:
+    #: None where the point belongs to no agent.
+    agent: Any
+
+    @property
+    def context(self) -> Any:
+        return self.agent.context
+
+    @property
+    def depth(self) -> int:
+        return int(self.agent.number)
+
+    @property
+    def is_main(self) -> bool:
+        """Whether this is the agent that a person talks to in its chat."""
+        return self.agent is not None and not self.depth
+
+    @cached_property
+    def caller(self) -> Caller | None:
+        """Whose turn it is, found when a part first asks; None if it is nobody's."""
+        return chats.caller(self.context) if self.agent else None

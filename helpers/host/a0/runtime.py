@@ -1,0 +1,126 @@
+"""The plugin's life inside the host's process: one `Memory`, whatever the host purges."""
+
+import asyncio
+import html
+import importlib
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+from ...base.notices import Notice
+from ...base.paths import PLUGIN_DIR, PLUGIN_NAME
+from ...base.worker import spawn
+from ...honcho_helper import Memory
+from .embedding import HostEmbedders
+
+T = TypeVar("T")
+
+TITLE = "Honcho Memory"
+
+# The host drops every plugin module when any plugin is installed or removed, but not this one. Through
+# it, the code that is loaded afterwards finds the threads of the code before, and stops them.
+_process = vars(sys.modules.setdefault("_honcho_memory_process", ModuleType("process")))
+_process.setdefault("lock", threading.Lock())
+_process.setdefault("loops_lock", threading.Lock())
+
+
+def host_module(name: str) -> Any:
+    return importlib.import_module(name)
+
+
+def host_loop(name: str) -> Any:
+    """The host's loop of that name, started. Two threads that start one at once can leave it dead."""
+    loop_thread = host_module("helpers.defer").EventLoopThread
+    with _process["loops_lock"]:
+        return loop_thread(name)
+
+
+def directory_of(project: str) -> str:
+    """Where the agent works."""
+    if project:
+        return str(host_module("helpers.projects").get_project_folder(project))
+    return str(host_module("helpers.settings").get_settings().get("workdir_path") or "")
+
+
+def config_path(project: str, profile: str) -> Path:
+    plugins = host_module("helpers.plugins")
+    return Path(plugins.determine_plugin_asset_path(PLUGIN_NAME, project, profile, "config.json"))
+
+
+def reload_entry_points() -> None:
+    host_module("helpers.plugins").clear_plugin_cache([PLUGIN_NAME])
+
+
+def memory() -> Memory:
+    current = _process.get("memory")
+    if isinstance(current, Memory):
+        return current
+    with _process["lock"]:
+        current = _process.get("memory")
+        # A call that was under way during a purge must not replace the newer code's memory with its own.
+        is_outdated = getattr(sys.modules.get(__name__), "memory", None) is not memory
+        if current is None or not (is_outdated or isinstance(current, Memory)):
+            if current is not None:
+                current.close()
+            data_dir = PLUGIN_DIR.parents[1] / PLUGIN_NAME
+            current = _process["memory"] = Memory(
+                data_dir, notify, embedder_for=HostEmbedders().choose, directory_of=directory_of
+            )
+            current.upkeep.wake()
+        found: Memory = current
+        return found
+
+
+def shut_down() -> None:
+    """Stop the workers. What is queued stays queued."""
+    with _process["lock"]:
+        if current := _process.pop("memory", None):
+            current.close()
+
+
+def notify(notice: Notice) -> None:
+    host = host_module("helpers.notification")
+    is_trouble = notice.level in ("warning", "error")
+    host.NotificationManager.send_notification(
+        host.NotificationType(notice.level),
+        host.NotificationPriority.HIGH if is_trouble else host.NotificationPriority.NORMAL,
+        # The host shows it as HTML.
+        html.escape(notice.text, quote=False),
+        TITLE,
+        display_time=12 if is_trouble else 6,
+    )
+
+
+async def settled(futures: Iterable[Future[Any]], seconds: float | None) -> None:
+    """Wait for work on other threads without blocking the loop. Stop still stops: the wait is cancellable."""
+    pending = {future for future in futures if not future.done()}
+    if not pending or (seconds is not None and seconds <= 0):
+        return
+    loop, all_done = asyncio.get_running_loop(), asyncio.Event()
+
+    def finished(_: Future[Any]) -> None:
+        if all(future.done() for future in pending):
+            # The loop may have closed since.
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(all_done.set)
+
+    for future in pending:
+        future.add_done_callback(finished)
+    # Not asyncio.timeout, which needs a current task: the host's nested loops do not always have one.
+    timer = None if seconds is None else loop.call_later(seconds, all_done.set)
+    try:
+        await all_done.wait()
+    finally:
+        if timer:
+            timer.cancel()
+
+
+async def off_loop(name: str, work: Callable[[], T]) -> T:
+    future = spawn(name, work)
+    await settled([future], None)
+    return future.result()

@@ -1,0 +1,1 @@
+"""The slash commands: they parse and print."""

@@ -1,0 +1,152 @@
+"""/hatch and /companions. They run off the loop."""
+
+import re
+
+from ...base.errors import BadInput
+from ...base.plain import day
+from ...base.text import counted
+from ...companions import catalogue, wish
+from ...companions.companions import Card
+from ...companions.role import Companion, key_of
+from ..a0 import agents, chats, models
+from ..a0.runtime import memory
+from . import ask_all
+from .requests import Answer, Request
+
+_USAGE = (
+    "Use /companions alone, or with: show NAME, talk NAME, talk none, ask-all QUESTION, primary NAME, "
+    "primary none, rename NAME NEW, export NAME, import FILE [name], retire NAME."
+)
+_FILE = re.compile(r"[\"“'](.+?)[\"”'](.*)|(.+?\.json)(\s.*|)|(.+)()", re.DOTALL | re.IGNORECASE)
+
+
+def hatch(request: Request) -> Answer:
+    if not request.arguments:
+        lines = tuple(f"{kind}: {role.purpose}" for kind, role in catalogue.roles().items())
+        closing = (
+            'Type /hatch ROLE [name]. Or have the utility model write one: /hatch "a purpose" [--family N].'
+        )
+        return Answer("The roles that a companion can have:", lines, closing)
+    wanted = wish.read(request.arguments)
+    made = memory().companions.hatch(request.caller, wanted, lambda: models.utility(request.context))
+    return Answer(
+        f"Hatched {', '.join(each.name for each in made)}.",
+        tuple(f"{each.name}: {each.role.purpose} Tools: {each.role.own_tools}." for each in made),
+        f"Type /companions talk {made[0].name} to begin.",
+    )
+
+
+def companions(request: Request) -> Answer:
+    verb, rest = request.verb()
+    known, caller = memory().companions, request.caller
+    match verb:
+        case "" | "list" if not rest:
+            return _list(known.cards(caller))
+        case "show":
+            return _show(known.cards(caller, _named(rest))[0])
+        case "talk" if rest.lower() == "none":
+            _switch_idle(request, "")
+            return Answer("You are now talking with the default agent.")
+        case "talk":
+            return _talk(request, _named(rest))
+        case "ask-all" | "askall":
+            return ask_all.ask(request, rest)
+        case "primary" if rest.lower() in ("none", "off", "clear"):
+            known.set_primary(None)
+            return Answer("No companion is primary now.")
+        case "primary":
+            known.set_primary(companion := _named(rest))
+            return Answer(f"{companion.name} is primary: its goals and notes open every new chat.")
+        case "rename":
+            return _rename(rest)
+        case "export":
+            path, notes = known.export(caller, companion := _named(rest))
+            return Answer(f"Exported {companion.name}, with {counted(notes, 'note')}, to {path}")
+        case "import" if found := _FILE.fullmatch(rest):
+            file, name = (part.strip() for part in found.groups() if part is not None)
+            card = known.cards(caller, known.import_from(caller, file, wish.unquoted(name)))[0]
+            tools = card.companion.role.own_tools
+            return Answer(f"Imported {card.companion.name}.", (_line(card),), f"Its tools: {tools}.")
+        case "retire":
+            return _retire(_named(rest))
+    raise BadInput(_USAGE)
+
+
+def _named(name: str) -> Companion:
+    return memory().companions.roster.find(wish.unquoted(name))
+
+
+def _list(cards: list[Card]) -> Answer:
+    if not cards:
+        return Answer("There are no companions yet. /hatch lists the roles.")
+    closing = "/companions show NAME tells more, and /companions talk NAME begins a talk."
+    return Answer(f"{counted(len(cards), 'companion')}:", tuple(map(_line, cards)), closing)
+
+
+def _line(card: Card) -> str:
+    companion = card.companion
+    marks = [companion.kind or "purpose-made", *(["primary"] if card.is_primary else [])]
+    return f"{companion.name} ({', '.join(marks)}): {companion.fault or card.record}"
+
+
+def _show(card: Card) -> Answer:
+    companion, role = card.companion, card.companion.role
+    lines = [
+        *(f"Purpose: {role.purpose}", f"Voice: {role.voice}", f"Attends to: {role.attention}"),
+        *(f"Declines: {role.declines}", f"Tools: {role.own_tools}"),
+        *(f"{str(note.data.get('type') or 'note').capitalize()}: {note.text}" for note in card.notes),
+        *(
+            f"Revised on {day(each.entry.time)} (entry {each.entry.key}): {each.reason}"
+            for each in card.revisions
+        ),
+    ]
+    return Answer(_line(card), () if companion.fault else tuple(lines), f"Its profile is {companion.key}.")
+
+
+def _talk(request: Request, companion: Companion) -> Answer:
+    answer = Answer(f"You are now talking with {companion.name}.", closing=companion.role.purpose)
+    if request.context is None:
+        context = agents.new_chat(companion.key, companion.name)
+        answer.show_in(context)
+        return Answer(answer.headline, effects=({"type": "select_chat", "context_id": context.id},))
+    _switch_idle(request, companion.key)
+    return answer
+
+
+def _switch_idle(request: Request, profile: str) -> None:
+    context = request.chat()
+    # Over HTTP it is this very command that runs.
+    if request.in_browser and context.is_running():
+        raise BadInput("The agent is still at work. Try again when it has answered.")
+    agents.switch(context, profile)
+
+
+def _rename(rest: str) -> Answer:
+    roster, words = memory().companions.roster, rest.split()
+    known = {key_of(name) for each in roster.all() for name in (each.name, each.key, each.kind)}
+    for length in range(len(words) - 1, 0, -1):
+        if key_of(old := wish.unquoted(" ".join(words[:length]))) in known:
+            new = (
+                words[length + 1 :]
+                if words[length].lower() == "to" and words[length + 1 :]
+                else words[length:]
+            )
+            renamed = roster.rename(before := _named(old), wish.unquoted(" ".join(new)))
+            return Answer(f"{before.name} is now {renamed.name}, with its memory and its chats.")
+    raise BadInput("Use /companions rename NAME NEW, with a name that /companions lists.")
+
+
+def _retire(companion: Companion) -> Answer:
+    if agents.default_profile() == companion.key:
+        raise BadInput(
+            f"{companion.name} is Agent Zero's default profile. Choose another in the settings first."
+        )
+    place = memory().companions.retire(companion)
+    for context in chats.everyone():
+        if agents.profile_of(context) == companion.key:
+            agents.switch(context, "")
+            chats.save(context)
+    return Answer(
+        f"Retired {companion.name}. Its chats go on with the default agent, and its notes stay in memory.",
+        closing=f"To restore it, move {place} back to usr/agents/{companion.key}.",
+    )

@@ -1,0 +1,64 @@
+"""A slash command as its handler sees it, and its answer."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ...base.errors import BadInput
+from ...base.text import clip
+from ...intake.caller import Caller
+from ..a0 import chats
+
+# Everything that Markdown, HTML, or the host's links, images and formulas would act on.
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&$|~#!]|(?<=:)/")
+_COMMAND = re.compile(r"(?<!\S)/(?=[a-z][a-z-]+(?![\w/-]|\.\w))")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    #: The host's chat; None on the welcome screen.
+    context: Any
+    #: Always the owner: nobody else gets to run a command.
+    caller: Caller
+    arguments: str
+    in_browser: bool
+
+    def chat(self) -> Any:
+        if self.context is None:
+            raise BadInput("Open or start a chat first.")
+        return self.context
+
+    def verb(self) -> tuple[str, str]:
+        """The first word of the arguments in lower case, and the rest."""
+        first, *rest = self.arguments.split(None, 1) or [""]
+        return first.lower(), "".join(rest)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Plain text throughout; it is escaped where it is shown."""
+
+    headline: str
+    items: tuple[str, ...] = ()
+    closing: str = ""
+    effects: tuple[dict[str, str], ...] = ()
+    #: Companions' answers, by name. These alone are Markdown, as every answer of a model is.
+    voices: tuple[tuple[str, str], ...] = ()
+
+    def plain(self) -> str:
+        items, voices = (f"- {item}" for item in self.items), (f"\n{n}: {text}" for n, text in self.voices)
+        return "\n".join(filter(None, [self.headline, *items, *voices, self.closing]))
+
+    def show_in(self, context: Any) -> None:
+        chats.show_answer(context, self.markdown())
+
+    def markdown(self) -> str:
+        listed = "\n".join(f"- {_escape(clip(item, 600))}" for item in self.items)
+        voices = (f"### {_escape(name)}\n\n{text}" for name, text in self.voices)
+        return "\n\n".join(filter(None, [_escape(self.headline), listed, *voices, _escape(self.closing)]))
+
+
+def _escape(text: str) -> str:
+    escaped = _ACTIVE.sub(lambda character: f"&#{ord(character[0])};", text)
+    # The host would link a command as if it were a file.
+    return _COMMAND.sub("<span>/</span>", escaped)

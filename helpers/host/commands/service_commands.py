@@ -1,0 +1,74 @@
+"""/honcho-status, /honcho-setup and /honcho-sync. They run off the loop."""
+
+from ...base.errors import BadInput
+from ...base.paths import PLUGIN_NAME
+from ...base.text import counted
+from ..a0 import chats
+from ..a0.runtime import TITLE, memory
+from ..hooks import briefing
+from .requests import Answer, Request
+
+_OFFERED = "_honcho_backlog_offered"
+
+
+def status(request: Request) -> Answer:
+    report = memory().reporter.status(request.caller)
+    rows = [f"{label}: {text}" for label, text in report.rows()]
+    if request.context:
+        rows.insert(1, f"This chat: {_chat_state(request)}")
+    hint = "/honcho-sync backlog uploads the backlog." if report.backlog.entries else ""
+    return Answer(f"{TITLE} status", tuple(rows), hint)
+
+
+def setup(request: Request) -> Answer:
+    if not request.in_browser:
+        # The host answers "requires the WebUI" to any effect that it cannot carry out.
+        return Answer(f"The settings are in the browser, under Plugins, {TITLE}, or at /honcho-setup there.")
+    scope = request.caller.scope
+    effect = {"type": "open_plugin_config", "plugin": PLUGIN_NAME}
+    has_own = scope.project and memory().settings.get(scope.project) != memory().settings.get()
+    return Answer(
+        "Opening the settings.", effects=(effect | ({"project_name": scope.project} if has_own else {}),)
+    )
+
+
+def sync(request: Request) -> Answer:
+    wish = request.arguments.lower()
+    if wish in ("backlog", "confirm"):
+        return _backlog(request, is_confirmed=wish == "confirm")
+    if wish not in ("", "retry"):
+        raise BadInput("Use /honcho-sync alone, or with retry or backlog.")
+    memory().retry(set_aside=wish == "retry")
+    waiting = memory().reporter.counts().waiting
+    if not waiting:
+        return Answer("Nothing is waiting for Honcho.")
+    return Answer(f"Trying Honcho now, with {waiting:,} waiting.", tuple(memory().reporter.held()))
+
+
+def _backlog(request: Request, *, is_confirmed: bool) -> Answer:
+    context = request.chat()
+    was_offered = chats.memo(context).pop(_OFFERED, False)
+    if is_confirmed and was_offered:
+        queued = memory().backlog.queue()
+        memory().retry()
+        return Answer(f"Queued {counted(queued, 'entry', 'entries')}. /honcho-status shows the progress.")
+    estimate = memory().backlog.estimate()
+    if not estimate.entries:
+        is_in_use = request.caller.settings.address
+        return Answer("There is no backlog." if is_in_use else "Honcho is not in use. See /honcho-setup.")
+    chats.memo(context)[_OFFERED] = True
+    return Answer(f"Stored without Honcho: {estimate}.", closing="Type /honcho-sync confirm to upload that.")
+
+
+def _chat_state(request: Request) -> str:
+    context, caller = request.context, request.caller
+    loaded = briefing.current(context)
+    if loaded.get("text") and loaded.get("stamp") == briefing.stamp(context, chats.caller(context)):
+        state = "memory is loaded"
+    elif loaded and not loaded.get("text"):
+        state = "memory is not loaded, as there was none when the chat began"
+    elif caller.settings.mode == "auto":
+        state = "memory is not loaded yet; it loads with the next message"
+    else:
+        state = "memory is not loaded; /load-memory loads it"
+    return f"{state}; {'private' if caller.private else f'session {caller.session}'}"

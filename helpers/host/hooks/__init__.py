@@ -1,0 +1,1 @@
+"""What happens at each of the host's hook points."""

@@ -1,0 +1,94 @@
+"""Puts the briefing in the system prompt, and keeps it fixed there."""
+
+from typing import Any
+
+from ...base.model import Block
+from ...base.worker import spawn
+from ...intake.caller import Caller
+from ...services.reading import FIRST_BRIEFING_WAIT
+from ...store.errors import StoreError
+from ..a0 import chats
+from ..a0.occasion import Occasion
+from ..a0.runtime import memory, settled
+from . import turns
+
+# Beyond the wait for Honcho, for a slow disk.
+_GRACE = 0.5
+
+
+async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
+    if not at.is_main or chats.parent_id(at.context):
+        return
+    context, caller = at.context, at.caller
+    wanted = stamp(context, caller)
+    if caller is None or not wanted:
+        drop(context)
+        return
+    if current(context).get("stamp") != wanted:
+        await _build(context, caller, wanted)
+    if text := current(context).get("text"):
+        system_prompt.append(text)
+
+
+def current(context: Any) -> dict[str, Any]:
+    return chats.state(context).get("briefing") or {}
+
+
+def stamp(context: Any, caller: Caller | None) -> list[object]:
+    """What a briefing was made for; it is rebuilt when this changes. Empty if there is to be none."""
+    if caller is None or not caller.settings.enabled:
+        return []
+    settings, scope = caller.settings, caller.scope
+    if settings.mode != "auto" and not chats.state(context).get("loaded"):
+        return []
+    return [
+        scope.person,
+        scope.project,
+        scope.isolated,
+        caller.companion,
+        settings.context_tokens,
+        chats.generation(context),
+        memory().epoch(),
+    ]
+
+
+def is_outdated(made: dict[str, Any]) -> bool:
+    """Whether something was forgotten since it was stamped."""
+    return bool(made) and made["stamp"][-1:] != [memory().epoch()]
+
+
+def install(context: Any, block: Block, made_for: list[object]) -> None:
+    before = current(context)
+    chats.update(context, briefing={"stamp": made_for, "text": block.text, "keys": block.whole_keys})
+    # A new stamp also means that what earlier turns recalled may no longer be shown.
+    if block.text != before.get("text", "") or before.get("stamp", made_for) != made_for:
+        _resend(context)
+
+
+def drop(context: Any) -> None:
+    if current(context):
+        chats.update(context, briefing=None)
+        _resend(context)
+
+
+async def _build(context: Any, caller: Caller, wanted: list[object]) -> None:
+    turn = turns.current(context)
+    if turn and turn.briefing_failed:
+        return
+    topic = str(chats.state(context).get("topic") or "")
+    building = spawn("briefing", lambda: memory().reader.briefing(caller, topic))
+    await settled([building], FIRST_BRIEFING_WAIT + _GRACE)
+    if building.done() and not isinstance(building.exception(), StoreError):
+        install(context, building.result(), wanted)
+        return
+    # The next turn tries again.
+    drop(context)
+    memory().upkeep.wake()
+    if turn:
+        turn.briefing_failed = True
+
+
+def _resend(context: Any) -> None:
+    chats.resend_prompt(chats.main_agent(context))
+    if turn := turns.current(context):
+        turn.carried = frozenset()

@@ -1,0 +1,139 @@
+"""Records what a person typed and what the agent answered. Runs on the host's loop, so it never waits."""
+
+import time
+from typing import Any
+
+from ...base.errors import Problem
+from ...base.model import ASSISTANT, OWNER, USER
+from ...base.worker import spawn
+from ...entries import summaries
+from ...intake import speakers
+from ...intake.caller import Caller
+from ...intake.own_commands import OWN_COMMAND
+from ...intake.redaction import split_private
+from ...intake.speakers import Door
+from ..a0 import arrivals, chats, kept_conversation
+from ..a0.occasion import Occasion
+from ..a0.runtime import memory
+from . import additions, model_writing, turns
+
+_NUDGE = "Nudged - continue"
+_PREVIOUS_LENGTH = 1_000
+
+
+def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: Any) -> None:
+    content = content_data.get("content") if at.agent and content_data and not ai else None
+    if not isinstance(content, dict) or "tool_name" in content or "system_warning" in content:
+        return
+    is_intervention = "user_intervention" in content
+    # After a restart in mid-delegation, a person's message goes straight to the subordinate.
+    if at.depth and not is_intervention and not arrivals.is_pending(at.context):
+        return
+    context = at.context
+    text = str(content.get("user_intervention" if is_intervention else "user_message", ""))
+    door = _door(context, text, is_intervention)
+    if chats.parent_id(context):
+        # A parallel worker reads as the chat it works for, and is told its task by an agent.
+        if door is not Door.OWNER:
+            chats.update(context, answering=False)
+            chats.inherit(context)
+            return
+    elif chats.is_background(context):
+        door = Door.AGENT
+    if not text and door is Door.OWNER:
+        # Attachments alone: no words, but the turn is the owner's.
+        speaker = speakers.Speaker(OWNER, "")
+    else:
+        speaker = speakers.classify(text, door, context.id, chats.memo(context), chats.sender(context))
+    if speaker.words is None and (door is Door.NUDGE or not text.strip()):
+        return
+    if command := OWN_COMMAND.fullmatch(text) if is_intervention or door is Door.OWNER else None:
+        if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
+            chats.set_private(context, True)
+        elif not is_intervention:
+            heading = f"/{command[1]} was not run. Pick it from the list that opens when you type /."
+            chats.show(context, heading, kind="warning")
+        if not is_intervention:
+            chats.update(context, sender=speaker.sender, answering=False)
+            turns.begin(context, None)
+        return
+    scheduled = memory().clock() if door is Door.SCHEDULER else 0
+    chats.update(context, sender=speaker.sender, answering=speaker.words is not None, scheduled=scheduled)
+    if context.id not in (ids := chats.state(context).get("ids", [])):
+        chats.update(context, ids=[*ids, context.id])
+    _begin_turn(context, speaker, text)
+
+
+async def on_answer(at: Occasion, data: dict[str, Any], **_: Any) -> None:
+    if not at.is_main or data.get("exception") or not isinstance(data.get("result"), str):
+        return
+    context = at.context
+    if not chats.state(context).get("answering"):
+        return
+    chats.update(context, answering=False)
+    # An answer to a question asked in isolation stays there, wherever the chat has been moved since.
+    if caller := chats.caller(context, chats.sender(context), chats.state(context).get("isolated_in")):
+        if turn := turns.current(context):
+            turn.answer = "" if caller.private else data["result"]
+        _record(context, caller, ASSISTANT, data["result"])
+
+
+def _door(context: Any, text: str, is_intervention: bool) -> Door:
+    door = arrivals.take(context, is_intervention=is_intervention)
+    if door is not Door.UNSEEN:
+        return door
+    if _NUDGE in text[:80] and "system_message" in text[:80]:
+        return Door.NUDGE
+    # The scheduler adds its prompt to the history directly.
+    return Door.SCHEDULER if not is_intervention and arrivals.is_scheduled(context) else door
+
+
+def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
+    before, agent = turns.current(context), chats.main_agent(context)
+    sent_after = additions.of(agent).sent_after.get(before.block.text) if before else None
+    turns.begin(context, None)
+    chats.withhold(context, split_private(text)[1])
+    caller = chats.caller(context, speaker.sender)
+    if caller is None or not caller.settings.enabled:
+        return
+    chats.update(context, isolated_in=caller.scope.project if caller.scope.isolated else None)
+    if caller.private and not chats.state(context).get("was_private"):
+        chats.update(context, was_private=True)
+    if caller.private:
+        _keep_out_of_imports(context)
+    turn = turns.Turn(caller.scope, speaker.words or text, time.monotonic(), memory().epoch())
+    if speaker.words:
+        _record(context, caller, USER, speaker.words, before)
+    if before and (before.scope, before.epoch) == (turn.scope, turn.epoch):
+        # A turn without an answer that could be stored may have been private.
+        if before.answer or caller.private:
+            turn.previous = f"{before.text[:_PREVIOUS_LENGTH]}\n{before.answer[:_PREVIOUS_LENGTH]}"
+        if (kept := kept_conversation.response_id(agent)) and sent_after not in (None, kept):
+            turn.carried = before.carried | {item.entry.key for item in before.block.items}
+        elif kept:
+            turn.carried = before.carried
+    turns.begin(context, turn)
+    if caller.settings.mode == "auto" and caller.settings.recall_tokens:
+        turn.lookup = memory().reader.look_up(caller, turn.text)
+
+
+def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn | None = None) -> None:
+    turn = turn or turns.current(context)
+    shown = (chats.state(context).get("briefing") or {}).get("text", ""), turn.block.text if turn else ""
+    to_summarise = role == ASSISTANT and summaries.is_wanted(caller, text)
+    try:
+        entry = memory().record(caller, role, text, shown, to_summarise=to_summarise)
+    except Problem as problem:
+        memory().notices.trouble("intake", str(problem), str(problem))
+        return
+    if entry:
+        model_writing.spoken(context, caller)
+    if entry and to_summarise:
+        model_writing.summarise(context, caller, entry)
+
+
+def _keep_out_of_imports(context: Any) -> None:
+    # Per chat and not per state, since a branch has a new id.
+    if chats.memo(context).get("_honcho_marked") != context.id:
+        chats.memo(context)["_honcho_marked"] = context.id
+        spawn("private", lambda: memory().forgetting.keep_private(context.id))

@@ -1,0 +1,69 @@
+"""A companion's system prompt: its role as revised and, when it works for another agent, its briefing."""
+
+from typing import Any
+
+from ...base.worker import spawn
+from ...companions.role import Companion, read_role
+from ...intake.caller import Caller
+from ...services.reading import FIRST_BRIEFING_WAIT
+from ...store.errors import StoreError
+from ..a0 import agents, chats
+from ..a0.occasion import Occasion
+from ..a0.runtime import memory, settled
+from . import briefing
+
+# In the agent's data, which is saved with the chat: {"stamp", "base", "role", "briefing"}.
+_KEY = "honcho_memory"
+_SHOWN = "_honcho_role"
+_GRACE = 0.5
+
+
+async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
+    if (companion := agents.own(agent := at.agent)) is None or companion.fault:
+        return
+    caller, chat = agents.at_work(agent, at.caller), chats.root(agent.context)
+    wanted = briefing.stamp(chat, caller)
+    made = agents.memo(agent).get(_KEY) or {}
+    if made.get("stamp", []) != wanted:
+        had_any = bool(made)
+        made = await _make(agent, caller, companion, wanted) if caller and wanted else {}
+        agents.memo(agent)[_KEY] = made
+        if had_any or made.get("briefing"):
+            chats.resend_prompt(agent)
+    if made.get("base") == companion.role.mark:
+        companion = companion.with_role(read_role(made["role"] | {"tools": list(companion.role.tools)}))
+    if agents.memo(agent).setdefault(_SHOWN, companion) != companion:
+        agents.memo(agent)[_SHOWN] = companion
+        chats.resend_prompt(agent)
+    system_prompt[:] = [companion.put_into(part) for part in system_prompt]
+    if made.get("briefing"):
+        system_prompt.append(made["briefing"])
+
+
+def drop_outdated(context: Any) -> bool:
+    """After a forget. Returns whether the chat held anything that was made before it."""
+    outdated = [agent for agent in agents.of_chat(context) if is_outdated(agent)]
+    for agent in outdated:
+        agents.memo(agent).pop(_KEY)
+        agents.memo(agent).pop(_SHOWN, None)
+        agents.drop_last_prompt(agent)
+        chats.resend_prompt(agent)
+    return bool(outdated)
+
+
+def is_outdated(agent: Any) -> bool:
+    return briefing.is_outdated(agents.memo(agent).get(_KEY) or {})
+
+
+async def _make(agent: Any, caller: Caller, companion: Companion, stamp: list[object]) -> dict[str, Any]:
+    is_delegate = agents.is_delegate(agent)
+
+    def make() -> dict[str, Any]:
+        revised = memory().companions.revised(caller, companion, _GRACE)
+        text = memory().reader.briefing(caller).text if is_delegate else ""
+        return {"stamp": stamp, "base": companion.role.mark, "role": revised.values(), "briefing": text}
+
+    making = spawn("briefing", make)
+    await settled([making], FIRST_BRIEFING_WAIT + _GRACE)
+    # The next step tries again.
+    return making.result() if making.done() and not isinstance(making.exception(), StoreError) else {}

@@ -1,0 +1,104 @@
+"""A companion's tool calls: refuses those outside its role, and keeps the tally for its record."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ...base.plain import neutralise
+from ...base.prompts import phrase
+from ...base.text import clip
+from ...companions import revisions
+from ...companions.role import Companion
+from ...work import outcomes
+from ...work.activity import FAILED, RAN, WROTE
+from ..a0 import agents, chats, models, tool_calls
+from ..a0.occasion import Occasion
+from ..a0.runtime import memory
+from . import additions, model_writing
+
+_KEY = "_honcho_tally"
+_RUN_OF_FAILURES = 3
+_SHELLS = ("code_execution_tool", "code_execution_remote", "input")
+
+
+@dataclass(slots=True)
+class _Tally:
+    calls: int = 0
+    #: A call counts as failed until it has answered, as one that raises never does.
+    failed: int = 0
+    #: Failures in a row, across turns.
+    run: int = 0
+
+
+def before_tool(at: Occasion, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
+    """Returns an error to raise, if the call cannot be stopped otherwise."""
+    companions = agents.above(agent := at.agent)
+    if not companions:
+        return None
+    if tool_name != "response" and agents.own(agent):
+        tally = _tally(agent)
+        tally.calls, tally.failed, tally.run = tally.calls + 1, tally.failed + 1, tally.run + 1
+    if tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent):
+        _keep_task_here(tool_name, tool_args)
+    # Whoever works for a companion is held to its role too.
+    limiting = next((each for each in companions if not each.role.allows(tool_name)), None)
+    return _refuse(agent, limiting, tool_name, tool_args) if limiting else None
+
+
+def after_tool(at: Occasion, tool_name: str = "", response: Any = None, **_: Any) -> None:
+    tally = agents.memo(at.agent).get(_KEY) if at.agent else None
+    if not isinstance(tally, _Tally) or tool_name == "response" or not tally.failed:
+        return
+    action = RAN if tool_name in _SHELLS else WROTE
+    if outcomes.outcome(action, str(getattr(response, "message", ""))) != FAILED:
+        tally.failed, tally.run = tally.failed - 1, 0
+
+
+def on_prompt(at: Occasion, **_: Any) -> None:
+    tally = agents.memo(at.agent).get(_KEY)
+    if isinstance(tally, _Tally) and tally.run >= _RUN_OF_FAILURES:
+        additions.of(at.agent).lines.append(phrase("companion.struggling", count=tally.run))
+
+
+def on_answer(at: Occasion, **_: Any) -> None:
+    if (companion := agents.own(agent := at.agent)) is None:
+        return
+    tally = _tally(agent)
+    agents.memo(agent)[_KEY] = _Tally(run=tally.run)
+    if (caller := agents.at_work(agent, at.caller)) is None:
+        return
+    memory().companions.note_turn(caller, tally.calls, tally.failed)
+    if caller.settings.enabled and revisions.is_wanted(caller, companion):
+        context = agent.context
+
+        def review() -> None:
+            if revision := memory().companions.review(caller, companion, models.utility(context)):
+                heading = f"The role of {companion.name} was revised, for new chats"
+                chats.show(context, heading, revision.reason)
+
+        model_writing.in_background("revision", review, f"The role of {companion.name} stays as it is.")
+
+
+def _keep_task_here(tool_name: str, arguments: dict[str, Any]) -> None:
+    """In a chat of its own, a task would run as the default agent, with every tool."""
+    if "create" in f"{tool_name} {arguments.get('action')} {arguments.get('method')}".lower():
+        arguments["dedicated_context"] = False
+    elif arguments.get("dedicated_context"):
+        del arguments["dedicated_context"]
+
+
+def _tally(agent: Any) -> _Tally:
+    if not isinstance(tally := agents.memo(agent).get(_KEY), _Tally):
+        tally = agents.memo(agent)[_KEY] = _Tally()
+    return tally
+
+
+def _refuse(agent: Any, companion: Companion, name: str, arguments: Any) -> Exception | None:
+    if companion.fault:
+        text = f"{companion.fault} Until then that companion has no tools but memory."
+        memory().notices.trouble(f"companion:{companion.key}", companion.fault, text)
+    tools = companion.role.tools_in_words
+    refusal = phrase("companion.refused", tool=neutralise(clip(name, 100)), name=companion.name, tools=tools)
+    heading = f"Refused: {clip(name, 40)} is outside the role of {companion.name}"
+    told = partial(chats.show, agent.context, heading, f"Its tools: {companion.role.own_tools}.", "warning")
+    return tool_calls.refuse(agent, name, arguments, refusal, told)

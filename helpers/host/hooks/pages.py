@@ -1,0 +1,51 @@
+"""Serves the pages inside the host, and answers its questions about the plugin's settings."""
+
+import asyncio
+from collections.abc import Mapping
+
+from flask import Request, Response
+
+from ...settings import files, saving
+from ...settings.schema import FIELDS
+from ...web import routes
+from ..a0 import runtime
+from . import events
+
+
+async def serve(request: Request) -> Response:
+    return await asyncio.to_thread(_respond, request)
+
+
+def _respond(request: Request) -> Response:
+    memory = runtime.memory()
+    before = memory.epoch()
+    try:
+        return routes.respond(memory, request)
+    finally:
+        # Something was forgotten or reworded, and an open chat's briefing may still hold it.
+        if memory.epoch() != before:
+            events.clear_briefings()
+
+
+def config(project: str, profile: str) -> dict[str, object]:
+    """The saved settings over their starting values. The host alone would not merge the two."""
+    source = runtime.memory().settings
+    saved = source.saved(project, profile).raw
+    starting = saving.starting_values(source, project, profile)
+    return {**starting, **{key: saved[key] for key in FIELDS if key in saved}}
+
+
+def default_config() -> Mapping[str, object]:
+    return saving.starting_values(runtime.memory().settings)
+
+
+def save_config(project: str, profile: str, settings: Mapping[str, object]) -> str:
+    """Why the settings were refused; empty once they are saved and in effect."""
+    memory = runtime.memory()
+    review = saving.review(memory.settings, project, profile, files.saved_layer(settings).raw)
+    if review.errors:
+        return saving.refusal(review.errors)
+    # Written here, because the host would write only after the worker had been woken.
+    saving.write(runtime.config_path(project, profile), review.values)
+    memory.wake()
+    return ""

@@ -1,0 +1,42 @@
+"""One turn's recall, from the message's arrival to its answer. It lives in memory only."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...base.model import Block, Scope
+from ...recall.recaller import Found
+from ...remote.lookups import Lookup
+from ..a0 import chats
+
+_KEY = "_honcho_turn"
+
+
+@dataclass(slots=True)
+class Turn:
+    scope: Scope
+    text: str
+    #: On the clock of `time.monotonic`.
+    arrived: float
+    epoch: str
+    previous: str = ""
+    lookup: Lookup = field(default_factory=Lookup)
+    answer: str = ""
+    found: Future[Found] | None = None
+    block: Block = field(default_factory=Block)
+    #: How many of Honcho's answers the block was made with; None before it is made.
+    answers_used: int | None = None
+    log_item: Any = None
+    #: Entries that earlier turns left in a provider's copy of the conversation.
+    carried: frozenset[str] = frozenset()
+    briefing_failed: bool = False
+
+
+def current(context: Any) -> Turn | None:
+    turn = chats.memo(context).get(_KEY)
+    return turn if isinstance(turn, Turn) else None
+
+
+def begin(context: Any, turn: Turn | None) -> None:
+    """Whatever the turn before was still waiting for is dropped with it."""
+    chats.memo(context)[_KEY] = turn

@@ -1,0 +1,58 @@
+"""A running host is updated from the first release, with messages queued."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from honcho_memory.helpers.setup import contents
+from support.real_host import PLUGIN, wait_until
+from support.scripted_model import DEFAULT_ANSWER
+
+FIRST_RELEASE = "1158402"
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True).stdout
+
+
+@pytest.mark.parametrize("way", ["installer", "copied over"])
+def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
+    origin, host = tmp_path / "origin", make_host(plugin=False)
+    origin.mkdir()
+    subprocess.run(["tar", "-x"], input=git(PLUGIN, "archive", FIRST_RELEASE), cwd=origin, check=True)
+    for step in (["init"], ["add", "."], ["commit", "-m", "One"], ["clone", origin, host.plugin]):
+        git(origin, *step)
+    host.write_config(url=server.url, workspace=server.workspace)
+    server.stop()
+    pid, chat = host.start().pid, host.new_chat()
+    host.say(chat, "Our release is called Juniper.")
+
+    if way == "installer":
+        git(origin, "rm", "-r", ".")
+        contents.copy_to(origin)
+        git(origin, "add", ".")
+        git(origin, "commit", "-m", "Two")
+        update = {"action": "update_plugin", "plugin_name": "honcho_memory"}
+        assert host.post("plugins/_plugin_installer/plugin_install", update)["success"]
+    else:
+        contents.copy_to(tmp_path / "new")
+        shutil.copytree(tmp_path / "new", host.plugin, dirs_exist_ok=True)
+        host.post("plugins", {"action": "toggle_plugin", "plugin_name": "honcho_memory", "enabled": True})
+    host.say(chat, "LESSON: Tags - sign every tag")
+    server.start()
+    host.say(chat, "/honcho-sync")
+
+    expected = [
+        "Our release is called Juniper.",
+        DEFAULT_ANSWER,
+        "LESSON: Tags - sign every tag",
+        DEFAULT_ANSWER,
+    ]
+    wait_until(lambda: server.texts(f"chat-{chat}") == expected, 120)
+    host.say(host.new_chat(), "What is the release called?")
+    assert "Juniper" in model.last_prompt()
+    assert model.last_prompt().count("<memory-briefing>") == 1
+    assert model.last_system().count("sign every tag") == 1
+    assert (host.pid, [text for text in host.notices() if "Honcho" not in text]) == (pid, [])
