@@ -6,7 +6,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,14 +19,19 @@ from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, VARIABLES
 
 SAVED_SOURCE = "saved settings"
 HONCHO_FILE_SOURCE = "~/.honcho/config.json"
+# In lower case and without separators: Honcho's tools write baseUrl, base_url and baseURL.
 _HONCHO_FILE_KEYS = {
-    "apiKey": KEY_VARIABLE,
-    "peerName": "user_peer",
-    "aiPeer": "agent_peer",
+    "apikey": KEY_VARIABLE,
+    "peername": "user_peer",
+    "aipeer": "agent_peer",
     "workspace": "workspace",
-    "environmentUrl": "url",
-    "baseUrl": "url",
+    "environmenturl": "url",
+    "baseurl": "url",
 }
+# What Honcho's SDK means by the environment "local".
+_LOCAL_HONCHO = "http://localhost:8000"
+_ADDRESS_NAME = re.compile(r"(url|uri|host(name)?|server|endpoint|address|origin|apibase|port)$")
+_ADDRESS = re.compile(r"(?i)https?:/|^(localhost|[\w.-]+:\d+|\d+(\.\d+){3})(/|$)")
 _KEYS_BY_LETTERS = {key.replace("_", ""): key for key in FIELDS}
 _NAMES = (*VARIABLES, *(name for names in OLDER_VARIABLES.values() for name in names))
 _VARIABLE_LINE = re.compile(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(_NAMES)})\b")
@@ -51,7 +56,14 @@ def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
     read = {name.upper() for name, value in pairs.items() if value is not None}
     if skipped := sorted({name.upper() for name in _VARIABLE_LINE.findall(text)} - read):
         fault = f"{path} has a line for {skipped[0]} that is not of the form NAME=value."
-    return Layer(source, raw, by_variable=True, is_secret=is_secret, unreadable=fault)
+    return Layer(
+        source,
+        raw,
+        by_variable=True,
+        is_secret=is_secret,
+        unreadable=fault,
+        doubted_address=doubted_variables(raw, source),
+    )
 
 
 def saved_settings(path: Path) -> Layer:
@@ -66,13 +78,13 @@ def saved_layer(saved: Mapping[str, object]) -> Layer:
     remarks: list[str] = []
     doubts: list[str] = []
     for name, value in saved.items():
-        letters = re.sub(r"[\s_-]", "", str(name)).lower()
+        letters = _letters(name)
         unknown = f"{clip(str(name), 40)} ({SAVED_SOURCE}) is not a setting"
         if key := _KEYS_BY_LETTERS.get(letters):
             raw[key] = value
         elif letters.endswith("apikey"):
             remarks.append(f"{unknown}, and is ignored. Put {KEY_VARIABLE} in Agent Zero's secrets.")
-        elif key := _likely_key(letters):
+        elif key := "url" if _looks_like_address(str(name), value) else _likely_key(letters):
             (doubts if FIELDS[key].guards else remarks).append(f"{unknown}: is it {key}?")
         else:
             remarks.append(f"{unknown}, and is ignored.")
@@ -80,8 +92,6 @@ def saved_layer(saved: Mapping[str, object]) -> Layer:
 
 
 def _likely_key(letters: str) -> str:
-    if letters.endswith("url"):
-        return "url"
     close = difflib.get_close_matches(letters, _KEYS_BY_LETTERS, n=1, cutoff=0.85)
     return _KEYS_BY_LETTERS[close[0]] if close else ""
 
@@ -92,13 +102,53 @@ def honcho_file(path: Path) -> Layer:
     hosts = top.get("hosts")
     own = hosts.get("agent-zero") if isinstance(hosts, dict) else None
     # The top-level workspace and agent are some other tool's.
-    shared = {name: value for name, value in top.items() if name not in ("workspace", "aiPeer")}
+    shared = {
+        name: value for name, value in top.items() if _letters(name) not in ("workspace", "aipeer", "hosts")
+    }
     raw: dict[str, object] = {}
+    doubts: list[str] = []
     for block in (shared, own if isinstance(own, dict) else {}):
-        endpoint = block.get("endpoint")
-        named = block | endpoint if isinstance(endpoint, dict) else block
-        raw |= {key: named[name] for name, key in _HONCHO_FILE_KEYS.items() if named.get(name)}
-    return Layer(HONCHO_FILE_SOURCE, raw, unreadable=fault)
+        for name, value in _leaves(block):
+            if key := _HONCHO_FILE_KEYS.get(_letters(name)):
+                raw[key] = value
+            elif _letters(name) == "environment" and value == "local":
+                raw.setdefault("url", _LOCAL_HONCHO)
+            elif _looks_like_address(name, value):
+                doubts.append(
+                    f"{clip(name, 40)} ({HONCHO_FILE_SOURCE}) looks like an address: is it baseUrl?"
+                )
+    return Layer(HONCHO_FILE_SOURCE, raw, unreadable=fault, doubted_address=" ".join(doubts))
+
+
+def _leaves(block: Mapping[str, object], depth: int = 0) -> Iterator[tuple[str, object]]:
+    """The values that are set. Those under `endpoint` come last, and so win."""
+    for name, value in sorted(block.items(), key=lambda item: item[0] == "endpoint"):
+        if not isinstance(value, dict):
+            yield from [(str(name), value)] if value else []
+        elif name == "endpoint" and not depth:
+            yield from _leaves(value, 1)
+        elif name != "sessions":
+            # Whatever it holds is not read, but may be meant as the address.
+            yield from ((f"{name}.{inner}", each) for inner, each in value.items() if isinstance(each, str))
+
+
+def _letters(name: object) -> str:
+    return re.sub(r"[\s_-]", "", str(name)).lower()
+
+
+def _looks_like_address(name: str, value: object) -> bool:
+    is_named_so = _ADDRESS_NAME.search(_letters(name)) and not isinstance(value, bool)
+    return not name.startswith("$") and bool(is_named_so or _ADDRESS.search(str(value)))
+
+
+def doubted_variables(raw: Mapping[str, object], source: str) -> str:
+    """Variables that seem to name Honcho's address, and are not read."""
+    unknown = (name for name in raw if name.startswith("HONCHO_") and name not in _NAMES)
+    return " ".join(
+        f"{clip(name, 40)} ({source}) looks like an address: is it HONCHO_URL?"
+        for name in unknown
+        if raw[name] and _looks_like_address(name, raw[name])
+    )
 
 
 def write(path: Path, text: str, mode: int = 0o666) -> None:

@@ -22,6 +22,8 @@ class Layer:
     is_secret: bool = False
     #: Why the place cannot be trusted to mean what was read. Nothing is sent meanwhile.
     unreadable: str = ""
+    #: Something that looks like an address, and is not read. Nothing is sent to the cloud in its stead.
+    doubted_address: str = ""
     #: What was ignored.
     remarks: tuple[str, ...] = ()
 
@@ -119,9 +121,17 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
                 f"keep only {KEY_VARIABLE} in Secrets, and move this to the plugin's settings."
             )
 
+    warnings += [
+        f"{sender} in owner_senders does not share your memory: an email's sender can be forged."
+        for sender in found["owner_senders"]
+        if sender.startswith("email:")
+    ]
     raw_key, sources[KEY_VARIABLE], key_layer = _first(layers, KEY_VARIABLE, (KEY_VARIABLE,))
     api_key = "" if key_layer is None else values.unquote(str(raw_key))
     address, fault = address_of(found["endpoint"], found["url"], api_key)
+    doubts = " ".join(layer.doubted_address for layer in layers if layer.doubted_address)
+    if doubts and address == CLOUD_URL and not found["url"] and found["endpoint"] == "auto":
+        address, fault = "", f"{doubts} For the cloud, set endpoint to cloud."
     if fault and not blocked:
         warnings.append(f"{fault} Nothing is sent until it is mended.")
     return Settings(

@@ -13,9 +13,7 @@ from ..base.errors import Problem
 from ..base.paths import PLUGIN_NAME, signature
 from . import files, keeping, older
 from .resolve import Layer, Settings, resolve
-from .schema import VARIABLES
 
-_ENCODED = tuple(map(os.fsencode, VARIABLES))
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
 
 
@@ -55,7 +53,7 @@ class SettingsSource:
         state = (
             self._inherited or self.inherit(),
             [signature(path) for path in places.watched],
-            _variables(),
+            {name: os.environ[name] for name in os.environ if name.startswith("HONCHO_")},
         )
         known = self._resolved.get((project, profile))
         if known is None or known[0] != state:
@@ -121,7 +119,14 @@ class SettingsSource:
             for name, value in layers[-1].raw.items():
                 if name.startswith("API_KEY_") or name in _HOST_CREDENTIALS:
                     secrets.setdefault(name, str(value))
-        layers.append(Layer("variable", os.environ, by_variable=True))
+        layers.append(
+            Layer(
+                "variable",
+                os.environ,
+                by_variable=True,
+                doubted_address=files.doubted_variables(os.environ, "variable"),
+            )
+        )
         beneath = self._beneath(places)
         return resolve([*layers, saved or _saved(places), *beneath], secrets)
 
@@ -153,13 +158,6 @@ class SettingsSource:
         return _Places(
             tuple(secrets), self.usr / ".env", candidates, folders, honcho_file, tuple(map(str, watched))
         )
-
-
-def _variables() -> list[object]:
-    # os.environ raises and catches an error for each name that is absent, as most are.
-    if (raw := getattr(os.environ, "_data", None)) is not None and os.name == "posix":
-        return [*map(raw.get, _ENCODED)]
-    return [os.environ.get(name) for name in VARIABLES]
 
 
 def _saved(places: _Places) -> Layer:
