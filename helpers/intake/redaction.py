@@ -1,12 +1,14 @@
-"""Removes what must never be stored or sent. Every built-in pattern takes time linear in the text."""
+"""Removes what must never be stored or sent. Every built-in pattern takes time linear in the text.
 
-import re
+Patterns that scan a whole text use `regex`, which lets other threads run meanwhile.
+"""
+
 from collections.abc import Iterable, Mapping
 
 import regex
 
 from ..base.errors import Problem
-from .assignments import secret_spans
+from .secret_words import secret_spans
 
 REDACTED = "[redacted]"
 WITHHELD = "[private]"
@@ -17,15 +19,15 @@ _MOST_ECHOES = 50
 _PATTERN_SECONDS = 0.25
 _PATTERN_SECONDS_PER_CHARACTER = 2e-7
 
-_PRIVATE_PASSAGE = re.compile(r"<(/?)private>", re.IGNORECASE)
-_HOST_ALIAS = re.compile(r"(§§secret\(\w+\))")
-_KEY_BLOCK = re.compile(
+_PRIVATE_PASSAGE = regex.compile(r"<(/?)private>", regex.IGNORECASE)
+_HOST_ALIAS = regex.compile(r"(§§secret\(\w+\))")
+_KEY_BLOCK = regex.compile(
     r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z0-9 ]{0,60}-----"
     # A block that was cut off ends with its last line of Base64.
     r"|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,}+)*+)"
 )
-_TOKEN = re.compile(
+_TOKEN = regex.compile(
     r"""(?<![A-Za-z0-9_-])(?:
         sk-(?=[A-Za-z_-]{0,200}+\d|[a-z_-]{0,200}+[A-Z])[A-Za-z0-9_-]{16,}+
       | [sr]k_(?:live|test)_[A-Za-z0-9]{12,}+
@@ -38,40 +40,32 @@ _TOKEN = re.compile(
       | eyJ[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]*+
       | (?:bot)?\d{8,10}:AA[A-Za-z0-9_-]{30,}+
     )""",
-    re.VERBOSE,
-)
-_TOKEN_STARTS = (
-    *("sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "hf_", "npm_", "gsk_", "whsec_"),
-    *(
-        "r8_",
-        "dop_v1_",
-        "shpat_",
-        "github_pat_",
-        "glpat-",
-        "pypi-",
-        "xai-",
-        "hch-",
-        "pplx-",
-        "tvly-",
-        "nvapi-",
-    ),
-    *("GOCSPX-", "ya29.", "xox", "xapp-", "AKIA", "ASIA", "AIza", "SG.", "eyJ", ":AA"),
+    regex.VERBOSE,
 )
 # Each pattern with the text that it cannot match without, which is far quicker to look for.
 _AFTER_A_LEAD = {
-    hint: re.compile(pattern)
+    hint: regex.compile(pattern)
     for hint, pattern in {
-        "@": r"(://[^\s:/@]{0,128}+:)[^\s/?#]{1,256}(?=@)",
+        "@": r"(://[^\s:/@]{0,128}+:)(?!\d+[/?#]|[{<*])(?:[^\s/?#]{1,256}|[^\s@\"']{1,64})(?=@)",
         "hooks": r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[A-Za-z0-9/_-]{16,}+",
-        "earer ": r"([Bb]earer )(?![a-z/-]++(?![\w=]))[A-Za-z0-9._~+/=-]{12,}+",
+        "earer ": r"([Bb]earer )(?!(?:[a-z/-]++|[A-Z_]++)(?![\w=]))[A-Za-z0-9._~+/=-]{12,}+",
         "uthorization: ": r"(uthorization: (?:Basic|Token) )[A-Za-z0-9._~+/=-]{12,}+",
         "curl ": r"""(curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,64}:)[^\s"']++""",
-        "mysql": r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)\S++",
+        "mysql": r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)(?![\d.]+:\d)\S++",
+        "redis-cli": r"(redis-cli [^\n]{0,200}?(?<= )-a )\S++",
+        "docker login": r"(docker login [^\n]{0,200}?(?<= )-p )\S++",
         "sshpass": r"(sshpass -p ?)\S++",
     }.items()
 }
-_CARD = re.compile(
-    r"[2-6](?<![\w.-].)\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)", re.ASCII
+_CARD = regex.compile(
+    r"[2-6](?<![\w.-].)\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)",
+    regex.ASCII,
+)
+# One number in ten passes a card's checksum, so its issuer and the words before it count too.
+_ISSUED = regex.compile(r"(?:4\d|5[1-5]|2[2-7]|6[0245]|35)\d{14}|3[47]\d{13}|3[068]\d{12}")
+_OTHER_NUMBER = regex.compile(
+    r"(?i)(?:track|parcel|package|shipment|sendung|paket|order|invoice|serial|imei|ticket|\bid\b|_id)"
+    r"(?!.*(?:card|karte|visa|pay))"
 )
 
 
@@ -115,8 +109,7 @@ def redact(
         except TimeoutError:
             raise PatternTooSlow(line) from None
     text = _KEY_BLOCK.sub(REDACTED, text)
-    if any(start in text for start in _TOKEN_STARTS):
-        text = _TOKEN.sub(REDACTED, text)
+    text = _TOKEN.sub(REDACTED, text)
     for hint, lead in _AFTER_A_LEAD.items():
         if hint in text:
             text = lead.sub(_hide_value, text)
@@ -133,8 +126,8 @@ def mask_secrets(text: str, secrets: Mapping[str, str]) -> str:
     return text
 
 
-def _hide_value(match: re.Match[str]) -> str:
-    return match[0] if match[0][len(match[1]) :].startswith(("§§", "${", "$(")) else match[1] + REDACTED
+def _hide_value(match: regex.Match[str]) -> str:
+    return match[0] if match[0][len(match[1]) :].startswith(("§§", "$", '"$', "<")) else match[1] + REDACTED
 
 
 def _hide_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
@@ -145,9 +138,12 @@ def _hide_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _hide_card(match: re.Match[str]) -> str:
+def _hide_card(match: regex.Match[str]) -> str:
     digits = [int(character) for character in reversed(match[0]) if character.isdigit()]
     checksum = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
-    # Cards that start with 2 start with 22 to 27; a timestamp such as 20260302091500 does not.
-    is_card = checksum % 10 == 0 and (match[0][0] != "2" or "22" <= match[0][:2] <= "27")
+    number, before = (
+        "".join(filter(str.isdigit, match[0])),
+        match.string[max(0, match.start() - 40) : match.start()],
+    )
+    is_card = checksum % 10 == 0 and _ISSUED.fullmatch(number) and not _OTHER_NUMBER.search(before)
     return REDACTED if is_card else match[0]

@@ -1,7 +1,10 @@
+import runpy
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.intake.redaction import PatternTooSlow, redact
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -146,3 +149,28 @@ def test_a_key_reaches_neither_the_store_nor_honcho_from_any_kind_of_entry(rig, 
     assert not rig.holds_bytes(TAIL[:8])
     assert not honcho.saw(TAIL[:8])
     assert honcho.saw("max_tokens=64")
+
+
+@pytest.mark.parametrize("name", ["tuning.txt", "later.txt"])
+def test_the_labelled_lines(name):
+    kept, damaged, secrets, harmless = runpy.run_path(str(PLUGIN_DIR / "benchmarks/redaction_quality.py"))[
+        "score"
+    ](name)
+    assert len(kept) <= 0.1 * secrets, kept
+    assert len(damaged) <= 0.05 * harmless, damaged
+
+
+def test_the_doctor_finds_and_removes_secrets_that_were_stored(rig, cli):
+    rig.store("message", "the router's password is now Tr0ub4dor&3, by the way")
+    rig.store("message", "The password is sent over TLS")
+
+    found = cli("--data", rig.data, "doctor")
+    assert (found.status, "1 entry stored with what looks like a secret" in found.out) == (1, True)
+    assert "Tr0ub" not in found.out
+
+    assert cli("--data", rig.data, "doctor", "--remove-secrets").status == 0
+    assert rig.texts() == [
+        "the router's password is now [redacted], by the way",
+        "The password is sent over TLS",
+    ]
+    assert not rig.holds_bytes("Tr0ub4dor")

@@ -143,7 +143,7 @@ def test_only_the_owner_looks_into_another_persons_memory_and_only_by_asking(rig
     )
     assert "Only the owner" in rig.tool("search", {"query": "bike", "person": "owner"}, sender="telegram:2")
     with pytest.raises(BadInput, match="Only the owner"):
-        rig.forget("all", sender="telegram:2")
+        rig.forget("person", "owner", sender="telegram:2")
 
 
 def test_a_stranger_cannot_replace_the_owners_note_or_spend_money(rig, honcho):

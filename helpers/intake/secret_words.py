@@ -1,0 +1,167 @@
+"""Finds secrets that no prefix gives away: a word for one, and near it a value that looks like one.
+
+The closer the word binds the value, the less like a secret that has to look. Each word looks at a bounded
+stretch of text, so the time is linear.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+import regex
+
+from ..store.english import STOP_WORDS
+from .secret_values import Shape, is_made_up, is_strong, shape_of
+
+
+class _Cue(IntEnum):
+    #: A password may stand beside the user's name.
+    USER = -1
+    #: It often means something else: token, key.
+    VAGUE = 0
+    #: What machines are given: API key, client secret.
+    KEY = 1
+    #: What people make up.
+    PASSWORD = 2
+
+
+_PASSWORDS = (
+    "pass(?:word|wd|wort|phrase|code)|pwd|psk|requirepass|kennwort|zugangsdaten|mot de passe|contraseña|"
+    "wachtwoord|hasło|heslo|lösenord(?:et)?|salasana|adgangskode|passord|jelszó|şifre|parola|парол|κωδικός|密码|密碼|"
+    "senha|パスワード|비밀번호|mật khẩu|كلمة المرور|סיסמה|पासवर्ड|identified(?: with \\w+)? by|"
+    "credentials?|creds|(?:store|key)pass"
+)
+_KEYS = "secret|(?:api|access|private|auth|signing|licen[cs]e|encryption|master|account)[-_ ]?(?:key|token)"
+_CUES = regex.compile(
+    rf"(?i)(?P<password>{_PASSWORDS}|(?<![a-z])(?:pw|mdp|clave)(?![a-z]))|(?P<key>{_KEYS})"
+    r"|token|key|schlüssel|clé|密钥|ключ|токен|(?<![a-z])(?:pass|auth|login|user(?:name)?|benutzer|(?-i:PIN))(?![a-z])"
+)
+_REST_OF_NAME = re.compile(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
+_ABOUT_A_SECRET = re.compile(
+    r"(?i)file|path|dir|name|id\b|url|uri|type|len|size|count|limit|min|max|ttl|expir|header|field|env|hint"
+    r"|label|policy|reset|input|error|prompt|method|hash|regex|pattern|enabled|required|ref|version|scheme"
+)
+_OTHER_KEYS = re.compile(r"(?i)(cache|primary|foreign|public|pub|sort|partition|idempotency|page)[-_ ]?$")
+_BINDING = re.compile(
+    r"""\\?["'`*\]]{0,2}(?::\ ?[A-Za-z][\w\[\]|.\ ]{0,24}?(?=\ ?=))?
+        (?: [ \t]{0,8}(?P<sign>:=|=>|=(?!=)|:(?!:)|：)\*{0,2}[ \t]{0,8}(?P<below>\r?\n[ \t]*)? | (?P<tag>>)
+          | (?:\ (?:for|to|of|on|für|vom|du|de)(?:\ \S{1,30}){1,4}?)?
+            (?:\ (?P<verb>is|was|ist|lautet|est|es|é|è)(?:\ (?:now|still|just|jetzt|nun))?:?|:)\s{1,3}
+          | (?P<space>[ \t]) )""",
+    re.VERBOSE,
+)
+_VALUE = re.compile(
+    r"""(?:[bfru](?=["']))?(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,256}?)(?P=quote)|[^\s"'`]++"""
+)
+_NEARBY = re.compile(r"""[!#-&(-_a-~À-ž]++""")
+_NEXT_SETTING = re.compile(r"[&;,](?=[\w ]{1,40}=)|</")
+_PHRASE = re.compile(r"(?: [a-z]{2,15}){1,7}(?=\r?\n|\Z)")
+_END_OF_VALUE = re.compile(r"[.!]?[ \t]*(?:\r?\n|\Z|#)|[.,;] | (?:and|but|und|btw|now)\b")
+# What follows "the password is" or "password:" in a sentence about one, or in a program.
+_TALK = re.compile(
+    r"\w+(ed|ing|ly|ory|able|less)|(in)?(correct|valid|secure)|wrong|right|empty|blank|weak|strong|fine|ok|okay"
+    r"|safe|long|short|set|sent|unknown|gone|lost|different|old|new|good|bad|hidden|optional|secret|yours|public"
+    r"|flag|option|argument|parameter|switch|field|prompt|none|null|nil|true|false|str|string|text|int|bool"
+    r"|boolean|bytes|any|value|undefined|yes|include|omit|falsch|leer|richtig|sicher|ab\w+|ge\w+|un\w+|ver\w+"
+)
+_HASH = re.compile(r"(?i)(commit|sha\d*|hash|digest|checksum|id|uuid|revision|fingerprint|request)\W{1,3}$")
+_LONGEST_JUDGED = 256
+_REACH = 90
+_WORDS_BEFORE = 5
+
+
+def secret_spans(text: str) -> Iterator[tuple[int, int]]:
+    """In order, and never overlapping."""
+    done = 0
+    for match in _CUES.finditer(text):
+        rest = _REST_OF_NAME.match(text, match.end()) if match.start() >= done else None
+        before = text[max(done, match.start() - _REACH) : match.start()].rpartition("\n")[2]
+        if not rest or _ABOUT_A_SECRET.search(rest[1] or "") or _OTHER_KEYS.search(before[-14:]):
+            continue
+        cue = _Cue.PASSWORD if match["password"] else _Cue.KEY if match["key"] else _Cue.VAGUE
+        name = re.split(r"[^\w.-]", before)[-1] + text[match.start() : rest.end()]
+        if match[0] in ("PASS", "PIN") and ((name.isupper() and "_" in name) or match[0] == "PIN"):
+            cue = _Cue.PASSWORD
+        is_pass = match[0].lower() in ("pass", "login")
+        if match[0].lower().startswith(("user", "benutzer")):
+            cue = _Cue.USER
+        span = None if cue is _Cue.USER else _bound(text, rest.end(), cue, name, is_pass)
+        cue = _Cue.PASSWORD if is_pass and text[rest.end() : rest.end() + 1] == ":" else cue
+        if span := span or _near(text, match.start(), rest.end(), before, cue):
+            yield span
+            done = span[1]
+
+
+def _bound(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int, int] | None:
+    """The value that the word is given, as in `password=x` and "the password is x"."""
+    if not (binding := _BINDING.match(text, at)) or not (found := _VALUE.match(text, binding.end())):
+        return None
+    is_quoted = bool(found["quoted"])
+    start, end = found.span("quoted") if is_quoted else _trimmed(text, *found.span())
+    value = text[start : min(end, start + _LONGEST_JUDGED)]
+    shape = shape_of(value, is_quoted=is_quoted)
+    is_variable = name.isupper() and binding["sign"] and "_" in name and text[at] in "=: "
+    is_flag = name.startswith("--")
+    is_loose = bool(binding["below"] or (binding["space"] and not (is_flag or is_quoted)))
+    if shape is Shape.RANDOM:
+        return start, end
+    if shape is Shape.MIXED:
+        if not is_loose and (cue is _Cue.PASSWORD or (cue is _Cue.KEY and is_variable)):
+            return start, end
+        is_like_key = len(value) >= 8 if cue is _Cue.KEY else len(value) >= 12 and value.isalnum()
+        is_possible = cue is _Cue.PASSWORD or is_pass or is_like_key
+        return (start, end) if is_possible and (is_made_up(value) or (cue and is_quoted)) else None
+    if shape is Shape.HARMLESS or is_loose or cue is _Cue.VAGUE:
+        return None
+    if shape is Shape.NUMBER:
+        return (start, end) if len(value) >= (4 if cue is _Cue.PASSWORD else 8) else None
+    is_label = _CUES.search(value) and not is_variable
+    words = value.lower().split()
+    phrase = _PHRASE.match(text, end) if binding["sign"] == ":" and name.islower() and not is_quoted else None
+    is_talk = not phrase and _TALK.fullmatch(value.lower())
+    if is_label or is_talk or not STOP_WORDS.isdisjoint(words) or "cred" in name.lower():
+        return None
+    if cue is _Cue.KEY:
+        return (start, end) if (is_variable or is_quoted) and len(value) >= 8 and len(words) == 1 else None
+    if is_quoted or is_flag or binding["tag"] or (is_variable and not value.isupper()):
+        return start, end
+    if phrase:
+        is_alone = text[at - len(name) - 1 : at - len(name)] in "\n"
+        return (start, phrase.end()) if is_alone and STOP_WORDS.isdisjoint(phrase[0].split()) else None
+    is_code = "_" in value or not (value.islower() or value.istitle()) or name.startswith(("self.", "this."))
+    is_whole = _END_OF_VALUE.match(text, end) and not (binding["sign"] and text[end : end + 1] in (",", ";"))
+    return (start, end) if is_whole and len(value) >= 5 and not is_code else None
+
+
+def _near(text: str, first: int, last: int, before: str, cue: _Cue) -> tuple[int, int] | None:
+    """A value that looks like a secret by itself, in the rest of the line or just before the word."""
+    line, _, below = text[last : last + _REACH].partition("\n")
+    reach = len(line) + (len(below.partition("\n")[0]) + 1 if line.rstrip()[-1:] in ":" else 0)
+    later = (
+        _NEARBY.match(text, last + found.start()) for found in _NEARBY.finditer(text[last : last + reach])
+    )
+    earlier = list(_NEARBY.finditer(text, first - len(before), first))[-_WORDS_BEFORE:]
+    for found in (*later, *earlier):
+        # What touches the word is a part of its name, except in a script without spaces.
+        if not found or found.end() == first or (found.start() == last and text[last - 1].isascii()):
+            continue
+        start, end = _trimmed(text, *found.span())
+        value = text[start : min(end, start + _LONGEST_JUDGED)]
+        shape = shape_of(value, is_quoted=False)
+        if shape is Shape.RANDOM and cue >= _Cue.VAGUE and not _HASH.search(text[max(0, start - 16) : start]):
+            return start, end
+        is_code = re.search(r"[=(\[{<>\\]", value)
+        is_likely = is_made_up(value) if cue is _Cue.PASSWORD else is_strong(value)
+        if shape is Shape.MIXED and is_likely and not (is_code or _CUES.fullmatch(value[:-1])):
+            return start, end
+    return None
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    """Without the punctuation around it, and without the settings that follow it in an address."""
+    value = _NEXT_SETTING.split(text[start:end], maxsplit=1)[0].rstrip(".,;:")
+    value = re.sub(r"[.,;:]*\*\*$", "", value)
+    opening = len(value) - len(value.lstrip("(*") if value.startswith(("(", "**")) else value)
+    return start + opening, start + len(
+        value if re.search("[({]", value[opening:]) else value.rstrip(".,;)}")
+    )
