@@ -27,10 +27,11 @@ from .remote.insight import Insight
 from .remote.links import Links, Timeouts
 from .remote.lookups import Lookups
 from .remote.profiles import Profiles
-from .services import doctor
+from .services import doctor, doors
 from .services.forgetting import Forgetting, Outcome, Plan
 from .services.reading import Reader
 from .services.status import Reporter
+from .services.stored_secrets import StoredSecrets
 from .services.tools import Tools
 from .services.upkeep import Upkeep
 from .settings.source import SettingsSource
@@ -96,6 +97,7 @@ class Memory:
         )
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
         upkeep.chores.append(self.vaults.tend)
+        self.secrets = StoredSecrets(store, source, clock)
         self.edits = Editor(store, source, clock, upkeep.wake)
         self.dashboard = Dashboard(
             store, source, profiles, self.reader, recaller, self.edits, self.backlog, clock, upkeep.wake
@@ -175,7 +177,10 @@ class Memory:
         self._delivery.drain(seconds, pause)
 
     def examine(self, caller: Caller) -> Iterator[doctor.Finding]:
-        return doctor.examine(caller, self._store, self.settings, self.reporter)
+        return doctor.examine(caller, self._store, self.settings, self.reporter, self.secrets)
+
+    def note_unknown_door(self, path: str) -> None:
+        doors.note_unknown(self._store, path)
 
     def test_connection(self, address: str, workspace: str, api_key: str) -> probe.Verdict:
         return probe.check(address, workspace, api_key)

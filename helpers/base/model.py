@@ -32,6 +32,8 @@ SUMMARY = "summary"
 COMPANION = "companion"
 #: The keys of the entries that a model drew it from. It is forgotten with any of them.
 SOURCES = "sources"
+#: The key of a corrected entry whose old words it repeats. It is no longer recalled.
+OUTDATED_BY = "outdated_by"
 #: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
 SUMMARISED = "summary"
 

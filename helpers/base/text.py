@@ -5,6 +5,10 @@ import hashlib
 import re
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs|ca|Nr)\.)(?<!\b(?:Mrs|etc|bzw)\.)[ \t]+"
+    r"|(?<=[。！？])|\n"
+)
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -55,6 +59,11 @@ def preview(text: str, length: int) -> str:
         return line
     tail = (length - 3) // 3
     return f"{line[: length - 3 - tail]} … {line[len(line) - tail :]}"
+
+
+def sentences(text: str) -> list[str]:
+    """Each as it stands in the text. A line's end ends one too."""
+    return [sentence for piece in _SENTENCE_END.split(text) if (sentence := piece.strip())]
 
 
 def digest(*parts: str, length: int = 24) -> str:

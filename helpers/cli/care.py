@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ..base.text import counted
 from ..setup.lay import lay_into
 from .shell import Shell, say, show, show_json
 
@@ -24,9 +25,14 @@ def status(shell: Shell, as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--remove-secrets", is_flag=True, help="First redact the secrets that are stored.")
 @click.pass_obj
-def doctor(shell: Shell) -> int:
+def doctor(shell: Shell, remove_secrets: bool) -> int:
     """Check packages, settings, store and connection, and say how to mend each."""
+    if remove_secrets:
+        show(f"Redacted {counted(shell.memory.secrets.remove(), 'entry', 'entries')}.")
+        if shell.caller.destination:
+            say("Honcho cannot delete one message of a session, so change any secret that was uploaded.")
     is_well = True
     for finding in shell.unchecked.examine(shell.caller):
         show(f"{'ok' if finding.is_well else 'MEND':<5}{finding.subject:<11}{finding.text}")

@@ -5,7 +5,6 @@ import sys
 import click
 
 from ..base.errors import Problem
-from ..base.plain import day
 from ..base.text import preview
 from ..services.forgetting import Kind, Target
 from .shell import Shell, say, show
@@ -40,7 +39,7 @@ def forget(
         return 0
     if not yes:
         for sample in plan.samples:
-            say(f"{sample.key}  {day(sample.time)}  {preview(sample.text, 120)}")
+            say(plan.line(sample))
         for line in plan.conclusions:
             say(f"Honcho concluded: {preview(line, 120)}")
         say(f"Forget {plan.size}? It cannot be undone. [y/N]")

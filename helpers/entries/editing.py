@@ -14,6 +14,7 @@ from ..store import entries, forgotten, inventory, outbox, state
 from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
+from . import echoes
 
 _AT_ONCE = 2_000
 
@@ -59,6 +60,7 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
         forgotten.add(db, [entry.key, forgotten.content_mark(old.entry)])
         entry = replace(entry, key=new_key(max(0, entry.time)))
     change(db, old, new := replace(new, entry=entry), route)
+    echoes.outdate(db, store.view(entry.scope), old.entry, entry)
     erase(store, db, [each.key for each in derived])
     return new
 

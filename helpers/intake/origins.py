@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from ..base.errors import BadInput
 from ..base.model import OWNER, Scope
 from ..base.notices import Notices
+from ..settings.resolve import Settings
 from ..settings.source import SettingsSource
 from ..settings.values import sender as usual_spelling
 from . import sessions
 from .caller import Caller
+from .speakers import is_proved
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller
     settings = source.get(origin.project, origin.profile)
     for warning in settings.warnings:
         notices.trouble(warning, "bad", f"Settings: {warning}")
-    person = OWNER if origin.sender in settings.owner_senders else origin.sender
+    person = _person(origin.sender, settings)
     # A profile's own settings replace the project's, and must not undo its isolation.
     isolated = bool(origin.project) and (settings.isolated or source.get(origin.project).isolated)
     scope = Scope(person, origin.project, origin.profile, origin.chat, isolated)
@@ -54,7 +56,7 @@ def on_behalf(caller: Caller, person: str) -> Caller:
         return caller
     if not caller.is_owner:
         raise BadInput("Only the owner can look into another person's memory.")
-    named = OWNER if named in caller.settings.owner_senders else named
+    named = _person(named, caller.settings)
     return replace(caller, scope=replace(caller.scope, person=named))
 
 
@@ -64,3 +66,7 @@ def person_named(name: str) -> str:
     if name != OWNER and ":" not in name:
         raise BadInput("A person is named by channel, such as telegram:1001 or email:name@example.com.")
     return usual_spelling(name) if name.lower().startswith(("telegram:", "whatsapp:", "email:")) else name
+
+
+def _person(sender: str, settings: Settings) -> str:
+    return OWNER if sender in settings.owner_senders and is_proved(sender) else sender

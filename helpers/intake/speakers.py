@@ -1,7 +1,7 @@
 """Decides whose words a message is, by where it came from. Pure: the host's facts come in as values."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from email.utils import parseaddr
 from enum import Enum
@@ -26,6 +26,7 @@ class Door(Enum):
     SCHEDULER = "scheduler"
     #: Another agent, or one of the host's own scans.
     AGENT = "agent"
+    #: A part of the host that the plugin does not know, or none that it saw.
     UNSEEN = "unseen"
 
 
@@ -44,7 +45,7 @@ _DOORS = (
     ),
     (re.compile(r"plugins/_plugin_(scan|validator)/|helpers/(mcp|fasta2a)_server"), Door.AGENT),
     (re.compile(r"helpers/message_queue"), Door.QUEUE),
-    (re.compile(r"plugins/_a0_connector/"), Door.OWNER),
+    (re.compile(r"plugins/_a0_connector/|plugins/_commands/api/"), Door.OWNER),
     (re.compile(r"(usr/)?plugins/"), Door.PLUGIN),
     (re.compile(r"api/"), Door.OWNER),
 )
@@ -57,12 +58,15 @@ _CHANNEL_KEYS = {
 _HEADER = re.compile(
     r"(\A\s*|\n\n---\n\n)\[(?:Telegram message from|WhatsApp (?:from|group)|Email from) [^\n]*\](?:\n+|\Z)"
 )
+_CLOSING = re.compile(r"(?m)\n{0,2}^\[End (?:Telegram|WhatsApp|[Ee]mail)[^\n\]]{0,30}\]$")
 _JOINT = "\n\n---\n\n"
 _CHANNEL_NAMES = {"Telegram": "telegram", "WhatsApp": "whatsapp", "Email": "email"}
 
 
-def door_of(path: str, function: str) -> Door:
+def door_of(path: str, function: str, owner_senders: Collection[str] = ()) -> Door:
     """`path` is the calling file, relative to the host's folder."""
+    if usual_spelling(f"door:{path}") in owner_senders:
+        return Door.OWNER
     if function == "nudge" and path == "agent.py":
         return Door.NUDGE
     if function == "send_all_aggregated":
@@ -77,16 +81,17 @@ def classify(text: str, door: Door, chat: str, data: Mapping[str, object], curre
     if door is Door.NUDGE or not text.strip():
         return Speaker(current, None)
     if door is Door.SCHEDULER:
-        return Speaker(resident(chat, data), None)
+        # A task runs for whoever it was made for.
+        is_strangers = current not in ("", OWNER)
+        return Speaker(channel_sender(chat, data) or (current if is_strangers else OWNER), None)
     header = _HEADER.search(text)
     is_bound = any(key in data for keys in _CHANNEL_KEYS.values() for key in keys)
     if door is Door.OWNER:
         # Text never makes anyone the owner; it can only raise doubt.
         is_owner = not (is_bound and header and not header.start())
-    elif door in (Door.QUEUE, Door.BATCH, Door.UNSEEN):
-        is_owner = not header and (door is not Door.UNSEEN or not is_bound)
     else:
-        is_owner = False
+        # A channel puts its header on what it queues.
+        is_owner = door in (Door.QUEUE, Door.BATCH) and not header
     if is_owner:
         return Speaker(OWNER, text)
     named = next(
@@ -96,7 +101,13 @@ def classify(text: str, door: Door, chat: str, data: Mapping[str, object], curre
     if header and (door is Door.BATCH or header.start()):
         # A part without a header may be the owner's, and must not become the sender's.
         text = _JOINT.join(part for part in text.split(_JOINT) if _HEADER.match(part))
+    text = _CLOSING.sub("", text) if header else text
     return Speaker(sender, _HEADER.sub(lambda line: line[1] if line.start() else "", text).strip())
+
+
+def is_proved(sender: str) -> bool:
+    """Whether a channel vouches that this is one person. Anyone can put an address on an email."""
+    return sender.startswith(("telegram:", "whatsapp:"))
 
 
 def resident(chat: str, data: Mapping[str, object]) -> str:

@@ -8,7 +8,7 @@ from string import punctuation
 
 from ..base.text import clip, storable
 from ..store.english import STOP_WORDS, word_set
-from ..store.terms import WHOLE, every_word, is_piece, terms
+from ..store.terms import REVIEWING, WEAK, WHOLE, every_word, is_piece, terms
 from .dates import Period, periods
 
 # What is asked stands before or after a paste, hardly ever inside it.
@@ -36,17 +36,6 @@ _ACKNOWLEDGING = word_set(
     好 好的 谢谢 謝謝 继续 是的 可以 嗯 はい ありがとう ありがとうございます 了解 네 감사합니다 고마워
     """
 )
-# These say how something is asked, and little of what about.
-_WEAK = frozenset(
-    terms(
-        """
-        remember remind recall mention say tell talk discuss ask happen work know think want need like use
-        get go make take give show help let thing stuff kind type sort way one two something anything
-        now still already really recent earlier last time first new look try call name
-        """
-    )
-)
-_REVIEWING = frozenset(terms("summarise summarize summary recap conversation chat"))
 _POINTING = word_set("it its that this those these they them their there he him his she her and also about")
 _OURS = word_set(
     "my mine our ours we us i mein meine unser unsere mon mes notre mi nuestro meu minha мои моя наш наша"
@@ -104,14 +93,14 @@ def parse(
     hints = [term for term in dict.fromkeys(terms(text)) if term not in every_term] if named else []
     own = _both_ends([term for term in every_term if term not in name_terms], _MOST_TERMS)
     dated = Query(hints=tuple(hints[:_MOST_HINTS]), periods=named, speakers=speakers)
-    reviewing = explicit or not said or said & _PAST or _REVIEWING.intersection(own)
-    if named and reviewing and _WEAK.issuperset(set(own) - _REVIEWING):
+    reviewing = explicit or not said or said & _PAST or REVIEWING.intersection(own)
+    if named and reviewing and WEAK.issuperset(set(own) - REVIEWING):
         return dated
     own = own or sorted(name_terms)
     question = _question(rest)
     asked = set(every_word(question))
     ours = bool(question and (speakers or asked & _OURS or _OURS_UNSPACED.search(question)))
-    if not own or (_WEAK.issuperset(own) and not (explicit or ours)):
+    if not own or (WEAK.issuperset(own) and not (explicit or ours)):
         return Query()
     size = sum(map(_weight, own))
     personal = ours or bool(asked & _PAST)
@@ -141,7 +130,7 @@ def _question(text: str) -> str:
 
 
 def _context(previous: str, own: list[str]) -> tuple[str, ...]:
-    found = (term for term in dict.fromkeys(terms(ends(previous))) if term not in own and term not in _WEAK)
+    found = (term for term in dict.fromkeys(terms(ends(previous))) if term not in own and term not in WEAK)
     return tuple(islice(found, _CONTEXT_TERMS))
 
 
@@ -176,4 +165,4 @@ def _weight(term: str) -> float:
         return _IDENTIFIER_WEIGHT
     if is_piece(term):
         return _PIECE_WEIGHT
-    return _WEAK_WEIGHT if term in _WEAK else 1.0
+    return _WEAK_WEIGHT if term in WEAK else 1.0

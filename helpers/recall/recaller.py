@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ..base.model import Block, Entry, Item, Scope
+from ..base.model import OUTDATED_BY, Block, Entry, Item, Scope
 from ..store import entries
 from ..store.database import LOCK_WAIT
 from ..store.search import Search, page
@@ -78,7 +78,8 @@ class Recaller:
 
     def block(self, found: Found, budget: int, remote: Sequence[Entry] = ()) -> Block:
         """What the model is told, within `budget` tokens. `remote` holds Honcho's hits, in its order."""
-        hits = ranking.relevant(found.stick, found.hits, _remote_hits(found, remote))
+        current = [hit for hit in found.hits if OUTDATED_BY not in hit.passage.entry.data]
+        hits = ranking.relevant(found.stick, current, _remote_hits(found, remote))
         return render.compose(found.stick, hits, budget)
 
     def search(self, scope: Scope, ask: Ask, limit: int, remote: Sequence[Entry] = ()) -> list[Item]:

@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
+from ..base.errors import Problem
 from ..base.text import counted
 from ..intake.caller import Caller
 from ..remote import probe
@@ -14,7 +15,9 @@ from ..setup import packages
 from ..store import inventory, salvage
 from ..store.errors import StoreError
 from ..store.store import Store
+from . import doors
 from .status import Reporter
+from .stored_secrets import StoredSecrets
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +27,30 @@ class Finding:
     text: str
 
 
-def examine(caller: Caller, store: Store, source: SettingsSource, reporter: Reporter) -> Iterator[Finding]:
+def examine(
+    caller: Caller, store: Store, source: SettingsSource, reporter: Reporter, secrets: StoredSecrets
+) -> Iterator[Finding]:
     yield _packages()
     yield from _settings(caller, store, source)
     yield from _store(store, reporter)
+    with suppress(Problem):
+        yield from (Finding("owner", False, fault) for fault in doors.faults(store, source))
+        yield from _secrets(secrets)
     if destination := caller.destination:
         verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
         yield Finding("connection", verdict.kind == "ok", verdict.text)
     else:
         yield Finding("connection", True, "Honcho is not in use; the embedded store works alone.")
+
+
+def _secrets(secrets: StoredSecrets) -> Iterator[Finding]:
+    if keys := secrets.find():
+        yield Finding(
+            "secrets",
+            False,
+            f"{counted(len(keys), 'entry', 'entries')} stored with what looks like a secret, such as "
+            f"{', '.join(keys[:3])}. doctor --remove-secrets redacts them, and keeps the rest of each.",
+        )
 
 
 def _packages() -> Finding:

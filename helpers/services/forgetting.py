@@ -2,14 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..base.errors import BadInput
 from ..base.model import DAY, LESSON, Entry, Scope
-from ..base.text import counted
-from ..entries import editing
+from ..base.plain import day
+from ..base.text import counted, preview
+from ..entries import echoes, editing
 from ..intake.caller import Caller
 from ..intake.origins import person_named
 from ..recall.recaller import Recaller
@@ -21,10 +22,11 @@ from ..store.store import Store
 from ..store.terms import holding
 
 _ISOLATED = "isolated-projects"
-_SAMPLES = 20
+_SAMPLES = 40
 
 #: `match` looks at what the caller can see; `anywhere` also into their isolated projects.
-Kind = Literal["match", "anywhere", "entry", "chat", "person", "all"]
+#: `echoes` are the entries that still repeat what an entry said before it was corrected.
+Kind = Literal["match", "anywhere", "entry", "echoes", "chat", "person", "all"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,15 @@ class Plan:
     #: For a match: what Honcho is known to have concluded with those words, and where.
     conclusions: tuple[str, ...] = ()
     place: Place | None = None
+    #: Why an entry is among them, by its key, where the target does not say.
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    #: If set, nothing but this person's entries is touched.
+    only: str = ""
+
+    def line(self, entry: Entry) -> str:
+        """One of the samples, for a person."""
+        why = f" ({self.reasons[entry.key]})" if entry.key in self.reasons else ""
+        return f"{day(entry.time)}, {entry.kind} {entry.key}: {preview(entry.text, 160)}{why}"
 
     @property
     def size(self) -> str:
@@ -90,49 +101,68 @@ class Forgetting:
         self.takers_back: list[Callable[[sqlite3.Connection, str], int]] = []
 
     def plan(self, caller: Caller, target: Target) -> Plan:
-        if not caller.is_owner and target.kind not in ("match", "anywhere"):
-            raise BadInput("Only the owner can forget that.")
+        if not caller.is_owner and target.kind in ("person", "all"):
+            if target.kind == "person" and person_named(target.value) != caller.scope.person:
+                raise BadInput("Only the owner can forget that.")
+            target = Target("person", caller.scope.person)
         if target.kind != "all" and not target.value.strip():
             raise BadInput("Say what to forget.")
         self._store.fold()
         if target.kind in ("match", "anywhere"):
-            found = {
-                entry.key: entry
-                for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
-                for entry in self._recaller.matching(scope, target.value, archived=True)
-            }
-            with self._store.reading() as db:
-                derived = inventory.by_keys(db, inventory.with_derived(db, found)[len(found) :])
-            view, keys = self._store.view(caller.scope), [*found, *(entry.key for entry in derived)]
-            samples = [*found.values(), *(entry for entry in derived if view.allows(entry.scope))]
-            concluded = self._concluded(caller, target.value)
-            place = (
-                Place(caller.destination, "", caller.peer)
-                if (found or concluded) and caller.destination
-                else None
-            )
-            return Plan(target, tuple(keys), tuple(samples[:_SAMPLES]), concluded, place)
+            return self._matches(caller, target)
         if target.kind == "person":
             target = Target("person", person_named(target.value))
-        view = self._store.view(caller.scope)
+        only = "" if caller.is_owner else caller.scope.person
         with self._store.reading() as db:
-            keys = _keys(db, target)
-            first = inventory.by_keys(db, keys[:_SAMPLES])
-        samples = [entry for entry in first if entry.text and view.allows(entry.scope)]
+            keys = _keys(db, target, only)
+            named = inventory.by_keys(db, keys[:1] if target.kind == "entry" else ())
         # Honcho may know the owner from other tools, with nothing stored here.
         is_all = target.kind == "all"
         place = Place(caller.destination, "", caller.peer) if is_all and caller.destination else None
-        return Plan(target, tuple(keys), tuple(samples), place=place)
+        return replace(self._listed(caller, target, keys, named), place=place, only=only)
+
+    def _matches(self, caller: Caller, target: Target) -> Plan:
+        found = {
+            entry.key: entry
+            for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
+            for entry in self._recaller.matching(scope, target.value, archived=True)
+        }
+        concluded = self._concluded(caller, target.value)
+        is_there = (found or concluded) and caller.destination
+        place = Place(caller.destination, "", caller.peer) if is_there and caller.destination else None
+        plan = self._listed(caller, target, list(found), list(found.values()), target.value)
+        return replace(plan, conclusions=concluded, place=place, only=caller.scope.person)
+
+    def _listed(
+        self, caller: Caller, target: Target, keys: list[str], statements: list[Entry], words: str = ""
+    ) -> Plan:
+        """The keys, with the echoes of the `statements` among them, and what was made from either."""
+        with self._store.reading() as db:
+            reasons = dict.fromkeys(keys, "holds these words") if words else {}
+            reasons = echoes.find(db, self._store.view, statements, words) | reasons
+            listed = list(dict.fromkeys([*keys, *reasons]))
+            every = inventory.with_derived(db, listed)
+            reasons |= dict.fromkeys(every[len(listed) :], "was made from one of these")
+            first = inventory.by_keys(db, every[:_SAMPLES])
+        view = self._store.view(caller.scope)
+        is_shown = (
+            view.allows if target.kind != "anywhere" else lambda scope: scope.person == view.scope.person
+        )
+        samples = tuple(entry for entry in first if entry.text and is_shown(entry.scope))
+        return Plan(target, tuple(every), samples, reasons=reasons)
 
     def carry_out(self, plan: Plan) -> Outcome:
         """A chat, a person or everything is taken as it is now; matches, as they were listed."""
         self._store.fold()
         with self._store.writing() as db:
             is_match = plan.target.kind in ("match", "anywhere")
-            keys = inventory.with_derived(db, plan.keys) if is_match else _keys(db, plan.target)
+            is_as_listed = is_match or plan.target.kind == "entry"
+            keys = inventory.with_derived(
+                db, plan.keys if is_as_listed else _keys(db, plan.target, plan.only)
+            )
             before = outbox.counts(db).erasures
             count, places = editing.remove(self._store, db, keys)
-            if plan.target.kind == "chat":
+            if plan.target.kind == "chat" and not plan.only:
                 self._close_chat(db, plan.target.value.strip())
             if plan.place:
                 forgotten.add(db, map(forgotten.note_mark, plan.conclusions))
@@ -141,9 +171,12 @@ class Forgetting:
             if is_match:
                 marks = forgotten.word_marks(plan.target.value)
                 _order_for_each_peer(db, places, {"words": marks})
-                forgotten.add_words(db, {place.about for place in places}, marks, self._clock())
+                forgotten.add_words(
+                    db, {forgotten.speaker(plan.only), *(at.about for at in places)}, marks, self._clock()
+                )
             elif plan.target.kind in ("person", "all"):
                 _order_for_each_peer(db, places, {"person": True})
+                forgotten.add_chat(db, forgotten.speaker(plan.target.value), self._clock())
             outcome = Outcome(count, outbox.counts(db).erasures - before)
         editing.clear_file(self._store, outcome)
         damaged = sorted(self._store.folder.glob(salvage.DAMAGED_FILES))
@@ -211,15 +244,17 @@ def _order_for_each_peer(db: sqlite3.Connection, places: set[Place], order: dict
         outbox.queue_order(db, replace(place, session=""), outbox.ERASE, order)
 
 
-def _keys(db: sqlite3.Connection, target: Target) -> list[str]:
+def _keys(db: sqlite3.Connection, target: Target, only: str) -> list[str]:
     if target.kind == "all":
         return inventory.keys(db)
+    if target.kind == "echoes":
+        return echoes.outdated_by(db, target.value.strip(), only)
     column = {"entry": "key", "chat": "chat", "person": "person"}[target.kind]
     name = target.value.strip()
-    keys = inventory.keys(db, **{column: name})
-    if target.kind == "chat":
+    keys = inventory.keys(db, **{column: name} | ({"person": only} if only else {}))
+    if target.kind == "chat" and not only:
         # A lesson that the chat reworded has no other words left.
         for lesson in map(entries.from_row, inventory.of_kind(db, LESSON, json.dumps(name))):
             if isinstance(chats := lesson.data.get("chats"), list) and name in chats:
                 keys.append(lesson.key)
-    return inventory.with_derived(db, keys)
+    return keys

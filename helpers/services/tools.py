@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from ..base import ids
 from ..base.data import word
 from ..base.errors import BadInput, Problem
-from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, Item
+from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, OUTDATED_BY, Item
 from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
 from ..base.text import clip, one_line, preview
@@ -158,6 +158,7 @@ def _line(item: Item, text: str, project: str = "") -> str:
         label = phrase("work.foreign_lesson", project=entry.scope.project)
     else:
         label = f"{HANDOFF} {entry.key}" if entry.kind == HANDOFF else entry.kind
+    label += f", {phrase('tools.outdated')}" if OUTDATED_BY in entry.data else ""
     return neutralise(f"- [{day(entry.time)}] ({label}) {text}")
 
 

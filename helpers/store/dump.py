@@ -3,8 +3,8 @@
 import json
 import re
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import astuple, replace
 from pathlib import Path
 
@@ -30,6 +30,20 @@ def page(db: sqlite3.Connection, table: str, after: int) -> list[sqlite3.Row]:
     return db.execute(
         f"{_TABLES[table]} WHERE t.rowid > ? ORDER BY t.rowid LIMIT {_PAGE}", (after,)
     ).fetchall()
+
+
+def pages(
+    reading: Callable[[], AbstractContextManager[sqlite3.Connection]], table: str
+) -> Iterator[list[sqlite3.Row]]:
+    """Each in a transaction of its own, as a reader shuts writers out."""
+    after = 0
+    while True:
+        with reading() as db:
+            rows = page(db, table, after)
+        if not rows:
+            return
+        yield rows
+        after = rows[-1]["place"]
 
 
 def count_entries(db: sqlite3.Connection) -> int:

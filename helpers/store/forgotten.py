@@ -45,6 +45,11 @@ def remove(db: sqlite3.Connection, mark: str) -> None:
     db.execute("DELETE FROM forgotten WHERE mark = ?", (mark,))
 
 
+def speaker(person: str) -> str:
+    """Stands for a chat or a peer, in the marks of all that a person has said; with no person, everyone."""
+    return f"@{digest(person, length=12)}"
+
+
 def add_chat(db: sqlite3.Connection, chat: str, now: float) -> None:
     """Keeps all that a chat has said so far out of imports, also what was never stored."""
     add(db, [f"chat:{digest(chat)} {now:.6f}"])

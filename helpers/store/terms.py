@@ -154,3 +154,16 @@ def _pieces(run: str) -> list[str]:
 
 def _grams(run: str, size: int) -> list[str]:
     return [run[at : at + size] for at in range(len(run) - size + 1)]
+
+
+#: These say how something is asked, and little of what about.
+WEAK = frozenset(
+    terms(
+        """
+        remember remind recall mention say tell talk discuss ask happen work know think want need like use
+        get go make take give show help let thing stuff kind type sort way one two something anything
+        now still already really recent earlier last time first new look try call name
+        """
+    )
+)
+REVIEWING = frozenset(terms("summarise summarize summary recap conversation chat"))

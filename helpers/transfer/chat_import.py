@@ -22,6 +22,7 @@ from ..store.store import Store
 from . import admission, chat_file, sources
 from .admission import KEY_LENGTH, Twins
 from .chat_file import ChatFile, Said
+from .forgotten_turns import ForgottenTurns
 from .run import Run
 from .sources import Source
 
@@ -51,13 +52,14 @@ def store_chats(store: Store, run: Run, files: Sequence[Source]) -> None:
     # A branch is younger than its parent, so what they share is filed under the parent.
     for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
         by_chat[chat or source.name].append(source)
+    turns = ForgottenTurns()
     for group in by_chat.values():
         chats = [file for source in group if (file := _read(source, run))]
         try:
             # A file that cannot be read may be the one that says the chat is private.
             if len(chats) == len(group):
                 with sources.readable():
-                    _store_chat(store, run, sorted(chats, key=_beginning))
+                    _store_chat(store, run, sorted(chats, key=_beginning), turns)
         except (BadInput, PatternTooSlow) as problem:
             run.fault(f"{group[0].name}: {problem}")
         run.advance(sum(source.size for source in group))
@@ -92,7 +94,7 @@ def _state(chat: ChatFile) -> dict[str, Any]:
     return state if isinstance(state, dict) else {}
 
 
-def _store_chat(store: Store, run: Run, files: Sequence[ChatFile]) -> None:
+def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: ForgottenTurns) -> None:
     """`files` are states of one chat, such as before and after a compaction."""
     chat = files[0].id
     if any(_state(file).get("private") or _state(file).get("was_private") for file in files):
@@ -117,12 +119,14 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile]) -> None:
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
         with store.writing() as db:
             gate = admission.Gate(db, run.tally, parents, files[0].created or 0)
+            has_marks = dump.has_marks(db)
             for message in batch:
                 wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
                 if gate.went_with_its_chat(message.entry):
                     # A branch holds it under the same keys, and may not know where it came from.
                     forgotten.add(db, message.keys)
-                if dump.any_mark(db, message.keys) or any(map(gate.bars, wordings)):
+                is_forgotten = has_marks and turns.bars(db, message.entry)
+                if is_forgotten or dump.any_mark(db, message.keys) or any(map(gate.bars, wordings)):
                     run.tally.left_out += 1
                 else:
                     gate.admit(message.entry)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -83,7 +83,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
 
         put({"format": FORMAT, "version": VERSION, "exported": datetime.fromtimestamp(now, UTC).isoformat()})
         for name, (table, fields) in RECORDS.items():
-            for rows in _pages(store, table):
+            for rows in dump.pages(store.reading, table):
                 for row in rows:
                     if _is_exported(name, row):
                         record = {key: _READERS[kind](row[key]) for key, kind in fields.items()}
@@ -104,18 +104,6 @@ def _is_exported(name: str, row: sqlite3.Row) -> bool:
     if name == "entry":
         return kinds.of(row["kind"]).is_exported
     return name != "state" or bool(row["key"].startswith(KEPT_STATE))
-
-
-def _pages(store: Store, table: str) -> Iterator[list[sqlite3.Row]]:
-    """Each in a transaction of its own, as a reader shuts writers out."""
-    after = 0
-    while True:
-        with store.reading() as db:
-            rows = dump.page(db, table, after)
-        if not rows:
-            return
-        yield rows
-        after = rows[-1]["place"]
 
 
 _READERS: dict[type, Callable[..., object]] = {kind: kind for kind in (str, int, float, bool)}

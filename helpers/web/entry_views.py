@@ -1,13 +1,12 @@
 """One entry, in its place in a list: shown, edited, pinned and forgotten."""
 
-from dataclasses import replace
-
 from flask import Response
 
 from ..base import kinds
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, OWNER, Entry
 from ..entries.notes import TYPES
+from ..intake.caller import Caller
 from ..services.forgetting import Plan, Target
 from ..store.listing import Listed
 from .visit import Visit
@@ -35,10 +34,11 @@ def edit(visit: Visit) -> Response:
 
 
 def save(visit: Visit) -> Response:
-    edits = visit.memory.edits
-    return _card(
-        visit, edits.reword(visit.caller, visit.field("key"), visit.field("text"), visit.field("type"))
+    entry = visit.memory.edits.reword(
+        visit.caller, visit.field("key"), visit.field("text"), visit.field("type")
     )
+    echoes = visit.memory.forgetting.plan(_owner(visit), Target("echoes", entry.key))
+    return visit.part("entry", listed=Listed(entry), length=0, echoes=echoes)
 
 
 def pin(visit: Visit) -> Response:
@@ -49,14 +49,15 @@ def pin(visit: Visit) -> Response:
 def ask_to_forget(visit: Visit) -> Response:
     """Deletes nothing: it says what would go."""
     what = visit.field("what")
+    plan = None if what in ("person", "conclusion") else _plan(visit)
     if what == "person":
         count = visit.memory.dashboard.count_of(visit.caller.scope.person)
     else:
-        count = 1 if what == "conclusion" else len(_plan(visit).keys)
+        count = len(plan.keys) if plan else 1
     if not count:
         raise BadInput("There is nothing to forget.")
     fields = {name: visit.field(name) for name in ("what", "key", "chat", "person", "project", "conclusion")}
-    return visit.part("forget", what=what, count=count, fields=fields, scope=visit.caller.scope)
+    return visit.part("forget", what=what, count=count, plan=plan, fields=fields, scope=visit.caller.scope)
 
 
 def forget(visit: Visit) -> Response:
@@ -70,22 +71,22 @@ def forget(visit: Visit) -> Response:
 
 def _plan(visit: Visit) -> Plan:
     match visit.field("what"):
-        case "entry":
-            target = Target("entry", visit.field("key"))
+        case "entry" | "echoes" as kind:
+            target = Target(kind, visit.field("key"))
         case "chat":
             target = Target("chat", visit.field("chat"))
         case "person":
             target = Target("person", visit.caller.scope.person)
         case _:
             raise BadInput("Say what to forget.")
-    owner = visit.caller_in(OWNER, visit.caller.scope.project)
-    # A sender who was linked to the owner later still has entries of their own, and those are meant.
-    plan = visit.memory.forgetting.plan(
-        replace(owner, settings=replace(owner.settings, owner_senders=())), target
-    )
+    plan = visit.memory.forgetting.plan(_owner(visit), target)
     if not plan.keys:
         raise BadInput("That is no longer in memory.")
     return plan
+
+
+def _owner(visit: Visit) -> Caller:
+    return visit.caller_in(OWNER, visit.caller.scope.project)
 
 
 def _entry(visit: Visit) -> Entry:
@@ -93,4 +94,4 @@ def _entry(visit: Visit) -> Entry:
 
 
 def _card(visit: Visit, entry: Entry, length: int = 0) -> Response:
-    return visit.part("entry", listed=Listed(entry), length=length)
+    return visit.part("entry", listed=Listed(entry), length=length, echoes=None)

@@ -141,7 +141,7 @@ def test_three_people_and_three_memories(host):
             {"email_sender": "me@example.com"},
             EMAIL,
             "[Email from me to bot]\nSubject: A\n\nhi",
-            "owner",
+            "email:me@example.com",
             "Subject: A\n\nhi",
         ),
         (
@@ -172,6 +172,22 @@ def test_three_people_and_three_memories(host):
         ({"telegram_user_id": 8}, QUEUE, "queued by the owner", "owner", "queued by the owner"),
         ({}, WEB, from_telegram("pasted"), "owner", from_telegram("pasted")),
         ({}, "usr/plugins/forum/handler.py", "hi", "unknown:c", "hi"),
+        ({}, "helpers/new_door.py", "hi", "unknown:c", "hi"),
+        ({}, None, "hi", "unknown:c", "hi"),
+        (
+            {"telegram_user_id": 8},
+            TELEGRAM,
+            from_telegram("hi\n\n[End Telegram message]"),
+            "telegram:8",
+            "hi",
+        ),
+        (
+            {"wa_sender_number": "8"},
+            WHATSAPP,
+            "[WhatsApp from Kim 8]\n\nhi\n\n[End WhatsApp message]\n",
+            "whatsapp:8",
+            "hi",
+        ),
     ],
 )
 def test_the_sender_is_known_by_the_channels_data(host, data, door, text, person, words):

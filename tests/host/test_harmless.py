@@ -284,3 +284,17 @@ def test_twenty_chats_at_once_lose_nothing(host, any_honcho):
     eventually(lambda: host.memory.reporter.counts().uploaded == 160, 120)
     expected = [f"{kind} {turn}" for turn in range(4) for kind in ("request", "answer")]
     assert [any_honcho.texts(f"chat-{chat.id}") for chat in chats] == [expected] * 20
+
+
+def test_a_huge_paste_is_redacted_off_the_loop_and_on_disk_before_the_model_is_asked(host, monkeypatch):
+    chat, threads, record = host.chat(), [], host.memory.record
+    monkeypatch.setattr(
+        host.memory, "record", lambda *a, **k: threads.append(threading.current_thread()) or record(*a, **k)
+    )
+
+    host.run(chat.hear("a line of a log\n" * 10_000 + "pw: Tr0ub4dor&3"))
+    host.run(chat.agent0.step())
+
+    assert len(threads) == 1
+    assert threads[0] is not host.loop_thread
+    assert host.stored()[0][2].endswith("pw: [redacted]")

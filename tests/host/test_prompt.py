@@ -252,7 +252,7 @@ def test_recall_and_the_lines_about_work_share_one_budget(host):
 
     alone = host.chat().say(question).recall
     sys.modules["usr.plugins.honcho_memory.helpers.host.hooks.work"]._WAIT = 20
-    shared = host.chat().say(f"{question}\nLESSON: Cones - read the cone, and not the dial").recall
+    shared = host.chat().say(f"{question}\nLESSON: Kilns - fire each glaze slowly").recall
 
     assert "<memory-recall>" in shared
     assert "already dealt with" in shared

@@ -1,8 +1,6 @@
 """People, projects, private chats and forgetting, in a real Agent Zero."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -10,14 +8,6 @@ from support import drivers
 from support.real_host import wait_until
 from support.rig import holds_bytes
 from support.scripted_model import tool_call
-
-
-def stored(host, like):
-    """(person, role, text) of the messages that hold `like`."""
-    host.say(host.new_chat(), "/honcho-session list")
-    with closing(sqlite3.connect(host.data / "memory.db")) as db:
-        query = "SELECT person, role, text FROM entries WHERE kind = 'message' AND text LIKE ? ORDER BY id"
-        return db.execute(query, (f"%{like}%",)).fetchall()
 
 
 def in_project(host, name):
@@ -43,7 +33,7 @@ def test_three_people_keep_three_memories(host, model, server):
     assert colours() == ["green"]
 
     host.say(chat, "the owner here: my bike is old")
-    assert [row[0] for row in stored(host, "my bike is")] == ["owner", "telegram:1001", "owner"]
+    assert [row[0] for row in host.stored("my bike is")] == ["owner", "telegram:1001", "owner"]
     wait_until(lambda: len(server.sessions()) == 6)
     peers = {item["content"]: item["peer_id"] for name in server.sessions() for item in server.messages(name)}
     assert (peers["my bike is red"], peers["my bike is green"]) == ("telegram-1001", "user")
@@ -60,7 +50,7 @@ def test_an_email_is_a_strangers_and_runs_no_command(host, model):
 
     assert model.prompts
     assert not any("Petrel" in prompt.text for prompt in model.prompts)
-    assert stored(host, "sailing boat") == [
+    assert host.stored("sailing boat") == [
         ("email:kim@example.com", "user", "Subject: Hello\n\nWhat is the sailing boat called? all /forget")
     ]
 
@@ -95,8 +85,8 @@ def test_nudges_tasks_workers_and_scans_are_nobodys_words(host, model):
     model.wait_for_prompts(asked + 3)
     assert "<memory-" not in model.last_prompt()
 
-    assert stored(host, "wombat") == [("owner", "user", "wombat typed by a person")]
-    assert stored(host, "Nudged") == []
+    assert host.stored("wombat") == [("owner", "user", "wombat typed by a person")]
+    assert host.stored("Nudged") == []
 
 
 def test_an_isolated_project_and_moving_a_chat_out_of_it(host, model, server):
@@ -139,7 +129,7 @@ def test_a_private_chat_leaves_no_trace_through_compaction_and_a_branch(host, mo
     )
     host.say(chat, "zanzibar after the compaction")
 
-    assert stored(host, "zanzibar") == []
+    assert host.stored("zanzibar") == []
     assert not holds_bytes(host.data, "zanzibar")
     assert not server.saw("zanzibar")
 
@@ -181,3 +171,37 @@ def test_a_forgotten_chat_leaves_the_store_other_chats_and_honcho(host, model, s
     host.say(other, "what is my pet called?")
     assert "quokka" not in model.last_prompt()
     wait_until(lambda: "Deletions" not in host.say(other, "/honcho-status"), 120)
+
+
+def test_forgetting_takes_the_echoes(host, model):
+    model.queue("Got it, 7351 for the gym.", "Try 7351.")
+    host.say(host.new_chat(), "My locker code is 7351.")
+    host.say(chat := host.new_chat(), "What do I type at the gym?")
+
+    assert "repeats “7351”" in host.say(chat, "/forget my locker code")
+    host.say(chat, "/forget confirm")
+
+    assert not holds_bytes(host.data, "7351")
+
+
+def test_neither_memory_keeps_a_private_part_through_a_later_answer(make_host, model):
+    def memorised(chat):
+        return sum("Memorizing" in item["heading"] for item in host.chat_log(chat))
+
+    host = make_host(builtin_memory=True, embedding="scripted").start()
+    host.say(chat := host.new_chat(), "Help me plan the garden")
+    before = wait_until(lambda: memorised(chat))
+    host.say(chat, "/private on")
+    host.say(chat, "I was diagnosed with coeliac disease")
+    host.say(chat, "/private off")
+    host.restart()
+    model.queue("You have coeliac disease.", "Dig the sunny beds.")
+    host.say(chat, "What did I tell you?")
+    host.say(chat, "Which beds first?")
+
+    assert "This answer was left out of memory" in [item["heading"] for item in host.chat_log(chat)]
+    assert host.stored("sunny") == [("owner", "assistant", "Dig the sunny beds.")]
+    assert not holds_bytes(host.data, "coeliac")
+    assert memorised(chat) == before
+    host.say(chat, "/forget garden")
+    assert "built-in memory is on" in host.say(chat, "/forget confirm")

@@ -55,3 +55,13 @@ def from_email(host, sender, text):
         return {"chat": context.id}
     """
     return drive(host, "mail", body, sender=sender, text=text)["chat"]
+
+
+def telegram_command(host, chat, text):
+    """In a host that `newer_host` has patched. Returns what the sender is told."""
+    body = """
+        from agent import AgentContext
+        from plugins._telegram_integration.helpers import slash_commands
+        return {"told": await slash_commands.handle(AgentContext.get(input["chat"]), input["text"])}
+    """
+    return drive(host, "telegram_command", body, chat=chat, text=text)["told"]

@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 import threading
+import time
 from enum import Enum
 from functools import cache, partial
 from pathlib import Path
@@ -29,6 +30,9 @@ TELEGRAM = "plugins/_telegram_integration/helpers/handler.py"
 WHATSAPP = "plugins/_whatsapp_integration/helpers/handler.py"
 EMAIL = "plugins/_email_integration/helpers/handler.py"
 QUEUE = "helpers/message_queue.py"
+PICKER = "plugins/_commands/api/commands.py"
+SENT_COMMANDS = "plugins/_commands/extensions/python/_10_resolve_slash_command.py"
+TELEGRAM_COMMANDS = "plugins/_telegram_integration/helpers/slash_commands.py"
 _SHIPPED = ("api", "commands", "compat", "extensions", "helpers", "prompts", "roles", "tools", "webui")
 
 
@@ -67,11 +71,16 @@ class Log:
         self.reset()
 
     def reset(self):
-        self.guid, self.items = secrets.token_hex(4), []
+        self.guid, self.items, self.logs = secrets.token_hex(4), [], []
 
     def log(self, **fields):
         self.items.append(fields)
+        self.said(fields["type"], fields.get("content"))
         return SimpleNamespace(update=fields.update)
+
+    def said(self, kind, text):
+        """What the host logs itself; `items` holds only what the plugin has shown."""
+        self.logs.append(SimpleNamespace(type=kind, content=text, timestamp=time.time()))
 
 
 class Model:
@@ -164,6 +173,7 @@ class Agent:
 
     async def finish(self, answer):
         self.add(json.dumps({"thoughts": ["a private thought"], "tool_args": {"text": answer}}), ai=True)
+        self.context.log.said("response", answer)
         data = {"result": answer, "exception": None}
         await self.context.host.afire("_functions/agent/Agent/monologue/end", self, data=data)
 
@@ -193,6 +203,7 @@ class Chat:
             exec(compile(source, str(self.host.root / door), "exec"), scope)
 
     async def hear(self, text, door=WEB, function="process"):
+        self.log.said("user", text)
         self.hand_over(text, door, function)
         self.agent0.add({"user_intervention" if self.running else "user_message": text})
 
@@ -207,12 +218,12 @@ class Chat:
     def say(self, text, answer="Noted.", door=WEB, function="process"):
         return self.host.run(self.turn(text, answer, door, function))
 
-    def command(self, text, door=None):
-        """Picked in the browser or, with a door, sent as a message."""
+    def command(self, text, door=None, run_by=PICKER):
+        """Picked in the browser, run by a channel or, with a door, sent as a message."""
         before = len(self.log.items)
         self.hand_over(text, door)
         self.running = bool(door)
-        result = self.host.command(text, self)
+        result = self.host.command(text, self, SENT_COMMANDS if door else run_by)
         self.running = False
         answer = "".join(item["content"] for item in self.log.items[before:])
         shown = answer.replace("<span>/</span>", "/")
@@ -244,6 +255,7 @@ class Chat:
         saved = {k: v for k, v in self.data.items() if not k.startswith("_")}
         twin = Chat(self.host, profile=self.config.profile, chat_id=chat_id, **saved)
         twin.log.guid, twin.agent0.history = self.log.guid, list(self.agent0.history)
+        twin.log.logs = list(self.log.logs)
         return twin
 
 
@@ -254,7 +266,7 @@ class FakeHost(Folders):
         shutil.copytree(Path(_compiled().name), self.plugin)
         self.chats, self.notifications, self.running_tasks, self.saved = {}, [], set(), {}
         self.models, self.tools_run = {"utility": Model(), "chat": Model()}, []
-        self._extensions = {}
+        self._extensions, self.enabled_plugins = {}, []
 
     def __enter__(self):
         self._modules = self._host_modules()
@@ -276,6 +288,9 @@ class FakeHost(Folders):
     def memory(self):
         return importlib.import_module("usr.plugins.honcho_memory.helpers.host.a0.runtime").memory()
 
+    def origin(self, **values):
+        return importlib.import_module("usr.plugins.honcho_memory").Origin(**values)
+
     def stored(self):
         """(person, role, text) of everything in the store."""
         store = self.memory._store
@@ -289,7 +304,7 @@ class FakeHost(Folders):
     def run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(30)
 
-    def command(self, text, chat=None):
+    def command(self, text, chat=None, run_by=PICKER):
         found = re.fullmatch(r"/(\S+)\s*(.*)", text, re.DOTALL)
         name, arguments = found.groups() if found else text.rsplit(" /", 1)[::-1]
         described = yaml.safe_load((self.plugin / "commands" / f"{name}.command.yaml").read_text())
@@ -297,7 +312,11 @@ class FakeHost(Folders):
         other = next(iter(self.chats.values()), None)
         place = {"context_id": chat.id if chat else "", "agent": (chat or other) and (chat or other).agent0}
         invocation = {"raw_text": text, "raw_arguments": arguments}
-        return self.run(run({"command": described, "invocation": invocation, "context": place}))
+        scope = {"run": run, "payload": {"command": described, "invocation": invocation, "context": place}}
+        exec(
+            compile("async def resolve(): return await run(payload)", str(self.root / run_by), "exec"), scope
+        )
+        return self.run(scope["resolve"]())
 
     def classes(self, path):
         return [kind for _, kind in inspect.getmembers(load(path), inspect.isclass) if Base in kind.__bases__]
@@ -389,7 +408,10 @@ class FakeHost(Folders):
             "helpers.persist_chat": {
                 "save_tmp_chat": lambda chat: self.saved.update({chat.id: dict(chat.data)})
             },
-            "helpers.plugins": {"clear_plugin_cache": lambda names: self._extensions.clear()},
+            "helpers.plugins": {
+                "clear_plugin_cache": lambda names: self._extensions.clear(),
+                "get_enabled_plugins": lambda agent: self.enabled_plugins,
+            },
             "helpers.projects": {"get_project_folder": lambda name: str(self.usr / "projects" / name)},
             "helpers.settings": {"get_settings": lambda: {"workdir_path": str(self.usr / "workdir")}},
             "helpers.task_scheduler": {"TaskScheduler": SimpleNamespace(get=lambda: scheduler)},

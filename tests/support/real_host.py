@@ -7,10 +7,11 @@ import re
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -265,6 +266,13 @@ class RealHost:
 
     def send(self, chat, text):
         return self.post("message", {"context": chat, "text": text})["message"]
+
+    def stored(self, like, kind="message"):
+        """(person, role, text) of the entries that hold `like`."""
+        self.say(self.new_chat(), "/honcho-session list")
+        with closing(sqlite3.connect(self.data / "memory.db")) as db:
+            query = "SELECT person, role, text FROM entries WHERE kind = ? AND text LIKE ? ORDER BY id"
+            return db.execute(query, (kind, f"%{like}%")).fetchall()
 
     def chat_log(self, chat):
         """The items shown in a chat, each with `type`, `content` and `agentno`."""

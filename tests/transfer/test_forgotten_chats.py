@@ -23,3 +23,22 @@ def test_the_mark_moves_with_an_export(rig, other, chat, tmp_path):
     rig.forget("chat", "c1")
     rig.memory.transfer.export(path := tmp_path / "export.jsonl")
     assert other.take(saved, path).added == 0
+
+
+@pytest.mark.parametrize("target", [("match", "my locker code"), ("person", "owner"), ("all",)])
+def test_an_import_brings_back_nothing_that_was_forgotten_though_it_was_never_stored(rig, chat, target):
+    old = chat("old").turn("By the way, my locker code is 4471.", "Got it.").turn("Plan my week", "Rest.")
+    later = chat("later").turn("What do I type at the gym?", "Try 4471.")
+    rig.say("my locker code is 4471")
+    rig.forget(*target)
+    rig.pause(5)
+    later.turn("My locker code is now 9000", "Fine.")
+
+    rig.take(old.save(), later.save())
+
+    kept = ["Plan my week", "Rest.", "What do I type at the gym?"] if target[0] == "match" else []
+    assert rig.rows("SELECT text FROM entries WHERE kind = 'message'") == [
+        *kept,
+        "My locker code is now 9000",
+        "Fine.",
+    ]

@@ -72,10 +72,11 @@ def test_each_message_of_a_channels_chat_has_its_own_speaker(rig, chat):
     ]
 
 
-def test_a_linked_sender_is_the_owner(rig, chat):
-    rig.configure(owner_senders=["email:ada@example.com"])
-    rig.take(chat(email_sender="Ada <ada@example.com>").ask("[Email from Ada to me]\n\nhello").save())
-    assert spoken(rig) == [("owner", "user", "hello")]
+def test_a_linked_sender_is_the_owner_where_the_channel_proves_them(rig, chat):
+    rig.configure(owner_senders=["telegram:7", "email:ada@example.com"])
+    rig.take(chat(telegram_user_id=7).ask("[Telegram message from Ada]\n\nhello").save())
+    rig.take(chat("c2", email_sender="Ada <ada@example.com>").ask("[Email from Ada to me]\n\nhello").save())
+    assert spoken(rig) == [("owner", "user", "hello"), ("email:ada@example.com", "user", "hello")]
 
 
 def test_a_pasted_header_that_was_captured_as_the_owners_is_not_doubled(rig, chat):

@@ -261,3 +261,15 @@ def test_after_an_empty_start_there_is_no_welcome_card(rig, ask):
     (rig.usr / "chats/private").mkdir(parents=True)
     (rig.usr / "chats/private/chat.json").write_text("{}")
     assert "hm-welcome" not in ask("overview")
+
+
+def test_the_page_lists_the_echoes_of_what_is_forgotten_or_corrected(ask, rig):
+    rig.say("The staging database is on port 5544")
+    rig.say("Noted, 5544.", role="assistant")
+    key = rig.rows("SELECT key FROM entries ORDER BY id")[0]
+    assert "repeats “5544”" in ask("forget-ask", what="entry", key=key)
+
+    assert "Forget that too?" in ask("entry-save", key=key, text="The staging database is on port 6655")
+    ask("forget", what="echoes", key=rig.rows("SELECT key FROM entries ORDER BY id")[0], confirmed="yes")
+
+    assert not rig.holds_bytes("5544")

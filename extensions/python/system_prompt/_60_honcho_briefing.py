@@ -12,5 +12,9 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 class HonchoBriefing(Extension):
     async def execute(self, **kwargs: Any) -> None:
         await guard.afire(
-            self.agent, kwargs, "briefing.on_system_prompt", "companion_prompt.on_system_prompt"
+            self.agent,
+            kwargs,
+            "capture.until_recorded",
+            "briefing.on_system_prompt",
+            "companion_prompt.on_system_prompt",
         )

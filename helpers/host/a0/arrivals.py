@@ -5,19 +5,23 @@ import os
 from typing import Any
 
 from ...base.paths import PLUGIN_DIR
+from ...base.worker import spawn
 from ...intake.speakers import Door, door_of
-from .runtime import host_module
+from ...services import doors
+from .runtime import host_module, memory
 
 _KEY = "_honcho_arrivals"
 _HOST = f"{PLUGIN_DIR.parents[2]}{os.sep}"
-_RELAYS = (f"usr/plugins/{PLUGIN_DIR.name}/", "helpers/extension.py")
+_RELAYS = (f"usr/plugins/{PLUGIN_DIR.name}/", "helpers/extension.py", "plugins/_commands/helpers/")
+# It runs the commands that arrive as messages, whoever sent them.
+_SENT_COMMANDS = "plugins/_commands/extensions/"
 
 
 def note(context: Any, message: Any) -> None:
     # As plain values, which outlive a purge of the plugin's modules. While the agent is busy the
     # message becomes an intervention, and must not be mistaken for the one that started the turn.
     context.data.setdefault(_KEY, {})[bool(context.is_running())] = (
-        _calling_door().value,
+        _door(*_calling_file()).value,
         str(message.message),
     )
 
@@ -31,12 +35,13 @@ def take(context: Any, *, is_intervention: bool) -> Door:
     return Door(door)
 
 
-def take_command(context: Any, text: str) -> Door | None:
-    """The door of a command that came as a message; None for one that was picked in the browser."""
-    door, arrived = context.data.get(_KEY, {}).get(False, ("", ""))
-    if not door or arrived.strip() != text.strip() or not context.is_running():
-        return None
-    return Door(door)
+def of_command(context: Any) -> tuple[Door, bool]:
+    """The door of the command that is being run, and whether it arrived as a message."""
+    path, function = _calling_file()
+    if not path.startswith(_SENT_COMMANDS):
+        return _door(path, function), False
+    door, _ = context.data.get(_KEY, {}).get(False, (Door.UNSEEN.value, "")) if context else (Door.UNSEEN, "")
+    return Door(door), True
 
 
 def is_scheduled(context: Any) -> bool:
@@ -44,7 +49,16 @@ def is_scheduled(context: Any) -> bool:
     return bool(scheduler.get_tasks_by_context_id(context.id, only_running=True))
 
 
-def _calling_door() -> Door:
+def _door(path: str, function: str) -> Door:
+    door = door_of(path, function, memory().settings.get().owner_senders)
+    if door in (Door.UNSEEN, Door.PLUGIN):
+        memory().notices.trouble(f"door:{path}", "unknown", doors.advice(path))
+        spawn("door", lambda: memory().note_unknown_door(path))
+    return door
+
+
+def _calling_file() -> tuple[str, str]:
+    """The host's file that is calling the plugin, and its function."""
     frame = inspect.currentframe()
     while frame:
         # The host's own files may be named relative to its folder, or through a symbolic link.
@@ -52,6 +66,6 @@ def _calling_door() -> Door:
         name = name if name.startswith(_HOST) else os.path.realpath(name)
         path = name.removeprefix(_HOST).replace(os.sep, "/")
         if not path.startswith(_RELAYS):
-            return door_of(path, frame.f_code.co_name)
+            return path, frame.f_code.co_name
         frame = frame.f_back
-    return Door.UNSEEN
+    return "", ""

@@ -15,6 +15,8 @@ from .runtime import directory_of, host_module, memory
 #   answering  whether a person is waiting for the answer, which is then remembered
 #   isolated_in  the isolated project that the question was asked in
 #   private    the switch; was_private stays set once it has been on
+#   inherits_privacy  in a child chat: its parent was private when it gave the task
+#   private_part  see private_part.py
 #   session    the session that the user chose
 #   loaded     /load-memory was used; topic is what it was given
 #   turns, completed, goal, goal_for   see work.py and work_goal.py
@@ -54,7 +56,9 @@ def everyone() -> list[Any]:
 
 
 def parent_id(context: Any) -> str:
-    """The chat that a parallel worker works for. Only the second place survives a restart."""
+    """The chat that a parallel worker, or a subordinate with a chat of its own, works for.
+
+    Only the second place survives a restart."""
     return str(
         context.data.get("_parallel_parent_context_id") or context.output_data.get("parent_context_id") or ""
     )
@@ -80,16 +84,16 @@ def sender(context: Any) -> str:
     return "" if is_background(context) else speakers.resident(context.id, context.data)
 
 
-def inherit(worker: Any) -> None:
-    """A worker keeps the person and the privacy that its chat had when it began."""
-    if "sender" not in state(worker) and (chat := root(worker)) is not None:
-        update(worker, sender=sender(chat), private=bool(state(chat).get("private")))
+def inherit(child: Any) -> None:
+    """For one task, a worker or a subordinate keeps the person and the privacy that its chat had then."""
+    if (chat := root(child)) is not None:
+        update(child, sender=sender(chat), inherits_privacy=bool(state(chat).get("private")))
 
 
 def caller(context: Any, as_sender: str | None = None, in_project: str | None = None) -> Caller | None:
     """None when the turn is nobody's."""
     chat = root(context)
-    if chat is not context:
+    if chat is not context and "sender" not in state(context):
         inherit(context)
     who = "" if chat is None else sender(context) if as_sender is None else as_sender
     if not who:
@@ -102,7 +106,7 @@ def caller(context: Any, as_sender: str | None = None, in_project: str | None = 
         project=project,
         profile=profile,
         chat=chat.id,
-        private=bool(saved.get("private") or state(context).get("private")),
+        private=bool(saved.get("private") or any(map(state(context).get, ("private", "inherits_privacy")))),
         session=str(saved.get("session") or ""),
         withheld=_withheld(chat),
         companion=profile if memory().companions.roster.get(profile) else "",

@@ -24,7 +24,7 @@ class Occasion:
     @property
     def is_main(self) -> bool:
         """Whether this is the agent that a person talks to in its chat."""
-        return self.agent is not None and not self.depth
+        return self.agent is not None and (not self.depth or self.agent is chats.main_agent(self.context))
 
     @cached_property
     def caller(self) -> Caller | None:

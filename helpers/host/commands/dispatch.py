@@ -7,6 +7,7 @@ from typing import Any
 from ...base.errors import Problem
 from ...base.model import OWNER
 from ...intake import speakers
+from ...intake.speakers import Door
 from ..a0 import arrivals, chats
 from ..a0.runtime import TITLE, off_loop
 from . import companion_commands, memory_commands, privacy_commands, service_commands, work_commands
@@ -28,6 +29,8 @@ _HANDLERS: dict[str, Callable[[Request], Answer]] = {
     "honcho-sync": service_commands.sync,
 }
 _HARMLESS = ("honcho-status", "honcho-setup")
+#: They touch nothing but the sender's own memory.
+_FOR_EVERY_SENDER = ("private", "forget", "remember", "load-memory", "reload-memory")
 _NEED_MEMORY_ON = ("load-memory", "reload-memory", "remember")
 
 
@@ -35,18 +38,21 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
     name, text = str(payload["command"]["name"]), str(payload["invocation"]["raw_text"])
     # On the welcome screen the payload's agent belongs to some other chat.
     context = chats.find(str(payload["context"].get("context_id") or ""))
-    door = arrivals.take_command(context, text) if context else None
-    if context and not _is_owner(context, text, door):
+    door, is_message = arrivals.of_command(context)
+    sender = _sender(context, text, door)
+    if is_message and sender != OWNER:
         # Someone else's message that looks like a command goes on to the agent as a message.
         return {"text": text, "effects": []}
-    if context and door:
+    if is_message:
         arrivals.take(context, is_intervention=False)
-    request = Request(
-        context,
-        chats.owner(context, str(payload["context"].get("project_name") or "")),
-        str(payload["invocation"].get("raw_arguments") or "").strip(),
-        in_browser=door is None,
-    )
+    caller = chats.owner(context, str(payload["context"].get("project_name") or ""))
+    if sender != OWNER:
+        found = chats.caller(context, sender) if speakers.is_proved(sender) else None
+        if found is None or not (found.is_owner or name in _FOR_EVERY_SENDER):
+            return _refusal(name, is_known=found is not None)
+        caller = found
+    arguments = str(payload["invocation"].get("raw_arguments") or "").strip()
+    request = Request(context, caller, arguments, in_browser=door is Door.OWNER and not is_message)
     if not text.startswith("/") and name not in _HARMLESS:
         refusal = Answer(f"Nothing was done: /{name} works only at the start of a message.")
         # In the browser the text goes back into the message box.
@@ -61,11 +67,20 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
         return _reply(request, Answer(str(problem)), failed=True)
 
 
-def _is_owner(context: Any, text: str, door: speakers.Door | None) -> bool:
+def _sender(context: Any, text: str, door: Door) -> str:
+    if context is None:
+        return OWNER if door is Door.OWNER else ""
     if chats.is_background(context):
-        return False
-    door = door or speakers.Door.OWNER
-    return speakers.classify(text, door, context.id, chats.memo(context), "").sender == OWNER
+        return ""
+    return speakers.classify(text, door, context.id, chats.memo(context), "").sender
+
+
+def _refusal(name: str, *, is_known: bool) -> dict[str, Any]:
+    why = f"/{name} is for the owner alone" if is_known else "memory cannot tell who sent this"
+    return {
+        "text": "",
+        "effects": [{"type": "toast", "level": "error", "message": f"Nothing was done: {why}."}],
+    }
 
 
 def _reply(request: Request, answer: Answer, *, failed: bool = False) -> dict[str, Any]:

@@ -97,9 +97,10 @@ def _chosen(caller: Caller, verb: str, name: str) -> str:
 
 
 def _reader(request: Request) -> tuple[Any, Caller]:
-    """A briefing is for the person whose chat this is, who may not be the owner."""
+    """A briefing is for the person whose chat this is, who may not be the owner at the browser."""
     context = request.chat()
-    return context, chats.caller(context) or request.caller
+    resident = chats.caller(context) if request.in_browser else None
+    return context, resident or request.caller
 
 
 def _install(context: Any, caller: Caller, topic: str, *, fresh: bool) -> Loaded:

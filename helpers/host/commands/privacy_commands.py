@@ -4,11 +4,11 @@ from contextlib import suppress
 from typing import Any
 
 from ...base.errors import BadInput
-from ...base.plain import day
 from ...base.text import counted, preview
+from ...intake.caller import Caller
 from ...services.forgetting import Plan, Target
 from ...store.errors import StoreError
-from ..a0 import chats
+from ..a0 import builtin_memory, chats, private_part
 from ..a0.runtime import memory
 from ..hooks import events, turns
 from .requests import Answer, Request
@@ -22,13 +22,13 @@ def private(request: Request) -> Answer:
     context, wish = request.chat(), request.arguments.lower()
     if wish not in ("", "on", "off"):
         raise BadInput("Use /private on, /private off, or /private alone to switch over.")
-    return switch(context, wish == "on" if wish else not chats.state(context).get("private"))
+    return switch(context, wish == "on" if wish else not chats.state(context).get("private"), request.caller)
 
 
-def switch(context: Any, on: bool) -> Answer:
+def switch(context: Any, on: bool, caller: Caller) -> Answer:
+    private_part.switched(context, is_on=on)
     chats.set_private(context, on)
     turns.begin(context, None)
-    caller = chats.owner(context)
     if not on:
         if not caller.settings.save_messages:
             return Answer("This chat stays private, as Save messages is off in the settings.")
@@ -50,7 +50,9 @@ def switch(context: Any, on: bool) -> Answer:
 def forget(request: Request) -> Answer:
     context = request.chat()
     verb, rest = request.verb()
-    plan, asked = chats.memo(context).pop(_PENDING, (None, 0))
+    # Nobody confirms what another has asked for.
+    pending = f"{_PENDING} {request.caller.scope.person}"
+    plan, asked = chats.memo(context).pop(pending, (None, 0))
     if not rest and verb in ("cancel", "no"):
         return Answer("Nothing was forgotten.")
     if not rest and verb in ("confirm", "yes"):
@@ -58,14 +60,12 @@ def forget(request: Request) -> Answer:
             raise BadInput(f"Nothing is waiting to be confirmed. {_USAGE}")
         outcome = memory().forget(plan)
         events.clear_briefings()
-        return Answer(str(outcome), closing="Agent Zero's own chat history and built-in memory are separate.")
+        return Answer(str(outcome), closing=_elsewhere(request))
     plan = memory().forgetting.plan(request.caller, _target(request, context.id))
     if not plan.size:
         return Answer("Nothing in memory matches that.")
-    chats.memo(context)[_PENDING] = (plan, memory().clock())
-    lines = [
-        f"{day(entry.time)}, {entry.kind} {entry.key}: {preview(entry.text, 160)}" for entry in plan.samples
-    ]
+    chats.memo(context)[pending] = (plan, memory().clock())
+    lines = [plan.line(entry) for entry in plan.samples]
     if more := len(plan.keys) - len(lines):
         lines.append(f"and {more:,} more" if lines else "none of which can be shown in this chat")
     lines += [f"Honcho concluded: {preview(line, 160)}" for line in plan.conclusions]
@@ -74,6 +74,16 @@ def forget(request: Request) -> Answer:
         f"This would forget {plan.size}.{whole}",
         tuple(lines),
         "Type /forget confirm to do it, or /forget cancel. It cannot be undone.",
+    )
+
+
+def _elsewhere(request: Request) -> str:
+    history = "Agent Zero's own chat history is separate, and stays."
+    if not (request.caller.is_owner and builtin_memory.is_on(request.context)):
+        return history
+    return (
+        f"{history} Its built-in memory is on, and may hold this too: search for it and delete it under "
+        "Memory, in the menu at the top of the sidebar."
     )
 
 

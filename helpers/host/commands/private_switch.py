@@ -11,7 +11,9 @@ async def handle(request: dict[str, Any]) -> dict[str, Any]:
     """Reports the chat's state, after setting it if `private` is given."""
     context = chats.find(str(request.get("context") or ""))
     if context and isinstance(request.get("private"), bool):
-        answer = await off_loop("command", lambda: privacy_commands.switch(context, request["private"]))
+        answer = await off_loop(
+            "command", lambda: privacy_commands.switch(context, request["private"], chats.owner(context))
+        )
         answer.show_in(context)
     caller = chats.owner(context)
     settings = caller.settings

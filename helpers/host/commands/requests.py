@@ -18,7 +18,7 @@ _COMMAND = re.compile(r"(?<!\S)/(?=[a-z][a-z-]+(?![\w/-]|\.\w))")
 class Request:
     #: The host's chat; None on the welcome screen.
     context: Any
-    #: Always the owner: nobody else gets to run a command.
+    #: The owner or, for a few commands, a sender whom their channel vouches for.
     caller: Caller
     arguments: str
     in_browser: bool

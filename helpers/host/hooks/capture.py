@@ -10,15 +10,18 @@ from ...entries import summaries
 from ...intake import speakers
 from ...intake.caller import Caller
 from ...intake.own_commands import OWN_COMMAND
-from ...intake.redaction import split_private
+from ...intake.redaction import redact, split_private
 from ...intake.speakers import Door
-from ..a0 import arrivals, chats, kept_conversation
+from ..a0 import arrivals, chats, kept_conversation, private_part
 from ..a0.occasion import Occasion
-from ..a0.runtime import memory
+from ..a0.runtime import memory, off_loop, settled
 from . import additions, model_writing, turns
 
 _NUDGE = "Nudged - continue"
 _PREVIOUS_LENGTH = 1_000
+# Redacting more would be felt in every other chat.
+_LONGEST_ON_THE_LOOP = 50_000
+_RECORDING = "_honcho_recording"
 
 
 def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: Any) -> None:
@@ -27,14 +30,14 @@ def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: An
         return
     is_intervention = "user_intervention" in content
     # After a restart in mid-delegation, a person's message goes straight to the subordinate.
-    if at.depth and not is_intervention and not arrivals.is_pending(at.context):
+    if not (at.is_main or is_intervention or arrivals.is_pending(at.context)):
         return
     context = at.context
     text = str(content.get("user_intervention" if is_intervention else "user_message", ""))
     door = _door(context, text, is_intervention)
     if chats.parent_id(context):
-        # A parallel worker reads as the chat it works for, and is told its task by an agent.
-        if door is not Door.OWNER:
+        # A child chat reads as the chat it works for, and is told its task by an agent.
+        if door not in (Door.OWNER, Door.QUEUE, Door.BATCH, Door.CHANNEL):
             chats.update(context, answering=False)
             chats.inherit(context)
             return
@@ -49,6 +52,7 @@ def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: An
         return
     if command := OWN_COMMAND.fullmatch(text) if is_intervention or door is Door.OWNER else None:
         if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
+            private_part.switched(context, is_on=True)
             chats.set_private(context, True)
         elif not is_intervention:
             heading = f"/{command[1]} was not run. Pick it from the list that opens when you type /."
@@ -73,9 +77,25 @@ async def on_answer(at: Occasion, data: dict[str, Any], **_: Any) -> None:
     chats.update(context, answering=False)
     # An answer to a question asked in isolation stays there, wherever the chat has been moved since.
     if caller := chats.caller(context, chats.sender(context), chats.state(context).get("isolated_in")):
+        if not caller.private and (why := await private_echo(context, caller, data["result"])):
+            chats.show(context, "This answer was left out of memory", why)
+            return
         if turn := turns.current(context):
             turn.answer = "" if caller.private else data["result"]
         _record(context, caller, ASSISTANT, data["result"])
+        await until_recorded(at)
+
+
+async def private_echo(context: Any, caller: Caller, text: str) -> str:
+    """Why the agent's text may repeat what was said in private; empty if it does not."""
+    if not private_part.exists(context):
+        return ""
+
+    def judge() -> str:
+        part = private_part.read(context)
+        return part.objection(redact(text, {}, withheld=caller.withheld)) if part else ""
+
+    return await off_loop("private", judge)
 
 
 def _door(context: Any, text: str, is_intervention: bool) -> Door:
@@ -92,7 +112,9 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
     before, agent = turns.current(context), chats.main_agent(context)
     sent_after = additions.of(agent).sent_after.get(before.block.text) if before else None
     turns.begin(context, None)
-    chats.withhold(context, split_private(text)[1])
+    if passages := split_private(text)[1]:
+        chats.withhold(context, passages)
+        private_part.has_passages(context)
     caller = chats.caller(context, speaker.sender)
     if caller is None or not caller.settings.enabled:
         return
@@ -121,15 +143,29 @@ def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn
     turn = turn or turns.current(context)
     shown = (chats.state(context).get("briefing") or {}).get("text", ""), turn.block.text if turn else ""
     to_summarise = role == ASSISTANT and summaries.is_wanted(caller, text)
-    try:
-        entry = memory().record(caller, role, text, shown, to_summarise=to_summarise)
-    except Problem as problem:
-        memory().notices.trouble("intake", str(problem), str(problem))
-        return
-    if entry:
-        model_writing.spoken(context, caller)
-    if entry and to_summarise:
-        model_writing.summarise(context, caller, entry)
+
+    def record() -> None:
+        try:
+            entry = memory().record(caller, role, text, shown, to_summarise=to_summarise)
+        except Problem as problem:
+            memory().notices.trouble("intake", str(problem), str(problem))
+            return
+        if entry:
+            model_writing.spoken(context, caller)
+        if entry and to_summarise:
+            model_writing.summarise(context, caller, entry)
+
+    if len(text) <= _LONGEST_ON_THE_LOOP:
+        record()
+    else:
+        chats.memo(context)[_RECORDING] = spawn("paste", record)
+
+
+async def until_recorded(at: Occasion, **_: Any) -> None:
+    """A paste is on disk before the model is asked about it. Only its own chat waits."""
+    if at.agent and (recording := chats.memo(at.context).pop(_RECORDING, None)):
+        await settled([recording], None)
+        recording.result()
 
 
 def _keep_out_of_imports(context: Any) -> None:

@@ -11,7 +11,7 @@ from ...companions import revisions
 from ...companions.role import Companion
 from ...work import outcomes
 from ...work.activity import FAILED, RAN, WROTE
-from ..a0 import agents, chats, models, tool_calls
+from ..a0 import agents, chats, models, tool_calls, tool_policy
 from ..a0.occasion import Occasion
 from ..a0.runtime import memory
 from . import additions, model_writing
@@ -30,16 +30,25 @@ class _Tally:
     run: int = 0
 
 
+def on_history(at: Occasion, ai: bool = False, **_: Any) -> None:
+    """Before a companion's first prompt, which the host's own tool policy then shapes."""
+    if not ai and (companion := agents.own(at.agent)) and not companion.fault:
+        tool_policy.limit(at.agent, companion)
+
+
 def before_tool(at: Occasion, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
     """Returns an error to raise, if the call cannot be stopped otherwise."""
     companions = agents.above(agent := at.agent)
+    is_task = (
+        tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent)
+    )
+    if is_task and (companions or not (at.caller and at.caller.is_owner)):
+        _keep_task_here(tool_name, tool_args)
     if not companions:
         return None
     if tool_name != "response" and agents.own(agent):
         tally = _tally(agent)
         tally.calls, tally.failed, tally.run = tally.calls + 1, tally.failed + 1, tally.run + 1
-    if tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent):
-        _keep_task_here(tool_name, tool_args)
     # Whoever works for a companion is held to its role too.
     limiting = next((each for each in companions if not each.role.allows(tool_name)), None)
     return _refuse(agent, limiting, tool_name, tool_args) if limiting else None
@@ -80,7 +89,7 @@ def on_answer(at: Occasion, **_: Any) -> None:
 
 
 def _keep_task_here(tool_name: str, arguments: dict[str, Any]) -> None:
-    """In a chat of its own, a task would run as the default agent, with every tool."""
+    """In a chat of its own, a task would run as the default agent, with every tool and the owner's memory."""
     if "create" in f"{tool_name} {arguments.get('action')} {arguments.get('method')}".lower():
         arguments["dedicated_context"] = False
     elif arguments.get("dedicated_context"):

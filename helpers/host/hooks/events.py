@@ -6,7 +6,7 @@ from ...base.errors import Problem
 from ...base.worker import spawn
 from ...services.forgetting import Target
 from ...setup import ensure
-from ..a0 import agents, arrivals, chats, pulled
+from ..a0 import agents, arrivals, builtin_memory, chats, private_part, pulled
 from ..a0.occasion import Occasion
 from ..a0.runtime import host_loop, memory
 from . import briefing, companion_prompt, model_writing, older_plugin, turns
@@ -56,7 +56,15 @@ def on_reset(at: Occasion, data: dict[str, Any], **_: Any) -> None:
     context = data["args"][0]
     if chats.state(context):
         chats.update(context, loaded=False, topic="", briefing=None, answering=False)
+        private_part.reset(context)
     turns.begin(context, None)
+
+
+def on_plugin_config(at: Occasion, data: dict[str, Any], **_: Any) -> None:
+    """The built-in memory reads the whole history, so it stays off for a chat that has a private part."""
+    name = next(iter(data["args"]), data["kwargs"].get("plugin_name"))
+    if name == builtin_memory.NAME and at.agent and private_part.exists(at.context):
+        builtin_memory.stop_memorising(data)
 
 
 def on_remove(at: Occasion, data: dict[str, Any], **_: Any) -> None:

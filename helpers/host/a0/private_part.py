@@ -1,0 +1,71 @@
+"""What was said in private in a chat. The plugin keeps only when that was, and reads the host's own log."""
+
+import time
+from typing import Any
+
+from ...entries.echoes import PrivatePart
+from ...intake.own_commands import OWN_COMMAND
+from ...intake.redaction import split_private
+from . import chats
+
+# In the chat's state: {"log", "since", "spans"}. `log` names the host's log that held it, `since` is when the
+# first private words were said, and a span is the start and the end of a time with the switch on.
+_KEY = "private_part"
+_OPEN = 1e12
+_SAVED_ITEMS = 1_000
+# The host logs a message a moment before the plugin sees it.
+_SLACK = 60.0
+
+
+def exists(context: Any) -> bool:
+    """Whether the history of this chat, or of the one that it works for, holds anything private."""
+    states = [chats.state(chat) for chat in (context, chats.root(context)) if chat]
+    return any(state.get(_KEY) or state.get("private") for state in states)
+
+
+def switched(context: Any, *, is_on: bool) -> None:
+    """Call it before the switch moves."""
+    if is_on == bool(chats.state(context).get("private")):
+        return
+    now, spans = time.time(), _saved(context)["spans"]
+    if is_on:
+        spans = [*spans, [now, _OPEN]]
+    else:
+        # Release 0.1.0 did not note when the switch went on.
+        spans = [[start, min(end, now)] for start, end in spans] or [[0, now]]
+    chats.update(context, **{_KEY: _saved(context) | {"spans": spans}})
+
+
+def has_passages(context: Any) -> None:
+    chats.update(context, **{_KEY: _saved(context)})
+
+
+def reset(context: Any) -> None:
+    chats.update(context, **{_KEY: None})
+
+
+def read(context: Any) -> PrivatePart | None:
+    """None if the chat has had no private part."""
+    if not (chat := chats.root(context)) or not (saved := chats.state(chat).get(_KEY)):
+        return None
+    items = [item for item in list(chat.log.logs) if not OWN_COMMAND.fullmatch(item.content or "")]
+    said, answered, public = [], [], []
+    for item in items:
+        is_private = any(start <= item.timestamp <= end for start, end in saved["spans"])
+        if item.type == "user":
+            rest, passages = split_private(item.content or "")
+            said += [rest, *passages] if is_private else passages
+            public += [] if is_private else [rest]
+        elif is_private:
+            answered.append(item.content or "")
+    # A compaction empties the log, and a restart keeps only its end.
+    is_cut = len(chat.log.logs) >= _SAVED_ITEMS and items[0].timestamp > saved["since"] - _SLACK
+    return PrivatePart(said, answered, public, is_whole=saved["log"] == chats.generation(chat) and not is_cut)
+
+
+def _saved(context: Any) -> dict[str, Any]:
+    return chats.state(context).get(_KEY) or {
+        "log": chats.generation(context),
+        "since": time.time(),
+        "spans": [],
+    }
