@@ -8,6 +8,7 @@ _MODULES = {
     "base.notices": ("Notice",),
     "base.writer": ("NoAnswer", "Writer"),
     "cli.main": ("main",),
+    "entries.about": ("Known",),
     "entries.notes": ("Saved",),
     "honcho_helper": ("Memory",),
     "intake.caller": ("Caller",),

@@ -30,7 +30,8 @@ lesson_reminder_turns: 12
 handoff_stale_days: 14
 activity_length: 50
 git_state: true
-chat_notes: false
+chat_notes: true
+chat_notes_per_day: 20
 chat_note_minutes: 15
 summarise_answers_over: 0
 revise_companions: false

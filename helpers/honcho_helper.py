@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
 from .base.eventlog import EventLog
@@ -12,9 +13,11 @@ from .base.writer import Writer
 from .companions.companions import Companions
 from .dashboard.dashboard import Dashboard
 from .entries import summaries
+from .entries.about import Known
 from .entries.chat_notes import ChatNotes
 from .entries.editor import Editor
 from .entries.notes import Notes, Saved
+from .entries.noticing import Noticing
 from .intake import intake, origins
 from .intake.caller import Caller
 from .intake.origins import Origin
@@ -29,6 +32,7 @@ from .remote.lookups import Lookups
 from .remote.profiles import Profiles
 from .services import doctor, doors
 from .services.forgetting import Forgetting, Outcome, Plan
+from .services.indexing import Indexing
 from .services.reading import Reader
 from .services.status import Reporter
 from .services.stored_secrets import StoredSecrets
@@ -40,6 +44,8 @@ from .store.store import Store
 from .transfer.transfer import Transfer
 from .vault.vaults import Vaults
 from .work.work import Work
+
+_GOING_ON = 3_600
 
 
 class Memory:
@@ -73,19 +79,21 @@ class Memory:
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
         self.forgetting = Forgetting(store, source, recaller, profiles, clock)
         self.backlog = Backlog(store, source)
-        self.reporter = Reporter(store, source, profiles, self.backlog, clock)
+        self.chat_notes = ChatNotes(store, source, clock)
+        self.reporter = Reporter(store, source, profiles, self.backlog, self.chat_notes, clock)
+        self.noticing = noticing = Noticing(store, source)
+        self.indexing = Indexing(store, source, noticing, recaller, embedder_for)
         self.upkeep = upkeep = Upkeep(
-            store, source, notices, log, self._delivery, self.forgetting, recaller, embedder_for, clock
+            store, source, notices, log, self._delivery, self.forgetting, self.indexing, clock
         )
         self.work = work = Work(store, source, recaller, notices, clock, upkeep.wake, directory_of)
         upkeep.chores.append(work.tend)
         self.forgetting.takers_back.append(work.take_back)
         self.companions = companions = Companions(store, source.usr, clock)
-        self.chat_notes = ChatNotes(store, source, clock)
         self.reader = Reader(
-            store, recaller, profiles, lookups, insight, work, companions, embedder_for, clock
+            store, recaller, noticing, profiles, lookups, insight, work, companions, embedder_for, clock
         )
-        self.tools = Tools(store, self.reader, insight, self.remember, work)
+        self.tools = Tools(store, self.reader, insight, partial(self.remember, by_agent=True), work)
         self.transfer = Transfer(
             store,
             source,
@@ -98,7 +106,7 @@ class Memory:
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
         upkeep.chores.append(self.vaults.tend)
         self.secrets = StoredSecrets(store, source, clock)
-        self.edits = Editor(store, source, clock, upkeep.wake)
+        self.edits = Editor(store, source, noticing, clock, upkeep.wake)
         self.dashboard = Dashboard(
             store, source, profiles, self.reader, recaller, self.edits, self.backlog, clock, upkeep.wake
         )
@@ -132,10 +140,24 @@ class Memory:
         finally:
             self.upkeep.wake()
 
-    def remember(self, caller: Caller, text: str, note_type: str = "", replaces: str = "") -> Saved:
-        saved = self._notes.save(caller, text, note_type, replaces)
+    def remember(
+        self, caller: Caller, text: str, note_type: str = "", replaces: str = "", *, by_agent: bool = False
+    ) -> Saved:
+        saved = self._notes.save(caller, text, note_type, replaces, by_agent=by_agent)
         self.upkeep.wake()
         return saved
+
+    def about(self, caller: Caller) -> dict[str, list[Known]]:
+        return self.reader.about(caller)
+
+    def on_noted(self, listener: Callable[[list[Entry]], object]) -> None:
+        """Have it told of the notes that are noticed or drawn from a chat that is going on."""
+
+        def tell(notes: list[Entry]) -> None:
+            listener([note for note in notes if self.clock() - note.time < _GOING_ON])
+
+        self.noticing.listeners.append(tell)
+        self.chat_notes.listeners.append(tell)
 
     def warm(self, caller: Caller) -> Future[None] | None:
         return self._profiles.warm(caller)

@@ -1,8 +1,13 @@
 card: Who they are
 topic: On the topic they asked about
+rules: Their standing rules, to be followed
+preferences: Their preferences
 notes: Their notes
+earlier: "(before that, on {{day}}: {{text}})"
+outcome: "outcome: {{text}}"
+next: "open: {{text}}"
 summary: This session so far
-chats: Their latest chats, by note or opening request
+chats: Recent chats that mattered
 conclusions: What Honcho concluded
 agent_said: "you said: "
 left_out: "({{count}} more left out for space; honcho_search finds them.)"

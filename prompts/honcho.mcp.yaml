@@ -4,6 +4,10 @@ honcho_briefing:
   arguments:
     topic: &topic {type: string, description: Also bring what matches this.}
 
+honcho_about:
+  description: The current notes about the user, each with its date, its author and what it replaced.
+  read_only: true
+  arguments: {}
 honcho_search:
   description: Search long-term memory, which holds earlier chats, notes, lessons and handoffs.
   read_only: true
@@ -35,7 +39,7 @@ honcho_remember:
   required: [text]
   arguments:
     text: {type: string}
-    type: {type: string, enum: [fact, preference, goal, decision, pattern, observation, insight, lesson]}
+    type: {type: string, enum: [fact, preference, goal, decision, pattern, observation, insight, identity, lesson]}
     category: &category {type: string, enum: [pattern, correction, decision, gotcha, preference], description: A lesson's category.}
     replaces: {type: string, description: The id or some words of the note that this corrects.}
     companion: {type: string, description: The name of the companion whose note this is.}

@@ -4,4 +4,7 @@ user: user
 agent: you
 said: "{{name}}"
 kind: "{{kind}} by {{name}}"
+rule: their rule
+earlier: user, before a change
+chat: chat
 conclusion: Honcho concluded

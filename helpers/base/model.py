@@ -37,6 +37,16 @@ OUTDATED_BY = "outdated_by"
 #: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
 SUMMARISED = "summary"
 
+#: Who made a note: one of the three below. Without it, one with sources is drawn, and any other saved.
+AUTHOR = "author"
+SAVED = "saved"
+NOTICED = "noticed"
+DRAWN = "drawn"
+#: The key of the note that took its place.
+REPLACED_BY = "replaced_by"
+#: The type of a note that tells the agent what to do.
+RULE = "rule"
+
 USER = "user"
 ASSISTANT = "assistant"
 
@@ -75,6 +85,10 @@ class Entry:
     def speaker(self) -> str:
         """Empty for the person, and for the agent when it is no companion."""
         return self.name or (self.companion if self.role == ASSISTANT else "")
+
+    @property
+    def author(self) -> str:
+        return str(self.data.get(AUTHOR) or (DRAWN if self.sources else SAVED))
 
     @property
     def sources(self) -> list[str]:
@@ -120,6 +134,12 @@ class Item:
     entry: Entry
     text: str
     reason: str = ""
+    #: What stands on its line with it, such as the statement that it seems to replace.
+    along: tuple["Item", ...] = ()
+
+    @property
+    def line(self) -> str:
+        return " ".join(item.text for item in (self, *self.along))
 
 
 @dataclass(frozen=True, slots=True)

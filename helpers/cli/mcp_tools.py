@@ -16,7 +16,7 @@ from ..intake.caller import Caller
 from ..services.tools import text_argument
 from ..work import reports
 
-_MOST_LESSONS = 60
+_MOST_LISTED = 60
 
 
 @cache
@@ -59,9 +59,15 @@ def run(memory: Memory, caller: Caller, name: str, arguments: Mapping[str, objec
             return f"{role}\n\n{_briefing(memory, caller, arguments)}"
         case "honcho_briefing":
             return _briefing(memory, caller, arguments)
+        case "honcho_about":
+            subjects = memory.about(caller).items()
+            return _listed(
+                [f"{subject}: {known}" for subject, every in subjects for known in every[:_MOST_LISTED]],
+                "notes",
+            )
         case "honcho_lessons":
             query, category = text_argument(arguments, "query"), text_argument(arguments, "category")
-            found = memory.work.lessons(caller, query, category)[:_MOST_LESSONS]
+            found = memory.work.lessons(caller, query, category)[:_MOST_LISTED]
             return _listed([reports.lesson_line(lesson) for lesson in found], "lessons")
     return memory.tools.answer(name, caller, arguments)
 

@@ -79,7 +79,8 @@ def search(shell: Shell, query: tuple[str, ...], as_json: bool) -> None:
     for item in results.items:
         entry = item.entry
         who = (entry.name or entry.role) if entry.kind == "message" else entry.kind
-        show(f"{entry.key}  {day(entry.time)}  {who}: {preview(item.text, settings.tool_preview_length)}")
+        date = day(entry.time) if entry.time else "undated"
+        show(f"{entry.key}  {date}  {who}: {preview(item.text, settings.tool_preview_length)}")
     if not results.items:
         say("Nothing matches.")
 

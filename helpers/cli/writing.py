@@ -9,14 +9,16 @@ from .shell import Shell, say, show
 
 @click.command()
 @click.argument("text", nargs=-1, required=True)
-@click.option("--type", "note_type", type=click.Choice(TYPES, case_sensitive=False), default=TYPES[0])
+@click.option(
+    "--type", "note_type", type=click.Choice(TYPES, case_sensitive=False), help="Else its words tell."
+)
 @click.option(
     "--replaces", default="", metavar="NOTE", help="The id, or some words, of the note that this corrects."
 )
 @click.pass_obj
-def remember(shell: Shell, text: tuple[str, ...], note_type: str, replaces: str) -> None:
+def remember(shell: Shell, text: tuple[str, ...], note_type: str | None, replaces: str) -> None:
     """Save a note."""
-    saved = _switched_on(shell).memory.remember(shell.caller, " ".join(text), note_type, replaces)
+    saved = _switched_on(shell).memory.remember(shell.caller, " ".join(text), note_type or "", replaces)
     show(f"{'Already noted' if saved.is_repeat else 'Saved'} as {saved.note.key}.")
     if shell.caller.destination and not saved.is_repeat:
         say("It is queued for Honcho; sync, or a running Agent Zero, delivers it.")

@@ -26,6 +26,7 @@ _LONGEST_TEXT = 10_000
 _KEY = re.compile(r"[\w-]{1,64}", re.ASCII)
 _DATA: dict[str, type] = {
     "type": str,
+    "author": str,
     "pinned": bool,
     "scheduled": bool,
     "base": str,

@@ -2,8 +2,9 @@
 
 import sqlite3
 
-from ..base.model import NOTE, TURN
+from ..base.model import NOTE, RULE, TURN
 from ..base.prompts import phrase
+from ..entries import outlines
 from ..recall.briefing import chat_line
 from ..recall.sections import Section, dated
 from ..store import entries
@@ -17,7 +18,7 @@ _TURNS_READ = 300
 
 def own(db: sqlite3.Connection, view: View, companion: Companion) -> list[Section]:
     turns = entries.of_companion(db, view, TURN, companion.key, _TURNS_READ)
-    chats = entries.digests(db, view, ((turn.scope.chat, turn.time) for turn in turns), _CHATS)
+    chats = outlines.of_chats(db, view, (turn.scope.chat for turn in turns), _CHATS)
     latest = Section(phrase("companion.chats"), 0.1, [chat_line(chat) for chat in chats])
     return [*_notes(db, view, companion, "", 0.3), latest]
 
@@ -36,4 +37,5 @@ def _notes(
         return Section(heading, share, [dated(note, note.text) for note in notes], firm)
 
     kind = "json_extract(nullif(e.data, ''), '$.type')"
-    return [section("goals", f"{kind} IS 'goal'", 1), section("notes", f"{kind} IS NOT 'goal'", 0)]
+    others = f"coalesce({kind}, '') NOT IN ('goal', '{RULE}')"
+    return [section("goals", f"{kind} IS 'goal'", 1), section("notes", others, 0)]

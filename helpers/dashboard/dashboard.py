@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..base import kinds
-from ..base.model import NOTE, OWNER, Entry
+from ..base.model import OWNER, Entry
 from ..base.text import one_line
 from ..entries.editor import Editor
 from ..intake.caller import Caller
@@ -123,13 +123,6 @@ class Dashboard:
                 for named in entries.select(db, view, "e.key = :key", key=filters.words.strip()):
                     return Page([Listed(named)])
             return listing.page(db, views, filters, after, PAGE)
-
-    def pinned(self, caller: Caller) -> list[Entry]:
-        condition = "e.kind = :kind AND instr(e.data, '\"pinned\": true')"
-        with self._store.reading() as db:
-            return list(
-                entries.select(db, self._store.view(caller.scope), condition, "e.time DESC", kind=NOTE)
-            )
 
     def projects_with(self, caller: Caller, kind: str) -> list[str]:
         """The projects in view that have an entry of this kind, archived or not."""

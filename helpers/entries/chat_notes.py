@@ -1,10 +1,13 @@
 """A chat's note, and its typed notes: written by a model, from what is stored of the chat."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, NOTE, USER, Entry, Row, Scope
+from ..base.errors import Problem
+from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, Entry, Row, Scope
+from ..base.plain import day
 from ..base.prompts import phrase, template
 from ..base.text import clip, digest
 from ..base.writer import NoAnswer, Writer, cut, transcript
@@ -13,13 +16,20 @@ from ..intake.caller import Caller
 from ..settings.source import SettingsSource
 from ..store import entries, inventory, state
 from ..store.store import Store
-from . import notes
+from . import drawing, outlines
+from .statements import lifting
 from .transaction import Transaction
 
 _LISTS = ("problems", "done", "follow_ups")
-_MOST_NOTES = 5
+_CALLS = "chat-note-calls"
+_ASKED_FOR = "write-up"
+_ROOM_FOR_A_NOTE = 300
 _MOST_ITEMS = 8
 _LONGEST_ITEM = 400
+
+
+class CapReached(Problem):
+    """Today's calls are used up."""
 
 
 class ChatNotes:
@@ -27,9 +37,38 @@ class ChatNotes:
         self._store = store
         self._source = source
         self._clock = clock
+        #: Each is given the notes that were just drawn.
+        self.listeners: list[Callable[[list[Entry]], object]] = []
 
-    def write(self, chat: str, writer: Writer) -> int:
-        """Bring the chat's note up to date, and return how many were written. It may raise `NoAnswer`.
+    def calls_today(self) -> int:
+        with self._store.reading() as db:
+            return int((state.get(db, _CALLS) or {}).get(day(self._clock()), 0))
+
+    def unwritten(self) -> list[str]:
+        """The real chats that have no note, the latest first."""
+        self._store.fold()
+        with self._store.reading() as db:
+            places = inventory.chats_without(db, CHAT_NOTE)
+            wanted = [scope for scope in places if not state.get(db, _read_until(self._now(scope)))]
+            found = ((scope, outlines.of_chat(db, self._store.view(scope), scope.chat)) for scope in wanted)
+            return [scope.chat for scope, outline in found if outline and outline.weight]
+
+    def ask_for(self, chats: Sequence[str]) -> None:
+        """Have these written up, beyond the daily cap. It replaces an earlier wish."""
+        with self._store.writing() as db:
+            state.put(db, _ASKED_FOR, list(dict.fromkeys(chats)))
+
+    def write_next(self, writer: Callable[[], Writer]) -> bool:
+        """One of the chats that were asked for; False if none waits. Each is tried once."""
+        with self._store.reading() as db:
+            waiting = state.get(db, _ASKED_FOR)
+        if waiting:
+            self.ask_for(waiting[1:])
+            self.write(waiting[0], writer(), is_asked_for=True)
+        return bool(waiting)
+
+    def write(self, chat: str, writer: Writer, *, is_asked_for: bool = False) -> int:
+        """Bring the chat's note up to date, and return how many were written. It may raise a `Problem`.
 
         Each person and project that has spoken in the chat has a note, made from its own messages alone.
         """
@@ -37,31 +76,50 @@ class ChatNotes:
         epoch = self._store.epoch()
         with self._store.reading() as db:
             stored = inventory.by_keys(db, inventory.keys(db, chat=chat))
-        hidden = self._source.isolated_projects()
         parts: dict[Scope, list[Entry]] = defaultdict(list)
         for entry in stored:
-            isolated = entry.scope.isolated or entry.scope.project in hidden
-            parts[replace(entry.scope, profile="", isolated=isolated)].append(entry)
-        return sum(self._write_one(scope, part, writer, epoch) for scope, part in parts.items())
+            parts[self._now(entry.scope)].append(entry)
+        return sum(self._write_one(scope, part, writer, epoch, is_asked_for) for scope, part in parts.items())
 
-    def _write_one(self, scope: Scope, part: Sequence[Entry], writer: Writer, epoch: str) -> bool:
+    def _now(self, scope: Scope) -> Scope:
+        return replace(
+            scope, profile="", isolated=scope.isolated or scope.project in self._source.isolated_projects()
+        )
+
+    def _count_call(self, cap: float) -> None:
+        """Before the call, so that one which fails counts too."""
+        if (calls := self.calls_today()) >= cap:
+            raise CapReached(f"Today's {calls:,} calls for chat notes are used up.")
+        with self._store.writing() as db:
+            state.put(db, _CALLS, {day(self._clock()): calls + 1})
+
+    def _write_one(
+        self, scope: Scope, part: Sequence[Entry], writer: Writer, epoch: str, is_asked_for: bool
+    ) -> bool:
         old = next((entry for entry in reversed(part) if entry.kind == CHAT_NOTE), None)
-        # It outlasts the note, so that what was forgotten is not drawn from the same messages again.
-        read_until = f"chat-notes:{digest(scope.person, scope.project, scope.chat, str(scope.isolated))}"
+        read_until = _read_until(scope)
         with self._store.reading() as db:
             until = max(state.get(db, read_until) or 0, old.time if old else 0)
         messages = [entry for entry in part if entry.kind == MESSAGE and entry.time > until]
-        if not messages:
+        outline = outlines.of_messages(messages)
+        if outline is None or not (old or outline.weight):
             return False
         caller = replace(intake.maker_of(messages[-1], self._source), companion="")
-        if not (caller.settings.enabled and caller.settings.chat_notes and caller.settings.save_messages):
+        if not (
+            caller.settings.enabled
+            and (caller.settings.chat_notes or is_asked_for)
+            and caller.settings.save_messages
+        ):
             return False
-        answer, shown = _ask(writer, old, messages)
+        view = self._store.view(caller.scope)
+        with self._store.reading() as db:
+            known = drawing.known_notes(db, view, messages)
+        self._count_call(math.inf if is_asked_for else caller.settings.chat_notes_per_day)
+        answer, shown = _ask(writer, old, messages, known)
         sources = [*(old.sources if old else ()), *(message.key for message in shown.values())]
         text, until = _text(caller, answer), messages[-1].time
         note = intake.entry(caller, CHAT_NOTE, ASSISTANT, text, until, sources=sources)
-        view = self._store.view(caller.scope)
-        typed = _typed_notes(caller, answer.get("notes"), shown)
+        drafts = drawing.drafts(caller, answer.get("notes"), shown, known)
         with self._store.writing() as db:
             if self._store.epoch() != epoch or (old and inventory.by_keys(db, [old.key]) != [old]):
                 raise NoAnswer("Memory was changed while the note was being written.")
@@ -70,18 +128,27 @@ class ChatNotes:
                 tx.rewrite(Row(old), Row(replace(note, key=old.key, scope=old.scope)))
             else:
                 entries.add(db, note)
-            for each in typed:
-                notes.put_drawn(db, view, caller, each)
+            made = [new for draft in drafts if (new := drawing.keep(db, view, caller, draft))]
             state.put(db, read_until, until)
+        for listener in self.listeners if made else ():
+            listener(made)
         return True
 
 
+def _read_until(scope: Scope) -> str:
+    """Its key in the state. It outlasts the note, so that what was forgotten is not drawn again."""
+    return f"chat-notes:{digest(scope.person, scope.project, scope.chat, str(scope.isolated))}"
+
+
 def _ask(
-    writer: Writer, old: Entry | None, messages: Sequence[Entry]
+    writer: Writer, old: Entry | None, messages: Sequence[Entry], known: Mapping[str, Entry]
 ) -> tuple[dict[str, object], dict[int, Entry]]:
     """The answer, and the messages that the model was shown, by their numbers."""
-    instructions = template("chat_note", types=", ".join(notes.TYPES))
-    data = {"note_so_far": cut(old.text, writer.room(instructions, {}) // 3)} if old else {}
+    instructions = template("chat_note", types=", ".join(lifting.TYPES))
+    room = writer.room(instructions, {})
+    data: dict[str, object] = {"note_so_far": cut(old.text, room // 3)} if old else {}
+    if shown := list(known.items())[: room // _ROOM_FOR_A_NOTE]:
+        data["known_notes"] = [{"id": name, "text": clip(note.text, 200)} for name, note in shown]
     lines = transcript(messages, writer.room(instructions, {**data, "messages": []}))
     if not lines:
         raise NoAnswer("The model's context window is too small for this.")
@@ -103,22 +170,7 @@ def _text(caller: Caller, answer: dict[str, object]) -> str:
     return "\n\n".join(parts)
 
 
-def _typed_notes(caller: Caller, given: object, shown: dict[int, Entry]) -> list[Entry]:
-    """One that cites none of the person's own messages is dropped: the agent's words are no facts."""
-    found = []
-    for draft in given if isinstance(given, list) else ():
-        match draft:
-            case {"type": str(kind), "text": text, "messages": list(numbers)}:
-                cited = [message for at, message in shown.items() if at in numbers or str(at) in numbers]
-                kind, line = kind.strip().lower(), _line(caller, text)
-                said = [message for message in cited if message.role == USER]
-                if line and kind in notes.TYPES and said:
-                    keeper, keys = replace(caller, companion=said[-1].companion), [each.key for each in cited]
-                    found.append(
-                        intake.entry(keeper, NOTE, USER, line, said[-1].time, type=kind, sources=keys)
-                    )
-    return found[:_MOST_NOTES]
-
-
 def _line(caller: Caller, value: object) -> str:
-    return clip(intake.clean(caller, value), _LONGEST_ITEM) if isinstance(value, str) else ""
+    """A small model may hand the instructions' own dots back."""
+    has_words = isinstance(value, str) and any(map(str.isalnum, value))
+    return clip(intake.clean(caller, str(value)), _LONGEST_ITEM) if has_words else ""

@@ -13,7 +13,7 @@ from ..base.text import clip, sentences
 from ..store import entries
 from ..store.scope import View
 from ..store.search import Search
-from ..store.terms import REVIEWING, WEAK, holding, terms
+from ..store.terms import WEAK, holding, listed, terms
 
 _MOST_STATEMENTS = 50
 _MOST_VALUES = 12
@@ -23,9 +23,7 @@ _LONGEST_STATEMENT = 500
 _CODE = re.compile(r"(?=.*\d).{3,}|.+[@_].+")
 _EDGES = ".,;:!?()[]{}<>\"'`*“”„‘’"
 _TELLING_FROM_ANSWERS = 3
-_ABOUT_THE_CHAT = REVIEWING | set(
-    terms("above earlier translate zusammenfassung zusammen fasse übersetze oben")
-)
+_ABOUT_THE_CHAT = listed("retelling")
 
 
 @dataclass(frozen=True, slots=True)

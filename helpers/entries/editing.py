@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..base import kinds
 from ..base.errors import BadInput, Problem
-from ..base.model import MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, Route, Row, new_key
+from ..base.model import AUTHOR, MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, Route, Row, new_key
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries, forgotten, inventory, outbox, state
@@ -53,8 +53,10 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     withdraw(db, derived, replaced=True)
     forgotten.add(db, (each.key for each in derived))
     # In the person's own words, a note no longer depends on the messages that it was drawn from.
-    dropped = SOURCES if entry.kind == NOTE else SUMMARISED
-    entry = replace(entry, data={name: value for name, value in entry.data.items() if name != dropped})
+    dropped = (SOURCES, AUTHOR, "by_agent") if entry.kind == NOTE else (SUMMARISED,)
+    if entry.kind == NOTE:
+        forgotten.add(db, [forgotten.statement_mark(old.entry)])
+    entry = replace(entry, data={name: value for name, value in entry.data.items() if name not in dropped})
     if entry.kind == MESSAGE:
         # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
         forgotten.add(db, [entry.key, forgotten.content_mark(old.entry)])

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..base import kinds
 from ..base.data import with_data
 from ..base.errors import BadInput
-from ..base.model import NOTE, Entry, Row
+from ..base.model import MESSAGE, NOTE, USER, Entry, Row
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
@@ -15,15 +15,23 @@ from ..store import entries, forgotten, outbox
 from ..store.outbox import Place
 from ..store.store import Store
 from . import editing, notes
+from .noticing import Noticing
+from .statements import lifting
 from .transaction import Transaction
 
 
 class Editor:
     def __init__(
-        self, store: Store, source: SettingsSource, clock: Callable[[], float], wake: Callable[[], None]
+        self,
+        store: Store,
+        source: SettingsSource,
+        noticing: Noticing,
+        clock: Callable[[], float],
+        wake: Callable[[], None],
     ) -> None:
         self._store = store
         self._source = source
+        self._noticing = noticing
         self._clock = clock
         self._wake = wake
 
@@ -40,7 +48,10 @@ class Editor:
             new = replace(old, text=editing.checked(intake.maker_of(old, self._source), old, text))
             if old.kind == NOTE and note_type:
                 new = with_data(new, type=notes.checked_type(note_type))
-            return tx.rewrite(Row(old), Row(new)).entry
+            new = tx.rewrite(Row(old), Row(new)).entry
+            if (new.kind, new.role) == (MESSAGE, USER) and new.key != old.key:
+                self._noticing.notice(tx.db, new, lifting.lift(new.text))
+            return new
 
     def pin(self, caller: Caller, key: str, pinned: bool) -> Entry:
         with self._correcting(caller) as tx:

@@ -1,11 +1,15 @@
-"""Gathers what a briefing could hold."""
+"""Gathers what a briefing could hold: who the person is, their rules, what is open, and what mattered."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..base.model import CARD, CHAT_NOTE, CONCLUSION, NOTE, SUMMARY, Block, Entry, Item
+from ..base.model import CARD, CONCLUSION, NOTICED, RULE, SUMMARY, Block, Entry, Item
+from ..base.plain import day
 from ..base.prompts import phrase
 from ..base.text import clip, digest, one_line
+from ..entries import about, notes, outlines
+from ..entries.about import Known
 from ..intake.caller import Caller
 from ..remote.profiles import Profile
 from ..store import entries
@@ -13,12 +17,11 @@ from ..store.inventory import wordings
 from ..store.store import Store
 from .sections import Section, compose, dated
 
-_CHATS = 5
-_OPENING_LENGTH = 140
-_CONTEXT_LENGTH = 240
-_FOLLOW_UPS_LENGTH = 240
-_MOST_NOTES = 400
-_PINNED_FIRST = """instr(e.data, '"pinned": true') = 0, e.time DESC, e.id DESC"""
+_MOST_NOTES = 3_000
+_CHATS = 3
+_CHATS_READ = 30
+# Of the decisions that were noticed, the rest wait for a request that they bear on.
+_DECISIONS = 5
 # A summary is one item; at this many characters per token of budget it can always fit.
 _SUMMARY_CHARACTERS = 1.2
 
@@ -33,14 +36,18 @@ class Extras:
     leads: Sequence[Section] = ()
 
 
-def chat_line(chat: entries.ChatDigest) -> Item:
-    entry = chat.entry
-    if entry.kind != CHAT_NOTE:
-        return dated(entry, clip(entry.text, _OPENING_LENGTH), chat.last_time)
-    heading = f"{phrase('written.follow_ups')}:"
-    items = entry.text.partition(f"\n{heading}\n- ")[2].replace("\n- ", "; ")
-    follow_ups = f" {heading} {clip(items, _FOLLOW_UPS_LENGTH)}" if items else ""
-    return dated(entry, clip(entry.text.partition("\n")[0], _CONTEXT_LENGTH) + follow_ups, chat.last_time)
+def chat_line(chat: outlines.Outline) -> Item:
+    return dated(chat.entry, str(chat), chat.time)
+
+
+def note_line(known: Known) -> Item:
+    """A rule or a liking needs no date, until it has changed."""
+    note = known.note
+    earlier = tuple(
+        Item(old, phrase("briefing.earlier", day=day(old.time), text=old.text)) for old in known.doubted[:1]
+    )
+    is_timeless = known.subject in (RULE, "preference") and not earlier
+    return Item(note, note.text if is_timeless else dated(note, note.text).text, along=earlier)
 
 
 def brief(
@@ -48,12 +55,13 @@ def brief(
 ) -> Block:
     scope, view = caller.scope, store.view(caller.scope)
 
-    def honchos(kind: str, text: str, time: float = 0) -> Item:
-        return dated(Entry(f"{kind}-{digest(text, length=12)}", kind, text, time, scope), text)
+    def honchos(kind: str, text: str) -> Item:
+        # Honcho's date is when it drew the conclusion, which may be long after the words were said.
+        return Item(Entry(f"{kind}-{digest(text, length=12)}", kind, text, 0, scope), text)
 
     with store.reading(wait) as db:
-        notes = list(entries.select(db, view, "e.kind = :kind", _PINNED_FIRST, _MOST_NOTES, kind=NOTE))
-        chats = entries.latest_chats(db, view, _CHATS)
+        known = _by_subject(about.current(db, view, _MOST_NOTES), caller)
+        chats = [chat for chat in outlines.latest(db, view, _CHATS_READ) if chat.weight == outlines.WEIGHTY]
         copies = wordings(db, scope.person) if profile else set()
         conclusions = [
             conclusion
@@ -61,18 +69,41 @@ def brief(
             if one_line(conclusion.text) not in copies
             and not entries.is_hidden(db, view, "", conclusion.text)
         ]
-    notes.sort(key=lambda note: (note.data.get("pinned") is not True, note.scope.project != scope.project))
+    chats.sort(key=lambda chat: bool(scope.project) and chat.entry.scope.project != scope.project)
     conclusions.sort(key=lambda conclusion: -conclusion.time)
     summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
-    sections = {
-        ("card", 0.5): [honchos(CARD, line) for line in (profile.card if profile else ())],
-        ("topic", 0.4): [dated(item.entry, item.text) for item in extras.topic],
-        ("notes", 0.35): [dated(note, note.text) for note in notes],
-        ("summary", 0.35): [honchos(SUMMARY, text) for text in summary],
-        ("chats", 0.2): [chat_line(chat) for chat in chats],
-        ("conclusions", 0.3): [honchos(CONCLUSION, item.text, item.time) for item in conclusions],
-    }
-    card, *rest = (
-        Section(phrase(f"briefing.{name}"), share, items) for (name, share), items in sections.items()
-    )
-    return compose([*extras.leads, card, *extras.work, *rest], budget)
+
+    def section(name: str, share: float, items: Sequence[Item]) -> Section:
+        return Section(
+            phrase(f"briefing.{name}"), share, items, sum(i.entry.data.get("pinned") is True for i in items)
+        )
+
+    card = [honchos(CARD, line) for line in (profile.card if profile else ())]
+    sections = [
+        *extras.leads,
+        section("card", 0.5, [*known["identity"], *card]),
+        section("rules", 0.6, known[RULE]),
+        *extras.work,
+        section("topic", 0.4, [dated(item.entry, item.text) for item in extras.topic]),
+        section("notes", 0.35, known["notes"]),
+        section("preferences", 0.35, known["preference"]),
+        section("summary", 0.35, [honchos(SUMMARY, text) for text in summary]),
+        section("chats", 0.2, [chat_line(chat) for chat in chats[:_CHATS]]),
+        section("conclusions", 0.3, [honchos(CONCLUSION, item.text) for item in conclusions]),
+    ]
+    return compose(sections, budget)
+
+
+def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item]]:
+    found: dict[str, list[Item]] = defaultdict(list)
+    decisions = 0
+    for known in current:
+        note, subject = known.note, known.subject
+        if not notes.applies(note, caller.scope.project, caller.companion):
+            continue
+        if note.author == NOTICED and not known.is_pinned and subject in ("fact", "decision"):
+            if subject == "fact" or note.scope.project != caller.scope.project or decisions == _DECISIONS:
+                continue
+            decisions += 1
+        found[subject if subject in ("identity", RULE, "preference") else "notes"].append(note_line(known))
+    return found

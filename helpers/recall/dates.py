@@ -1,10 +1,12 @@
-"""Finds the periods that a query names, in English or as ISO dates, in the machine's time zone."""
+"""Finds the periods that a query names, in words or as ISO dates, in the machine's time zone."""
 
 import re
 from calendar import isleap
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+
+from ..base import cues
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -44,6 +46,7 @@ def periods(text: str, now: float) -> tuple[tuple[Period, ...], str]:
     """The periods named in the text, and the text without those words."""
     today = datetime.fromtimestamp(now).astimezone().date()
     found: list[Period] = []
+    text = _in_english(text)
     for pattern, read in _FORMS:
         for match in reversed(list(pattern.finditer(text))):
             try:
@@ -53,6 +56,13 @@ def periods(text: str, now: float) -> tuple[tuple[Period, ...], str]:
                 continue
             text = f"{text[: match.start()]} {text[match.end() :]}"
     return tuple(dict.fromkeys(found))[:_MOST_PERIODS], text
+
+
+def _in_english(text: str) -> str:
+    """The text with the date phrases of other languages put into English."""
+    for foreign, english in cues.lists("dates").items():
+        text = re.sub(rf"(?i)\b(?:{foreign})\b", english.strip(), text)
+    return text
 
 
 def _midnight(day: date) -> float:

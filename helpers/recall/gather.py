@@ -2,15 +2,18 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from ..base.model import Entry
+from ..base import cues
+from ..base.model import MESSAGE, Entry
 from ..store.index import SHELF_BITS, SHELF_MASK
 from ..store.search import Passage, Search
+from ..store.terms import WEAK
 from . import ranking
-from .query import Query, is_small_talk
-from .ranking import Nearness, Pool
+from .query import Query
+from .ranking import Hit, Nearness, Pool
+from .selection import Threads
 
 # A term in more passages than this is read only in its latest ones, and together with other terms.
 _MOST_POSTINGS = 2000
@@ -19,9 +22,12 @@ _MOST_DATED = 4000
 _FEW_DATED = 200
 _SEEDS = 40
 _CLOSE_SEEDS = 30
+_TYPED_SEEDS = 8
 # So many candidates may turn out to be in the prompt, or repeats, before the search gives up.
 _MOST_PASSED_OVER = 1200
 _REACH = 2
+# So many of the best hits are checked for a correction.
+_CORRECTED = 40
 _DATED_BOOST = 2.5
 _STEPS_BETWEEN_CHECKS = 2000
 
@@ -62,8 +68,13 @@ class Gatherer:
         with self.until(deadline):
             if not self._query.terms:
                 self._take(self._spread_over_period(), 5 * self._seeds, passages)
-                return Pool([p for p in passages.values() if not is_small_talk(p.text)])
+                return Pool(list(passages.values()))
             by_words = self._take(self._promising(weights), self._seeds, passages)
+            # However many answers there are, the person's own latest words on the matter are among them.
+            telling = (term for term in self._query.terms if self._postings.get(term) and term not in WEAK)
+            for term in sorted(telling, key=self.counts.__getitem__)[:3]:
+                latest = sorted(self._postings[term], reverse=True)
+                by_words += self._take(self._search.typed(latest, _TYPED_SEEDS), _TYPED_SEEDS, passages)
             closest = self._best_first({passage: close**2 for passage, close in nearness.closeness.items()})
             by_meaning = self._take(closest, _CLOSE_SEEDS, passages)
             if len(self._dated) <= _FEW_DATED:
@@ -74,6 +85,26 @@ class Gatherer:
                 if not self._in_prompt(passage.entry):
                     passages[passage.id] = passage
         return Pool(list(passages.values()), around, nearness)
+
+    def threads(self, hits: Sequence[Hit], pool: Pool) -> Threads:
+        by_id, by_row = {p.id: p.row for p in pool.passages}, {hit.passage.row: hit for hit in hits}
+        following = {row: by_id.get(after[0]) for row, (_, after) in pool.around.items() if after}
+        replies = {row: by_row[reply] for row, reply in following.items() if reply in by_row}
+        corrections: dict[int, Hit] = {}
+        waiting = [hit for hit in hits[:_CORRECTED] if not hit.passage.entry.name]
+        while waiting:
+            passage = (hit := waiting.pop()).passage
+            is_said = (
+                passage.entry.kind == MESSAGE and passage.entry.scope.chat and passage.row not in corrections
+            )
+            for at, later in enumerate(self._search.typed_after(passage, 3) if is_said else ()):
+                # Further on, it must be about the same thing.
+                is_linked = not at or not (set(passage.terms.split()) - WEAK).isdisjoint(later.terms.split())
+                if is_linked and cues.opens("correction", later.text) and len(later.terms.split()) > 1:
+                    corrections[passage.row] = Hit(later, hit.score)
+                    waiting.append(corrections[passage.row])
+                    break
+        return Threads(replies, corrections)
 
     @contextmanager
     def until(self, deadline: float | None) -> Iterator[None]:

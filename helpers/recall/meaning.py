@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -79,9 +79,7 @@ class Meaning:
         """Fill in `nearness`, newest first, so that it holds true if the deadline ends the scan."""
         size, scanned, into = len(probe.vector), 0, nearness.closeness
         for ids, data in vectors.batches(search, self._name, size, _SCAN_BYTES // size + 1):
-            matrix = np.frombuffer(data, dtype=np.int8).reshape(len(ids), size).astype(np.float32)
-            lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(min=1)
-            close = (np.einsum("ij,j->i", matrix, probe.vector) / lengths - probe.zero) / (1 - probe.zero)
+            close = _closeness(data, probe)
             least = min(into.values()) if len(into) >= _KEPT else 0
             best = [at for at in np.argsort(-close)[:_KEPT].tolist() if close[at] > least]
             into.update((ids[at], float(close[at])) for at in best)
@@ -90,6 +88,24 @@ class Meaning:
             nearness.compared = range(ids[-1], nearness.compared.stop or ids[0] + 1)
             if (scanned := scanned + len(ids)) >= _MOST_SCANNED:
                 return
+
+    def closeness(self, search: Search, probe: Probe, ids: Iterable[int]) -> dict[int, float]:
+        """Of those passages that have a vector."""
+        found = vectors.of_passages(search.db, self._name, len(probe.vector), ids)
+        return dict(zip(found, _closeness(b"".join(found.values()), probe).tolist(), strict=True))
+
+    def embed(self, embedder: Embedder, texts: Sequence[str], seconds: float) -> Vectors | None:
+        """Unit vectors; None if the model fails or is late. A query waits behind one batch at most."""
+        batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
+        found = []
+        for batch in batches:
+            if (
+                self.thread.is_resting
+                or (done := outcome(self.thread.submit(partial(_embed, embedder, batch)), seconds)) is None
+            ):
+                return None
+            found.append(done)
+        return np.concatenate(found)
 
     def catch_up(self, embedder: Embedder, seconds: float, wanted: Callable[[Scope], bool]) -> bool:
         if self.thread.is_resting or not self._catching_up.acquire(blocking=False):
@@ -172,6 +188,13 @@ class Meaning:
         if self._unrelated is None or self._unrelated.shape[1] != len(vector):
             self._unrelated = _embed(embedder, _UNRELATED)
         return Probe(vector, float(np.clip(np.median(self._unrelated @ vector), 0, 0.95)))
+
+
+def _closeness(data: bytes, probe: Probe) -> Vectors:
+    matrix = np.frombuffer(data, dtype=np.int8).reshape(-1, len(probe.vector)).astype(np.float32)
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(min=1)
+    close: Vectors = (np.einsum("ij,j->i", matrix, probe.vector) / lengths - probe.zero) / (1 - probe.zero)
+    return close
 
 
 def _embed(embedder: Embedder, texts: Sequence[str]) -> Vectors:

@@ -6,45 +6,37 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from string import punctuation
 
+from ..base import cues
 from ..base.text import clip, storable
-from ..store.english import STOP_WORDS, word_set
-from ..store.terms import REVIEWING, WEAK, WHOLE, every_word, is_piece, terms
+from ..entries.statements import chatter
+from ..entries.statements.relations import slots_of
+from ..store.english import STOP_WORDS
+from ..store.terms import WEAK, WHOLE, every_word, is_piece, listed, terms
 from .dates import Period, periods
 
 # What is asked stands before or after a paste, hardly ever inside it.
 _END_LENGTH = 1000
+_SHORT = 200
 _MOST_TERMS = 32
 _MOST_HINTS = 4
 # Sizes are sums of weights, so about a number of words.
 _FOLLOW_UP_SIZE = 3
-_QUESTION_SIZE = 12
+_QUESTION_SIZE = 20
 _CONTEXT_TERMS = 10
 _PREVIOUS_LENGTH = 300
 _IDENTIFIER_WEIGHT = 1.5
 _PIECE_WEIGHT = 0.6
 _WEAK_WEIGHT = 0.35
 
-_ACKNOWLEDGING = word_set(
-    """
-    ok okay k kk yes yeah yep yup nope nah sure right alright fine good great nice cool perfect awesome
-    excellent wonderful correct exactly agreed understood thanks thank thx ty cheers lot sorry hi hello
-    hey bye goodbye morning evening night lol haha hmm oh ah wow lgtm continue proceed go ahead carry
-    keep going next stop wait cancel retry try run fix sounds looks seems works worked makes sense got
-    let lets now well really job work appreciate appreciated worries problem never mind helpful
-    danke vielen dank ja nein bitte weiter gut merci beaucoup oui non accord gracias muchas si vale
-    bueno grazie obrigado obrigada sim да нет спасибо хорошо ок продолжаи
-    好 好的 谢谢 謝謝 继续 是的 可以 嗯 はい ありがとう ありがとうございます 了解 네 감사합니다 고마워
-    """
-)
-_POINTING = word_set("it its that this those these they them their there he him his she her and also about")
-_OURS = word_set(
-    "my mine our ours we us i mein meine unser unsere mon mes notre mi nuestro meu minha мои моя наш наша"
-)
+ABOUT_ME, RESUMING = "about_me", "resuming"
+
+_REVIEWING = listed("reviewing") | listed("writing")
+_FILLING = listed("acknowledging") | listed("filling")
+_WRITING = listed("writing")
+_POINTING, _OURS, _PAST = map(chatter.said, ("pointing", "ours", "past"))
 _OURS_UNSPACED = re.compile("[我私僕]|우리|ของ(?:ฉัน|เรา|ผม)")
-_PAST = word_set("did was were had happened remember remind recall earlier ago told said decided agreed")
 _ADVICE = re.compile(r"(?i)\b(?:how (?:do|would)|can|could|should) (?:i|we)\b")
-_ASKING = word_set("what which when where who whose how")
-_ASKING_MEMORY = _ASKING | word_set("remind remember recall")
+_ASKING, _RECALLING = chatter.said("asking"), chatter.said("recalling")
 _CLAUSE_END = re.compile(r"(?<=[,.;:!?])\s|\n")
 
 
@@ -64,6 +56,13 @@ class Query:
     personal: bool = False
     #: It asks what happened in its periods, so what was said then is relevant whatever its words.
     looks_back: bool = False
+    #: ABOUT_ME or RESUMING, which no search for words answers.
+    intent: str = ""
+    is_question: bool = False
+    #: The matters that it asks about, such as where the person lives.
+    slots: frozenset[str] = frozenset()
+    #: It asks for a suggestion, which the person's likes should shape.
+    is_seeking: bool = False
     #: It cannot be understood without the turn before.
     follows: bool = False
     #: The words as they were typed, each with its terms, to say why an entry was chosen.
@@ -75,7 +74,7 @@ class Query:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.terms or self.periods)
+        return not (self.terms or self.periods or self.intent)
 
 
 def parse(
@@ -83,8 +82,14 @@ def parse(
 ) -> Query:
     """`names` are those of the known speakers. An `explicit` search is never taken for small talk."""
     text = ends(text)
-    if not explicit and is_small_talk(text):
+    if not explicit and chatter.is_small_talk(text) and not cues.has(RESUMING, text):
         return Query()
+    if not explicit and len(text) < _SHORT and cues.has(ABOUT_ME, text):
+        return Query(intent=ABOUT_ME, personal=True)
+    if not explicit and len(text) < _SHORT and cues.has(RESUMING, text):
+        other = parse(cues.pattern(RESUMING).sub(" ", text), now, explicit=True)
+        subject = {term: weight for term, weight in other.terms.items() if term not in WEAK | _FILLING}
+        return replace(other, terms=subject, intent=RESUMING, personal=True, periods=(), hints=())
     named, rest = periods(text, now)
     said = set(every_word(rest))
     speakers = frozenset(name for name in names if _is_named(name, said))
@@ -93,8 +98,8 @@ def parse(
     hints = [term for term in dict.fromkeys(terms(text)) if term not in every_term] if named else []
     own = _both_ends([term for term in every_term if term not in name_terms], _MOST_TERMS)
     dated = Query(hints=tuple(hints[:_MOST_HINTS]), periods=named, speakers=speakers)
-    reviewing = explicit or not said or said & _PAST or REVIEWING.intersection(own)
-    if named and reviewing and WEAK.issuperset(set(own) - REVIEWING):
+    reviewing = explicit or not said or said & _PAST or _REVIEWING.intersection(own) - _WRITING
+    if named and reviewing and WEAK.issuperset(set(own) - _REVIEWING):
         return dated
     own = own or sorted(name_terms)
     question = _question(rest)
@@ -114,6 +119,9 @@ def parse(
         context=context,
         personal=personal and size <= _QUESTION_SIZE,
         looks_back=ours and bool(asked & _PAST) and size <= _FOLLOW_UP_SIZE,
+        is_question=bool(question),
+        slots=slots_of(question),
+        is_seeking=size <= _QUESTION_SIZE and len(rest) <= 2 * _SHORT and cues.has("seeking", rest),
         follows=follows,
         words=_typed(rest, own),
     )
@@ -124,20 +132,20 @@ def _question(text: str) -> str:
     return " ".join(
         clause
         for clause in _CLAUSE_END.split(text)
-        if ("?" in clause or "？" in clause or not _ASKING_MEMORY.isdisjoint(every_word(clause)))
-        and not _ADVICE.search(clause)
+        if ("?" in clause or "？" in clause or _asks(clause)) and not _ADVICE.search(clause)
     )
+
+
+def _asks(clause: str) -> bool:
+    """Without a question mark, "commit what we have" asks nothing."""
+    words = every_word(clause)
+    is_indirect = cues.opens("lead_in", clause.strip()) or cues.opens("question", clause.strip())
+    return not (_RECALLING.isdisjoint(words) and _ASKING.isdisjoint(words[:3] if is_indirect else words[:1]))
 
 
 def _context(previous: str, own: list[str]) -> tuple[str, ...]:
     found = (term for term in dict.fromkeys(terms(ends(previous))) if term not in own and term not in WEAK)
     return tuple(islice(found, _CONTEXT_TERMS))
-
-
-def is_small_talk(text: str) -> bool:
-    said = every_word(text)
-    plain = [word for word in said if word not in STOP_WORDS]
-    return all(word in _ACKNOWLEDGING for word in plain) and not (plain and _ASKING.intersection(said))
 
 
 def ends(text: str) -> str:

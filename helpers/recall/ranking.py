@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..base.model import LESSON, MESSAGE, Entry
+from ..base.model import ASSISTANT, LESSON, MESSAGE, Entry
 from ..store.passages import spans
 from ..store.search import Passage
 from ..store.terms import is_piece, terms
@@ -37,6 +37,8 @@ _GENERAL = _Floor(0.72, 0.5)
 _PERSONAL = _Floor(0.35, 0.3)
 _OF_SPEAKER = _Floor(0.1, 0.2)
 _EXPLICIT = _Floor(0.1, 0.3)
+_SHORT_PROMPT = 5
+_LONG_PROMPT = 0.04
 # The share of the best score that any other hit needs.
 _TAIL = 0.12
 # The share of a score that comes from meaning, where there is a vector.
@@ -54,6 +56,7 @@ _SPEAKER = 1.8
 _PERIOD = 3.0
 _PROJECT = 1.25
 _CURATED = 1.5
+_AGENTS = 0.6
 _RECENT = 0.05
 _BREVITY_POWER = 0.15
 
@@ -85,6 +88,10 @@ class Hit(NamedTuple):
     cover: float = 0
     #: In meaning: 0 for an unrelated text, 1 for the same.
     closeness: float = 0
+    #: A later statement seems to have taken its place.
+    is_earlier: bool = False
+    #: The phrase that opens its line, if not that of its kind.
+    label: str = ""
 
     @property
     def is_close(self) -> bool:
@@ -156,7 +163,7 @@ def rank(stick: Yardstick, pool: Pool) -> list[Hit]:
     busiest = max(chats.values(), default=0) or 1.0
     best = max((hit.score for hit in own.values()), default=0) or 1.0
     hits = []
-    for row, (passage, score, cover, closeness) in own.items():
+    for row, (passage, score, cover, closeness, *_) in own.items():
         score += lent[row]
         if timeliness(stick.query, passage.entry.time) > 1:
             score += _DATED * best
@@ -185,17 +192,16 @@ def rank_remote(stick: Yardstick, remote: Sequence[Entry]) -> list[Hit]:
 def relevant(stick: Yardstick, local: Sequence[Hit], remote: Sequence[Hit]) -> list[Hit]:
     """What is worth the model's attention unasked: nothing, unless something clears the floor."""
     query = stick.query
-    floor = _GENERAL if not query.personal else _OF_SPEAKER if query.speakers else _PERSONAL
     local = [hit for hit in local if _applies(hit.passage.entry, stick.project)]
-    if not any(_clears(query, hit, floor) for hit in local):
+    if not any(clears(query, hit) for hit in local):
         local = ()
-    hits = sorted([*local, *(hit for hit in remote if _clears(query, hit, floor))], key=_order)
+    hits = sorted([*local, *(hit for hit in remote if clears(query, hit))], key=_order)
     return [hit for hit in hits if hit.score >= _TAIL * hits[0].score]
 
 
 def results(stick: Yardstick, local: Sequence[Hit], remote: Sequence[Hit]) -> list[Hit]:
     """What an explicit search lists."""
-    return sorted((hit for hit in (*local, *remote) if _clears(stick.query, hit, _EXPLICIT)), key=_order)
+    return sorted((hit for hit in (*local, *remote) if clears(stick.query, hit, _EXPLICIT)), key=_order)
 
 
 def _applies(entry: Entry, project: str) -> bool:
@@ -203,10 +209,13 @@ def _applies(entry: Entry, project: str) -> bool:
     return entry.kind != LESSON or entry.scope.project in ("", project)
 
 
-def _clears(query: Query, hit: Hit, floor: _Floor) -> bool:
+def clears(query: Query, hit: Hit, floor: _Floor | None = None) -> bool:
+    floor = floor or (_GENERAL if not query.personal else _OF_SPEAKER if query.speakers else _PERSONAL)
     if not query.terms or (query.looks_back and timeliness(query, hit.passage.entry.time) == _PERIOD):
         return True
-    return hit.cover >= floor.cover or hit.closeness >= floor.closeness
+    # A long prompt shares a few words with nearly anything.
+    length = 1 + _LONG_PROMPT * max(0, len(query.terms) - _SHORT_PROMPT) if floor is _GENERAL else 1
+    return hit.cover >= floor.cover * length or hit.closeness >= floor.closeness
 
 
 def _own(stick: Yardstick, pool: Pool) -> dict[int, Hit]:
@@ -264,6 +273,7 @@ def _boost(stick: Yardstick, passage: Passage) -> float:
         * timeliness(stick.query, entry.time)
         * (1 + _RECENT / (1 + max(0.0, stick.now - entry.time) / _RECENT_SPAN))
         * brevity
+        * (_AGENTS if (entry.kind, entry.role, entry.name) == (MESSAGE, ASSISTANT, "") else 1)
     )
 
 

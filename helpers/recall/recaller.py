@@ -3,25 +3,26 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from ..base.model import OUTDATED_BY, Block, Entry, Item, Scope
+from ..base.model import NOTE, NOTICED, Block, Entry, Item, Scope
 from ..store import entries
 from ..store.database import LOCK_WAIT
 from ..store.search import Search, page
 from ..store.store import Store
 from ..store.terms import holding
-from . import ranking, render
+from . import bearing, overview, ranking, render, selection
 from .embedding import Embedder
 from .gather import Gatherer
 from .query import parse
 from .ranking import Hit, Nearness, Yardstick
+from .selection import Threads
 
 if TYPE_CHECKING:
-    from .meaning import Meaning
+    from .meaning import Meaning, Vectors
 
 # Without a deadline there is time for a model to load.
 _MODEL_WAIT = 60.0
@@ -51,6 +52,8 @@ class Ask:
     #: On the clock of `time.monotonic`.
     deadline: float | None = None
     embedder: Embedder | None = None
+    #: The companion that asks, whose own rules apply.
+    companion: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,13 @@ class Found:
     cut_short: bool = False
     #: The embedding model answered in time.
     by_meaning: bool = False
+    notes: Sequence[tuple[Hit, ...]] = ()
+    overview: Sequence[tuple[Hit, ...]] = ()
+    threads: Threads = field(default_factory=Threads)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.hits or self.notes or self.overview)
 
 
 class Recaller:
@@ -78,16 +88,32 @@ class Recaller:
 
     def block(self, found: Found, budget: int, remote: Sequence[Entry] = ()) -> Block:
         """What the model is told, within `budget` tokens. `remote` holds Honcho's hits, in its order."""
-        current = [hit for hit in found.hits if OUTDATED_BY not in hit.passage.entry.data]
-        hits = ranking.relevant(found.stick, current, _remote_hits(found, remote))
-        return render.compose(found.stick, hits, budget)
+        stick = found.stick
+        said = selection.choose(stick, found.hits, _remote_hits(found, remote), found.threads)
+        is_settled = (
+            stick.query.slots
+            and found.notes
+            and found.notes[0][0].score >= bearing.SETTLING
+            and len(stick.query.terms) < 3
+        )
+        if is_settled or (found.overview and not stick.query.terms):
+            said = []
+        return render.compose(stick, [*found.overview, *found.notes, *said], budget)
 
     def search(self, scope: Scope, ask: Ask, limit: int, remote: Sequence[Entry] = ()) -> list[Item]:
         """An explicit search, best first. The passages are as stored, not yet neutralised."""
         if limit <= 0:
             return []
         found = self._find(scope, ask, limit)
-        hits = render.distinct(ranking.results(found.stick, found.hits, _remote_hits(found, remote)))
+        results = ranking.results(found.stick, found.hits, _remote_hits(found, remote))
+        keys = {hit.passage.entry.key for hit in results}
+        # A noticed note is its message's words over again.
+        own = (
+            hit
+            for hit in results
+            if hit.passage.entry.author != NOTICED or keys.isdisjoint(hit.passage.entry.sources)
+        )
+        hits = render.distinct(own, set())
         return [render.item(found.stick, hit, render.passage_of(hit)) for hit in islice(hits, limit)]
 
     def matching(self, scope: Scope, text: str, *, archived: bool = False) -> list[Entry]:
@@ -113,6 +139,10 @@ class Recaller:
         meaning = self._meaning(embedder)
         return meaning.catch_up(embedder, seconds, wanted) if meaning else False
 
+    def embed(self, embedder: Embedder, texts: Sequence[str]) -> "Vectors | None":
+        meaning = self._meaning(embedder)
+        return meaning.embed(embedder, texts, _MODEL_WAIT) if meaning else None
+
     def fault(self, embedder: Embedder) -> str:
         """Why this model is not in use at present; empty if nothing is known against it."""
         meaning = self._meaning(embedder)
@@ -132,7 +162,7 @@ class Recaller:
             seconds = _left(ask, _MODEL_SHARE, _MODEL_WAIT)
             probe = meaning.probe(ask.embedder, topic, seconds, patient=ask.deadline is None)
         with self._store.reading(wait=_left(ask, 1, LOCK_WAIT)) as db:
-            search = Search(db, view, ask.session, ask.kinds)
+            search = Search(db, view, ask.session, ask.kinds, besides="" if explicit else NOTE)
             if search.names:
                 query = parse(ask.text, ask.now, ask.previous, search.names, explicit=explicit)
             gatherer = Gatherer(search, query, ask.in_prompt, limit)
@@ -145,7 +175,26 @@ class Recaller:
                 query, ask.now, scope.project, ranking.weigh(query, gatherer.counts, search.size)
             )
             pool = gatherer.pool(stick.weights, nearness, _until(ask, _READING_SHARE))
-        return Found(ask, stick, ranking.rank(stick, pool), gatherer.cut_short, probe is not None)
+            found = Found(ask, stick, ranking.rank(stick, pool), gatherer.cut_short, probe is not None)
+            if explicit:
+                return found
+            of_notes = Search(db, view, ask.session, (NOTE,))
+            shelf = bearing.Shelf.read(of_notes) if query.terms else bearing.Shelf({})
+            close = meaning.closeness(of_notes, probe, shelf.terms) if meaning and probe else {}
+            return replace(
+                found,
+                notes=bearing.find(
+                    of_notes,
+                    shelf,
+                    stick,
+                    close,
+                    ask.in_prompt,
+                    ask.companion,
+                    max((hit.cover for hit in found.hits), default=0),
+                ),
+                overview=overview.find(search, query, found.hits, ask.in_prompt, ask.companion),
+                threads=gatherer.threads(found.hits, pool),
+            )
 
     def _meaning(self, embedder: Embedder) -> "Meaning | None":
         if embedder.name not in self._meanings:
@@ -165,7 +214,7 @@ def _remote_hits(found: Found, remote: Sequence[Entry]) -> list[Hit]:
         return []
     wanted = [e for e in remote if (not ask.kinds or e.kind in ask.kinds) and not ask.in_prompt(e)]
     # The stored one has the true date and speaker.
-    local = {render.wording(hit) for hit in found.hits}
+    local = {render.wording(hit) for hit in (*found.hits, *chain.from_iterable(found.notes))}
     return [hit for hit in ranking.rank_remote(found.stick, wanted) if render.wording(hit) not in local]
 
 

@@ -1,13 +1,14 @@
 """Fits ranked hits into the recall block. Everything here is pure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..base import kinds, tokens
-from ..base.model import ASSISTANT, Block, Entry, Item
+from ..base.model import ASSISTANT, MESSAGE, NOTE, NOTICED, Block, Item
 from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
 from ..base.text import clip, one_line
+from ..entries import notes
 from ..store.terms import fold, terms
 from .ranking import Hit, Yardstick, timeliness
 
@@ -26,32 +27,30 @@ class _Line(NamedTuple):
     group: tuple[str, str]
 
 
-def compose(stick: Yardstick, hits: Sequence[Hit], budget: int) -> Block:
-    """The block, within `budget` tokens: the best hits that fit, oldest first."""
-    if not hits:
-        return Block()
+def compose(stick: Yardstick, groups: Sequence[Sequence[Hit]], budget: int) -> Block:
+    """The block, within `budget` tokens: the best groups that fit, each whole; oldest first."""
     room = budget - tokens.count(template("recall", entries=""))
-    chosen: list[_Line] = []
-    headings: dict[str, int] = {}
-    groups: set[tuple[str, str]] = set()
+    chosen: list[list[_Line]] = []
+    seen: set[str] = set()
+    headed: set[tuple[str, str]] = set()
     misfits = 0
-    for hit in distinct(hits):
-        line = _line(hit, passage_of(hit))
-        date = line.group[0]
-        if date not in headings:
-            headings[date] = tokens.count(date + "\n")
-        heading = 0 if line.group in groups else headings[date]
-        if not chosen:
-            line = _narrowed(stick, line, room - heading)
-        cost = heading + tokens.count(line.text + "\n")
-        if cost <= room:
+    for group in groups:
+        fresh = [_line(hit, passage_of(hit)) for hit in distinct(group, set(seen))]
+        headings = {line.group for line in fresh} - headed
+        cost = sum(tokens.count(date + "\n") for date, _ in headings)
+        if not chosen and len(fresh) == 1:
+            fresh = [_narrowed(stick, fresh[0], room - cost)]
+        cost += sum(tokens.count(line.text + "\n") for line in fresh)
+        if fresh and cost <= room:
             room -= cost
-            chosen.append(line)
-            groups.add(line.group)
-        elif (misfits := misfits + 1) == _MOST_MISFITS:
+            chosen.append(fresh)
+            headed |= headings
+            seen.update(name for line in fresh for name in _names(line.hit))
+        elif fresh and (misfits := misfits + 1) == _MOST_MISFITS:
             break
     while chosen:
-        lines = sorted(chosen, key=lambda line: (line.hit.passage.entry.time, line.hit.passage.row))
+        every = _without_copies([line for each in chosen for line in each])
+        lines = sorted(every, key=lambda line: (line.hit.passage.entry.time, line.hit.passage.row))
         text = template("recall", entries="\n".join(_under_headings(lines)))
         if (count := tokens.count(text)) <= budget:
             return Block(text, count, tuple(item(stick, line.hit, line.passage) for line in lines))
@@ -59,16 +58,30 @@ def compose(stick: Yardstick, hits: Sequence[Hit], budget: int) -> Block:
     return Block()
 
 
-def distinct(hits: Sequence[Hit]) -> Iterator[Hit]:
+def distinct(hits: Iterable[Hit], seen: set[str]) -> Iterator[Hit]:
     """Each entry and each wording once."""
-    keys: set[str] = set()
-    wordings = {""}
     for hit in hits:
-        key, text = hit.passage.entry.key, wording(hit)
-        if text not in wordings and not (key and key in keys):
-            keys.add(key)
-            wordings.add(text)
+        if wording(hit) and seen.isdisjoint(names := _names(hit)):
+            seen.update(names)
             yield hit
+
+
+def _names(hit: Hit) -> set[str]:
+    return {hit.passage.entry.key, wording(hit)} - {""}
+
+
+def _without_copies(lines: list[_Line]) -> list[_Line]:
+    """A noticed note adds nothing to its message, unless it is marked as a rule or as the earlier word."""
+    said = {line.hit.passage.entry.key: line for line in lines}
+    copies = set()
+    for line in lines:
+        note = line.hit.passage.entry
+        for source in (said[key] for key in note.sources if note.author == NOTICED and key in said):
+            if line.passage in source.passage:
+                copies.add(
+                    source.hit.passage.entry.key if line.hit.is_earlier or notes.is_rule(note) else note.key
+                )
+    return [line for key, line in said.items() if key not in copies]
 
 
 def wording(hit: Hit) -> str:
@@ -92,6 +105,8 @@ def item(stick: Yardstick, hit: Hit, passage: str) -> Item:
         reasons.append("close in meaning")
     if timeliness(stick.query, entry.time) > 1:
         reasons.append("from the time asked about")
+    elif not reasons and (entry.kind == NOTE or hit.label):
+        reasons.append("bears on what was asked")
     elif not reasons:
         reasons.append("next to a match" if held.isdisjoint(stick.query.hints) else "names that date")
     if not held.isdisjoint(stick.query.context):
@@ -111,14 +126,17 @@ def _line(hit: Hit, passage: str) -> _Line:
     entry = hit.passage.entry
     passage = neutralise(passage)
     date = phrase("recall.day", day=day(entry.time)) if entry.time else phrase("recall.undated")
-    return _Line(hit, passage, f"{_speaker(entry)}: {passage}", (date, entry.scope.chat))
+    return _Line(hit, passage, f"{_speaker(hit)}: {passage}", (date, entry.scope.chat))
 
 
-def _speaker(entry: Entry) -> str:
+def _speaker(hit: Hit) -> str:
+    entry = hit.passage.entry
+    if hit.is_earlier or hit.label or notes.is_rule(entry):
+        return phrase("recall.earlier" if hit.is_earlier else hit.label or "recall.rule")
     # A name opens its line, where a bracket would make it a heading.
     name = neutralise(clip(entry.speaker, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")
-    opening = kinds.of(entry.kind).shown_as[entry.role == ASSISTANT]
+    opening = kinds.of(MESSAGE if entry.author == NOTICED else entry.kind).shown_as[entry.role == ASSISTANT]
     return neutralise(phrase(opening, name=name, kind=entry.kind, id=entry.data.get("id") or entry.key))
 
 

@@ -65,14 +65,19 @@ def _without_repeats(sections: Sequence[Section]) -> list[Section]:
 
 def _shortlisted(section: Section, budget: int) -> Section:
     first = section.items[: max(section.firm, budget // _SHORTEST_LINE)]
-    items = [Item(item.entry, neutralise(item.text), item.reason or section.heading) for item in first]
-    return replace(section, items=items)
+
+    def plain(item: Item) -> Item:
+        return Item(
+            item.entry, neutralise(item.text), item.reason or section.heading, tuple(map(plain, item.along))
+        )
+
+    return replace(section, items=[plain(item) for item in first])
 
 
 def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
     """(section, item) positions, most valuable first."""
     room = budget - tokens.count(template("briefing", sections=""))
-    costs = [[_cost(f"- {item.text}", budget) for item in section.items] for section in sections]
+    costs = [[_cost(f"- {item.line}", budget) for item in section.items] for section in sections]
     headings = [_cost(f"## {section.heading}", budget) for section in sections]
     if sum(sum(row) + heading for row, heading in zip(costs, headings, strict=True) if row) > room:
         room -= _cost(phrase("briefing.left_out", count=999), budget)
@@ -108,8 +113,8 @@ def _render(sections: Sequence[Section], chosen: set[tuple[int, int]], left_out:
     for at, section in enumerate(sections):
         items = [item for position, item in enumerate(section.items) if (at, position) in chosen]
         if items:
-            lines += [f"## {section.heading}", *(f"- {item.text}" for item in items)]
-            shown += items
+            lines += [f"## {section.heading}", *(f"- {item.line}" for item in items)]
+            shown += [each for item in items for each in (item, *item.along)]
     if left_out:
         lines.append(phrase("briefing.left_out", count=left_out))
     text = template("briefing", sections="\n".join(lines))

@@ -74,7 +74,8 @@ class Lookups:
                 return []
             copies = wordings(db, caller.scope.person) if found else set()
             return [
-                Entry(item.id, CONCLUSION, item.text, item.time, _place(caller), session=item.session)
+                # Its date is when Honcho drew it, which may be long after the words were said.
+                Entry(item.id, CONCLUSION, item.text, 0, _place(caller), session=item.session)
                 for item in found
                 if one_line(item.text) not in copies
                 and not forgotten.has(db, forgotten.note_mark(item.text))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..base.errors import BadInput
-from ..base.model import DAY, LESSON, Entry, Scope
+from ..base.model import DAY, LESSON, NOTE, Entry, Scope
 from ..base.plain import day
 from ..base.text import counted, preview
 from ..entries import echoes, editing
@@ -115,7 +115,10 @@ class Forgetting:
         only = "" if caller.is_owner else caller.scope.person
         with self._store.reading() as db:
             keys = _keys(db, target, only)
-            named = inventory.by_keys(db, keys[:1] if target.kind == "entry" else ())
+            # A note that was made from messages goes alone, and leaves them.
+            named = [
+                e for e in inventory.by_keys(db, keys[:1] if target.kind == "entry" else ()) if not e.sources
+            ]
         # Honcho may know the owner from other tools, with nothing stored here.
         is_all = target.kind == "all"
         place = Place(caller.destination, "", caller.peer) if is_all and caller.destination else None
@@ -161,6 +164,8 @@ class Forgetting:
                 db, plan.keys if is_as_listed else _keys(db, plan.target, plan.only)
             )
             before = outbox.counts(db).erasures
+            for note in inventory.by_keys(db, keys[:1] if plan.target.kind == "entry" else ()):
+                forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
             count, places = editing.remove(self._store, db, keys)
             if plan.target.kind == "chat" and not plan.only:
                 self._close_chat(db, plan.target.value.strip())

@@ -9,6 +9,9 @@ from dataclasses import dataclass, replace
 from ..base.errors import Problem
 from ..base.model import Block, Item
 from ..companions.companions import Companions
+from ..entries import about
+from ..entries.about import Known
+from ..entries.noticing import Noticing
 from ..intake import intake
 from ..intake.caller import Caller
 from ..recall.briefing import Extras, brief
@@ -51,6 +54,7 @@ class Reader:
         self,
         store: Store,
         recaller: Recaller,
+        noticing: Noticing,
         profiles: Profiles,
         lookups: Lookups,
         insight: Insight,
@@ -61,6 +65,7 @@ class Reader:
     ) -> None:
         self._store = store
         self._recaller = recaller
+        self._noticing = noticing
         self._profiles = profiles
         self._lookups = lookups
         self._insight = insight
@@ -110,6 +115,12 @@ class Reader:
         work = self._work.sections(caller, budget, _STORE_WAIT)
         return Loaded(self._brief(caller, Extras(found, summary, work), budget), trouble)
 
+    def about(self, caller: Caller) -> dict[str, list[Known]]:
+        """The current notes, by subject."""
+        self._catch_up(replace(caller, scope=replace(caller.scope, chat="")), PATIENCE)
+        with self._store.reading() as db:
+            return about.by_subject(db, self._store.view(caller.scope))
+
     def look_up(self, caller: Caller, text: str, limit: int = _LOOKUP_HITS, session: str = "") -> Lookup:
         """Start asking Honcho. This alone never blocks."""
         return self._lookups.start(caller, lambda: intake.clean(caller, text), limit, session)
@@ -140,6 +151,7 @@ class Reader:
 
     def _prepared(self, caller: Caller, ask: Ask) -> Ask:
         """The embedding model may be remote, so it sees only what could be stored."""
+        ask = replace(ask, companion=caller.companion)
         embedder = None if caller.private else self._embedder_for(caller.settings)
         if embedder is None:
             return ask
@@ -159,7 +171,8 @@ class Reader:
 
     def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:
         """What other chats said a moment ago is wanted. This chat's own is in its prompt already."""
-        if self._store.has_unfolded(besides=caller.scope.chat):
-            # What is stored can still be read, and the worker reports the fault.
-            with suppress(StoreError):
+        # What is stored can still be read, and the worker reports the fault.
+        with suppress(StoreError):
+            if self._store.has_unfolded(besides=caller.scope.chat):
                 self._store.fold(wait)
+            self._noticing.catch_up(wait / 2)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
+from ..entries.chat_notes import ChatNotes
 from ..intake.caller import Caller
 from ..remote import erasure, probe
 from ..remote.backlog import Backlog, Estimate, dollars
@@ -53,6 +54,9 @@ class Status:
     held: list[str]
     remains: list[str]
     warnings: list[str]
+    #: Today's calls to the utility model for chat notes, and the most allowed; 0 when they are off.
+    chat_note_calls: int = 0
+    chat_note_cap: int = 0
 
     def rows(self) -> list[tuple[str, str]]:
         """Labelled lines for people; those with nothing to say are left out."""
@@ -70,6 +74,12 @@ class Status:
             (
                 "Backlog",
                 f"stored without Honcho, and not uploaded: {self.backlog}" if self.backlog.entries else "",
+            ),
+            (
+                "Chat notes",
+                f"{self.chat_note_calls:,} of {self.chat_note_cap:,} calls today"
+                if self.chat_note_cap
+                else "off",
             ),
             ("This month", self._spent()),
             *(("Held", line) for line in self.held),
@@ -110,12 +120,14 @@ class Reporter:
         source: SettingsSource,
         profiles: Profiles,
         backlog: Backlog,
+        chat_notes: ChatNotes,
         clock: Callable[[], float],
     ) -> None:
         self._store = store
         self._source = source
         self._profiles = profiles
         self._backlog = backlog
+        self._chat_notes = chat_notes
         self._clock = clock
 
     def status(self, caller: Caller) -> Status:
@@ -157,6 +169,8 @@ class Reporter:
             held=self.held(),
             remains=remains,
             warnings=list(settings.warnings),
+            chat_note_calls=self._chat_notes.calls_today(),
+            chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
         )
 
     def held(self) -> list[str]:

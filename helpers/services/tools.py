@@ -159,7 +159,8 @@ def _line(item: Item, text: str, project: str = "") -> str:
     else:
         label = f"{HANDOFF} {entry.key}" if entry.kind == HANDOFF else entry.kind
     label += f", {phrase('tools.outdated')}" if OUTDATED_BY in entry.data else ""
-    return neutralise(f"- [{day(entry.time)}] ({label}) {text}")
+    date = f"[{day(entry.time)}] " if entry.time else ""
+    return neutralise(f"- {date}({label}) {text}")
 
 
 def _excerpt(item: Item, query: str, length: int) -> str:

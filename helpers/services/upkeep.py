@@ -1,4 +1,4 @@
-"""The background work: keeping the store, delivering, and embedding. Each has a thread of its own,
+"""The background work: keeping the store, delivering, and indexing. Each has a thread of its own,
 so that a hung server or a slow model delays nothing else.
 """
 
@@ -8,23 +8,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..base.eventlog import EventLog
-from ..base.model import Scope
 from ..base.notices import Notices
 from ..base.worker import Worker
-from ..recall.embedding import EmbedderFor
-from ..recall.recaller import Recaller
 from ..remote.delivery import Delivery
 from ..settings.source import SettingsSource
+from ..store import state
 from ..store.errors import CORRUPT, StoreError
 from ..store.store import Store
 from .forgetting import Forgetting
+from .indexing import Indexing
 
 # A request waits this long for its answer, so that the two leave in one upload.
 _LINGER = 20.0
 _FOLD_AFTER = 1.0
 _STORE_RETRY = 15.0
 _EXPIRE_EVERY = 3600.0
-_EMBED_SECONDS = 1.0
+_INDEX_REST = 1.0
 
 
 class Upkeep:
@@ -36,8 +35,7 @@ class Upkeep:
         log: EventLog,
         delivery: Delivery,
         forgetting: Forgetting,
-        recaller: Recaller,
-        embedder_for: EmbedderFor,
+        indexing: Indexing,
         clock: Callable[[], float],
     ) -> None:
         self._store = store
@@ -46,12 +44,11 @@ class Upkeep:
         self._log = log
         self._delivery = delivery
         self._forgetting = forgetting
-        self._recaller = recaller
-        self._embedder_for = embedder_for
+        self._indexing = indexing
         self._clock = clock
         self._housework = Worker("housework", self._tending(self._keep), self._failed)
         self._sender = Worker("sender", self._tending(self._deliver), self._failed)
-        self._indexer = Worker("indexer", self._tending(self._embed_some), self._failed)
+        self._indexer = Worker("indexer", self._tending(self._index), self._failed)
         #: Run by the housework after each fold.
         self.chores: list[Callable[[], object]] = []
         self._extra: dict[str, Worker] = {}
@@ -89,6 +86,7 @@ class Upkeep:
         if self._source.get().retention_days:
             self._forgetting.expire()
         with suppress(StoreError):
+            self._indexing.by_words()
             self._store.scrub()
             self.do_chores()
 
@@ -97,7 +95,7 @@ class Upkeep:
             chore()
 
     def embed_all(self) -> None:
-        while self._embed_some() is not None:
+        while self._indexing.by_words() or self._indexing.by_meaning():
             pass
 
     def stop_workers(self) -> None:
@@ -121,6 +119,7 @@ class Upkeep:
         if stored := self._store.fold():
             self._log.write("stored", entries=stored)
         self._forgetting.notice_isolation()
+        self._tell_news()
         if self._clock() >= self._expiry_due:
             self._expiry_due = self._clock() + _EXPIRE_EVERY
             if expired := self._forgetting.expire():
@@ -130,21 +129,30 @@ class Upkeep:
         self._indexer.wake()
         self.do_chores()
 
+    def _tell_news(self) -> None:
+        """Once, to whoever had a store before notes made themselves."""
+        with self._store.reading() as db:
+            is_due = state.get(db, "upgraded")
+        if is_due and (settings := self._source.get()).enabled:
+            with self._store.writing() as db:
+                state.drop(db, "upgraded")
+            text = (
+                "New: memory now notes what you say about yourself, and gives the agent your standing rules."
+                " /about shows the notes."
+            )
+            calls = (
+                " A chat that has gone quiet is written up with one call to your utility model, at most "
+                f"{settings.chat_notes_per_day} a day; Chat notes in the settings switches that off."
+            )
+            self._notices.trouble("news", "told", text + calls * settings.chat_notes, "info")
+
     def _deliver(self) -> float | None:
         self._store.fold()
         return self._delivery.step()
 
-    def _embed_some(self) -> float | None:
-        def wanted(scope: Scope) -> bool:
-            settings = self._source.get(scope.project, scope.profile)
-            return settings.enabled and self._embedder_for(settings) is not None
-
-        settings = self._source.get()
-        embedder = (
-            self._embedder_for(settings) if settings.enabled and self._source.is_switched_on() else None
-        )
-        more = embedder is not None and self._recaller.catch_up(embedder, _EMBED_SECONDS, wanted)
-        return _EMBED_SECONDS if more else None
+    def _index(self) -> float | None:
+        # It rests as long as it has worked, so that chats keep their share of the interpreter.
+        return _INDEX_REST if self._indexing.by_words() or self._indexing.by_meaning() else None
 
     def _tending(self, step: Callable[[], float | None]) -> Callable[[], float | None]:
         def tended() -> float | None:

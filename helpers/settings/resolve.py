@@ -63,6 +63,7 @@ class Settings:
     git_state: bool
     chat_notes: bool
     chat_note_minutes: float
+    chat_notes_per_day: int
     summarise_answers_over: int
     revise_companions: bool
     vault_path: str

@@ -46,6 +46,10 @@ def pages(
         after = rows[-1]["place"]
 
 
+def last_row(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM entries").fetchone()[0])
+
+
 def count_entries(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM entries").fetchone()[0])
 

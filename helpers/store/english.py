@@ -35,17 +35,18 @@ _FORMS = """
     drive drove driven, eat ate eaten, fall fell fallen, feel felt, find found, fly flew flown,
     forget forgot forgotten, get got gotten, give gave given, go went gone goes going, grow grew grown,
     hear heard, hold held, keep kept, know knew known, lose lost, make made, man men, mean meant,
-    meet met, pay paid, run ran, say said, see saw seen, sell sold, send sent, sing sang sung,
+    meet met, menu menus, pay paid, run ran, say said, see saw seen, sell sold, send sent, sing sang sung,
     sleep slept, speak spoke spoken, spend spent, take took taken, teach taught, tell told,
     think thought, try tried tries, use used using, wear wore worn, win won, woman women,
     write wrote written
 """
 _IRREGULAR = {form: forms[0] for forms in map(str.split, _FORMS.split(",")) for form in forms[1:]}
-_PLURAL = re.compile(r"(?<=..[^isu])s$")
+_NO_PLURALS = word_set("news goods means lens")
+_PLURAL = re.compile(r"(?<=..[^su])s$|(?<=^[^aeiou]{2}u)s$")
 _TENSE = re.compile(r"(.*[aeiouy].*?)(?:ing|(?<!e)ed)")
 _DERIVED = re.compile(
     r"(.{4,}?)(?:ational|ation|ator|ate?|(?<=[st])ion(?:al)?|ment|ness|ful(?:ly)?|(?<![pi])ly|it[yi]e?|ive?"
-    r"|[ae]nce|al|(?<!e)er)"
+    r"|[ae]nce|al)"
 )
 _DOUBLED = re.compile(r"(?<=..)([^aeiousfz])\1$")
 
@@ -53,7 +54,7 @@ _DOUBLED = re.compile(r"(?<=..)([^aeiousfz])\1$")
 def stem(word: str) -> str:
     """One spelling for the forms of a word. It need not be a word itself."""
     word = _IRREGULAR.get(word, word)
-    if len(word) < 4 or not (word.isascii() and word.isalpha()):
+    if len(word) < 4 or word in _NO_PLURALS or not (word.isascii() and word.isalpha()):
         return word
     word = _PLURAL.sub("", word)
     if (tense := _TENSE.fullmatch(word)) and len(tense[1]) > 2:

@@ -7,20 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ..base import kinds
-from ..base.model import CHAT_NOTE, MESSAGE, NOTE, USER, Entry, Row, Scope
+from ..base.model import MESSAGE, NOTE, Entry, Row, Scope
 from . import forgotten, index, state
 from .scope import View
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
 SCRUB_DUE = "scrub-due"
 _OF_COMPANION = "e.kind = :kind AND json_extract(nullif(e.data, ''), '$.companion') = :companion"
-
-
-@dataclass(frozen=True, slots=True)
-class ChatDigest:
-    #: The chat's note or, if it has none, the request that opened it.
-    entry: Entry
-    last_time: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,36 +125,6 @@ def of_companion(
         view.parameters | {"kind": kind, "companion": companion, "archived": not kinds.of(kind).is_searched},
     )
     return [from_row(row) for row in rows]
-
-
-def latest_chats(db: sqlite3.Connection, view: View, limit: int) -> list[ChatDigest]:
-    """The other chats that were last spoken in."""
-    rows = db.execute(
-        f"SELECT chat, time FROM entries AS e WHERE {view.sql} AND kind = :kind ORDER BY time DESC, id DESC",
-        view.parameters | {"kind": MESSAGE},
-    )
-    return digests(db, view, rows, limit)
-
-
-def digests(
-    db: sqlite3.Connection, view: View, spoken: Iterable[tuple[str, float]], limit: int
-) -> list[ChatDigest]:
-    """The first few other chats among those that were `spoken` in, each at some time."""
-    found: list[ChatDigest] = []
-    seen = {view.scope.chat}
-    for chat, time in spoken:
-        if chat in seen:
-            continue
-        seen.add(chat)
-        condition = "e.chat = :chat AND +e.kind = :kind"
-        notes = select(db, view, condition, "e.id DESC", 1, chat=chat, kind=CHAT_NOTE)
-        opening = select(
-            db, view, f"{condition} AND e.role = :role", limit=1, chat=chat, kind=MESSAGE, role=USER
-        )
-        found += [ChatDigest(entry, time) for entry in list(notes) or opening]
-        if len(found) == limit:
-            break
-    return found
 
 
 def known_keys(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..base.model import Destination, Entry
 from ..base.text import digest, one_line
-from .terms import words
+from .terms import every_word, words
 
 
 def content_mark(entry: Entry) -> str:
@@ -16,6 +16,11 @@ def content_mark(entry: Entry) -> str:
 def note_mark(text: str) -> str:
     """Finds a note's copy among Honcho's conclusions."""
     return "note:" + digest(one_line(text.replace("\u200b", "")))
+
+
+def statement_mark(note: Entry) -> str:
+    """Keeps a note that its person has removed or corrected from being noticed or drawn again."""
+    return "statement:" + digest(note.scope.person, *every_word(note.text))
 
 
 def word_marks(text: str) -> list[str]:

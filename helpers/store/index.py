@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..base.model import Entry
+from . import state
 from .passages import spans
 from .terms import rough_terms, terms
 
@@ -20,6 +21,10 @@ SHELF_MASK = (1 << SHELF_BITS) - 1
 _MOST_POSTINGS = 12
 # Characters at each end of an entry. Writers wait while it is indexed, so the rest is read roughly.
 _FULLY_READ = 100_000
+_STALE = "stale-terms"
+_REFRESHED = 500
+_POST = "INSERT INTO search (rowid, terms) VALUES (?, ?)"
+_UNPOST = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
 
 
 def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
@@ -34,7 +39,7 @@ def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
     ]
     db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
     postings = _postings([(row[0], row[-1]) for row in rows])
-    db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", postings)
+    db.executemany(_POST, postings)
 
 
 def remove(db: sqlite3.Connection, row_id: int) -> None:
@@ -43,7 +48,7 @@ def remove(db: sqlite3.Connection, row_id: int) -> None:
     passages = [(passage, held) for passage, held in rows]
     if not passages:
         return
-    db.executemany("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", _postings(passages))
+    db.executemany(_UNPOST, _postings(passages))
     for (model,) in db.execute("SELECT id FROM models").fetchall():
         db.executemany(
             "DELETE FROM vectors WHERE model = ? AND passage = ?", ((model, p) for p, _ in passages)
@@ -52,6 +57,26 @@ def remove(db: sqlite3.Connection, row_id: int) -> None:
     db.execute(
         "UPDATE shelves SET size = size - ? WHERE id = ?", (len(passages), passages[0][0] & SHELF_MASK)
     )
+
+
+def stale(db: sqlite3.Connection) -> int:
+    """The entries up to this row still have the terms of an earlier version."""
+    return int(state.get(db, _STALE) or 0)
+
+
+def refresh(db: sqlite3.Connection) -> None:
+    """Give the latest few of those their present terms. The passages, and so the vectors, stay."""
+    top = stale(db)
+    rows = db.execute("SELECT id, text FROM entries WHERE id > ? AND id <= ?", (top - _REFRESHED, top))
+    for row_id, text in rows.fetchall():
+        stored = db.execute("SELECT id, terms FROM passages WHERE entry = ? ORDER BY part", (row_id,))
+        old = [(passage, held) for passage, held in stored]
+        new = [(passage, held) for (passage, _), (_, _, held) in zip(old, _passages(text), strict=False)]
+        if new != old:
+            db.executemany(_UNPOST, _postings(old))
+            db.executemany(_POST, _postings(new))
+            db.executemany("UPDATE passages SET terms = ? WHERE id = ?", (pair[::-1] for pair in new))
+    state.put(db, _STALE, max(0, top - _REFRESHED))
 
 
 def scrub(db: sqlite3.Connection) -> None:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from ..base import kinds
-from ..base.model import MESSAGE, Destination, Entry, Scope
+from ..base.model import AUTHOR, MESSAGE, NOTICED, Destination, Entry, Scope
 from ..base.text import one_line
 from .entries import from_row
 
@@ -58,6 +58,17 @@ def scopes(db: sqlite3.Connection) -> list[Scope]:
     ]
 
 
+def chats_without(db: sqlite3.Connection, kind: str) -> list[Scope]:
+    """Each person's and project's part of a chat with messages and no entry of this kind; latest first."""
+    rows = db.execute(
+        "SELECT person, project, chat, max(isolated) FROM entries"
+        " WHERE chat != '' AND kind IN (:message, :kind)"
+        " GROUP BY chat, person, project HAVING NOT max(kind = :kind) ORDER BY max(time) DESC",
+        {"message": MESSAGE, "kind": kind},
+    )
+    return [Scope(person, project, "", chat, bool(isolated)) for person, project, chat, isolated in rows]
+
+
 def messages_before(db: sqlite3.Connection, project: str, profile: str, time: float) -> list[str]:
     rows = db.execute(
         "SELECT key FROM entries WHERE kind = ? AND project = ? AND profile = ? AND time < ?",
@@ -69,11 +80,14 @@ def messages_before(db: sqlite3.Connection, project: str, profile: str, time: fl
 def not_meant_for(
     db: sqlite3.Connection, scope: Scope, destination: Destination, after: int, limit: int
 ) -> tuple[int, list[Entry]]:
-    """A page of the scope's entries that neither went to the destination nor wait for it; and its end."""
+    """A page of the scope's entries that neither went to the destination nor wait for it; and its end.
+
+    A noticed note stays here, as Honcho gets its message.
+    """
     rows = db.execute(
         "SELECT * FROM entries AS e NOT INDEXED WHERE (person, project, profile, isolated) = (?, ?, ?, ?)"
         f" AND id > ? AND NOT archived AND kind NOT IN ({kinds.sql(lambda kind: not kind.upload)})"
-        " AND NOT EXISTS ("
+        f""" AND NOT instr(data, '"{AUTHOR}": "{NOTICED}"') AND NOT EXISTS ("""
         "  SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key CROSS JOIN destinations AS d"
         "  WHERE o.key = e.key AND d.id = o.destination AND d.url = ? AND d.workspace = ?"
         ") ORDER BY id LIMIT ?",

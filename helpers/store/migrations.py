@@ -119,7 +119,13 @@ def search_index(db: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [entries_and_outbox, search_index]
+def finer_terms(db: sqlite3.Connection) -> None:
+    """Some words have other terms now. The entries so far are indexed anew in the background."""
+    for key in ("stale-terms", "upgraded"):
+        db.execute("INSERT INTO state SELECT ?, id FROM entries ORDER BY id DESC LIMIT 1", (key,))
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [entries_and_outbox, search_index, finer_terms]
 
 
 def version(db: sqlite3.Connection) -> int:

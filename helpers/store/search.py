@@ -43,7 +43,12 @@ class Search:
     """One search's access to the index. Every method keeps to the view, the session and the kinds."""
 
     def __init__(
-        self, db: sqlite3.Connection, view: View, session: str = "", kinds: Sequence[str] = ()
+        self,
+        db: sqlite3.Connection,
+        view: View,
+        session: str = "",
+        kinds: Sequence[str] = (),
+        besides: str = "",
     ) -> None:
         self.db = db
         self.view = view
@@ -54,7 +59,11 @@ class Search:
         rows = db.execute(
             f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.sql}", self.values
         )
-        self.shelves = {row[0]: Shelf(*row[1:]) for row in rows if not kinds or row["kind"] in kinds}
+        self.shelves = {
+            row[0]: Shelf(*row[1:])
+            for row in rows
+            if row["kind"] != besides and (not kinds or row["kind"] in kinds)
+        }
         self._shelf_ids = ",".join(map(str, self.shelves))
         self.names = {shelf.name for shelf in self.shelves.values() if shelf.name}
         self.size = sum(shelf.size for shelf in self.shelves.values())
@@ -78,6 +87,39 @@ class Search:
             first=first,
             last=last,
         )
+
+    def typed(self, ids: Sequence[int], limit: int) -> list[int]:
+        """The first of these passages that the person wrote."""
+        return self._ids(
+            "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
+            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = :user LIMIT {limit}",
+            ids=json.dumps(ids),
+            user=USER,
+        )
+
+    def typed_after(self, passage: Passage, limit: int) -> list[Passage]:
+        """The starts of what the person wrote next in that chat."""
+        ids = self._ids(
+            "SELECT p.id FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id AND p.part = 0"
+            f" WHERE e.chat = :chat AND e.id > :row AND +e.kind = :kind AND e.role = :user"
+            f" AND {self.within('p.id')}"
+            f" ORDER BY e.id LIMIT {limit}",
+            chat=passage.entry.scope.chat,
+            row=passage.row,
+            kind=MESSAGE,
+            user=USER,
+        )
+        return self.passages(ids)
+
+    def of_kind(self, kind: str, limit: int) -> list[tuple[int, str]]:
+        """The latest passages of a kind that has few, with their terms."""
+        rows = self.db.execute(
+            "SELECT p.id, p.terms FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id"
+            f" WHERE e.person = :view_person AND e.kind = :kind AND {self.within('p.id')}"
+            f" ORDER BY e.time DESC LIMIT {limit}",
+            self.values | {"kind": kind},
+        )
+        return [(passage, held) for passage, held in rows]
 
     def during(self, start: float, end: float, limit: int, *, requests: bool = False) -> list[int]:
         """The latest passages of a period; with `requests`, only the start of what the user said."""

@@ -8,6 +8,7 @@ from itertools import chain
 
 import regex
 
+from ..base import cues
 from .english import STOP_WORDS, stem
 
 #: Starts the term for a whole identifier, such as PROJ-12 or retry_count, as against its parts.
@@ -39,6 +40,8 @@ _HANGUL_GRAMMAR = regex.compile("(?<=.)(?:입니다|인가요|에서|으로|[은
 _INFLECTED = regex.compile(r"[\p{Cyrillic}\p{Greek}]{4,}")
 _ENDING = regex.compile("(?<=...)[аеиоуыэюяьіαεηιουωσ]+$")
 _ROOT_LENGTH = 6
+# In Arabic and Hebrew it clings to the word.
+_ARTICLE = regex.compile("^(?:[وفبك]?ال|لل|ו?ה+)(?=...)")
 _IS_HAN = regex.compile(_HAN)
 _IS_SOUTH_EAST = regex.compile(f"[{_SOUTH_EAST}]")
 
@@ -140,7 +143,7 @@ def _root(word: str) -> str:
     # These languages inflect at the end of nearly every word; the start alone serves well as a stem.
     if _INFLECTED.fullmatch(word):
         return _ENDING.sub("", word)[:_ROOT_LENGTH]
-    return stem(word)
+    return stem(_ARTICLE.sub("", word))
 
 
 def _pieces(run: str) -> list[str]:
@@ -156,14 +159,9 @@ def _grams(run: str, size: int) -> list[str]:
     return [run[at : at + size] for at in range(len(run) - size + 1)]
 
 
-#: These say how something is asked, and little of what about.
-WEAK = frozenset(
-    terms(
-        """
-        remember remind recall mention say tell talk discuss ask happen work know think want need like use
-        get go make take give show help let thing stuff kind type sort way one two something anything
-        now still already really recent earlier last time first new look try call name
-        """
-    )
-)
-REVIEWING = frozenset(terms("summarise summarize summary recap conversation chat"))
+def listed(name: str) -> frozenset[str]:
+    """The terms of one of the languages' lists of words."""
+    return frozenset(terms(cues.lists("words")[name]))
+
+
+WEAK = listed("weak")

@@ -1,5 +1,6 @@
 """Keeps each passage's vector, as bytes, for each embedding model."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -28,6 +29,16 @@ class Gap:
 
 def newest(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM passages").fetchone()[0])
+
+
+def count_lacking(db: sqlite3.Connection, name: str) -> int:
+    """Roughly: some passages never get a vector."""
+    model, done = db.execute("SELECT id, done_up_to FROM models WHERE name = ?", (name,)).fetchone() or (0, 0)
+    (passages,) = db.execute("SELECT count(*) FROM passages WHERE id > ?", (done,)).fetchone()
+    (made,) = db.execute(
+        "SELECT count(*) FROM vectors WHERE model = ? AND passage > ?", (model, done)
+    ).fetchone()
+    return int(passages - made)
 
 
 def lacking(db: sqlite3.Connection, name: str, top: int, limit: int, wanted: Callable[[Scope], bool]) -> Gap:
@@ -95,3 +106,12 @@ def batches(search: Search, name: str, dimensions: int, size: int) -> Iterator[t
     )
     while batch := rows.fetchmany(size):
         yield [row[0] for row in batch], b"".join([row[1] for row in batch])
+
+
+def of_passages(db: sqlite3.Connection, name: str, dimensions: int, ids: Iterable[int]) -> dict[int, bytes]:
+    rows = db.execute(
+        "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = ?"
+        " AND dimensions = ?) AND passage IN (SELECT value FROM json_each(?))",
+        (name, dimensions, json.dumps(list(ids))),
+    )
+    return dict(map(tuple, rows))

@@ -13,6 +13,7 @@ from ..base.model import (
     COMPANION,
     OUTDATED_BY,
     OWNER,
+    REPLACED_BY,
     SOURCES,
     SUMMARISED,
     TURN,
@@ -36,7 +37,19 @@ _NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or 
 _REQUIRED = ("key", "kind", "time", "person", "role", "mark", "url", "workspace", "action", "day")
 _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
 # These hold ids and digests, which lead nowhere once a pattern has redacted a part of them.
-_REFERENCES = (SOURCES, OUTDATED_BY, COMPANION, "base", "chats", "added", "goal", "id", "was", "commit")
+_REFERENCES = (
+    SOURCES,
+    OUTDATED_BY,
+    REPLACED_BY,
+    COMPANION,
+    "base",
+    "chats",
+    "added",
+    "goal",
+    "id",
+    "was",
+    "commit",
+)
 
 
 Item = model.Row | outbox.Row | dict[str, Any]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..base import model
 from ..base.model import MESSAGE, Entry
 from ..base.text import counted, digest
+from ..entries import noticing
 from ..store import dump, entries, outbox, state
 from ..store.store import Store
 from . import admission, export_file
@@ -20,9 +21,14 @@ _UNDER_WAY = "It was on its way to Honcho when it was exported."
 
 def restore(store: Store, run: Run, name: str, records: Iterator[Record]) -> None:
     restoring = _Restoring(store, run, export_file.exported_at(next(records, None)))
-    for batch in admission.batches(export_file.items(run, name, records)):
+    try:
+        for batch in admission.batches(export_file.items(run, name, records)):
+            with store.writing() as db:
+                noticing.pause(db)
+                restoring.put(db, batch)
+    finally:
         with store.writing() as db:
-            restoring.put(db, batch)
+            noticing.pause(db, is_over=True)
     if restoring.unsent:
         run.tally.remarks.append(
             f"{counted(restoring.unsent, 'entry', 'entries')} had not reached Honcho. "

@@ -91,6 +91,8 @@ def page_of(row: Row, old: Page | None = None) -> Page:
     properties: dict[str, object] = {KEY: entry.key, "kind": entry.kind}
     if entry.kind == LESSON:
         properties |= {"lesson": word(entry, "id"), "uses": Plain(int(number(entry, "uses")))}
+    if entry.kind == NOTE:
+        properties["author"] = Plain(entry.author)
     properties |= {name: Plain(values[name]) for name in _CHOICES.get(entry.kind, {})}
     sometimes = {"project": scope.project, "chat": scope.chat, "archived": row.archived and Plain("true")}
     properties |= {name: value for name, value in sometimes.items() if value}

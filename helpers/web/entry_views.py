@@ -4,7 +4,7 @@ from flask import Response
 
 from ..base import kinds
 from ..base.errors import BadInput
-from ..base.model import MESSAGE, OWNER, Entry
+from ..base.model import MESSAGE, NOTE, OWNER, Entry
 from ..entries.notes import TYPES
 from ..intake.caller import Caller
 from ..services.forgetting import Plan, Target
@@ -38,7 +38,7 @@ def save(visit: Visit) -> Response:
         visit.caller, visit.field("key"), visit.field("text"), visit.field("type")
     )
     echoes = visit.memory.forgetting.plan(_owner(visit), Target("echoes", entry.key))
-    return visit.part("entry", listed=Listed(entry), length=0, echoes=echoes)
+    return _card(visit, entry, echoes=echoes)
 
 
 def pin(visit: Visit) -> Response:
@@ -93,5 +93,7 @@ def _entry(visit: Visit) -> Entry:
     return visit.memory.dashboard.entry(visit.caller, visit.field("key"))
 
 
-def _card(visit: Visit, entry: Entry, length: int = 0) -> Response:
-    return visit.part("entry", listed=Listed(entry), length=length, echoes=None)
+def _card(visit: Visit, entry: Entry, length: int = 0, echoes: Plan | None = None) -> Response:
+    every = visit.memory.about(visit.caller).values() if entry.kind == NOTE else ()
+    known = next((each for found in every for each in found if each.note.key == entry.key), None)
+    return visit.part("entry", listed=Listed(entry), length=length, echoes=echoes, known=known)

@@ -7,12 +7,13 @@ from datetime import date, timedelta
 from flask import Response
 
 from ..base.errors import BadInput
-from ..base.model import CARD, CONCLUSION, NOTE
-from ..dashboard.dashboard import KINDS
+from ..base.model import CARD, CONCLUSION
+from ..dashboard.dashboard import KINDS, PAGE
+from ..entries.about import SUBJECTS
 from ..entries.notes import TYPES
 from ..store import listing
 from ..store.figures import start_of
-from ..store.listing import Cursor, Filters, Listed
+from ..store.listing import Cursor, Filters
 from ..store.terms import holding
 from .visit import EVERYONE, Visit
 
@@ -21,7 +22,15 @@ _LONGEST_SEARCH = 500
 
 def memory(visit: Visit, said: str = "") -> Response:
     profile = visit.memory.dashboard.profile(visit.caller)
-    return visit.page("memory", profile=profile, trouble=None, types=TYPES, said=said, **_notes(visit))
+    return visit.page(
+        "memory",
+        profile=profile,
+        trouble=None,
+        types=TYPES,
+        said=said,
+        subjects=SUBJECTS,
+        pages=_notes(visit),
+    )
 
 
 def profile(visit: Visit) -> Response:
@@ -33,7 +42,9 @@ def profile(visit: Visit) -> Response:
 
 
 def more_notes(visit: Visit) -> Response:
-    return visit.part("more", **_notes(visit))
+    return visit.part(
+        "notes", page=_notes(visit).get(visit.field("subject") or "fact", {"found": [], "more": None})
+    )
 
 
 def add_note(visit: Visit) -> Response:
@@ -65,16 +76,17 @@ def chat(visit: Visit) -> Response:
     )
 
 
-def _notes(visit: Visit) -> dict[str, object]:
-    """The pinned ones lead the first page."""
-    dashboard, project = visit.memory.dashboard, visit.caller.scope.project or None
-    page = dashboard.page(visit.caller, Filters(kind=NOTE, project=project), _cursor(visit))
-    pinned = [] if visit.field("after") else dashboard.pinned(visit.caller)
-    found = [
-        *(Listed(note) for note in pinned if project in (None, note.scope.project)),
-        *(each for each in page.found if each.entry.data.get("pinned") is not True),
-    ]
-    return {"found": found, "words": "", "more": _more(visit, "notes", page.following)}
+def _notes(visit: Visit) -> dict[str, dict[str, object]]:
+    """A page of each subject."""
+    project, start = visit.caller.scope.project, visit.number("skip")
+    scope = {name: visit.field(name) for name in ("person", "project")}
+    pages: dict[str, dict[str, object]] = {}
+    for subject, every in visit.memory.about(visit.caller).items():
+        found = [known for known in every if project in ("", known.note.scope.project)]
+        more = {"view": "notes", "fields": {**scope, "subject": subject, "skip": start + PAGE}}
+        if shown := found[start : start + PAGE]:
+            pages[subject] = {"found": shown, "more": more if found[start + PAGE :] else None}
+    return pages
 
 
 def _found(visit: Visit) -> dict[str, object]:

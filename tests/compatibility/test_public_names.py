@@ -35,7 +35,10 @@ def names():
     yield from (f"cli status --json {field.name}" for field in fields(Status))
     yield from (f"command /{path.name.partition('.')[0]}" for path in PLUGIN_DIR.glob("commands/*.yaml"))
     for tool in (path.stem for path in PLUGIN_DIR.glob("tools/honcho_*.py")):
-        described = (PLUGIN_DIR / f"prompts/agent.system.tool.{tool}.md").read_text(encoding="utf-8")
+        # A tool's prompt names only the usual arguments; the manual has them all.
+        described = re.search(
+            rf"(?m)^\| `{tool}` \|(.*?)\|", (PLUGIN_DIR / "docs/commands.md").read_text("utf-8")
+        )[1]
         yield from (f"tool {tool} {argument}" for argument in re.findall(r"`(\w+)`", described))
     for tool in mcp_tools.descriptions():
         yield from (f"mcp {tool['name']} {argument}" for argument in tool["inputSchema"]["properties"])

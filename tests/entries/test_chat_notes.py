@@ -268,7 +268,7 @@ def test_off_by_default_and_never_for_a_private_chat(host):
 
     later = host.memory.clock() + 31 * 60
     host.memory.clock = lambda: later
-    host.memory.upkeep._extra["writing"].wake()
+    host.memory.upkeep._extra["chat-notes"].wake()
 
     eventually(lambda: not any(chat.data["honcho_memory"].get("note") for chat in (private, last)))
     assert ["Move the blog" in asked.message for asked in host.models["utility"].asked] == [True]
@@ -284,7 +284,7 @@ def test_it_waits_for_quiet_also_across_a_restart_and_tries_again_after_a_failur
 
     def pass_minutes(minutes):
         host.memory.clock = lambda: began + minutes * 60
-        host.memory.upkeep._extra["writing"].wake()
+        host.memory.upkeep._extra["chat-notes"].wake()
 
     assert 14 * 60 < chat.data["honcho_memory"]["note"]["due"] - began <= 15 * 60
     pass_minutes(16)

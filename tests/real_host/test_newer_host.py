@@ -49,11 +49,11 @@ def test_a_child_chat_inherits_anew_for_each_task_and_a_person_can_type_into_it(
     chat = host.new_chat()
     delegate("ferry")
     child = re.search(r"CHILD=(\w+)", model.last_prompt())[1]
+    model.queue("wombat answer", "Done.")
+    host.send(child, "wombat typed")
     host.say(chat, "/private on")
     delegate("clinic")
     host.say(chat, "/private off")
-    model.queue("wombat answer", "Done.")
-    host.send(child, "wombat typed")
 
     assert host.stored("wombat") == [
         ("owner", "user", "wombat typed"),

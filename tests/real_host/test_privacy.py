@@ -185,12 +185,12 @@ def test_forgetting_takes_the_echoes(host, model):
 
 
 def test_neither_memory_keeps_a_private_part_through_a_later_answer(make_host, model):
-    def memorised(chat):
-        return sum("Memorizing" in item["heading"] for item in host.chat_log(chat))
+    def memorised(word):
+        return any("worth memorizing" in asked.text and word in asked.text for asked in model.requests)
 
     host = make_host(builtin_memory=True, embedding="scripted").start()
     host.say(chat := host.new_chat(), "Help me plan the garden")
-    before = wait_until(lambda: memorised(chat))
+    wait_until(lambda: memorised("plan the garden"))
     host.say(chat, "/private on")
     host.say(chat, "I was diagnosed with coeliac disease")
     host.say(chat, "/private off")
@@ -202,6 +202,8 @@ def test_neither_memory_keeps_a_private_part_through_a_later_answer(make_host, m
     assert "This answer was left out of memory" in [item["heading"] for item in host.chat_log(chat)]
     assert host.stored("sunny") == [("owner", "assistant", "Dig the sunny beds.")]
     assert not holds_bytes(host.data, "coeliac")
-    assert memorised(chat) == before
+    host.say(host.new_chat(), "Name a hedge plant")
+    wait_until(lambda: memorised("hedge plant"))
+    assert not memorised("coeliac")
     host.say(chat, "/forget garden")
     assert "built-in memory is on" in host.say(chat, "/forget confirm")

@@ -347,7 +347,13 @@ class FakeHost(Folders):
         if memory := getattr(sys.modules.get("_honcho_memory_process"), "memory", None):
             memory.close()
         for thread in threading.enumerate():
-            if thread.name.removeprefix("honcho-memory-") in ("housework", "indexer", "private", "writing"):
+            if thread.name.removeprefix("honcho-memory-") in (
+                "housework",
+                "indexer",
+                "private",
+                "writing",
+                "chat-notes",
+            ):
                 thread.join(5)
         self.purge()
         for name in [name for name in sys.modules if name.startswith("_honcho_memory_")]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from ...base.model import CHAT_NOTE, MESSAGE, Entry
+from ...base.model import CHAT_NOTE, MESSAGE, NOTICED, Entry
 from ...base.text import one_line
 
 _GAPS = re.compile(r"\[redacted\]|\[private\]|§§secret\(\w+\)")
@@ -31,7 +31,8 @@ class InPrompt:
             return True
         # The history holds the text before redaction, so only what lies between the gaps can match.
         piece = one_line(max(_GAPS.split(entry.text), key=len))
-        if len(piece) < _TELLING and not (entry.kind == MESSAGE and entry.scope.chat == self._chat):
+        is_said = entry.kind == MESSAGE or entry.author == NOTICED
+        if len(piece) < _TELLING and not (is_said and entry.scope.chat == self._chat):
             return piece in self._messages
         return piece[:_PROBE] in self._text and piece[-_PROBE:] in self._text
 

@@ -12,8 +12,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+from ...base.model import Entry
 from ...base.notices import Notice
 from ...base.paths import PLUGIN_DIR, PLUGIN_NAME
+from ...base.text import clip
 from ...base.worker import spawn
 from ...honcho_helper import Memory
 from .embedding import HostEmbedders
@@ -71,6 +73,7 @@ def memory() -> Memory:
             current = _process["memory"] = Memory(
                 data_dir, notify, embedder_for=HostEmbedders().choose, directory_of=directory_of
             )
+            current.on_noted(_show_noted)
             current.upkeep.wake()
         found: Memory = current
         return found
@@ -94,6 +97,16 @@ def notify(notice: Notice) -> None:
         TITLE,
         display_time=12 if is_trouble else 6,
     )
+
+
+def _show_noted(notes: list[Entry]) -> None:
+    """A quiet line in the chat that each came from, if that is open."""
+    for note in notes:
+        if context := host_module("agent").AgentContext.get(note.scope.chat):
+            content = f"{note.text}\n\n/about lists the notes, and /forget entry {note.key} removes this one."
+            context.log.log(
+                type="info", heading=f"Noted: {clip(note.text, 80)}", content=content, update_progress="none"
+            )
 
 
 async def settled(futures: Iterable[Future[Any]], seconds: float | None) -> None:

@@ -10,13 +10,22 @@ from ...intake import speakers
 from ...intake.speakers import Door
 from ..a0 import arrivals, chats
 from ..a0.runtime import TITLE, off_loop
-from . import companion_commands, memory_commands, privacy_commands, service_commands, work_commands
+from . import (
+    companion_commands,
+    memory_commands,
+    note_commands,
+    privacy_commands,
+    service_commands,
+    work_commands,
+)
 from .requests import Answer, Request
 
 _HANDLERS: dict[str, Callable[[Request], Answer]] = {
     "load-memory": memory_commands.load,
     "reload-memory": memory_commands.reload,
     "remember": memory_commands.remember,
+    "about": note_commands.about,
+    "write-up": note_commands.write_up,
     "honcho-session": memory_commands.session,
     "lessons": work_commands.lessons,
     "handoffs": work_commands.handoffs,
@@ -30,7 +39,7 @@ _HANDLERS: dict[str, Callable[[Request], Answer]] = {
 }
 _HARMLESS = ("honcho-status", "honcho-setup")
 #: They touch nothing but the sender's own memory.
-_FOR_EVERY_SENDER = ("private", "forget", "remember", "load-memory", "reload-memory")
+_FOR_EVERY_SENDER = ("private", "about", "forget", "remember", "load-memory", "reload-memory")
 _NEED_MEMORY_ON = ("load-memory", "reload-memory", "remember")
 
 

@@ -44,18 +44,29 @@ class Answer:
     effects: tuple[dict[str, str], ...] = ()
     #: Companions' answers, by name. These alone are Markdown, as every answer of a model is.
     voices: tuple[tuple[str, str], ...] = ()
+    #: More items, under headings.
+    groups: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     def plain(self) -> str:
         items, voices = (f"- {item}" for item in self.items), (f"\n{n}: {text}" for n, text in self.voices)
-        return "\n".join(filter(None, [self.headline, *items, *voices, self.closing]))
+        groups = ("\n- ".join([f"\n{heading}", *lines]) for heading, lines in self.groups)
+        return "\n".join(filter(None, [self.headline, *items, *groups, *voices, self.closing]))
 
     def show_in(self, context: Any) -> None:
         chats.show_answer(context, self.markdown())
 
     def markdown(self) -> str:
-        listed = "\n".join(f"- {_escape(clip(item, 600))}" for item in self.items)
+        groups = (f"**{_escape(heading)}**\n\n{_listed(lines)}" for heading, lines in self.groups)
         voices = (f"### {_escape(name)}\n\n{text}" for name, text in self.voices)
-        return "\n\n".join(filter(None, [_escape(self.headline), listed, *voices, _escape(self.closing)]))
+        return "\n\n".join(
+            filter(
+                None, [_escape(self.headline), _listed(self.items), *groups, *voices, _escape(self.closing)]
+            )
+        )
+
+
+def _listed(items: tuple[str, ...]) -> str:
+    return "\n".join(f"- {_escape(clip(item, 900))}" for item in items)
 
 
 def _escape(text: str) -> str:

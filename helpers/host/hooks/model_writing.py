@@ -6,6 +6,8 @@ from typing import Any
 from ...base.errors import Problem
 from ...base.model import Entry
 from ...base.worker import spawn
+from ...base.writer import NoAnswer
+from ...entries.chat_notes import CapReached
 from ...intake.caller import Caller
 from ...store.errors import StoreError
 from ..a0 import chats, models
@@ -15,6 +17,7 @@ from ..a0.runtime import memory
 _SUMMARY_SECONDS = 60.0
 _RETRIES = (300, 1_800, 10_800)
 _WHILE_BUSY = 5.0
+_AFTER_THE_CAP = 3_600
 
 
 def spoken(context: Any, caller: Caller) -> None:
@@ -22,13 +25,26 @@ def spoken(context: Any, caller: Caller) -> None:
     if caller.settings.chat_notes:
         wait = caller.settings.chat_note_minutes * 60
         chats.update(context, note={"due": memory().clock() + wait, "tries": 0})
-        memory().upkeep.schedule("writing", _write_notes, wait)
+        memory().upkeep.schedule("chat-notes", _write_notes, wait)
 
 
 def wake(context: Any) -> None:
     """For a chat that was restored, or whose worker was purged."""
     if chats.state(context).get("note"):
-        memory().upkeep.schedule("writing", _write_notes, _WHILE_BUSY)
+        memory().upkeep.schedule("chat-notes", _write_notes, _WHILE_BUSY)
+
+
+def write_up() -> None:
+    """Go on with the old chats that the user has asked to have written up, if any."""
+
+    def step() -> float | None:
+        try:
+            return 0 if memory().chat_notes.write_next(lambda: models.utility(None)) else None
+        except NoAnswer as fault:
+            memory().notices.trouble("write-up", "failed", f"{fault} /write-up lists that chat again.")
+            return _WHILE_BUSY
+
+    memory().upkeep.schedule("write-up", step, 0)
 
 
 def summarise(context: Any, caller: Caller, answer: Entry) -> None:
@@ -57,11 +73,15 @@ def _write_notes() -> float | None:
     chats.update(context, note=again)
     caller = chats.owner(context)
     is_on = memory().settings.is_switched_on(caller.scope.project, caller.scope.profile)
-    is_done = (caller.private or not is_on) or _attempt(
-        "chat-note",
-        lambda: memory().chat_notes.write(context.id, models.utility(context)),
-        "The chat is remembered as before, and its note is tried again later.",
-    )
+    try:
+        is_done = (caller.private or not is_on) or _attempt(
+            "chat-note",
+            lambda: memory().chat_notes.write(context.id, models.utility(context)),
+            "The chat is remembered as before, and its note is tried again later.",
+        )
+    except CapReached:
+        chats.update(context, note={"due": now + _AFTER_THE_CAP, "tries": tries})
+        return 0
     # A message may have come meanwhile, and made a note due again.
     if is_done and chats.state(context)["note"] is again:
         chats.update(context, note=None)
@@ -79,6 +99,8 @@ def _wait_of(context: Any, now: float) -> float | None:
 def _attempt(topic: str, work: Callable[[], object], consequence: str) -> bool:
     try:
         work()
+    except CapReached:
+        raise
     except StoreError:
         # The housework reports it.
         memory().upkeep.wake()

@@ -71,7 +71,7 @@ async def _compose(context: Any, turn: turns.Turn, budget: int) -> None:
         memory().upkeep.wake()
         return
     found = turn.found.result()
-    if not (remote or (is_first and found.hits)):
+    if not (remote or (is_first and not found.is_empty)):
         return
     composing = spawn("recall", lambda: memory().recall_block(found, budget, remote))
     await settled([composing], _GRACE)

@@ -8,7 +8,7 @@ from ..a0.occasion import Occasion
 from ..a0.runtime import memory, off_loop
 from . import capture
 
-_SAVING = ("honcho_remember", "honcho_handoff")
+SAVING = ("honcho_remember", "honcho_handoff")
 _CHOICES = ("action", "type", "category", "status", "phase", "outcome")
 
 
@@ -16,7 +16,7 @@ async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
     caller = agents.at_work(agent, Occasion(agent).caller)
     if caller is None:
         return phrase("tools.no_person")
-    if name in _SAVING and not caller.private:
+    if name in SAVING and not caller.private:
         text = " ".join(str(value) for key, value in arguments.items() if key not in _CHOICES)
         if why := await capture.private_echo(agent.context, caller, text):
             return phrase("tools.error", reason=f"Nothing was saved. {why}")

@@ -1,0 +1,5 @@
+name: about
+description: Show what memory has noted about you.
+argument_hint: "[words]"
+type: script
+script_path: honcho_command.py

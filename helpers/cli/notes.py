@@ -1,0 +1,68 @@
+"""about and index."""
+
+import sys
+
+import click
+
+from ..base.model import Entry
+from ..base.plain import day
+from ..entries.about import SUBJECTS, Known
+from .shell import Shell, say, show, show_json
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_obj
+def about(shell: Shell, as_json: bool) -> None:
+    """List the current notes about you, each with its date, its author and its source."""
+    found = shell.memory.about(shell.caller)
+    if shell.memory.noticing.left():
+        say("Some messages are still to be read; index finishes that.")
+    if as_json:
+        show_json({"items": [_described(known) for every in found.values() for known in every]})
+        return
+    for subject, every in found.items():
+        show("\n  ".join([SUBJECTS[subject], *map(str, every)]))
+    if not found:
+        say("Nothing is noted yet.")
+
+
+@click.command()
+@click.pass_obj
+def index(shell: Shell) -> int:
+    """Finish the background work: noticing and embedding. Exits 0 when none is left."""
+    if not shell.caller.settings.enabled:
+        say("Memory is switched off in the settings.")
+        return 1
+    indexing = shell.memory.indexing
+    total = indexing.left()
+    with click.progressbar(length=total, label="Indexing", file=sys.stderr) as bar:
+        for left in indexing.finish():
+            bar.update(max(0, total - left - bar.pos))
+        bar.update(total - bar.pos)
+    show("Nothing is left to index.")
+    return 0
+
+
+def _described(known: Known) -> dict[str, object]:
+    note = known.note
+    return _briefly(note) | {
+        "kind": note.kind,
+        "type": note.data.get("type"),
+        "subject": known.subject,
+        "author": note.author,
+        "project": note.scope.project or None,
+        "chat": note.scope.chat or None,
+        "pinned": known.is_pinned,
+        "times_said": known.times_said,
+        "source_id": note.source_id or None,
+        "source": _briefly(known.source) | {"text": known.words} if known.source else None,
+        "replaced": [_briefly(old) for old in known.replaced],
+    }
+
+
+def _briefly(entry: Entry) -> dict[str, object]:
+    return {"id": entry.key, "text": entry.text, "date": day(entry.time)}
+
+
+COMMANDS = [about, index]

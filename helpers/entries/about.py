@@ -1,0 +1,114 @@
+"""What is known of a person: their current notes, each with what it stands on and what it replaced."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..base.data import word
+from ..base.model import NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
+from ..base.plain import day
+from ..base.text import clip
+from ..store import entries, inventory
+from ..store.scope import View
+from . import notes
+
+#: For each type, in the order in which they are listed. Any other type is among the facts.
+SUBJECTS = {
+    "identity": "Who you are",
+    RULE: "Your rules for the agent",
+    "preference": "Preferences",
+    "goal": "Goals",
+    "decision": "Decisions",
+    "fact": "Facts",
+}
+_WORDS_SHOWN = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    note: Entry
+    #: What it replaced, the latest first. Those that only a guess replaced are also `doubted`.
+    replaced: tuple[Entry, ...] = ()
+    doubted: tuple[Entry, ...] = ()
+    #: The first message that it stands on, if that was asked for and is still stored.
+    source: Entry | None = None
+
+    @property
+    def subject(self) -> str:
+        kind = notes.type_of(self.note)
+        return kind if kind in SUBJECTS and (kind != RULE or notes.is_rule(self.note)) else "fact"
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.note.data.get("pinned") is True
+
+    @property
+    def times_said(self) -> int:
+        return max(1, len(self.note.sources)) if self.note.author == NOTICED else 1
+
+    @property
+    def author(self) -> str:
+        return "saved by the agent" if self.note.data.get(notes.BY_AGENT) else self.note.author
+
+    @property
+    def words(self) -> str:
+        """The part of its message that it came from."""
+        text = self.source.text if self.source else ""
+        start = max(0, text.find(self.note.text) - _WORDS_SHOWN // 4) if len(text) > _WORDS_SHOWN else 0
+        return ("…" if start else "") + clip(text[start:], _WORDS_SHOWN)
+
+    def __str__(self) -> str:
+        note = self.note
+        marks = [day(note.time), self.author, *(["pinned"] if self.is_pinned else [])]
+        marks += [f"said {self.times_said} times"] if self.times_said > 1 else []
+        marks += [f"project {note.scope.project}"] if note.scope.project else []
+        parts = [f"{clip(note.text, 400)} ({', '.join(marks)}; {note.key})"]
+        parts += [f"From: “{self.words}”"] if self.words.strip(".") not in ("", note.text.strip(".")) else []
+        return " ".join(
+            [*parts, *(f"Replaced: “{clip(old.text, 120)}” ({day(old.time)})" for old in self.replaced[:3])]
+        )
+
+
+def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
+    """Of the latest `limit` notes and the pinned ones: the weightiest first."""
+    rows = db.execute(
+        f"SELECT * FROM entries AS e WHERE {view.sql} AND e.kind = :kind"
+        f""" ORDER BY instr(e.data, '"pinned": true') = 0, e.time DESC, e.id DESC LIMIT {limit}""",
+        view.parameters | {"kind": NOTE},
+    )
+    every = [(entries.from_row(row), bool(row["archived"])) for row in rows]
+    keys, archived = {note.key for note, _ in every}, {note.key for note, is_archived in every if is_archived}
+    before: dict[str, list[Entry]] = defaultdict(list)
+    for note, _ in every:
+        # If what replaced it has been forgotten, a guess no longer holds.
+        is_replaced = word(note, REPLACED_BY) in keys and note.data.get("pinned") is not True
+        before[word(note, REPLACED_BY) if is_replaced else ""].append(note)
+
+    def history(note: Entry) -> Iterator[Entry]:
+        waiting = [note]
+        while waiting:
+            older = before.pop(waiting.pop(0).key, [])
+            yield from older
+            waiting += older
+
+    found = []
+    for note in (note for note in before[""] if note.key not in archived):
+        doubted = tuple(old for old in before.get(note.key, ()) if old.key not in archived)
+        found.append(Known(note, tuple(history(note)), doubted))
+    here = view.scope.project
+    return sorted(
+        found, key=lambda k: (not k.is_pinned, k.note.scope.project not in ("", here), -min(k.times_said, 3))
+    )
+
+
+def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
+    """Every current note with its source, for a person to read. Empty subjects are left out."""
+    known = current(db, view)
+    cited = inventory.by_keys(db, (key for each in known for key in each.note.sources[:3]))
+    said = {message.key: message for message in cited if message.role == USER and view.allows(message.scope)}
+    grouped: dict[str, list[Known]] = {subject: [] for subject in SUBJECTS}
+    for each in known:
+        source = next((said[key] for key in each.note.sources if key in said), None)
+        grouped[each.subject].append(Known(each.note, each.replaced, each.doubted, source))
+    return {subject: found for subject, found in grouped.items() if found}

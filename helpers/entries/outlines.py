@@ -1,0 +1,133 @@
+"""What a chat was about, how it ended and what is open: from its note or, without one, from its messages."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from ..base import cues
+from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, USER, Entry
+from ..base.prompts import phrase
+from ..base.text import clip, sentences
+from ..store import entries
+from ..store.scope import View
+from ..store.terms import WEAK, terms
+from .statements import chatter
+
+TRIVIAL, REAL, WEIGHTY = 0, 1, 2
+_ENDS = 8
+_READ = 1_500
+_LENGTH = 150
+_NOTE_LENGTH = 240
+_WEIGHTY_TURNS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    #: The chat's note, or else the request that opened it.
+    entry: Entry
+    #: When it was last spoken in.
+    time: float
+    subject: str
+    outcome: str
+    next_step: str
+    weight: int
+
+    def __str__(self) -> str:
+        parts = {"outcome": self.outcome, "next": self.next_step}
+        return " | ".join(
+            [self.subject, *(phrase(f"briefing.{n}", text=text) for n, text in parts.items() if text)]
+        )
+
+
+def of_chat(db: sqlite3.Connection, view: View, chat: str) -> Outline | None:
+    def read(kind: str, order: str, limit: int) -> list[Entry]:
+        return list(
+            entries.select(db, view, "e.chat = :chat AND +e.kind = :kind", order, limit, chat=chat, kind=kind)
+        )
+
+    last, notes = read(MESSAGE, "e.id DESC", _ENDS), read(CHAT_NOTE, "e.id DESC", 1)
+    first = read(MESSAGE, "e.id", _ENDS) if len(last) == _ENDS else []
+    told = of_messages(list({message.key: message for message in (*first, *last[::-1])}.values()))
+    if not notes:
+        return told
+    note = notes[0]
+    done, follow_ups = (_listed(note.text, name) for name in ("done", "follow_ups"))
+    # The chat may have gone on since.
+    next_step = told.next_step if told and told.time > note.time and told.next_step else follow_ups
+    subject = clip(note.text.partition("\n")[0], _NOTE_LENGTH)
+    return Outline(note, told.time if told else note.time, subject, done, next_step, WEIGHTY)
+
+
+def of_messages(messages: Sequence[Entry]) -> Outline | None:
+    """`messages` are a chat's, oldest first; its first and its last few are enough."""
+    requests = [
+        each for each in messages if each.role == USER and not chatter.is_small_talk(each.text[:_READ])
+    ]
+    if not requests:
+        return None
+    answers = [
+        each.text[:_READ]
+        for each in messages
+        if each.role == ASSISTANT and not chatter.tells_nothing(each.text)
+    ]
+    reports = [
+        s
+        for answer in answers
+        for s in sentences(answer)[:2]
+        if cues.has("reports_work", s) and _is_telling(s)
+    ]
+    opening = next((each for each in requests if _is_telling(each.text[:_READ])), requests[0])
+    ending = (s for each in messages[:-4:-1] if each is not opening for s in _open_ends(each))
+    next_step = next(ending, "")
+    turns = sum(not chatter.is_question(each.text) for each in requests) + len(requests) // 4
+    weight = (
+        WEIGHTY if next_step or turns + bool(reports) >= _WEIGHTY_TURNS else int(turns + bool(reports) >= 2)
+    )
+    outcome = reports[-1] if reports else next(iter(sentences(answers[-1])), "") if answers else ""
+    return Outline(
+        opening,
+        messages[-1].time,
+        clip(opening.text, _LENGTH),
+        "" if outcome == next_step else clip(outcome, _LENGTH),
+        clip(next_step, _LENGTH),
+        weight,
+    )
+
+
+def latest(
+    db: sqlite3.Connection, view: View, most_chats: int, start: float = 0, end: float = float("inf")
+) -> list[Outline]:
+    """Of the other chats that were spoken in during a period, the latest first."""
+    rows = db.execute(
+        f"SELECT chat FROM entries AS e WHERE {view.sql} AND kind = :kind AND time >= :start AND time < :end"
+        " ORDER BY time DESC, id DESC",
+        view.parameters | {"kind": MESSAGE, "start": start, "end": end},
+    )
+    return list(of_chats(db, view, (chat for (chat,) in rows), most_chats))
+
+
+def of_chats(db: sqlite3.Connection, view: View, chats: Iterable[str], most: int) -> Iterator[Outline]:
+    """Of the first few that are not the view's own chat."""
+    seen = {view.scope.chat}
+    fresh = (seen.add(chat) or chat for chat in chats if chat not in seen)  # type: ignore[func-returns-value]
+    return (outline for chat in islice(fresh, most) if (outline := of_chat(db, view, chat)))
+
+
+def _open_ends(message: Entry) -> Iterator[str]:
+    """Each sentence that names what comes next, or stops the work, with the one after it."""
+    said = sentences(message.text[-_READ:])
+    # An answer that explains something has "next steps" too.
+    if message.role == USER or len(said) <= 4:
+        for at, sentence in enumerate(said):
+            if cues.has("next_step", sentence) and not sentence.endswith("?"):
+                yield " ".join(said[at : at + 2])
+
+
+def _is_telling(text: str) -> bool:
+    return len(set(terms(text)) - WEAK) > 1
+
+
+def _listed(note: str, name: str) -> str:
+    items = note.partition(f"\n{phrase(f'written.{name}')}:\n- ")[2].partition("\n\n")[0]
+    return clip(items.replace("\n- ", "; "), _NOTE_LENGTH)

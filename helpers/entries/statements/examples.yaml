@@ -1,0 +1,122 @@
+# Model-written sentences by which statements are known in other languages. They need no translation: a
+# multilingual embedding model puts a sentence near its like in any language that it has.
+rule:
+  - Always answer me briefly.
+  - Never delete files without asking me.
+  - From now on, write to me in a formal tone.
+  - Please never use emojis.
+  - Always show the command before you run it.
+  - Don't ever schedule anything on a Sunday.
+  - In future, give prices in euros.
+  - Whenever I ask for code, include the tests.
+  - Please always address me informally.
+  - Never suggest recipes with pork.
+  - Always cite your sources.
+  - You must never push to the main branch.
+  - From now on always use the metric system.
+  - Stop apologising in your answers.
+  - Always ask me before you buy anything.
+  - Never send an email without my approval.
+identity:
+  - My name is Alex.
+  - I am a nurse.
+  - I work as an architect in a small firm.
+  - I live in a village near the coast.
+  - I am forty-two years old.
+  - I have two children.
+  - I am allergic to peanuts.
+  - I am a vegetarian.
+  - I have a dog called Bruno.
+  - I moved to the capital last year.
+  - I work at a bank.
+  - I am a student of chemistry.
+  - I have diabetes.
+  - My wife is a teacher.
+  - I am retired.
+  - I use Linux on my laptop.
+  - I was born in a port city.
+  - I am a software developer.
+  - I don't have a car.
+  - My daughter is six years old.
+preference:
+  - I prefer trains to planes.
+  - I don't like spicy food.
+  - I hate horror films.
+  - I love hiking in the mountains.
+  - I never drink alcohol.
+  - My favourite music is jazz.
+  - I can't stand crowded places.
+  - I only wear natural fabrics.
+  - I don't eat meat.
+  - I like to work early in the morning.
+  - I avoid big hotel chains.
+  - I prefer short explanations.
+  - I am not interested in football.
+  - I am afraid of heights.
+  - I really enjoy reading history books.
+  - I prefer Python to Java.
+  - I dislike online courses.
+  - I always take my coffee black.
+  - I detest long meetings.
+  - I like cats more than dogs.
+none:
+  - Write a short email to the landlord.
+  - Give me a recipe without meat.
+  - Book a train for tomorrow morning.
+  - Delete the old files in this folder.
+  - Explain how vaccines work.
+  - Recommend a good horror film.
+  - Translate this sentence into English.
+  - Run the tests and show me the result.
+  - Answer briefly this time.
+  - Make the text more formal.
+  - Don't change the title.
+  - Find a hotel near the station.
+  - Send the invoice to the customer.
+  - Please fix the error in this function.
+  - Tell me a joke.
+  - Use a table for this.
+  - Summarise the article in three points.
+  - Help me plan a trip to the mountains.
+  - I need a letter for my bank.
+  - I want to make a cake today.
+  - I don't understand this error.
+  - I am looking for a new laptop.
+  - I tried that and it did not work.
+  - I think the second answer is wrong.
+  - I have a question about taxes.
+  - I am tired today.
+  - I like this version better.
+  - I don't know what to do.
+  - I have a meeting at three o'clock.
+  - I just got home.
+  - I would like a list of books.
+  - I am writing a function that sorts a list.
+  - I forgot to attach the file.
+  - I will try it later.
+  - I ate pizza yesterday.
+  - I can't open the document.
+  - I am not sure about that.
+  - I love it, thank you.
+  - I get an error when I install it.
+  - My code does not compile.
+  - My train is late.
+  - The server is down again.
+  - Water boils at a hundred degrees.
+  - The capital is a large city on a river.
+  - Nurses work long hours.
+  - Dogs need a lot of exercise.
+  - She works at a bank.
+  - He hates spicy food.
+  - Many people prefer trains.
+  - The program always crashes at the start.
+  - It never works on the first try.
+  - The meeting was moved to Monday.
+  - Peanut allergy is common in children.
+  - Jazz began in the last century.
+  - That is not what I asked for.
+  - Thank you very much, that helps.
+  - Good morning, how are you.
+  - Yes, go ahead.
+  - Sorry, my mistake.
+  - It is raining here.

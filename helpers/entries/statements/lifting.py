@@ -1,0 +1,137 @@
+"""Lifts a person's lasting statements out of a message, by the cues of their language."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from ...base import cues
+from ...base.model import RULE
+from ...store.terms import WEAK, terms
+from .own_words import own_sentences
+from .relations import slots_of
+
+#: In the order in which they are tried.
+TYPES = (RULE, "identity", "preference", "decision", "goal", "fact")
+LONGEST = 320
+_MOST = 8
+_ASKED = "request"
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    #: Word for word.
+    text: str
+    type: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Clause:
+    start: int
+    end: int
+    #: One of TYPES, _ASKED, or empty if it is neither.
+    type: str
+
+
+def lift(message: str) -> list[Statement]:
+    found = (statement for sentence in own_sentences(message) for statement in _statements(sentence))
+    return list(dict.fromkeys(found))[:_MOST]
+
+
+def type_of(text: str) -> str:
+    """For a note that someone saves without naming its type; empty if no cue tells."""
+    return next((statement.type for statement in _statements(text[:LONGEST])), "")
+
+
+def _statements(sentence: str) -> Iterator[Statement]:
+    """A statement keeps the clauses around it, up to a request or a statement about something else."""
+    group: list[_Clause] = []
+    for clause in _clauses(sentence):
+        if clause.type == _ASKED or _is_apart(sentence, group, clause):
+            yield from _joined(sentence, group)
+            group = []
+        group += [clause] if clause.type != _ASKED else []
+    yield from _joined(sentence, group)
+
+
+def _clauses(sentence: str) -> Iterator[_Clause]:
+    # A condition or a role belongs to what follows it.
+    is_whole = cues.opens(RULE, sentence) and re.match(
+        r"(?i)when|if|every|each|any|wenn|immer wenn", sentence
+    )
+    joints = [] if is_whole or re.match(r"(?i)as an? ", sentence) else list(_joint().finditer(sentence))
+    starts, ends = (
+        [0, *(joint.end() for joint in joints)],
+        [*(joint.start() for joint in joints), len(sentence)],
+    )
+    for start, end in zip(starts, ends, strict=True):
+        body = _after_lead_in(sentence, start, end)
+        if body == end:
+            continue
+        kind = _type(sentence[body:end])
+        if not kind and cues.has("reported", sentence[body:end]):
+            return
+        if not kind and re.match(r"(?i)(if|when|suppose|wenn|falls)\b", sentence[body:end]):
+            return
+        yield _Clause(body if start or kind else start, end, kind)
+
+
+def _after_lead_in(sentence: str, start: int, end: int) -> int:
+    while lead := cues.opens("lead_in", sentence[start:end]):
+        if cues.opens(RULE, sentence[start:end]) and not re.match(r"(?i)oh|and|also|ok|so|und|ach", lead[0]):
+            break
+        rest = sentence[start + lead.end() : end]
+        start = end - len(rest.lstrip(" ,:;!.-–—"))
+    return start
+
+
+def _type(clause: str) -> str:
+    is_question = clause.endswith("?")
+    for kind in TYPES:
+        if cues.opens(kind, clause) and (
+            not is_question or (kind == RULE and re.match(r"(?i)c\w+ you", clause))
+        ):
+            return "" if cues.has("momentary", clause) else kind
+    return _ASKED if is_question or cues.opens(_ASKED, clause) else ""
+
+
+def _is_apart(sentence: str, group: list[_Clause], clause: _Clause) -> bool:
+    if not clause.type or not (first := next((each for each in group if each.type), None)):
+        return False
+    one, other = (slots_of(sentence[each.start : each.end]) for each in (first, clause))
+    is_of_another = (
+        re.match(r"(?i)(my|our|meine?|unsere?) ", sentence[clause.start : clause.end]) and one != other
+    )
+    return (first.type == RULE) != (clause.type == RULE) or bool(
+        is_of_another or (one and other and one != other)
+    )
+
+
+def _joined(sentence: str, group: list[_Clause]) -> Iterator[Statement]:
+    if not (typed := [clause for clause in group if clause.type]):
+        return
+    lead = sentence[group[0].start : typed[0].start]
+    if typed[0].type == RULE and (lead.count(",") > 1 or re.search(r"\w (and|und) $", lead)):
+        # It is the rest of another clause, and addresses nobody.
+        return
+    # "Due to my knee," belongs to what follows. "I'm stuck, but" does not.
+    opening = group[0] if cues.opens("premise", lead) else typed[0]
+    for first, last in ((opening, group[-1]), (typed[0], typed[-1]), (typed[0], typed[0])):
+        text = sentence[first.start : last.end].strip(" ,;-–—")
+        if len(text) <= LONGEST:
+            is_passing = cues.has("momentary", lead)
+            if not is_passing and set(terms(text)) - WEAK:
+                yield Statement(text, min((clause.type for clause in typed), key=TYPES.index))
+            return
+
+
+@cache
+def _joint() -> re.Pattern[str]:
+    opening = f"{cues.pattern('clause').pattern}|{cues.pattern(_ASKED).pattern}"
+    linked = r"(?:(?:and|but|so|because|since|as|und|aber|denn|also)\s+)"
+    return re.compile(
+        rf"(?:[,;:]|\s[-–—]|—)\s*{linked}?(?={opening})"
+        rf"|\s+{linked}(?=(?:i|i'm|ich|never|always|can you|my|meine?)\b)"
+        r"|,\s+(?=[^,]*\?$)",
+        re.IGNORECASE,
+    )

@@ -1,0 +1,55 @@
+"""/about and /write-up. They run off the loop."""
+
+from ...base.errors import BadInput
+from ...base.text import counted
+from ...entries.about import SUBJECTS
+from ...store.terms import holding
+from ..a0 import chats
+from ..a0.runtime import memory
+from ..hooks import model_writing
+from .requests import Answer, Request
+
+_MOST_LISTED = 25
+_OFFERED = "_honcho_write_up"
+
+
+def about(request: Request) -> Answer:
+    holds = holding(request.arguments) if request.arguments else lambda text: True
+    groups = []
+    for subject, every in memory().about(request.caller).items():
+        lines = [str(known) for known in every if holds(f"{subject} {known.note.text}")]
+        more = (
+            [f"and {len(lines) - _MOST_LISTED:,} more; /about WORDS finds them"]
+            if lines[_MOST_LISTED:]
+            else []
+        )
+        groups += [(SUBJECTS[subject], (*lines[:_MOST_LISTED], *more))] if lines else []
+    if not groups:
+        return Answer("No note has those words." if request.arguments else "Nothing is noted about you yet.")
+    page = ", and About you in the dashboard corrects and pins them" if request.caller.is_owner else ""
+    return Answer(
+        "What memory has noted:", closing=f"/forget entry ID removes one{page}.", groups=tuple(groups)
+    )
+
+
+def write_up(request: Request) -> Answer:
+    wish, notes = request.arguments.lower(), memory().chat_notes
+    offered = chats.memo(request.chat()).pop(_OFFERED, None)
+    if wish not in ("", "confirm", "cancel"):
+        raise BadInput("Use /write-up alone, or with confirm or cancel.")
+    if wish == "cancel":
+        notes.ask_for([])
+        return Answer("No more old chats are written up.")
+    if wish == "confirm" and offered:
+        notes.ask_for(offered)
+        model_writing.write_up()
+        return Answer(
+            f"Writing up {counted(len(offered), 'chat')} in the background. /write-up cancel stops it."
+        )
+    if not (waiting := notes.unwritten()):
+        return Answer("Every chat that is worth a note has one.")
+    chats.memo(request.context)[_OFFERED] = waiting
+    return Answer(
+        f"Writing up the old chats takes {counted(len(waiting), 'call')} to the utility model.",
+        closing="Type /write-up confirm to begin.",
+    )

@@ -1,0 +1,96 @@
+"""What is made of the entries after they are stored: their notes, their present terms, and their vectors."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..base.errors import Problem
+from ..base.model import Scope
+from ..entries.noticing import Noticing
+from ..recall.embedding import Embedder, EmbedderFor
+from ..recall.recaller import Recaller
+from ..settings.source import SettingsSource
+from ..store import index, vectors
+from ..store.store import Store
+
+if TYPE_CHECKING:
+    from ..entries.statements.by_meaning import Judge
+
+_SECONDS = 1.0
+
+
+class Indexing:
+    """Each step takes about a second, and says whether more remains."""
+
+    def __init__(
+        self,
+        store: Store,
+        source: SettingsSource,
+        noticing: Noticing,
+        recaller: Recaller,
+        embedder_for: EmbedderFor,
+    ) -> None:
+        self._store = store
+        self._source = source
+        self._noticing = noticing
+        self._recaller = recaller
+        self._embedder_for = embedder_for
+        self._judges: dict[str, Judge] = {}
+
+    def by_words(self) -> bool:
+        if not self._is_on():
+            return False
+        end, more = time.monotonic() + _SECONDS, self._noticing.catch_up(_SECONDS)
+        while (stale := self._stale()) and time.monotonic() < end:
+            with self._store.writing() as db:
+                index.refresh(db)
+        return more or stale > 0
+
+    def by_meaning(self) -> bool:
+        if (embedder := self._embedder()) is None:
+            return False
+        if self._recaller.catch_up(embedder, _SECONDS, self._may_embed):
+            return True
+        if self._recaller.fault(embedder) or not (judge := self._judge(embedder)).is_multilingual():
+            return False
+        if not self._noticing.left(embedder.name):
+            return False
+        self._noticing.catch_up(_SECONDS, embedder.name, partial(judge.lift, self._may_embed))
+        return not self._recaller.fault(embedder)
+
+    def left(self) -> int:
+        """A measure of the work that remains, in entries and passages."""
+        embedder = self._embedder()
+        with self._store.reading() as db:
+            lacking = vectors.count_lacking(db, embedder.name) if embedder else 0
+        return self._noticing.left() + self._stale() + lacking
+
+    def finish(self) -> Iterator[int]:
+        """Do all of it here, telling after each step what is left. Raises `Problem` if the model fails."""
+        self._store.fold()
+        for step in (self.by_words, self.by_meaning):
+            while step():
+                yield self.left()
+        if (embedder := self._embedder()) and (fault := self._recaller.fault(embedder)):
+            raise Problem(f"The embedding model failed ({fault}). Recall goes by words until it works.")
+
+    def _is_on(self) -> bool:
+        return self._source.get().enabled and self._source.is_switched_on()
+
+    def _stale(self) -> int:
+        with self._store.reading() as db:
+            return index.stale(db)
+
+    def _embedder(self) -> Embedder | None:
+        return self._embedder_for(self._source.get()) if self._is_on() else None
+
+    def _may_embed(self, scope: Scope) -> bool:
+        settings = self._source.get(scope.project, scope.profile)
+        return settings.enabled and self._embedder_for(settings) is not None
+
+    def _judge(self, embedder: Embedder) -> "Judge":
+        # Imported late, as it brings numpy with it.
+        from ..entries.statements.by_meaning import Judge
+
+        return self._judges.setdefault(embedder.name, Judge(partial(self._recaller.embed, embedder)))
