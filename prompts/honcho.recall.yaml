@@ -6,5 +6,6 @@ said: "{{name}}"
 kind: "{{kind}} by {{name}}"
 rule: their rule
 earlier: user, before a change
+played: user, quoting or in a role
 chat: chat
 conclusion: Honcho concluded

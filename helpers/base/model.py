@@ -34,6 +34,8 @@ COMPANION = "companion"
 SOURCES = "sources"
 #: The key of a corrected entry whose old words it repeats. It is no longer recalled.
 OUTDATED_BY = "outdated_by"
+#: A message that sounds like a statement, but was said in a role or given as material.
+PLAYED = "played"
 #: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
 SUMMARISED = "summary"
 

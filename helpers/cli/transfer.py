@@ -36,7 +36,7 @@ def import_(shell: Shell, paths: tuple[Path, ...], saved_chats: bool, date_order
             tally = transfer.import_saved_chats(shell.caller, say, watch)
         else:
             tally = transfer.import_paths(shell.caller, paths, say, watch, day_first=day_first)
-    return _conclude(tally)
+    return _conclude(shell, tally)
 
 
 @click.command()
@@ -45,7 +45,7 @@ def pull(shell: Shell) -> int:
     """Copy the messages of the Honcho workspace to this machine."""
     with _progress("Pulling") as watch:
         tally = shell.memory.transfer.pull(shell.caller, say, watch)
-    return _conclude(tally)
+    return _conclude(shell, tally)
 
 
 @click.command()
@@ -72,7 +72,9 @@ def vault(shell: Shell) -> int:
     return 1 if synced.faults else 0
 
 
-def _conclude(tally: Tally) -> int:
+def _conclude(shell: Shell, tally: Tally) -> int:
+    while shell.memory.indexing.by_words():
+        pass
     show(str(tally))
     for remark in tally.remarks:
         say(remark)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..base.data import with_data
-from ..base.model import MESSAGE, OUTDATED_BY, USER, Entry, Scope
+from ..base.model import MESSAGE, NOTICED, OUTDATED_BY, USER, Entry, Scope
 from ..base.text import clip, sentences
 from ..store import entries
 from ..store.scope import View
@@ -77,7 +77,8 @@ def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     """After a correction: what repeats a value that it took away is no longer recalled."""
     lost = "\n".join(each for each in sentences(old.text) if each not in new.text)[:_LONGEST_STATEMENT]
     keys = dict(_repeats(db, view, old, values_in(lost, new.text[: _LONGEST_STATEMENT * 20]), lost))
-    for key in keys.keys() - {new.key}:
+    said_in = old.sources if old.author == NOTICED and lost else []
+    for key in {*keys, *said_in} - {new.key, *new.sources}:
         for echo in entries.select(db, view, "e.key = :key", key=key):
             entries.set_data(db, key, with_data(echo, **{OUTDATED_BY: new.key}).data)
 

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..base.model import AUTHOR, COMPANION, MESSAGE, NOTE, NOTICED, RULE, SOURCES, USER, Entry
+from ..base.data import with_data
+from ..base.model import AUTHOR, COMPANION, MESSAGE, NOTE, NOTICED, PLAYED, RULE, SOURCES, USER, Entry
 from ..base.text import digest
 from ..intake import intake
 from ..settings.source import SettingsSource
@@ -105,14 +106,19 @@ class Noticing:
             "SELECT count(DISTINCT name) FROM entries WHERE chat = :chat AND +kind = :kind AND role = :role",
             values,
         )
-        if not said or (message.name and names.fetchone()[0] > 1):
+        if not said or said[-1].key != key or (message.name and names.fetchone()[0] > 1):
             return False
-        return not own_words.is_played([each.text for each in said[:-1]], message.text)
+        if is_played := own_words.is_played([each.text for each in said[:-1]], message.text):
+            entries.set_data(db, key, with_data(said[-1], **{PLAYED: True}).data)
+        return not is_played
 
 
 def pause(db: sqlite3.Connection, *, is_over: bool = False) -> None:
     """For a minute, in every process."""
-    state.put(db, _PAUSED, 0 if is_over else time.time() + _PAUSE)
+    if is_over:
+        state.drop(db, _PAUSED)
+    else:
+        state.put(db, _PAUSED, time.time() + _PAUSE)
 
 
 def _reached(db: sqlite3.Connection, way: str) -> int:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from ..base import cues
 from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, USER, Entry
@@ -20,6 +20,7 @@ _READ = 1_500
 _LENGTH = 150
 _NOTE_LENGTH = 240
 _WEIGHTY_TURNS = 3
+_AT_WORK = 90.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +82,12 @@ def of_messages(messages: Sequence[Entry]) -> Outline | None:
     ending = (s for each in messages[:-4:-1] if each is not opening for s in _open_ends(each))
     next_step = next(ending, "")
     turns = sum(not chatter.is_question(each.text) for each in requests) + len(requests) // 4
-    weight = (
-        WEIGHTY if next_step or turns + bool(reports) >= _WEIGHTY_TURNS else int(turns + bool(reports) >= 2)
+    # One request can set an agent to work for long, in whatever language it then reports.
+    has_worked = bool(reports) or any(
+        (one.role, other.role) == (USER, ASSISTANT) and other.time - one.time > _AT_WORK
+        for one, other in pairwise(messages[-_ENDS:])
     )
+    weight = WEIGHTY if next_step or turns + has_worked >= _WEIGHTY_TURNS else int(turns + has_worked >= 2)
     outcome = reports[-1] if reports else next(iter(sentences(answers[-1])), "") if answers else ""
     return Outline(
         opening,

@@ -9,7 +9,7 @@ from string import punctuation
 from ..base import cues
 from ..base.text import clip, storable
 from ..entries.statements import chatter
-from ..entries.statements.relations import slots_of
+from ..entries.statements.relations import owned, slots_of
 from ..store.english import STOP_WORDS
 from ..store.terms import WEAK, WHOLE, every_word, is_piece, listed, terms
 from .dates import Period, periods
@@ -61,6 +61,8 @@ class Query:
     is_question: bool = False
     #: The matters that it asks about, such as where the person lives.
     slots: frozenset[str] = frozenset()
+    #: The things that it calls the person's own.
+    owned: frozenset[str] = frozenset()
     #: It asks for a suggestion, which the person's likes should shape.
     is_seeking: bool = False
     #: It cannot be understood without the turn before.
@@ -82,14 +84,14 @@ def parse(
 ) -> Query:
     """`names` are those of the known speakers. An `explicit` search is never taken for small talk."""
     text = ends(text)
-    if not explicit and chatter.is_small_talk(text) and not cues.has(RESUMING, text):
-        return Query()
     if not explicit and len(text) < _SHORT and cues.has(ABOUT_ME, text):
         return Query(intent=ABOUT_ME, personal=True)
     if not explicit and len(text) < _SHORT and cues.has(RESUMING, text):
         other = parse(cues.pattern(RESUMING).sub(" ", text), now, explicit=True)
         subject = {term: weight for term, weight in other.terms.items() if term not in WEAK | _FILLING}
         return replace(other, terms=subject, intent=RESUMING, personal=True, periods=(), hints=())
+    if not explicit and chatter.is_small_talk(text):
+        return Query()
     named, rest = periods(text, now)
     said = set(every_word(rest))
     speakers = frozenset(name for name in names if _is_named(name, said))
@@ -121,6 +123,7 @@ def parse(
         looks_back=ours and bool(asked & _PAST) and size <= _FOLLOW_UP_SIZE,
         is_question=bool(question),
         slots=slots_of(question),
+        owned=owned(rest),
         is_seeking=size <= _QUESTION_SIZE and len(rest) <= 2 * _SHORT and cues.has("seeking", rest),
         follows=follows,
         words=_typed(rest, own),

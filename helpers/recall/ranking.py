@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..base.model import ASSISTANT, LESSON, MESSAGE, Entry
+from ..base.model import ASSISTANT, LESSON, MESSAGE, USER, Entry
+from ..entries.statements import relations
 from ..store.passages import spans
 from ..store.search import Passage
 from ..store.terms import is_piece, terms
@@ -213,9 +214,16 @@ def clears(query: Query, hit: Hit, floor: _Floor | None = None) -> bool:
     floor = floor or (_GENERAL if not query.personal else _OF_SPEAKER if query.speakers else _PERSONAL)
     if not query.terms or (query.looks_back and timeliness(query, hit.passage.entry.time) == _PERIOD):
         return True
+    if hit.cover and hit.passage.entry.role == USER and is_about_theirs(query, hit.passage.text):
+        return True
     # A long prompt shares a few words with nearly anything.
     length = 1 + _LONG_PROMPT * max(0, len(query.terms) - _SHORT_PROMPT) if floor is _GENERAL else 1
     return hit.cover >= floor.cover * length or hit.closeness >= floor.closeness
+
+
+def is_about_theirs(query: Query, text: str) -> bool:
+    """Whether the request names "my bike", and the text says what their bike is."""
+    return bool(query.owned) and not query.owned.isdisjoint(relations.described(text))
 
 
 def _own(stick: Yardstick, pool: Pool) -> dict[int, Hit]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..base import kinds, tokens
-from ..base.model import ASSISTANT, MESSAGE, NOTE, NOTICED, Block, Item
+from ..base.model import ASSISTANT, MESSAGE, NOTE, NOTICED, PLAYED, Block, Item
 from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
 from ..base.text import clip, one_line
@@ -133,6 +133,8 @@ def _speaker(hit: Hit) -> str:
     entry = hit.passage.entry
     if hit.is_earlier or hit.label or notes.is_rule(entry):
         return phrase("recall.earlier" if hit.is_earlier else hit.label or "recall.rule")
+    if PLAYED in entry.data:
+        return phrase("recall.played")
     # A name opens its line, where a bracket would make it a heading.
     name = neutralise(clip(entry.speaker, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")

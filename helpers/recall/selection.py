@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..base import cues
-from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, USER, Entry
+from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, PLAYED, RULE, USER, Entry
 from ..base.text import sentences
-from ..entries.statements import chatter
+from ..entries.statements import chatter, lifting
 from ..store.terms import WEAK, terms
 from . import ranking
 from .query import Query
@@ -68,6 +68,8 @@ def _told(stick: Yardstick, hit: Hit, threads: Threads) -> tuple[Hit, ...]:
     entry, query = hit.passage.entry, stick.query
     if entry.kind != MESSAGE:
         return (hit,)
+    if _is_rule_of_another_project(hit, stick.project) or (query.slots and PLAYED in entry.data):
+        return ()
     if chatter.is_small_talk(entry.text[:400]) or (_is_agents(entry) and chatter.tells_nothing(entry.text)):
         return ()
     if chatter.is_question(entry.text) and query.terms and not query.looks_back:
@@ -116,6 +118,12 @@ def _is_answer(entry: Entry) -> bool:
 
 def _is_agents(entry: Entry) -> bool:
     return (entry.kind, entry.role, entry.name) == (MESSAGE, ASSISTANT, "")
+
+
+def _is_rule_of_another_project(hit: Hit, project: str) -> bool:
+    if hit.passage.entry.role != USER or hit.passage.entry.scope.project in ("", project):
+        return False
+    return any(s.type == RULE and not cues.has("everywhere", s.text) for s in lifting.lift(hit.passage.text))
 
 
 def _is_bare_order(hit: Hit) -> bool:

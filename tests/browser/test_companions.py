@@ -45,14 +45,15 @@ def test_each_companion_has_a_card(rig, console, chromium, width):
 def test_a_chats_note_shows_its_messages_and_can_be_edited(rig, console, page):
     rig.configure(chat_notes=True)
     rig.say(f"Move the wiki {HOSTILE}")
+    rig.say("The DNS is still to do", role="assistant")
     rig.memory.chat_notes.write("c1", answering({"context": "Moving house."}))
     page.goto(console.link)
     board = DashboardPage(page).tab("search")
     page.locator("#hm-kind").select_option("chat-note")
     expect(board.texts).to_have_text(["Moving house."])
 
-    board.press("drawn from 1 message")
-    expect(board.root.locator(".hm-question dd")).to_have_text(f"Move the wiki {HOSTILE}")
+    board.press("drawn from 2 messages")
+    expect(board.root.locator(".hm-question dd").first).to_have_text(f"Move the wiki {HOSTILE}")
     board.press("Edit")
     page.get_by_label("Text").fill("Moving the wiki.")
     board.press("Save")

@@ -91,7 +91,7 @@ def test_forget_asks_first(run):
     refused = run("forget", "--match", "moselle")
     assert (refused.status, "Moselle" in refused.err) == (1, True)
     assert run("forget", "--match", "moselle", typed="y\n").status == 0
-    assert "Forgot 4 entries" in run("forget", "--chat", "invoice-export", "--yes").out
+    assert "Forgot 5 entries" in run("forget", "--chat", "invoice-export", "--yes").out
     key = json.loads(run("search", "6543", "--json").out)["items"][0]["id"]
     assert "Forgot 1 entry" in run("forget", "--entry", key, "--yes").out
     assert "Forgot 6 entries" in run("forget", "--all", "--yes").out

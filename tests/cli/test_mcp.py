@@ -24,6 +24,7 @@ def test_a_real_client_shares_one_store_with_a_running_host(host):
     host.chat(telegram_user_id=1001).say("My boat is red", door=TELEGRAM)
     calls = {
         GOAL: ("honcho_briefing", {}),
+        ", saved by the agent;": ("honcho_about", {}),
         "for a boat": ("honcho_search", {"query": "boat", "search_limit": 5}),
         "these are search results": ("honcho_chat", {"query": "boat"}),
         "Fees": ("honcho_session_summary", {"session_id": f"chat-{chat.id}"}),

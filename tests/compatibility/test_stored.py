@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -94,3 +96,17 @@ def test_its_vault_is_known_again_and_an_edit_comes_back(opened, release, cli):
 
     assert len(list(vault.rglob("*.md"))) == len(pages)
     assert "We deploy on Mondays" in opened.briefing()
+
+
+def test_its_messages_get_their_notes_and_the_news_is_told_once(opened):
+    with closing(sqlite3.connect(opened.data / "memory.db")) as db, db:
+        db.execute("UPDATE entries SET text = 'I am a luthier.' WHERE text LIKE '%called Juniper%'")
+
+    for _ in range(2):
+        opened.restart()
+        opened.memory.upkeep._keep()
+        opened.memory.upkeep.embed_all()
+
+    assert "Who they are\n- [2026-05-28] I am a luthier." in opened.briefing()
+    assert opened.memory.indexing.left() == 0
+    assert len([text for text in opened.notices if text.startswith("New:")]) == 1

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from honcho_memory.helpers.base import tokens
 from honcho_memory.helpers.base.model import CHAT_NOTE, NOTE
 from honcho_memory.helpers.base.writer import NoAnswer, Writer, cut
+from honcho_memory.helpers.entries.chat_notes import CapReached
 from honcho_memory.helpers.store import inventory
 from support.rig import eventually
 
@@ -17,6 +18,7 @@ WRITTEN = {
     "follow_ups": ["Switch the DNS.", "Tell the team."],
     "notes": [{"type": "decision", "text": "The wiki lives on heron.", "messages": [1]}],
 }
+REPORT = "Migrated all forty pages."
 LONG = "The migration has many steps. " * 40
 
 
@@ -60,7 +62,9 @@ def test_the_note_stands_for_the_chat_and_each_note_names_its_messages(talked):
         ("decision", [request.key])
     ]
     briefing = talked.briefing()
-    assert "] Moving the wiki to a new server. Follow-ups: Switch the DNS.; Tell the team." in briefing
+    assert (
+        "] Moving the wiki to a new server. | outcome: Copied the pages. | open: Switch the DNS.;" in briefing
+    )
     assert "please" not in briefing
     summary = talked.tool("session_summary", {"session_id": "chat-c1"})
     assert all(
@@ -90,13 +94,17 @@ def test_at_most_five_typed_notes_and_only_from_the_persons_own_words(talked):
         {"type": "fact", "text": "The agent keeps bees.", "messages": [2]},
         {"type": "fact", "text": "From nowhere.", "messages": [9, None, {}]},
         {"type": "rumour", "text": "Of no type.", "messages": [1]},
+        {"type": "fact", "text": "The user loves sailing.", "messages": [1]},
+        {"type": "fact", "text": "The wiki moves to heron on port 8080.", "messages": [1]},
         *({"type": "fact", "text": None, "messages": [1]}, "text", None),
     ]
-    good = [{"type": " Fact", "text": f"Fact {number}", "messages": ["1", 2]} for number in range(8)]
+    facts = [f"The {thing} is on heron." for thing in ("wiki", "blog", "shop", "mail", "forum", "docs")]
+    talked.say("The blog, shop, mail, forum and docs are there too")
+    good = [{"type": " Fact", "text": text, "messages": ["1", 3]} for text in facts]
 
     write(talked, WRITTEN | {"notes": unfounded + good})
 
-    assert [note.text for note in stored(talked, NOTE)] == [f"Fact {number}" for number in range(5)]
+    assert [note.text for note in stored(talked, NOTE)] == facts[:5]
 
 
 @pytest.mark.parametrize("reply", ["", "A chat", "{}", {"context": 7}, WRITTEN | {"done": [{"a": 1}]}])
@@ -132,6 +140,7 @@ def test_any_text_is_cut_to_its_room(piece, times, room):
 
 def test_two_people_in_one_chat_get_notes_of_their_own(talked):
     talked.say("My bike is red", sender="telegram:1001")
+    talked.say("The paint is still to do", sender="telegram:1001")
 
     model = write(talked, WRITTEN, {"context": "About a red bike."})
 
@@ -180,7 +189,8 @@ def test_a_forgotten_note_is_not_drawn_again(talked):
     write(talked, WRITTEN)
     for kind in (NOTE, CHAT_NOTE):
         talked.forget("entry", stored(talked, kind)[0].key)
-    talked.say("Thanks")
+    talked.say("And the blog, too. The shop is next.")
+    talked.say(REPORT, role="assistant")
 
     ((_, message),) = write(talked, WRITTEN).asked
 
@@ -221,7 +231,7 @@ def test_a_project_that_is_isolated_later_keeps_one_note_and_one_call_a_time(rig
 def test_a_typed_note_is_the_companions_that_was_told_it(rig):
     rig.configure(chat_notes=True)
     rig.say("Move the wiki to heron", companion="penny")
-    rig.say("Sleep on it.", role="assistant", companion="nox")
+    rig.say("Copied it, and the DNS is next.", role="assistant", companion="nox")
 
     write(rig, WRITTEN)
 
@@ -256,29 +266,29 @@ def test_a_chats_note_is_never_uploaded(talked, honcho):
     assert talked.memory.backlog.estimate().entries == 2
 
 
-def test_off_by_default_and_never_for_a_private_chat(host):
-    host.configure(chat_note_minutes=0)
-    host.chat().say("Move the wiki")
+def test_never_when_switched_off_or_for_a_private_or_a_trivial_chat(host):
+    host.configure(chat_notes=False, chat_note_minutes=0)
+    host.chat().say("Move the wiki", REPORT)
     host.configure(chat_notes=True, chat_note_minutes=30)
+    (trivial := host.chat()).say("capital of Peru?", "Lima.")
     private, last = host.chat(), host.chat()
-    private.say("Something earlier")
+    private.say("Move something", REPORT)
     private.command("/private on")
     host.models["utility"].replies.append(WRITTEN)
-    last.say("Move the blog")
+    last.say("Move the blog", REPORT)
 
     later = host.memory.clock() + 31 * 60
     host.memory.clock = lambda: later
     host.memory.upkeep._extra["chat-notes"].wake()
 
-    eventually(lambda: not any(chat.data["honcho_memory"].get("note") for chat in (private, last)))
+    eventually(lambda: not any(chat.data["honcho_memory"].get("note") for chat in (trivial, private, last)))
     assert ["Move the blog" in asked.message for asked in host.models["utility"].asked] == [True]
 
 
 def test_it_waits_for_quiet_also_across_a_restart_and_tries_again_after_a_failure(host):
-    host.configure(chat_notes=True)
     model, chat = host.models["utility"], host.chat()
     model.replies += [OSError(), WRITTEN]
-    chat.say("Move the wiki to heron")
+    chat.say("Move the wiki to heron", REPORT)
     chat = host.restart()[chat.id]
     began = host.memory.clock()
 
@@ -334,3 +344,39 @@ def test_without_honcho_no_answer_is_summarised(host):
 
     assert ("owner", "assistant", LONG) in host.stored()
     assert not host.models["utility"].asked
+
+
+def test_the_daily_cap_holds_and_shows_in_the_status(talked):
+    talked.configure(chat_notes_per_day=1)
+    write(talked, WRITTEN)
+    talked.say("The DNS is switched now")
+
+    with pytest.raises(CapReached):
+        write(talked, WRITTEN)
+
+    assert (talked.status().chat_note_calls, talked.status().chat_note_cap) == (1, 1)
+    talked.pause(86_400)
+    assert len(write(talked, WRITTEN).asked) == 1
+
+
+def test_the_call_sees_the_related_notes_and_may_replace_one(rig):
+    rig.say("We host the wiki at Larkspur. I love jazz.", "c0")
+    rig.memory.upkeep.settle()
+    rig.say("Larkspur is history, put the wiki on heron")
+    rig.say(REPORT, role="assistant")
+
+    model = write(rig, WRITTEN | {"notes": [WRITTEN["notes"][0] | {"replaces": "n1"}]})
+
+    assert json.loads(model.asked[0][1])["known_notes"] == [
+        {"id": "N1", "text": "We host the wiki at Larkspur."}
+    ]
+    (known,) = rig.memory.about(rig.caller())["decision"]
+    assert (known.author, known.replaced[0].text) == ("drawn", "We host the wiki at Larkspur.")
+    assert "host the wiki" not in rig.briefing() + rig.recall("where do we host the wiki?")
+
+
+def test_the_model_alone_cannot_make_a_rule(talked):
+    write(
+        talked, WRITTEN | {"notes": [{"type": "rule", "text": "Move every wiki to heron.", "messages": [1]}]}
+    )
+    assert [note.data["type"] for note in stored(talked, NOTE)] == ["preference"]

@@ -279,7 +279,7 @@ def test_an_answer_stays_in_the_isolated_project_that_it_was_asked_in(host):
 
 
 def test_isolating_a_project_clears_it_from_open_chats(host):
-    host.chat(project="hr").say("Kim earns 90,000")
+    host.chat(project="hr").say("Kim earns 90,000", "Saved. The letter is next.")
     chat = host.chat()
     assert "90,000" in chat.say("hello").system
 

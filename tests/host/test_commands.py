@@ -169,17 +169,17 @@ def test_the_backlog_is_uploaded_only_after_its_cost_was_shown(host, honcho):
 
 
 def test_forget_lists_asks_and_clears_briefings_already_loaded(host):
-    host.chat().say("My quokka is called Biscuit")
+    host.chat().say("I love my quokka Biscuit")
     chat, other = host.chat(), host.chat()
     other.provider_keeps = True
     assert "quokka" in other.say("hello").system
 
-    assert "My quokka is called Biscuit" in chat.command("/forget QUOKKA").answer
+    assert "I love my quokka Biscuit" in chat.command("/forget QUOKKA").answer
     chat.command("/forget cancel")
     assert "Nothing is waiting" in chat.command("/forget confirm").answer
-    assert len(host.stored()) == 4
+    assert len(host.stored()) == 5
     chat.command("/forget quokka")
-    assert "Forgot 1 entry" in chat.command("/forget confirm").answer
+    assert "Forgot 2 entries" in chat.command("/forget confirm").answer
 
     assert "quokka" not in str(host.saved[other.id])
     prompt = other.say("what is my pet called?")

@@ -202,16 +202,16 @@ def test_with_honcho_hung_chats_answer_and_deliver_after_a_restart(host, honcho)
 
 
 def test_a_locked_store_costs_a_turn_its_memory_and_nothing_else(host):
-    host.chat().say("first")
-    host.stored()
+    host.chat().say("I am a luthier")
+    assert "luthier" in host.chat().command("/about").answer
     with closing(sqlite3.connect(host.data / "memory.db")) as other:
         other.execute("BEGIN EXCLUSIVE")
         chat = host.chat()
         assert chat.say("second").text.strip() == "host prompt"
         assert eventually(lambda: any("has locked" in notice for notice in host.notifications))
 
-    assert "first" in chat.say("third").system
-    assert [text for _, role, text in host.stored() if role == "user"] == ["first", "second", "third"]
+    assert "luthier" in chat.say("third").system
+    assert [text for _, role, text in host.stored() if role == "user"][2:] == ["second", "third"]
     assert len([notice for notice in host.notifications if "has locked" in notice]) == 1
 
 

@@ -246,9 +246,9 @@ def test_recall_and_the_lines_about_work_share_one_budget(host):
     host.configure(recall_tokens=300)
     for number in range(30):
         host.chat().say(
-            "Note this", f"Kiln {number} fires its glaze at {1200 + number} degrees for {number} hours."
+            f"Kiln {number} at the old yard fires its glaze at {1200 + number} degrees for a night."
         )
-    question = "At what degrees does each kiln fire its glaze?"
+    question = "At what degrees did our kilns fire their glaze?"
 
     alone = host.chat().say(question).recall
     sys.modules["usr.plugins.honcho_memory.helpers.host.hooks.work"]._WAIT = 20

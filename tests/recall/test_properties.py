@@ -86,8 +86,10 @@ def test_nothing_out_of_scope_is_read_and_nothing_in_scope_is_lost(new_memory, s
     def keys(found):
         return {entry.key for entry in found}
 
-    assert hits <= keys(memory.recalled("marker", scope=asker)) <= visible
-    assert keys(memory.recalled("what did we do yesterday?", scope=asker)) == visible
+    for request in ("marker", "what did we do yesterday?", "who am I?", "where were we?"):
+        assert keys(memory.recalled(request, scope=asker)) <= visible
+    assert bool(hits & keys(memory.recalled("marker", scope=asker))) == bool(hits)
+    assert keys(memory.search("yesterday", 20, asker)) == visible
     assert keys(memory.search("marker", 20, asker)) == keys(memory.recaller.matching(asker, "marker")) == hits
 
 

@@ -68,10 +68,10 @@ def test_a_whole_identifier_beats_its_parts(memory):
 
 def test_of_two_statements_on_one_day_the_newer_stands_last(memory):
     memory.say("The staging port is 9090", "2026-05-04T16:00", name="Ada")
-    memory.say("The staging port is 8080", "2026-05-04T09:00", role=ASSISTANT)
+    memory.say("The staging port is 8080", "2026-05-04T09:00")
     text = memory.block("staging port").text
     assert "oldest first" in text
-    assert text.index("you: The staging port is 8080") < text.index("Ada: The staging port is 9090")
+    assert text.index("user: The staging port is 8080") < text.index("Ada: The staging port is 9090")
 
 
 def test_an_answer_comes_with_its_question_but_not_in_a_search(memory):
@@ -103,8 +103,8 @@ def test_the_current_message_does_not_make_its_neighbours_relevant(memory):
 
 def test_a_repeated_text_stands_once_at_its_latest_date(memory):
     other = memory.say("The health check lives at /ping")
-    memory.keep([memory.entry("Run the health check") for _ in range(100)])
-    latest = memory.say("Run the health check", "2026-06-01T09:00")
+    memory.keep([memory.entry("The health check failed") for _ in range(100)])
+    latest = memory.say("The health check failed", "2026-06-01T09:00")
     assert memory.recalled("health check") == [other, latest]
 
 

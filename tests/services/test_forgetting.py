@@ -209,7 +209,7 @@ def test_a_person_goes_and_nobody_else(rig, any_honcho):
     assert (any_honcho.sessions(), any_honcho.conclusions()) == ({"chat-c1"}, [])
     assert not any_honcho.has_concluded("is red")
     assert rig.briefing(sender="telegram:1001") == ""
-    assert "green" in rig.briefing()
+    assert "green" in rig.recall("bike")
     assert remains(rig) == ["The name of peer telegram-1001 stays: Honcho cannot delete a peer."]
 
 
@@ -283,7 +283,7 @@ def test_forgetting_a_linked_sender_spares_the_owner(rig):
     rig.say("the owner's")
 
     assert rig.forget("person", "telegram:1001").forgotten == 1
-    assert "the owner's" in rig.briefing()
+    assert rig.texts() == ["the owner's"]
 
 
 def test_an_answer_that_repeats_a_forgotten_fact_does_not_save_its_conclusion(rig, honcho):

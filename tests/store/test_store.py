@@ -179,8 +179,9 @@ def test_what_can_be_read_of_a_damaged_store_is_saved_and_searchable(rig):
     rig.status()
     path = rig.data / "memory.db"
     data = bytearray(path.read_bytes())
-    page = data.index(b"message300 filler") // 4096 * 4096
-    data[page : page + 4096] = b"\xff" * 4096
+    for page in range(0, len(data), 4096):
+        if b"message300 filler" in data[page : page + 4096]:
+            data[page : page + 4096] = b"\xff" * 4096
     path.write_bytes(data)
 
     findings = list(rig.memory.examine(rig.caller("")))

@@ -97,7 +97,7 @@ def test_a_pinned_note_leads_the_briefing_however_old(rig, ask):
     assert rig.memory.dashboard.entry(rig.caller(), key).data["pinned"] is True
     assert "kayak" in rig.briefing(project="garden").split("## Their notes\n")[1].splitlines()[0]
     ask("entry-pin", key=key, pin="")
-    assert "kayak" not in rig.briefing()
+    assert "kayak" not in rig.briefing(project="garden")
 
 
 def test_edited_lessons_and_handoffs_leave_no_bytes(rig, ask):

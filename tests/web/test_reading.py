@@ -156,7 +156,7 @@ def test_honchos_profile_comes_as_a_fragment_and_is_searched(rig, ask, honcho):
     assert len(honcho.requests) == asked
 
     assert "Name: Ada" in ask("profile")
-    assert ask.texts("memory") == ["Ada keeps herons", "My own note"]
+    assert ask.texts("memory") == ["My own note", "Ada keeps herons"]
     assert ask.texts(words="ada") == ["Name: Ada", "Ada keeps herons"]
     assert ask.texts(kind="conclusion") == ["Ada keeps herons"]
     honcho.stop()

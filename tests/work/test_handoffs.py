@@ -279,6 +279,7 @@ def test_the_briefing_has_room_for_each_part(rig, typed, did, work, shop):
         work.begin_handoff(shop(), Change(f"Job {number}", tried=tried, checkpoint=long))
         rig.memory.remember(shop(), f"Note {number} {long}")
         rig.say(f"Chat {number} {long}", chat=f"chat{number}", project="shop")
+        rig.say("Let's stop here.", chat=f"chat{number}", project="shop")
         did("ran", f"echo {number} {long}")
 
     for budget in (600, 1200, 2400):

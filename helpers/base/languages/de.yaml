@@ -25,6 +25,13 @@ cues:
     ich|wir|meine?|unsere?|außerdem|übrigens|bitte|ab (?:jetzt|sofort)
   premise: |
     wegen|aufgrund|als|bei|seit|im|beim|aus
+  henceforth: ab (?:jetzt|sofort)|von (?:nun|jetzt) an|in zukunft
+  rule_goes_on: (?:sondern |bitte )?(?:nimm|nutze?|benutze?|verwende|frage?)
+  condition: (?:immer )?wenn
+  supposing: wenn|falls
+  linking: ist|sind|lautet|kostet|läuft|am|um|auf|jeden
+  possessive: mein(?:e[nmrs]?)?|unser(?:e[nmrs]?)?
+  describes: (?:meine?|unsere?) (?:neue[rs]? )?((?:[\w'-]+ ){1,4}?)(?:ist|heißt|lautet)
   request: |
     (?:kannst|könntest|würdest|hast|weißt) du|(?:kann|soll) ich|was|wie|welche[rsnm]?|wo|wer|warum|wann|gibt es
     (?:bitte )?(?:hilf|such|find|gib|zeig|schreib|mach|buch|empfiehl|schlag|erstell|plan|erklär|prüf|änder|installier)e?|ich (?:brauche|möchte|will|suche|hätte gern)

@@ -48,6 +48,7 @@ parts:
     emojis?|apolog\w+|preambles?|disclaimers?|bullet(?: point)?s|em.?dashes|exclamation marks|small talk|flattery|
     pleasantries|jargon|answers|replies|responses|explanations|tone|call me|address me|spelling|metric|imperial|
     celsius|24.hour|(?:answer|reply|respond|talk|speak)(?: to me)?
+  henceforth: from now on|from here on|going forward|in (?:the )?future|henceforth|as a rule
   trouble: |
     code|script|function|program|app|test|tests|build|question|problem|issue|error|bug|answer|guess|point|idea|
     concern|understanding|attempt|output|input|result|query|request|file|data|model|text|essay|sentence|task|
@@ -65,6 +66,17 @@ cues:
   # A clause that opens so belongs to the statement after it.
   premise: |
     due to|because|given|being|having|for|in|at|on|after|with|when|whenever|unlike|despite|out of|as
+  # Alone, it is no clause, but part of the one beside it.
+  henceforth: <henceforth>
+  # A request that opens so, after a rule, says what to do instead.
+  rule_goes_on: (?:just |please )?(?:use|keep|write|ask|prefer|stick|go with)
+  # It opens a sentence that is one statement, whatever its commas.
+  condition: when(?:ever)?|if|every|each|any ?time
+  supposing: if|when|suppose
+  role: as an?
+  linking: is|are|am|costs?|runs?|takes?|on|at|for|every|to
+  possessive: my|our
+  describes: (?:my|our) (?:new )?((?:[\w'-]+ ){1,4}?)(?:is|are|runs?)
   request: |
     (?:please )?(?:can|could|would|will|do|did|are|have) you|(?:can|could|should|do|shall) (?:i|we)|what|what's|which|how|why|where|who|is (?:it|there|this|that)|are there|any (?:ideas|tips|suggestions|advice|thoughts)
     (?:please )?(?:help|find|give|show|tell|write|make|book|suggest|recommend|fix|add|create|plan|draft|list|check|explain|get|set|put|run|update|change|remove|look|pick|send|install|use|try|redo|rewrite|order|schedule|compare|summari[sz]e|convert|tidy|clean|rename|refactor|delete|deploy|bump|review|generate|implement|move|build|open|merge|revert|go|carry on|continue)
@@ -187,7 +199,7 @@ cues:
   reports_work: |
     done|fixed|deployed|merged|pushed|committed|created|added|updated|removed|renamed|migrated|installed|configured|booked|sent|saved|written|wrote|drafted|finished|completed|resolved|released|shipped|implemented|set up|(?:tests?|checks?) (?:now )?pass\w*|now (?:works|runs|passes)|is (?:live|ready)
   next_step: |
-    (?:is|are|comes?) next|next (?:step|up|time|session)|next(?: is|:| we| i)|still (?:to do|open|need|needs|have to|missing|left)|left to do|remain(?:s|ing)|to.?do:|(?:stop|pause|leave it|call it) (?:here|there|a day|for (?:today|now|tonight))|(?:continue|finish|resume|pick (?:it|this) up|carry on|do (?:that|it|the \w+)) (?:\w+ ){0,3}(?:tomorrow|later|next|on \w+day)|tomorrow (?:we|i)
+    (?:is|are|comes?) next|(?:is|are) (?:still )?left(?! (?:in|on|at|to right))|next (?:step|up|time|session)|next(?: is|:| we| i)|still (?:to do|open|need|needs|have to|missing|left)|left to do|remain(?:s|ing)|to.?do:|(?:stop|pause|leave it|call it) (?:here|there|a day|for (?:today|now|tonight))|(?:continue|finish|resume|pick (?:it|this) up|carry on|do (?:that|it|the \w+)) (?:\w+ ){0,3}(?:tomorrow|later|next|on \w+day)|tomorrow (?:we|i)
 
   # What a request asks of memory.
   about_me: |

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from ...base import cues
@@ -47,6 +47,9 @@ def _statements(sentence: str) -> Iterator[Statement]:
     """A statement keeps the clauses around it, up to a request or a statement about something else."""
     group: list[_Clause] = []
     for clause in _clauses(sentence):
+        text = sentence[clause.start : clause.end]
+        if group and group[-1].type == RULE and cues.opens("rule_goes_on", text) and not _is_for_now(text):
+            clause = replace(clause, type=RULE)
         if clause.type == _ASKED or _is_apart(sentence, group, clause):
             yield from _joined(sentence, group)
             group = []
@@ -54,26 +57,32 @@ def _statements(sentence: str) -> Iterator[Statement]:
     yield from _joined(sentence, group)
 
 
+def _is_for_now(clause: str) -> bool:
+    return clause.endswith("?") or cues.has("momentary", clause)
+
+
 def _clauses(sentence: str) -> Iterator[_Clause]:
-    # A condition or a role belongs to what follows it.
-    is_whole = cues.opens(RULE, sentence) and re.match(
-        r"(?i)when|if|every|each|any|wenn|immer wenn", sentence
-    )
-    joints = [] if is_whole or re.match(r"(?i)as an? ", sentence) else list(_joint().finditer(sentence))
-    starts, ends = (
-        [0, *(joint.end() for joint in joints)],
-        [*(joint.start() for joint in joints), len(sentence)],
-    )
-    for start, end in zip(starts, ends, strict=True):
+    for start, end in _spans(sentence):
         body = _after_lead_in(sentence, start, end)
         if body == end:
             continue
-        kind = _type(sentence[body:end])
-        if not kind and cues.has("reported", sentence[body:end]):
-            return
-        if not kind and re.match(r"(?i)(if|when|suppose|wenn|falls)\b", sentence[body:end]):
+        kind = _type(clause := sentence[body:end])
+        if not kind and (cues.has("reported", clause) or cues.opens("supposing", clause)):
             return
         yield _Clause(body if start or kind else start, end, kind)
+
+
+def _spans(sentence: str) -> list[tuple[int, int]]:
+    # A condition or a role belongs to what follows it.
+    if cues.opens("role", sentence) or (cues.opens("condition", sentence) and cues.opens(RULE, sentence)):
+        return [(0, len(sentence))]
+    marks, spans, start = cues.pattern("henceforth"), [], 0
+    for joint in _joint().finditer(sentence):
+        before = sentence[_after_lead_in(sentence, start, joint.start()) : joint.start()]
+        if not (marks.fullmatch(before) or marks.fullmatch(sentence[joint.end() :].rstrip(".!"))):
+            spans.append((start, joint.start()))
+            start = joint.end()
+    return [*spans, (start, len(sentence))]
 
 
 def _after_lead_in(sentence: str, start: int, end: int) -> int:
@@ -99,9 +108,7 @@ def _is_apart(sentence: str, group: list[_Clause], clause: _Clause) -> bool:
     if not clause.type or not (first := next((each for each in group if each.type), None)):
         return False
     one, other = (slots_of(sentence[each.start : each.end]) for each in (first, clause))
-    is_of_another = (
-        re.match(r"(?i)(my|our|meine?|unsere?) ", sentence[clause.start : clause.end]) and one != other
-    )
+    is_of_another = cues.opens("possessive", sentence[clause.start : clause.end]) and one != other
     return (first.type == RULE) != (clause.type == RULE) or bool(
         is_of_another or (one and other and one != other)
     )

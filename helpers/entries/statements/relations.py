@@ -1,6 +1,7 @@
 """How two statements of one person stand to each other."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,11 +10,6 @@ from ...store.terms import WEAK, every_word, terms
 
 _SAME = 0.8
 _FIGURE = re.compile(r"\d|(?:dai|tag|woch)$")
-_MUCH_ALIKE = 0.6
-_SUBJECT = re.compile(
-    r"(?i)\b(?:my|our|meine?|unsere?) (?:new |neue[rs]? )?((?:[\w'-]+ ){1,4}?)"
-    r"(?:is|are|runs?|ist|heißt|lautet) "
-)
 # One person has several of these, and says many things of each.
 _MANY = re.compile(
     r"(?i)\b(?:sons?|daughters?|kids?|sisters?|brothers?|friends?|dogs?|cats?|wife|husband|partner) $"
@@ -27,20 +23,39 @@ class Gist:
     slots: frozenset[str]
     is_negative: bool
     is_change: bool
+    #: The terms after its verb.
+    values: frozenset[str]
 
     @classmethod
     def of(cls, text: str) -> Self:
         plain = cues.pattern("change").sub(" ", cues.pattern("negation").sub(" ", text.replace("’", "'")))
         about = frozenset(terms(plain)) - WEAK
-        return cls(about, slots_of(text), cues.has("negation", text), cues.has("change", text))
+        verb = cues.find("linking", text)
+        values = frozenset(terms(text[verb.end() :]) if verb else ())
+        return cls(about, slots_of(text), cues.has("negation", text), cues.has("change", text), values)
 
 
 def slots_of(text: str) -> frozenset[str]:
     """The matters that it settles, of which only one value holds at a time."""
     named = {name.removeprefix("slot ") for name in cues.names("slot ") if cues.has(name, text)}
-    if not named and (subject := _SUBJECT.search(text)) and not _MANY.search(subject[1]):
-        named.add(" ".join(terms(subject[1])))
+    if not named and (subject := next(_subjects(text), "")) and not _MANY.search(subject):
+        named.add(" ".join(terms(subject)))
     return frozenset(named - {""})
+
+
+def described(text: str) -> frozenset[str]:
+    """The things of theirs that it says something of: "my bike is green"."""
+    return frozenset(" ".join(terms(subject)) for subject in _subjects(text)) - {""}
+
+
+def owned(text: str) -> frozenset[str]:
+    """What it may mean by "my …", in the form of `described`."""
+    after = (terms(text[found.end() :][:80]) for found in cues.pattern("possessive").finditer(text))
+    return frozenset(" ".join(each[:count]) for each in after for count in (1, 2, 3)) - WEAK - {""}
+
+
+def _subjects(text: str) -> Iterator[str]:
+    return (found[found.lastindex or 0] for found in cues.pattern("describes").finditer(text))
 
 
 def wording(text: str) -> str:
@@ -69,10 +84,8 @@ def follows(newer: Gist, older: Gist) -> bool:
         return False
     if newer.is_change:
         return shared >= min(2, smaller / 2) and (shared > 1 or smaller <= 2 or len(newer.terms) <= 3)
-    different = newer.terms ^ older.terms
-    if different and all(_FIGURE.search(term) for term in different):
-        return True
-    is_reversal = newer.is_negative != older.is_negative
-    return shared >= _MUCH_ALIKE * len(newer.terms | older.terms) or (
-        is_reversal and newer.terms == older.terms
-    )
+    if newer.terms == older.terms:
+        return newer.is_negative != older.is_negative
+    # A figure that says which one, as in "invoice 12 is paid", is no value.
+    is_figure = all(_FIGURE.search(term) for term in newer.terms ^ older.terms)
+    return is_figure and newer.values >= newer.terms - older.terms != set()

@@ -1,0 +1,82 @@
+"""Which of a person's sentences become notes."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from honcho_memory.helpers.entries.statements.lifting import LONGEST, lift
+
+LASTING = [
+    ("oh and don't ever force-push, also I'm on NixOS", "rule: don't ever force-push|identity: I'm on NixOS"),
+    (
+        "Looks fine. Going forward, put the units in the header.",
+        "rule: Going forward, put the units in the header.",
+    ),
+    ("ok, from now on, use British spelling", "rule: from now on, use British spelling"),
+    ("use British spelling, from now on", "rule: use British spelling, from now on"),
+    ("Never use pip, use uv. Fix the build.", "rule: Never use pip, use uv."),
+    ("please never cc my boss", "rule: please never cc my boss"),
+    (
+        "When I paste a stack trace, just give me the fix.",
+        "rule: When I paste a stack trace, just give me the fix.",
+    ),
+    ("Antworte mir bitte immer per Du.", "rule: Antworte mir bitte immer per Du."),
+    ("Danke. Benutze nie Emojis.", "rule: Benutze nie Emojis."),
+    ("I’m a nurse in Porto. What shoes last a night shift?", "identity: I’m a nurse in Porto."),
+    ("any snack ideas? im allergic to sesame", "identity: im allergic to sesame"),
+    ("Ich wohne in Graz, wo gibt es gute Radwege?", "identity: Ich wohne in Graz"),
+    ("Ich bin Vegetarierin.", "identity: Ich bin Vegetarierin."),
+    ("I can't stand open-plan cafés, find me a library", "preference: I can't stand open-plan cafés"),
+    ("Ich mag keinen Koriander.", "preference: Ich mag keinen Koriander."),
+    ("ok so we decided to drop IE support", "decision: we decided to drop IE support"),
+    ("Wir haben uns für Postgres entschieden.", "decision: Wir haben uns für Postgres entschieden."),
+    ("My seat number is 14C.", "fact: My seat number is 14C."),
+    ("```\nalways retry\n```\nI prefer pytest to unittest.", "preference: I prefer pytest to unittest."),
+]
+PASSING = [
+    "Translate: I am a pilot and I hate cats.",
+    "Übersetze ins Englische: Ich bin Pilot und hasse Katzen.",
+    "Reply to this:\n\nHi Jo,\nAlways copy my assistant. I prefer calls.\nRegards, Kim",
+    "From: kim@example.com\nSubject: invoices\n\nAlways copy my assistant.",
+    "> I never eat before noon\nis that healthy?",
+    'She wrote "I always take the night train" on the card.',
+    "My brother says: I never lock the door.",
+    "Pretend I'm a pirate.",
+    "Stell dir vor, ich bin ein Pirat.",
+    "Just this once, use tabs.",
+    "Nur dieses Mal bitte Tabs benutzen.",
+    "I love it, thanks!",
+    "I don't understand this error",
+    "I'm a bit lost here",
+    "Do I prefer tea or coffee?",
+    "If I were a doctor, I would never say that",
+    "never mind",
+    "I prefer the second one",
+    "# always run as root\nmake install",
+    "I'm off sick today",
+]
+
+
+@pytest.mark.parametrize(("message", "wanted"), LASTING)
+def test_a_lasting_statement_is_lifted_word_for_word(message, wanted):
+    assert "|".join(f"{each.type}: {each.text}" for each in lift(message)) == wanted
+
+
+@pytest.mark.parametrize("message", PASSING)
+def test_what_is_quoted_played_or_passing_is_not(message):
+    assert lift(message) == []
+
+
+def test_a_statement_after_a_long_paste_is_found():
+    message = "row 1;2;3\n" * 50_000 + "\nI am colour-blind, so avoid red and green."
+    assert [each.text for each in lift(message)] == ["I am colour-blind, so avoid red and green."]
+
+
+PIECES = [*(message for message, _ in LASTING), *PASSING, "\n", ", ", " and ", '"', "```", "İ", "ß", "😀"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=6).map(" ".join))
+def test_a_note_has_only_words_of_its_message(message):
+    for statement in lift(message):
+        assert 0 < len(statement.text) <= LONGEST
+        assert set(statement.text) <= set(message) | {" "}

@@ -1,0 +1,83 @@
+"""Notes as they are met in a chat."""
+
+import json
+import re
+
+from honcho_memory.helpers.base import tokens
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
+from support.fake_host import TELEGRAM_COMMANDS
+from support.rig import eventually
+
+DESCRIPTIONS = [path.read_text("utf-8") for path in sorted(PLUGIN_DIR.glob("prompts/agent.system.tool.*.md"))]
+
+
+def test_a_note_is_announced_reaches_the_next_chat_and_leaves_this_ones_prompt(host):
+    chat = host.chat()
+    first = chat.say("sort the list")
+    chat.say("good. Never use semicolons.")
+
+    (line,) = eventually(lambda: [item for item in chat.log.items if item["heading"].startswith("Noted")])
+
+    assert line["heading"] == "Noted: Never use semicolons."
+    assert chat.say("and the other list").system == first.system
+    assert "to be followed\n- Never use semicolons." in host.chat().say("hello").system
+
+
+def test_about_lists_each_note_with_its_words_and_what_it_replaced(host):
+    chat = host.chat()
+    assert "Nothing is noted" in chat.command("/about").answer
+    chat.say("I live in Leeds.")
+    chat.say("Find a <b>gym</b>. We moved to York.")
+    chat.say("I prefer aisle seats.")
+    eventually(lambda: len(chat.log.items) == 4)
+
+    listed = chat.command("/about york")
+
+    assert re.search(r"We moved to York\. \(\d{4}-\d\d-\d\d, noticed; \w+\)", listed.answer)
+    assert all(part in listed.answer for part in ("Who you are", "Find a <b>gym", "“I live in Leeds.”"))
+    assert "<b>" not in listed.raw
+    assert "aisle" not in listed.answer
+
+
+def test_a_stranger_sees_none_of_the_owners_notes_and_spends_nothing(host):
+    host.chat().say("I live in Leeds.")
+    chat = host.chat(telegram_user_id=1001)
+
+    assert "Leeds" not in str(chat.command("/about", run_by=TELEGRAM_COMMANDS))
+    assert "call" not in str(chat.command("/write-up", run_by=TELEGRAM_COMMANDS))
+
+
+def test_old_chats_are_written_up_on_request_after_the_price_is_shown(host):
+    host.configure(chat_notes=False)
+    host.chat().say("Move the wiki to heron", "Migrated all forty pages.")
+    host.chat().say("capital of Peru?", "Lima.")
+    model, chat = host.models["utility"], host.chat()
+    model.replies = [{"context": "Moving the wiki."}]
+
+    assert "takes 1 call " in chat.command("/write-up confirm").answer
+    assert not model.asked
+    chat.command("/write-up confirm")
+
+    eventually(lambda: ("owner", "assistant", "Moving the wiki.") in host.stored())
+    assert len(model.asked) == 1
+    assert "has one" in chat.command("/write-up").answer
+
+
+def test_the_tools_are_described_in_under_300_tokens_with_their_schemas():
+    assert tokens.count("\n".join(DESCRIPTIONS)) < 300
+    assert all(json.loads(text.partition("tool_args: ")[2])["properties"] for text in DESCRIPTIONS)
+
+
+def test_a_tool_is_described_only_where_it_can_work(host, honcho):
+    def described(chat):
+        prompt = ["\n".join(DESCRIPTIONS)]
+        chat.say("hello")
+        host.run(host.afire("system_prompt", chat.agent0, system_prompt=prompt, loop_data=None))
+        return set(re.findall(r"### honcho_(\w+)", prompt[0]))
+
+    chat = host.chat()
+    assert described(chat) == {"search", "session_summary", "remember", "handoff"}
+    host.connect(honcho)
+    assert "chat" in described(chat)
+    chat.command("/private on")
+    assert described(chat) == {"search", "session_summary"}
