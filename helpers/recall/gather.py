@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ..base import cues
-from ..base.model import MESSAGE, Entry
+from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, USER, Entry
 from ..store.index import SHELF_BITS, SHELF_MASK
 from ..store.search import Passage, Search
 from ..store.terms import WEAK
@@ -28,6 +28,8 @@ _MOST_PASSED_OVER = 1200
 _REACH = 2
 # So many of the best hits are checked for a correction.
 _CORRECTED = 40
+_SETTLED = 3
+_LONGEST_REPORT = 400
 _DATED_BOOST = 2.5
 _STEPS_BETWEEN_CHECKS = 2000
 
@@ -104,7 +106,22 @@ class Gatherer:
                     corrections[passage.row] = Hit(later, hit.score)
                     waiting.append(corrections[passage.row])
                     break
-        return Threads(replies, corrections)
+        outcomes = {hit.passage.row: found for hit in hits[:_SETTLED] if (found := self._outcome(hit))}
+        return Threads(replies, corrections, outcomes)
+
+    def _outcome(self, hit: Hit) -> Hit | None:
+        """After an answer and a short go-ahead, what was done about it."""
+        if hit.passage.entry.role != USER or hit.passage.entry.name or not hit.passage.entry.scope.chat:
+            return None
+        _, after = self._search.around([hit.passage], 3).get(hit.passage.row, ((), ()))
+        match self._search.passages(list(after)):
+            case [_, go_ahead, report] if len(go_ahead.terms.split()) <= 1 and report.entry.role == ASSISTANT:
+                is_report = (
+                    cues.has("reports_work", report.text) and len(report.entry.text) <= _LONGEST_REPORT
+                )
+                is_live = OUTDATED_BY not in report.entry.data and not self._in_prompt(report.entry)
+                return Hit(report, hit.score) if is_report and is_live else None
+        return None
 
     @contextmanager
     def until(self, deadline: float | None) -> Iterator[None]:

@@ -10,7 +10,7 @@ from ..base.model import ASSISTANT, LESSON, MESSAGE, USER, Entry
 from ..entries.statements import relations
 from ..store.passages import spans
 from ..store.search import Passage
-from ..store.terms import is_piece, terms
+from ..store.terms import WEAK, is_piece, terms
 from .query import Query
 
 # Weights of terms. A small store says little about how rare a word is, so it counts as larger.
@@ -38,7 +38,9 @@ _GENERAL = _Floor(0.72, 0.5)
 _PERSONAL = _Floor(0.35, 0.3)
 _OF_SPEAKER = _Floor(0.1, 0.2)
 _EXPLICIT = _Floor(0.1, 0.3)
+_ASKED = _Floor(0.5, 0.45)
 _SHORT_PROMPT = 5
+_SHORT_TURN = 300
 _LONG_PROMPT = 0.04
 # The share of the best score that any other hit needs.
 _TAIL = 0.12
@@ -93,6 +95,8 @@ class Hit(NamedTuple):
     is_earlier: bool = False
     #: The phrase that opens its line, if not that of its kind.
     label: str = ""
+    #: Its cover together with the short turns around it.
+    joint_cover: float = 0
 
     @property
     def is_close(self) -> bool:
@@ -157,7 +161,7 @@ def rank(stick: Yardstick, pool: Pool) -> list[Hit]:
     if not stick.query.terms:
         return _by_date(stick, pool.passages)
     own = _own(stick, pool)
-    lent = _lent(own, pool)
+    lent, joint = _lent(own, pool), _joint_covers(stick, own, pool)
     chats: dict[str, float] = defaultdict(float)
     for hit in own.values():
         chats[hit.passage.entry.scope.chat] += hit.score**2
@@ -170,7 +174,9 @@ def rank(stick: Yardstick, pool: Pool) -> list[Hit]:
             score += _DATED * best
         if score:
             score += _CHAT * best * chats[passage.entry.scope.chat] / busiest
-            hits.append(Hit(passage, score * _boost(stick, passage), cover, closeness))
+            hits.append(
+                Hit(passage, score * _boost(stick, passage), cover, closeness, joint_cover=joint.get(row, 0))
+            )
     return sorted(hits, key=_order)
 
 
@@ -216,9 +222,16 @@ def clears(query: Query, hit: Hit, floor: _Floor | None = None) -> bool:
         return True
     if hit.cover and hit.passage.entry.role == USER and is_about_theirs(query, hit.passage.text):
         return True
+    is_typed = hit.passage.entry.role == USER and len(hit.passage.entry.text) <= _SHORT_TURN
+    if floor is _GENERAL and is_typed and query.is_question and len(query.terms) <= _SHORT_PROMPT:
+        # A short question on something that they have spoken of themselves.
+        floor = _ASKED
     # A long prompt shares a few words with nearly anything.
     length = 1 + _LONG_PROMPT * max(0, len(query.terms) - _SHORT_PROMPT) if floor is _GENERAL else 1
-    return hit.cover >= floor.cover * length or hit.closeness >= floor.closeness
+    telling = (set(query.terms) - WEAK) if floor is _PERSONAL else ()
+    is_beside = telling and set(telling).isdisjoint(hit.passage.terms.split())
+    is_covered = max(hit.cover, hit.joint_cover) >= floor.cover * length and not is_beside
+    return is_covered or hit.closeness >= floor.closeness
 
 
 def is_about_theirs(query: Query, text: str) -> bool:
@@ -270,6 +283,22 @@ def _lent(own: Mapping[int, Hit], pool: Pool) -> dict[int, float]:
             if passage in rows:
                 lent[rows[passage]] = math.hypot(lent[rows[passage]], share * hit.score)
     return lent
+
+
+def _joint_covers(stick: Yardstick, own: Mapping[int, Hit], pool: Pool) -> dict[int, float]:
+    """A chat names its subject once, and gives the details in the next turns. A long turn names anything."""
+    asked = set(stick.query.terms) - WEAK
+    if len(asked) > _SHORT_PROMPT:
+        return {}
+    held = {
+        p.id: asked.intersection(p.terms.split()) for p in pool.passages if len(p.entry.text) <= _SHORT_TURN
+    }
+    covers = {}
+    for row, (before, after) in pool.around.items():
+        if itself := held.get(own[row].passage.id):
+            together = itself.union(*(held.get(passage, ()) for passage in (*before, *after)))
+            covers[row] = sum(stick.weights[term] for term in sorted(together)) / stick.norm
+    return covers
 
 
 def _boost(stick: Yardstick, passage: Passage) -> float:

@@ -35,6 +35,8 @@ class Threads:
     replies: Mapping[int, Hit] = field(default_factory=dict)
     #: The person's later words that put it right.
     corrections: Mapping[int, Hit] = field(default_factory=dict)
+    #: The agent's report, a turn or two later, that it was dealt with.
+    outcomes: Mapping[int, Hit] = field(default_factory=dict)
 
 
 def choose(
@@ -102,6 +104,8 @@ def _with_replies(stick: Yardstick, groups: list[tuple[Hit, ...]], threads: Thre
             found += (
                 [(narrowed(stick.weights, reply),)] if is_news and len(reply.passage.entry.text) < 600 else []
             )
+        if not at and (outcome := threads.outcomes.get(group[0].passage.row)):
+            found.append((outcome,))
     return found
 
 

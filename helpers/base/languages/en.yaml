@@ -79,7 +79,7 @@ cues:
   describes: (?:my|our) (?:new )?((?:[\w'-]+ ){1,4}?)(?:is|are|runs?)
   request: |
     (?:please )?(?:can|could|would|will|do|did|are|have) you|(?:can|could|should|do|shall) (?:i|we)|what|what's|which|how|why|where|who|is (?:it|there|this|that)|are there|any (?:ideas|tips|suggestions|advice|thoughts)
-    (?:please )?(?:help|find|give|show|tell|write|make|book|suggest|recommend|fix|add|create|plan|draft|list|check|explain|get|set|put|run|update|change|remove|look|pick|send|install|use|try|redo|rewrite|order|schedule|compare|summari[sz]e|convert|tidy|clean|rename|refactor|delete|deploy|bump|review|generate|implement|move|build|open|merge|revert|go|carry on|continue)
+    (?:please )?(?:help|find|give|show|tell|write|make|book|suggest|recommend|fix|add|create|plan|draft|list|check|explain|get|set|put|run|update|change|remove|look|pick|send|install|use|try|redo|rewrite|order|schedule|compare|summari[sz]e|convert|tidy|clean|rename|refactor|delete|deploy|commit|push|bump|review|generate|implement|move|build|open|merge|revert|go|carry on|continue)
     i (?:need|want|was wondering|wonder)|i'd like|i would like|<am> (?:trying|looking|wondering|not sure)|let's|here(?:'s| is| are)
   rule: |
     (?:please |you (?:should|must|can|need to|are to) |i (?:want|need|'d like|would like|expect) you to |(?:can|could|would) you (?:please )?|make sure (?:to |you )|remember to |be sure to )?(?:always|never|<dont>(?: you)? ever) (?:(?:ever|run|ask|make|keep|tell|open|start|end|say|be|go|look|explain|get|log|wait|help) |(?!<passing>\b|\w+ing\b|on\b|the\b|an?\b|in\b|again\b|good\b|nice\b))\S+
@@ -197,7 +197,7 @@ cues:
   question: |
     what|what's|whats|which|when|where|where's|who|who's|whose|why|how|(?:do|does|did|is|are|was|were|can|could|would|should|have|has) (?:i|you|we|it|there|my|the|this|that|a|an)|remind me|(?:tell|show) me (?:what|my|again|wh\w+|how)
   reports_work: |
-    done|fixed|deployed|merged|pushed|committed|created|added|updated|removed|renamed|migrated|installed|configured|booked|sent|saved|written|wrote|drafted|finished|completed|resolved|released|shipped|implemented|set up|(?:tests?|checks?) (?:now )?pass\w*|now (?:works|runs|passes)|is (?:live|ready)
+    done|fixed|deployed|merged|pushed|committed|created|added|updated|removed|renamed|migrated|installed|configured|booked|sent|saved|written|(?:re)?wrote|drafted|finished|completed|resolved|released|shipped|implemented|set up|(?:tests?|checks?) (?:now )?pass\w*|now (?:works|runs|passes)|is (?:live|ready)
   next_step: |
     (?:is|are|comes?) next|(?:is|are) (?:still )?left(?! (?:in|on|at|to right))|next (?:step|up|time|session)|next(?: is|:| we| i)|still (?:to do|open|need|needs|have to|missing|left)|left to do|remain(?:s|ing)|to.?do:|(?:stop|pause|leave it|call it) (?:here|there|a day|for (?:today|now|tonight))|(?:continue|finish|resume|pick (?:it|this) up|carry on|do (?:that|it|the \w+)) (?:\w+ ){0,3}(?:tomorrow|later|next|on \w+day)|tomorrow (?:we|i)
 
@@ -215,7 +215,7 @@ words:
     remember remind recall mention say tell talk discuss ask happen work know think want need like use get go
     make take give show help let thing stuff kind type sort way one two something anything now still already
     really recent earlier last time first new look try call name continue resume carry pick left leave stop
-    attempt back always never prefer good best recommend suggest keep day long based
+    attempt back always never prefer good best recommend suggest keep day long based add create fix put
   reviewing: >
     summarise summarize summary recap conversation chat report standup timesheet weekly status update overview
     accomplish achieve
