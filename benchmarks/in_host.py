@@ -1,96 +1,81 @@
-"""Measures the hooks inside a real Agent Zero, against a baseline that calls Honcho's SDK in the hook.
+"""Times whole turns in a real Agent Zero, against a host without the plugin and one with the built-in memory.
 
-    A0_DIR=... A0_PYTHON=... HONCHO_TEST_URL=... ./run python benchmarks/in_host.py [--entries 1000000]
+    A0_DIR=... A0_PYTHON=... ./run python benchmarks/in_host.py [--embeddings] [--honcho]
 
-A hook is timed whole, as the host calls it, on the host's own loop and with the workers running. The
-baseline keeps one client and, for each message, gets the peer, gets the session and adds the message.
-It runs on a temporary copy of the host, with a scripted model, and on Linux only.
+The hosts run side by side and take turns, with a scripted model that answers at once. The store has 100,000
+generated entries, of which 2,000 are notes. With --embeddings the host's own model embeds each request, and
+the stored vectors are random, which costs a search the same. --honcho needs HONCHO_TEST_URL, and measures
+requests, an idle host and a hung server instead. It runs on Linux only.
 """
 
 import argparse
 import os
+import random
+import runpy
 import sys
 import tempfile
 import time
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
-from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope, new_key
+from honcho_memory import Memory
+from honcho_memory.helpers.base.model import AUTHOR, NOTE, NOTICED
 from honcho_memory.helpers.base.notices import Notices
+from honcho_memory.helpers.store import vectors
 from honcho_memory.helpers.store.store import Store, add
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from support.drivers import drive
 from support.faults import FaultyProxy
-from support.real_host import Installation, RealHost, wait_until
+from support.real_host import LOCAL_EMBEDDING, Installation, RealHost, wait_until
 from support.scripted_model import ScriptedModel
 
-TIMING = """
-    import asyncio, inspect, time
-    from agent import AgentContext
-    from helpers import extension
-    context = AgentContext.get(input["chat"])
-    agent = context.agent0
+LANGUAGE = runpy.run_path(str(Path(__file__).with_name("recall_speed.py")))["Language"]()
+TURNS_A_CHAT = 8
 
-    async def timed(point, **arguments):
-        found = extension._get_extension_classes(point, agent)
-        ours = [kind for kind in found if "honcho" in kind.__module__]
-        begun = time.perf_counter()
-        for kind in ours:
-            if inspect.isawaitable(result := kind(agent=agent).execute(**arguments)):
-                await result
-        return 1000 * (time.perf_counter() - begun)
 
-    async def measure():
-        times = {"message": [], "answer": [], "briefing": [], "baseline": []}
-        if input["url"]:
-            from honcho import Honcho
-            client = Honcho(base_url=input["url"], workspace_id=input["workspace"] + "-baseline")
-        for number in range(input["turns"]):
-            text = f"Please move the staging database to port {6000 + number}, and update the deploy notes."
-            context.data["_honcho_arrivals"] = {False: ("owner", text)}
-            content = {"content": {"user_message": text}}
-            times["message"].append(await timed("hist_add_before", content_data=content, ai=False))
-            await asyncio.sleep(0.15)
-            times["briefing"].append(await timed("system_prompt", system_prompt=[], loop_data=None))
-            result = {"result": f"Done. {text} " * 4, "exception": None}
-            times["answer"].append(await timed("_functions/agent/Agent/monologue/end", data=result))
-            await asyncio.sleep(0.15)
-            if input["url"] and number % 4 == 0:
+def fill(folder: Path, count: int, *, embeddings: bool) -> None:
+    store, types = Store(folder, Notices(print)), ("fact", "preference", "decision", "identity", "rule")
+    with store.writing() as db:
+        for number, entry in enumerate(LANGUAGE.messages(count)):
+            if number % 50 == 0:
+                entry = replace(entry, kind=NOTE, data={AUTHOR: NOTICED, "type": types[number // 50 % 5]})
+            add(db, entry, None)
+        if embeddings:
+            ids = [passage for (passage,) in db.execute("SELECT id FROM passages")]
+            vectors.put(db, f"huggingface/{LOCAL_EMBEDDING}", 384, ((i, random.randbytes(384)) for i in ids))
+            vectors.mark_done(db, f"huggingface/{LOCAL_EMBEDDING}", max(ids))
+    with closing(Memory(folder, print, background=False)) as memory:
+        memory.upkeep.embed_all()
+
+
+def whole_turns(hosts: dict[str, RealHost], model: ScriptedModel, chats: int) -> None:
+    """The first chat warms each host up. After a turn, a host's background work has a moment to end."""
+    times: dict[str, list[float]] = {name: [] for name in hosts}
+    calls, recalled = dict.fromkeys(hosts, 0), 0
+    for number in range(chats + 1):
+        opened = {name: host.new_chat() for name, host in hosts.items()}
+        for _ in range(TURNS_A_CHAT):
+            text = LANGUAGE.sentence(random.randint(2, 8))
+            for name in random.sample(sorted(hosts), len(hosts)):
+                model.reset()
                 begun = time.perf_counter()
-                message = client.peer("user").message(text)
-                client.session("baseline").add_messages([message])
-                times["baseline"].append(1000 * (time.perf_counter() - begun))
-        return times
-
-    return await context.run_task(measure).result()
-"""
-
-
-def p95(times: list[float]) -> float:
-    return quantiles(times, n=20)[-1]
-
-
-def fill(host: RealHost, start: int, end: int) -> None:
-    store = Store(host.data, Notices(print))
-    for batch in range(start, end, 5000):
-        with store.writing() as db:
-            for number in range(batch, min(end, batch + 5000)):
-                when, text = 1.7e9 + number, f"filler w{number % 5003} w{number % 97}"
-                add(db, Entry(new_key(when), MESSAGE, text, when, Scope(chat=f"old-{number // 20}")), None)
-
-
-def hooks(host: RealHost, server: FaultyProxy, label: str, turns: int) -> None:
-    chat = host.new_chat()
-    host.say(chat, "Warm up the staging database")
-    time.sleep(5)
-    times = drive(host, "timing", TIMING, chat=chat, turns=turns, url=server.url, workspace=server.workspace)
-    baseline = median(times.pop("baseline"))
-    print(f"{label}: the baseline takes {baseline:.1f} ms a message")
+                hosts[name].say(opened[name], text)
+                if number:
+                    times[name].append(1000 * (time.perf_counter() - begun))
+                    calls[name] += len(model.requests) - 1
+                    recalled += "<memory-recall>" in model.last_prompt()
+                time.sleep(0.25)
+    bare = times["without memory"]
     for name, found in times.items():
-        ratio = "" if name == "briefing" else f", {baseline / median(found):.0f} times faster"
-        print(f"  {name:<9} p50 {median(found):.3f} ms, p95 {p95(found):.3f} ms{ratio}")
+        ratios = [own / other for own, other in zip(found, bare, strict=True)]
+        print(
+            f"{name:<20}{median(found):6.0f} ms, ratio {median(ratios):.3f}; a chat's first turn"
+            f" {median(ratios[::TURNS_A_CHAT]):.3f}; {calls[name] / len(found):.2f} further model calls a turn"
+        )
+    print(f"{recalled} of {len(bare)} turns recalled something")
 
 
 def requests_per_turn(host: RealHost, server: FaultyProxy) -> None:
@@ -143,40 +128,42 @@ def at_rest(host: RealHost, server: FaultyProxy, seconds: int) -> tuple[float, f
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--entries", type=int, default=1_000_000)
-    parser.add_argument("--turns", type=int, default=200)
-    parser.add_argument("--hooks-only", action="store_true")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--entries", type=int, default=100_000)
+    parser.add_argument("--chats", type=int, default=8)
+    parser.add_argument("--embeddings", action="store_true")
+    parser.add_argument("--honcho", action="store_true")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, FaultyProxy(os.environ["HONCHO_TEST_URL"]) as server:
-        folder, model = Path(scratch), ScriptedModel()
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        folder, model = Path(scratch), stack.enter_context(closing(ScriptedModel()))
         installation = Installation(os.environ["A0_DIR"], os.environ["A0_PYTHON"], folder)
         python = installation.overlay(folder / "overlay", with_packages=True)
-        bare = RealHost(installation, folder / "bare", python, model, plugin=False)
-        host = RealHost(installation, folder / "host", python, model)
-        host.write_config(url=server.url, workspace=server.workspace, embeddings="off")
+
+        def made(name: str, *, is_embedding: bool = False, **kind: bool) -> RealHost:
+            host = RealHost(installation, folder / name, python, model, **kind)
+            host.use(embedding="local" if is_embedding else "none")
+            stack.callback(host.kill)
+            return host
+
+        bare, host = made("bare", plugin=False), made("host", is_embedding=options.embeddings)
         host.write_secrets(DB_PASSWORD="an-invented-secret")
-        try:
-            fill(host, 0, 1000)
-            host.start()
-            if not options.hooks_only:
-                # The first start compiles bytecode, which leaves memory behind.
-                host.restart()
-                for name, each in (("without the plugin", bare.start()), ("with the plugin", host)):
-                    memory, cpu, asked = at_rest(each, server, 65)
-                    print(f"idle for 65 s {name}: {memory:.0f} MB, {cpu:.2f} s of CPU, {asked} requests")
-                bare.kill()
-                requests_per_turn(host, server)
-            hooks(host, server, "1,000 entries", options.turns)
-            if not options.hooks_only:
-                hung_turns(host, server)
-                host.stop()
-                fill(host, 1000, options.entries)
-                hooks(host.start(), server, f"{options.entries:,} entries", options.turns)
-        finally:
-            bare.kill()
-            host.kill()
-            model.close()
+        bare.write_secrets(DB_PASSWORD="an-invented-secret")
+        fill(host.data, options.entries, embeddings=options.embeddings)
+        if not options.honcho:
+            builtin = made("builtin", is_embedding=True, plugin=False, builtin_memory=True)
+            hosts = {"without memory": bare, "with the plugin": host, "built-in memory": builtin}
+            whole_turns({name: each.start() for name, each in hosts.items()}, model, options.chats)
+            return
+        server = stack.enter_context(FaultyProxy(os.environ["HONCHO_TEST_URL"]))
+        host.write_config(url=server.url, workspace=server.workspace)
+        # The first start compiles bytecode, which leaves memory behind.
+        host.start().restart()
+        for name, each in (("without the plugin", bare.start()), ("with the plugin", host)):
+            memory, cpu, asked = at_rest(each, server, 65)
+            print(f"idle for 65 s {name}: {memory:.0f} MB, {cpu:.2f} s of CPU, {asked} requests")
+        bare.kill()
+        requests_per_turn(host, server)
+        hung_turns(host, server)
 
 
 if __name__ == "__main__":

@@ -157,25 +157,28 @@ def half_year_lines() -> list[dict[str, Any]]:
     return lines
 
 
+def requests(name: str) -> list[tuple[str, str, list[str]]]:
+    lines = (HALF_YEAR / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [(kind, request, checks) for kind, request, *checks in (each.split(" | ") for each in lines)]
+
+
+def is_right(checks: list[str], briefing: str, recall: str) -> bool:
+    """A check names what must stand in the prompt (+), or what the recall must lack (-)."""
+    return all(c[1:] in briefing + recall if c[0] == "+" else c[1:] not in recall for c in checks)
+
+
 def half_year(embedder: Any, marks: Marks, miss: Any) -> None:
-    """A request is followed by what must stand in the prompt (+), and by what its recall must lack (-)."""
     with user(half_year_lines(), embedder) as person:
         miss("blocks", "(the briefing)", person.briefing.text)
         for name in ("requests", "later-requests"):
-            for entry in (HALF_YEAR / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-                kind, request, *checks = entry.split(" | ")
+            for kind, request, checks in requests(name):
                 block = person.recall(request)
-                is_right = all(
-                    check[1:] in block.text + person.briefing.text
-                    if check[0] == "+"
-                    else check[1:] not in block.text
-                    for check in checks
-                )
-                marks[f"half year, {name}: % right"].append(100 * is_right)
+                is_good = is_right(checks, person.briefing.text, block.text)
+                marks[f"half year, {name}: % right"].append(100 * is_good)
                 marks[f"half year, {name}: tokens for {kind}"].append(block.tokens)
                 miss("blocks", request, block.text)
-                if not is_right:
-                    miss("half-year", entry, block.text)
+                if not is_good:
+                    miss("half-year", f"{request} {checks}", block.text)
 
 
 def main(embedder_for: Any = local_embedder) -> None:

@@ -47,7 +47,7 @@ def choose(
     hits = ranking.relevant(
         stick, [hit for hit in local if OUTDATED_BY not in hit.passage.entry.data], remote
     )
-    if query.speakers or not query.terms or query.looks_back:
+    if query.speakers or not query.terms or (query.looks_back and query.periods):
         # Between people, and about a period, what is asked is spread over many turns.
         groups = [group for hit in hits if (group := _told(stick, hit, threads))]
         return [_corrected(group, threads) for group in _without_repeats(stick, groups)]

@@ -1,5 +1,7 @@
 """Which of a person's sentences become notes."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,6 +67,14 @@ def test_a_lasting_statement_is_lifted_word_for_word(message, wanted):
 @pytest.mark.parametrize("message", PASSING)
 def test_what_is_quoted_played_or_passing_is_not(message):
     assert lift(message) == []
+
+
+@pytest.mark.parametrize(("name", "least"), [("tuning", 70), ("later", 28)])
+def test_the_model_labelled_messages(name, least):
+    lines = (Path(__file__).parent / f"model-labelled/{name}.txt").read_text(encoding="utf-8").splitlines()
+    marks = [line[0] for line in lines if lift(line[2:])]
+    assert "-" not in marks
+    assert len(marks) >= least
 
 
 def test_a_statement_after_a_long_paste_is_found():

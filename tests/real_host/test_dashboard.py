@@ -27,7 +27,7 @@ def test_the_welcome_card_offers_the_import_then_goes_away_and_a_login_guards_th
     make_host, model, page
 ):
     host = make_host(plugin=False).start()
-    host.say(host.new_chat(), "My canoe is called Wigeon.")
+    host.say(host.new_chat(), "I love my canoe Wigeon.")
     host.stop()
     host.copy_plugin()
     host.start()

@@ -25,6 +25,9 @@ cues:
     ich|wir|meine?|unsere?|außerdem|übrigens|bitte|ab (?:jetzt|sofort)
   premise: |
     wegen|aufgrund|als|bei|seit|im|beim|aus
+  for_keeps: merke? dir
+  # The verb stands second. The groups are what is before it, the verb, and its subject.
+  inverted: ((?:(?!(?:was|wie|wo|wann|warum|welche\w*|dann|da|so|das|es)\b)[\w-]+ ){0,3}?)(\w+e|bin|hab|mag|kann|sind|\w+en) (ich|wir)
   henceforth: ab (?:jetzt|sofort)|von (?:nun|jetzt) an|in zukunft
   rule_goes_on: (?:sondern |bitte )?(?:nimm|nutze?|benutze?|verwende|frage?)
   condition: (?:immer )?wenn
@@ -40,20 +43,21 @@ cues:
     bitte (?:\S+ ){0,4}(?:immer|nie|niemals|stets)|(?:immer|nie|niemals) (?:\S+ ){1,6}\w+en\W*$|du (?:sollst|musst|darfst) (?:\S+ ){0,4}(?:immer|nie|niemals)
     (?:.{0,120} )?(?:ab (?:jetzt|sofort)|von (?:nun|jetzt) an|in zukunft|(?:zu)?künftig|nie wieder)
     (?:immer )?wenn (?:ich|du) .{3,100}, (?:dann )?(?:bitte )?<imperative>|(?:bitte )?(?:duz|siez|nenn)e? mich|du (?:kannst|darfst) mich (?:\w+ )?(?:duzen|nennen)|(?:bitte )?frag(?:e)? (?:mich )?(?:bitte )?(?:vorher|bevor|erst)
-    (?:bitte )?(?:keine|lass die|verzichte auf|spar dir die) <manner>|hör auf,? .{0,40}zu \w+|(?:bitte )?halte? (?:deine|die) antworten
+    (?:bitte )?(?:keine|lass die|verzichte auf|spar dir die) (?:\w+ )?<manner>|hör auf,? .{0,40}zu \w+|(?:bitte )?halte? (?:deine|die) antworten
   identity: |
-    ich heiße|mein name ist|ich bin <adv>(?:(?:keine?|eine?|der|die) )?(?:\w+e[r]? )?<name>|ich bin <adv>(?:nicht mehr )?(?:\w+ )?<being>|ich bin \d\d(?: jahre|\W*$)|ich bin <adv>gegen \w+ allergisch
+    ich heiße|mein name ist|ich bin <adv>(?:(?:keine?|eine?|der|die) )?(?:\w+e[r]? )?(?!ihrer|deiner|meinung)<name>|ich bin <adv>(?:nicht mehr )?(?:\w+ )?<being>|ich bin \d\d(?: jahre|\W*$)|ich bin <adv>gegen \w+ allergisch
     (?:ich (?:wohne|lebe|komme|stamme)|wir (?:wohnen|leben)) <adv>(?:in|bei|aus|mit|auf|allein|vegan|vegetarisch)|(?:ich bin|wir sind) (?:\w+ ){0,4}nach <name> (?:um)?gezogen
-    ich arbeite <adv>(?:nicht mehr )?(?:bei|als|für|im|in|von|remote)|ich (?:studiere|unterrichte|leite|betreibe|spreche)|ich habe (?:\S+ ){0,5}(?:gekündigt|neuen job|neue stelle|bei <name> angefangen)
-    (?:ich habe|wir haben) (?:eine?n?|zwei|drei|vier|\d) (?:\w+ )?<kin>|meine? <kin> (?:heißt|ist (?:\d+|allergisch|<name>|<being>)|wohnt|arbeitet|verträgt|mag|isst)
-    ich habe (?:eine? )?(?:\w+ )?(?:\w*allergie|\w*intoleranz|\w*unverträglichkeit|asthma|diabetes|adhs|zöliakie|migräne|bluthochdruck|höhenangst|flugangst|kein auto|keinen führerschein)
+    ich arbeite <adv>(?:nicht mehr )?(?:bei|als|für|im|in|von|remote)|ich (?:studiere|unterrichte|leite|betreibe|spreche)|ich habe? (?:\S+ ){0,5}(?:gekündigt|neuen job|neue stelle|bei <name> angefangen)
+    (?:ich habe?|wir haben) (?:eine?n?|zwei|drei|vier|\d) (?:\w+ )?<kin>|meine? <kin> (?:heißt|ist (?:\d+|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|elf|zwölf|allergisch|<name>|<being>)|wohnt|arbeitet|verträgt|mag|isst)
+    ich habe? (?:eine? )?(?:\w+ )?(?:\w*allergie|\w*intoleranz|\w*unverträglichkeit|asthma|diabetes|adhs|zöliakie|migräne|bluthochdruck|höhenangst|flugangst|kein auto|keinen führerschein)
     ich (?:nutze|benutze|verwende|bin auf|arbeite (?:mit|unter)) <adv><system>|ich fahre einen?
   preference: |
     (?:ich (?:mag|liebe|hasse|bevorzuge|meide|vermeide|vertrage|verabscheue|verzichte|interessiere mich|stehe auf|lege wert)|wir (?:mögen|lieben|bevorzugen|meiden))
     ich (?!(?:weiß|verstehe|sehe|finde|habe|hab|bin|war|kann|brauche|will|möchte|bekomme|komme|glaube|denke|wollte)\b)\w+e (?:\S+ ){0,3}(?:gerne?|lieber|am liebsten|ungern|nie|niemals|immer|nur|meistens|ausschließlich|grundsätzlich|keine?n?|nicht mehr|wieder (?:fleisch|fisch|kaffee))
-    ich kann (?:\S+ ){1,5}nicht (?:ausstehen|leiden|ab)|ich bin <adv>(?:kein |ein )?(?:großer )?fan|meine? lieblings\w+|am liebsten \w+e ich|ich habe angst vor|mir (?:ist|sind) (?:\S+ ){1,5}(?:lieber|wichtig)
+    ich kann (?:\S+ ){1,5}nicht (?:ausstehen|leiden|ab)|ich bin <adv>(?:kein |ein )?(?:großer )?fan|meine? lieblings\w+|am liebsten \w+e ich|ich habe? angst vor|mir (?:ist|sind) (?:\S+ ){1,5}(?:lieber|wichtig)
+    ich (?:esse|trinke|rauche|vertrage|mag) (?:\S+ ){1,3}nicht
   decision: |
-    (?:ich habe|wir haben) (?:\S+ ){0,8}(?:entschieden|beschlossen|geeinigt|umgestellt|umbenannt|umgezogen)|(?:ich bin|wir sind) (?:\S+ ){1,6}(?:umgestiegen|gewechselt)|wir (?:nutzen|verwenden|benutzen|deployen|nehmen|bleiben bei) \S+|ich (?:nutze|benutze|verwende) \S+
+    (?:ich habe?|wir haben) (?:\S+ ){0,8}(?:entschieden|beschlossen|geeinigt|umgestellt|umbenannt|umgezogen)|(?:ich bin|wir sind) (?:\S+ ){1,6}(?:umgestiegen|gewechselt)|wir (?:nutzen|verwenden|benutzen|deployen|nehmen|bleiben bei) \S+|ich (?:nutze|benutze|verwende) \S+
   goal: |
     mein ziel ist|ich trainiere (?:\w+ )?für|ich spare (?:auf|für)|ich lerne (?:gerade |seit \w+ )?<name>
   fact: |

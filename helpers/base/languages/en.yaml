@@ -21,6 +21,18 @@ parts:
     meant|find|found|follow you|agree|said|say|ask|wonder|hope|guess|believe|care|expect|notice|receive|seem|
     recogni[sz]e|end|forget|keep|figure|look|tell|open|run|start|make|log|access|connect|fix|been|be|even|quite|
     wait|help|reach|explain|decide|come|go|made|did|was|heard|met|took|went|wrote|seen|done|has|\w+[^e]ed|\w+ly
+  # No verb of habit: helpers, past forms, and the steps of a bug report.
+  no_habit: |
+    <passing>|am|are|were|will|would|shall|should|can|could|may|might|must|do|not|cannot|dont|cant|\w+'\w+|\w+ing|
+    and|or|to|the|an?|in|of|is|just|also|still|now|then|all|both|left|sent|put|set|read|ran|gave|bought|built|lost|
+    told|kept|paid|broke|chose|forgot|began|hit|cut|let|ate|spent|sold|won|fell|threw|became|caught|understood|
+    came|wanna|gotta|never|always|only|draw|pick|roll|investigate|show|present|
+    need|click|press|type|enter|call|pass|return|add|try|apologi[sz]e|appreciate|assume|suppose|suspect|bet|doubt|
+    suggest|propose|plan|intend|wish|promise|swear|admit|accept|confirm|disagree|thank|miss|give|take|hear|\w+s
+  # One thing at hand, and not things of a kind.
+  at_hand: it|its|this|that|these|those|the|an?|my|our|your|you|them|him|her|so|to|here|there|up|out|with|one|two
+  span: |
+    (?:for (?:\w+ ){0,3}(?:years?|decades?)|since (?:\d{4}|i was|childhood|<name>)|(?:all )?my (?:whole )?life)
   kin: |
     wife|husband|partner|spouse|girlfriend|boyfriend|fianc[eé]e?|sons?|daughters?|kids?|child|children|baby|
     toddler|twins|boys|girls|mother|mum|mom|father|dad|parents|sisters?|brothers?|grand\w+|dogs?|cats?|puppy|
@@ -66,14 +78,18 @@ cues:
   # A clause that opens so belongs to the statement after it.
   premise: |
     due to|because|given|being|having|for|in|at|on|after|with|when|whenever|unlike|despite|out of|as
+  # Whatever is stated after one of these is meant to be kept.
+  for_keeps: |
+    (?:remember|keep in mind|bear in mind|don'?t forget)(?: that|:)|for (?:future reference|the record)
+  pointer: it|this|that|these|to|what|when|how
   # Alone, it is no clause, but part of the one beside it.
   henceforth: <henceforth>
   # A request that opens so, after a rule, says what to do instead.
   rule_goes_on: (?:just |please )?(?:use|keep|write|ask|prefer|stick|go with)
   # It opens a sentence that is one statement, whatever its commas.
-  condition: when(?:ever)?|if|every|each|any ?time
+  condition: when(?:ever)?|if|every|each|any ?time|for (?:any|every|all)\w*
   supposing: if|when|suppose
-  role: as an?
+  role: as (?:an?|someone)|being
   linking: is|are|am|costs?|runs?|takes?|on|at|for|every|to
   possessive: my|our
   describes: (?:my|our) (?:new )?((?:[\w'-]+ ){1,4}?)(?:is|are|runs?)
@@ -90,6 +106,10 @@ cues:
     (?:please )?(?:<dont>|stop|quit|no(?: more)?|skip|drop|cut|keep) (?:\w+ ){0,3}<manner>(?! (?:to|from|of) (?:this|that|the)\b)
     (?:please )?stop (?:adding|using|saying|asking|suggesting|putting|calling|writing|telling|recommending|explaining)
     we (?:always|never) (?!<passing>\b)\w+|(?:house|team|standing|golden|my|one|new) rules?(?: is|:)
+    never,? ever \w+|(?:(?:can|could|would) you )?(?:please )?(?:stop|quit) (?!(?:work|run|try|process|wait|think)\w*\b)\w+ing (?!<at_hand>\b)\S+|i(?:'d| would) (?:prefer|rather)(?: that| it if| if)? you
+    (?:please )?<dont> (?:\w+ly |just )?(?:push|force.push|commit|merge|delete|deploy|send|e-?mail|install|schedule|book|touch|guess|assume|suggest|recommend|bother|hardcode|explain|sugarcoat|hedge)\b(?! <at_hand>\b(?! (?:main|master|prod\w*)\b))(?!.* yet\b)
+    (?!(?:it|this|that|the|there|i|he|she|they|an?)\b)(?:[\w-]+ ){1,4}(?:should|must|have to|has to|needs? to) (?:always|never)|(?:all|every) (?:of )?(?:my|our|your|new|future) (?:[\w-]+ ){1,3}(?:should|must|needs? to|ha(?:ve|s) to)|i (?:want|expect|need) (?:all|every) (?!(?:the|of|these|those)\b)(?:[\w-]+ ){1,3}(?:in|to be|as|written)
+    (?:you (?:should|must) |please |let's )?(?:<imperative>|go with) .{0,100}(?:(?:in|for|on) (?:all|every|any) (?:of )?(?:my|our|new|future) \w+|(?<!along )(?<!bear )(?<!stay )(?<!be )(?:units|english|terms|direct|blunt|honest|casual|formal) with me)|for (?:anything|everything|any|all) [^,]{3,50}, (?:please )?<imperative>
   identity: |
     my (?:first |last |full )?name(?: is|'s)|<am> called|i go by|(?:<am>|this is) <name>(?:[,.!]|$| and| from| here)|my pronouns
     <am> (?:now |also |still |currently |actually )?(?:an?|the) (?!(?:bit|little|lot|tad|few|couple|one|only one|idiot|fool|moron|mess|step|day|week|hour|minute|bot|ai|language model)\b)\w+
@@ -104,6 +124,9 @@ cues:
     <am> <adv>(?:allergic|intolerant)|i have (?:[\w-]+ ){0,4}(?:allergy|allergies|intolerance)
     <am> (?:now )?(?:on|running|using) (?:an? )?<system>|i (?:use|run) (?:an? )?<system>|my (?:main |work |new )?(?:laptop|machine|computer|desktop|os|editor|shell|phone|car|bike|time ?zone|native language|first language) (?:is|runs) (?:now )?(?:an? |on )?(?:<name>|<system>|\w*vim|emacs|zsh|fish|bash|helix)
     i (?:speak|drive an?|ride an?|keep bees|play the)|i <dont> (?:have|own) an? (?:car|licen[cs]e|driving|driver's|tv|oven|garden|smartphone|credit card)
+    i(?:'ve| have) (?:been|worked|lived|had|played) .{2,60}<span>|<am> <adv>(?:[\w-]+ )?<being>|<am> not an? (?:\w+ ){1,2}(?:person|speaker|developer|programmer|expert|drinker)|we(?:'re| are) (?:an?|the) (?:\w+ )?(?:team|family|company|startup|shop|couple|agency|household|charity|studio|business)
+    <we_are> (?:based out of|no longer (?:at|with|in)) <name>|<name> is(?:n't| not)? my (?:first|native|second) language|being (?:an?|<being>)\b.{2,50}, \w+|(?:as )?someone (?:with|who) .{2,50}, (?:i|\w+ \w+ \w+ me)|allergic to
+    (?:my|our) (?:\w+ )?<kin>(?: <name>)? (?:doesn'?t|can'?t|never|always|only|is (?:terrified|afraid|scared) of|(?!(?:is|was|has|says|needs|wants|thinks|keeps|asks|seems)\b)\w+[^s']s\b)
   preference: |
     <we> <adv>(?:(?:<dont>|never|no longer|always|only) <adv>)?<liking>
     i(?:'d| would) <adv>(?:rather|prefer|never)|i(?:'ve| have) (?:always|never) (?:liked|loved|hated|preferred|enjoyed|been (?:a fan|into|keen))
@@ -116,10 +139,13 @@ cues:
     i <adv>(?:get|become|feel|experience) <adv>(?:\w+ ){0,2}(?:(?:sea|car|motion.)sick\w*|migraines|headaches|anxious|nauseous|dizzy|claustrophobic|overwhelmed|bored) (?:on|in|when|from|by|with|around|easily)
     my (?:all.time |least )?(?:favou?rite|preferred|preference|go.to|usual)|(?!(?:it|this|that)\b)[\w -]{3,50} (?:gives? me (?:migraines|headaches|a headache|hives)|makes? me (?:feel )?(?:sick|ill|anxious|nauseous|dizzy)|drives? me (?:mad|crazy|nuts)|(?:is|are)(?:n't| not) (?:really )?my thing)
     <we_have> (?:stopped|quit|given up|gave up|gone off|started) (?:eating|drinking|smoking|using|wearing|watching|playing|coffee|alcohol|meat|sugar|caffeine|dairy)|i (?:eat|drink) .{3,40}(?:again|now)|i (?:take|drink|have) my (?:coffee|tea)|i(?:'ve| have)? (?:gone|went|became) <being>
+    i <adv>(?:<dont> <adv>)?(?!<no_habit>\b)\w+ (?!<at_hand>\b)\w+|i <adv><cant> (?:have|do) (?!<at_hand>\b)\w+|i <adv>get (?:sea|car|air|travel.)sick
+    (?:not a|big|huge) (?:big )?fan of|<cant> stand|no (?:\w+ ){1,2}for me|(?!(?:it|this|that)\b)[\w -]{3,30} (?:tastes? .{3,25} to me|do(?:es)?n'?t agree with me)
   decision: |
     <we_have> (?:decided|chose|chosen|settled on|agreed (?:on|to|that)|opted|standardi[sz]ed on|went with)|<we_are> (?:going with|sticking (?:with|to)|switching to|dropping)|(?:the |our |final )?decision(?: is|:)
     <we_have> (?:switched|migrated|moved|renamed|replaced|changed) (?!(?:it|this|that|them|these|those|my mind|on)\b).{0,60}(?:to|with|from|over) \S+|we(?:'ve| have)? (?:dropped|stopped using|no longer use)
     <we> <adv>use (?!(?:it|this|that|these|the|a)\b)\S+|we <adv>(?:deploy|release|ship|meet|bill|invoice|host|store|keep|name|write|indent|pay|charge)(?! (?:it|this|that)\b) \S+
+    we <adv>(?:<dont> <adv>)?(?!<no_habit>\b)\w+ (?!<at_hand>\b)\w+|we(?:'re| are) (?:now |still )?(?:on|using|running) <name>|<we_have> (?:sold|cancell?ed|closed) (?:my|our|the) (?:\w+ )?(?:car|house|flat|apartment|bike|shop|business|subscription|account)
   goal: |
     my (?:main |long.term |big )?(?:goal|dream|ambition|resolution)(?: for (?:this|next) year| this year)? is to (?!(?:write|create|make|get|build|have|find) (?:a|an|the|this)\b)
     <we_are> (?:currently |also )?(?:training for|saving (?:up )?for|learning (?:<name>|to play|the )|studying for|expecting a)
@@ -127,12 +153,13 @@ cues:
     (?:my|our) (?:(?!<trouble> (?:is|are)\b)[\w'-]+ ){1,4}?(?:is|are|runs? on|lives? (?:in|at|on)) (?:now |still )?(?:(?:called|named) \S+|(?:(?:on|at|in|an?|the|every|port) ){0,2}(?:<name>|\S*\d\S*))
     (?:my|our) (?:\w+ ){0,2}(?:code|number|address|size|budget|rate) is (?:now )?\S*\d\S*
     <we> <adv>(?:\w+ ){1,5}(?:on <days>|every (?:day|week|month|morning|evening|night|\w+day))
+    (?:all )?(?:of )?our (?:(?!<trouble> )[\w'-]+ ){1,3}(?:uses?|starts?|ends?|opens?|closes?|meets?|runs?|(?:is|are) (?:written|hosted|based|stored|kept|built|due))|(?:my|our) (?:\w+ ){1,2}(?:is|are) (?:usually|always|normally|typically)
   # It holds for the moment, or points at something in this chat.
   momentary: |
     just (?:this|the) once|this (?:time|once)|for now|for today|today|tonight|tomorrow|right now|at the moment|this (?:morning|afternoon|evening|week|weekend)|for the (?:rest of (?:this|the)|next \w+)
     (?:for|in|on|with|during|about) th(?:is|ese) (?!(?:project|repo|repository|codebase|team|house|company|machine|laptop)\b)\w+|here[.!]?$|the (?:following|above)|below
-    ^\W*(?:i|we)(?:'d|'m|'re|'ve)? (?:\w+ ){0,2}(?:<liking>|rather|use|with|of|on) (?:it(?! (?:when|if)\b)|this|that(?! you\b)|these|those|your|you|how|what|the (?:idea|first|second|third|last|other|way you|sound|look|suggestion))
-    (?:for|with|to|about|do|add|use) (?:it|that|this)\W*$|never mind|<am> (?:afraid|sorry) (?:that|i|it|you)|not sure|error|exception|traceback|(?:is|are)(?:n't| not) working|doesn'?t work|broken|failing|crash\w*
+    ^\W*(?:i|we)(?:'d|'m|'re|'ve)? (?:\w+ ){0,2}(?:<liking>|rather|use|with|of|on) (?:it(?! (?:when|if)\b)|this|that(?! you\b)|these|those|your|you(?! (?:didn'?t|not|never|always|don'?t)\b)|how|what|the (?:idea|first|second|third|last|other|way you|sound|look|suggestion))
+    (?:for|with|to|about|in|do|add|use) (?:it|that|this)\W*$|never mind|<am> (?:afraid|sorry) (?:that|i|it|you)|not sure|error|exception|traceback|(?:is|are)(?:n't| not) working|doesn'?t work|broken|failing|crash\w*
     (?:maybe|perhaps|what if|i wish|if i (?:were|was|had))
   # What follows is somebody else's text, or the user's only as material.
   hands_over: |

@@ -66,7 +66,11 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
         body = _after_lead_in(sentence, start, end)
         if body == end:
             continue
-        kind = _type(clause := sentence[body:end])
+        kind = _type(clause := sentence[body:end]) or next(
+            filter(None, map(_type, _straightened(clause))), ""
+        )
+        if not kind and cues.has("for_keeps", sentence[start:body] + " ") and not _is_for_now(clause):
+            kind = "" if cues.opens("pointer", clause) else "fact"
         if not kind and (cues.has("reported", clause) or cues.opens("supposing", clause)):
             return
         yield _Clause(body if start or kind else start, end, kind)
@@ -102,6 +106,14 @@ def _type(clause: str) -> str:
         ):
             return "" if cues.has("momentary", clause) else kind
     return _ASKED if is_question or cues.opens(_ASKED, clause) else ""
+
+
+def _straightened(clause: str) -> Iterator[str]:
+    """In a language that may open with an object or an adverb, the clause with its subject first."""
+    if found := cues.opens("inverted", clause):
+        (front, verb, subject), rest = found.groups(), clause[found.end() :]
+        yield f"{subject} {verb} {front}{rest.lstrip()}"
+        yield f"{subject} {verb}{rest.rstrip('.!')} {front}{clause[-1] * (clause[-1] == '?')}".strip()
 
 
 def _is_apart(sentence: str, group: list[_Clause], clause: _Clause) -> bool:
