@@ -42,7 +42,8 @@ def fill(folder: Path, count: int, *, embeddings: bool) -> None:
         for number, entry in enumerate(LANGUAGE.messages(count)):
             if number % 50 == 0:
                 entry = replace(entry, kind=NOTE, data={AUTHOR: NOTICED, "type": types[number // 50 % 5]})
-            add(db, entry, None)
+            # With "we", generated words would be taken for statements.
+            add(db, replace(entry, text=entry.text.replace("we ", "by ")), None)
         if embeddings:
             ids = [passage for (passage,) in db.execute("SELECT id FROM passages")]
             vectors.put(db, f"huggingface/{LOCAL_EMBEDDING}", 384, ((i, random.randbytes(384)) for i in ids))
@@ -73,7 +74,7 @@ def whole_turns(hosts: dict[str, RealHost], model: ScriptedModel, chats: int) ->
         ratios = [own / other for own, other in zip(found, bare, strict=True)]
         print(
             f"{name:<20}{median(found):6.0f} ms, ratio {median(ratios):.3f}; a chat's first turn"
-            f" {median(ratios[::TURNS_A_CHAT]):.3f}; {calls[name] / len(found):.2f} further model calls a turn"
+            f" {median(ratios[::TURNS_A_CHAT]):.3f}; {calls[name] / len(found):.2f} more model calls a turn"
         )
     print(f"{recalled} of {len(bare)} turns recalled something")
 

@@ -17,7 +17,7 @@ from ..store.errors import StoreError
 from ..store.scope import View
 from ..store.search import Search
 from ..store.store import Store, add
-from ..store.terms import holding
+from ..store.terms import WEAK, holding
 from . import echoes, editing
 from .statements import lifting, relations
 from .statements.relations import Gist
@@ -131,10 +131,11 @@ def related(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
     ids = {
         each for term in sorted(gist.terms)[:_MOST_RELATED] for each in search.holding([term], _MOST_RELATED)
     }
-    passages = sorted(
-        search.passages(sorted(ids)), key=lambda p: -len(gist.terms.intersection(p.terms.split()))
-    )
-    found = [passage.entry for passage in passages[:_MOST_RELATED]]
+    held = [(set(p.terms.split()) - WEAK, p.entry) for p in search.passages(sorted(ids))]
+    shares = [(len(gist.terms & own), min(len(gist.terms), len(own)), note) for own, note in held]
+    shares.sort(key=lambda each: -each[0])
+    # One word in common tells something only of a short statement.
+    found = [note for shared, size, note in shares[:_MOST_RELATED] if shared >= min(2, size / 3)]
     found += settling(db, view, gist.slots)
     replacing = entries.known_keys(db, (word(note, REPLACED_BY) for note in found))
     return list({note.key: note for note in found if word(note, REPLACED_BY) not in replacing}.values())
@@ -208,7 +209,7 @@ def _in_order(db: sqlite3.Connection, note: Entry, others: list[Entry]) -> Entry
 def _was_replaced(db: sqlite3.Connection, view: View, note: Entry) -> bool:
     """Whether these very words were replaced after they were said."""
     rows = db.execute(
-        "SELECT e.text, n.time FROM entries AS e LEFT JOIN entries AS n"
+        "SELECT e.text, n.time FROM entries AS e INDEXED BY archived_entries LEFT JOIN entries AS n"
         f" ON n.key = json_extract(nullif(e.data, ''), '$.{REPLACED_BY}')"
         f" WHERE {view.sql} AND e.kind = :kind AND e.archived",
         view.parameters | {"kind": NOTE},

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
@@ -101,14 +102,15 @@ def of_messages(messages: Sequence[Entry]) -> Outline | None:
 
 def latest(
     db: sqlite3.Connection, view: View, most_chats: int, start: float = 0, end: float = float("inf")
-) -> list[Outline]:
+) -> Iterator[Outline]:
     """Of the other chats that were spoken in during a period, the latest first."""
     rows = db.execute(
         f"SELECT chat FROM entries AS e WHERE {view.sql} AND kind = :kind AND time >= :start AND time < :end"
         " ORDER BY time DESC, id DESC",
         view.parameters | {"kind": MESSAGE, "start": start, "end": end},
     )
-    return list(of_chats(db, view, (chat for (chat,) in rows), most_chats))
+    with closing(rows):
+        yield from of_chats(db, view, (chat for (chat,) in rows), most_chats)
 
 
 def of_chats(db: sqlite3.Connection, view: View, chats: Iterable[str], most: int) -> Iterator[Outline]:

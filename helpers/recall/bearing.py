@@ -1,25 +1,22 @@
 """Finds the notes that bear on a request. They are searched apart, as messages would bury them."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 
-from ..base import cues
 from ..base.data import word
-from ..base.model import MESSAGE, NOTE, OUTDATED_BY, REPLACED_BY, RULE, Entry
+from ..base.model import MESSAGE, OUTDATED_BY, REPLACED_BY, RULE, Entry
 from ..entries import notes
 from ..entries.statements import chatter
 from ..store import entries
 from ..store.search import Passage, Search
 from ..store.terms import WEAK, terms
+from .note_index import NoteIndex, topics_of
 from .ranking import Hit, Yardstick
 from .selection import narrowed
 
 _MOST = 5
 _READ = 40
-_MOST_NOTES = 5_000
 _MOST_TERMS = 12
 _LONGEST_CHAIN = 20
 # Each sign adds to a note's score, and it bears on the request from 1.
@@ -29,26 +26,16 @@ _TOPIC = 0.45
 _TOPIC_IF_SEEKING = 1.0
 _ASKED_ABOUT = 1.7
 _SEEKING = 1.4
+_UNASKED = 0.8
 _TAIL = 0.6
 SETTLING = 4.0
 #: These shape an answer although nobody asked about them.
 _SHAPING = (RULE, "preference", "identity")
 
 
-@dataclass(frozen=True, slots=True)
-class Shelf:
-    """The passages of every note in view, each with its terms."""
-
-    terms: Mapping[int, frozenset[str]]
-
-    @classmethod
-    def read(cls, search: Search) -> "Shelf":
-        return cls({passage: frozenset(held.split()) for passage, held in search.of_kind(NOTE, _MOST_NOTES)})
-
-
 def find(
     search: Search,
-    shelf: Shelf,
+    index: NoteIndex,
     stick: Yardstick,
     closeness: Mapping[int, float],
     in_prompt: Callable[[Entry], bool],
@@ -59,40 +46,31 @@ def find(
 
     `said` is the best cover that a message has.
     """
-    query, topics = stick.query, topics_of(frozenset(stick.query.terms))
-    topics = topics if len(query.terms) <= _MOST_TERMS or query.is_seeking else frozenset()
-    weights = {term: weight / stick.norm for term, weight in stick.weights.items() if term not in WEAK}
+    query = stick.query
+    topics = topics_of(query.terms) if len(query.terms) <= _MOST_TERMS or query.is_seeking else ()
+    on_topic = {passage for topic in topics for passage in index.by_topic.get(topic, ())}
+    covers: dict[int, float] = defaultdict(float)
+    for term in sorted(stick.weights.keys() - WEAK):
+        share = stick.weights[term] / stick.norm
+        for passage in index.by_term.get(term, ()):
+            covers[passage] += share
 
-    def signs(passage: int) -> tuple[float, float, bool]:
-        held = shelf.terms[passage]
-        cover = sum(weights[term] for term in held.intersection(weights))
-        return cover, closeness.get(passage, 0), bool(topics) and not topics.isdisjoint(topics_of(held))
+    def score(passage: int, *, shapes: bool = True) -> float:
+        own = math.pow(covers[passage] / _COVER, 1.5) + (max(0, closeness.get(passage, 0)) / _CLOSENESS) ** 2
+        if query.personal:
+            own *= _ASKED_ABOUT
+        elif shapes:
+            own *= _SEEKING if query.is_seeking else 1
+        else:
+            own *= _UNASKED
+        return own + (shapes and passage in on_topic) * (_TOPIC_IF_SEEKING if query.is_seeking else _TOPIC)
 
-    def score(cover: float, close: float, is_on_topic: bool, *, shapes: bool = True) -> float:
-        own = math.pow(cover / _COVER, 1.5) + (max(0, close) / _CLOSENESS) ** 2
-        own *= (
-            _ASKED_ABOUT
-            if query.personal
-            else _SEEKING
-            if query.is_seeking and shapes
-            else 1
-            if shapes
-            else 0.8
-        )
-        return own + (is_on_topic and shapes) * (_TOPIC_IF_SEEKING if query.is_seeking else _TOPIC)
-
-    measured = {passage: signs(passage) for passage in shelf.terms}
-    hopeful = sorted(
-        (p for p in measured if score(*measured[p]) >= 1), key=lambda p: (-score(*measured[p]), -p)
-    )
+    scores = {passage: score(passage) for passage in {*covers, *on_topic, *closeness}}
+    hopeful = sorted((p for p in scores if scores[p] >= 1), key=lambda p: (-scores[p], -p))
     hits = [
-        Hit(
-            passage,
-            score(*measured[passage.id], shapes=notes.type_of(passage.entry) in _SHAPING),
-            *measured[passage.id][:2],
-        )
-        for passage in search.passages(hopeful[:_READ])
-        if notes.applies(passage.entry, stick.project, companion)
+        Hit(p, score(p.id, shapes=notes.type_of(p.entry) in _SHAPING), covers[p.id], closeness.get(p.id, 0))
+        for p in search.passages(hopeful[:_READ])
+        if notes.applies(p.entry, stick.project, companion)
     ]
     best = max((hit.cover for hit in hits), default=0)
     # A direct question is about one thing, and a note that shares a lesser word is about another.
@@ -117,20 +95,6 @@ def find(
 def whole(entry: Entry, score: float = 1, label: str = "") -> Hit:
     """An entry that stands in the block for another reason than its words."""
     return Hit(Passage(-1, 0, entry, 0, len(entry.text), " ".join(terms(entry.text))), score, label=label)
-
-
-def topics_of(held: frozenset[str]) -> frozenset[str]:
-    by_term = _topics_by_term()
-    return frozenset(topic for term in held for topic in by_term.get(term, ()))
-
-
-@cache
-def _topics_by_term() -> dict[str, Sequence[str]]:
-    found: dict[str, list[str]] = {}
-    for topic, words in cues.lists("topics").items():
-        for term in set(terms(words)) - WEAK:
-            found.setdefault(term, []).append(topic)
-    return dict(found)
 
 
 def _changed_since(search: Search, hit: Hit, in_prompt: Callable[[Entry], bool]) -> list[Hit]:

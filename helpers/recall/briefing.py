@@ -1,7 +1,7 @@
 """Gathers what a briefing could hold: who the person is, their rules, what is open, and what mattered."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..base.model import CARD, CONCLUSION, NOTICED, RULE, SUMMARY, Block, Entry, Item
@@ -61,7 +61,7 @@ def brief(
 
     with store.reading(wait) as db:
         known = _by_subject(about.current(db, view, _MOST_NOTES), caller)
-        chats = [chat for chat in outlines.latest(db, view, _CHATS_READ) if chat.weight == outlines.WEIGHTY]
+        chats = _that_mattered(outlines.latest(db, view, _CHATS_READ), scope.project)
         copies = wordings(db, scope.person) if profile else set()
         conclusions = [
             conclusion
@@ -69,7 +69,6 @@ def brief(
             if one_line(conclusion.text) not in copies
             and not entries.is_hidden(db, view, "", conclusion.text)
         ]
-    chats.sort(key=lambda chat: bool(scope.project) and chat.entry.scope.project != scope.project)
     conclusions.sort(key=lambda conclusion: -conclusion.time)
     summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
 
@@ -88,10 +87,21 @@ def brief(
         section("notes", 0.35, known["notes"]),
         section("preferences", 0.35, known["preference"]),
         section("summary", 0.35, [honchos(SUMMARY, text) for text in summary]),
-        section("chats", 0.2, [chat_line(chat) for chat in chats[:_CHATS]]),
+        section("chats", 0.2, [chat_line(chat) for chat in chats]),
         section("conclusions", 0.3, [honchos(CONCLUSION, item.text) for item in conclusions]),
     ]
     return compose(sections, budget)
+
+
+def _that_mattered(latest: Iterable[outlines.Outline], project: str) -> list[outlines.Outline]:
+    """The project's own come first."""
+    own: list[outlines.Outline] = []
+    others: list[outlines.Outline] = []
+    for chat in (chat for chat in latest if chat.weight == outlines.WEIGHTY):
+        (own if project in ("", chat.entry.scope.project) else others).append(chat)
+        if len(own) == _CHATS:
+            break
+    return [*own, *others][:_CHATS]
 
 
 def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item]]:

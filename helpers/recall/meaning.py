@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +17,7 @@ from ..store.store import Store
 from .embedding import Embedder
 from .model_thread import ModelThread, outcome
 from .ranking import Nearness
+from .sketch import Sketch
 
 Vectors = NDArray[np.float32]
 
@@ -27,6 +28,7 @@ _BATCHES_PER_WRITE = 8
 _SCAN_BYTES = 1_000_000
 _MOST_SCANNED = 200_000
 _KEPT = 1000
+_STRETCH = 2_000
 # Models differ in how alike they find unrelated texts. These show where a model's zero is.
 _UNRELATED = (
     "The tide table for the estuary was reprinted.",
@@ -63,6 +65,7 @@ class Meaning:
         self._unrelated: Vectors | None = None
         self._catching_up = threading.Lock()
         self._sweep: _Sweep | None = None
+        self._sketch: Sketch | None = None
         #: A batch that outlasted its call; the next call collects it.
         self._late: tuple[list[int], Future[Vectors]] | None = None
 
@@ -75,24 +78,33 @@ class Meaning:
         future.cancel()
         return probe
 
-    def compare(self, search: Search, probe: Probe, nearness: Nearness) -> None:
+    def compare(self, search: Search, probe: Probe, nearness: Nearness, kept: int = _KEPT) -> None:
         """Fill in `nearness`, newest first, so that it holds true if the deadline ends the scan."""
         size, scanned, into = len(probe.vector), 0, nearness.closeness
-        for ids, data in vectors.batches(search, self._name, size, _SCAN_BYTES // size + 1):
+
+        def keep(ids: Sequence[int], data: bytes) -> None:
             close = _closeness(data, probe)
-            least = min(into.values()) if len(into) >= _KEPT else 0
-            best = [at for at in np.argsort(-close)[:_KEPT].tolist() if close[at] > least]
-            into.update((ids[at], float(close[at])) for at in best)
-            for passage in sorted(into, key=into.__getitem__, reverse=True)[_KEPT:]:
+            into.update(
+                (ids[at], float(close[at])) for at in np.argsort(-close)[:kept].tolist() if close[at] > 0
+            )
+            for passage in sorted(into, key=into.__getitem__, reverse=True)[kept:]:
                 del into[passage]
+
+        sketch = self._sketch
+        if search.session or not sketch or (sketch.epoch, len(sketch.centre)) != (self._store.epoch(), size):
+            sketch = None
+        for ids, data in vectors.batches(
+            search, self._name, size, _SCAN_BYTES // size + 1, sketch.top if sketch else 0
+        ):
+            keep(ids, data)
             nearness.compared = range(ids[-1], nearness.compared.stop or ids[0] + 1)
             if (scanned := scanned + len(ids)) >= _MOST_SCANNED:
                 return
-
-    def closeness(self, search: Search, probe: Probe, ids: Iterable[int]) -> dict[int, float]:
-        """Of those passages that have a vector."""
-        found = vectors.of_passages(search.db, self._name, len(probe.vector), ids)
-        return dict(zip(found, _closeness(b"".join(found.values()), probe).tolist(), strict=True))
+        if sketch:
+            likely = sketch.nearest(probe.vector, search.shelves, kept)
+            found = vectors.of_passages(search.db, self._name, size, likely)
+            keep(list(found), b"".join(found.values()))
+            nearness.compared = range(nearness.compared.stop or sketch.top + 1)
 
     def embed(self, embedder: Embedder, texts: Sequence[str], seconds: float) -> Vectors | None:
         """Unit vectors; None if the model fails or is late. A query waits behind one batch at most."""
@@ -111,7 +123,9 @@ class Meaning:
         if self.thread.is_resting or not self._catching_up.acquire(blocking=False):
             return False
         try:
-            return self._catch_up(embedder, time.monotonic() + seconds, wanted) and not self.thread.is_resting
+            deadline = time.monotonic() + seconds
+            more = self._catch_up(embedder, deadline, wanted) or self._draw(deadline)
+            return more and not self.thread.is_resting
         finally:
             self._catching_up.release()
 
@@ -144,6 +158,21 @@ class Meaning:
         self._mark_done(sweep.skipped - 1 if sweep.skipped else sweep.top)
         return False
 
+    def _draw(self, deadline: float) -> bool:
+        """Extend the sketch by whole stretches of finished vectors. True when the deadline cut that short."""
+        while time.monotonic() < deadline:
+            epoch = self._store.epoch()
+            sketch = self._sketch if self._sketch and self._sketch.epoch == epoch else None
+            with self._store.reading() as db:
+                ids, data = vectors.finished(db, self._name, sketch.top if sketch else 0, _STRETCH)
+            if len(ids) < _STRETCH:
+                self._sketch = sketch
+                return False
+            matrix = np.frombuffer(data, dtype=np.int8).reshape(len(ids), -1).astype(np.float32)
+            matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(min=1)
+            self._sketch = (sketch or Sketch.empty(epoch, matrix)).extended(ids, matrix)
+        return True
+
     def _step(
         self, embedder: Embedder, sweep: _Sweep, deadline: float, wanted: Callable[[Scope], bool]
     ) -> bool | None:
@@ -173,7 +202,7 @@ class Meaning:
         with self._store.writing() as db:
             void = vectors.put(db, self._name, len(rows[0]), zip(ids, packed, strict=False))
         if void:
-            self._sweep = None
+            self._sweep = self._sketch = None
         return not void
 
     def _mark_done(self, passage: int) -> None:

@@ -34,7 +34,7 @@ def find(
             :1
         ]
     elif query.intent == RESUMING:
-        chats = _stopped_at(outlines.latest(db, view, _CHATS_READ), view.scope.project)
+        chats = _stopped_at(list(outlines.latest(db, view, _CHATS_READ)), view.scope.project)
     elif query.periods and not (query.terms or query.speakers):
         period = max(query.periods, key=lambda each: each.start)
         spoken = outlines.latest(db, view, _CHATS_OF_A_PERIOD, period.start, period.end)

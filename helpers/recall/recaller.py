@@ -17,6 +17,7 @@ from ..store.terms import holding
 from . import bearing, overview, ranking, render, selection
 from .embedding import Embedder
 from .gather import Gatherer
+from .note_index import NoteIndexes
 from .query import parse
 from .ranking import Hit, Nearness, Yardstick
 from .selection import Threads
@@ -31,6 +32,7 @@ _MODEL_SHARE = 0.5
 _WORDS_SHARE = 0.5
 _VECTORS_SHARE = 0.6
 _READING_SHARE = 0.8
+_CLOSE_NOTES = 200
 
 
 def _nothing(entry: Entry) -> bool:
@@ -80,6 +82,7 @@ class Recaller:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._meanings: dict[str, Meaning] = {}
+        self._notes = NoteIndexes()
         self._lock = threading.Lock()
 
     def find(self, scope: Scope, ask: Ask) -> Found:
@@ -179,18 +182,15 @@ class Recaller:
             if explicit:
                 return found
             of_notes = Search(db, view, ask.session, (NOTE,))
-            shelf = bearing.Shelf.read(of_notes) if query.terms else bearing.Shelf({})
-            close = meaning.closeness(of_notes, probe, shelf.terms) if meaning and probe else {}
+            index = self._notes.get(of_notes, self._store.epoch())
+            near = Nearness()
+            if meaning and probe:
+                meaning.compare(of_notes, probe, near, _CLOSE_NOTES)
+            best = max((hit.cover for hit in found.hits), default=0)
             return replace(
                 found,
                 notes=bearing.find(
-                    of_notes,
-                    shelf,
-                    stick,
-                    close,
-                    ask.in_prompt,
-                    ask.companion,
-                    max((hit.cover for hit in found.hits), default=0),
+                    of_notes, index, stick, near.closeness, ask.in_prompt, ask.companion, best
                 ),
                 overview=overview.find(search, query, found.hits, ask.in_prompt, ask.companion),
                 threads=gatherer.threads(found.hits, pool),

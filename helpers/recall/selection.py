@@ -1,8 +1,9 @@
 """Chooses, from the ranked messages, those that would change the answer. Everything here is pure."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..base import cues
 from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, PLAYED, RULE, USER, Entry
@@ -55,10 +56,13 @@ def choose(
     most, tail = (
         _ABOUT_THEMSELVES if is_personal else _FOR_A_QUESTION if query.is_question else _FOR_A_REQUEST
     )
-    groups = [group for hit in hits if _stands_alone(query, hit) and (group := _told(stick, hit, threads))]
-    groups = [group for group in groups if group[0].score >= tail * groups[0][0].score]
+    groups = []
+    for hit in (hit for hit in hits if _stands_alone(query, hit)):
+        least = tail * groups[0][0].score if groups else 0
+        if hit.score >= least and (group := _told(stick, hit, threads)) and group[0].score >= least:
+            groups.append(group)
     groups = _with_replies(stick, _latest_first(stick, groups, local), threads)
-    return [_corrected(group, threads) for group in _without_repeats(stick, groups)][:most]
+    return [_corrected(group, threads) for group in islice(_without_repeats(stick, groups), most)]
 
 
 def _stands_alone(query: Query, hit: Hit) -> bool:
@@ -165,20 +169,22 @@ def _latest_first(
         return groups
     asked = (set(stick.query.terms) - WEAK).intersection(best.passage.terms.split())
     needed = sum(stick.weights[term] for term in asked) * 0.45
-    changes = [
+
+    def is_about_it(held: Iterable[str]) -> bool:
+        return sum(stick.weights[term] for term in sorted(asked.intersection(held))) > needed
+
+    later = [
         hit
         for hit in every
-        if (entry := hit.passage.entry).role == USER
-        and entry.kind == MESSAGE
-        and entry.time > best.passage.entry.time
-        if any(
-            sum(stick.weights[t] for t in asked.intersection(terms(said))) > needed
-            for said in chatter.changes(hit.passage.text)
-        )
+        if (hit.passage.entry.role, hit.passage.entry.kind) == (USER, MESSAGE)
+        and hit.passage.entry.time > best.passage.entry.time
+        and is_about_it(hit.passage.terms.split())
     ]
-    if not changes:
+    later.sort(key=lambda hit: -hit.passage.entry.time)
+    changes = (hit for hit in later if any(map(is_about_it, map(terms, chatter.changes(hit.passage.text)))))
+    if (change := next(changes, None)) is None:
         return groups
-    latest = narrowed(stick.weights, max(changes, key=lambda hit: hit.passage.entry.time))
+    latest = narrowed(stick.weights, change)
     rest = [group for group in groups if group[0].passage.row != latest.passage.row]
     stale = [
         g

@@ -121,6 +121,7 @@ def search_index(db: sqlite3.Connection) -> None:
 
 def finer_terms(db: sqlite3.Connection) -> None:
     """Some words have other terms now. The entries so far are indexed anew in the background."""
+    db.execute("CREATE INDEX archived_entries ON entries (person, kind) WHERE archived")
     for key in ("stale-terms", "upgraded"):
         db.execute("INSERT INTO state SELECT ?, id FROM entries ORDER BY id DESC LIMIT 1", (key,))
 

@@ -52,7 +52,7 @@ class Search:
     ) -> None:
         self.db = db
         self.view = view
-        self._session = session
+        self.session = session
         self._entries: dict[int, Entry] = {}
         self._characters = 0
         self.values = view.parameters | {"session": session}
@@ -71,7 +71,7 @@ class Search:
     def within(self, passage: str) -> str:
         """SQL that holds when the column `passage` names a passage to search; run it with `values`."""
         condition = f"({passage} & {SHELF_MASK}) IN ({self._shelf_ids})"
-        if self._session:
+        if self.session:
             condition += (
                 f" AND +{passage} IN (SELECT sp.id FROM entries AS se JOIN passages AS sp ON sp.entry = se.id"
                 " WHERE se.session = :session)"
@@ -120,6 +120,14 @@ class Search:
             self.values | {"kind": kind},
         )
         return [(passage, held) for passage, held in rows]
+
+    def signature(self, kind: str) -> tuple[object, ...]:
+        """It changes when a passage of this kind, which has few, comes into view or leaves it."""
+        (latest,) = self.db.execute(
+            "SELECT max(+id) FROM entries WHERE person = :view_person AND kind = :kind",
+            self.values | {"kind": kind},
+        ).fetchone()
+        return latest, self.session, *self.shelves.items()
 
     def during(self, start: float, end: float, limit: int, *, requests: bool = False) -> list[int]:
         """The latest passages of a period; with `requests`, only the start of what the user said."""
@@ -178,7 +186,7 @@ class Search:
         missing = ",".join(str(row) for row in rows if row not in self._entries)
         if not missing:
             return
-        session = "AND +e.session = :session" if self._session else ""
+        session = "AND +e.session = :session" if self.session else ""
         for row in self.db.execute(
             f"SELECT * FROM entries AS e NOT INDEXED WHERE e.id IN ({missing}) AND {self.view.sql}"
             f" AND NOT e.archived {session}",

@@ -97,15 +97,28 @@ def mark_done(db: sqlite3.Connection, name: str, passage: int) -> None:
     db.execute("UPDATE models SET done_up_to = ? WHERE name = ?", (passage, name))
 
 
-def batches(search: Search, name: str, dimensions: int, size: int) -> Iterator[tuple[list[int], bytes]]:
+def batches(
+    search: Search, name: str, dimensions: int, size: int, after: int
+) -> Iterator[tuple[list[int], bytes]]:
     """The passages in view and their vectors end to end, newest first."""
     rows = search.db.execute(
         "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = :name"
-        f" AND dimensions = :dimensions) AND {search.within('passage')} ORDER BY passage DESC",
-        search.values | {"name": name, "dimensions": dimensions},
+        f" AND dimensions = :dimensions) AND passage > :after AND {search.within('passage')}"
+        " ORDER BY passage DESC",
+        search.values | {"name": name, "dimensions": dimensions, "after": after},
     )
     while batch := rows.fetchmany(size):
         yield [row[0] for row in batch], b"".join([row[1] for row in batch])
+
+
+def finished(db: sqlite3.Connection, name: str, after: int, limit: int) -> tuple[list[int], bytes]:
+    """The next passages, oldest first, among which no vector is still to come; and their vectors."""
+    rows = db.execute(
+        "SELECT passage, vector FROM models AS m CROSS JOIN vectors ON model = m.id"
+        " WHERE m.name = ? AND passage > ? AND passage <= m.done_up_to ORDER BY passage LIMIT ?",
+        (name, after, limit),
+    ).fetchall()
+    return [row[0] for row in rows], b"".join([row[1] for row in rows])
 
 
 def of_passages(db: sqlite3.Connection, name: str, dimensions: int, ids: Iterable[int]) -> dict[int, bytes]:

@@ -1,11 +1,15 @@
 import threading
 import time
+import zlib
 
+import numpy as np
 import pytest
 
 from honcho_memory.helpers.base.model import Scope
+from honcho_memory.helpers.recall import meaning
+from honcho_memory.helpers.recall.gather import Gatherer
 from honcho_memory.helpers.recall.model_thread import ModelThread, outcome
-from honcho_memory.helpers.store import entries
+from honcho_memory.helpers.store import entries, vectors
 from honcho_memory.helpers.store.terms import words
 
 TOPICS = (("car", "vehicle", "drive"), ("dog", "puppy", "pet"), ("tea", "drink"))
@@ -173,3 +177,28 @@ def test_a_failed_model_is_tried_again_after_a_rest():
     now[0] += 61
     assert outcome(runner.submit(lambda: "well"), 10) == "well"
     assert not runner.fault
+
+
+def test_a_large_store_is_searched_through_its_sketch_and_finds_the_same(memory, mocker):
+    class Hashing:
+        name = "hashing"
+
+        def embed(self, texts):
+            # All on one side, as with some real models. Texts are alike by their last word.
+            return [
+                np.random.default_rng(zlib.crc32(t.split()[-1].encode())).normal(1, 1, 100) for t in texts
+            ]
+
+    mocker.patch.object(meaning, "_STRETCH", 200)
+    stored = memory.keep([memory.entry(f"entry {number} q{number}") for number in range(1500)])
+    stranger = memory.say("entry q7", scope=Scope(person="telegram:1"))
+    while memory.recaller.catch_up(Hashing(), 30, lambda scope: True):
+        pass
+    mocker.patch.object(Gatherer, "look_up")
+    scanned = mocker.spy(vectors, "batches")
+
+    for number in (7, 700, 1499):
+        hits = memory.find(f"q{number}", embedder=Hashing()).hits
+        assert hits[0].passage.entry == stored[number]
+        assert stranger not in [hit.passage.entry for hit in hits]
+    assert all(call.args[-1] > 0 for call in scanned.call_args_list)

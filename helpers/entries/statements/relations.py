@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
 
 from ...base import cues
 from ...store.terms import WEAK, every_word, terms
 
 _SAME = 0.8
+_MOST_KEPT = 2_048
 _FIGURE = re.compile(r"\d|(?:dai|tag|woch)$")
 # One person has several of these, and says many things of each.
 _MANY = re.compile(
@@ -26,13 +27,14 @@ class Gist:
     #: The terms after its verb.
     values: frozenset[str]
 
-    @classmethod
-    def of(cls, text: str) -> Self:
+    @staticmethod
+    @lru_cache(_MOST_KEPT)
+    def of(text: str) -> "Gist":
         plain = cues.pattern("change").sub(" ", cues.pattern("negation").sub(" ", text.replace("’", "'")))
         about = frozenset(terms(plain)) - WEAK
         verb = cues.find("linking", text)
         values = frozenset(terms(text[verb.end() :]) if verb else ())
-        return cls(about, slots_of(text), cues.has("negation", text), cues.has("change", text), values)
+        return Gist(about, slots_of(text), cues.has("negation", text), cues.has("change", text), values)
 
 
 def slots_of(text: str) -> frozenset[str]:
