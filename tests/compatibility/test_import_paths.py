@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 
 import honcho_memory
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
 
 RELEASED = {
     "caller": "Caller",
@@ -58,3 +59,13 @@ def test_a_program_of_the_first_release_forgets(tmp_path):
     memory.record(caller, "user", "The parcel went to Ghent")
     plan = memory.forgetting.plan(caller, released("knowledge.forgetting").Target("match", "Ghent"))
     assert memory.forget(plan).forgotten == 1
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (PLUGIN_DIR / "docs/python.md").read_text(encoding="utf-8")
+
+    exec(page.partition("```python")[2].partition("```")[0], {})
+
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in ("] I am allergic to sesame.", "Forgot 2 entries"))
