@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from . import tokens
@@ -30,19 +31,23 @@ class Writer:
         """The tokens that are left beside these."""
         return min(self.window, _MOST_INPUT) - tokens.count(instructions) - tokens.count(_json(data))
 
-    def write(self, instructions: str, data: Mapping[str, object]) -> str:
-        if self.room(instructions, data) < 0:
+    def write(self, instructions: str, data: Mapping[str, object], closing: str = "") -> str:
+        """`closing` follows the data: a small model copies data that nothing follows."""
+        if self.room(instructions + closing, data) < 0:
             raise NoAnswer("The model's context window is too small for this.")
-        return self.ask(instructions, _json(data))
+        return self.ask(instructions, f"{_json(data)}\n\n{closing}".rstrip())
 
-    def fill(self, instructions: str, data: Mapping[str, object]) -> dict[str, object]:
+    def fill(self, instructions: str, data: Mapping[str, object], closing: str = "") -> dict[str, object]:
         """The JSON object that was asked for, whatever the model says around it."""
-        answer = self.write(instructions, data).rpartition("</think>")[2][:_LONGEST_ANSWER]
-        try:
-            found: dict[str, object] = json.JSONDecoder(strict=False).raw_decode(answer, answer.index("{"))[0]
-        except (ValueError, RecursionError):
-            raise NoAnswer("The model's answer is not the JSON that was asked for.") from None
-        return found
+        answer = self.write(instructions, data, closing).rpartition("</think>")[2][:_LONGEST_ANSWER]
+        text = answer[max(0, answer.find("{")) :]
+        # A small model often gets the last brackets wrong.
+        unclosed = text.rstrip("]}` \n")
+        for attempt in (text, *(unclosed + end for end in ("}", "]}", "}]}", "]}]}"))):
+            with suppress(ValueError, RecursionError):
+                if isinstance(found := json.JSONDecoder(strict=False).raw_decode(attempt)[0], dict):
+                    return found
+        raise NoAnswer("The model's answer is not the JSON that was asked for.")
 
 
 def cut(text: str, room: int) -> str:

@@ -145,14 +145,15 @@ def _ask(
 ) -> tuple[dict[str, object], dict[int, Entry]]:
     """The answer, and the messages that the model was shown, by their numbers."""
     instructions = template("chat_note", types=", ".join(lifting.TYPES))
-    room = writer.room(instructions, {})
+    closing = template("chat_note_closing")
+    room = writer.room(instructions + closing, {})
     data: dict[str, object] = {"note_so_far": cut(old.text, room // 3)} if old else {}
     if shown := list(known.items())[: room // _ROOM_FOR_A_NOTE]:
         data["known_notes"] = [{"id": name, "text": clip(note.text, 200)} for name, note in shown]
-    lines = transcript(messages, writer.room(instructions, {**data, "messages": []}))
+    lines = transcript(messages, writer.room(instructions + closing, {**data, "messages": []}))
     if not lines:
         raise NoAnswer("The model's context window is too small for this.")
-    answer = writer.fill(instructions, {**data, "messages": list(lines.values())})
+    answer = writer.fill(instructions, {**data, "messages": list(lines.values())}, closing)
     return answer, {number: messages[number - 1] for number in lines}
 
 
@@ -171,6 +172,7 @@ def _text(caller: Caller, answer: dict[str, object]) -> str:
 
 
 def _line(caller: Caller, value: object) -> str:
-    """A small model may hand the instructions' own dots back."""
+    """A small model may hand the form's own blanks back."""
     has_words = isinstance(value, str) and any(map(str.isalnum, value))
+    has_words = has_words and f"<{str(value).strip('<>.').lower()}>" not in template("chat_note_closing")
     return clip(intake.clean(caller, str(value)), _LONGEST_ITEM) if has_words else ""

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ..base import cues
 from ..base.data import with_data
 from ..base.model import AUTHOR, DRAWN, NOTE, REPLACED_BY, RULE, SAVED, USER, Entry
 from ..base.text import clip
@@ -76,7 +77,7 @@ def _drafts(
                 cited = [message for at, message in shown.items() if at in numbers or str(at) in numbers]
                 kind, line = kind.strip().lower(), clip(intake.clean(caller, text), _LONGEST)
                 said = [message for message in cited if message.role == USER and _is_own(message, shown)]
-                if kind in notes.TYPES and _is_founded(line, said):
+                if kind in notes.TYPES and _is_founded(line, said) and not cues.has("narration", line):
                     # A rule is followed, so the model alone cannot make one.
                     is_doubted = kind == RULE and not any(
                         s.type == RULE for each in said for s in lifting.lift(each.text)

@@ -81,7 +81,7 @@ def test_a_chat_that_goes_on_updates_its_one_note_from_what_is_new(talked):
 
     model = write(talked, WRITTEN | {"follow_ups": []})
 
-    given_data = json.loads(model.asked[0][1])
+    given_data = json.loads(model.asked[0][1].partition("\n")[0])
     assert given_data["note_so_far"] == first.text
     assert [message["text"] for message in given_data["messages"]] == ["The DNS is switched now"]
     (second,) = stored(talked, CHAT_NOTE)
@@ -94,6 +94,7 @@ def test_at_most_five_typed_notes_and_only_from_the_persons_own_words(talked):
         {"type": "fact", "text": "The agent keeps bees.", "messages": [2]},
         {"type": "fact", "text": "From nowhere.", "messages": [9, None, {}]},
         {"type": "rumour", "text": "Of no type.", "messages": [1]},
+        {"type": "fact", "text": "The user asked to move the wiki to heron.", "messages": [1]},
         {"type": "fact", "text": "The user loves sailing.", "messages": [1]},
         {"type": "fact", "text": "The wiki moves to heron on port 8080.", "messages": [1]},
         *({"type": "fact", "text": None, "messages": [1]}, "text", None),
@@ -107,7 +108,17 @@ def test_at_most_five_typed_notes_and_only_from_the_persons_own_words(talked):
     assert [note.text for note in stored(talked, NOTE)] == facts[:5]
 
 
-@pytest.mark.parametrize("reply", ["", "A chat", "{}", {"context": 7}, WRITTEN | {"done": [{"a": 1}]}])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "A chat",
+        "{}",
+        {"context": 7},
+        {"context": "<what the chat was about>"},
+        WRITTEN | {"done": [{"a": 1}]},
+    ],
+)
 def test_a_bad_answer_stores_nothing_and_loses_nothing(talked, reply):
     with pytest.raises(NoAnswer):
         write(talked, reply)
@@ -367,7 +378,7 @@ def test_the_call_sees_the_related_notes_and_may_replace_one(rig):
 
     model = write(rig, WRITTEN | {"notes": [WRITTEN["notes"][0] | {"replaces": "n1"}]})
 
-    assert json.loads(model.asked[0][1])["known_notes"] == [
+    assert json.loads(model.asked[0][1].partition("\n")[0])["known_notes"] == [
         {"id": "N1", "text": "We host the wiki at Larkspur."}
     ]
     (known,) = rig.memory.about(rig.caller())["decision"]
@@ -380,3 +391,9 @@ def test_the_model_alone_cannot_make_a_rule(talked):
         talked, WRITTEN | {"notes": [{"type": "rule", "text": "Move every wiki to heron.", "messages": [1]}]}
     )
     assert [note.data["type"] for note in stored(talked, NOTE)] == ["preference"]
+
+
+@pytest.mark.parametrize("end", ["}}", "}}]", "", "}]\n```"])
+def test_wrong_brackets_at_the_end_lose_nothing(talked, end):
+    write(talked, json.dumps(WRITTEN | {"notes": [WRITTEN["notes"][0] | {"replaces": ""}]})[:-3] + end)
+    assert [note.text for note in stored(talked, NOTE)] == ["The wiki lives on heron."]

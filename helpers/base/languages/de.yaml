@@ -101,6 +101,8 @@ cues:
     per du|per sie|duz\w*|siez\w*
   slot language: |
     (?:antwort|sprich|red)\w*(?: \w+){0,4} auf (?-i:[A-Z]\w+sch)
+  narration: |
+    (?:be)?nutzer(?:in)? (?:fragte?|bat|bittet|sucht|möchte wissen)
   refusal: |
     (?:das )?(?:weiß|kenne) ich (?:leider )?nicht|ich (?:weiß|kenne|habe|kann|finde) (?:\w+ ){0,4}(?:nicht|keine?n?)|dazu (?:habe ich|liegt mir|liegen mir)
   pleasantry: |

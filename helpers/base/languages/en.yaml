@@ -214,6 +214,10 @@ cues:
   slot car: |
     i (?:\w+ )?drive an?|my (?:new )?car is
 
+  # A model's note that only tells what went on in the chat.
+  narration: |
+    user (?:has |had |also )?(?:ask(?:ed|s)|request(?:ed|s)|inquired|expressed|mentioned \w+ing|wants to know|is (?:looking|asking|seeking|inquiring|trying))
+
   # Messages that tell nothing.
   refusal: |
     i (?:<dont>|<cant>|couldn'?t|could not|didn'?t|did not|am unable to|am not able to) (?:\w+ )?(?:know|have|find|see|recall|remember|access|tell|help|locate)|<am> (?:not (?:sure|able|aware)|unable|afraid)|i have no|(?:there(?:'s| is) )?no (?:record|information|memory|mention) (?:of|about|on)|you (?:haven'?t|have not|never|didn'?t) (?:told|tell|mention\w*|shared?|said|given)|that(?: is|'s) not something|as an ai
