@@ -31,7 +31,7 @@ def opens(name: str, text: str) -> re.Match[str] | None:
 @cache
 def pattern(name: str) -> re.Pattern[str]:
     lines = [
-        _filled(line, table["parts"])
+        _filled(line, table.get("parts", {}))
         for table in _tables()
         for line in table.get("cues", {}).get(name, "").splitlines()
     ]
