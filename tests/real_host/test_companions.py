@@ -131,7 +131,7 @@ def test_a_quiet_chat_gets_its_note_and_a_long_answer_its_summary(host, model, s
     note = {"context": "Moving the wiki to heron.", "follow_ups": ["Switch the DNS."]}
     replies = prose(json.dumps(note), when='"number": 1'), prose("It has steps.", when='{"answer": ')
     model.queue(*replies, model=UTILITY_MODEL)
-    model.queue("There are many steps to take. " * 20)
+    model.queue("Migrated the wiki pages. " + "There are many steps to take. " * 20)
     chat = host.new_chat()
 
     host.say(chat, "Move the wiki, please")

@@ -110,7 +110,8 @@ def test_an_import_of_the_hosts_files_equals_live_capture_and_doubles_nothing(ma
 
     with Rig(host.root) as live, Rig(tmp_path / "one") as one, Rig(tmp_path / "two") as two:
         captured = messages(live)
-        assert len(captured) == 2 * 10 + 3 + 2 + 2
+        # After the compaction nothing tells what was private, so the answer is left out.
+        assert len(captured) == 2 * 10 + 3 + 2 + 1
         import_from(one, host.root)
         import_from(two, backup)
         assert messages(one) == messages(two) == captured

@@ -30,7 +30,7 @@ def test_a_real_chat_costs_one_call_and_a_trivial_one_none(host, model):
     host.write_config(chat_note_minutes=0.02)
     note = {"type": "decision", "text": "The almanac is printed at Dunlin Press.", "messages": [1]}
     written = {"context": "Printing the almanac.", "notes": [note]}
-    model.queue(prose(json.dumps(written), when="almanac"), model=UTILITY_MODEL)
+    model.queue(prose(json.dumps(written), when='"number": 1'), model=UTILITY_MODEL)
     host.say(host.new_chat(), "capital of Peru?")
     model.queue(answer("Sent the files to the printer."))
     host.say(host.new_chat(), "Have the almanac printed at Dunlin Press")

@@ -71,7 +71,7 @@ def test_nudges_tasks_workers_and_scans_are_nobodys_words(host, model):
     task = {
         "name": "t",
         "system_prompt": "",
-        "prompt": "wombat on a schedule",
+        "prompt": "wombat on a schedule: find the wombat that a person typed",
         "type": "adhoc",
         "timezone": "UTC",
     }
@@ -153,15 +153,15 @@ def test_secrets_reach_neither_the_store_nor_honcho(host, model, server):
 def test_a_forgotten_chat_leaves_the_store_other_chats_and_honcho(host, model, server, how):
     host.write_config(url=server.url, workspace=server.workspace, forget_deleted_chats=True)
     chat, other = host.new_chat(), host.new_chat()
-    host.say(chat, "My quokka is called Biscuit")
+    host.say(chat, "I love my quokka Biscuit")
     wait_until(lambda: server.texts(f"chat-{chat}"))
     server.conclude("has a quokka called Biscuit")
     host.say(other, "hello")
     assert "quokka" in model.last_system()
 
     if how == "command":
-        assert "would forget 2 entries" in host.say(chat, "/forget chat")
-        assert "Forgot 2 entries" in host.say(chat, "/forget confirm")
+        assert "would forget 3 entries" in host.say(chat, "/forget chat")
+        assert "Forgot 3 entries" in host.say(chat, "/forget confirm")
     else:
         host.post("chat_remove", {"context": chat})
 

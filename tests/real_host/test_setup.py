@@ -40,7 +40,7 @@ def briefing(host, model):
 
 
 def remembers(host, model):
-    host.say(host.new_chat(), "Our release is called Juniper.")
+    host.say(host.new_chat(), "I love my canoe Juniper.")
     return "Juniper" in briefing(host, model)
 
 
@@ -85,7 +85,7 @@ def test_a_host_lacking_the_packages_remembers_then_sets_them_up_and_delivers(ma
     before = installed(host)
     host.start()
 
-    host.say(host.new_chat(), "Our release is called Juniper.")
+    host.say(host.new_chat(), "I love my canoe Juniper.")
     assert "Juniper" in briefing(host, model)
     [notice] = wait_until(lambda: [text for text in host.notices() if "Set-up failed" in text])
     assert "honcho-ai" in notice
@@ -102,7 +102,7 @@ def test_a_host_lacking_the_packages_remembers_then_sets_them_up_and_delivers(ma
     host.env.clear()
     host.restart()
     wait_until(lambda: len(delivered(honcho)) == 4, 180, "what was queued did not arrive")
-    assert delivered(honcho) == ["Our release is called Juniper.", DEFAULT_ANSWER, "Hello.", DEFAULT_ANSWER]
+    assert delivered(honcho) == ["I love my canoe Juniper.", DEFAULT_ANSWER, "Hello.", DEFAULT_ANSWER]
     wait_until(lambda: not assets.missing(host.plugin))
     after = installed(host)
     assert before.items() <= after.items()

@@ -55,4 +55,4 @@ def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     assert "Juniper" in model.last_prompt()
     assert model.last_prompt().count("<memory-briefing>") == 1
     assert model.last_system().count("sign every tag") == 1
-    assert (host.pid, [text for text in host.notices() if "Honcho" not in text]) == (pid, [])
+    assert (host.pid, [text[:4] for text in host.notices() if "Honcho" not in text]) == (pid, ["New:"])
