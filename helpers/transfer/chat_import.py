@@ -12,6 +12,7 @@ from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
 from ..base.paths import PLUGIN_NAME
 from ..base.plain import without_blocks
 from ..base.text import digest, storable
+from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions, speakers
 from ..intake.caller import Caller
 from ..intake.own_commands import OWN_COMMAND
@@ -190,11 +191,18 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Messag
     # What the log no longer holds is dated by what precedes it. A branch is younger than its history.
     time = min(filter(None, [chat.created, _beginning(chat), run.now]))
     repeats: Counter[str] = Counter()
+    public: list[str] = []
+    part = _state(chat).get("private_part")
+    is_whole = not isinstance(part, dict) or part.get("log") == chat.family
     for said, sender, words in _spoken(chat):
         time = said.time or time
         withheld += split_private(said.text)[1] if said.role == USER else []
         caller = replace(_caller(chat, run, sender), withheld=tuple(withheld))
         cleaned = intake.clean(caller, words, shown)
+        if said.role == USER:
+            public.append(cleaned)
+        elif (withheld or not is_whole) and PrivatePart(withheld, (), public, is_whole).objection(cleaned):
+            cleaned = ""
         if not (cleaned and admission.may_keep(caller, MESSAGE, time, run.now)):
             run.tally.left_out += 1
             continue

@@ -253,3 +253,12 @@ def test_a_companions_chat_is_imported_as_its_own(rig, chat, honcho):
     rig.memory.backlog.queue()
     rig.sync()
     assert [message["peer_id"] for message in honcho.messages("chat-c1")] == ["user", "companion-penny"]
+
+
+def test_an_answer_that_retells_a_private_passage_stays_out(rig, chat):
+    saved = chat().turn("<private>I have lupus</private> plan my week", "With lupus, rest on Monday.")
+    saved.turn("and the shopping?", "Buy rice.").save()
+
+    rig.take(rig.usr)
+
+    assert rig.texts() == ["[private] plan my week", "and the shopping?", "Buy rice."]
