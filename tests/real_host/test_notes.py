@@ -33,7 +33,7 @@ def test_a_real_chat_costs_one_call_and_a_trivial_one_none(host, model):
     model.queue(prose(json.dumps(written), when='"number": 1'), model=UTILITY_MODEL)
     host.say(host.new_chat(), "capital of Peru?")
     model.queue(answer("Sent the files to the printer."))
-    host.say(host.new_chat(), "Have the almanac printed at Dunlin Press")
+    host.say(host.new_chat(), "Get the almanac printed at Dunlin Press")
 
     wait_until(lambda: host.stored("Dunlin", "note"))
 
