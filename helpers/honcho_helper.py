@@ -31,6 +31,7 @@ from .remote.links import Links, Timeouts
 from .remote.lookups import Lookups
 from .remote.profiles import Profiles
 from .services import doctor, doors
+from .services.backups import Backups
 from .services.forgetting import Forgetting, Outcome, Plan
 from .services.indexing import Indexing
 from .services.reading import Reader
@@ -77,7 +78,7 @@ class Memory:
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
-        self.forgetting = Forgetting(store, source, recaller, profiles, clock)
+        self.forgetting = Forgetting(store, source, recaller, profiles, notices, clock)
         self.backlog = Backlog(store, source)
         self.chat_notes = ChatNotes(store, source, clock)
         self.reporter = Reporter(store, source, profiles, self.backlog, self.chat_notes, clock)
@@ -105,6 +106,8 @@ class Memory:
         )
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
         upkeep.chores.append(self.vaults.tend)
+        self.backups = Backups(store, notices, clock)
+        upkeep.chores.append(self.backups.tend)
         self.secrets = StoredSecrets(store, source, clock)
         self.edits = Editor(store, source, noticing, clock, upkeep.wake)
         self.dashboard = Dashboard(
@@ -199,7 +202,7 @@ class Memory:
         self._delivery.drain(seconds, pause)
 
     def examine(self, caller: Caller) -> Iterator[doctor.Finding]:
-        return doctor.examine(caller, self._store, self.settings, self.reporter, self.secrets)
+        return doctor.examine(caller, self._store, self.settings, self.reporter, self.secrets, self.backups)
 
     def note_unknown_door(self, path: str) -> None:
         doors.note_unknown(self._store, path)

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.cli import shell
 from honcho_memory.helpers.cli.main import main
+from honcho_memory.helpers.store import salvage
 from honcho_memory.helpers.store.store import Store
 from support.fake_honcho import FakeHoncho
 from support.fake_host import FakeHost
@@ -42,6 +43,7 @@ def isolation(tmp_path, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "*")
     monkeypatch.setenv("HONCHO_MEMORY_STRICT", "1")
     time.tzset()
+    monkeypatch.setattr(salvage, "QUIET", 0.05)
 
     outside = []
     resolve = socket.getaddrinfo

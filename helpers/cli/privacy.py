@@ -1,13 +1,11 @@
 """forget."""
 
-import sys
-
 import click
 
 from ..base.errors import Problem
 from ..base.text import preview
 from ..services.forgetting import Kind, Target
-from .shell import Shell, say, show
+from .shell import Shell, agrees, say, show
 
 
 @click.command()
@@ -16,6 +14,7 @@ from .shell import Shell, say, show
 @click.option("--match", metavar="TEXT", help="Every entry that holds all these words.")
 @click.option("--person", metavar="ID", help="Everything of this person, such as telegram:1001.")
 @click.option("--all", "everything", is_flag=True, help="Everything, of every person and project.")
+@click.option("--expired", is_flag=True, help="The messages past retention_days that wait for you.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @click.pass_obj
 def forget(
@@ -25,14 +24,18 @@ def forget(
     match: str | None,
     person: str | None,
     everything: bool,
+    expired: bool,
     yes: bool,
 ) -> int:
     """Delete entries here, and queue their deletion in Honcho."""
     given: dict[Kind, str | None] = {"chat": chat, "entry": entry, "anywhere": match, "person": person}
     targets = [Target(kind, value) for kind, value in given.items() if value is not None]
     targets += [Target("all")] if everything else []
-    if len(targets) != 1 or not (everything or targets[0].value.strip()):
-        raise click.UsageError("Give one of --chat ID, --entry ID, --match TEXT, --person ID and --all.")
+    targets += [Target("expired")] if expired else []
+    if len(targets) != 1 or not (everything or expired or targets[0].value.strip()):
+        raise click.UsageError(
+            "Give one of --chat ID, --entry ID, --match TEXT, --person ID, --expired and --all."
+        )
     plan = shell.memory.forgetting.plan(shell.caller, targets[0])
     if not plan.size:
         show("Nothing in memory matches that.")
@@ -42,8 +45,7 @@ def forget(
             say(plan.line(sample))
         for line in plan.conclusions:
             say(f"Honcho concluded: {preview(line, 120)}")
-        say(f"Forget {plan.size}? It cannot be undone. [y/N]")
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        if not agrees(f"Forget {plan.size}? It cannot be undone."):
             raise Problem("Nothing was forgotten. --yes forgets without asking.")
     outcome = shell.memory.forget(plan)
     show(str(outcome))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -91,3 +92,8 @@ def say(text: str) -> None:
 
 def show_json(value: object) -> None:
     click.echo(json.dumps(value))
+
+
+def agrees(question: str) -> bool:
+    say(f"{question} [y/N]")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

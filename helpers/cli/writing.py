@@ -28,10 +28,11 @@ def remember(shell: Shell, text: tuple[str, ...], note_type: str | None, replace
 @click.option(
     "--backlog", is_flag=True, help="First queue what was stored without Honcho. This may cost money."
 )
+@click.option("--move", is_flag=True, help="Send what waits for an earlier address or workspace to today's.")
 @click.option("--retry", is_flag=True, help="Also send what was set aside.")
 @click.option("--timeout", type=click.FloatRange(min=0), default=60, metavar="S", show_default=True)
 @click.pass_obj
-def sync(shell: Shell, backlog: bool, retry: bool, timeout: float) -> int:
+def sync(shell: Shell, backlog: bool, move: bool, retry: bool, timeout: float) -> int:
     """Deliver what is queued. Exits 0 only when nothing waits."""
     memory, settings = shell.memory, shell.caller.settings
     memory.forgetting.expire()
@@ -41,6 +42,8 @@ def sync(shell: Shell, backlog: bool, retry: bool, timeout: float) -> int:
             raise Problem("Honcho is not in use, so nothing was queued. Set HONCHO_URL or HONCHO_API_KEY.")
         say(f"Backlog: {estimate}.")
         memory.backlog.queue()
+    if move:
+        memory.backlog.move()
     memory.retry(set_aside=retry)
     before = memory.reporter.counts()
     memory.sync(timeout)

@@ -94,7 +94,7 @@ def clear_file(store: Store, done: object = "Saved.") -> None:
         store.scrub()
     except StoreError as fault:
         raise Problem(
-            f"{done} But the file could not be rewritten, and may hold traces until it can be. {fault}"
+            f"{done} But the files could not be cleared, and may hold traces until they can be. {fault}"
         ) from fault
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..base import tokens
-from ..base.model import Destination, Entry
+from ..base.model import Entry
 from ..base.text import counted
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
 from ..store import inventory, outbox
 from ..store.store import Store
+from . import strays
 
 _AT_ONCE = 2_000
 
@@ -46,22 +47,26 @@ class Backlog:
 
     def queue(self) -> int:
         """Queue it for today's destinations. What still waits for an earlier address moves there too."""
-        count = 0
+        count = strays.move(self._store, self._source)
         for caller, page in self._pages():
             with self._store.writing() as db:
                 rows = outbox.for_keys(db, (entry.key for entry in page))
                 # Another process may have been asked for the same a moment ago.
-                done = {row.key for row in rows if _same(row.destination, caller.destination)}
-                stray = [row for row in rows if row.state != outbox.SENT and row.key not in done]
-                outbox.remove(db, (row for row in stray if not row.may_have_arrived))
+                done = {row.key for row in rows if strays.is_same(row.destination, caller.destination)}
                 # Kept as sent, so that forgetting still looks there.
-                outbox.mark(db, (row for row in stray if row.may_have_arrived), outbox.SENT)
+                outbox.mark(
+                    db, (r for r in rows if r.state == outbox.REJECTED and r.key not in done), outbox.SENT
+                )
                 for entry in page:
                     writer = replace(caller, companion=entry.companion)
                     if entry.key not in done and (route := writer.route(entry.role)):
                         outbox.queue(db, entry, route)
                         count += 1
         return count
+
+    def move(self) -> int:
+        """Send what waits for an earlier address or workspace to today's."""
+        return strays.move(self._store, self._source)
 
     def _pages(self) -> Iterator[tuple[Caller, list[Entry]]]:
         with self._store.reading() as db:
@@ -77,7 +82,3 @@ class Backlog:
                 if not page:
                     break
                 yield caller, page
-
-
-def _same(one: Destination, other: Destination | None) -> bool:
-    return other is not None and (one.url, one.workspace) == (other.url, other.workspace)

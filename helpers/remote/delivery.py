@@ -1,5 +1,6 @@
 """Works through the outbox: decides which lanes may go, and tells the user when that changes."""
 
+import sqlite3
 import time
 from collections.abc import Callable
 
@@ -10,14 +11,14 @@ from ..base.text import counted
 from ..intake.caller import key_mark
 from ..settings.resolve import Settings
 from ..settings.source import SettingsSource
-from ..store import outbox
+from ..store import outbox, state
 from ..store.locks import exclusively
 from ..store.outbox import Lane, Row
 from ..store.store import Store
-from . import errors
+from . import errors, strays
 from .erasure import Erasure
 from .errors import RemoteError
-from .health import Circuit
+from .health import Circuit, wait_until
 from .links import Link, Links
 from .uploads import CapReached, Uploads
 
@@ -36,6 +37,15 @@ def hold_reason(destination: Destination, source: SettingsSource) -> str:
     if _key_for(destination, settings) is None:
         return "the address and the key have changed since"
     return ""
+
+
+def pause_reason(db: sqlite3.Connection, destination: Destination) -> str:
+    """What Honcho last answered there, if that was to wait."""
+    return str(state.get(db, _paused(destination.url, destination.workspace)) or "")
+
+
+def _paused(url: str, workspace: str) -> str:
+    return f"paused:{url} {workspace}"
 
 
 def _key_for(destination: Destination, settings: Settings) -> str | None:
@@ -82,6 +92,7 @@ class Delivery:
         with exclusively(self._store.folder / "delivery.lock") as held:
             if not held:
                 return _LOCK_RETRY
+            strays.move(self._store, self._source, unproven_only=True)
             with self._store.reading() as db:
                 heads = outbox.heads(db)
             waits = [self._serve(head) for head in heads if not self._stopped]
@@ -109,9 +120,9 @@ class Delivery:
             return None
         settings = self._source.get(destination.project, destination.profile)
         link = self._links.get(destination.url, destination.workspace, _key_for(destination, settings) or "")
-        due = max(head.due, link.writes.retry_at, self._stalled.get(lane, Circuit()).retry_at)
-        if due > self._clock():
-            return due - self._clock()
+        times = (head.due, link.writes.retry_at, self._stalled.get(lane, Circuit()).retry_at)
+        if wait := max(wait_until(time, self._clock()) for time in times):
+            return wait
         try:
             is_well = self._actions[head.action](head, link, settings)
         except CapReached as cap:
@@ -142,12 +153,33 @@ class Delivery:
         link.writes.failed(error, self._clock())
         if error.kind == errors.RATE_LIMITED and link.writes.failures < 3:
             return
-        state = "down" if error.kind in _SAME_OUTAGE else error.kind
         what = f"Honcho is down (HTTP {error.status})." if error.kind == errors.REFUSED else str(error)
-        self._notices.trouble(link.url, state, f"{what} {self._waiting(link)} Embedded memory goes on.")
+        destination, topic = head.destination, link.url
+        is_apart = (
+            destination.workspace != self._source.get(destination.project, destination.profile).workspace
+        )
+        if error.kind == errors.KEY_REFUSED and is_apart and strays.is_current(destination, self._source):
+            topic = _paused(link.url, link.workspace)
+            what = (
+                f"The key does not cover {link.workspace}, the workspace of the isolated project "
+                f"“{destination.project}”. Give that project a HONCHO_API_KEY for it in its own secrets, or "
+                "set its endpoint to embedded."
+            )
+        if error.kind in (*errors.NEED_THE_USER, errors.RATE_LIMITED):
+            with self._store.writing() as db:
+                state.put(db, _paused(link.url, link.workspace), what)
+        kind = "down" if error.kind in _SAME_OUTAGE else error.kind
+        waiting = self._waiting(link, link.workspace if topic != link.url else "")
+        self._notices.trouble(topic, kind, f"{what} {waiting} Embedded memory goes on.")
 
     def _recovered(self, link: Link) -> None:
         self._notices.well("cap")
+        self._notices.well(paused := _paused(link.url, link.workspace))
+        with self._store.reading() as db:
+            was_paused = state.get(db, paused)
+        if was_paused:
+            with self._store.writing() as db:
+                state.put(db, paused, "")
         if link.writes.error:
             link.reads.reset()
         link.writes.reset()
@@ -158,10 +190,12 @@ class Delivery:
             rest = f"Delivering the {left:,} still waiting." if left else "Nothing is waiting any more."
             self._notices.well(link.url, f"Honcho works again. {rest}")
 
-    def _waiting(self, link: Link) -> str:
-        return f"Waiting, and not lost: {counted(self._count_waiting(link), 'message')}."
+    def _waiting(self, link: Link, workspace: str = "") -> str:
+        return f"Waiting, and not lost: {counted(self._count_waiting(link, workspace), 'message')}."
 
-    def _count_waiting(self, link: Link) -> int:
+    def _count_waiting(self, link: Link, workspace: str = "") -> int:
         with self._store.reading() as db:
             waiting = outbox.waiting_by_destination(db)
-        return sum(count for destination, count in waiting.items() if destination.url == link.url)
+        return sum(
+            count for to, count in waiting.items() if to.url == link.url and workspace in ("", to.workspace)
+        )

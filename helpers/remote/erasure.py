@@ -172,17 +172,21 @@ class Erasure:
     def _delete(
         self, gateway: "Gateway", row: Row, is_doomed: Callable[[wire.Conclusion], bool], session: str = ""
     ) -> None:
-        def find() -> set[str]:
-            found = gateway.conclusions(observed_id=row.about)
-            found += gateway.conclusions(session_id=session) if session else []
-            return {conclusion.id for conclusion in found if is_doomed(conclusion)}
-
-        doomed = find()
-        for conclusion_id in doomed:
-            gateway.delete_conclusion(row.about, conclusion_id)
-        if doomed and doomed & find():
-            raise RemoteError(errors.REFUSED)
-        self._log.write("erased", session=session, conclusions=len(doomed))
+        """List and delete until a whole listing shows none."""
+        deleted: set[str] = set()
+        for filters in ({"observed_id": row.about}, *([{"session_id": session}] if session else [])):
+            while True:
+                found, is_whole = gateway.list_conclusions(**filters)
+                doomed = {conclusion.id for conclusion in found if is_doomed(conclusion)}
+                if is_whole and not doomed:
+                    break
+                if not doomed or doomed & deleted:
+                    # The order stays queued, and is tried again.
+                    raise RemoteError(errors.REFUSED)
+                for conclusion_id in doomed:
+                    gateway.delete_conclusion(row.about, conclusion_id)
+                deleted |= doomed
+        self._log.write("erased", session=session, conclusions=len(deleted))
 
     def _again(self, row: Row, order: dict[str, object], first_pause: float) -> None:
         pause = min(_LONGEST_PAUSE, 1.5 * float(str(order.get("pause", 0))) or first_pause)

@@ -11,12 +11,17 @@ OVERLOADED = "overloaded"
 RATE_LIMITED = "rate-limited"
 KEY_REFUSED = "key-refused"
 UNPAID = "unpaid"
+#: The cloud has put an idle account into cold storage.
+ASLEEP = "asleep"
 WRONG_ADDRESS = "wrong-address"
 #: Honcho answered that a peer or a session does not exist.
 MISSING = "missing"
 #: Either the server or what was sent is at fault; the answer does not tell which.
 REFUSED = "refused"
 NO_PACKAGE = "no-package"
+
+#: Waiting does not mend these.
+NEED_THE_USER = (KEY_REFUSED, UNPAID, ASLEEP)
 
 _TEXTS = {
     UNREACHABLE: "Honcho is down: nothing answers at its address",
@@ -26,6 +31,7 @@ _TEXTS = {
     RATE_LIMITED: "Honcho asks for fewer requests",
     KEY_REFUSED: "Honcho refused the key; check HONCHO_API_KEY",
     UNPAID: "Honcho asks for payment; check the account's credit",
+    ASLEEP: "Honcho has put the account into cold storage; resume it at app.honcho.dev",
     WRONG_ADDRESS: "Honcho was not found at its address; check the url setting",
     MISSING: "Honcho does not know that peer or session",
     REFUSED: "Honcho did not accept the request",

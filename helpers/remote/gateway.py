@@ -3,6 +3,7 @@ nothing imports this module on the host's event loop.
 """
 
 import math
+import re
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,6 +11,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..setup import packages
+from ..store.identity import Identity
 
 # An SDK that is too old imports well enough, and then fails as if the server were at fault.
 if not packages.prepare_sdk():
@@ -27,6 +29,7 @@ from .errors import RemoteError
 
 _CONNECT_TIMEOUT = 5.0
 _REASONING_TIMEOUT = 120.0
+_PAGE_SIZES = (100, 97, 89, 83, 79, 73, 67, 61, 53, 47)
 _STATUS_KINDS = {
     400: errors.REFUSED,
     401: errors.KEY_REFUSED,
@@ -114,11 +117,15 @@ class Gateway:
             return [_message(message) for message in _whole(page)]
         return []
 
-    def search(self, query: str, peer: str, limit: int, *, not_from: str, session: str) -> list[wire.Message]:
-        """What the peer said or was answered, less what the machine `not_from` wrote."""
+    def search(
+        self, query: str, peer: str, limit: int, *, not_from: Identity, session: str
+    ) -> list[wire.Message]:
+        """What the peer said or was answered, less what the store `not_from` wrote."""
+        born = datetime.fromtimestamp(not_from.born, UTC).isoformat()
+        earlier = [{"metadata": {wire.ORIGIN: name}, "created_at": {"lte": born}} for name in not_from.former]
         conditions: list[object] = [
             {"OR": [{"peer_id": peer}, {"metadata": {wire.ABOUT: peer}}]},
-            {"NOT": [{"metadata": {wire.ORIGIN: not_from}}]},
+            {"NOT": [{"metadata": {wire.ORIGIN: not_from.origin}}, *earlier]},
             *([{"session_id": session}] if session else []),
         ]
         with self._if_present():
@@ -143,9 +150,24 @@ class Gateway:
         return []
 
     def conclusions(self, **filters: str) -> list[wire.Conclusion]:
+        return self.list_conclusions(**filters)[0]
+
+    def list_conclusions(self, **filters: str) -> tuple[list[wire.Conclusion], bool]:
+        """Those that could be found, and whether they are all.
+
+        Honcho orders them by a time that a batch shares, so pages skip rows. Other page sizes skip others.
+        """
+        found: dict[str, wire.Conclusion] = {}
         with self._if_present():
-            return _conclusions(_whole(self._client.conclusions.list(size=100, filters=dict(filters))))
-        return []
+            for size in _PAGE_SIZES:
+                page = self._client.conclusions.list(size=size, filters=dict(filters))
+                total = page.total
+                found |= {item.id: item for item in _conclusions(_whole(page))}
+                if len(found) >= (total or 0):
+                    break
+            else:
+                return list(found.values()), False
+        return list(found.values()), True
 
     def add_conclusion(self, peer: str, text: str) -> None:
         with self._request():
@@ -228,6 +250,8 @@ def _translate(error: HonchoError) -> RemoteError:
         return RemoteError(errors.TIMEOUT if isinstance(error, HonchoTimeout) else errors.GARBLED)
     if error.status == 404 and str(error.message).strip().lower() not in ("not found", "http 404"):
         return RemoteError(errors.MISSING, 404)
+    if error.status == 400 and re.search(r"(?i)cold.?storage", f"{error.message} {error.body}"):
+        return RemoteError(errors.ASLEEP, 400)
     kind = _STATUS_KINDS.get(error.status, errors.OVERLOADED if error.status > 500 else errors.WRONG_ADDRESS)
     retry_after = getattr(error, "retry_after", None) or 0
     return RemoteError(

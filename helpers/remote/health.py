@@ -14,10 +14,15 @@ _SLOW_PROBE = 300.0
 
 def back_off(error: RemoteError, failures: int, chance: float) -> float:
     """Seconds to wait after the given number of failures in a row; `chance` lies in [0, 1)."""
-    if error.kind in (errors.KEY_REFUSED, errors.UNPAID):
+    if error.kind in errors.NEED_THE_USER:
         return _SLOW_PROBE * (1 + chance / 5)
     ceiling = min(_LONGEST_BACK_OFF, 2.0 ** min(failures - 1, 16))
     return min(error.retry_after, _LONGEST_RETRY_AFTER) + ceiling * (1 + chance) / 2
+
+
+def wait_until(due: float, now: float) -> float:
+    """Nothing is put off for longer than a server may ask, so a later time is a wrong clock's."""
+    return due - now if 0 < due - now <= 2 * _LONGEST_RETRY_AFTER else 0
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..intake.caller import Caller
 from . import errors
 from .errors import RemoteError
-from .health import Circuit
+from .health import Circuit, wait_until
 
 if TYPE_CHECKING:
     from .gateway import Gateway
@@ -56,7 +56,7 @@ class Link:
         """Whether a background read may start: always when well, else one at a time and when due."""
         if self.is_well:
             return len(self._reads_begun) < _MOST_READS
-        return not (self._reads_begun or self.writes.error or self._clock() < self.reads.retry_at)
+        return not (self._reads_begun or self.writes.error or wait_until(self.reads.retry_at, self._clock()))
 
     def writer(self) -> "Gateway":
         return self._gateway(self._timeouts.write)

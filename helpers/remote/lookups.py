@@ -83,8 +83,9 @@ class Lookups:
             ]
 
     def _messages(self, link: Link, caller: Caller, query: str, limit: int, session: str) -> list[Entry]:
+        identity = self._store.identity(self._clock())
         with link.reading() as gateway:
-            found = gateway.search(query, caller.peer, limit, not_from=self._store.origin, session=session)
+            found = gateway.search(query, caller.peer, limit, not_from=identity, session=session)
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
             own = entries.known_keys(db, (message.entry_key for message in found))
@@ -97,6 +98,9 @@ class Lookups:
                 and not forgotten.has(db, message.entry_key)
                 and not is_forgotten(message.text, message.time)
             ]
+        # Under 0.1.0 each container had an origin of its own.
+        earlier = (m for m in found if m.entry_key in own and m.time <= identity.born)
+        self._store.adopt({message.metadata.get(wire.ORIGIN, "") for message in earlier}, self._clock())
         return [entry for entry in theirs if view.allows(entry.scope)]
 
 

@@ -16,6 +16,7 @@ from ..store.outbox import Lane, Row
 from ..store.store import Store
 from . import errors, wire
 from .errors import RemoteError
+from .health import wait_until
 from .links import Link
 
 # Proxies commonly refuse a body of more than a megabyte.
@@ -140,12 +141,12 @@ class Uploads:
         in_flight = head.state == outbox.FLIGHT
         limit = suspicion.batch_size if suspicion and not in_flight else wire.BATCH_SIZE
         parts: list[_Part] = []
-        characters = 0
+        characters, origin = 0, self._store.identity(self._clock()).origin
         with self._store.reading() as db:
             rows = outbox.waiting_in(db, lane, limit)
             for row in takewhile(lambda row: _kind_of(row) == _kind_of(head), rows):
-                remaining = self._parts_of(db, row)
-                if not remaining or (parts and not in_flight and row.due > self._clock()):
+                remaining = self._parts_of(db, row, origin)
+                if not remaining or (parts and not in_flight and wait_until(row.due, self._clock())):
                     break
                 for part in remaining:
                     characters += len(part.message.text)
@@ -157,14 +158,14 @@ class Uploads:
                 outbox.remove(db, [head])
         return parts
 
-    def _parts_of(self, db: sqlite3.Connection, row: Row) -> list[_Part]:
+    def _parts_of(self, db: sqlite3.Connection, row: Row, origin: str) -> list[_Part]:
         stored = inventory.by_keys(db, [row.key])
         if not stored:
             return []
         entry = stored[0]
         labels = {
             wire.ABOUT: row.about,
-            wire.ORIGIN: self._store.origin,
+            wire.ORIGIN: origin,
             wire.CHAT: entry.scope.chat,
             wire.PROJECT: entry.scope.project,
             wire.NAME: entry.name,

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from ..base.errors import Problem
+from ..base.model import DAY
 from ..base.text import counted
 from ..intake.caller import Caller
 from ..remote import probe
@@ -16,6 +17,7 @@ from ..store import inventory, salvage
 from ..store.errors import StoreError
 from ..store.store import Store
 from . import doors
+from .backups import Backups
 from .status import Reporter
 from .stored_secrets import StoredSecrets
 
@@ -28,7 +30,12 @@ class Finding:
 
 
 def examine(
-    caller: Caller, store: Store, source: SettingsSource, reporter: Reporter, secrets: StoredSecrets
+    caller: Caller,
+    store: Store,
+    source: SettingsSource,
+    reporter: Reporter,
+    secrets: StoredSecrets,
+    backups: Backups,
 ) -> Iterator[Finding]:
     yield _packages()
     yield from _settings(caller, store, source)
@@ -36,6 +43,7 @@ def examine(
     with suppress(Problem):
         yield from (Finding("owner", False, fault) for fault in doors.faults(store, source))
         yield from _secrets(secrets)
+        yield _snapshots(backups)
     if destination := caller.destination:
         verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
         yield Finding("connection", verdict.kind == "ok", verdict.text)
@@ -51,6 +59,13 @@ def _secrets(secrets: StoredSecrets) -> Iterator[Finding]:
             f"{counted(len(keys), 'entry', 'entries')} stored with what looks like a secret, such as "
             f"{', '.join(keys[:3])}. doctor --remove-secrets redacts them, and keeps the rest of each.",
         )
+
+
+def _snapshots(backups: Backups) -> Finding:
+    backups.tend()
+    if (age := backups.age()) is None or age > 2 * DAY:
+        return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
+    return Finding("snapshots", True, f"The latest of {len(backups.listed())} is {age / 3600:.1f} hours old.")
 
 
 def _packages() -> Finding:
@@ -91,11 +106,11 @@ def _store(store: Store, reporter: Reporter) -> Iterator[Finding]:
         yield Finding("store", False, str(fault))
         return
     yield Finding("store", True, f"{store.path} is sound and writable.")
-    for path in sorted(store.folder.glob(salvage.DAMAGED_FILES)):
-        yield Finding("store", False, f"{path} is a damaged store. Delete it once you miss nothing.")
-    for line in reporter.held():
+    for path in salvage.set_aside(store.folder):
         yield Finding(
-            "queue", False, f"Waiting: {line}. Restore those settings, or move them: sync --backlog."
+            "store", False, f"{path} is a damaged store, or a replaced one. Delete it once you miss nothing."
         )
+    for line in reporter.held():
+        yield Finding("queue", False, f"Waiting: {line}.")
     if rejected := reporter.counts().rejected:
         yield Finding("queue", False, f"{counted(rejected, 'message')} set aside. Send again: sync --retry.")

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..base.errors import BadInput
-from ..base.model import DAY, LESSON, NOTE, Entry, Scope
+from ..base.model import LESSON, NOTE, Entry, Scope
+from ..base.notices import Notices
 from ..base.plain import day
 from ..base.text import counted, preview
 from ..entries import echoes, editing
@@ -20,13 +21,14 @@ from ..store import entries, forgotten, inventory, outbox, salvage, state
 from ..store.outbox import Place
 from ..store.store import Store
 from ..store.terms import holding
+from . import expiry
 
 _ISOLATED = "isolated-projects"
 _SAMPLES = 40
 
 #: `match` looks at what the caller can see; `anywhere` also into their isolated projects.
 #: `echoes` are the entries that still repeat what an entry said before it was corrected.
-Kind = Literal["match", "anywhere", "entry", "echoes", "chat", "person", "all"]
+Kind = Literal["match", "anywhere", "entry", "echoes", "chat", "person", "all", "expired"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,12 +92,14 @@ class Forgetting:
         source: SettingsSource,
         recaller: Recaller,
         profiles: Profiles,
+        notices: Notices,
         clock: Callable[[], float],
     ):
         self._store = store
         self._source = source
         self._recaller = recaller
         self._profiles = profiles
+        self._notices = notices
         self._clock = clock
         #: Each takes a forgotten chat's words out of entries that stay, and says how many it changed.
         self.takers_back: list[Callable[[sqlite3.Connection, str], int]] = []
@@ -105,6 +109,8 @@ class Forgetting:
             if target.kind == "person" and person_named(target.value) != caller.scope.person:
                 raise BadInput("Only the owner can forget that.")
             target = Target("person", caller.scope.person)
+        if target.kind == "expired":
+            return self._expired(caller)
         if target.kind != "all" and not target.value.strip():
             raise BadInput("Say what to forget.")
         self._store.fold()
@@ -123,6 +129,14 @@ class Forgetting:
         is_all = target.kind == "all"
         place = Place(caller.destination, "", caller.peer) if is_all and caller.destination else None
         return replace(self._listed(caller, target, keys, named), place=place, only=only)
+
+    def _expired(self, caller: Caller) -> Plan:
+        if not caller.is_owner:
+            raise BadInput("Only the owner can forget that.")
+        keys, view = self.due().keys, self._store.view(caller.scope)
+        with self._store.reading() as db:
+            samples = [entry for entry in inventory.by_keys(db, keys[:_SAMPLES]) if view.allows(entry.scope)]
+        return Plan(Target("expired"), tuple(keys), tuple(samples))
 
     def _matches(self, caller: Caller, target: Target) -> Plan:
         found = {
@@ -159,10 +173,10 @@ class Forgetting:
         self._store.fold()
         with self._store.writing() as db:
             is_match = plan.target.kind in ("match", "anywhere")
-            is_as_listed = is_match or plan.target.kind == "entry"
-            keys = inventory.with_derived(
-                db, plan.keys if is_as_listed else _keys(db, plan.target, plan.only)
-            )
+            is_as_listed = is_match or plan.target.kind in ("entry", "expired")
+            keys = list(plan.keys) if is_as_listed else _keys(db, plan.target, plan.only)
+            # Notes outlive their messages' retention.
+            keys = keys if plan.target.kind == "expired" else inventory.with_derived(db, keys)
             before = outbox.counts(db).erasures
             for note in inventory.by_keys(db, keys[:1] if plan.target.kind == "entry" else ()):
                 forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
@@ -184,7 +198,7 @@ class Forgetting:
                 forgotten.add_chat(db, forgotten.speaker(plan.target.value), self._clock())
             outcome = Outcome(count, outbox.counts(db).erasures - before)
         editing.clear_file(self._store, outcome)
-        damaged = sorted(self._store.folder.glob(salvage.DAMAGED_FILES))
+        damaged = salvage.set_aside(self._store.folder)
         return replace(outcome, damaged_files=tuple(map(str, damaged)))
 
     def notice_isolation(self) -> None:
@@ -202,22 +216,20 @@ class Forgetting:
         with self._store.writing() as db:
             forgotten.add(db, [forgotten.private_mark(chat)])
 
-    def expire(self) -> int:
-        """Forget the messages that have outlived their retention period."""
-        # Whole days, so that this changes the briefings of open chats at most once a day.
-        today = self._clock() // DAY * DAY
+    def due(self) -> expiry.Due:
         with self._store.reading() as db:
-            places = {(scope.project, scope.profile) for scope in inventory.scopes(db)}
-            keys = [
-                key
-                for project, profile in places
-                if (days := self._source.get(project, profile).retention_days)
-                for key in inventory.messages_before(db, project, profile, today - days * DAY)
-            ]
-        if not keys:
+            return expiry.due(db, self._source, self._clock())
+
+    def expire(self) -> int:
+        """Forget the messages that have outlived their retention period, unless the user must agree."""
+        if (due := self.due()).is_unusual:
+            self._notices.trouble("expiry", "held", due.warning)
+            return 0
+        self._notices.well("expiry")
+        if not due.keys:
             return 0
         with self._store.writing() as db:
-            return editing.remove(self._store, db, keys)[0]
+            return editing.remove(self._store, db, due.keys)[0]
 
     def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
         if not everywhere:

@@ -7,13 +7,14 @@ from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
 from ..entries.chat_notes import ChatNotes
 from ..intake.caller import Caller
-from ..remote import erasure, probe
+from ..remote import erasure, probe, strays
 from ..remote.backlog import Backlog, Estimate, dollars
-from ..remote.delivery import hold_reason
+from ..remote.delivery import hold_reason, pause_reason
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import inventory, outbox, usage
 from ..store.store import Store
+from . import expiry
 
 _PROBE_SECONDS = 3.0
 _MOST_LISTED = 20
@@ -142,6 +143,7 @@ class Reporter:
             set_aside = [
                 SetAside(row.key, row.session, row.detail) for row in outbox.rejected(db, _MOST_LISTED)
             ]
+            due = expiry.due(db, self._source, self._clock())
             days, remains = usage.this_month(db, self._clock()), erasure.all_remains(db)
         return Status(
             enabled=settings.enabled,
@@ -168,20 +170,32 @@ class Reporter:
             set_aside=set_aside,
             held=self.held(),
             remains=remains,
-            warnings=list(settings.warnings),
+            warnings=[*settings.warnings, *filter(None, [due.warning])],
             chat_note_calls=self._chat_notes.calls_today(),
             chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
         )
 
     def held(self) -> list[str]:
-        """What waits for something other than the server, and why."""
+        """What waits for something other than the server's return, and why."""
         with self._store.reading() as db:
-            waiting = outbox.waiting_by_destination(db)
-        return [
-            f"{count:,} for {destination.url}, workspace {destination.workspace}, as {reason}"
-            for destination, count in waiting.items()
-            if (reason := hold_reason(destination, self._source))
-        ]
+            waiting, stray = outbox.waiting_by_destination(db), strays.places(db, self._source)
+            pauses = {destination: pause_reason(db, destination) for destination in waiting}
+        lines = []
+        for destination, count in waiting.items():
+            reason = hold_reason(destination, self._source)
+            if destination in stray:
+                reason = reason or "that was the place when they were stored"
+                reason += "; /honcho-sync move, or sync --move, sends them to today's"
+            place = f"{count:,} for {destination.url}, workspace {destination.workspace}"
+            if reason or pauses[destination]:
+                lines.append(
+                    f"{place}, as {reason}" if reason else f"{place}: {pauses[destination].rstrip('.')}"
+                )
+        return lines
+
+    def has_strays(self) -> bool:
+        with self._store.reading() as db:
+            return bool(strays.places(db, self._source))
 
     def counts(self) -> outbox.Counts:
         with self._store.reading() as db:

@@ -54,11 +54,11 @@ class Upkeep:
         self._extra: dict[str, Worker] = {}
         self._is_stopped = False
         self._is_checked = False
-        self._expiry_due = 0.0
+        self._expired_at = 0.0
 
     def wake(self, *, settings_changed: bool = False) -> None:
         if settings_changed:
-            self._expiry_due = 0
+            self._expired_at = 0
         self._housework.wake()
         self._sender.wake()
 
@@ -120,8 +120,8 @@ class Upkeep:
             self._log.write("stored", entries=stored)
         self._forgetting.notice_isolation()
         self._tell_news()
-        if self._clock() >= self._expiry_due:
-            self._expiry_due = self._clock() + _EXPIRE_EVERY
+        if abs(self._clock() - self._expired_at) >= _EXPIRE_EVERY:
+            self._expired_at = self._clock()
             if expired := self._forgetting.expire():
                 self._log.write("expired", entries=expired)
                 self._sender.wake()

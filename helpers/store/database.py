@@ -8,45 +8,92 @@ is one whole file, on any file system. No hook waits for it: they write to the s
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..base.paths import open_private
-from . import migrations
-from .errors import NEWER, StoreError, translate
+from ..base.paths import open_private, signature
+from . import migrations, snapshot_files
+from .errors import CORRUPT, NEWER, StoreError, translate
 
 LOCK_WAIT = 5.0
+# SQLite writes to the file before the commit only once twice as many bytes have changed.
+_UNSPILLED = 16 * 2**20
+_HIGHEST_VERSION = 1_000
 
 
 @contextmanager
-def transaction(path: Path, *, write: bool, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-    """One transaction on the store, which is created and migrated first if need be."""
+def connection(path: Path, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
+    """To a file that exists. What is not committed at the end is rolled back."""
     try:
-        if not path.exists():
-            os.close(open_private(path, os.O_RDONLY))
-        with closing(sqlite3.connect(path, timeout=wait, isolation_level=None)) as db:
+        address = f"{path.absolute().as_uri()}?mode=rw"
+        with closing(sqlite3.connect(address, timeout=wait, isolation_level=None, uri=True)) as db:
             db.row_factory = sqlite3.Row
-            _prepare(db, path)
-            if write:
-                # Forgotten text is overwritten, and readers are shut out only for the commit itself.
-                db.execute("PRAGMA secure_delete = ON")
-                db.execute("PRAGMA cache_spill = 8192")
-            db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield db
-            if write:
-                db.execute("COMMIT")
     except (sqlite3.Error, OSError) as error:
         if fault := translate(error, path):
             raise fault from error
         raise
 
 
+@contextmanager
+def transaction(path: Path, *, write: bool, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
+    """One transaction on the store, which is created and migrated first if need be."""
+    if not path.exists():
+        _require_new(path)
+        os.close(open_private(path, os.O_RDONLY))
+    with connection(path, wait) as db:
+        if write:
+            # Forgotten text is overwritten, and readers are shut out only for the commit itself.
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("PRAGMA cache_spill = 8192")
+        _prepare(db, path)
+        db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        before = signature(path) if write else None
+        yield db
+        if write:
+            _require_untouched(db, path, before)
+            db.execute("COMMIT")
+
+
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
-    found = migrations.version(db)
-    if found > len(migrations.MIGRATIONS):
-        raise StoreError(NEWER, path)
-    if found < len(migrations.MIGRATIONS):
-        db.execute("BEGIN IMMEDIATE")
-        migrations.migrate(db)
-        db.execute("COMMIT")
+    if (found := migrations.version(db)) == len(migrations.MIGRATIONS):
+        return
+    if found < 0 or found > len(migrations.MIGRATIONS):
+        raise StoreError(NEWER if 0 < found < _HIGHEST_VERSION else CORRUPT, path)
+    if not found:
+        _require_new(path)
+    db.execute("BEGIN IMMEDIATE")
+    if 0 < migrations.version(db) < len(migrations.MIGRATIONS) and snapshot_files.has_room(path):
+        with snapshot_files.draft(path, "update", time.time()) as draft:
+            copy(path, draft)
+    migrations.migrate(db)
+    db.execute("COMMIT")
+
+
+def copy(path: Path, to: Path) -> None:
+    """Hold the write lock meanwhile. A writer that waited for this reader would shut all others out."""
+    with connection(path) as source, connection(to) as target:
+        target.execute("PRAGMA journal_mode = OFF")
+        source.backup(target)
+
+
+def _require_new(path: Path) -> None:
+    """An empty file beside snapshots was emptied, or is being restored just now."""
+    if snapshot_files.folder_of(path).exists():
+        raise StoreError(CORRUPT, path)
+
+
+def _require_untouched(db: sqlite3.Connection, path: Path, before: tuple[int, int, int] | None) -> None:
+    """The host's restore takes no lock. A commit would put the old file's pages into the new one."""
+    if (now := signature(path)) == before:
+        return
+    if now and before and now[1] >= before[1]:
+        (size,) = db.execute(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ).fetchone()
+        _, journal, _ = signature(f"{path}-journal") or (0, 0, 0)
+        if size - before[1] + journal > _UNSPILLED:
+            return
+    raise StoreError(CORRUPT, path)

@@ -17,7 +17,8 @@ _EXPLANATIONS = {
     FULL: "The disk that holds {path} is full. New messages are held back; free some space to store them.",
     LOCKED: "Another program has locked {path}. New messages wait beside it until the lock is released.",
     READ_ONLY: "{path} cannot be written. New messages are held back; make it and its folder writable.",
-    CORRUPT: "{path} is damaged. It will be kept aside, and what can be read will be moved to a new store.",
+    CORRUPT: "{path} is damaged, or is being restored. New messages wait beside it. If it stays so, it is "
+    "rebuilt from what can be read and from a snapshot.",
     NEWER: "{path} was written by a newer Honcho Memory and is left untouched. New messages wait beside "
     "it; update the plugin.",
     FAILING: "{path} cannot be used ({detail}). New messages are held back; check the disk.",

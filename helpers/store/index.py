@@ -3,11 +3,16 @@
 The index holds passages. A *shelf* is all the passages of one person, project, kind and speaker, and
 the low bits of a passage's id name its shelf. So a search can keep to its view while it reads the
 index, without looking up one entry.
+
+FTS5 keeps what is deleted until it merges its segments, which rewrites the index. So it is given digests
+of the terms, and never the words themselves.
 """
 
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from zlib import crc32
 
 from ..base.model import Entry
 from . import state
@@ -16,6 +21,7 @@ from .terms import rough_terms, terms
 
 SHELF_BITS = 24
 SHELF_MASK = (1 << SHELF_BITS) - 1
+START = 3
 
 # One pasted log must not make its words look common, nor bury the other entries that hold them.
 _MOST_POSTINGS = 12
@@ -23,6 +29,10 @@ _MOST_POSTINGS = 12
 _FULLY_READ = 100_000
 _STALE = "stale-terms"
 _REFRESHED = 500
+_UNMERGED = "unmerged"
+_SMALL = 2_000
+_MERGED_PAGES = 200
+_MERGE_ALL = "INSERT INTO search (search) VALUES ('optimize')"
 _POST = "INSERT INTO search (rowid, terms) VALUES (?, ?)"
 _UNPOST = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
 
@@ -44,11 +54,9 @@ def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
 
 def remove(db: sqlite3.Connection, row_id: int) -> None:
     # The stored terms, not fresh ones: another Python's Unicode tables may read the text differently.
-    rows = db.execute("SELECT id, terms FROM passages WHERE entry = ? ORDER BY part", (row_id,))
-    passages = [(passage, held) for passage, held in rows]
-    if not passages:
+    if not (passages := _stored(db, row_id)):
         return
-    db.executemany(_UNPOST, _postings(passages))
+    db.executemany(_UNPOST, _postings(passages, plain=passages[0][0] <= (state.get(db, _STALE) or 0)))
     for (model,) in db.execute("SELECT id FROM models").fetchall():
         db.executemany(
             "DELETE FROM vectors WHERE model = ? AND passage = ?", ((model, p) for p, _ in passages)
@@ -59,30 +67,73 @@ def remove(db: sqlite3.Connection, row_id: int) -> None:
     )
 
 
+def match(term: str) -> str:
+    """An FTS5 query for the term. An earlier version's passages have it as it is."""
+    return f'("{_token(term)}" OR "{term}")'
+
+
+def match_start(start: str) -> str:
+    """A query for at least every term that starts so, in `START` letters or more."""
+    return f'("{_token(start)[:3]}"* OR "{start}"*)'
+
+
 def stale(db: sqlite3.Connection) -> int:
-    """The entries up to this row still have the terms of an earlier version."""
-    return int(state.get(db, _STALE) or 0)
+    """About how many passages are still indexed as an earlier version did it. They are the first ones."""
+    return int(state.get(db, _STALE) or 0) >> SHELF_BITS
+
+
+def mark_fresh(db: sqlite3.Connection) -> None:
+    state.drop(db, _STALE)
 
 
 def refresh(db: sqlite3.Connection) -> None:
-    """Give the latest few of those their present terms. The passages, and so the vectors, stay."""
-    top = stale(db)
-    rows = db.execute("SELECT id, text FROM entries WHERE id > ? AND id <= ?", (top - _REFRESHED, top))
-    for row_id, text in rows.fetchall():
-        stored = db.execute("SELECT id, terms FROM passages WHERE entry = ? ORDER BY part", (row_id,))
-        old = [(passage, held) for passage, held in stored]
+    """Index the latest few of those anew. The passages, and so the vectors, stay."""
+    latest = "SELECT entry FROM passages WHERE id <= ? ORDER BY id DESC LIMIT ?"
+    top = int(state.get(db, _STALE) or 0)
+    rows = db.execute(f"SELECT id, text FROM entries WHERE id IN ({latest})", (top, _REFRESHED)).fetchall()
+    changes = [(_stored(db, row_id), text) for row_id, text in rows]
+    # Apart, as FTS5 writes a segment whenever a row does not follow the one before.
+    db.executemany(_UNPOST, (posting for old, _ in changes for posting in _postings(old, plain=True)))
+    for old, text in changes:
         new = [(passage, held) for (passage, _), (_, _, held) in zip(old, _passages(text), strict=False)]
-        if new != old:
-            db.executemany(_UNPOST, _postings(old))
-            db.executemany(_POST, _postings(new))
-            db.executemany("UPDATE passages SET terms = ? WHERE id = ?", (pair[::-1] for pair in new))
-    state.put(db, _STALE, max(0, top - _REFRESHED))
+        db.executemany(_POST, _postings(new))
+        db.executemany("UPDATE passages SET terms = ? WHERE id = ?", (p[::-1] for p in new if p not in old))
+    top = min((old[0][0] - 1 for old, _ in changes), default=0)
+    state.put(db, _STALE, top)
+    if not db.execute("SELECT 1 FROM passages WHERE id <= ?", (top,)).fetchone():
+        db.execute(_MERGE_ALL)
+        mark_fresh(db)
 
 
 def scrub(db: sqlite3.Connection) -> None:
-    """Rewrite the index without the words of removed entries. `compact` then clears stray copies."""
+    """After entries were removed. Their digests leave a large index with the next `merge`."""
     db.execute("DELETE FROM shelves WHERE size = 0")
-    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+    if stale(db) or db.execute("SELECT total(size) FROM shelves").fetchone()[0] <= _SMALL:
+        db.execute(_MERGE_ALL)
+    else:
+        state.put(db, _UNMERGED, -_MERGED_PAGES)
+
+
+def merge(db: sqlite3.Connection) -> bool:
+    """One short step of merging the index, if that is due. True when more remains."""
+    if not (pages := state.get(db, _UNMERGED)):
+        return False
+    before = db.total_changes
+    # A negative number begins a merge of all segments, and a positive one goes on with it.
+    db.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", (pages,))
+    more = db.total_changes - before > 1
+    state.put(db, _UNMERGED, _MERGED_PAGES * more)
+    return more
+
+
+@lru_cache(2**14)
+def _token(term: str) -> str:
+    return f"{crc32(term[:START].encode()) & 0xFFF:03x}{crc32(term.encode()):08x}"
+
+
+def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:
+    rows = db.execute("SELECT id, terms FROM passages WHERE entry = ? ORDER BY part", (row_id,))
+    return [(passage, held) for passage, held in rows]
 
 
 def _passages(text: str) -> Iterator[tuple[int, int, str]]:
@@ -101,8 +152,9 @@ def _shelve(db: sqlite3.Connection, entry: Entry, count: int) -> int:
     return added.lastrowid or 0
 
 
-def _postings(passages: list[tuple[int, str]]) -> Iterable[tuple[int, str]]:
-    return passages if len(passages) <= _MOST_POSTINGS else _thinned(passages)
+def _postings(passages: list[tuple[int, str]], *, plain: bool = False) -> Iterable[tuple[int, str]]:
+    posted = passages if len(passages) <= _MOST_POSTINGS else _thinned(passages)
+    return posted if plain else ((passage, " ".join(map(_token, held.split()))) for passage, held in posted)
 
 
 def _thinned(passages: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -80,7 +80,7 @@ def messages_before(db: sqlite3.Connection, project: str, profile: str, time: fl
 def not_meant_for(
     db: sqlite3.Connection, scope: Scope, destination: Destination, after: int, limit: int
 ) -> tuple[int, list[Entry]]:
-    """A page of the scope's entries that neither went to the destination nor wait for it; and its end.
+    """A page of the scope's entries that have not gone to the destination, and wait for none; and its end.
 
     A noticed note stays here, as Honcho gets its message.
     """
@@ -89,7 +89,8 @@ def not_meant_for(
         f" AND id > ? AND NOT archived AND kind NOT IN ({kinds.sql(lambda kind: not kind.upload)})"
         f""" AND NOT instr(data, '"{AUTHOR}": "{NOTICED}"') AND NOT EXISTS ("""
         "  SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key CROSS JOIN destinations AS d"
-        "  WHERE o.key = e.key AND d.id = o.destination AND d.url = ? AND d.workspace = ?"
+        "  WHERE o.key = e.key AND d.id = o.destination "
+        "  AND ((d.url, d.workspace) = (?, ?) OR o.state IN ('queued', 'flight'))"
         ") ORDER BY id LIMIT ?",
         (
             *(scope.person, scope.project, scope.profile, scope.isolated),

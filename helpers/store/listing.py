@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..base.model import MESSAGE, Entry, Scope
+from . import index
 from .entries import from_row
 from .index import SHELF_MASK
 from .scope import View
@@ -15,7 +16,6 @@ from .terms import terms
 # More matches than this cannot be sorted by date in the time that a page has.
 _MOST_SORTED = 4_000
 _MOST_WORDS = 24
-_SHORTEST_PREFIX = 3
 _LAST_ID = 2**63 - 1
 _WANTED = (
     "NOT e.archived AND e.time >= :start AND e.time < :end"
@@ -117,11 +117,11 @@ def is_searchable(words: str) -> bool:
     return bool(_matches(words))
 
 
-def _matches(words: str) -> list[str]:
-    """Index queries, to be tried in turn: every word, then the same with the last one unfinished."""
+def _matches(words: str) -> list[tuple[str, str]]:
+    """Index queries, to be tried in turn: every word, then the same with the last one as a word's start."""
 
     def all_of(found: Sequence[str]) -> str:
-        return "(" + " AND ".join(f'"{term}"' for term in found) + ")"
+        return "(" + " AND ".join(map(index.match, found)) + ")"
 
     # GitHub is read as git and hub too, which a text that says github lacks.
     spellings = [
@@ -133,8 +133,12 @@ def _matches(words: str) -> list[str]:
     if not parts:
         return []
     last = spellings[-1][-1]
-    is_start = len(last) == 1 and len(last[0]) >= _SHORTEST_PREFIX
-    return [" AND ".join(parts), *([" AND ".join([*parts[:-1], f'"{last[0]}"*'])] if is_start else [])]
+    if len(last) > 1 or len(last[0]) < index.START:
+        return [(" AND ".join(parts), "")]
+    return [
+        (" AND ".join(parts), ""),
+        (" AND ".join([*parts[:-1], index.match_start(last[0])]), f" {last[0]}"),
+    ]
 
 
 def _by_date(db: sqlite3.Connection, rows: Sequence[sqlite3.Row], size: int) -> Page:
@@ -155,9 +159,11 @@ def _matching(
     hits = (
         "SELECT rowid AS id FROM search WHERE search MATCH :match AND rowid BETWEEN :first AND :last"
         f" AND (rowid & {SHELF_MASK}) IN ({_ids(wanted)})"
+        " AND (:begun = ''"
+        " OR (SELECT instr(' ' || p.terms, :begun) FROM passages AS p WHERE p.id = search.rowid))"
     )
-    for match in _matches(filters.words):
-        asked = {**values, "match": match, "first": first, "last": last}
+    for match, begun in _matches(filters.words):
+        asked = {**values, "match": match, "begun": begun, "first": first, "last": last}
         count, passages = db.execute(
             f"SELECT count(*), json_group_array(id) FROM ({hits} LIMIT {_MOST_SORTED + 1})", asked
         ).fetchone()

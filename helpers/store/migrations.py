@@ -120,10 +120,10 @@ def search_index(db: sqlite3.Connection) -> None:
 
 
 def finer_terms(db: sqlite3.Connection) -> None:
-    """Some words have other terms now. The entries so far are indexed anew in the background."""
+    """Some words have other terms now, and the index holds digests. It is made anew in the background."""
     db.execute("CREATE INDEX archived_entries ON entries (person, kind) WHERE archived")
-    for key in ("stale-terms", "upgraded"):
-        db.execute("INSERT INTO state SELECT ?, id FROM entries ORDER BY id DESC LIMIT 1", (key,))
+    for key, table in (("stale-terms", "passages"), ("upgraded", "entries")):
+        db.execute(f"INSERT INTO state SELECT ?, id FROM {table} ORDER BY id DESC LIMIT 1", (key,))
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [entries_and_outbox, search_index, finer_terms]

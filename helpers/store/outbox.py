@@ -154,6 +154,22 @@ def waiting_in(db: sqlite3.Connection, lane: Lane, limit: int) -> list[Row]:
     return sorted(rows, key=lambda row: row.id)[:limit]
 
 
+def entries_waiting(db: sqlite3.Connection, destination: Destination, limit: int) -> list[Row]:
+    """Deletions are not among them: they belong where the thing lies."""
+    place = "SELECT id FROM destinations WHERE (url, workspace, project, profile, key_mark) = (?, ?, ?, ?, ?)"
+    waiting = f"SELECT id FROM outbox WHERE {_WAITING} AND destination = ({place}) AND key != ''"
+    return _rows(db, f"o.id IN ({waiting} ORDER BY id LIMIT ?)", *astuple(destination), limit)
+
+
+def has_taken(db: sqlite3.Connection, destination: Destination) -> bool:
+    places = "SELECT id FROM destinations WHERE url = ? AND workspace = ?"
+    found = db.execute(
+        f"SELECT 1 FROM outbox WHERE state = ? AND destination IN ({places})",
+        (SENT, destination.url, destination.workspace),
+    )
+    return found.fetchone() is not None
+
+
 def for_keys(db: sqlite3.Connection, keys: Iterable[str]) -> list[Row]:
     return _rows(db, "o.key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
 

@@ -1,30 +1,111 @@
-"""Rebuilds a damaged store from what can still be read of it. The damaged file is kept."""
+"""Rebuilds a damaged store from what can still be read of it, and from its best snapshot."""
 
+import shutil
 import sqlite3
+import struct
+import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from . import entries, index
+from ..base.paths import signature
+from . import entries, index, snapshots
 from .database import transaction
+from .errors import CORRUPT, StoreError
 
-DAMAGED_FILES = "damaged-*"
+#: A file that has not changed for so many seconds is not being restored.
+QUIET = 2.0
+_SET_ASIDE = ("damaged-*", "memory.db.backup.*")
 _TABLES = ("entries", "destinations", "outbox", "forgotten", "usage", "state")
 _MOST_SKIPPED = 2**24
+# As SQLite writes it for a store, with no count of pages, so that the file's size counts.
+_HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 1, 1, 0, 64, 32, 32, 4, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Rebuilt:
+    #: Where the damaged file now is, if anything was left of it.
+    aside: Path | None
+    read: int
+    from_snapshot: int
+    #: When the snapshot that was used last took anything in; None without one.
+    complete_until: float | None
+
+
+def set_aside(folder: Path) -> list[Path]:
+    """Whole stores that are no longer in use: damaged ones, and those that the host's restore has kept."""
+    return sorted(path for pattern in _SET_ASIDE for path in folder.glob(pattern))
 
 
 def is_sound(path: Path) -> bool:
-    with transaction(path, write=False) as db:
-        return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
+    try:
+        with transaction(path, write=False) as db:
+            return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
+    except StoreError as fault:
+        if fault.kind != CORRUPT:
+            raise
+        return False
 
 
-def rebuild(path: Path) -> tuple[Path, int]:
-    """Returns where the damaged file now is, and the number of entries that were saved."""
-    fresh = path.with_name("rebuilding.db")
-    for leftover in path.parent.glob("rebuilding.db*"):
-        leftover.unlink()
-    with closing(sqlite3.connect(path)) as old, transaction(fresh, write=True) as db:
+def mend(path: Path, copies: Sequence[Path]) -> Rebuilt | None:
+    """None if the file is sound, or has become so: one that is still being written is waited for."""
+    while True:
+        seen = signature(path)
+        if is_sound(path):
+            return None
+        time.sleep(QUIET)
+        if signature(path) == seen and not _is_being_written(path) and (done := _rebuild(path, copies, seen)):
+            return done
+
+
+def _is_being_written(path: Path) -> bool:
+    """The host restores in its own process, and SQLite never opens a file for writing alone. Linux only."""
+    for link in Path("/proc/self/fd").glob("*"):
+        with suppress(OSError):
+            if link.samefile(path) and not link.lstat().st_mode & 0o400:
+                return True
+    return False
+
+
+def _rebuild(path: Path, copies: Sequence[Path], seen: tuple[int, int, int] | None) -> Rebuilt | None:
+    for leftover in path.parent.glob("rebuilding-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    snapshot = next(filter(snapshots.is_sound, copies), None)
+    with tempfile.TemporaryDirectory(prefix="rebuilding-", dir=path.parent) as folder:
+        with transaction(fresh := Path(folder, path.name), write=True) as db:
+            read = _take(db, _readable(path, Path(folder, "headed.db"))) if seen and seen[1] else 0
+            if snapshot:
+                _take(db, snapshot)
+            _finish(db)
+            (kept,) = db.execute("SELECT count(*) FROM entries").fetchone()
+        if signature(path) != seen:
+            return None
+        aside = path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09d}.db")
+        for suffix in ("-journal", "-wal", "-shm", ""):
+            if (part := path.with_name(path.name + suffix)).exists() and part.stat().st_size:
+                part.rename(aside.with_name(aside.name + suffix))
+        fresh.replace(path)
+    until = snapshot.stat().st_mtime if snapshot else None
+    return Rebuilt(aside if aside.exists() else None, min(read, kept), max(0, kept - read), until)
+
+
+def _readable(path: Path, spare: Path) -> Path:
+    """The file or, if SQLite will not open it, a copy with a sound header."""
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as old:
+        old.execute("PRAGMA writable_schema = ON")
+        old.execute("SELECT 1 FROM entries LIMIT 0")
+        return path
+    shutil.copy(path, spare)
+    with spare.open("r+b") as file:
+        file.write(_HEADER)
+    return spare
+
+
+def _take(db: sqlite3.Connection, source: Path) -> int:
+    """Add the rows that are not there yet. Returns how many entries there are then."""
+    with closing(sqlite3.connect(source)) as old:
         old.row_factory = sqlite3.Row
         old.text_factory = lambda data: data.decode(errors="replace")
         # Lets SQLite read a file that is shorter than its header says.
@@ -32,29 +113,34 @@ def rebuild(path: Path) -> tuple[Path, int]:
         for table in _TABLES:
             for row in _readable_rows(old, table):
                 _copy(db, table, row)
-        db.execute("DELETE FROM outbox WHERE destination NOT IN (SELECT id FROM destinations)")
-        saved = int(db.execute("SELECT count(*) FROM entries").fetchone()[0])
-    aside = path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09d}.db")
-    for suffix in ("-journal", "-wal", "-shm", ""):
-        if (part := path.with_name(path.name + suffix)).exists():
-            part.rename(aside.with_name(aside.name + suffix))
-    fresh.rename(path)
-    return aside, saved
+    return int(db.execute("SELECT count(*) FROM entries").fetchone()[0])
 
 
 def _copy(db: sqlite3.Connection, table: str, row: sqlite3.Row) -> None:
     values = dict(row)
     del values["position"]
-    try:
-        entry = entries.from_row(row) if table == "entries" else None
-        inserted = db.execute(
+    with suppress(ValueError, TypeError, LookupError, sqlite3.IntegrityError):
+        if table == "entries":
+            entries.from_row(row)
+            # Another entry has its row if the two sources have different pasts.
+            if db.execute("SELECT 1 FROM entries WHERE id = ?", (row["id"],)).fetchone():
+                values["id"] = None
+        db.execute(
             f"INSERT OR IGNORE INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})",
             tuple(values.values()),
         )
-    except (ValueError, TypeError, sqlite3.IntegrityError):
-        return
-    if entry and inserted.rowcount and not row["archived"]:
-        index.add(db, row["id"], entry)
+
+
+def _finish(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM entries WHERE key IN (SELECT mark FROM forgotten)")
+    db.execute("DELETE FROM outbox WHERE destination NOT IN (SELECT id FROM destinations)")
+    # It may have been sent since, so Honcho is asked first.
+    db.execute("UPDATE outbox SET state = 'flight' WHERE state = 'queued' AND key != ''")
+    # The last rows may be lost, and their numbers given out again.
+    db.execute("DELETE FROM state WHERE key LIKE 'noticed:%'")
+    index.mark_fresh(db)
+    for row in db.execute("SELECT * FROM entries WHERE NOT archived ORDER BY id"):
+        index.add(db, row["id"], entries.from_row(row))
 
 
 def _readable_rows(old: sqlite3.Connection, table: str) -> Iterator[sqlite3.Row]:
@@ -65,6 +151,8 @@ def _readable_rows(old: sqlite3.Connection, table: str) -> Iterator[sqlite3.Row]
         try:
             row = old.execute(query, (position + skipped,)).fetchone()
         except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_NOTADB):
+                return
             if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR):
                 raise
             skipped += 1 + skipped // 64

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..base.model import MESSAGE, USER, Entry
 from .entries import from_row
-from .index import SHELF_MASK
+from .index import SHELF_MASK, match
 from .scope import View
 
 # Bounds the memory of one search in a store of huge pastes. Ordinary entries are always read.
@@ -83,7 +83,7 @@ class Search:
         return self._ids(
             "SELECT rowid AS id FROM search WHERE search MATCH :match AND rowid BETWEEN :first AND :last"
             f" AND {self.within('rowid')} ORDER BY rowid DESC LIMIT {limit}",
-            match=" ".join(f'"{term}"' for term in terms),
+            match=" AND ".join(map(match, terms)),
             first=first,
             last=last,
         )

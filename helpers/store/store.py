@@ -2,26 +2,29 @@
 
 import os
 import secrets
-import socket
 import sqlite3
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from ..base.model import Entry, Route, Scope
 from ..base.notices import Notices
 from ..base.paths import open_private
-from ..base.text import counted, digest
-from . import entries, outbox, salvage, spill, state
-from .compact import compact
+from ..base.text import counted
+from . import entries, identity, outbox, salvage, spill, state, traces
 from .database import LOCK_WAIT, transaction
 from .errors import CORRUPT, LOCKED, StoreError, translate
+from .identity import Identity
 from .locks import exclusively
 from .scope import View
+from .snapshot_files import Snapshot
+from .snapshots import Snapshots
 
 _TOPIC = "store"
+_MENDING = 600.0
 # Stands for the chats whose messages are being folded just now.
 _FOLDING = "\0"
 
@@ -35,8 +38,7 @@ class Store:
     ) -> None:
         self.folder = folder
         self.path = folder / "memory.db"
-        #: Tells this store's uploads from other machines'.
-        self.origin = digest(socket.gethostname(), str(folder), length=12)
+        self.snapshots = Snapshots(self.path, self.writing)
         self._stamp = folder / "forgotten.stamp"
         self._notices = notices
         self._isolated_projects = isolated_projects
@@ -45,6 +47,7 @@ class Store:
         self._held: deque[spill.Record] = deque()
         self._holding = threading.Lock()
         self._folding = threading.Lock()
+        self._identifying = threading.Lock()
         self._unfolded_chats: set[str] = set()
         #: Threads of this process that have the store locked.
         self._working: set[int] = set()
@@ -119,31 +122,53 @@ class Store:
             self._unfolded_chats.discard(_FOLDING)
             self._folding.release()
 
+    def identity(self, now: float) -> Identity:
+        with self._identifying, self._watched():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return identity.of(self.folder, now)
+
+    def adopt(self, origins: set[str], now: float) -> None:
+        own = self.identity(now)
+        with self._identifying, self._watched():
+            identity.adopt(self.folder, own, origins)
+
     def mend(self, *, thorough: bool = False) -> None:
         """Rebuild the file if it is damaged. Looks only after a sign of damage, unless `thorough`."""
-        if not (self._suspect or thorough) or not self.path.exists():
+        if not (self._suspect or thorough) or not (
+            self.path.exists() or self.snapshots.best_first() or self._suspect
+        ):
             return
-        with self._watched(), exclusively(self.folder / "mend.lock") as held, self._at_work():
-            if held and not self._is_sound():
-                aside, saved = salvage.rebuild(self.path)
-                self._notices.trouble(
-                    "damage",
-                    aside.name,
-                    f"The memory store was damaged. {counted(saved, 'entry', 'entries')} could be read "
-                    f"and moved to a new store. The damaged file is kept as {aside}.",
-                )
+        with self._watched(), exclusively(self.folder / "mend.lock", _MENDING) as held, self._at_work():
+            if held and (rebuilt := salvage.mend(self.path, self.snapshots.best_first())):
+                self._notices.trouble("damage", secrets.token_hex(4), _told(rebuilt))
+                self._suspect = True
+        if self._suspect:
+            # It may be another file now.
+            self.new_epoch()
         self._suspect = False
 
     def scrub(self) -> None:
-        """Rewrite the file if something was deleted since the last time, also by a process that then died."""
+        """Clear the traces of what was deleted since the last time, also by a process that then died."""
         with self.reading() as db:
             due = state.get(db, entries.SCRUB_DUE)
         if due:
-            with self._at_work():
-                compact(self.path)
+            with self._watched():
+                self.snapshots.forget()
+            with self._watched(), self.snapshots.locked(), self._at_work():
+                traces.clear(self.path)
             with self.writing() as db:
                 if state.get(db, entries.SCRUB_DUE) == due:
                     state.drop(db, entries.SCRUB_DUE)
+
+    def snapshot(self, reason: str, now: float) -> Snapshot | None:
+        """None if the disk has no room for one."""
+        self.fold()
+        with self._watched():
+            return self.snapshots.make(reason, now)
+
+    def follow(self, now: float) -> bool:
+        with self._watched():
+            return self.snapshots.follow(now)
 
     def try_writing(self) -> None:
         with self.writing() as db:
@@ -154,14 +179,6 @@ class Store:
         is_own_lock = fault.kind == LOCKED and self._working
         if fault.kind != CORRUPT and not is_own_lock:
             self._notices.trouble(_TOPIC, fault.kind, str(fault), "error")
-
-    def _is_sound(self) -> bool:
-        try:
-            return salvage.is_sound(self.path)
-        except StoreError as fault:
-            if fault.kind != CORRUPT:
-                raise
-            return False
 
     def spill_held(self) -> None:
         with self._holding, self._watched():
@@ -189,6 +206,21 @@ class Store:
         except StoreError as fault:
             self._suspect = self._suspect or fault.kind == CORRUPT
             raise
+
+
+def _told(rebuilt: salvage.Rebuilt) -> str:
+    parts = [
+        f"The memory store was {'damaged' if rebuilt.aside else 'empty or missing'}, and has been rebuilt.",
+        f"{counted(rebuilt.read, 'entry', 'entries')} could be read from it, and {rebuilt.from_snapshot:,}"
+        " more came from a snapshot.",
+    ]
+    if rebuilt.complete_until is None:
+        parts.append("There was no sound snapshot, so whatever could not be read is missing.")
+    else:
+        when = datetime.fromtimestamp(rebuilt.complete_until).astimezone()
+        parts.append(f"What was stored after {when:%Y-%m-%d %H:%M:%S} may be missing.")
+    kept = f"The damaged file is kept as {rebuilt.aside}."
+    return " ".join([*parts, kept if rebuilt.aside else "To start afresh, delete the whole data folder."])
 
 
 def add(db: sqlite3.Connection, entry: Entry, route: Route | None) -> bool:

@@ -140,6 +140,8 @@ class Transfer:
     def _import(self, run: Run, files: Sequence[sources.Source]) -> Tally:
         try:
             importer.store_all(self._store, run, files)
+            if run.tally.added:
+                self._store.snapshot("import", self._clock())
         finally:
             self._wake()
         return run.tally

@@ -40,11 +40,14 @@ def queue(visit: Visit) -> Response:
         "queue",
         queue=found,
         held=visit.memory.reporter.held() if found.counts.waiting else [],
+        has_strays=visit.memory.reporter.has_strays(),
         refused=dashboard.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
     )
 
 
 def retry(visit: Visit) -> Response:
+    if visit.field("move"):
+        visit.memory.backlog.move()
     visit.memory.retry(set_aside=bool(visit.field("set_aside")))
     return queue(visit)
 

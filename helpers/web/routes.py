@@ -13,6 +13,7 @@ from . import (
     overview_views,
     preview_views,
     settings_views,
+    snapshot_views,
     transfer_views,
     work_views,
 )
@@ -74,6 +75,9 @@ DASHBOARD: dict[str, Callable[[Visit], Response]] = {
     "import-file": transfer_views.import_file,
     "pull": transfer_views.pull,
     "export": transfer_views.export,
+    "snapshots": snapshot_views.snapshots,
+    "snapshot-make": snapshot_views.make,
+    "snapshot-restore": snapshot_views.restore,
     "vault": transfer_views.sync_vault,
 }
 

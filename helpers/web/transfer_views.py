@@ -23,6 +23,9 @@ def transfer(visit: Visit) -> Response:
         job=memory.dashboard.jobs.latest,
         is_in_host=memory.settings.usr is not None,
         saved_chats=memory.transfer.count_saved_chats(),
+        snapshots=memory.backups.listed(),
+        said="",
+        asked="",
         vaults=memory.vaults.paths(),
     )
 

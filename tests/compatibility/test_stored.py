@@ -110,3 +110,13 @@ def test_its_messages_get_their_notes_and_the_news_is_told_once(opened):
     assert "Who they are\n- [2026-05-28] I am a luthier." in opened.briefing()
     assert opened.memory.indexing.left() == 0
     assert len([text for text in opened.notices if text.startswith("New:")]) == 1
+
+
+def test_a_snapshot_is_made_before_it_is_migrated_and_a_forget_leaves_no_word_in_either(opened):
+    opened.forget("match", "Juniper")
+
+    assert "update" in [each.reason for each in opened.memory.backups.listed()]
+    assert not opened.holds_bytes("uniper")
+    opened.memory.upkeep.embed_all()
+    assert "egret" in opened.recall("the egret")
+    assert "Tuesdays" in opened.recall("which day do we deploy?")

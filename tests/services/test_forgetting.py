@@ -44,14 +44,15 @@ def test_no_byte_is_left_in_the_data_folder(rig, honcho):
 
 def test_a_rewrite_that_fails_is_reported_and_made_up_for(rig, mocker):
     rig.say("quokka")
-    compact = mocker.patch.object(store_module, "compact", side_effect=[StoreError(LOCKED, rig.data), None])
+    clear = mocker.patch.object(store_module, "traces").clear
+    clear.side_effect = [StoreError(LOCKED, rig.data), None]
 
     with pytest.raises(Exception, match="may hold traces"):
         rig.forget("all")
     rig.status()
     rig.status()
 
-    assert compact.call_count == 2
+    assert clear.call_count == 2
 
 
 def test_a_chat_goes_with_its_queue_its_session_and_its_conclusions(rig, any_honcho):

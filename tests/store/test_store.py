@@ -186,7 +186,7 @@ def test_what_can_be_read_of_a_damaged_store_is_saved_and_searchable(rig):
 
     findings = list(rig.memory.examine(rig.caller("")))
 
-    assert 580 < rig.status().messages < 600
+    assert rig.status().messages == 600
     assert "message599" in rig.recall("message599")
     assert any("damaged store" in finding.text for finding in findings)
 

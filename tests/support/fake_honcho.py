@@ -1,6 +1,7 @@
 """A stand-in for Honcho. tests/remote/test_contract.py holds it to the real server's behaviour."""
 
 import json
+import random
 import re
 import secrets
 import threading
@@ -33,7 +34,7 @@ class FakeHoncho(FaultyServer):
     def __init__(self):
         super().__init__()
         self.workspaces = defaultdict(Workspace)
-        self.key = None
+        self.key = self.key_covers = None
         #: Added to every object in an answer, as a newer server would.
         self.unknown_keys = {}
         self.reasoning = "Reasoned answer."
@@ -44,6 +45,10 @@ class FakeHoncho(FaultyServer):
     @property
     def space(self):
         return self.workspaces[self.workspace]
+
+    def workspace_key(self):
+        self.key, self.key_covers = secrets.token_hex(16), self.workspace
+        return self.key
 
     def finish_deleting(self):
         for space in self.workspaces.values():
@@ -67,6 +72,8 @@ class FakeHoncho(FaultyServer):
             if request.headers.get("authorization") != f"Bearer {self.key}":
                 raise Refusal(401, "Invalid JWT")
         body, query, parts = request.body, request.query, request.path.split("/")[3:]
+        if self.key_covers not in (None, parts[0] if parts else body["id"]):
+            raise Refusal(401, "JWT not permissioned for this resource")
         if not parts:
             return 201, self._object(id=body["id"], configuration=self.unknown_keys)
         space = self.workspaces[parts[0]]
@@ -117,11 +124,12 @@ class FakeHoncho(FaultyServer):
             case "POST", "conclusions":
                 if any(item["observed_id"] not in space.peers for item in body["conclusions"]):
                     raise Refusal(404, "Peer not found in workspace")
-                made = [self._object(**{"session_id": None} | item) for item in body["conclusions"]]
+                shared = {"session_id": None, "created_at": datetime.now(UTC).isoformat()}
+                made = [self._object(**shared | item) for item in body["conclusions"]]
                 space.conclusions += made
                 return 201, made
             case "POST", "conclusions", "list":
-                return _page(_filtered(space.conclusions, body), query)
+                return _page(_unsteady(_filtered(space.conclusions, body), query), query)
             case "POST", "conclusions", "query":
                 return 200, _ranked(_filtered(space.conclusions, body), body["query"], body["top_k"])
             case "DELETE", "conclusions", doomed:
@@ -181,6 +189,8 @@ def _holds(item, filters):
             return {"AND": all(results), "OR": any(results), "NOT": not any(results)}[name]
         if name == "metadata":
             return _holds(item["metadata"], wanted)
+        if name == "created_at":
+            return datetime.fromisoformat(item[name]) <= datetime.fromisoformat(wanted["lte"])
         return item.get(name) in wanted["in"] if isinstance(wanted, dict) else item.get(name) == wanted
 
     return all(one(name, wanted) for name, wanted in filters.items())
@@ -191,6 +201,18 @@ def _ranked(items, query, limit):
     wanted = set(re.findall(r"\w+", query.lower()))
     return sorted(items, key=lambda item: -len(wanted & set(re.findall(r"\w+", item["content"].lower()))))[
         :limit
+    ]
+
+
+def _unsteady(items, query):
+    """As in Honcho, the rows of one batch come in another order for each page."""
+    batches = defaultdict(list)
+    for item in items:
+        batches[item["created_at"]].append(item)
+    chance = random.Random(str(query))
+    is_paged = len(items) > int(query.get("size", 50))
+    return [
+        item for each in batches.values() for item in (chance.sample(each, len(each)) if is_paged else each)
     ]
 
 

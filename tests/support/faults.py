@@ -39,8 +39,8 @@ class Request:
 class FaultyServer:
     """`fault` is called with each request, and returns None or one of:
 
-    a status such as 503, or (429, seconds); "hang"; "drop" (before the work is done); "lose-reply" and
-    "html" (after it); "hold" (the connection drops, and the work is done on `release`).
+    a status such as 503, or (429, seconds); "cold" (storage); "hang"; "drop" (before the work is done);
+    "lose-reply" and "html" (after it); "hold" (the connection drops, and the work is done on `release`).
     """
 
     def __init__(self):
@@ -150,13 +150,20 @@ class FaultyServer:
 
 
 class FaultyProxy(FaultyServer):
-    def __init__(self, upstream):
+    def __init__(self, upstream, admin_key=None):
         super().__init__()
+        self._admin = {"authorization": f"Bearer {admin_key}"} if admin_key else {}
         self._client = httpx.Client(base_url=upstream, timeout=60, trust_env=False)
-        self._client.post("/v3/workspaces", json={"id": self.workspace})
+        self._client.post("/v3/workspaces", json={"id": self.workspace}, headers=self._admin)
+
+    def workspace_key(self):
+        return self._client.post(f"/v3/keys?workspace_id={self.workspace}", headers=self._admin).json()["key"]
 
     def answer(self, request):
-        headers = {"content-type": "application/json"}
+        given = {name: value for name, value in request.headers.items() if name == "authorization"}
+        headers = {"content-type": "application/json"} | (
+            self._admin if "x-test" in request.headers else given
+        )
         response = self._client.request(request.method, request.target, content=request.raw, headers=headers)
         return response.status_code, response.content
 
@@ -188,6 +195,8 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.command, self.path, {k.lower(): v for k, v in self.headers.items()}, raw)
         owner.requests.append(request)
         fault = owner.fault(request)
+        if fault == "cold":
+            return self.reply(400, b'{"detail": "Tenant is in cold storage. Resume it first."}')
         if isinstance(fault, int | tuple):
             status, wait = fault if isinstance(fault, tuple) else (fault, None)
             return self.reply(status, b'{"detail": "fault"}', {"Retry-After": str(wait)} if wait else {})

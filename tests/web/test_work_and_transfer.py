@@ -1,4 +1,5 @@
 import io
+import re
 
 from honcho_memory.helpers.work.handoff_text import Change
 
@@ -23,3 +24,29 @@ def test_an_uploaded_transcript_is_read_in_the_chosen_date_order(rig, ask):
     ask("import-file", file=(io.BytesIO(line), "log.jsonl"), **{"date-order": "dmy"})
     rig.memory.dashboard.jobs.latest.outcome.result(20)
     assert "2026-03-02" in ask("results")
+
+
+def test_a_snapshot_is_made_and_restored_after_a_question(rig, ask):
+    rig.say("the kiln is lit")
+    (name,) = re.findall(r'name="ask" value="(.*-manual)"', ask("snapshot-make"))
+    rig.say("a mistake")
+
+    assert "Yes, restore" in ask("snapshots", ask=name)
+    assert len(rig.texts()) == 2
+    assert "1 went" in ask("snapshot-restore", name=name)
+    assert rig.texts() == ["the kiln is lit"]
+    assert "no snapshot of that name" in ask.refused("snapshot-restore", name="../memory")
+
+
+def test_one_click_sends_what_is_held_to_the_new_place(rig, ask, honcho):
+    rig.connect(honcho)
+    rig.say("one")
+    rig.sync()
+    rig.say("two")
+    rig.configure(workspace="another")
+    rig.memory.upkeep.settle()
+
+    assert "Send to the new place" in ask("queue")
+    assert "Send to the new place" not in ask("retry", move="yes")
+    rig.sync()
+    assert honcho.texts("chat-c1", "another") == ["two"]

@@ -95,6 +95,8 @@ def _target(request: Request, chat: str) -> Target:
             raise BadInput(_USAGE)
         case "all" | "everything" if not rest:
             return Target("all")
+        case "expired" if not rest:
+            return Target("expired")
         case "chat" if not rest or is_one_word:
             return Target("chat", rest or chat)
         case "this" if rest.lower() == "chat":

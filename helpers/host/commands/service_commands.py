@@ -36,8 +36,10 @@ def sync(request: Request) -> Answer:
     wish = request.arguments.lower()
     if wish in ("backlog", "confirm"):
         return _backlog(request, is_confirmed=wish == "confirm")
-    if wish not in ("", "retry"):
-        raise BadInput("Use /honcho-sync alone, or with retry or backlog.")
+    if wish not in ("", "retry", "move"):
+        raise BadInput("Use /honcho-sync alone, or with retry, move or backlog.")
+    if wish == "move":
+        memory().backlog.move()
     memory().retry(set_aside=wish == "retry")
     waiting = memory().reporter.counts().waiting
     if not waiting:

@@ -1,0 +1,46 @@
+"""Which messages have outlived `retention_days`, and whether they may go unasked."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from ..base.model import DAY
+from ..base.text import counted
+from ..settings.source import SettingsSource
+from ..store import inventory
+
+# Day by day, messages expire within days of being due. A clock that jumps, or a mistyped period, makes them
+# long overdue at once. These are the days by which one message may be so, and by which many may.
+_ONE_OVERDUE = 180
+_MANY_OVERDUE = 14
+_MANY = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Due:
+    keys: list[str]
+    is_unusual: bool
+
+    @property
+    def warning(self) -> str:
+        return (
+            f"{counted(len(self.keys), 'message')} would expire at once, some long overdue, so none does. "
+            "Check this machine's date and retention_days. If both are right, /forget expired, or "
+            "forget --expired, lets them go."
+            if self.is_unusual
+            else ""
+        )
+
+
+def due(db: sqlite3.Connection, source: SettingsSource, now: float) -> Due:
+    # Whole days, so that this changes the briefings of open chats at most once a day.
+    today = now // DAY * DAY
+    keys: list[str] = []
+    is_unusual, late = False, 0
+    for project, profile in {(scope.project, scope.profile) for scope in inventory.scopes(db)}:
+        if days := source.get(project, profile).retention_days:
+            found, many, one = (
+                inventory.messages_before(db, project, profile, today - (days + overdue) * DAY)
+                for overdue in (0, _MANY_OVERDUE, _ONE_OVERDUE)
+            )
+            keys, late, is_unusual = keys + found, late + len(many), is_unusual or bool(one)
+    return Due(keys, is_unusual or (late > 0 and len(keys) > _MANY))

@@ -1,0 +1,142 @@
+"""The memory comes back from damage, and outlasts a restore into a running process."""
+
+import shutil
+import threading
+
+import pytest
+
+from honcho_memory.helpers.store import salvage
+from honcho_memory.helpers.store.errors import StoreError
+from support.rig import eventually
+
+SAID = [f"message{number} " + "filler " * 30 + "end" for number in range(306)]
+DAMAGE = {
+    "header zeroed": lambda path: path.write_bytes(bytes(32) + path.read_bytes()[32:]),
+    "first page zeroed": lambda path: path.write_bytes(bytes(4096) + path.read_bytes()[4096:]),
+    "version garbled": lambda path: path.write_bytes(
+        path.read_bytes()[:60] + b"junk" + path.read_bytes()[64:]
+    ),
+    "cut in half": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+    "cut to nothing": lambda path: path.write_bytes(b""),
+    "deleted": lambda path: path.unlink(),
+}
+
+
+@pytest.fixture
+def used(rig):
+    """Most of it was said after the day's snapshot."""
+    for number, text in enumerate(SAID):
+        rig.say(text)
+        if number % 100 == 5:
+            rig.memory.upkeep.settle()
+    return rig
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_the_memory_comes_back_with_one_notice(used, damage):
+    DAMAGE[damage](used.data / "memory.db")
+    used.say("said meanwhile")
+
+    used.memory.upkeep.settle()
+
+    assert used.texts() == [*SAID, "said meanwhile"]
+    assert "message17 " in used.recall("message17")
+    (notice,) = used.notices
+    assert all(part in notice for part in ("has been rebuilt", "may be missing"))
+
+
+def test_a_zeroed_header_is_mended_without_any_snapshot(used):
+    shutil.rmtree(used.data / "snapshots")
+    DAMAGE["header zeroed"](used.data / "memory.db")
+
+    used.memory.upkeep.settle()
+
+    assert used.texts() == SAID
+    assert "no sound snapshot" in used.notices[0]
+
+
+def test_a_damaged_snapshot_is_passed_over_for_an_older_one(used):
+    for name in ("memory.db", "snapshots/running.db"):
+        DAMAGE["cut to nothing"](used.data / name)
+
+    used.memory.upkeep.settle()
+
+    assert used.texts() == SAID[:6]
+
+
+def test_what_was_forgotten_or_corrected_does_not_come_back(used):
+    note = used.memory.remember(used.caller(), "The gate code is 90210").note
+    used.memory.backups.make()
+    used.forget("match", "message3")
+    used.memory.edits.reword(used.caller(), note.key, "The gate code is 555")
+    assert not any(map(used.holds_bytes, ("message3 ", "90210")))
+
+    DAMAGE["cut to nothing"](used.data / "memory.db")
+    used.memory.upkeep.settle()
+
+    assert used.texts() == [*SAID[:3], *SAID[4:], "The gate code is 555"]
+
+
+def test_what_was_sent_since_is_not_sent_again(rig, honcho):
+    rig.connect(honcho)
+    rig.say("one")
+    rig.memory.upkeep.settle()
+    rig.sync()
+    DAMAGE["cut to nothing"](rig.data / "memory.db")
+    rig.memory.upkeep.settle()
+
+    assert rig.sync().waiting == 0
+    assert honcho.texts("chat-c1") == ["one"]
+
+
+def test_deleting_the_folder_gives_an_empty_memory(used):
+    shutil.rmtree(used.data)
+    used.say("anew")
+    used.memory.upkeep.settle()
+    assert (used.texts(), used.notices) == (["anew"], [])
+
+
+@pytest.mark.parametrize("written", [0, 10, 4096, 50_000])
+def test_a_restore_that_stalls_is_waited_for(used, written, mocker):
+    path = used.data / "memory.db"
+    backup = path.read_bytes()
+    used.forget("all")
+    looked = mocker.spy(salvage, "_is_being_written")
+
+    with path.open("wb", buffering=0) as file:
+        file.write(backup[:written])
+        used.say("said meanwhile")
+        (settling := threading.Thread(target=used.memory.upkeep.settle)).start()
+        eventually(lambda: looked.call_count > 1)
+        file.write(backup[written:])
+    settling.join()
+
+    assert (used.texts(), used.notices) == ([*SAID, "said meanwhile"], [])
+
+
+def test_a_write_that_a_restore_overtakes_is_not_committed(used):
+    store = used.memory._store
+    backup = store.path.read_bytes()
+
+    def overtaken():
+        with store.writing() as db:
+            db.execute("DELETE FROM entries")
+            store.path.write_bytes(backup[:8192])
+
+    with pytest.raises(StoreError):
+        overtaken()
+
+    assert store.path.read_bytes() == backup[:8192]
+
+
+def test_the_memory_before_a_restore_of_an_older_backup_is_kept_as_a_snapshot(used):
+    backup = (used.data / "memory.db").read_bytes()
+    used.say("after the backup")
+    used.memory.upkeep.settle()
+    (used.data / "memory.db").write_bytes(backup)
+    used.memory.upkeep.settle()
+
+    (before,) = [each for each in used.memory.backups.listed() if each.reason == "restore"]
+    used.memory.backups.restore(before.name)
+
+    assert used.texts() == [*SAID, "after the backup"]
