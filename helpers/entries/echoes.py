@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..base.data import with_data
-from ..base.model import MESSAGE, NOTICED, OUTDATED_BY, USER, Entry, Scope
+from ..base.model import MESSAGE, NOTE, NOTICED, OUTDATED_BY, USER, Entry, Scope
 from ..base.text import clip, sentences
 from ..store import entries
 from ..store.scope import View
@@ -17,7 +17,8 @@ from ..store.terms import WEAK, holding, listed, terms
 
 _MOST_STATEMENTS = 50
 _MOST_VALUES = 12
-_MOST_CANDIDATES = 5_000
+# A word that so many passages hold is no value of one statement.
+_COMMON = 500
 # Without words to point at a sentence, a longer text is a document and not a statement.
 _LONGEST_STATEMENT = 500
 _CODE = re.compile(r"(?=.*\d).{3,}|.+[@_].+")
@@ -75,8 +76,13 @@ def find(
 
 def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     """After a correction: what repeats a value that it took away is no longer recalled."""
-    lost = "\n".join(each for each in sentences(old.text) if each not in new.text)[:_LONGEST_STATEMENT]
-    keys = dict(_repeats(db, view, old, values_in(lost, new.text[: _LONGEST_STATEMENT * 20]), lost))
+    lost = "\n".join(each for each in sentences(old.text) if each not in new.text)
+    lost = lost if len(lost) <= _LONGEST_STATEMENT or old.kind == NOTE else ""
+    keys = dict(
+        _repeats(
+            db, view, old, values_in(lost[:_LONGEST_STATEMENT], new.text[: _LONGEST_STATEMENT * 20]), lost
+        )
+    )
     said_in = old.sources if old.author == NOTICED and lost else []
     for key in {*keys, *said_in} - {new.key, *new.sources}:
         for echo in entries.select(db, view, "e.key = :key", key=key):
@@ -98,9 +104,9 @@ def _repeats(
     reply = _neighbour(db, view, statement, ">")
     for value in values:
         topic = set(terms(subject)) - WEAK - value.terms
-        held = {
-            each.entry.key: each for each in search.passages(search.holding(value.terms, _MOST_CANDIDATES))
-        }
+        if len(ids := search.holding(value.terms, _COMMON)) == _COMMON:
+            continue
+        held = {each.entry.key: each for each in search.passages(ids)}
         is_written = _written(value)
         passages = [each for each in held.values() if is_written(each.text)]
         is_new = all(each.entry.time >= statement.time for each in passages)

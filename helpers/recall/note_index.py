@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from cachetools import LRUCache
-
 from ..base import cues
 from ..base.model import NOTE
 from ..store.search import Search
@@ -38,13 +36,14 @@ class NoteIndex:
 
 class NoteIndexes:
     def __init__(self) -> None:
-        self._kept: LRUCache[object, NoteIndex] = LRUCache(_MOST_VIEWS)
+        self._kept: dict[object, NoteIndex] = {}
         self._lock = threading.Lock()
 
     def get(self, search: Search, epoch: str) -> NoteIndex:
         key = (epoch, search.signature(NOTE))
         with self._lock:
             if key not in self._kept:
+                self._kept = dict(list(self._kept.items())[1 - _MOST_VIEWS :])
                 self._kept[key] = NoteIndex.of(search.of_kind(NOTE, _MOST_NOTES))
             return self._kept[key]
 

@@ -3,7 +3,7 @@
 import sqlite3
 from dataclasses import replace
 
-from ..base.model import Destination, Scope
+from ..base.model import Destination, Entry, Route, Scope
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
 from ..store import inventory, outbox
@@ -50,20 +50,25 @@ def move(store: Store, source: SettingsSource, *, unproven_only: bool = False) -
 def _requeue(
     db: sqlite3.Connection, source: SettingsSource, rows: list[outbox.Row], *, is_unproven: bool
 ) -> int:
-    # Kept as sent, so that forgetting still looks there.
-    doubtful = [row for row in rows if row.may_have_arrived and not is_unproven]
-    outbox.mark(db, doubtful, outbox.SENT)
-    outbox.remove(db, set(rows).difference(doubtful))
     found = {entry.key: entry for entry in inventory.by_keys(db, [row.key for row in rows])}
     count = 0
-    for entry in (found[row.key] for row in rows if row.key in found):
-        scope = entry.scope
-        scope = replace(scope, isolated=scope.isolated or scope.project in source.isolated_projects())
-        route = Caller(scope, source.get(scope.project, scope.profile), companion=entry.companion).route(
-            entry.role
-        )
-        others = outbox.for_keys(db, [entry.key])
+    for row in rows:
+        if row.may_have_arrived and not is_unproven:
+            # So that forgetting still looks there.
+            outbox.note_as_sent(db, row)
+        route = _route(found[row.key], source) if row.key in found else None
+        others = outbox.for_keys(db, [row.key])
         if route and not any(is_same(other.destination, route.destination) for other in others):
-            outbox.queue(db, entry, route)
+            outbox.reroute(db, row, route)
             count += 1
+        else:
+            outbox.remove(db, [row])
     return count
+
+
+def _route(entry: Entry, source: SettingsSource) -> Route | None:
+    scope = entry.scope
+    scope = replace(scope, isolated=scope.isolated or scope.project in source.isolated_projects())
+    return Caller(scope, source.get(scope.project, scope.profile), companion=entry.companion).route(
+        entry.role
+    )

@@ -196,9 +196,29 @@ def set_detail(db: sqlite3.Connection, row: Row, state: str, detail: str, due: f
 
 
 def move_to_back(db: sqlite3.Connection, row: Row) -> None:
-    columns = "destination, session, action, key, peer, about, max_length, state, parts_done, due, detail"
-    db.execute(f"INSERT INTO outbox ({columns}) SELECT {columns} FROM outbox WHERE id = ?", (row.id,))
+    _copy(db, row)
     remove(db, [row])
+
+
+def note_as_sent(db: sqlite3.Connection, row: Row) -> None:
+    """In a row of its own."""
+    db.execute("UPDATE outbox SET state = ? WHERE id = ?", (SENT, _copy(db, row)))
+
+
+def reroute(db: sqlite3.Connection, row: Row, route: Route) -> None:
+    """It starts afresh, and keeps its place in the order."""
+    db.execute(
+        "UPDATE outbox SET (destination, peer, about, max_length, state, parts_done, due)"
+        " = (?, ?, ?, ?, ?, 0, 0) WHERE id = ?",
+        (destination_id(db, route.destination), route.peer, route.about, route.max_length, QUEUED, row.id),
+    )
+
+
+def _copy(db: sqlite3.Connection, row: Row) -> int | None:
+    columns = "destination, session, action, key, peer, about, max_length, state, parts_done, due, detail"
+    return db.execute(
+        f"INSERT INTO outbox ({columns}) SELECT {columns} FROM outbox WHERE id = ?", (row.id,)
+    ).lastrowid
 
 
 def retry_rejected(db: sqlite3.Connection) -> int:

@@ -105,6 +105,7 @@ class Snapshots:
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 raise StoreError(CORRUPT, path)
             db.execute("PRAGMA secure_delete = ON")
+            db.execute("PRAGMA temp_store = MEMORY")
             db.execute("ATTACH ? AS live", (str(self._store),))
             db.execute("BEGIN")
             is_done = change(db)
@@ -167,7 +168,7 @@ def _take_new(db: sqlite3.Connection) -> bool:
 
 def _take_losses(db: sqlite3.Connection) -> bool:
     """An entry that was edited keeps its row, and so stands there in its new words."""
-    gone = "SELECT key FROM main.entries EXCEPT SELECT key FROM live.entries"
+    gone = "SELECT key FROM main.entries WHERE key NOT IN (SELECT key FROM live.entries)"
     own, live = (f"SELECT key, text FROM {name}.{_CHANGEABLE}" for name in ("main", "live"))
     reworded = f"SELECT key FROM ({own} EXCEPT {live})"
     db.execute(

@@ -102,3 +102,12 @@ def test_after_an_edit_the_old_value_is_not_recalled_and_its_echoes_are_offered(
         == 2
     )
     assert not rig.holds_bytes("5544")
+
+
+def test_rewriting_a_long_text_outdates_nothing(rig):
+    talk(rig, "c1", "The garden plan covers beds, paths and hedges. " * 20, "Fine.")
+    talk(rig, "c2", "Go on", "The garden hedges need trimming, and the paths new gravel.")
+
+    rig.memory.edits.reword(rig.caller(), rig.rows("SELECT key FROM entries ORDER BY id")[0], "A plan.")
+
+    assert "new gravel" in rig.recall("garden hedges")

@@ -8,6 +8,7 @@ import pytest
 from honcho_memory.helpers.remote import errors, wire
 from honcho_memory.helpers.remote.errors import RemoteError
 from honcho_memory.helpers.remote.gateway import Gateway
+from honcho_memory.helpers.store.identity import Identity
 from support.rig import eventually
 
 
@@ -65,7 +66,10 @@ def test_search_has_no_floor_and_keeps_to_one_person_and_other_machines(gateway)
     )
 
     def found(query):
-        return {hit.text for hit in gateway.search(query, "user", 10, not_from="this", session="")}
+        return {
+            hit.text
+            for hit in gateway.search(query, "user", 10, not_from=Identity("this", 0, 0, ()), session="")
+        }
 
     assert found("bees") == {"bees there", "bees by another tool", "bees answered"}
     assert eventually(lambda: found("zzqx"))

@@ -213,6 +213,8 @@ def test_a_project_has_its_own_key(rig, honcho):
 
 
 def test_a_message_stays_bound_to_its_destination_and_a_new_key_to_its_own(rig, honcho, monkeypatch):
+    rig.say("taken")
+    rig.sync()
     rig.say("for the first server")
     with FakeHoncho() as second:
         rig.connect(second)
@@ -221,12 +223,15 @@ def test_a_message_stays_bound_to_its_destination_and_a_new_key_to_its_own(rig, 
         rig.sync()
 
         assert second.texts("chat-c1") == ["for the second server"]
-    assert honcho.texts("chat-c1") == ["for the first server"]
+    assert honcho.texts("chat-c1") == ["taken", "for the first server"]
     assert not any("authorization" in request.headers for request in honcho.requests)
 
 
 def test_what_was_meant_for_an_old_address_and_key_is_held_until_moved(rig, honcho):
     rig.set_secrets(HONCHO_API_KEY="first-key")
+    rig.say("taken")
+    rig.sync()
+    honcho.requests.clear()
     rig.say("stranded")
     with FakeHoncho() as second:
         rig.connect(second)
@@ -234,7 +239,7 @@ def test_what_was_meant_for_an_old_address_and_key_is_held_until_moved(rig, honc
         assert rig.sync().queued == 1
         assert "have changed" in rig.status().held[0]
 
-        rig.memory.backlog.queue()
+        rig.memory.backlog.move()
 
         assert rig.sync().queued == 0
         assert second.texts("chat-c1") == ["stranded"]

@@ -32,11 +32,12 @@ def test_what_waited_for_a_slip_follows_the_correction(rig, keyed, cli, slip):
     rig.say("hello")
     assert rig.sync(5).waiting == 2
     rig.connect(keyed)
-    assert (rig.status().queued, rig.status().backlog.entries) == (2, 0)
+    rig.say("again")
+    assert (rig.status().queued, rig.status().backlog.entries) == (3, 0)
 
     assert cli("--data", rig.data, "sync").status == 0
 
-    assert (keyed.conclusions(), keyed.texts("chat-c1")) == (["The day rate is 640"], ["hello"])
+    assert (keyed.conclusions(), keyed.texts("chat-c1")) == (["The day rate is 640"], ["hello", "again"])
 
 
 def test_what_waits_for_a_place_that_was_in_use_is_held_until_it_is_moved(rig, honcho, cli):
