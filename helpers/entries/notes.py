@@ -12,7 +12,7 @@ from ..base.model import AUTHOR, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCE
 from ..base.text import clip
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, forgotten, outbox
+from ..store import entries, forgotten, inventory, outbox
 from ..store.errors import StoreError
 from ..store.scope import View
 from ..store.search import Search
@@ -200,7 +200,9 @@ def _in_order(db: sqlite3.Connection, note: Entry, others: list[Entry]) -> Entry
         if other.key == note.key or is_elsewhere or is_together:
             continue
         if other.time <= note.time and relations.follows(gist, Gist.of(other.text)):
-            entries.set_data(db, other.key, with_data(other, **{REPLACED_BY: note.key}).data)
+            # Its messages too, which recall may find without it.
+            for earlier in (other, *inventory.by_keys(db, sorted({*other.sources} - {*note.sources}))):
+                entries.set_data(db, earlier.key, with_data(earlier, **{REPLACED_BY: note.key}).data)
         elif other.time > note.time and relations.follows(Gist.of(other.text), gist):
             note = with_data(note, **{REPLACED_BY: other.key})
     return note

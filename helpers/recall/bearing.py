@@ -84,7 +84,7 @@ def find(
     hits.sort(key=lambda hit: -hit.score)
     groups: dict[str, tuple[Hit, ...]] = {}
     for hit in (hit for hit in hits if hit.score >= _TAIL * min(hits[0].score, SETTLING)):
-        latest = _latest(search, hit.passage.entry)
+        latest = latest_of(search, hit.passage.entry)
         if latest is not hit.passage.entry and not in_prompt(hit.passage.entry):
             groups[latest.key] = (whole(latest, hit.score), hit._replace(is_earlier=True))
         elif not in_prompt(latest):
@@ -120,7 +120,7 @@ def _changed_since(search: Search, hit: Hit, in_prompt: Callable[[Entry], bool])
     )
 
 
-def _latest(search: Search, note: Entry) -> Entry:
+def latest_of(search: Search, note: Entry) -> Entry:
     for _ in range(_LONGEST_CHAIN):
         later = entries.select(search.db, search.view, "e.key = :key", key=word(note, REPLACED_BY))
         if REPLACED_BY not in note.data or (following := next(later, None)) is None:

@@ -111,6 +111,9 @@ def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item
         note, subject = known.note, known.subject
         if not notes.applies(note, caller.scope.project, caller.companion):
             continue
+        # One that has taken the place of a weightier note takes its weight too.
+        if subject in ("fact", "decision") and "identity" in map(notes.type_of, known.replaced):
+            subject = "identity"
         if note.author == NOTICED and not known.is_pinned and subject in ("fact", "decision"):
             if subject == "fact" or note.scope.project != caller.scope.project or decisions == _DECISIONS:
                 continue

@@ -34,7 +34,7 @@ class _Floor(NamedTuple):
     closeness: float
 
 
-_GENERAL = _Floor(0.72, 0.5)
+_GENERAL = _Floor(0.72, 0.52)
 _PERSONAL = _Floor(0.35, 0.3)
 _OF_SPEAKER = _Floor(0.1, 0.2)
 _EXPLICIT = _Floor(0.1, 0.3)

@@ -34,6 +34,7 @@ def test_a_repeat_strengthens_one_note(rig):
     [
         ("I love hiking.", "I love jazz."),
         ("Our room 12 is Juniper.", "Our room 13 is Juniper."),
+        ("I live in Leeds.", "We decided to cancel the Leeds trip."),
         ("Never use yarn.", "Always use pnpm."),
         ("My daughter is 7.", "My son is 9."),
         ("I'm allergic to sesame.", "I'm allergic to penicillin."),

@@ -86,6 +86,27 @@ def test_who_they_are(user, rig, question):
             "Brightmoor",
             "Calder",
         ),
+        (
+            "I drive a Berlingo. Will it fit?",
+            "sold the Berlingo, got a Transit now",
+            "what car do I drive?",
+            "Berlingo",
+            "Transit",
+        ),
+        (
+            "My hourly rate is 65 euros. Draft an estimate for 12 hours",
+            "I raised my rate to 72",
+            "estimate for 20 hours",
+            "65",
+            "72",
+        ),
+        (
+            "Mein Lieferant ist Noack.",
+            "Noack hat zugemacht, ich kaufe jetzt bei Richter",
+            "Wer ist mein Lieferant?",
+            "Noack",
+            "Richter",
+        ),
         ("Ich wohne in Graz.", "Ich bin nach Linz umgezogen.", "Wo wohne ich?", "Graz", "Linz"),
         ("My dentist is Dr Amsel.", "My dentist is now Dr Kroll.", "who is my dentist?", "Amsel", "Kroll"),
         (

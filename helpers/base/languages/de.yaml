@@ -83,6 +83,10 @@ cues:
     nicht|nie|niemals|keine?[nmrs]?|hasse|meide|vermeide|verzichte|ungern|ohne
   change: |
     nicht mehr|keine?n? \w+ mehr|jetzt|inzwischen|mittlerweile|neuerdings|umgezogen|gezogen|umgestiegen|umgestellt|gewechselt|geändert|gekündigt|stattdessen|doch|wieder|verschoben|korrektur
+  ending: |
+    (<name>) (?:hat (?:zugemacht|geschlossen|aufgehört)|gibt es nicht mehr|ist (?:weg|verkauft|in rente))
+    (?:(?:ich habe?|wir haben) )?(?:den|die|das|meine?n?) (<name>) (?:verkauft|gekündigt|abgeschafft)
+    (?:ich habe?|wir haben) (?:meine?n?|unsere?n?) ([\w-]+) auf \S+(?: \w+)? (?:erhöht|gesenkt|geändert)
   correction: |
     nein[,.!]|nee|doch (?:nicht|lieber)|moment,|korrektur|ich meinte|mach (?:daraus|lieber|doch)|stimmt nicht|quatsch
   slot name: |

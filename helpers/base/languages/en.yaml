@@ -87,7 +87,7 @@ cues:
   # A request that opens so, after a rule, says what to do instead.
   rule_goes_on: (?:just |please )?(?:use|keep|write|ask|prefer|stick|go with)
   # It opens a sentence that is one statement, whatever its commas.
-  condition: when(?:ever)?|if|every|each|any ?time|for (?:any|every|all)\w*
+  condition: when(?:ever)?|if|every|each|any ?time|for (?:any|every|all)\w*|use \S+, never
   supposing: if|when|suppose
   role: as (?:an?|someone)|being
   linking: is|are|am|costs?|runs?|takes?|on|at|for|every|to
@@ -106,7 +106,7 @@ cues:
     (?:please )?(?:<dont>|stop|quit|no(?: more)?|skip|drop|cut|keep) (?:\w+ ){0,3}<manner>(?! (?:to|from|of) (?:this|that|the)\b)
     (?:please )?stop (?:adding|using|saying|asking|suggesting|putting|calling|writing|telling|recommending|explaining)
     we (?:always|never) (?!<passing>\b)\w+|(?:house|team|standing|golden|my|one|new) rules?(?: is|:)
-    never,? ever \w+|(?:(?:can|could|would) you )?(?:please )?(?:stop|quit) (?!(?:work|run|try|process|wait|think)\w*\b)\w+ing (?!<at_hand>\b)\S+|i(?:'d| would) (?:prefer|rather)(?: that| it if| if)? you
+    use \S+, never \S+|never,? ever \w+|(?:(?:can|could|would) you )?(?:please )?(?:stop|quit) (?!(?:work|run|try|process|wait|think)\w*\b)\w+ing (?!<at_hand>\b)\S+|i(?:'d| would) (?:prefer|rather)(?: that| it if| if)? you
     (?:please )?<dont> (?:\w+ly |just )?(?:push|force.push|commit|merge|delete|deploy|send|e-?mail|install|schedule|book|touch|guess|assume|suggest|recommend|bother|hardcode|explain|sugarcoat|hedge)\b(?! <at_hand>\b(?! (?:main|master|prod\w*)\b))(?!.* yet\b)
     (?!(?:it|this|that|the|there|i|he|she|they|an?)\b)(?:[\w-]+ ){1,4}(?:should|must|have to|has to|needs? to) (?:always|never)|(?:all|every) (?:of )?(?:my|our|your|new|future) (?:[\w-]+ ){1,3}(?:should|must|needs? to|ha(?:ve|s) to)|i (?:want|expect|need) (?:all|every) (?!(?:the|of|these|those)\b)(?:[\w-]+ ){1,3}(?:in|to be|as|written)
     (?:you (?:should|must) |please |let's )?(?:<imperative>|go with) .{0,100}(?:(?:in|for|on) (?:all|every|any) (?:of )?(?:my|our|new|future) \w+|(?<!along )(?<!bear )(?<!stay )(?<!be )(?:units|english|terms|direct|blunt|honest|casual|formal) with me)|for (?:anything|everything|any|all) [^,]{3,50}, (?:please )?<imperative>
@@ -183,6 +183,11 @@ cues:
     not|never|no|\w+n't|dont|cant|cannot|hate|dislike|despise|detest|loathe|avoid|refuse|aversion|stop(?:ped)?|quit|gave up|given up|without|allergic
   change: |
     no longer|any ?more|switch(?:ed|ing)|mov(?:ed|ing)|migrated|renamed|replaced|changed|instead|(?<!right )(?<!for )(?<!from )now|these days|nowadays|quit|stopped|dropped|gave up|given up|again|correction|updated?|scratch that|forget what i said|after all|actually|extended|postponed|rescheduled|increased|raised|reduced|lowered|cancell?ed|sold
+  # It puts an end to what its group names, or gives that another value.
+  ending: |
+    (?:<we_have> )?(?:sold|left|quit|dropped|fired|replaced|got rid of|cancell?ed|switched (?:away )?from|no longer \w+) (?:the |my |our )?(<name>)(?=[,.;!]|$| (?:and|for|with|to|last|in|now)\b)
+    (<name>) (?:has )?(?:closed|shut down|retired|is gone|went bust)
+    <we_have> (?:raised|lowered|increased|reduced|changed|cut|updated) (?:my|our) ((?:[\w-]+ ){0,2}?[\w-]+) to
   correction: |
     no(?:pe)?[,.!]|no wait|wait,|actually|sorry,|oops|correction|scratch that|make (?:it|that)|i meant|my (?:bad|mistake)|that'?s (?:wrong|not right)|that should (?:be|have been)|change (?:it|that) to|on second thought|not \S+,
   # One value at a time holds for each of these, so a later statement follows an earlier one. Each also has
@@ -206,7 +211,7 @@ cues:
   slot packages: |
     npm|pnpm|yarn|bun
   slot units: |
-    metric|imperial|celsius|fahrenheit
+    metric|imperial|celsius|fahrenheit|use (?:inches|feet|miles|centimet\w+|kilomet\w+)
   slot length: |
     (?:short(?:er)?|brief|concise|terse|long(?:er)?|detailed|thorough) (?:answers|replies|responses|explanations)|(?:answers|replies|responses) (?:short|brief|concise|detailed)
   slot language: |

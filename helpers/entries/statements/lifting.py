@@ -105,6 +105,8 @@ def _type(clause: str) -> str:
             not is_question or (kind == RULE and re.match(r"(?i)c\w+ you", clause))
         ):
             return "" if cues.has("momentary", clause) else kind
+    if cues.opens("ending", clause) and not _is_for_now(clause):
+        return "decision"
     return _ASKED if is_question or cues.opens(_ASKED, clause) else ""
 
 

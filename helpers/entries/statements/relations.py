@@ -26,6 +26,8 @@ class Gist:
     is_change: bool
     #: The terms after its verb.
     values: frozenset[str]
+    #: What it puts an end to.
+    ended: frozenset[str]
 
     @staticmethod
     @lru_cache(_MOST_KEPT)
@@ -34,7 +36,11 @@ class Gist:
         about = frozenset(terms(plain)) - WEAK
         verb = cues.find("linking", text)
         values = frozenset(terms(text[verb.end() :]) if verb else ())
-        return Gist(about, slots_of(text), cues.has("negation", text), cues.has("change", text), values)
+        ending = cues.find("ending", text)
+        ended = frozenset(terms(ending[ending.lastindex or 0]) if ending else ())
+        return Gist(
+            about, slots_of(text), cues.has("negation", text), cues.has("change", text), values, ended
+        )
 
 
 def slots_of(text: str) -> frozenset[str]:
@@ -78,6 +84,8 @@ def repeats(one: Gist, other: Gist) -> bool:
 def follows(newer: Gist, older: Gist) -> bool:
     """Whether the newer seems to take the older's place. It is a guess, so both are still shown."""
     shared = len(newer.terms & older.terms)
+    if newer.ended and newer.ended <= older.terms and not (older.ended and older.ended != newer.ended):
+        return True
     if newer.slots & older.slots:
         # "Never yarn" and "always pnpm" hold together.
         return bool(shared or newer.is_change or not (newer.is_negative or older.is_negative))
