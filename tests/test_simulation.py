@@ -147,6 +147,8 @@ class Simulation:
         self.held.remove(text)
         self.owed.discard(text)
         self.gone.add(text)
+        for name, texts in self.snapshots.items():
+            self.snapshots[name] = set(map(self._latest, texts)) & self.held
         assert not self.rig.holds_bytes(text)
 
 

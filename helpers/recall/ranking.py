@@ -222,7 +222,7 @@ def clears(query: Query, hit: Hit, floor: _Floor | None = None) -> bool:
         return True
     if hit.cover and hit.passage.entry.role == USER and is_about_theirs(query, hit.passage.text):
         return True
-    is_typed = hit.passage.entry.role == USER and len(hit.passage.entry.text) <= _SHORT_TURN
+    is_typed = hit.passage.entry.role == USER and _is_short_turn(hit.passage.entry)
     if floor is _GENERAL and is_typed and query.is_question and len(query.terms) <= _SHORT_PROMPT:
         # A short question on something that they have spoken of themselves.
         floor = _ASKED
@@ -290,15 +290,18 @@ def _joint_covers(stick: Yardstick, own: Mapping[int, Hit], pool: Pool) -> dict[
     asked = set(stick.query.terms) - WEAK
     if len(asked) > _SHORT_PROMPT:
         return {}
-    held = {
-        p.id: asked.intersection(p.terms.split()) for p in pool.passages if len(p.entry.text) <= _SHORT_TURN
-    }
+    held = {p.id: asked.intersection(p.terms.split()) for p in pool.passages if _is_short_turn(p.entry)}
     covers = {}
     for row, (before, after) in pool.around.items():
         if itself := held.get(own[row].passage.id):
             together = itself.union(*(held.get(passage, ()) for passage in (*before, *after)))
             covers[row] = sum(stick.weights[term] for term in sorted(together)) / stick.norm
     return covers
+
+
+def _is_short_turn(entry: Entry) -> bool:
+    """Of a chat with the agent. People who talk among themselves change the subject all the time."""
+    return len(entry.text) <= _SHORT_TURN and not entry.name
 
 
 def _boost(stick: Yardstick, passage: Passage) -> float:

@@ -40,7 +40,8 @@ def test_every_entry_of_the_backup_is_there(make_host, model, files):
             upload = {"backup_file": ("b.zip", archive)}
             restoring = pool.submit(host.request, "POST", "backup_restore", data=form, files=upload)
             while not restoring.done():
-                host.say(host.new_chat(), "what about bada and the kibo?")
+                # The host cancels the turns that are running when it loads its chats again.
+                host.request("POST", "message", json={"context": chat, "text": "what about the kibo?"})
         assert restoring.result().json()["success"]
         host.say(chat, f"after restore {turn}")
 
