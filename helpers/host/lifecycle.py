@@ -6,8 +6,11 @@ name, and may have that version's modules loaded. So it imports none of the plug
 
 import importlib
 import sys
+from contextlib import suppress
+from types import ModuleType
 
 _NAMESPACE = __name__.removesuffix(".helpers.host.lifecycle")
+_RETRIES = 3
 
 
 def unload() -> None:
@@ -22,16 +25,14 @@ def unload() -> None:
 
 
 def install() -> None:
-    from ..setup import ensure, packages
-
+    ensure, packages = _load("setup.ensure"), _load("setup.packages")
     try:
-        from .a0 import runtime
+        runtime = _load("host.a0.runtime")
     except ModuleNotFoundError:
         # The core itself needs a package that this host lacks.
         packages.install()
-        from .a0 import runtime
-    from .hooks import older_plugin
-
+        runtime = _load("host.a0.runtime")
+    older_plugin = _load("host.hooks.older_plugin")
     # Before packages are installed, which takes long: the old entry points cannot reach the new code.
     runtime.reload_entry_points()
     memory = runtime.memory()
@@ -59,3 +60,11 @@ def uninstall() -> None:
     if data.is_dir():
         text = f"Your {kept} kept in {data}. Delete that folder to erase it here; Honcho keeps its own copy."
         runtime.notify(Notice("info", text))
+
+
+def _load(name: str) -> ModuleType:
+    """The host's watchdog sees the new files, and may purge the modules halfway through an import."""
+    for _ in range(_RETRIES):
+        with suppress(KeyError, ImportError, AttributeError):
+            return importlib.import_module(f"{_NAMESPACE}.helpers.{name}")
+    return importlib.import_module(f"{_NAMESPACE}.helpers.{name}")
