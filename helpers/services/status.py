@@ -184,8 +184,8 @@ class Reporter:
         for destination, count in waiting.items():
             reason = hold_reason(destination, self._source)
             if destination in stray:
-                reason = reason or "that was the place when they were stored"
-                reason += "; /honcho-sync move, or sync --move, sends them to today's"
+                reason = reason or "the settings now name another place"
+                reason += "; /honcho-sync move, or sync --move, sends them there"
             place = f"{count:,} for {destination.url}, workspace {destination.workspace}"
             if reason or pauses[destination]:
                 lines.append(

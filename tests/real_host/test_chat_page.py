@@ -118,3 +118,15 @@ def test_the_switch_shows_and_sets_privacy(host, page, open_chat):
     open_chat()
     expect(switch).to_have_attribute("aria-checked", "true")
     expect(switch).to_be_disabled()
+
+
+def test_a_note_shows_as_a_quiet_line_and_about_lists_it(host, model, page, open_chat):
+    chat = open_chat()
+    host.say(chat, "Plan the party. I am allergic to sesame.")
+    expect(page.locator("#chat-history")).to_contain_text("Noted: I am allergic to sesame.", timeout=30_000)
+    picture(page, "noted")
+
+    pick(page, "/about sesame")
+
+    expect(last_answer(page)).to_contain_text("From: “Plan the party.")
+    picture(page, "about")
