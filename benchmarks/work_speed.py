@@ -1,24 +1,22 @@
-"""Times recall, the briefing and the hooks at 10,000 messages, with 1,000 lessons and 200 handoffs or none.
+"""Times recall and the briefing at 10,000 messages, with 1,000 lessons and 200 handoffs or none.
 
     ./run python benchmarks/work_speed.py
 
 The worst case: all are live, and in one project. The two stores take turns, so that the ratio holds on a
-busy machine. With A0_DIR and A0_PYTHON set, the hooks are also timed inside a copy of that Agent Zero.
+busy machine.
 """
 
 import json
-import os
 import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
-sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[1] / "tests")]
+sys.path.append(str(Path(__file__).parent))
 
-from in_host import TIMING, p95
 from recall_speed import Language
 
 from honcho_memory.helpers.base import tokens
@@ -29,9 +27,6 @@ from honcho_memory.helpers.intake.caller import Caller
 from honcho_memory.helpers.settings.resolve import Layer, resolve
 from honcho_memory.helpers.store.store import Store, add
 from honcho_memory.helpers.work.handoff_text import Body, Change, Step, write
-from support.drivers import drive
-from support.real_host import Installation, RealHost
-from support.scripted_model import ScriptedModel
 
 SETTINGS = {"endpoint": "embedded", "embeddings": "off", "lessons_per_level": 2000}
 CALLER = Caller(Scope(chat="new"), resolve([Layer("benchmark", SETTINGS)], {}))
@@ -52,6 +47,10 @@ def fill(folder: Path, lessons: int, handoffs: int) -> None:
     with Store(folder, Notices(print)).writing() as db:
         for entry in found:
             add(db, entry, None)
+
+
+def p95(times: list[float]) -> float:
+    return quantiles(times, n=20)[-1]
 
 
 def compare(name: str, memories: list[Memory], runs: int, work: Callable[[Memory, str], object]) -> None:
@@ -86,26 +85,6 @@ def core(folder: Path) -> None:
     compare("beginning a handoff", both, 20, lambda m, text: m.work.begin_handoff(CALLER, Change(text)))
 
 
-def hooks(folder: Path) -> None:
-    model = ScriptedModel()
-    installation = Installation(os.environ["A0_DIR"], os.environ["A0_PYTHON"], folder)
-    host = RealHost(installation, folder, installation.overlay(folder / "overlay", with_packages=True), model)
-    host.write_config(**SETTINGS)
-    try:
-        fill(host.data, 1000, 200)
-        chat = host.start().new_chat()
-        host.say(chat, "Warm up the staging database")
-        assert "[S" in model.last_system()
-        times = drive(host, "timing", TIMING, chat=chat, turns=100, url="")
-        for name in ("message", "answer", "briefing"):
-            print(f"the {name} hooks: p50 {median(times[name]):.3f} ms, p95 {p95(times[name]):.3f} ms")
-    finally:
-        host.kill()
-        model.close()
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         core(Path(scratch))
-        if os.environ.get("A0_DIR") and os.environ.get("A0_PYTHON"):
-            hooks(Path(scratch))
