@@ -46,7 +46,8 @@ class Simulation:
         self.held.add(text)
 
     def take(self):
-        if self.imports and self.chance.random() < 0.5:
+        # To a clock that is years ahead, an earlier file holds only what has expired.
+        if self.imports and not self.ahead and self.chance.random() < 0.5:
             path, texts = self.chance.choice(self.imports)
         else:
             texts = [next(self.words) for _ in range(3)]
@@ -54,9 +55,8 @@ class Simulation:
             lines = ({"chat": "old", "role": "user", "text": text, "time": self.rig.now} for text in texts)
             path.write_text("\n".join(map(json.dumps, lines)))
             self.imports.append((path, texts))
-        if not self.ahead or texts[0] not in self.held | self.gone:
-            self.rig.take(path)
-            self.held |= set(texts) - self.gone
+        self.rig.take(path)
+        self.held |= set(texts) - self.gone
 
     def edit(self):
         if old := self._pick():
