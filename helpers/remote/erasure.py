@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _REMAINS = "remains:"
 _LONGEST_PAUSE = 300.0
+# Work that is still waiting by then is waiting for more messages.
+_PAUSE_FOR_REASONING = 5.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +97,10 @@ class Erasure:
         self._clean_card(gateway, row, lambda line: traces.main_source_of(line.split(": ", 1)[-1]))
 
         if gone and not kept and row.action == outbox.ERASE:
+            # A conclusion that is written during the deletion makes that fail, and the session stays for good.
+            if not is_reasoning or float(str(order.get("pause", 0))) > _PAUSE_FOR_REASONING:
+                gateway.delete_session(session)
             # Honcho deletes in its own time; this lane's later messages wait until it has.
-            gateway.delete_session(session)
             self._again(row, order, 1.0)
         elif gone and is_reasoning and row.action == outbox.RECHECK:
             self._again(row, order, 30.0)

@@ -346,3 +346,14 @@ def test_the_host_drops_saved_briefings_after_a_forget_beside_it(host, cli):
     host.run(host.afire("job_loop", None))
 
     assert "quokka" not in str(eventually(lambda: host.saved.get(chat.id)))
+
+
+def test_a_session_is_not_deleted_at_the_moment_that_honcho_reasons_about_it(rig, honcho):
+    rig.connect(honcho)
+    rig.say("the bike is red")
+    rig.sync()
+    honcho.pending_work = 1
+    rig.forget("chat", "c1")
+    rig.sync(3)
+    assert honcho.sessions() == {"chat-c1"}
+    assert (rig.sync().waiting, honcho.sessions()) == (0, set())
