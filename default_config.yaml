@@ -4,6 +4,8 @@ endpoint: auto
 url: ''
 mode: auto
 workspace: agent-zero
+sync: true
+machine_name: ''
 user_peer: user
 agent_peer: agent-zero
 session_strategy: chat

@@ -1,5 +1,5 @@
 name: honcho-sync
-description: Deliver to Honcho now, retry what was set aside, or upload the backlog.
-argument_hint: "[retry|backlog]"
+description: Sync with Honcho and your other machines now, retry what was set aside, or upload the backlog.
+argument_hint: "[retry|move|backlog|rewrite SESSION]"
 type: script
 script_path: honcho_command.py

@@ -42,11 +42,14 @@ from .services.upkeep import Upkeep
 from .settings.source import SettingsSource
 from .store import entries, outbox
 from .store.store import Store
+from .sync.sync import Sync
+from .transfer.run import Report, Tally, Watch, unwatched
 from .transfer.transfer import Transfer
 from .vault.vaults import Vaults
 from .work.work import Work
 
 _GOING_ON = 3_600
+_NOTICING = 5.0
 
 
 class Memory:
@@ -81,29 +84,26 @@ class Memory:
         self.forgetting = Forgetting(store, source, recaller, profiles, notices, clock)
         self.backlog = Backlog(store, source)
         self.chat_notes = ChatNotes(store, source, clock)
-        self.reporter = Reporter(store, source, profiles, self.backlog, self.chat_notes, clock)
+        self.companions = companions = Companions(store, source.usr, clock)
+
+        def is_companion(profile: str) -> bool:
+            return bool(companions.roster.get(profile))
+
+        self.sharing = sharing = Sync(store, source, links, notices, clock, self.tick, is_companion)
+        self.reporter = Reporter(store, source, profiles, self.backlog, self.chat_notes, sharing, clock)
         self.noticing = noticing = Noticing(store, source)
         self.indexing = Indexing(store, source, noticing, recaller, embedder_for)
         self.upkeep = upkeep = Upkeep(
-            store, source, notices, log, self._delivery, self.forgetting, self.indexing, clock
+            store, source, notices, log, self._delivery, sharing, self.forgetting, self.indexing, clock
         )
         self.work = work = Work(store, source, recaller, notices, clock, upkeep.wake, directory_of)
         upkeep.chores.append(work.tend)
         self.forgetting.takers_back.append(work.take_back)
-        self.companions = companions = Companions(store, source.usr, clock)
         self.reader = Reader(
             store, recaller, noticing, profiles, lookups, insight, work, companions, embedder_for, clock
         )
         self.tools = Tools(store, self.reader, insight, partial(self.remember, by_agent=True), work)
-        self.transfer = Transfer(
-            store,
-            source,
-            links,
-            notices,
-            clock,
-            upkeep.wake,
-            lambda profile: bool(companions.roster.get(profile)),
-        )
+        self.transfer = Transfer(store, source, sharing.pull, notices, clock, upkeep.wake, is_companion)
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
         upkeep.chores.append(self.vaults.tend)
         self.backups = Backups(store, notices, clock)
@@ -195,11 +195,26 @@ class Memory:
             self.notices.well("set-aside")
         self._links.retry_now()
         self.upkeep.wake()
+        self.upkeep.look()
 
-    def sync(self, seconds: float, pause: Callable[[float], None] = time.sleep) -> None:
-        """Deliver on this thread."""
+    def sync(
+        self,
+        seconds: float,
+        pause: Callable[[float], None] = time.sleep,
+        *,
+        caller: Caller | None = None,
+        report: Report = lambda fault: None,
+        watch: Watch = unwatched,
+    ) -> Tally:
+        """On this thread: deliver, waiting up to `seconds`, and exchange changes with other machines."""
         self._store.fold()
         self._delivery.drain(seconds, pause)
+        self.noticing.catch_up(_NOTICING)
+        tally = self.sharing.now(report, watch, pause, caller)
+        if tally.changed or tally.forgotten or tally.others:
+            self._delivery.drain(seconds, pause)
+            self.vaults.tend()
+        return tally
 
     def examine(self, caller: Caller) -> Iterator[doctor.Finding]:
         return doctor.examine(caller, self._store, self.settings, self.reporter, self.secrets, self.backups)

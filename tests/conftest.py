@@ -94,6 +94,19 @@ def rig(tmp_path):
 
 
 @pytest.fixture
+def make_machine(tmp_path):
+    made = []
+
+    def make():
+        made.append(Rig(tmp_path / f"machine{len(made)}"))
+        return made[-1]
+
+    yield make
+    for machine in made:
+        machine.memory.close()
+
+
+@pytest.fixture
 def host(tmp_path):
     """A stand-in Agent Zero that has loaded the plugin's real entry points."""
     with FakeHost(tmp_path / "a0") as made:

@@ -17,7 +17,7 @@ ROWS = (
     "honcho_helper",
     "dashboard",
     "services",
-    "vault",
+    "vault sync",
     "work companions",
     "recall transfer",
     "entries remote",

@@ -33,7 +33,8 @@ class Simulation:
         #: What memory must hold; what must be in no file; what Honcho is owed; each snapshot's texts.
         self.held, self.gone, self.owed, self.snapshots = set(), set(), set(), {}
         self.edits, self.imports, self.ahead = {}, [], 0
-        rig.connect(honcho, retention_days=400)
+        # With sync, what a restore drops comes again. tests/sync has the simulation of that.
+        rig.connect(honcho, retention_days=400, sync=False)
         rig.memory.upkeep.settle()
 
     def record(self):

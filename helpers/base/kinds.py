@@ -18,6 +18,8 @@ class Kind:
     #: What it becomes in Honcho, if anything.
     upload: Literal["message", "conclusion", ""] = "conclusion"
     is_exported: bool = True
+    #: It travels to the user's other machines.
+    is_shared: bool = True
     #: Its folder in a vault, if it has pages.
     folder: str = ""
     #: Taken from chats unasked, so `save_messages` and a chat's privacy keep it out of imports.
@@ -30,7 +32,7 @@ class Kind:
     has_form: bool = False
 
 
-_RECORD = Kind(is_searched=False, upload="", is_gathered=True, has_form=True)
+_RECORD = Kind(is_searched=False, upload="", is_shared=False, is_gathered=True, has_form=True)
 
 KINDS = {
     model.MESSAGE: Kind("message", ("recall.said", "recall.said"), upload="message", is_gathered=True),
@@ -56,7 +58,7 @@ KINDS = {
     model.REQUEST: _RECORD,
     model.TURN: _RECORD,
     model.REVISION: replace(_RECORD, is_derived=True),
-    model.CONCLUSION: Kind(shown_as=("recall.conclusion", "recall.conclusion")),
+    model.CONCLUSION: Kind(shown_as=("recall.conclusion", "recall.conclusion"), is_shared=False),
 }
 
 

@@ -36,6 +36,8 @@ SOURCES = "sources"
 OUTDATED_BY = "outdated_by"
 #: A message that sounds like a statement, but was said in a role or given as material.
 PLAYED = "played"
+#: It stands in for an entry of which Honcho holds only the words.
+FROM_HONCHO = "from_honcho"
 #: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
 SUMMARISED = "summary"
 
@@ -117,6 +119,11 @@ class Destination:
     project: str = ""
     profile: str = ""
     key_mark: str = ""
+
+    @property
+    def place(self) -> str:
+        """The workspace, whichever key is used for it."""
+        return f"{self.url} {self.workspace}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,13 @@
 """import, pull, export and vault."""
 
-import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from ..base.text import counted
-from ..transfer.run import Progress, Tally, Watch
+from ..transfer.run import Tally
 from ..transfer.times import ORDERS
+from .progress import progress_of
 from .shell import Shell, say, show
 
 
@@ -31,7 +28,7 @@ def import_(shell: Shell, paths: tuple[Path, ...], saved_chats: bool, date_order
     if bool(paths) == saved_chats:
         raise click.UsageError("Give one or more files or folders, or --saved-chats.")
     transfer, day_first = shell.memory.transfer, ORDERS.get(date_order or "")
-    with _progress("Importing") as watch:
+    with progress_of("Importing") as watch:
         if saved_chats:
             tally = transfer.import_saved_chats(shell.caller, say, watch)
         else:
@@ -42,8 +39,8 @@ def import_(shell: Shell, paths: tuple[Path, ...], saved_chats: bool, date_order
 @click.command()
 @click.pass_obj
 def pull(shell: Shell) -> int:
-    """Copy the messages of the Honcho workspace to this machine."""
-    with _progress("Pulling") as watch:
+    """Read the Honcho workspace from its start, with what other tools wrote there."""
+    with progress_of("Pulling") as watch:
         tally = shell.memory.transfer.pull(shell.caller, say, watch)
     return _conclude(shell, tally)
 
@@ -55,7 +52,7 @@ def export(shell: Shell, file: Path) -> None:
     """Write everything, as JSON Lines that import reads back."""
     if str(file) == "-":
         raise click.UsageError("Name a file: an export is put in place only once it is whole.")
-    with _progress("Exporting") as watch:
+    with progress_of("Exporting") as watch:
         count = shell.memory.transfer.export(file, watch)
     show(f"Exported {counted(count, 'entry', 'entries')} to {file}.")
 
@@ -79,26 +76,6 @@ def _conclude(shell: Shell, tally: Tally) -> int:
     for remark in tally.remarks:
         say(remark)
     return 1 if tally.faults else 0
-
-
-@contextmanager
-def _progress(doing: str) -> Iterator[Watch]:
-    """One line that a terminal redraws; in a log, a line every few seconds. Quick work shows none."""
-    is_terminal = sys.stderr.isatty()
-    interval = 0.2 if is_terminal else 5.0
-    due = time.monotonic() + interval
-
-    def watch(progress: Progress) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + interval
-            click.echo(f"{doing}: {progress.percent}%" + ("\r" if is_terminal else "\n"), err=True, nl=False)
-
-    try:
-        yield watch
-    finally:
-        if is_terminal:
-            click.echo(" " * (len(doing) + 6) + "\r", err=True, nl=False)
 
 
 COMMANDS = [import_, pull, export, vault]

@@ -4,6 +4,7 @@ import click
 
 from ..base.errors import Problem
 from ..entries.notes import TYPES
+from .progress import progress_of
 from .shell import Shell, say, show
 
 
@@ -30,10 +31,11 @@ def remember(shell: Shell, text: tuple[str, ...], note_type: str | None, replace
 )
 @click.option("--move", is_flag=True, help="Send what waits for an earlier address or workspace to today's.")
 @click.option("--retry", is_flag=True, help="Also send what was set aside.")
+@click.option("--rewrite", default="", metavar="SESSION", help="Upload it anew, without what was forgotten.")
 @click.option("--timeout", type=click.FloatRange(min=0), default=60, metavar="S", show_default=True)
 @click.pass_obj
-def sync(shell: Shell, backlog: bool, move: bool, retry: bool, timeout: float) -> int:
-    """Deliver what is queued. Exits 0 only when nothing waits."""
+def sync(shell: Shell, backlog: bool, move: bool, retry: bool, rewrite: str, timeout: float) -> int:
+    """Deliver what is queued, and take in what other machines changed. Exits 0 only when nothing waits."""
     memory, settings = shell.memory, shell.caller.settings
     memory.forgetting.expire()
     if backlog:
@@ -44,12 +46,17 @@ def sync(shell: Shell, backlog: bool, move: bool, retry: bool, timeout: float) -
         memory.backlog.queue()
     if move:
         memory.backlog.move()
+    if rewrite:
+        memory.forgetting.rewrite(rewrite)
     memory.retry(set_aside=retry)
     before = memory.reporter.counts()
-    memory.sync(timeout)
+    with progress_of("Taking in") as watch:
+        tally = memory.sync(timeout, caller=shell.caller, report=say, watch=watch)
     after = memory.reporter.counts()
     uploaded = max(0, after.uploaded - before.uploaded)
     show(f"Uploaded {uploaded:,}; {after.waiting:,} waiting, {after.rejected:,} set aside.")
+    if tally.has_news:
+        show(tally.taken)
     for line in memory.reporter.held():
         say(f"Held: {line}.")
     if after.rejected:
@@ -61,7 +68,7 @@ def sync(shell: Shell, backlog: bool, move: bool, retry: bool, timeout: float) -
     is_misconfigured = (
         settings.enabled and settings.endpoint != "embedded" and not settings.address and settings.warnings
     )
-    return 1 if after.waiting or after.rejected or is_misconfigured else 0
+    return 1 if after.waiting or after.rejected or tally.faults or is_misconfigured else 0
 
 
 def _switched_on(shell: Shell) -> Shell:

@@ -1,13 +1,15 @@
-"""An import or a pull on a thread of its own, for a page that asks how it stands."""
+"""An import, a pull or a sync on a thread of its own, for a page that asks how it stands."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from ..base.errors import BadInput, Problem
 from ..base.worker import spawn
-from ..transfer.run import Progress, Report, Tally, Watch
+from ..sync.sync import Sync
+from ..transfer.run import Progress, Report, Stopped, Tally, Watch
 
 _MOST_FAULTS = 50
 
@@ -19,6 +21,7 @@ class Job:
     #: The first few; the tally counts them all.
     faults: list[str] = field(default_factory=list)
     is_stopping: bool = False
+    is_sync: bool = False
     outcome: Future[Tally] = field(default_factory=Future)
 
     @property
@@ -33,6 +36,11 @@ class Job:
     def failure(self) -> str:
         return "" if self.is_running else in_words(self.outcome.exception())
 
+    @property
+    def result(self) -> str:
+        tally = self.tally
+        return self.failure if tally is None else tally.taken if self.is_sync else str(tally)
+
     def report(self, fault: str) -> None:
         if len(self.faults) < _MOST_FAULTS:
             self.faults.append(fault)
@@ -40,7 +48,8 @@ class Job:
     def watch(self, progress: Progress) -> None:
         self.percent = progress.percent
         if self.is_stopping:
-            raise Problem("Stopped. What was imported so far is kept; import the same again to go on.")
+            again = "sync" if self.is_sync else "import the same"
+            raise Stopped(f"Stopped. What was imported so far is kept; {again} again to go on.")
 
 
 class Jobs:
@@ -48,14 +57,21 @@ class Jobs:
         self.latest: Job | None = None
         self._lock = threading.Lock()
 
-    def start(self, title: str, work: Callable[[Report, Watch], Tally]) -> Job:
+    def start(self, title: str, work: Callable[[Report, Watch], Tally], *, is_sync: bool = False) -> Job:
         with self._lock:
             if self.latest and self.latest.is_running:
+                if is_sync and self.latest.is_sync:
+                    return self.latest
                 raise BadInput("Another import is under way. Wait for it to end, or stop it.")
-            job = Job(title)
+            job = Job(title, is_sync=is_sync)
             job.outcome = spawn("import", lambda: work(job.report, job.watch))
             self.latest = job
             return job
+
+    def sync(self, sharing: Sync) -> Job:
+        return self.start(
+            "Your other machines", lambda report, watch: sharing.now(report, watch, time.sleep), is_sync=True
+        )
 
     def stop(self) -> None:
         if self.latest:

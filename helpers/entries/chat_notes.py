@@ -14,7 +14,7 @@ from ..base.writer import NoAnswer, Writer, cut, transcript
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import entries, inventory, state
+from ..store import entries, inventory, outbox, state
 from ..store.store import Store
 from . import drawing, outlines
 from .statements import lifting
@@ -51,7 +51,11 @@ class ChatNotes:
             places = inventory.chats_without(db, CHAT_NOTE)
             wanted = [scope for scope in places if not state.get(db, _read_until(self._now(scope)))]
             found = ((scope, outlines.of_chat(db, self._store.view(scope), scope.chat)) for scope in wanted)
-            return [scope.chat for scope, outline in found if outline and outline.weight]
+            return [
+                scope.chat
+                for scope, outline in found
+                if outline and outline.weight and not outbox.is_logged(db, outline.entry.key)
+            ]
 
     def ask_for(self, chats: Sequence[str]) -> None:
         """Have these written up, beyond the daily cap. It replaces an earlier wish."""
@@ -100,7 +104,10 @@ class ChatNotes:
         read_until = _read_until(scope)
         with self._store.reading() as db:
             until = max(state.get(db, read_until) or 0, old.time if old else 0)
-        messages = [entry for entry in part if entry.kind == MESSAGE and entry.time > until]
+            messages = [entry for entry in part if entry.kind == MESSAGE and entry.time > until]
+            # The machine that a chat was held on writes it up.
+            if messages and outbox.is_logged(db, messages[0].key):
+                return False
         outline = outlines.of_messages(messages)
         if outline is None or not (old or outline.weight):
             return False
@@ -119,6 +126,8 @@ class ChatNotes:
         sources = [*(old.sources if old else ()), *(message.key for message in shown.values())]
         text, until = _text(caller, answer), messages[-1].time
         note = intake.entry(caller, CHAT_NOTE, ASSISTANT, text, until, sources=sources)
+        # Two machines that both write up an imported chat make one note.
+        note = replace(note, key=digest(CHAT_NOTE, messages[0].key, length=20))
         drafts = drawing.drafts(caller, answer.get("notes"), shown, known)
         with self._store.writing() as db:
             if self._store.epoch() != epoch or (old and inventory.by_keys(db, [old.key]) != [old]):

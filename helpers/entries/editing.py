@@ -10,7 +10,7 @@ from ..base.errors import BadInput, Problem
 from ..base.model import AUTHOR, MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, Route, Row, new_key
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, forgotten, inventory, outbox, state
+from ..store import entries, forgotten, inventory, outbox, shared, state
 from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
@@ -50,6 +50,8 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
         return new
     entry = new.entry
     derived = inventory.by_keys(db, inventory.with_derived(db, [entry.key])[1:])
+    _bury(db, [*(each.key for each in derived), *([entry.key] if entry.kind == MESSAGE else [])])
+    shared.mark_corrected(db, entry.key)
     withdraw(db, derived, replaced=True)
     forgotten.add(db, (each.key for each in derived))
     # In the person's own words, a note no longer depends on the messages that it was drawn from.
@@ -67,13 +69,16 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     return new
 
 
-def remove(store: Store, db: sqlite3.Connection, keys: Sequence[str]) -> tuple[int, set[Place]]:
+def remove(
+    store: Store, db: sqlite3.Connection, keys: Sequence[str], *, everywhere: bool = True
+) -> tuple[int, set[Place]]:
     """Forget entries for good. Returns how many there were, and where in Honcho they may have arrived."""
     count = 0
     places: set[Place] = set()
     for start in range(0, len(keys), _AT_ONCE):
         doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
         forgotten.add(db, (mark for entry in doomed for mark in (entry.key, forgotten.content_mark(entry))))
+        _bury(db, [entry.key for entry in doomed if everywhere])
         places |= withdraw(db, doomed, known=places)
         count += len(doomed)
     if count:
@@ -124,3 +129,9 @@ def withdraw(
             forgotten.add(db, [forgotten.session_mark(place.destination, place.session)])
             outbox.queue_order(db, place, outbox.ERASE, {"session": place.session}, due)
     return set(by_place)
+
+
+def _bury(db: sqlite3.Connection, keys: Sequence[str]) -> None:
+    """Before they are withdrawn, while the outbox still says where they went."""
+    arrived = [(row.key, row.destination.place) for row in outbox.for_keys(db, keys) if row.may_have_arrived]
+    shared.bury(db, keys, arrived)

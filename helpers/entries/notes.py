@@ -99,7 +99,8 @@ def applies(note: Entry, project: str, companion: str = "") -> bool:
 def put_derived(db: sqlite3.Connection, view: View, caller: Caller, note: Entry) -> Entry | None:
     """A noticed or a drawn note. Returns it if it is new. It never undoes a correction or a forget."""
     marks = (note.key, forgotten.content_mark(note), forgotten.statement_mark(note))
-    if any(forgotten.has(db, mark) for mark in marks) or _was_replaced(db, view, note):
+    is_known = any(forgotten.has(db, mark) for mark in marks) or entries.known_keys(db, [note.key])
+    if is_known or _was_replaced(db, view, note):
         return None
     others = related(db, view, note.text)
     if twin := _twin(note, others):
@@ -110,6 +111,17 @@ def put_derived(db: sqlite3.Connection, view: View, caller: Caller, note: Entry)
     route = caller.route(USER) if may_upload and note.author != NOTICED else None
     note = _in_order(db, note, others)
     return note if add(db, note, route) else None
+
+
+def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[Entry], bool]) -> None:
+    """A note has come from another machine, which knew nothing of some of the notes here."""
+    others = [other for other in related(db, view, note.text) if other.key != note.key and is_unseen(other)]
+    if twin := _twin(note, others):
+        kept, repeat = (twin, note) if twin.author == SAVED != note.author else (note, twin)
+        confirm(db, kept, repeat)
+        retire(db, view, repeat, kept)
+    elif others and (ordered := _in_order(db, note, others)).data.get(REPLACED_BY):
+        entries.set_data(db, note.key, ordered.data)
 
 
 def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:

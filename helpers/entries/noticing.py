@@ -11,7 +11,7 @@ from ..base.model import AUTHOR, COMPANION, MESSAGE, NOTE, NOTICED, PLAYED, RULE
 from ..base.text import digest
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import dump, entries, state
+from ..store import dump, entries, outbox, state
 from ..store.database import LOCK_WAIT
 from ..store.store import Store
 from . import notes
@@ -56,7 +56,7 @@ class Noticing:
                 self._lock.release()
 
     def notice(self, db: sqlite3.Connection, message: Entry, statements: Sequence[Statement]) -> list[Entry]:
-        if not statements or not self._is_own(db, message):
+        if not statements or outbox.is_logged(db, message.key) or not self._is_own(db, message):
             return []
         maker = intake.maker_of(message, self._source)
         view = self._store.view(maker.scope)

@@ -10,7 +10,7 @@ from ..base.text import one_line
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import entries
+from ..store import entries, shared
 from ..store.scope import View
 from ..store.store import Store, add
 from . import editing
@@ -53,6 +53,7 @@ class Transaction:
         if new.entry.kind == LESSON and old.entry.text != new.entry.text:
             # The old words can no longer be found and forgotten, so no trace of them may stay.
             entries.delete(self.db, ())
+            shared.mark_corrected(self.db, new.entry.key)
         return new
 
     def _route(self, entry: Entry) -> Route | None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from ..base import tokens
 from ..base.model import Entry
 from ..base.text import counted
+from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import inventory, outbox
+from ..store import inventory, outbox, shared
 from ..store.store import Store
 from . import strays
 
@@ -62,6 +63,11 @@ class Backlog:
                     if entry.key not in done and (route := writer.route(entry.role)):
                         outbox.queue(db, entry, route)
                         count += 1
+        with self._store.writing() as db:
+            shared.enrol_all(db)
+            for entry in inventory.history(db):
+                if destination := intake.maker_of(entry, self._source).destination:
+                    shared.enrol(db, entry.key, destination.place)
         return count
 
     def move(self) -> int:

@@ -39,6 +39,10 @@ def hold_reason(destination: Destination, source: SettingsSource) -> str:
     return ""
 
 
+def link_to(destination: Destination, settings: Settings, links: Links) -> Link:
+    return links.get(destination.url, destination.workspace, _key_for(destination, settings) or "")
+
+
 def pause_reason(db: sqlite3.Connection, destination: Destination) -> str:
     """What Honcho last answered there, if that was to wait."""
     return str(state.get(db, _paused(destination.url, destination.workspace)) or "")
@@ -119,8 +123,13 @@ class Delivery:
         if hold_reason(destination, self._source):
             return None
         settings = self._source.get(destination.project, destination.profile)
-        link = self._links.get(destination.url, destination.workspace, _key_for(destination, settings) or "")
-        times = (head.due, link.writes.retry_at, self._stalled.get(lane, Circuit()).retry_at)
+        link = link_to(destination, settings, self._links)
+        times = (
+            head.due,
+            link.writes.retry_at,
+            link.pace.free_at,
+            self._stalled.get(lane, Circuit()).retry_at,
+        )
         if wait := max(wait_until(time, self._clock()) for time in times):
             return wait
         try:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from ..base import tokens
 from ..base.eventlog import EventLog
 from ..base.notices import Notices
 from ..base.text import counted, digest
@@ -18,7 +19,8 @@ from ..store import forgotten, inventory, outbox, state
 from ..store.outbox import Row
 from ..store.store import Store
 from ..store.terms import words
-from . import errors, wire
+from . import errors, rewriting, wire
+from .backlog import dollars
 from .errors import RemoteError
 from .links import Link
 
@@ -41,6 +43,8 @@ class Traces:
     kept: frozenset[str]
     #: Peers' names, which conclusions repeat whatever they are about.
     names: frozenset[str]
+    #: What uploading the kept messages again would take; None if another tool wrote any of them.
+    kept_tokens: int | None = None
 
     def only_source_of(self, text: str) -> bool:
         """For a text drawn from this session: whether it says something that only they said."""
@@ -62,7 +66,9 @@ class Erasure:
 
     def erase(self, row: Row, link: Link, settings: Settings) -> bool:
         order = json.loads(row.detail)
-        if "session" in order:
+        if "rewrite" in order:
+            self._rewrite(row, order, link.writer())
+        elif "session" in order:
             self._erase_messages(row, order, link.writer(), settings)
         elif "notes" in order:
             marks = set(order["notes"])
@@ -97,7 +103,7 @@ class Erasure:
         self._clean_card(gateway, row, lambda line: traces.main_source_of(line.split(": ", 1)[-1]))
 
         if gone and not kept and row.action == outbox.ERASE:
-            # A conclusion that is written during the deletion makes that fail, and the session stays for good.
+            # A conclusion that is written meanwhile makes the deletion fail, and the session stays.
             if not is_reasoning or float(str(order.get("pause", 0))) > _PAUSE_FOR_REASONING:
                 gateway.delete_session(session)
             # Honcho deletes in its own time; this lane's later messages wait until it has.
@@ -109,17 +115,46 @@ class Erasure:
                 with self._store.writing() as db:
                     apart = replace(row.place, session=f"recheck:{session}")
                     outbox.queue_order(db, apart, outbox.RECHECK, {"session": session}, self._clock() + 30)
-            self._finish(
-                row,
+            report = (
                 f"Session {session} keeps {counted(gone, 'forgotten message')}, and perhaps a summary of "
                 f"them: Honcho deletes only whole sessions, and this one holds {counted(kept, 'other')}. "
-                "They are filtered out of what is recalled on this machine.",
-                session,
+                "They are filtered out of what is recalled."
             )
+            if (size := traces.kept_tokens) is not None:
+                cost = dollars(size * settings.price_per_million_tokens / 1e6)
+                report += (
+                    f" /honcho-sync rewrite {session}, or sync --rewrite {session}, uploads it anew without"
+                    f" them: {size:,} tokens, about {cost}."
+                )
+            self._finish(row, report, session, can_rewrite=size is not None)
         else:
             with self._store.writing() as db:
                 forgotten.remove(db, forgotten.session_mark(row.destination, session))
             self._finish(row, None, session)
+
+    def _rewrite(self, row: Row, order: dict[str, object], gateway: "Gateway") -> None:
+        """The kept messages are queued behind this order, which lasts until the session is gone."""
+        messages = gateway.messages(row.session)
+        with self._store.writing() as db:
+            is_whole = rewriting.holds_all(db, messages)
+            if is_whole and order["rewrite"] != "queued":
+                rewriting.queue_again(db, row)
+                outbox.set_detail(db, row, outbox.QUEUED, json.dumps(order := {"rewrite": "queued"}))
+            if not messages:
+                forgotten.remove(db, forgotten.session_mark(row.destination, row.session))
+            elif not is_whole:
+                rewriting.call_off(db, row, messages)
+        if not messages:
+            self._finish(row, None, row.session)
+        elif is_whole:
+            gateway.delete_session(row.session)
+            self._again(row, order, 1.0)
+        else:
+            report = (
+                f"Session {row.session} keeps its forgotten messages. It was not rewritten, as it holds"
+                " others that this machine lacks. Sync, and ask again."
+            )
+            self._finish(row, report, row.session, can_rewrite=True)
 
     def _must_wait(self, row: Row) -> bool:
         """What belongs to no session is dealt with once the peer's sessions have been."""
@@ -200,7 +235,14 @@ class Erasure:
             )
 
     def _finish(
-        self, row: Row, remains: str | None, session: str = "", *, label: str = "", quietly: bool = False
+        self,
+        row: Row,
+        remains: str | None,
+        session: str = "",
+        *,
+        label: str = "",
+        quietly: bool = False,
+        can_rewrite: bool = False,
     ) -> None:
         place = (
             f"{_remains_key(row.destination.url, row.destination.workspace, row.about)}{session or label}."
@@ -208,7 +250,7 @@ class Erasure:
         with self._store.writing() as db:
             outbox.remove(db, [row])
             if remains:
-                state.put(db, place, {"text": remains, "session": session})
+                state.put(db, place, {"text": remains, "session": session, "can_rewrite": can_rewrite})
             elif session:
                 state.drop(db, place)
             is_last = not outbox.counts(db).erasures
@@ -226,12 +268,24 @@ def trace(store: Store, gateway: "Gateway", session: str, about: str, agent: str
             (gone if forgotten.has(db, message.entry_key) else kept).append(message)
     # An answer that repeats a forgotten fact is no ground for keeping a conclusion about the person.
     theirs = [message for message in kept if message.peer == about]
-    return Traces(len(gone), len(kept), _words(gone), _words(theirs), frozenset(words(f"{about} {agent}")))
+    size = (
+        sum(tokens.count(message.text) for message in kept) if all(message.key for message in kept) else None
+    )
+    return Traces(
+        len(gone), len(kept), _words(gone), _words(theirs), frozenset(words(f"{about} {agent}")), size
+    )
 
 
 def all_remains(db: sqlite3.Connection) -> list[str]:
     """What Honcho could not delete, in words."""
     return [found["text"] for found in state.under(db, _REMAINS)]
+
+
+def rewritable(db: sqlite3.Connection) -> dict[str, str]:
+    """The session that each report offers to rewrite."""
+    return {
+        found["text"]: found["session"] for found in state.under(db, _REMAINS) if found.get("can_rewrite")
+    }
 
 
 def sessions_with_remains(db: sqlite3.Connection, link: Link, peer: str) -> list[str]:

@@ -5,9 +5,10 @@ nothing imports this module on the host's event loop.
 import math
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from ..setup import packages
@@ -20,7 +21,14 @@ if not packages.prepare_sdk():
 import httpx
 from honcho import Honcho, HonchoError, Peer, Session
 from honcho import TimeoutError as HonchoTimeout
-from honcho.api_types import MessageConfiguration, MessageCreateParams, PeerConfig, ReasoningConfiguration
+from honcho.api_types import (
+    MessageConfiguration,
+    MessageCreateParams,
+    PeerConfig,
+    ReasoningConfiguration,
+    SessionConfiguration,
+    SummaryConfiguration,
+)
 from pydantic import ValidationError
 
 from ..base.text import storable
@@ -46,11 +54,14 @@ _STATUS_KINDS = {
 
 
 class Gateway:
-    def __init__(self, url: str, workspace: str, api_key: str, timeout: float) -> None:
+    def __init__(
+        self, url: str, workspace: str, api_key: str, timeout: float, count: Callable[[], None] = lambda: None
+    ) -> None:
         if not url:
             raise ValueError("The SDK would take an empty address for the cloud.")
 
         def prepare(request: httpx.Request) -> None:
+            count()
             request.extensions["timeout"]["connect"] = min(timeout, _CONNECT_TIMEOUT)
             if not api_key:
                 del request.headers["Authorization"]
@@ -58,7 +69,8 @@ class Gateway:
         self._http = httpx.Client(
             limits=httpx.Limits(keepalive_expiry=30), event_hooks={"request": [prepare]}
         )
-        self._client = Honcho(
+        connect = partial(
+            Honcho,
             # Given no key, the SDK would send the environment's to whichever address this is.
             api_key=api_key or "none",
             base_url=url,
@@ -68,6 +80,9 @@ class Gateway:
             max_retries=0,
             http_client=self._http,
         )
+        self._client, self._lister = connect(), connect()
+        # The SDK would first make the workspace, in one more request. A missing one lists as empty.
+        self._lister._workspace_ensured = True
         self._prepared_peers: dict[str, bool | None] = {}
 
     def close(self) -> None:
@@ -85,13 +100,14 @@ class Gateway:
         self._prepared_peers[peer] = observed
 
     def add_messages(self, session: str, messages: Sequence[wire.Message], *, reason: bool = True) -> None:
+        """The server's clock dates a blank one."""
         quiet = MessageConfiguration(reasoning=ReasoningConfiguration(enabled=False))
         batch = [
             MessageCreateParams(
                 peer_id=message.peer,
                 content=message.text,
                 metadata=dict(message.metadata),
-                created_at=datetime.fromtimestamp(message.time, UTC),
+                created_at=datetime.fromtimestamp(message.time, UTC) if message.text else None,
                 configuration=None if reason else quiet,
             )
             for message in messages
@@ -107,15 +123,33 @@ class Gateway:
         with suppress(RemoteError):
             self.delete_session(session)
 
-    def messages(self, session: str, keys: Sequence[str] | None = None) -> list[wire.Message]:
-        """The session's messages in order: all of them, or those that carry one of `keys`."""
-        filters: dict[str, Any] | None = (
-            None if keys is None else {"metadata": {wire.KEY: {"in": list(keys)}}}
+    def prepare_log(self, session: str) -> None:
+        quiet = SessionConfiguration(
+            reasoning=ReasoningConfiguration(enabled=False), summary=SummaryConfiguration(enabled=False)
         )
+        with self._request(), self._tolerating_unknown_configuration():
+            self._client.session(session, configuration=quiet)
+
+    def messages(
+        self, session: str, keys: Sequence[str] | None = None, label: str = wire.KEY
+    ) -> list[wire.Message]:
+        """The session's messages in order: all of them, or those that carry one of `keys`."""
+        filters: dict[str, Any] | None = None if keys is None else {"metadata": {label: {"in": list(keys)}}}
         with self._if_present():
             page = Session(session, self._client).messages(filters=filters, size=wire.BATCH_SIZE)
             return [_message(message) for message in _whole(page)]
         return []
+
+    def page(self, session: str, number: int, size: int) -> tuple[list[wire.Message], int]:
+        """One page of a session, and how many messages the session has."""
+        with self._if_present():
+            page = Session(session, self._lister).messages(page=number, size=size)
+            return [_message(message) for message in page.items], _total(page)
+        return [], 0
+
+    def relabel(self, message: wire.Message, metadata: Mapping[str, str]) -> None:
+        with self._if_present():
+            Session(message.session, self._client).update_message(message.id, dict(metadata))
 
     def search(
         self, query: str, peer: str, limit: int, *, not_from: Identity, session: str
@@ -149,10 +183,10 @@ class Gateway:
             return _conclusions(Peer(peer, self._client).conclusions.query(query, limit, filters=filters))
         return []
 
-    def conclusions(self, **filters: str) -> list[wire.Conclusion]:
+    def conclusions(self, **filters: str | None) -> list[wire.Conclusion]:
         return self.list_conclusions(**filters)[0]
 
-    def list_conclusions(self, **filters: str) -> tuple[list[wire.Conclusion], bool]:
+    def list_conclusions(self, **filters: str | None) -> tuple[list[wire.Conclusion], bool]:
         """Those that could be found, and whether they are all.
 
         Honcho orders them by a time that a batch shares, so pages skip rows. Other page sizes skip others.
@@ -182,9 +216,12 @@ class Gateway:
         with self._if_present():
             Session(session, self._client).delete()
 
-    def sessions(self) -> list[str]:
-        with self._request():
-            return [session.id for session in _whole(self._client.sessions(size=100))]
+    def latest_sessions(self, number: int) -> tuple[list[str], int]:
+        """One page of them, the newest first, and how many there are."""
+        with self._if_present():
+            page = self._lister.sessions(page=number, size=wire.BATCH_SIZE, reverse=True)
+            return [session.id for session in page.items], _total(page)
+        return [], 0
 
     def sessions_of(self, peer: str) -> list[str]:
         with self._if_present():
@@ -266,10 +303,14 @@ def _bad_index(error: HonchoError) -> int | None:
     return None
 
 
-def _whole(page: Any) -> Iterable[Any]:
+def _total(page: Any) -> int:
     if page.total is None:
         raise RemoteError(errors.GARBLED)
-    return list(page)
+    return int(page.total)
+
+
+def _whole(page: Any) -> Iterable[Any]:
+    return list(page) if _total(page) else []
 
 
 def _message(message: Any) -> wire.Message:
@@ -282,6 +323,12 @@ def _message(message: Any) -> wire.Message:
 
 def _conclusions(found: Iterable[Any]) -> list[wire.Conclusion]:
     return [
-        wire.Conclusion(storable(item.content), item.created_at.timestamp(), item.session_id or "", item.id)
+        wire.Conclusion(
+            storable(item.content),
+            item.created_at.timestamp(),
+            item.session_id or "",
+            item.id,
+            item.observed_id,
+        )
         for item in found
     ]

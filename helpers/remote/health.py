@@ -1,6 +1,8 @@
 """Whether Honcho is worth asking just now."""
 
 import random
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import errors
@@ -10,6 +12,8 @@ _LONGEST_BACK_OFF = 60.0
 _LONGEST_RETRY_AFTER = 3600.0
 #: A refused key or an empty account is not mended by waiting, so it is probed rarely.
 _SLOW_PROBE = 300.0
+# The cloud allows 600 a minute. The rest is left for the look-ups of turns.
+_REQUESTS_A_MINUTE = 540
 
 
 def back_off(error: RemoteError, failures: int, chance: float) -> float:
@@ -38,3 +42,18 @@ class Circuit:
 
     def reset(self) -> None:
         self.error, self.failures, self.retry_at = None, 0, 0
+
+
+class Pace:
+    """Counts the requests to one server, for the work that can wait."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._times: deque[float] = deque(maxlen=_REQUESTS_A_MINUTE)
+
+    def count(self) -> None:
+        self._times.append(self._clock())
+
+    @property
+    def free_at(self) -> float:
+        return self._times[0] + 60 if len(self._times) == _REQUESTS_A_MINUTE else 0

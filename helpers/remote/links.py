@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..intake.caller import Caller
 from . import errors
 from .errors import RemoteError
-from .health import Circuit, wait_until
+from .health import Circuit, Pace, wait_until
 
 if TYPE_CHECKING:
     from .gateway import Gateway
@@ -31,10 +31,17 @@ class Link:
     """
 
     def __init__(
-        self, url: str, workspace: str, api_key: str, timeouts: Timeouts, clock: Callable[[], float]
+        self,
+        url: str,
+        workspace: str,
+        api_key: str,
+        timeouts: Timeouts,
+        clock: Callable[[], float],
+        pace: Pace | None = None,
     ):
         self.url = url
         self.workspace = workspace
+        self.pace = pace or Pace(clock)
         self.reads = Circuit()
         self.writes = Circuit()
         self._api_key = api_key
@@ -93,7 +100,9 @@ class Link:
                     from .gateway import Gateway
                 except ImportError:
                     raise RemoteError(errors.NO_PACKAGE) from None
-                self._gateways[timeout] = Gateway(self.url, self.workspace, self._api_key, timeout)
+                self._gateways[timeout] = Gateway(
+                    self.url, self.workspace, self._api_key, timeout, self.pace.count
+                )
             return self._gateways[timeout]
 
 
@@ -102,12 +111,14 @@ class Links:
         self._timeouts = timeouts
         self._clock = clock
         self._links: dict[tuple[str, str, str], Link] = {}
+        self._paces: dict[str, Pace] = {}
 
     def get(self, url: str, workspace: str, api_key: str) -> Link:
         """A changed key is a new link, so it is tried at once."""
         identity = (url, workspace, api_key)
         return self._links.get(identity) or self._links.setdefault(
-            identity, Link(*identity, self._timeouts, self._clock)
+            identity,
+            Link(*identity, self._timeouts, self._clock, self._paces.setdefault(url, Pace(self._clock))),
         )
 
     def of(self, caller: Caller) -> Link | None:

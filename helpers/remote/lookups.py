@@ -89,6 +89,7 @@ class Lookups:
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
             own = entries.known_keys(db, (message.entry_key for message in found))
+            sent = {row.key for row in outbox.for_keys(db, own) if row.state != outbox.TAKEN}
             is_forgotten = forgotten.words_filter(db, caller.peer)
             theirs = [
                 _entry(message, caller)
@@ -99,7 +100,7 @@ class Lookups:
                 and not is_forgotten(message.text, message.time)
             ]
         # Under 0.1.0 each container had an origin of its own.
-        earlier = (m for m in found if m.entry_key in own and m.time <= identity.born)
+        earlier = (m for m in found if m.entry_key in sent and m.time <= identity.born)
         self._store.adopt({message.metadata.get(wire.ORIGIN, "") for message in earlier}, self._clock())
         return [entry for entry in theirs if view.allows(entry.scope)]
 

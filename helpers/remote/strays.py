@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..base.model import Destination, Entry, Route, Scope
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import inventory, outbox
+from ..store import inventory, outbox, shared
 from ..store.store import Store
 
 _AT_ONCE = 2_000
@@ -19,7 +19,7 @@ def is_current(destination: Destination, source: SettingsSource) -> bool:
 
 
 def is_same(one: Destination, other: Destination | None) -> bool:
-    return other is not None and (one.url, one.workspace) == (other.url, other.workspace)
+    return other is not None and one.place == other.place
 
 
 def places(db: sqlite3.Connection, source: SettingsSource) -> list[Destination]:
@@ -44,6 +44,7 @@ def move(store: Store, source: SettingsSource, *, unproven_only: bool = False) -
                 if not (rows := outbox.entries_waiting(db, place, _AT_ONCE)):
                     break
                 count += _requeue(db, source, rows, is_unproven=not outbox.has_taken(db, place))
+                shared.enrol_all(db)
     return count
 
 

@@ -11,7 +11,7 @@ from ..base.eventlog import EventLog
 from ..base.model import SUMMARISED
 from ..base.notices import Notices
 from ..settings.resolve import Settings
-from ..store import inventory, outbox, usage
+from ..store import cursors, inventory, outbox, usage
 from ..store.outbox import Lane, Row
 from ..store.store import Store
 from . import errors, wire
@@ -64,7 +64,7 @@ class Uploads:
 
     def send_messages(self, head: Row, link: Link, settings: Settings) -> bool:
         """Move the lane on by one request. False if that says nothing about the server's health."""
-        parts = self._next_parts(head)
+        parts = self._next_parts(head, settings)
         if not parts:
             return False
         if head.state == outbox.FLIGHT:
@@ -132,7 +132,7 @@ class Uploads:
                 outbox.move_to_back(db, row)
         raise error
 
-    def _next_parts(self, head: Row) -> list[_Part]:
+    def _next_parts(self, head: Row, settings: Settings) -> list[_Part]:
         lane = outbox.lane_of(head)
         suspicion = self._suspicions.get(lane)
         if suspicion and head.id > suspicion.last_row:
@@ -145,7 +145,7 @@ class Uploads:
         with self._store.reading() as db:
             rows = outbox.waiting_in(db, lane, limit)
             for row in takewhile(lambda row: _kind_of(row) == _kind_of(head), rows):
-                remaining = self._parts_of(db, row, origin)
+                remaining = self._parts_of(db, row, origin, settings)
                 if not remaining or (parts and not in_flight and wait_until(row.due, self._clock())):
                     break
                 for part in remaining:
@@ -158,7 +158,7 @@ class Uploads:
                 outbox.remove(db, [head])
         return parts
 
-    def _parts_of(self, db: sqlite3.Connection, row: Row, origin: str) -> list[_Part]:
+    def _parts_of(self, db: sqlite3.Connection, row: Row, origin: str, settings: Settings) -> list[_Part]:
         stored = inventory.by_keys(db, [row.key])
         if not stored:
             return []
@@ -169,21 +169,19 @@ class Uploads:
             wire.CHAT: entry.scope.chat,
             wire.PROJECT: entry.scope.project,
             wire.NAME: entry.name,
+            wire.PERSON: entry.scope.person if settings.sync else "",
+            wire.PROFILE: entry.scope.profile,
+            wire.SOURCE: entry.source_id,
         }
-        labels = {name: value for name, value in labels.items() if value}
-        texts = wire.split(str(entry.data.get(SUMMARISED) or entry.text), row.max_length)
-        return [
-            _Part(
-                row,
-                number,
-                number == len(texts) - 1,
-                wire.Message(
-                    row.peer, text, entry.time, {wire.KEY: wire.part_key(row.key, number), **labels}
-                ),
+        texts, parts = wire.split(str(entry.data.get(SUMMARISED) or entry.text), row.max_length), []
+        for number in range(row.parts_done, len(texts)):
+            is_last = number == len(texts) - 1
+            own = {wire.KEY: wire.part_key(row.key, number), wire.MORE: "" if is_last else "yes", **labels}
+            metadata = {name: value for name, value in own.items() if value}
+            parts.append(
+                _Part(row, number, is_last, wire.Message(row.peer, texts[number], entry.time, metadata))
             )
-            for number, text in enumerate(texts)
-            if number >= row.parts_done
-        ]
+        return parts
 
     def _ask_what_arrived(self, parts: Sequence[_Part], link: Link, settings: Settings) -> None:
         session = parts[0].row.session
@@ -201,6 +199,8 @@ class Uploads:
         for part in parts:
             outbox.advance(db, part.row, part.number + 1, complete=part.is_last)
         if parts:
+            last = parts[-1].row
+            cursors.note_upload(db, last.destination.place, last.session, last.key)
             usage.add(db, self._clock(), usage.TOKENS, token_count, cost)
 
     def _within_cap(self, texts: Sequence[str], settings: Settings) -> tuple[int, float]:

@@ -14,6 +14,10 @@ ORIGIN = "hm_origin"
 CHAT = "hm_chat"
 PROJECT = "hm_project"
 NAME = "hm_name"
+PERSON = "hm_person"
+PROFILE = "hm_profile"
+SOURCE = "hm_source"
+MORE = "hm_more"
 
 BATCH_SIZE = 100
 _LONGEST_MESSAGE = 25_000
@@ -51,6 +55,7 @@ class Conclusion:
     time: float = 0
     session: str = ""
     id: str = ""
+    peer: str = ""
 
 
 def acceptable(text: str) -> str:

@@ -88,4 +88,7 @@ def _go_back(db: sqlite3.Connection, old: sqlite3.Connection) -> tuple[int, int]
         entries.archive(db, key)
     db.execute("DELETE FROM entries WHERE key NOT IN wanted")
     state.drop(db, state.PROFILES)
+    # Going back is no change for other machines to follow. What they share comes again.
+    db.execute("DELETE FROM shared WHERE NOT is_gone")
+    db.execute("DELETE FROM cursors")
     return added, len(later)

@@ -15,12 +15,14 @@ from ..entries import echoes, editing
 from ..intake.caller import Caller
 from ..intake.origins import person_named
 from ..recall.recaller import Recaller
+from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import entries, forgotten, inventory, outbox, salvage, state
 from ..store.outbox import Place
 from ..store.store import Store
 from ..store.terms import holding
+from ..sync import records
 from . import expiry
 
 _ISOLATED = "isolated-projects"
@@ -70,9 +72,12 @@ class Outcome:
     forgotten: int
     erasures: int = 0
     damaged_files: tuple[str, ...] = ()
+    is_shared: bool = False
 
     def __str__(self) -> str:
         lines = [f"Forgot {counted(self.forgotten, 'entry', 'entries')} on this machine."]
+        if self.is_shared:
+            lines.append("Your other machines forget it too, when they next sync.")
         if self.erasures:
             lines.append(
                 f"Queued {counted(self.erasures, 'deletion')} for Honcho. "
@@ -180,7 +185,7 @@ class Forgetting:
             before = outbox.counts(db).erasures
             for note in inventory.by_keys(db, keys[:1] if plan.target.kind == "entry" else ()):
                 forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
-            count, places = editing.remove(self._store, db, keys)
+            count, places = editing.remove(self._store, db, keys, everywhere=plan.target.kind != "expired")
             if plan.target.kind == "chat" and not plan.only:
                 self._close_chat(db, plan.target.value.strip())
             if plan.place:
@@ -196,10 +201,16 @@ class Forgetting:
             elif plan.target.kind in ("person", "all"):
                 _order_for_each_peer(db, places, {"person": True})
                 forgotten.add_chat(db, forgotten.speaker(plan.target.value), self._clock())
-            outcome = Outcome(count, outbox.counts(db).erasures - before)
+            is_shared = bool(count) and plan.target.kind != "expired" and records.has_others(db)
+            outcome = Outcome(count, outbox.counts(db).erasures - before, is_shared=is_shared)
         editing.clear_file(self._store, outcome)
         damaged = salvage.set_aside(self._store.folder)
         return replace(outcome, damaged_files=tuple(map(str, damaged)))
+
+    def rewrite(self, session: str) -> None:
+        """Have a session in Honcho uploaded anew, without its forgotten messages."""
+        with self._store.writing() as db:
+            rewriting.order(db, session.strip())
 
     def notice_isolation(self) -> None:
         """When a project has been isolated, no briefing that was made before may be used any more."""
@@ -229,7 +240,7 @@ class Forgetting:
         if not due.keys:
             return 0
         with self._store.writing() as db:
-            return editing.remove(self._store, db, due.keys)[0]
+            return editing.remove(self._store, db, due.keys, everywhere=False)[0]
 
     def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
         if not everywhere:

@@ -1,7 +1,7 @@
 """What memory holds and owes, in figures and in words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
@@ -14,6 +14,7 @@ from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import inventory, outbox, usage
 from ..store.store import Store
+from ..sync.sync import Standing, Sync
 from . import expiry
 
 _PROBE_SECONDS = 3.0
@@ -58,6 +59,9 @@ class Status:
     #: Today's calls to the utility model for chat notes, and the most allowed; 0 when they are off.
     chat_note_calls: int = 0
     chat_note_cap: int = 0
+    #: Entries that came from Honcho.
+    taken: int = 0
+    sync: Standing = field(default_factory=Standing)
 
     def rows(self) -> list[tuple[str, str]]:
         """Labelled lines for people; those with nothing to say are left out."""
@@ -69,6 +73,11 @@ class Status:
             ("Mode", self.mode),
             ("Stored", f"{counted(self.messages, 'message')}, {counted(self.notes, 'note')}, in {self.data}"),
             ("Queue", f"{self.queued:,} queued, {self.uploaded:,} uploaded, {self.rejected:,} set aside"),
+            ("Sync", str(self.sync) if self.address else ""),
+            *(("Machine", str(machine)) for machine in self.sync.machines),
+            ("Taken in", f"{counted(self.taken, 'entry', 'entries')} from Honcho" if self.taken else ""),
+            ("Earlier", self.sync.offer and f"{self.sync.offer} /honcho-sync, or sync, brings them in."),
+            *(("Passed by", line) for line in self.sync.aside),
             ("Processed", self._processed()),
             ("Cache", self._cache()),
             ("Deletions", f"{self.deletions:,} waiting for Honcho" if self.deletions else ""),
@@ -107,8 +116,10 @@ class Status:
         if not self.usage:
             return ""
         cap = f" of the {dollars(self.monthly_cap)} cap" if self.monthly_cap else ""
+        changes = sum(day.change_tokens for day in self.usage)
         return (
             f"{counted(sum(day.tokens for day in self.usage), 'token')} uploaded, "
+            f"{f'{changes:,} more in the log of changes, which Honcho does not count, ' if changes else ''}"
             f"{counted(sum(day.reasoning_calls for day in self.usage), 'reasoning call')}, "
             f"an estimated {dollars(sum(day.cost for day in self.usage))}{cap}"
         )
@@ -122,6 +133,7 @@ class Reporter:
         profiles: Profiles,
         backlog: Backlog,
         chat_notes: ChatNotes,
+        sync: Sync,
         clock: Callable[[], float],
     ) -> None:
         self._store = store
@@ -129,6 +141,7 @@ class Reporter:
         self._profiles = profiles
         self._backlog = backlog
         self._chat_notes = chat_notes
+        self._sync = sync
         self._clock = clock
 
     def status(self, caller: Caller) -> Status:
@@ -173,6 +186,8 @@ class Reporter:
             warnings=[*settings.warnings, *filter(None, [due.warning])],
             chat_note_calls=self._chat_notes.calls_today(),
             chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
+            taken=counts.taken,
+            sync=self._sync.standing(),
         )
 
     def held(self) -> list[str]:

@@ -15,6 +15,7 @@ from ..settings.source import SettingsSource
 from ..store import state
 from ..store.errors import CORRUPT, StoreError
 from ..store.store import Store
+from ..sync.sync import Sync
 from .forgetting import Forgetting
 from .indexing import Indexing
 
@@ -24,6 +25,9 @@ _FOLD_AFTER = 1.0
 _STORE_RETRY = 15.0
 _EXPIRE_EVERY = 3600.0
 _INDEX_REST = 1.0
+_LOOK_EVERY = 30.0
+# Changes that follow one another leave together.
+_SYNC_AFTER = 1.0
 
 
 class Upkeep:
@@ -34,6 +38,7 @@ class Upkeep:
         notices: Notices,
         log: EventLog,
         delivery: Delivery,
+        sync: Sync,
         forgetting: Forgetting,
         indexing: Indexing,
         clock: Callable[[], float],
@@ -43,12 +48,14 @@ class Upkeep:
         self._notices = notices
         self._log = log
         self._delivery = delivery
+        self._sync = sync
         self._forgetting = forgetting
         self._indexing = indexing
         self._clock = clock
         self._housework = Worker("housework", self._tending(self._keep), self._failed)
         self._sender = Worker("sender", self._tending(self._deliver), self._failed)
         self._indexer = Worker("indexer", self._tending(self._index), self._failed)
+        self._syncer = Worker("sync", self._tending(sync.step), self._failed)
         #: Run by the housework after each fold.
         self.chores: list[Callable[[], object]] = []
         self._extra: dict[str, Worker] = {}
@@ -59,10 +66,17 @@ class Upkeep:
     def wake(self, *, settings_changed: bool = False) -> None:
         if settings_changed:
             self._expired_at = 0
+            self._sync.look()
         self._housework.wake()
         self._sender.wake()
 
+    def look(self, unless_within: float = 0) -> None:
+        """Take in what other machines have changed, in the background."""
+        if self._sync.look(unless_within):
+            self._syncer.wake()
+
     def recorded(self, *, is_answer: bool, is_queued: bool) -> None:
+        self.look(_LOOK_EVERY)
         self._housework.wake(0.02 if is_answer else _FOLD_AFTER)
         if is_queued and is_answer:
             self._sender.wake(0.02)
@@ -101,11 +115,12 @@ class Upkeep:
     def stop_workers(self) -> None:
         """They end by themselves as soon as their step does; nothing waits for them."""
         self._is_stopped = True
-        for worker in (self._housework, self._sender, self._indexer, *self._extra.values()):
+        for worker in (self._housework, self._sender, self._indexer, self._syncer, *self._extra.values()):
             worker.stop()
 
     def stop(self) -> None:
         self._delivery.stop()
+        self._sync.stop()
         self.stop_workers()
         # The last chance for what a full disk made wait in memory.
         with suppress(StoreError):
@@ -144,15 +159,21 @@ class Upkeep:
                 " A chat that has gone quiet is written up with one call to your utility model, at most "
                 f"{settings.chat_notes_per_day} a day; Chat notes in the settings switches that off."
             )
-            self._notices.trouble("news", "told", text + calls * settings.chat_notes, "info")
+            shares = " Machines on one Honcho workspace now share their memory, unless sync is switched off."
+            text += calls * settings.chat_notes + shares * bool(settings.address and settings.sync)
+            self._notices.trouble("news", "told", text, "info")
 
     def _deliver(self) -> float | None:
         self._store.fold()
-        return self._delivery.step()
+        wait = self._delivery.step()
+        self._syncer.wake(_SYNC_AFTER)
+        return wait
 
     def _index(self) -> float | None:
         # It rests as long as it has worked, so that chats keep their share of the interpreter.
-        return _INDEX_REST if self._indexing.by_words() or self._indexing.by_meaning() else None
+        has_more = self._indexing.by_words() or self._indexing.by_meaning()
+        self._syncer.wake(_SYNC_AFTER)
+        return _INDEX_REST if has_more else None
 
     def _tending(self, step: Callable[[], float | None]) -> Callable[[], float | None]:
         def tended() -> float | None:

@@ -35,6 +35,8 @@ class Settings:
     url: str
     mode: str
     workspace: str
+    sync: bool
+    machine_name: str
     user_peer: str
     agent_peer: str
     session_strategy: str

@@ -101,14 +101,18 @@ class SettingsSource:
                 return True
         return True
 
-    def isolated_projects(self) -> frozenset[str]:
-        if self.usr is None:
-            return frozenset()
+    def projects(self) -> list[str]:
         try:
-            projects = [item.name for item in os.scandir(self.usr / "projects") if item.is_dir()]
+            return (
+                sorted(each.name for each in os.scandir(self.usr / "projects") if each.is_dir())
+                if self.usr
+                else []
+            )
         except OSError:
-            return frozenset()
-        return frozenset(project for project in projects if self.get(project).isolated)
+            return []
+
+    def isolated_projects(self) -> frozenset[str]:
+        return frozenset(project for project in self.projects() if self.get(project).isolated)
 
     def _resolve(self, places: _Places, saved: Layer | None = None) -> Settings:
         layers = [files.env_file(path, source, is_secret=True) for path, source in places.secrets]

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing
 from dataclasses import astuple, replace
 from pathlib import Path
 
-from ..base.model import MESSAGE, OWNER, REVISION, SOURCES, Entry
+from ..base.model import MESSAGE, OWNER, REVISION, SOURCES, Destination, Entry
 from . import entries, forgotten, inventory, outbox
 from .outbox import Row
 
@@ -58,6 +58,16 @@ def messages_of(db: sqlite3.Connection, chats: Iterable[str]) -> list[Entry]:
     rows = db.execute(
         "SELECT * FROM entries WHERE chat IN (SELECT value FROM json_each(?)) AND +kind = ? ORDER BY id",
         (json.dumps(list(chats)), MESSAGE),
+    )
+    return [entries.from_row(row) for row in rows]
+
+
+def messages_not_at(db: sqlite3.Connection, chat: str, destination: Destination) -> list[Entry]:
+    rows = db.execute(
+        "SELECT * FROM entries AS e WHERE chat = ? AND +kind = ? AND NOT EXISTS ("
+        " SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key CROSS JOIN destinations AS d"
+        " WHERE o.key = e.key AND d.id = o.destination AND (d.url, d.workspace) = (?, ?)) ORDER BY id",
+        (chat, MESSAGE, destination.url, destination.workspace),
     )
     return [entries.from_row(row) for row in rows]
 
@@ -118,9 +128,7 @@ def marks_in_file(path: Path) -> list[str] | None:
 
 def add_delivery(db: sqlite3.Connection, row: Row) -> bool:
     """Note where an entry went, unless this store already knows what became of it there."""
-    place = row.destination.url, row.destination.workspace
-    others = outbox.for_keys(db, [row.key]) if row.key else []
-    if any((other.destination.url, other.destination.workspace) == place for other in others):
+    if row.key and outbox.is_at(db, [row.key], row.destination.place):
         return False
     db.execute(
         "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, state, parts_done,"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..base import kinds
 from ..base.model import MESSAGE, NOTE, Entry, Row, Scope
-from . import forgotten, index, state
+from . import forgotten, index, shared, state
 from .scope import View
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
@@ -58,6 +58,8 @@ def add(db: sqlite3.Connection, entry: Entry) -> bool:
         db.execute("UPDATE entries SET archived = 1 WHERE id = ?", (inserted.lastrowid,))
     elif inserted.rowcount and inserted.lastrowid:
         index.add(db, inserted.lastrowid, entry)
+        if entry.sources:
+            shared.enrol(db, entry.key)
     return bool(inserted.rowcount)
 
 
@@ -73,6 +75,7 @@ def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
             *(scope.project, entry.role, new.archived, row_id),
         ),
     )
+    shared.touch(db, entry.key)
     if (old.entry.text, old.entry.scope, old.archived) != (entry.text, scope, new.archived):
         index.remove(db, row_id)
         if not new.archived:
@@ -81,6 +84,7 @@ def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
 
 def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> None:
     db.execute("UPDATE entries SET data = ? WHERE key = ?", (json.dumps(dict(data)), key))
+    shared.touch(db, key)
 
 
 def archive(db: sqlite3.Connection, key: str) -> None:
@@ -95,6 +99,7 @@ def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     for key in keys:
         archive(db, key)
         db.execute("DELETE FROM entries WHERE key = ?", (key,))
+        shared.drop(db, key)
     index.scrub(db)
     state.put(db, SCRUB_DUE, secrets.token_hex(4))
 

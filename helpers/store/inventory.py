@@ -49,6 +49,19 @@ def of_kind(db: sqlite3.Connection, kind: str, holding: str = "") -> list[sqlite
     ).fetchall()
 
 
+def people(db: sqlite3.Connection) -> list[str]:
+    return [person for (person,) in db.execute("SELECT DISTINCT person FROM shelves")]
+
+
+def history(db: sqlite3.Connection) -> list[Entry]:
+    """Replaced notes, archived lessons and closed handoffs."""
+    rows = db.execute(
+        "SELECT * FROM entries INDEXED BY archived_entries"
+        f" WHERE archived AND kind IN ({kinds.sql(lambda kind: kind.is_shared)})"
+    )
+    return [from_row(row) for row in rows]
+
+
 def scopes(db: sqlite3.Connection) -> list[Scope]:
     """Every scope that has entries, without its chat."""
     rows = db.execute("SELECT DISTINCT person, project, profile, isolated FROM entries")

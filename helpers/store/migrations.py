@@ -126,7 +126,46 @@ def finer_terms(db: sqlite3.Connection) -> None:
         db.execute(f"INSERT INTO state SELECT ?, id FROM {table} ORDER BY id DESC LIMIT 1", (key,))
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [entries_and_outbox, search_index, finer_terms]
+def sync_state(db: sqlite3.Connection) -> None:
+    _create(
+        db,
+        """
+        CREATE TABLE shared (
+            key TEXT NOT NULL,
+            place TEXT NOT NULL,
+            revision INTEGER NOT NULL DEFAULT 0,
+            base TEXT NOT NULL DEFAULT '{}',
+            edited REAL NOT NULL DEFAULT 0,
+            is_due INTEGER NOT NULL DEFAULT 1,
+            is_sent INTEGER NOT NULL DEFAULT 0,
+            corrects INTEGER NOT NULL DEFAULT 0,
+            is_gone INTEGER NOT NULL DEFAULT 0,
+            wipes INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (key, place)
+        );
+        CREATE INDEX shared_waiting ON shared (place) WHERE is_due OR wipes;
+        CREATE TABLE cursors (
+            place TEXT NOT NULL,
+            session TEXT NOT NULL,
+            state TEXT NOT NULL DEFAULT 'read',
+            position INTEGER NOT NULL DEFAULT 0,
+            last TEXT NOT NULL DEFAULT '',
+            untold TEXT NOT NULL DEFAULT '',
+            unlogged REAL NOT NULL DEFAULT 0,
+            PRIMARY KEY (place, session)
+        );
+        CREATE INDEX cursors_by_state ON cursors (place, state);
+        CREATE INDEX cursors_untold ON cursors (place) WHERE untold != ''
+        """,
+    )
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
+    entries_and_outbox,
+    search_index,
+    finer_terms,
+    sync_state,
+]
 
 
 def version(db: sqlite3.Connection) -> int:

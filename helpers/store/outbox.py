@@ -1,7 +1,8 @@
 """What Honcho is owed, in order per session, and what it has been sent.
 
 A row is `queued`, then in `flight` from just before a request until its outcome is known, then `sent`
-or `rejected`. Sent rows stay: they say where an entry went, which forgetting needs.
+or `rejected`. Sent rows stay: they say where an entry went, which forgetting needs. So do the rows of what
+was `taken` from Honcho.
 """
 
 import json
@@ -11,11 +12,15 @@ from dataclasses import astuple, dataclass
 
 from ..base import kinds
 from ..base.model import SUMMARISED, Destination, Entry, Route
+from . import shared
 
 QUEUED = "queued"
 FLIGHT = "flight"
 SENT = "sent"
 REJECTED = "rejected"
+TAKEN = "taken"
+#: The detail of a taken message whose machine also shares the notes that it makes of it.
+LOGGED = "logged"
 
 ADD_MESSAGE = "message"
 ADD_CONCLUSION = "conclusion"
@@ -81,6 +86,7 @@ class Counts:
     rejected: int = 0
     erasures: int = 0
     rechecks: int = 0
+    taken: int = 0
 
     @property
     def waiting(self) -> int:
@@ -91,6 +97,8 @@ def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
     if not (action := kinds.of(entry.kind).upload):
         return
     session = entry.session if action == ADD_MESSAGE else ""
+    if action != ADD_MESSAGE:
+        shared.enrol(db, entry.key, route.destination.place)
     db.execute(
         "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, due)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -174,6 +182,37 @@ def for_keys(db: sqlite3.Connection, keys: Iterable[str]) -> list[Row]:
     return _rows(db, "o.key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
 
 
+def of_session(db: sqlite3.Connection, session: str) -> list[Row]:
+    return _rows(db, "o.session = ? AND o.key != ''", session)
+
+
+def is_at(db: sqlite3.Connection, keys: Iterable[str], place: str) -> bool:
+    """Whether one of them has gone there, or is on its way."""
+    return any(row.destination.place == place for row in for_keys(db, keys))
+
+
+def sessions_at(db: sqlite3.Connection, destination: Destination) -> set[str]:
+    """Those that hold entries of this store."""
+    rows = db.execute(
+        "SELECT DISTINCT o.session FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
+        " WHERE (d.url, d.workspace) = (?, ?) AND o.key IN (SELECT key FROM entries)",
+        (destination.url, destination.workspace),
+    )
+    return {session for (session,) in rows}
+
+
+def is_logged(db: sqlite3.Connection, key: str) -> bool:
+    return any((row.state, row.detail) == (TAKEN, LOGGED) for row in for_keys(db, [key]))
+
+
+def destinations(db: sqlite3.Connection) -> list[Destination]:
+    """Every one that was ever used, the latest first."""
+    return [
+        Destination(*row)
+        for row in db.execute(f"SELECT {_DESTINATION} FROM destinations AS d ORDER BY id DESC")
+    ]
+
+
 def rejected(db: sqlite3.Connection, limit: int) -> list[Row]:
     return _rows(db, "o.id IN (SELECT id FROM outbox WHERE state = ? ORDER BY id LIMIT ?)", REJECTED, limit)
 
@@ -241,6 +280,7 @@ def counts(db: sqlite3.Connection) -> Counts:
         rejected=by_state.get(REJECTED, 0),
         erasures=by_action.get(ERASE, 0),
         rechecks=by_action.get(RECHECK, 0),
+        taken=by_state.get(TAKEN, 0),
     )
 
 

@@ -18,7 +18,7 @@ from .errors import CORRUPT, StoreError
 #: A file that has not changed for so many seconds is not being restored.
 QUIET = 2.0
 _SET_ASIDE = ("damaged-*", "memory.db.backup.*")
-_TABLES = ("entries", "destinations", "outbox", "forgotten", "usage", "state")
+_TABLES = ("entries", "destinations", "outbox", "forgotten", "usage", "state", "shared")
 _MOST_SKIPPED = 2**24
 # As SQLite writes it for a store, with no count of pages, so that the file's size counts.
 _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 1, 1, 0, 64, 32, 32, 4, 1)
@@ -119,6 +119,9 @@ def _take(db: sqlite3.Connection, source: Path) -> int:
 def _copy(db: sqlite3.Connection, table: str, row: sqlite3.Row) -> None:
     values = dict(row)
     del values["position"]
+    # No stored text holds a NUL. SQLite reads the missing part of a page as that.
+    if any(isinstance(value, str) and "\0" in value for value in values.values()):
+        return
     with suppress(ValueError, TypeError, LookupError, sqlite3.IntegrityError):
         if table == "entries":
             entries.from_row(row)
@@ -134,6 +137,8 @@ def _copy(db: sqlite3.Connection, table: str, row: sqlite3.Row) -> None:
 def _finish(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM entries WHERE key IN (SELECT mark FROM forgotten)")
     db.execute("DELETE FROM outbox WHERE destination NOT IN (SELECT id FROM destinations)")
+    # The cursors are not copied, so what is lost is taken from Honcho again.
+    db.execute("DELETE FROM shared WHERE NOT is_gone AND key NOT IN (SELECT key FROM entries)")
     # It may have been sent since, so Honcho is asked first.
     db.execute("UPDATE outbox SET state = 'flight' WHERE state = 'queued' AND key != ''")
     # The last rows may be lost, and their numbers given out again.

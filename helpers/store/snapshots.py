@@ -154,7 +154,8 @@ def _take_new(db: sqlite3.Connection) -> bool:
         "SELECT 1 FROM live.entries WHERE id = ? AND key = ?"
         " UNION SELECT 1 FROM live.forgotten WHERE mark = ?"
     )
-    if top and not db.execute(known, (top, key, key)).fetchone():
+    is_current = db.execute("SELECT 1 FROM main.sqlite_master WHERE name = 'shared'").fetchone()
+    if not is_current or (top and not db.execute(known, (top, key, key)).fetchone()):
         return False
     _mirror(db, _CHANGEABLE, "id")
     db.execute("INSERT OR IGNORE INTO main.entries SELECT * FROM live.entries WHERE id > ?", (top,))
@@ -162,6 +163,7 @@ def _take_new(db: sqlite3.Connection) -> bool:
     db.execute("INSERT OR REPLACE INTO main.outbox SELECT * FROM live.outbox WHERE id > ?", (sent,))
     _take_marks(db)
     _mirror(db, "state", "key")
+    _mirror(db, "shared", "key, place")
     _mirror(db, "usage", "day, what")
     return True
 

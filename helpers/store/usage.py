@@ -6,6 +6,8 @@ from datetime import datetime
 
 TOKENS = "tokens"
 REASONING = "reasoning"
+#: The tokens of the log of changes.
+CHANGES = "changes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +16,7 @@ class Day:
     tokens: int
     reasoning_calls: int
     cost: float
+    change_tokens: int = 0
 
 
 def add(db: sqlite3.Connection, now: float, what: str, amount: int, cost: float) -> None:
@@ -26,11 +29,13 @@ def add(db: sqlite3.Connection, now: float, what: str, amount: int, cost: float)
 
 def this_month(db: sqlite3.Connection, now: float) -> list[Day]:
     rows = db.execute(
-        "SELECT day, total(amount * (what = ?)), total(amount * (what = ?)), total(cost) FROM usage"
-        " WHERE substr(day, 1, 7) = ? GROUP BY day ORDER BY day",
-        (TOKENS, REASONING, _day(now)[:7]),
+        "SELECT day, total(amount * (what = ?)), total(amount * (what = ?)), total(cost),"
+        " total(amount * (what = ?)) FROM usage WHERE substr(day, 1, 7) = ? GROUP BY day ORDER BY day",
+        (TOKENS, REASONING, CHANGES, _day(now)[:7]),
     )
-    return [Day(day, int(tokens), int(calls), cost) for day, tokens, calls, cost in rows]
+    return [
+        Day(day, int(tokens), int(calls), cost, int(changes)) for day, tokens, calls, cost, changes in rows
+    ]
 
 
 def would_pass_cap(db: sqlite3.Connection, now: float, cap: float, cost: float) -> bool:

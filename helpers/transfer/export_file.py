@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..base import model
@@ -48,6 +48,7 @@ _REFERENCES = (
     "goal",
     "id",
     "was",
+    "formerly",
     "commit",
 )
 
@@ -88,6 +89,11 @@ def items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[Item
             yield item, len(item.entry.text) if isinstance(item, model.Row) else 0
     if not is_whole:
         run.fault(f"{name}:{line}: the export is cut off here; what precedes it was restored")
+
+
+def entry(fields: Mapping[str, Any], run: Run) -> model.Row | None:
+    """One entry's record, checked and redacted; None if the settings keep it out."""
+    return _entry(_checked({**fields, "type": "entry"}), run)
 
 
 def _checked(record: dict[str, Any]) -> dict[str, Any]:
@@ -191,7 +197,7 @@ def _cleaned(caller: Caller | None, value: Any, depth: int = 0) -> Any:
 
 def _delivery(record: dict[str, Any]) -> outbox.Row:
     actions = (outbox.ADD_MESSAGE, outbox.ADD_CONCLUSION) if record["key"] else (outbox.ERASE, outbox.RECHECK)
-    states = (outbox.QUEUED, outbox.FLIGHT, outbox.SENT, outbox.REJECTED)
+    states = (outbox.QUEUED, outbox.FLIGHT, outbox.SENT, outbox.REJECTED, outbox.TAKEN)
     if record["action"] not in actions or record["state"] not in states or not is_url(record["url"]):
         raise BadInput('not a delivery: its "action", "state" or "url" is wrong')
     if not record["key"] and not _is_order(record["detail"]):
@@ -217,7 +223,7 @@ def _is_order(detail: str) -> bool:
     if not isinstance(order, dict) or type(order.pop("pause", 0)) not in (int, float):
         return False
     match order:
-        case {"session": str()} | {"person": True}:
+        case {"session": str()} | {"person": True} | {"rewrite": str()}:
             return len(order) == 1
         case {"notes": list(marks), **rest} | {"words": list(marks), **rest}:
             return rest.keys() <= {"replaced"} and all(isinstance(mark, str) for mark in marks)

@@ -1,147 +1,114 @@
-"""Copies the messages of a Honcho workspace into the store, as already delivered."""
+"""Stores the messages of a session in Honcho, as already delivered."""
 
 import json
 import re
-import time
+import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
 
+from ..base.data import with_data
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Destination, Entry
 from ..base.text import counted, storable
 from ..intake import intake
 from ..intake.caller import Caller, peer_of
-from ..intake.redaction import PatternTooSlow
-from ..remote import errors, wire
-from ..remote.errors import RemoteError
-from ..remote.links import Links
-from ..store import dump, entries, inventory, outbox
+from ..remote import wire
+from ..store import dump, entries, outbox, shared
 from ..store.outbox import Row
-from ..store.store import Store
 from . import admission, chat_file
 from .admission import Twin, Twins
 from .run import Run
 
-T = TypeVar("T")
-
 _PLAIN_PEER = re.compile(r"(telegram-group|telegram|whatsapp)-(-?\d+)")
 _COMPANION = re.compile(r"companion-(.+)")
-_PASSING = (errors.RATE_LIMITED, errors.OVERLOADED, errors.GARBLED)
-_ATTEMPTS = 4
-_LONGEST_PAUSE = 30.0
 
 
 class Pull:
-    """One workspace, read as `caller`."""
+    """One workspace, read as `caller`. A session's pages are given in order."""
 
-    def __init__(
-        self,
-        store: Store,
-        links: Links,
-        run: Run,
-        caller: Caller,
-        pause: Callable[[float], None] = time.sleep,
-    ) -> None:
-        assert caller.destination
-        self._store = store
+    def __init__(self, run: Run, caller: Caller, destination: Destination, people: Iterable[str]) -> None:
         self._run = run
         self._caller = caller
-        self._destination: Destination = caller.destination
-        self._link = links.get(self._destination.url, self._destination.workspace, caller.settings.api_key)
-        self._pause = pause
-        with store.reading() as db:
-            people = {scope.person for scope in inventory.scopes(db)} | {run.caller.scope.person}
-        self._people = {peer_of(person): person for person in people - {OWNER}}
+        self._destination = destination
+        self._people = {peer_of(person): person for person in {*people, run.caller.scope.person} - {OWNER}}
         self._people[caller.settings.user_peer] = OWNER
         self._strangers: Counter[str] = Counter()
+        self.begin_session()
 
-    def carry_out(self) -> None:
-        run, place = self._run, f"Workspace {self._destination.workspace}"
-        try:
-            gateway = self._link.writer()
-            sessions = self._patiently(gateway.sessions)
-            run.total += len(sessions)
-            run.advance(0)
-            for session in sessions:
-                try:
-                    self._store_session(session, self._patiently(partial(gateway.messages, session)))
-                except PatternTooSlow as problem:
-                    run.fault(f"{place}, session {session}: {problem}")
-                run.advance(1)
-        except RemoteError as error:
-            run.fault(f"{place}: {error} What came before is stored; pull again for the rest.")
-        if self._strangers:
-            names = ", ".join(peer for peer, _ in self._strangers.most_common(5))
-            run.tally.remarks.append(
-                f"Left out {counted(self._strangers.total(), 'message')} of peers that are unknown here: "
-                f"{names}. If one is you, set user_peer to it; if one is an email sender, pull with --person."
-            )
+    def begin_session(self) -> None:
+        self._about = ""
+        self._twins: dict[str, Twins] = {}
+        self._twin: Twin | None = None
 
-    def _patiently(self, request: Callable[[], T]) -> T:
-        for attempt in range(1, _ATTEMPTS):
-            try:
-                return request()
-            except RemoteError as error:
-                if error.kind not in _PASSING:
-                    raise
-                self._pause(min(_LONGEST_PAUSE, error.retry_after or attempt))
-        return request()
+    def remarks(self) -> list[str]:
+        names = ", ".join(peer for peer, _ in self._strangers.most_common(5))
+        remark = (
+            f"Left out {counted(self._strangers.total(), 'message')} of peers that are unknown here: "
+            f"{names}. If one is you, set user_peer to it; if one is an email sender, pull with --person."
+        )
+        return [remark] if names else []
 
-    def _store_session(self, session: str, messages: Sequence[wire.Message]) -> None:
-        twins: dict[str, Twins] = {}
-        found = list(self._entries(session, messages))
-        keys = {entry.key for entry, _ in found}
-        twin: Twin | None = None
-        for batch in admission.batches((pair, len(pair[0].text)) for pair in found):
-            with self._store.writing() as db:
-                gate = admission.Gate(db, self._run.tally)
-                known = entries.known_keys(db, (entry.key for entry, _ in batch))
-                for entry, row in batch:
-                    if (chat := entry.scope.chat) not in twins and entry.key not in known:
-                        twins[chat] = Twins(self._caller, dump.messages_of(db, [chat]), keys)
-                    twin = None if entry.key in known else _twin_of(entry, twins[chat], twin)
-                    if twin or entry.key in known:
-                        self._run.tally.known += 1
-                    elif not gate.admit(entry):
-                        continue
-                    key = admission.adopt(db, twin, entry.key) if twin else entry.key
-                    dump.add_delivery(db, replace(row, key=key))
+    def store(self, db: sqlite3.Connection, found: Sequence[tuple[Entry, Row]]) -> None:
+        gate = admission.Gate(db, self._run.tally)
+        known = entries.known_keys(db, (entry.key for entry, _ in found))
+        for entry, row in found:
+            if (chat := entry.scope.chat) not in self._twins and entry.key not in known:
+                stored = dump.messages_not_at(db, chat, self._destination)
+                self._twins[chat] = Twins(self._caller, stored, {other.key for other, _ in found})
+            twin = self._twin = None if entry.key in known else _twin_of(entry, self._twins[chat], self._twin)
+            if twin or entry.key in known:
+                self._run.tally.known += 1
+            elif not gate.admit(with_data(entry, **shared.marks_of(db, entry.key, self._destination.place))):
+                continue
+            dump.add_delivery(db, replace(row, key=admission.adopt(db, twin, entry.key)) if twin else row)
 
-    def _entries(self, session: str, messages: Sequence[wire.Message]) -> Iterator[tuple[Entry, Row]]:
-        run, agent, about = self._run, self._caller.settings.agent_peer, ""
+    def read(self, session: str, messages: Sequence[wire.Message]) -> Iterator[tuple[Entry, Row]]:
+        run, agent = self._run, self._caller.settings.agent_peer
         for key, parts in _by_entry(messages).items():
-            first, labels = parts[0], parts[0].metadata
+            first, labels = parts[0], {name: storable(value) for name, value in parts[0].metadata.items()}
             companion = storable(found[1]) if (found := _COMPANION.fullmatch(first.peer)) else ""
             # Other tools do not say whom an agent answers: it is whoever spoke last.
-            about = labels.get(wire.ABOUT) or (about if companion or first.peer == agent else first.peer)
+            is_agent = companion or first.peer == agent
+            about = self._about = labels.get(wire.ABOUT) or (self._about if is_agent else first.peer)
             role = USER if first.peer == about and not companion else ASSISTANT
-            if not (person := self._person(about)):
+            if not (person := self.person(about, labels.get(wire.PERSON, ""))):
                 self._strangers.update([about] if about else [])
                 run.tally.left_out += 1
                 continue
             scope = self._caller.scope
             # An isolated project's workspace holds nothing else.
-            project = scope.project if scope.isolated else storable(labels.get(wire.PROJECT, ""))
-            caller = run.caller_in(person, project, companion)
+            project = scope.project if scope.isolated else labels.get(wire.PROJECT, "")
+            caller = run.caller_in(person, project, labels.get(wire.PROFILE, companion))
             text = "".join(part.text for part in parts).replace("<\u200b|", "<|")
             text = intake.clean(caller, text if first.key else _unwrapped(text, role))
             if not (text and admission.may_keep(caller, MESSAGE, first.time, run.now)):
                 run.tally.left_out += 1
                 continue
-            scope = replace(
-                caller.scope, chat=storable(labels.get(wire.CHAT) or session.removeprefix("chat-"))
+            scope = replace(caller.scope, chat=labels.get(wire.CHAT) or session.removeprefix("chat-"))
+            name = intake.clean(caller, labels[wire.NAME]) if wire.NAME in labels else ""
+            detail = outbox.LOGGED if wire.PERSON in labels else ""
+            taken = (outbox.ADD_MESSAGE, key, first.peer, about, 0, outbox.TAKEN, len(parts), 0, detail)
+            entry = Entry(
+                key,
+                MESSAGE,
+                text,
+                max(0.0, first.time),
+                scope,
+                role,
+                name,
+                session,
+                labels.get(wire.SOURCE, ""),
             )
-            name = intake.clean(caller, labels.get(wire.NAME, ""))
-            sent = (outbox.ADD_MESSAGE, key, first.peer, about, 0, outbox.SENT, len(parts), 0, "")
-            data = {COMPANION: companion} if companion else {}
-            entry = Entry(key, MESSAGE, text, max(0.0, first.time), scope, role, name, session, data=data)
-            yield entry, Row(0, self._destination, session, *sent)
+            yield (
+                with_data(entry, **{COMPANION: companion} if companion else {}),
+                Row(0, self._destination, session, *taken),
+            )
 
-    def _person(self, peer: str) -> str:
+    def person(self, peer: str, named: str = "") -> str:
+        """Empty for a stranger. A name is believed only if it is that peer's."""
         plain = _PLAIN_PEER.fullmatch(peer)
-        return self._people.get(peer) or (f"{plain[1]}:{plain[2]}" if plain else "")
+        told = named if ":" in named and peer_of(named) == peer else ""
+        return self._people.get(peer) or told or (f"{plain[1]}:{plain[2]}" if plain else "")
 
 
 def _twin_of(entry: Entry, twins: Twins, before: Twin | None) -> Twin | None:

@@ -91,7 +91,7 @@ class _Restoring:
                 dump.add_delivery(db, replace(row, state=outbox.QUEUED))
         elif not entries.known_keys(db, [row.key]):
             return
-        elif row.state in (outbox.SENT, outbox.REJECTED):
+        elif row.state in (outbox.SENT, outbox.REJECTED, outbox.TAKEN):
             dump.add_delivery(db, row)
         elif row.may_have_arrived:
             # Set aside: a retry first asks Honcho what it has, and forgetting knows to look there.

@@ -6,23 +6,16 @@ rest goes on; `watch` is given the progress. What stops the whole work is raised
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from ..base.errors import BadInput
-from ..base.model import OWNER
 from ..base.notices import Notices
-from ..intake import origins
 from ..intake.caller import Caller
-from ..intake.origins import Origin
-from ..remote.links import Links
 from ..settings.source import SettingsSource
 from ..store import state
 from ..store.store import Store
 from . import export, importer, sources
-from .pull import Pull
-from .run import Report, Run, Tally, Watch, unwatched
+from .run import Report, Run, Tally, Watch, callers, unwatched
 
 _IMPORTED = "imported-saved-chats"
 
@@ -32,7 +25,7 @@ class Transfer:
         self,
         store: Store,
         source: SettingsSource,
-        links: Links,
+        pull: Callable[[Run, Callable[[float], None]], None],
         notices: Notices,
         clock: Callable[[], float],
         wake: Callable[[], None],
@@ -40,7 +33,7 @@ class Transfer:
     ) -> None:
         self._store = store
         self._source = source
-        self._links = links
+        self._pull = pull
         self._notices = notices
         self._clock = clock
         self._wake = wake
@@ -97,22 +90,9 @@ class Transfer:
         watch: Watch = unwatched,
         pause: Callable[[float], None] = time.sleep,
     ) -> Tally:
-        """The caller's workspace and, from outside any project, those of the isolated projects."""
+        """Read every workspace from its start, with the messages of other tools."""
         run = self._begin(caller, report, watch)
-        projects = (
-            [caller.scope.project]
-            if caller.scope.project
-            else ["", *sorted(self._source.isolated_projects())]
-        )
-        readers = [reader for name in projects if (reader := run.caller_in(OWNER, name, "")).destination]
-        if not readers:
-            raise BadInput("Nothing was pulled: Honcho is not in use. Set HONCHO_URL or HONCHO_API_KEY.")
-        self._store.fold()
-        try:
-            for reader in readers:
-                Pull(self._store, self._links, run, reader, pause).carry_out()
-        finally:
-            self._wake()
+        self._pull(run, pause)
         return run.tally
 
     def export(self, path: Path, watch: Watch = unwatched) -> int:
@@ -124,18 +104,14 @@ class Transfer:
             raise BadInput("Nothing was imported: memory is switched off in the settings.")
         if not caller.settings.save_messages:
             raise BadInput("Nothing was imported: save_messages is off in the settings.")
-
-        @cache
-        def caller_in(sender: str, project: str, profile: str) -> Caller:
-            origin = Origin(
-                sender, project, profile, companion=profile if self._is_companion(profile) else ""
-            )
-            found = origins.identify(origin, self._source, self._notices)
-            # The host switches a plugin off for a project or a profile without a setting.
-            is_on = found.settings.enabled and self._source.is_switched_on(project, profile)
-            return replace(found, settings=replace(found.settings, enabled=is_on))
-
-        return Run(caller, self._clock(), report, watch, caller_in, day_first)
+        return Run(
+            caller,
+            self._clock(),
+            report,
+            watch,
+            callers(self._source, self._notices, self._is_companion),
+            day_first,
+        )
 
     def _import(self, run: Run, files: Sequence[sources.Source]) -> Tally:
         try:

@@ -50,9 +50,7 @@ class Vaults:
 
     def paths(self) -> list[Path]:
         """The shared vault and those of projects. Costs no query."""
-        usr = self._source.usr
-        projects = sorted(path.name for path in (usr / "projects").glob("*") if path.is_dir()) if usr else []
-        paths = (self._source.get(project).vault_path for project in ("", *projects))
+        paths = (self._source.get(project).vault_path for project in ("", *self._source.projects()))
         return list(dict.fromkeys(Path(os.path.expanduser(path)) for path in paths if path))
 
     def _sync(self, *, recreate: bool) -> Synced:

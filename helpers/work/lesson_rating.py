@@ -2,6 +2,7 @@
 
 The entry's text is "title - content", or the content alone. Its data:
   id         L001 in a project, S001 everywhere; was is the project's id of a promoted one, as "L001 project"
+  formerly   the id that it gave up because another lesson had it too
   category   one of CATEGORIES
   pinned     always in the briefing
   uses       citations so far; velocity is their decaying sum as it stood at the time used

@@ -1,5 +1,6 @@
 """Keeps lessons: numbering, merging, counting, promoting and archiving."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ..base.data import names, with_data, word
@@ -45,6 +46,14 @@ def find(tx: Transaction, name: str) -> Lesson:
     raise BadInput(f"There is no lesson “{clip(name, 40)}” here. An id looks like L001; /lessons lists them.")
 
 
+def cited(tx: Transaction, name: str, shown: Collection[str]) -> Lesson:
+    """The lesson that had this id when the chat was shown it."""
+    rows = tx.select(LESSON, "json_extract(nullif(e.data, ''), '$.formerly') = :id", id=name)
+    present = find(tx, name)
+    earlier = (_read(tx, row) for row in rows if row.entry.key in shown and present.entry.key not in shown)
+    return next(earlier, present)
+
+
 def add(tx: Transaction, text: str, category: str, *, system: bool, by_agent: bool) -> Learned:
     text, category = _checked(tx, text, category)
     scope = tx.caller.scope
@@ -62,7 +71,7 @@ def add(tx: Transaction, text: str, category: str, *, system: bool, by_agent: bo
         return replace(_save(tx, twin, entry), is_merged=True)
     entry = intake.entry(tx.caller, LESSON, ASSISTANT if by_agent else USER, text, tx.now)
     entry = replace(entry, scope=replace(scope, project=project))
-    entry = with_data(entry, id=_next_id(tx, project), category=category or CATEGORIES[0])
+    entry = with_data(entry, id=next_id(tx, project), category=category or CATEGORIES[0])
     tx.add(entry)
     return Learned(_read(tx, Row(entry)), archived=_make_room(tx, entry))
 
@@ -106,10 +115,10 @@ def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:
 
 
 def misnumbered(lessons: list[Lesson]) -> list[Lesson]:
-    """Those without an id of their own, as after an import into a store that had lessons."""
+    """Those without an id of their own, as after an import, or when two machines each made an L007."""
     taken: set[str] = set()
     found = []
-    for lesson in sorted(lessons, key=lambda lesson: lesson.entry.time):
+    for lesson in sorted(lessons, key=lambda lesson: (lesson.entry.time, lesson.entry.key)):
         if lesson.id in taken or lesson.id[:1] != ("S" if lesson.is_system else "L"):
             found.append(lesson)
         else:
@@ -119,7 +128,8 @@ def misnumbered(lessons: list[Lesson]) -> list[Lesson]:
 
 def renumber(tx: Transaction) -> None:
     for lesson in misnumbered(here(tx, archived=True)):
-        entry = with_data(lesson.entry, id=_next_id(tx, lesson.entry.scope.project))
+        entry = with_data(lesson.entry, id=next_id(tx, lesson.entry.scope.project))
+        entry = with_data(entry, formerly=lesson.id) if lesson.id else entry
         tx.rewrite(lesson.row, Row(entry, lesson.archived))
 
 
@@ -159,10 +169,10 @@ def _can_leave(tx: Transaction, lesson: Lesson) -> bool:
 
 def _promoted(tx: Transaction, entry: Entry) -> Entry:
     was = f"{word(entry, 'id')} {entry.scope.project}"
-    return with_data(replace(entry, scope=replace(entry.scope, project="")), id=_next_id(tx, ""), was=was)
+    return with_data(replace(entry, scope=replace(entry.scope, project="")), id=next_id(tx, ""), was=was)
 
 
-def _next_id(tx: Transaction, project: str) -> str:
+def next_id(tx: Transaction, project: str) -> str:
     """A deleted lesson's number is not given again, as chats may still cite it."""
     counter = f"lessons:{digest(tx.caller.scope.person, project)}"
     rows = tx.select(LESSON, "e.project IN (:level, '')", level=project)

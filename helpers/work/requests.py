@@ -75,13 +75,13 @@ def _count(tx: Transaction, request: Entry) -> list[Report]:
     known: dict[str, Lesson] = {}
     for name in {name for line in cited for name in citations.named(line)}:
         with suppress(BadInput):
-            lesson = lessons.find(tx, name)
+            lesson = lessons.cited(tx, name, shown)
             if not shown.isdisjoint((name, lesson.id, lesson.entry.key)):
                 known[name] = lesson
     promoted = []
     for name in sorted(citations.applied(cited, known)):
         # Read again, as an old and a new id may name one lesson.
-        before = lessons.find(tx, name)
+        before = lessons.find(tx, known[name].entry.key)
         after = lessons.use(tx, before, word(request, "turn"))
         if after.id != before.id:
             promoted.append(Report(reports.promoted(before, after)))

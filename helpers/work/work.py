@@ -17,7 +17,7 @@ from ..intake.caller import Caller, require_saving
 from ..recall.recaller import Ask, Recaller
 from ..recall.sections import Section
 from ..settings.source import SettingsSource
-from ..store import entries, inventory
+from ..store import entries, inventory, shared
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
@@ -208,6 +208,7 @@ class Work:
             old = Row(entries.from_row(found), bool(found["archived"]))
             new = replace(old, entry=additions.without(old.entry, chat))
             self._transaction(db, intake.maker_of(old.entry, self._source)).rewrite(old, new)
+            shared.mark_corrected(db, old.entry.key)
             count += new.entry.text != old.entry.text
         return count
 

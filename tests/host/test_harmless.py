@@ -172,11 +172,14 @@ def test_an_idle_plugin_asks_honcho_nothing(host, honcho):
     host.chat(chat_id="c1").say("hello")
     eventually(lambda: host.memory.reporter.counts().uploaded == 2)
     eventually(lambda: not any(thread.name.endswith(("refresh", "lookup")) for thread in our_threads()))
+    host.memory.sync(0)
+    eventually(lambda: host.memory.sharing.step() is None)
     honcho.requests.clear()
 
     for _ in range(5):
         host.run(host.afire("job_loop", None))
-    host.memory.sync(0)
+    host.memory.upkeep._deliver()
+    host.memory.sharing.step()
 
     assert honcho.requests == []
 
@@ -264,7 +267,8 @@ def test_fifty_reloads_leak_no_thread_or_connection_and_send_nothing_twice(host,
 
     expected = [text for number in range(50) for text in (f"kiln {number}", f"answer {number}")]
     assert eventually(lambda: len(texts := honcho.texts("chat-c1")) >= 102 and texts, 90)[:-2] == expected
-    assert eventually(lambda: len(our_threads()) <= 4 and honcho.open_connections <= 4)
+    # One for each worker: housework, sender, indexer, sync and chat notes.
+    assert eventually(lambda: len(our_threads()) <= 5 and honcho.open_connections <= 4)
     assert host.notifications == []
 
 

@@ -104,7 +104,7 @@ def test_a_deleted_session_goes_in_its_own_time(gateway):
     gateway.delete_session("s")
     gateway.delete_session("s")
 
-    assert gateway.sessions() == []
+    assert gateway.latest_sessions(1) == ([], 0)
     assert eventually(lambda: gateway.messages("s") == [], 90)
     assert eventually(lambda: gateway.sessions_of("user") == [])
 

@@ -57,7 +57,7 @@ def test_each_fault_ends_with_one_copy_and_a_repeated_word_with_two(rig, honcho,
 
 def test_after_a_time_out_it_waits_for_the_server_before_asking(tmp_path, honcho):
     with Rig(tmp_path / "other", Timeouts(write=0.3)) as rig:
-        rig.connect(honcho)
+        rig.connect(honcho, sync=False)
         rig.say("slow")
         honcho.fault = lambda request: "hang" if request.is_upload else None
         rig.sync(0)
@@ -322,6 +322,7 @@ def test_the_cap_pauses_paid_calls_and_loses_nothing(rig, honcho):
 
 
 def test_only_the_holder_of_the_lock_delivers(rig, honcho):
+    rig.configure(sync=False)
     rig.say("once")
     with exclusively(rig.data / "delivery.lock"):
         assert rig.sync(10).queued == 1

@@ -108,6 +108,7 @@ def found(rig, words):
 
 
 def test_a_new_container_keeps_the_origin_and_a_copy_gets_its_own(rig, keyed, tmp_path, mocker):
+    rig.configure(sync=False)
     rig.say("kiln one")
     rig.sync()
     mocker.patch.object(socket, "gethostname", return_value="another-container")

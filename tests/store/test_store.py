@@ -48,6 +48,7 @@ def test_every_earlier_format_is_migrated(store, start):
         for step in migrations.MIGRATIONS[:start]:
             step(db)
         db.execute(f"PRAGMA user_version = {start}")
+        db.commit()
 
     fill(store, "one")
 

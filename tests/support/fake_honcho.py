@@ -105,6 +105,13 @@ class FakeHoncho(FaultyServer):
                 return 201, self._add_messages(space, session, body["messages"])
             case "POST", "sessions", session, "messages", "list":
                 return _page(_filtered(space.sessions.get(session, []), body), query)
+            case "POST", "sessions":
+                space.sessions.setdefault(body["id"], [])
+                return 201, self._object(id=body["id"], is_active=True, configuration=body["configuration"])
+            case "PUT", "sessions", session, "messages", name:
+                [message] = [item for item in space.sessions[session] if item["id"] == name]
+                message["metadata"] = body["metadata"]
+                return 200, message
             case "GET", "sessions", session, "summaries":
                 text = space.summaries.get(session)
                 short = text and self._object(
@@ -120,11 +127,16 @@ class FakeHoncho(FaultyServer):
                 return 202, {}
             case "POST", "search":
                 everything = [message for messages in space.sessions.values() for message in messages]
+                everything = [message for message in everything if message["content"]]
                 return 200, _ranked(_filtered(everything, body), body["query"], body["limit"])
             case "POST", "conclusions":
                 if any(item["observed_id"] not in space.peers for item in body["conclusions"]):
                     raise Refusal(404, "Peer not found in workspace")
-                shared = {"session_id": None, "created_at": datetime.now(UTC).isoformat()}
+                shared = {
+                    "session_id": None,
+                    "level": "explicit",
+                    "created_at": datetime.now(UTC).isoformat(),
+                }
                 made = [self._object(**shared | item) for item in body["conclusions"]]
                 space.conclusions += made
                 return 201, made
@@ -136,7 +148,7 @@ class FakeHoncho(FaultyServer):
                 space.conclusions = [item for item in space.conclusions if item["id"] != doomed]
                 return 204, None
             case "GET", "queue", "status":
-                done = sum(map(len, space.sessions.values()))
+                done = sum(bool(item["content"]) for each in space.sessions.values() for item in each)
                 units = {"total": done, "completed": done, "in_progress": 0, "pending": self.pending_work}
                 return 200, {f"{name}_work_units": count for name, count in units.items()}
         raise Refusal(404, "Not Found")
@@ -160,7 +172,10 @@ class FakeHoncho(FaultyServer):
                 )
         for message in messages:
             space.peers.setdefault(message["peer_id"], {})
-        made = [self._object(session_id=session, token_count=1, **message) for message in messages]
+        made = [
+            self._object(session_id=session, token_count=int(bool(message["content"])), **message)
+            for message in messages
+        ]
         space.sessions.setdefault(session, []).extend(made)
         return made
 
@@ -171,7 +186,7 @@ class FakeHoncho(FaultyServer):
             # A peer's list, unlike the workspace's, holds a session until its deletion is done.
             if (any(item["peer_id"] == peer for item in messages) if peer else name not in space.deleting)
         ]
-        return _page(found, query)
+        return _page(found[::-1] if query.get("reverse") else found, query)
 
     def _object(self, **values):
         usual = {"id": secrets.token_hex(8), "workspace_id": "w", "metadata": {}}

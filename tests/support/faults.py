@@ -11,6 +11,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
+LOG = "honcho-memory-log-user"
+
 
 @dataclass
 class Request:
@@ -33,7 +35,7 @@ class Request:
 
     @property
     def is_upload(self):
-        return self.method == "POST" and self.path.endswith("/messages")
+        return self.method == "POST" and self.path.endswith("/messages") and LOG not in self.path
 
 
 class FaultyServer:
@@ -119,7 +121,9 @@ class FaultyServer:
         return [message["content"] for message in self.messages(session, workspace)]
 
     def sessions(self, workspace=None):
-        return {session["id"] for session in self._listed("/sessions/list", workspace)}
+        """Those of chats."""
+        names = {session["id"] for session in self._listed("/sessions/list", workspace)}
+        return {name for name in names if not name.startswith("honcho-memory-log-")}
 
     def conclusions(self, workspace=None):
         """Those that the plugin or the test wrote. A real server also draws its own, in its own time."""

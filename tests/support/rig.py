@@ -9,6 +9,7 @@ from honcho_memory.helpers.intake import intake
 from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.remote.links import Timeouts
 from honcho_memory.helpers.services.forgetting import Target
+from support.faults import FaultyProxy
 
 
 class Folders:
@@ -28,6 +29,7 @@ class Folders:
         self._replace(folder / "config.json", json.dumps(self._saved[project]))
 
     def connect(self, server, **settings):
+        self.is_on_real_server = isinstance(server, FaultyProxy)
         self.configure(url=server.url, workspace=server.workspace, **settings)
 
     def set_secrets(self, project="", **secrets):
@@ -98,6 +100,23 @@ class Rig(Folders):
         self.memory.sync(seconds * 100, pause)
         return self.memory.reporter.counts()
 
+    def tend(self):
+        """What the host's workers do when a chat opens."""
+        self.memory._store.fold()
+        self.memory._delivery.drain(600, self.pause)
+        self.memory.noticing.catch_up(60)
+        self.memory.sharing.look()
+        while self.memory.sharing.step() == 0:
+            pass
+
+    def everything(self):
+        """What should be the same on every machine."""
+        columns = (
+            "key, kind, round(time, 3), person, project, profile, chat, isolated, archived, role, text, data"
+        )
+        rows = self.rows(f"SELECT {columns} FROM entries WHERE kind NOT IN ('activity', 'git') ORDER BY key")
+        return [(*row[:-1], json.loads(row[-1] or "{}")) for row in rows]
+
     def status(self, **origin):
         self.memory.upkeep.settle()
         return self.memory.reporter.status(self.caller("", **origin))
@@ -157,3 +176,11 @@ def eventually(check, seconds=20):
         assert time.monotonic() < end, "it did not happen in time"
         time.sleep(0.02)
     return result
+
+
+def in_step(*machines):
+    """Each syncs twice, so that what one has merged reaches the others. They must then be the same."""
+    for machine in machines * 2:
+        machine.sync_in_real_time() if machine.is_on_real_server else machine.sync()
+    first, *others = (machine.everything() for machine in machines)
+    assert all(other == first for other in others)

@@ -4,8 +4,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from support.rig import Rig
-
 
 class SavedChat:
     """Builds a chat.json as the host does. tests/real_host/test_import.py reads the host's own."""
@@ -70,19 +68,6 @@ class SavedChat:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(chat | self.more))
         return path
-
-
-@pytest.fixture
-def make_machine(tmp_path):
-    made = []
-
-    def make():
-        made.append(Rig(tmp_path / f"machine{len(made)}"))
-        return made[-1]
-
-    yield make
-    for machine in made:
-        machine.memory.close()
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def test_a_new_machine_gets_the_workspace_and_uploads_none_of_it(rig, other, any
         rig.say(f"line {number}", "c4")
     rig.sync()
 
-    assert (other.pull().added, other.faults) == (125, [])
+    assert (other.pull().added, other.faults) == (126, [])
 
     assert other.rows(COLUMNS) == rig.rows(COLUMNS)
     assert other.memory.backlog.estimate().entries == 0
@@ -54,7 +54,7 @@ def test_other_tools_messages_are_read_by_peer(rig, any_honcho):
 
 
 def test_an_email_sender_is_pulled_once_named(rig, other, honcho):
-    rig.connect(honcho)
+    rig.connect(honcho, sync=False)
     other.connect(honcho)
     rig.say("my bike is red", sender="email:bo@example.com")
     rig.sync()

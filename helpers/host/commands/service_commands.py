@@ -1,5 +1,7 @@
 """/honcho-status, /honcho-setup and /honcho-sync. They run off the loop."""
 
+from concurrent.futures import wait
+
 from ...base.errors import BadInput
 from ...base.paths import PLUGIN_NAME
 from ...base.text import counted
@@ -9,6 +11,7 @@ from ..hooks import briefing
 from .requests import Answer, Request
 
 _OFFERED = "_honcho_backlog_offered"
+_PATIENCE = 4.0
 
 
 def status(request: Request) -> Answer:
@@ -33,18 +36,29 @@ def setup(request: Request) -> Answer:
 
 
 def sync(request: Request) -> Answer:
-    wish = request.arguments.lower()
-    if wish in ("backlog", "confirm"):
+    wish, rest = request.verb()
+    if wish in ("backlog", "confirm") and not rest:
         return _backlog(request, is_confirmed=wish == "confirm")
-    if wish not in ("", "retry", "move"):
-        raise BadInput("Use /honcho-sync alone, or with retry, move or backlog.")
+    if wish not in (("rewrite",) if rest else ("", "retry", "move")):
+        raise BadInput("Use /honcho-sync alone, or with retry, move, backlog, or rewrite SESSION.")
     if wish == "move":
         memory().backlog.move()
+    if wish == "rewrite":
+        memory().forgetting.rewrite(rest)
     memory().retry(set_aside=wish == "retry")
     waiting = memory().reporter.counts().waiting
-    if not waiting:
-        return Answer("Nothing is waiting for Honcho.")
-    return Answer(f"Trying Honcho now, with {waiting:,} waiting.", tuple(memory().reporter.held()))
+    told = f"Trying Honcho now, with {waiting:,} waiting." if waiting else "Nothing is waiting for Honcho."
+    return Answer(told, tuple(memory().reporter.held()), _take_in())
+
+
+def _take_in() -> str:
+    if not memory().sharing.standing().is_on:
+        return ""
+    job = memory().dashboard.jobs.sync(memory().sharing)
+    wait([job.outcome], _PATIENCE)
+    if job.is_running:
+        return f"Taking in what other machines changed: {job.percent}%. /honcho-status shows what is left."
+    return " ".join([job.result, *job.faults])
 
 
 def _backlog(request: Request, *, is_confirmed: bool) -> Answer:

@@ -11,6 +11,8 @@ from ..a0.occasion import Occasion
 from ..a0.runtime import host_loop, memory
 from . import briefing, companion_prompt, model_writing, older_plugin, turns
 
+_JUST_LOOKED = 1.0
+
 
 def on_agent_init(at: Occasion, **_: Any) -> None:
     """Runs twice for each restored chat, so everything here is cheap when there is nothing to do."""
@@ -19,6 +21,7 @@ def on_agent_init(at: Occasion, **_: Any) -> None:
     # Left to a host's first two messages, this can race, the more so while our workers are busy.
     host_loop(type(at.context).__name__)
     memory().tick()
+    memory().upkeep.look(_JUST_LOOKED)
     older_plugin.look_soon()
     pulled.reload_if_changed()
     model_writing.wake(at.context)

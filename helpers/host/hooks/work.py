@@ -85,8 +85,9 @@ def count_citations(at: Occasion, answer: str) -> None:
         return
     turn = own.turn
     recalled = (item.entry.key for item in turn.block.items if item.entry.kind == LESSON)
-    briefed = citations.shown_in(briefing.current(context).get("text", ""))
-    if shown := {*briefed, *recalled, *turn.carried, *own.shown}:
+    made = briefing.current(context)
+    briefed = citations.shown_in(made.get("text", ""))
+    if shown := {*briefed, *made.get("keys", ()), *recalled, *turn.carried, *own.shown}:
         work_turns.carry_out(context, memory().work.note_answer(caller, answer, turn.text, shown, own.id))
 
 

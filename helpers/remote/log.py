@@ -1,0 +1,112 @@
+"""The log of changes as it stands in Honcho. docs/formats.md describes it."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..base import ids
+from ..base.errors import BadInput
+from ..store.cursors import Cursor
+from . import wire
+
+VERSION = 1
+PREFIX = "honcho-memory-log-"
+LOG = "hm_log"
+MACHINE = "hm_machine"
+ENTRY = "hm_entry"
+CHANGE = "hm_change"
+_SMALLEST_PAGE = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    entry: Mapping[str, Any]
+    revision: int
+    edited: float
+    corrects: bool
+
+    @property
+    def key(self) -> str:
+        return str(self.entry["key"])
+
+
+@dataclass(frozen=True, slots=True)
+class Gone:
+    gone: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    sessions: Mapping[str, str]
+
+
+Change = Revision | Gone | News | None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    #: How many messages of the session stand before these.
+    start: int
+    messages: list[wire.Message]
+    is_last: bool
+
+
+def session_of(user_peer: str) -> str:
+    return ids.make(PREFIX + user_peer)
+
+
+def labels(change: Change, origin: str, machine: str) -> dict[str, str]:
+    fields = {name: getattr(change, name) for name in getattr(change, "__slots__", ())}
+    named = {ENTRY: change.key} if isinstance(change, Revision) else {}
+    return {LOG: str(VERSION), wire.ORIGIN: origin, MACHINE: machine, CHANGE: json.dumps(fields), **named}
+
+
+def wiped(message: wire.Message) -> dict[str, str]:
+    return labels(None, message.metadata.get(wire.ORIGIN, ""), message.metadata.get(MACHINE, ""))
+
+
+def read(message: wire.Message) -> Change:
+    """Raises `BadInput` with what is wrong."""
+    version = message.metadata.get(LOG, "")
+    if version != str(VERSION):
+        raise BadInput(
+            "it is from a newer version; update Honcho Memory" if version.isdigit() else "it is no change"
+        )
+    try:
+        change = json.loads(message.metadata.get(CHANGE, ""))
+    except (ValueError, RecursionError):
+        raise BadInput("it is not JSON") from None
+    match change:
+        case {"entry": {"key": str()} as entry, "revision": int(number), "edited": int(time) | float(time)}:
+            if 0 < number < 2**53 and 0 <= time < 2**53 and _is_key(entry["key"]):
+                return Revision(entry, number, time, change.get("corrects") is True)
+        case {"gone": list(keys)} if all(map(_is_key, keys)):
+            return Gone(keys)
+        case {"sessions": dict(news)} if all(map(_is_key, (*news, *news.values()))):
+            return News(news)
+        case dict() if not change:
+            return None
+    raise BadInput("it is malformed")
+
+
+def pages(ask: Callable[[int, int], tuple[list[wire.Message], int]], cursor: Cursor) -> Iterator[Page]:
+    """What a session holds beyond the cursor, or all of it if it was written anew."""
+    # The first page holds the message that was read last, and as few before it as can be.
+    last = max(0, cursor.position - 1)
+    size = min(range(wire.BATCH_SIZE, _SMALLEST_PAGE - 1, -1), key=lambda size: last % size)
+    number, known = last // size + 1, cursor.position - last // size * size
+    while True:
+        messages, total = ask(number, size)
+        if known and [message.id for message in messages[known - 1 : known]] != [cursor.last]:
+            yield from pages(ask, Cursor())
+            return
+        is_last = number * size >= total or not messages
+        yield Page((number - 1) * size + known, messages[known:], is_last)
+        if is_last:
+            return
+        number, known = number + 1, 0
+
+
+def _is_key(value: object) -> bool:
+    return isinstance(value, str) and ids.is_valid(value)

@@ -1,0 +1,82 @@
+"""How far each session in Honcho has been read, and which have news that other machines were not told."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+READ = "read"
+WANTED = "wanted"
+#: It was there before this machine came, and waits for the user's word.
+EARLIER = "earlier"
+
+_NEW = (
+    "INSERT INTO cursors (place, session, {0}) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET {0} = excluded.{0}"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    #: How many messages were read, and Honcho's id of the last.
+    position: int = 0
+    last: str = ""
+
+
+def get(db: sqlite3.Connection, place: str, session: str) -> Cursor | None:
+    query = "SELECT position, last FROM cursors WHERE place = ? AND session = ?"
+    return Cursor(*row) if (row := db.execute(query, (place, session)).fetchone()) else None
+
+
+def advance(db: sqlite3.Connection, place: str, session: str, cursor: Cursor) -> None:
+    db.execute(_NEW.format("position"), (place, session, cursor.position))
+    db.execute(_NEW.format("last"), (place, session, cursor.last))
+
+
+def mark(db: sqlite3.Connection, place: str, sessions: Iterable[str], state: str) -> None:
+    db.executemany(_NEW.format("state"), ((place, session, state) for session in sessions))
+
+
+def turn(db: sqlite3.Connection, place: str, old: str, new: str) -> None:
+    db.execute("UPDATE cursors SET state = ? WHERE place = ? AND state = ?", (new, place, old))
+
+
+def rewind(db: sqlite3.Connection, place: str) -> None:
+    """The next look reads everything again."""
+    db.execute("DELETE FROM cursors WHERE place = ? AND untold = ''", (place,))
+    db.execute("UPDATE cursors SET position = 0, state = ? WHERE place = ?", (WANTED, place))
+
+
+def first(db: sqlite3.Connection, place: str, state: str) -> str:
+    query = "SELECT session FROM cursors WHERE place = ? AND state = ? ORDER BY rowid LIMIT 1"
+    return str(row[0]) if (row := db.execute(query, (place, state)).fetchone()) else ""
+
+
+def count(db: sqlite3.Connection, place: str, state: str) -> int:
+    query = "SELECT count(*) FROM cursors WHERE place = ? AND state = ?"
+    return int(db.execute(query, (place, state)).fetchone()[0])
+
+
+def note_upload(db: sqlite3.Connection, place: str, session: str, key: str) -> None:
+    db.execute(_NEW.format("untold"), (place, session, key))
+
+
+def untold(db: sqlite3.Connection, place: str, limit: int) -> dict[str, str]:
+    """The key of the last upload, by session."""
+    query = "SELECT session, untold FROM cursors INDEXED BY cursors_untold WHERE place = ? AND untold != ''"
+    return dict(db.execute(f"{query} LIMIT ?", (place, limit)).fetchall())
+
+
+def told(db: sqlite3.Connection, place: str, sessions: Mapping[str, str]) -> None:
+    db.executemany(
+        "UPDATE cursors SET untold = '' WHERE place = ? AND session = ? AND untold = ?",
+        ((place, *pair) for pair in sessions.items()),
+    )
+
+
+def note_unlogged(db: sqlite3.Connection, place: str, session: str, time: float) -> None:
+    """A machine that keeps no log wrote to it at that time."""
+    db.execute(_NEW.format("unlogged"), (place, session, time))
+
+
+def unlogged_since(db: sqlite3.Connection, place: str, time: float, limit: int) -> list[str]:
+    query = "SELECT session FROM cursors WHERE place = ? AND unlogged > ? ORDER BY unlogged DESC LIMIT ?"
+    return [session for (session,) in db.execute(query, (place, time, limit))]

@@ -1,0 +1,140 @@
+"""How each entry stands with a workspace's log of changes. A row holds digests and keys, never words.
+
+A row without a place belongs to an entry that may not have gone to any workspace yet.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, field
+from typing import Any
+
+from ..base import kinds
+from ..base.model import MESSAGE, OUTDATED_BY, PLAYED, REPLACED_BY
+
+#: All that travels of a message's data.
+MARKS = (OUTDATED_BY, PLAYED, REPLACED_BY)
+_KINDS = kinds.sql(lambda kind: kind.is_shared)
+_WAITING = "shared INDEXED BY shared_waiting WHERE (is_due OR wipes) AND place = ?"
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    key: str
+    place: str
+    #: The latest revision in the log, and its outline.
+    revision: int = 0
+    base: Mapping[str, Any] = field(default_factory=dict)
+    #: When it was last changed on this machine; 0 if not since that revision.
+    edited: float = 0
+    is_due: bool = False
+    #: The next revision has left, and has not been read back yet.
+    is_sent: bool = False
+    #: Words were taken out of it that may stay nowhere.
+    corrects: bool = False
+    is_gone: bool = False
+    #: The log still holds revisions that are to be overwritten.
+    wipes: bool = False
+
+
+def get(db: sqlite3.Connection, key: str, place: str) -> Shared:
+    found = _rows(db, "shared WHERE key = ? AND place = ?", key, place)
+    return found[0] if found else Shared(key, place)
+
+
+def marks_of(db: sqlite3.Connection, key: str, place: str) -> Mapping[str, Any]:
+    """Those that the log has brought for a message, perhaps before the message came."""
+    return dict(get(db, key, place).base.get("data", {}))
+
+
+def put(db: sqlite3.Connection, row: Shared) -> None:
+    values = (row.key, row.place, row.revision, json.dumps(row.base), *astuple(row)[4:])
+    db.execute(f"INSERT OR REPLACE INTO shared VALUES ({', '.join('?' * len(values))})", values)
+
+
+def remove(db: sqlite3.Connection, row: Shared) -> None:
+    db.execute("DELETE FROM shared WHERE key = ? AND place = ?", (row.key, row.place))
+
+
+def due(db: sqlite3.Connection, place: str, limit: int, *, gone: bool = False) -> list[Shared]:
+    return _rows(db, f"{_WAITING} AND is_due AND is_gone = ? LIMIT ?", place, gone, limit)
+
+
+def to_wipe(db: sqlite3.Connection, place: str, limit: int) -> list[Shared]:
+    return _rows(db, f"{_WAITING} AND wipes AND NOT (is_gone AND is_due) LIMIT ?", place, limit)
+
+
+def count_waiting(db: sqlite3.Connection, place: str, *, gone_only: bool = False) -> int:
+    return int(
+        db.execute(f"SELECT count(*) FROM {_WAITING} AND is_gone >= ?", (place, gone_only)).fetchone()[0]
+    )
+
+
+def is_published(db: sqlite3.Connection, key: str) -> bool:
+    return db.execute("SELECT 1 FROM shared WHERE key = ? AND revision", (key,)).fetchone() is not None
+
+
+def has_unpublished(db: sqlite3.Connection, kind: str) -> bool:
+    query = (
+        "SELECT 1 FROM entries AS e INDEXED BY entries_by_person WHERE kind = ?"
+        " AND NOT EXISTS (SELECT 1 FROM shared WHERE key = e.key AND revision)"
+    )
+    return db.execute(query, (kind,)).fetchone() is not None
+
+
+def enrol(db: sqlite3.Connection, key: str, place: str = "") -> None:
+    db.execute(
+        "INSERT INTO shared (key, place) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_due = 1", (key, place)
+    )
+
+
+def enrol_all(db: sqlite3.Connection) -> None:
+    """Have every entry looked at, as more may now belong to a workspace."""
+    is_marked = " OR ".join(f"""instr(data, '"{mark}"')""" for mark in MARKS)
+    db.execute(
+        f"INSERT INTO shared (key, place) SELECT key, '' FROM entries WHERE kind IN ({_KINDS})"
+        f" AND (kind != '{MESSAGE}' OR {is_marked}) ON CONFLICT DO UPDATE SET is_due = 1"
+    )
+
+
+def touch(db: sqlite3.Connection, key: str) -> None:
+    change = "UPDATE shared SET is_due = 1, edited = ? WHERE key = ?"
+    if not db.execute(change, (time.time(), key)).rowcount:
+        db.execute(
+            f"INSERT INTO shared (key, place, edited) SELECT key, '', ? FROM entries"
+            f" WHERE key = ? AND kind IN ({_KINDS})",
+            (time.time(), key),
+        )
+
+
+def mark_corrected(db: sqlite3.Connection, key: str) -> None:
+    db.execute("UPDATE shared SET corrects = 1, is_due = 1 WHERE key = ? AND (revision OR is_sent)", (key,))
+
+
+def bury(db: sqlite3.Connection, keys: Iterable[str], arrived: Iterable[tuple[str, str]]) -> None:
+    """Have other machines forget these. `arrived` holds the key and the place of each upload."""
+    db.executemany(
+        "UPDATE shared SET is_gone = 1, is_due = 1, wipes = 1, base = '{}'"
+        " WHERE key = ? AND (revision OR is_sent)",
+        ((key,) for key in keys),
+    )
+    db.executemany(
+        "INSERT INTO shared (key, place, is_gone) VALUES (?, ?, 1)"
+        " ON CONFLICT DO UPDATE SET is_gone = 1, is_due = 1",
+        arrived,
+    )
+
+
+def drop(db: sqlite3.Connection, key: str) -> None:
+    db.execute("DELETE FROM shared WHERE key = ? AND NOT is_gone", (key,))
+
+
+def start_over(db: sqlite3.Connection, place: str) -> None:
+    """The log is another one now, and holds none of the revisions."""
+    db.execute("UPDATE shared SET revision = 0, is_sent = 0, is_due = 1 WHERE place = ?", (place,))
+
+
+def _rows(db: sqlite3.Connection, source: str, *values: object) -> list[Shared]:
+    rows = db.execute(f"SELECT * FROM {source}", values)
+    return [Shared(row[0], row[1], row[2], json.loads(row[3]), row[4], *map(bool, row[5:])) for row in rows]

@@ -1,0 +1,1 @@
+"""One memory on several machines, through a log of changes in Honcho."""

@@ -1,0 +1,232 @@
+"""Carries what other machines changed into the store."""
+
+import sqlite3
+from dataclasses import replace
+
+from ..base import kinds
+from ..base.data import with_data, word
+from ..base.errors import BadInput, Problem
+from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, SOURCES, Entry, Row
+from ..base.text import digest
+from ..entries import editing, notes
+from ..entries.transaction import Transaction
+from ..intake import intake
+from ..remote.log import Revision
+from ..store import dump, entries, forgotten, inventory, outbox, shared
+from ..store.shared import Shared
+from ..transfer import export_file
+from ..work import lessons
+from . import merging, stand_ins
+from .channel import Channel
+from .merging import Form
+from .reading import Reading
+
+_AT_ONCE = 200
+
+
+class Arrivals:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._store = channel.store
+        self._tally = channel.run.tally
+        self._has_lost_words = self._has_unseen = False
+        #: One of each person's and project's lessons that came.
+        self._lessons: dict[tuple[str, str], Entry] = {}
+
+    def take(self, reading: Reading) -> None:
+        """It can be repeated after a crash. What is gone comes last, as a note may no longer stand on it."""
+        if not (reading.own or reading.theirs or reading.gone):
+            return
+        self._store.fold()
+        with self._store.writing() as db:
+            for revision in reading.own.values():
+                self._confirm(db, revision)
+            known = entries.known_keys(db, reading.theirs)
+            self._has_unseen = shared.has_unpublished(db, NOTE)
+        # New entries first, as a change may name one.
+        arriving = sorted(reading.theirs.values(), key=lambda pair: pair[0].key in known)
+        for start in range(0, len(arriving), _AT_ONCE):
+            with self._store.writing() as db:
+                for revision, name in arriving[start : start + _AT_ONCE]:
+                    try:
+                        self._revise(db, revision, is_gone=revision.key in reading.gone)
+                    except BadInput as fault:
+                        reading.aside[name] = str(fault)
+                self._finish(db)
+        with self._store.writing() as db:
+            self._forget(db, list(reading.gone))
+            for lesson in self._lessons.values():
+                lessons.renumber(self._transaction(db, lesson))
+            self._finish(db)
+
+    def _finish(self, db: sqlite3.Connection) -> None:
+        if self._has_lost_words:
+            editing.erase(self._store, db)
+        self._has_lost_words = False
+
+    def _confirm(self, db: sqlite3.Connection, revision: Revision) -> None:
+        row = shared.get(db, revision.key, self._channel.place)
+        if found := dump.entry(db, revision.key):
+            base = merging.outline(revision.entry)
+            is_due = merging.outline(merging.form(Row(*found))) != base or (
+                row.corrects and not revision.corrects
+            )
+            edited, corrects = (row.edited, row.corrects) if is_due else (0, False)
+            wipes = row.wipes or revision.corrects
+            shared.put(
+                db,
+                Shared(
+                    row.key, row.place, revision.revision, base, edited, is_due, False, corrects, wipes=wipes
+                ),
+            )
+
+    def _revise(self, db: sqlite3.Connection, revision: Revision, *, is_gone: bool) -> None:
+        row, is_message = (
+            shared.get(db, revision.key, self._channel.place),
+            revision.entry.get("kind") == MESSAGE,
+        )
+        if is_gone or forgotten.has(db, row.key):
+            if not is_message:
+                shared.put(db, Shared(row.key, row.place, is_due=True, is_gone=True, wipes=True))
+            return
+        if revision.revision <= row.revision:
+            return
+        old = Row(*found) if (found := dump.entry(db, row.key)) else None
+        if old and (old.entry.kind, is_message or old.entry.scope.person) != (
+            revision.entry.get("kind"),
+            is_message or revision.entry.get("person"),
+        ):
+            raise BadInput("its key is another entry's")
+        arrived = None if is_message else self._checked(revision.entry)
+        if arrived is None and not is_message:
+            self._tally.left_out += 1
+            return
+        theirs = merging.form(arrived) if arrived else merging.marks(row.key, revision.entry.get("data"))
+        edited = max(row.edited, shared.get(db, row.key, "").edited)
+        shared.remove(db, Shared(row.key, ""))
+        # Without a revision in common, only an edit made here is known to be news.
+        merged, lost = theirs, ""
+        if old and (row.base or edited):
+            mine = merging.form(old)
+            merged, lost = merging.merge(row.base, mine, theirs, is_mine_later=edited > revision.edited)
+        # A revision of this machine's that lost may hold the corrected words.
+        corrects = row.corrects or (row.is_sent and revision.corrects)
+        is_due = merged != theirs or corrects
+        settled = Shared(
+            row.key, row.place, revision.revision, merging.outline(theirs), edited * is_due, is_due
+        )
+        settled = replace(settled, corrects=corrects, wipes=row.wipes)
+        if old:
+            self._change(db, old, _row(old, merged), theirs)
+            self._has_lost_words |= revision.corrects
+        elif arrived:
+            self._add(db, arrived)
+        shared.put(db, settled)
+        if old and arrived:
+            self._keep_history(db, _row(old, merged).entry, lost)
+            self._settle_rivals(db, old, arrived)
+        elif arrived and self._has_unseen and arrived.entry.kind == NOTE and not arrived.archived:
+            view = self._store.view(arrived.entry.scope)
+            notes.meet(db, view, arrived.entry, lambda other: not shared.is_published(db, other.key))
+        if arrived and arrived.entry.kind == LESSON:
+            self._lessons[arrived.entry.scope.person, arrived.entry.scope.project] = arrived.entry
+
+    def _checked(self, fields: Form) -> Row | None:
+        scope = self._channel.caller.scope
+        # An isolated project's workspace holds nothing else.
+        fields = {**fields, "project": scope.project, "isolated": True} if scope.isolated else fields
+        if fields.get("kind") not in kinds.where(lambda kind: kind.is_shared):
+            raise BadInput("this version does not know its kind of entry")
+        try:
+            return export_file.entry(fields, self._channel.run)
+        except Problem as fault:
+            raise BadInput(str(fault)) from None
+
+    def _add(self, db: sqlite3.Connection, new: Row) -> None:
+        stand_ins.give_way(self._store, db, new.entry)
+        entries.add(db, new.entry)
+        shared.remove(db, Shared(new.entry.key, ""))
+        if new.archived:
+            entries.archive(db, new.entry.key)
+        self._note_as_taken(db, new)
+        self._tally.added += 1
+        self._tally.others += 1
+
+    def _change(self, db: sqlite3.Connection, old: Row, new: Row, theirs: Form) -> None:
+        if old == new:
+            return
+        self._tally.changed += 1
+        is_reworded = (old.entry.text, old.archived) != (new.entry.text, new.archived)
+        if is_reworded and (new.entry.text, new.archived) != (theirs["text"], theirs["archived"]):
+            self._transaction(db, new.entry).rewrite(old, new)
+            return
+        if is_reworded:
+            # The other machine sees to the copy among Honcho's conclusions, unless this one has written one.
+            outbox.remove(
+                db, (row for row in outbox.for_keys(db, [old.entry.key]) if row.state == outbox.TAKEN)
+            )
+            forgotten.add(db, [forgotten.note_mark(old.entry.text)])
+            if old.entry.kind == NOTE and old.entry.text != new.entry.text:
+                forgotten.add(db, [forgotten.statement_mark(old.entry)])
+        editing.change(db, old, new, None)
+        self._note_as_taken(db, new)
+
+    def _note_as_taken(self, db: sqlite3.Connection, row: Row) -> None:
+        if (
+            kinds.of(row.entry.kind).upload == outbox.ADD_CONCLUSION
+            and not row.archived
+            and row.entry.author != NOTICED
+        ):
+            stand_ins.note_as_taken(db, self._channel, row.entry)
+
+    def _keep_history(self, db: sqlite3.Connection, winner: Entry, lost: str) -> None:
+        if lost and winner.kind in (NOTE, LESSON):
+            data = {name: value for name, value in winner.data.items() if name in ("type", "category")}
+            key = digest("lost", winner.key, lost, length=20)
+            if entries.add(db, replace(winner, key=key, text=lost, data=data | {REPLACED_BY: winner.key})):
+                entries.archive(db, key)
+                shared.enrol(db, key, self._channel.place)
+
+    def _settle_rivals(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
+        """Each machine has replaced one note by another of its own."""
+        keys = {word(row.entry, REPLACED_BY) for row in (mine, theirs) if row.archived}
+        rivals = [found[0] for key in keys if (found := dump.entry(db, key)) and not found[1]]
+        if len(rivals) == 2:
+            earlier, later = sorted(rivals, key=lambda note: (note.time, note.key))
+            notes.retire(db, self._store.view(later.scope), earlier, later)
+
+    def _forget(self, db: sqlite3.Connection, gone: list[str]) -> None:
+        if not (gone := [key for key in gone if not forgotten.has(db, key)]):
+            return
+        derived, named = inventory.with_derived(db, gone)[len(gone) :], set(gone)
+        rows = outbox.for_keys(db, gone)
+        # The machine that forgot deletes them from Honcho.
+        outbox.remove(db, (row for row in rows if row.session or row.state == outbox.TAKEN))
+        forgotten.add(
+            db, (forgotten.session_mark(row.destination, row.session) for row in rows if row.session)
+        )
+        for entry in inventory.by_keys(db, {row.key for row in rows if not row.session}):
+            forgotten.add(db, [forgotten.note_mark(entry.text)])
+        for note in map(entries.from_row, inventory.of_kind(db, NOTE, f'"{SOURCES}"')):
+            if note.key in named and named.isdisjoint(note.sources):
+                forgotten.add(db, [forgotten.statement_mark(note)])
+        self._tally.forgotten += editing.remove(self._store, db, gone, everywhere=False)[0]
+        self._tally.forgotten += editing.remove(self._store, db, derived)[0]
+        forgotten.add(db, gone)
+        self._has_lost_words = True
+
+    def _transaction(self, db: sqlite3.Connection, entry: Entry) -> Transaction:
+        source = self._channel.source
+        return Transaction(self._store, db, intake.maker_of(entry, source), source, self._channel.clock())
+
+
+def _row(old: Row, merged: Form) -> Row:
+    """What an edit can change."""
+    entry = old.entry
+    if entry.kind == MESSAGE:
+        kept = {name: value for name, value in entry.data.items() if name not in shared.MARKS}
+        return replace(old, entry=with_data(replace(entry, data=kept), **merged["data"]))
+    changes = {name: merged[name] for name in ("text", "time", "role", "data")}
+    return Row(
+        replace(entry, scope=replace(entry.scope, project=merged["project"]), **changes), merged["archived"]
+    )

@@ -1,0 +1,93 @@
+"""An entry as it travels, and how two changes of it become one. Everything here is pure."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ..base.model import HANDOFF, MESSAGE, Row
+from ..base.text import digest
+from ..store.shared import MARKS
+from ..work import handoff_text
+
+Form = Mapping[str, Any]
+
+#: Each machine adds to these.
+_COUNTS = ("uses", "velocity")
+
+
+def form(row: Row) -> Form:
+    """A message's words travel as a message."""
+    entry, scope = row.entry, row.entry.scope
+    if entry.kind == MESSAGE:
+        return marks(entry.key, entry.data)
+    names = ("key", "kind", "time", "role", "name", "session", "source_id", "text")
+    fields = {name: getattr(entry, name) for name in names} | {
+        name: getattr(scope, name) for name in scope.__slots__
+    }
+    return dict(json.loads(json.dumps(fields | {"archived": row.archived, "data": dict(entry.data)})))
+
+
+def marks(key: str, data: object) -> Form:
+    found = data.items() if isinstance(data, Mapping) else ()
+    return {
+        "key": key,
+        "kind": MESSAGE,
+        "data": {n: v for n, v in found if n in MARKS and isinstance(v, str | bool)},
+    }
+
+
+def outline(entry: Form) -> Form:
+    """The same with a digest for each line, so that it can be kept after the words are gone."""
+    return {**entry, "text": list(map(_mark, str(entry["text"]).split("\n")))} if "text" in entry else entry
+
+
+def merge(base: Form, mine: Form, theirs: Form, *, is_mine_later: bool) -> tuple[Form, str]:
+    """`base` is the outline of what both began with, or empty. Also returns the words that lost, if any."""
+    merged = _merged("", base, mine, theirs, is_mine_later, counts=bool(base))
+    if "text" not in mine:
+        return merged, ""
+    was, own, other = base.get("text", []), mine["text"], theirs["text"]
+    if own == other or outline(mine)["text"] == was:
+        return merged | {"text": other}, ""
+    if outline(theirs)["text"] == was:
+        return merged | {"text": own}, ""
+    winner, loser = (own, other) if is_mine_later else (other, own)
+    if mine["kind"] != HANDOFF:
+        return merged | {"text": winner}, loser
+    (title, *lines), (other_title, *other_lines) = winner.split("\n"), loser.split("\n")
+    kept = [
+        line
+        for line in dict.fromkeys([*other_lines, *lines])
+        if _mark(line) not in was or (line in lines and line in other_lines)
+    ]
+    text = "\n".join([other_title if [_mark(title)] == was[:1] else title, *kept])
+    return merged | {"text": handoff_text.write(handoff_text.parse(text))}, ""
+
+
+def _merged(name: str, base: Any, mine: Any, theirs: Any, is_mine_later: bool, *, counts: bool) -> Any:
+    """None stands for a value that is not there."""
+    if isinstance(mine, Mapping) and isinstance(theirs, Mapping):
+        base = base if isinstance(base, Mapping) else {}
+        values = {
+            key: _merged(key, base.get(key), mine.get(key), theirs.get(key), is_mine_later, counts=counts)
+            for key in {**theirs, **mine}
+        }
+        return {key: value for key, value in values.items() if value is not None}
+    if base in (mine, theirs):
+        return theirs if base == mine else mine
+    if _is_number(mine) and _is_number(theirs):
+        is_added = counts and name in _COUNTS
+        return max(0, mine + theirs - (base if _is_number(base) else 0)) if is_added else max(mine, theirs)
+    if isinstance(mine, list) and isinstance(theirs, list):
+        base = base if isinstance(base, list) else []
+        added = [item for item in mine if item not in base and item not in theirs]
+        return [item for item in theirs if item in mine or item not in base] + added
+    return mine if is_mine_later else theirs
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
+def _mark(line: str) -> str:
+    return digest(line, length=8)

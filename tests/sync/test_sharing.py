@@ -1,0 +1,203 @@
+"""What is done on one machine is so on the others."""
+
+import json
+
+import pytest
+
+from honcho_memory.helpers.base.writer import Writer
+from honcho_memory.helpers.work.handoff_text import Change, Step
+from support.faults import LOG
+from support.rig import holds_bytes, in_step
+
+
+@pytest.fixture
+def server(any_honcho):
+    return any_honcho
+
+
+def log(server):
+    return json.dumps([message["metadata"] for message in server.messages(LOG)])
+
+
+def writer(calls):
+    answer = json.dumps({"context": "Planning the kiln.", "follow_ups": ["Order bricks."]})
+    return Writer(lambda instructions, message: calls.append(message) or answer, 100_000)
+
+
+def test_a_chat_is_recalled_with_honcho_down_and_is_not_uploaded_again(a, b, server):
+    b.sync()
+    a.say("The release is called Juniper", project="shop", profile="coder")
+    a.say("long " * 12_000 + "end", role="assistant", project="shop", profile="coder")
+    a.say("Oh and never force-push.")
+    a.sync()
+    server.requests.clear()
+
+    in_step(b, a)
+
+    assert not [r for r in server.requests if r.is_upload or r.path.endswith("/conclusions")]
+    assert log(server).count("force-push") == 1
+    status = b.status()
+    assert (status.backlog.entries, status.uploaded, status.taken) == (0, 0, 3)
+    server.stop()
+    assert "called Juniper" in b.recall("what is the release called?")
+    assert "never force-push" in b.briefing()
+
+
+def test_a_lesson_and_a_handoff_arrive_as_such_and_both_sides_changes_are_kept(a, b):
+    a.memory.work.add_lesson(a.caller(project="site"), "gotcha: Cache - clear it after a deploy")
+    handoff, _ = a.memory.work.begin_handoff(a.caller(), Change("Move the wiki", next_steps=("export",)))
+    in_step(a, b)
+    for machine, turns, tried in ((a, "xy", "rsync"), (b, "z", "scp")):
+        work, chat = machine.memory.work, f"on-{tried}"
+        for turn in turns:
+            work.settle(
+                work.note_answer(machine.caller(project="site"), "By [L001] I did.", "go", ["L001"], turn)
+            )
+        work.resume_handoff(machine.caller(chat), handoff.id)
+        work.update_handoff(machine.caller(chat), "", Change(tried=(Step("fail", tried),)))
+    b.memory.work.update_handoff(b.caller(), handoff.id, Change(next_steps=("import",)))
+
+    in_step(a, b)
+
+    (lesson,) = b.memory.work.lessons(b.caller(project="site"))
+    assert (lesson.id, lesson.category, lesson.uses, lesson.stars) == ("L001", "gotcha", 3, 3)
+    body = a.memory.work.handoff(a.caller(), handoff.id).body
+    assert ({step.text for step in body.tried}, body.next_steps) == ({"rsync", "scp"}, ("import",))
+
+
+@pytest.mark.parametrize("way", ["replaces", "edit"])
+def test_a_correction_wins_in_the_briefing(a, b, server, way):
+    note = a.memory.remember(a.caller(), "The day rate is 640 euro").note
+    in_step(a, b)
+    b.memory.backups.make()
+    if way == "edit":
+        a.memory.edits.reword(a.caller(), note.key, "The day rate is 720 euro")
+    else:
+        a.memory.remember(a.caller(), "The day rate is 720 euro", replaces=note.key)
+
+    in_step(a, b)
+
+    assert "720 euro" in b.briefing()
+    assert "640 euro" not in b.briefing()
+    assert server.conclusions() == ["The day rate is 720 euro"]
+    assert b.holds_bytes("640 euro") == ("640 euro" in log(server)) == (way == "replaces")
+
+
+def test_a_forgotten_message_leaves_every_file_and_never_reaches_a_third_machine(a, b, join, server):
+    b.configure(vault_path=str(b.root / "vault"))
+    for text in ("The kiln is gas fired", "I am allergic to quokkas.", "Glaze on Monday"):
+        a.say(text)
+    in_step(a, b)
+    b.memory.backups.make()
+    assert holds_bytes(b.root / "vault", "quokkas")
+    server.requests.clear()
+
+    assert "other machines forget it too" in str(a.forget("match", "quokkas"))
+    in_step(a, b)
+
+    assert not any([server.saw("quokkas"), "quokkas" in log(server), holds_bytes(b.root, "quokka")])
+    third = join()
+    third.pull()
+    assert third.texts() == ["The kiln is gas fired", "Glaze on Monday"]
+    assert not third.holds_bytes("quokka")
+
+
+def test_a_session_is_rewritten_without_a_forgotten_message(a, b, join, server, cli):
+    a.say("one")
+    a.say("locker 4471")
+    in_step(a, b)
+    b.say("three")
+    in_step(b, a)
+    a.forget("match", "locker")
+    in_step(a, b)
+    (report,) = a.status().remains
+    assert "sync --rewrite chat-c1, uploads it anew without them: 2 tokens, about $0.0000." in report
+
+    a.memory.forgetting.rewrite("chat-c1")
+    a.say("four")
+    in_step(a, b, join())
+
+    assert sorted(server.texts("chat-c1")) == ["four", "one", "three"]
+    assert server.texts("chat-c1")[0] == "one"
+    assert a.status().remains == []
+    assert "nothing forgotten" in cli("--data", a.data, "sync", "--rewrite", "chat-c1").err
+
+
+def test_a_session_is_not_rewritten_while_it_holds_what_this_machine_lacks(a, b, server):
+    a.say("one")
+    a.say("locker 4471")
+    a.sync()
+    a.forget("match", "locker")
+    a.sync_in_real_time()
+    b.say("only here")
+    b.sync()
+
+    a.memory.forgetting.rewrite("chat-c1")
+    a.sync()
+
+    assert server.texts("chat-c1") == ["one", "locker 4471", "only here"]
+    assert "was not rewritten" in a.status().remains[0]
+
+
+def test_pins_chat_notes_and_companions_notes_travel_and_one_machine_writes_a_chat_up(a, b):
+    for text in ("Plan the new kiln shed", "Make the roof steel", "Put the door on the north side"):
+        a.say(text)
+    note = a.memory.remember(a.caller(companion="pace"), "Run a marathon in May", "goal").note
+    in_step(a, b)
+    calls = []
+    assert (b.memory.chat_notes.unwritten(), b.memory.chat_notes.write("c1", writer(calls))) == ([], 0)
+    a.memory.chat_notes.write("c1", writer(calls))
+    b.memory.edits.pin(b.caller(), note.key, True)
+
+    in_step(a, b)
+
+    assert len(calls) == 1
+    assert "Order bricks" in b.briefing()
+    assert {"pinned": True, "companion": "pace"}.items() <= a.data_of(note).items()
+
+
+def test_people_projects_and_isolation_travel_and_private_chats_do_not(a, b, join, server):
+    for machine in (a, b):
+        machine.configure("lab", isolated=True)
+    a.say("I am a baker.", "c2", sender="email:bo@example.com")
+    a.say("I am a chemist.", "c3", project="lab")
+    a.say("I am a xylographer.", "c4", private=True)
+
+    in_step(a, b)
+
+    assert "baker" in b.briefing(sender="email:bo@example.com")
+    assert "chemist" in b.briefing(project="lab")
+    assert (b.briefing(), server.saw("xylographer"), "chemist" in log(server)) == ("", False, False)
+    stranger = join(user_peer="kim")
+    stranger.memory.remember(stranger.caller(), "Kim likes tea")
+    stranger.sync()
+    b.sync()
+    assert "Kim likes tea" not in b.texts()
+
+
+def test_the_log_is_neither_reasoned_about_nor_found(a, b, server):
+    a.memory.remember(a.caller(), "The kiln runs at 1240 degrees")
+    a.say("hello")
+    a.sync()
+    assert {(message["content"], message["token_count"]) for message in server.messages(LOG)} == {("", 0)}
+    assert [hit["content"] for hit in server.call("POST", "/search", {"query": "kiln", "limit": 50})[1]] in (
+        [],
+        ["hello"],
+    )
+    assert "in the log of changes" in dict(a.status().rows())["This month"]
+
+
+def test_a_sync_with_nothing_new_takes_two_requests(a, b, server):
+    for number in range(12):
+        a.say("hello", f"c{number}")
+    in_step(a, b)
+    b.restart()
+    server.requests.clear()
+    b.sync()
+    assert len(server.requests) == 2
+
+    a.say("news", "c3")
+    a.sync()
+    server.requests.clear()
+    b.sync()
+    assert (len(server.requests), b.texts()[-1]) == (3, "news")
