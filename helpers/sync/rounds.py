@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from ..store import cursors, inventory, outbox, shared
-from ..store.cursors import EARLIER, WANTED
+from ..store.cursors import EARLIER, WANTED, Cursor
 from ..transfer.pull import Pull
 from . import departures, reading, records, sessions, stand_ins
 from .arrivals import Arrivals
@@ -98,13 +98,16 @@ class Round:
             with self._store.reading() as db:
                 has_changes = channel.is_open and shared.due(db, self._place, 1)
                 has_news = channel.is_open and (self._greets or cursors.untold(db, self._place, 1))
-                has_gone = self.is_due() and shared.due(db, self._place, 1, gone=True)
+                has_gone = shared.due(db, self._place, 1, gone=True) and cursors.get(
+                    db, self._place, channel.log
+                )
+                is_new = cursors.get(db, self._place, channel.log) == Cursor() and channel.is_open
                 wipes = shared.to_wipe(db, self._place, 1)
             if has_changes and not has_read:
                 self._read(looks=False)
                 has_read = True
             elif has_changes or has_news or has_gone:
-                if departures.write(channel, has_read=has_read, greets=self._greets):
+                if departures.write(channel, has_read=has_read, greets=self._greets) or is_new:
                     self._read(looks=False)
                 self._greets = False
             elif wipes:

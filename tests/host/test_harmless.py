@@ -152,19 +152,18 @@ def test_a_hundred_restored_chats_cause_one_fetch(host, honcho):
     assert len([request for request in honcho.requests if request.path.endswith("/context")]) == 1
 
 
-def test_a_plain_turn_costs_three_requests(host, honcho):
-    host.connect(honcho, recall_deadline_ms=5000)
+@pytest.mark.parametrize("sync", [False, True])
+def test_a_plain_turn_costs_three_requests_and_one_to_tell_other_machines(host, honcho, sync):
+    host.connect(honcho, recall_deadline_ms=5000, sync=sync)
     chat = host.chat(chat_id="c1")
     for number in range(1, 5):
         honcho.requests.clear()
         chat.say(f"tell me about kiln {number}")
         eventually(lambda number=number: host.memory.reporter.counts().uploaded == 2 * number)
+        eventually(lambda: host.memory.sharing.step() is None)
 
-    assert sorted(request.path.rpartition("/")[2] for request in honcho.requests) == [
-        "messages",
-        "query",
-        "search",
-    ]
+    asked = sorted(request.path.rpartition("/")[2] for request in honcho.requests)
+    assert asked == [*["messages"] * (1 + sync), "query", "search"]
 
 
 def test_an_idle_plugin_asks_honcho_nothing(host, honcho):
