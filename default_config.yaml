@@ -36,6 +36,7 @@ chat_notes: true
 chat_notes_per_day: 20
 chat_note_minutes: 15
 summarise_answers_over: 0
+weekly_digest: true
 revise_companions: false
 vault_path: ''
 monthly_cap: 0

@@ -12,6 +12,7 @@ from .base.notices import Notice, Notices
 from .base.writer import Writer
 from .companions.companions import Companions
 from .dashboard.dashboard import Dashboard
+from .dashboard.importing import Importing
 from .entries import summaries
 from .entries.about import Known
 from .entries.chat_notes import ChatNotes
@@ -69,6 +70,7 @@ class Memory:
         background: bool = True,
         clock: Callable[[], float] = time.time,
         timeouts: Timeouts | None = None,
+        is_in_host: bool = False,
     ) -> None:
         self.clock = clock
         self.notices = notices = Notices(show)
@@ -103,7 +105,9 @@ class Memory:
             store, recaller, noticing, profiles, lookups, insight, work, companions, embedder_for, clock
         )
         self.tools = Tools(store, self.reader, insight, partial(self.remember, by_agent=True), work)
-        self.transfer = Transfer(store, source, sharing.pull, notices, clock, upkeep.wake, is_companion)
+        self.transfer = Transfer(
+            store, source, sharing.pull, notices, clock, upkeep.wake, is_companion, is_in_host
+        )
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
         upkeep.chores.append(self.vaults.tend)
         self.backups = Backups(store, notices, clock)
@@ -113,6 +117,7 @@ class Memory:
         self.dashboard = Dashboard(
             store, source, profiles, self.reader, recaller, self.edits, self.backlog, clock, upkeep.wake
         )
+        self.importing = Importing(self.dashboard.jobs, self.transfer, self.indexing)
         #: Its name in 0.1.0.
         self.library = self.dashboard
         if not background:

@@ -9,3 +9,4 @@ earlier: user, before a change
 played: user, quoting or in a role
 chat: chat
 conclusion: Honcho concluded
+page: from their page {{title}}

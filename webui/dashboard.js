@@ -1,4 +1,4 @@
-// The dashboard, wherever it is shown. The server renders it; this adds focus, errors and the download.
+// The dashboard, wherever it is shown. The server renders it; this adds focus, errors, dropping and the download.
 import { ask, loadHtmx, reasonOf, showMessage } from "./web.js";
 
 const NO_ANSWER = "The server did not answer. Check that it is running, then try again.";
@@ -7,6 +7,8 @@ export class Dashboard {
   #root;
   #place;
   #focus = null;
+  #unfolded = [];
+  #files = null;
 
   /** `place` holds `send`, `address` and `openSettings`; in the host also `hasChat` and `openChat`. */
   constructor(root, place) {
@@ -16,6 +18,13 @@ export class Dashboard {
     on("submit", (event) => event.preventDefault());
     on("click", ({ target }) => this.#clicked(target.closest("button")));
     on("keydown", (event) => this.#pressed(event));
+    for (const name of ["dragenter", "dragover"]) {
+      on(name, (event) => {
+        event.preventDefault();
+        event.stopPropagation();
+      });
+    }
+    on("drop", (event) => this.#dropped(event));
     on("htmx:beforeSwap", ({ detail }) => this.#beforeSwap(detail));
     on("htmx:afterSettle", () => this.#afterSwap());
     on("htmx:responseError", ({ detail: { elt, xhr } }) =>
@@ -88,6 +97,7 @@ export class Dashboard {
   #beforeSwap({ target, requestConfig, shouldSwap }) {
     if (!shouldSwap) return;
     this.#errorPlace(requestConfig.elt)?.querySelector(":scope > .hm-failure")?.remove();
+    this.#unfolded = [...target.querySelectorAll("details[id][open]")].map(({ id }) => id);
     const active = document.activeElement;
     if (!target.contains(active)) return;
     // "Show more" gives way to the entries that it fetched, and reading goes on with the first of them.
@@ -99,6 +109,13 @@ export class Dashboard {
     for (const link of this.#root.querySelectorAll("[data-open-chat][hidden]")) {
       link.hidden = !this.#place.hasChat?.(link.form.elements.chat.value);
     }
+    for (const id of this.#unfolded.splice(0)) this.#root.querySelector(`#${id}`)?.setAttribute("open", "");
+    this.#dropForgotten();
+    const input = this.#files && this.#root.querySelector("input[type=file]");
+    if (input) {
+      this.#choose(input, this.#files);
+      this.#files = null;
+    }
     const lost = this.#focus;
     this.#focus = null;
     if (!lost || this.#root.contains(document.activeElement)) return;
@@ -106,6 +123,35 @@ export class Dashboard {
     const twin = lost.role && within.querySelector(`[data-role="${lost.role}"]`);
     if (!twin) within.tabIndex = -1;
     (twin || within).focus({ preventScroll: true });
+  }
+
+  /** What went along with a forgotten entry may stand elsewhere on the page. */
+  #dropForgotten() {
+    for (const list of this.#root.querySelectorAll("input[name=gone]")) {
+      const gone = new Set(list.value.split(" "));
+      list.remove();
+      for (const key of this.#root.querySelectorAll(".hm-item input[name=key]")) {
+        if (gone.has(key.value)) key.closest(".hm-item").remove();
+      }
+    }
+  }
+
+  #dropped(event) {
+    const input = this.#root.querySelector("input[type=file]");
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    // The host would attach it to the chat.
+    event.stopPropagation();
+    if (input) this.#choose(input, event.dataTransfer.files);
+    else {
+      this.#files = event.dataTransfer.files;
+      this.#root.querySelector("#hm-tab-transfer").click();
+    }
+  }
+
+  #choose(input, files) {
+    input.files = files;
+    input.form.requestSubmit();
   }
 
   #errorPlace(source) {

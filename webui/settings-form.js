@@ -17,6 +17,7 @@ export class SettingsForm {
       for (const [key, valid] of Object.entries(detail.valid)) this.#mark(key, valid);
     });
     root.addEventListener("input", ({ target }) => {
+      if (target.id === "hm-find") return this.#find(target.value);
       if (["endpoint", "url", "workspace"].includes(target.name)) this.#forgetConnection();
       if (!this.#form.dataset.live) this.#setError(target.name, "");
       onEdit();
@@ -64,10 +65,25 @@ export class SettingsForm {
     }
     for (const key of Object.keys(this.values())) this.#setError(key, answer.errors[key] ?? "");
     const bad = [...this.#root.querySelectorAll("[aria-invalid=true]")];
+    if (bad.some((control) => control.closest("[hidden]"))) this.#find((this.#root.querySelector("#hm-find").value = ""));
     for (const control of bad) control.closest("details")?.setAttribute("open", "");
     bad[0]?.focus({ preventScroll: true });
     bad[0]?.closest(".field").scrollIntoView({ block: "center" });
     return answer.refusal;
+  }
+
+  /** Shows the folded settings whose words or key hold every one of these words. */
+  #find(text) {
+    const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+    for (const section of this.#root.querySelectorAll("details")) {
+      for (const field of section.querySelectorAll(".field")) {
+        const own = `${field.querySelector(".field-label").textContent} ${field.querySelector("[name]").name}`;
+        field.hidden = !words.every((word) => own.toLowerCase().includes(word));
+      }
+      section.hidden = !section.querySelector(".field:not([hidden])");
+      section.open = words.length > 0;
+    }
+    this.#root.querySelector("#hm-none-found").hidden = !!this.#root.querySelector("details:not([hidden])");
   }
 
   async #goLive(form) {

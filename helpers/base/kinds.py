@@ -53,6 +53,8 @@ KINDS = {
     ),
     # Honcho writes summaries of its own.
     model.CHAT_NOTE: Kind("chat note", upload="", folder="Chat notes", is_gathered=True, is_derived=True),
+    model.PAGE: Kind("page", ("recall.page", "recall.page"), upload="", is_shared=False),
+    model.TITLE: replace(_RECORD, is_shared=True, is_derived=True),
     model.ACTIVITY: _RECORD,
     model.GIT: _RECORD,
     model.REQUEST: _RECORD,

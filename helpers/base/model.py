@@ -22,6 +22,10 @@ CHAT_NOTE = "chat-note"
 TURN = "turn"
 #: A companion's revised role; the text is the reason for it.
 REVISION = "revision"
+#: An imported page that is too long for a note.
+PAGE = "page"
+#: What another program called an imported chat.
+TITLE = "title"
 # Honcho's own kinds: shown to the model like entries, but never stored as such.
 CARD = "card"
 CONCLUSION = "conclusion"
@@ -41,6 +45,8 @@ FROM_HONCHO = "from_honcho"
 #: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
 SUMMARISED = "summary"
 
+#: The program or the file that it was imported from.
+FROM = "from"
 #: Who made a note: one of the three below. Without it, one with sources is drawn, and any other saved.
 AUTHOR = "author"
 SAVED = "saved"

@@ -4,11 +4,14 @@ from pathlib import Path
 
 import click
 
-from ..base.text import counted
+from ..base.plain import day
+from ..base.text import clip, counted
 from ..transfer.run import Tally
 from ..transfer.times import ORDERS
 from .progress import progress_of
 from .shell import Shell, say, show
+
+_LEARNED_SHOWN = 10
 
 
 @click.command("import")
@@ -19,21 +22,55 @@ from .shell import Shell, say, show
     type=click.Choice(list(ORDERS), case_sensitive=False),
     help="How to read a date such as 01/02/2026.",
 )
+@click.option("--dry-run", is_flag=True, help="Say what would be imported, and store nothing.")
+@click.option("--list", "lists", is_flag=True, help="List the imports that can be undone.")
+@click.option("--undo", type=click.IntRange(1, 2**31), metavar="N", help="Take this import back.")
 @click.pass_obj
-def import_(shell: Shell, paths: tuple[Path, ...], saved_chats: bool, date_order: str | None) -> int:
-    """Store transcripts, saved chats, backup ZIPs and exports locally.
+def import_(
+    shell: Shell,
+    paths: tuple[Path, ...],
+    saved_chats: bool,
+    date_order: str | None,
+    dry_run: bool,
+    lists: bool,
+    undo: int | None,
+) -> int:
+    """Store chats and notes from ChatGPT, Claude, Agent Zero and others. Nothing is uploaded.
 
     Importing again adds nothing, so an import that was stopped is resumed by repeating it.
     """
-    if bool(paths) == saved_chats:
-        raise click.UsageError("Give one or more files or folders, or --saved-chats.")
+    if sum(map(bool, (paths, saved_chats, lists, undo))) != 1 or (dry_run and undo):
+        raise click.UsageError(
+            "Give one or more files or folders, or one of --saved-chats, --list and --undo."
+        )
     transfer, day_first = shell.memory.transfer, ORDERS.get(date_order or "")
-    with progress_of("Importing") as watch:
+    if lists:
+        for each in transfer.imports():
+            show(f"{each.number}  {day(each.time)}  {each.formats}: {counted(each.size, 'entry', 'entries')}")
+        return 0
+    with progress_of("Removing" if undo else "Checking" if dry_run else "Importing") as watch:
+        if undo:
+            show(transfer.undo(undo, watch))
+            return 0
         if saved_chats:
-            tally = transfer.import_saved_chats(shell.caller, say, watch)
+            tally = transfer.import_saved_chats(shell.caller, say, watch, dry_run=dry_run)
         else:
-            tally = transfer.import_paths(shell.caller, paths, say, watch, day_first=day_first)
-    return _conclude(shell, tally)
+            tally = transfer.import_paths(
+                shell.caller, paths, say, watch, day_first=day_first, dry_run=dry_run
+            )
+    for label, text in tally.rows():
+        (show if dry_run else say)(f"{label}: {text}")
+    status = _conclude(shell, tally)
+    if tally.number:
+        if learned := transfer.learned(shell.caller, tally.number):
+            lines = (clip(each.note.text, 120) for each in learned[:_LEARNED_SHOWN])
+            say(
+                "\n  ".join(
+                    [f"It learned {counted(len(learned), 'thing')} about you; about lists them all.", *lines]
+                )
+            )
+        say(f"import --undo {tally.number} takes this import back.")
+    return status
 
 
 @click.command()
@@ -70,8 +107,8 @@ def vault(shell: Shell) -> int:
 
 
 def _conclude(shell: Shell, tally: Tally) -> int:
-    while shell.memory.indexing.by_words():
-        pass
+    with progress_of("Reading for notes") as watch:
+        shell.memory.indexing.read_all(watch)
     show(str(tally))
     for remark in tally.remarks:
         say(remark)

@@ -1,12 +1,12 @@
 """The backlog's upload: counted in the background, and queued only for a count that was shown."""
 
-import secrets
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
 from ..base.errors import BadInput
+from ..base.text import digest
 from ..base.worker import spawn
 from ..remote.backlog import Backlog, Estimate
 from ..settings.source import SettingsSource
@@ -15,6 +15,7 @@ from ..store.store import Store
 from .jobs import in_words
 
 _CHANGED = "Nothing was uploaded: the backlog or the settings have changed. Look at the new count first."
+_WAIT = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +31,16 @@ class Standing:
     failure: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Count:
-    basis: tuple[object, ...]
-    quote: str
+    basis: tuple[set[tuple[object, ...]], object, str]
     outcome: Future[Estimate]
+    is_shown: bool = False
+
+    @property
+    def quote(self) -> str:
+        """The same for every count that the user would agree to alike."""
+        return digest(str(self.outcome.result()), str(sorted(map(str, self.basis[0]))), length=16)
 
 
 class Upload:
@@ -45,57 +51,68 @@ class Upload:
         self._wake = wake
         self._lock = threading.Lock()
         self._count: _Count | None = None
-        self._queueing: Future[int] | None = None
+        #: The rows of the outbox that the latest upload has made.
+        self._queueing: Future[range] | None = None
 
-    def standing(self, *, recount: bool) -> Standing:
-        """Never waits for the count. With `recount`, one that is out of date is begun anew."""
+    def standing(self) -> Standing:
+        """Hardly waits. A count that is out of date is never shown."""
         with self._lock:
             queueing = self._queueing
-            if queueing and not queueing.done():
+            if queueing and not wait([queueing], _WAIT).done:
                 return Standing(is_queueing=True)
             count = self._count
-            if count is None or (recount and count.outcome.done() and self._is_outdated(count)):
-                basis = self._basis()
-                count = self._count = _Count(
-                    basis, secrets.token_hex(8), spawn("count", self._backlog.estimate)
-                )
-        if not count.outcome.done():
+            if count is None or (count.outcome.done() and count.is_shown and self._is_outdated(count)):
+                count = self._count = _Count(self._basis(), spawn("count", self._backlog.estimate))
+        if not wait([count.outcome], _WAIT).done:
             return Standing(is_counting=True)
+        # A busy chat would otherwise keep it counting for ever.
+        count.is_shown = True
         if error := count.outcome.exception():
             return Standing(failure=in_words(error))
         failure = in_words(queueing.exception()) if queueing else ""
-        total = queueing.result() if queueing and not failure else 0
+        rows = queueing.result() if queueing and not failure else range(0)
         with self._store.reading() as db:
-            waiting = outbox.counts(db).queued if total else 0
-        if not waiting:
-            self._queueing = None
+            waiting = outbox.count_left(db, rows)
         estimate = count.outcome.result()
-        return Standing(False, False, estimate, count.quote, total, max(0, total - waiting), failure)
+        if estimate.entries and not (waiting or failure):
+            self._queueing, rows = None, range(0)
+        return Standing(False, False, estimate, count.quote, len(rows), len(rows) - waiting, failure)
+
+    def stop(self) -> None:
+        with self._lock:
+            queueing, self._queueing, self._count = self._queueing, None, None
+            if queueing and not queueing.exception():
+                with self._store.writing() as db:
+                    outbox.unqueue(db, queueing.result())
 
     def begin(self, quote: str) -> None:
         with self._lock:
             count = self._count
-            if count is None or count.quote != quote or not count.outcome.done():
+            if count is None or not count.outcome.done() or count.outcome.exception() or count.quote != quote:
                 raise BadInput(_CHANGED)
             self._count = None
             self._queueing = spawn("backlog", lambda: self._queue(count))
 
-    def _queue(self, shown: _Count) -> int:
+    def _queue(self, shown: _Count) -> range:
         if self._is_outdated(shown):
             agreed, now = shown.outcome.result(), self._backlog.estimate()
             if now.entries > agreed.entries or now.cost > agreed.cost:
                 raise BadInput(_CHANGED)
         if shown.basis[0] != self._addresses():
             raise BadInput(_CHANGED)
+        with self._store.reading() as db:
+            first = outbox.last_id(db) + 1
         try:
-            return self._backlog.queue()
+            self._backlog.queue()
+            with self._store.reading() as db:
+                return range(first, outbox.last_id(db) + 1)
         finally:
             self._wake()
 
     def _is_outdated(self, count: _Count) -> bool:
         return count.outcome.exception() is not None or count.basis != self._basis()
 
-    def _basis(self) -> tuple[object, ...]:
+    def _basis(self) -> tuple[set[tuple[object, ...]], object, str]:
         with self._store.reading() as db:
             stored = figures.last_change(db)
         return self._addresses(), stored, self._store.epoch()

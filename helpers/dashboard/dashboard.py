@@ -12,21 +12,22 @@ from dataclasses import dataclass, replace
 from ..base import kinds
 from ..base.model import OWNER, Entry
 from ..base.text import one_line
+from ..entries import outlines
 from ..entries.editor import Editor
 from ..intake.caller import Caller
 from ..recall.recaller import Recaller
-from ..remote import erasure
 from ..remote.backlog import Backlog
 from ..remote.profiles import Profile, Profiles
 from ..services.reading import PATIENCE, Reader
 from ..settings.source import SettingsSource
-from ..store import entries, figures, forgotten, inventory, listing, outbox, usage
+from ..store import entries, figures, forgotten, inventory, listing
 from ..store.errors import StoreError
 from ..store.listing import Cursor, Filters, Listed, Page
 from ..store.store import Store
 from . import import_offer, preview
 from .backlog_upload import Upload
 from .jobs import Jobs, in_words
+from .reach import Reach
 
 PAGE = 25
 KINDS = kinds.where(lambda kind: kind.label)
@@ -47,15 +48,6 @@ class Places:
 class Totals:
     kinds: dict[str, int]
     days: list[figures.Day]
-    spent_this_month: float
-
-
-@dataclass(frozen=True, slots=True)
-class Queue:
-    counts: outbox.Counts
-    #: The first of what Honcho refused.
-    set_aside: list[outbox.Row]
-    remains: list[str]
 
 
 class Dashboard:
@@ -80,6 +72,7 @@ class Dashboard:
         self.folder = store.folder
         self.edits = edits
         self.jobs = Jobs()
+        self.reach = Reach()
         self.upload = Upload(store, source, backlog, wake)
 
     def places(self) -> Places:
@@ -101,17 +94,12 @@ class Dashboard:
             return Totals(
                 {kind: figures.count(db, people, kind) for kind in KINDS},
                 figures.days(db, people, now, _CHART_DAYS),
-                sum(day.cost for day in usage.this_month(db, now)),
             )
 
     def count_of(self, person: str) -> int:
         self._catch_up()
         with self._store.reading() as db:
             return figures.count_of(db, person)
-
-    def queue(self) -> Queue:
-        with self._store.reading() as db:
-            return Queue(outbox.counts(db), outbox.rejected(db, PAGE), erasure.all_remains(db))
 
     def page(self, caller: Caller, filters: Filters, after: Cursor, *, everyone: bool = False) -> Page:
         """An entry's id, as the words to search for, finds that entry."""
@@ -133,6 +121,10 @@ class Dashboard:
         self._catch_up()
         with self._store.reading() as db:
             return listing.of_chat(db, self._store.view(caller.scope), chat, after, PAGE)
+
+    def title(self, caller: Caller, chat: str) -> str:
+        with self._store.reading() as db:
+            return outlines.title_of(db, self._store.view(caller.scope), chat)
 
     def entry(self, caller: Caller, key: str) -> Entry:
         self._catch_up()

@@ -1,17 +1,33 @@
 """An import, a pull or a sync on a thread of its own, for a page that asks how it stands."""
 
+import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from ..base.errors import BadInput, Problem
 from ..base.worker import spawn
+from ..entries.about import Known
+from ..intake.caller import Caller
 from ..sync.sync import Sync
 from ..transfer.run import Progress, Report, Stopped, Tally, Watch
 
+CHECKING, REMOVING = "Checking", "Removing"
 _MOST_FAULTS = 50
+
+
+Work = Callable[[Report, Watch], Tally]
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    work: Work
+    caller: Caller
+    #: Deletes the upload, which is not redacted.
+    discard: Callable[[], None] = lambda: None
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
 @dataclass(slots=True)
@@ -22,6 +38,12 @@ class Job:
     faults: list[str] = field(default_factory=list)
     is_stopping: bool = False
     is_sync: bool = False
+    doing: str = "Importing"
+    #: For a check: the import itself, which waits for the user's word.
+    pending: "Pending | None" = None
+    #: What it learned about the user, or in words what else came of it.
+    learned: Sequence[Known] = ()
+    said: str = ""
     outcome: Future[Tally] = field(default_factory=Future)
 
     @property
@@ -39,7 +61,7 @@ class Job:
     @property
     def result(self) -> str:
         tally = self.tally
-        return self.failure if tally is None else tally.taken if self.is_sync else str(tally)
+        return self.failure if tally is None else tally.taken if self.is_sync else self.said or str(tally)
 
     def report(self, fault: str) -> None:
         if len(self.faults) < _MOST_FAULTS:
@@ -49,7 +71,8 @@ class Job:
         self.percent = progress.percent
         if self.is_stopping:
             again = "sync" if self.is_sync else "import the same"
-            raise Stopped(f"Stopped. What was imported so far is kept; {again} again to go on.")
+            kept = f" What was imported so far is kept; {again} again to go on."
+            raise Stopped("Stopped." + kept * (self.doing not in (CHECKING, REMOVING)))
 
 
 class Jobs:
@@ -57,25 +80,44 @@ class Jobs:
         self.latest: Job | None = None
         self._lock = threading.Lock()
 
-    def start(self, title: str, work: Callable[[Report, Watch], Tally], *, is_sync: bool = False) -> Job:
+    def start(self, job: Job, work: Work) -> Job:
         with self._lock:
             if self.latest and self.latest.is_running:
-                if is_sync and self.latest.is_sync:
+                if job.is_sync and self.latest.is_sync:
                     return self.latest
                 raise BadInput("Another import is under way. Wait for it to end, or stop it.")
-            job = Job(title, is_sync=is_sync)
+            self._discard()
             job.outcome = spawn("import", lambda: work(job.report, job.watch))
             self.latest = job
             return job
 
     def sync(self, sharing: Sync) -> Job:
-        return self.start(
-            "Your other machines", lambda report, watch: sharing.now(report, watch, time.sleep), is_sync=True
-        )
+        job = Job("Your other machines", is_sync=True, doing="Taking in")
+        return self.start(job, lambda report, watch: sharing.now(report, watch, time.sleep))
+
+    def claim(self, name: str) -> tuple[str, Pending]:
+        """The title and the import that were checked under this id."""
+        with self._lock:
+            job = self.latest
+            if not (job and job.pending and job.pending.id == name and job.tally):
+                raise BadInput(
+                    "Nothing was imported: that check is no longer the latest. Check the file again."
+                )
+            pending, job.pending = job.pending, None
+            return job.title, pending
 
     def stop(self) -> None:
-        if self.latest:
-            self.latest.is_stopping = True
+        """What has ended is dismissed."""
+        with self._lock:
+            if self.latest and self.latest.is_running:
+                self.latest.is_stopping = True
+            elif self.latest and self.latest.pending:
+                self._discard()
+                self.latest = None
+
+    def _discard(self) -> None:
+        if self.latest and self.latest.pending:
+            self.latest.pending.discard()
 
 
 def in_words(error: BaseException | None) -> str:

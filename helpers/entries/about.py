@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..base.data import word
-from ..base.model import NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
+from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
 from ..base.plain import day
 from ..base.text import clip
 from ..store import entries, inventory
@@ -49,6 +49,8 @@ class Known:
 
     @property
     def author(self) -> str:
+        if origin := word(self.note, FROM):
+            return f"imported from {origin}"
         return "saved by the agent" if self.note.data.get(notes.BY_AGENT) else self.note.author
 
     @property

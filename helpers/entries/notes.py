@@ -109,7 +109,7 @@ def put_derived(db: sqlite3.Connection, view: View, caller: Caller, note: Entry)
     # Honcho draws its own conclusions from a message. What is drawn from the backlog stays with it.
     may_upload = {row.key for row in outbox.for_keys(db, note.sources)} >= set(note.sources)
     route = caller.route(USER) if may_upload and note.author != NOTICED else None
-    note = _in_order(db, note, others)
+    note = in_order(db, note, others)
     return note if add(db, note, route) else None
 
 
@@ -120,7 +120,7 @@ def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[E
         kept, repeat = (twin, note) if twin.author == SAVED != note.author else (note, twin)
         confirm(db, kept, repeat)
         retire(db, view, repeat, kept)
-    elif others and (ordered := _in_order(db, note, others)).data.get(REPLACED_BY):
+    elif others and (ordered := in_order(db, note, others)).data.get(REPLACED_BY):
         entries.set_data(db, note.key, ordered.data)
 
 
@@ -172,13 +172,13 @@ def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replac
     if old:
         retire(db, view, old, twin or note)
     if not twin:
-        add(db, note := _in_order(db, note, related(db, view, note.text)), caller.route(USER))
+        add(db, note := in_order(db, note, related(db, view, note.text)), caller.route(USER))
     elif not _is_rationed(caller):
         # Someone has now asked for it, so it is current, and no longer depends on any message.
         dropped = (SOURCES, AUTHOR, REPLACED_BY, *(() if note.data.get(BY_AGENT) else (BY_AGENT,)))
         data = {name: value for name, value in twin.data.items() if name not in dropped}
         renewed = replace(twin, time=note.time, data=data)
-        editing.change(db, Row(twin), Row(_in_order(db, renewed, related(db, view, note.text))), None)
+        editing.change(db, Row(twin), Row(in_order(db, renewed, related(db, view, note.text))), None)
         if twin.author == NOTICED and (route := caller.route(USER)):
             outbox.queue(db, renewed, route)
     return Saved(twin or note, twin is not None, old)
@@ -199,7 +199,7 @@ def _covers(old: Entry, note: Entry) -> bool:
     return is_there and (is_as_binding or note.author == SAVED)
 
 
-def _in_order(db: sqlite3.Connection, note: Entry, others: list[Entry]) -> Entry:
+def in_order(db: sqlite3.Connection, note: Entry, others: list[Entry]) -> Entry:
     """Mark which of two statements on one matter is the later. That is a guess, so it hides neither."""
     gist = Gist.of(note.text)
     note = with_data(note, **{_SLOTS: sorted(f"slot {slot}" for slot in gist.slots)}) if gist.slots else note

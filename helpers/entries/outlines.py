@@ -3,11 +3,11 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from ..base import cues
-from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, USER, Entry
+from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, TITLE, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import clip, sentences
 from ..store import entries
@@ -52,13 +52,22 @@ def of_chat(db: sqlite3.Connection, view: View, chat: str) -> Outline | None:
     first = read(MESSAGE, "e.id", _ENDS) if len(last) == _ENDS else []
     told = of_messages(list({message.key: message for message in (*first, *last[::-1])}.values()))
     if not notes:
-        return told
+        return told and replace(told, subject=title_of(db, view, chat) or told.subject)
     note = notes[0]
     done, follow_ups = (_listed(note.text, name) for name in ("done", "follow_ups"))
     # The chat may have gone on since.
     next_step = told.next_step if told and told.time > note.time and told.next_step else follow_ups
     subject = clip(note.text.partition("\n")[0], _NOTE_LENGTH)
     return Outline(note, told.time if told else note.time, subject, done, next_step, WEIGHTY)
+
+
+def title_of(db: sqlite3.Connection, view: View, chat: str) -> str:
+    """What the program that it was imported from called it."""
+    row = db.execute(
+        f"SELECT text FROM entries AS e WHERE chat = :chat AND +kind = :kind AND {view.sql} ORDER BY id DESC",
+        view.parameters | {"chat": chat, "kind": TITLE},
+    ).fetchone()
+    return str(row[0]) if row else ""
 
 
 def of_messages(messages: Sequence[Entry]) -> Outline | None:

@@ -50,12 +50,18 @@ def find_repository(directory: Path) -> Repository | None:
     return None
 
 
-def _repository_name(git: Path) -> str:
+def repository_name(origin: str) -> str:
     """Clones of one origin get one name on every machine, whatever the protocol and the login."""
+    return _named(re.sub(r"^(\w+://)?([^/]*@)?|(\.git)?/*$", "", origin).replace(":", "/").lower())
+
+
+def _repository_name(git: Path) -> str:
     if origin := _ORIGIN.search(_read(git / "config")):
-        identity = re.sub(r"^(\w+://)?([^/]*@)?|(\.git)?/*$", "", origin[1]).replace(":", "/").lower()
-    else:
-        identity = str(git.parent if git.name == ".git" else git)
+        return repository_name(origin[1])
+    return _named(str(git.parent if git.name == ".git" else git))
+
+
+def _named(identity: str) -> str:
     return f"{Path(identity).name}-{digest(identity, length=8)}"
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..base.model import CARD, CONCLUSION, NOTICED, RULE, SUMMARY, Block, Entry, Item
+from ..base.model import CARD, CONCLUSION, FROM, NOTICED, RULE, SUMMARY, Block, Entry, Item
 from ..base.plain import day
 from ..base.prompts import phrase
 from ..base.text import clip, digest, one_line
@@ -114,7 +114,11 @@ def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item
         # One that has taken the place of a weightier note takes its weight too.
         if subject in ("fact", "decision") and "identity" in map(notes.type_of, known.replaced):
             subject = "identity"
-        if note.author == NOTICED and not known.is_pinned and subject in ("fact", "decision"):
+        if (
+            (note.author == NOTICED or FROM in note.data)
+            and not known.is_pinned
+            and subject in ("fact", "decision")
+        ):
             if subject == "fact" or note.scope.project != caller.scope.project or decisions == _DECISIONS:
                 continue
             decisions += 1

@@ -139,7 +139,10 @@ def _speaker(hit: Hit) -> str:
     name = neutralise(clip(entry.speaker, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")
     opening = kinds.of(MESSAGE if entry.author == NOTICED else entry.kind).shown_as[entry.role == ASSISTANT]
-    return neutralise(phrase(opening, name=name, kind=entry.kind, id=entry.data.get("id") or entry.key))
+    title = clip(entry.text[:200].partition("\n")[0], _NAME_LENGTH).replace(":", " ")
+    return neutralise(
+        phrase(opening, name=name, kind=entry.kind, id=entry.data.get("id") or entry.key, title=title)
+    )
 
 
 def _narrowed(stick: Yardstick, line: _Line, room: int) -> _Line:

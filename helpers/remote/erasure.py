@@ -254,7 +254,7 @@ class Erasure:
             elif session:
                 state.drop(db, place)
             is_last = not outbox.counts(db).erasures
-            left = all_remains(db)
+            left = list(all_remains(db))
         if is_last and row.action == outbox.ERASE and not quietly:
             self._notices.trouble("erasure", str(row.id), _report(left), "info" if left else "success")
 
@@ -276,15 +276,10 @@ def trace(store: Store, gateway: "Gateway", session: str, about: str, agent: str
     )
 
 
-def all_remains(db: sqlite3.Connection) -> list[str]:
-    """What Honcho could not delete, in words."""
-    return [found["text"] for found in state.under(db, _REMAINS)]
-
-
-def rewritable(db: sqlite3.Connection) -> dict[str, str]:
-    """The session that each report offers to rewrite."""
+def all_remains(db: sqlite3.Connection) -> dict[str, str]:
+    """What Honcho could not delete, in words, each with the session that it offers to rewrite."""
     return {
-        found["text"]: found["session"] for found in state.under(db, _REMAINS) if found.get("can_rewrite")
+        each["text"]: each["session"] if each.get("can_rewrite") else "" for each in state.under(db, _REMAINS)
     }
 
 

@@ -13,6 +13,7 @@ from ..recall.recaller import Recaller
 from ..settings.source import SettingsSource
 from ..store import index, vectors
 from ..store.store import Store
+from ..transfer.run import Progress, Watch
 
 if TYPE_CHECKING:
     from ..entries.statements.by_meaning import Judge
@@ -46,6 +47,12 @@ class Indexing:
             with self._store.writing() as db:
                 index.refresh(db)
         return more or stale > 0
+
+    def read_all(self, watch: Watch) -> None:
+        """All that needs no model, here and now."""
+        total = self._noticing.left()
+        while self.by_words():
+            watch(Progress(max(0, total - self._noticing.left()), total))
 
     def by_meaning(self) -> bool:
         if (embedder := self._embedder()) is None:

@@ -29,6 +29,26 @@ class SetAside:
 
 
 @dataclass(frozen=True, slots=True)
+class Flow:
+    """What has gone to Honcho and come from it, as it stood at one moment."""
+
+    counts: outbox.Counts
+    #: Those of the uploaded that lie in a workspace which the settings no longer name.
+    elsewhere: int
+    set_aside: list[outbox.Row]
+    held: list[str]
+    has_strays: bool
+    #: What Honcho could not delete, each with the session that can be rewritten, if any.
+    remains: dict[str, str]
+    usage: list[usage.Day]
+    sync: Standing
+
+    @property
+    def uploaded(self) -> int:
+        return self.counts.uploaded - self.elsewhere
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     enabled: bool
     endpoint: str
@@ -62,6 +82,7 @@ class Status:
     #: Entries that came from Honcho.
     taken: int = 0
     sync: Standing = field(default_factory=Standing)
+    uploaded_elsewhere: int = 0
 
     def rows(self) -> list[tuple[str, str]]:
         """Labelled lines for people; those with nothing to say are left out."""
@@ -73,6 +94,12 @@ class Status:
             ("Mode", self.mode),
             ("Stored", f"{counted(self.messages, 'message')}, {counted(self.notes, 'note')}, in {self.data}"),
             ("Queue", f"{self.queued:,} queued, {self.uploaded:,} uploaded, {self.rejected:,} set aside"),
+            (
+                "Elsewhere",
+                f"{self.uploaded_elsewhere:,} uploaded to an earlier workspace"
+                if self.uploaded_elsewhere
+                else "",
+            ),
             ("Sync", str(self.sync) if self.address else ""),
             *(("Machine", str(machine)) for machine in self.sync.machines),
             ("Taken in", f"{counted(self.taken, 'entry', 'entries')} from Honcho" if self.taken else ""),
@@ -151,13 +178,10 @@ class Reporter:
             verdict = probe.check(destination.url, destination.workspace, settings.api_key, _PROBE_SECONDS)
         is_connected = verdict is not None and verdict.kind == "ok"
         profile = self._profiles.last_good(caller, _PROBE_SECONDS)
+        flow = self.flow()
         with self._store.reading() as db:
-            kinds, counts = inventory.count_by_kind(db), outbox.counts(db)
-            set_aside = [
-                SetAside(row.key, row.session, row.detail) for row in outbox.rejected(db, _MOST_LISTED)
-            ]
-            due = expiry.due(db, self._source, self._clock())
-            days, remains = usage.this_month(db, self._clock()), erasure.all_remains(db)
+            kinds, due = inventory.count_by_kind(db), expiry.due(db, self._source, self._clock())
+        counts = flow.counts
         return Status(
             enabled=settings.enabled,
             endpoint=settings.active_endpoint,
@@ -171,24 +195,45 @@ class Reporter:
             messages=kinds.get(MESSAGE, 0),
             notes=kinds.get(NOTE, 0),
             queued=counts.queued,
-            uploaded=counts.uploaded,
+            uploaded=flow.uploaded,
             rejected=counts.rejected,
             deletions=counts.erasures + counts.rechecks,
             processed=verdict.processed if verdict and is_connected else None,
             processing=verdict.processing if verdict and is_connected else None,
             cache_age=max(0, self._clock() - profile.fetched) if profile else None,
             backlog=self._backlog.estimate(),
-            usage=days,
+            usage=flow.usage,
             monthly_cap=settings.monthly_cap,
-            set_aside=set_aside,
-            held=self.held(),
-            remains=remains,
+            set_aside=[SetAside(row.key, row.session, row.detail) for row in flow.set_aside],
+            held=flow.held,
+            remains=list(flow.remains),
             warnings=[*settings.warnings, *filter(None, [due.warning])],
             chat_note_calls=self._chat_notes.calls_today(),
             chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
             taken=counts.taken,
-            sync=self._sync.standing(),
+            sync=flow.sync,
+            uploaded_elsewhere=flow.elsewhere,
         )
+
+    def flow(self) -> Flow:
+        held, sync = self.held(), self._sync.standing()
+        with self._store.reading() as db:
+            elsewhere = sum(
+                outbox.count_sent(db, to)
+                for to in outbox.destinations(db)
+                if self._source.get(to.project, to.profile).address
+                and not strays.is_current(to, self._source)
+            )
+            return Flow(
+                outbox.counts(db),
+                elsewhere,
+                outbox.rejected(db, _MOST_LISTED),
+                held,
+                bool(strays.places(db, self._source)),
+                erasure.all_remains(db),
+                usage.this_month(db, self._clock()),
+                sync,
+            )
 
     def held(self) -> list[str]:
         """What waits for something other than the server's return, and why."""
@@ -207,10 +252,6 @@ class Reporter:
                     f"{place}, as {reason}" if reason else f"{place}: {pauses[destination].rstrip('.')}"
                 )
         return lines
-
-    def has_strays(self) -> bool:
-        with self._store.reading() as db:
-            return bool(strays.places(db, self._source))
 
     def counts(self) -> outbox.Counts:
         with self._store.reading() as db:

@@ -67,6 +67,7 @@ class Settings:
     chat_note_minutes: float
     chat_notes_per_day: int
     summarise_answers_over: int
+    weekly_digest: bool
     revise_companions: bool
     vault_path: str
     monthly_cap: float

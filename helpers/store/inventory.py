@@ -57,7 +57,7 @@ def history(db: sqlite3.Connection) -> list[Entry]:
     """Replaced notes, archived lessons and closed handoffs."""
     rows = db.execute(
         "SELECT * FROM entries INDEXED BY archived_entries"
-        f" WHERE archived AND kind IN ({kinds.sql(lambda kind: kind.is_shared)})"
+        f" WHERE archived AND kind IN ({kinds.sql(lambda kind: kind.is_shared or kind.label)})"
     )
     return [from_row(row) for row in rows]
 

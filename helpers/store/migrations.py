@@ -126,7 +126,7 @@ def finer_terms(db: sqlite3.Connection) -> None:
         db.execute(f"INSERT INTO state SELECT ?, id FROM {table} ORDER BY id DESC LIMIT 1", (key,))
 
 
-def sync_state(db: sqlite3.Connection) -> None:
+def sync_and_imports(db: sqlite3.Connection) -> None:
     _create(
         db,
         """
@@ -155,7 +155,19 @@ def sync_state(db: sqlite3.Connection) -> None:
             PRIMARY KEY (place, session)
         );
         CREATE INDEX cursors_by_state ON cursors (place, state);
-        CREATE INDEX cursors_untold ON cursors (place) WHERE untold != ''
+        CREATE INDEX cursors_untold ON cursors (place) WHERE untold != '';
+        CREATE TABLE imports (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            time REAL NOT NULL,
+            formats TEXT NOT NULL DEFAULT '',
+            size INTEGER NOT NULL DEFAULT 0
+        );
+        CREATE TABLE imported (
+            import INTEGER NOT NULL,
+            key TEXT NOT NULL,
+            is_retired INTEGER NOT NULL,
+            PRIMARY KEY (import, key)
+        ) WITHOUT ROWID
         """,
     )
 
@@ -164,7 +176,7 @@ MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     entries_and_outbox,
     search_index,
     finer_terms,
-    sync_state,
+    sync_and_imports,
 ]
 
 

@@ -169,6 +169,29 @@ def entries_waiting(db: sqlite3.Connection, destination: Destination, limit: int
     return _rows(db, f"o.id IN ({waiting} ORDER BY id LIMIT ?)", *astuple(destination), limit)
 
 
+def count_sent(db: sqlite3.Connection, destination: Destination) -> int:
+    place = "SELECT id FROM destinations WHERE (url, workspace, project, profile, key_mark) = (?, ?, ?, ?, ?)"
+    query = f"SELECT count(*) FROM outbox WHERE state = ? AND destination = ({place})"
+    return int(db.execute(query, (SENT, *astuple(destination))).fetchone()[0])
+
+
+def last_id(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'outbox'").fetchone()[0])
+
+
+def count_left(db: sqlite3.Connection, ids: range) -> int:
+    query = f"SELECT count(*) FROM outbox WHERE {_WAITING} AND key != '' AND id >= ? AND id < ?"
+    return int(db.execute(query, (ids.start, ids.stop)).fetchone()[0])
+
+
+def unqueue(db: sqlite3.Connection, ids: range) -> None:
+    """Those that cannot have arrived go back to the backlog."""
+    db.execute(
+        "DELETE FROM outbox WHERE state = ? AND NOT parts_done AND key != '' AND id >= ? AND id < ?",
+        (QUEUED, ids.start, ids.stop),
+    )
+
+
 def has_taken(db: sqlite3.Connection, destination: Destination) -> bool:
     places = "SELECT id FROM destinations WHERE url = ? AND workspace = ?"
     found = db.execute(

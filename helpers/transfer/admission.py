@@ -8,12 +8,12 @@ from functools import cache, partial
 from typing import TypeVar
 
 from ..base import kinds
-from ..base.model import ASSISTANT, MESSAGE, USER, Entry
+from ..base.model import ASSISTANT, MESSAGE, TITLE, USER, Entry
 from ..base.text import digest, one_line
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import dump, entries, forgotten, outbox
-from .run import Tally
+from ..store import dump, entries, forgotten, imports, outbox
+from .run import FORGOTTEN, Run
 
 T = TypeVar("T")
 
@@ -97,11 +97,11 @@ class Gate:
     """Lets entries into the store, within one transaction. Nothing is queued for Honcho."""
 
     def __init__(
-        self, db: sqlite3.Connection, tally: Tally, other_chats: Collection[str] = (), copied: float = 0
+        self, db: sqlite3.Connection, run: Run, other_chats: Collection[str] = (), copied: float = 0
     ) -> None:
         """`other_chats` are those that the entries' chat was copied from, at the time `copied`."""
         self._db = db
-        self._tally = tally
+        self._run = run
         self._other_chats = other_chats
         self._has_marks = dump.has_marks(db)
         self._until = cache(partial(forgotten.chat_until, db))
@@ -122,15 +122,19 @@ class Gate:
         return self.went_with_its_chat(entry) or dump.any_mark(self._db, marks)
 
     def admit(self, entry: Entry) -> bool:
-        tally = self._tally
+        run, tally = self._run, self._run.tally
+        is_counted = entry.kind != TITLE
         if self.bars(entry):
-            tally.left_out += 1
+            tally.skip(FORGOTTEN, is_counted)
             return False
-        added = entries.add(self._db, entry)
-        tally.added += added
-        tally.others += added and entry.kind != MESSAGE
-        tally.known += not added
-        return added
+        if not (run.is_new(self._db, entry.key) if tally.is_dry else entries.add(self._db, entry)):
+            tally.known += is_counted
+            return False
+        if run.is_undoable:
+            imports.add(self._db, run.number(self._db), entry.key)
+        if is_counted:
+            tally.count(entry, run.now)
+        return True
 
 
 def batches(stream: Iterable[tuple[T, int]]) -> Iterator[list[T]]:

@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
 
+from ..base import loose
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
-from ..base.text import decode, storable
-from . import times
+from ..base.text import decode
+from .formats.found import moment
 
 LARGEST = 500_000_000
 _TOOL_CALL = re.compile(r"""["']?(tool_name|tool_args|thoughts)["']?\s*:""")
@@ -47,25 +48,25 @@ class ChatFile:
 
 def parse(content: bytes) -> ChatFile:
     try:
-        chat = _object(json.loads(decode(content), strict=False))
-        agents = [_object(agent) for agent in _list(chat.get("agents"))]
+        chat = loose.fields(json.loads(decode(content), strict=False))
+        agents = [loose.fields(agent) for agent in loose.items(chat.get("agents"))]
         history = agents[0].get("history") if agents else None
         told = list(_from_history(json.loads(history) if history and isinstance(history, str) else history))
     except json.JSONDecodeError as error:
         raise BadInput(f"is not JSON (line {error.lineno}: {error.msg.removesuffix(' at')})") from None
     except (RecursionError, ValueError):
         raise BadInput("is nested too deeply, or holds too long a number") from None
-    if not _text(chat.get("id")) or not isinstance(chat.get("log"), dict):
+    if not loose.text(chat.get("id")) or not isinstance(chat.get("log"), dict):
         raise BadInput('is not a saved chat: "id" or "log" is missing')
-    items = [_object(item) for item in _list(chat["log"].get("logs"))]
+    items = [loose.fields(item) for item in loose.items(chat["log"].get("logs"))]
     return ChatFile(
-        id=_text(chat["id"]),
-        created=_time(chat.get("created_at")),
-        profile=_text(chat.get("agent_profile")),
-        family=_text(chat["log"].get("guid")),
-        data=_object(chat.get("data")),
+        id=loose.text(chat["id"]),
+        created=moment(chat.get("created_at")),
+        profile=loose.text(chat.get("agent_profile")),
+        family=loose.text(chat["log"].get("guid")),
+        data=loose.fields(chat.get("data")),
         is_machines=chat.get("type") == "background"
-        or "parent_context_id" in _object(chat.get("output_data")),
+        or "parent_context_id" in loose.fields(chat.get("output_data")),
         said=tuple(_merged(told, items)),
     )
 
@@ -75,21 +76,25 @@ def final_answer(output: str) -> str:
     if not _TOOL_CALL.search(output):
         return output
     try:
-        call = _object(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
+        call = loose.fields(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
     except (ValueError, RecursionError):
         return ""
-    arguments = _object(call.get("tool_args"))
+    arguments = loose.fields(call.get("tool_args"))
     is_answer = call.get("tool_name") == "response"
-    return _text(arguments.get("text") or arguments.get("message")) if is_answer else ""
+    return loose.text(arguments.get("text") or arguments.get("message")) if is_answer else ""
 
 
 def _from_history(history: object) -> Iterator[Said]:
     answer: Said | None = None
-    for message in _messages(_object(history)):
-        content, name = message.get("content"), _text(message.get("id"))
-        fields = _object(content)
+    is_response = False
+    for message in _messages(loose.fields(history)):
+        content, name = message.get("content"), loose.text(message.get("id"))
+        fields = loose.fields(content)
         if message.get("ai"):
-            answer = Said(ASSISTANT, final_answer(_text(content)), name)
+            # An agent that is nudged, or has a goal, answers more than once.
+            yield from [answer] if answer and answer.text and is_response else []
+            answer = Said(ASSISTANT, final_answer(loose.text(content)), name)
+            is_response = _TOOL_CALL.search(loose.text(content)) is not None
         elif "system_warning" in fields:
             answer = None
         elif "tool_name" not in fields and fields.keys() & {
@@ -101,7 +106,7 @@ def _from_history(history: object) -> Iterator[Said]:
             # What the model had written when it was interrupted is no answer.
             if answer and answer.text and not interrupts:
                 yield answer
-            text = _text(fields.get("user_intervention" if interrupts else "user_message"))
+            text = loose.text(fields.get("user_intervention" if interrupts else "user_message"))
             yield Said(USER, text, name, None, interrupts, bool(fields.get("attachments")))
             answer = None
     if answer and answer.text:
@@ -113,24 +118,30 @@ def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if "content" in record:
         yield record
     for part in ("bulks", "records", "topics", "messages"):
-        for child in _list(record.get(part)):
-            yield from _messages(_object(child))
+        for child in loose.items(record.get(part)):
+            yield from _messages(loose.fields(child))
     if "current" in record:
-        yield from _messages(_object(record["current"]))
+        yield from _messages(loose.fields(record["current"]))
 
 
 def _from_log(items: list[dict[str, Any]]) -> Iterator[Said]:
-    marks_finished = any(_object(item.get("kvps")).get("finished") for item in items)
+    marks_finished = any(loose.fields(item.get("kvps")).get("finished") for item in items)
     answer: Said | None = None
     for item in items:
-        details, is_top = _object(item.get("kvps")), not (item.get("agentno") or item.get("agent_number"))
-        said = Said(USER, _text(item.get("content")), _text(item.get("id")), _time(item.get("timestamp")))
+        details, is_top = (
+            loose.fields(item.get("kvps")),
+            not (item.get("agentno") or item.get("agent_number")),
+        )
+        said = Said(
+            USER, loose.text(item.get("content")), loose.text(item.get("id")), moment(item.get("timestamp"))
+        )
         if item.get("type") == "user":
             yield from [answer] if answer else []
             yield replace(said, interrupts=not is_top, has_attachments=bool(details.get("attachments")))
             answer = None
         # What a command logs has neither an id nor a heading.
         elif item.get("type") == "response" and is_top and (said.id or item.get("heading")):
+            yield from [answer] if answer and marks_finished else []
             answer = replace(said, role=ASSISTANT) if details.get("finished") or not marks_finished else None
     yield from [answer] if answer else []
 
@@ -139,7 +150,7 @@ def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
     logged = list(_from_log(items))
     shared = {said.id for said in told} & {said.id for said in logged} - {""}
     # An answer in prose may stand in the log as the agent's thinking, under the same id.
-    stamps = {_text(item["id"]): _time(item.get("timestamp")) for item in items if item.get("id")}
+    stamps = {loose.text(item["id"]): moment(item.get("timestamp")) for item in items if item.get("id")}
     told = [replace(said, time=stamps.get(said.id)) for said in told]
 
     def labels(story: list[Said]) -> list[tuple[str, str]]:
@@ -153,8 +164,11 @@ def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
         ours = told[len(told) - end : len(told) - start]
         theirs = logged[len(logged) - log_end : len(logged) - log_start]
         if step == "equal":
-            yield from (replace(one, time=other.time) for one, other in zip(ours, theirs, strict=True))
+            pairs = zip(ours, theirs, strict=True)
+            yield from (other if _pastes(one) else replace(one, time=other.time) for one, other in pairs)
             continue
+        if any(said.role == ASSISTANT for said in theirs):
+            ours = [said for said in ours if not _pastes(said)]
         yield from ours
         roles = {said.role for said in ours}
         # A command is logged as typed and never reaches the history. A subordinate's history takes the
@@ -167,20 +181,6 @@ def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
         )
 
 
-def _time(value: object) -> float | None:
-    try:
-        return times.parse(value) or None
-    except BadInput:
-        return None
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def _text(value: object) -> str:
-    return storable(value) if isinstance(value, str) else ""
+def _pastes(said: Said) -> bool:
+    """The history names the file, and the log has what the person read."""
+    return said.role == ASSISTANT and "§§include(" in said.text

@@ -24,7 +24,7 @@ from . import admission, chat_file, sources
 from .admission import KEY_LENGTH, Twins
 from .chat_file import ChatFile, Said
 from .forgotten_turns import ForgottenTurns
-from .run import Run
+from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
 from .sources import Source
 
 # The file does not say which door a message came through, but the host words its own prompts so.
@@ -99,10 +99,10 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
     """`files` are states of one chat, such as before and after a compaction."""
     chat = files[0].id
     if any(_state(file).get("private") or _state(file).get("was_private") for file in files):
-        with store.writing() as db:
+        with run.writing(store) as db:
             # An older copy of the chat does not say so.
             forgotten.add(db, [forgotten.private_mark(chat)])
-        run.tally.left_out += sum(len(_spoken(file)) for file in files)
+        run.tally.skip(PRIVATE, sum(len(_spoken(file)) for file in files))
         return
     withheld: list[str] = []
     found = {message.entry.key: message for file in files for message in _messages(file, run, withheld)}
@@ -118,8 +118,8 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
     fresh = list(_fresh(list(found.values()), known, twins))
     run.tally.known += len(found) - len(fresh)
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
-        with store.writing() as db:
-            gate = admission.Gate(db, run.tally, parents, files[0].created or 0)
+        with run.writing(store) as db:
+            gate = admission.Gate(db, run, parents, files[0].created or 0)
             has_marks = dump.has_marks(db)
             for message in batch:
                 wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
@@ -128,7 +128,7 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
                     forgotten.add(db, message.keys)
                 is_forgotten = has_marks and turns.bars(db, message.entry)
                 if is_forgotten or dump.any_mark(db, message.keys) or any(map(gate.bars, wordings)):
-                    run.tally.left_out += 1
+                    run.tally.skip(FORGOTTEN)
                 else:
                     gate.admit(message.entry)
 
@@ -149,7 +149,8 @@ def _fresh(messages: Sequence[_Message], known: set[str], twins: Twins) -> Itera
             # Capture has dealt with the answer to a request that it saw, and may have worded it otherwise.
             if not (twin or (follows_live and entry.role == ASSISTANT)):
                 yield message
-        follows_live = entry.role == USER and twin is not None and admission.is_live(twin.key)
+        if entry.role == USER:
+            follows_live = twin is not None and admission.is_live(twin.key)
 
 
 def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
@@ -159,7 +160,6 @@ def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
     for said in () if chat.is_machines else chat.said:
         if said.role == ASSISTANT:
             spoken += [(said, sender, said.text)] if is_answering else []
-            is_answering = False
             continue
         door = next((door for pattern, door in _DOORS if pattern.match(said.text)), Door.QUEUE)
         is_blank = not (said.text.strip() or said.has_attachments)
@@ -204,7 +204,7 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Messag
         elif (withheld or not is_whole) and PrivatePart(withheld, (), public, is_whole).objection(cleaned):
             cleaned = ""
         if not (cleaned and admission.may_keep(caller, MESSAGE, time, run.now)):
-            run.tally.left_out += 1
+            run.tally.skip(NOT_WANTED if cleaned else PRIVATE)
             continue
         # No key depends on the chat's id, so a branch's copy of a message has the original's key.
         repeats[gist := digest(said.role, said.text.strip()[:200])] += 1

@@ -2,8 +2,9 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from ..base.errors import BadInput
@@ -11,10 +12,14 @@ from ..store import dump
 from ..store.store import Store
 from . import records, sources
 from .chat_import import store_chats
+from .formats import builtin, table
+from .formats.found import Found
 from .restore import restore
 from .run import Progress, Run
 from .sources import Kind, Source
-from .transcript_import import store_transcript
+from .storing import Storing
+
+_NOTHING = f"holds nothing to import. {table.UNDERSTOOD}"
 
 
 def find(paths: Sequence[Path], run: Run, name: str = "") -> list[Source]:
@@ -24,10 +29,10 @@ def find(paths: Sequence[Path], run: Run, name: str = "") -> list[Source]:
         with _reporting(run, name or str(path)):
             files = sources.in_folder(path) if path.is_dir() else [path]
             if not files:
-                raise BadInput("holds no transcript, saved chat or export")
+                raise BadInput(_NOTHING)
             for file in files:
                 with _reporting(run, name or str(file)):
-                    found.append(sources.of_file(file, name))
+                    found.append(sources.of_file(file, name, path if file != path else None))
     return found
 
 
@@ -40,14 +45,19 @@ def store_all(store: Store, run: Run, files: Sequence[Source]) -> None:
             with _reporting(run, archive.name):
                 contents = archives.enter_context(sources.in_zip(archive))
                 if not contents.files:
-                    raise BadInput("holds no transcript, saved chat or export")
+                    raise BadInput(_NOTHING)
                 if contents.store:
                     _heed_forgotten(store, contents.store, run)
                 _sort(contents.files, by_kind, run)
         for inner in by_kind[Kind.ZIP]:
             run.fault(f"{inner.name}: is a ZIP inside a ZIP; unpack the outer one first")
-        exports, chats, transcripts = by_kind[Kind.EXPORT], by_kind[Kind.CHAT], by_kind[Kind.TRANSCRIPT]
-        run.total = sum(source.size for source in exports + chats + transcripts)
+        exports, chats, others = (
+            by_kind[Kind.EXPORT],
+            by_kind[Kind.CHAT],
+            _recognised(by_kind[Kind.OTHER], run),
+        )
+        run.total = sum(source.size for source in [*exports, *chats, *others])
+        run.tally.formats.update({"export": len(exports), "Agent Zero's chats": len(chats)})
         run.advance(0)
         store.fold()
         # Exports first, as they say what was forgotten and what was private.
@@ -55,9 +65,44 @@ def store_all(store: Store, run: Run, files: Sequence[Source]) -> None:
             with _streaming(source, run) as stream:
                 restore(store, run, source.name, stream)
         store_chats(store, run, chats)
-        for source in transcripts:
-            with _streaming(source, run) as stream:
-                store_transcript(store, run, source.name, stream)
+        with closing(Storing(store, run)) as storing:
+            for source, found in others.items():
+                with _reporting(run, source.name):
+                    storing.file(source, found)
+                run.advance(source.size)
+
+
+def store_builtin(store: Store, run: Run, indexes: Mapping[Path, str]) -> None:
+    def read(project: str, source: Source, run: Run) -> Iterator[tuple[int, Found]]:
+        with source.open() as file:
+            yield from ((0, found) for found in builtin.read(file, project))
+
+    run.total = len(indexes)
+    with closing(Storing(store, run)) as storing:
+        for path, project in indexes.items():
+            with _reporting(run, str(path)):
+                storing.file(sources.of_file(path), table.Format(builtin.LABEL, partial(read, project)))
+            run.advance(1)
+
+
+def _recognised(files: Sequence[Source], run: Run) -> dict[Source, table.Format]:
+    known: dict[Source, table.Format] = {}
+    unknown: dict[Source, table.Unknown] = {}
+    for source in files:
+        run.advance(0)
+        with _reporting(run, source.name):
+            try:
+                known[source] = table.of(source)
+            except table.Unknown as problem:
+                unknown[source] = problem
+    # Another program's export also holds its account, its ratings and the like.
+    is_export = any(source.place and not found.is_own for source, found in known.items())
+    for source, reason in unknown.items():
+        if is_export and source.place:
+            run.tally.skip("files that hold no chats")
+        else:
+            run.fault(f"{source.name}: {reason}")
+    return known
 
 
 def _sort(files: Sequence[Source], by_kind: dict[Kind, list[Source]], run: Run) -> None:
@@ -91,5 +136,5 @@ def _heed_forgotten(store: Store, packed: Source, run: Run) -> None:
         marks = dump.marks_in_file(copy)
         if marks is None:
             raise BadInput("is damaged, so what was forgotten before this backup may come back")
-        with store.writing() as db:
+        with run.writing(store) as db:
             dump.add_marks(db, marks)

@@ -49,7 +49,7 @@ class Pull:
         return [remark] if names else []
 
     def store(self, db: sqlite3.Connection, found: Sequence[tuple[Entry, Row]]) -> None:
-        gate = admission.Gate(db, self._run.tally)
+        gate = admission.Gate(db, self._run)
         known = entries.known_keys(db, (entry.key for entry, _ in found))
         for entry, row in found:
             if (chat := entry.scope.chat) not in self._twins and entry.key not in known:

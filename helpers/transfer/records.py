@@ -16,7 +16,8 @@ _CHUNK = 1 << 18
 _BETWEEN = re.compile(r"(?:[\s,\ufeff\x1a]++|(?:#|//|```)[^\n]*+)*+")
 _LAST_COMMA = re.compile(r",\s*\}")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_SPANS_LINES = re.compile(r'\[\s*([{\]]|$)|\{[ \t]*\n|\{\s*"[^\n]*[^}\s],[ \t]*\n\s*"')
+_SPANS_LINES = re.compile(r'\[\s*([{\[\]]|$)|\{[ \t]*\n|\{\s*"[^\n]*[^}\s],[ \t]*\n\s*"')
+_OPENING = re.compile(r"\{|\[\s*(\[\s*)?([{\]]|\Z)")
 _DECODER = json.JSONDecoder(strict=False)
 _TOO_DEEP = "nested too deeply"
 
@@ -38,9 +39,17 @@ def read(source: Source, reached: Callable[[int], None] = lambda offset: None) -
     spans_lines = _SPANS_LINES.match(head, _skip(head, 0))
     with source.open() as file, io.TextIOWrapper(file, encoding, errors) as text:
         for number, record in enumerate(_Stream(text).records() if spans_lines else _lines(text), 1):
-            if not number % 500:
+            if not number % 100:
                 reached(file.tell())
             yield record
+
+
+def starts_with_one(head: str) -> bool:
+    return _OPENING.match(head, _skip(head, 0)) is not None
+
+
+def is_blank(head: str) -> bool:
+    return _skip(head, 0) == len(head)
 
 
 def _lines(text: TextIO) -> Iterator[Record]:

@@ -23,11 +23,11 @@ def restore(store: Store, run: Run, name: str, records: Iterator[Record]) -> Non
     restoring = _Restoring(store, run, export_file.exported_at(next(records, None)))
     try:
         for batch in admission.batches(export_file.items(run, name, records)):
-            with store.writing() as db:
+            with run.writing(store) as db:
                 noticing.pause(db)
                 restoring.put(db, batch)
     finally:
-        with store.writing() as db:
+        with run.writing(store) as db:
             noticing.pause(db, is_over=True)
     if restoring.unsent:
         run.tally.remarks.append(
@@ -50,7 +50,7 @@ class _Restoring:
         self.unsent = 0
 
     def put(self, db: sqlite3.Connection, batch: list[Item]) -> None:
-        gate = admission.Gate(db, self._run.tally)
+        gate = admission.Gate(db, self._run)
         arriving = [item.entry for item in batch if isinstance(item, model.Row)]
         self._arriving.update(entry.key for entry in arriving if entry.scope.chat in self._chats)
         known = entries.known_keys(db, (entry.key for entry in arriving))

@@ -1,15 +1,29 @@
 """Work under way, and what it came to: its counts, its faults and its progress."""
 
-from collections.abc import Callable
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from ..base import kinds
 from ..base.errors import Problem
+from ..base.model import MESSAGE, USER, Entry
 from ..base.notices import Notices
+from ..base.plain import day
 from ..base.text import counted
 from ..intake.caller import Caller
 from ..intake.origins import Origin, identify
 from ..settings.source import SettingsSource
+from ..store import entries, imports
+from ..store.store import Store
+
+#: Why something is left out, as the user reads it.
+FORGOTTEN = "forgotten earlier"
+PRIVATE = "private"
+NOT_WANTED = "too old for the retention setting, or in a project without memory"
+_MOST_SEEN = 300_000
 
 
 class Stopped(Problem):
@@ -52,6 +66,50 @@ class Tally:
     forgotten: int = 0
     #: What the user should know, though nothing went wrong.
     remarks: list[str] = field(default_factory=list)
+    #: For an import: its files by format, why things were left out, and what it adds.
+    formats: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[str] = field(default_factory=Counter)
+    kinds: Counter[str] = field(default_factory=Counter)
+    chats: set[str] = field(default_factory=set)
+    typed: int = 0
+    period: tuple[float, float] | None = None
+    #: What names it for undoing; 0 if it added nothing.
+    number: int = 0
+    is_dry: bool = False
+
+    def skip(self, reason: str, count: int = 1) -> None:
+        self.left_out += count
+        self.reasons[reason] += count
+
+    def count(self, entry: Entry, now: float) -> None:
+        self.added += 1
+        self.others += entry.kind != MESSAGE
+        self.kinds[entry.kind] += 1
+        if entry.kind == MESSAGE:
+            self.chats.add(entry.scope.chat)
+            self.typed += entry.role == USER
+        if entry.time != now:
+            first, last = self.period or (entry.time, entry.time)
+            self.period = min(first, entry.time), max(last, entry.time)
+
+    def rows(self) -> list[tuple[str, str]]:
+        """What an import found, for people."""
+        said = (
+            f"{self.kinds[MESSAGE]:,}, of which {self.typed:,} typed, in {counted(len(self.chats), 'chat')}"
+        )
+        labels = {kinds.of(kind).label: count for kind, count in self.kinds.items() if kind != MESSAGE}
+        formats = (
+            name if count == 1 else f"{name} ({count:,} files)" for name, count in (+self.formats).items()
+        )
+        rows = [
+            ("Format", ", ".join(formats)),
+            ("Messages", said if self.chats else ""),
+            *((f"{label.capitalize()}s", f"{count:,}") for label, count in labels.items() if label),
+            ("Dates", " to ".join(dict.fromkeys(map(day, self.period or ())))),
+            ("Already stored", f"{self.known:,}" if self.known else ""),
+            *(("Left out", f"{count:,} {reason}") for reason, count in (+self.reasons).most_common()),
+        ]
+        return [(label, text) for label, text in rows if text]
 
     @property
     def has_news(self) -> bool:
@@ -64,7 +122,8 @@ class Tally:
 
     def __str__(self) -> str:
         return self._told(
-            "Imported", {"already stored": self.known, "left out": self.left_out, "bad": self.faults}
+            "Would import" if self.is_dry else "Imported",
+            {"already stored": self.known, "left out": self.left_out, "bad": self.faults},
         )
 
     def _told(self, verb: str, extras: dict[str, int]) -> str:
@@ -87,6 +146,44 @@ class Run:
     tally: Tally = field(default_factory=Tally)
     done: int = 0
     total: int = 0
+    #: The project of a folder and a repository's address.
+    project_of: Callable[[str, str], str] = lambda folder, origin: ""
+
+    is_undoable: bool = False
+    #: In a dry run, the latest keys that it would have added.
+    _seen: dict[str, None] = field(default_factory=dict)
+
+    def is_new(self, db: sqlite3.Connection, key: str) -> bool:
+        if key in self._seen or entries.known_keys(db, [key]):
+            return False
+        if len(self._seen) == _MOST_SEEN:
+            self._seen.clear()
+        self._seen[key] = None
+        return True
+
+    def caller_at(self, folder: tuple[str, str], project: str | None = None) -> Caller:
+        """A project that the importer has picked wins over the file's."""
+        scope = self.caller.scope
+        project = self.project_of(*folder) if project is None and folder[0] else project
+        if not project or scope.project:
+            return self.caller
+        return self.caller_in(scope.person, project, scope.profile)
+
+    @contextmanager
+    def writing(self, store: Store) -> Iterator[sqlite3.Connection]:
+        """A dry run does the same, and takes it back."""
+        with store.writing() as db:
+            db.execute("SAVEPOINT run")
+            yield db
+            if self.tally.is_dry:
+                db.execute("ROLLBACK TO run")
+            elif self.tally.number:
+                imports.describe(db, self.tally.number, ", ".join(+self.tally.formats), self.tally.added)
+
+    def number(self, db: sqlite3.Connection) -> int:
+        if not (self.tally.number or self.tally.is_dry):
+            self.tally.number = imports.begin(db, self.now)
+        return self.tally.number
 
     def fault(self, text: str) -> None:
         self.tally.faults += 1

@@ -15,24 +15,27 @@ from typing import IO
 from ..base.errors import BadInput
 from ..base.paths import PLUGIN_NAME
 from ..base.text import encoding_of
+from .formats import markdown
 
 MOST_UNPACKED = 8_000_000_000
 MOST_MEMBERS = 1_000_000
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
+_LESSONS_FOLDER = ".claude-recall"
 _HEAD = 65_536
 _SAVED_CHAT = re.compile(r"(.*/)?chats/[^/]+(/chat|/backups/pre-compact-[^/]+)?\.json")
 _EXPORT = re.compile(r'"format"\s*:\s*"honcho-memory"')
 _CHAT = re.compile(r'"(agents|logs)"\s*:\s*\[\s*[{\]]')
-_MESSAGE = re.compile(r'(?i)"role"\s*:')
-_RECORD = re.compile(r"(?m)\A[\s\ufeff]*\[|^[ \t\ufeff]*\{")
+_MESSAGE = re.compile(r'(?i)"(role|sender|from|mapping|sessionId|payload)"\s*:')
+_OBJECT = re.compile(r"[\s\ufeff]*\{")
 _PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # How the zipfile module fails on what is damaged.
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
 class Kind(Enum):
-    TRANSCRIPT = "transcript"
+    #: The table of formats tells these apart.
+    OTHER = "other"
     CHAT = "chat"
     EXPORT = "export"
     ZIP = "zip"
@@ -45,6 +48,10 @@ class Source:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    #: Its path from the folder or ZIP that it came in, with that one's name. Empty if it came alone.
+    place: str = ""
+    path: Path | None = None
+    modified: float | None = None
 
     def head(self) -> str:
         with self.open() as file:
@@ -76,19 +83,26 @@ def kind_of(source: Source) -> Kind:
     head = source.head()
     if head.startswith(("PK\3\4", "PK\5\6")):
         return Kind.ZIP
-    if head.strip("\ufeff \t\r\n") and not _RECORD.search(head):
-        raise BadInput("is not a transcript, a saved chat, a backup ZIP or an export")
-    if _EXPORT.search(head):
+    if _EXPORT.search(head) and not source.name.lower().endswith(markdown.SUFFIXES):
         return Kind.EXPORT
-    chat = _CHAT.search(head)
-    return Kind.CHAT if chat and not _MESSAGE.search(head, 0, chat.start()) else Kind.TRANSCRIPT
+    chat = _OBJECT.match(head) and _CHAT.search(head)
+    return Kind.CHAT if chat and not _MESSAGE.search(head, 0, chat.start()) else Kind.OTHER
 
 
-def of_file(path: Path, name: str = "") -> Source:
-    size = path.stat().st_size
+def of_file(path: Path, name: str = "", within: Path | None = None) -> Source:
+    """`name` is given for an upload."""
+    status = path.stat()
     if not path.is_file():
         raise BadInput("is not an ordinary file")
-    return Source(name or str(path), size, lambda: path.open("rb"))
+    place = f"{within.resolve().name}/{path.relative_to(within).as_posix()}" if within else ""
+    return Source(
+        name or str(path),
+        status.st_size,
+        lambda: path.open("rb"),
+        place,
+        None if name else path,
+        status.st_mtime,
+    )
 
 
 def saved_chats(folder: Path) -> list[Path]:
@@ -132,18 +146,30 @@ def in_zip(source: Source) -> Iterator[Contents]:
 
         def member(name: str) -> Source:
             info = members[name]
-            return Source(f"{source.name}/{name}", info.file_size, partial(archive.open, info))
+            return Source(f"{source.name}/{name}", info.file_size, partial(archive.open, info), name)
 
         yield Contents([member(name) for name in names], member(stores[0]) if stores else None)
 
 
 def _wanted(names: Iterable[str]) -> list[str]:
-    """JSON files, less hidden ones and whatever else the host keeps in a chat's folder."""
-    paths = {name: PurePosixPath(name) for name in names if name.lower().endswith(_SUFFIXES)}
+    """Less hidden files, and whatever else the host keeps in a chat's folder.
+
+    Among chats, a stray page such as a README is no memory.
+    """
+    paths = {
+        name: path
+        for name, path in ((name, PurePosixPath(name)) for name in names)
+        if not any(
+            part.startswith((".", "__MACOSX")) and part not in ("..", _LESSONS_FOLDER) for part in path.parts
+        )
+    }
     chats = {path.parent for path in paths.values() if path.name == "chat.json" and path.parent.name}
-    return sorted(
+    records = [
         name
         for name, path in paths.items()
-        if not any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
+        if name.lower().endswith(_SUFFIXES)
         and (path.name.startswith("pre-compact-") or chats.isdisjoint(path.parents[1:]))
-    )
+    ]
+    pages = [name for name in paths if name.lower().endswith(markdown.SUFFIXES)]
+    memories = [name for name, path in paths.items() if markdown.MEMORY_FILES.fullmatch(path.name)]
+    return sorted({*records, *memories, *(pages if len(pages) > len(records) else ())})

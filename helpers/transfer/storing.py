@@ -1,60 +1,179 @@
-"""Stores a transcript as it streams past."""
+"""The one importer behind the table of formats. It stores what a reader finds, as that streams past."""
 
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import replace
-from functools import lru_cache, partial
-from itertools import chain, islice
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
 
-from ..base.errors import BadInput, Problem
-from ..base.model import MESSAGE, USER, Entry, Scope
-from ..base.text import digest
+from ..base.errors import Problem
+from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry, Scope
+from ..base.text import clip, digest
+from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions
 from ..intake.caller import Caller
 from ..intake.redaction import split_private
-from ..store import dump, entries
+from ..store import dump, entries, forgotten
 from ..store.store import Store
-from . import admission, transcript
-from .admission import KEY_LENGTH, Twins
-from .records import Record
-from .run import Run
+from . import admission
+from .admission import KEY_LENGTH, Gate, Twins
+from .formats.found import WORDLESS, Kept, Line, Skipped
+from .formats.table import Format
+from .keeping import Keeping
+from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
+from .sources import Source
 
-# A file with no message among its first records is not a transcript.
-_RECORDS_TO_RECOGNISE = 50
-# A transcript's times may be in another zone than they are read in.
-_DAY = 86_400
 _REPEATS_HELD = 100_000
 _MOST_WITHHELD = 50
+_LONGEST_TITLE = 200
+# Time zones differ by quarters of an hour.
+_QUARTER = 900
 
 
-def store_transcript(store: Store, run: Run, name: str, records: Iterator[Record]) -> None:
-    first = list(islice(records, _RECORDS_TO_RECOGNISE))
-    if first and not any(transcript.looks_like_a_message(record.value) for record in first):
-        reason = first[0].fault or 'no "role" or "chat"'
-        raise BadInput(f"is not a transcript, a saved chat or an export (line {first[0].line}: {reason})")
-    if not first:
-        run.tally.remarks.append(f"{name} is empty.")
-    with store.reading() as db:
-        live_chats = dump.chats_with_keys_shorter_than(db, KEY_LENGTH)
-    twins: dict[str, Twins] = {}
-    with closing(_Repeats()) as repeats:
-        for batch in admission.batches(_entries(run, name, chain(first, records), repeats)):
-            for chat in live_chats & {entry.scope.chat for entry in batch} - twins.keys():
-                with store.reading() as db:
-                    stored = dump.messages_of(db, [chat])
-                twins[chat] = Twins(run.caller, (entry for entry in stored if admission.is_live(entry.key)))
-            with store.writing() as db:
-                gate = admission.Gate(db, run.tally)
-                known = entries.known_keys(db, (entry.key for entry in batch))
-                for entry in batch:
-                    live = twins.get(entry.scope.chat)
-                    since = 0 if entry.time == run.now else entry.time - _DAY
-                    if entry.key in known or (live and live.take(entry.role, entry.text, since)):
-                        run.tally.known += 1
-                    else:
-                        gate.admit(entry)
+@dataclass(frozen=True, slots=True)
+class _Message:
+    entry: Entry
+    title: str
+    is_local: bool
+
+
+class Storing:
+    def __init__(self, store: Store, run: Run) -> None:
+        self._store = store
+        self._run = run
+        self._keeping = Keeping(store, run)
+        self._repeats = _Repeats()
+        with store.reading() as db:
+            self._live_chats = dump.chats_with_keys_shorter_than(db, KEY_LENGTH)
+            self._known_chats = dump.chats(db)
+        self._twins: dict[str, Twins] = {}
+        self._by_words: dict[str, dict[tuple[str, str], dict[str, float]]] = {}
+        #: By chat: the private passages that an answer may repeat, and the request that it answers.
+        self._withheld: dict[str, tuple[tuple[str, ...], str]] = {}
+        self._titled = ("", "")
+        # A few names stand on every line.
+        self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
+
+    def close(self) -> None:
+        self._repeats.close()
+
+    def file(self, source: Source, found: Format) -> None:
+        self._run.tally.formats[found.label] += 1
+        self._repeats.clear()
+        self._by_words.clear()
+        for batch in admission.batches(self._read(source, found)):
+            if messages := [each for each in batch if isinstance(each, _Message)]:
+                self._store_messages(messages, found)
+            self._keeping.add([each for each in batch if isinstance(each, Kept)], source, found.label)
+        self._keeping.retire_replaced()
+
+    def _read(self, source: Source, found: Format) -> Iterator[tuple[_Message | Kept, int]]:
+        for number, each in found.read(source, self._run):
+            if isinstance(each, Skipped):
+                self._run.tally.skip(each.reason, each.count)
+            elif isinstance(each, Kept):
+                yield each, len(each.text)
+            else:
+                try:
+                    message = self._message(each, found.is_own)
+                except Problem as problem:
+                    self._run.fault(f"{source.name}:{number}: {problem}")
+                    continue
+                yield from [(message, len(each.text))] if message else []
+
+    def _message(self, line: Line, is_own: bool) -> _Message | None:
+        run, (withheld, request) = self._run, self._withheld.get(line.chat, ((), ""))
+        if line.role == USER and "<" in line.text:
+            withheld = (*withheld, *split_private(line.text)[1])[-_MOST_WITHHELD:]
+        caller = run.caller_at(line.folder)
+        caller = replace(caller, withheld=withheld) if withheld else caller
+        text, time = intake.clean(caller, line.text), run.now if line.time is None else line.time
+        if withheld and line.role == USER:
+            self._withheld[line.chat] = withheld, text
+        key = self._key(line, caller, is_own)
+        if not text:
+            run.tally.skip(PRIVATE if line.text.strip() else WORDLESS)
+        elif not admission.may_keep(caller, MESSAGE, time, run.now):
+            run.tally.skip(NOT_WANTED)
+        elif (
+            withheld and line.role == ASSISTANT and PrivatePart(withheld, (), [request], True).objection(text)
+        ):
+            run.tally.skip(PRIVATE)
+        else:
+            scope, session = _place(caller.scope, line.chat)
+            name, title = self._clean_name(line.name), ""
+            # A title sums up the whole chat, and so what was private in it.
+            if line.title and not withheld and self._titled != (line.chat, line.title):
+                self._titled = line.chat, line.title
+                title = clip(intake.clean(caller, line.title), _LONGEST_TITLE)
+            entry = Entry(key, MESSAGE, text, time, scope, line.role, name, session, line.source_id[:1_000])
+            return _Message(entry, title, line.is_local and not line.source_id)
+        return None
+
+    def _key(self, line: Line, caller: Caller, is_own: bool) -> str:
+        # Other programs copy a message, with its id, into each chat that branches off or is resumed.
+        chat = line.chat if is_own or not line.source_id else ""
+        is_stamped = not line.source_id if is_own else bool(line.source_id)
+        stamp = f"{int(line.time):08x}" if is_stamped and line.time is not None else ""
+        # Keys that start alike lie together in the store's index, which keeps a large import linear.
+        start = stamp[-8:] or digest(chat, length=8)
+        key = start + digest(
+            caller.scope.person, chat, line.source_id, line.role, line.text, length=KEY_LENGTH - 8
+        )
+        if not line.source_id and (count := self._repeats.count(key)) > 1:
+            key = start + digest(key, str(count), length=KEY_LENGTH - 8)
+        return key
+
+    def _store_messages(self, messages: list[_Message], found: Format) -> None:
+        run = self._run
+        with run.writing(self._store) as db:
+            gate, known = Gate(db, run), entries.known_keys(db, (each.entry.key for each in messages))
+            holds_forgotten = cache(lambda person: forgotten.words_filter(db, forgotten.speaker(person)))
+            for entry in (each.entry for each in messages if each.is_local and each.entry.key in known):
+                self._times_of(db, entry).pop(entry.key, None)
+            for message in messages:
+                entry = message.entry
+                if entry.key in known or self._has_twin(db, message):
+                    run.tally.known += 1
+                elif not found.is_own and holds_forgotten(entry.scope.person)(entry.text, entry.time):
+                    run.tally.skip(FORGOTTEN)
+                elif gate.admit(entry) and message.title:
+                    key = digest(TITLE, entry.scope.person, entry.scope.chat, message.title)
+                    if not holds_forgotten(entry.scope.person)(message.title, entry.time):
+                        gate.admit(
+                            replace(
+                                entry, key=key, kind=TITLE, text=message.title, data={SOURCES: [entry.key]}
+                            )
+                        )
+
+    def _has_twin(self, db: sqlite3.Connection, message: _Message) -> bool:
+        """It was heard live, or imported in another time zone."""
+        entry, chat = message.entry, message.entry.scope.chat
+        if chat in self._live_chats:
+            if chat not in self._twins:
+                live = (each for each in dump.messages_of(db, [chat]) if admission.is_live(each.key))
+                self._twins[chat] = Twins(self._run.caller, live)
+            # The file's times may be in another zone than they are read in.
+            if self._twins[chat].take(
+                entry.role, entry.text, 0 if entry.time == self._run.now else entry.time - DAY
+            ):
+                return True
+        times = self._times_of(db, entry) if message.is_local else {}
+        for key, time in times.items():
+            if 0 < abs(time - entry.time) < DAY and not (time - entry.time) % _QUARTER:
+                del times[key]
+                return True
+        return False
+
+    def _times_of(self, db: sqlite3.Connection, entry: Entry) -> dict[str, float]:
+        """By key, for the messages with these words that the chat had before this import."""
+        if (chat := entry.scope.chat) not in self._known_chats:
+            return {}
+        if chat not in self._by_words:
+            self._by_words[chat] = defaultdict(dict)
+            for each in dump.messages_of(db, [chat]):
+                self._by_words[chat][each.role, digest(each.text)][each.key] = each.time
+        return self._by_words[chat][entry.role, digest(entry.text)]
 
 
 class _Repeats:
@@ -74,63 +193,15 @@ class _Repeats:
         self._db.execute("UPDATE seen SET count = count + 1 WHERE key = ?", (key,))
         return int(self._db.execute("SELECT count FROM seen WHERE key = ?", (key,)).fetchone()[0])
 
+    def clear(self) -> None:
+        self._held.clear()
+        self._db.execute("DELETE FROM seen")
+
     def close(self) -> None:
         self._db.close()
-
-
-def _entries(
-    run: Run, name: str, records: Iterable[Record], repeats: _Repeats
-) -> Iterator[tuple[Entry, int]]:
-    # A few names stand on every line.
-    clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
-    # By chat: the caller, with the private passages that an answer may repeat.
-    callers: dict[str, Caller] = {}
-    for record in records:
-        try:
-            if record.fault:
-                raise BadInput(record.fault)
-            line = transcript.parse(record.value, run.day_first)
-            entry = line and _entry(line, clean_name(line.name), _caller(line, callers, run), run, repeats)
-        except Problem as problem:
-            run.fault(f"{name}:{record.line}: {problem}")
-            continue
-        if entry and entry.text and admission.may_keep(run.caller, MESSAGE, entry.time, run.now):
-            yield entry, len(entry.text)
-        else:
-            run.tally.left_out += 1
-
-
-def _caller(line: transcript.Line, callers: dict[str, Caller], run: Run) -> Caller:
-    caller = callers.get(line.chat, run.caller)
-    if line.role == USER and "<" in line.text and (passages := split_private(line.text)[1]):
-        withheld = (*caller.withheld, *passages)[-_MOST_WITHHELD:]
-        caller = callers[line.chat] = replace(caller, withheld=withheld)
-    return caller
 
 
 @lru_cache(maxsize=64)
 def _place(scope: Scope, chat: str) -> tuple[Scope, str]:
     scope = replace(scope, chat=chat)
     return scope, sessions.name_for("chat", scope)
-
-
-def _entry(line: transcript.Line, name: str, caller: Caller, run: Run, repeats: _Repeats) -> Entry:
-    scope, session = _place(run.caller.scope, line.chat)
-    stamp = "" if line.source_id or line.time is None else f"{int(line.time):08x}"
-    # Keys that start alike lie together in the store's index, which keeps a large import linear.
-    start = stamp[-8:] or digest(line.chat, length=8)
-    parts = (scope.person, scope.chat, line.source_id, line.role, line.text)
-    key = start + digest(*parts, length=KEY_LENGTH - 8)
-    if not line.source_id and (count := repeats.count(key)) > 1:
-        key = start + digest(key, str(count), length=KEY_LENGTH - 8)
-    return Entry(
-        key=key,
-        kind=MESSAGE,
-        text=intake.clean(caller, line.text),
-        time=run.now if line.time is None else line.time,
-        scope=scope,
-        role=line.role,
-        name=name,
-        session=session,
-        source_id=line.source_id,
-    )

@@ -14,6 +14,7 @@ _STAMP = re.compile(r"(?!20\d{10}(?:\d\d)?$)\d{9,19}(\.\d*)?|\d\.\d+[eE]\+?\d\d?
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?\d{2,4}(?!\d)")
 # GMT+2 means two hours ahead to everyone but dateutil; JavaScript adds the zone's name in brackets.
 _NOISE = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)|\s*\([^()]*\)$|\[[\w/+-]+\]$")
+_ZONE = re.compile(r"\d ?[zZ]\s*$|:\d\d(\.\d+)? ?[+-]\d\d|\b(GMT|UTC|[A-Z]{2,3}T|MSK)\b")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 # Not BST, CST or IST, which each name several zones.
 _HOURS = {
@@ -68,6 +69,11 @@ def parse(value: object, day_first: bool | None = None) -> float | None:
     if not 0 <= seconds <= LATEST:
         raise BadInput(f'"time" {text[:40]!r} is not a date; write it as 2026-03-02T09:15:00Z')
     return seconds
+
+
+def is_local(value: object) -> bool:
+    """Whether it names no zone, and so is another moment on another machine."""
+    return isinstance(value, str) and not _STAMP.fullmatch(value.strip()) and not _ZONE.search(value)
 
 
 def _moment(text: str, day_first: bool | None) -> datetime:

@@ -6,15 +6,23 @@ rest goes on; `watch` is given the progress. What stops the whole work is raised
 
 import time
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from ..base.errors import BadInput
+from ..base.model import PAGE
 from ..base.notices import Notices
+from ..base.text import counted
+from ..entries import about
+from ..entries.about import Known
 from ..intake.caller import Caller
+from ..intake.coding_agents import project_of
 from ..settings.source import SettingsSource
 from ..store import state
+from ..store.imports import Import, has_any, listed
 from ..store.store import Store
-from . import export, importer, sources
+from . import export, importer, sources, undoing
+from .formats import builtin
 from .run import Report, Run, Tally, Watch, callers, unwatched
 
 _IMPORTED = "imported-saved-chats"
@@ -30,7 +38,9 @@ class Transfer:
         clock: Callable[[], float],
         wake: Callable[[], None],
         is_companion: Callable[[str], bool],
+        is_in_host: bool,
     ) -> None:
+        self._is_in_host = is_in_host
         self._store = store
         self._source = source
         self._pull = pull
@@ -48,13 +58,30 @@ class Transfer:
         with self._store.reading() as db:
             return bool(state.get(db, _IMPORTED))
 
-    def import_saved_chats(self, caller: Caller, report: Report, watch: Watch = unwatched) -> Tally:
+    def import_saved_chats(
+        self, caller: Caller, report: Report, watch: Watch = unwatched, *, dry_run: bool = False
+    ) -> Tally:
         if self._source.usr is None:
             raise BadInput("Nothing was imported: this data folder is not in an Agent Zero. Give a path.")
-        tally = self.import_paths(caller, sources.saved_chats(self._source.usr / "chats"), report, watch)
-        with self._store.writing() as db:
-            state.put(db, _IMPORTED, self._clock())
+        paths = sources.saved_chats(self._source.usr / "chats")
+        tally = self.import_paths(caller, paths, report, watch, dry_run=dry_run)
+        if not dry_run:
+            with self._store.writing() as db:
+                state.put(db, _IMPORTED, self._clock())
         return tally
+
+    def has_builtin_memory(self) -> bool:
+        return bool(self._indexes())
+
+    def import_builtin_memory(
+        self, caller: Caller, report: Report, watch: Watch = unwatched, *, dry_run: bool = False
+    ) -> Tally:
+        if not (indexes := self._indexes()):
+            raise BadInput(
+                "Nothing was imported: no built-in memory was found. It is read inside Agent Zero only."
+            )
+        run = self._begin(caller, report, watch, None, dry_run)
+        return self._import(run, partial(importer.store_builtin, self._store, run, indexes))
 
     def import_file(
         self,
@@ -65,10 +92,13 @@ class Transfer:
         watch: Watch = unwatched,
         *,
         day_first: bool | None = None,
+        dry_run: bool = False,
     ) -> Tally:
         """An upload that lies at `path`, and that faults call `name`. Its kind is told by its content."""
-        run = self._begin(caller, report, watch, day_first)
-        return self._import(run, importer.find([path], run, name))
+        run = self._begin(caller, report, watch, day_first, dry_run)
+        return self._import(
+            run, partial(importer.store_all, self._store, run, importer.find([path], run, name))
+        )
 
     def import_paths(
         self,
@@ -78,10 +108,38 @@ class Transfer:
         watch: Watch = unwatched,
         *,
         day_first: bool | None = None,
+        dry_run: bool = False,
     ) -> Tally:
-        """Files and folders. Transcripts become the caller's; the other kinds name their own people."""
-        run = self._begin(caller, report, watch, day_first)
-        return self._import(run, importer.find(paths, run))
+        """Files and folders. Saved chats and exports name their own people; the rest become the caller's."""
+        run = self._begin(caller, report, watch, day_first, dry_run)
+        return self._import(run, partial(importer.store_all, self._store, run, importer.find(paths, run)))
+
+    def imports(self) -> list[Import]:
+        with self._store.reading() as db:
+            return listed(db)
+
+    def learned(self, caller: Caller, number: int) -> list[Known]:
+        """The current notes that came with an import, or were noticed in it so far. The weightiest first."""
+        with self._store.reading() as db:
+            # A page that is short enough to be a note tells of anything.
+            known = [
+                each
+                for each in about.current(db, self._store.view(caller.scope))
+                if not each.note.data.get(PAGE)
+            ]
+            found = [each for each in known if has_any(db, number, [each.note.key, *each.note.sources])]
+        return sorted(found, key=lambda each: list(about.SUBJECTS).index(each.subject))
+
+    def undo(self, number: int, watch: Watch = unwatched) -> str:
+        """Take one import back. Returns what came of it."""
+        try:
+            count, for_good = undoing.undo(self._store, number, watch)
+        finally:
+            self._wake()
+        sent = (
+            f" Of those, {for_good:,} had gone to Honcho: they are forgotten, and cannot be imported again."
+        )
+        return f"Removed {counted(count, 'entry', 'entries')}.{sent * bool(for_good)}"
 
     def pull(
         self,
@@ -99,7 +157,17 @@ class Transfer:
         """Write everything, of every person and project. Returns the number of entries."""
         return export.write(self._store, path, self._clock(), watch)
 
-    def _begin(self, caller: Caller, report: Report, watch: Watch, day_first: bool | None = None) -> Run:
+    def _indexes(self) -> dict[Path, str]:
+        return builtin.indexes(self._source.usr) if self._is_in_host and self._source.usr else {}
+
+    def _begin(
+        self,
+        caller: Caller,
+        report: Report,
+        watch: Watch,
+        day_first: bool | None = None,
+        dry_run: bool = False,
+    ) -> Run:
         if not caller.settings.enabled:
             raise BadInput("Nothing was imported: memory is switched off in the settings.")
         if not caller.settings.save_messages:
@@ -111,12 +179,15 @@ class Transfer:
             watch,
             callers(self._source, self._notices, self._is_companion),
             day_first,
+            Tally(is_dry=dry_run),
+            project_of=cache(lambda folder, origin: project_of(folder, self._source, origin)),
         )
 
-    def _import(self, run: Run, files: Sequence[sources.Source]) -> Tally:
+    def _import(self, run: Run, work: Callable[[], None]) -> Tally:
+        run.is_undoable = not run.tally.is_dry
         try:
-            importer.store_all(self._store, run, files)
-            if run.tally.added:
+            work()
+            if run.tally.number:
                 self._store.snapshot("import", self._clock())
         finally:
             self._wake()

@@ -12,6 +12,7 @@ from ..store.listing import Listed
 from .visit import Visit
 
 _LONGEST_SHOWN = 200_000
+_MOST_NAMED = 2_000
 
 
 def show(visit: Visit) -> Response:
@@ -65,8 +66,9 @@ def forget(visit: Visit) -> Response:
         raise BadInput("Nothing was forgotten: it was not confirmed.")
     if visit.field("what") == "conclusion":
         visit.memory.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
-        return visit.part("forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.")
-    return visit.part("forgotten", outcome=str(visit.memory.forget(_plan(visit))))
+        return visit.part("forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.", gone=())
+    plan = _plan(visit)
+    return visit.part("forgotten", outcome=str(visit.memory.forget(plan)), gone=plan.keys[:_MOST_NAMED])
 
 
 def _plan(visit: Visit) -> Plan:

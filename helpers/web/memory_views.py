@@ -72,6 +72,7 @@ def chat(visit: Visit) -> Response:
         words="",
         more=_more(visit, "chat", page.following, chat=name),
         chat=name,
+        title=visit.memory.dashboard.title(visit.caller, name),
         scope=visit.caller.scope,
     )
 

@@ -1,11 +1,18 @@
-"""The overview. Whatever waits for Honcho, or counts tokens, is a fragment of its own."""
+"""The overview. All its figures are one fragment, so that they cannot contradict each other."""
+
+from concurrent.futures import wait
 
 from flask import Response
+from markupsafe import Markup
 
 from ..base.model import OWNER
+from ..base.text import digest
 from ..setup import assets, packages
 from . import htmx
 from .visit import Visit
+
+_JUST_LOOKED = 5.0
+_SOON = 0.5
 
 
 def start(visit: Visit) -> Response:
@@ -16,51 +23,68 @@ def start(visit: Visit) -> Response:
 
 def overview(visit: Visit) -> Response:
     memory = visit.memory
+    memory.upkeep.look(_JUST_LOOKED)
     return visit.page(
         "overview",
-        totals=memory.dashboard.totals(),
         unknown_chats=0 if memory.transfer.has_imported_saved_chats() else memory.dashboard.welcome(),
+        has_builtin=memory.transfer.has_builtin_memory(),
+        is_empty=not any(memory.dashboard.totals().kinds.values()),
         job=memory.dashboard.jobs.latest,
         owner=memory.settings.get(),
+        flow=Markup(_flow(visit)),
     )
 
 
-def connection(visit: Visit) -> Response:
-    settings = visit.memory.settings.get()
-    verdict = None
-    if settings.address:
-        verdict = visit.memory.test_connection(settings.address, settings.workspace, settings.api_key)
-    return visit.part("connection", verdict=verdict)
-
-
-def queue(visit: Visit) -> Response:
-    dashboard = visit.memory.dashboard
-    found = dashboard.queue()
-    return visit.part(
-        "queue",
-        queue=found,
-        held=visit.memory.reporter.held() if found.counts.waiting else [],
-        has_strays=visit.memory.reporter.has_strays(),
-        refused=dashboard.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
-    )
+def flow(visit: Visit) -> Response:
+    """Nothing, if the page shows this already."""
+    html = _flow(visit)
+    is_same = visit.field("shown") and html.endswith(f'value="{visit.field("shown")}">')
+    return Response(status=204) if is_same else Response(html, mimetype="text/html")
 
 
 def retry(visit: Visit) -> Response:
     if visit.field("move"):
         visit.memory.backlog.move()
+    if session := visit.field("rewrite"):
+        visit.memory.forgetting.rewrite(session)
     visit.memory.retry(set_aside=bool(visit.field("set_aside")))
-    return queue(visit)
+    return flow(visit)
 
 
-def backlog(visit: Visit) -> Response:
-    # A poll takes the count that it waited for, or a busy chat would keep it counting for ever.
-    standing = visit.memory.dashboard.upload.standing(recount=not visit.field("polled"))
-    return visit.part("backlog", standing=standing, owner=visit.memory.settings.get())
+def sync(visit: Visit) -> Response:
+    visit.memory.retry()
+    wait([visit.memory.dashboard.jobs.sync(visit.memory.sharing).outcome], _SOON)
+    return flow(visit)
+
+
+def stop(visit: Visit) -> Response:
+    (visit.memory.dashboard.upload if visit.field("upload") else visit.memory.dashboard.jobs).stop()
+    return flow(visit)
 
 
 def upload_backlog(visit: Visit) -> Response:
     visit.memory.dashboard.upload.begin(visit.field("quote"))
-    return backlog(visit)
+    return flow(visit)
+
+
+def _flow(visit: Visit) -> str:
+    memory, dashboard, owner = visit.memory, visit.memory.dashboard, visit.memory.settings.get()
+    verdict, standing, found = (
+        dashboard.reach.verdict(owner),
+        dashboard.upload.standing(),
+        memory.reporter.flow(),
+    )
+    html = visit.part(
+        "flow",
+        owner=owner,
+        verdict=verdict,
+        standing=standing,
+        flow=found,
+        totals=dashboard.totals(),
+        job=dashboard.jobs.latest,
+        refused=dashboard.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
+    ).get_data(as_text=True)
+    return f'{html}<input type="hidden" id="hm-shown" name="shown" value="{digest(html)}">'
 
 
 def decline_welcome(visit: Visit) -> Response:

@@ -1,6 +1,7 @@
 """Every view, behind one address: `?view=NAME`. Whoever serves it checks the login and the origin."""
 
 from collections.abc import Callable
+from functools import partial
 
 from flask import Request, Response
 
@@ -28,10 +29,10 @@ VIEWS: dict[str, Callable[[Memory, Request], Response]] = {
 DASHBOARD: dict[str, Callable[[Visit], Response]] = {
     "start": overview_views.start,
     "overview": overview_views.overview,
-    "connection": overview_views.connection,
-    "queue": overview_views.queue,
+    **dict.fromkeys(("flow", "connection", "queue", "backlog"), overview_views.flow),
     "retry": overview_views.retry,
-    "backlog": overview_views.backlog,
+    "sync": overview_views.sync,
+    "stop": overview_views.stop,
     "backlog-upload": overview_views.upload_backlog,
     "welcome-decline": overview_views.decline_welcome,
     "memory": memory_views.memory,
@@ -71,8 +72,11 @@ DASHBOARD: dict[str, Callable[[Visit], Response]] = {
     "transfer": transfer_views.transfer,
     "job": transfer_views.job,
     "job-stop": transfer_views.stop,
-    "import-saved": transfer_views.import_saved_chats,
-    "import-file": transfer_views.import_file,
+    "import-saved": partial(transfer_views.import_unchecked, "saved"),
+    "import-file": partial(transfer_views.import_unchecked, "file"),
+    "import-check": transfer_views.check,
+    "import-confirm": transfer_views.confirm,
+    "import-undo": transfer_views.undo,
     "pull": transfer_views.pull,
     "export": transfer_views.export,
     "snapshots": snapshot_views.snapshots,

@@ -1,15 +1,19 @@
 """Import, pull, export and the vault."""
 
+import io
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from flask import Response
+from werkzeug.datastructures import FileStorage
 
 from ..base.errors import BadInput, Problem
-from ..transfer.run import Report, Tally, Watch
+from ..dashboard.jobs import Job, Pending
+from ..transfer.run import Tally
 from ..transfer.times import ORDERS
 from .visit import Visit
 
@@ -20,7 +24,8 @@ def transfer(visit: Visit) -> Response:
     memory = visit.memory
     return visit.page(
         "transfer",
-        job=memory.dashboard.jobs.latest,
+        **_jobs(visit),
+        has_builtin=memory.transfer.has_builtin_memory(),
         is_in_host=memory.settings.usr is not None,
         saved_chats=memory.transfer.count_saved_chats(),
         snapshots=memory.backups.listed(),
@@ -31,7 +36,7 @@ def transfer(visit: Visit) -> Response:
 
 
 def job(visit: Visit) -> Response:
-    return visit.part("job", job=visit.memory.dashboard.jobs.latest)
+    return visit.part("job", **_jobs(visit))
 
 
 def stop(visit: Visit) -> Response:
@@ -39,41 +44,67 @@ def stop(visit: Visit) -> Response:
     return job(visit)
 
 
-def import_saved_chats(visit: Visit) -> Response:
-    work = partial(visit.memory.transfer.import_saved_chats, visit.caller)
-    visit.memory.dashboard.jobs.start("Agent Zero's saved chats", work)
+def check(visit: Visit) -> Response:
+    with ExitStack() as unless_begun:
+        title, work, discard = _chosen(visit, visit.field("what"), unless_begun)
+        visit.memory.importing.check(title, visit.caller, work, discard)
+        unless_begun.pop_all()
+    return transfer(visit)
+
+
+def confirm(visit: Visit) -> Response:
+    visit.memory.importing.confirm(visit.field("check"))
+    return job(visit)
+
+
+def undo(visit: Visit) -> Response:
+    visit.memory.importing.undo(visit.number("number"))
+    return job(visit)
+
+
+def import_unchecked(what: str, visit: Visit) -> Response:
+    with ExitStack() as unless_begun:
+        title, work, discard = _chosen(visit, what, unless_begun)
+        visit.memory.importing.store(title, Pending(work, visit.caller, discard))
+        unless_begun.pop_all()
     return transfer(visit)
 
 
 def pull(visit: Visit) -> Response:
     visit.memory.dashboard.jobs.start(
-        "The Honcho workspace", partial(visit.memory.transfer.pull, visit.caller)
+        Job("The Honcho workspace"), partial(visit.memory.transfer.pull, visit.caller)
     )
     return transfer(visit)
 
 
-def import_file(visit: Visit) -> Response:
-    upload, memory, caller = visit.request.files.get("file"), visit.memory, visit.caller
-    if upload is None or not upload.filename:
-        raise BadInput("Choose a file to import.")
-    name, day_first = upload.filename, ORDERS.get(visit.field("date-order"))
+def _jobs(visit: Visit) -> dict[str, object]:
+    latest = visit.memory.dashboard.jobs.latest
+    return {"job": latest, "imports": [] if latest and latest.is_running else visit.memory.transfer.imports()}
+
+
+def _chosen(
+    visit: Visit, what: str, cleaning: ExitStack
+) -> tuple[str, Callable[..., Tally], Callable[[], None]]:
+    """A title, the import, and what clears up after it."""
+    transfer, caller = visit.memory.transfer, visit.caller
+    if what == "saved":
+        return "Agent Zero's saved chats", partial(transfer.import_saved_chats, caller), lambda: None
+    if what == "builtin":
+        return "Agent Zero's built-in memory", partial(transfer.import_builtin_memory, caller), lambda: None
+    upload = visit.request.files.get("file")
+    if what == "paste" and visit.field("text").strip():
+        upload = FileStorage(io.BytesIO(visit.field("text").encode()), "memories.txt")
+    if upload is None or not (name := upload.filename):
+        raise BadInput("Paste the list first." if what == "paste" else "Choose a file to import.")
     # Not in the data folder: the file is not redacted yet.
     folder = tempfile.TemporaryDirectory(prefix="honcho-memory-")
-    path = Path(folder.name, "upload")
-
-    def work(report: Report, watch: Watch) -> Tally:
-        with folder:
-            return memory.transfer.import_file(caller, path, name, report, watch, day_first=day_first)
-
-    with ExitStack() as unless_begun:
-        unless_begun.callback(folder.cleanup)
-        try:
-            upload.save(path)
-        except OSError as error:
-            raise Problem(f"Nothing was imported: {name} could not be put down ({error.strerror}).") from None
-        memory.dashboard.jobs.start(name, work)
-        unless_begun.pop_all()
-    return transfer(visit)
+    cleaning.callback(folder.cleanup)
+    try:
+        upload.save(path := Path(folder.name, "upload"))
+    except OSError as error:
+        raise Problem(f"Nothing was imported: {name} could not be put down ({error.strerror}).") from None
+    work = partial(transfer.import_file, caller, path, name, day_first=ORDERS.get(visit.field("date-order")))
+    return "The pasted list" if what == "paste" else name, work, folder.cleanup
 
 
 def export(visit: Visit) -> Response:

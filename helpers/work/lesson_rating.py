@@ -21,7 +21,7 @@ import regex
 
 from ..base import kinds
 from ..base.data import number, word
-from ..base.model import ASSISTANT, DAY, LESSON, Entry, Row
+from ..base.model import ASSISTANT, DAY, FROM, LESSON, Entry, Row
 from ..settings.resolve import Settings
 from ..store.terms import every_word, terms
 
@@ -92,6 +92,11 @@ class Lesson:
     @property
     def by_agent(self) -> bool:
         return self.entry.role == ASSISTANT
+
+    @property
+    def is_untried(self) -> bool:
+        """Another memory's model wrote it, and it has not helped here yet. It waits to be recalled."""
+        return FROM in self.entry.data and self.by_agent and not self.uses
 
     @property
     def stars(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..base.data import names, with_data, word
 from ..base.errors import BadInput
-from ..base.model import ASSISTANT, LESSON, USER, Entry, Row
+from ..base.model import ASSISTANT, FROM, LESSON, USER, Entry, Row
 from ..base.text import clip, digest
 from ..entries.transaction import Transaction
 from ..intake import intake
@@ -187,6 +187,8 @@ def next_id(tx: Transaction, project: str) -> str:
 
 def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
     rows = tx.select(LESSON, "e.project = :level AND NOT e.archived", level=newcomer.scope.project)
+    # One new lesson must not archive most of an import.
+    rows = [row for row in rows if FROM not in row.entry.data]
     others = (_read(tx, row) for row in rows if row.entry.key != newcomer.key)
     candidates = sorted((lesson for lesson in others if not lesson.pinned), key=best_first)
     weakest = candidates[::-1][: max(0, len(rows) - tx.caller.settings.lessons_per_level)]

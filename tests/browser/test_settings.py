@@ -63,7 +63,7 @@ def test_a_field_is_checked_as_it_is_typed(open_settings):
 def test_save_refuses_a_bad_value_and_unfolds_it(open_settings, files):
     settings = open_settings()
     settings.set(workspace="my space")
-    settings.form.locator("summary", has_text="Identity").click()
+    settings.form.locator("summary", has_text="Honcho and your machines").click()
     settings.press("Save")
     expect(settings.refusal).to_have_text("Not saved. Workspace: Must be 1 to 100 letters, digits, - or _.")
     expect(settings.control("workspace")).to_be_focused()

@@ -262,3 +262,10 @@ def test_an_answer_that_retells_a_private_passage_stays_out(rig, chat):
     rig.take(rig.usr)
 
     assert rig.texts() == ["[private] plan my week", "and the shopping?", "Buy rice."]
+
+
+def test_a_second_answer_and_a_pasted_file_are_kept(rig, chat):
+    saved = chat().turn("Show the report", "One moment.").answer("§§include(/a0/report.txt)")
+    saved.log[-1]["content"] = "Sales rose by a tenth."
+    rig.take(saved.save())
+    assert rig.texts() == ["Show the report", "One moment.", "Sales rose by a tenth."]

@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from honcho_memory.helpers.dashboard.jobs import Job
 from honcho_memory.helpers.transfer.run import Progress, Tally
 from honcho_memory.helpers.work.handoff_text import Change
 from support.rig import Rig, eventually
@@ -205,7 +206,7 @@ def test_one_import_runs_at_a_time_and_can_be_stopped(rig, ask):
         watch(Progress(2, 2))
         return Tally()
 
-    rig.memory.dashboard.jobs.start("slow", work)
+    rig.memory.dashboard.jobs.start(Job("slow"), work)
     assert halfway.wait(20)
     assert "Importing: 50%" in ask("overview")
     assert "under way" in ask.refused("import-file", file=(io.BytesIO(b"{}"), "next.json"))

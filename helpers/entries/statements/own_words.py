@@ -25,6 +25,11 @@ _NOT_PROSE = re.compile(
     r"[{}]|[;=(]\s*$|\w=\S|==|=>|\[private\]|\[redacted\]|§§|^\s*(?:LESSON|HANDOFF)\b|_{3}|\\[(\[]"
 )
 _OWN_AGAIN = re.compile(r"\n\s*\n(?=(?:btw|by the way|oh and|unrelated|übrigens)\b)", re.IGNORECASE)
+_OF_THE_USER = re.compile(
+    r"(?i:(?:the )?user)(?:(?P<owns>['’]s)| (?P<verb>[a-z']+))\b"
+    r"|(?P<bare>Is|Has|Prefers|Likes|Dislikes|Loves|Hates|Enjoys|Lives|Works"
+    r"|Uses|Wants|Speaks|Owns|Studies)(?= [^?]*$)"
+)
 
 
 def own_sentences(text: str) -> Iterator[str]:
@@ -65,3 +70,14 @@ def _prose(text: str) -> Iterator[str]:
             line = line[item.end() :] if has_own_list else ""
         if len(line) <= _LONGEST_LINE:
             yield from (each for each in sentences(line) if _GAP not in each and not _NOT_PROSE.search(each))
+
+
+def in_first_person(memory: str) -> str:
+    """Another assistant's English note about "the user", as they would say it."""
+    if not (found := _OF_THE_USER.match(memory)):
+        return memory
+    if found["owns"]:
+        return f"My{memory[found.end() :]}"
+    verb = (found["verb"] or found["bare"]).lower()
+    plain = {"is": "am", "has": "have", "does": "do", "doesn't": "don't", "was": "was", "studies": "study"}
+    return f"I {plain.get(verb, verb.removesuffix('s'))}{memory[found.end() :]}"

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from ...base import cues
 from ...store.terms import WEAK, every_word, terms
+from .own_words import in_first_person
 
 _SAME = 0.8
 _MOST_KEPT = 2_048
@@ -32,6 +33,7 @@ class Gist:
     @staticmethod
     @lru_cache(_MOST_KEPT)
     def of(text: str) -> "Gist":
+        text = in_first_person(text)
         plain = cues.pattern("change").sub(" ", cues.pattern("negation").sub(" ", text.replace("’", "'")))
         about = frozenset(terms(plain)) - WEAK
         verb = cues.find("linking", text)

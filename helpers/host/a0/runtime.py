@@ -71,7 +71,11 @@ def memory() -> Memory:
                 current.close()
             data_dir = PLUGIN_DIR.parents[1] / PLUGIN_NAME
             current = _process["memory"] = Memory(
-                data_dir, notify, embedder_for=HostEmbedders().choose, directory_of=directory_of
+                data_dir,
+                notify,
+                embedder_for=HostEmbedders().choose,
+                directory_of=directory_of,
+                is_in_host=True,
             )
             current.on_noted(_show_noted)
             current.upkeep.wake()

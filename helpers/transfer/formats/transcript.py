@@ -1,35 +1,37 @@
-"""Reads one message of a transcript."""
+"""This plugin's own transcript: one message a record, with the name of its chat."""
 
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import Any
 
-from ..base.errors import BadInput
-from ..base.model import ASSISTANT, USER
-from ..base.text import storable
-from . import times
+from ...base import loose
+from ...base.errors import BadInput
+from ...base.model import ASSISTANT, USER
+from ...base.text import storable
+from .. import times
+from .found import NOT_TYPED, Found, Line, Reader, Skipped
 
-_ROLES = dict.fromkeys(("user", "human"), USER) | dict.fromkeys(
+ROLES = dict.fromkeys(("user", "human"), USER) | dict.fromkeys(
     ("assistant", "agent", "ai", "model", "bot"), ASSISTANT
 )
 _NOBODYS = ("system", "developer", "tool", "function")
 _LONGEST_LABEL = 1_000
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
-    chat: str
-    role: str
-    text: str
-    name: str
-    time: float | None
-    source_id: str
+class Transcript(Reader):
+    label = "transcript"
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        names = {name.strip().lower() for name in record}
+        # Without a chat, "content" is a model API's message.
+        return "chat" in names or ("role" in names and names.isdisjoint(("content", "tool_calls")))
+
+    def take(self, record: Any) -> Iterator[Found]:
+        yield _parse(record, self.day_first) or Skipped(NOT_TYPED)
 
 
-def looks_like_a_message(value: object) -> bool:
-    return isinstance(value, dict) and any(name.strip().lower() in ("role", "chat") for name in value)
-
-
-def parse(value: object, day_first: bool | None = None) -> Line | None:
+def _parse(value: object, day_first: bool | None) -> Line | None:
     """None for a record that is nobody's words, such as a system prompt or a tool's output."""
     if not isinstance(value, dict):
         raise BadInput("not a JSON object")
@@ -37,13 +39,14 @@ def parse(value: object, day_first: bool | None = None) -> Line | None:
     role = unicodedata.normalize("NFKC", _label(fields, "role")).lower().rstrip(".:")
     if role in _NOBODYS or (fields.get("tool_calls") and not (fields.get("text") or fields.get("content"))):
         return None
-    if role not in _ROLES:
+    if role not in ROLES:
         raise BadInput('"role" must be user or assistant')
     if not (chat := _label(fields, "chat")):
         raise BadInput('"chat" is missing')
     text = _text(fields["text"] if fields.get("text") is not None else fields.get("content"))
-    time = times.parse(fields.get("time", fields.get("timestamp")), day_first)
-    return Line(chat, _ROLES[role], text, _label(fields, "name"), time, _label(fields, "id"))
+    stamp = fields.get("time", fields.get("timestamp"))
+    time, names = times.parse(stamp, day_first), (_label(fields, "id"), _label(fields, "name"))
+    return Line(chat, ROLES[role], text, time, *names, is_local=times.is_local(stamp))
 
 
 def _label(fields: dict[str, object], name: str) -> str:
@@ -59,9 +62,9 @@ def _label(fields: dict[str, object], name: str) -> str:
 
 def _text(value: object) -> str:
     if isinstance(value, list):
-        # The form of model APIs: a list of parts, of which some are text.
-        parts = [part.get("text") if isinstance(part, dict) else part for part in value]
-        return "\n".join(part for part in parts if isinstance(part, str))
+        return "\n".join(
+            part for each in value if isinstance(part := loose.fields(each).get("text", each), str)
+        )
     if value is None or isinstance(value, dict):
         raise BadInput('"text" is missing, or is not text')
     return str(value)

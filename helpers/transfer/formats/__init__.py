@@ -1,0 +1,1 @@
+"""The readers of other programs' files. `table.py` lists them."""

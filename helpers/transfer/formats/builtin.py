@@ -1,0 +1,80 @@
+"""Agent Zero's built-in memory. Its index is a pickle, and none of the classes that it names is loaded."""
+
+import pickle
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from ...base import loose
+from ...base.errors import BadInput
+from ...base.model import ASSISTANT, LESSON, NOTE, PAGE
+from ...base.text import one_line
+from ...entries import notes
+from ...entries.statements import lifting, own_words
+from .found import Found, Kept, Skipped, moment
+
+LABEL = "Agent Zero's built-in memory"
+
+_CLASSES = ("InMemoryDocstore", "Document")
+_SOLUTION = re.compile(r"#+ Problem:?(.*?)#+ Solution:?(.*)", re.DOTALL)
+# Its utility model's own output, which it sometimes stores in place of a memory.
+_DEBRIS = re.compile(r"""\s*(\{\s*["']|# Problem\s+Unknown problem)""")
+_LONGEST_LESSON = 8_000
+_DAMAGED = (
+    pickle.UnpicklingError,
+    EOFError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    LookupError,
+    ArithmeticError,
+    MemoryError,
+)
+
+
+class _Object:
+    state: object = None
+
+    def __setstate__(self, state: object) -> None:
+        self.state = state
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type:
+        if not (module.startswith("langchain") and name in _CLASSES):
+            raise BadInput(f"holds a {module[:60]}.{name[:60]}, which is no memory")
+        return _Object
+
+
+def indexes(usr: Path) -> dict[Path, str]:
+    """Each with its project."""
+    own = {path: path.parents[2].name for path in usr.glob("projects/*/.a0proj/memory/index.pkl")}
+    return dict(sorted((dict.fromkeys(usr.glob("memory/*/index.pkl"), "") | own).items()))
+
+
+def read(file: IO[bytes], project: str) -> Iterator[Found]:
+    try:
+        documents = list(_Unpickler(file).load()[0].state["_dict"].values())
+    except _DAMAGED:
+        raise BadInput("is damaged, or is not an index of the built-in memory") from None
+    for document in documents:
+        yield _found(loose.fields(loose.fields(getattr(document, "state", None)).get("__dict__")), project)
+
+
+def _found(document: dict[str, Any], project: str) -> Found:
+    text, about = loose.text(document.get("page_content")).strip(), loose.fields(document.get("metadata"))
+    if about.get("knowledge_source") is True or "source_file" in about:
+        return Skipped("copied from knowledge files")
+    if _DEBRIS.match(text) or len(text.split()) < 2:
+        return Skipped("not a memory")
+    time = moment(about.get("timestamp"))
+    if about.get("area") == "solutions" and len(text) <= _LONGEST_LESSON:
+        parts = found.groups() if (found := _SOLUTION.match(text)) else [text.removeprefix("# Solution")]
+        return Kept(LESSON, " - ".join(map(one_line, parts)), time, role=ASSISTANT, project=project)
+    if len(text) > notes.LONGEST:
+        return Kept(PAGE, text, time, project=project)
+    # Most fragments tell of one task. Only those about the user are worth a place in the briefing.
+    told = lifting.type_of(own_words.in_first_person(text)) if re.match(r"(?i)(the )?user", text) else ""
+    data = {"type": told if told in ("identity", "preference") else "fact", notes.BY_AGENT: True}
+    return Kept(NOTE, text, time, data, project=project)

@@ -1,0 +1,83 @@
+"""ChatGPT's conversations.json. Each chat is a tree, as every edit and retry leaves a branch."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ...base import loose
+from ...base.model import ASSISTANT, NOTE, RULE, USER
+from . import markdown
+from .found import (
+    NOT_CURRENT,
+    NOT_TYPED,
+    Found,
+    Kept,
+    Line,
+    Reader,
+    Skipped,
+    Turns,
+    branch,
+    chat_name,
+    moment,
+    required,
+)
+
+_SPOKEN = ("text", "multimodal_text")
+_PARTS = ("text", "audio_transcription", None)
+# The marks that its page turns into links.
+_CITATION = re.compile(
+    "\ue200(?:file)?cite[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【】]*】|[\ue200-\ue206]"
+)
+_INSTRUCTIONS = {"about_user_message": "identity", "about_model_message": RULE}
+
+
+class ChatGPT(Reader):
+    label = "ChatGPT"
+    #: Every chat repeats the custom instructions of its day. Only the latest hold.
+    _instructions: tuple[float, dict[str, Any]] = (0, {})
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        return isinstance(record.get("mapping"), dict) and ("current_node" in record or "title" in record)
+
+    def take(self, record: Any) -> Iterator[Found]:
+        nodes, began = required(record, "mapping", dict), moment(record.get("create_time"))
+        path = branch(nodes, record.get("current_node"), "parent", lambda node: _time(node) or 0)
+        name = record.get("conversation_id") or record.get("id") or next(iter(nodes), "")
+        chat, title, turns = chat_name("chatgpt", name), loose.text(record.get("title")), Turns()
+        said = sum(bool(loose.fields(node).get("message")) for node in nodes.values())
+        yield Skipped(NOT_CURRENT, said - sum(bool(node.get("message")) for node in path))
+        time = began
+        for node in path:
+            message, time = loose.fields(node.get("message")), _time(node) or time
+            about, content = loose.fields(message.get("metadata")), loose.fields(message.get("content"))
+            role = loose.fields(message.get("author")).get("role")
+            if (given := loose.fields(about.get("user_context_message_data"))) and (
+                time or 0
+            ) >= self._instructions[0]:
+                self._instructions = time or 0, given
+            is_shown = not (
+                about.get("is_visually_hidden_from_conversation") or about.get("is_user_system_message")
+            )
+            is_spoken = content.get("content_type", "text") in _SPOKEN and message.get("recipient") in (
+                "all",
+                None,
+            )
+            if role in (USER, ASSISTANT) and is_shown and is_spoken:
+                text = "\n".join(loose.parts(content.get("parts"), _PARTS))
+                text = _CITATION.sub("", text) if role == ASSISTANT else text
+                line = Line(chat, role, text, time, loose.text(message.get("id")), title=title)
+                yield from turns.say(line, is_final=message.get("end_turn") is True)
+            elif message:
+                yield Skipped(NOT_TYPED)
+        yield from turns.end()
+
+    def end(self) -> Iterator[Found]:
+        time, given = self._instructions
+        for name, note_type in _INSTRUCTIONS.items():
+            for text in markdown.statements(loose.text(given.get(name))):
+                yield Kept(NOTE, text, time or None, {"type": note_type}, project="", place=f"ChatGPT {name}")
+
+
+def _time(node: dict[str, Any]) -> float | None:
+    return moment(loose.fields(node.get("message")).get("create_time"))

@@ -1,0 +1,85 @@
+"""claude-recall's LESSONS.md and HANDOFFS.md. Its newer versions keep the uses in a stats.json."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ...base import loose
+from ...base.model import ASSISTANT, HANDOFF, LESSON, USER
+from ...base.text import one_line
+from ...work import handoff_text
+from ...work.handoff_text import Body, Step
+from .found import Found, Kept, moment
+
+_HEADING = re.compile(r"(?m)^###[ \t]+\[([LSA]\d{1,9}|hf-\w{1,20})\][ \t]*(?:\[[*+|/ -]+\][ \t]*)?(.*)")
+_FIELD = re.compile(r"\*\*([A-Za-z ]{1,20})\*\*:[ \t]*((?:(?!\| \*\*).)*)")
+_TRIED = re.compile(r"(?m)^\d{1,6}\. \[(\w+)\] (.+)")
+_STATUSES = {"blocked": "blocked", "completed": "done", "abandoned": "dropped"}
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def knows(text: str) -> bool:
+    return bool((heading := _HEADING.search(text)) and _FIELD.search(text, heading.end()))
+
+
+def read(text: str, stats: dict[str, Any], folder: str) -> Iterator[Found]:
+    pieces = _HEADING.split(text)
+    for name, title, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        plain = "\n".join(line for line in body.splitlines() if not line.startswith(">"))
+        values = {field.lower(): value.strip() for field, value in _FIELD.findall(plain)}
+        if name[0] in "LS":
+            yield _lesson(name, title, body, values | loose.fields(stats.get(name)), folder)
+        else:
+            yield _handoff(name, title, body, values, folder)
+
+
+def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: str) -> Kept:
+    content = one_line(" ".join(line[1:] for line in body.splitlines() if line.startswith(">")))
+    counts = {
+        field: float(values[field])
+        for field in ("uses", "velocity")
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", str(values.get(field)))
+    }
+    data: dict[str, object] = {"id": name, "category": loose.text(values.get("category")), **counts}
+    data |= {"used": used} if (used := _day(values.get("last"))) else {}
+    return Kept(
+        LESSON,
+        " - ".join(filter(None, [one_line(title.replace("🤖", "")), content])),
+        _day(values.get("learned")),
+        data,
+        ASSISTANT if loose.text(values.get("source")).startswith("ai") or "🤖" in title else USER,
+        archived=bool(values.get("superseded")),
+        project="" if name[0] == "S" else None,
+        folder=(folder, ""),
+    )
+
+
+def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: str) -> Kept:
+    def split(value: str, separators: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, re.split(separators, value))))
+
+    body = Body(
+        one_line(title),
+        tuple(
+            Step(handoff_text.outcome_of(outcome), one_line(step)) for outcome, step in _TRIED.findall(text)
+        ),
+        values.get("checkpoint", ""),
+        split(values.get("next", ""), ";"),
+        split(values.get("refs") or values.get("files", ""), "[,|]"),
+        split(values.get("description", ""), "\n"),
+    )
+    status = _STATUSES.get(values.get("status", ""), "open")
+    return Kept(
+        HANDOFF,
+        handoff_text.write(body),
+        _day(values.get("updated") or values.get("created")),
+        {"status": status, "phase": values.get("phase", "")},
+        archived=status in handoff_text.CLOSED_STATUSES,
+        name=f"{name} {title}",
+        folder=(folder, ""),
+    )
+
+
+def _day(value: object) -> float | None:
+    """Noon in Greenwich is that day almost everywhere."""
+    return moment(f"{value}T12:00Z") if _DAY.fullmatch(loose.text(value)) else None

@@ -1,0 +1,140 @@
+"""What every reader yields, and the few steps that readers share."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from ...base import loose
+from ...base.errors import BadInput
+from ...base.model import USER
+from ...base.text import digest
+from .. import times
+
+#: Why something is left out, as the user reads it.
+NOT_TYPED = "written by the program or a tool"
+NOT_FINAL = "steps before an answer"
+NOT_CURRENT = "on a branch that was left"
+WORDLESS = "without words"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A message."""
+
+    chat: str
+    role: str
+    text: str
+    time: float | None = None
+    source_id: str = ""
+    name: str = ""
+    title: str = ""
+    #: The folder that it was said in, and its repository's address.
+    folder: tuple[str, str] = ("", "")
+    #: Its time was written without a zone.
+    is_local: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """A note, a page, a lesson or a handoff."""
+
+    kind: str
+    text: str
+    time: float | None = None
+    data: Mapping[str, object] = field(default_factory=dict)
+    role: str = USER
+    archived: bool = False
+    #: None for the project of whoever imports.
+    project: str | None = None
+    folder: tuple[str, str] = ("", "")
+    #: If set, it takes the place of what an earlier import found there.
+    place: str = ""
+    #: What it is known by, if its words may change there or here.
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    reason: str
+    count: int = 1
+
+
+Found = Line | Kept | Skipped
+
+
+class Reader:
+    """Reads one file of JSON, a record at a time. `take` raises `BadInput` for a bad one."""
+
+    label: ClassVar[str]
+
+    def __init__(self, day_first: bool | None = None) -> None:
+        self.day_first = day_first
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        raise NotImplementedError
+
+    def take(self, record: Any) -> Iterable[Found]:
+        raise NotImplementedError
+
+    def end(self) -> Iterable[Found]:
+        return ()
+
+
+class Turns:
+    """Lets messages through, and of what the agent says between two of them only its last word."""
+
+    def __init__(self) -> None:
+        self.held: Line | None = None
+
+    def say(self, line: Line, *, is_final: bool = False) -> Iterator[Found]:
+        if line.role == USER:
+            yield from self.end()
+            yield line if line.text.strip() else Skipped(WORDLESS)
+        elif line.text.strip():
+            yield from self.go_on()
+            self.held = line
+            yield from self.end() if is_final else ()
+
+    def go_on(self) -> Iterator[Found]:
+        """The agent is still at work."""
+        if self.held:
+            self.held = None
+            yield Skipped(NOT_FINAL)
+
+    def end(self) -> Iterator[Found]:
+        line, self.held = self.held, None
+        yield from [line] if line else []
+
+
+def branch(nodes: Mapping[str, Any], last: object, parent: str, when: Callable[[Any], float]) -> list[Any]:
+    """The nodes of a tree from its root to `last` or, if there is no such node, to the latest leaf."""
+    if not (isinstance(last, str) and last in nodes):
+        inner = {loose.text(loose.fields(node).get(parent)) for node in nodes.values()}
+        leaves = [name for name in reversed(list(nodes)) if name not in inner]
+        last = max(leaves, key=lambda name: when(loose.fields(nodes[name])), default="")
+    path: dict[str, Any] = {}
+    while isinstance(last, str) and last in nodes and last not in path:
+        path[last] = loose.fields(nodes[last])
+        last = path[last].get(parent)
+    return list(path.values())[::-1]
+
+
+def chat_name(prefix: str, *names: object) -> str:
+    return f"{prefix}-{digest(*map(str, names), length=16)}"
+
+
+def moment(value: object, day_first: bool | None = None) -> float | None:
+    """A time that a program wrote. A message is worth keeping without it."""
+    if isinstance(value, int | float) and 10**8 < value < times.LATEST:
+        return float(value)
+    try:
+        return times.parse(value, day_first) or None if isinstance(value, str | int | float) else None
+    except BadInput:
+        return None
+
+
+def required(record: object, name: str, kind: type) -> Any:
+    if not isinstance(value := loose.fields(record).get(name), kind):
+        raise BadInput(f'"{name}" is missing or damaged')
+    return value

@@ -1,0 +1,90 @@
+"""Markdown: a list of memories becomes a note for each, and any other file one note or one page."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from ...base.model import NOTE, PAGE
+from ...base.text import one_line, sentences
+from ...entries.statements import lifting, own_words
+from .found import WORDLESS, Found, Kept, Skipped
+
+SUFFIXES = (".md", ".markdown")
+#: Files that assistants keep their memory in.
+MEMORY_FILES = re.compile(r"(?i)(memory|memories|user|lessons|handoffs)\.(md|txt)")
+
+_LONGEST_NOTE = 500
+_BULLET = re.compile(r"[ \t]*(?:[-*+•–]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)|\*\*([^*]+)\*\*:?$")
+_DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_EMPTY_FIELD = re.compile(r"(?m)^[\w -]+:[ \t]*(?:\[\]|\"\")?$(?!\n[ \t]*-)\n?")
+
+
+def is_markdown(name: str, text: str) -> bool:
+    lines = [line for line in text.splitlines() if line.strip()]
+    has_heading = bool(lines) and lines[0].startswith("# ") and any(map(_BULLET.match, lines))
+    is_told = name.lower().endswith(SUFFIXES) or MEMORY_FILES.fullmatch(PurePosixPath(name).name)
+    return "\0" not in text and bool(is_told or has_heading or _FRONT_MATTER.match(text) or _is_list(lines))
+
+
+def read(name: str, text: str, place: str) -> Iterator[Found]:
+    """`place` is its path in the folder that it came with; empty for a file that came alone."""
+    path, lines = PurePosixPath(name), [line for line in text.splitlines() if line.strip()]
+    if MEMORY_FILES.fullmatch(path.name) or (not place and _is_list(lines)):
+        yield from memories(_FRONT_MATTER.sub("", text))
+    elif "templates" in map(str.lower, PurePosixPath(place).parts[1:-1]):
+        yield Skipped("templates")
+    elif body := _FRONT_MATTER.sub(lambda found: _EMPTY_FIELD.sub("", found[1] + "\n"), text).strip():
+        # A page may be anyone's words, so it is never a rule.
+        yield _kept(f"{path.stem}\n{body}", {"type": "fact", PAGE: True}, place)
+    else:
+        yield Skipped(WORDLESS)
+
+
+def memories(text: str) -> Iterator[Kept]:
+    for heading, item in _items(text):
+        for statement in [item] if len(item) <= _LONGEST_NOTE else sentences(item):
+            note_type = lifting.type_of(own_words.in_first_person(statement))
+            yield _kept(
+                statement if note_type or not heading else f"{heading}: {statement}",
+                {"type": note_type or "fact"},
+            )
+
+
+def statements(text: str) -> Iterator[str]:
+    for _, item in _items(text):
+        yield from [item] if len(item) <= lifting.LONGEST else sentences(item)
+
+
+def _kept(text: str, data: dict[str, object], place: str = "") -> Kept:
+    if len(text) > _LONGEST_NOTE:
+        return Kept(PAGE, text, place=place)
+    return Kept(NOTE, text, data=data, place=place)
+
+
+def _items(text: str) -> Iterator[tuple[str, str]]:
+    """Each line with what is indented below it, and the heading that it stands under."""
+    heading, item = "", ""
+    for line in [*text.splitlines(), "#"]:
+        if item and line[:1].isspace() and line.strip():
+            item += ("; " if _BULLET.match(line) else " ") + _BULLET.sub("", line, 1)
+            continue
+        if any(map(str.isalnum, item)):
+            yield heading, one_line(item).replace(":; ", ": ")
+        item = ""
+        if found := _HEADING.match(line):
+            heading = "" if found[1] == "#" else one_line(found[2] or found[3] or "").strip("*: ")[:80]
+        elif not line.startswith(("```", "<!--")):
+            item = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line.strip()
+            item = item[dated.end() :] if (dated := _DATED.match(item)) else item
+
+
+def _is_list(lines: list[str]) -> bool:
+    """Bullets, or sentences about "the user"."""
+    body = [line for line in lines if not _HEADING.match(line)]
+    listed = sum(
+        bool(_BULLET.match(line) or _DATED.match(line)) or own_words.in_first_person(line) != line
+        for line in body
+    )
+    return 2 * listed > len(body)

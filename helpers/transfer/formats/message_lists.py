@@ -1,0 +1,114 @@
+"""Chats that are a list of messages: Open WebUI's, those of OpenAI's API, and ShareGPT's."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ...base import loose
+from ...base.errors import BadInput
+from ...base.model import ASSISTANT
+from .found import NOT_CURRENT, NOT_TYPED, Found, Line, Reader, Skipped, Turns, branch, chat_name, moment
+from .transcript import ROLES
+
+_LISTS = ("messages", "conversations", "conversation", "items")
+_ROLES = ROLES | dict.fromkeys(("gpt", "chatgpt", "bing", "bard"), ASSISTANT)
+_THINKING = re.compile(r'<details type="\w+"[^>]{0,2000}>|<think>')
+
+
+class MessageList(Reader):
+    """A record is a chat; or the whole file is one, and each record a message."""
+
+    label = "OpenAI messages"
+    _prefix = "chat"
+
+    def __init__(self, day_first: bool | None = None) -> None:
+        super().__init__(day_first)
+        self._turns = Turns()
+        self._chat = ""
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        return any(map(_is_message, [record, *_listed(record)[:1]]))
+
+    def take(self, record: Any) -> Iterator[Found]:
+        if _is_message(record):
+            yield from self._message(record, {})
+            return
+        chat = record if isinstance(record, dict) else {"messages": record}
+        if not any(isinstance(chat.get(name), list) for name in _LISTS):
+            raise BadInput("holds no list of messages")
+        yield from self._messages(_listed(chat), chat)
+
+    def end(self) -> Iterator[Found]:
+        self._chat = ""
+        return self._turns.end()
+
+    def _messages(self, messages: list[Any], chat: dict[str, Any]) -> Iterator[Found]:
+        yield from self.end()
+        for message in messages:
+            yield from self._message(loose.fields(message), chat)
+        yield from self.end()
+
+    def _message(self, message: dict[str, Any], chat: dict[str, Any]) -> Iterator[Found]:
+        role = _ROLES.get(loose.text(message.get("role") or message.get("from")).lower())
+        if role is None or message.get("tool_calls") or message.get("function_call"):
+            yield from self._turns.go_on() if role else ()
+            yield Skipped(NOT_TYPED)
+            return
+        text = "\n".join(loose.parts(message.get("content") or message.get("value") or message.get("text")))
+        # Ids such as 1 and 2 recur in every file. A chat that has grown still starts the same.
+        self._chat = self._chat or chat_name(self._prefix, chat.get("id") or "", text)
+        stamps = (each.get(name) for each in (message, chat) for name in ("timestamp", "created_at", "time"))
+        time = moment(next(filter(None, stamps), None), self.day_first)
+        text = _without_thinking(text) if role == ASSISTANT else text
+        yield from self._turns.say(Line(self._chat, role, text, time, title=loose.text(chat.get("title"))))
+
+
+class ShareGPT(MessageList):
+    label = "ShareGPT"
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        return any(loose.fields(each).keys() >= {"from", "value"} for each in [record, *_listed(record)[:1]])
+
+
+class OpenWebUI(MessageList):
+    label = "Open WebUI"
+    _prefix = "open-webui"
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        chat = loose.fields(record.get("chat")) or record
+        return "messages" in loose.fields(chat.get("history")) or chat.keys() >= {"messages", "models"}
+
+    def take(self, record: Any) -> Iterator[Found]:
+        record = loose.fields(record)
+        chat = record | loose.fields(record.get("chat"))
+        history = loose.fields(chat.get("history"))
+        if not (nodes := loose.fields(history.get("messages"))):
+            yield from super().take(chat)
+            return
+        path = branch(
+            nodes, history.get("currentId"), "parentId", lambda node: moment(node.get("timestamp")) or 0
+        )
+        yield Skipped(NOT_CURRENT, len(nodes) - len(path))
+        # A chat has another id in an export of its own than in one of all chats.
+        yield from self._messages(path, chat | {"id": path[0].get("id") if path else ""})
+
+
+def _listed(record: dict[str, Any]) -> list[Any]:
+    return next(filter(None, (loose.items(record.get(name)) for name in _LISTS)), [])
+
+
+def _is_message(value: object) -> bool:
+    names = loose.fields(value).keys()
+    return names >= {"from", "value"} or ("role" in names and not names.isdisjoint(("content", "tool_calls")))
+
+
+def _without_thinking(answer: str) -> str:
+    kept, position = [], 0
+    while opening := _THINKING.search(answer, position):
+        kept.append(answer[position : opening.start()])
+        end = answer.find(closing := "</think>" if opening[0] == "<think>" else "</details>", opening.end())
+        position = end + len(closing) if end >= 0 else len(answer)
+    return "".join([*kept, answer[position:]]).strip()

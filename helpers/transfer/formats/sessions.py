@@ -1,0 +1,124 @@
+"""The sessions of Claude Code and Codex: one event a line, of which few are what anyone said."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ...base import loose
+from ...base.model import ASSISTANT, USER
+from ...intake.coding_agents import chat_of, typed
+from .found import NOT_TYPED, Found, Line, Reader, Skipped, Turns, chat_name, moment
+
+_SUBAGENT = "in a subagent's session"
+_NOT_THEIRS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
+_TITLES = ("customTitle", "aiTitle")
+
+
+class _Session(Reader):
+    def __init__(self, day_first: bool | None = None) -> None:
+        super().__init__(day_first)
+        self._turns = Turns()
+
+    def end(self) -> Iterator[Found]:
+        return self._turns.end()
+
+    def _prompt(self, line: Line) -> Iterator[Found]:
+        yield from self._turns.say(line) if line.text else (*self._turns.end(), Skipped(NOT_TYPED))
+
+
+class ClaudeCode(_Session):
+    label = "Claude Code"
+    _title = _reply = ""
+    _folder = ""
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        is_event = (
+            "sessionId" in record or "leafUuid" in record or record.get("type") == "file-history-snapshot"
+        )
+        return is_event and "type" in record
+
+    def take(self, record: Any) -> Iterator[Found]:
+        record = loose.fields(record)
+        kind, message = record.get("type"), loose.fields(record.get("message"))
+        self._title = next(filter(None, (loose.text(record.get(name)) for name in _TITLES)), self._title)
+        # The agent may wander off; the session belongs where it began.
+        self._folder = self._folder or loose.text(record.get("cwd"))
+        queued = loose.fields(record.get("attachment"))
+        if queued.get("type") == "queued_command" and queued.get("commandMode") in ("prompt", None):
+            kind, message = USER, {"content": queued.get("prompt")}
+        if kind not in (USER, ASSISTANT):
+            return
+        if record.get("isSidechain"):
+            yield Skipped(_SUBAGENT)
+            return
+        content = message.get("content")
+        blocks = [loose.fields(block).get("type") for block in loose.items(content)]
+        chat = chat_of("claude-code", loose.text(record.get("sessionId")))
+        time, name = moment(record.get("timestamp")), loose.text(record.get("uuid"))
+        line = Line(chat, kind, "", time, name, title=self._title, folder=(self._folder, ""))
+        is_machines = loose.fields(record.get("origin")).get("kind", "human") != "human"
+        if "tool_use" in blocks or "tool_result" in blocks:
+            yield from self._turns.go_on()
+            yield Skipped(NOT_TYPED)
+        elif is_machines or any(map(record.get, _NOT_THEIRS)) or message.get("model") == "<synthetic>":
+            yield from self._prompt(line)
+        elif kind == USER:
+            yield from self._prompt(
+                replace(line, text="\n".join(filter(None, map(typed, loose.parts(content)))))
+            )
+        elif text := "\n".join(loose.parts(content)):
+            # Each block of one reply has a line of its own.
+            held, reply = self._turns.held, loose.text(message.get("id"))
+            if held and reply and reply == self._reply:
+                self._turns.held = replace(held, text=f"{held.text}\n{text}")
+            else:
+                yield from self._turns.say(replace(line, text=text))
+            self._reply = reply
+
+
+class Codex(_Session):
+    label = "Codex"
+    _session = Line("", USER, "")
+    _is_subagent = False
+    #: A prompt is written twice: as the model got it, and as the screen showed it.
+    _unpaired = ("", "")
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        is_early = (
+            record.keys() >= {"id", "timestamp", "instructions"} or record.get("record_type") == "state"
+        )
+        return is_early or (record.get("type") in ("session_meta", "response_item") and "payload" in record)
+
+    def take(self, record: Any) -> Iterator[Found]:
+        record = loose.fields(record)
+        event = loose.fields(record.get("payload")) or record
+        kind, time = event.get("type"), moment(record.get("timestamp")) or self._session.time
+        if not self._session.chat:
+            self._begin(event, time)
+        line = replace(self._session, time=time)
+        if kind == "user_message" or (kind == "message" and event.get("role") == USER):
+            text = "\n".join(
+                filter(None, map(typed, loose.parts(event.get("message") or event.get("content"))))
+            )
+            if self._is_subagent:
+                yield Skipped(_SUBAGENT)
+            elif text and self._unpaired[1] == text and self._unpaired[0] != kind:
+                self._unpaired = ("", "")
+            else:
+                self._unpaired = (kind, text) if text else self._unpaired
+                yield from self._prompt(replace(line, text=text))
+        elif kind == "message" and event.get("role") == ASSISTANT and not self._is_subagent:
+            text = "\n".join(loose.parts(event.get("content")))
+            yield from self._turns.say(replace(line, role=ASSISTANT, text=text))
+        elif loose.text(kind).endswith("_call"):
+            yield from self._turns.go_on()
+            yield Skipped(NOT_TYPED)
+
+    def _begin(self, first: dict[str, Any], time: float | None) -> None:
+        name, origin = loose.text(first.get("id")), loose.fields(first.get("git")).get("repository_url")
+        folder = loose.text(first.get("cwd")), loose.text(origin)
+        chat = chat_of("codex", name) if name else chat_name("codex", time, first)
+        self._session = Line(chat, USER, "", time, folder=folder)
+        self._is_subagent = "subagent" in loose.fields(first.get("source"))

@@ -1,0 +1,124 @@
+"""Stores the notes, pages, lessons and handoffs that an import finds."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PureWindowsPath
+
+from ..base.data import with_data, word
+from ..base.errors import Problem
+from ..base.model import FROM, HANDOFF, LESSON, NOTE, PAGE, Entry
+from ..base.text import clip, digest, one_line
+from ..entries import notes
+from ..intake import intake
+from ..store import entries, forgotten, imports, inventory
+from ..store.store import Store
+from . import admission
+from .admission import KEY_LENGTH, Gate
+from .formats.found import WORDLESS, Kept
+from .run import FORGOTTEN, NOT_WANTED, Run
+from .sources import Source
+
+
+class Keeping:
+    def __init__(self, store: Store, run: Run) -> None:
+        self._store = store
+        self._run = run
+        #: What the present file holds, by place.
+        self._present: dict[str, list[Entry]] = defaultdict(list)
+
+    def add(self, found: Sequence[Kept], source: Source, label: str) -> None:
+        origin = source.place or PureWindowsPath(source.name).name if label == "Markdown" else label
+        made = [(entry, kept) for kept in found if (entry := self._entry(kept, source, origin))]
+        if not made:
+            return
+        # Before the write lock, as it reads.
+        stored = self._stored
+        with self._run.writing(self._store) as db:
+            gate = Gate(db, self._run)
+            holds_forgotten = forgotten.words_filter(db, forgotten.speaker(self._run.caller.scope.person))
+            for entry, kept in made:
+                self._present[entry.source_id].append(entry)
+                if (wording := _wording(entry)) in stored.wordings:
+                    self._run.tally.known += 1
+                elif forgotten.has(db, forgotten.statement_mark(entry)) or holds_forgotten(
+                    entry.text, kept.time or 0
+                ):
+                    self._run.tally.skip(FORGOTTEN)
+                elif gate.admit(entry := self._fitted(db, entry)):
+                    stored.wordings.add(wording)
+                    if kept.archived:
+                        entries.archive(db, entry.key)
+
+    def retire_replaced(self) -> None:
+        """After a file: an earlier version of its page, or of its custom instructions, no longer holds."""
+        present, self._present = self._present, defaultdict(list)
+        gone = [
+            old.key
+            for place, found in present.items()
+            for old in (self._stored.places.pop(place, ()) if place else ())
+            if old.key not in {each.key for each in found} and old.time <= found[0].time
+        ]
+        if gone:
+            with self._run.writing(self._store) as db:
+                for key in gone:
+                    entries.archive(db, key)
+                    imports.add(db, self._run.number(db), key, is_retired=True)
+
+    def _entry(self, kept: Kept, source: Source, origin: str) -> Entry | None:
+        run = self._run
+        caller = run.caller_at(kept.folder, kept.project)
+        try:
+            text, origin = (intake.clean(caller, each).strip() for each in (kept.text, clip(origin, 200)))
+        except Problem as problem:
+            run.fault(f"{source.name}: {problem}")
+            return None
+        time = kept.time or min(source.modified or run.now, run.now)
+        if not (text and admission.may_keep(caller, kept.kind, time, run.now)):
+            run.tally.skip(NOT_WANTED if text else WORDLESS)
+            return None
+        name = kept.name or one_line(kept.text)
+        key = digest(caller.scope.person, caller.scope.project, kept.kind, name, length=KEY_LENGTH)
+        key = f"hf-{key[:7]}" if kept.kind == HANDOFF else key
+        place = digest(caller.scope.project, kept.place) if kept.place else ""
+        scope = replace(caller.scope, chat="")
+        return Entry(
+            key, kept.kind, text, time, scope, kept.role, source_id=place, data={**kept.data, FROM: origin}
+        )
+
+    def _fitted(self, db: sqlite3.Connection, entry: Entry) -> Entry:
+        if entry.kind == NOTE and notes.type_of(entry) != "fact" and not entries.known_keys(db, [entry.key]):
+            return notes.in_order(db, entry, notes.related(db, self._store.view(entry.scope), entry.text))
+        # Chats may cite the lesson that has this number here. The newcomer gets the next.
+        is_taken = entry.kind == LESSON and (entry.scope.project, word(entry, "id")) in self._stored.lessons
+        return with_data(entry, id="") if is_taken else entry
+
+    @cached_property
+    def _stored(self) -> "_Stored":
+        with self._store.reading() as db:
+            return _Stored(db, self._run.caller.scope.person)
+
+
+class _Stored:
+    def __init__(self, db: sqlite3.Connection, person: str) -> None:
+        self.wordings: set[str] = set()
+        self.lessons: set[tuple[str, str]] = set()
+        self.places: dict[str, list[Entry]] = defaultdict(list)
+        for row in (
+            row
+            for kind in (NOTE, PAGE, LESSON)
+            for row in inventory.of_kind(db, kind)
+            if row["person"] == person
+        ):
+            entry = entries.from_row(row)
+            self.wordings.add(_wording(entry))
+            if entry.kind == LESSON:
+                self.lessons.add((entry.scope.project, word(entry, "id")))
+            elif FROM in entry.data and not row["archived"]:
+                self.places[entry.source_id].append(replace(entry, text=""))
+
+
+def _wording(entry: Entry) -> str:
+    return digest(entry.kind, entry.scope.project, one_line(entry.text).casefold().rstrip("."))
