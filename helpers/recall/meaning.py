@@ -160,7 +160,7 @@ class Meaning:
 
     def _draw(self, deadline: float) -> bool:
         """Extend the sketch by whole stretches of finished vectors. True when the deadline cut that short."""
-        while time.monotonic() < deadline:
+        while True:
             epoch = self._store.epoch()
             sketch = self._sketch if self._sketch and self._sketch.epoch == epoch else None
             with self._store.reading() as db:
@@ -171,7 +171,8 @@ class Meaning:
             matrix = np.frombuffer(data, dtype=np.int8).reshape(len(ids), -1).astype(np.float32)
             matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(min=1)
             self._sketch = (sketch or Sketch.empty(epoch, matrix)).extended(ids, matrix)
-        return True
+            if time.monotonic() >= deadline:
+                return True
 
     def _step(
         self, embedder: Embedder, sweep: _Sweep, deadline: float, wanted: Callable[[Scope], bool]

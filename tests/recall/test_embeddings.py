@@ -99,6 +99,7 @@ def test_catching_up_in_short_calls_does_each_entry_once(memory):
     while memory.recaller.catch_up(model, 0.001, lambda _: True):
         pass
     assert len(model.seen) == len(set(model.seen)) == 101
+    assert not memory.recaller.catch_up(model, 0, lambda _: True)
 
 
 def test_an_entry_forgotten_while_the_model_runs_leaves_no_vector(memory):
