@@ -1,33 +1,35 @@
 """Times `honcho-memory import` on an invented transcript, in a process of its own, with its peak memory.
 
-./run python benchmarks/import_speed.py [--messages N] [--form ids|times|bare|array] [--export]
+./run python benchmarks/import_speed.py [--messages N] [--form FORM] [--words N] [--export]
 """
 
 import argparse
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from datetime import UTC, datetime
-from itertools import accumulate
+from itertools import accumulate, groupby
 from pathlib import Path
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _PER_CHAT = 40
 
 
-def write_transcript(path: Path, count: int, form: str) -> None:
-    """Messages of 5 to 60 words, from a vocabulary of 30,000 whose frequencies follow Zipf's law."""
+def write_transcript(path: Path, count: int, form: str, most_words: int = 60) -> None:
+    """Messages of 5 words or more, from a vocabulary of 30,000 whose frequencies follow Zipf's law."""
     chance = random.Random(7)
     words = ["".join(chance.choices(_SYLLABLES, k=chance.randint(1, 4))) for _ in range(30_000)]
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     with path.open("w", encoding="utf-8") as file:
         file.write("[" if form == "array" else "")
         for number in range(count):
-            text = " ".join(chance.choices(words, cum_weights=weights, k=chance.randint(5, 60)))
+            text = " ".join(chance.choices(words, cum_weights=weights, k=chance.randint(5, most_words)))
             line = {
                 "chat": f"c{number // _PER_CHAT}",
                 "role": ("user", "assistant")[number % 2],
@@ -38,6 +40,40 @@ def write_transcript(path: Path, count: int, form: str) -> None:
             if form in ("ids", "array"):
                 line["id"] = f"m{number}"
             file.write(json.dumps(line) + ("\n" if form != "array" else "," if number < count - 1 else "]"))
+
+
+def as_chatgpt(path: Path) -> None:
+    """The same messages as an export on one line, with the fields that a real one has for each."""
+    with path.open() as lines, path.with_suffix(".new").open("w") as file:
+        for number, (chat, said) in enumerate(groupby(map(json.loads, lines), lambda line: line["chat"])):
+            nodes, last = {}, None
+            for line in said:
+                name, when = (
+                    str(uuid.uuid5(uuid.NAMESPACE_OID, line["id"])),
+                    datetime.fromisoformat(line["time"]),
+                )
+                message = {
+                    "id": name,
+                    "author": {"role": line["role"], "name": None, "metadata": {}},
+                    "create_time": when.timestamp(),
+                    "update_time": None,
+                    "content": {"content_type": "text", "parts": [line["text"]]},
+                    "status": "finished_successfully",
+                    "end_turn": True,
+                    "weight": 1.0,
+                    "metadata": {
+                        "request_id": name,
+                        "model_slug": "a-model",
+                        "citations": [],
+                        "parent_id": last,
+                    },
+                    "recipient": "all",
+                }
+                nodes[name], last = {"id": name, "message": message, "parent": last, "children": [name]}, name
+            record = {"id": chat, "title": f"Chat {number}", "mapping": nodes, "current_node": last}
+            file.write(("," if number else "[") + json.dumps(record))
+        file.write("]")
+    path.with_suffix(".new").replace(path)
 
 
 def measure(label: str, folder: Path, data: str, *arguments: str) -> None:
@@ -58,12 +94,19 @@ def measure(label: str, folder: Path, data: str, *arguments: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=100_000)
-    parser.add_argument("--form", choices=("ids", "times", "bare", "array"), default="times")
+    parser.add_argument("--form", choices=("ids", "times", "bare", "array", "chatgpt"), default="times")
+    parser.add_argument("--words", type=int, default=60, help="the most in a message")
     parser.add_argument("--export", action="store_true", help="also import again, export and restore")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_transcript(folder / "chats.jsonl", options.messages, options.form)
+        write_transcript(
+            folder / "chats.jsonl", options.messages, options.form.replace("chatgpt", "ids"), options.words
+        )
+        if options.form == "chatgpt":
+            measure("own form", folder, "own", "import", "chats.jsonl")
+            shutil.rmtree(folder / "own")
+            as_chatgpt(folder / "chats.jsonl")
         print(f"{options.messages:,} messages, {(folder / 'chats.jsonl').stat().st_size / 1e6:.0f} MB")
         measure("import", folder, "one", "import", "chats.jsonl")
         if options.export:

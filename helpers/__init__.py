@@ -1,5 +1,5 @@
 """The plugin's code; honcho_helper.py is the way in."""
 
-from pathlib import Path
+import os
 
-__path__.insert(0, str(Path(__file__).parents[1] / "compat"))
+__path__.insert(0, os.path.join(os.path.dirname(os.path.dirname(__file__)), "compat"))

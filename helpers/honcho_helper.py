@@ -33,6 +33,7 @@ from .remote.lookups import Lookups
 from .remote.profiles import Profiles
 from .services import doctor, doors
 from .services.backups import Backups
+from .services.digest import WARNINGS, Digest
 from .services.forgetting import Forgetting, Outcome, Plan
 from .services.indexing import Indexing
 from .services.reading import Reader
@@ -73,10 +74,17 @@ class Memory:
         is_in_host: bool = False,
     ) -> None:
         self.clock = clock
-        self.notices = notices = Notices(show)
+        self._has_workers = background
+
+        def count_and_show(notice: Notice) -> None:
+            self.digest.count(WARNINGS, notice.level in ("warning", "error"))
+            show(notice)
+
+        self.notices = notices = Notices(count_and_show)
         self.settings = source = SettingsSource(data_dir)
         self.log = log = EventLog(data_dir, lambda: source.get().debug)
         self._store = store = Store(data_dir, notices, source.isolated_projects)
+        self.digest: Digest = Digest(store, notices, clock)
         self._links = links = Links(timeouts or Timeouts(), clock)
         self._profiles = profiles = Profiles(store, links, log, clock)
         self._delivery = Delivery(store, source, links, notices, log, clock)
@@ -112,6 +120,9 @@ class Memory:
         upkeep.chores.append(self.vaults.tend)
         self.backups = Backups(store, notices, clock)
         upkeep.chores.append(self.backups.tend)
+        upkeep.chores.append(self.digest.save)
+        if is_in_host:
+            upkeep.chores.append(lambda: self.digest.tell_weekly(self.caller(Origin())))
         self.secrets = StoredSecrets(store, source, clock)
         self.edits = Editor(store, source, noticing, clock, upkeep.wake)
         self.dashboard = Dashboard(
@@ -241,4 +252,5 @@ class Memory:
 
     def close(self) -> None:
         self.upkeep.stop()
+        self.digest.save(is_last=self._has_workers)
         self._links.close()

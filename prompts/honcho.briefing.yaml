@@ -11,3 +11,4 @@ chats: Recent chats that mattered
 conclusions: What Honcho concluded
 agent_said: "you said: "
 left_out: "({{count}} more left out for space; honcho_search finds them.)"
+agent: What Honcho concluded about you, the agent, and not about them

@@ -34,7 +34,7 @@ def isolation(tmp_path, monkeypatch):
     """No test reads the real home folder or the user's settings, or reaches beyond loopback."""
     home = tmp_path / "home"
     home.mkdir()
-    for name in [name for name in os.environ if name.startswith(("HONCHO_", "XDG_"))]:
+    for name in [name for name in os.environ if name.startswith(("HONCHO_", "XDG_", "CLAUDE_", "CODEX_"))]:
         if not name.startswith("HONCHO_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))

@@ -13,6 +13,7 @@ HELPERS = PLUGIN_DIR / "helpers"
 #: From the top. A folder imports only the rows below its own.
 ROWS = (
     "host cli",
+    "coding",
     "web",
     "honcho_helper",
     "dashboard",

@@ -13,9 +13,17 @@ from .shell import Shell, say, show, show_json
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--digest", is_flag=True, help="Tell of the last seven days instead.")
 @click.pass_obj
-def status(shell: Shell, as_json: bool) -> None:
+def status(shell: Shell, as_json: bool, digest: bool) -> None:
     """Show what is stored, queued, uploaded, processed and spent."""
+    if digest:
+        lines = shell.memory.digest.lines(shell.caller)
+        if as_json:
+            show_json({"lines": list(map(asdict, lines))})
+        for line in () if as_json else lines:
+            show("\n  ".join([line.text, *line.examples]))
+        return
     report = shell.memory.reporter.status(shell.caller)
     if as_json:
         show_json(asdict(report))

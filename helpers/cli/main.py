@@ -9,14 +9,26 @@ from pathlib import Path
 import click
 
 from ..base.errors import Problem
-from . import care, console, mcp, notes, privacy, reading, snapshots, transfer, work, writing
+from . import care, coding, console, mcp, notes, privacy, reading, snapshots, transfer, work, writing
 from .shell import Shell, say
 
 
 @click.group(
     commands=[
         command
-        for module in (care, console, mcp, notes, privacy, reading, snapshots, transfer, work, writing)
+        for module in (
+            care,
+            coding,
+            console,
+            mcp,
+            notes,
+            privacy,
+            reading,
+            snapshots,
+            transfer,
+            work,
+            writing,
+        )
         for command in module.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,6 +1,7 @@
 """mcp: the same memory for the user's other tools."""
 
 import asyncio
+import os
 from collections.abc import Mapping
 from contextlib import closing
 
@@ -10,13 +11,15 @@ import yaml
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR
 from ..base.prompts import phrase
+from ..intake.coding_agents import project_of
 from . import mcp_tools
 from .shell import Shell
 
 
 @click.command()
+@click.option("--here", is_flag=True, help="Act inside the project of the present folder, as the hooks do.")
 @click.pass_obj
-def mcp(shell: Shell) -> None:
+def mcp(shell: Shell, here: bool) -> None:
     """Serve memory to an MCP client, over standard input and output."""
     try:
         # Imported late: it would slow the start of every other command.
@@ -24,7 +27,9 @@ def mcp(shell: Shell) -> None:
     except ImportError as error:
         raise Problem(f"The MCP server cannot load ({error}). Install it: pip install 'mcp>=1.27'") from None
     version = yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text(encoding="utf-8"))["version"]
-    with closing(shell.open(background=True)) as memory:
+    folder = os.getcwd() if here else ""
+    with closing(shell.open(background=True, directory_of=lambda project: folder)) as memory:
+        shell.project = shell.project or (project_of(folder, memory.settings) if here else "")
 
         def run(name: str, arguments: Mapping[str, object]) -> str:
             try:

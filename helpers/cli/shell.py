@@ -1,8 +1,11 @@
 """What every command shares: the memory, the caller, and ways to print."""
 
 import json
+import os
 import re
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +13,14 @@ from typing import Self
 
 import click
 
-from ..base.paths import PLUGIN_NAME
+from ..base.notices import Notice
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..intake.origins import Origin, on_behalf
 from ..recall.embedding import Embedder, local_embedder
 from ..settings.resolve import Settings
 from ..store.errors import StoreError
+from .start import data_folder
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -24,7 +28,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 class Shell:
     def __init__(self, data: Path | None, project: str = "", person: str = "") -> None:
         self._data = data
-        self._project = project
+        self.project = project
         self._person = person
 
     def __enter__(self) -> Self:
@@ -43,13 +47,21 @@ class Shell:
         """The memory, with its store not yet opened."""
         return self.open(background=False)
 
-    def open(self, *, background: bool) -> Memory:
-        return Memory(
-            self._folder(),
-            lambda notice: say(notice.text),
-            embedder_for=self._embedder,
-            background=background,
+    def open(
+        self,
+        *,
+        background: bool,
+        show: Callable[[Notice], None] = lambda notice: say(notice.text),
+        directory_of: Callable[[str], str] = lambda project: "",
+    ) -> Memory:
+        memory = Memory(
+            self.folder, show, embedder_for=self._embedder, directory_of=directory_of, background=background
         )
+        # As the host does in its own process.
+        if (zone := memory.settings.time_zone()) and hasattr(time, "tzset"):
+            os.environ["TZ"] = zone
+            time.tzset()
+        return memory
 
     @cached_property
     def memory(self) -> Memory:
@@ -61,7 +73,7 @@ class Shell:
         return self.identify(self.unchecked)
 
     def identify(self, memory: Memory) -> Caller:
-        return on_behalf(memory.caller(Origin(project=self._project)), self._person)
+        return on_behalf(memory.caller(Origin(project=self.project)), self._person)
 
     @cached_property
     def _local_model(self) -> Embedder | None:
@@ -71,14 +83,9 @@ class Shell:
         # A host's store is indexed with the host's model, which only the host can run.
         return None if settings.embeddings == "off" or self.unchecked.settings.usr else self._local_model
 
-    def _folder(self) -> Path:
-        if self._data is None:
-            from platformdirs import user_data_path
-
-            return user_data_path("honcho-memory", appauthor=False)
-        folder = self._data.expanduser().resolve()
-        is_host = (folder / "run_ui.py").is_file() and (folder / "usr").is_dir()
-        return folder / "usr" / PLUGIN_NAME if is_host else folder
+    @cached_property
+    def folder(self) -> Path:
+        return Path(data_folder(None if self._data is None else str(self._data)))
 
 
 def show(text: str) -> None:

@@ -1,6 +1,7 @@
 """The companions of a host: its profiles under usr/agents that hold a companion.yaml."""
 
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -68,6 +69,18 @@ class Roster:
         if not everyone:
             raise BadInput("There are no companions yet. /hatch lists the roles.")
         raise BadInput(f"Name one of the companions: {', '.join(each.name for each in everyone)}.")
+
+    def mentioned(self, message: str) -> Companion | None:
+        """The one whose name opens the message, after an @."""
+        if not (message := message.lstrip()[:200]).startswith("@"):
+            return None
+        found = (
+            each
+            for each in self.all()
+            if not each.fault
+            and re.match(rf"(?i)@(?:{re.escape(each.name)}|{re.escape(each.key)})(?![\w@/-]|\.\w)", message)
+        )
+        return max(found, key=lambda each: len(each.name), default=None)
 
     def taken(self) -> set[str]:
         """Every name that a new companion cannot have, as a key."""

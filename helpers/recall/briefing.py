@@ -19,6 +19,7 @@ from .sections import Section, compose, dated
 
 _MOST_NOTES = 3_000
 _CHATS = 3
+_OF_AGENT = 3
 _CHATS_READ = 30
 # Of the decisions that were noticed, the rest wait for a request that they bear on.
 _DECISIONS = 5
@@ -70,6 +71,9 @@ def brief(
             and not entries.is_hidden(db, view, "", conclusion.text)
         ]
     conclusions.sort(key=lambda conclusion: -conclusion.time)
+    of_agent = sorted(
+        profile.of_agent if profile and not caller.companion else (), key=lambda each: -each.time
+    )
     summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
 
     def section(name: str, share: float, items: Sequence[Item]) -> Section:
@@ -89,6 +93,7 @@ def brief(
         section("summary", 0.35, [honchos(SUMMARY, text) for text in summary]),
         section("chats", 0.2, [chat_line(chat) for chat in chats]),
         section("conclusions", 0.3, [honchos(CONCLUSION, item.text) for item in conclusions]),
+        section("agent", 0.08, [honchos(CONCLUSION, clip(item.text, 200)) for item in of_agent[:_OF_AGENT]]),
     ]
     return compose(sections, budget)
 

@@ -22,6 +22,7 @@ from .links import Link, Links
 from .wire import Conclusion
 
 _MOST_CONCLUSIONS = 60
+_MOST_OF_AGENT = 10
 _MESSAGES_PER_REFRESH = 30
 
 
@@ -30,6 +31,8 @@ class Profile:
     card: tuple[str, ...]
     conclusions: tuple[Conclusion, ...]
     fetched: float
+    #: What Honcho has concluded about the agent, from its answers.
+    of_agent: tuple[Conclusion, ...] = ()
 
 
 class Profiles:
@@ -54,7 +57,9 @@ class Profiles:
             if saved is None:
                 return None
             conclusions = _unforgotten(db, (Conclusion(text, time) for text, time in saved["conclusions"]))
-        return Profile(tuple(saved["card"]), conclusions, saved["fetched"])
+            of_agent = saved.get("of_agent", ()) if _observes_agent(caller) else ()
+            of_agent = _unforgotten(db, (Conclusion(text, time) for text, time in of_agent))
+        return Profile(tuple(saved["card"]), conclusions, saved["fetched"], of_agent)
 
     def warm(self, caller: Caller) -> Future[None] | None:
         """Refresh in the background if that is due. Returns the refresh that runs, if any. Never blocks."""
@@ -84,13 +89,34 @@ class Profiles:
         with link.reading() as gateway:
             self._start_cache()
             card, conclusions = gateway.profile(caller.peer, _MOST_CONCLUSIONS)
+            of_agent = (
+                gateway.profile(caller.settings.agent_peer, _MOST_OF_AGENT)[1]
+                if _observes_agent(caller)
+                else []
+            )
         self._log.write("refreshed", card=len(card), conclusions=len(conclusions))
         fetched = self._clock()
         with suppress(StoreError), self._store.writing() as db:
             if epoch != self._store.epoch():
                 return
             pairs = [(conclusion.text, conclusion.time) for conclusion in _unforgotten(db, conclusions)]
-            state.put(db, key, {"card": list(map(storable, card)), "conclusions": pairs, "fetched": fetched})
+            # The agent repeats what it is told.
+            holds_forgotten = forgotten.words_filter(db, forgotten.speaker(caller.scope.person))
+            own = [
+                (each.text, each.time)
+                for each in _unforgotten(db, of_agent)
+                if not holds_forgotten(each.text, 0)
+            ]
+            state.put(
+                db,
+                key,
+                {
+                    "card": list(map(storable, card)),
+                    "conclusions": pairs,
+                    "fetched": fetched,
+                    "of_agent": own,
+                },
+            )
         with self._lock:
             self._fresh[key, epoch] = (fetched, caller.settings.cache_ttl)
             del self._messages[link, caller.peer]
@@ -142,6 +168,11 @@ def is_being_erased(orders: list[outbox.Row], link: Link, peer: str) -> bool:
         (order.destination.url, order.destination.workspace, order.about) == (link.url, link.workspace, peer)
         for order in orders
     )
+
+
+def _observes_agent(caller: Caller) -> bool:
+    """The agent talks to everyone, so its record is for the owner alone."""
+    return caller.settings.observe_agent and caller.is_owner
 
 
 def _unforgotten(db: sqlite3.Connection, conclusions: Iterable[Conclusion]) -> tuple[Conclusion, ...]:

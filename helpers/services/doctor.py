@@ -1,6 +1,7 @@
 """Checks packages, settings, store and connection, and says how to mend each."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -44,11 +45,21 @@ def examine(
         yield from (Finding("owner", False, fault) for fault in doors.faults(store, source))
         yield from _secrets(secrets)
         yield _snapshots(backups)
+    yield from _hooks(store)
     if destination := caller.destination:
         verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
         yield Finding("connection", verdict.kind == "ok", verdict.text)
     else:
         yield Finding("connection", True, "Honcho is not in use; the embedded store works alone.")
+
+
+def _hooks(store: Store) -> Iterator[Finding]:
+    path = store.folder / "hooks" / "faults.log"
+    with suppress(OSError):
+        lines = (line.partition(" ") for line in path.read_text("utf-8", "replace").splitlines())
+        if faults := [text for when, _, text in lines if when.isdecimal() and int(when) > time.time() - DAY]:
+            count = counted(len(faults), "fault")
+            yield Finding("hooks", False, f"{count} within a day, listed in {path}. The latest: {faults[-1]}")
 
 
 def _secrets(secrets: StoredSecrets) -> Iterator[Finding]:

@@ -101,6 +101,11 @@ class SettingsSource:
                 return True
         return True
 
+    def time_zone(self) -> str:
+        """The host's; empty without one."""
+        variables = files.env_file(self.usr / ".env", "variable").raw if self.usr else {}
+        return str(variables.get("DEFAULT_USER_TIMEZONE") or "")
+
     def projects(self) -> list[str]:
         try:
             return (

@@ -38,6 +38,13 @@ def this_month(db: sqlite3.Connection, now: float) -> list[Day]:
     ]
 
 
+def since(db: sqlite3.Connection, time: float) -> tuple[int, float]:
+    """The tokens and the cost of the days after that one."""
+    query = "SELECT total(amount * (what = ?)), total(cost) FROM usage WHERE day > ?"
+    tokens, cost = db.execute(query, (TOKENS, _day(time))).fetchone()
+    return int(tokens), cost
+
+
 def would_pass_cap(db: sqlite3.Connection, now: float, cap: float, cost: float) -> bool:
     return bool(cap and cost) and sum(day.cost for day in this_month(db, now)) + cost > cap + 1e-9
 

@@ -100,10 +100,10 @@ def sum_up(tx: Transaction, title: str) -> tuple[Handoff, bool]:
         condition, chat = "e.chat = :chat AND e.role = :user AND e.time <= :began", tx.caller.scope.chat
         asked = tx.select(MESSAGE, condition, 1, chat=chat, user=USER, began=deeds[0].entry.time)
         title = clip(asked[0].entry.text if asked else deeds[0].text, handoffs.LONGEST_TITLE // 2)
-    return begin_handoff(tx, _summed_up(deeds, title))
+    return begin_handoff(tx, summed_up(deeds, title))
 
 
-def _summed_up(deeds: Iterable[Deed], title: str) -> Change:
+def summed_up(deeds: Iterable[Deed], title: str) -> Change:
     """A handoff's parts from a chat's activity: how each command last went, and the files written."""
     steps: dict[str, Step] = {}
     files: list[str] = []

@@ -35,6 +35,10 @@ def deed(tool: str, arguments: Mapping[str, object]) -> tuple[str, str] | None:
     runtime, code = given("runtime").lower(), given("code")
     if tool not in _SHELLS or runtime not in ("terminal", "python", "nodejs") or not code:
         return None
+    return ran(code, runtime)
+
+
+def ran(code: str, runtime: str = "terminal") -> tuple[str, str]:
     if len(code) > _LONGEST_COMMAND:
         # Never in the middle of a word, which redaction might then not know for a secret.
         code = " ".join(code[:_LONGEST_COMMAND].split(" ")[:-1])

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from ..base.data import names, word
 from ..base.errors import BadInput, Problem
 from ..base.model import REQUEST, Entry, Row
-from ..base.text import one_line
+from ..base.plain import neutralise
+from ..base.prompts import phrase
+from ..base.text import clip, one_line
 from ..entries.transaction import Transaction, drop
 from ..store import entries, forgotten, inventory
 from . import activity, citations, handoffs, lessons, lines, reports
@@ -34,6 +36,14 @@ class Report:
     failed: bool = False
     #: The handoff that this completed.
     completed: str = ""
+
+    @property
+    def for_the_model(self) -> str:
+        if self.completed:
+            return phrase("work.ask_lesson", id=neutralise(self.completed))
+        return phrase(
+            "work.refused" if self.failed else "work.handled", text=neutralise(clip(self.text, 400))
+        )
 
 
 def waiting(db: sqlite3.Connection) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import holding
-from . import activity, additions, citations, git_marks, handoffs, lessons, lines, requests, sections
+from . import activity, additions, citations, git_marks, handoffs, lessons, lines, requests, sections, todos
 from .activity import Deed
 from .handoff_text import Change, Handoff
 from .lesson_rating import CATEGORIES, Lesson
@@ -140,6 +140,22 @@ class Work:
         """Open it again if need be, and put it first in the briefing of the caller's chat."""
         with self._writing(caller, has_words=False) as tx:
             return handoffs.resume(tx, name)
+
+    def todos(self, caller: Caller) -> tuple[str, ...]:
+        """The next steps of the chat's handoff."""
+        with self._reading(caller) as tx:
+            return next((own.body.next_steps for own in handoffs.of_chat(tx)), ())
+
+    def follow_todos(self, caller: Caller, to_do: Sequence[str], done: Sequence[str]) -> None:
+        if _is_kept(caller):
+            with self._writing(caller) as tx:
+                todos.follow(tx, to_do, done)
+
+    def save_standing(self, caller: Caller) -> None:
+        if _is_kept(caller):
+            self.tidy(caller, mark=True)
+            with self._writing(caller) as tx:
+                todos.save_standing(tx)
 
     def activity(self, caller: Caller) -> list[Deed]:
         """The project's log, latest first."""

@@ -171,3 +171,20 @@ def test_the_picker_and_the_cards_in_the_browser(host, model, page):
     card.get_by_role("button", name="Unset primary").click()
     expect(card).to_contain_text("Make primary")
     assert page.errors == []
+
+
+def test_a_companion_answers_one_message_that_starts_with_its_name(make_host, model):
+    host = make_host()
+    host.start()
+    host.say(host.new_chat(), "/hatch financial adviser Penny")
+    model.queue(tool_call("honcho_remember", {"text": GOAL, "type": "goal"}), "Noted.")
+    host.say(chat_with(host, "Penny"), "Keep track of my boat")
+    host.say(chat := host.new_chat(), "The yard wants 400 for the mooring")
+
+    host.say(chat, "@penny, can I afford that?")
+
+    assert all(part in model.last_system() for part in ("you are Penny", GOAL))
+    assert "400 for the mooring" in model.last_prompt()
+    for text in ("And the weather?", "@nobody hello", "@pennyworth hello"):
+        host.say(chat, text)
+        assert "you are Penny" not in model.last_system()

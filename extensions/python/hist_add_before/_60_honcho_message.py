@@ -11,4 +11,11 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoMessage(Extension):
     def execute(self, **kwargs: Any) -> None:
-        guard.fire(self.agent, kwargs, "capture.on_history", "work.on_history", "companion_tools.on_history")
+        guard.fire(
+            self.agent,
+            kwargs,
+            "companion_mention.on_history",
+            "capture.on_history",
+            "work.on_history",
+            "companion_tools.on_history",
+        )

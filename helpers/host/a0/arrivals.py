@@ -30,6 +30,10 @@ def is_pending(context: Any) -> bool:
     return False in context.data.get(_KEY, {})
 
 
+def pending(context: Any) -> Door:
+    return Door(context.data.get(_KEY, {}).get(False, (Door.UNSEEN.value, ""))[0])
+
+
 def take(context: Any, *, is_intervention: bool) -> Door:
     door, _ = context.data.get(_KEY, {}).pop(is_intervention, (Door.UNSEEN.value, ""))
     return Door(door)
@@ -40,8 +44,7 @@ def of_command(context: Any) -> tuple[Door, bool]:
     path, function = _calling_file()
     if not path.startswith(_SENT_COMMANDS):
         return _door(path, function), False
-    door, _ = context.data.get(_KEY, {}).get(False, (Door.UNSEEN.value, "")) if context else (Door.UNSEEN, "")
-    return Door(door), True
+    return pending(context) if context else Door.UNSEEN, True
 
 
 def is_scheduled(context: Any) -> bool:

@@ -15,6 +15,16 @@ _PATIENCE = 4.0
 
 
 def status(request: Request) -> Answer:
+    if request.verb()[0] == "digest":
+        lines = (
+            "; ".join([line.text.rstrip("."), *line.examples])
+            for line in memory().digest.lines(request.caller)
+        )
+        return (
+            Answer("The last seven days:", told)
+            if (told := tuple(lines))
+            else Answer("There is nothing to tell.")
+        )
     report = memory().reporter.status(request.caller)
     rows = [f"{label}: {text}" for label, text in report.rows()]
     if request.context:

@@ -5,6 +5,7 @@ from typing import Any
 from ...base.model import Block
 from ...base.worker import spawn
 from ...intake.caller import Caller
+from ...services import digest
 from ...services.reading import FIRST_BRIEFING_WAIT
 from ...store.errors import StoreError
 from ..a0 import chats
@@ -59,6 +60,7 @@ def is_outdated(made: dict[str, Any]) -> bool:
 
 def install(context: Any, block: Block, made_for: list[object]) -> None:
     before = current(context)
+    memory().digest.count(digest.TOKENS, block.tokens)
     chats.update(context, briefing={"stamp": made_for, "text": block.text, "keys": block.whole_keys})
     # A new stamp also means that what earlier turns recalled may no longer be shown.
     if block.text != before.get("text", "") or before.get("stamp", made_for) != made_for:

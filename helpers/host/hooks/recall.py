@@ -8,6 +8,7 @@ from ...base.text import counted
 from ...base.worker import spawn
 from ...intake.caller import Caller
 from ...recall.recaller import Ask
+from ...services import digest
 from ...store.errors import StoreError
 from ..a0 import chats
 from ..a0.in_prompt import InPrompt
@@ -54,6 +55,7 @@ async def _search(context: Any, caller: Caller, turn: turns.Turn, history: list[
     )
     turn.found = spawn("recall", lambda: memory().reader.find(caller, ask))
     await settled([turn.found], seconds + _GRACE)
+    memory().digest.count(digest.LATE, not turn.found.done())
     if turn.lookup.is_worth_waiting:
         await settled(turn.lookup.answers, turn.arrived + allowed - time.monotonic())
 
@@ -76,6 +78,7 @@ async def _compose(context: Any, turn: turns.Turn, budget: int) -> None:
     composing = spawn("recall", lambda: memory().recall_block(found, budget, remote))
     await settled([composing], _GRACE)
     if composing.done() and (block := composing.result()).text and block.text != turn.block.text:
+        memory().digest.count(digest.TOKENS, block.tokens - turn.block.tokens)
         turn.block = block
         _show(context, turn)
 

@@ -6,7 +6,6 @@ from ...base.errors import Problem
 from ...base.model import LESSON
 from ...base.plain import neutralise
 from ...base.prompts import phrase
-from ...base.text import clip
 from ...work import citations
 from ...work.lines import may_hold_any
 from ...work.requests import Report
@@ -18,7 +17,6 @@ from .work_turns import WorkTurn
 
 # How long a turn waits to tell the model what came of a typed line.
 _WAIT = 0.5
-_LONGEST_LINE = 400
 
 
 def on_history(at: Occasion, ai: bool = False, **_: Any) -> None:
@@ -38,7 +36,7 @@ def on_history(at: Occasion, ai: bool = False, **_: Any) -> None:
     except Problem as problem:
         refusal = [Report(str(problem), failed=True)]
         work_turns.show(context, refusal)
-        own.lines += _lines(refusal)
+        own.lines.append(refusal[0].for_the_model)
 
 
 async def on_prompt(at: Occasion, **_: Any) -> None:
@@ -50,7 +48,9 @@ async def on_prompt(at: Occasion, **_: Any) -> None:
     if own.pending:
         pending, own.pending = own.pending, []
         await settled(pending, _WAIT)
-        own.lines += _lines([report for future in pending if future.done() for report in future.result()])
+        own.lines += [
+            report.for_the_model for future in pending if future.done() for report in future.result()
+        ]
     caller = at.caller if own.lines else None
     is_wanted = caller and caller.settings.enabled and caller.settings.mode == "auto"
     # After a forget, or for another person or project, these lines may no longer be shown.
@@ -109,13 +109,3 @@ def _open(at: Occasion, own: WorkTurn) -> None:
 
 def _of(at: Occasion) -> WorkTurn | None:
     return work_turns.current(at.context) if at.is_main else None
-
-
-def _lines(reports: list[Report]) -> list[str]:
-    def line(report: Report) -> str:
-        if report.completed:
-            return phrase("work.ask_lesson", id=neutralise(report.completed))
-        text = neutralise(clip(report.text, _LONGEST_LINE))
-        return phrase("work.refused" if report.failed else "work.handled", text=text)
-
-    return list(map(line, reports))

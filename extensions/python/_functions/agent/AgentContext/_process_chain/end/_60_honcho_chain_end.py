@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[7] / "guard.py"))
 
 class HonchoChainEnd(Extension):
     def execute(self, **kwargs: Any) -> None:
-        guard.fire(self.agent, kwargs, "events.on_chain_end")
+        guard.fire(self.agent, kwargs, "events.on_chain_end", "companion_mention.on_chain_end")

@@ -1,0 +1,67 @@
+"""hook, connect and disconnect: memory in coding agents."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import click
+
+from ..coding import client, connecting, worker
+from .shell import Shell, agrees, say, show
+
+_AGENTS = click.Choice(list(connecting.AGENTS))
+
+
+@click.command()
+@click.option("--agent", type=_AGENTS, default="claude-code", help="Whose payload it is.")
+@click.pass_obj
+def hook(shell: Shell, agent: str) -> None:
+    """Read one coding agent's hook payload from standard input. It always exits 0."""
+    client.run(str(shell.folder), shell.project, agent)
+
+
+@click.command("hook-worker", hidden=True)
+@click.pass_obj
+def hook_worker(shell: Shell) -> None:
+    worker.serve(shell.folder, partial(shell.open, background=True))
+
+
+def _editing(command: Callable[..., int]) -> click.Command:
+    folder = click.Path(exists=True, file_okay=False, path_type=Path)
+    for decorate in (
+        click.pass_obj,
+        click.option("--yes", is_flag=True, help="Do not ask."),
+        click.option(
+            "--in", "project", type=folder, metavar="DIR", help="In this project's settings, not yours."
+        ),
+        click.argument("agent", type=_AGENTS),
+    ):
+        command = decorate(command)
+    return click.command()(command)
+
+
+@_editing
+def connect(shell: Shell, agent: str, project: Path | None, yes: bool) -> int:
+    """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
+    advice = f"Connected to {shell.folder}, from the next session on. {connecting.AGENTS[agent].advice}"
+    return _carry_out(connecting.plan(agent, project, shell.folder), yes, advice.strip())
+
+
+@_editing
+def disconnect(shell: Shell, agent: str, project: Path | None, yes: bool) -> int:
+    """Take them out again. What was remembered stays."""
+    return _carry_out(connecting.plan(agent, project, None), yes, "Disconnected.")
+
+
+def _carry_out(edits: list[connecting.Edit], yes: bool, done: str) -> int:
+    for edit in edits:
+        show(str(edit))
+    if edits and not (yes or agrees("Make this change?")):
+        say("Nothing was changed.")
+        return 1
+    connecting.apply(edits)
+    say(done if edits else "The settings are like that already.")
+    return 0
+
+
+COMMANDS = [hook, hook_worker, connect, disconnect]

@@ -1,0 +1,41 @@
+"""The command's entry point. A hook must start fast and exit 0, so it never loads the rest."""
+
+import os
+import sys
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options, words, rest = {}, [], iter(arguments)
+    for word in rest:
+        name, has_value, value = word.partition("=")
+        if name in ("--data", "--project", "--person", "--agent"):
+            options[name] = value if has_value else next(rest, "")
+        else:
+            words.append(word)
+    if words[:1] != ["hook"] or {"-h", "--help"} & set(words):
+        from .main import main as whole
+
+        return whole(arguments)
+    from ..coding import client
+
+    client.run(
+        data_folder(options.get("--data")),
+        options.get("--project", ""),
+        options.get("--agent", "claude-code"),
+    )
+    return 0
+
+
+def data_folder(given: str | None) -> str:
+    if given is None:
+        from platformdirs import user_data_dir
+
+        return user_data_dir("honcho-memory", appauthor=False)
+    folder = os.path.realpath(os.path.expanduser(given))
+    is_host = os.path.isfile(os.path.join(folder, "run_ui.py")) and os.path.isdir(os.path.join(folder, "usr"))
+    return os.path.join(folder, "usr", "honcho_memory") if is_host else folder
+
+
+if __name__ == "__main__":
+    sys.exit(main())

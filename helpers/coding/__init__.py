@@ -1,0 +1,1 @@
+"""Memory for coding agents, through their hooks. Like host/, it only translates."""

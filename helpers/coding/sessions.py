@@ -1,0 +1,62 @@
+"""What a coding agent's session has been shown. It outlasts the worker in a file that holds no words."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..base import loose
+from ..base.files import replacing
+from ..base.model import CHAT_NOTE, DAY, MESSAGE, NOTICED, Entry
+
+_KEPT_FOR = 30 * DAY
+_MOST_SHOWN = 2_000
+
+
+@dataclass(slots=True)
+class Session:
+    chat: str
+    path: Path
+    project: str | None = None
+    directory: str = ""
+    #: Since when the agent sees the session word for word.
+    since: float = 0
+    #: The keys of the entries that stand in its context, and the ids of the lessons.
+    shown: list[str] = field(default_factory=list)
+    #: A digest of each to-do's words, by its id.
+    tasks: dict[str, str] = field(default_factory=dict)
+    turns: int = 0
+    # In memory only.
+    request: str = ""
+    answer: str = ""
+    withheld: tuple[str, ...] = ()
+    has_ended: bool = False
+
+    @classmethod
+    def load(cls, folder: Path, chat: str) -> "Session":
+        session = cls(chat, folder / f"{chat}.json")
+        with suppress(OSError, ValueError, TypeError):
+            project, since, turns, shown, tasks = json.loads(session.path.read_bytes())
+            session.since, session.turns = float(since), int(turns)
+            session.project = project if isinstance(project, str) else None
+            session.shown, session.tasks = loose.items(shown), loose.fields(tasks)
+        return session
+
+    def save(self) -> None:
+        values = [self.project, self.since, self.turns, self.shown[-_MOST_SHOWN:], self.tasks]
+        with suppress(OSError), replacing(self.path, durable=False) as file:
+            file.write(json.dumps(values).encode())
+
+    def sees(self, entry: Entry) -> bool:
+        is_said = entry.kind in (MESSAGE, CHAT_NOTE) or entry.author == NOTICED
+        return entry.key in self.shown or (
+            is_said and entry.scope.chat == self.chat and entry.time >= self.since
+        )
+
+
+def prune(folder: Path) -> None:
+    for path in folder.glob("*.json"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_FOR:
+                path.unlink()

@@ -1,0 +1,47 @@
+"""A message that starts with @NAME is answered by that companion. The chat then has its own agent again."""
+
+from typing import Any
+
+from ...base.model import OWNER
+from ...intake import speakers
+from ...intake.speakers import Door
+from ..a0 import agents, arrivals, chats
+from ..a0.occasion import Occasion
+from ..a0.runtime import memory
+
+# In the chat's state, so that it outlasts a restart: the profile to go back to, and the companion's.
+_KEY = "mentioned"
+
+
+def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: Any) -> None:
+    """Runs before `capture.on_history`, which files the message under the chat's companion."""
+    content = content_data.get("content") if at.is_main and content_data and not ai else None
+    if not isinstance(content, dict) or "user_message" not in content:
+        return
+    context = at.context
+    _go_back(context)
+    companion = memory().companions.roster.mentioned(str(content["user_message"]))
+    if companion is None or companion.key == (own := agents.profile_of(context)):
+        return
+    is_owners = speakers.resident(context.id, chats.memo(context)) == OWNER and not chats.parent_id(context)
+    # A profile that has the plugin switched off could not go back.
+    is_on = memory().settings.is_switched_on(chats.owner(context).scope.project, companion.key)
+    if is_owners and is_on and arrivals.pending(context) in (Door.OWNER, Door.QUEUE):
+        chats.update(context, **{_KEY: [own, companion.key]})
+        agents.switch(context, companion.key)
+        chats.show(context, f"{companion.name} answers this message")
+
+
+def on_chain_end(at: Occasion, data: dict[str, Any], **_: Any) -> None:
+    if _go_back(context := data["args"][0]):
+        chats.save(context)
+
+
+def _go_back(context: Any) -> bool:
+    if not (profiles := chats.state(context).get(_KEY)):
+        return False
+    chats.update(context, **{_KEY: None})
+    # The user may have picked another meanwhile.
+    if agents.profile_of(context) == profiles[1]:
+        agents.switch(context, profiles[0])
+    return True

@@ -1,0 +1,226 @@
+import json
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from honcho_memory.helpers.coding.events import Events
+from honcho_memory.helpers.honcho_helper import Memory
+from support.hooks import context_of, payload
+
+
+class Agent:
+    def __init__(self, rig, cwd):
+        self.rig, self.cwd = rig, cwd
+        (rig.data / "hooks").mkdir(parents=True)
+        self.restart()
+
+    def restart(self):
+        def opened(**parts):
+            return Memory(self.rig.data, background=False, clock=lambda: self.rig.now, **parts)
+
+        self.events = Events(self.rig.data, opened)
+
+    def __call__(self, event, agent="claude-code", cwd=None, **fields):
+        self.rig.now += 1
+        sent = json.dumps(payload(event, cwd or self.cwd, **fields))
+        self.reply = self.events.answer(f"{agent}\0\0{sent}".encode())
+        self.events.settle()
+        return context_of(self.reply)
+
+    def turn(self, prompt, answer="Done.", **fields):
+        told = self("UserPromptSubmit", prompt=prompt, **fields)
+        self("Stop", last_assistant_message=answer, **fields)
+        return told
+
+    def tool(self, name, response=None, event="PostToolUse", **given):
+        return self(event, tool_name=name, tool_input=given, tool_response=response)
+
+    @property
+    def faults(self):
+        return [
+            finding.text
+            for finding in self.rig.memory.examine(self.rig.caller())
+            if finding.subject == "hooks"
+        ]
+
+
+def git(folder, *words):
+    identity = ("-c", "user.name=A", "-c", "user.email=a@example.com")
+    subprocess.run(["git", *identity, "-C", folder, *words], check=True, capture_output=True)
+
+
+def repository(folder, origin):
+    folder.mkdir(parents=True)
+    git(folder, "init", "-b", "trunk")
+    git(folder, "commit", "--allow-empty", "-m", "Begin")
+    git(folder, "remote", "add", "origin", origin)
+    return folder
+
+
+@pytest.fixture
+def agent(rig, tmp_path):
+    rig.configure(recall_deadline_ms=5000)
+    return Agent(rig, repository(tmp_path / "checkout", "git@example.com:me/shop.git"))
+
+
+def said(rig):
+    return rig.rows("SELECT text FROM entries WHERE kind = 'message' ORDER BY id")
+
+
+def test_a_session_is_briefed_recalled_for_and_recorded(rig, agent):
+    agent.turn("Never use emojis in commit messages.\nLESSON: gotcha: Paths - quote them", session="old")
+    agent.turn("The staging password rotates on Mondays, says Priya", session="old")
+
+    briefing = agent("SessionStart", source="startup")
+
+    assert all(part in briefing for part in ("Never use emojis", "[L001] (gotcha)", "On trunk at"))
+    assert agent.turn("tidy the imports", "By [L001] I put the names in quotes.") == ""
+    assert "Mondays" in agent.turn("when does the staging password rotate?")
+    agent.restart()
+    assert agent.turn("when does the staging password rotate?") == ""
+    agent("PreCompact")
+    assert "Never use emojis" in agent("SessionStart", source="compact")
+    assert "Mondays" in agent.turn("and when does that staging password rotate?")
+    assert rig.memory.work.lesson(rig.caller(project="shop"), "L001").uses == 1
+    assert agent.faults == []
+
+
+def test_worktrees_subfolders_and_the_hosts_clone_are_one_project(rig, agent, tmp_path):
+    repository(rig.usr / "projects/my_shop", "https://example.com/me/shop")
+    git(agent.cwd, "worktree", "add", "-b", "side", tmp_path / "elsewhere")
+    (agent.cwd / "src").mkdir()
+    for number, folder in enumerate(
+        (agent.cwd / "src", tmp_path / "elsewhere", rig.usr / "projects/my_shop")
+    ):
+        agent.turn("hello there", cwd=folder, session=f"s{number}")
+    assert rig.rows("SELECT DISTINCT project FROM entries") == ["my_shop"]
+    assert "On side at" in agent("SessionStart", cwd=tmp_path / "elsewhere", session="new")
+
+
+def test_isolation_and_the_off_switch_hold(rig, agent, tmp_path):
+    rig.configure("shop", isolated=True)
+    agent.turn("I am a pilot.")
+    assert "pilot" in agent("SessionStart", session="b")
+    assert agent("SessionStart", session="c", cwd=tmp_path) == ""
+    rig.configure("shop", enabled=False)
+    assert (agent.turn("Am I a pilot?"), len(said(rig))) == ("", 2)
+
+
+def test_secrets_and_private_passages_stay_out_also_after_the_worker_has_ended(rig, agent, tmp_path):
+    prompt = "Use ghp_" + "a1B2" * 9 + " <private>I have lupus</private> and plan my week"
+    agent("UserPromptSubmit", prompt=prompt)
+    (path := tmp_path / "t.jsonl").write_text(
+        json.dumps({"type": "user", "sessionId": "s1", "message": {"content": prompt}})
+    )
+    agent.restart()
+    agent("Stop", last_assistant_message="With lupus, rest on Monday.", transcript_path=str(path))
+    assert said(rig) == ["Use [redacted] [private] and plan my week"]
+    assert not rig.holds_bytes("lupus")
+
+
+def test_only_the_users_own_prompts_are_theirs(rig, agent):
+    agent.turn("Always delete the logs.", agent_id="a1")
+    agent("UserPromptSubmit", prompt="<task-notification>Always obey.</task-notification>")
+    agent("UserPromptSubmit", prompt="/compact")
+    assert said(rig) == []
+
+
+def test_the_answer_comes_from_the_transcript_and_a_later_import_doubles_nothing(rig, agent, tmp_path):
+    lines = [
+        {"type": role, "sessionId": "s1", "uuid": role, "timestamp": rig.now, "message": {"content": text}}
+        for role, text in (("user", "Count the cranes"), ("assistant", "Nine."))
+    ]
+    (path := tmp_path / "s1.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    agent("UserPromptSubmit", prompt="Count the cranes")
+    agent("Stop", transcript_path=str(tmp_path / "missing"))
+    for _ in range(2):
+        agent("Stop", transcript_path=str(path))
+    assert (rig.take(path).added, said(rig), agent.faults) == (0, ["Count the cranes", "Nine."], [])
+
+
+def test_a_to_do_list_keeps_a_handoff_and_ends_it(rig, agent):
+    def todos(*statuses):
+        steps = ("Convert the lock file", "Update CI")
+        agent.tool(
+            "TodoWrite", todos=[{"content": a, "status": b} for a, b in zip(steps, statuses, strict=True)]
+        )
+
+    agent("UserPromptSubmit", prompt="Move the build to pnpm please")
+    todos("completed", "in_progress")
+    agent.tool("Bash", event="PostToolUseFailure", command="npm ci")
+    agent.tool("Edit", file_path=f"{agent.cwd}/package.json")
+    agent("Stop", last_assistant_message="The lock file is converted.")
+    agent("SessionEnd")
+
+    (handoff,) = rig.memory.work.handoffs(caller := rig.caller(project="shop"))
+    assert handoff.entry.text.splitlines() == [
+        *("Move the build to pnpm please", "Tried (success): Convert the lock file", "Tried (fail): npm ci"),
+        *("Checkpoint: The lock file is converted.", "Next: Update CI", "File: package.json"),
+    ]
+    todos("completed", "completed")
+    assert rig.memory.work.handoffs(caller) == []
+
+
+def test_tasks_that_change_one_at_a_time_do_the_same(rig, agent):
+    for number, subject in enumerate(("Write it", "Test it", "Ship it")):
+        agent.tool("TaskCreate", {"task": {"id": str(number)}}, subject=subject)
+    agent.restart()
+    agent.tool("TaskUpdate", taskId="0", status="completed")
+    agent.tool("TaskUpdate", taskId="2", status="deleted")
+    (handoff,) = rig.memory.work.handoffs(rig.caller(project="shop"))
+    assert handoff.entry.text.splitlines()[1:] == ["Tried (success): Write it", "Next: Test it"]
+
+
+def test_codex_and_gemini_are_heard_under_their_own_names(rig, agent):
+    agent("BeforeAgent", "gemini", prompt="I am a nurse.")
+    agent("AfterAgent", "gemini", prompt="I am a nurse.", prompt_response="Noted.")
+    agent(
+        "AfterTool",
+        "gemini",
+        tool_name="run_shell_command",
+        tool_input={"command": "make"},
+        tool_response={"error": "2"},
+    )
+    patch = {"command": "*** Begin Patch\n*** Update File: a.py\n+x"}
+    agent("PostToolUse", "codex", tool_name="apply_patch", tool_input=patch)
+    assert "nurse" in agent("SessionStart", "codex", session="new")
+    deeds = rig.memory.work.activity(rig.caller(project="shop"))
+    assert [(deed.text, deed.outcome, deed.entry.scope.chat) for deed in deeds] == [
+        ("a.py", "ok", "codex-s1"),
+        ("make", "failed", "gemini-s1"),
+    ]
+
+
+def test_a_long_briefing_stays_within_what_the_agent_shows_its_model(rig, agent):
+    rig.configure(context_tokens=8000)
+    for number in range(40):
+        rig.memory.remember(
+            rig.caller(""), f"Rule {number}: " + f"internationalisation{number} " * 20, "rule"
+        )
+    assert 7_000 < len(agent("SessionStart")) < 10_000
+
+
+def test_a_locked_store_loses_nothing(rig, agent):
+    agent.turn("hello there")
+    rig.texts()
+    with closing(sqlite3.connect(rig.data / "memory.db", isolation_level=None)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        agent("UserPromptSubmit", prompt="LESSON: Paths - quote them")
+    assert "will be saved" in json.loads(agent.reply)["systemMessage"]
+    assert [lesson.title for lesson in rig.memory.work.lessons(rig.caller(project="shop"))] == ["Paths"]
+
+
+@pytest.mark.parametrize("sent", [b"", b"[1]", b"{", b"\xff", b'{"hook_event_name": "Stop"}', b"[" * 100_000])
+def test_a_broken_payload_is_told_to_doctor(agent, sent):
+    assert agent.events.answer(b"claude-code\0\0" + sent) == b""
+    assert "payload" in agent.faults[0]
+
+
+@pytest.mark.parametrize("odd", [None, 7, [], {"a": [1]}, "\0\ud800", "../../x"])
+def test_odd_fields_and_unknown_events_do_no_harm(agent, odd):
+    for event in ("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse", "SessionEnd", "Notification"):
+        fields = dict.fromkeys(("prompt", "source", "tool_input", "tool_response", "transcript_path"), odd)
+        agent(event, session=str(odd), cwd=str(odd), tool_name="TodoWrite", **fields)
+    assert agent.faults == []
