@@ -67,9 +67,7 @@ def main() -> None:
                 hooked.append(seconds)
                 answered += bool(reply)
             ratio = median(hooked) / median(bare)
-            print(
-                f"{label}: {ratio:.1f} times ({median(hooked) * 1000:.0f} ms); text: {answered}/{count}"
-            )
+            print(f"{label}: {ratio:.1f} times ({median(hooked) * 1000:.0f} ms); text: {answered}/{count}")
         end_worker(data)
 
 

@@ -1,13 +1,12 @@
 """Times `honcho-memory import` on an invented transcript, in a process of its own, with its peak memory.
 
-./run python benchmarks/import_speed.py [--messages N] [--form FORM] [--words N] [--export]
+./run python benchmarks/import_speed.py [--messages N] [--form FORM] [--compare] [--export]
 """
 
 import argparse
 import json
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,9 @@ from pathlib import Path
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _PER_CHAT = 40
+_RESULTS = [
+    {"type": "webpage", "url": "https://example.com/a/page", "snippet": "A line of a page. " * 12}
+] * 16
 
 
 def write_transcript(path: Path, count: int, form: str, most_words: int = 60) -> None:
@@ -43,7 +45,7 @@ def write_transcript(path: Path, count: int, form: str, most_words: int = 60) ->
 
 
 def as_chatgpt(path: Path) -> None:
-    """The same messages as an export on one line, with the fields that a real one has for each."""
+    """The same messages as an export on one line, with a real one's fields, and search results."""
     with path.open() as lines, path.with_suffix(".new").open("w") as file:
         for number, (chat, said) in enumerate(groupby(map(json.loads, lines), lambda line: line["chat"])):
             nodes, last = {}, None
@@ -64,7 +66,7 @@ def as_chatgpt(path: Path) -> None:
                     "metadata": {
                         "request_id": name,
                         "model_slug": "a-model",
-                        "citations": [],
+                        "content_references": _RESULTS * (line["role"] != "user"),
                         "parent_id": last,
                     },
                     "recipient": "all",
@@ -97,15 +99,16 @@ def main() -> None:
     parser.add_argument("--form", choices=("ids", "times", "bare", "array", "chatgpt"), default="times")
     parser.add_argument("--words", type=int, default=60, help="the most in a message")
     parser.add_argument("--export", action="store_true", help="also import again, export and restore")
+    parser.add_argument("--compare", action="store_true", help="first import the same as a transcript")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_transcript(
             folder / "chats.jsonl", options.messages, options.form.replace("chatgpt", "ids"), options.words
         )
-        if options.form == "chatgpt":
+        if options.compare:
             measure("own form", folder, "own", "import", "chats.jsonl")
-            shutil.rmtree(folder / "own")
+        if options.form == "chatgpt":
             as_chatgpt(folder / "chats.jsonl")
         print(f"{options.messages:,} messages, {(folder / 'chats.jsonl').stat().st_size / 1e6:.0f} MB")
         measure("import", folder, "one", "import", "chats.jsonl")

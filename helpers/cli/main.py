@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ..base.errors import Problem
-from . import care, coding, console, mcp, notes, privacy, reading, snapshots, transfer, work, writing
+from . import care, coding, console, demo, mcp, notes, privacy, reading, snapshots, transfer, work, writing
 from .shell import Shell, say
 
 
@@ -20,6 +20,7 @@ from .shell import Shell, say
             care,
             coding,
             console,
+            demo,
             mcp,
             notes,
             privacy,

@@ -1,24 +1,13 @@
-"""briefing, recall, search and demo."""
+"""briefing, recall and search."""
 
 import sys
-import tempfile
-from contextlib import closing
-from pathlib import Path
 
 import click
 
-from ..base.model import Block, Item, Scope
-from ..base.paths import PLUGIN_DIR
+from ..base.model import Block, Item
 from ..base.plain import day
 from ..base.text import preview
-from ..honcho_helper import Memory
-from ..intake.caller import Caller
-from ..settings.resolve import Layer, resolve
-from . import console
 from .shell import Shell, say, show, show_json
-
-_DEMO_QUESTION = "Which port does the staging database use now?"
-_DEMO_NOTE = "I prefer short answers, with the command first."
 
 _tokens = click.option(
     "--tokens", type=click.IntRange(min=0), metavar="N", help="The budget, in place of the setting."
@@ -85,29 +74,6 @@ def search(shell: Shell, query: tuple[str, ...], as_json: bool) -> None:
         say("Nothing matches.")
 
 
-@click.command()
-@click.option("--serve", is_flag=True, help="Show the examples in the dashboard instead.")
-@console.port_option
-def demo(serve: bool, port: int) -> None:
-    """Import the examples into a temporary store, and print what a new chat is told."""
-    if serve:
-        console.serve_demo(port)
-        return
-    # The defaults alone: whatever the user has set up, the demo sends nothing anywhere.
-    caller = Caller(Scope(), resolve([Layer("demo", {"endpoint": "embedded", "embeddings": "off"})], {}))
-    with tempfile.TemporaryDirectory() as folder, closing(_bare(Path(folder))) as memory:
-        tally = memory.transfer.import_paths(caller, [PLUGIN_DIR / "examples"], say)
-        memory.remember(caller, _DEMO_NOTE, "preference")
-        say(f"Imported {tally.added} example messages and saved one note, in a temporary store.")
-        show(f"A new chat starts with:\n\n{memory.reader.load(caller).block.text}\n")
-        block = memory.reader.recall(caller, _DEMO_QUESTION, caller.settings.recall_tokens)
-        show(f'Asked "{_DEMO_QUESTION}", it is also told:\n\n{block.text}')
-
-
-def _bare(folder: Path) -> Memory:
-    return Memory(folder, lambda notice: say(notice.text), background=False)
-
-
 def _is_on(shell: Shell) -> bool:
     if not shell.caller.settings.enabled:
         say("Memory is switched off in the settings.")
@@ -136,4 +102,4 @@ def _described(item: Item) -> dict[str, object]:
     }
 
 
-COMMANDS = [briefing, recall, search, demo]
+COMMANDS = [briefing, recall, search]

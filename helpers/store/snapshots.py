@@ -174,10 +174,15 @@ def _take_losses(db: sqlite3.Connection) -> bool:
     own, live = (f"SELECT key, text FROM {name}.{_CHANGEABLE}" for name in ("main", "live"))
     reworded = f"SELECT key FROM ({own} EXCEPT {live})"
     db.execute(
-        f"CREATE TEMP TABLE lost AS SELECT id FROM main.entries WHERE key IN ({gone}) OR key IN ({reworded})"
+        "CREATE TEMP TABLE lost AS SELECT id, key, kind, time, chat FROM main.entries"
+        f" WHERE key IN ({gone}) OR key IN ({reworded})"
     )
-    db.execute("DELETE FROM main.entries WHERE id IN lost")
-    db.execute("INSERT OR IGNORE INTO main.entries SELECT * FROM live.entries WHERE id IN lost")
+    db.execute("DELETE FROM main.entries WHERE id IN (SELECT id FROM lost)")
+    # A rebuilt store gives its rows out again, to other entries.
+    db.execute(
+        "INSERT OR IGNORE INTO main.entries SELECT e.* FROM lost CROSS JOIN live.entries AS e USING (id)"
+        " WHERE e.key = lost.key OR (e.kind, e.time, e.chat) = (lost.kind, lost.time, lost.chat)"
+    )
     state.drop(db, state.PROFILES)
     _take_marks(db)
     return True

@@ -88,8 +88,9 @@ def store_builtin(store: Store, run: Run, indexes: Mapping[Path, str]) -> None:
 def _recognised(files: Sequence[Source], run: Run) -> dict[Source, table.Format]:
     known: dict[Source, table.Format] = {}
     unknown: dict[Source, table.Unknown] = {}
-    for source in files:
-        run.advance(0)
+    for number, source in enumerate(files, 1):
+        if not number % 100:
+            run.advance(0)
         with _reporting(run, source.name):
             try:
                 known[source] = table.of(source)

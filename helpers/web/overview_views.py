@@ -31,7 +31,7 @@ def overview(visit: Visit) -> Response:
         is_empty=not any(memory.dashboard.totals().kinds.values()),
         job=memory.dashboard.jobs.latest,
         owner=memory.settings.get(),
-        flow=Markup(_flow(visit)),
+        flow=Markup(_flow(visit, may_ask=False)),
     )
 
 
@@ -67,10 +67,10 @@ def upload_backlog(visit: Visit) -> Response:
     return flow(visit)
 
 
-def _flow(visit: Visit) -> str:
+def _flow(visit: Visit, *, may_ask: bool = True) -> str:
     memory, dashboard, owner = visit.memory, visit.memory.dashboard, visit.memory.settings.get()
     verdict, standing, found = (
-        dashboard.reach.verdict(owner),
+        dashboard.reach.verdict(owner, may_ask=may_ask),
         dashboard.upload.standing(),
         memory.reporter.flow(),
     )

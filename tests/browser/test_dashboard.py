@@ -39,18 +39,20 @@ def test_overview_connection_set_aside_and_retry(rig, honcho, visit):
     rig.sync()
     expect(board.root.locator("#hm-queue-counts")).to_have_text("0 queued, 2 uploaded, 0 set aside")
     honcho.stop()
-    board.press("Check again")
     board.shows("Nothing answers at")
 
 
 def test_a_file_is_imported_then_uploaded_as_the_backlog_and_exported(rig, honcho, page, visit):
     rig.connect(honcho)
     board = visit()
-    board.press("import earlier chats")
+    board.press("Import from ChatGPT, Claude and others")
     lines = json.dumps({"chat": "old", "role": "user", "text": "We deploy on Fridays."}) + "\n{broken\n"
     upload = {"name": "old.jsonl", "mimeType": "text/plain", "buffer": lines.encode()}
     page.get_by_label("File to import").set_input_files(upload)
-    board.press("Import file")
+    board.press("Check file")
+    board.shows("Would import 1 message, 1 bad.")
+    assert rig.texts() == []
+    board.press("Import")
     board.shows("Imported 1 message, 1 bad.")
     expect(page.locator(".hm-faults")).to_contain_text("old.jsonl")
 
@@ -66,6 +68,67 @@ def test_a_file_is_imported_then_uploaded_as_the_backlog_and_exported(rig, honch
     rig.sync()
     board.shows("The backlog has left the queue")
     assert honcho.saw("We deploy on Fridays.")
+
+
+def test_the_first_run_leads_from_a_dropped_file_to_what_is_known_and_can_be_undone(rig, page, visit):
+    board = visit()
+    chat = [{"from": "human", "value": "I am a nurse. Never use emojis."}, {"from": "gpt", "value": "Noted."}]
+    drop = """(text) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "download"));
+        const drop = new DragEvent("drop", { dataTransfer, bubbles: true });
+        document.querySelector(".hm-welcome").dispatchEvent(drop);
+    }"""
+    board.shows("Memory is empty")
+    page.evaluate(drop, json.dumps(chat))
+    board.shows("2, of which 1 typed, in 1 chat")
+    board.press("Import")
+    board.shows("This is what it learned about you")
+    board.press("See and correct these")
+    expect(board.texts).to_have_text(["I am a nurse.", "Never use emojis."])
+
+    board.tab("transfer")
+    page.get_by_text("Or paste another").click()
+    page.get_by_label("Memories, one on each line").fill("Prefers tea.")
+    board.press("Check list")
+    board.shows("Would import 0 messages and 1 other entry.")
+    board.press("Cancel")
+    page.get_by_text("Undo an import").click()
+    board.press("Undo")
+    board.shows("Removed 4 entries.")
+    assert rig.texts() == []
+
+
+def test_the_overviews_figures_add_up_at_each_step_with_no_reload(rig, any_honcho, page, visit):
+    def shows(backlog, queue, tokens):
+        expect(page.locator("#hm-backlog")).to_contain_text(backlog)
+        expect(page.locator("#hm-queue")).to_contain_text(queue)
+        expect(page.locator("#hm-month")).to_contain_text(f"for {tokens} token")
+        status = rig.status()
+        assert sum(day.tokens for day in status.usage) == tokens
+        assert status.backlog.entries + status.queued + status.uploaded == 3
+
+    for number in range(3):
+        rig.say(f"Count {number}", f"c{number}")
+    board = visit()
+    rig.connect(any_honcho, price_per_million_tokens=1_000)
+    shows("3 entries, 9 tokens, about $0.0090", "Nothing waits", 0)
+    any_honcho.stop()
+    board.shows("Nothing answers at")
+    page.get_by_role("button", name="Upload for about $").click()
+    shows("Uploading: 0 of 3", "3 queued, 0 uploaded", 0)
+    page.locator("#hm-stop-upload").click()
+    shows("3 entries, 9 tokens", "Nothing waits", 0)
+    page.get_by_role("button", name="Upload for about $").click()
+    shows("Uploading: 0 of 3", "3 queued, 0 uploaded", 0)
+
+    any_honcho.start()
+    rig.sync()
+    shows("has left the queue: 3", "0 queued, 3 uploaded", 9)
+    expect(page.locator("#hm-reach")).to_contain_text("Honcho has finished")
+    expect(board.root.get_by_role("img", name="Estimated spend on Honcho: $0.0090")).to_be_visible()
+    rig.configure(workspace=f"{any_honcho.workspace}-other")
+    shows("3 entries, 9 tokens", "3 more went to an earlier workspace", 9)
 
 
 def test_a_note_is_added_edited_pinned_and_forgotten_by_keyboard_alone(rig, page, visit):
@@ -288,20 +351,20 @@ def test_without_htmx_it_says_how_to_get_it_and_settings_still_save(rig, page, c
 
 
 @pytest.mark.parametrize("scheme", ["dark", "light"])
-def test_every_view_fits_a_phone_and_names_its_controls(rig, chromium, console, scheme):
+def test_every_view_fits_a_phone_and_passes_axe(rig, chromium, console, scheme, request):
     console_examples.fill(rig.memory)
     rig.memory.remember(rig.caller("c" * 90, project="p" * 90), "x" * 400)
-    nameless = """() => [...document.querySelectorAll("button, select, textarea, input:not([type=hidden])")]
-        .filter((each) => !(each.ariaLabel || each.labels.length))
-        .filter((each) => !(each.matches("button") && each.textContent))
-        .map((each) => each.outerHTML)"""
     with browser.open_page(chromium, 340, 700, color_scheme=scheme) as page:
         page.goto(console.link)
         board = DashboardPage(page)
         for tab in board.TABS:
             board.tab(tab)
             assert page.evaluate("document.documentElement.scrollWidth") <= 340, tab
-            assert page.evaluate(nameless) == []
+            assert browser.violations(page, "body", request) == [], tab
+        board.press("Settings")
+        SettingsPage(page).ready()
+        assert browser.violations(page, "dialog", request) == []
+        page.keyboard.press("Escape")
         colours = {"dark": "rgb(19, 19, 19)", "light": "rgb(250, 250, 250)"}
         expect(page.locator("body")).to_have_css("background-color", colours.pop(scheme))
         page.get_by_role("button", name="Switch theme").click()

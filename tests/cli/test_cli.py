@@ -32,6 +32,8 @@ def test_the_demo_shows_both_blocks_and_touches_nothing_of_the_users(cli, honcho
 
     assert result.status == 0
     assert all(part in result.out for part in ("<memory-briefing>", "<memory-recall>", "port 6543"))
+    assert "to be followed\n- don't ever force-push" in result.out
+    assert result.out.endswith("(nothing is added)\n")
     assert honcho.requests == []
     assert list((tmp_path / "home").iterdir()) == []
 

@@ -19,6 +19,7 @@ from honcho_memory.helpers.work.handoff_text import Change, Step
 
 sys.path.append(str(Path(__file__).parents[1]))
 
+from support.fake_honcho import FakeHoncho
 from support.rig import Rig
 
 NOTE = {"context": "Naming the release.", "follow_ups": ["Tag it."]}
@@ -39,6 +40,8 @@ def fill(rig):
     rig.configure("sealed", isolated=True)
     rig.say("Our release is called Juniper. 東京 café")
     rig.say("Juniper it is.", role="assistant")
+    rig.say("Write the announcement for the mailing list")
+    rig.say("I wrote it. Next we tag the commit.", role="assistant")
     rig.say("My bike is red", "c2", sender="telegram:1001")
     rig.say("The sealed project uses llamas", "c3", project="sealed")
     rig.say("A quince to be forgotten", "c4")
@@ -51,6 +54,7 @@ def fill(rig):
     runner = rig.caller("c5", companion="pace")
     memory.remember(runner, "Run a marathon in May", "goal")
     for _ in range(10):
+        rig.say("Plan my laps", "c5", companion="pace")
         rig.pause(1)
         memory.companions.note_turn(runner, 2, 1)
     memory.companions.review(runner, pace, writer(REVISION))
@@ -59,6 +63,41 @@ def fill(rig):
     with memory._store.writing() as db:
         outbox.advance(db, outbox.heads(db)[0], 1, complete=True)
     rig.forget("match", "quince")
+    (listed := rig.root / "MEMORY.md").write_text("- Prefers short answers.\n")
+    (page := rig.root / "Bread.md").write_text("Feed the starter. " * 40)
+    said = [{"role": "user", "content": "Name a crane"}, {"role": "assistant", "content": "Demoiselle."}]
+    (chat := rig.root / "chat.json").write_text(json.dumps({"title": "Cranes", "messages": said}))
+    rig.take(listed, page, chat)
+    rig.say("I am a luthier.", "c7")
+    memory.upkeep.embed_all()
+
+
+def shared(rig, honcho):
+    """What it puts into Honcho."""
+    rig.now = 1_780_000_000.0
+    rig.connect(honcho, machine_name="laptop")
+    rig.say("Our release is called Juniper. 東京 café")
+    rig.say("A quince to be forgotten", "c4")
+    rig.memory.remember(rig.caller(), "We deploy on Fridays")
+    rig.memory.work.add_lesson(rig.caller(), "gotcha: Cache - clear it after a deploy")
+    rig.memory.work.begin_handoff(
+        rig.caller(), Change("Move the wiki", tried=(Step("fail", "rsync timed out"),))
+    )
+    rig.sync()
+    rig.memory.remember(rig.caller(), "We deploy on Tuesdays", "decision", "Fridays")
+    rig.forget("match", "quince")
+    rig.sync()
+    fields = ("peer_id", "content", "metadata", "created_at")
+    sessions = {
+        session["id"]: [
+            {name: message[name] for name in fields} for message in honcho.messages(session["id"])
+        ]
+        for session in honcho._listed("/sessions/list", None)
+    }
+    return {
+        "sessions": {name: said for name, said in sessions.items() if said},
+        "conclusions": honcho.conclusions(),
+    }
 
 
 def main():
@@ -67,11 +106,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
         fill(rig)
         rig.memory.transfer.export(target / "export.jsonl")
-        shutil.copytree(rig.usr, target / "usr", ignore=shutil.ignore_patterns("*.lock", "plugin.yaml"))
+        shutil.copytree(
+            rig.usr, target / "usr", ignore=shutil.ignore_patterns("*.lock", "plugin.yaml", "snapshots")
+        )
         rig.configure(vault_path=str(target / "vault"))
         rig.memory.vaults.tend()
         rig.say("An egret, which was not yet folded in", "c6")
         shutil.copy(rig.data / "spill.jsonl", target / "usr/honcho_memory")
+    with tempfile.TemporaryDirectory() as folder, Rig(Path(folder)) as rig, FakeHoncho() as honcho:
+        (target / "honcho.json").write_text(json.dumps(shared(rig, honcho), indent=1) + "\n")
 
 
 if __name__ == "__main__":

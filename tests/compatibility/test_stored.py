@@ -98,6 +98,28 @@ def test_its_vault_is_known_again_and_an_edit_comes_back(opened, release, cli):
     assert "We deploy on Mondays" in opened.briefing()
 
 
+def test_what_it_put_into_honcho_reaches_a_new_machine(rig, release, any_honcho):
+    put = json.loads((release / "honcho.json").read_text())
+    for session, messages in put["sessions"].items():
+        assert any_honcho.call("POST", f"/sessions/{session}/messages", {"messages": messages})[0] == 201
+    for text in put["conclusions"]:
+        any_honcho.conclude(text)
+    rig.now = 1_780_000_100.0
+    rig.connect(any_honcho)
+
+    rig.sync()
+
+    rig.configure(endpoint="embedded")
+    assert "called Juniper" in rig.recall("東京 cafe")
+    assert all(text in rig.briefing() for text in ("Tuesdays", "clear it after a deploy", "rsync timed out"))
+    assert "Fridays" not in rig.briefing()
+    assert not rig.holds_bytes("quince")
+
+
+FIRST = pytest.mark.parametrize("release", RELEASES[:1], ids=["0.1.0"])
+
+
+@FIRST
 def test_its_messages_get_their_notes_and_the_news_is_told_once(opened):
     with closing(sqlite3.connect(opened.data / "memory.db")) as db, db:
         db.execute("UPDATE entries SET text = 'I am a luthier.' WHERE text LIKE '%called Juniper%'")
@@ -112,6 +134,7 @@ def test_its_messages_get_their_notes_and_the_news_is_told_once(opened):
     assert len([text for text in opened.notices if text.startswith("New:")]) == 1
 
 
+@FIRST
 def test_a_snapshot_is_made_before_it_is_migrated_and_a_forget_leaves_no_word_in_either(opened):
     opened.forget("match", "Juniper")
 

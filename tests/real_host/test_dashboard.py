@@ -2,14 +2,18 @@
 
 import os
 import re
+from contextlib import closing
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
+from honcho_memory.helpers.cli import console_examples
+from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.setup import assets
-from support.browser import DashboardPage, open_host
+from support.browser import DashboardPage, open_host, picture, violations
 from support.real_host import wait_until
+from support.scripted_model import tool_call
 from support.settings_page import SettingsPage
 
 VIEW = "plugins/honcho_memory/page?view=overview"
@@ -37,6 +41,7 @@ def test_the_welcome_card_offers_the_import_then_goes_away_and_a_login_guards_th
     card.get_by_role("button", name="Import chats").click()
     board = DashboardPage(page)
     board.press("Import saved chats")
+    board.press("Import")
     board.shows("Imported 2 messages.")
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
@@ -124,7 +129,8 @@ def test_a_file_goes_in_and_the_export_comes_out(host, page):
     board = from_sidebar(page, host).tab("transfer")
     line = b'{"chat": "old", "role": "user", "text": "The avocet has an upturned bill."}\n'
     page.get_by_label("File to import").set_input_files({"name": "a.jsonl", "mimeType": "", "buffer": line})
-    board.press("Import file")
+    board.press("Check file")
+    board.press("Import")
     board.shows("Imported 1 message.")
     with page.expect_download() as download:
         board.press("Download the export")
@@ -154,3 +160,44 @@ def test_every_view_is_behind_the_hosts_csrf_check(host):
     assert host.request("POST", VIEW, headers={"X-CSRF-Token": "wrong"}).status_code == 403
     assert host.request("GET", VIEW).status_code == 405
     assert httpx.post(f"{host.url}/api/{VIEW}").status_code == 403
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+def test_every_view_passes_axe_and_fits_a_phone(make_host, page, request, theme):
+    host = make_host()
+    with closing(Memory(host.data, print, background=False)) as memory:
+        console_examples.fill(memory)
+    host.start()
+    host.say(host.new_chat(), "/hatch financial adviser Penny")
+    page.add_init_script(f"localStorage.setItem('darkMode', '{str(theme == 'dark').lower()}')")
+    board, found = from_sidebar(page, host), {}
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 900})
+        for tab in board.TABS:
+            board.tab(tab)
+            if tab == "preview":
+                page.locator("#hm-message").fill("Which port does the staging database use now?")
+                board.press("Show what it gets")
+                expect(page.locator("#hm-recall pre")).to_contain_text("6543")
+            picture(page, f"{tab}-{theme}-{width}")
+            found[tab, width] = violations(page, ".hm-dashboard", request)
+            assert board.root.evaluate("root => root.scrollWidth <= root.clientWidth + 1"), tab
+    page.set_viewport_size({"width": 1280, "height": 900})
+    board.press("Settings")
+    SettingsPage(page).ready()
+    picture(page, f"settings-{theme}")
+    found["settings"] = violations(page, ".hm-settings", request)
+    assert {place: faults for place, faults in found.items() if faults} == {}
+
+
+def test_the_built_in_memory_is_imported_from_its_own_index(make_host, model, page):
+    host = make_host(builtin_memory=True).start()
+    model.queue(tool_call("memory_save", {"text": "User prefers oolong tea."}), "Saved.")
+    host.say(host.new_chat(), "Keep that.")
+    board = from_sidebar(page, host).tab("transfer")
+    board.press("Import the built-in memory")
+    board.press("Import")
+    board.shows("User prefers oolong tea.")
+    picture(page, "imported")
+    host.say(host.new_chat(), "Hello.")
+    assert "Their preferences\n- User prefers oolong tea." in model.last_system()

@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from honcho_memory.helpers.setup import assets
+
 expect.set_options(timeout=20_000)
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # v2.3's settings modal throws this after any plugin's reset; it takes the function before that exists.
@@ -19,6 +21,12 @@ _FLAGS = (
     "--disable-component-update",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+)
+_AXE = assets.Asset(
+    "axe-core",
+    "4.10.3",
+    "sha512-Xm7bpRXnDSX2YE2YFfBk2FnF0ep6tmG7xPh8iHee8MIcrgq762Nkce856dYtJYLkuIoYZvGfTs/PbZhideTcEg==",
+    "axe.min.js",
 )
 
 
@@ -79,6 +87,22 @@ def picture(page, name):
     if folder := os.environ.get("SCREENSHOTS"):
         page.wait_for_timeout(700)
         page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def violations(page, selector, request):
+    """What axe finds, with everything unfolded."""
+    path = request.config.cache.mkdir("npm") / _AXE.file_name
+    if not path.exists():
+        assets.fetch(_AXE, path)
+    page.evaluate(f"() => {{ {path.read_text()} }}")
+    script = """async (selector) => {
+        for (const each of document.querySelectorAll(`${selector} details`)) each.open = true;
+        const fading = document.getAnimations().filter((each) => each.transitionProperty);
+        await Promise.allSettled(fading.map((each) => each.finished));
+        const { violations } = await axe.run(selector);
+        return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 90)}`));
+    }"""
+    return page.evaluate(script, selector)
 
 
 def _is_outside(url):

@@ -443,7 +443,7 @@ def test_the_built_in_memory_is_read_in_the_host_alone_and_runs_nothing(rig, ind
 def test_a_bad_record_is_named_and_the_rest_go_in(rig, write):
     rig.take(write(json.dumps([*claude(), {"chat_messages": 7}])))
     assert len(said(rig)) == 2
-    assert rig.faults[0].endswith(':1: record 2: "chat_messages" is missing or damaged')
+    assert rig.faults[0].endswith(':1: "chat_messages" is missing or damaged, in record 2')
 
 
 @pytest.mark.parametrize("content", ["a,b\n1,2\n", '{"weather": "fine"}', "<html></html>", "%PDF-1.4\0"])

@@ -9,7 +9,7 @@ import pytest
 from dateutil import parser
 
 from honcho_memory.helpers.base.errors import BadInput
-from honcho_memory.helpers.transfer import records, sources, times, transcript_import
+from honcho_memory.helpers.transfer import records, sources, storing, times
 
 NOON = datetime(2026, 3, 2, 12, 0, tzinfo=UTC).timestamp()
 TEXTS = ["Café opens on Fridays.", "Noted."]
@@ -126,8 +126,9 @@ def test_bad_records_are_named_by_line_and_the_rest_go_in(cli, write, tmp_path):
     ]
     result = cli("--data", tmp_path / "d", "import", path := write("\n".join(lines)))
     assert (result.status, result.out) == (1, "Imported 2 messages, 1 left out, 6 bad.\n")
-    assert [line.split(": ")[0] for line in result.err.splitlines()] == [
-        f"{path}:{n}" for n in (2, 4, 5, 6, 7, 8)
+    assert [line.split(": ")[0] for line in result.err.splitlines()[:7]] == [
+        *(f"{path}:{n}" for n in (2, 4, 5, 6, 7, 8)),
+        "Format",
     ]
 
 
@@ -191,7 +192,7 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused(rig, tmp_path, monkeypatch
 
 @pytest.mark.parametrize("held", [0, 1, 100])
 def test_a_word_said_twice_is_kept_twice_and_no_more(rig, write, monkeypatch, held):
-    monkeypatch.setattr(transcript_import, "_REPEATS_HELD", held)
+    monkeypatch.setattr(storing, "_REPEATS_HELD", held)
     assert rig.take(write([said("yes"), said("yes"), said("yes", "c2")])).added == 3
     assert rig.take(write([said("yes")] * 3)).added == 1
 

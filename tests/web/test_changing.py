@@ -257,8 +257,9 @@ def test_the_welcome_card_goes_away(rig, ask, end):
     assert "hm-welcome" not in type(ask)(rig)("overview")
 
 
-def test_after_an_empty_start_there_is_no_welcome_card(rig, ask):
-    assert "hm-welcome" not in ask("overview")
+def test_after_an_empty_start_later_chats_are_not_offered(rig, ask):
+    assert "Memory is empty" in ask("overview")
+    rig.say("hello")
     (rig.usr / "chats/private").mkdir(parents=True)
     (rig.usr / "chats/private/chat.json").write_text("{}")
     assert "hm-welcome" not in ask("overview")

@@ -23,7 +23,7 @@ def on(rig, day):
 
 
 def test_each_empty_state_says_what_to_do_next(ask):
-    hints = {"overview": "import earlier chats", "memory": "/remember", "search": "import earlier chats"}
+    hints = {"overview": "Import your past", "memory": "/remember", "search": "import earlier chats"}
     hints |= {"lessons": "LESSON:", "handoffs": "HANDOFF:", "blocks": "Add a note"}
     for view, hint in hints.items():
         assert hint in ask(view)

@@ -41,7 +41,7 @@ def ask(files, notices, probe):
 def test_the_form_has_every_field_of_the_schema_with_the_essentials_unfolded(ask):
     html = ask("settings").text
     assert re.findall(r'id="hm-note-(\w+)"', html) == list(FIELDS)
-    assert html.index('id="hm-mode"') < html.index("<details") < html.index('id="hm-workspace"')
+    assert html.partition("<details")[0].count('id="hm-note-') == 5
     assert "<details open" not in html
     assert "Not set." in html
 
@@ -71,8 +71,9 @@ def test_a_bad_privacy_switch_shows_the_value_in_effect(ask, files):
     files.save(save_messages="maybe")
     html = ask("settings").text
     assert "checked" not in re.search(r'<input[^>]*id="hm-save_messages"[^>]*>', html)[0]
-    assert "Must be true or false." in html
-    assert "<details open" in html
+    assert "Must be true or false." in html.partition("<details")[0]
+    files.save(isolated="maybe")
+    assert "<details open" in ask("settings").text
 
 
 def test_an_unreadable_file_is_named(ask, files):

@@ -92,8 +92,8 @@ def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[tuple[int
                 yield record.line, found
         except BadInput as problem:
             # An export may be one line.
-            which = f" record {number:,}:" if record.line == 1 < number else ""
-            run.fault(f"{source.name}:{record.line}:{which} {problem}")
+            which = f", in record {number:,}" if record.line == 1 < number else ""
+            run.fault(f"{source.name}:{record.line}: {problem}{which}")
     if not number:
         run.tally.remarks.append(f"{source.name} is empty.")
     yield from ((0, found) for found in reader.end())
