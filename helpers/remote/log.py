@@ -1,4 +1,4 @@
-"""The log of changes as it stands in Honcho. docs/formats.md describes it."""
+"""The log of changes as it stands in Honcho. docs/reference/formats.md describes it."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping

@@ -7,7 +7,7 @@ from ..base.paths import PLUGIN_DIR
 
 #: Named, so that nothing else lying in a checkout is shipped.
 NAMES = (
-    *("plugin.yaml", "default_config.yaml", "requirements.txt", "LICENSE", "README.md"),
+    *("plugin.yaml", "default_config.yaml", "requirements.txt", "LICENSE", "README.md", "CHANGELOG.md"),
     *("__init__.py", "guard.py", "hooks.py", "execute.py"),
     *("api", "commands", "compat", "docs", "examples", "extensions", "helpers", "prompts", "roles"),
     *("tools", "webui"),
