@@ -1,4 +1,7 @@
-"""Streams the records of a file of JSON Lines, or of one JSON array, in any Unicode encoding."""
+"""Streams the records of a file of JSON Lines, or of one JSON array, in any Unicode encoding.
+
+Each is parsed by the standard library. ijson would stop for good at a bad record, or at half an emoji.
+"""
 
 import io
 import json

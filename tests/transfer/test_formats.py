@@ -193,7 +193,7 @@ LESSONS = """# LESSONS.md
 
 ### [L002] Old way
 - **Learned**: 2025-12-27 | **Category**: pattern | **Superseded**: L001
-> Use tabs.
+Use tabs.
 """
 HANDOFFS = """### [hf-1234567] Move to pnpm
 - **Status**: blocked | **Phase**: implementing | **Agent**: user

@@ -20,6 +20,7 @@ _CLASSES = ("InMemoryDocstore", "Document")
 _SOLUTION = re.compile(r"#+ Problem:?(.*?)#+ Solution:?(.*)", re.DOTALL)
 # Its utility model's own output, which it sometimes stores in place of a memory.
 _DEBRIS = re.compile(r"""\s*(\{\s*["']|# Problem\s+Unknown problem)""")
+_LONGEST_BRIEFED = 200
 _LONGEST_LESSON = 8_000
 _DAMAGED = (
     pickle.UnpicklingError,
@@ -75,6 +76,7 @@ def _found(document: dict[str, Any], project: str) -> Found:
     if len(text) > notes.LONGEST:
         return Kept(PAGE, text, time, project=project)
     # Most fragments tell of one task. Only those about the user are worth a place in the briefing.
-    told = lifting.type_of(own_words.in_first_person(text)) if re.match(r"(?i)(the )?user", text) else ""
+    is_telling = len(text) <= _LONGEST_BRIEFED and re.match(r"(?i)(the )?user", text)
+    told = lifting.type_of(own_words.in_first_person(text)) if is_telling else ""
     data = {"type": told if told in ("identity", "preference") else "fact", notes.BY_AGENT: True}
-    return Kept(NOTE, text, time, data, project=project)
+    return Kept(NOTE, text, time, data, ASSISTANT, project=project)

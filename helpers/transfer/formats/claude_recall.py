@@ -13,6 +13,7 @@ from .found import Found, Kept, moment
 
 _HEADING = re.compile(r"(?m)^###[ \t]+\[([LSA]\d{1,9}|hf-\w{1,20})\][ \t]*(?:\[[*+|/ -]+\][ \t]*)?(.*)")
 _FIELD = re.compile(r"\*\*([A-Za-z ]{1,20})\*\*:[ \t]*((?:(?!\| \*\*).)*)")
+_NOT_CONTENT = re.compile(r"\s*(-\s+\*\*|#|---)")
 _TRIED = re.compile(r"(?m)^\d{1,6}\. \[(\w+)\] (.+)")
 _STATUSES = {"blocked": "blocked", "completed": "done", "abandoned": "dropped"}
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -34,7 +35,7 @@ def read(text: str, stats: dict[str, Any], folder: str) -> Iterator[Found]:
 
 
 def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: str) -> Kept:
-    content = one_line(" ".join(line[1:] for line in body.splitlines() if line.startswith(">")))
+    content = one_line(" ".join(line.removeprefix(">") for line in body.splitlines() if not _NOT_CONTENT.match(line)))
     counts = {
         field: float(values[field])
         for field in ("uses", "velocity")

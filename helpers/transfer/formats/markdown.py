@@ -14,8 +14,8 @@ SUFFIXES = (".md", ".markdown")
 MEMORY_FILES = re.compile(r"(?i)(memory|memories|user|lessons|handoffs)\.(md|txt)")
 
 _LONGEST_NOTE = 500
-_BULLET = re.compile(r"[ \t]*(?:[-*+•–]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)|\*\*([^*]+)\*\*:?$")
+_BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
+_HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?$")
 _DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _EMPTY_FIELD = re.compile(r"(?m)^[\w -]+:[ \t]*(?:\[\]|\"\")?$(?!\n[ \t]*-)\n?")
@@ -25,7 +25,7 @@ def is_markdown(name: str, text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
     has_heading = bool(lines) and lines[0].startswith("# ") and any(map(_BULLET.match, lines))
     is_told = name.lower().endswith(SUFFIXES) or MEMORY_FILES.fullmatch(PurePosixPath(name).name)
-    return "\0" not in text and bool(is_told or has_heading or _FRONT_MATTER.match(text) or _is_list(lines))
+    return bool(is_told or ("\0" not in text and (has_heading or _FRONT_MATTER.match(text) or _is_list(lines))))
 
 
 def read(name: str, text: str, place: str) -> Iterator[Found]:
