@@ -78,9 +78,12 @@ class Events:
         session = self._session(chat_of(agent.decode(), payload["session_id"]), payload)
         session.has_ended = event == payloads.END
         self._place(session, payload, project.decode(), may_move=event in (payloads.START, payloads.PROMPT))
-        if payload["prompt"]:
-            passages = (each for each in split_private(payload["prompt"])[1] if each not in session.withheld)
-            session.withheld = (*session.withheld, *passages)[-_MOST_WITHHELD:]
+        # Another worker may have heard the prompt.
+        passages = [
+            *split_private(payload["prompt"])[1],
+            *(payload.private_passages() if event == payloads.STOP else ()),
+        ]
+        session.withheld = tuple(dict.fromkeys([*session.withheld, *passages]))[-_MOST_WITHHELD:]
         origin = Origin(project=session.project or "", chat=session.chat, directory=session.directory)
         caller = self.memory.caller(replace(origin, withheld=session.withheld))
         if not (caller.settings.enabled and self.memory.settings.is_switched_on(origin.project)):

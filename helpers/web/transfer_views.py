@@ -28,7 +28,7 @@ def transfer(visit: Visit) -> Response:
         has_builtin=memory.transfer.has_builtin_memory(),
         is_in_host=memory.settings.usr is not None,
         saved_chats=memory.transfer.count_saved_chats(),
-        snapshots=memory.backups.listed(),
+        is_alone=False,
         said="",
         asked="",
         vaults=memory.vaults.paths(),
@@ -36,7 +36,7 @@ def transfer(visit: Visit) -> Response:
 
 
 def job(visit: Visit) -> Response:
-    return visit.part("job", **_jobs(visit))
+    return visit.part("job", **_jobs(visit), is_alone=True, said="", asked="")
 
 
 def stop(visit: Visit) -> Response:
@@ -78,8 +78,10 @@ def pull(visit: Visit) -> Response:
 
 
 def _jobs(visit: Visit) -> dict[str, object]:
-    latest = visit.memory.dashboard.jobs.latest
-    return {"job": latest, "imports": [] if latest and latest.is_running else visit.memory.transfer.imports()}
+    memory, latest = visit.memory, visit.memory.dashboard.jobs.latest
+    is_running = bool(latest and latest.is_running)
+    imports = [] if is_running else memory.transfer.imports()
+    return {"job": latest, "is_running": is_running, "imports": imports, "snapshots": memory.backups.listed()}
 
 
 def _chosen(

@@ -84,6 +84,7 @@ def test_the_first_run_leads_from_a_dropped_file_to_what_is_known_and_can_be_und
     board.shows("2, of which 1 typed, in 1 chat")
     board.press("Import")
     board.shows("This is what it learned about you")
+    expect(page.locator("#hm-snapshots")).to_contain_text("import")
     board.press("See and correct these")
     expect(board.texts).to_have_text(["I am a nurse.", "Never use emojis."])
 

@@ -168,7 +168,8 @@ def test_every_view_passes_axe_and_fits_a_phone(make_host, page, request, theme)
     with closing(Memory(host.data, print, background=False)) as memory:
         console_examples.fill(memory)
     host.start()
-    host.say(host.new_chat(), "/hatch financial adviser Penny")
+    host.say(chat := host.new_chat(), "/hatch financial adviser Penny")
+    host.say(chat, "Good morning")
     page.add_init_script(f"localStorage.setItem('darkMode', '{str(theme == 'dark').lower()}')")
     board, found = from_sidebar(page, host), {}
     for width in (1280, 390):

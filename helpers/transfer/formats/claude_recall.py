@@ -35,7 +35,9 @@ def read(text: str, stats: dict[str, Any], folder: str) -> Iterator[Found]:
 
 
 def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: str) -> Kept:
-    content = one_line(" ".join(line.removeprefix(">") for line in body.splitlines() if not _NOT_CONTENT.match(line)))
+    content = one_line(
+        " ".join(line.removeprefix(">") for line in body.splitlines() if not _NOT_CONTENT.match(line))
+    )
     counts = {
         field: float(values[field])
         for field in ("uses", "velocity")

@@ -25,7 +25,9 @@ def is_markdown(name: str, text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
     has_heading = bool(lines) and lines[0].startswith("# ") and any(map(_BULLET.match, lines))
     is_told = name.lower().endswith(SUFFIXES) or MEMORY_FILES.fullmatch(PurePosixPath(name).name)
-    return bool(is_told or ("\0" not in text and (has_heading or _FRONT_MATTER.match(text) or _is_list(lines))))
+    return bool(
+        is_told or ("\0" not in text and (has_heading or _FRONT_MATTER.match(text) or _is_list(lines)))
+    )
 
 
 def read(name: str, text: str, place: str) -> Iterator[Found]:
