@@ -14,7 +14,8 @@ PAGES = sorted([*PLUGIN_DIR.glob("*.md"), *PLUGIN_DIR.glob("docs/**/*.md")])
 def test_its_links_and_commands(page, cli, tmp_path):
     text = page.read_text(encoding="utf-8")
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
-        assert (target := page.parent / file if file else page).exists(), file
+        target = page.parent / file if file else page
+        assert target.exists(), file
         headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]
     for command in re.findall(r"(?m)^honcho-memory ([^[\n]*)$", text):
