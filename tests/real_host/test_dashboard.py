@@ -192,7 +192,7 @@ def test_every_view_passes_axe_and_fits_a_phone(make_host, page, request, theme)
 
 
 def test_the_built_in_memory_is_imported_from_its_own_index(make_host, model, page):
-    host = make_host(builtin_memory=True).start()
+    host = make_host(builtin_memory=True, embedding="scripted").start()
     model.queue(tool_call("memory_save", {"text": "User prefers oolong tea."}), "Saved.")
     host.say(host.new_chat(), "Keep that.")
     board = from_sidebar(page, host).tab("transfer")
