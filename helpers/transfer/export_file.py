@@ -137,6 +137,8 @@ def _state(key: str, value: Any, run: Run) -> Any:
             return value
         case ("lessons", ":"), int() if 0 <= value < 10**9:
             return value
+        case ("chat-notes", ":"), int() | float() if 0 <= value <= times.LATEST:
+            return value
         case ("companions", ":"), _ if value is not None:
             return _cleaned(run.caller_in(OWNER, "", ""), value)
     raise BadInput("not a state that an export holds")
