@@ -110,6 +110,7 @@ def main() -> int:
             Path(folder, "usr/honcho_memory"), lambda notice: None, background=False, clock=lambda: NOW
         )
         fill(memory, count)
+        memory.upkeep.embed_all()
         client = application(memory, 80, "token").test_client()
 
         def timed(view: str, fields: dict[str, str]) -> float:
@@ -130,7 +131,7 @@ def main() -> int:
             busy = 1000 * (time.thread_time() - began) / RUNS
             slowest = max(slowest, median(times))
             print(f"{title:36}{median(times):8.1f}{busy:8.1f}{first:8.1f}")
-        while memory.dashboard.upload.standing(recount=False).is_counting:
+        while memory.dashboard.upload.standing().is_counting:
             time.sleep(0.1)
         one, other = (
             each.entry.key for each in memory.dashboard.chat(memory.caller(Origin()), "chat-7").found[:2]

@@ -73,6 +73,8 @@ def core(folder: Path) -> None:
     fill(folder / "none", 0, 0)
     fill(folder / "full", 1000, 200)
     both = [Memory(folder / name, print, background=False) for name in ("none", "full")]
+    for each in both:
+        each.upkeep.embed_all()
     compare("a whole recall", both, 300, lambda memory, text: memory.reader.recall(CALLER, text, 600))
     compare("a chat's first briefing", both, 40, lambda memory, _: memory.reader.briefing(CALLER))
     for number in range(50):

@@ -252,5 +252,6 @@ class Memory:
 
     def close(self) -> None:
         self.upkeep.stop()
-        self.digest.save(is_last=self._has_workers)
+        if self._has_workers:
+            self.digest.save(is_last=True)
         self._links.close()

@@ -45,9 +45,9 @@ def rewind(db: sqlite3.Connection, place: str) -> None:
     db.execute("UPDATE cursors SET position = 0, state = ? WHERE place = ?", (WANTED, place))
 
 
-def first(db: sqlite3.Connection, place: str, state: str) -> str:
-    query = "SELECT session FROM cursors WHERE place = ? AND state = ? ORDER BY rowid LIMIT 1"
-    return str(row[0]) if (row := db.execute(query, (place, state)).fetchone()) else ""
+def first(db: sqlite3.Connection, place: str, state: str, limit: int = 1) -> list[str]:
+    query = "SELECT session FROM cursors WHERE place = ? AND state = ? ORDER BY rowid LIMIT ?"
+    return [session for (session,) in db.execute(query, (place, state, limit))]
 
 
 def count(db: sqlite3.Connection, place: str, state: str) -> int:

@@ -129,13 +129,12 @@ class Round:
         if not wanted:
             return
         run.total += wanted
-        pull, is_unlogged = self._pull(), bool(watched)
-        for _ in range(wanted if self._depth >= Depth.ALL else min(wanted, _SESSIONS_IN_A_ROUND)):
-            with self._store.reading() as db:
-                session = cursors.first(db, self._place, WANTED)
-            if not session:
-                break
-            is_unlogged |= sessions.take(channel, pull, session, others_too=self._depth == Depth.AGAIN)
+        with self._store.reading() as db:
+            names = cursors.first(
+                db, self._place, WANTED, wanted if self._depth >= Depth.ALL else _SESSIONS_IN_A_ROUND
+            )
+        pull = self._pull()
+        is_unlogged = sessions.take(channel, pull, names, others_too=self._depth == Depth.AGAIN) or watched
         run.tally.remarks += pull.remarks()
         if is_unlogged and not self._has_conclusions:
             self._take_conclusions()

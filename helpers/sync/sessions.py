@@ -1,15 +1,20 @@
 """Finds the sessions that hold something new, and takes their messages in, a page at a time."""
 
-from collections.abc import Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import count, groupby
+from typing import TypeVar
 
 from ..base.model import DAY
+from ..base.worker import spawn
 from ..intake.redaction import PatternTooSlow
 from ..remote import log, wire
 from ..store import cursors, entries, forgotten, outbox
 from ..store.cursors import EARLIER, READ, WANTED, Cursor
 from ..transfer.pull import Pull
 from .channel import Channel
+
+T = TypeVar("T")
 
 #: A new machine takes so many of the latest sessions unasked.
 UNASKED = 20
@@ -55,18 +60,43 @@ def watched(channel: Channel) -> list[str]:
         return cursors.unlogged_since(db, channel.place, channel.clock() - _WATCHED_FOR, UNASKED)
 
 
-def take(channel: Channel, pull: Pull, session: str, *, others_too: bool) -> bool:
-    """True if a machine that keeps no log had written to it."""
-    with channel.store.reading() as db:
-        cursor = cursors.get(db, channel.place, session) or Cursor()
+def take(channel: Channel, pull: Pull, names: Sequence[str], *, others_too: bool) -> bool:
+    """True if a machine that keeps no log had written to any of them."""
+    pages = _pages(channel, names)
+    by_session = groupby(_ahead(pages) if len(names) > UNASKED else pages, lambda each: each[:2])
+    found = [
+        _take(channel, pull, session, cursor, (page for *_, page in own), others_too)
+        for (session, cursor), own in by_session
+    ]
+    return any(found)
+
+
+def _pages(channel: Channel, names: Sequence[str]) -> Iterator[tuple[str, Cursor, log.Page]]:
+    def ask(session: str, number: int, size: int) -> tuple[list[wire.Message], int]:
+        return channel.ask(lambda gateway: gateway.page(session, number, size))
+
+    for session in names:
+        with channel.store.reading() as db:
+            cursor = cursors.get(db, channel.place, session) or Cursor()
+        yield from ((session, cursor, page) for page in log.pages(partial(ask, session), cursor))
+
+
+def _ahead(items: Iterator[T]) -> Iterator[T]:
+    """Honcho fetches the next page while this one is stored."""
+    following = partial(next, items, None)
+    coming = spawn("sync", following)
+    while (item := coming.result()) is not None:
+        coming = spawn("sync", following)
+        yield item
+
+
+def _take(
+    channel: Channel, pull: Pull, session: str, cursor: Cursor, pages: Iterable[log.Page], others_too: bool
+) -> bool:
     pull.begin_session()
     waiting: list[wire.Message] = []
     is_unlogged = False
-
-    def ask(number: int, size: int) -> tuple[list[wire.Message], int]:
-        return channel.ask(lambda gateway: gateway.page(session, number, size))
-
-    for page in log.pages(ask, cursor):
+    for page in pages:
         end = page.start + len(page.messages)
         whole, waiting = _whole([*waiting, *page.messages], is_last=page.is_last)
         ours = [message for message in whole if message.key and wire.PERSON not in message.metadata]
