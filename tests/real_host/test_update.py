@@ -54,5 +54,7 @@ def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     host.say(host.new_chat(), "What is the release called?")
     assert "Juniper" in model.last_prompt()
     assert model.last_prompt().count("<memory-briefing>") == 1
-    assert model.last_system().count("sign every tag") == 1
-    assert (host.pid, [text[:4] for text in host.notices() if "Honcho" not in text]) == (pid, ["New:"])
+    # A real Honcho draws a conclusion from the message too.
+    assert model.last_system().partition("## What Honcho concluded")[0].count("sign every tag") == 1
+    told = [text[:4] for text in host.notices() if not text.startswith("Honcho ")]
+    assert (host.pid, told) == (pid, ["New:"])
