@@ -1,4 +1,4 @@
-"""Times redaction on a paste of 1 MB and one of 10 MB. Linear time gives a ratio near 10.
+"""Times redaction on a paste of 100 kB and one of 1 MB. Linear time gives a ratio near 10.
 
 ./run python benchmarks/redaction.py
 """
@@ -30,5 +30,5 @@ def seconds(unit: str, size: int) -> float:
 
 if __name__ == "__main__":
     for name, unit in PASTES.items():
-        small, large = seconds(unit, 1_000_000), seconds(unit, 10_000_000)
-        print(f"{name:<20} 1 MB {small:.2f} s, 10 MB {large:.2f} s, ratio {large / small:.1f}", flush=True)
+        small, large = seconds(unit, 100_000), seconds(unit, 1_000_000)
+        print(f"{name:<20} 100 kB {small:.2f} s, 1 MB {large:.2f} s, ratio {large / small:.1f}", flush=True)

@@ -51,9 +51,11 @@ _BINDING = re.compile(
     re.VERBOSE,
 )
 _VALUE = re.compile(
-    r"""(?:[bfru](?=["']))?(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,256}?)(?P=quote)|[^\s"'`]++"""
+    r"""(?:[bfru](?=["']))?(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,256}?)(?P=quote)|[^\s"'`]{1,300}+"""
 )
-_NEARBY = re.compile(r"""[!#-&(-_a-~À-ž]++""")
+_NEARBY = re.compile(r"""[!#-&(-_a-~À-ž]{1,300}+""")
+# Only a value's start is judged, or a long line of many cues would be read once for each.
+_REST_OF_VALUE = re.compile(r"""[^\s"'`&;,<]*+""")
 _NEXT_SETTING = re.compile(r"[&;,](?=[\w ]{1,40}=)|</")
 _PHRASE = re.compile(r"(?: [a-z]{2,15}){1,7}(?=\r?\n|\Z)")
 _END_OF_VALUE = re.compile(r"[.!]?[ \t]*(?:\r?\n|\Z|#)|[.,;] | (?:and|but|und|btw|now)\b")
@@ -88,8 +90,10 @@ def secret_spans(text: str) -> Iterator[tuple[int, int]]:
         span = None if cue is _Cue.USER else _bound(text, rest.end(), cue, name, is_pass)
         cue = _Cue.PASSWORD if is_pass and text[rest.end() : rest.end() + 1] == ":" else cue
         if span := span or _near(text, match.start(), rest.end(), before, cue):
-            yield span
-            done = span[1]
+            start, done = span
+            if done - start >= _LONGEST_JUDGED and (more := _REST_OF_VALUE.match(text, done)):
+                done = more.end()
+            yield start, done
 
 
 def _bound(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int, int] | None:

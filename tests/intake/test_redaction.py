@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
+from honcho_memory.helpers.intake import secret_words
 from honcho_memory.helpers.intake.redaction import PatternTooSlow, redact
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -174,3 +175,10 @@ def test_the_doctor_finds_and_removes_secrets_that_were_stored(rig, cli):
         "The password is sent over TLS",
     ]
     assert not rig.holds_bytes("Tr0ub4dor")
+
+
+def test_a_long_secret_goes_whole_though_only_its_start_is_read(mocker):
+    judged = mocker.spy(secret_words, "_trimmed")
+    assert redact(f"token={'aB3xQ9zK7mW2' * 200}&page=2", {}) == "token=[redacted]&page=2"
+    redact("token=f(" * 500, {})
+    assert max(call.args[2] - call.args[1] for call in judged.call_args_list) == 300
