@@ -5,7 +5,7 @@ import sqlite3
 from ..base import kinds
 from ..base.data import with_data
 from ..base.errors import BadInput
-from ..base.model import NOTE, SOURCES, Row
+from ..base.model import NOTE, SOURCES, TITLE, Row
 from ..entries import editing
 from ..store import dump, entries, imports, inventory, outbox, shared
 from ..store.store import Store
@@ -21,13 +21,15 @@ def undo(store: Store, number: int, watch: Watch) -> tuple[int, int]:
             raise BadInput(f"Nothing was changed: there is no import {number}, or nothing of it is left.")
     with store.writing() as db:
         keys = _made_from(db, set(keys)) + keys
-    for_good = 0
+    count = for_good = 0
     for start in range(0, len(keys), _AT_ONCE):
         watch(Progress(start, len(keys)))
         with store.writing() as db:
             batch = keys[start : start + _AT_ONCE]
             sent = {row.key for row in outbox.for_keys(db, batch) if row.may_have_arrived}
             sent |= {key for key in batch if shared.is_published(db, key)}
+            # Nobody counted the chats' titles when they came.
+            count += sum(entry.kind != TITLE for entry in inventory.by_keys(db, batch))
             for_good += editing.remove(store, db, sorted(sent))[0]
             editing.withdraw(db, inventory.by_keys(db, batch))
             editing.erase(store, db, batch)
@@ -36,7 +38,7 @@ def undo(store: Store, number: int, watch: Watch) -> tuple[int, int]:
             entries.update(db, Row(entry, archived=True), Row(entry))
         imports.drop(db, number)
     editing.clear_file(store, "The import is undone.")
-    return len(keys), for_good
+    return count, min(count, for_good)
 
 
 def _made_from(db: sqlite3.Connection, keys: set[str]) -> list[str]:

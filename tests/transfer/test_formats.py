@@ -302,7 +302,7 @@ def test_undoing_takes_the_notes_along_and_leaves_the_rest(rig, write):
         "I live in York."
     ]
 
-    rig.memory.transfer.undo(number)
+    assert rig.memory.transfer.undo(number) == "Removed 3 entries."
 
     assert (notes(rig), rig.memory.transfer.imports()) == (["I am a nurse."], [])
     with pytest.raises(BadInput, match="no import"):
