@@ -177,7 +177,7 @@ def simulate(folder, seed):
     shutil.rmtree(folder)
 
 
-@pytest.mark.parametrize("seed", [*range(6), 785_171_033])
+@pytest.mark.parametrize("seed", [*range(6), 785_171_033, 332_981_713])
 def test_nothing_is_lost_doubled_or_brought_back(tmp_path, seed):
     simulate(tmp_path / "a0", seed)
 

@@ -174,3 +174,12 @@ class Block:
 def new_key(now: float) -> str:
     """A fresh key. It starts with the time, so new keys land together in the store's index."""
     return f"{int(now):08x}{secrets.token_hex(6)}"
+
+
+def edited_stem(key: str) -> str:
+    """An edited message has a new key. It starts with this, however often the message was edited."""
+    return key.partition("--")[0][:48] + "--"
+
+
+def edited_key(key: str) -> str:
+    return edited_stem(key) + secrets.token_hex(4)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..base import kinds
 from ..base.errors import BadInput, Problem
-from ..base.model import AUTHOR, MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, Route, Row, new_key
+from ..base.model import AUTHOR, MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, Route, Row, edited_key
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries, forgotten, inventory, outbox, shared, state
@@ -62,7 +62,7 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     if entry.kind == MESSAGE:
         # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
         forgotten.add(db, [entry.key, forgotten.content_mark(old.entry)])
-        entry = replace(entry, key=new_key(max(0, entry.time)))
+        entry = replace(entry, key=edited_key(entry.key))
     change(db, old, new := replace(new, entry=entry), route)
     echoes.outdate(db, store.view(entry.scope), old.entry, entry)
     erase(store, db, [each.key for each in derived])

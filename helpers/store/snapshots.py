@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from ..base.files import replacing
-from ..base.model import MESSAGE
+from ..base.model import MESSAGE, edited_stem
 from ..base.paths import signature
 from . import snapshot_files as files
 from . import state, traces
@@ -169,19 +169,22 @@ def _take_new(db: sqlite3.Connection) -> bool:
 
 
 def _take_losses(db: sqlite3.Connection) -> bool:
-    """An entry that was edited keeps its row, and so stands there in its new words."""
+    """An entry that was edited stands there in its new words."""
     gone = "SELECT key FROM main.entries WHERE key NOT IN (SELECT key FROM live.entries)"
     own, live = (f"SELECT key, text FROM {name}.{_CHANGEABLE}" for name in ("main", "live"))
     reworded = f"SELECT key FROM ({own} EXCEPT {live})"
+    db.create_function("edited_stem", 1, edited_stem)
     db.execute(
-        "CREATE TEMP TABLE lost AS SELECT id, key, kind, time, chat FROM main.entries"
+        "CREATE TEMP TABLE lost AS SELECT id, key, edited_stem(key) AS stem FROM main.entries"
         f" WHERE key IN ({gone}) OR key IN ({reworded})"
     )
     db.execute("DELETE FROM main.entries WHERE id IN (SELECT id FROM lost)")
-    # A rebuilt store gives its rows out again, to other entries.
+    # Row numbers tell nothing, as a restore and a rebuild give out new ones.
+    _, *names = (f"e.{row[1]}" for row in db.execute("PRAGMA main.table_info(entries)"))
     db.execute(
-        "INSERT OR IGNORE INTO main.entries SELECT e.* FROM lost CROSS JOIN live.entries AS e USING (id)"
-        " WHERE e.key = lost.key OR (e.kind, e.time, e.chat) = (lost.kind, lost.time, lost.chat)"
+        f"INSERT OR IGNORE INTO main.entries SELECT lost.id, {', '.join(names)}"
+        " FROM lost CROSS JOIN live.entries AS e"
+        " WHERE e.key = lost.key OR e.key BETWEEN lost.stem AND lost.stem || 'g'"
     )
     state.drop(db, state.PROFILES)
     _take_marks(db)

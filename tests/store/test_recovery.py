@@ -140,3 +140,21 @@ def test_the_memory_before_a_restore_of_an_older_backup_is_kept_as_a_snapshot(us
     used.memory.backups.restore(before.name)
 
     assert used.texts() == [*SAID, "after the backup"]
+
+
+def test_an_edit_reaches_a_snapshot_that_has_the_message_in_another_row(rig):
+    backups = rig.memory.backups
+    rig.say("kept")
+    without = backups.make().name
+    rig.say("port 5544")
+    holding = backups.make().name
+    for name in (without, holding):
+        rig.pause(1)
+        backups.restore(name)
+
+    for text in ("port 6655", "port 7766"):
+        rig.memory.edits.reword(rig.caller(), rig.rows("SELECT key FROM entries ORDER BY id")[-1], text)
+    rig.pause(1)
+    backups.restore(holding)
+
+    assert rig.texts() == ["kept", "port 7766"]
