@@ -97,6 +97,9 @@ def violations(page, selector, request):
     page.evaluate(f"() => {{ {path.read_text()} }}")
     script = """async (selector) => {
         for (const each of document.querySelectorAll(`${selector} details`)) each.open = true;
+        // A button is dimmed while its request is under way.
+        do await new Promise(requestAnimationFrame);
+        while (document.querySelector(".htmx-request, .htmx-swapping, .htmx-settling"));
         const fading = document.getAnimations().filter((each) => each.transitionProperty);
         await Promise.allSettled(fading.map((each) => each.finished));
         const { violations } = await axe.run(selector);
