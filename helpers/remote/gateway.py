@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from ..setup import packages
@@ -51,6 +51,8 @@ _STATUS_KINDS = {
     500: errors.REFUSED,
     504: errors.TIMEOUT,
 }
+# Reading them takes longer than most requests.
+_certificates = cache(httpx.create_ssl_context)
 
 
 class Gateway:
@@ -67,7 +69,9 @@ class Gateway:
                 del request.headers["Authorization"]
 
         self._http = httpx.Client(
-            limits=httpx.Limits(keepalive_expiry=30), event_hooks={"request": [prepare]}
+            verify=_certificates(),
+            limits=httpx.Limits(keepalive_expiry=30),
+            event_hooks={"request": [prepare]},
         )
         connect = partial(
             Honcho,
