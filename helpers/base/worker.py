@@ -41,6 +41,11 @@ class Worker:
             self._stopped = True
             self._changed.notify()
 
+    def join(self, deadline: float) -> None:
+        """Once stopped: wait for the step under way, but not beyond that monotonic time."""
+        if (thread := self._thread) and thread is not threading.current_thread():
+            thread.join(max(0, deadline - time.monotonic()))
+
     def _loop(self) -> None:
         while self._wait_until_due():
             try:

@@ -3,6 +3,7 @@ so that a hung server or a slow model delays nothing else.
 """
 
 import sys
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,6 +29,7 @@ _INDEX_REST = 1.0
 _LOOK_EVERY = 30.0
 # Changes that follow one another leave together.
 _SYNC_AFTER = 1.0
+_STOP_WITHIN = 5.0
 
 
 class Upkeep:
@@ -113,10 +115,14 @@ class Upkeep:
             pass
 
     def stop_workers(self) -> None:
-        """They end by themselves as soon as their step does; nothing waits for them."""
+        """Waits a little for steps under way, since the caller may go on to move or delete the folder."""
         self._is_stopped = True
-        for worker in (self._housework, self._sender, self._indexer, self._syncer, *self._extra.values()):
+        workers = (self._housework, self._sender, self._indexer, self._syncer, *self._extra.values())
+        for worker in workers:
             worker.stop()
+        deadline = time.monotonic() + _STOP_WITHIN
+        for worker in workers:
+            worker.join(deadline)
 
     def stop(self) -> None:
         self._delivery.stop()

@@ -86,8 +86,9 @@ def memory() -> Memory:
 def shut_down() -> None:
     """Stop the workers. What is queued stays queued."""
     with _process["lock"]:
-        if current := _process.pop("memory", None):
-            current.close()
+        current = _process.pop("memory", None)
+    if current:
+        current.close()
 
 
 def notify(notice: Notice) -> None:
