@@ -309,10 +309,10 @@ def counts(db: sqlite3.Connection) -> Counts:
 
 def waiting_by_destination(db: sqlite3.Connection) -> dict[Destination, int]:
     rows = db.execute(
-        f"SELECT {_DESTINATION}, count(*) FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
-        f" WHERE o.{_WAITING} GROUP BY d.id"
+        f"SELECT {_DESTINATION}, (SELECT count(*) FROM outbox WHERE destination = d.id AND {_WAITING})"
+        " FROM destinations AS d ORDER BY d.id"
     )
-    return {Destination(*row[:5]): row[5] for row in rows}
+    return {Destination(*row[:5]): row[5] for row in rows if row[5]}
 
 
 def destination_id(db: sqlite3.Connection, destination: Destination) -> int:
