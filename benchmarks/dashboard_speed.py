@@ -3,7 +3,7 @@
     ./run python benchmarks/dashboard_speed.py [--entries 100000]
 
 Honcho is set to a loopback port that refuses connections, and half of the messages wait in its queue.
-Exits 1 if the median of a view is 100 ms or more. Changes that rewrite the file are listed apart.
+Exits 1 if the median of a view is 100 ms or more. Changes are listed apart.
 """
 
 import argparse
@@ -105,7 +105,9 @@ def main() -> int:
             del os.environ[name]
         refusing.bind(("127.0.0.1", 0))
         os.environ.update(HOME=folder, HONCHO_URL=f"http://127.0.0.1:{refusing.getsockname()[1]}")
-        Path(folder, "usr/plugins").mkdir(parents=True)
+        # Unless the host has the plugin, nothing is indexed, and each view would do a share of that work.
+        (plugin := Path(folder, "usr/plugins/honcho_memory")).mkdir(parents=True)
+        (plugin / "plugin.yaml").touch()
         memory = Memory(
             Path(folder, "usr/honcho_memory"), lambda notice: None, background=False, clock=lambda: NOW
         )

@@ -42,8 +42,7 @@ def fill(folder: Path, count: int, *, embeddings: bool) -> None:
         for number, entry in enumerate(LANGUAGE.messages(count)):
             if number % 50 == 0:
                 entry = replace(entry, kind=NOTE, data={AUTHOR: NOTICED, "type": types[number // 50 % 5]})
-            # With "we", generated words would be taken for statements.
-            add(db, replace(entry, text=entry.text.replace("we ", "by ")), None)
+            add(db, entry, None)
         if embeddings:
             ids = [passage for (passage,) in db.execute("SELECT id FROM passages")]
             vectors.put(db, f"huggingface/{LOCAL_EMBEDDING}", 384, ((i, random.randbytes(384)) for i in ids))

@@ -31,7 +31,8 @@ DEADLINE = 0.3
 TIGHT_DEADLINE = 0.01
 QUERIES = 200
 BATCH = 5000
-GLUE = ("the", "of", "and", "to", "we", "is", "in", "for", "that", "with")
+#: With "we" among them, generated words would be taken for statements.
+GLUE = ("the", "of", "and", "to", "by", "is", "in", "for", "that", "with")
 ASKER = Scope(chat="the-question")
 
 
