@@ -6,8 +6,9 @@ sees, the worker needs no chat, and a look-up costs a few `stat` calls.
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from time import monotonic
 
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_NAME, signature
@@ -15,6 +16,11 @@ from . import files, keeping, older
 from .resolve import Layer, Settings, resolve
 
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
+_HOLD_SECONDS = 300
+_ADDRESS_GONE = (
+    "The address of your own server is gone, and its key is still set. Nothing is sent for five minutes, "
+    "and then the key chooses Honcho's cloud. Remove the key, or enter the address again."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +53,8 @@ class SettingsSource:
         self._places: dict[tuple[str, str], _Places] = {}
         self._resolved: dict[tuple[str, str], tuple[object, Settings]] = {}
         self._inherited: _Inherited | None = None
+        #: The key last used with the user's own server, and since when it would choose the cloud.
+        self._own_keys: dict[tuple[str, str], tuple[str, float | None]] = {}
 
     def get(self, project: str = "", profile: str = "") -> Settings:
         places = self._places_for(project, profile)
@@ -58,7 +66,7 @@ class SettingsSource:
         known = self._resolved.get((project, profile))
         if known is None or known[0] != state:
             known = self._resolved[project, profile] = (state, self._resolve(places))
-        return known[1]
+        return self._held((project, profile), known[1])
 
     def inherit(self) -> _Inherited:
         """Take up the settings that an uninstall kept, and the older plugin's as they are now."""
@@ -118,6 +126,18 @@ class SettingsSource:
 
     def isolated_projects(self) -> frozenset[str]:
         return frozenset(project for project in self.projects() if self.get(project).isolated)
+
+    def _held(self, scope: tuple[str, str], found: Settings) -> Settings:
+        """An editor or a restore can take the address away for a while, and leave the key."""
+        key, since = self._own_keys.get(scope, ("", None))
+        if found.active_endpoint == "self-hosted":
+            self._own_keys[scope] = found.api_key, None
+        elif (found.active_endpoint, found.endpoint, found.url, found.api_key) == ("cloud", "auto", "", key):
+            since = monotonic() if since is None else since
+            self._own_keys[scope] = key, since
+            if monotonic() - since < _HOLD_SECONDS:
+                return replace(found, address="", warnings=(*found.warnings, _ADDRESS_GONE))
+        return found
 
     def _resolve(self, places: _Places, saved: Layer | None = None) -> Settings:
         layers = [files.env_file(path, source, is_secret=True) for path, source in places.secrets]

@@ -51,8 +51,9 @@ def shared_host(installation, python_with_packages, shared_model, tmp_path_facto
 def host(shared_host, model):
     """The shared host, running, with default settings and no secrets. Its chats and memory persist."""
     shared_host.use(api="chat", embedding="none")
-    shared_host.write_config()
+    # In this order, as a key without an address chooses the cloud.
     shared_host.write_secrets()
+    shared_host.write_config()
     if not shared_host.running:
         shared_host.start()
     # An earlier test's page may have left errors: the host's file panel raises one wherever /a0 is missing.

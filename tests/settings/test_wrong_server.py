@@ -1,9 +1,12 @@
-"""A key beside an address that is not read must never lead to the cloud."""
+"""A key beside an address that is not read, or is gone for a moment, must never lead to the cloud."""
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from honcho_memory.helpers.settings import source
 
 OWN = "http://127.0.0.1:8123"
 
@@ -58,3 +61,46 @@ def test_so_is_a_variable(rig, monkeypatch):
 def test_an_address_that_the_user_has_set_here_wins(rig):
     rig.configure(url=OWN)
     assert settings_with(rig, server="honcho.lan").address == OWN
+
+
+@pytest.fixture
+def own_server(files, monkeypatch):
+    """A key and an address that are in use. Returns a clock to set."""
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(source, "monotonic", lambda: clock.now)
+    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
+    assert files.save(url=OWN).address == OWN
+    return clock
+
+
+@pytest.mark.parametrize("meanwhile", ["", "{}", None], ids=["truncated", "reset", "deleted"])
+def test_an_address_that_is_gone_for_a_moment_does_not_lead_to_the_cloud(files, own_server, meanwhile):
+    for _ in range(2):
+        own_server.now += 3600
+        files.config.unlink() if meanwhile is None else files.write(files.config, meanwhile)
+        found = files.source.get()
+        assert (found.address, "your own server is gone" in found.warnings[-1]) == ("", True)
+        assert files.save(url=OWN).address == OWN
+
+
+def test_nor_does_a_restore_that_brings_the_key_back_first(files, own_server):
+    files.config.unlink()
+    files.secrets.unlink()
+    assert files.source.get().address == ""
+    own_server.now += 3600
+    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
+    assert files.source.get().address == ""
+
+
+def test_an_address_that_stays_away_leaves_the_cloud(files, own_server):
+    assert files.save().address == ""
+    own_server.now += 299
+    assert files.source.get().address == ""
+    own_server.now += 1
+    assert (files.source.get().active_endpoint, files.source.get().warnings) == ("cloud", ())
+
+
+def test_choosing_the_cloud_or_another_key_takes_effect_at_once(files, own_server):
+    assert files.save(endpoint="cloud").active_endpoint == "cloud"
+    files.write(files.secrets, "HONCHO_API_KEY=key-for-the-cloud")
+    assert files.save().active_endpoint == "cloud"
