@@ -22,7 +22,7 @@ class Layer:
     is_secret: bool = False
     #: Why the place cannot be trusted to mean what was read. Nothing is sent meanwhile.
     unreadable: str = ""
-    #: Something that looks like an address, and is not read. Nothing is sent to the cloud in its stead.
+    #: An address that is not read, or something like one. Nothing is sent to the cloud in its stead.
     doubted_address: str = ""
     #: What was ignored.
     remarks: tuple[str, ...] = ()
@@ -90,6 +90,8 @@ class Settings:
     warnings: tuple[str, ...]
     #: The keys whose values could not be used as they were given.
     faulty: frozenset[str]
+    #: Why a key without an address may not be meant for the cloud.
+    doubts: str = ""
 
     @property
     def active_endpoint(self) -> str:
@@ -132,10 +134,8 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
     ]
     raw_key, sources[KEY_VARIABLE], key_layer = _first(layers, KEY_VARIABLE, (KEY_VARIABLE,))
     api_key = "" if key_layer is None else values.unquote(str(raw_key))
-    address, fault = address_of(found["endpoint"], found["url"], api_key)
     doubts = " ".join(layer.doubted_address for layer in layers if layer.doubted_address)
-    if doubts and address == CLOUD_URL and not found["url"] and found["endpoint"] == "auto":
-        address, fault = "", f"{doubts} For the cloud, set endpoint to cloud."
+    address, fault = address_of(found["endpoint"], found["url"], api_key, doubts)
     if fault and not blocked:
         warnings.append(f"{fault} Nothing is sent until it is mended.")
     return Settings(
@@ -146,6 +146,7 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
         sources=sources,
         warnings=tuple(warnings),
         faulty=frozenset(faulty),
+        doubts=doubts,
     )
 
 
@@ -179,7 +180,7 @@ def _usable(spec: Field, raw: object) -> tuple[Value, str]:
     return value, ""
 
 
-def address_of(endpoint: str, url: str, api_key: str) -> tuple[str, str]:
+def address_of(endpoint: str, url: str, api_key: str, doubts: str = "") -> tuple[str, str]:
     """The server that these settings name, if any, and what is wrong with them, if anything."""
     if endpoint == "embedded" or (endpoint == "auto" and not url and not api_key):
         return "", ""
@@ -187,6 +188,8 @@ def address_of(endpoint: str, url: str, api_key: str) -> tuple[str, str]:
         return "", f"{KEY_VARIABLE} holds a space or a character that no key has."
     if endpoint == "self-hosted" or (endpoint == "auto" and url):
         return url, "" if url else "endpoint is self-hosted, but url is empty."
+    if endpoint == "auto" and doubts:
+        return "", f"{doubts} For the cloud, set endpoint to cloud."
     return (CLOUD_URL, "") if api_key else ("", f"endpoint is cloud, but {KEY_VARIABLE} is not set.")
 
 

@@ -17,6 +17,10 @@ from .resolve import Layer, Settings, resolve
 
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
 _HOLD_SECONDS = 300
+_ADDRESS_REPLACED = (
+    "This project or profile has settings of its own, which replace those that name your server. "
+    "Enter the address here too."
+)
 _ADDRESS_GONE = (
     "The address of your own server is gone, and its key is still set. Nothing is sent for five minutes, "
     "and then the key chooses Honcho's cloud. Remove the key, or enter the address again."
@@ -156,6 +160,8 @@ class SettingsSource:
                 doubted_address=files.doubted_variables(os.environ, "variable"),
             )
         )
+        if any(files.saved_settings(path).raw.get("url") for path in places.saved[1:]):
+            layers.append(Layer(files.SAVED_SOURCE, {}, doubted_address=_ADDRESS_REPLACED))
         beneath = self._beneath(places)
         return resolve([*layers, saved or _saved(places), *beneath], secrets)
 

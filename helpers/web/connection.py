@@ -29,7 +29,7 @@ def attempt(memory: Memory, project: str, profile: str, raw: Mapping[str, object
             return Result(
                 "invalid", f"{FIELDS[key].title}: the value from {wanted.sources[key]} is not valid."
             )
-    address, fault = address_of(wanted.endpoint, wanted.url, wanted.api_key)
+    address, fault = address_of(wanted.endpoint, wanted.url, wanted.api_key, wanted.doubts)
     if fault:
         return Result("invalid", fault)
     if not address:

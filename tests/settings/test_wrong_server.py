@@ -104,3 +104,23 @@ def test_choosing_the_cloud_or_another_key_takes_effect_at_once(files, own_serve
     assert files.save(endpoint="cloud").active_endpoint == "cloud"
     files.write(files.secrets, "HONCHO_API_KEY=key-for-the-cloud")
     assert files.save().active_endpoint == "cloud"
+
+
+@pytest.mark.parametrize("scope", [("shop", ""), ("shop", "coder"), ("", "coder")])
+def test_settings_saved_for_a_project_or_profile_before_the_address_do_not_lead_to_the_cloud(files, scope):
+    narrow = files.project("shop") if scope[0] else files.usr / "agents/coder"
+    narrow /= "plugins/honcho_memory/config.json"
+    files.write(narrow, {"search_limit": 5})
+    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
+    files.save(url=OWN)
+
+    found = files.source.get(*scope)
+    assert (found.address, "Enter the address here too" in found.warnings[-1]) == ("", True)
+    files.write(narrow, {"url": OWN})
+    assert files.source.get(*scope).address == OWN
+    files.write(narrow, {"endpoint": "cloud"})
+    assert files.source.get(*scope).active_endpoint == "cloud"
+    files.write(narrow, {"search_limit": 5})
+    files.write(files.secrets, "HONCHO_API_KEY=key-for-the-cloud")
+    files.save()
+    assert files.source.get(*scope).active_endpoint == "cloud"

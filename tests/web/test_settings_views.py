@@ -124,6 +124,12 @@ def test_the_key_goes_only_to_an_address_that_is_saved(ask, files, probe, saved,
     assert ("Your key was not sent" in html) == (not key)
 
 
+def test_nothing_is_tried_in_the_cloud_beside_an_address_that_is_not_read(ask, files, probe):
+    files.write(files.honcho, {"apiKey": "key-1", "server": "honcho.lan"})
+    assert "looks like an address" in ask("settings-connection").text
+    probe.assert_not_called()
+
+
 def test_a_withheld_key_is_not_called_refused(ask, files, probe):
     files.write(files.secrets, "HONCHO_API_KEY=key-1")
     files.save(url=SAVED)
