@@ -6,9 +6,8 @@ sees, the worker needs no chat, and a look-up costs a few `stat` calls.
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
 
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_NAME, signature
@@ -16,15 +15,11 @@ from . import files, keeping, older
 from .resolve import Layer, Settings, resolve
 
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
-_HOLD_SECONDS = 300
 _ADDRESS_REPLACED = (
     "This project or profile has settings of its own, which replace those that name your server. "
     "Enter the address here too."
 )
-_ADDRESS_GONE = (
-    "The address of your own server is gone, and its key is still set. Nothing is sent for five minutes, "
-    "and then the key chooses Honcho's cloud. Remove the key, or enter the address again."
-)
+_ADDRESS_GONE = "The address of your own server is gone. Enter it again, or remove its key."
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +52,8 @@ class SettingsSource:
         self._places: dict[tuple[str, str], _Places] = {}
         self._resolved: dict[tuple[str, str], tuple[object, Settings]] = {}
         self._inherited: _Inherited | None = None
-        #: The key last used with the user's own server, and since when it would choose the cloud.
-        self._own_keys: dict[tuple[str, str], tuple[str, float | None]] = {}
+        #: The key last used with the user's own server. An editor or a restore can take the address away.
+        self._own_keys: dict[_Places, str] = {}
 
     def get(self, project: str = "", profile: str = "") -> Settings:
         places = self._places_for(project, profile)
@@ -70,7 +65,9 @@ class SettingsSource:
         known = self._resolved.get((project, profile))
         if known is None or known[0] != state:
             known = self._resolved[project, profile] = (state, self._resolve(places))
-        return self._held((project, profile), known[1])
+            if known[1].active_endpoint == "self-hosted":
+                self._own_keys[places] = known[1].api_key
+        return known[1]
 
     def inherit(self) -> _Inherited:
         """Take up the settings that an uninstall kept, and the older plugin's as they are now."""
@@ -87,6 +84,7 @@ class SettingsSource:
 
     def preview(self, project: str, profile: str, unsaved: Mapping[str, object]) -> Settings:
         """The settings as they would be if `unsaved` were saved."""
+        self.get(project, profile)  # Takes note of the key that is in use.
         return self._resolve(self._places_for(project, profile), Layer(files.SAVED_SOURCE, unsaved))
 
     def saved(self, project: str = "", profile: str = "") -> Layer:
@@ -131,18 +129,6 @@ class SettingsSource:
     def isolated_projects(self) -> frozenset[str]:
         return frozenset(project for project in self.projects() if self.get(project).isolated)
 
-    def _held(self, scope: tuple[str, str], found: Settings) -> Settings:
-        """An editor or a restore can take the address away for a while, and leave the key."""
-        key, since = self._own_keys.get(scope, ("", None))
-        if found.active_endpoint == "self-hosted":
-            self._own_keys[scope] = found.api_key, None
-        elif (found.active_endpoint, found.endpoint, found.url, found.api_key) == ("cloud", "auto", "", key):
-            since = monotonic() if since is None else since
-            self._own_keys[scope] = key, since
-            if monotonic() - since < _HOLD_SECONDS:
-                return replace(found, address="", warnings=(*found.warnings, _ADDRESS_GONE))
-        return found
-
     def _resolve(self, places: _Places, saved: Layer | None = None) -> Settings:
         layers = [files.env_file(path, source, is_secret=True) for path, source in places.secrets]
         secrets = {name: str(value) for layer in reversed(layers) for name, value in layer.raw.items()}
@@ -160,10 +146,14 @@ class SettingsSource:
                 doubted_address=files.doubted_variables(os.environ, "variable"),
             )
         )
+        layers += [saved or _saved(places), *self._beneath(places)]
         if any(files.saved_settings(path).raw.get("url") for path in places.saved[1:]):
-            layers.append(Layer(files.SAVED_SOURCE, {}, doubted_address=_ADDRESS_REPLACED))
-        beneath = self._beneath(places)
-        return resolve([*layers, saved or _saved(places), *beneath], secrets)
+            doubt = _ADDRESS_REPLACED
+        elif self._own_keys.get(places) == resolve(layers, secrets).api_key:
+            doubt = _ADDRESS_GONE
+        else:
+            doubt = ""
+        return resolve([*layers, Layer(files.SAVED_SOURCE, {}, doubted_address=doubt)], secrets)
 
     def _beneath(self, places: _Places) -> list[Layer]:
         inherited = self._inherited or self.inherit()

@@ -2,11 +2,8 @@
 
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-
-from honcho_memory.helpers.settings import source
 
 OWN = "http://127.0.0.1:8123"
 
@@ -64,19 +61,14 @@ def test_an_address_that_the_user_has_set_here_wins(rig):
 
 
 @pytest.fixture
-def own_server(files, monkeypatch):
-    """A key and an address that are in use. Returns a clock to set."""
-    clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(source, "monotonic", lambda: clock.now)
+def own_server(files):
     files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
     assert files.save(url=OWN).address == OWN
-    return clock
 
 
 @pytest.mark.parametrize("meanwhile", ["", "{}", None], ids=["truncated", "reset", "deleted"])
 def test_an_address_that_is_gone_for_a_moment_does_not_lead_to_the_cloud(files, own_server, meanwhile):
     for _ in range(2):
-        own_server.now += 3600
         files.config.unlink() if meanwhile is None else files.write(files.config, meanwhile)
         found = files.source.get()
         assert (found.address, "your own server is gone" in found.warnings[-1]) == ("", True)
@@ -87,23 +79,20 @@ def test_nor_does_a_restore_that_brings_the_key_back_first(files, own_server):
     files.config.unlink()
     files.secrets.unlink()
     assert files.source.get().address == ""
-    own_server.now += 3600
     files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
     assert files.source.get().address == ""
 
 
-def test_an_address_that_stays_away_leaves_the_cloud(files, own_server):
+def test_nor_does_saving_without_the_address(files, own_server):
+    assert files.source.preview("", "", {}).address == ""
     assert files.save().address == ""
-    own_server.now += 299
-    assert files.source.get().address == ""
-    own_server.now += 1
-    assert (files.source.get().active_endpoint, files.source.get().warnings) == ("cloud", ())
+    assert files.save(search_limit=3).address == ""
 
 
 def test_choosing_the_cloud_or_another_key_takes_effect_at_once(files, own_server):
     assert files.save(endpoint="cloud").active_endpoint == "cloud"
     files.write(files.secrets, "HONCHO_API_KEY=key-for-the-cloud")
-    assert files.save().active_endpoint == "cloud"
+    assert (files.save().active_endpoint, files.source.get().warnings) == ("cloud", ())
 
 
 @pytest.mark.parametrize("scope", [("shop", ""), ("shop", "coder"), ("", "coder")])

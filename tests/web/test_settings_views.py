@@ -111,7 +111,7 @@ def test_bad_requests_are_refused(ask):
         ({"endpoint": "embedded"}, {"endpoint": "cloud"}, CLOUD_URL, "key-1"),
         ({"url": SAVED}, {"url": TYPED}, TYPED, ""),
         ({"url": SAVED}, {"url": f"{SAVED}/other"}, f"{SAVED}/other", ""),
-        ({"url": SAVED}, {"url": ""}, CLOUD_URL, ""),
+        ({"url": SAVED}, {"url": "", "endpoint": "cloud"}, CLOUD_URL, ""),
         ({"url": "localhost"}, {"url": ""}, CLOUD_URL, ""),
         ({}, {"url": TYPED}, TYPED, ""),
     ],
@@ -127,6 +127,15 @@ def test_the_key_goes_only_to_an_address_that_is_saved(ask, files, probe, saved,
 def test_nothing_is_tried_in_the_cloud_beside_an_address_that_is_not_read(ask, files, probe):
     files.write(files.honcho, {"apiKey": "key-1", "server": "honcho.lan"})
     assert "looks like an address" in ask("settings-connection").text
+    probe.assert_not_called()
+
+
+def test_nor_when_the_address_is_gone_and_its_key_is_left(ask, files, probe):
+    files.write(files.secrets, "HONCHO_API_KEY=key-1")
+    files.save(url=SAVED)
+    assert "your own server is gone" in ask("settings-connection", url="").text
+    files.save()
+    assert "your own server is gone" in ask("settings-connection").text
     probe.assert_not_called()
 
 
