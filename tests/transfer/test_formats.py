@@ -7,6 +7,7 @@ import sys
 import time
 import types
 import zipfile
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -397,7 +398,7 @@ def index(rig, monkeypatch):
         store._dict = {at: module.Document() for at in range(len(documents))}
         for made, (text, about) in zip(store._dict.values(), documents, strict=True):
             made.page_content, made.metadata = text, about
-        (rig.usr / folder).mkdir(parents=True)
+        (rig.usr / folder).mkdir(parents=True, exist_ok=True)
         (rig.usr / folder / "index.pkl").write_bytes(pickle.dumps((store, {})))
         return rig.usr / folder / "index.pkl"
 
@@ -470,16 +471,26 @@ FUZZING = settings(
 )
 
 
-@FUZZING
-@pytest.mark.parametrize("name", FILES)
-@given(data=st.data())
-def test_any_value_in_any_place_is_stored_or_reported(rig, write, name, data):
-    records = json.loads(json.dumps(FILES[name]()))
+def _with_odd_values(records, data):
+    records = json.loads(json.dumps(records))
     for _ in range(data.draw(st.integers(1, 3))):
         places = list(_places(records))
         holder, place = places[data.draw(st.integers(0, len(places) - 1))]
         holder[place] = data.draw(ODD)
-    tally = rig.take(write(json.dumps(records)), dry_run=True)
+    return records
+
+
+def _with_odd_bytes(content, data):
+    start = data.draw(st.integers(0, len(content)))
+    other = data.draw(st.binary(max_size=6))
+    return content[:start] + other + content[start + data.draw(st.just(len(other)) | st.integers(0, 20)) :]
+
+
+@FUZZING
+@pytest.mark.parametrize("name", FILES)
+@given(data=st.data())
+def test_any_value_in_any_place_is_stored_or_reported(rig, write, name, data):
+    tally = rig.take(write(json.dumps(_with_odd_values(FILES[name](), data))), dry_run=True)
     assert tally.faults == len(rig.faults)
     assert tally.added <= 6
 
@@ -488,8 +499,37 @@ def test_any_value_in_any_place_is_stored_or_reported(rig, write, name, data):
 @pytest.mark.parametrize(
     "text", [LESSONS, HANDOFFS, "---\na: 1\n---\n## Me\n- [2026-01-01] Is tall\n  - very\n"]
 )
-@given(start=st.integers(0, 300), length=st.integers(0, 20), other=st.binary(max_size=6))
-def test_damaged_markdown_is_stored_or_reported(rig, write, text, start, length, other):
-    content = text.encode()
-    tally = rig.take(write(content[:start] + other + content[start + length :], "MEMORY.md"), dry_run=True)
+@given(data=st.data())
+def test_damaged_markdown_is_stored_or_reported(rig, write, text, data):
+    tally = rig.take(write(_with_odd_bytes(text.encode(), data), "MEMORY.md"), dry_run=True)
     assert tally.faults == len(rig.faults)
+
+
+@FUZZING
+@given(data=st.data())
+def test_a_damaged_saved_chat_is_stored_or_reported(rig, chat, data):
+    path = chat().turn("I live in York.", "Noted.").save()
+    saved = json.loads(path.read_text())
+    saved["agents"][0]["history"] = json.loads(saved["agents"][0]["history"])
+    path.write_text(json.dumps(_with_odd_values(saved, data)))
+    assert rig.take(path, dry_run=True).faults == len(rig.faults)
+
+
+@FUZZING
+@given(data=st.data())
+def test_a_damaged_zip_is_stored_or_reported(rig, tmp_path, data):
+    with zipfile.ZipFile(path := tmp_path / "export", "w") as archive:
+        archive.writestr(zipfile.ZipInfo("conversations.json"), json.dumps(chatgpt()), zipfile.ZIP_DEFLATED)
+    path.write_bytes(_with_odd_bytes(path.read_bytes(), data))
+    assert rig.take(path, dry_run=True).faults == len(rig.faults)
+
+
+@FUZZING
+@given(data=st.data())
+def test_a_damaged_built_in_memory_is_stored_or_reported(rig, index, data):
+    path = index("memory/default", ("User prefers dark themes.", {"timestamp": "2026-03-02 09:22:22"}))
+    path.write_bytes(_with_odd_bytes(path.read_bytes(), data))
+    faults, inside = [], Memory(rig.data, print, background=False, is_in_host=True)
+    with closing(inside):
+        tally = inside.transfer.import_builtin_memory(rig.caller(""), faults.append, dry_run=True)
+    assert tally.faults == len(faults)
