@@ -17,7 +17,9 @@ def in_project(host, name):
     return chat
 
 
-def test_three_people_keep_three_memories(host, model, server):
+def test_three_people_keep_three_memories(make_host, model, server):
+    # On the shared host, what an earlier test left undelivered would follow the new address.
+    host = make_host().start()
     host.write_config(url=server.url, workspace=server.workspace)
     host.say(host.new_chat(), "my bike is green")
     chat = drivers.from_telegram(host, 1001, "my bike is red")
