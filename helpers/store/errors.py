@@ -2,6 +2,7 @@
 
 import errno
 import sqlite3
+import time
 from pathlib import Path
 
 from ..base.errors import Problem
@@ -48,6 +49,8 @@ class StoreError(Problem):
     def __init__(self, kind: str, path: Path, detail: object = "") -> None:
         super().__init__(_EXPLANATIONS[kind].format(path=path, detail=detail))
         self.kind = kind
+        #: When the operation began that met it, by `time.monotonic`.
+        self.since = time.monotonic()
 
 
 def translate(error: sqlite3.Error | OSError, path: Path) -> StoreError | None:

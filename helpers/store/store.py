@@ -4,9 +4,10 @@ import os
 import secrets
 import sqlite3
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -51,6 +52,8 @@ class Store:
         self._unfolded_chats: set[str] = set()
         #: Threads of this process that have the store locked.
         self._working: set[int] = set()
+        #: When one of them last finished, by `time.monotonic`.
+        self._worked = 0.0
         self._suspect = False
 
     def view(self, scope: Scope) -> View:
@@ -74,7 +77,9 @@ class Store:
 
     @contextmanager
     def writing(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-        with self._watched(), transaction(self.path, write=True, wait=wait) as db, self._at_work():
+        with self._watched(), ExitStack() as work, transaction(self.path, write=True, wait=wait) as db:
+            # It lasts through the commit, which is when readers are shut out.
+            work.enter_context(self._at_work())
             yield db
 
     def append(self, entry: Entry, route: Route | None) -> bool:
@@ -176,8 +181,9 @@ class Store:
 
     def report(self, fault: StoreError) -> None:
         """Tell the user about a fault, once. Damage is reported by `mend`, with its outcome."""
-        is_own_lock = fault.kind == LOCKED and self._working
-        if fault.kind != CORRUPT and not is_own_lock:
+        # Work of ours since the wait began either held that lock, or shows that it is gone.
+        is_passing = fault.kind == LOCKED and (self._working or self._worked > fault.since)
+        if fault.kind != CORRUPT and not is_passing:
             self._notices.trouble(_TOPIC, fault.kind, str(fault), "error")
 
     def spill_held(self) -> None:
@@ -191,11 +197,13 @@ class Store:
         self._working.add(threading.get_ident())
         try:
             yield
+            self._worked = time.monotonic()
         finally:
             self._working.discard(threading.get_ident())
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
+        since = time.monotonic()
         try:
             try:
                 yield
@@ -205,6 +213,7 @@ class Store:
                 raise
         except StoreError as fault:
             self._suspect = self._suspect or fault.kind == CORRUPT
+            fault.since = since
             raise
 
 

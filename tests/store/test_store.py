@@ -95,6 +95,30 @@ def test_messages_wait_in_order_while_another_writer_holds_the_store(store, noti
     assert [notice.level for notice in notices] == ["error", "success"]
 
 
+def test_a_lock_that_is_over_is_not_reported(store, notices):
+    fill(store, "one")
+    with closing(sqlite3.connect(store.path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(StoreError) as late, store.reading(wait=0):
+            pass
+    fill(store, "two")
+
+    store.report(late.value)
+
+    assert notices == []
+
+
+def test_our_own_commit_is_not_taken_for_another_programs_lock(store, notices, monkeypatch):
+    fill(store, "one")
+    monkeypatch.setattr(
+        database, "_require_untouched", lambda *_: store.report(StoreError("locked", store.path))
+    )
+
+    fill(store, "two")
+
+    assert notices == []
+
+
 @pytest.mark.parametrize(("code", "words"), [(errno.ENOSPC, "is full"), (errno.EROFS, "cannot be written")])
 def test_messages_wait_in_memory_while_the_disk_takes_nothing(store, notices, mocker, code, words):
     broken = mocker.patch.object(spill, "open_private", side_effect=OSError(code, os.strerror(code)))
