@@ -90,14 +90,15 @@ class Rig(Folders):
         self.memory.sync(seconds, self.pause)
         return self.memory.reporter.counts()
 
-    def sync_in_real_time(self, seconds=90):
-        """For a real server, which deletes and reasons in its own time."""
+    def sync_in_real_time(self, seconds=300):
+        """For a real server, whose deletions wait behind all workspaces' work, at about one unit a second."""
+        end = time.monotonic() + seconds
 
         def pause(wait):
             time.sleep(min(wait, 1))
-            self.now += wait
+            self.now += wait if time.monotonic() < end else 10**9
 
-        self.memory.sync(seconds * 100, pause)
+        self.memory.sync(10**6, pause)
         return self.memory.reporter.counts()
 
     def tend(self):
