@@ -3,7 +3,7 @@
     ./run python benchmarks/knowing.py [--preferences FILE --real-chats FILE] [--beam FOLDER] [--embeddings]
 
 --preferences holds PrefEval's pairs, one JSON object a line; --real-chats is its filtered_inter_turns.json.
---beam holds some of BEAM's chats/100K. The model-labelled half year is always measured. The methods are in
+--beam holds some of BEAM's chats/100K. The model-labelled half years are always measured. The methods are in
 docs/benchmarks.md. It uses only what release 0.1.0 had, so that it can measure that too.
 """
 
@@ -143,9 +143,9 @@ def _stands(name: str, text: str, blocks: tuple[Any, ...]) -> bool:
     return is_noted or any(own[at : at + 60] in shown for at in range(max(1, len(own) - 59)))
 
 
-def half_year_lines() -> list[dict[str, Any]]:
+def half_year_lines(folder: Path = HALF_YEAR) -> list[dict[str, Any]]:
     lines, time = [], START
-    for text in filter(None, (HALF_YEAR / "chats.txt").read_text(encoding="utf-8").splitlines()):
+    for text in filter(None, (folder / "chats.txt").read_text(encoding="utf-8").splitlines()):
         if text.startswith("# "):
             chat, time = (
                 f"chat-{len(lines)}",
@@ -157,8 +157,8 @@ def half_year_lines() -> list[dict[str, Any]]:
     return lines
 
 
-def requests(name: str) -> list[tuple[str, str, list[str]]]:
-    lines = (HALF_YEAR / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+def requests(name: str, folder: Path = HALF_YEAR) -> list[tuple[str, str, list[str]]]:
+    lines = (folder / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return [(kind, request, checks) for kind, request, *checks in (each.split(" | ") for each in lines)]
 
 
@@ -167,15 +167,16 @@ def is_right(checks: list[str], briefing: str, recall: str) -> bool:
     return all(c[1:] in briefing + recall if c[0] == "+" else c[1:] not in recall for c in checks)
 
 
-def half_year(embedder: Any, marks: Marks, miss: Any) -> None:
-    with user(half_year_lines(), embedder) as person:
+def half_year(folder: Path, embedder: Any, marks: Marks, miss: Any) -> None:
+    with user(half_year_lines(folder), embedder) as person:
+        marks[f"{folder.name}: tokens of the briefing"].append(person.briefing.tokens)
         miss("blocks", "(the briefing)", person.briefing.text)
-        for name in ("requests", "later-requests"):
-            for kind, request, checks in requests(name):
+        for name in (path.stem for path in folder.glob("*requests.txt")):
+            for kind, request, checks in requests(name, folder):
                 block = person.recall(request)
                 is_good = is_right(checks, person.briefing.text, block.text)
-                marks[f"half year, {name}: % right"].append(100 * is_good)
-                marks[f"half year, {name}: tokens for {kind}"].append(block.tokens)
+                marks[f"{folder.name}, {name}: % right"].append(100 * is_good)
+                marks[f"{folder.name}, {name}: tokens for {kind}"].append(block.tokens)
                 miss("blocks", request, block.text)
                 if not is_good:
                     miss("half-year", f"{request} {checks}", block.text)
@@ -203,7 +204,8 @@ def main(embedder_for: Any = local_embedder) -> None:
         preferences(options.preferences, options.real_chats, embedder, marks, miss)
     if options.beam:
         beam(options.beam, embedder, marks, miss)
-    half_year(embedder, marks, miss)
+    for folder in (HALF_YEAR, *sorted(HALF_YEAR.parent.glob("other-years/*"))):
+        half_year(folder, embedder, marks, miss)
     for name, values in sorted(marks.items()):
         print(f"{name:<60}{mean(values):7.1f}   of {len(values)}")
 

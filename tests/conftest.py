@@ -29,6 +29,23 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+SLOW_FILES = (
+    "browser/",
+    "real_host/",
+    "setup/",
+    "coding/test_processes",
+    "cli/test_mcp",
+    "remote/test_exactly_once",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "host" in item.fixturenames or item.nodeid.removeprefix("tests/").startswith(SLOW_FILES):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def isolation(tmp_path, monkeypatch):
     """No test reads the real home folder or the user's settings, or reaches beyond loopback."""

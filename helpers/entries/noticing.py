@@ -13,10 +13,12 @@ from ..intake import intake
 from ..settings.source import SettingsSource
 from ..store import dump, entries, outbox, state
 from ..store.database import LOCK_WAIT
+from ..store.scope import View
 from ..store.store import Store
 from . import notes
 from .statements import lifting, own_words
 from .statements.lifting import Statement
+from .statements.relations import Gist, follows
 
 #: Gives each message's statements; None if it cannot just now.
 Lift = Callable[[Sequence[Entry]], list[list[Statement]] | None]
@@ -56,10 +58,13 @@ class Noticing:
                 self._lock.release()
 
     def notice(self, db: sqlite3.Connection, message: Entry, statements: Sequence[Statement]) -> list[Entry]:
-        if not statements or outbox.is_logged(db, message.key) or not self._is_own(db, message):
+        if not statements or outbox.is_logged(db, message.key):
             return []
         maker = intake.maker_of(message, self._source)
         view = self._store.view(maker.scope)
+        typed = (each if each.type else _as_change(db, view, message, each) for each in statements)
+        if not (statements := [each for each in typed if each.type]) or not self._is_own(db, message):
+            return []
         made = (notes.put_derived(db, view, maker, _note(message, statement)) for statement in statements)
         return [note for note in made if note]
 
@@ -126,7 +131,20 @@ def _reached(db: sqlite3.Connection, way: str) -> int:
 
 
 def _by_words(messages: Sequence[Entry]) -> list[list[Statement]]:
-    return [lifting.lift(message.text) for message in messages]
+    return [lifting.lift(message.text) or lifting.changes(message.text) for message in messages]
+
+
+def _as_change(db: sqlite3.Connection, view: View, message: Entry, statement: Statement) -> Statement:
+    """With the type of the note that it follows, if any. Nothing becomes a rule this way."""
+    gist = Gist.of(statement.text)
+    for old in notes.related(db, view, statement.text):
+        if (
+            old.time < message.time
+            and len(gist.terms & (was := Gist.of(old.text)).terms) > 1
+            and follows(gist, was)
+        ):
+            return replace(statement, type="decision" if notes.is_rule(old) else notes.type_of(old))
+    return statement
 
 
 def _note(message: Entry, statement: Statement) -> Entry:

@@ -21,8 +21,8 @@ _MOST_NOTES = 3_000
 _CHATS = 3
 _OF_AGENT = 3
 _CHATS_READ = 30
-# Of the decisions that were noticed, the rest wait for a request that they bear on.
-_DECISIONS = 5
+# Of the facts and decisions that were noticed, the rest wait for a request that they bear on.
+_DETAILS = 12
 # A summary is one item; at this many characters per token of budget it can always fit.
 _SUMMARY_CHARACTERS = 1.2
 
@@ -44,10 +44,13 @@ def chat_line(chat: outlines.Outline) -> Item:
 def note_line(known: Known) -> Item:
     """A rule or a liking needs no date, until it has changed."""
     note = known.note
+    # A guess must not take a rule out of the prompt.
+    doubted = [old for at, old in enumerate(known.doubted) if not at or notes.is_rule(old)]
     earlier = tuple(
-        Item(old, phrase("briefing.earlier", day=day(old.time), text=old.text)) for old in known.doubted[:1]
+        Item(old, phrase("briefing.earlier", day=day(old.time), text=old.text)) for old in doubted
     )
-    is_timeless = known.subject in (RULE, "preference") and not earlier
+    has_figure = known.subject != RULE and any(map(str.isdigit, note.text))
+    is_timeless = known.subject in (RULE, "preference") and not (earlier or has_figure)
     return Item(note, note.text if is_timeless else dated(note, note.text).text, along=earlier)
 
 
@@ -111,7 +114,7 @@ def _that_mattered(latest: Iterable[outlines.Outline], project: str) -> list[out
 
 def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item]]:
     found: dict[str, list[Item]] = defaultdict(list)
-    decisions = 0
+    details = 0
     for known in current:
         note, subject = known.note, known.subject
         if not notes.applies(note, caller.scope.project, caller.companion):
@@ -124,8 +127,8 @@ def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item
             and not known.is_pinned
             and subject in ("fact", "decision")
         ):
-            if subject == "fact" or note.scope.project != caller.scope.project or decisions == _DECISIONS:
+            if note.scope.project != caller.scope.project or details == _DETAILS:
                 continue
-            decisions += 1
+            details += 1
         found[subject if subject in ("identity", RULE, "preference") else "notes"].append(note_line(known))
     return found

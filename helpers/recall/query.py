@@ -61,6 +61,8 @@ class Query:
     is_question: bool = False
     #: The matters that it asks about, such as where the person lives.
     slots: frozenset[str] = frozenset()
+    #: It asks who or how the person is.
+    is_of_self: bool = False
     #: The things that it calls the person's own.
     owned: frozenset[str] = frozenset()
     #: It asks for a suggestion, which the person's likes should shape.
@@ -122,7 +124,8 @@ def parse(
         personal=personal and size <= _QUESTION_SIZE,
         looks_back=ours and bool(asked & _PAST) and size <= _FOLLOW_UP_SIZE,
         is_question=bool(question),
-        slots=slots_of(question),
+        slots=(slots := slots_of(question)),
+        is_of_self=bool(slots or cues.opens("of_self", question)),
         owned=owned(rest),
         is_seeking=size <= _QUESTION_SIZE and len(rest) <= 2 * _SHORT and cues.has("seeking", rest),
         follows=follows,

@@ -23,6 +23,13 @@ cues:
     ach(?: ja)?|und|aber|also|übrigens|außerdem|ja|nein|hallo|okay|danke|noch (?:et)?was|zur info|nur zur info|nebenbei|korrektur|kurzes update|(?:bitte )?(?:merk|merke) dir|denk (?:bitte )?daran|zur erinnerung
   clause: |
     ich|wir|meine?|unsere?|außerdem|übrigens|bitte|ab (?:jetzt|sofort)
+  joint: und|aber|also|weil|denn|deshalb|daher|ach|übrigens|außerdem
+  subject: (?<=\w{4} )(?:ich (?:bin|habe?)|wir (?:sind|haben))(?= )
+  binding: wenn|dass|weil|falls|nachdem|bevor
+  first_person: ich|mir(?<!gib mir)(?<!schreib mir)|mich|mein\w*|wir|uns\w*|bin|hab
+  general: |
+    immer|nie\w*|stets|jede\w*|alle\w*|wenn|falls|bevor|bei|kein\w*|nicht|nur|ohne|grundsätzlich|generell|standard\w*|regel|ab (?:jetzt|sofort)|\w*künftig|zukunft|hör auf|<manner>
+  points_back: er|sie (?:ist|hat|mag|kann)|(?:der|die|das) (?:ist|hat|mag|kann|gilt)|sonst
   premise: |
     wegen|aufgrund|als|bei|seit|im|beim|aus
   for_keeps: merke? dir
@@ -92,7 +99,7 @@ cues:
   slot name: |
     wie heiße ich|ich heiße|mein name|nenn\w* mich
   slot home: |
-    wo (?:wohne|lebe) ich|(?:ich (?:wohne|lebe)|wir (?:wohnen|leben)) <adv>(?:in|bei)|nach <name> (?:um)?gezogen
+    wo (?:wohne|lebe) ich|(?:ich (?:wohne|lebe)|wir (?:wohnen|leben)) <adv>(?:in|bei)|nach <name> (?:um)?gezogen|^wohnen? <adv>in
   slot employer: |
     wo arbeite ich|arbeite <adv>(?:nicht mehr )?(?:bei|für)|gekündigt|neuen job|neue stelle|bei <name> angefangen
   slot age: |
@@ -121,6 +128,7 @@ cues:
     als nächstes|nächste[rn]? schritt|noch offen|fehlt noch|(?:schluss|genug) für heute|morgen (?:weiter|machen wir)|machen (?:wir )?(?:\w+ )?(?:morgen|später)
   about_me: |
     was (?:weißt|weisst) du (?:\w+ ){0,2}über mich|wer bin ich|erzähl\w* (?:mir )?(?:\w+ )?(?:über|von) mi(?:ch|r)|kennst du mich|beschreib\w* mich
+  of_self: (?:bin|mag|hasse|spreche) ich
   resuming: |
     wo (?:waren|sind) wir(?: \w+)?(?: stehen ?geblieben)?|wo (?:haben )?wir (?:\w+ )?(?:aufgehört|stehen ?geblieben)(?: haben| sind)?|woran haben wir (?:\w+ )?gearbeitet|was (?:ist|war) noch offen
   seeking: |
@@ -143,6 +151,32 @@ words:
   asking: welche welcher welches wann wo wer wie
   recalling: erinnere erinnerst
   common: der die das und ich du nicht ist ein eine mit für auf mir mich bitte wir wie zu den
+
+classes:
+  itself: >
+    bin hab habe hat haben war hatte kann kannst soll muss will möchte brauche mach schreib gib mal noch schon
+    jetzt nur mehr kein keine keinen meinem meiner meinen unserem unserer uns dir mit für nach aus vor bitte wenn
+    dass den dem des ohne
+  kin: >
+    frau mann partnerin sohn söhne tochter töchter kind kinder kleinkind zwillinge mutter vater eltern enkel hund
+    hunde katze katzen kater familie
+  often: >
+    immer nie niemals stets grundsätzlich generell meistens normalerweise jeden jede jedes täglich wöchentlich
+    monatlich standardmäßig künftig zukünftig dauerhaft ausschließlich prinzipiell
+  days: montags dienstags mittwochs donnerstags freitags samstags sonntags werktags morgens abends nachts
+  day: montag dienstag mittwoch donnerstag freitag samstag sonntag
+  month: januar februar märz mai juni juli oktober dezember
+  soon: heute gestern morgen gerade grad eben vorhin gleich nachher plötzlich diesmal
+  long: jahr jahre jahren monaten kindheit geburt seit
+  count: zwei drei vier fünf sechs sieben acht neun zehn elf zwölf
+  liking: mag liebe hasse bevorzuge meide lieber liebsten gern gerne ungern vertrag vertrage verträgt ausstehen
+  state: >
+    veganer veganerin vegetarier vegetarierin vegetarisch schwanger verheiratet geschieden selbstständig rente
+    rentner rentnerin allergisch allergie zöliakie diabetiker diabetikerin farbenblind linkshänder rollstuhl
+  dwelling: wohne wohn wohnen lebe leben arbeite arbeiten studiere unterrichte fahre fahr spreche umgezogen
+  fault: fehler fehlermeldung kaputt stürzt hängt falsch komisch
+  thinking: glaub glaube denk denke meinte versteh verstehe vergessen versucht probiert frag finde
+  pointing: das dies diese dieser diesen dieses diesem hier es
 
 # Each phrase with its English, in the order in which they are tried.
 dates:
@@ -196,6 +230,7 @@ topics:
   pets: haustier hund katze kater tierarzt
   home: wohnung haus möbel garten küche miete
   money: geld sparen aktien steuer kredit versicherung
+  billing: stundensatz tagessatz honorar preis rechnung angebot
   family: geschenk geburtstag frau tochter sohn kinder mutter vater hochzeit
   calendar: termin termine kalender besprechung
   system: installieren installiere paket

@@ -75,6 +75,18 @@ cues:
   # A clause starts before each of these.
   clause: |
     i|i'm|im|i've|i'd|we|we've|we're|my|our|also|oh and|btw|always|never|<dont>|please|from now on
+  # An offhand statement may start after a joint, or with a subject.
+  joint: and|but|so|because|cause|cos|coz|cuz|bc|plus|although|oh|also|ok|okay|btw|fyi|tbh|anyway
+  subject: (?:i|i'm|im|i've|ive|we|we've|we're)(?= )
+  # A subject after one of these is part of the same clause.
+  binding: |
+    if|when|whenever|while|that|what|which|who|where|why|how|as|than|before|after|until|unless|like|all|anything|everything|something|things?|time|way|do|did|does|am|are|was|were|have|can|could|should|shall|would|will|says?|said|assume
+  first_person: i|im|ive|me(?<!give me)(?<!tell me)(?<!show me)(?<!write me)|my|mine|we|weve|us|our|ours
+  # An order with one of these may be meant for more than the task at hand.
+  general: |
+    always|never|ever|every\w*|each|all|any\w*|when(?:ever)? (?:i|you|we|it|the|there|an?|\w+ing)|if (?:i|you|we|it|the|there|an?|some\w+)|unless|before|until|<dont>|no|not|stop|quit|only|default|standing|rules?|future|forward|from (?:now|here) on|again|habit|general\w*|<manner>|my \w+s|our \w+s
+  # A statement that opens so needs what was said before it.
+  points_back: (?:he|she|it|they|that|those|these|which|this one)(?:'?s|'?re|'?ll|'?ve)?|his|her|their|otherwise
   # A clause that opens so belongs to the statement after it.
   premise: |
     due to|because|given|being|having|for|in|at|on|after|with|when|whenever|unlike|despite|out of|as
@@ -158,7 +170,7 @@ cues:
   momentary: |
     just (?:this|the) once|this (?:time|once)|for now|for today|today|tonight|tomorrow|right now|at the moment|this (?:morning|afternoon|evening|week|weekend)|for the (?:rest of (?:this|the)|next \w+)
     (?:for|in|on|with|during|about) th(?:is|ese) (?!(?:project|repo|repository|codebase|team|house|company|machine|laptop)\b)\w+|here[.!]?$|the (?:following|above)|below
-    ^\W*(?:i|we)(?:'d|'m|'re|'ve)? (?:\w+ ){0,2}(?:<liking>|rather|use|with|of|on) (?:it(?! (?:when|if)\b)|this|that(?! you\b)|these|those|your|you(?! (?:didn'?t|not|never|always|don'?t)\b)|how|what|the (?:idea|first|second|third|last|other|way you|sound|look|suggestion))
+    ^\W*(?:i|we)(?:'d|'m|'re|'ve)? (?:[\w']+ ){0,2}(?:<liking>|rather|use|with|of|on) (?:it(?! (?:when|if)\b)|this|that(?! you\b)|these|those|your|you(?! (?:didn'?t|not|never|always|don'?t)\b)|how|what|the (?:idea|first|second|third|last|other|way you|sound|look|suggestion))
     (?:for|with|to|about|in|do|add|use) (?:it|that|this)\W*$|never mind|<am> (?:afraid|sorry) (?:that|i|it|you)|not sure|error|exception|traceback|(?:is|are)(?:n't| not) working|doesn'?t work|broken|failing|crash\w*
     (?:maybe|perhaps|what if|i wish|if i (?:were|was|had))
   # What follows is somebody else's text, or the user's only as material.
@@ -196,6 +208,7 @@ cues:
     who am i|my (?:first |full )?name|<am> called|i go by|call me|address me as
   slot home: |
     where (?:do|am) <we> (?:live|living|based)|(?:my|our) (?:home ?)?(?:town|city)|<we> (?:\w+ )?live (?:in|on|at|near)|<we_are> (?:\w+ )?(?:based|living|located)|<we_have> (?:moved|relocated)(?: house| back| from <name>)? to
+    ^(?:now )?(?:live|living|based) in|(?:rent|own|bought) (?:an?|my|our) (?:[\w-]+ ){0,2}(?:flat|house|apartment|place) in|^<we_are> in <name>(?: now| btw)?\W*$|^(?:just )?moved to <name>
   slot employer: |
     (?:where|who|which \w+) (?:do|am) i work\w*|work(?:ing)? (?:at|for) <name>|(?:new|my) (?:job|employer)|changed jobs|<we_have> (?:joined|left|quit) <name>|started (?:working )?(?:at|with|for) <name>|retired
   slot age: |
@@ -203,7 +216,7 @@ cues:
   slot diet: |
     (?:<am>|i(?:'ve| have)? (?:gone|went|became)) (?:\w+ ){0,3}(?:vegan|vegetarian|pescatarian)|i (?:\w+ )?eat(?:ing)? (?:meat|fish)
   slot system: |
-    (?:<am> (?:\w+ )?(?:on|running|using)|i (?:use|run)|(?:switched|moved|migrated)(?: \w+){0,4} to|(?:laptop|machine|os) (?:is|runs)(?: now)?) (?:an? )?(?!android|iphone|ios)<system>
+    (?:<am> (?:\w+ )?(?:on|running|using)|i (?:use|run)|(?:switched|moved|migrated)(?: \w+){0,4} to|(?:laptop|machine|os) (?:is|runs)(?: now)?|<am> on an? \w+ with) (?:an? )?(?!android|iphone|ios)<system>
   slot editor: |
     \w*vim|emacs|vs ?code|helix|zed|sublime|intellij|pycharm
   slot indentation: |
@@ -240,6 +253,7 @@ cues:
   # What a request asks of memory.
   about_me: |
     what (?:else |all )?(?:do|did|have|can) you (?:\w+ )?(?:know|remember|learn\w*|recall|tell me|got|noted?|stored?) (?:\w+ )?(?:about|of|on) (?:me|myself)|who am i|(?:tell me|everything you know) about (?:me|myself)|describe me|do you (?:know|remember) (?:me|who i am)|what are my (?:preferences|rules)|(?:my|a short) bio|introduce me
+  of_self: am i|do i (?:<liking>|own|speak|eat|drink)
   resuming: |
     where (?:did|do|had) (?:we|i) (?:leave|left|stop|get to|end)(?: off| it| things)?|where (?:we|i) (?:left(?: off| it| things)?|stopped|were)|where (?:were we|was i)|what (?:were we|was i) (?:\w+ )?(?:doing|working on)|what(?:'s| is| was) (?:still )?(?:next|left|open)(?=\W*$)|(?:continue|resume|pick up|carry on with|get back to|back to) (?:with |on |working on )?(?:the|our|my|that) (?=.{0,40}(?:work|project|thing|stuff|task)\b)
   seeking: |
@@ -272,6 +286,39 @@ words:
   recalling: remind remember recall
   # Enough of these in a sentence, and it is in this language.
   common: the and i you my to of is it that for in with this what can how not have am are please
+
+# Words that do the same for an offhand statement, so that what is learned of one holds for the others.
+classes:
+  itself: >
+    ive ill dont doesnt didnt cant wont isnt arent wasnt havent hes shes theyre weve youre whats theres lets
+    now still got get use want need make keep give write new last next since unless without stop back going one
+  kin: >
+    wife husband partner spouse girlfriend boyfriend fiance fiancee son sons daughter daughters kid kids child
+    children baby toddler teenager twins boy boys girl girls mother mum mom father dad parents grandson
+    granddaughter grandkids dog dogs cat cats puppy kitten eldest youngest family hubby wifes husbands partners mums
+    moms dads
+  often: >
+    always never usually normally typically generally rarely seldom mostly every each daily weekly monthly yearly
+    twice ever whenever default permanently strictly exclusively forever anymore
+  days: mondays tuesdays wednesdays thursdays fridays saturdays sundays weekdays weekends mornings evenings nights
+  day: monday tuesday wednesday thursday friday saturday sunday
+  month: january february march april june july august september october november december
+  soon: today tonight tomorrow yesterday tmrw earlier afternoon atm suddenly accidentally
+  long: year years yrs decade decades months childhood birth lifelong
+  count: two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty sixty
+  liking: >
+    prefer like love enjoy adore hate dislike despise detest loathe avoid refuse favourite favorite fan rather
+  state: >
+    vegan vegetarian veggie pescatarian coeliac celiac diabetic dyslexic autistic colourblind colorblind deaf
+    pregnant married divorced widowed retired sober teetotal muslim jewish catholic hindu kosher halal allergic
+    allergy allergies intolerant asthma asthmatic diabetes adhd epilepsy arthritis migraines eczema wheelchair
+    freelance freelancer
+  dwelling: live lives living rent own work works teach based moved switched drive study speak charge
+  fault: >
+    error errors bug crash crashes crashed failing fails failed broken broke stuck wrong weird exception timeout
+    hangs undefined null
+  thinking: think guess wonder wondering suppose reckon meant mean understand forgot tried trying feel feeling
+  pointing: this that these those it its thats here
 
 # A note and a request that share no word may still be about one thing.
 topics:
@@ -313,6 +360,7 @@ topics:
   pets: pet dog cat puppy kitten breed vet rabbit bird parrot aquarium reptile animal
   home: home house flat apartment furniture decor kitchen garden plant sofa rent mortgage appliance cleaning
   money: money budget invest saving stock fund crypto tax loan debt bank pension insurance cheap expensive afford
+  billing: charge rate fee price invoice quote bill euro dollar pound vat
   family: gift present birthday anniversary wife husband partner daughter son kid child family mum mom dad wedding
   calendar: meeting calendar schedule appointment reschedule availability slot timezone
   mail: email mail letter newsletter signature reply tone greeting

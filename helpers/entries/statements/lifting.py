@@ -1,158 +1,129 @@
-"""Lifts a person's lasting statements out of a message, by the cues of their language."""
+"""Lifts a person's lasting statements out of a message: by cues and, where none fits, by a classifier."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from itertools import islice, pairwise
 
 from ...base import cues
 from ...base.model import RULE
 from ...store.terms import WEAK, terms
+from . import chatter, classifier, cued
+from .classifier import Piece
 from .own_words import own_sentences
-from .relations import slots_of
+from .spans import LONGEST as LONGEST
+from .spans import TYPES as TYPES
+from .spans import Span, is_apart
 
-#: In the order in which they are tried.
-TYPES = (RULE, "identity", "preference", "decision", "goal", "fact")
-LONGEST = 320
 _MOST = 8
-_ASKED = "request"
+# The longer a message, the more of it is the details of a task. Each so many characters ask for log odds
+# higher by one, and beyond the longest only a cue is trusted.
+_WORDY = 170
+_LONGEST_TYPED = 500
+_CODE = re.compile(r"\w\(|[=*`{}<>]|(?:\n.*){4}")
+_LONGEST_IMPERSONAL = 20
+# Log odds. A wrong note costs more than a missed one, a wrong rule most, and a cut note more than a long one.
+_MORE_FOR_A_RULE = 0.3
+_BELONGS = -0.5
+_LEADS = -1.0
+_POSSIBLE = -2.0
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
     #: Word for word.
     text: str
-    type: str
-
-
-@dataclass(frozen=True, slots=True)
-class _Clause:
-    start: int
-    end: int
-    #: One of TYPES, _ASKED, or empty if it is neither.
+    #: One of TYPES; empty for one of `changes`.
     type: str
 
 
 def lift(message: str) -> list[Statement]:
-    found = (statement for sentence in own_sentences(message) for statement in _statements(sentence))
-    return list(dict.fromkeys(found))[:_MOST]
+    found = (
+        statement
+        for before, sentence in pairwise(("", *own_sentences(message)))
+        for statement in _statements(message, before, sentence)
+    )
+    return list(dict.fromkeys(islice(found, _MOST)))
+
+
+def changes(message: str) -> list[Statement]:
+    """Sentences that are no statement by themselves, but are one if they change what a note says."""
+    if not _is_typed(message) or not cues.has("change", message):
+        return []
+    told = (text for sentence in own_sentences(message) for text in chatter.changes(sentence))
+    return [
+        Statement(text, "")
+        for text in told
+        if len(text) <= _WORDY and not cues.has("momentary", text)
+        if any(piece.opens > _POSSIBLE for piece in classifier.judged(text))
+    ]
 
 
 def type_of(text: str) -> str:
     """For a note that someone saves without naming its type; empty if no cue tells."""
-    return next((statement.type for statement in _statements(text[:LONGEST])), "")
+    return next((span.type for span in cued.statements(text[:LONGEST])), "")
 
 
-def _statements(sentence: str) -> Iterator[Statement]:
-    """A statement keeps the clauses around it, up to a request or a statement about something else."""
-    group: list[_Clause] = []
-    for clause in _clauses(sentence):
-        text = sentence[clause.start : clause.end]
-        if group and group[-1].type == RULE and cues.opens("rule_goes_on", text) and not _is_for_now(text):
-            clause = replace(clause, type=RULE)
-        if clause.type == _ASKED or _is_apart(sentence, group, clause):
-            yield from _joined(sentence, group)
-            group = []
-        group += [clause] if clause.type != _ASKED else []
-    yield from _joined(sentence, group)
+def _statements(message: str, before: str, sentence: str) -> Iterator[Statement]:
+    spans = list(cued.statements(sentence))
+    if _is_typed(message):
+        spans = _with_uncued(sentence, classifier.judged(sentence), spans, len(message) / _WORDY)
+    for span in spans:
+        text = span.of(sentence).strip(" ,;-–—")
+        if cues.opens("points_back", text):
+            text = _with_what_it_means(message, before, sentence, span)
+        if len(text) <= LONGEST and len(text.split()) > 1 and set(terms(text)) - WEAK:
+            yield Statement(text, span.type)
 
 
-def _is_for_now(clause: str) -> bool:
-    return clause.endswith("?") or cues.has("momentary", clause)
+def _is_typed(message: str) -> bool:
+    return len(message) <= _LONGEST_TYPED and not _CODE.search(message)
 
 
-def _clauses(sentence: str) -> Iterator[_Clause]:
-    for start, end in _spans(sentence):
-        body = _after_lead_in(sentence, start, end)
-        if body == end:
+def _with_what_it_means(message: str, before: str, sentence: str, span: Span) -> str:
+    if len(sentence[: span.start].split()) > 1:
+        return sentence[: span.end]
+    found = before and re.search(rf"{re.escape(before)}\s+{re.escape(sentence[: span.end])}", message)
+    return found[0] if found else ""
+
+
+def _with_uncued(sentence: str, pieces: list[Piece], spans: list[Span], sure: float) -> list[Span]:
+    """In order. Neighbours are joined, as one often explains the other."""
+    found: list[Span] = []
+    is_open = False
+    for at, piece in enumerate(pieces):
+        span = next((each for each in spans if each.overlaps(piece)), None)
+        if span and found and span.overlaps(found[-1]):
             continue
-        kind = _type(clause := sentence[body:end]) or next(
-            filter(None, map(_type, _straightened(clause))), ""
-        )
-        if not kind and cues.has("for_keeps", sentence[start:body] + " ") and not _is_for_now(clause):
-            kind = "" if cues.opens("pointer", clause) else "fact"
-        if not kind and (cues.has("reported", clause) or cues.opens("supposing", clause)):
-            return
-        yield _Clause(body if start or kind else start, end, kind)
-
-
-def _spans(sentence: str) -> list[tuple[int, int]]:
-    # A condition or a role belongs to what follows it.
-    if cues.opens("role", sentence) or (cues.opens("condition", sentence) and cues.opens(RULE, sentence)):
-        return [(0, len(sentence))]
-    marks, spans, start = cues.pattern("henceforth"), [], 0
-    for joint in _joint().finditer(sentence):
-        before = sentence[_after_lead_in(sentence, start, joint.start()) : joint.start()]
-        if not (marks.fullmatch(before) or marks.fullmatch(sentence[joint.end() :].rstrip(".!"))):
-            spans.append((start, joint.start()))
-            start = joint.end()
-    return [*spans, (start, len(sentence))]
-
-
-def _after_lead_in(sentence: str, start: int, end: int) -> int:
-    while lead := cues.opens("lead_in", sentence[start:end]):
-        if cues.opens(RULE, sentence[start:end]) and not re.match(r"(?i)oh|and|also|ok|so|und|ach", lead[0]):
+        if not span and _opens(sentence, piece, sure):
+            span = Span(piece.start, piece.end, piece.type)
+        is_cued = span in spans
+        if is_open and not is_cued and piece.goes_on > _BELONGS:
+            found[-1] = replace(found[-1], end=piece.end)
+        elif span and is_open and not is_apart(sentence, found[-1], span):
+            found[-1] = Span(found[-1].start, span.end, span.type if is_cued else found[-1].type)
+        elif span:
+            reached = found[-1].end if found else 0
+            found.append(replace(span, start=min(span.start, _start(sentence, pieces[: at + 1], reached))))
+        elif cues.has("reported", piece.of(sentence)):
             break
-        rest = sentence[start + lead.end() : end]
-        start = end - len(rest.lstrip(" ,:;!.-–—"))
-    return start
+        is_open = bool(found) and found[-1].end >= piece.end - 1
+    return sorted([*found, *(s for s in spans if not any(map(s.overlaps, found)))], key=lambda s: s.start)
 
 
-def _type(clause: str) -> str:
-    is_question = clause.endswith("?")
-    for kind in TYPES:
-        if cues.opens(kind, clause) and (
-            not is_question or (kind == RULE and re.match(r"(?i)c\w+ you", clause))
-        ):
-            return "" if cues.has("momentary", clause) else kind
-    if cues.opens("ending", clause) and not _is_for_now(clause):
-        return "decision"
-    return _ASKED if is_question or cues.opens(_ASKED, clause) else ""
+def _start(sentence: str, pieces: list[Piece], reached: int) -> int:
+    """The last piece is a statement, which may be only the end of one: "sign as Jo, never in full"."""
+    for before, piece in pairwise(pieces[-2:]):
+        is_part = before.start >= reached and before.opens > _LEADS and piece.goes_on > _BELONGS
+        if is_part and not cues.opens("question", before.of(sentence)):
+            return before.start
+    return pieces[-1].start
 
 
-def _straightened(clause: str) -> Iterator[str]:
-    """In a language that may open with an object or an adverb, the clause with its subject first."""
-    if found := cues.opens("inverted", clause):
-        (front, verb, subject), rest = found.groups(), clause[found.end() :]
-        yield f"{subject} {verb} {front}{rest.lstrip()}"
-        yield f"{subject} {verb}{rest.rstrip('.!')} {front}{clause[-1] * (clause[-1] == '?')}".strip()
-
-
-def _is_apart(sentence: str, group: list[_Clause], clause: _Clause) -> bool:
-    if not clause.type or not (first := next((each for each in group if each.type), None)):
+def _opens(sentence: str, piece: Piece, sure: float) -> bool:
+    """A rule or a request must say that it holds in general, and a long statement that it is theirs."""
+    if piece.opens < sure:
         return False
-    one, other = (slots_of(sentence[each.start : each.end]) for each in (first, clause))
-    is_of_another = cues.opens("possessive", sentence[clause.start : clause.end]) and one != other
-    return (first.type == RULE) != (clause.type == RULE) or bool(
-        is_of_another or (one and other and one != other)
-    )
-
-
-def _joined(sentence: str, group: list[_Clause]) -> Iterator[Statement]:
-    if not (typed := [clause for clause in group if clause.type]):
-        return
-    lead = sentence[group[0].start : typed[0].start]
-    if typed[0].type == RULE and (lead.count(",") > 1 or re.search(r"\w (and|und) $", lead)):
-        # It is the rest of another clause, and addresses nobody.
-        return
-    # "Due to my knee," belongs to what follows. "I'm stuck, but" does not.
-    opening = group[0] if cues.opens("premise", lead) else typed[0]
-    for first, last in ((opening, group[-1]), (typed[0], typed[-1]), (typed[0], typed[0])):
-        text = sentence[first.start : last.end].strip(" ,;-–—")
-        if len(text) <= LONGEST:
-            is_passing = cues.has("momentary", lead)
-            if not is_passing and set(terms(text)) - WEAK:
-                yield Statement(text, min((clause.type for clause in typed), key=TYPES.index))
-            return
-
-
-@cache
-def _joint() -> re.Pattern[str]:
-    opening = f"{cues.pattern('clause').pattern}|{cues.pattern(_ASKED).pattern}"
-    linked = r"(?:(?:and|but|so|because|since|as|und|aber|denn|also)\s+)"
-    return re.compile(
-        rf"(?:[,;:]|\s[-–—]|—)\s*{linked}?(?={opening})"
-        rf"|\s+{linked}(?=(?:i|i'm|ich|never|always|can you|my|meine?)\b)"
-        r"|,\s+(?=[^,]*\?$)",
-        re.IGNORECASE,
-    )
+    if piece.type == RULE or cues.opens("request", piece.of(sentence)):
+        return piece.opens >= sure + _MORE_FOR_A_RULE and cues.has("general", sentence[piece.start :])
+    return cues.has("first_person", sentence) or len(sentence.split()) <= _LONGEST_IMPERSONAL

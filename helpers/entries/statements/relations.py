@@ -95,7 +95,10 @@ def follows(newer: Gist, older: Gist) -> bool:
     if not shared or (newer.slots and older.slots):
         return False
     if newer.is_change:
-        return shared >= min(2, smaller / 2) and (shared > 1 or smaller <= 2 or len(newer.terms) <= 3)
+        # Two long statements share a few words by chance.
+        return shared >= max(min(2, smaller / 2), smaller / 3) and (
+            shared > 1 or smaller <= 2 or len(newer.terms) <= 3
+        )
     if newer.terms == older.terms:
         return newer.is_negative != older.is_negative
     # A figure that says which one, as in "invoice 12 is paid", is no value.
