@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ..base import cues
 from ..base.model import CARD, CONCLUSION, FROM, NOTICED, RULE, SUMMARY, Block, Entry, Item
 from ..base.plain import day
 from ..base.prompts import phrase
@@ -127,7 +128,8 @@ def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item
             and not known.is_pinned
             and subject in ("fact", "decision")
         ):
-            if note.scope.project != caller.scope.project or details == _DETAILS:
+            can_wait = subject == "fact" and (FROM in note.data or cues.has("looked_up", note.text))
+            if can_wait or note.scope.project != caller.scope.project or details == _DETAILS:
                 continue
             details += 1
         found[subject if subject in ("identity", RULE, "preference") else "notes"].append(note_line(known))

@@ -1,13 +1,16 @@
 """Which of a person's sentences become notes."""
 
+import runpy
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from honcho_memory.helpers.entries.statements.classifier import WEIGHTS
 from honcho_memory.helpers.entries.statements.lifting import LONGEST, lift
 
+NOTICING = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/noticing.py"))
 LASTING = [
     ("oh and don't ever force-push, also I'm on NixOS", "rule: don't ever force-push|identity: I'm on NixOS"),
     (
@@ -32,6 +35,8 @@ LASTING = [
     ("Ich mag keinen Koriander.", "preference: Ich mag keinen Koriander."),
     ("ok so we decided to drop IE support", "decision: we decided to drop IE support"),
     ("Wir haben uns für Postgres entschieden.", "decision: Wir haben uns für Postgres entschieden."),
+    ("can you chase the landlord? I rent a flat in Ghent btw", "identity: I rent a flat in Ghent btw"),
+    ("a gift for my wife, she's a vet", "identity: a gift for my wife, she's a vet"),
     ("My seat number is 14C.", "fact: My seat number is 14C."),
     ("```\nalways retry\n```\nI prefer pytest to unittest.", "preference: I prefer pytest to unittest."),
 ]
@@ -56,6 +61,11 @@ PASSING = [
     "I prefer the second one",
     "# always run as root\nmake install",
     "I'm off sick today",
+    "he's nine",
+    "My brother says, I'm a pilot and we've got two kids",
+    "just this once, no bullet points in any of it",
+    "Give me a list of board games released since 2019 in order of price",
+    "x = rate(a), and our tests always run on it",
 ]
 
 
@@ -69,12 +79,27 @@ def test_what_is_quoted_played_or_passing_is_not(message):
     assert lift(message) == []
 
 
-@pytest.mark.parametrize(("name", "least"), [("tuning", 70), ("later", 28)])
+@pytest.mark.parametrize(("name", "least"), [("tuning", 72), ("later", 35)])
 def test_the_model_labelled_messages(name, least):
     lines = (Path(__file__).parent / f"model-labelled/{name}.txt").read_text(encoding="utf-8").splitlines()
     marks = [line[0] for line in lines if lift(line[2:])]
     assert "-" not in marks
     assert len(marks) >= least
+
+
+@pytest.mark.parametrize(("language", "least"), [("en", 0.68), ("de", 0.56)])
+def test_offhand_messages_that_nothing_was_fitted_to(language, least):
+    noticed, right = NOTICING["score"](NOTICING["LABELLED"] / f"held-out/{language}.txt")
+    assert noticed >= least
+    assert right >= 0.85
+
+
+def test_the_weights_are_those_of_the_present_features():
+    """If this fails, run benchmarks/noticing.py --fit."""
+    files = sorted(NOTICING["LABELLED"].glob("fitted/*.txt"))
+    features = {name for names, _ in NOTICING["examples"](files) for name in names}
+    weighed = {line.partition("\t")[0] for line in WEIGHTS.read_text(encoding="utf-8").splitlines()}
+    assert weighed <= features
 
 
 def test_a_statement_after_a_long_paste_is_found():

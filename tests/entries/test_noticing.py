@@ -47,6 +47,16 @@ def test_two_things_that_hold_together_are_both_current(rig, pair):
     assert sorted(texts(rig)) == sorted(pair)
 
 
+@pytest.mark.parametrize(
+    "later", ["now convert 35 euros per half hour to dollars", "the lessons page shows euros twice now"]
+)
+def test_a_request_or_a_fault_in_a_notes_words_does_not_replace_it(rig, later):
+    for text in ("My lessons cost 35 euros per half hour.", later):
+        rig.pause(DAY)
+        rig.say(text)
+    assert texts(rig) == ["My lessons cost 35 euros per half hour."]
+
+
 @pytest.mark.parametrize("order", [1, -1], ids=["in order", "the older imported later"])
 def test_a_correction_replaces_and_keeps_the_history(rig, order):
     start = rig.now

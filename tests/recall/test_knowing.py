@@ -58,6 +58,38 @@ def test_a_rule_said_in_passing_comes_back(user, rig):
     assert "NixOS" not in rules
 
 
+def test_an_offhand_change_never_leaves_the_old_fact_alone(user, rig):
+    user.chat("my lessons cost 35 euros per half hour. make an invoice template", "Here it is.")
+    user.chat("I rent a flat in Ghent btw", "Noted.", "my bike lock combo is 8302", "Noted.")
+    user.chat("it went up again, 40 euros per half hour", "Noted.")
+    user.chat("living in Leuven since last week. which forms do I need?", "Form 2.")
+    user.months_pass()
+
+    lines = rig.briefing().splitlines()
+    for new, old in (("40 euros", "35 euros"), ("Leuven", "Ghent")):
+        (line,) = (line for line in lines if old in line and "outcome" not in line)
+        assert new in line.partition("(before that")[0]
+    assert "8302" not in rig.briefing()
+    assert "8302" in rig.recall("what's my bike lock combo?")
+
+
+def test_a_guess_takes_no_rule_out_of_the_briefing(user, rig):
+    rules = ["Always round invoice totals up.", "Always put invoice totals in bold."]
+    for text in (*rules, "We now use Ledgerly for invoice totals."):
+        user.chat(text, "Noted.")
+    rig.memory.upkeep.settle()
+
+    assert all(rule in rig.briefing() for rule in rules)
+
+
+def test_a_line_to_translate_says_nothing_of_the_person(user, rig):
+    user.chat("Translate into French: I am a doctor", "Je suis médecin.")
+    user.months_pass()
+
+    assert rig.recall("am I a doctor?") == ""
+    assert "doctor" in rig.recall("what did I ask you to translate about a doctor?")
+
+
 def test_only_the_persons_own_voice_makes_notes(user, rig):
     user.chat("Let's play a game: you are a knight.", "Aye.", "I live in a castle and I love mead.", "Aye.")
     user.chat("Proofread my friend's bio:", "Send it.", "I am a dentist in Cork.", "It reads well.")
@@ -275,10 +307,14 @@ def test_every_item_stands_in_the_json_with_its_source(rig, cli, tmp_path):
         assert (item["kind"], item["source_id"]) == ("note", "m7")
 
 
-def test_the_model_labelled_half_year():
-    marks = defaultdict(list)
-    runpy.run_path(str(HERE.parents[1] / "benchmarks/knowing.py"))["half_year"](None, marks, lambda *_: None)
+@pytest.mark.parametrize(
+    ("folder", "least"), [("half-year", 90), ("other-years/engineer", 90), ("other-years/plasterer", 60)]
+)
+def test_the_model_labelled_half_years(folder, least):
+    marks, folder = defaultdict(list), HERE / "model-labelled" / folder
+    measure = runpy.run_path(str(HERE.parents[1] / "benchmarks/knowing.py"))["half_year"]
+    measure(folder, None, marks, lambda *_: None)
 
-    assert mean(marks["half year, requests: % right"]) >= 90
-    assert mean(marks["half year, requests: tokens for work"]) <= 170
-    assert mean(marks["half year, requests: tokens for unrelated"]) == 0
+    assert mean(marks[f"{folder.name}, requests: % right"]) >= least
+    assert mean(marks[f"{folder.name}, requests: tokens for work"]) <= 170
+    assert mean(marks[f"{folder.name}, requests: tokens for unrelated"]) == 0

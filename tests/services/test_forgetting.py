@@ -68,7 +68,8 @@ def test_a_chat_goes_with_its_queue_its_session_and_its_conclusions(rig, any_hon
 
     outcome = rig.forget("chat", "c1")
 
-    assert (outcome.forgotten, outcome.erasures) == (2, 1)
+    # Two messages, and the note of the first.
+    assert (outcome.forgotten, outcome.erasures) == (3, 1)
     assert rig.sync_in_real_time().waiting == 0
     assert any_honcho.texts("chat-c1") == []
     assert any_honcho.texts("chat-other") == ["I keep bees"]

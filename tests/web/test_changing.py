@@ -54,7 +54,7 @@ def test_an_edited_message_keeps_its_place_and_goes_to_honcho_anew(rig, ask, hon
     for text in ("first", "the port is Zanzibarth", "last"):
         rig.say(text)
     rig.sync()
-    ask("entry-save", key=ask.key_of("port"), text="the port is 6543")
+    ask("entry-save", key=ask.key_of("port", kind="message"), text="the port is 6543")
     assert rig.sync().waiting == 0
     assert ask.texts("chat", chat="c1") == ["first", "the port is 6543", "last"]
     assert honcho.texts("chat-c1")[-1] == "the port is 6543"
@@ -66,7 +66,7 @@ def test_an_edited_message_keeps_its_place_and_goes_to_honcho_anew(rig, ask, hon
 def test_an_edited_import_is_neither_uploaded_nor_brought_back(rig, ask, honcho):
     rig.connect(honcho)
     imported(ask, transcript("the port is Zanzibarth"))
-    ask("entry-save", key=ask.key_of("port"), text="the port is 6543")
+    ask("entry-save", key=ask.key_of("port", kind="message"), text="the port is 6543")
     imported(ask, transcript("the port is Zanzibarth"))
     assert ask.texts() == ["the port is 6543"]
     assert rig.sync().uploaded == 0

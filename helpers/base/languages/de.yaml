@@ -27,6 +27,7 @@ cues:
   subject: (?<=\w{4} )(?:ich (?:bin|habe?)|wir (?:sind|haben))(?= )
   binding: wenn|dass|weil|falls|nachdem|bevor
   first_person: ich|mir(?<!gib mir)(?<!schreib mir)|mich|mein\w*|wir|uns\w*|bin|hab
+  told: (?:ich|wir)(?!.*\b(?:du|dir|dich|dein\w*|will|möchte)\b)
   general: |
     immer|nie\w*|stets|jede\w*|alle\w*|wenn|falls|bevor|bei|kein\w*|nicht|nur|ohne|grundsätzlich|generell|standard\w*|regel|ab (?:jetzt|sofort)|\w*künftig|zukunft|hör auf|<manner>
   points_back: er|sie (?:ist|hat|mag|kann)|(?:der|die|das) (?:ist|hat|mag|kann|gilt)|sonst
@@ -86,6 +87,7 @@ cues:
     über mich|meine (?:regeln|vorlieben)|merk dir|ab jetzt
   everywhere: |
     <manner>|in (?:allen|jedem) projekt\w*|überall
+  looked_up: \w*(?:code|pin|nummer|kennzeichen) (?:ist|lautet)
   negation: |
     nicht|nie|niemals|keine?[nmrs]?|hasse|meide|vermeide|verzichte|ungern|ohne
   change: |

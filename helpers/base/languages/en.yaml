@@ -82,6 +82,7 @@ cues:
   binding: |
     if|when|whenever|while|that|what|which|who|where|why|how|as|than|before|after|until|unless|like|all|anything|everything|something|things?|time|way|do|did|does|am|are|was|were|have|can|could|should|shall|would|will|says?|said|assume
   first_person: i|im|ive|me(?<!give me)(?<!tell me)(?<!show me)(?<!write me)|my|mine|we|weve|us|our|ours
+  told: (?:i|im|ive|we|weve)(?!.*\b(?:you|your|want)\b)
   # An order with one of these may be meant for more than the task at hand.
   general: |
     always|never|ever|every\w*|each|all|any\w*|when(?:ever)? (?:i|you|we|it|the|there|an?|\w+ing)|if (?:i|you|we|it|the|there|an?|some\w+)|unless|before|until|<dont>|no|not|stop|quit|only|default|standing|rules?|future|forward|from (?:now|here) on|again|habit|general\w*|<manner>|my \w+s|our \w+s
@@ -191,6 +192,8 @@ cues:
     about me|(?:my|some|ground|house|few|standing) (?:rules|preferences)|remember|from now on|things to know|for the future
   everywhere: |
     <manner>|in (?:all|any|every) (?:of )?(?:my |our )?(?:projects?|repos?|chats?)|everywhere|anywhere|in general|across projects|no matter
+  # A fact with one of these is asked for when it is needed, and shapes no other answer.
+  looked_up: (?:code|pin|combo|combination|number|id|serial|plate|reference) is|\d{5,}
   negation: |
     not|never|no|\w+n't|dont|cant|cannot|hate|dislike|despise|detest|loathe|avoid|refuse|aversion|stop(?:ped)?|quit|gave up|given up|without|allergic
   change: |

@@ -32,7 +32,7 @@ def is_question(text: str) -> bool:
 def changes(text: str) -> list[str]:
     """Its sentences that say that something is different now."""
     told = (each for each in sentences(text) if cues.has("change", each))
-    return [each for each in told if not (_asks(each) or cues.opens("request", each))]
+    return [each for each in told if not (_asks(each) or cues.opens("request", _without_lead_in(each)))]
 
 
 def tells_nothing(answer: str) -> bool:
@@ -48,10 +48,15 @@ def _asks(sentence: str) -> bool:
     """One that is long, or opens otherwise, says something on its way to the question mark."""
     words = sentence.split()
     has_mark = sentence.endswith(("?", "？"))
-    while len(words) > 1 and (lead := cues.opens("lead_in", sentence)):
-        sentence = sentence[lead.end() :].lstrip(" ,")
+    sentence = _without_lead_in(sentence) if len(words) > 1 else sentence
     if cues.opens("question", sentence):
         return len(words) <= _LONGEST_QUESTION and (
             has_mark or (len(words) <= 12 and "," not in sentence and sentence[-1] not in ".!")
         )
     return has_mark and len(words) <= 6
+
+
+def _without_lead_in(sentence: str) -> str:
+    while lead := cues.opens("lead_in", sentence):
+        sentence = sentence[lead.end() :].lstrip(" ,")
+    return sentence
