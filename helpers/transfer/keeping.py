@@ -41,7 +41,8 @@ class Keeping:
             holds_forgotten = forgotten.words_filter(db, forgotten.speaker(self._run.caller.scope.person))
             for entry, kept in made:
                 self._present[entry.source_id].append(entry)
-                if (wording := _wording(entry)) in stored.wordings:
+                # Two handoffs may read the same. Each is known by its key.
+                if (wording := _wording(entry)) in stored.wordings and entry.kind != HANDOFF:
                     self._run.tally.known += 1
                 elif forgotten.has(db, forgotten.statement_mark(entry)) or holds_forgotten(
                     entry.text, kept.time or 0

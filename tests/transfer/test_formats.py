@@ -245,6 +245,73 @@ def test_the_working_folder_gives_the_project(rig, write, name):
     assert set(rig.rows("SELECT project FROM entries")) == {"shop"}
 
 
+def events(*steps):
+    """A session of Claude Code, one event a second."""
+    return [{"sessionId": "s1", "timestamp": T0 + number} | step for number, step in enumerate(steps)]
+
+
+def says(role, content, **more):
+    return {"type": role, "message": {"content": content}} | more
+
+
+def queue(operation, **more):
+    return {"type": "queue-operation", "operation": operation} | more
+
+
+def test_an_accepted_plan_is_not_taken_for_the_persons_words(rig, write):
+    plan = "I prefer one module for each shop."
+    prompt = says("user", f"Implement the following plan:\n\n{plan}", planContent=plan)
+
+    rig.take(write(events(prompt, says("assistant", "Split."))))
+
+    assert (said(rig), notes(rig)) == ([("assistant", "Split.")], [])
+
+
+ASIDE = "Leave the logo alone."
+QUEUED = queue("enqueue", content=ASIDE)
+ATTACHED = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": ASIDE}}
+CALL = says("assistant", [{"type": "tool_use"}], timestamp=T0)
+
+
+@pytest.mark.parametrize(
+    ("steps", "count"),
+    [
+        ([QUEUED, queue("remove")], 1),
+        ([QUEUED, queue("remove", content=ASIDE, reason="absorbed_mid_turn")], 1),
+        ([QUEUED, queue("remove"), CALL, ATTACHED], 1),
+        ([QUEUED, ATTACHED, queue("remove", content=ASIDE)], 1),
+        ([QUEUED, queue("dequeue"), says("user", ASIDE), queue("remove")], 1),
+        ([QUEUED, queue("popAll", content=ASIDE), queue("remove")], 0),
+        ([QUEUED, queue("remove", content=ASIDE, reason="cancelled"), queue("remove")], 0),
+        ([queue("enqueue", content="<task-notification>Built</task-notification>"), queue("remove")], 0),
+    ],
+)
+def test_what_was_typed_while_claude_code_worked_is_stored_once(rig, write, steps, count):
+    path = write(events(says("user", "Paint the shop."), CALL, *steps, says("assistant", "Painted.")))
+
+    rig.take(path)
+
+    assert said(rig) == [("user", "Paint the shop."), *[("user", ASIDE)] * count, ("assistant", "Painted.")]
+    assert rig.take(path).added == 0
+
+
+def test_an_answer_in_phases_is_stored_without_its_thinking(rig, write):
+    (chat,) = open_webui()
+    phases = [{"phase": "think", "content": "Hm"}, {"phase": "answer", "content": "Noted."}]
+    chat["chat"]["history"]["messages"]["a"] |= {"content": "", "content_list": phases}
+
+    rig.take(write([chat]))
+
+    assert said(rig) == [("user", "I live in York."), ("assistant", "Noted.")]
+
+
+def test_handoffs_of_the_same_words_all_arrive_the_first_time(rig, write):
+    text = "".join(f"### [A00{number}] Tidy up\n- **Status**: not_started\n\n" for number in (1, 2))
+    path = write(text, "HANDOFFS.md")
+
+    assert [rig.take(path, dry_run=True).added, rig.take(path).added, rig.take(path).added] == [2, 2, 0]
+
+
 def test_an_exports_other_files_are_no_fault(rig, tmp_path):
     with zipfile.ZipFile(path := tmp_path / "export", "w") as archive:
         archive.writestr("conversations-000.json", json.dumps(chatgpt()))

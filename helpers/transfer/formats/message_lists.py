@@ -56,6 +56,7 @@ class MessageList(Reader):
             yield Skipped(NOT_TYPED)
             return
         text = "\n".join(loose.parts(message.get("content") or message.get("value") or message.get("text")))
+        text = text or _answer_phases(message)
         # Ids such as 1 and 2 recur in every file. A chat that has grown still starts the same.
         self._chat = self._chat or chat_name(self._prefix, chat.get("id") or "", text)
         stamps = (each.get(name) for each in (message, chat) for name in ("timestamp", "created_at", "time"))
@@ -103,6 +104,12 @@ def _listed(record: dict[str, Any]) -> list[Any]:
 def _is_message(value: object) -> bool:
     names = loose.fields(value).keys()
     return names >= {"from", "value"} or ("role" in names and not names.isdisjoint(("content", "tool_calls")))
+
+
+def _answer_phases(message: dict[str, Any]) -> str:
+    """Qwen Chat exports in Open WebUI's format, but leaves an answer's content empty."""
+    phases = map(loose.fields, loose.items(message.get("content_list")))
+    return "\n".join(loose.text(each.get("content")) for each in phases if each.get("phase") == "answer")
 
 
 def _without_thinking(answer: str) -> str:

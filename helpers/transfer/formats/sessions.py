@@ -10,7 +10,7 @@ from ...intake.coding_agents import chat_of, typed
 from .found import NOT_TYPED, Found, Line, Reader, Skipped, Turns, chat_name, moment
 
 _SUBAGENT = "in a subagent's session"
-_NOT_THEIRS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
+_NOT_THEIRS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage", "planContent")
 _TITLES = ("customTitle", "aiTitle")
 
 
@@ -26,10 +26,46 @@ class _Session(Reader):
         yield from self._turns.say(line) if line.text else (*self._turns.end(), Skipped(NOT_TYPED))
 
 
+class _Queue:
+    """What is typed while Claude Code works. Some versions record it only as it passes through the queue."""
+
+    def __init__(self) -> None:
+        self._waiting: list[str] = []
+        self._taken: list[Line] = []
+        self._is_needed = True
+
+    def retire(self) -> None:
+        """This version writes an attachment for each such prompt."""
+        self._taken, self._is_needed = [], False
+
+    def follow(self, record: dict[str, Any], line: Line) -> None:
+        operation, content = record.get("operation"), "\n".join(loose.parts(record.get("content")))
+        if operation == "enqueue":
+            self._waiting.append(content)
+        elif operation == "remove":
+            removed = [content] if content else self._waiting
+            self._waiting = [each for each in self._waiting if each not in removed]
+            if self._is_needed and record.get("reason") in (None, "absorbed_mid_turn"):
+                self._taken += [replace(line, text=text) for text in map(typed, removed) if text]
+        else:
+            # It starts a turn, and so has an event of its own; or it went back to the editor.
+            self._waiting = []
+
+    def before(self, reply: Line) -> list[Line]:
+        """The queue's events may be written ahead of earlier replies, and of the attachment."""
+        due = [line for line in self._taken if (line.time or 0) <= (reply.time or 0)]
+        self._taken = [line for line in self._taken if line not in due]
+        return due
+
+
 class ClaudeCode(_Session):
     label = "Claude Code"
     _title = _reply = ""
     _folder = ""
+
+    def __init__(self, day_first: bool | None = None) -> None:
+        super().__init__(day_first)
+        self._queue = _Queue()
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
@@ -47,7 +83,8 @@ class ClaudeCode(_Session):
         queued = loose.fields(record.get("attachment"))
         if queued.get("type") == "queued_command" and queued.get("commandMode") in ("prompt", None):
             kind, message = USER, {"content": queued.get("prompt")}
-        if kind not in (USER, ASSISTANT):
+            self._queue.retire()
+        if kind not in (USER, ASSISTANT, "queue-operation"):
             return
         if record.get("isSidechain"):
             yield Skipped(_SUBAGENT)
@@ -57,6 +94,11 @@ class ClaudeCode(_Session):
         chat = chat_of("claude-code", loose.text(record.get("sessionId")))
         time, name = moment(record.get("timestamp")), loose.text(record.get("uuid"))
         line = Line(chat, kind, "", time, name, title=self._title, folder=(self._folder, ""))
+        if kind == "queue-operation":
+            self._queue.follow(record, replace(line, role=USER))
+            return
+        for prompt in self._queue.before(line) if kind == ASSISTANT else ():
+            yield from self._prompt(prompt)
         is_machines = loose.fields(record.get("origin")).get("kind", "human") != "human"
         if "tool_use" in blocks or "tool_result" in blocks:
             yield from self._turns.go_on()
