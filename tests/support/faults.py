@@ -157,7 +157,9 @@ class FaultyProxy(FaultyServer):
     def __init__(self, upstream, admin_key=None):
         super().__init__()
         self._admin = {"authorization": f"Bearer {admin_key}"} if admin_key else {}
-        self._client = httpx.Client(base_url=upstream, timeout=60, trust_env=False)
+        # The server closes a connection just after its 500, and would cut off a request that reused it.
+        fresh = httpx.Limits(max_keepalive_connections=0)
+        self._client = httpx.Client(base_url=upstream, timeout=60, trust_env=False, limits=fresh)
         self._client.post("/v3/workspaces", json={"id": self.workspace}, headers=self._admin)
 
     def workspace_key(self):
