@@ -15,7 +15,7 @@ _COMMAND = re.compile(r"<command-name>([^<]{1,200})</command-name>\s*<command-ar
 _NOT_TYPED = re.compile(
     r"\[Request interrupted|Caveat: The messages below|This session is being continued from"
     r"|# AGENTS\.md instructions|Another language model started|You were originally given instructions"
-    r"|Stop hook feedback|Base directory for this skill|/[\w:-]+\Z"
+    r"|Stop hook feedback|Base directory for this skill|Implement the following plan:\n\n#|/[\w:-]+\Z"
 )
 _EDITOR = ("# Context from my IDE setup", "# Files mentioned by the user")
 _REQUEST = "## My request for Codex:"

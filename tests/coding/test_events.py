@@ -99,6 +99,12 @@ def test_worktrees_subfolders_and_the_hosts_clone_are_one_project(rig, agent, tm
     assert "On side at" in agent("SessionStart", cwd=tmp_path / "elsewhere", session="new")
 
 
+def test_an_accepted_plan_is_not_the_persons_words(rig, agent):
+    agent.turn("Implement the following plan:\n\n# Plan\n\nNever commit to main.")
+    assert not any("Never commit" in text for text in rig.rows("SELECT text FROM entries"))
+    assert "Never commit" not in agent("SessionStart", session="b")
+
+
 def test_isolation_and_the_off_switch_hold(rig, agent, tmp_path):
     rig.configure("shop", isolated=True)
     agent.turn("I am a pilot.")
