@@ -37,6 +37,10 @@ LASTING = [
     ("Wir haben uns für Postgres entschieden.", "decision: Wir haben uns für Postgres entschieden."),
     ("can you chase the landlord? I rent a flat in Ghent btw", "identity: I rent a flat in Ghent btw"),
     ("a gift for my wife, she's a vet", "identity: a gift for my wife, she's a vet"),
+    ("im vegan what should i cook tonight", "identity: im vegan"),
+    ("i live in hull where can i get a tyre changed?", "identity: i live in hull"),
+    ("ich bin vegetarier was soll ich heute kochen", "identity: ich bin vegetarier"),
+    ("never tell me what i should eat", "rule: never tell me what i should eat"),
     ("My seat number is 14C.", "fact: My seat number is 14C."),
     ("```\nalways retry\n```\nI prefer pytest to unittest.", "preference: I prefer pytest to unittest."),
 ]
@@ -62,6 +66,7 @@ PASSING = [
     "# always run as root\nmake install",
     "I'm off sick today",
     "he's nine",
+    "wasp in the van what do i do",
     "My brother says, I'm a pilot and we've got two kids",
     "just this once, no bullet points in any of it",
     "Give me a list of board games released since 2019 in order of price",

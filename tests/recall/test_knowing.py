@@ -84,9 +84,10 @@ def test_a_guess_takes_no_rule_out_of_the_briefing(user, rig):
 
 def test_a_line_to_translate_says_nothing_of_the_person(user, rig):
     user.chat("Translate into French: I am a doctor", "Je suis médecin.")
+    user.chat("Translate into French: I am a pilot", "Je suis pilote.")
     user.months_pass()
 
-    assert rig.recall("am I a doctor?") == ""
+    assert rig.recall("am I a doctor?") == rig.recall("am I a pilot?") == ""
     assert "doctor" in rig.recall("what did I ask you to translate about a doctor?")
 
 

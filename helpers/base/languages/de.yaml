@@ -23,6 +23,8 @@ cues:
     ach(?: ja)?|und|aber|also|übrigens|außerdem|ja|nein|hallo|okay|danke|noch (?:et)?was|zur info|nur zur info|nebenbei|korrektur|kurzes update|(?:bitte )?(?:merk|merke) dir|denk (?:bitte )?daran|zur erinnerung
   clause: |
     ich|wir|meine?|unsere?|außerdem|übrigens|bitte|ab (?:jetzt|sofort)
+  run_on: |
+    (?:was|wie|wo|wann|warum|welche[rsnm]? \w+) (?:soll|sollte|kann|könnte|muss|mache?) ich
   joint: und|aber|also|weil|denn|deshalb|daher|ach|übrigens|außerdem
   subject: (?<=\w{4} )(?:ich (?:bin|habe?)|wir (?:sind|haben))(?= )
   binding: wenn|dass|weil|falls|nachdem|bevor

@@ -75,6 +75,10 @@ cues:
   # A clause starts before each of these.
   clause: |
     i|i'm|im|i've|i'd|we|we've|we're|my|our|also|oh and|btw|always|never|<dont>|please|from now on
+  # A question that follows a statement with no stop between them, as dictated or typed on a phone.
+  run_on: |
+    (?<!ask )(?<!say )(?<!like )(?:what|how|where|which|why|when|who)(?: \w+)? (?:do|did|can|could|should|shall|would) (?:i|we|you)
+    (?<!ask )(?<!say )(?<!like )(?<!me )what'?s (?:a good|the best)
   # An offhand statement may start after a joint, or with a subject.
   joint: and|but|so|because|cause|cos|coz|cuz|bc|plus|although|oh|also|ok|okay|btw|fyi|tbh|anyway
   subject: (?:i|i'm|im|i've|ive|we|we've|we're)(?= )

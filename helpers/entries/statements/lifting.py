@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from ...base import cues
+from ...base.model import RULE
 from ...store.terms import WEAK, terms
 from . import chatter, cued, uncued
 from .own_words import own_sentences
@@ -31,6 +32,14 @@ def lift(message: str) -> list[Statement]:
         for statement in _statements(message, before, sentence)
     )
     return list(dict.fromkeys(islice(found, _MOST)))
+
+
+def rules(message: str) -> list[Statement]:
+    """Those of `lift`, found sooner where the classifier could not add one."""
+    may_hold = cues.has("general", message) or any(
+        span.type == RULE for sentence in own_sentences(message) for span in cued.statements(sentence)
+    )
+    return [each for each in lift(message) if each.type == RULE] if may_hold else []
 
 
 def changes(message: str) -> list[Statement]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from ...base import cues
 from ...base.text import sentences
@@ -69,7 +70,17 @@ def _prose(text: str) -> Iterator[str]:
             has_own_list = cues.has("own_list", text) if has_own_list is None else has_own_list
             line = line[item.end() :] if has_own_list else ""
         if len(line) <= _LONGEST_LINE:
-            yield from (each for each in sentences(line) if _GAP not in each and not _NOT_PROSE.search(each))
+            prose = (each for each in sentences(line) if _GAP not in each and not _NOT_PROSE.search(each))
+            yield from chain.from_iterable(map(_apart_from_question, prose))
+
+
+def _apart_from_question(sentence: str) -> tuple[str, ...]:
+    found = cues.find("run_on", sentence)
+    before = sentence[: found.start()].rstrip() if found else ""
+    words = before.split()
+    if found and len(words) > 1 and before[-1].isalnum() and not cues.pattern("joint").fullmatch(words[-1]):
+        return before, sentence[found.start() :]
+    return (sentence,)
 
 
 def in_first_person(memory: str) -> str:
