@@ -63,7 +63,9 @@ class Upload:
             count = self._count
             if count is None or (count.outcome.done() and count.is_shown and self._is_outdated(count)):
                 count = self._count = _Count(self._basis(), spawn("count", self._backlog.estimate))
-        if not wait([count.outcome], _WAIT).done:
+                # A small backlog is counted at once. A page that keeps asking does not wait for a large one.
+                wait([count.outcome], _WAIT)
+        if not count.outcome.done():
             return Standing(is_counting=True)
         # A busy chat would otherwise keep it counting for ever.
         count.is_shown = True

@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from honcho_memory.helpers.dashboard import backlog_upload
 from honcho_memory.helpers.dashboard.jobs import Job
 from honcho_memory.helpers.transfer.run import Progress, Tally
 from honcho_memory.helpers.work.handoff_text import Change
@@ -173,6 +174,19 @@ def test_the_backlog_goes_only_as_it_was_shown(rig, ask, honcho):
     assert "Uploading: 0 of 3 entries" in backlog(ask)
     assert rig.sync().uploaded == 3
     assert "has left the queue: 3 entries" in ask("backlog", polled="yes")
+
+
+def test_only_the_request_that_starts_a_count_waits_for_it(rig, ask, honcho, monkeypatch, mocker):
+    imported(ask, transcript("one"))
+    rig.connect(honcho)
+    may_end, estimate = threading.Event(), rig.memory.backlog.estimate
+    monkeypatch.setattr(rig.memory.backlog, "estimate", lambda: may_end.wait(60) and estimate())
+    waits = mocker.spy(backlog_upload, "wait")
+
+    assert all(rig.memory.dashboard.upload.standing().is_counting for _ in range(3))
+    assert waits.call_count == 1
+    may_end.set()
+    assert "1 entry" in backlog(ask)
 
 
 def test_a_count_for_one_workspace_uploads_nothing_to_another(rig, ask, honcho):
