@@ -22,6 +22,7 @@ from .entries.noticing import Noticing
 from .intake import intake, origins
 from .intake.caller import Caller
 from .intake.origins import Origin
+from .intake.told_secrets import ToldSecrets
 from .recall.embedding import EmbedderFor
 from .recall.recaller import Found, Recaller
 from .remote import probe
@@ -74,6 +75,7 @@ class Memory:
         is_in_host: bool = False,
     ) -> None:
         self.clock = clock
+        self._told = ToldSecrets()
         self._has_workers = background
 
         def count_and_show(notice: Notice) -> None:
@@ -146,6 +148,7 @@ class Memory:
         """
         if caller.private or not (caller.settings.enabled and (kept := intake.clean(caller, text, shown))):
             return None
+        kept = self._told.hide(caller.scope.chat, text, kept)
         route, data = caller.route(role), {SUMMARISED: ""} if to_summarise else {}
         entry = intake.entry(caller, MESSAGE, role, kept, self.clock(), **data)
         self._store.append(entry, route)

@@ -3,7 +3,7 @@
 Patterns that scan a whole text use `regex`, which lets other threads run meanwhile.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import regex
 
@@ -57,6 +57,11 @@ _AFTER_A_LEAD = {
         "sshpass": r"(sshpass -p ?)\S++",
     }.items()
 }
+# In lower case, "pin" is a secret's name only before a number.
+_SHORT_CODE = regex.compile(
+    r"(?i)\b(pin(?:[ -](?:code|number))?(?: is| ist| lautet|:) (?=\d{4})|cv[vc]2?(?: is|:)? )"
+    r"\d{3,8}\b(?![.-]\d)"
+)
 _CARD = regex.compile(
     r"[2-6](?<![\w.-].)\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)",
     regex.ASCII,
@@ -113,7 +118,17 @@ def redact(
     for hint, lead in _AFTER_A_LEAD.items():
         if hint in text:
             text = lead.sub(_hide_value, text)
+    text = _SHORT_CODE.sub(_hide_value, text)
     return _CARD.sub(_hide_card, _hide_spans(text, secret_spans(text)))
+
+
+def introduced_secrets(text: str) -> Iterator[str]:
+    """The values that only the words around them give away."""
+    leads = (_SHORT_CODE, *(lead for hint, lead in _AFTER_A_LEAD.items() if hint in text))
+    for match in (match for lead in leads for match in lead.finditer(text)):
+        if _hide_value(match) != match[0]:
+            yield match[0][len(match[1]) :]
+    yield from (text[start:end] for start, end in secret_spans(text))
 
 
 def mask_secrets(text: str, secrets: Mapping[str, str]) -> str:

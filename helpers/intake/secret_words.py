@@ -26,7 +26,8 @@ class _Cue(IntEnum):
 
 
 _PASSWORDS = (
-    "pass(?:word|wd|wort|phrase|code)|pwd|psk|requirepass|kennwort|zugangsdaten|mot de passe|contraseña|"
+    "pass(?:word|wr?d|wrod|wort|phrase|code)|pasword|pwd|psk|requirepass|kennwort|zugangsdaten|"
+    "mot de passe|contraseña|"
     "wachtwoord|hasło|heslo|lösenord(?:et)?|salasana|adgangskode|passord|jelszó|şifre|parola|парол|κωδικός|密码|密碼|"
     "senha|パスワード|비밀번호|mật khẩu|كلمة المرور|סיסמה|पासवर्ड|identified(?: with \\w+)? by|"
     "credentials?|creds|(?:store|key)pass"

@@ -18,6 +18,7 @@ from ..intake.caller import Caller
 from ..intake.own_commands import OWN_COMMAND
 from ..intake.redaction import PatternTooSlow, redact, split_private
 from ..intake.speakers import Door
+from ..intake.told_secrets import ToldSecrets
 from ..store import dump, entries, forgotten
 from ..store.store import Store
 from . import admission, chat_file, sources
@@ -192,13 +193,14 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Messag
     time = min(filter(None, [chat.created, _beginning(chat), run.now]))
     repeats: Counter[str] = Counter()
     public: list[str] = []
+    told = ToldSecrets()
     part = _state(chat).get("private_part")
     is_whole = not isinstance(part, dict) or part.get("log") == chat.family
     for said, sender, words in _spoken(chat):
         time = said.time or time
         withheld += split_private(said.text)[1] if said.role == USER else []
         caller = replace(_caller(chat, run, sender), withheld=tuple(withheld))
-        cleaned = intake.clean(caller, words, shown)
+        cleaned = told.hide(chat.id, words, intake.clean(caller, words, shown))
         if said.role == USER:
             public.append(cleaned)
         elif (withheld or not is_whole) and PrivatePart(withheld, (), public, is_whole).objection(cleaned):

@@ -13,6 +13,7 @@ from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions
 from ..intake.caller import Caller
 from ..intake.redaction import split_private
+from ..intake.told_secrets import ToldSecrets
 from ..store import dump, entries, forgotten
 from ..store.store import Store
 from . import admission
@@ -50,6 +51,7 @@ class Storing:
         self._by_words: dict[str, dict[tuple[str, str], dict[str, float]]] = {}
         #: By chat: the private passages that an answer may repeat, and the request that it answers.
         self._withheld: dict[str, tuple[tuple[str, ...], str]] = {}
+        self._told = ToldSecrets()
         self._titled = ("", "")
         # A few names stand on every line.
         self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
@@ -87,7 +89,8 @@ class Storing:
             withheld = (*withheld, *split_private(line.text)[1])[-_MOST_WITHHELD:]
         caller = run.caller_at(line.folder)
         caller = replace(caller, withheld=withheld) if withheld else caller
-        text, time = intake.clean(caller, line.text), run.now if line.time is None else line.time
+        text = self._told.hide(line.chat, line.text, intake.clean(caller, line.text))
+        time = run.now if line.time is None else line.time
         if withheld and line.role == USER:
             self._withheld[line.chat] = withheld, text
         key = self._key(line, caller, is_own)
@@ -105,7 +108,8 @@ class Storing:
             # A title sums up the whole chat, and so what was private in it.
             if line.title and not withheld and self._titled != (line.chat, line.title):
                 self._titled = line.chat, line.title
-                title = clip(intake.clean(caller, line.title), _LONGEST_TITLE)
+                title = self._told.hide(line.chat, "", intake.clean(caller, line.title))
+                title = clip(title, _LONGEST_TITLE)
             entry = Entry(key, MESSAGE, text, time, scope, line.role, name, session, line.source_id[:1_000])
             return _Message(entry, title, line.is_local and not line.source_id)
         return None

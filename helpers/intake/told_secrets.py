@@ -1,0 +1,34 @@
+"""A password is known by the words around it. The answer that repeats it may have none of them."""
+
+import re
+import threading
+
+from cachetools import LRUCache
+
+from .redaction import REDACTED, introduced_secrets
+
+_MOST_CHATS = 200
+_MOST_IN_A_CHAT = 20
+_READ = 50_000
+
+
+class ToldSecrets:
+    """The latest secrets of the latest chats, in memory only."""
+
+    def __init__(self) -> None:
+        self._by_chat: LRUCache[str, list[str]] = LRUCache(_MOST_CHATS)
+        self._lock = threading.Lock()
+
+    def hide(self, chat: str, said: str, cleaned: str) -> str:
+        """`cleaned`, which was made of `said`, without the secrets that the chat has told so far."""
+        found = introduced_secrets(said[:_READ]) if REDACTED in cleaned else ()
+        # A plain word, such as the password "postgres", has other uses.
+        fresh = [value for value in found if len(value) >= 4 and not value.isalpha() and value != REDACTED]
+        with self._lock:
+            known = list(dict.fromkeys([*self._by_chat.get(chat, ()), *fresh]))[-_MOST_IN_A_CHAT:]
+            if fresh:
+                self._by_chat[chat] = known
+        for value in sorted(known, key=len, reverse=True):
+            if value in cleaned:
+                cleaned = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", REDACTED, cleaned)
+        return cleaned

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+SECRET = "Sunfl0wer" + "!88"
+TOLD, ECHO = f"the wifi pw is {SECRET} is that why", f"{SECRET} has a zero in it."
+
+
+def stored(rig):
+    rig.memory.upkeep.settle()
+    return rig.rows("SELECT text FROM entries WHERE kind = 'message' ORDER BY id")
+
+
+@pytest.mark.parametrize(
+    ("told", "echo", "kept"),
+    [
+        (TOLD, ECHO, "[redacted] has a zero in it."),
+        (
+            "my bank pin is 7391",
+            "7391 is weak, but 173912 is a number.",
+            "[redacted] is weak, but 173912 is a number.",
+        ),
+        ("mysql -u ada -pS3cret_x shop", "Try quoting S3cret_x.", "Try quoting [redacted]."),
+        ("my email passwrd is bluebadger77", "Change bluebadger77.", "Change [redacted]."),
+        ("it ends 04/28 cvv 737", "Noted.", "Noted."),
+        ("POSTGRES_PASSWORD=postgres", "Restart postgres.", "Restart postgres."),
+    ],
+)
+def test_an_answer_does_not_keep_the_secret_that_it_repeats(rig, told, echo, kept):
+    rig.say(told)
+    rig.say(echo, role="assistant")
+
+    request, answer = stored(rig)
+    assert "[redacted]" in request
+    assert answer == kept
+
+
+def test_other_chats_and_other_pins_are_left_alone(rig):
+    texts = ["my pin is 2024", "the GPIO pin is 17, and the pin is 2024.10 for black"]
+    for number, text in enumerate(texts):
+        rig.say(text, f"chat{number}")
+
+    assert stored(rig) == ["my pin is [redacted]", texts[1]]
+
+
+def test_an_import_does_not_keep_it_either(rig, tmp_path):
+    lines = [{"chat": "c", "role": "user", "text": TOLD}, {"chat": "c", "role": "assistant", "text": ECHO}]
+    (path := tmp_path / "chats.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+    rig.take(path)
+    rig.take(path)
+
+    assert stored(rig) == [TOLD.replace(SECRET, "[redacted]"), ECHO.replace(SECRET, "[redacted]")]
