@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from ..base import cues
-from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, TITLE, USER, Entry
+from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, OUTDATED_BY, REPLACED_BY, TITLE, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import clip, sentences
 from ..store import entries
@@ -88,6 +88,8 @@ def of_messages(messages: Sequence[Entry]) -> Outline | None:
         for s in sentences(answer)[:2]
         if cues.has("reports_work", s) and _is_telling(s)
     ]
+    # What they have corrected since must not stand for the chat.
+    requests.sort(key=lambda each: REPLACED_BY in each.data or OUTDATED_BY in each.data)
     opening = next((each for each in requests if _is_telling(each.text[:_READ])), requests[0])
     ending = (s for each in messages[:-4:-1] if each is not opening for s in _open_ends(each))
     next_step = next(ending, "")

@@ -73,6 +73,36 @@ def test_an_offhand_change_never_leaves_the_old_fact_alone(user, rig):
     assert "8302" in rig.recall("what's my bike lock combo?")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("never use bullet points", "bullet points are fine now"),
+        ("never use tables", "scrap the no tables thing"),
+        ("im vegetarian", "im not veggie anymore"),
+        ("my choir is on Tuesdays", "choir moved to thursdays"),
+        ("i drive a Fiat Panda", "sold the panda"),
+        ("my boyfriend Tom hates mushrooms", "Tom and I broke up"),
+    ],
+)
+def test_what_is_taken_back_stands_only_as_the_earlier_word(user, rig, old, new):
+    user.chat(old, "Noted.")
+    user.chat(new, "Noted.")
+
+    (line,) = (line for line in rig.briefing().splitlines() if old in line)
+    assert new in line.partition("(before that")[0]
+
+
+def test_a_corrected_opening_does_not_stand_for_its_chat(user, rig):
+    steps = ("add two rest days", "Here.", "shorten the warm-up", "Updated the training plan.")
+    user.chat("I'm 34. Plan my marathon training", "Here is a plan.", *steps)
+    user.chat("sorry, I'm 43", "Noted.")
+    rig.memory.upkeep.settle()
+
+    chats = rig.briefing().partition("chats that mattered")[2]
+    assert "Updated the training plan" in chats
+    assert "34" not in chats
+
+
 def test_a_guess_takes_no_rule_out_of_the_briefing(user, rig):
     rules = ["Always round invoice totals up.", "Always put invoice totals in bold."]
     for text in (*rules, "We now use Ledgerly for invoice totals."):

@@ -78,6 +78,7 @@ cues:
   hands_over: |
     (?:übersetz\w*|korrigier\w*|verbesser\w*|formulier\w*|fass\w*|kürz\w*|prüf\w*|antworte auf|beantworte|schreib\w*|auf <name>|ins <name>)\b[^.!?:\n]{0,100}(?::|\n)
     (?:schrieb|schreibt|sagte?|geschrieben|nachricht|mail|brief|zitat|beispiel|satz)(?: [^.!?:\n]{0,40})?:|wie sagt man|übersetze?
+    (?:mach|räum|schau|überarbeite|glätte)e? (?:mir |dir |mal |bitte )*(?:das|dies\w*|folgende\w*)(?: [^.!?:\n]{0,60})?:\s
     (?m:^(?:von|an|betreff|gesendet): |^(?:sehr geehrte|liebe|hallo)r? [\w .]{2,30},\s*$)
   reported: |
     (?:er|sie|meine? \w+|<name>) (?:sagte?|meinte?|schreibt|schrieb|behauptet)|(?:sag|schreib)e? (?:ihm|ihr|ihnen)

@@ -44,7 +44,7 @@ parts:
     (?:sensitive|dry|oily|curly|fine|thin|combination) (?:skin|hair|scalp)|(?:bad|weak) (?:back|knees?|hip|eyesight)|
     (?:back|knee|joint|hip|shoulder|mobility|sensory) (?:pain|problems?|issues?)|limited (?:mobility|space|budget)
   being: |
-    vegan|vegetarian|pescatarian|coeliac|celiac|diabetic|dyslexic|autistic|colou?r.?blind|blind|deaf|
+    vegan|vegetarian|veggie|pescatarian|coeliac|celiac|diabetic|dyslexic|autistic|colou?r.?blind|blind|deaf|
     hard of hearing|left.handed|pregnant|married|divorced|widowed|retired|self.employed|unemployed|sober|teetotal|
     muslim|jewish|christian|catholic|hindu|buddhist|atheist|bilingual|fluent in|(?:lactose|gluten).(?:intolerant|free)
   system: |
@@ -55,10 +55,13 @@ parts:
     provide|mention|start|end|list|sign|cc|copy|call|address|skip|leave|avoid|remind|confirm|suggest|convert|
     default|assume|stick|prefer|name|save|open|create|book|round|quote|cite|link|spell|talk|speak|be|go|squash|
     rebase|commit|push|test|warn|let me|<dont>|never|always|no
+  # What people forbid in an answer.
+  flourish: |
+    emojis?|apolog\w+|preambles?|disclaimers?|bullet(?: point)?s|em.?dashes|exclamation marks|small talk|flattery|
+    pleasantries|jargon
   # How the agent talks, in whatever project.
   manner: |
-    emojis?|apolog\w+|preambles?|disclaimers?|bullet(?: point)?s|em.?dashes|exclamation marks|small talk|flattery|
-    pleasantries|jargon|answers|replies|responses|explanations|tone|call me|address me|spelling|metric|imperial|
+    <flourish>|answers|replies|responses|explanations|tone|call me|address me|spelling|metric|imperial|
     celsius|24.hour|(?:answer|reply|respond|talk|speak)(?: to me)?
   henceforth: from now on|from here on|going forward|in (?:the )?future|henceforth|as a rule
   trouble: |
@@ -183,6 +186,8 @@ cues:
     (?:translat\w+|re-?write|rephrase|reword|paraphrase|proofread|correct|improve|edit|polish|shorten|summari[sz]e|fix|check|review|classify|analy[sz]e|complete|continue|grade|rate|convert|reply|respond|answer|draft|write|say|mean|explain|read|tl;?dr|in <name>|to <name>)\b[^.!?:\n]{0,100}(?::|\n)
     (?:wrote|writes|said|says|sent|asked|replied|reads|posted|texted|told me|e-?mail|message|letter|text|review|comment|post|note from \w+|bio|essay|story|poem|transcript|quote|example|sentence|prompt|dialogue|lyrics|article|ticket|readme|log|output|objective|constraints|instructions|question \d+)(?: [^.!?:\n]{0,40})?:
     (?:this|the following|the below|my|her|his|their) (?:\w+ )?(?:e-?mail|message|letter|text|paragraph|review|post|essay|story|transcript|draft|bio|passage|article)\b[^\n]{0,60}\n
+    (?:^|(?<=[.!?,] )|(?<=you )|(?<=please )|(?<=pls ))(?!(?:remember|note|keep|know|get|bear|follow|do|use|save|for|in|on|with|about|and|but|so|like|as|after|from|at|i|we)\b)\w+ (?:up |at |over |through |me with )?(?:this|these|the following)(?: [^.!?:\n]{0,60})?:\s
+    (?:write|draft|compose)\b[^.!?:\n]{0,60} (?:from|as|on behalf of) (?:my|our) <kin>
     (?:how (?:do|would) (?:you|i) say|translate|other ways to say|what does .{0,20}mean by)
     (?m:^(?:from|to|cc|sent|date): |^-+ ?(?:forwarded|original) message|^on .{5,80} wrote|^(?:dear|hi|hello|hey) [\w .]{2,30},\s*$|^(?:user|human|assistant|system|q|a|me): )
   reported: |
@@ -207,6 +212,11 @@ cues:
     (?:<we_have> )?(?:sold|left|quit|dropped|fired|replaced|got rid of|cancell?ed|switched (?:away )?from|no longer \w+) (?:the |my |our )?(<name>)(?=[,.;!]|$| (?:and|for|with|to|last|in|now)\b)
     (<name>) (?:has )?(?:closed|shut down|retired|is gone|went bust)
     <we_have> (?:raised|lowered|increased|reduced|changed|cut|updated) (?:my|our) ((?:[\w-]+ ){0,2}?[\w-]+) to
+    (?:<we_have> )?sold (?:the|my|our) ([\w-]+)(?=[,.;!]|$| (?:and|last|yesterday)\b)
+    (?:my |our |the )?(?!(?:it|that|this|i|we)\b)([\w-]+) (?:has |is )?(?:now )?(?:moved|changed|switched) to <days>
+    (?:i )?(?:broke|split) up with (<name>)|me (?:and|n) (<name>) (?:broke|split) up|(<name>) and i (?:broke|split) up
+    (?:scrap|forget) (?:the|that|my) (?:no ((?:[\w-]+ )?[\w-]+) (?:thing|rule)|((?:[\w-]+ )?[\w-]+) rule)(?=[,.;!]|$)
+    (<flourish>) (?:are|is) (?:fine|ok(?:ay)?|allowed) (?:now|again|after all)|you can use (<flourish>) (?:again|now)
   correction: |
     no(?:pe)?[,.!]|no wait|wait,|actually|sorry,|oops|correction|scratch that|make (?:it|that)|i meant|my (?:bad|mistake)|that'?s (?:wrong|not right)|that should (?:be|have been)|change (?:it|that) to|on second thought|not \S+,
   # One value at a time holds for each of these, so a later statement follows an earlier one. Each also has
@@ -221,7 +231,7 @@ cues:
   slot age: |
     how old am i|<am> \d\d?(?: years? old|[,.]|$)|i (?:just )?turned \d\d
   slot diet: |
-    (?:<am>|i(?:'ve| have)? (?:gone|went|became)) (?:\w+ ){0,3}(?:vegan|vegetarian|pescatarian)|i (?:\w+ )?eat(?:ing)? (?:meat|fish)
+    (?:<am>|i(?:'ve| have)? (?:gone|went|became)) (?:\w+ ){0,3}(?:vegan|vegetarian|veggie|pescatarian)|i (?:\w+ )?eat(?:ing)? (?:meat|fish)
   slot system: |
     (?:<am> (?:\w+ )?(?:on|running|using)|i (?:use|run)|(?:switched|moved|migrated)(?: \w+){0,4} to|(?:laptop|machine|os) (?:is|runs)(?: now)?|<am> on an? \w+ with) (?:an? )?(?!android|iphone|ios)<system>
   slot editor: |

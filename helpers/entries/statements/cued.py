@@ -51,7 +51,8 @@ def _spans(sentence: str) -> list[tuple[int, int]]:
     if cues.opens("role", sentence) or (cues.opens("condition", sentence) and cues.opens(RULE, sentence)):
         return [(0, len(sentence))]
     marks, spans, start = cues.pattern("henceforth"), [], 0
-    for joint in _joint().finditer(sentence):
+    ending = cues.opens("ending", sentence)
+    for joint in _joint().finditer(sentence, ending.end() if ending else 0):
         before = sentence[_after_lead_in(sentence, start, joint.start()) : joint.start()]
         if not (marks.fullmatch(before) or marks.fullmatch(sentence[joint.end() :].rstrip(".!"))):
             spans.append((start, joint.start()))
