@@ -38,7 +38,7 @@ from .shell import Shell, say
     "--data",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="The data folder. Give Agent Zero's usr/honcho_memory to use its memory and settings.",
+    help="The data folder. Give Agent Zero's folder to use its memory and settings.",
 )
 @click.option("--project", default="", metavar="NAME", help="Act inside this project.")
 @click.option(
