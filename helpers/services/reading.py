@@ -28,9 +28,13 @@ from ..work.work import Work
 
 #: How long a chat's first briefing waits for Honcho when nothing is cached.
 FIRST_BRIEFING_WAIT = 1.5
+#: How long a turn waits for its briefing in all. On a stalled machine, late is better than without the rules.
+BRIEFING_DEADLINE = 5.0
 #: How long someone who asked for it waits for Honcho.
 PATIENCE = 6.0
 _STORE_WAIT = 0.4
+# A commit shuts readers out, and on a busy disk one of our own can take a second.
+_BRIEFING_WAIT = 1.5
 _LOOKUP_HITS = 10
 _TOPIC_HITS = 12
 
@@ -85,11 +89,11 @@ class Reader:
         end = time.monotonic() + patience
         refresh = self._profiles.warm(caller)
         self._catch_up(caller)
-        work = self._work.sections(caller, budget, _STORE_WAIT)
+        work = self._work.sections(caller, budget, _BRIEFING_WAIT)
         if (
             refresh
             and self._profiles.is_worth_waiting(caller)
-            and not self._profiles.last_good(caller, _STORE_WAIT)
+            and not self._profiles.last_good(caller, _BRIEFING_WAIT)
         ):
             wait([refresh], max(0, end - time.monotonic()))
         return self._brief(caller, Extras(self._on_topic(caller, topic, 0), work=work), budget)
@@ -112,7 +116,7 @@ class Reader:
             elif refresh.exception():
                 trouble = str(refresh.exception())
         found = self._on_topic(caller, topic, 0 if trouble else PATIENCE)
-        work = self._work.sections(caller, budget, _STORE_WAIT)
+        work = self._work.sections(caller, budget, _BRIEFING_WAIT)
         return Loaded(self._brief(caller, Extras(found, summary, work), budget), trouble)
 
     def about(self, caller: Caller) -> dict[str, list[Known]]:
@@ -165,9 +169,9 @@ class Reader:
 
     def _brief(self, caller: Caller, extras: Extras, budget: int | None) -> Block:
         budget = caller.settings.context_tokens if budget is None else budget
-        profile = self._profiles.last_good(caller, _STORE_WAIT)
-        extras = replace(extras, leads=self._companions.sections(caller, _STORE_WAIT))
-        return brief(self._store, caller, profile, extras, budget, _STORE_WAIT)
+        profile = self._profiles.last_good(caller, _BRIEFING_WAIT)
+        extras = replace(extras, leads=self._companions.sections(caller, _BRIEFING_WAIT))
+        return brief(self._store, caller, profile, extras, budget, _BRIEFING_WAIT)
 
     def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:
         """What other chats said a moment ago is wanted. This chat's own is in its prompt already."""

@@ -6,15 +6,12 @@ from ...base.model import Block
 from ...base.worker import spawn
 from ...intake.caller import Caller
 from ...services import digest
-from ...services.reading import FIRST_BRIEFING_WAIT
+from ...services.reading import BRIEFING_DEADLINE
 from ...store.errors import StoreError
 from ..a0 import chats
 from ..a0.occasion import Occasion
 from ..a0.runtime import memory, settled
 from . import turns
-
-# Beyond the wait for Honcho, for a slow disk.
-_GRACE = 0.5
 
 
 async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
@@ -79,7 +76,7 @@ async def _build(context: Any, caller: Caller, wanted: list[object]) -> None:
         return
     topic = str(chats.state(context).get("topic") or "")
     building = spawn("briefing", lambda: memory().reader.briefing(caller, topic))
-    await settled([building], FIRST_BRIEFING_WAIT + _GRACE)
+    await settled([building], BRIEFING_DEADLINE)
     if building.done() and not isinstance(building.exception(), StoreError):
         install(context, building.result(), wanted)
         return

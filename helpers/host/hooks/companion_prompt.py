@@ -5,7 +5,7 @@ from typing import Any
 from ...base.worker import spawn
 from ...companions.role import Companion, read_role
 from ...intake.caller import Caller
-from ...services.reading import FIRST_BRIEFING_WAIT
+from ...services.reading import BRIEFING_DEADLINE
 from ...store.errors import StoreError
 from ..a0 import agents, chats
 from ..a0.occasion import Occasion
@@ -15,7 +15,7 @@ from . import briefing
 # In the agent's data, which is saved with the chat: {"stamp", "base", "role", "briefing"}.
 _KEY = "honcho_memory"
 _SHOWN = "_honcho_role"
-_GRACE = 0.5
+_STORE_WAIT = 1.5
 
 
 async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
@@ -59,11 +59,11 @@ async def _make(agent: Any, caller: Caller, companion: Companion, stamp: list[ob
     is_delegate = agents.is_delegate(agent)
 
     def make() -> dict[str, Any]:
-        revised = memory().companions.revised(caller, companion, _GRACE)
+        revised = memory().companions.revised(caller, companion, _STORE_WAIT)
         text = memory().reader.briefing(caller).text if is_delegate else ""
         return {"stamp": stamp, "base": companion.role.mark, "role": revised.values(), "briefing": text}
 
     making = spawn("briefing", make)
-    await settled([making], FIRST_BRIEFING_WAIT + _GRACE)
+    await settled([making], BRIEFING_DEADLINE)
     # The next step tries again.
     return making.result() if making.done() and not isinstance(making.exception(), StoreError) else {}
