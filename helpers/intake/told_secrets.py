@@ -3,8 +3,6 @@
 import re
 import threading
 
-from cachetools import LRUCache
-
 from .redaction import REDACTED, introduced_secrets
 
 _MOST_CHATS = 200
@@ -16,7 +14,7 @@ class ToldSecrets:
     """The latest secrets of the latest chats, in memory only."""
 
     def __init__(self) -> None:
-        self._by_chat: LRUCache[str, list[str]] = LRUCache(_MOST_CHATS)
+        self._by_chat: dict[str, list[str]] = {}
         self._lock = threading.Lock()
 
     def hide(self, chat: str, said: str, cleaned: str) -> str:
@@ -25,9 +23,11 @@ class ToldSecrets:
         # A plain word, such as the password "postgres", has other uses.
         fresh = [value for value in found if len(value) >= 4 and not value.isalpha() and value != REDACTED]
         with self._lock:
-            known = list(dict.fromkeys([*self._by_chat.get(chat, ()), *fresh]))[-_MOST_IN_A_CHAT:]
-            if fresh:
+            known = list(dict.fromkeys([*self._by_chat.pop(chat, ()), *fresh]))[-_MOST_IN_A_CHAT:]
+            if known:
                 self._by_chat[chat] = known
+            if len(self._by_chat) > _MOST_CHATS:
+                del self._by_chat[next(iter(self._by_chat))]
         for value in sorted(known, key=len, reverse=True):
             if value in cleaned:
                 cleaned = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", REDACTED, cleaned)
