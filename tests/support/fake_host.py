@@ -36,6 +36,15 @@ TELEGRAM_COMMANDS = "plugins/_telegram_integration/helpers/slash_commands.py"
 _SHIPPED = ("api", "commands", "compat", "extensions", "helpers", "prompts", "roles", "tools", "webui")
 
 
+# How long a turn waits for its own local work. A busy test machine overruns the shipped times, which the
+# real host's tests keep. The waits for Honcho stay as they are.
+_PATIENCE = {
+    "host/hooks/recall.py": ("_LEAST_LOCAL_TIME", "_GRACE"),
+    "host/hooks/work.py": ("_WAIT",),
+    "services/reading.py": ("_STORE_WAIT",),
+}
+
+
 @cache
 def _compiled():
     """A plugin folder with its bytecode, as every test imports its own copy afresh."""
@@ -48,6 +57,11 @@ def _compiled():
     # Without it the plugin would fetch htmx in the background.
     (plugin / "webui/vendor").mkdir(exist_ok=True)
     (plugin / "webui/vendor/htmx.min.js").touch()
+    for name, waits in _PATIENCE.items():
+        path = plugin / "helpers" / name
+        source, count = re.subn(rf"(?m)^({'|'.join(waits)}) = [\d.]+$", r"\1 = 4.0", path.read_text("utf-8"))
+        assert count == len(waits), name
+        path.write_text(source, "utf-8")
     compileall.compile_dir(plugin / "helpers", quiet=1)
     return kept
 
