@@ -143,7 +143,7 @@ class Arrivals:
             raise BadInput(str(fault)) from None
 
     def _add(self, db: sqlite3.Connection, new: Row) -> None:
-        stand_ins.give_way(self._store, db, new.entry)
+        stand_ins.give_way(self._channel, db, new.entry)
         entries.add(db, new.entry)
         shared.remove(db, Shared(new.entry.key, ""))
         if new.archived:

@@ -55,11 +55,17 @@ def take(channel: Channel, pull: Pull) -> None:
                 _drop(channel.store, db, entry.key)
 
 
-def give_way(store: Store, db: sqlite3.Connection, entry: Entry) -> None:
+def give_way(channel: Channel, db: sqlite3.Connection, entry: Entry) -> None:
     """The entry itself has come."""
     key = _entry(entry).key
-    if key != entry.key and (found := dump.entry(db, key)) and found[0].text == entry.text:
-        _drop(store, db, key)
+    if key == entry.key or not (found := dump.entry(db, key)) or found[0].text != entry.text:
+        return
+    if (row := shared.get(db, key, channel.place)).revision or row.is_sent:
+        _drop(channel.store, db, key)
+    else:
+        # It is not marked as forgotten, as that would take another machine's edit of it along.
+        outbox.remove(db, outbox.for_keys(db, [key]))
+        editing.erase(channel.store, db, [key])
 
 
 def note_as_taken(db: sqlite3.Connection, channel: Channel, entry: Entry) -> None:

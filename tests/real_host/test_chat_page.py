@@ -21,13 +21,14 @@ def open_chat(host, page):
 
 
 def type_in(page, text):
-    page.locator("#chat-input").click()
+    # No click: the picker selects whichever command comes to lie under the pointer.
+    page.locator("#chat-input").focus()
     page.keyboard.type(text)
 
 
 def pick(page, text):
     type_in(page, text)
-    expect(page.locator(".commands-slash-item.active")).to_contain_text(text.split()[0][1:], timeout=30_000)
+    expect(page.locator(".commands-slash-item.active")).to_contain_text(text.split()[0], timeout=30_000)
     with page.expect_response(lambda response: b'"resolve"' in (response.request.post_data_buffer or b"")):
         page.keyboard.press("Enter")
     expect(page.locator("#chat-input")).to_have_text("")

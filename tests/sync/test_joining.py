@@ -122,6 +122,21 @@ def test_a_stand_in_gives_way_when_its_machine_begins_to_sync(join, b):
     assert b.rows("SELECT kind, project FROM entries") == [("lesson", "site")]
 
 
+def test_an_edited_stand_in_is_kept_though_it_gave_way_on_another_machine(join, a, b):
+    old = join(sync=False)
+    old.memory.remember(old.caller(), "The kiln is gas fired")
+    old.sync()
+    in_step(a, b)
+    [key] = a.rows("SELECT key FROM entries")
+    a.memory.edits.reword(a.caller(), key, "The wheel is electric")
+    old.configure(sync=True)
+    in_step(old, b)
+
+    in_step(a, b, old)
+
+    assert sorted(b.texts()) == ["The kiln is gas fired", "The wheel is electric"]
+
+
 ENTRY = {"key": "k1", "kind": "note", "time": 5, "person": "owner", "role": "user", "text": "posed"}
 
 
