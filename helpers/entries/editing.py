@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..base import kinds
 from ..base.errors import BadInput, Problem
-from ..base.model import AUTHOR, MESSAGE, NOTE, SOURCES, SUMMARISED, Entry, Route, Row, edited_key
+from ..base.model import AUTHOR, MESSAGE, NOTE, NOTICED, SOURCES, SUMMARISED, Entry, Route, Row, edited_key
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries, forgotten, inventory, outbox, shared, state
@@ -33,7 +33,9 @@ def change(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> N
     """Change an entry in place. Honcho holds a copy of live entries only, in their present words."""
     is_reworded = (old.entry.text, old.archived) != (new.entry.text, new.archived)
     # What was stored without Honcho stays in the backlog, also when it is edited.
-    is_in_backlog = not old.archived and not outbox.for_keys(db, [old.entry.key])
+    # A noticed note has no upload of its own: it went where its messages did.
+    uploads = old.entry.sources if old.entry.author == NOTICED else [old.entry.key]
+    is_in_backlog = not old.archived and not outbox.for_keys(db, uploads)
     if is_reworded:
         withdraw(db, [old.entry], replaced=True)
     entries.update(db, old, new)

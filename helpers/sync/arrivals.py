@@ -86,7 +86,8 @@ class Arrivals:
             revision.entry.get("kind") == MESSAGE,
         )
         if is_gone or forgotten.has(db, row.key):
-            if not is_message:
+            # A message may merely have expired here, which is no reason for others to forget it.
+            if is_gone or row.is_gone or not is_message:
                 shared.put(db, Shared(row.key, row.place, is_due=True, is_gone=True, wipes=True))
             return
         if revision.revision <= row.revision:
@@ -116,6 +117,8 @@ class Arrivals:
             row.key, row.place, revision.revision, merging.outline(theirs), edited * is_due, is_due
         )
         settled = replace(settled, corrects=corrects, wipes=row.wipes)
+        if arrived:
+            stand_ins.give_way(self._channel, db, arrived.entry)
         if old:
             self._change(db, old, _row(old, merged), theirs)
             self._has_lost_words |= revision.corrects
@@ -143,7 +146,6 @@ class Arrivals:
             raise BadInput(str(fault)) from None
 
     def _add(self, db: sqlite3.Connection, new: Row) -> None:
-        stand_ins.give_way(self._channel, db, new.entry)
         entries.add(db, new.entry)
         shared.remove(db, Shared(new.entry.key, ""))
         if new.archived:

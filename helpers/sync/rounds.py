@@ -116,40 +116,46 @@ class Round:
                 return
 
     def _take_messages(self) -> None:
-        channel, run = self._channel, self._channel.run
-        watched = self._sweep()
+        channel = self._channel
+        is_sweep = self._begin_sweep()
+        watched = sessions.watched(channel) if is_sweep else []
         with self._store.reading() as db:
             is_asked = self._depth >= Depth.ALL and cursors.first(db, self._place, EARLIER)
+            has_stand_ins = (is_sweep or self._depth >= Depth.ALL) and stand_ins.held(channel, db)
         if is_asked or watched:
             with self._store.writing() as db:
                 cursors.turn(db, self._place, EARLIER, WANTED if is_asked else EARLIER)
                 cursors.mark(db, self._place, watched, WANTED)
         with self._store.reading() as db:
             wanted = cursors.count(db, self._place, WANTED)
-        if not wanted:
-            return
+        is_unlogged = wanted and self._take_sessions(wanted)
+        if (is_unlogged or watched or has_stand_ins) and not self._has_conclusions:
+            self._take_conclusions()
+
+    def _take_sessions(self, wanted: int) -> bool:
+        """True if a machine that keeps no log had written to any of them."""
+        channel, run = self._channel, self._channel.run
         run.total += wanted
         with self._store.reading() as db:
             names = cursors.first(
                 db, self._place, WANTED, wanted if self._depth >= Depth.ALL else _SESSIONS_IN_A_ROUND
             )
         pull = self._pull()
-        is_unlogged = sessions.take(channel, pull, names, others_too=self._depth == Depth.AGAIN) or watched
+        is_unlogged = sessions.take(channel, pull, names, others_too=self._depth == Depth.AGAIN)
         run.tally.remarks += pull.remarks()
-        if is_unlogged and not self._has_conclusions:
-            self._take_conclusions()
+        return is_unlogged
 
-    def _sweep(self) -> list[str]:
-        """Nothing announces what a machine without a log adds, so its sessions are read now and then."""
+    def _begin_sweep(self) -> bool:
+        """Nothing announces what is added or removed without the log, so that is looked for now and then."""
         now = self._channel.clock()
         with self._store.reading() as db:
             record = records.get(db, self._place)
         if self._depth != Depth.LOOK or abs(now - record.swept) < _SWEEP_EVERY:
-            return []
+            return False
         record.swept = now
         with self._store.writing() as db:
             records.put(db, self._place, record)
-        return sessions.watched(self._channel)
+        return True
 
     def _take_conclusions(self) -> None:
         self._has_conclusions = True

@@ -11,7 +11,6 @@ from ..entries.statements import lifting
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..store import dump, entries, forgotten, inventory, outbox, shared
-from ..store.store import Store
 from ..transfer.pull import Pull
 from ..work import handoff_text, lesson_rating, lessons
 from .channel import Channel
@@ -46,26 +45,28 @@ def take(channel: Channel, pull: Pull) -> None:
                 note_as_taken(db, channel, entry)
                 channel.run.tally.added += 1
                 channel.run.tally.others += 1
-        for entry in _all(db) if is_whole else ():
-            is_left = entry.key not in keys and not shared.is_published(db, entry.key)
-            if is_left and any(
-                row.state == outbox.TAKEN and row.destination.place == channel.place
-                for row in outbox.for_keys(db, [entry.key])
-            ):
-                _drop(channel.store, db, entry.key)
+        for key in held(channel, db) - keys if is_whole else ():
+            _drop(channel, db, key)
+
+
+def held(channel: Channel, db: sqlite3.Connection) -> set[str]:
+    """The keys of those that stand on a conclusion in this workspace, and on nothing in its log."""
+    rows = (
+        row for kind in (NOTE, LESSON, HANDOFF) for row in inventory.of_kind(db, kind, f'"{FROM_HONCHO}"')
+    )
+    return {
+        row.key
+        for row in outbox.for_keys(db, (row["key"] for row in rows))
+        if (row.state, row.destination.place) == (outbox.TAKEN, channel.place)
+        and not shared.is_published(db, row.key)
+    }
 
 
 def give_way(channel: Channel, db: sqlite3.Connection, entry: Entry) -> None:
     """The entry itself has come."""
     key = _entry(entry).key
-    if key == entry.key or not (found := dump.entry(db, key)) or found[0].text != entry.text:
-        return
-    if (row := shared.get(db, key, channel.place)).revision or row.is_sent:
-        _drop(channel.store, db, key)
-    else:
-        # It is not marked as forgotten, as that would take another machine's edit of it along.
-        outbox.remove(db, outbox.for_keys(db, [key]))
-        editing.erase(channel.store, db, [key])
+    if key != entry.key and (found := dump.entry(db, key)) and found[0].text == entry.text:
+        _drop(channel, db, key)
 
 
 def note_as_taken(db: sqlite3.Connection, channel: Channel, entry: Entry) -> None:
@@ -74,16 +75,13 @@ def note_as_taken(db: sqlite3.Connection, channel: Channel, entry: Entry) -> Non
     dump.add_delivery(db, outbox.Row(0, channel.destination, "", *taken))
 
 
-def _all(db: sqlite3.Connection) -> list[Entry]:
-    rows = (
-        row for kind in (NOTE, LESSON, HANDOFF) for row in inventory.of_kind(db, kind, f'"{FROM_HONCHO}"')
-    )
-    return [entries.from_row(row) for row in rows]
-
-
-def _drop(store: Store, db: sqlite3.Connection, key: str) -> None:
+def _drop(channel: Channel, db: sqlite3.Connection, key: str) -> None:
     outbox.remove(db, outbox.for_keys(db, [key]))
-    editing.remove(store, db, [key])
+    if (row := shared.get(db, key, channel.place)).revision or row.is_sent:
+        editing.remove(channel.store, db, [key])
+    else:
+        # It is not marked as forgotten, as that would take another machine's edit of it along.
+        editing.erase(channel.store, db, [key])
 
 
 def _entry(words: Entry) -> Entry:

@@ -15,6 +15,8 @@ from support.faults import LOG
 from support.rig import in_step
 
 STEPS = 45
+#: The last two reach rare orders: a stand-in for an entry's new words, and a mark on a forgotten message.
+SEEDS = sorted({*range(int(os.environ.get("SYNC_SEEDS", "4"))), 44, 115})
 FAULTS = [None] * 6 + ["lose-reply", "lose-reply", "drop", "html", 503, (429, 2)]
 
 
@@ -132,7 +134,7 @@ def server(any_honcho):
     return any_honcho
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_three_machines_end_the_same_and_so_does_a_fourth(server, join, seed):
     world = World(server, [join(), join(), join()], seed)
     for name in world.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):

@@ -137,6 +137,34 @@ def test_an_edited_stand_in_is_kept_though_it_gave_way_on_another_machine(join, 
     assert sorted(b.texts()) == ["The kiln is gas fired", "The wheel is electric"]
 
 
+@pytest.mark.parametrize("way", ["sync", "tend"])
+def test_a_stand_in_goes_when_its_note_is_forgotten_before_the_log_held_it(join, b, way):
+    old = join(sync=False)
+    note = old.memory.remember(old.caller(), "The kiln is gas fired").note
+    old.sync()
+    b.sync()
+    assert b.texts() == [note.text]
+    old.forget("entry", note.key)
+    old.sync()
+
+    b.pause(3_600)
+    getattr(b, way)()
+
+    assert b.texts() == []
+
+
+def test_a_noticed_note_travels_though_it_was_reworded_before_the_first_sync(a, b):
+    a.say("I am allergic to walnuts.")
+    a.memory.upkeep.settle()
+    a.memory.noticing.catch_up(60)
+    [key] = a.rows("SELECT key FROM entries WHERE kind = 'note'")
+    a.memory.edits.reword(a.caller(), key, "I am allergic to pecans.")
+
+    in_step(a, b)
+
+    assert b.rows("SELECT text FROM entries WHERE kind = 'note'") == ["I am allergic to pecans."]
+
+
 ENTRY = {"key": "k1", "kind": "note", "time": 5, "person": "owner", "role": "user", "text": "posed"}
 
 
