@@ -29,7 +29,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_plain(self, value: Plain) -> yaml.ScalarNode:
-        tag = self.resolve(yaml.ScalarNode, value, (True, False))  # type: ignore[no-untyped-call]
+        tag = self.resolve(yaml.ScalarNode, value, (True, False))
         return yaml.ScalarNode(tag, str(value))
 
 
