@@ -87,13 +87,6 @@ def _find(target: str) -> Any:
     if obstacle := _obstacle():
         raise _CannotLoad(obstacle)
     module, _, function = target.rpartition(".")
-    if "." not in module and module != "lifecycle":
-        # An extension file of 0.1.0 that an update left behind. Its work is another file's now.
-        return lambda *args, **kwargs: None
-    if f"usr.plugins.{_NAME}.helpers.host.runtime" in sys.modules:
-        # The files were replaced under a host that still runs 0.1.0, and the two must not mix.
-        sys.modules.pop(f"usr.plugins.{_NAME}.helpers.host.lifecycle", None)
-        importlib.import_module(f"usr.plugins.{_NAME}.helpers.host.lifecycle").unload()
     name = f"usr.plugins.{_NAME}.helpers.host.{module}"
     retries = _IMPORT_RETRIES
     while True:

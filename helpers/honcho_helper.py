@@ -131,8 +131,6 @@ class Memory:
             store, source, profiles, self.reader, recaller, self.edits, self.backlog, clock, upkeep.wake
         )
         self.importing = Importing(self.dashboard.jobs, self.transfer, self.indexing)
-        #: Its name in 0.1.0.
-        self.library = self.dashboard
         if not background:
             self.upkeep.stop_workers()
 

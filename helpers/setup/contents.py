@@ -9,7 +9,7 @@ from ..base.paths import PLUGIN_DIR
 NAMES = (
     *("plugin.yaml", "default_config.yaml", "requirements.txt", "LICENSE", "README.md", "CHANGELOG.md"),
     *("__init__.py", "guard.py", "hooks.py", "execute.py"),
-    *("api", "commands", "compat", "docs", "examples", "extensions", "helpers", "prompts", "roles"),
+    *("api", "commands", "docs", "examples", "extensions", "helpers", "prompts", "roles"),
     *("tools", "webui"),
 )
 _LITTER = shutil.ignore_patterns(".*", "__pycache__", "*.pyc", "*.orig", "*.rej", "*~")

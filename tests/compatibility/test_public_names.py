@@ -1,23 +1,17 @@
-"""A name that was released stays. public-names.txt only ever grows."""
+"""A name that a release's manual showed stays. public-names.txt lists those outside Python."""
 
-import inspect
-import os
 import re
-from dataclasses import fields
+from contextlib import closing
 from pathlib import Path
 
 import click
 
+import honcho_memory
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.cli import mcp_tools
 from honcho_memory.helpers.cli.main import cli
-from honcho_memory.helpers.companions import catalogue
-from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.remote import wire
-from honcho_memory.helpers.services.status import Status
 from honcho_memory.helpers.settings.schema import FIELDS, OLDER_VARIABLES, VARIABLES
-from honcho_memory.helpers.web import routes
 
 PINNED = Path(__file__).with_name("public-names.txt")
 
@@ -32,7 +26,6 @@ def command_line(command, path):
 
 def names():
     yield from command_line(cli, "cli")
-    yield from (f"cli status --json {field.name}" for field in fields(Status))
     yield from (f"command /{path.name.partition('.')[0]}" for path in PLUGIN_DIR.glob("commands/*.yaml"))
     for tool in (path.stem for path in PLUGIN_DIR.glob("tools/honcho_*.py")):
         # A tool's prompt names only the usual arguments; the manual has them all.
@@ -43,26 +36,48 @@ def names():
     for tool in mcp_tools.descriptions():
         yield from (f"mcp {tool['name']} {argument}" for argument in tool["inputSchema"]["properties"])
     yield from (f"route {path.stem}" for path in PLUGIN_DIR.glob("api/*.py"))
-    yield from (f"route page?view={view}" for view in (*routes.VIEWS, *routes.DASHBOARD))
     yield from (f"setting {key}" for key in FIELDS)
     yield from (f"setting {key} {choice}" for key, field in FIELDS.items() for choice in field.choices or ())
     yield from (f"variable {name}" for name in VARIABLES)
     yield from (f"variable {name}" for older in OLDER_VARIABLES.values() for name in older)
-    yield from (f"role {kind}" for kind in catalogue.roles())
     yield from (f"metadata {value}" for value in vars(wire).values() if str(value).startswith("hm_"))
-    yield from (f"python Origin {field.name}" for field in fields(Origin))
-    for name, method in inspect.getmembers(Memory, inspect.isfunction):
-        if name == "__init__" or not name.startswith("_"):
-            yield from (
-                f"python Memory.{name} {argument}" for argument in inspect.signature(method).parameters
-            )
 
 
-def test_every_public_name_is_pinned_and_none_is_gone():
-    pinned, present = set(PINNED.read_text(encoding="utf-8").splitlines()), set(names())
-    if os.environ.get("UPDATE_DOCS"):
-        pinned |= present
-        PINNED.write_text("".join(f"{name}\n" for name in sorted(pinned)), encoding="utf-8")
+def test_no_name_of_a_released_manual_is_gone():
+    assert set(PINNED.read_text(encoding="utf-8").splitlines()) - set(names()) == set()
 
-    assert pinned - present == set(), "programs that were written against a release rely on these"
-    assert present - pinned == set(), "run: UPDATE_DOCS=1 ./run test tests/compatibility"
+
+def test_the_root_offers_the_names_of_the_python_page():
+    shown = "BadInput Block Caller Entry Finding Item Known Memory Notice Origin Outcome Plan Problem Saved"
+    for name in [*shown.split(), "Settings", "Target", "local_embedder"]:
+        assert getattr(honcho_memory, name).__name__ == name
+
+
+def test_the_verbs_take_the_arguments_of_the_python_page(tmp_path):
+    memory = honcho_memory.Memory(tmp_path, print, background=False, embedder_for=lambda settings: None)
+    with closing(memory):
+        caller = memory.caller(honcho_memory.Origin(chat="one", project="site"))
+        later = memory.caller(honcho_memory.Origin(chat="two", project="site"))
+        entry = memory.record(caller=caller, role="user", text="The parcel went to Ghent.")
+        saved = memory.remember(caller=caller, text="I row on Sundays.", note_type="identity", replaces="")
+        [[known]] = memory.about(caller=caller).values()
+        briefing = memory.reader.briefing(caller=later)
+        recall = memory.reader.recall(caller=later, text="Where did the parcel go?", budget=300)
+        plan = memory.forgetting.plan(caller=caller, target=honcho_memory.Target(kind="match", value="Ghent"))
+
+        assert known.note.key == saved.note.key
+        assert "I row on Sundays." in briefing.text
+        assert ([item.entry.key for item in recall.items], recall.tokens > 0) == ([entry.key], True)
+        assert memory.forget(plan=plan).forgotten == 1
+        memory.sync(seconds=0)
+        assert {type(finding) for finding in memory.examine(caller=caller)} == {honcho_memory.Finding}
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (PLUGIN_DIR / "docs/python.md").read_text(encoding="utf-8")
+
+    exec(page.partition("```python")[2].partition("```")[0], {})
+
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in ("] I am allergic to sesame.", "Forgot 2 entries"))

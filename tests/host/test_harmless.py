@@ -64,18 +64,6 @@ def test_a_failing_part_of_a_hook_point_does_not_take_the_others_along(host, as_
     assert host.stored()[-1][1:] == ("assistant", "Noted.")
 
 
-def test_an_extension_file_that_an_update_left_behind_does_nothing(host):
-    point = host.plugin / "extensions/python/hist_add_before"
-    head = (point / "_60_honcho_message.py").read_text().partition("        guard.fire")[0]
-    (point / "_65_honcho_lines.py").write_text(
-        f'{head}        guard.call("capture.on_history", self.agent, **kwargs)'
-    )
-
-    host.chat().say("once")
-
-    assert [text for _, _, text in host.stored()] == ["once", "Noted."]
-
-
 def test_in_tests_the_guard_raises(host):
     (host.plugin / "helpers/honcho_helper.py").write_text("def (")
     with pytest.raises(Exception, match="SyntaxError"):

@@ -1,4 +1,4 @@
-"""A running host is updated from the first release, with messages queued."""
+"""A running host is updated from the last release, with messages queued."""
 
 import shutil
 import subprocess
@@ -9,7 +9,7 @@ from honcho_memory.helpers.setup import contents
 from support.real_host import PLUGIN, wait_until
 from support.scripted_model import DEFAULT_ANSWER
 
-FIRST_RELEASE = "1158402"
+LAST_RELEASE = "b8131ed"
 
 
 def git(folder, *arguments):
@@ -21,7 +21,7 @@ def git(folder, *arguments):
 def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     origin, host = tmp_path / "origin", make_host(plugin=False)
     origin.mkdir()
-    subprocess.run(["tar", "-x"], input=git(PLUGIN, "archive", FIRST_RELEASE), cwd=origin, check=True)
+    subprocess.run(["tar", "-x"], input=git(PLUGIN, "archive", LAST_RELEASE), cwd=origin, check=True)
     for step in (["init"], ["add", "."], ["commit", "-m", "One"], ["clone", origin, host.plugin]):
         git(origin, *step)
     host.write_config(url=server.url, workspace=server.workspace)

@@ -33,7 +33,7 @@ QUEUE = "helpers/message_queue.py"
 PICKER = "plugins/_commands/api/commands.py"
 SENT_COMMANDS = "plugins/_commands/extensions/python/_10_resolve_slash_command.py"
 TELEGRAM_COMMANDS = "plugins/_telegram_integration/helpers/slash_commands.py"
-_SHIPPED = ("api", "commands", "compat", "extensions", "helpers", "prompts", "roles", "tools", "webui")
+_SHIPPED = ("api", "commands", "extensions", "helpers", "prompts", "roles", "tools", "webui")
 
 
 # How long a turn waits for its own local work. A busy test machine overruns the shipped times, which the

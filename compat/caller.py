@@ -1,1 +1,0 @@
-from .intake.caller import *

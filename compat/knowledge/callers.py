@@ -1,1 +1,0 @@
-from ..intake.origins import *

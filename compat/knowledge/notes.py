@@ -1,1 +1,0 @@
-from ..entries.notes import *

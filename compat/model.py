@@ -1,1 +1,0 @@
-from .base.model import *

@@ -1,1 +1,0 @@
-from .handoff_text import *

@@ -1,1 +1,0 @@
-from .lesson_rating import *
