@@ -1,6 +1,6 @@
 """Makes a caller out of where a request came from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 from ..base.errors import BadInput
 from ..base.model import OWNER, Scope
@@ -17,11 +17,12 @@ from .speakers import is_proved
 class Origin:
     """What the host, or the command line, knows about a request."""
 
+    chat: str = ""
+    project: str = ""
+    _: KW_ONLY
     #: OWNER, or a channel's own name for the sender, such as telegram:1001.
     sender: str = OWNER
-    project: str = ""
     profile: str = ""
-    chat: str = ""
     private: bool = False
     #: The session that the user chose, if any.
     session: str = ""

@@ -201,7 +201,8 @@ def callers(
 
     @cache
     def caller_in(sender: str, project: str, profile: str) -> Caller:
-        origin = Origin(sender, project, profile, companion=profile if is_companion(profile) else "")
+        companion = profile if is_companion(profile) else ""
+        origin = Origin(project=project, sender=sender, profile=profile, companion=companion)
         found = identify(origin, source, notices)
         # The host switches a plugin off for a project or a profile without a setting.
         is_on = found.settings.enabled and source.is_switched_on(project, profile)

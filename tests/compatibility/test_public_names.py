@@ -57,7 +57,7 @@ def test_the_verbs_take_the_arguments_of_the_python_page(tmp_path):
     memory = honcho_memory.Memory(tmp_path, print, background=False, embedder_for=lambda settings: None)
     with closing(memory):
         caller = memory.caller(honcho_memory.Origin(chat="one", project="site"))
-        later = memory.caller(honcho_memory.Origin(chat="two", project="site"))
+        later = memory.caller(honcho_memory.Origin("two", "site"))
         entry = memory.record(caller=caller, role="user", text="The parcel went to Ghent.")
         saved = memory.remember(caller=caller, text="I row on Sundays.", note_type="identity", replaces="")
         [[known]] = memory.about(caller=caller).values()

@@ -209,7 +209,7 @@ class Tags(HTMLParser):
 def test_stored_text_is_only_ever_text_or_a_value(rig, ask, honcho):
     rig.connect(honcho)
     whose = {"person": f"email:{MARKUP}", "project": MARKUP}
-    caller = rig.memory.caller(Origin(whose["person"], MARKUP, chat=MARKUP))
+    caller = rig.memory.caller(Origin(MARKUP, MARKUP, sender=whose["person"]))
     rig.memory.record(caller, "user", MARKUP)
     keys = {
         "entry": rig.memory.remember(caller, MARKUP).note.key,
