@@ -2,15 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import replace
 
 from ..base.errors import BadInput
 from ..base.model import LESSON, NOTE, Entry, Scope
 from ..base.notices import Notices
-from ..base.plain import day
-from ..base.text import counted, preview
 from ..entries import echoes, editing
 from ..intake.caller import Caller
 from ..intake.origins import person_named
@@ -24,70 +21,12 @@ from ..store.store import Store
 from ..store.terms import holding
 from ..sync import records
 from . import expiry
+from .forget_plan import Kind, Outcome, Plan, Target
+
+__all__ = ["Forgetting", "Kind", "Outcome", "Plan", "Target"]
 
 _ISOLATED = "isolated-projects"
 _SAMPLES = 40
-
-#: `match` looks at what the caller can see; `anywhere` also into their isolated projects.
-#: `echoes` are the entries that still repeat what an entry said before it was corrected.
-Kind = Literal["match", "anywhere", "entry", "echoes", "chat", "person", "all", "expired"]
-
-
-@dataclass(frozen=True, slots=True)
-class Target:
-    kind: Kind
-    value: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """What would be forgotten. `samples` are the first few of those that the caller may see."""
-
-    target: Target
-    keys: tuple[str, ...]
-    samples: tuple[Entry, ...]
-    #: For a match: what Honcho is known to have concluded with those words, and where.
-    conclusions: tuple[str, ...] = ()
-    place: Place | None = None
-    #: Why an entry is among them, by its key, where the target does not say.
-    reasons: Mapping[str, str] = field(default_factory=dict)
-    #: If set, nothing but this person's entries is touched.
-    only: str = ""
-
-    def line(self, entry: Entry) -> str:
-        """One of the samples, for a person."""
-        why = f" ({self.reasons[entry.key]})" if entry.key in self.reasons else ""
-        return f"{day(entry.time)}, {entry.kind} {entry.key}: {preview(entry.text, 160)}{why}"
-
-    @property
-    def size(self) -> str:
-        """In words; empty when there is nothing to forget."""
-        parts = [counted(len(self.keys), "entry", "entries")] if self.keys else []
-        parts += [f"{len(self.conclusions):,} of Honcho's conclusions"] if self.conclusions else []
-        return " and ".join(parts) or ("what Honcho holds about you" if self.place else "")
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    forgotten: int
-    erasures: int = 0
-    damaged_files: tuple[str, ...] = ()
-    is_shared: bool = False
-
-    def __str__(self) -> str:
-        lines = [f"Forgot {counted(self.forgotten, 'entry', 'entries')} on this machine."]
-        if self.is_shared:
-            lines.append("Your other machines forget it too, when they next sync.")
-        if self.erasures:
-            lines.append(
-                f"Queued {counted(self.erasures, 'deletion')} for Honcho. "
-                "Once they are done and checked, the status says what remains there."
-            )
-        if self.damaged_files:
-            lines.append(
-                f"These damaged stores may still hold copies; delete them: {', '.join(self.damaged_files)}"
-            )
-        return " ".join(lines)
 
 
 class Forgetting:
