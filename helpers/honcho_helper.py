@@ -14,15 +14,15 @@ from .companions.companions import Companions
 from .dashboard.dashboard import Dashboard
 from .dashboard.importing import Importing
 from .entries import summaries
-from .entries.about import Known
-from .entries.chat_notes import ChatNotes
-from .entries.editor import Editor
-from .entries.notes import Notes, Saved
-from .entries.noticing import Noticing
 from .intake import intake, origins
 from .intake.caller import Caller
 from .intake.origins import Origin
 from .intake.told_secrets import ToldSecrets
+from .notes.about import Known
+from .notes.chat_notes import ChatNotes
+from .notes.editor import Editor
+from .notes.notes import Notes, Saved
+from .notes.noticing import Noticing
 from .recall.embedding import EmbedderFor
 from .recall.recaller import Found, Recaller
 from .remote import probe

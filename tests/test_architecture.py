@@ -22,6 +22,7 @@ ROWS = (
     "transfer",
     "work companions",
     "recall",
+    "notes",
     "entries remote",
     "intake setup",
     "settings store",

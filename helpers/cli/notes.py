@@ -6,7 +6,7 @@ import click
 
 from ..base.model import Entry
 from ..base.plain import day
-from ..entries.about import SUBJECTS, Known
+from ..notes.about import SUBJECTS, Known
 from .shell import Shell, say, show, show_json
 
 

@@ -3,7 +3,7 @@
 import click
 
 from ..base.errors import Problem
-from ..entries.notes import TYPES
+from ..notes.notes import TYPES
 from .progress import progress_of
 from .shell import Shell, say, show
 

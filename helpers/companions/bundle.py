@@ -10,9 +10,9 @@ from ..base.errors import BadInput
 from ..base.files import replacing
 from ..base.model import ASSISTANT, COMPANION, NOTE, REVISION, SOURCES, TURN, USER, Entry
 from ..base.text import decode, digest
-from ..entries import notes
 from ..intake import intake
 from ..intake.caller import Caller
+from ..notes import notes
 from .role import Companion, key_of, read_companion
 
 FORMAT = "honcho-memory-companion"

@@ -13,8 +13,8 @@ from ..base import kinds
 from ..base.model import OWNER, Entry
 from ..base.text import one_line
 from ..entries import outlines
-from ..entries.editor import Editor
 from ..intake.caller import Caller
+from ..notes.editor import Editor
 from ..recall.recaller import Recaller
 from ..remote.backlog import Backlog
 from ..remote.profiles import Profile, Profiles

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from ..base.errors import BadInput, Problem
 from ..base.worker import spawn
-from ..entries.about import Known
 from ..intake.caller import Caller
+from ..notes.about import Known
 from ..sync.sync import Sync
 from ..transfer.run import Progress, Report, Stopped, Tally, Watch
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 
 from ..base.data import word
 from ..base.model import MESSAGE, OUTDATED_BY, REPLACED_BY, RULE, Entry
-from ..entries import notes
 from ..entries.statements import chatter
+from ..notes import notes
 from ..store import entries
 from ..store.search import Passage, Search
 from ..store.terms import WEAK, terms

@@ -9,9 +9,10 @@ from ..base.model import CARD, CONCLUSION, FROM, NOTICED, RULE, SUMMARY, Block, 
 from ..base.plain import day
 from ..base.prompts import phrase
 from ..base.text import clip, digest, one_line
-from ..entries import about, notes, outlines
-from ..entries.about import Known
+from ..entries import outlines
 from ..intake.caller import Caller
+from ..notes import about, notes
+from ..notes.about import Known
 from ..remote.profiles import Profile
 from ..store import entries
 from ..store.inventory import wordings

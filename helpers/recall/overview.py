@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..base.model import Entry
-from ..entries import about, notes, outlines
+from ..entries import outlines
 from ..entries.outlines import Outline
+from ..notes import about, notes
 from ..store.search import Search
 from .bearing import whole
 from .query import ABOUT_ME, RESUMING, Query

@@ -8,7 +8,7 @@ from ..base.model import ASSISTANT, MESSAGE, NOTE, NOTICED, PLAYED, Block, Item
 from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
 from ..base.text import clip, one_line
-from ..entries import notes
+from ..notes import notes
 from ..store.terms import fold, terms
 from .ranking import Hit, Yardstick, timeliness
 

@@ -12,8 +12,8 @@ from ..base.model import DAY, HANDOFF, LESSON, Entry
 from ..base.notices import Notices
 from ..base.plain import day
 from ..base.text import clip, counted
-from ..entries import about
 from ..intake.caller import Caller
+from ..notes import about
 from ..remote.backlog import dollars
 from ..store import entries, state, usage
 from ..store.errors import StoreError

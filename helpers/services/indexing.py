@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import Problem
 from ..base.model import Scope
-from ..entries.noticing import Noticing
+from ..notes.noticing import Noticing
 from ..recall.embedding import Embedder, EmbedderFor
 from ..recall.recaller import Recaller
 from ..settings.source import SettingsSource

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from ..base.errors import Problem
 from ..base.model import Block, Item
 from ..companions.companions import Companions
-from ..entries import about
-from ..entries.about import Known
-from ..entries.noticing import Noticing
 from ..intake import intake
 from ..intake.caller import Caller
+from ..notes import about
+from ..notes.about import Known
+from ..notes.noticing import Noticing
 from ..recall.briefing import Extras, brief
 from ..recall.embedding import EmbedderFor
 from ..recall.recaller import Ask, Found, Recaller

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
-from ..entries.chat_notes import ChatNotes
 from ..intake.caller import Caller
+from ..notes.chat_notes import ChatNotes
 from ..remote import erasure, probe, strays
 from ..remote.backlog import Backlog, Estimate, dollars
 from ..remote.delivery import hold_reason, pause_reason

@@ -9,10 +9,10 @@ from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, OUTDATE
 from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
 from ..base.text import clip, one_line, preview
-from ..entries.notes import TYPES, Saved
 from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import on_behalf
+from ..notes.notes import TYPES, Saved
 from ..remote.insight import LEVELS, Insight
 from ..store import entries
 from ..store.store import Store

@@ -11,8 +11,8 @@ from ..base.data import with_data, word
 from ..base.errors import Problem
 from ..base.model import FROM, HANDOFF, LESSON, NOTE, PAGE, Entry
 from ..base.text import clip, digest, one_line
-from ..entries import notes
 from ..intake import intake
+from ..notes import notes
 from ..store import entries, forgotten, imports, inventory
 from ..store.store import Store
 from . import admission

@@ -13,10 +13,10 @@ from ..base.errors import BadInput
 from ..base.model import PAGE
 from ..base.notices import Notices
 from ..base.text import counted
-from ..entries import about
-from ..entries.about import Known
 from ..intake.caller import Caller
 from ..intake.coding_agents import project_of
+from ..notes import about
+from ..notes.about import Known
 from ..settings.source import SettingsSource
 from ..store import state
 from ..store.imports import Import, has_any, listed

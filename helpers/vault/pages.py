@@ -15,7 +15,7 @@ from ..base.data import number, word
 from ..base.errors import BadInput
 from ..base.model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry, Row
 from ..base.text import clip, digest, one_line
-from ..entries.notes import TYPES
+from ..notes.notes import TYPES
 from ..store.terms import every_word
 from ..work.handoff_text import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..work.lesson_rating import CATEGORIES

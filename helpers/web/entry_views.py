@@ -5,8 +5,8 @@ from flask import Response
 from ..base import kinds
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, NOTE, OWNER, Entry
-from ..entries.notes import TYPES
 from ..intake.caller import Caller
+from ..notes.notes import TYPES
 from ..services.forgetting import Plan, Target
 from ..store.listing import Listed
 from .visit import Visit

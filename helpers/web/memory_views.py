@@ -9,8 +9,8 @@ from flask import Response
 from ..base.errors import BadInput
 from ..base.model import CARD, CONCLUSION
 from ..dashboard.dashboard import KINDS, PAGE
-from ..entries.about import SUBJECTS
-from ..entries.notes import TYPES
+from ..notes.about import SUBJECTS
+from ..notes.notes import TYPES
 from ..store import listing
 from ..store.figures import start_of
 from ..store.listing import Cursor, Filters

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from honcho_memory.helpers.base import tokens
 from honcho_memory.helpers.base.model import CHAT_NOTE, NOTE
 from honcho_memory.helpers.base.writer import NoAnswer, Writer, cut
-from honcho_memory.helpers.entries.chat_notes import CapReached
+from honcho_memory.helpers.notes.chat_notes import CapReached
 from honcho_memory.helpers.store import inventory
 from support.rig import eventually
 

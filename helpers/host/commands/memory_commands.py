@@ -7,9 +7,9 @@ from ...base import ids
 from ...base.errors import BadInput
 from ...base.plain import day
 from ...base.text import clip, counted
-from ...entries.notes import TYPES
 from ...intake import intake
 from ...intake.caller import Caller
+from ...notes.notes import TYPES
 from ...services.reading import Loaded
 from ..a0 import chats
 from ..a0.runtime import memory

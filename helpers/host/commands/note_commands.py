@@ -2,7 +2,7 @@
 
 from ...base.errors import BadInput
 from ...base.text import counted
-from ...entries.about import SUBJECTS
+from ...notes.about import SUBJECTS
 from ...store.terms import holding
 from ..a0 import chats
 from ..a0.runtime import memory

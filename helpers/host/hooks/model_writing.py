@@ -7,8 +7,8 @@ from ...base.errors import Problem
 from ...base.model import Entry
 from ...base.worker import spawn
 from ...base.writer import NoAnswer
-from ...entries.chat_notes import CapReached
 from ...intake.caller import Caller
+from ...notes.chat_notes import CapReached
 from ...store.errors import StoreError
 from ..a0 import chats, models
 from ..a0.runtime import memory

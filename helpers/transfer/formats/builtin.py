@@ -10,8 +10,8 @@ from ...base import loose
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT, LESSON, NOTE, PAGE
 from ...base.text import one_line
-from ...entries import notes
 from ...entries.statements import lifting, own_words
+from ...notes import notes
 from .found import Found, Kept, Skipped, moment
 
 LABEL = "Agent Zero's built-in memory"

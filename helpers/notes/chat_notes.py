@@ -11,14 +11,15 @@ from ..base.plain import day
 from ..base.prompts import phrase, template
 from ..base.text import clip, digest
 from ..base.writer import NoAnswer, Writer, cut, transcript
+from ..entries import outlines
+from ..entries.statements import lifting
+from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
 from ..store import entries, inventory, outbox, state
 from ..store.store import Store
-from . import drawing, outlines
-from .statements import lifting
-from .transaction import Transaction
+from . import drawing
 
 _LISTS = ("problems", "done", "follow_ups")
 _CALLS = "chat-note-calls"

@@ -8,13 +8,13 @@ from ..base import cues
 from ..base.data import with_data
 from ..base.model import AUTHOR, DRAWN, NOTE, REPLACED_BY, RULE, SAVED, USER, Entry
 from ..base.text import clip
+from ..entries.statements import lifting, own_words
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries
 from ..store.scope import View
 from ..store.terms import WEAK, terms
 from . import notes
-from .statements import lifting, own_words
 
 _MOST_NOTES = 5
 _MOST_KNOWN = 12

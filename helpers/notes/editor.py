@@ -8,16 +8,17 @@ from ..base import kinds
 from ..base.data import with_data
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, NOTE, USER, Entry, Row
+from ..entries import editing
+from ..entries.statements import lifting
+from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
 from ..store import entries, forgotten, outbox
 from ..store.outbox import Place
 from ..store.store import Store
-from . import editing, notes
+from . import notes
 from .noticing import Noticing
-from .statements import lifting
-from .transaction import Transaction
 
 
 class Editor:
