@@ -52,18 +52,11 @@ def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
     text, fault = _text(path)
     pairs = dotenv_values(stream=io.StringIO(text), interpolate=False)
     raw = {name.upper(): value for name, value in pairs.items() if value}
-    # An address that is skipped would send a self-hosted key, and the messages, to the cloud.
+    # A line that is skipped could send the messages to another server or workspace than was meant.
     read = {name.upper() for name, value in pairs.items() if value is not None}
     if skipped := sorted({name.upper() for name in _VARIABLE_LINE.findall(text)} - read):
         fault = f"{path} has a line for {skipped[0]} that is not of the form NAME=value."
-    return Layer(
-        source,
-        raw,
-        by_variable=True,
-        is_secret=is_secret,
-        unreadable=fault,
-        doubted_address=doubted_variables(raw, source),
-    )
+    return Layer(source, raw, by_variable=True, is_secret=is_secret, unreadable=fault)
 
 
 def saved_settings(path: Path) -> Layer:
@@ -106,18 +99,13 @@ def honcho_file(path: Path) -> Layer:
         name: value for name, value in top.items() if _letters(name) not in ("workspace", "aipeer", "hosts")
     }
     raw: dict[str, object] = {}
-    doubts: list[str] = []
     for block in (shared, own if isinstance(own, dict) else {}):
         for name, value in _leaves(block):
             if key := _HONCHO_FILE_KEYS.get(_letters(name)):
                 raw[key] = value
             elif _letters(name) == "environment" and value == "local":
                 raw.setdefault("url", _LOCAL_HONCHO)
-            elif _looks_like_address(name, value):
-                doubts.append(
-                    f"{clip(name, 40)} ({HONCHO_FILE_SOURCE}) looks like an address: is it baseUrl?"
-                )
-    return Layer(HONCHO_FILE_SOURCE, raw, unreadable=fault, doubted_address=" ".join(doubts))
+    return Layer(HONCHO_FILE_SOURCE, raw, unreadable=fault)
 
 
 def _leaves(block: Mapping[str, object], depth: int = 0) -> Iterator[tuple[str, object]]:
@@ -127,9 +115,6 @@ def _leaves(block: Mapping[str, object], depth: int = 0) -> Iterator[tuple[str, 
             yield from [(str(name), value)] if value else []
         elif name == "endpoint" and not depth:
             yield from _leaves(value, 1)
-        elif name != "sessions":
-            # Whatever it holds is not read, but may be meant as the address.
-            yield from ((f"{name}.{inner}", each) for inner, each in value.items() if isinstance(each, str))
 
 
 def _letters(name: object) -> str:
@@ -139,16 +124,6 @@ def _letters(name: object) -> str:
 def _looks_like_address(name: str, value: object) -> bool:
     is_named_so = _ADDRESS_NAME.search(_letters(name)) and not isinstance(value, bool)
     return not name.startswith("$") and bool(is_named_so or _ADDRESS.search(str(value)))
-
-
-def doubted_variables(raw: Mapping[str, object], source: str) -> str:
-    """Variables that seem to name Honcho's address, and are not read."""
-    unknown = (name for name in raw if name.startswith("HONCHO_") and name not in _NAMES)
-    return " ".join(
-        f"{clip(name, 40)} ({source}) looks like an address: is it HONCHO_URL?"
-        for name in unknown
-        if raw[name] and _looks_like_address(name, raw[name])
-    )
 
 
 def write(path: Path, text: str, mode: int = 0o666) -> None:

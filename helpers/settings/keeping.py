@@ -1,6 +1,6 @@
 """Keeps the settings across an uninstall, which is also how a ZIP is updated.
 
-The host deletes them with the plugin but keeps the key, which alone would then choose Honcho's cloud.
+The host deletes them with the plugin.
 """
 
 from pathlib import Path

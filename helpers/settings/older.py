@@ -27,7 +27,6 @@ _KEYS = {
     "honcho_cache_ttl": "cache_ttl",
     "honcho_max_context_tokens": "context_tokens",
     "honcho_debug": "debug",
-    # Without these two, a self-hosted key would go to the cloud, and saving would be switched back on.
     "honcho_api_url": "url",
     "honcho_capture_enabled": "save_messages",
 }

@@ -1,7 +1,7 @@
 """Turns layers of raw values into the settings in effect."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ from . import values
 from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, Field, Value
 
 CLOUD_URL = "https://api.honcho.dev"
+_CLOUD_KEY_PREFIX = "hch-"
 DEFAULT_SOURCE = "default"
 
 
@@ -22,8 +23,6 @@ class Layer:
     is_secret: bool = False
     #: Why the place cannot be trusted to mean what was read. Nothing is sent meanwhile.
     unreadable: str = ""
-    #: An address that is not read, or something like one. Nothing is sent to the cloud in its stead.
-    doubted_address: str = ""
     #: What was ignored.
     remarks: tuple[str, ...] = ()
 
@@ -90,8 +89,8 @@ class Settings:
     warnings: tuple[str, ...]
     #: The keys whose values could not be used as they were given.
     faulty: frozenset[str]
-    #: Why a key without an address may not be meant for the cloud.
-    doubts: str = ""
+    #: Whether the key is known to be the cloud's. No other key goes there unless `endpoint` says so.
+    has_cloud_key: bool
 
     @property
     def active_endpoint(self) -> str:
@@ -101,7 +100,11 @@ class Settings:
         return "cloud" if self.address == CLOUD_URL else "self-hosted"
 
 
-def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
+def resolve(
+    layers: Sequence[Layer],
+    secrets: Mapping[str, str],
+    cloud_has_accepted: Callable[[str], bool] = lambda api_key: False,
+) -> Settings:
     """The first layer that sets a value wins. Bad values never raise: they become warnings."""
     warnings = [
         f"{layer.unreadable} Nothing is sent until it is mended." for layer in layers if layer.unreadable
@@ -134,8 +137,10 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
     ]
     raw_key, sources[KEY_VARIABLE], key_layer = _first(layers, KEY_VARIABLE, (KEY_VARIABLE,))
     api_key = "" if key_layer is None else values.unquote(str(raw_key))
-    doubts = " ".join(layer.doubted_address for layer in layers if layer.doubted_address)
-    address, fault = address_of(found["endpoint"], found["url"], api_key, doubts)
+    has_cloud_key = api_key.startswith(_CLOUD_KEY_PREFIX) or bool(
+        api_key and _names_no_server(found["url"]) and cloud_has_accepted(api_key)
+    )
+    address, fault = address_of(found["endpoint"], found["url"], api_key, has_cloud_key)
     if fault and not blocked:
         warnings.append(f"{fault} Nothing is sent until it is mended.")
     return Settings(
@@ -146,7 +151,7 @@ def resolve(layers: Sequence[Layer], secrets: Mapping[str, str]) -> Settings:
         sources=sources,
         warnings=tuple(warnings),
         faulty=frozenset(faulty),
-        doubts=doubts,
+        has_cloud_key=has_cloud_key,
     )
 
 
@@ -180,17 +185,29 @@ def _usable(spec: Field, raw: object) -> tuple[Value, str]:
     return value, ""
 
 
-def address_of(endpoint: str, url: str, api_key: str, doubts: str = "") -> tuple[str, str]:
+def address_of(endpoint: str, url: str, api_key: str, has_cloud_key: bool) -> tuple[str, str]:
     """The server that these settings name, if any, and what is wrong with them, if anything."""
     if endpoint == "embedded" or (endpoint == "auto" and not url and not api_key):
         return "", ""
     if api_key and not re.fullmatch(r"[!-~]+", api_key):
         return "", f"{KEY_VARIABLE} holds a space or a character that no key has."
-    if endpoint == "self-hosted" or (endpoint == "auto" and url):
-        return url, "" if url else "endpoint is self-hosted, but url is empty."
-    if endpoint == "auto" and doubts:
-        return "", f"{doubts} For the cloud, set endpoint to cloud."
-    return (CLOUD_URL, "") if api_key else ("", f"endpoint is cloud, but {KEY_VARIABLE} is not set.")
+    if endpoint != "cloud" and not _names_no_server(url):
+        return url, ""
+    if endpoint == "self-hosted" and not url:
+        return "", "endpoint is self-hosted, but url is empty."
+    if not api_key:
+        return "", f"Honcho's cloud is chosen, but {KEY_VARIABLE} is not set."
+    if endpoint == "cloud" or has_cloud_key:
+        return CLOUD_URL, ""
+    return "", (
+        f"{KEY_VARIABLE} is not a key of Honcho's cloud ({_CLOUD_KEY_PREFIX}…), and url names no server of "
+        "your own. Enter its address, remove the key, or set endpoint to cloud."
+    )
+
+
+def _names_no_server(url: str) -> bool:
+    """Return whether the address is empty or the cloud's, which other tools save as their default."""
+    return url.lower() in ("", CLOUD_URL)
 
 
 def _shown(value: Value) -> str:

@@ -5,7 +5,7 @@ sees, the worker needs no chat, and a look-up costs a few `stat` calls.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,11 +15,6 @@ from . import files, keeping, older
 from .resolve import Layer, Settings, resolve
 
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
-_ADDRESS_REPLACED = (
-    "This project or profile has settings of its own, which replace those that name your server. "
-    "Enter the address here too."
-)
-_ADDRESS_GONE = "The address of your own server is gone. Enter it again, or remove its key."
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +39,10 @@ class _Inherited:
 
 
 class SettingsSource:
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(
+        self, data_dir: Path, cloud_has_accepted: Callable[[str], bool] = lambda api_key: False
+    ) -> None:
+        self._cloud_has_accepted = cloud_has_accepted
         self._data_dir = data_dir
         usr = data_dir.parent
         #: The host's usr/ folder, if the data folder lies in one.
@@ -52,8 +50,6 @@ class SettingsSource:
         self._places: dict[tuple[str, str], _Places] = {}
         self._resolved: dict[tuple[str, str], tuple[object, Settings]] = {}
         self._inherited: _Inherited | None = None
-        #: The key last used with the user's own server. An editor or a restore can take the address away.
-        self._own_keys: dict[_Places, str] = {}
 
     def get(self, project: str = "", profile: str = "") -> Settings:
         places = self._places_for(project, profile)
@@ -65,8 +61,6 @@ class SettingsSource:
         known = self._resolved.get((project, profile))
         if known is None or known[0] != state:
             known = self._resolved[project, profile] = (state, self._resolve(places))
-            if known[1].active_endpoint == "self-hosted":
-                self._own_keys[places] = known[1].api_key
         return known[1]
 
     def inherit(self) -> _Inherited:
@@ -84,7 +78,6 @@ class SettingsSource:
 
     def preview(self, project: str, profile: str, unsaved: Mapping[str, object]) -> Settings:
         """The settings as they would be if `unsaved` were saved."""
-        self.get(project, profile)  # Takes note of the key that is in use.
         return self._resolve(self._places_for(project, profile), Layer(files.SAVED_SOURCE, unsaved))
 
     def saved(self, project: str = "", profile: str = "") -> Layer:
@@ -138,22 +131,9 @@ class SettingsSource:
             for name, value in layers[-1].raw.items():
                 if name.startswith("API_KEY_") or name in _HOST_CREDENTIALS:
                     secrets.setdefault(name, str(value))
-        layers.append(
-            Layer(
-                "variable",
-                os.environ,
-                by_variable=True,
-                doubted_address=files.doubted_variables(os.environ, "variable"),
-            )
-        )
+        layers.append(Layer("variable", os.environ, by_variable=True))
         layers += [saved or _saved(places), *self._beneath(places)]
-        if any(files.saved_settings(path).raw.get("url") for path in places.saved[1:]):
-            doubt = _ADDRESS_REPLACED
-        elif self._own_keys.get(places) == resolve(layers, secrets).api_key:
-            doubt = _ADDRESS_GONE
-        else:
-            doubt = ""
-        return resolve([*layers, Layer(files.SAVED_SOURCE, {}, doubted_address=doubt)], secrets)
+        return resolve(layers, secrets, self._cloud_has_accepted)
 
     def _beneath(self, places: _Places) -> list[Layer]:
         inherited = self._inherited or self.inherit()

@@ -29,7 +29,7 @@ def attempt(memory: Memory, project: str, profile: str, raw: Mapping[str, object
             return Result(
                 "invalid", f"{FIELDS[key].title}: the value from {wanted.sources[key]} is not valid."
             )
-    address, fault = address_of(wanted.endpoint, wanted.url, wanted.api_key, wanted.doubts)
+    address, fault = address_of(wanted.endpoint, wanted.url, wanted.api_key, wanted.has_cloud_key)
     if fault:
         return Result("invalid", fault)
     if not address:
@@ -43,7 +43,7 @@ def attempt(memory: Memory, project: str, profile: str, raw: Mapping[str, object
 
 
 def _saved_addresses(memory: Memory, project: str, profile: str) -> set[str]:
-    """Where the key may go. A key that was saved with no address at all is the cloud's."""
+    """Return the addresses that the key may go to under the saved settings."""
     saved = memory.settings.get(project, profile)
-    is_cloud = saved.endpoint == "cloud" or not (saved.url or "url" in saved.faulty)
-    return {saved.url, CLOUD_URL} if is_cloud else {saved.url}
+    is_cloud = saved.endpoint == "cloud" or saved.has_cloud_key
+    return {saved.url, CLOUD_URL} if is_cloud else {saved.url} - {CLOUD_URL}

@@ -51,7 +51,6 @@ def shared_host(installation, python_with_packages, shared_model, tmp_path_facto
 def host(shared_host, model):
     """The shared host, running, with default settings and no secrets. Its chats and memory persist."""
     shared_host.use(api="chat", embedding="none")
-    # In this order, as a key without an address chooses the cloud.
     shared_host.write_secrets()
     shared_host.write_config()
     if not shared_host.running:

@@ -28,7 +28,7 @@ def test_default_config_holds_the_defaults():
 
 def test_the_dataclass_has_every_field_with_its_type():
     types = {"boolean": bool, "integer": int, "number": float, "string": str, "array": Sequence[str]}
-    derived = ("address", "api_key", "secrets", "sources", "warnings", "faulty", "doubts")
+    derived = ("address", "api_key", "secrets", "sources", "warnings", "faulty", "has_cloud_key")
     declared = {field.name: field.type for field in dataclasses.fields(Settings) if field.name not in derived}
     assert declared == {key: types[field.type] for key, field in FIELDS.items()}
 

@@ -1,9 +1,12 @@
-"""A key beside an address that is not read, or is gone for a moment, must never lead to the cloud."""
+"""Only a key of the cloud, or `endpoint: cloud`, chooses the cloud. No test here makes a request."""
 
 import json
 from pathlib import Path
 
 import pytest
+
+from honcho_memory.helpers.settings.resolve import CLOUD_URL
+from honcho_memory.helpers.settings.source import SettingsSource
 
 OWN = "http://127.0.0.1:8123"
 
@@ -30,86 +33,31 @@ def test_the_local_environment_is_not_the_cloud(rig):
     assert settings_with(rig, endpoint={"environment": "local"}).address == "http://localhost:8000"
 
 
+def is_refused(settings):
+    return settings.address == "" and "Enter its address" in settings.warnings[-1]
+
+
 @pytest.mark.parametrize(
-    "content",
-    [
-        {"url": OWN},
-        {"server": "honcho.lan"},
-        {"endpoint": OWN},
-        {"where": "nas:8000"},
-        {"api": {"base": OWN}},
-    ],
+    "content", [{}, {"server": "honcho.lan"}, {"baseUrl": CLOUD_URL}, {"environment": "production"}]
 )
-def test_anything_else_that_looks_like_an_address_is_a_warning_and_nothing_is_sent(rig, content):
-    settings = settings_with(rig, **content)
-    assert settings.address == ""
-    assert "looks like an address" in settings.warnings[0]
+def test_a_key_in_honchos_own_file_does_not_choose_the_cloud(rig, content):
+    assert is_refused(settings_with(rig, **content))
 
 
-def test_so_is_a_variable(rig, monkeypatch):
-    assert (
-        settings_with(rig, **{"$schema": "https://example.org/s", "sessions": {"/a": "b"}}).active_endpoint
-        == "cloud"
-    )
-    monkeypatch.setenv("HONCHO_ENDPOINT", OWN)
-    assert rig.caller().settings.address == ""
+@pytest.mark.parametrize("scope", [("", ""), ("shop", ""), ("shop", "coder"), ("", "coder")])
+def test_nor_does_a_key_that_is_added_first(files, scope):
+    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
+    assert is_refused(files.source.get(*scope))
 
 
-def test_an_address_that_the_user_has_set_here_wins(rig):
-    rig.configure(url=OWN)
-    assert settings_with(rig, server="honcho.lan").address == OWN
-
-
-@pytest.fixture
-def own_server(files):
+def test_nor_does_a_key_whose_address_was_removed_before_a_restart(files):
     files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
     assert files.save(url=OWN).address == OWN
-
-
-@pytest.mark.parametrize("meanwhile", ["", "{}", None], ids=["truncated", "reset", "deleted"])
-def test_an_address_that_is_gone_for_a_moment_does_not_lead_to_the_cloud(files, own_server, meanwhile):
-    for _ in range(2):
-        files.config.unlink() if meanwhile is None else files.write(files.config, meanwhile)
-        found = files.source.get()
-        assert (found.address, "your own server is gone" in found.warnings[-1]) == ("", True)
-        assert files.save(url=OWN).address == OWN
-
-
-def test_nor_does_a_restore_that_brings_the_key_back_first(files, own_server):
-    files.config.unlink()
-    files.secrets.unlink()
-    assert files.source.get().address == ""
-    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
-    assert files.source.get().address == ""
-
-
-def test_nor_does_saving_without_the_address(files, own_server):
-    assert files.source.preview("", "", {}).address == ""
-    assert files.save().address == ""
-    assert files.save(search_limit=3).address == ""
-
-
-def test_choosing_the_cloud_or_another_key_takes_effect_at_once(files, own_server):
-    assert files.save(endpoint="cloud").active_endpoint == "cloud"
-    files.write(files.secrets, "HONCHO_API_KEY=key-for-the-cloud")
-    assert (files.save().active_endpoint, files.source.get().warnings) == ("cloud", ())
-
-
-@pytest.mark.parametrize("scope", [("shop", ""), ("shop", "coder"), ("", "coder")])
-def test_settings_saved_for_a_project_or_profile_before_the_address_do_not_lead_to_the_cloud(files, scope):
-    narrow = files.project("shop") if scope[0] else files.usr / "agents/coder"
-    narrow /= "plugins/honcho_memory/config.json"
-    files.write(narrow, {"search_limit": 5})
-    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
-    files.save(url=OWN)
-
-    found = files.source.get(*scope)
-    assert (found.address, "Enter the address here too" in found.warnings[-1]) == ("", True)
-    files.write(narrow, {"url": OWN})
-    assert files.source.get(*scope).address == OWN
-    files.write(narrow, {"endpoint": "cloud"})
-    assert files.source.get(*scope).active_endpoint == "cloud"
-    files.write(narrow, {"search_limit": 5})
-    files.write(files.secrets, "HONCHO_API_KEY=key-for-the-cloud")
     files.save()
-    assert files.source.get(*scope).active_endpoint == "cloud"
+    assert is_refused(SettingsSource(files.data).get())
+
+
+def test_nor_does_the_default_address_of_the_older_plugin(files):
+    files.write(files.usr / "plugins/honcho/config.json", {"honcho_api_url": CLOUD_URL})
+    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
+    assert is_refused(files.source.get())

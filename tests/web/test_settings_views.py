@@ -108,11 +108,11 @@ def test_bad_requests_are_refused(ask):
     [
         ({"url": SAVED}, {"url": f"{SAVED}/v3/"}, SAVED, "key-1"),
         ({"url": SAVED, "enabled": False, "isolated": "?"}, {"url": SAVED}, SAVED, "key-1"),
-        ({"endpoint": "embedded"}, {"endpoint": "cloud"}, CLOUD_URL, "key-1"),
+        ({"endpoint": "cloud"}, {"endpoint": "cloud"}, CLOUD_URL, "key-1"),
+        ({"endpoint": "embedded"}, {"endpoint": "cloud"}, CLOUD_URL, ""),
         ({"url": SAVED}, {"url": TYPED}, TYPED, ""),
         ({"url": SAVED}, {"url": f"{SAVED}/other"}, f"{SAVED}/other", ""),
         ({"url": SAVED}, {"url": "", "endpoint": "cloud"}, CLOUD_URL, ""),
-        ({"url": "localhost"}, {"url": ""}, CLOUD_URL, ""),
         ({}, {"url": TYPED}, TYPED, ""),
     ],
 )
@@ -124,19 +124,18 @@ def test_the_key_goes_only_to_an_address_that_is_saved(ask, files, probe, saved,
     assert ("Your key was not sent" in html) == (not key)
 
 
-def test_nothing_is_tried_in_the_cloud_beside_an_address_that_is_not_read(ask, files, probe):
-    files.write(files.honcho, {"apiKey": "key-1", "server": "honcho.lan"})
-    assert "looks like an address" in ask("settings-connection").text
-    probe.assert_not_called()
-
-
-def test_nor_when_the_address_is_gone_and_its_key_is_left(ask, files, probe):
+@pytest.mark.parametrize("saved", [{}, {"url": SAVED}, {"url": "localhost"}])
+def test_nothing_is_tried_with_a_key_and_no_address(ask, files, probe, saved):
     files.write(files.secrets, "HONCHO_API_KEY=key-1")
-    files.save(url=SAVED)
-    assert "your own server is gone" in ask("settings-connection", url="").text
-    files.save()
-    assert "your own server is gone" in ask("settings-connection").text
+    files.save(**saved)
+    assert "Enter its address" in ask("settings-connection", url="").text
     probe.assert_not_called()
+
+
+def test_a_key_of_the_cloud_is_tried_there(ask, files, probe):
+    files.write(files.secrets, "HONCHO_API_KEY=hch-1")
+    ask("settings-connection", workspace="home")
+    probe.assert_called_once_with(CLOUD_URL, "home", "hch-1")
 
 
 def test_a_withheld_key_is_not_called_refused(ask, files, probe):
