@@ -9,6 +9,7 @@ from pathlib import Path
 from .base.eventlog import EventLog
 from .base.model import ASSISTANT, MESSAGE, SUMMARISED, Block, Entry
 from .base.notices import Notice, Notices
+from .base.worker import Failures
 from .base.writer import Writer
 from .companions.companions import Companions
 from .dashboard.dashboard import Dashboard
@@ -83,6 +84,7 @@ class Memory:
             show(notice)
 
         self.notices = notices = Notices(count_and_show)
+        self.failures = failures = Failures(data_dir, notices)
         self.settings = source = SettingsSource(data_dir)
         self.log = log = EventLog(data_dir, lambda: source.get().debug)
         self._store = store = Store(data_dir, notices, source.isolated_projects)
@@ -102,14 +104,25 @@ class Memory:
             return bool(companions.roster.get(profile))
 
         self.sharing = sharing = Sync(store, source, links, notices, clock, self.tick, is_companion)
-        self.reporter = Reporter(store, source, profiles, self.backlog, self.chat_notes, sharing, clock)
+        self.reporter = Reporter(
+            store, source, profiles, self.backlog, self.chat_notes, sharing, failures, clock
+        )
         self.noticing = noticing = Noticing(store, source)
-        self.indexing = Indexing(store, source, noticing, recaller, embedder_for)
+        self.indexing = Indexing(store, source, noticing, recaller, embedder_for, failures, is_in_host)
         self.upkeep = upkeep = Upkeep(
-            store, source, notices, log, self._delivery, sharing, self.forgetting, self.indexing, clock
+            store,
+            source,
+            notices,
+            failures,
+            log,
+            self._delivery,
+            sharing,
+            self.forgetting,
+            self.indexing,
+            clock,
         )
         self.work = work = Work(store, source, recaller, notices, clock, upkeep.wake, directory_of)
-        upkeep.chores.append(work.tend)
+        upkeep.chores["work"] = work.tend
         self.forgetting.takers_back.append(work.take_back)
         self.reader = Reader(
             store, recaller, noticing, profiles, lookups, insight, work, companions, embedder_for, clock
@@ -119,12 +132,12 @@ class Memory:
             store, source, sharing.pull, notices, clock, upkeep.wake, is_companion, is_in_host
         )
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
-        upkeep.chores.append(self.vaults.tend)
+        upkeep.chores["vault"] = self.vaults.tend
         self.backups = Backups(store, notices, clock)
-        upkeep.chores.append(self.backups.tend)
-        upkeep.chores.append(self.digest.save)
+        upkeep.chores["snapshots"] = self.backups.tend
+        upkeep.chores["counts"] = self.digest.save
         if is_in_host:
-            upkeep.chores.append(lambda: self.digest.tell_weekly(self.caller(Origin())))
+            upkeep.chores["digest"] = lambda: self.digest.tell_weekly(self.caller(Origin()))
         self.secrets = StoredSecrets(store, source, clock)
         self.edits = Editor(store, source, noticing, clock, upkeep.wake)
         self.dashboard = Dashboard(
@@ -196,7 +209,7 @@ class Memory:
 
     def forget(self, plan: Plan) -> Outcome:
         outcome = self.forgetting.carry_out(plan)
-        self.vaults.tend()
+        self.upkeep.do_chore("vault")
         self.upkeep.wake()
         return outcome
 
@@ -230,7 +243,7 @@ class Memory:
         tally = self.sharing.now(report, watch, pause, caller)
         if tally.changed or tally.forgotten or tally.others:
             self._delivery.drain(seconds, pause)
-            self.vaults.tend()
+            self.upkeep.do_chore("vault")
         return tally
 
     def examine(self, caller: Caller) -> Iterator[doctor.Finding]:

@@ -1,15 +1,83 @@
-"""Background threads. They are daemons, so that a hung server never holds up a shutdown."""
+"""Background threads, and the record of the jobs that are failing.
 
+The threads are daemons, so that a hung server never holds up a shutdown.
+"""
+
+import os
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
+
+from .errors import Problem
+from .model import DAY
+from .notices import Notices
+from .paths import open_private
 
 T = TypeVar("T")
 
 _IDLE_SECONDS = 150.0
 _RETRY_AFTER_ERROR = 60.0
+
+
+class Failures:
+    """The background jobs whose last run failed. Each has a file, so that every process sees it."""
+
+    def __init__(self, data_dir: Path, notices: Notices) -> None:
+        self._folder = data_dir / "failing"
+        self._notices = notices
+
+    def record(self, job: str, error: Exception, *, notify: bool = True) -> None:
+        """Mark the job as failing. The user gets one notice, until the job has worked again."""
+        reason, topic = str(error), f"job:{job}"
+        if not isinstance(error, Problem):
+            # The text of an unforeseen error may quote what the user wrote.
+            reason = f"It met an error ({type(error).__name__}). The console has the details."
+            if not self._notices.is_troubled(topic):
+                traceback.print_exception(error)
+        with suppress(OSError):
+            self._folder.parent.mkdir(mode=0o700, exist_ok=True)
+            with open(
+                self._folder / job, "w", encoding="utf-8", errors="replace", opener=open_private
+            ) as file:
+                file.write(reason)
+        if notify:
+            self._notices.trouble(topic, "failing", _described(job, reason), "error")
+
+    def clear(self, job: str) -> None:
+        self._notices.well(f"job:{job}")
+        with suppress(OSError):
+            (self._folder / job).unlink()
+
+    def attempt(self, job: str, work: Callable[[], object], passing: type[Exception]) -> None:
+        """Do the work here, and record or clear the job's failure. A `passing` error is raised."""
+        try:
+            work()
+        except passing:
+            raise
+        except Exception as error:
+            self.record(job, error)
+            if os.environ.get("HONCHO_MEMORY_STRICT") == "1" and not isinstance(error, Problem):
+                raise
+        else:
+            self.clear(job)
+
+    def listed(self) -> list[str]:
+        """Return a line for each failing job. One that has not been tried for a day is no longer in use."""
+        lines = []
+        for path in sorted(self._folder.glob("[!.]*")):
+            with suppress(OSError):
+                if path.stat().st_mtime > time.time() - DAY:
+                    lines.append(_described(path.name, path.read_text("utf-8", "replace")))
+        return lines
+
+
+def _described(job: str, reason: str) -> str:
+    return f"The background job “{job}” is failing. {reason}".strip()
 
 
 class Worker:

@@ -45,6 +45,7 @@ def examine(
         yield from (Finding("owner", False, fault) for fault in doors.faults(store, source))
         yield from _secrets(secrets)
         yield _snapshots(backups)
+    yield from (Finding("jobs", False, line) for line in reporter.failures.listed())
     yield from _hooks(store)
     if destination := caller.destination:
         verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import Problem
 from ..base.model import Scope
+from ..base.text import clip
+from ..base.worker import Failures
 from ..notes.noticing import Noticing
 from ..recall.embedding import Embedder, EmbedderFor
 from ..recall.recaller import Recaller
@@ -31,7 +33,12 @@ class Indexing:
         noticing: Noticing,
         recaller: Recaller,
         embedder_for: EmbedderFor,
+        failures: Failures,
+        is_in_host: bool,
     ) -> None:
+        self._failures = failures
+        #: Beside Agent Zero, only the host runs the model, and so only the host knows whether it works.
+        self._runs_model = is_in_host or source.usr is None
         self._store = store
         self._source = source
         self._noticing = noticing
@@ -55,8 +62,16 @@ class Indexing:
             watch(Progress(max(0, total - self._noticing.left()), total))
 
     def by_meaning(self) -> bool:
-        if (embedder := self._embedder()) is None:
-            return False
+        embedder = self._embedder()
+        has_more = embedder is not None and self._embed(embedder)
+        if embedder and (fault := self._recaller.fault(embedder)):
+            reason = f"The embedding model failed ({clip(fault, 200)}). Recall goes by words until it works."
+            self._failures.record("embedding", Problem(reason))
+        elif embedder or self._runs_model:
+            self._failures.clear("embedding")
+        return has_more
+
+    def _embed(self, embedder: Embedder) -> bool:
         if self._recaller.catch_up(embedder, _SECONDS, self._may_embed):
             return True
         if self._recaller.fault(embedder) or not (judge := self._judge(embedder)).is_multilingual():
@@ -74,13 +89,13 @@ class Indexing:
         return self._noticing.left() + self._stale() + lacking
 
     def finish(self) -> Iterator[int]:
-        """Do all of it here, telling after each step what is left. Raises `Problem` if the model fails."""
+        """Do all of it here, telling after each step what is left. Raises `Problem` if a job is failing."""
         self._store.fold()
         for step in (self.by_words, self.by_meaning):
             while step():
                 yield self.left()
-        if (embedder := self._embedder()) and (fault := self._recaller.fault(embedder)):
-            raise Problem(f"The embedding model failed ({fault}). Recall goes by words until it works.")
+        if failing := self._failures.listed():
+            raise Problem("\n".join(failing))
 
     def _is_on(self) -> bool:
         return self._source.get().enabled and self._source.is_switched_on()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
+from ..base.worker import Failures
 from ..intake.caller import Caller
 from ..notes.chat_notes import ChatNotes
 from ..remote import erasure, probe, strays
@@ -42,6 +43,7 @@ class Flow:
     remains: dict[str, str]
     usage: list[usage.Day]
     sync: Standing
+    failing: list[str]
 
     @property
     def uploaded(self) -> int:
@@ -83,11 +85,14 @@ class Status:
     taken: int = 0
     sync: Standing = field(default_factory=Standing)
     uploaded_elsewhere: int = 0
+    #: A line for each background job that is failing.
+    failing: list[str] = field(default_factory=list)
 
     def rows(self) -> list[tuple[str, str]]:
         """Labelled lines for people; those with nothing to say are left out."""
         rows = [
             ("Memory", "" if self.enabled else "switched off"),
+            *(("Failing", line) for line in self.failing),
             ("Endpoint", f"{self.endpoint} {self.address}".strip()),
             ("Connection", self.connection),
             ("Ids", f"workspace {self.workspace}, you {self.user_peer}, agent {self.agent_peer}"),
@@ -161,8 +166,10 @@ class Reporter:
         backlog: Backlog,
         chat_notes: ChatNotes,
         sync: Sync,
+        failures: Failures,
         clock: Callable[[], float],
     ) -> None:
+        self.failures = failures
         self._store = store
         self._source = source
         self._profiles = profiles
@@ -213,6 +220,7 @@ class Reporter:
             taken=counts.taken,
             sync=flow.sync,
             uploaded_elsewhere=flow.elsewhere,
+            failing=flow.failing,
         )
 
     def flow(self) -> Flow:
@@ -233,6 +241,7 @@ class Reporter:
                 erasure.all_remains(db),
                 usage.this_month(db, self._clock()),
                 sync,
+                self.failures.listed(),
             )
 
     def held(self) -> list[str]:

@@ -2,15 +2,13 @@
 so that a hung server or a slow model delays nothing else.
 """
 
-import sys
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
 from ..base.eventlog import EventLog
 from ..base.notices import Notices
-from ..base.worker import Worker
+from ..base.worker import Failures, Worker
 from ..remote.delivery import Delivery
 from ..settings.source import SettingsSource
 from ..store import state
@@ -38,6 +36,7 @@ class Upkeep:
         store: Store,
         source: SettingsSource,
         notices: Notices,
+        failures: Failures,
         log: EventLog,
         delivery: Delivery,
         sync: Sync,
@@ -48,18 +47,19 @@ class Upkeep:
         self._store = store
         self._source = source
         self._notices = notices
+        self._failures = failures
         self._log = log
         self._delivery = delivery
         self._sync = sync
         self._forgetting = forgetting
         self._indexing = indexing
         self._clock = clock
-        self._housework = Worker("housework", self._tending(self._keep), self._failed)
-        self._sender = Worker("sender", self._tending(self._deliver), self._failed)
-        self._indexer = Worker("indexer", self._tending(self._index), self._failed)
-        self._syncer = Worker("sync", self._tending(sync.step), self._failed)
-        #: Run by the housework after each fold.
-        self.chores: list[Callable[[], object]] = []
+        self._housework = self._worker("housework", self._keep)
+        self._sender = self._worker("sender", self._deliver)
+        self._indexer = self._worker("indexer", self._index)
+        self._syncer = self._worker("sync", sync.step)
+        #: What the housework runs after each fold, by the name that the user sees if it fails.
+        self.chores: dict[str, Callable[[], object]] = {}
         self._extra: dict[str, Worker] = {}
         self._is_stopped = False
         self._is_checked = False
@@ -86,7 +86,7 @@ class Upkeep:
     def schedule(self, name: str, step: Callable[[], float | None], delay: float) -> None:
         """Have a worker of that name run `step` within `delay` seconds. It stops with the others."""
         if not self._is_stopped:
-            self._extra.setdefault(name, Worker(name, self._tending(step), self._failed)).wake(delay)
+            self._extra.setdefault(name, self._worker(name, step)).wake(delay)
 
     def settle(self) -> None:
         """The housework's work, here and now, for a process that runs no workers."""
@@ -100,15 +100,19 @@ class Upkeep:
             self._store.mend()
             self._store.fold()
         if self._source.get().retention_days:
-            self._forgetting.expire()
+            self._failures.attempt("expiry", self._forgetting.expire, StoreError)
         with suppress(StoreError):
-            self._indexing.by_words()
+            self._failures.attempt("indexing", self._indexing.by_words, StoreError)
             self._store.scrub()
             self.do_chores()
 
     def do_chores(self) -> None:
-        for chore in self.chores:
-            chore()
+        for name in self.chores:
+            self.do_chore(name)
+
+    def do_chore(self, name: str) -> None:
+        """Run one chore. Its failure holds up no other, unless it is the store that fails."""
+        self._failures.attempt(name, self.chores[name], StoreError)
 
     def embed_all(self) -> None:
         while self._indexing.by_words() or self._indexing.by_meaning():
@@ -142,13 +146,16 @@ class Upkeep:
         self._forgetting.notice_isolation()
         self._tell_news()
         if abs(self._clock() - self._expired_at) >= _EXPIRE_EVERY:
-            self._expired_at = self._clock()
-            if expired := self._forgetting.expire():
-                self._log.write("expired", entries=expired)
-                self._sender.wake()
+            self._failures.attempt("expiry", self._expire, StoreError)
         self._store.scrub()
         self._indexer.wake()
         self.do_chores()
+
+    def _expire(self) -> None:
+        self._expired_at = self._clock()
+        if expired := self._forgetting.expire():
+            self._log.write("expired", entries=expired)
+            self._sender.wake()
 
     def _tell_news(self) -> None:
         """Once, to whoever had a store before notes made themselves."""
@@ -181,23 +188,26 @@ class Upkeep:
         self._syncer.wake(_SYNC_AFTER)
         return _INDEX_REST if has_more else None
 
-    def _tending(self, step: Callable[[], float | None]) -> Callable[[], float | None]:
+    def _worker(self, name: str, step: Callable[[], float | None]) -> Worker:
+        """Return a worker for the step, whose failures and recoveries are recorded under `name`."""
+
         def tended() -> float | None:
             try:
-                return step()
+                again = step()
             except StoreError as fault:
                 self._log.write("store-fault", kind=fault.kind)
+                # The store gives the one notice, however many jobs it holds up.
                 self._store.report(fault)
+                if not self._is_stopped:
+                    self._failures.record(name, fault, notify=False)
                 if fault.kind == CORRUPT and step != self._keep:
                     self._housework.wake()
                 return 1.0 if fault.kind == CORRUPT else _STORE_RETRY
+            self._failures.clear(name)
+            return again
 
-        return tended
+        def failed(error: Exception) -> None:
+            self._log.write("error", kind=type(error).__name__)
+            self._failures.record(name, error)
 
-    def _failed(self, error: Exception) -> None:
-        kind = type(error).__name__
-        self._log.write("error", kind=kind)
-        if not self._notices.is_troubled(kind):
-            traceback.print_exception(error, file=sys.stderr)
-        text = f"Background work met an error ({kind}) and will try again. The console has the details."
-        self._notices.trouble(kind, "failed", text, "error")
+        return Worker(name, tended, failed)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..base.errors import BadInput
+from ..base.errors import BadInput, Problem
 from ..base.notices import Notices
 from ..settings.source import SettingsSource
 from ..store.store import Store
@@ -32,15 +32,13 @@ class Vaults:
         self._wake = wake
 
     def tend(self) -> None:
-        """Bring the vaults and the store in step, and tell the user about faults and conflicts."""
+        """Bring the vaults and the store in step, and tell of conflicts. A fault raises `Problem`."""
         synced = self._sync(recreate=False)
         for conflict in synced.conflicts:
             self._notices.trouble("vault-conflict", conflict, f"Vault: {conflict}")
         if synced.faults:
             more = f" {len(synced.faults) - 1} more: see honcho-memory vault." if synced.faults[1:] else ""
-            self._notices.trouble("vault", synced.faults[0], f"Vault: {synced.faults[0]}{more}")
-        else:
-            self._notices.well("vault")
+            raise Problem(f"{synced.faults[0]}{more}")
 
     def sync(self) -> Synced:
         """The same on request, with its outcome. It also makes anew a vault that has gone missing."""

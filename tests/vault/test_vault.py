@@ -14,7 +14,7 @@ class Vault:
         self.rig, self.path, self.root = rig, path, path / "Honcho Memory"
 
     def sync(self):
-        self.rig.memory.vaults.tend()
+        self.rig.memory.upkeep.do_chore("vault")
 
     def files(self):
         return {path: path.read_bytes() for path in self.path.rglob("*") if path.is_file()}

@@ -106,7 +106,7 @@ def _attempt(topic: str, work: Callable[[], object], consequence: str) -> bool:
         memory().upkeep.wake()
         return False
     except Problem as fault:
-        memory().notices.trouble(topic, "failed", f"{fault} {consequence}")
+        memory().failures.record(topic, Problem(f"{fault} {consequence}"))
         return False
-    memory().notices.well(topic)
+    memory().failures.clear(topic)
     return True

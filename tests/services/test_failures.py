@@ -1,0 +1,96 @@
+"""A background job that fails is shown everywhere, with one notice, until it works again."""
+
+import os
+from types import SimpleNamespace
+
+import pytest
+
+from honcho_memory import Memory
+from support.rig import eventually
+
+
+@pytest.fixture(autouse=True)
+def as_users_run_it(monkeypatch):
+    monkeypatch.delenv("HONCHO_MEMORY_STRICT")
+
+
+def shown(rig, cli, job):
+    """Whether status, doctor and index name the job, each in a run of its own."""
+    runs = [cli("--data", rig.data, command) for command in ("status", "doctor", "index")]
+    named = [f"“{job}” is failing" in run.out + run.err for run in runs]
+    assert runs[2].status == int(named[2])
+    return named
+
+
+@pytest.mark.parametrize(
+    ("job", "part", "step"),
+    [
+        ("housework", "_store", "scrub"),
+        ("sender", "_delivery", "step"),
+        ("indexer", "indexing", "by_words"),
+    ],
+)
+def test_a_worker_that_keeps_failing(rig, cli, monkeypatch, job, part, step):
+    notices, runs = [], []
+    memory = Memory(rig.data, notices.append)
+
+    def fail(*_):
+        runs.append(1)
+        raise KeyError("what the user wrote")
+
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(getattr(memory, part), step, fail)
+            eventually(lambda: memory.upkeep.wake() or len(runs) > 3)
+            assert shown(rig, cli, job) == [True] * 3
+            assert [job in notice.text for notice in notices] == [True]
+            assert not rig.holds_bytes("what the user wrote")
+        eventually(lambda: memory.upkeep.wake() or not memory.failures.listed())
+        assert shown(rig, cli, job) == [False] * 3
+    finally:
+        memory.close()
+
+
+def test_a_failing_chore_holds_up_no_other_and_is_told_again_after_a_recovery(rig):
+    chores, done = rig.memory.upkeep.chores, []
+    chores["first"], chores["second"] = lambda: 1 / 0, lambda: done.append(1)
+    rig.memory.upkeep.settle()
+    rig.memory.upkeep.settle()
+    assert (len(done), len(rig.notices)) == (2, 1)
+    assert "ZeroDivisionError" in dict(rig.status().rows())["Failing"]
+
+    chores["first"] = lambda: None
+    rig.memory.upkeep.settle()
+    assert rig.status().failing == []
+    chores["first"] = lambda: 1 / 0
+    rig.memory.upkeep.settle()
+    assert len(rig.notices) == 2
+
+
+def test_a_model_that_fails_to_load_is_shown_and_tried_again(rig, cli):
+    faults = ["Cannot copy out of meta tensor"]
+
+    def embed(texts):
+        if faults:
+            raise NotImplementedError(faults.pop())
+        return [[1.0, len(text)] for text in texts]
+
+    model, notices = SimpleNamespace(name="m", embed=embed), []
+    rig.say("The ferry to the island leaves at noon.")
+    host = Memory(rig.data, notices.append, embedder_for=lambda _: model, background=False, is_in_host=True)
+    host.upkeep.settle()
+    host.upkeep.embed_all()
+    host.upkeep.embed_all()
+    assert shown(rig, cli, "embedding") == [True] * 3
+
+    host._recaller._meaning(model).thread._rests_until = 0
+    host.upkeep.embed_all()
+    assert host.indexing.left() == 0
+    assert ["meta tensor" in notice.text for notice in notices] == [True]
+    assert shown(rig, cli, "embedding") == [False] * 3
+
+
+def test_a_job_that_is_no_longer_tried_is_not_shown_for_good(rig):
+    rig.memory.failures.record("chat-note", OSError())
+    os.utime(rig.data / "failing/chat-note", (0, 0))
+    assert rig.status().failing == []
