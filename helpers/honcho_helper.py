@@ -50,6 +50,7 @@ from .sync.sync import Sync
 from .transfer.run import Report, Tally, Watch, unwatched
 from .transfer.transfer import Transfer
 from .vault.vaults import Vaults
+from .work.projects import Projects
 from .work.work import Work
 
 _GOING_ON = 3_600
@@ -121,6 +122,7 @@ class Memory:
             self.indexing,
             clock,
         )
+        self.projects = Projects(store, source, clock)
         self.work = work = Work(store, source, recaller, notices, clock, upkeep.wake, directory_of)
         upkeep.chores["work"] = work.tend
         self.forgetting.takers_back.append(work.take_back)

@@ -57,6 +57,7 @@ KINDS = {
     model.TITLE: replace(_RECORD, is_shared=True, is_derived=True),
     model.ACTIVITY: _RECORD,
     model.GIT: _RECORD,
+    model.REPOSITORY: replace(_RECORD, is_shared=True),
     model.REQUEST: _RECORD,
     model.TURN: _RECORD,
     model.REVISION: replace(_RECORD, is_derived=True),

@@ -14,6 +14,8 @@ HANDOFF = "handoff"
 ACTIVITY = "activity"
 #: The branch and the head that a chat last saw.
 GIT = "git"
+#: Which repository holds a project's name. The text is the repository's name and digest.
+REPOSITORY = "repository"
 #: A change to a lesson or a handoff that is on disk, and not yet carried out.
 REQUEST = "request"
 #: What the utility model wrote about a chat that had gone quiet.

@@ -11,7 +11,6 @@ import yaml
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR
 from ..base.prompts import phrase
-from ..intake.coding_agents import project_of
 from . import mcp_tools
 from .shell import Shell
 
@@ -29,7 +28,7 @@ def mcp(shell: Shell, here: bool) -> None:
     version = yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text(encoding="utf-8"))["version"]
     folder = os.getcwd() if here else ""
     with closing(shell.open(background=True, directory_of=lambda project: folder)) as memory:
-        shell.project = shell.project or (project_of(folder, memory.settings) if here else "")
+        shell.project = shell.project or (memory.projects.of(folder) if here else "")
 
         def run(name: str, arguments: Mapping[str, object]) -> str:
             try:

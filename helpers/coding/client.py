@@ -25,7 +25,7 @@ _LARGEST_LOG = 100_000
 def run(data: str, project: str, agent: str) -> None:
     def work() -> None:
         try:
-            request = f"{agent}\0{project}\0".encode("utf-8", "replace") + read_all(0)
+            request = f"{agent} {os.getpid()}\0{project}\0".encode("utf-8", "replace") + read_all(0)
             reply = _ask_worker(data, request)
             sys.stdout.buffer.write(_start_worker(data, request) if reply is None else reply)
             sys.stdout.flush()

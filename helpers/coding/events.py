@@ -21,7 +21,7 @@ from ..entries.echoes import PrivatePart
 from ..honcho_helper import Memory
 from ..intake import intake
 from ..intake.caller import Caller
-from ..intake.coding_agents import chat_of, project_of, typed
+from ..intake.coding_agents import chat_of, typed
 from ..intake.origins import Origin
 from ..intake.redaction import split_private
 from ..intake.sessions import find_repository
@@ -30,7 +30,7 @@ from ..services import digest as weekly
 from ..store.errors import StoreError
 from ..work import citations
 from ..work.requests import Report
-from . import client, payloads, sessions
+from . import client, delegation, payloads, sessions
 from .payloads import Payload
 from .sessions import Session
 
@@ -75,7 +75,10 @@ class Events:
         event = payloads.EVENTS.get(name := payload["hook_event_name"])
         if event is None or (payload["agent_id"] and event != payloads.TOOL):
             return b""
-        session = self._session(chat_of(agent.decode(), payload["session_id"]), payload)
+        agent_name, _, process = agent.decode().partition(" ")
+        session = self._session(chat_of(agent_name, payload["session_id"]), payload)
+        if event in (payloads.START, payloads.PROMPT) or session.is_delegated is None:
+            session.is_delegated = bool(process) and delegation.is_started_by_host(int(process))
         session.has_ended = event == payloads.END
         self._place(session, payload, project.decode(), may_move=event in (payloads.START, payloads.PROMPT))
         # Another worker may have heard the prompt.
@@ -85,7 +88,7 @@ class Events:
         ]
         session.withheld = tuple(dict.fromkeys([*session.withheld, *passages]))[-_MOST_WITHHELD:]
         origin = Origin(project=session.project or "", chat=session.chat, directory=session.directory)
-        caller = self.memory.caller(replace(origin, withheld=session.withheld))
+        caller = self.memory.caller(replace(origin, withheld=session.withheld, private=session.is_delegated))
         if not (caller.settings.enabled and self.memory.settings.is_switched_on(origin.project)):
             return b""
         handle = (self._start, self._prompt, self._stop, self._tool, self._pause, self._pause)[event]
@@ -109,7 +112,7 @@ class Events:
         """The agent wanders. A session changes its project only for a request in another repository."""
         folder = payload["cwd"]
         if session.project is None or (may_move and folder and find_repository(Path(folder))):
-            session.project = chosen or (project_of(folder, self.memory.settings) if folder else "")
+            session.project = chosen or (self.memory.projects.of(folder) if folder else "")
             session.directory = folder
         self._here.directory = session.directory = session.directory or folder
 
@@ -133,7 +136,7 @@ class Events:
         self.memory.record(caller, USER, text)
         session.request, session.answer = intake.clean(caller, text), ""
         session.turns += 1
-        reports, settings = self._obey(caller, text), caller.settings
+        reports, settings = [] if session.is_delegated else self._obey(caller, text), caller.settings
         if settings.mode != "auto":
             return "", "\n".join(report.text for report in reports)
         lines = [report.for_the_model for report in reports[:5]]

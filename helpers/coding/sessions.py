@@ -32,6 +32,8 @@ class Session:
     answer: str = ""
     withheld: tuple[str, ...] = ()
     has_ended: bool = False
+    #: Agent Zero started it, so it reads memory and stores nothing. None until that is known.
+    is_delegated: bool | None = None
 
     @classmethod
     def load(cls, folder: Path, chat: str) -> "Session":

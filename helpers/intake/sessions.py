@@ -17,6 +17,8 @@ class Repository:
     name: str
     #: Empty for a detached head.
     branch: str
+    #: What `name` would be without an origin.
+    local_name: str
 
 
 def name_for(strategy: str, scope: Scope, directory: str = "", chosen: str = "") -> str:
@@ -46,19 +48,21 @@ def find_repository(directory: Path) -> Repository | None:
         if head := _read(git / "HEAD"):
             shared = (git / _read(git / "commondir")).resolve()
             branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
-            return Repository(_repository_name(shared), branch)
+            local_name = _named(str(shared.parent if shared.name == ".git" else shared))
+            origin = _ORIGIN.search(_read(shared / "config"))
+            return Repository(repository_name(origin[1]) if origin else local_name, branch, local_name)
     return None
 
 
 def repository_name(origin: str) -> str:
-    """Clones of one origin get one name on every machine, whatever the protocol and the login."""
-    return _named(re.sub(r"^(\w+://)?([^/]*@)?|(\.git)?/*$", "", origin).replace(":", "/").lower())
-
-
-def _repository_name(git: Path) -> str:
-    if origin := _ORIGIN.search(_read(git / "config")):
-        return repository_name(origin[1])
-    return _named(str(git.parent if git.name == ".git" else git))
+    """Clones of one origin get one name on every machine, whatever the protocol, login and port."""
+    origin = re.sub(r"^(\w+://[^/]*):\d+/", r"\1/", origin)
+    return _named(
+        re.sub(r"^(\w+://)?([^/]*@)?(ssh\.)?|(\.git)?/*$", "", origin)
+        .replace(":", "/")
+        .replace("//", "/")
+        .lower()
+    )
 
 
 def _named(identity: str) -> str:

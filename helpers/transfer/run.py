@@ -148,6 +148,8 @@ class Run:
     total: int = 0
     #: The project of a folder and a repository's address.
     project_of: Callable[[str, str], str] = lambda folder, origin: ""
+    #: The folders that the files have named so far.
+    folders: set[str] = field(default_factory=set)
 
     is_undoable: bool = False
     #: In a dry run, the latest keys that it would have added.
@@ -164,6 +166,7 @@ class Run:
     def caller_at(self, folder: tuple[str, str], project: str | None = None) -> Caller:
         """A project that the importer has picked wins over the file's."""
         scope = self.caller.scope
+        self.folders.add(folder[0])
         project = self.project_of(*folder) if project is None and folder[0] else project
         if not project or scope.project:
             return self.caller

@@ -14,13 +14,13 @@ from ..base.model import PAGE
 from ..base.notices import Notices
 from ..base.text import counted
 from ..intake.caller import Caller
-from ..intake.coding_agents import project_of
 from ..notes import about
 from ..notes.about import Known
 from ..settings.source import SettingsSource
 from ..store import state
 from ..store.imports import Import, has_any, listed
 from ..store.store import Store
+from ..work.projects import Projects
 from . import export, importer, sources, undoing
 from .formats import builtin
 from .run import Report, Run, Tally, Watch, callers, unwatched
@@ -180,7 +180,7 @@ class Transfer:
             callers(self._source, self._notices, self._is_companion),
             day_first,
             Tally(is_dry=dry_run),
-            project_of=cache(lambda folder, origin: project_of(folder, self._source, origin)),
+            project_of=cache(partial(Projects(self._store, self._source, self._clock).of, is_dry=dry_run)),
         )
 
     def _import(self, run: Run, work: Callable[[], None]) -> Tally:

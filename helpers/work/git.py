@@ -76,6 +76,12 @@ class Git:
         return State(head, (subject or "").strip(), uncommitted, new_commits)
 
 
+def lacks_all(root: Path, commits: list[str]) -> bool:
+    """Return whether there are commits, and git says of each that the repository does not have it."""
+    call, names = _Call(root), [f"{commit}^{{commit}}" for commit in commits if _COMMIT.fullmatch(commit)]
+    return bool(names) and all(call.run("rev-parse", "--quiet", "--verify", name) == "" for name in names)
+
+
 def root_of(directory: str, outer: Path | None) -> Path | None:
     """The work tree that holds the directory. The search ends at `outer`: the host is a checkout too."""
     start = Path(os.path.realpath(directory))

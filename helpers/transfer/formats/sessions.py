@@ -10,6 +10,10 @@ from ...intake.coding_agents import chat_of, typed
 from .found import NOT_TYPED, Found, Line, Reader, Skipped, Turns, chat_name, moment
 
 _SUBAGENT = "in a subagent's session"
+# Agent Zero's orchestrator leaves no mark of its own. It starts an agent headless, and either in the host's
+# folder or with every safeguard off.
+_DELEGATED = "in a session that another agent ran"
+_HOST_FOLDER = "/a0/"
 _NOT_THEIRS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage", "planContent")
 _TITLES = ("customTitle", "aiTitle")
 
@@ -62,6 +66,7 @@ class ClaudeCode(_Session):
     label = "Claude Code"
     _title = _reply = ""
     _folder = ""
+    _is_delegated = False
 
     def __init__(self, day_first: bool | None = None) -> None:
         super().__init__(day_first)
@@ -86,8 +91,12 @@ class ClaudeCode(_Session):
             self._queue.retire()
         if kind not in (USER, ASSISTANT, "queue-operation"):
             return
-        if record.get("isSidechain"):
-            yield Skipped(_SUBAGENT)
+        if kind == USER and (record.get("permissionMode") or self._folder.startswith(_HOST_FOLDER)):
+            self._is_delegated = record.get("entrypoint") == "sdk-cli" and (
+                record.get("permissionMode") == "bypassPermissions" or self._folder.startswith(_HOST_FOLDER)
+            )
+        if record.get("isSidechain") or self._is_delegated:
+            yield Skipped(_DELEGATED if self._is_delegated else _SUBAGENT)
             return
         content = message.get("content")
         blocks = [loose.fields(block).get("type") for block in loose.items(content)]
@@ -122,7 +131,9 @@ class ClaudeCode(_Session):
 class Codex(_Session):
     label = "Codex"
     _session = Line("", USER, "")
-    _is_subagent = False
+    #: Why nothing that is said is the user's; empty if it is.
+    _foreign = ""
+    _is_headless = False
     #: A prompt is written twice: as the model got it, and as the screen showed it.
     _unpaired = ("", "")
 
@@ -140,18 +151,21 @@ class Codex(_Session):
         if not self._session.chat:
             self._begin(event, time)
         line = replace(self._session, time=time)
+        is_unguarded = loose.fields(event.get("sandbox_policy")).get("type") == "danger-full-access"
+        if self._is_headless and (is_unguarded or line.folder[0].startswith(_HOST_FOLDER)):
+            self._foreign = _DELEGATED
         if kind == "user_message" or (kind == "message" and event.get("role") == USER):
             text = "\n".join(
                 filter(None, map(typed, loose.parts(event.get("message") or event.get("content"))))
             )
-            if self._is_subagent:
-                yield Skipped(_SUBAGENT)
+            if self._foreign:
+                yield Skipped(self._foreign)
             elif text and self._unpaired[1] == text and self._unpaired[0] != kind:
                 self._unpaired = ("", "")
             else:
                 self._unpaired = (kind, text) if text else self._unpaired
                 yield from self._prompt(replace(line, text=text))
-        elif kind == "message" and event.get("role") == ASSISTANT and not self._is_subagent:
+        elif kind == "message" and event.get("role") == ASSISTANT and not self._foreign:
             text = "\n".join(loose.parts(event.get("content")))
             yield from self._turns.say(replace(line, role=ASSISTANT, text=text))
         elif loose.text(kind).endswith("_call"):
@@ -163,4 +177,5 @@ class Codex(_Session):
         folder = loose.text(first.get("cwd")), loose.text(origin)
         chat = chat_of("codex", name) if name else chat_name("codex", time, first)
         self._session = Line(chat, USER, "", time, folder=folder)
-        self._is_subagent = "subagent" in loose.fields(first.get("source"))
+        self._foreign = _SUBAGENT if "subagent" in loose.fields(first.get("source")) else ""
+        self._is_headless = first.get("source") == "exec"

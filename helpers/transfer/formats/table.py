@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,10 +15,10 @@ from ...base.text import decode
 from .. import records
 from ..run import Progress, Run
 from ..sources import Source
-from . import claude_recall, markdown
+from . import claude_memory, claude_recall, markdown
 from .chatgpt import ChatGPT
 from .claude import Claude
-from .found import Found, Reader
+from .found import Found, Kept, Reader
 from .message_lists import MessageList, OpenWebUI, ShareGPT
 from .sessions import ClaudeCode, Codex
 from .transcript import Transcript
@@ -100,9 +100,9 @@ def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[tuple[int
 
 
 def _markdown(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
-    return (
-        (0, found) for found in markdown.read(source.name.replace("\\", "/"), _text(source), source.place)
-    )
+    folder = claude_memory.folder_of(source, run.folders)
+    for found in markdown.read(source.name.replace("\\", "/"), _text(source), source.place):
+        yield 0, replace(found, folder=(folder, "")) if isinstance(found, Kept) else found
 
 
 def _lessons(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
