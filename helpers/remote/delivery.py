@@ -11,7 +11,7 @@ from ..base.text import counted
 from ..intake.caller import key_mark
 from ..settings.resolve import Settings
 from ..settings.source import SettingsSource
-from ..store import outbox, state
+from ..store import erasures, outbox, state
 from ..store.locks import exclusively
 from ..store.outbox import Lane, Row
 from ..store.store import Store
@@ -90,8 +90,12 @@ class Delivery:
     def step(self) -> float | None:
         """Give each lane one turn. Returns the seconds until one can go on, or None if none can."""
         with self._store.reading() as db:
-            if not outbox.heads(db):
-                return None
+            is_due, has_unfinished = outbox.heads(db), erasures.unfinished(db)
+        if has_unfinished:
+            with self._store.writing() as db:
+                erasures.resume(db)
+        elif not is_due:
+            return None
         # Held for a round only, so that the host and the command line take turns.
         with exclusively(self._store.folder / "delivery.lock") as held:
             if not held:

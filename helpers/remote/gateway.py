@@ -29,6 +29,7 @@ from honcho.api_types import (
     SessionConfiguration,
     SummaryConfiguration,
 )
+from honcho.http import routes
 from pydantic import ValidationError
 
 from ..base.text import storable
@@ -103,19 +104,15 @@ class Gateway:
             )
         self._prepared_peers[peer] = observed
 
+    def peer_created_at(self, peer: str) -> float:
+        """Make sure that the peer exists, and return when the server made it."""
+        with self._request():
+            made = self._client._http.post(routes.peers(self._client.workspace_id), body={"id": peer})
+            return datetime.fromisoformat(made["created_at"]).timestamp()
+
     def add_messages(self, session: str, messages: Sequence[wire.Message], *, reason: bool = True) -> None:
-        """The server's clock dates a blank one."""
-        quiet = MessageConfiguration(reasoning=ReasoningConfiguration(enabled=False))
-        batch = [
-            MessageCreateParams(
-                peer_id=message.peer,
-                content=message.text,
-                metadata=dict(message.metadata),
-                created_at=datetime.fromtimestamp(message.time, UTC) if message.text else None,
-                configuration=None if reason else quiet,
-            )
-            for message in messages
-        ]
+        """The server's clock dates a message that has neither text nor a time."""
+        batch = [_to_create(message, reason) for message in messages]
         with self._request():
             if len(Session(session, self._client).add_messages(batch)) != len(batch):
                 raise RemoteError(errors.GARBLED)
@@ -133,6 +130,19 @@ class Gateway:
         )
         with self._request(), self._tolerating_unknown_configuration():
             self._client.session(session, configuration=quiet)
+
+    def session_setup(self, session: str) -> dict[str, Any] | None:
+        """Return a session's metadata and configuration, or None if it is gone or is being deleted."""
+        with self._if_present():
+            path = routes.sessions_list(self._lister.workspace_id)
+            for found in self._lister._http.post(path, body={"filters": {"id": session}})["items"]:
+                return {name: found[name] for name in ("metadata", "configuration") if found.get(name)}
+        return None
+
+    def set_up_session(self, session: str, setup: Mapping[str, Any]) -> None:
+        """Make a session with what `session_setup` returned. The SDK's own call refuses unknown keys."""
+        with self._request():
+            self._client._http.post(routes.sessions(self._client.workspace_id), body={"id": session, **setup})
 
     def messages(
         self, session: str, keys: Sequence[str] | None = None, label: str = wire.KEY
@@ -246,10 +256,16 @@ class Gateway:
             )
             return answer or ""
 
-    def progress(self, session: str = "") -> tuple[int, int]:
-        """Honcho's own work: (units processed, units still to do)."""
+    def work(self, session: str = "") -> tuple[int, int]:
+        """Return how many units of Honcho's own work are waiting, and how many are running."""
         with self._request():
             status = self._client.queue_status(session=session or None)
+            return status.pending_work_units, status.in_progress_work_units
+
+    def progress(self) -> tuple[int, int]:
+        """Honcho's own work: (units processed, units still to do)."""
+        with self._request():
+            status = self._client.queue_status()
             return status.completed_work_units, status.pending_work_units + status.in_progress_work_units
 
     @contextmanager
@@ -317,12 +333,26 @@ def _whole(page: Any) -> Iterable[Any]:
     return list(page) if _total(page) else []
 
 
+def _to_create(message: wire.Message, reason: bool) -> MessageCreateParams:
+    text, metadata = message.text, {**message.other_metadata, **message.metadata}
+    # Honcho shows its model a message's neighbours, so turning reasoning off would not be enough.
+    if wire.WITHHELD in metadata:
+        text, metadata[wire.TEXT], reason = "", text, False
+    quiet = MessageConfiguration(reasoning=ReasoningConfiguration(enabled=False))
+    return MessageCreateParams(
+        peer_id=message.peer,
+        content=text,
+        metadata=metadata,
+        created_at=datetime.fromtimestamp(message.time, UTC) if message.text or message.time else None,
+        configuration=None if reason else quiet,
+    )
+
+
 def _message(message: Any) -> wire.Message:
     metadata = {name: value for name, value in message.metadata.items() if isinstance(value, str)}
-    time = message.created_at.timestamp()
-    return wire.Message(
-        message.peer_id, storable(message.content), time, metadata, message.session_id, message.id
-    )
+    other = {name: value for name, value in message.metadata.items() if name not in metadata}
+    text, time = storable(metadata.pop(wire.TEXT, message.content)), message.created_at.timestamp()
+    return wire.Message(message.peer_id, text, time, metadata, message.session_id, message.id, other)
 
 
 def _conclusions(found: Iterable[Any]) -> list[wire.Conclusion]:
@@ -333,6 +363,7 @@ def _conclusions(found: Iterable[Any]) -> list[wire.Conclusion]:
             item.session_id or "",
             item.id,
             item.observed_id,
+            item.level != "explicit",
         )
         for item in found
     ]

@@ -1,22 +1,19 @@
 """Honcho's own prose: a session's summary, and reasoning on request."""
 
-import re
 from collections.abc import Callable
 
 from ..base.eventlog import EventLog
 from ..base.text import storable
 from ..intake.caller import Caller
-from ..store import entries, forgotten, outbox, usage
+from ..store import entries, outbox, usage
 from ..store.store import Store
-from . import erasure, errors, wire
+from . import errors, wire
 from .errors import RemoteError
 from .links import Links
-from .profiles import is_being_erased
 from .uploads import CapReached
 
 LEVELS = ("minimal", "low", "medium", "high", "max")
 _LONGEST_QUESTION = 9_000
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
 class Insight:
@@ -28,11 +25,11 @@ class Insight:
 
     def summary(self, caller: Caller, session: str) -> str:
         """Empty when there is none, or none that the caller may read."""
-        link, destination = self._links.of(caller), caller.destination
-        if link is None or destination is None or not session or not self._may_read(caller, session):
+        link = self._links.of(caller)
+        if link is None or not session or not self._may_read(caller, session):
             return ""
         with self._store.reading() as db:
-            if forgotten.has(db, forgotten.session_mark(destination, session)):
+            if any(order.session == session for order in outbox.orders(db)):
                 return ""
         with link.reading() as gateway:
             return storable(gateway.summary(session))
@@ -44,16 +41,15 @@ class Insight:
             return ""
         price = float(getattr(caller.settings, f"price_reasoning_{level}"))
         with self._store.writing() as db:
-            if is_being_erased(outbox.orders(db), link, caller.peer):
+            # Honcho reads messages to answer, so even a deletion that is stuck keeps it from being asked.
+            if any((o.destination.place, o.about) == (link.place, caller.peer) for o in outbox.orders(db)):
                 return ""
             if usage.would_pass_cap(db, self._clock(), caller.settings.monthly_cap, price):
                 raise CapReached(caller.settings.monthly_cap)
             # Counted first, so that calls side by side cannot pass the cap together.
             usage.add(db, self._clock(), usage.REASONING, 1, price)
-            tainted = erasure.sessions_with_remains(db, link, caller.peer)
-        gateway = link.reader()
         try:
-            answer = gateway.reason(
+            answer = link.reader().reason(
                 caller.peer, wire.acceptable(question)[:_LONGEST_QUESTION], level, session
             )
         except RemoteError as error:
@@ -62,10 +58,6 @@ class Insight:
                     usage.add(db, self._clock(), usage.REASONING, -1, -price)
             raise
         self._log.write("reasoned", level=level)
-        # Honcho still reads the forgotten messages that it cannot delete.
-        peers = caller.peer, caller.settings.agent_peer
-        for traces in (erasure.trace(self._store, gateway, other, *peers) for other in tainted):
-            answer = " ".join(line for line in _SENTENCE_END.split(answer) if not traces.only_source_of(line))
         return storable(answer)
 
     def _may_read(self, caller: Caller, session: str) -> bool:

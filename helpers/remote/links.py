@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..base.model import Destination
 from ..intake.caller import Caller
 from . import errors
 from .errors import RemoteError
@@ -41,6 +42,7 @@ class Link:
     ):
         self.url = url
         self.workspace = workspace
+        self.place = Destination(url, workspace).place
         self.pace = pace or Pace(clock)
         self.reads = Circuit()
         self.writes = Circuit()

@@ -70,7 +70,7 @@ class Lookups:
             found = gateway.query_conclusions(query, caller.peer, limit, session)
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
-            if is_being_erased(outbox.orders(db), link, caller.peer):
+            if is_being_erased(outbox.orders(db), link.place, caller.peer):
                 return []
             copies = wordings(db, caller.scope.person) if found else set()
             return [
@@ -107,7 +107,7 @@ class Lookups:
 
 def _once_each(messages: Iterable[wire.Message]) -> Iterable[wire.Message]:
     """A resend that raced a slow server leaves two copies with one key."""
-    return {message.key or message.id: message for message in messages}.values()
+    return {message.name: message for message in messages}.values()
 
 
 def _place(caller: Caller, project: str = "", chat: str = "") -> Scope:
@@ -119,7 +119,7 @@ def _place(caller: Caller, project: str = "", chat: str = "") -> Scope:
 def _entry(message: wire.Message, caller: Caller) -> Entry:
     labels = message.metadata
     return Entry(
-        key=message.key or message.id,
+        key=message.name,
         kind=MESSAGE,
         text=message.text,
         time=message.time,

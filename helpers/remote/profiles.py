@@ -1,5 +1,6 @@
 """What Honcho knows about each person, cached. A stale value is served while one refresh runs."""
 
+import json
 import sqlite3
 import threading
 from collections import Counter
@@ -84,7 +85,7 @@ class Profiles:
             return
         key = _key(link, caller.peer)
         with suppress(StoreError), self._store.reading() as db:
-            if is_being_erased(outbox.orders(db), link, caller.peer):
+            if is_being_erased(outbox.orders(db), link.place, caller.peer):
                 return
         with link.reading() as gateway:
             self._start_cache()
@@ -100,13 +101,8 @@ class Profiles:
             if epoch != self._store.epoch():
                 return
             pairs = [(conclusion.text, conclusion.time) for conclusion in _unforgotten(db, conclusions)]
-            # The agent repeats what it is told.
-            holds_forgotten = forgotten.words_filter(db, forgotten.speaker(caller.scope.person))
-            own = [
-                (each.text, each.time)
-                for each in _unforgotten(db, of_agent)
-                if not holds_forgotten(each.text, 0)
-            ]
+            own = [(each.text, each.time) for each in _unforgotten(db, of_agent)]
+            _note_card(db, _card_key(link.place, caller.peer), card, fetched)
             state.put(
                 db,
                 key,
@@ -162,12 +158,26 @@ class Profiles:
                 self._fresh = TLRUCache(1024, lambda _, value, now: now + value[1], timer=self._clock)
 
 
-def is_being_erased(orders: list[outbox.Row], link: Link, peer: str) -> bool:
-    """Until Honcho's deletions are done, what it concluded may hold something forgotten."""
+def is_being_erased(orders: list[outbox.Row], place: str, peer: str) -> bool:
+    """Whether Honcho's conclusions may still hold something forgotten. A stuck deletion has removed them."""
     return any(
-        (order.destination.url, order.destination.workspace, order.about) == (link.url, link.workspace, peer)
+        (order.destination.place, order.about) == (place, peer) and not json.loads(order.detail).get("stuck")
         for order in orders
     )
+
+
+def card_before(db: sqlite3.Connection, place: str, peer: str, time: float) -> set[str]:
+    """Return the marks of the card's lines that this machine had already seen at that time."""
+    return {mark for mark, seen in (state.get(db, _card_key(place, peer)) or {}).items() if seen < time}
+
+
+def _note_card(db: sqlite3.Connection, key: str, card: list[str], now: float) -> None:
+    seen = state.get(db, key) or {}
+    state.put(db, key, {mark: seen.get(mark, now) for mark in map(forgotten.note_mark, card)})
+
+
+def _card_key(place: str, peer: str) -> str:
+    return f"card-seen:{digest(place, peer)}"
 
 
 def _observes_agent(caller: Caller) -> bool:

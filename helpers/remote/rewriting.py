@@ -1,54 +1,170 @@
-"""Honcho deletes only whole sessions. To be rid of one message, the others are uploaded again."""
+"""Rewrites a session without its forgotten messages, as Honcho deletes only whole sessions.
+
+The kept messages are copied to a holding session, the session is deleted, and they are put back. Each step
+works out what is left to do from what Honcho holds, so any step can be repeated after a crash or an outage.
+"""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from ..base import tokens
 from ..base.errors import BadInput
-from ..base.model import Route
-from ..store import entries, forgotten, inventory, outbox
-from ..store.outbox import Row
+from ..base.model import NOTE, edited_stem
+from ..base.text import counted
+from ..settings.source import SettingsSource
+from ..store import erasures, forgotten, inventory, outbox
+from ..store.outbox import Place
+from ..store.store import Store
 from . import wire
+from .backlog import dollars
+from .holding import Holding, batches
+
+if TYPE_CHECKING:
+    from .gateway import Gateway
 
 
 def order(db: sqlite3.Connection, session: str) -> None:
-    arrived = {row.destination.place: row for row in outbox.of_session(db, session) if row.may_have_arrived}
-    marked = [
-        row for row in arrived.values() if forgotten.has(db, forgotten.session_mark(row.destination, session))
-    ]
-    if not marked:
-        raise BadInput("Nothing was rewritten: Honcho keeps nothing forgotten in a session of that name.")
-    if not any(row.session == session and "rewrite" in row.detail for row in outbox.orders(db)):
-        for row in marked:
-            outbox.queue_order(db, row.place, outbox.ERASE, {"rewrite": "wanted"})
+    """Queue a check of a session, which rewrites it if it still holds anything forgotten."""
+    places = {
+        row.destination.place: row.place for row in outbox.of_session(db, session) if row.may_have_arrived
+    }
+    if not (session and places):
+        raise BadInput("Nothing was rewritten: this machine knows no session of that name in Honcho.")
+    for place in places.values():
+        erasures.queue_session(db, place)
 
 
-def holds_all(db: sqlite3.Connection, messages: Sequence[wire.Message]) -> bool:
-    """Whether nothing would be lost with the session."""
-    kept = [message for message in messages if not forgotten.has(db, message.entry_key)]
-    keys = {message.entry_key for message in kept}
-    return all(message.key for message in kept) and entries.known_keys(db, keys) == keys
-
-
-def queue_again(db: sqlite3.Connection, behind: Row) -> None:
-    rows = _rows(db, behind)
-    outbox.remove(db, rows)
-    stored = {entry.key: entry for entry in inventory.by_keys(db, (row.key for row in rows))}
-    for row in sorted(
-        (row for row in rows if row.key in stored), key=lambda row: (stored[row.key].time, row.id)
-    ):
-        outbox.queue(db, stored[row.key], Route(behind.destination, row.peer, row.about, row.max_length))
-
-
-def call_off(db: sqlite3.Connection, behind: Row, messages: Sequence[wire.Message]) -> None:
-    there = {message.entry_key for message in messages}
-    outbox.mark(
-        db, (row for row in _rows(db, behind) if row.key in there and row.state == outbox.QUEUED), outbox.SENT
+def cost(db: sqlite3.Connection, source: SettingsSource, keys: Sequence[str]) -> str:
+    """Return a sentence on the rewrites that forgetting these entries causes, or "" if it causes none."""
+    sources = [key for entry in inventory.by_keys(db, keys) if entry.kind == NOTE for key in entry.sources]
+    rows = outbox.for_keys(db, [*keys, *sources])
+    places = {outbox.lane_of(row): row.place for row in rows if row.session and row.may_have_arrived}
+    count, size, price = 0, 0, 0.0
+    for place in places.values():
+        settings = source.get(place.destination.project, place.destination.profile)
+        kept = sum(map(tokens.count, erasures.kept_texts(db, place, keys)))
+        count, size = count + bool(kept), size + kept
+        price += kept * settings.price_per_million_tokens / 1e6
+    if not count:
+        return ""
+    return (
+        f"Honcho deletes only whole sessions, so the rest of {counted(count, 'session')} is uploaded again: "
+        f"about {counted(size, 'token')}, or {dollars(price)}."
     )
 
 
-def _rows(db: sqlite3.Connection, order: Row) -> list[Row]:
-    return [
-        row
-        for row in outbox.of_session(db, order.session)
-        if row.destination.place == order.destination.place
-    ]
+class Rewrite:
+    """One look at a session and its holding session, with the steps that can follow from it."""
+
+    def __init__(self, store: Store, gateway: "Gateway", session: str, holding: Holding) -> None:
+        self._store = store
+        self._gateway = gateway
+        self._session = session
+        self._holding = holding
+        self._look()
+
+    def _look(self) -> None:
+        self.present = self._gateway.messages(self._session)
+        with self._store.reading() as db:
+            self._wanted = _kept(db, _edited(db, self._session, [*self._holding.copies, *self.present]))
+            #: The present messages that Honcho must forget having read.
+            self.tainted = [each for each in self.present if _is_tainted(db, each)]
+
+    @property
+    def must_delete(self) -> bool:
+        """Whether the session holds what must go, or a late write has got ahead of what is put back."""
+        first = next(iter(self._wanted), "")
+        return bool(self.tainted or (self.present and self.present[0].name != first))
+
+    @property
+    def missing(self) -> list[wire.Message]:
+        there = {each.name for each in self.present}
+        return [each for name, each in self._wanted.items() if name not in there]
+
+    def delete(self, setup: dict[str, object]) -> None:
+        """Delete the session once all that stays of it is in the holding session."""
+        owner = self._holding.owner
+        since = {"since": min(each.time for each in self.tainted)} if self.tainted else {}
+        self._holding.save(self._unsaved(), setup=setup, **since)
+        self._look()
+        if self._holding.owner == owner and not self._unsaved():
+            self._gateway.delete_session(self._session)
+            # The session now refuses writes, and can be read until Honcho gets round to deleting it.
+            self._look()
+            self.save_latecomers()
+
+    def save_latecomers(self) -> None:
+        if late := self._unsaved():
+            self._holding.save(late)
+
+    def restore(self) -> Iterable[list[wire.Message]]:
+        """Put the missing messages back, and yield each batch that has arrived."""
+        if not self.present and (setup := next(iter(self._holding.noted("setup")), None)):
+            self._gateway.set_up_session(self._session, setup)
+        for batch in batches(self.missing):
+            self._gateway.add_messages(self._session, batch)
+            yield batch
+
+    def _unsaved(self) -> list[wire.Message]:
+        saved = {each.name for each in self._holding.copies}
+        return [each for name, each in self._wanted.items() if name not in saved]
+
+
+def reconcile(db: sqlite3.Connection, place: Place, present: Sequence[wire.Message], *, resend: bool) -> None:
+    """Bring this machine's outbox in line with a rewritten session.
+
+    A message that arrived in the instant before another machine's deletion is lost there. `resend` queues
+    it again, which is safe once that machine has said what it has forgotten.
+    """
+    there = {each.entry_key for each in present if wire.MORE not in each.metadata}
+    for row in outbox.of_session(db, place.session):
+        if row.destination.place != place.destination.place:
+            continue
+        if row.key in there and row.state == outbox.QUEUED:
+            outbox.advance(db, row, 1, complete=True)
+        elif resend and row.key not in there and row.state == outbox.SENT:
+            outbox.advance(db, row, 0, complete=False)
+
+
+def _edited(db: sqlite3.Connection, session: str, messages: Sequence[wire.Message]) -> list[wire.Message]:
+    """Return the messages with each queued edit in its original's place. A long edit follows later."""
+    rows = {row.key: row for row in outbox.of_session(db, session) if not row.may_have_arrived}
+    edits = {edited_stem(entry.key): entry for entry in inventory.by_keys(db, rows)}
+    result = []
+    for message in messages:
+        edit = edits.get(edited_stem(message.entry_key)) if _is_forgotten(db, message) else None
+        parts = wire.split(edit.text, rows[edit.key].max_length) if edit else []
+        if edit and len(parts) == 1:
+            labels = {name: value for name, value in message.metadata.items() if name != wire.MORE}
+            result.append(replace(message, text=parts[0], metadata=labels | {wire.KEY: edit.key}))
+        else:
+            result.append(message)
+    return result
+
+
+def _kept(db: sqlite3.Connection, messages: Sequence[wire.Message]) -> dict[str, wire.Message]:
+    """Return what the session should hold, in order and by name. Expired messages alone do not keep it."""
+    if all(forgotten.has(db, each.entry_key) for each in messages):
+        return {}
+    kept: dict[str, wire.Message] = {}
+    for message in messages:
+        if not _is_forgotten(db, message):
+            # Honcho gives it a new id, by which other machines would take another tool's message in again.
+            labels = {} if message.key else {wire.FIRST_ID: message.name}
+            labels |= {wire.WITHHELD: "yes"} if erasures.is_withheld(db, message.entry_key) else {}
+            kept.setdefault(message.name, replace(message, metadata={**message.metadata, **labels}))
+    return kept
+
+
+def _is_forgotten(db: sqlite3.Connection, message: wire.Message) -> bool:
+    """Whether a person has had it forgotten. An expired message goes only with its chat."""
+    if erasures.has_expired(db, message.entry_key):
+        return message.time <= forgotten.chat_until(db, message.metadata.get(wire.CHAT, ""))
+    return forgotten.has(db, message.entry_key)
+
+
+def _is_tainted(db: sqlite3.Connection, message: wire.Message) -> bool:
+    is_read = wire.WITHHELD not in message.metadata
+    return _is_forgotten(db, message) or (is_read and erasures.is_withheld(db, message.entry_key))

@@ -18,6 +18,11 @@ PERSON = "hm_person"
 PROFILE = "hm_profile"
 SOURCE = "hm_source"
 MORE = "hm_more"
+#: The id that another tool's message had before its session was rewritten.
+FIRST_ID = "hm_first_id"
+#: Marks a message that is blank in Honcho, so that nothing is drawn from it. TEXT holds its words.
+WITHHELD = "hm_withheld"
+TEXT = "hm_text"
 
 BATCH_SIZE = 100
 _LONGEST_MESSAGE = 25_000
@@ -38,15 +43,22 @@ class Message:
     metadata: Mapping[str, str] = field(default_factory=dict)
     session: str = ""
     id: str = ""
+    #: The values of another tool's metadata that are not text.
+    other_metadata: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
         return self.metadata.get(KEY, "")
 
     @property
+    def name(self) -> str:
+        """What identifies the message, also after its session was rewritten."""
+        return self.key or self.metadata.get(FIRST_ID) or self.id
+
+    @property
     def entry_key(self) -> str:
         """The key of the entry that this is a part of. Another tool's message is pulled under its id."""
-        return self.key.partition(":")[0] or self.id
+        return self.name.partition(":")[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +68,8 @@ class Conclusion:
     session: str = ""
     id: str = ""
     peer: str = ""
+    #: Honcho drew it from other conclusions, which may come from any session.
+    is_inferred: bool = False
 
 
 def acceptable(text: str) -> str:

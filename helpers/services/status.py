@@ -8,12 +8,12 @@ from ..base.text import counted
 from ..base.worker import Failures
 from ..intake.caller import Caller
 from ..notes.chat_notes import ChatNotes
-from ..remote import erasure, probe, strays
+from ..remote import probe, strays
 from ..remote.backlog import Backlog, Estimate, dollars
 from ..remote.delivery import hold_reason, pause_reason
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import inventory, outbox, usage
+from ..store import erasures, inventory, outbox, usage
 from ..store.store import Store
 from ..sync.sync import Standing, Sync
 from . import expiry
@@ -39,8 +39,8 @@ class Flow:
     set_aside: list[outbox.Row]
     held: list[str]
     has_strays: bool
-    #: What Honcho could not delete, each with the session that can be rewritten, if any.
-    remains: dict[str, str]
+    #: What Honcho could not delete.
+    remains: list[str]
     usage: list[usage.Day]
     sync: Standing
     failing: list[str]
@@ -213,7 +213,7 @@ class Reporter:
             monthly_cap=settings.monthly_cap,
             set_aside=[SetAside(row.key, row.session, row.detail) for row in flow.set_aside],
             held=flow.held,
-            remains=list(flow.remains),
+            remains=flow.remains,
             warnings=[*settings.warnings, *filter(None, [due.warning])],
             chat_note_calls=self._chat_notes.calls_today(),
             chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
@@ -238,7 +238,7 @@ class Reporter:
                 outbox.rejected(db, _MOST_LISTED),
                 held,
                 bool(strays.places(db, self._source)),
-                erasure.all_remains(db),
+                erasures.reports(db),
                 usage.this_month(db, self._clock()),
                 sync,
                 self.failures.listed(),

@@ -45,8 +45,6 @@ def flow(visit: Visit) -> Response:
 def retry(visit: Visit) -> Response:
     if visit.field("move"):
         visit.memory.backlog.move()
-    if session := visit.field("rewrite"):
-        visit.memory.forgetting.rewrite(session)
     visit.memory.retry(set_aside=bool(visit.field("set_aside")))
     return flow(visit)
 

@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self):
         self.peers, self.cards, self.sessions, self.summaries = {}, {}, {}, {}
         self.conclusions = []
-        self.deleting = set()
+        self.deleting, self.setups = set(), {}
 
 
 class FakeHoncho(FaultyServer):
@@ -38,7 +38,7 @@ class FakeHoncho(FaultyServer):
         #: Added to every object in an answer, as a newer server would.
         self.unknown_keys = {}
         self.reasoning = "Reasoned answer."
-        self.pending_work = 0
+        self.pending_work = self.running_work = 0
         self.deletes_at_once = True
         self._lock = threading.RLock()
 
@@ -54,6 +54,8 @@ class FakeHoncho(FaultyServer):
         for space in self.workspaces.values():
             for session in space.deleting:
                 del space.sessions[session]
+                space.summaries.pop(session, None)
+                space.setups.pop(session, None)
                 space.conclusions = [item for item in space.conclusions if item["session_id"] != session]
             space.deleting.clear()
 
@@ -100,14 +102,17 @@ class FakeHoncho(FaultyServer):
             case "POST", "peers", peer, "sessions":
                 return self._sessions(space, query, peer)
             case "POST", "sessions", "list":
-                return self._sessions(space, query)
+                return self._sessions(space, query, body=body)
             case "POST", "sessions", session, "messages":
                 return 201, self._add_messages(space, session, body["messages"])
             case "POST", "sessions", session, "messages", "list":
                 return _page(_filtered(space.sessions.get(session, []), body), query)
             case "POST", "sessions":
+                if body["id"] in space.deleting:
+                    raise Refusal(404, f"Session {body['id']} not found in workspace")
                 space.sessions.setdefault(body["id"], [])
-                return 201, self._object(id=body["id"], is_active=True, configuration=body["configuration"])
+                space.setups[body["id"]] = body
+                return 201, self._object(is_active=True, **body)
             case "PUT", "sessions", session, "messages", name:
                 [message] = [item for item in space.sessions[session] if item["id"] == name]
                 message["metadata"] = body["metadata"]
@@ -149,7 +154,12 @@ class FakeHoncho(FaultyServer):
                 return 204, None
             case "GET", "queue", "status":
                 done = sum(bool(item["content"]) for each in space.sessions.values() for item in each)
-                units = {"total": done, "completed": done, "in_progress": 0, "pending": self.pending_work}
+                units = {
+                    "total": done,
+                    "completed": done,
+                    "in_progress": self.running_work,
+                    "pending": self.pending_work,
+                }
                 return 200, {f"{name}_work_units": count for name, count in units.items()}
         raise Refusal(404, "Not Found")
 
@@ -179,13 +189,14 @@ class FakeHoncho(FaultyServer):
         space.sessions.setdefault(session, []).extend(made)
         return made
 
-    def _sessions(self, space, query, peer=None):
+    def _sessions(self, space, query, peer=None, body=None):
         found = [
-            self._object(id=name, is_active=True)
+            self._object(is_active=True, **space.setups.get(name, {"id": name}))
             for name, messages in space.sessions.items()
             # A peer's list, unlike the workspace's, holds a session until its deletion is done.
             if (any(item["peer_id"] == peer for item in messages) if peer else name not in space.deleting)
         ]
+        found = _filtered(found, body or {})
         return _page(found[::-1] if query.get("reverse") else found, query)
 
     def _object(self, **values):
