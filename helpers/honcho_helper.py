@@ -28,6 +28,7 @@ from .recall.embedding import EmbedderFor
 from .recall.recaller import Found, Recaller
 from .remote import probe
 from .remote.backlog import Backlog
+from .remote.cloud_keys import cloud_has_accepted
 from .remote.delivery import Delivery
 from .remote.insight import Insight
 from .remote.links import Links, Timeouts
@@ -86,7 +87,7 @@ class Memory:
 
         self.notices = notices = Notices(count_and_show)
         self.failures = failures = Failures(data_dir, notices)
-        self.settings = source = SettingsSource(data_dir)
+        self.settings = source = SettingsSource(data_dir, partial(cloud_has_accepted, data_dir))
         self.log = log = EventLog(data_dir, lambda: source.get().debug)
         self._store = store = Store(data_dir, notices, source.isolated_projects)
         self.digest: Digest = Digest(store, notices, clock)

@@ -201,6 +201,13 @@ def has_taken(db: sqlite3.Connection, destination: Destination) -> bool:
     return found.fetchone() is not None
 
 
+def has_accepted(db: sqlite3.Connection, url: str, key_mark: str) -> bool:
+    """Return whether anything was sent to or taken from the server with that key."""
+    places = "SELECT id FROM destinations WHERE url = ? AND key_mark = ?"
+    query = f"SELECT 1 FROM ({places}) d CROSS JOIN outbox o ON o.destination = d.id WHERE o.state IN (?, ?)"
+    return db.execute(query, (url, key_mark, SENT, TAKEN)).fetchone() is not None
+
+
 def for_keys(db: sqlite3.Connection, keys: Iterable[str]) -> list[Row]:
     return _rows(db, "o.key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
 

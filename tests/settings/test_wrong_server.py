@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.settings.resolve import CLOUD_URL
 from honcho_memory.helpers.settings.source import SettingsSource
 
@@ -61,3 +62,25 @@ def test_nor_does_the_default_address_of_the_older_plugin(files):
     files.write(files.usr / "plugins/honcho/config.json", {"honcho_api_url": CLOUD_URL})
     files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
     assert is_refused(files.source.get())
+
+
+@pytest.mark.parametrize(("state", "address"), [("sent", CLOUD_URL), ("flight", ""), ("rejected", "")])
+def test_a_key_that_the_cloud_has_accepted_keeps_working(rig, honcho, state, address):
+    def after_a_restart():
+        return Memory(rig.data, print, background=False).settings.get().address
+
+    rig.set_secrets(HONCHO_API_KEY="older-key")
+    rig.connect(honcho)
+    rig.say("hello")
+    rig.memory._store.fold()
+    rig.configure(url="")
+    with rig.memory._store.writing() as db:
+        db.execute("UPDATE destinations SET url = ?", (CLOUD_URL,))
+        db.execute("UPDATE outbox SET state = ?", (state,))
+    assert after_a_restart() == address
+
+    with rig.memory._store.writing() as db:
+        db.execute("DELETE FROM outbox")
+    assert after_a_restart() == address
+    rig.set_secrets(HONCHO_API_KEY="another-key")
+    assert after_a_restart() == ""
