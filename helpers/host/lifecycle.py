@@ -37,6 +37,9 @@ def install() -> None:
     runtime.reload_entry_points()
     memory = runtime.memory()
     older_plugin.look(memory.settings)
+    # The files are read the same way without this, and the next save tries again.
+    with suppress(OSError):
+        _load("settings.saving").drop_copies(memory.settings)
     ensure.now(memory.notices)
     # What was queued before an update does not wait for the next chat.
     memory.wake()

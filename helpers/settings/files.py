@@ -18,6 +18,8 @@ from .resolve import Layer
 from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, VARIABLES
 
 SAVED_SOURCE = "saved settings"
+#: Marks a file that holds only the changes of its project or profile.
+INHERITS = "inherits"
 HONCHO_FILE_SOURCE = "~/.honcho/config.json"
 # In lower case and without separators: Honcho's tools write baseUrl, base_url and baseURL.
 _HONCHO_FILE_KEYS = {
@@ -61,7 +63,8 @@ def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
 
 def saved_settings(path: Path) -> Layer:
     saved, fault = document(path)
-    layer = saved_layer(saved)
+    # A file that is not there changes nothing.
+    layer = saved_layer(saved or {INHERITS: not path.exists()})
     return replace(layer, unreadable=fault) if fault else layer
 
 
@@ -71,6 +74,8 @@ def saved_layer(saved: Mapping[str, object]) -> Layer:
     remarks: list[str] = []
     doubts: list[str] = []
     for name, value in saved.items():
+        if name == INHERITS:
+            continue
         letters = _letters(name)
         unknown = f"{clip(str(name), 40)} ({SAVED_SOURCE}) is not a setting"
         if key := _KEYS_BY_LETTERS.get(letters):
@@ -81,7 +86,13 @@ def saved_layer(saved: Mapping[str, object]) -> Layer:
             (doubts if FIELDS[key].guards else remarks).append(f"{unknown}: is it {key}?")
         else:
             remarks.append(f"{unknown}, and is ignored.")
-    return Layer(SAVED_SOURCE, raw, unreadable=" ".join(doubts), remarks=tuple(remarks))
+    return Layer(
+        SAVED_SOURCE,
+        raw,
+        unreadable=" ".join(doubts),
+        remarks=tuple(remarks),
+        inherits=bool(saved.get(INHERITS)),
+    )
 
 
 def _likely_key(letters: str) -> str:

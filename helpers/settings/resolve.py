@@ -25,6 +25,8 @@ class Layer:
     unreadable: str = ""
     #: What was ignored.
     remarks: tuple[str, ...] = ()
+    #: It is a project's or a profile's, and is known to hold only what was changed there.
+    inherits: bool = False
 
 
 @dataclass(frozen=True, slots=True)

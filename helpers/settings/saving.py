@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files, validate
+from ..base.paths import PLUGIN_NAME
+from . import files, inheritance, scopes, validate
 from .resolve import Settings
 from .schema import FIELDS, Value
 from .source import SettingsSource
@@ -14,11 +15,13 @@ from .source import SettingsSource
 @dataclass(frozen=True, slots=True)
 class Review:
     #: The good values that differ from what lies beneath, so that a save never shadows that.
-    values: Mapping[str, Value]
+    values: Mapping[str, object]
     #: A reason for each refused value.
     errors: Mapping[str, str]
     #: The settings in effect once `values` are saved.
     outcome: Settings
+    #: Whether they are a project's or a profile's, which inherits the rest.
+    inherits: bool
 
 
 def starting_values(source: SettingsSource, project: str = "", profile: str = "") -> dict[str, Value]:
@@ -29,20 +32,45 @@ def starting_values(source: SettingsSource, project: str = "", profile: str = ""
 
 def review(source: SettingsSource, project: str, profile: str, raw: Mapping[str, object]) -> Review:
     clean, errors = validate.check(raw)
-    beneath = source.unsaved(project, profile)
-    values = {
-        key: value for key, value in clean.items() if value != getattr(beneath, key) or key in beneath.faulty
+    beneath, before = source.unsaved(project, profile), source.saved(project, profile).raw
+    if raw.get("owner_senders") == "":
+        # An emptied list names nobody, and must not bring the inherited senders back.
+        clean["owner_senders"] = []
+    changes = {
+        key: value
+        for key, value in clean.items()
+        if value != getattr(beneath, key)
+        or key in beneath.faulty
+        or (inheritance.is_protective(key, value) and inheritance.is_protective(key, before.get(key)))
     }
+    values = inheritance.without_inherited_lines(changes, beneath.redact_patterns)
     outcome = source.preview(project, profile, values)
     if outcome.endpoint == "self-hosted" and not outcome.url:
         errors.setdefault("url", "Self-hosted needs an address.")
-    return Review(values, errors, outcome)
+    return Review(values, errors, outcome, inherits=bool(project or profile))
 
 
 def refusal(errors: Mapping[str, str]) -> str:
     return " ".join(["Not saved.", *(f"{FIELDS[key].title}: {reason}" for key, reason in errors.items())])
 
 
-def write(path: Path, values: Mapping[str, Value]) -> None:
+def save(source: SettingsSource, project: str, profile: str, values: Mapping[str, object]) -> None:
+    """Save a scope's reviewed values. Raises OSError."""
+    drop_copies(source)
+    write(source.path(project, profile), {files.INHERITS: True, **values} if project or profile else values)
+
+
+def drop_copies(source: SettingsSource) -> None:
+    """Reduce each file that holds a copy of wider settings to its changes, before those move on."""
+    reduced = {}
+    for project, profile in scopes.narrow(source.usr, PLUGIN_NAME, "config.json") if source.usr else ():
+        written, own = files.saved_settings(source.path(project, profile)), source.saved(project, profile)
+        if not (written.inherits or written.unreadable or written.remarks):
+            reduced[source.path(project, profile)] = own.raw
+    for path, values in reduced.items():
+        write(path, {files.INHERITS: True, **values})
+
+
+def write(path: Path, values: Mapping[str, object]) -> None:
     path.resolve().parent.mkdir(parents=True, exist_ok=True)
     files.write(path, json.dumps(values, indent=2) + "\n")

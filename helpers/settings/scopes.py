@@ -7,6 +7,17 @@ from pathlib import Path
 _SCOPES = ("", "agents/*/", "projects/*/.a0proj/", "projects/*/.a0proj/agents/*/")
 
 
+def narrow(usr: Path, plugin: str, name: str) -> Iterator[tuple[str, str]]:
+    """Yield the project and the profile of each scope below the global one that has such a file."""
+    for path in find(usr, plugin, name):
+        scope = path.relative_to(usr).parts[:-3]
+        if scope:
+            yield (
+                scope[1] if scope[0] == "projects" else "",
+                scope[-1] if scope[-2] == "agents" and scope[-1] != ".a0proj" else "",
+            )
+
+
 def find(usr: Path, plugin: str, name: str) -> Iterator[Path]:
     """The plugin's files that match `name`, in every scope."""
     for scope in _SCOPES:

@@ -5,28 +5,34 @@ sees, the worker needs no chat, and a look-up costs a few `stat` calls.
 """
 
 import os
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_NAME, signature
-from . import files, keeping, older
+from . import files, inheritance, keeping, older
 from .resolve import Layer, Settings, resolve
 
+_NOTHING = Layer(files.SAVED_SOURCE, {}, inherits=True)
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
+#: What tells a repository's project from an earlier one of the same name.
+_NAMESAKE = re.compile(r"@[0-9a-f]{8}$")
 
 
 @dataclass(frozen=True, slots=True)
 class _Places:
     secrets: tuple[tuple[Path, str], ...]
     variables: Path | None
-    #: The first of these that exists replaces the rest, as in the host.
+    #: From the scope's own file to the global one.
     saved: tuple[Path, ...]
     #: Folders whose toggle files switch the plugin; the first that has one decides.
     toggles: tuple[Path, ...]
     honcho_file: Path
     watched: tuple[str, ...]
+    #: The settings of the project whose name this one shares. What keeps that private holds here too.
+    namesake: Path | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,23 +84,31 @@ class SettingsSource:
 
     def preview(self, project: str, profile: str, unsaved: Mapping[str, object]) -> Settings:
         """The settings as they would be if `unsaved` were saved."""
-        return self._resolve(self._places_for(project, profile), Layer(files.SAVED_SOURCE, unsaved))
+        return self._resolve(
+            self._places_for(project, profile), Layer(files.SAVED_SOURCE, unsaved, inherits=True)
+        )
 
     def saved(self, project: str = "", profile: str = "") -> Layer:
-        """The saved settings that apply, as they are written."""
+        """Return what is saved in this very scope. For a project or a profile, that is its changes."""
         if self._inherited is None:
             self.inherit()
-        return _saved(self._places_for(project, profile))
+        first, *wider = map(files.saved_settings, self._places_for(project, profile).saved)
+        return replace(first, raw=inheritance.own(first, inheritance.merged(wider).raw)) if wider else first
+
+    def path(self, project: str = "", profile: str = "") -> Path:
+        """Return the file that a scope's settings are saved in."""
+        return self._places_for(project, profile).saved[0]
 
     def unsaved(self, project: str = "", profile: str = "") -> Settings:
-        """What lies beneath the saved settings: the older plugin's, Honcho's own file, the defaults."""
-        return resolve(self._beneath(self._places_for(project, profile)), {})
+        """Return what a scope inherits from wider ones, the older plugin, Honcho's file and the defaults."""
+        places = self._places_for(project, profile)
+        return resolve([_saved(places, _NOTHING), *self._beneath(places)], {})
 
     def is_switched_on(self, project: str = "", profile: str = "") -> bool:
         """Whether the host has the plugin, and has not switched it off for this project and profile."""
         if self.usr is None:
             return True
-        folders = self._places_for(project, profile).toggles
+        folders = self._places_for(_NAMESAKE.sub("", project), profile).toggles
         if not (folders[-1] / "plugin.yaml").exists():
             return False
         for folder in folders:
@@ -132,7 +146,7 @@ class SettingsSource:
                 if name.startswith("API_KEY_") or name in _HOST_CREDENTIALS:
                     secrets.setdefault(name, str(value))
         layers.append(Layer("variable", os.environ, by_variable=True))
-        layers += [saved or _saved(places), *self._beneath(places)]
+        layers += [_saved(places, saved), *self._beneath(places)]
         return resolve(layers, secrets, self._cloud_has_accepted)
 
     def _beneath(self, places: _Places) -> list[Layer]:
@@ -159,11 +173,28 @@ class SettingsSource:
             bases[:0] = [meta / "agents" / profile, meta] if profile else [meta]
         folders = tuple(base / "plugins" / PLUGIN_NAME for base in [*bases, self.usr])
         candidates = tuple(folder / "config.json" for folder in folders)
-        watched = (*(path for path, _ in secrets), self.usr / ".env", *candidates, honcho_file)
+        namesake = self.path(_NAMESAKE.sub("", project)) if _NAMESAKE.search(project) else None
+        watched = (
+            *(path for path, _ in secrets),
+            self.usr / ".env",
+            *candidates,
+            honcho_file,
+            *filter(None, [namesake]),
+        )
         return _Places(
-            tuple(secrets), self.usr / ".env", candidates, folders, honcho_file, tuple(map(str, watched))
+            tuple(secrets),
+            self.usr / ".env",
+            candidates,
+            folders,
+            honcho_file,
+            tuple(map(str, watched)),
+            namesake,
         )
 
 
-def _saved(places: _Places) -> Layer:
-    return files.saved_settings(next((path for path in places.saved if signature(path)), places.saved[-1]))
+def _saved(places: _Places, own: Layer | None) -> Layer:
+    """Return the saved settings of all scopes as one layer, with `own` in place of the narrowest."""
+    layers = [own or files.saved_settings(places.saved[0]), *map(files.saved_settings, places.saved[1:])]
+    if places.namesake:
+        layers.insert(1, inheritance.protection(files.saved_settings(places.namesake)))
+    return inheritance.merged(layers)

@@ -123,10 +123,9 @@ def _save(memory: Memory) -> Response:
     review = saving.review(memory.settings, "", "", files.saved_layer(request.form.to_dict()).raw)
     if review.errors:
         return Response(saving.refusal(review.errors), 400, mimetype="text/plain")
-    usr = memory.settings.usr
-    path = (usr / "plugins" / PLUGIN_NAME if usr else memory.dashboard.folder) / "config.json"
+    path = memory.settings.path()
     try:
-        saving.write(path, review.values)
+        saving.save(memory.settings, "", "", review.values)
     except OSError as error:
         return Response(
             f"Not saved: {path} cannot be written ({error.strerror}).", 503, mimetype="text/plain"

@@ -17,6 +17,8 @@ class Note:
     error: str
     origin: str
     is_override: bool
+    #: A project or a profile has a value of its own.
+    is_changed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,8 @@ def groups(raw: Mapping[str, object], starting: Mapping[str, Value], review: Rev
             given = values.read(field, given)
         elif field.type == "boolean":
             given = field.safe  # A switch cannot show a bad value, so it shows the one in effect.
+        if key == "redact_patterns" and key not in review.errors and isinstance(given, list):
+            given = list(dict.fromkeys([*as_text(starting[key]).splitlines(), *given]))
         row = Row(field, as_text(given), as_text(starting[key]), note(key, review))
         sections.setdefault(field.group, []).append(row)
     return sections
@@ -45,7 +49,10 @@ def groups(raw: Mapping[str, object], starting: Mapping[str, Value], review: Rev
 def note(key: str, review: Review) -> Note:
     source, error = review.outcome.sources[key], review.errors.get(key, "")
     if source in (DEFAULT_SOURCE, files.SAVED_SOURCE):
-        return Note(error, "", is_override=False)
+        is_inherited = review.inherits and not error and key not in review.values
+        own = "Changed here." if key != "redact_patterns" else "The inherited patterns apply as well."
+        text = "Inherited." if is_inherited else own if review.inherits and not error else ""
+        return Note(error, text, is_override=False, is_changed=text == own)
     if source in (files.HONCHO_FILE_SOURCE, older.SOURCE):
         return Note(error, "" if error else f"From {source}.", is_override=False)
     # Nothing from a secret is ever shown.

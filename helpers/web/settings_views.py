@@ -22,6 +22,9 @@ def form(memory: Memory, request: Request) -> Response:
     # On a reset, and where nothing is saved, the host hands over the global starting values for any scope.
     if shown.raw == saving.starting_values(memory.settings):
         shown = files.saved_layer({})
+    elif project or profile:
+        # The host hands over the narrowest file that exists, which may be a wider scope's.
+        shown = saved
     review = saving.review(memory.settings, project, profile, shown.raw)
     html = render(
         "settings.html",

@@ -56,9 +56,12 @@ def test_a_project_gets_its_own_settings_and_reset_returns_to_honchos_file(host,
         project = page.locator(".plugin-settings-toolbar select").first
         project.select_option("orchard")
         expect(settings.form.locator("[name=_project]")).to_have_value("orchard")
+        expect(settings.control("user_peer")).to_have_value("grace")
+        expect(settings.note("search_limit")).to_have_text("Inherited.")
         settings.set(search_limit="5")
+        expect(settings.note("search_limit")).to_have_text("Changed here.")
         settings.save()
-        assert saved(host, "projects/orchard/.a0proj") == {"user_peer": "grace", "search_limit": 5}
+        assert saved(host, "projects/orchard/.a0proj") == {"inherits": True, "search_limit": 5}
 
         settings = open_settings()
         expect(settings.control("search_limit")).to_have_value("3")

@@ -37,11 +37,11 @@ def test_the_first_source_that_has_a_value_wins(files, monkeypatch):
     assert "keep only HONCHO_API_KEY in Secrets" in files.source.get("garden").warnings[0]
 
 
-def test_a_projects_settings_replace_the_global_ones(files):
+def test_a_projects_settings_stand_over_the_global_ones(files):
     files.save(mode="explicit", search_limit=3)
     files.write(files.project_config("garden"), {"search_limit": 5})
     garden, other = files.source.get("garden"), files.source.get("other")
-    assert (garden.mode, garden.search_limit) == ("auto", 5)
+    assert (garden.mode, garden.search_limit) == ("explicit", 5)
     assert (other.mode, other.search_limit) == ("explicit", 3)
 
 

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
-from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -47,11 +46,6 @@ def directory_of(project: str) -> str:
     if project:
         return str(host_module("helpers.projects").get_project_folder(project))
     return str(host_module("helpers.settings").get_settings().get("workdir_path") or "")
-
-
-def config_path(project: str, profile: str) -> Path:
-    plugins = host_module("helpers.plugins")
-    return Path(plugins.determine_plugin_asset_path(PLUGIN_NAME, project, profile, "config.json"))
 
 
 def reload_entry_points() -> None:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from flask import Request, Response
 
 from ...settings import files, saving
-from ...settings.schema import FIELDS
 from ...web import routes
 from ..a0 import runtime
 from . import events
@@ -30,9 +29,7 @@ def _respond(request: Request) -> Response:
 def config(project: str, profile: str) -> dict[str, object]:
     """The saved settings over their starting values. The host alone would not merge the two."""
     source = runtime.memory().settings
-    saved = source.saved(project, profile).raw
-    starting = saving.starting_values(source, project, profile)
-    return {**starting, **{key: saved[key] for key in FIELDS if key in saved}}
+    return {**saving.starting_values(source, project, profile), **source.saved(project, profile).raw}
 
 
 def default_config() -> Mapping[str, object]:
@@ -46,6 +43,6 @@ def save_config(project: str, profile: str, settings: Mapping[str, object]) -> s
     if review.errors:
         return saving.refusal(review.errors)
     # Written here, because the host would write only after the worker had been woken.
-    saving.write(runtime.config_path(project, profile), review.values)
+    saving.save(memory.settings, project, profile, review.values)
     memory.wake()
     return ""
