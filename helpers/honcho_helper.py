@@ -93,7 +93,7 @@ class Memory:
         self.digest: Digest = Digest(store, notices, clock)
         self._links = links = Links(timeouts or Timeouts(), clock)
         self._profiles = profiles = Profiles(store, links, log, clock)
-        self._delivery = Delivery(store, source, links, notices, log, clock)
+        self._delivery = Delivery(store, source, links, notices, failures, log, clock)
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)

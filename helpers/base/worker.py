@@ -66,10 +66,10 @@ class Failures:
         else:
             self.clear(job)
 
-    def listed(self) -> list[str]:
+    def listed(self, pattern: str = "[!.]*") -> list[str]:
         """Return a line for each failing job. One that has not been tried for a day is no longer in use."""
         lines = []
-        for path in sorted(self._folder.glob("[!.]*")):
+        for path in sorted(self._folder.glob(pattern)):
             with suppress(OSError):
                 if path.stat().st_mtime > time.time() - DAY:
                     lines.append(_described(path.name, path.read_text("utf-8", "replace")))

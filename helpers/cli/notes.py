@@ -40,6 +40,8 @@ def index(shell: Shell) -> int:
         for left in indexing.finish():
             bar.update(max(0, total - left - bar.pos))
         bar.update(total - bar.pos)
+    for line in shell.memory.failures.listed():
+        say(line)
     show("Nothing is left to index.")
     return 0
 

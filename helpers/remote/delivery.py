@@ -4,12 +4,14 @@ import sqlite3
 import time
 from collections.abc import Callable
 
+from ..base.errors import Problem
 from ..base.eventlog import EventLog
 from ..base.model import Destination
 from ..base.notices import Notices
 from ..base.text import counted
+from ..base.worker import Failures
 from ..intake.caller import key_mark
-from ..settings.resolve import Settings
+from ..settings.resolve import CLOUD_URL, Settings
 from ..settings.source import SettingsSource
 from ..store import erasures, outbox, state
 from ..store.locks import exclusively
@@ -54,6 +56,9 @@ def _paused(url: str, workspace: str) -> str:
 
 def _key_for(destination: Destination, settings: Settings) -> str | None:
     """A key goes only to the address that it is set for, or to one that it was already used with."""
+    if destination.url == CLOUD_URL != settings.address and not settings.has_cloud_key:
+        # Earlier versions queued for the cloud with any key that had no address.
+        return None
     if destination.url == settings.address or destination.key_mark == key_mark(settings.api_key):
         return settings.api_key
     return None if destination.key_mark else ""
@@ -66,6 +71,7 @@ class Delivery:
         source: SettingsSource,
         links: Links,
         notices: Notices,
+        failures: Failures,
         log: EventLog,
         clock: Callable[[], float],
     ) -> None:
@@ -73,6 +79,7 @@ class Delivery:
         self._source = source
         self._links = links
         self._notices = notices
+        self._failures = failures
         self._log = log
         self._clock = clock
         uploads = Uploads(store, notices, log, clock)
@@ -95,6 +102,7 @@ class Delivery:
             with self._store.writing() as db:
                 erasures.resume(db)
         elif not is_due:
+            self._note_failures([])
             return None
         # Held for a round only, so that the host and the command line take turns.
         with exclusively(self._store.folder / "delivery.lock") as held:
@@ -105,9 +113,11 @@ class Delivery:
                 heads = outbox.heads(db)
             waits = [self._serve(head) for head in heads if not self._stopped]
         with self._store.reading() as db:
-            if not outbox.heads(db):
-                # Another round would send the next request without its answer.
-                return None
+            heads = outbox.heads(db)
+        self._note_failures(heads)
+        if not heads:
+            # Another round would send the next request without its answer.
+            return None
         return min((wait for wait in waits if wait is not None), default=None)
 
     def drain(self, seconds: float, pause: Callable[[float], None] = time.sleep) -> None:
@@ -121,6 +131,23 @@ class Delivery:
 
     def stop(self) -> None:
         self._stopped = True
+
+    def _note_failures(self, heads: list[Row]) -> None:
+        """Record that delivery keeps failing, or clear that once no waiting lane has a fault."""
+        has_fault = False
+        for head in heads:
+            if hold_reason(to := head.destination, self._source):
+                continue
+            writes = link_to(to, self._source.get(to.project, to.profile), self._links).writes
+            circuit = writes if writes.error else self._stalled.get(outbox.lane_of(head), writes)
+            has_fault = has_fault or circuit.error is not None
+            if circuit.keeps_failing:
+                # A fault of the whole server has had its notice.
+                fault = Problem(f"{circuit.error} What waits is kept, and is sent again.")
+                self._failures.record("delivery", fault, notify=circuit is not writes)
+                return
+        if not has_fault:
+            self._failures.clear("delivery")
 
     def _serve(self, head: Row) -> float | None:
         destination, lane = head.destination, outbox.lane_of(head)

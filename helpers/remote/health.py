@@ -12,6 +12,8 @@ _LONGEST_BACK_OFF = 60.0
 _LONGEST_RETRY_AFTER = 3600.0
 #: A refused key or an empty account is not mended by waiting, so it is probed rarely.
 _SLOW_PROBE = 300.0
+# Backing off, this many attempts take about a minute. A session that is being deleted needs less.
+_LASTING_FAILURES = 7
 # The cloud allows 600 a minute. The rest is left for the look-ups of turns.
 _REQUESTS_A_MINUTE = 540
 
@@ -34,6 +36,12 @@ class Circuit:
     error: RemoteError | None = None
     failures: int = 0
     retry_at: float = 0
+
+    @property
+    def keeps_failing(self) -> bool:
+        """Whether the fault has lasted, or is one that waiting does not mend."""
+        needs_user = self.error is not None and self.error.kind in errors.NEED_THE_USER
+        return needs_user or self.failures >= _LASTING_FAILURES
 
     def failed(self, error: RemoteError, now: float) -> None:
         self.error = error

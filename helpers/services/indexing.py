@@ -89,12 +89,14 @@ class Indexing:
         return self._noticing.left() + self._stale() + lacking
 
     def finish(self) -> Iterator[int]:
-        """Do all of it here, telling after each step what is left. Raises `Problem` if a job is failing."""
+        """Do all of it here, telling after each step what is left. Raises `Problem` if it fails, here or
+        in another process.
+        """
         self._store.fold()
         for step in (self.by_words, self.by_meaning):
             while step():
                 yield self.left()
-        if failing := self._failures.listed():
+        if failing := self._failures.listed("index*") + self._failures.listed("embedding"):
             raise Problem("\n".join(failing))
 
     def _is_on(self) -> bool:

@@ -18,7 +18,7 @@ def shown(rig, cli, job):
     """Whether status, doctor and index name the job, each in a run of its own."""
     runs = [cli("--data", rig.data, command) for command in ("status", "doctor", "index")]
     named = [f"“{job}” is failing" in run.out + run.err for run in runs]
-    assert runs[2].status == int(named[2])
+    assert runs[2].status == int(named[2] and job in ("indexer", "embedding"))
     return named
 
 
@@ -88,6 +88,21 @@ def test_a_model_that_fails_to_load_is_shown_and_tried_again(rig, cli):
     assert host.indexing.left() == 0
     assert ["meta tensor" in notice.text for notice in notices] == [True]
     assert shown(rig, cli, "embedding") == [False] * 3
+
+
+@pytest.mark.parametrize("refused", ["/conclusions", "/"], ids=["one lane", "the server"])
+def test_delivery_that_honcho_keeps_refusing(rig, honcho, cli, refused):
+    rig.connect(honcho)
+    honcho.fault = lambda request: 500 if refused in request.path else None
+    rig.memory.remember(rig.caller(), "We deploy on Fridays.")
+    rig.say("hello")
+    rig.sync(600)
+    assert shown(rig, cli, "delivery") == [True] * 3
+    assert len(rig.notices) == 1
+
+    honcho.mend()
+    assert rig.sync().waiting == 0
+    assert shown(rig, cli, "delivery") == [False] * 3
 
 
 def test_a_job_that_is_no_longer_tried_is_not_shown_for_good(rig):

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from honcho_memory.helpers.base.model import Destination
 from honcho_memory.helpers.honcho_helper import Memory
+from honcho_memory.helpers.intake.caller import key_mark
+from honcho_memory.helpers.remote.delivery import hold_reason
 from honcho_memory.helpers.settings.resolve import CLOUD_URL
 from honcho_memory.helpers.settings.source import SettingsSource
 
@@ -62,6 +65,15 @@ def test_nor_does_the_default_address_of_the_older_plugin(files):
     files.write(files.usr / "plugins/honcho/config.json", {"honcho_api_url": CLOUD_URL})
     files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
     assert is_refused(files.source.get())
+
+
+def test_what_waits_for_the_cloud_with_a_self_hosted_key_is_held(files):
+    files.write(files.secrets, "HONCHO_API_KEY=key-of-ada")
+    files.write(files.config.with_name("plugin.yaml"), "name: honcho_memory")
+    to_cloud = Destination(CLOUD_URL, "agent-zero", "", "", key_mark("key-of-ada"))
+    for saved, is_held in [({}, True), ({"url": OWN}, True), ({"endpoint": "cloud"}, False)]:
+        files.save(**saved)
+        assert bool(hold_reason(to_cloud, files.source)) == is_held
 
 
 @pytest.mark.parametrize(("state", "address"), [("sent", CLOUD_URL), ("flight", ""), ("rejected", "")])
