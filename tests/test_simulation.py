@@ -33,7 +33,7 @@ class Simulation:
         #: What memory must hold; what must be in no file; what Honcho is owed; each snapshot's texts.
         self.held, self.gone, self.owed, self.snapshots = set(), set(), set(), {}
         self.edits, self.imports, self.ahead = {}, [], 0
-        # With sync, what a restore drops comes again. tests/sync has the simulation of that.
+        # tests/sync has the simulation of several machines.
         rig.connect(honcho, retention_days=400, sync=False)
         rig.memory.upkeep.settle()
 
@@ -86,9 +86,9 @@ class Simulation:
     def restore(self):
         names = [each.name for each in self.rig.memory.backups.listed() if each.name in self.snapshots]
         if names:
-            self.rig.memory.backups.restore(name := self.chance.choice(names))
+            said = self.rig.memory.backups.restore(name := self.chance.choice(names))
+            self.snapshots[said.split()[-1].rstrip(".")] = self.held
             self.held = set(map(self._latest, self.snapshots[name])) - self.gone
-            self.owed &= self.held
 
     def deliver(self):
         faults = [None, None, 503, 402, "lose-reply", "drop", "html", (429, 5), "cold"]
@@ -149,7 +149,7 @@ class Simulation:
         self.owed.discard(text)
         self.gone.add(text)
         for name, texts in self.snapshots.items():
-            self.snapshots[name] = set(map(self._latest, texts)) & self.held
+            self.snapshots[name] = set(map(self._latest, texts)) - self.gone
         assert not self.rig.holds_bytes(text)
 
 

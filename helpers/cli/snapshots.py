@@ -35,7 +35,8 @@ def make(shell: Shell) -> None:
 @click.pass_obj
 def restore(shell: Shell, name: str, yes: bool) -> None:
     """Go back to a snapshot. What was forgotten since stays forgotten."""
-    if not (yes or agrees("Go back to that snapshot? A snapshot of the present memory is made first.")):
+    show(str(shell.memory.backups.preview(name)))
+    if not (yes or agrees("Go back to that snapshot?")):
         raise Problem("Nothing was restored. --yes restores without asking.")
     show(shell.memory.backups.restore(name))
 

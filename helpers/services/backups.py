@@ -2,17 +2,43 @@
 
 import sqlite3
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from ..base.errors import BadInput, Problem
 from ..base.model import DAY, Row
 from ..base.notices import Notices
 from ..base.text import counted
-from ..store import entries, index, snapshots, state
+from ..store import outbox, restoring, shared, snapshots, state
 from ..store.database import connection
-from ..store.snapshot_files import SHARE, Snapshot
+from ..store.restoring import Difference
+from ..store.snapshot_files import RESTORE, SHARE, Snapshot
 from ..store.store import Store
+from ..sync import merging
 
 _NO_ROOM = f"No snapshot was made: it would take more than {SHARE:.0%} of the disk's free space."
+#: The names of the snapshots from before a restore whose entries the store is known to hold.
+_ADOPTED = "adopted-snapshots"
+_ELSEWHERE = (
+    " Only this machine goes back: Honcho and your other machines keep what they have,"
+    " and still get what waits for them."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """What restoring a snapshot would do, in entries."""
+
+    back: int
+    going: int
+    changed: int
+    is_shared: bool
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.back, 'entry', 'entries')} will come back, {self.going:,} will go, and"
+            f" {self.changed:,} will be as before. What was forgotten or corrected stays so."
+            f" A new snapshot keeps the present, so you can undo this.{_ELSEWHERE * self.is_shared}"
+        )
 
 
 class Backups:
@@ -25,8 +51,8 @@ class Backups:
         return self._store.snapshots.listed()
 
     def age(self) -> float | None:
-        """Of the latest. One that a wrong clock has dated ahead does not count."""
-        ages = (self._clock() - each.time for each in self.listed())
+        """Return the age of the latest, leaving out a restore's and any that a wrong clock dated ahead."""
+        ages = (self._clock() - each.time for each in self.listed() if each.reason != RESTORE)
         return min((max(0, age) for age in ages if age > -1), default=None)
 
     def make(self, reason: str = "manual") -> Snapshot:
@@ -38,57 +64,75 @@ class Backups:
         """Keep the running copy in step, and make the day's snapshot."""
         if not self._store.path.exists():
             return
-        age = self.age()
-        if self._store.follow(self._clock()) and age is not None and age < DAY:
+        self._store.scrub()
+        self._store.follow(self._clock())
+        self._adopt()
+        if (age := self.age()) is not None and age < DAY:
             return
-        more = True
-        while more:
-            with self._store.writing() as db:
-                more = index.merge(db)
+        self._store.compact()
         if self._store.snapshot("daily", self._clock()):
             self._notices.well("snapshots")
         else:
             self._notices.trouble("snapshots", "no-room", _NO_ROOM)
 
+    def preview(self, name: str) -> Preview:
+        with connection(self._find(name).path) as old, self._store.reading() as db:
+            return _preview(db, restoring.compare(db, old))
+
     def restore(self, name: str) -> str:
-        """The entries become the snapshot's. What was forgotten stays so, and Honcho is left as it is."""
+        """Make this machine's entries those of the snapshot, and return what the user is told."""
+        snapshot = self._find(name)
+        before = self.make(RESTORE)
+        with self._store.snapshots.locked(), connection(snapshot.path) as old, self._store.writing() as db:
+            restoring.adopt(db, old)
+            difference = restoring.compare(db, old)
+            restoring.apply(db, difference)
+            _keep_here(db, [then for _, then in difference.changed], restoring.waiting_changes(old))
+            state.drop(db, state.PROFILES)
+            self._store.new_epoch()
+            self._store.snapshots.drop_running()
+            done = _preview(db, difference)
+        self.tend()
+        return (
+            f"Restored: {counted(done.back, 'entry', 'entries')} came back, {done.going:,} went, and"
+            f" {done.changed:,} changed back. To undo this, restore snapshot {before.name}."
+        )
+
+    def _find(self, name: str) -> Snapshot:
         self._store.mend()
+        self._store.fold()
         self._store.scrub()
         if (snapshot := next((each for each in self.listed() if each.name == name.strip()), None)) is None:
             raise BadInput("Nothing was restored: there is no snapshot of that name.")
         if not snapshots.is_sound(snapshot.path):
             raise Problem("Nothing was restored: that snapshot is damaged.")
-        # Opened first, as the next one may push it out.
-        with connection(snapshot.path) as old:
-            old.execute("SELECT 1 FROM entries LIMIT 1").fetchall()
-            before = self.make("restore")
-            with self._store.snapshots.locked(), self._store.writing() as db:
-                added, dropped = _go_back(db, old)
-                self._store.new_epoch()
-                self._store.snapshots.drop_running()
-        self.tend()
-        return (
-            f"Restored: {counted(added, 'entry', 'entries')} came back, and {dropped:,} went. "
-            f"Snapshot {before.name} holds the memory as it was a moment ago."
-        )
+        return snapshot
+
+    def _adopt(self) -> None:
+        """Let a forget find what the host's restore, or an earlier version's, left only in a snapshot."""
+        with self._store.reading() as db:
+            adopted = state.get(db, _ADOPTED) or []
+        for snapshot in (each for each in self.listed() if each.reason == RESTORE):
+            if snapshot.name not in adopted:
+                with self._store.snapshots.locked(), self._store.writing() as db:
+                    if snapshots.is_sound(snapshot.path):
+                        with connection(snapshot.path) as old:
+                            restoring.adopt(db, old)
+                    state.put(db, _ADOPTED, adopted := [*adopted, snapshot.name])
 
 
-def _go_back(db: sqlite3.Connection, old: sqlite3.Connection) -> tuple[int, int]:
-    db.execute("CREATE TEMP TABLE wanted (key TEXT PRIMARY KEY)")
-    added = 0
-    for row in old.execute("SELECT * FROM entries ORDER BY id"):
-        then = Row(entries.from_row(row), bool(row["archived"]))
-        db.execute("INSERT INTO wanted VALUES (?)", (row["key"],))
-        added += entries.add(db, then.entry)
-        found = db.execute("SELECT * FROM entries WHERE key = ?", (row["key"],)).fetchone()
-        if found and (now := Row(entries.from_row(found), bool(found["archived"]))) != then:
-            entries.update(db, now, then)
-    later = [key for (key,) in db.execute("SELECT key FROM entries WHERE key NOT IN wanted")]
-    for key in later:
-        entries.archive(db, key)
-    db.execute("DELETE FROM entries WHERE key NOT IN wanted")
-    state.drop(db, state.PROFILES)
-    # Going back is no change for other machines to follow. What they share comes again.
-    db.execute("DELETE FROM shared WHERE NOT is_gone")
-    db.execute("DELETE FROM cursors")
-    return added, len(later)
+def _preview(db: sqlite3.Connection, difference: Difference) -> Preview:
+    changed = {now.entry.key for now, _ in difference.changed}.difference(difference.back)
+    return Preview(len(difference.back), len(difference.going), len(changed), bool(outbox.destinations(db)))
+
+
+def _keep_here(db: sqlite3.Connection, changed: list[Row], waiting: set[tuple[str, int]]) -> None:
+    """Keep these changes from the other machines, except one that was waiting for them, and still is."""
+    for row in changed:
+        for place in restoring.places(db, row.entry.key):
+            known = shared.get(db, row.entry.key, place)
+            if (known.key, known.revision) in waiting:
+                shared.put(db, replace(known, base={}))
+            else:
+                base = merging.outline(merging.form(row))
+                shared.put(db, replace(known, base=base, edited=0, is_due=known.corrects))

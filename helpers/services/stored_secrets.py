@@ -37,7 +37,7 @@ class StoredSecrets:
     def _rows(self) -> Iterator[Row]:
         self._store.fold()
         for page in dump.pages(self._store.reading, "entries"):
-            yield from (Row(entries.from_row(row), bool(row["archived"])) for row in page)
+            yield from map(entries.row_of, page)
 
     def _redacted(self, row: Row) -> Row:
         entry, settings = row.entry, self._source.get(row.entry.scope.project, row.entry.scope.profile)

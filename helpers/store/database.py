@@ -4,16 +4,18 @@ The file uses a rollback journal, not WAL, and a connection lasts for one operat
 files up one by one and restores them in place, in its own process: WAL's second file would be copied
 out of step, and truncating its memory-mapped index would crash the host. This way the store at rest
 is one whole file, on any file system. No hook waits for it: they write to the spill file.
+
+Only SQLite may open the store or a snapshot. Closing a plain file drops every lock that the process has on
+it, and lets another process write in the middle of a transaction.
 """
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..base.paths import open_private, signature
+from ..base.paths import signature
 from . import migrations, snapshot_files
 from .errors import CORRUPT, NEWER, StoreError, translate
 
@@ -21,6 +23,8 @@ LOCK_WAIT = 5.0
 # SQLite writes to the file before the commit only once twice as many bytes have changed.
 _UNSPILLED = 16 * 2**20
 _HIGHEST_VERSION = 1_000
+#: The starts of the names of tables that a rebuild makes anew, or does without.
+_NOT_KEPT = ("sqlite_", "search", "passages", "shelves", "vectors", "models", "cursors", "import")
 
 
 @contextmanager
@@ -42,7 +46,7 @@ def transaction(path: Path, *, write: bool, wait: float = LOCK_WAIT) -> Iterator
     """One transaction on the store, which is created and migrated first if need be."""
     if not path.exists():
         _require_new(path)
-        os.close(open_private(path, os.O_RDONLY))
+        snapshot_files.create(path)
     with connection(path, wait) as db:
         if write:
             # Forgotten text is overwritten, and readers are shut out only for the commit itself.
@@ -66,7 +70,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         _require_new(path)
     db.execute("BEGIN IMMEDIATE")
     if 0 < migrations.version(db) < len(migrations.MIGRATIONS) and snapshot_files.has_room(path):
-        with snapshot_files.draft(path, "update", time.time()) as draft:
+        with snapshot_files.draft(snapshot_files.named(path, "update", time.time())) as draft:
             copy(path, draft)
     migrations.migrate(db)
     db.execute("COMMIT")
@@ -77,6 +81,23 @@ def copy(path: Path, to: Path) -> None:
     with connection(path) as source, connection(to) as target:
         target.execute("PRAGMA journal_mode = OFF")
         source.backup(target)
+
+
+def vacuum(path: Path) -> None:
+    """Rewrite the file. `secure_delete` clears a row, but not the copies that it left when it was moved."""
+    with connection(path) as db:
+        db.execute("VACUUM")
+
+
+def columns(db: sqlite3.Connection, table: str, schema: str = "main") -> dict[str, str | None]:
+    """Return the table's columns in order, each with its default as SQL; none if there is no such table."""
+    return {row[1]: row[4] for row in db.execute(f"PRAGMA {schema}.table_info({table})")}
+
+
+def kept_tables(db: sqlite3.Connection, schema: str = "main") -> list[str]:
+    """Return the tables that the running copy follows, and a rebuild takes over."""
+    names = db.execute(f"SELECT name FROM {schema}.sqlite_master WHERE type = 'table'")
+    return [name for (name,) in names if not name.startswith(_NOT_KEPT)]
 
 
 def _require_new(path: Path) -> None:

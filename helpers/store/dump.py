@@ -11,6 +11,7 @@ from pathlib import Path
 from ..base.model import MESSAGE, OWNER, REVISION, SOURCES, Destination, Entry
 from . import entries, forgotten, inventory, outbox
 from .outbox import Row
+from .scope import SET_ASIDE
 
 _PAGE = 1_000
 # These marks are read back as numbers, so a damaged one would fail every later recall or import.
@@ -56,7 +57,8 @@ def count_entries(db: sqlite3.Connection) -> int:
 
 def messages_of(db: sqlite3.Connection, chats: Iterable[str]) -> list[Entry]:
     rows = db.execute(
-        "SELECT * FROM entries WHERE chat IN (SELECT value FROM json_each(?)) AND +kind = ? ORDER BY id",
+        "SELECT * FROM entries WHERE chat IN (SELECT value FROM json_each(?)) AND +kind = ?"
+        f" AND archived < {SET_ASIDE} ORDER BY id",
         (json.dumps(list(chats)), MESSAGE),
     )
     return [entries.from_row(row) for row in rows]
@@ -87,7 +89,8 @@ def chats_with_keys_shorter_than(db: sqlite3.Connection, length: int) -> set[str
 def owners(db: sqlite3.Connection, kinds: Sequence[str]) -> list[tuple[Entry, bool]]:
     """The owner's entries of these kinds, and whether each is archived."""
     rows = db.execute(
-        "SELECT * FROM entries WHERE person = ? AND kind IN (SELECT value FROM json_each(?))",
+        "SELECT * FROM entries WHERE person = ? AND kind IN (SELECT value FROM json_each(?))"
+        f" AND archived < {SET_ASIDE}",
         (OWNER, json.dumps(kinds)),
     )
     return [(entries.from_row(row), bool(row["archived"])) for row in rows]
@@ -95,7 +98,7 @@ def owners(db: sqlite3.Connection, kinds: Sequence[str]) -> list[tuple[Entry, bo
 
 def entry(db: sqlite3.Connection, key: str) -> tuple[Entry, bool] | None:
     row = db.execute("SELECT * FROM entries WHERE key = ?", (key,)).fetchone()
-    return (entries.from_row(row), bool(row["archived"])) if row else None
+    return (entries.from_row(row), bool(row["archived"] & ~SET_ASIDE)) if row else None
 
 
 def has_marks(db: sqlite3.Connection) -> bool:

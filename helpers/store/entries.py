@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ..base import kinds
-from ..base.model import MESSAGE, NOTE, Entry, Row, Scope
+from ..base.model import CHAT_NOTE, HANDOFF, MESSAGE, NOTE, Entry, Row, Scope
 from . import forgotten, index, shared, state
-from .scope import View
+from .scope import SET_ASIDE, View
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
 SCRUB_DUE = "scrub-due"
+#: Starts the key, in `state`, of each entry whose earlier words the snapshots have yet to lose.
+ERASED = f"{SCRUB_DUE}:"
 _OF_COMPANION = "e.kind = :kind AND json_extract(nullif(e.data, ''), '$.companion') = :companion"
 
 
@@ -38,10 +40,18 @@ def from_row(row: sqlite3.Row) -> Entry:
     )
 
 
+def row_of(row: sqlite3.Row) -> Row:
+    return Row(from_row(row), bool(row["archived"] & ~SET_ASIDE))
+
+
 def add(db: sqlite3.Connection, entry: Entry) -> bool:
-    """Store and index an entry. False if its key is known already, or was forgotten."""
+    """Store and index an entry. False if its key is known already, or was forgotten.
+
+    It takes the place of one with its key that was set aside.
+    """
     if forgotten.has(db, entry.key):
         return False
+    db.execute(f"DELETE FROM entries WHERE key = ? AND archived >= {SET_ASIDE}", (entry.key,))
     scope = entry.scope
     inserted = db.execute(
         "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated, role,"
@@ -66,20 +76,24 @@ def add(db: sqlite3.Connection, entry: Entry) -> bool:
 def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
     """Change an entry in place, and keep the index in step."""
     entry, scope = new.entry, new.entry.scope
-    (row_id,) = db.execute("SELECT id FROM entries WHERE key = ?", (old.entry.key,)).fetchone()
+    found = db.execute(f"SELECT id, archived & {SET_ASIDE} FROM entries WHERE key = ?", (old.entry.key,))
+    row_id, aside = found.fetchone()
     db.execute(
         "UPDATE entries SET key = ?, text = ?, data = ?, time = ?, project = ?, role = ?, archived = ?"
         " WHERE id = ?",
         (
             *(entry.key, entry.text, json.dumps(dict(entry.data)), entry.time),
-            *(scope.project, entry.role, new.archived, row_id),
+            *(scope.project, entry.role, new.archived | aside, row_id),
         ),
     )
     shared.touch(db, entry.key)
     if (old.entry.text, old.entry.scope, old.archived) != (entry.text, scope, new.archived):
         index.remove(db, row_id)
-        if not new.archived:
+        if not (new.archived or aside):
             index.add(db, row_id, entry)
+    # These two are rewritten as work goes on. Any other entry gets new words only as a correction.
+    if old.entry.text != entry.text and entry.kind not in (HANDOFF, CHAT_NOTE):
+        mark_erased(db, old.entry.key)
 
 
 def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> None:
@@ -89,9 +103,30 @@ def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> No
 
 def archive(db: sqlite3.Connection, key: str) -> None:
     """Keep an entry, but out of every search and block."""
-    for row in db.execute("SELECT id FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
-        index.remove(db, row["id"])
-        db.execute("UPDATE entries SET archived = 1 WHERE id = ?", (row["id"],))
+    _hide(db, key, 1)
+
+
+def set_aside(db: sqlite3.Connection, key: str) -> None:
+    _hide(db, key, SET_ASIDE)
+
+
+def _hide(db: sqlite3.Connection, key: str, flag: int) -> None:
+    for (row_id,) in db.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchall():
+        index.remove(db, row_id)
+        db.execute("UPDATE entries SET archived = archived | ? WHERE id = ?", (flag, row_id))
+
+
+def bring_back(db: sqlite3.Connection, key: str) -> None:
+    """Undo `set_aside`."""
+    db.execute(f"UPDATE entries SET archived = archived & ~{SET_ASIDE} WHERE key = ?", (key,))
+    for row in db.execute("SELECT * FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
+        index.add(db, row["id"], from_row(row))
+
+
+def mark_erased(db: sqlite3.Connection, key: str) -> None:
+    """Have the entry's earlier words leave the files and the snapshots."""
+    state.put(db, ERASED + key, True)
+    state.put(db, SCRUB_DUE, secrets.token_hex(4))
 
 
 def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
@@ -100,6 +135,7 @@ def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
         archive(db, key)
         db.execute("DELETE FROM entries WHERE key = ?", (key,))
         shared.drop(db, key)
+        state.put(db, ERASED + key, True)
     index.scrub(db)
     state.put(db, SCRUB_DUE, secrets.token_hex(4))
 
@@ -132,9 +168,12 @@ def of_companion(
     return [from_row(row) for row in rows]
 
 
-def known_keys(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
+def known_keys(db: sqlite3.Connection, keys: Iterable[str], *, set_aside: bool = True) -> set[str]:
+    """Return those of the keys that are stored. An import leaves out the set aside, to bring them back."""
     rows = db.execute(
-        "SELECT key FROM entries WHERE key IN (SELECT value FROM json_each(?))", (json.dumps(list(keys)),)
+        "SELECT key FROM entries WHERE key IN (SELECT value FROM json_each(?))"
+        + ("" if set_aside else f" AND archived < {SET_ASIDE}"),
+        (json.dumps(list(keys)),),
     )
     return {key for (key,) in rows}
 

@@ -16,10 +16,10 @@ class Day:
 
 
 def count(db: sqlite3.Connection, people: Collection[str], kind: str) -> int:
-    """Archived entries are left out. Only messages are many, and those are never archived."""
-    live = "" if kind == MESSAGE else "AND NOT archived"
-    query = f"SELECT count(*) FROM entries WHERE person = ? AND kind = ? {live}"
-    return sum(db.execute(query, (person, kind)).fetchone()[0] for person in people)
+    """Return how many entries of a kind the people have, less the archived. It reads only indexes."""
+    every = "SELECT count(*) FROM entries WHERE person = :person AND kind = :kind"
+    query = f"SELECT ({every}) - ({every} AND archived)"
+    return sum(db.execute(query, {"person": person, "kind": kind}).fetchone()[0] for person in people)
 
 
 def count_of(db: sqlite3.Connection, person: str) -> int:

@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable
 
 from ..base import kinds
 from ..base.model import AUTHOR, MESSAGE, NOTICED, Destination, Entry, Scope
 from ..base.text import one_line
 from .entries import from_row
+from .scope import SET_ASIDE
 
 
 def keys(db: sqlite3.Connection, **columns: str) -> list[str]:
@@ -75,9 +77,9 @@ def chats_without(db: sqlite3.Connection, kind: str) -> list[Scope]:
     """Each person's and project's part of a chat with messages and no entry of this kind; latest first."""
     rows = db.execute(
         "SELECT person, project, chat, max(isolated) FROM entries"
-        " WHERE chat != '' AND kind IN (:message, :kind)"
+        " WHERE chat != '' AND archived < :aside AND kind IN (:message, :kind)"
         " GROUP BY chat, person, project HAVING NOT max(kind = :kind) ORDER BY max(time) DESC",
-        {"message": MESSAGE, "kind": kind},
+        {"message": MESSAGE, "kind": kind, "aside": SET_ASIDE},
     )
     return [Scope(person, project, "", chat, bool(isolated)) for person, project, chat, isolated in rows]
 
@@ -117,11 +119,12 @@ def count_by_kind(db: sqlite3.Connection) -> dict[str, int]:
     totals: dict[str, int] = {}
     for kind, count in db.execute("SELECT kind, count(*) FROM entries GROUP BY person, kind"):
         totals[kind] = totals.get(kind, 0) + count
-    return totals
+    aside = f"SELECT kind FROM entries INDEXED BY archived_entries WHERE archived AND archived >= {SET_ASIDE}"
+    return dict(Counter(totals) - Counter(kind for (kind,) in db.execute(aside)))
 
 
 def note_texts(db: sqlite3.Connection) -> list[str]:
-    rows = db.execute("SELECT text FROM entries WHERE kind != ? AND NOT archived", (MESSAGE,))
+    rows = db.execute("SELECT text FROM entries WHERE kind != ? AND NOT archived & 1", (MESSAGE,))
     return [text for (text,) in rows]
 
 

@@ -1,5 +1,6 @@
 """Rebuilds a damaged store from what can still be read of it, and from its best snapshot."""
 
+import json
 import shutil
 import sqlite3
 import struct
@@ -9,16 +10,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..base.paths import signature
 from . import entries, index, snapshots
-from .database import transaction
+from .database import columns, kept_tables, transaction
 from .errors import CORRUPT, StoreError
 
 #: A file that has not changed for so many seconds is not being restored.
 QUIET = 2.0
 _SET_ASIDE = ("damaged-*", "memory.db.backup.*")
-_TABLES = ("entries", "destinations", "outbox", "forgotten", "usage", "state", "shared")
 _MOST_SKIPPED = 2**24
 # As SQLite writes it for a store, with no count of pages, so that the file's size counts.
 _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 1, 1, 0, 64, 32, 32, 4, 1)
@@ -92,11 +93,15 @@ def _rebuild(path: Path, copies: Sequence[Path], seen: tuple[int, int, int] | No
 
 
 def _readable(path: Path, spare: Path) -> Path:
-    """The file or, if SQLite will not open it, a copy with a sound header."""
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as old:
-        old.execute("PRAGMA writable_schema = ON")
-        old.execute("SELECT 1 FROM entries LIMIT 0")
-        return path
+    """Return the file or, if SQLite will not open it and so holds no lock, a copy with a sound header."""
+    try:
+        with closing(sqlite3.connect(path)) as old:
+            old.execute("PRAGMA writable_schema = ON")
+            old.execute("SELECT 1 FROM entries LIMIT 0")
+            return path
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise
     shutil.copy(path, spare)
     with spare.open("r+b") as file:
         file.write(_HEADER)
@@ -110,27 +115,25 @@ def _take(db: sqlite3.Connection, source: Path) -> int:
         old.text_factory = lambda data: data.decode(errors="replace")
         # Lets SQLite read a file that is shorter than its header says.
         old.execute("PRAGMA writable_schema = ON")
-        for table in _TABLES:
+        for table in kept_tables(db):
+            names = columns(db, table)
             for row in _readable_rows(old, table):
-                _copy(db, table, row)
+                _copy(db, table, {name: value for name, value in dict(row).items() if name in names})
     return int(db.execute("SELECT count(*) FROM entries").fetchone()[0])
 
 
-def _copy(db: sqlite3.Connection, table: str, row: sqlite3.Row) -> None:
-    values = dict(row)
-    del values["position"]
+def _copy(db: sqlite3.Connection, table: str, values: dict[str, Any]) -> None:
     # No stored text holds a NUL. SQLite reads the missing part of a page as that.
     if any(isinstance(value, str) and "\0" in value for value in values.values()):
         return
-    with suppress(ValueError, TypeError, LookupError, sqlite3.IntegrityError):
+    # Another entry has its row if the two sources have different pasts.
+    if table == "entries" and db.execute("SELECT 1 FROM entries WHERE id = :id", values).fetchone():
+        values["id"] = None
+    with suppress(ValueError, TypeError, sqlite3.IntegrityError):
         if table == "entries":
-            entries.from_row(row)
-            # Another entry has its row if the two sources have different pasts.
-            if db.execute("SELECT 1 FROM entries WHERE id = ?", (row["id"],)).fetchone():
-                values["id"] = None
+            json.loads(values["data"] or "{}")
         db.execute(
-            f"INSERT OR IGNORE INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})",
-            tuple(values.values()),
+            f"INSERT OR IGNORE INTO {table} ({', '.join(values)}) VALUES (:{', :'.join(values)})", values
         )
 
 

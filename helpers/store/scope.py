@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from ..base.model import Scope
 
+#: Added to an entry's `archived` when a restore takes it out of memory. Only a forget still sees it.
+SET_ASIDE = 2
+
 
 @dataclass(frozen=True, slots=True)
 class View:
@@ -16,6 +19,7 @@ class View:
 
     scope: Scope
     isolated_projects: frozenset[str]
+    with_set_aside: bool = False
 
     def allows(self, other: Scope) -> bool:
         if other.person != self.scope.person:
@@ -27,6 +31,11 @@ class View:
     @property
     def sql(self) -> str:
         """`allows` as a condition on `entries AS e`, to be run with `parameters`."""
+        return self.scope_sql if self.with_set_aside else f"{self.scope_sql} AND e.archived < {SET_ASIDE}"
+
+    @property
+    def scope_sql(self) -> str:
+        """The same for any table `e` with a person, a project and `isolated`."""
         if self.scope.isolated:
             return "e.person = :view_person AND e.project = :view_project"
         others = "NOT e.isolated"

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..base.model import MESSAGE, USER, Entry
@@ -57,7 +57,7 @@ class Search:
         self._characters = 0
         self.values = view.parameters | {"session": session}
         rows = db.execute(
-            f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.sql}", self.values
+            f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.scope_sql}", self.values
         )
         self.shelves = {
             row[0]: Shelf(*row[1:])
@@ -208,6 +208,7 @@ def _numbers(joined: str | None) -> list[int]:
 
 def page(db: sqlite3.Connection, view: View, after: int, *, archived: bool) -> Iterator[sqlite3.Row]:
     """The next entries in view, for a scan that lets writers in between pages."""
+    view = replace(view, with_set_aside=archived)
     return db.execute(
         f"SELECT * FROM entries AS e NOT INDEXED WHERE e.id > :after AND {view.sql}"
         f" AND (:archived OR NOT e.archived) ORDER BY e.id LIMIT {_PAGE}",

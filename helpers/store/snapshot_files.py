@@ -1,8 +1,8 @@
 """Where a store's snapshots lie, how they are named, and how many are kept."""
 
-import os
 import re
 import shutil
+import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..base.paths import open_private, signature
+from ..base.paths import signature
 
-#: For each reason: how many are kept, and how it is told.
+RESTORE = "restore"
+#: For each reason: how many are kept, and how it is told. A restore's are kept for good, to undo it.
 REASONS = {
     "daily": (3, "daily"),
     "manual": (3, "made by you"),
     "import": (1, "after an import"),
     "update": (1, "before an update"),
-    "restore": (1, "before a restore"),
+    RESTORE: (None, "before a restore"),
 }
 #: Of the disk's space that is free or theirs.
 SHARE = 0.25
@@ -48,12 +49,12 @@ def folder_of(store: Path) -> Path:
 
 
 def running_copy(store: Path) -> Path:
-    """It is no point in time: it follows the store."""
+    """Return the path of the copy that follows the store, and so is no point in time."""
     return folder_of(store) / "running.db"
 
 
 def listed(store: Path) -> list[Snapshot]:
-    """The latest first."""
+    """Return the snapshots, the latest first."""
     found = []
     for path in sorted(folder_of(store).glob("*.db"), reverse=True):
         if (name := _NAME.fullmatch(path.stem)) and (seen := signature(path)):
@@ -63,35 +64,51 @@ def listed(store: Path) -> list[Snapshot]:
 
 
 def named(store: Path, reason: str, now: float) -> Path:
-    return folder_of(store) / f"{datetime.fromtimestamp(now, UTC):{_STAMP}}-{reason}.db"
+    """Return a path that no snapshot has yet."""
+    path = folder_of(store) / f"{datetime.fromtimestamp(now, UTC):{_STAMP}}-{reason}.db"
+    return named(store, reason, now + 0.001) if path.exists() else path
+
+
+def create(path: Path) -> None:
+    """Make an empty database for its owner alone, without opening it as a plain file."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    sqlite3.connect(path).close()
+    path.chmod(0o600)
 
 
 @contextmanager
-def draft(store: Path, reason: str, now: float) -> Iterator[Path]:
-    """An empty file, which becomes a snapshot if the block ends well."""
-    path = named(store, reason, now).with_suffix(".draft")
-    os.close(open_private(path, os.O_WRONLY | os.O_TRUNC))
+def draft(target: Path) -> Iterator[Path]:
+    """Yield an empty database, which takes the target's place if the block ends well."""
+    remove(path := target.with_suffix(".draft"))
+    create(path)
     try:
         yield path
-        path.replace(path.with_suffix(".db"))
+        remove(target)
+        path.replace(target)
     finally:
         remove(path)
 
 
+def remove_drafts(store: Path) -> None:
+    for path in folder_of(store).glob("*"):
+        if path.suffix in (".draft", ".draft-journal", ".tmp"):
+            path.unlink(missing_ok=True)
+
+
 def has_room(store: Path) -> bool:
-    """One is as large as the store while it is being made."""
+    """Return whether another fits. It is as large as the store while it is being made."""
     return store.stat().st_size <= _allowance(store)
 
 
 def rotate(store: Path, now: float) -> None:
-    """Those that a wrong clock dated ahead go first, or they would outlast all others."""
+    """Delete the oldest, and before them those that a wrong clock dated ahead, which would outlast all."""
     kept: Counter[str] = Counter()
     _, used, _ = signature(running_copy(store)) or (0, 0, 0)
     allowance = _allowance(store)
     for snapshot in sorted(listed(store), key=lambda each: each.time > now + 1):
-        if kept and (
-            kept[snapshot.reason] == REASONS[snapshot.reason][0] or used + snapshot.size > allowance
-        ):
+        if (most := REASONS[snapshot.reason][0]) is None:
+            continue
+        if kept and (kept[snapshot.reason] == most or used + snapshot.size > allowance):
             remove(snapshot.path)
         else:
             kept[snapshot.reason] += 1

@@ -1,32 +1,31 @@
 """Makes a store's snapshots, keeps its running copy in step, and carries forgetting into them all.
 
-A snapshot has the store's own tables and no index, which can be made again. With the store attached to it
-as `live`, a few statements bring it up to date.
+A snapshot has the tables that the store had then, less the index, which can be made again. With the store
+attached to it as `live`, a few statements bring it up to date. They name their columns, as the store may
+have gained some since.
 """
 
 import os
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from ..base.files import replacing
 from ..base.model import MESSAGE, edited_stem
 from ..base.paths import signature
+from . import database, entries, forgotten, state
 from . import snapshot_files as files
-from . import state, traces
-from .database import connection, copy
+from .database import connection
 from .errors import CORRUPT, LOCKED, StoreError
 from .locks import exclusively
 from .snapshot_files import Snapshot
 
 _INDEX_TABLES = ("search", "passages", "shelves", "vectors", "models")
-#: Its version. Put in a store's place, it is taken for a damaged one, and so gets an index.
+#: A snapshot's version. Put in a store's place, it is taken for a damaged one, and so gets an index.
 _SLIM = -1
 _PATIENCE = 600.0
 # Only a message keeps its words for as long as it keeps its key.
-_CHANGEABLE = f"entries INDEXED BY entries_by_person WHERE kind != '{MESSAGE}'"
+_CHANGEABLE = f"INDEXED BY entries_by_person WHERE kind != '{MESSAGE}'"
 
 
 class Snapshots:
@@ -42,55 +41,59 @@ class Snapshots:
         return [path for path in (self._running, *(each.path for each in self.listed())) if path.exists()]
 
     def make(self, reason: str, now: float) -> Snapshot | None:
-        """None if the disk has no room for one."""
+        """Return a new snapshot, or None if the disk has no room for one."""
+        self.follow(now)
         with self.locked():
             if not files.has_room(self._store):
                 return None
-            with files.draft(self._store, reason, now) as draft:
-                with self._writing():
-                    copy(self._store, draft)
-                _slim(draft)
-                files.remove(self._running)
-                with draft.open("rb") as source, replacing(self._running) as target:
-                    shutil.copyfileobj(source, target)
-            files.rotate(self._store, now)
-            return next(each for each in self.listed() if each.path == draft.with_suffix(".db"))
+            self._copy_to(path := files.named(self._store, reason, now))
+            with files.draft(self._running) as draft:
+                database.copy(path, draft)
+            if reason != files.RESTORE:
+                files.rotate(self._store, now)
+            return next(each for each in self.listed() if each.path == path)
 
-    def follow(self, now: float) -> bool:
-        """Bring the running copy up to date. False if there is none, or it is of another store by now."""
+    def follow(self, now: float) -> None:
+        """Bring the running copy up to date, or make one."""
         # Its time of change is set to the store's, and so tells any process that it is up to date.
         own, live = signature(self._running), signature(self._store)
-        if not own or not live or own[0] == live[0]:
-            return bool(own)
-        with self.locked(), self._writing():
-            changed = self._store.stat().st_mtime_ns
-            with _dropped_if_damaged(self._running):
-                if self._change(self._running, _take_new):
+        if not live or (own and own[0] == live[0]):
+            return
+        with self.locked():
+            with _dropped_if_damaged(self._running), self._writing():
+                changed = self._store.stat().st_mtime_ns
+                if self._running.exists() and self._take_new(now):
                     os.utime(self._running, ns=(changed, changed))
-                elif self._running.exists():
-                    # A backup was restored, and this is all that is left of the memory before it.
-                    self._running.replace(files.named(self._store, "restore", now))
-        return self._running.exists()
+                    return
+            files.remove(self._running)
+            if files.has_room(self._store):
+                self._copy_to(self._running)
 
     def drop_running(self) -> None:
         files.remove(self._running)
 
     def forget(self) -> None:
-        """Take out of every snapshot what the store no longer holds, or holds in other words."""
+        """Take out of every snapshot what was forgotten or corrected, and nothing else."""
         with self.locked():
-            for path in files.folder_of(self._store).glob("*"):
-                if path.suffix in (".draft", ".draft-journal", ".tmp"):
-                    path.unlink(missing_ok=True)
+            files.remove_drafts(self._store)
             for path in self.best_first():
                 with _dropped_if_damaged(path):
                     _slim(path)
-                    with self._writing():
-                        self._change(path, _take_losses)
-                    traces.clear(path)
+                    with self._writing(), self._attached(path) as db:
+                        _take_losses(db)
+
+    def compact(self) -> None:
+        """Rewrite every snapshot and then the store, which is the only one that anybody waits for."""
+        with self.locked():
+            for path in self.best_first():
+                with _dropped_if_damaged(path):
+                    database.vacuum(path)
+            database.vacuum(self._store)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Take it before the store's own lock. The store must exist, as the folder says that it does."""
+        """Hold the snapshots' lock, which is taken before the store's own."""
+        # The store must exist, as the snapshots' folder says that it does.
         with self._writing():
             pass
         with exclusively(files.folder_of(self._store) / "snapshots.lock", _PATIENCE) as held:
@@ -98,28 +101,46 @@ class Snapshots:
                 raise StoreError(LOCKED, files.folder_of(self._store))
             yield
 
-    def _change(self, path: Path, change: Callable[[sqlite3.Connection], bool]) -> bool:
-        if not path.exists():
-            return False
+    def _copy_to(self, path: Path) -> None:
+        with files.draft(path) as draft:
+            with self._writing():
+                database.copy(self._store, draft)
+            _slim(draft)
+
+    def _take_new(self, now: float) -> bool:
+        """Add the store's changes to the running copy. Return False if it must be made anew."""
+        with self._attached(self._running) as db:
+            latest = f"SELECT id, key FROM main.entries WHERE kind = '{MESSAGE}' ORDER BY id DESC LIMIT 1"
+            top, key = db.execute(latest).fetchone() or (0, "")
+            known = (
+                "SELECT 1 FROM live.entries WHERE id = :top AND key = :key"
+                " UNION SELECT 1 FROM live.forgotten WHERE mark = :key"
+            )
+            if not top or db.execute(known, {"top": top, "key": key}).fetchone():
+                return _add_changes(db, top)
+        # A backup was put in the store's place, and this is all that is left of the memory before it.
+        self._running.replace(files.named(self._store, files.RESTORE, now))
+        return False
+
+    @contextmanager
+    def _attached(self, path: Path) -> Iterator[sqlite3.Connection]:
         with connection(path) as db:
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 raise StoreError(CORRUPT, path)
-            db.execute("PRAGMA secure_delete = ON")
-            db.execute("PRAGMA temp_store = MEMORY")
+            db.executescript("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = 2")
             db.execute("ATTACH ? AS live", (str(self._store),))
             db.execute("BEGIN")
-            is_done = change(db)
+            yield db
             db.execute("COMMIT")
-        return is_done
 
 
 @contextmanager
 def _dropped_if_damaged(path: Path) -> Iterator[None]:
-    """Only if it is the snapshot that is damaged: the same error may be the attached store's."""
+    """Delete the snapshot if it is damaged. The same error may be the attached store's."""
     try:
         yield
     except StoreError as fault:
-        if fault.kind != CORRUPT or is_sound(path):
+        if fault.kind != CORRUPT or not path.exists() or is_sound(path):
             raise
         files.remove(path)
 
@@ -146,62 +167,65 @@ def _slim(path: Path) -> None:
         db.executescript(f"BEGIN; {drops} COMMIT; VACUUM; PRAGMA user_version = {_SLIM}")
 
 
-def _take_new(db: sqlite3.Connection) -> bool:
-    """False, and nothing is changed, if the store has not grown out of this copy."""
-    latest = f"SELECT id, key FROM main.entries WHERE kind = '{MESSAGE}' ORDER BY id DESC LIMIT 1"
-    top, key = db.execute(latest).fetchone() or (0, "")
-    known = (
-        "SELECT 1 FROM live.entries WHERE id = ? AND key = ?"
-        " UNION SELECT 1 FROM live.forgotten WHERE mark = ?"
-    )
-    is_current = db.execute("SELECT 1 FROM main.sqlite_master WHERE name = 'shared'").fetchone()
-    if not is_current or (top and not db.execute(known, (top, key, key)).fetchone()):
+def _add_changes(db: sqlite3.Connection, last_message: int) -> bool:
+    """Return False, and change nothing, if the store has been migrated since the copy was made."""
+    tables = database.kept_tables(db, "live")
+    if any(database.columns(db, table) != database.columns(db, table, "live") for table in tables):
         return False
-    _mirror(db, _CHANGEABLE, "id")
-    db.execute("INSERT OR IGNORE INTO main.entries SELECT * FROM live.entries WHERE id > ?", (top,))
+    _mirror(db, "entries", _CHANGEABLE)
+    db.execute("INSERT OR IGNORE INTO main.entries SELECT * FROM live.entries WHERE id > ?", (last_message,))
     (sent,) = db.execute("SELECT coalesce(max(id), 0) FROM main.outbox WHERE key != ''").fetchone()
     db.execute("INSERT OR REPLACE INTO main.outbox SELECT * FROM live.outbox WHERE id > ?", (sent,))
     _take_marks(db)
-    _mirror(db, "state", "key")
-    _mirror(db, "shared", "key, place")
-    _mirror(db, "usage", "day, what")
+    for table in set(tables) - {"entries", "outbox", "forgotten", "destinations"}:
+        _mirror(db, table)
     return True
 
 
-def _take_losses(db: sqlite3.Connection) -> bool:
-    """An entry that was edited stands there in its new words."""
-    gone = "SELECT key FROM main.entries WHERE key NOT IN (SELECT key FROM live.entries)"
-    own, live = (f"SELECT key, text FROM {name}.{_CHANGEABLE}" for name in ("main", "live"))
-    reworded = f"SELECT key FROM ({own} EXCEPT {live})"
-    db.create_function("edited_stem", 1, edited_stem)
-    db.execute(
-        "CREATE TEMP TABLE lost AS SELECT id, key, edited_stem(key) AS stem FROM main.entries"
-        f" WHERE key IN ({gone}) OR key IN ({reworded})"
-    )
-    db.execute("DELETE FROM main.entries WHERE id IN (SELECT id FROM lost)")
-    # Row numbers tell nothing, as a restore and a rebuild give out new ones.
-    _, *names = (f"e.{row[1]}" for row in db.execute("PRAGMA main.table_info(entries)"))
-    db.execute(
-        f"INSERT OR IGNORE INTO main.entries SELECT lost.id, {', '.join(names)}"
-        " FROM lost CROSS JOIN live.entries AS e"
-        " WHERE e.key = lost.key OR e.key BETWEEN lost.stem AND lost.stem || 'g'"
-    )
-    state.drop(db, state.PROFILES)
+def _take_losses(db: sqlite3.Connection) -> None:
+    """Delete what was forgotten, and give what was corrected its present words."""
     _take_marks(db)
-    return True
+    state.drop(db, state.PROFILES)
+    erased = (
+        "SELECT substr(key, length(:mark) + 1) FROM live.state WHERE key > :mark AND key < :mark || x'ff'"
+    )
+    lost = db.execute(
+        f"SELECT key FROM main.entries WHERE key IN forgotten OR key IN ({erased})", {"mark": entries.ERASED}
+    )
+    for key in [*(key for (key,) in lost), *_with_forgotten_words(db)]:
+        present = db.execute(
+            "SELECT key, text, data FROM live.entries WHERE key = :key OR key BETWEEN :stem AND :stem || 'g'",
+            {"key": key, "stem": edited_stem(key)},
+        ).fetchone()
+        reword = "UPDATE OR IGNORE main.entries SET (key, text, data) = (?, ?, ?) WHERE key = ?"
+        if not (present and db.execute(reword, (*present, key)).rowcount):
+            db.execute("DELETE FROM main.entries WHERE key = ?", (key,))
+
+
+def _with_forgotten_words(db: sqlite3.Connection) -> list[str]:
+    """Return the keys whose earlier wording holds forgotten words, where no forget could see it."""
+    own, live = (f"SELECT key, person, text FROM {name}.entries {_CHANGEABLE}" for name in ("main", "live"))
+    return [
+        key
+        for key, person, text in db.execute(f"{own} EXCEPT {live}").fetchall()
+        if forgotten.words_filter(db, forgotten.speaker(person))(text, 0)
+    ]
 
 
 def _take_marks(db: sqlite3.Connection) -> None:
-    """What was forgotten, and the deletions that Honcho is still owed."""
-    db.execute("INSERT INTO main.forgotten SELECT * FROM live.forgotten EXCEPT SELECT * FROM main.forgotten")
-    _mirror(db, "destinations", "id")
-    _mirror(db, "outbox WHERE key = ''", "id")
-
-
-def _mirror(db: sqlite3.Connection, rows: str, identity: str) -> None:
-    """Make these rows the same as the store's, writing only those that differ."""
-    table, own, live = rows.split()[0], f"SELECT * FROM main.{rows}", f"SELECT * FROM live.{rows}"
+    """Copy what was forgotten, and the deletions that Honcho is still owed, which a rebuild needs."""
     db.execute(
-        f"DELETE FROM main.{table} WHERE ({identity}) IN (SELECT {identity} FROM ({own} EXCEPT {live}))"
+        "INSERT INTO main.forgotten (mark) SELECT mark FROM live.forgotten EXCEPT SELECT mark FROM forgotten"
     )
-    db.execute(f"INSERT OR REPLACE INTO main.{table} {live} EXCEPT {own}")
+    _mirror(db, "destinations")
+    _mirror(db, "outbox", "WHERE key = ''")
+
+
+def _mirror(db: sqlite3.Connection, table: str, which: str = "") -> None:
+    """Make these rows the same as the store's, writing only those that differ."""
+    names = ", ".join(database.columns(db, table).keys() & database.columns(db, table, "live").keys())
+    own, live = (f"SELECT {names} FROM {schema}.{table} {which}" for schema in ("main", "live"))
+    keys = db.execute("SELECT name FROM pragma_table_info(?, 'main') WHERE pk", (table,))
+    key = ", ".join(name for (name,) in keys) or names
+    db.execute(f"DELETE FROM main.{table} WHERE ({key}) IN (SELECT {key} FROM ({own} EXCEPT {live}))")
+    db.execute(f"INSERT OR REPLACE INTO main.{table} ({names}) {live} EXCEPT {own}")

@@ -15,7 +15,7 @@ from ..base.model import Entry, Route, Scope
 from ..base.notices import Notices
 from ..base.paths import open_private
 from ..base.text import counted
-from . import entries, identity, outbox, salvage, spill, state, traces
+from . import entries, identity, index, outbox, salvage, spill, state
 from .database import LOCK_WAIT, transaction
 from .errors import CORRUPT, LOCKED, StoreError, translate
 from .identity import Identity
@@ -28,6 +28,9 @@ _TOPIC = "store"
 _MENDING = 600.0
 # Stands for the chats whose messages are being folded just now.
 _FOLDING = "\0"
+# Rewriting the file shuts everybody out, so a store of more bytes waits for its daily turn.
+_COMPACTED_AT_ONCE = 50 * 2**20
+_UNCOMPACTED = "uncompacted"
 
 
 class Store:
@@ -156,14 +159,32 @@ class Store:
         """Clear the traces of what was deleted since the last time, also by a process that then died."""
         with self.reading() as db:
             due = state.get(db, entries.SCRUB_DUE)
-        if due:
-            with self._watched():
-                self.snapshots.forget()
-            with self._watched(), self.snapshots.locked(), self._at_work():
-                traces.clear(self.path)
+        if not due:
+            return
+        with self._watched():
+            self.snapshots.forget()
+            if is_small := self.path.stat().st_size <= _COMPACTED_AT_ONCE:
+                self._rewrite()
+        with self.writing() as db:
+            if not is_small:
+                state.put(db, _UNCOMPACTED, True)
+            if state.get(db, entries.SCRUB_DUE) == due:
+                state.drop(db, entries.SCRUB_DUE)
+
+    def compact(self) -> None:
+        """Do the slow part of clearing a large store, if something was deleted since the last time."""
+        more = True
+        while more:
             with self.writing() as db:
-                if state.get(db, entries.SCRUB_DUE) == due:
-                    state.drop(db, entries.SCRUB_DUE)
+                more, is_due = index.merge(db), state.get(db, _UNCOMPACTED)
+        if is_due:
+            self._rewrite()
+            with self.writing() as db:
+                state.drop(db, _UNCOMPACTED)
+
+    def _rewrite(self) -> None:
+        with self._watched(), self._at_work():
+            self.snapshots.compact()
 
     def snapshot(self, reason: str, now: float) -> Snapshot | None:
         """None if the disk has no room for one."""
@@ -171,9 +192,9 @@ class Store:
         with self._watched():
             return self.snapshots.make(reason, now)
 
-    def follow(self, now: float) -> bool:
+    def follow(self, now: float) -> None:
         with self._watched():
-            return self.snapshots.follow(now)
+            self.snapshots.follow(now)
 
     def try_writing(self) -> None:
         with self.writing() as db:

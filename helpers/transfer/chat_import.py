@@ -113,7 +113,8 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
     # Only now, as live capture goes on beside the import.
     store.fold()
     with store.reading() as db:
-        known = entries.known_keys(db, (key for message in found.values() for key in message.keys))
+        keys = (key for message in found.values() for key in message.keys)
+        known = entries.known_keys(db, keys, set_aside=False)
         stored = [entry for entry in dump.messages_of(db, [chat, *parents]) if entry.key not in known]
     twins = Twins(_caller(files[-1], run, OWNER), stored)
     fresh = list(_fresh(list(found.values()), known, twins))

@@ -156,7 +156,7 @@ class Run:
     _seen: dict[str, None] = field(default_factory=dict)
 
     def is_new(self, db: sqlite3.Connection, key: str) -> bool:
-        if key in self._seen or entries.known_keys(db, [key]):
+        if key in self._seen or entries.known_keys(db, [key], set_aside=False):
             return False
         if len(self._seen) == _MOST_SEEN:
             self._seen.clear()

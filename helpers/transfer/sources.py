@@ -94,6 +94,9 @@ def of_file(path: Path, name: str = "", within: Path | None = None) -> Source:
     status = path.stat()
     if not path.is_file():
         raise BadInput("is not an ordinary file")
+    # Reading the store or a snapshot as a plain file would drop this process's locks on it.
+    if path.resolve().suffix == ".db":
+        raise BadInput("is a database. To go back to a snapshot, restore it")
     place = f"{within.resolve().name}/{path.relative_to(within).as_posix()}" if within else ""
     return Source(
         name or str(path),

@@ -131,7 +131,8 @@ class Storing:
     def _store_messages(self, messages: list[_Message], found: Format) -> None:
         run = self._run
         with run.writing(self._store) as db:
-            gate, known = Gate(db, run), entries.known_keys(db, (each.entry.key for each in messages))
+            gate = Gate(db, run)
+            known = entries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
             holds_forgotten = cache(lambda person: forgotten.words_filter(db, forgotten.speaker(person)))
             for entry in (each.entry for each in messages if each.is_local and each.entry.key in known):
                 self._times_of(db, entry).pop(entry.key, None)

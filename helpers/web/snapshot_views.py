@@ -6,9 +6,9 @@ from .visit import Visit
 
 
 def snapshots(visit: Visit, said: str = "") -> Response:
-    return visit.part(
-        "snapshots", snapshots=visit.memory.backups.listed(), said=said, asked=visit.field("ask")
-    )
+    backups, asked = visit.memory.backups, visit.field("ask")
+    preview = backups.preview(asked) if asked else None
+    return visit.part("snapshots", snapshots=backups.listed(), said=said, asked=asked, preview=preview)
 
 
 def make(visit: Visit) -> Response:

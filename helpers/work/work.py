@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from ..base.errors import BadInput
-from ..base.model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, REQUEST, USER, Row
+from ..base.model import ACTIVITY, ASSISTANT, HANDOFF, LESSON, REQUEST, USER
 from ..base.notices import Notices
 from ..base.text import clip, one_line
 from ..entries import editing
@@ -221,10 +221,11 @@ class Work:
         """Take a forgotten chat's lines out of other chats' handoffs. Returns how many had some."""
         count = 0
         for found in inventory.of_kind(db, HANDOFF, json.dumps(chat)):
-            old = Row(entries.from_row(found), bool(found["archived"]))
+            old = entries.row_of(found)
             new = replace(old, entry=additions.without(old.entry, chat))
             self._transaction(db, intake.maker_of(old.entry, self._source)).rewrite(old, new)
             shared.mark_corrected(db, old.entry.key)
+            entries.mark_erased(db, old.entry.key)
             count += new.entry.text != old.entry.text
         return count
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from honcho_memory.helpers.base import tokens
 from honcho_memory.helpers.base.model import CONCLUSION, MESSAGE, NOTE, Scope
-from honcho_memory.helpers.store import entries, traces
+from honcho_memory.helpers.store import database, entries
 from honcho_memory.helpers.store.passages import spans
 from honcho_memory.helpers.store.terms import words
 
@@ -103,7 +103,7 @@ def test_no_word_of_a_forgotten_entry_stays_in_the_file(new_memory, rounds):
         gone, live = gone + live[:forgotten], live[forgotten:]
         with memory.store.writing() as db:
             entries.delete(db, [entry.key for entry in gone])
-        traces.clear(memory.store.path)
+        database.vacuum(memory.store.path)
         data = memory.store.path.read_bytes()
         assert not [entry.name for entry in gone if entry.name.lstrip("0123456789").encode() in data]
         assert len(memory.search("common", limit=100)) == len(live)
@@ -116,7 +116,7 @@ def test_compacting_clears_the_copies_that_moved_rows_leave_behind(new_memory):
         gone = chance.sample(said, 90)
         with memory.store.writing() as db:
             entries.delete(db, [entry.key for entry in gone])
-        traces.clear(memory.store.path)
+        database.vacuum(memory.store.path)
         data = memory.store.path.read_bytes()
         assert not [entry.key for entry in gone if entry.text.split()[0].encode() in data]
 

@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
 from honcho_memory import Problem
+from honcho_memory.helpers.work.handoff_text import Change, Step
 
 DAY = 86_400
 
@@ -41,7 +44,8 @@ def test_going_back_keeps_what_was_forgotten_out_and_can_be_undone(rig, cli):
     rig.say("an import gone wrong")
 
     assert (run("restore", name).status, run("restore", "../memory", "--yes").status) == (1, 1)
-    assert "1 went" in run("restore", name, typed="y\n").out
+    said = run("restore", name, typed="y\n").out
+    assert all(part in said for part in ("0 entries will come back, 1 will go", "1 went"))
     assert rig.texts() == ["the loom is warped"]
     assert rig.recall("import gone wrong") == ""
 
@@ -77,3 +81,100 @@ def test_a_snapshot_put_in_the_stores_place_is_taken_up(rig):
     shutil.copy(rig.memory.backups.make().path, rig.data / "memory.db")
     rig.memory.upkeep.settle()
     assert "is lit" in rig.recall("kiln")
+
+
+def restore(rig, name):
+    """Returns the name of the snapshot that undoes it."""
+    return rig.memory.backups.restore(name).split()[-1].rstrip(".")
+
+
+def test_every_restore_can_be_undone_and_none_pushes_out_a_daily_snapshot(rig):
+    for day in range(3):
+        rig.pause(DAY)
+        rig.say(f"day {day}")
+        rig.memory.upkeep.settle()
+    daily = [each.name for each in rig.memory.backups.listed()]
+    undos = {}
+    for number in range(5):
+        rig.memory.remember(rig.caller(), f"w{number}qz")
+        held = rig.texts()
+        undos[restore(rig, daily[number % 3])] = held
+        rig.say("the kiln is lit")
+        rig.forget("match", "kiln")
+    rig.memory.backups.make()
+
+    assert [each.name for each in rig.memory.backups.listed() if each.reason == "daily"] == daily
+    for name, held in undos.items():
+        restore(rig, name)
+        assert rig.texts() == held
+
+
+@pytest.mark.parametrize("target", [("match", "kiln"), ("chat", "c2"), ("person", "owner"), ("all",)])
+def test_a_forget_finds_what_only_a_snapshot_shows(rig, target):
+    empty = rig.memory.backups.make().name
+    rig.say("the kiln is lit", "c2")
+    rig.say("the loom is warped")
+    undo = restore(rig, empty)
+
+    assert rig.forget(*target).forgotten
+    assert not rig.holds_bytes("kiln")
+    restore(rig, undo)
+    assert rig.texts() == ["the loom is warped"] * (target[0] in ("match", "chat"))
+
+
+def test_a_handoff_goes_back_and_forth_less_its_forgotten_words(rig):
+    work, caller = rig.memory.work, rig.caller()
+    key = work.begin_handoff(caller, Change("Move the wiki"))[0].id
+    early = rig.memory.backups.make().name
+    work.update_handoff(caller, key, Change(tried=(Step("fail", "rsync"),)))
+    late = restore(rig, early)
+    for word, is_kept in (("kiln", True), ("rsync", False)):
+        rig.say(word)
+        rig.forget("match", word)
+        restore(rig, late)
+        assert ("rsync" in rig.texts()[0], rig.holds_bytes("rsync")) == (is_kept, is_kept)
+        restore(rig, early)
+
+
+def test_a_corrected_handoff_loses_its_old_words_in_every_snapshot(rig):
+    work, caller = rig.memory.work, rig.caller()
+    key = work.begin_handoff(caller, Change("Move the wiki"))[0].id
+    work.update_handoff(rig.caller("c2"), key, Change(tried=(Step("fail", "rsync"),)))
+    rig.memory.backups.make()
+    rig.forget("chat", "c2")
+    assert not rig.holds_bytes("rsync")
+
+
+def test_what_a_restore_took_away_is_not_shown_and_can_be_imported_again(rig, tmp_path):
+    empty = rig.memory.backups.make().name
+    (path := tmp_path / "chats.jsonl").write_text(json.dumps({"chat": "a", "role": "user", "text": "kiln"}))
+    rig.take(path)
+    rig.memory.remember(rig.caller(), "The loom is warped")
+    restore(rig, empty)
+    assert not any(word in rig.briefing() + rig.recall("kiln loom") for word in ("kiln", "loom"))
+
+    rig.take(path)
+    assert rig.texts() == ["kiln"]
+
+
+def test_a_snapshot_with_other_columns_and_tables_is_cleaned_and_restored(rig):
+    for text in ("the kiln is lit", "the loom is warped"):
+        rig.say(text)
+    rig.memory.remember(rig.caller(), "The gate code is 90210")
+    snapshot = rig.memory.backups.make("restore")
+    with closing(sqlite3.connect(snapshot.path)) as db:
+        db.executescript("DROP TABLE shared; ALTER TABLE entries ADD COLUMN retired TEXT")
+    # As 0.2.0 left the store after a restore.
+    with rig.memory._store.writing() as db:
+        db.execute("DELETE FROM entries")
+        db.execute("DELETE FROM passages")
+        for table in ("entries", "outbox", "destinations"):
+            db.execute(f"ALTER TABLE {table} ADD COLUMN later TEXT NOT NULL DEFAULT ''")
+    rig.memory._store.snapshots.drop_running()
+    rig.memory.upkeep.settle()
+
+    rig.forget("match", "kiln")
+    restore(rig, snapshot.name)
+
+    assert rig.texts() == ["the loom is warped", "The gate code is 90210"]
+    assert not rig.holds_bytes("kiln")

@@ -4,7 +4,6 @@ import random
 import pytest
 
 from honcho_memory.helpers.services.forgetting import Target
-from honcho_memory.helpers.store import store as store_module
 from honcho_memory.helpers.store.errors import LOCKED, StoreError
 from support.rig import eventually
 
@@ -44,7 +43,7 @@ def test_no_byte_is_left_in_the_data_folder(rig, honcho):
 
 def test_a_rewrite_that_fails_is_reported_and_made_up_for(rig, mocker):
     rig.say("quokka")
-    clear = mocker.patch.object(store_module, "traces").clear
+    clear = mocker.patch.object(rig.memory._store.snapshots, "compact")
     clear.side_effect = [StoreError(LOCKED, rig.data), None]
 
     with pytest.raises(Exception, match="may hold traces"):

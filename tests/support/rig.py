@@ -9,6 +9,7 @@ from honcho_memory.helpers.intake import intake
 from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.remote.links import Timeouts
 from honcho_memory.helpers.services.forgetting import Target
+from honcho_memory.helpers.store.scope import SET_ASIDE
 from support.faults import FaultyProxy
 
 
@@ -158,7 +159,7 @@ class Rig(Folders):
         return json.loads(self.rows(f"SELECT data FROM entries WHERE key = '{entry.key}'")[0])
 
     def texts(self):
-        return self.rows("SELECT text FROM entries ORDER BY id")
+        return self.rows(f"SELECT text FROM entries WHERE archived < {SET_ASIDE} ORDER BY id")
 
 
 def holds_bytes(folder, text):

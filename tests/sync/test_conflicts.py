@@ -113,14 +113,12 @@ def test_a_copy_from_an_export_follows_the_log_and_doubles_nothing(a, b, join, n
     assert known(a) == [("The day rate is 720 euro", [])]
 
 
-def test_a_restored_or_damaged_store_gets_back_what_is_shared(a, b, note):
-    name = b.memory.backups.make().name
+def test_a_damaged_store_gets_back_what_is_shared(a, b, note):
+    b.memory.backups.make()
     b.say("said later")
     b.memory.edits.pin(b.caller(), note.key, True)
     in_step(b, a)
     before = a.everything()
-    b.memory.backups.restore(name)
-    in_step(b, a)
     (b.data / "memory.db").write_bytes(b"")
     b.memory.upkeep.settle()
     in_step(b, a)
