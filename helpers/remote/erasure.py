@@ -28,11 +28,14 @@ if TYPE_CHECKING:
 
 # A rewrite waits this long for further forgets in its session.
 _GATHER = 5.0
+_MOST_GATHERED = 1_000
 # How long the server may still be working on a request whose outcome is unknown.
 _SETTLE = 15.0
 # The pause between looks grows by half each time, so these are reached after 30 seconds and 15 minutes.
 _PATIENT_PAUSE = 10.0
 _LONGEST_PAUSE = 300.0
+# The filter for conclusions that Honcho drew from other conclusions, which may come from any session.
+_INFERRED = {"NOT": [{"level": "explicit"}]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +85,7 @@ class Erasure:
         if setup is None and rewrite.present:
             if holding.owner == token:
                 rewrite.save_latecomers()
-            self._await_deletion(job)
+            self._await_deletion(job, rewrite)
         elif holding.owner != token and job.pause >= _LONGEST_PAUSE:
             # The machine that began has stopped, or its order was lost.
             holding.claim(token)
@@ -106,11 +109,12 @@ class Erasure:
     def _gather(self, job: _Job) -> bool:
         """Take over the later orders for the session. Return whether to wait for more of them."""
         with self._store.writing() as db:
-            lane = outbox.lane_of(job.row)
-            later = [row for row in outbox.orders(db) if outbox.lane_of(row) == lane and row.id != job.row.id]
+            waiting = outbox.waiting_in(db, outbox.lane_of(job.row), _MOST_GATHERED)
+            later = [row for row in waiting if not row.key and row.id != job.row.id]
             if job.pause and not later:
                 return False
             outbox.remove(db, later)
+            job.order.pop("stuck", None)
             job.order.update({"resend": True for row in later if "resend" in json.loads(row.detail)})
             due = max([self._clock() + _GATHER, *(row.due for row in later)])
             outbox.set_detail(db, job.row, outbox.QUEUED, json.dumps(job.order | {"pause": 1}), due)
@@ -139,11 +143,12 @@ class Erasure:
             self._look_again(job, _SETTLE)
         self._look_again(job, 0)
 
-    def _await_deletion(self, job: _Job) -> None:
+    def _await_deletion(self, job: _Job, rewrite: rewriting.Rewrite) -> None:
         """Honcho offers no way to repeat a deletion that failed, so what can be deleted by hand is."""
         if job.pause >= _LONGEST_PAUSE and not job.order.get("stuck"):
             self._delete(job, lambda found: True, session_id=job.session)
-            self._sweep(job, 0)
+            if rewrite.tainted:
+                self._sweep(job, min(each.time for each in rewrite.tainted))
             text = (
                 f"Honcho has not finished deleting session {job.session}, which still holds forgotten "
                 "messages. Nothing is lost: its other messages are saved, and new ones wait here. If it "
@@ -174,7 +179,7 @@ class Erasure:
         """Delete what Honcho may have drawn across sessions from something that was said at `since`."""
         for peer in [job.row.about, *([job.settings.agent_peer] if job.settings.observe_agent else [])]:
             # The server's clock dates a conclusion, and may be behind this machine's.
-            self._delete(job, lambda found: found.is_inferred and found.time >= since - DAY, observed_id=peer)
+            self._delete(job, lambda found: found.time >= since - DAY, observed_id=peer, **_INFERRED)
             with self._store.reading() as db:
                 older = profiles.card_before(db, job.row.destination.place, peer, since)
             self._clean_card(job, peer, lambda line, older=older: forgotten.note_mark(line) not in older)  # type: ignore[misc]
@@ -204,7 +209,7 @@ class Erasure:
         if (cleaned := [line for line in card if not is_doomed(line)]) != card:
             job.gateway.set_card(peer, cleaned)
 
-    def _delete(self, job: _Job, is_doomed: Callable[[wire.Conclusion], bool], **filters: str) -> None:
+    def _delete(self, job: _Job, is_doomed: Callable[[wire.Conclusion], bool], **filters: object) -> None:
         """List conclusions and delete the doomed, until a whole listing shows none."""
         deleted: set[str] = set()
         while True:

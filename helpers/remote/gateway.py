@@ -200,7 +200,7 @@ class Gateway:
     def conclusions(self, **filters: str | None) -> list[wire.Conclusion]:
         return self.list_conclusions(**filters)[0]
 
-    def list_conclusions(self, **filters: str | None) -> tuple[list[wire.Conclusion], bool]:
+    def list_conclusions(self, **filters: object) -> tuple[list[wire.Conclusion], bool]:
         """Those that could be found, and whether they are all.
 
         Honcho orders them by a time that a batch shares, so pages skip rows. Other page sizes skip others.
@@ -363,7 +363,6 @@ def _conclusions(found: Iterable[Any]) -> list[wire.Conclusion]:
             item.session_id or "",
             item.id,
             item.observed_id,
-            item.level != "explicit",
         )
         for item in found
     ]

@@ -68,8 +68,6 @@ class Conclusion:
     session: str = ""
     id: str = ""
     peer: str = ""
-    #: Honcho drew it from other conclusions, which may come from any session.
-    is_inferred: bool = False
 
 
 def acceptable(text: str) -> str:
