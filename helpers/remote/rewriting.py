@@ -159,8 +159,8 @@ def _kept(db: sqlite3.Connection, messages: Sequence[wire.Message]) -> dict[str,
 
 
 def _is_forgotten(db: sqlite3.Connection, message: wire.Message) -> bool:
-    """Whether a person has had it forgotten. An expired message goes only with its chat."""
-    if erasures.has_expired(db, message.entry_key):
+    """Whether a person has had it forgotten. An expired message goes only with its chat or its note."""
+    if erasures.expired_in(db, message.entry_key) and not erasures.is_withheld(db, message.entry_key):
         return message.time <= forgotten.chat_until(db, message.metadata.get(wire.CHAT, ""))
     return forgotten.has(db, message.entry_key)
 

@@ -27,7 +27,7 @@ def withdraw(db: sqlite3.Connection, doomed: Sequence[Entry], why: str) -> set[P
     rows = outbox.for_keys(db, by_key)
     outbox.remove(db, rows)
     if why == EXPIRED:
-        forgotten.add(db, (f"{EXPIRED}:{row.key}" for row in rows if row.may_have_arrived))
+        forgotten.add(db, (f"{EXPIRED}:{row.key} {row.session}" for row in rows if row.may_have_arrived))
     by_place = _by_place(rows)
     for place, arrived in by_place.items():
         if place.session:
@@ -45,9 +45,11 @@ def withdraw(db: sqlite3.Connection, doomed: Sequence[Entry], why: str) -> set[P
 
 def withhold(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     """Keep messages that stay in memory out of Honcho's reasoning, and erase what it drew from them."""
-    keys = [key for key in keys if not (is_withheld(db, key) or forgotten.has(db, key))]
+    keys = [key for key in keys if not is_withheld(db, key)]
     forgotten.add(db, (f"{_WITHHELD}:{key}" for key in keys))
     rows = [row for row in outbox.for_keys(db, keys) if row.action == outbox.ADD_MESSAGE]
+    for session in {expired_in(db, key) for key in keys} - {""}:
+        rows += outbox.of_session(db, session)
     for place in _by_place(rows):
         queue_session(db, place)
 
@@ -56,8 +58,10 @@ def is_withheld(db: sqlite3.Connection, key: str) -> bool:
     return forgotten.has(db, f"{_WITHHELD}:{key}")
 
 
-def has_expired(db: sqlite3.Connection, key: str) -> bool:
-    return forgotten.has(db, f"{EXPIRED}:{key}")
+def expired_in(db: sqlite3.Connection, key: str) -> str:
+    """Return the session of a message that has expired here, or "" if it has not."""
+    query, name = "SELECT mark FROM forgotten WHERE mark > ? AND mark < ?", f"{EXPIRED}:{key}"
+    return next((mark.split()[1] for (mark,) in db.execute(query, (f"{name} ", f"{name}!"))), "")
 
 
 def remove_conclusions(db: sqlite3.Connection, place: Place, texts: Iterable[str]) -> None:
