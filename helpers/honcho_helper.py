@@ -136,7 +136,7 @@ class Memory:
         )
         self.vaults = Vaults(store, source, notices, clock, upkeep.wake)
         upkeep.chores["vault"] = self.vaults.tend
-        self.backups = Backups(store, notices, clock)
+        self.backups = Backups(store, clock)
         upkeep.chores["snapshots"] = self.backups.tend
         upkeep.chores["counts"] = self.digest.save
         if is_in_host:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from ..base.errors import BadInput, Problem
 from ..base.model import DAY, Row
-from ..base.notices import Notices
 from ..base.text import counted
 from ..store import outbox, restoring, shared, snapshots, state
 from ..store.database import connection
@@ -42,9 +41,8 @@ class Preview:
 
 
 class Backups:
-    def __init__(self, store: Store, notices: Notices, clock: Callable[[], float]) -> None:
+    def __init__(self, store: Store, clock: Callable[[], float]) -> None:
         self._store = store
-        self._notices = notices
         self._clock = clock
 
     def listed(self) -> list[Snapshot]:
@@ -70,10 +68,8 @@ class Backups:
         if (age := self.age()) is not None and age < DAY:
             return
         self._store.compact()
-        if self._store.snapshot("daily", self._clock()):
-            self._notices.well("snapshots")
-        else:
-            self._notices.trouble("snapshots", "no-room", _NO_ROOM)
+        if not self._store.snapshot("daily", self._clock()):
+            raise Problem(_NO_ROOM)
 
     def preview(self, name: str) -> Preview:
         with connection(self._find(name).path) as old, self._store.reading() as db:

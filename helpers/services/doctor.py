@@ -44,6 +44,7 @@ def examine(
     with suppress(Problem):
         yield from (Finding("owner", False, fault) for fault in doors.faults(store, source))
         yield from _secrets(secrets)
+        reporter.failures.attempt("snapshots", backups.tend, StoreError)
         yield _snapshots(backups)
     yield from (Finding("jobs", False, line) for line in reporter.failures.listed())
     yield from _hooks(store)
@@ -74,7 +75,6 @@ def _secrets(secrets: StoredSecrets) -> Iterator[Finding]:
 
 
 def _snapshots(backups: Backups) -> Finding:
-    backups.tend()
     if (age := backups.age()) is None or age > 2 * DAY:
         return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
     return Finding("snapshots", True, f"The latest of {len(backups.listed())} is {age / 3600:.1f} hours old.")

@@ -39,10 +39,14 @@ def write_up() -> None:
 
     def step() -> float | None:
         try:
-            return 0 if memory().chat_notes.write_next(lambda: models.utility(None)) else None
+            is_written = memory().chat_notes.write_next(lambda: models.utility(None))
         except NoAnswer as fault:
-            memory().notices.trouble("write-up", "failed", f"{fault} /write-up lists that chat again.")
+            memory().failures.record("old-chats", Problem(f"{fault} /write-up lists that chat again."))
             return _WHILE_BUSY
+        if not is_written:
+            return None
+        memory().failures.clear("old-chats")
+        return 0
 
     memory().upkeep.schedule("write-up", step, 0)
 
