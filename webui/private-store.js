@@ -10,9 +10,16 @@ export const store = createStore("honchoPrivate", {
   enabled: false,
   isPrivate: false,
   locked: false,
+  keptIn: "",
+
+  get label() {
+    if (this.isPrivate) return "Private: not remembered";
+    return this.keptIn ? `Remembering in ${this.keptIn} only` : "Remembering";
+  },
 
   get hint() {
-    if (this.locked) return "Save messages is off in the Honcho Memory settings, so every chat is private.";
+    if (this.locked) return "Honcho Memory stores nothing of this chat, because of the settings or of what the chat already holds.";
+    if (this.keptIn && !this.isPrivate) return "This chat has left an isolated project, and is still remembered only there.";
     return this.isPrivate
       ? "Honcho Memory stores and sends nothing of this chat. Click to remember it again."
       : "Honcho Memory remembers this chat. Click to make it private.";
@@ -20,7 +27,7 @@ export const store = createStore("honchoPrivate", {
 
   // The host replaces `context` on every update; only these parts of it can change the state.
   follow(chat, context) {
-    const state = JSON.stringify([chat, context?.honcho_private, context?.project?.name, context?.running]);
+    const state = JSON.stringify([chat, context?.honcho_private, context?.project?.name, context?.agent_profile, context?.running]);
     if (state === followed) return;
     followed = state;
     queueMicrotask(() => this.refresh());
@@ -50,6 +57,7 @@ export const store = createStore("honchoPrivate", {
     if (number !== latest) return;
     this.enabled = answer.enabled;
     this.isPrivate = Boolean(answer.private);
+    this.keptIn = answer.kept_in || "";
     this.locked = Boolean(answer.locked);
   },
 });

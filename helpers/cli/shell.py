@@ -13,6 +13,7 @@ from typing import Self
 
 import click
 
+from ..base.errors import Problem
 from ..base.notices import Notice
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
@@ -23,6 +24,9 @@ from ..store.errors import StoreError
 from .start import data_folder
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+#: The commands that may start a new memory. For any other, a folder without one is a typing mistake.
+_CREATING = ("remember", "import", "pull", "sync", "add", "new", "mcp", "serve", "hook-worker")
+_OWN_FILES = ("memory.db*", "config.json", "spill*", "snapshots", "hooks")
 
 
 class Shell:
@@ -57,6 +61,18 @@ class Shell:
         memory = Memory(
             self.folder, show, embedder_for=self._embedder, directory_of=directory_of, background=background
         )
+        # A worker's thread has no command; the one that started it has been checked.
+        context = click.get_current_context(silent=True)
+        if (
+            self._data
+            and context
+            and context.command.name not in _CREATING
+            and not (memory.settings.usr or _is_ours(self.folder))
+        ):
+            raise Problem(
+                f"There is no memory in {self.folder}, and nothing was created. "
+                "Give --data the data folder, or Agent Zero's folder."
+            )
         # As the host does in its own process.
         if (zone := memory.settings.time_zone()) and hasattr(time, "tzset"):
             os.environ["TZ"] = zone
@@ -86,6 +102,13 @@ class Shell:
     @cached_property
     def folder(self) -> Path:
         return Path(data_folder(None if self._data is None else str(self._data)))
+
+
+def _is_ours(folder: Path) -> bool:
+    """Return whether the folder holds a memory or its settings, or is empty."""
+    return folder.is_dir() and (
+        not any(folder.iterdir()) or any(any(folder.glob(name)) for name in _OWN_FILES)
+    )
 
 
 def show(text: str) -> None:

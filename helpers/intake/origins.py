@@ -24,6 +24,8 @@ class Origin:
     sender: str = OWNER
     profile: str = ""
     private: bool = False
+    #: The chat holds what was said in isolation, whatever the project's settings say now.
+    isolated: bool = False
     #: The session that the user chose, if any.
     session: str = ""
     directory: str = ""
@@ -37,8 +39,10 @@ def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller
     for warning in settings.warnings:
         notices.trouble(warning, "bad", f"Settings: {warning}")
     person = _person(origin.sender, settings)
-    # A profile's own settings replace the project's, and must not undo its isolation.
-    isolated = bool(origin.project) and (settings.isolated or source.get(origin.project).isolated)
+    # A profile's own settings must not undo the project's isolation.
+    isolated = bool(origin.project) and (
+        origin.isolated or settings.isolated or source.get(origin.project).isolated
+    )
     scope = Scope(person, origin.project, origin.profile, origin.chat, isolated)
     session = sessions.name_for(settings.session_strategy, scope, origin.directory, origin.session)
     private = origin.private or (bool(origin.chat) and not settings.save_messages)

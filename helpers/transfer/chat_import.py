@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..base import loose
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
 from ..base.paths import PLUGIN_NAME
@@ -178,8 +179,11 @@ def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
 
 
 def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
-    """A chat that last spoke in an isolated project stays there, whatever this machine's settings say."""
-    isolated_in = _state(chat).get("isolated_in")
+    """A chat that has spoken in an isolated project stays there, whatever this machine's settings say."""
+    spoke_in = (storable(loose.text(name)) for name in loose.items(_state(chat).get("projects")))
+    isolated_in = _state(chat).get("isolated_in") or next(
+        (name for name in spoke_in if run.caller_in(sender, name, chat.profile).scope.isolated), ""
+    )
     project = isolated_in or chat.data.get("project")
     caller = run.caller_in(sender, storable(project) if isinstance(project, str) else "", chat.profile)
     if isolated_in and caller.scope.project:

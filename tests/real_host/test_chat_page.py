@@ -121,6 +121,29 @@ def test_the_switch_shows_and_sets_privacy(host, page, open_chat):
     expect(switch).to_be_disabled()
 
 
+def test_the_switch_follows_the_chats_project(host, page, open_chat):
+    for name in ("sealed", "silent"):
+        host.post("projects", {"action": "create", "project": {"name": name, "title": name}})
+    host.add_file(
+        host.usr / "projects/sealed/.a0proj/plugins/honcho_memory/config.json", '{"isolated": true}'
+    )
+    host.add_file(host.usr / "projects/silent/.a0proj/plugins/honcho_memory/.toggle-0", "")
+    chat, switch = open_chat(), page.locator(".honcho-private")
+    expect(switch).to_contain_text("Remembering")
+
+    host.post("projects", {"action": "activate", "context_id": chat, "name": "silent"})
+    expect(switch).to_be_hidden()
+    picture(page, "switched-off")
+
+    host.post("projects", {"action": "activate", "context_id": chat, "name": "sealed"})
+    host.say(chat, "Kim earns 90,000.")
+    host.post("projects", {"action": "deactivate", "context_id": chat})
+    host.say(chat, "What did I say?")
+    expect(switch).to_contain_text("Remembering in sealed only")
+    expect(page.locator("#chat-history")).to_contain_text("holds content of the isolated project sealed")
+    picture(page, "moved")
+
+
 def test_a_note_shows_as_a_quiet_line_and_about_lists_it(host, model, page, open_chat):
     chat = open_chat()
     host.say(chat, "Plan the party. I am allergic to sesame.")

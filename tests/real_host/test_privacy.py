@@ -105,7 +105,11 @@ def test_an_isolated_project_and_moving_a_chat_out_of_it(host, model, server):
     assert wait_until(lambda: server.texts("project-sealed", f"{server.workspace}--sealed"))
 
     host.post("projects", {"action": "deactivate", "context_id": chat})
-    host.say(chat, "what do my notes say?")
+    model.queue("The inside note is about llamas.")
+    host.say(chat, "say it again")
+    sealed = f"{server.workspace}--sealed"
+    assert wait_until(lambda: "The inside note is about llamas." in server.texts("project-sealed", sealed))
+    host.say(host.new_chat(), "what does the inside note say?")
     assert ("llamas" in model.last_prompt(), "alpacas" in model.last_prompt()) == (False, True)
 
 

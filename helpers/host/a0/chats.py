@@ -13,7 +13,7 @@ from .runtime import directory_of, host_module, memory
 # Saved, exported and branched with the chat. Its keys:
 #   sender     whose turn it is; "" if nobody's
 #   answering  whether a person is waiting for the answer, which is then remembered
-#   isolated_in  the isolated project that the question was asked in
+#   isolated_in  the isolated project that the history holds something of; projects are all that it spoke in
 #   private    the switch; was_private stays set once it has been on
 #   inherits_privacy  in a child chat: its parent was private when it gave the task
 #   private_part  see private_part.py
@@ -90,15 +90,32 @@ def inherit(child: Any) -> None:
         update(child, sender=sender(chat), inherits_privacy=bool(state(chat).get("private")))
 
 
-def caller(context: Any, as_sender: str | None = None, in_project: str | None = None) -> Caller | None:
-    """None when the turn is nobody's."""
+def project_of(chat: Any) -> str:
+    """Return the project that the host has the chat in now."""
+    return str(chat.data.get("project") or "")
+
+
+def isolated_elsewhere(chat: Any) -> list[str]:
+    """Return the isolated projects that the chat was moved out of, and whose content its history holds."""
+    saved = state(chat)
+    projects = [each for each in saved.get("projects", ()) if memory().settings.get(each).isolated]
+    found = dict.fromkeys([saved.get("isolated_in"), *projects])
+    return [project for project in found if project and project != project_of(chat)]
+
+
+def caller(context: Any, as_sender: str | None = None) -> Caller | None:
+    """Return who is speaking, and where that is remembered; None when the turn is nobody's.
+
+    Any message may repeat the history, so a chat that left an isolated project is still remembered there.
+    """
     chat = root(context)
     if chat is not context and "sender" not in state(context):
         inherit(context)
     who = "" if chat is None else sender(context) if as_sender is None else as_sender
     if not who:
         return None
-    saved, project = state(chat), in_project or str(chat.data.get("project") or "")
+    saved, left = state(chat), isolated_elsewhere(chat)
+    project = left[0] if left else project_of(chat)
     # While a chat is being made, it has no agent yet.
     profile = str(getattr(chat, "agent0", chat).config.profile or "")
     origin = Origin(
@@ -106,7 +123,9 @@ def caller(context: Any, as_sender: str | None = None, in_project: str | None = 
         project=project,
         profile=profile,
         chat=chat.id,
-        private=bool(saved.get("private") or any(map(state(context).get, ("private", "inherits_privacy")))),
+        private=bool(saved.get("private") or any(map(state(context).get, ("private", "inherits_privacy"))))
+        or _has_no_place(chat, left),
+        isolated=bool(left),
         session=str(saved.get("session") or ""),
         withheld=_withheld(chat),
         companion=profile if memory().companions.roster.get(profile) else "",
@@ -116,6 +135,16 @@ def caller(context: Any, as_sender: str | None = None, in_project: str | None = 
     if found.settings.session_strategy in _NEEDS_DIRECTORY:
         return memory().caller(replace(origin, directory=directory_of(project)))
     return found
+
+
+def _has_no_place(chat: Any, left: list[str]) -> bool:
+    """Return whether a moved chat also holds what may not be stored in the isolated project that it left."""
+    if not left:
+        return False
+    here = memory().settings.get(project_of(chat))
+    return (
+        len(left) > 1 or not (here.enabled and here.save_messages) or bool(project_of(chat) and here.isolated)
+    )
 
 
 def owner(context: Any, project: str = "") -> Caller:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..a0 import chats
-from ..a0.runtime import off_loop
+from ..a0.runtime import memory, off_loop
 from . import privacy_commands
 
 
@@ -17,8 +17,14 @@ async def handle(request: dict[str, Any]) -> dict[str, Any]:
         answer.show_in(context)
     caller = chats.owner(context)
     settings = caller.settings
+    chat = chats.root(context)
+    project = chats.project_of(chat) if chat else ""
+    is_on = memory().settings.is_switched_on(project, caller.scope.profile)
+    # The switch cannot undo what the settings, a parent chat or another project's content have decided.
+    is_locked = not settings.save_messages or (caller.private and not chats.state(context).get("private"))
     return {
-        "enabled": settings.enabled,
+        "enabled": settings.enabled and is_on,
+        "kept_in": caller.scope.project if caller.scope.project != project else "",
         "private": caller.private or not settings.save_messages,
-        "locked": not settings.save_messages,
+        "locked": is_locked,
     }

@@ -75,8 +75,7 @@ async def on_answer(at: Occasion, data: dict[str, Any], **_: Any) -> None:
     if not chats.state(context).get("answering"):
         return
     chats.update(context, answering=False)
-    # An answer to a question asked in isolation stays there, wherever the chat has been moved since.
-    if caller := chats.caller(context, chats.sender(context), chats.state(context).get("isolated_in")):
+    if caller := chats.caller(context, chats.sender(context)):
         if not caller.private and (why := await private_echo(context, caller, data["result"])):
             chats.show(context, "This answer was left out of memory", why)
             return
@@ -116,9 +115,9 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
         chats.withhold(context, passages)
         private_part.has_passages(context)
     caller = chats.caller(context, speaker.sender)
+    _note_project(context)
     if caller is None or not caller.settings.enabled:
         return
-    chats.update(context, isolated_in=caller.scope.project if caller.scope.isolated else None)
     if caller.private and not chats.state(context).get("was_private"):
         chats.update(context, was_private=True)
     if caller.private:
@@ -137,6 +136,24 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
     turns.begin(context, turn)
     if caller.settings.mode == "auto" and caller.settings.recall_tokens:
         turn.lookup = memory().reader.look_up(caller, turn.text)
+
+
+def _note_project(context: Any) -> None:
+    """Note where the chat speaks. If it has left an isolated project, say once what follows from that."""
+    if not (chat := chats.root(context)):
+        return
+    scope, here, known = (
+        chats.owner(chat).scope,
+        chats.project_of(chat),
+        chats.state(chat).get("projects", []),
+    )
+    if scope.project != here and known[-1:] != [here]:
+        heading = f"This chat holds content of the isolated project {scope.project}"
+        chats.show(
+            chat, heading, "Nothing of it reaches your other memory. Start a new chat, or clear this one."
+        )
+    projects = [*(project for project in known if project != here), here]
+    chats.update(chat, isolated_in=scope.project if scope.isolated else None, projects=projects)
 
 
 def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn | None = None) -> None:
