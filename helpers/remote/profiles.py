@@ -13,7 +13,7 @@ from ..base.eventlog import EventLog
 from ..base.text import digest, storable
 from ..base.worker import spawn
 from ..intake.caller import Caller
-from ..store import entries, forgotten, outbox, state
+from ..store import entries, forgotten, inventory, outbox, state
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
@@ -83,13 +83,19 @@ class Profiles:
         link, epoch = self._links.of(caller), self._store.epoch()
         if link is None:
             return
-        key = _key(link, caller.peer)
+        key, hidden = _key(link, caller.peer), set()
         with suppress(StoreError), self._store.reading() as db:
+            hidden = inventory.sessions_set_aside(db)
             if is_being_erased(outbox.orders(db), link.place, caller.peer):
                 return
         with link.reading() as gateway:
             self._start_cache()
             card, conclusions = gateway.profile(caller.peer, _MOST_CONCLUSIONS)
+            if hidden:
+                # A profile does not say where its conclusions came from.
+                listed = gateway.conclusions(observed_id=caller.peer)
+                drawn = {each.text for each in listed if each.session in hidden}
+                conclusions = [each for each in conclusions if each.text not in drawn]
             of_agent = (
                 gateway.profile(caller.settings.agent_peer, _MOST_OF_AGENT)[1]
                 if _observes_agent(caller)

@@ -64,6 +64,15 @@ def history(db: sqlite3.Connection) -> list[Entry]:
     return [from_row(row) for row in rows]
 
 
+def sessions_set_aside(db: sqlite3.Connection) -> set[str]:
+    """Return the sessions from which a restore has taken messages."""
+    rows = db.execute(
+        "SELECT DISTINCT session FROM entries INDEXED BY archived_entries"
+        f" WHERE archived AND archived >= {SET_ASIDE} AND kind = '{MESSAGE}'"
+    )
+    return {session for (session,) in rows}
+
+
 def scopes(db: sqlite3.Connection) -> list[Scope]:
     """Every scope that has entries, without its chat."""
     rows = db.execute("SELECT DISTINCT person, project, profile, isolated FROM entries")

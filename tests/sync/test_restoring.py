@@ -28,6 +28,7 @@ def test_the_result_is_what_was_said_and_stays_so(a, b, server):
     b.say("the loom is warped", "c2")
     a.memory.remember(a.caller(), "The day rate is 720 euro", replaces=old.key)
     in_step(a, b)
+    server.conclude("The user fires a kiln", session="chat-c1")
     before = b.everything()
 
     preview = a.memory.backups.preview(name)
