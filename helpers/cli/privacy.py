@@ -1,17 +1,18 @@
 """forget."""
 
+import sys
+
 import click
 
-from ..base.errors import Problem
-from ..base.text import preview
-from ..services.forgetting import Kind, Target
-from .shell import Shell, agrees, say, show
+from ..base.errors import BadInput, Problem
+from ..services.forget_plan import Kind, Plan, Target, numbers_in
+from .shell import Shell, say, show
 
 
 @click.command()
 @click.option("--chat", metavar="ID", help="Everything from this chat.")
 @click.option("--entry", metavar="ID", help="One entry; search prints the ids.")
-@click.option("--match", metavar="TEXT", help="Every entry that holds all these words.")
+@click.option("--match", metavar="TEXT", help="What was said about this, and its repeats.")
 @click.option("--person", metavar="ID", help="Everything of this person, such as telegram:1001.")
 @click.option("--all", "everything", is_flag=True, help="Everything, of every person and project.")
 @click.option("--expired", is_flag=True, help="The messages past retention_days that wait for you.")
@@ -41,15 +42,27 @@ def forget(
         show("Nothing in memory matches that.")
         return 0
     if not yes:
-        for sample in plan.samples:
-            say(plan.line(sample))
-        for line in plan.conclusions:
-            say(f"Honcho concluded: {preview(line, 120)}")
-        if not agrees(f"Forget {plan.size}? It cannot be undone."):
-            raise Problem("Nothing was forgotten. --yes forgets without asking.")
+        plan = _confirmed(plan)
     outcome = shell.memory.forget(plan)
     show(str(outcome))
     return 1 if outcome.damaged_files else 0
+
+
+def _confirmed(plan: Plan) -> Plan:
+    """Show the list, and return what the user agrees to. A mistyped answer is asked for again."""
+    for line in filter(None, [*(f"{i.number}. {i.line}" for i in plan.items), plan.unlisted, *plan.notes]):
+        say(line)
+    while True:
+        say(f"Forget {plan.size}? It cannot be undone. To leave items out, type: except 2 5 [y/N]")
+        answer = sys.stdin.readline().strip().lower()
+        if answer in ("", "n", "no"):
+            raise Problem("Nothing was forgotten. --yes forgets without asking.")
+        if answer in ("y", "yes"):
+            return plan
+        try:
+            return plan.without(numbers_in(answer.partition("except")[2]))
+        except BadInput as fault:
+            say(str(fault))
 
 
 COMMANDS = [forget]

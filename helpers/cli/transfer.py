@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
+from ..base.errors import Problem
 from ..base.plain import day
 from ..base.text import clip, counted
 from ..transfer.run import Tally
 from ..transfer.times import ORDERS
 from .progress import progress_of
-from .shell import Shell, say, show
+from .shell import Shell, agrees, say, show
 
 _LEARNED_SHOWN = 10
 
@@ -25,6 +26,7 @@ _LEARNED_SHOWN = 10
 @click.option("--dry-run", is_flag=True, help="Say what would be imported, and store nothing.")
 @click.option("--list", "lists", is_flag=True, help="List the imports that can be undone.")
 @click.option("--undo", type=click.IntRange(1, 2**31), metavar="N", help="Take this import back.")
+@click.option("--yes", is_flag=True, help="Do not ask before an undo.")
 @click.pass_obj
 def import_(
     shell: Shell,
@@ -34,6 +36,7 @@ def import_(
     dry_run: bool,
     lists: bool,
     undo: int | None,
+    yes: bool,
 ) -> int:
     """Store chats and notes from ChatGPT, Claude, Agent Zero and others. Nothing is uploaded.
 
@@ -48,6 +51,12 @@ def import_(
         for each in transfer.imports():
             show(f"{each.number}  {day(each.time)}  {each.formats}: {counted(each.size, 'entry', 'entries')}")
         return 0
+    if undo and not yes:
+        preview = transfer.preview_undo(undo)
+        for number, line in enumerate(preview.lines, 1):
+            say(f"{number}. {line}")
+        if not agrees(f"… and {preview.more:,} more.\n" * bool(preview.more) + preview.question):
+            raise Problem("Nothing was removed. --yes undoes the import without asking.")
     with progress_of("Removing" if undo else "Checking" if dry_run else "Importing") as watch:
         if undo:
             show(transfer.undo(undo, watch))

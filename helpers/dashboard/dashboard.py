@@ -96,11 +96,6 @@ class Dashboard:
                 figures.days(db, people, now, _CHART_DAYS),
             )
 
-    def count_of(self, person: str) -> int:
-        self._catch_up()
-        with self._store.reading() as db:
-            return figures.count_of(db, person)
-
     def page(self, caller: Caller, filters: Filters, after: Cursor, *, everyone: bool = False) -> Page:
         """An entry's id, as the words to search for, finds that entry."""
         self._catch_up()

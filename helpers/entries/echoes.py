@@ -3,19 +3,21 @@
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from ..base.data import with_data
-from ..base.model import MESSAGE, NOTE, NOTICED, OUTDATED_BY, USER, Entry, Scope
+from ..base.model import CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, REPLACED_BY, USER, Entry
 from ..base.text import clip, sentences
-from ..store import entries
+from ..store import entries, erasures, inventory
 from ..store.scope import View
 from ..store.search import Search
-from ..store.terms import WEAK, holding, listed, terms
+from ..store.terms import WEAK, listed, terms
+from . import mentions
 
-_MOST_STATEMENTS = 50
+_SAID = "is where it was said"
 _MOST_VALUES = 12
 # A word that so many passages hold is no value of one statement.
 _COMMON = 500
@@ -36,6 +38,19 @@ class Value:
     #: A code, a name or a pair of words: it tells by itself, unless it was known before.
     is_distinctive: bool
 
+    def is_in(self, text: str) -> bool:
+        """A pair counts only as a pair."""
+        return self.word.casefold() in text.casefold() if " " in self.word else self.terms <= set(terms(text))
+
+
+@dataclass(frozen=True, slots=True)
+class Echo:
+    """The pieces of an entry that repeat something, and how. With no pieces, all of it does."""
+
+    entry: Entry
+    pieces: tuple[str, ...]
+    reason: str
+
 
 def values_in(text: str, known: str = "") -> list[Value]:
     """What the text holds beyond the `known` words, the distinctive first."""
@@ -53,40 +68,70 @@ def values_in(text: str, known: str = "") -> list[Value]:
     ]
 
 
-def stated(text: str, words: str) -> str:
-    """The sentences that hold the words, or all of a short text. A question states nothing."""
-    holds = holding(words) if words else lambda _: len(text) <= _LONGEST_STATEMENT
-    return "\n".join(each for each in sentences(text) if holds(each) and not each.endswith("?"))[
-        :_LONGEST_STATEMENT
-    ]
+def stated(text: str) -> str:
+    """Return the statements of a short text. A question states nothing, and a long text is a document."""
+    return "\n".join(s for s in sentences(text) if len(text) <= _LONGEST_STATEMENT and not s.endswith("?"))
 
 
 def find(
-    db: sqlite3.Connection, view_of: Callable[[Scope], View], statements: Sequence[Entry], words: str = ""
-) -> dict[str, str]:
-    """The keys of the later entries that repeat what these say about `words`, each with the reason."""
-    found: dict[str, str] = {}
-    for statement in [each for each in statements if each.role == USER][-_MOST_STATEMENTS:]:
-        text = stated(statement.text, words)
-        found |= dict(
-            _repeats(db, view_of(statement.scope), statement, values_in(text, words), words or text)
-        )
+    db: sqlite3.Connection, view: View, statement: Entry, said: Sequence[str], words: str = ""
+) -> list[Echo]:
+    """Return the agent's repeats of `said`, which are pieces of the statement that were found by `words`."""
+    text = "\n".join(each for each in said if not each.endswith("?"))[:_LONGEST_STATEMENT]
+    values = values_in(text, words) or [value for value in values_in(text) if value.is_distinctive]
+    found = list(_repeats(db, view, statement, values, words or text, names_tell=True))
+    rest = mentions.without(statement.text, said)
+    own = mentions.telling("\n".join(said)) - mentions.telling(rest)
+    topic = mentions.Topic(words)
+
+    def repeats(piece: str) -> bool:
+        return not own.isdisjoint(terms(piece)) or (topic.touches(piece) and not topic.touches(rest))
+
+    for reply in _replies(db, view, statement):
+        if parts := mentions.chosen(reply.text, repeats, by_clause=False):
+            # An answer to nothing but the statement is about it throughout.
+            found.append(Echo(reply, tuple(parts if rest else ()), "answers it"))
     return found
 
 
+def origins(db: sqlite3.Connection, view: View, entry: Entry) -> list[Echo]:
+    """Return where the person said what a note, a lesson or a handoff holds."""
+    found: dict[str, Echo] = {}
+    own = mentions.telling(entry.text)
+    for source in inventory.by_keys(db, entry.sources if entry.kind == NOTE else ()):
+        shares = {each: len(own & mentions.telling(each)) for each in mentions.pieces(source.text)}
+        if best := max(shares.values(), default=0):
+            parts = {
+                each
+                for each, n in shares.items()
+                if n == best or n > max(1, len(mentions.telling(each) - own))
+            }
+            found[source.key] = Echo(source, tuple(mentions.chosen(source.text, parts.__contains__)), _SAID)
+        elif len(entry.sources) == 1:
+            found[source.key] = Echo(source, (), _SAID)
+    for echo in _restatements(db, view, entry):
+        if entry.kind == NOTE or all(map(mentions.is_order, echo.pieces)):
+            found.setdefault(echo.entry.key, echo)
+    return list(found.values())
+
+
 def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
-    """After a correction: what repeats a value that it took away is no longer recalled."""
-    lost = "\n".join(each for each in sentences(old.text) if each not in new.text)
-    lost = lost if len(lost) <= _LONGEST_STATEMENT or old.kind == NOTE else ""
-    keys = dict(
-        _repeats(
-            db, view, old, values_in(lost[:_LONGEST_STATEMENT], new.text[: _LONGEST_STATEMENT * 20]), lost
-        )
-    )
-    said_in = old.sources if old.author == NOTICED and lost else []
-    for key in {*keys, *said_in} - {new.key, *new.sources}:
-        for echo in entries.select(db, view, "e.key = :key", key=key):
-            entries.set_data(db, key, with_data(echo, **{OUTDATED_BY: new.key}).data)
+    """After a correction, keep what repeats the old value from being recalled as true."""
+    lost = "\n".join(each for each in mentions.pieces(old.text) if each not in new.text)
+    if not lost or (len(lost) > _LONGEST_STATEMENT and old.kind != NOTE):
+        return
+    values = values_in(lost[:_LONGEST_STATEMENT], new.text[: _LONGEST_STATEMENT * 20])
+    found = list(_repeats(db, view, old, values, lost, names_tell=False))
+    if values and old.kind == NOTE:
+        for said in origins(db, view, replace(old, text=lost)):
+            found += [said, *_repeats(db, view, said.entry, values, lost, names_tell=False)]
+    for echo in found:
+        if (entry := echo.entry).key not in (new.key, *new.sources):
+            # A message that says other things too stays, and is recalled with the correction beside it.
+            says_more = entry.role == USER and echo.pieces and mentions.without(entry.text, echo.pieces)
+            mark = REPLACED_BY if says_more else OUTDATED_BY
+            entries.set_data(db, entry.key, with_data(entry, **{mark: new.key}).data)
+            erasures.withhold(db, [entry.key] if entry.kind == MESSAGE else [])
 
 
 def outdated_by(db: sqlite3.Connection, key: str, person: str = "") -> list[str]:
@@ -97,56 +142,81 @@ def outdated_by(db: sqlite3.Connection, key: str, person: str = "") -> list[str]
     return [key for (key,) in rows]
 
 
+def _restatements(db: sqlite3.Connection, view: View, entry: Entry) -> Iterator[Echo]:
+    """Yield the person's messages, in the entry's project, that say what one of its sentences says."""
+    search = Search(db, view, kinds=(MESSAGE,))
+    for sentence in sentences(entry.text)[:_MOST_VALUES]:
+        own, is_same = mentions.telling(sentence), partial(mentions.restates, sentence)
+        for passage in search.passages(search.holding(own, _COMMON)) if own else ():
+            other = passage.entry
+            is_here = entry.scope.project in ("", other.scope.project)
+            if other.role == USER and is_here and (parts := mentions.chosen(other.text, is_same)):
+                yield Echo(other, tuple(parts), _SAID)
+
+
 def _repeats(
-    db: sqlite3.Connection, view: View, statement: Entry, values: Sequence[Value], subject: str
-) -> Iterator[tuple[str, str]]:
-    search, seen = Search(db, view), {statement.key}
-    reply = _neighbour(db, view, statement, ">")
+    db: sqlite3.Connection,
+    view: View,
+    statement: Entry,
+    values: Sequence[Value],
+    subject: str,
+    *,
+    names_tell: bool,
+) -> Iterator[Echo]:
+    """Yield what the agent wrote later with one of the values. A name alone counts only with `names_tell`."""
+    search = Search(db, view)
+    replies = {reply.key for reply in _replies(db, view, statement)}
     for value in values:
         topic = set(terms(subject)) - WEAK - value.terms
         if len(ids := search.holding(value.terms, _COMMON)) == _COMMON:
             continue
-        held = {each.entry.key: each for each in search.passages(ids)}
-        is_written = _written(value)
-        passages = [each for each in held.values() if is_written(each.text)]
-        is_new = all(each.entry.time >= statement.time for each in passages)
-        for passage in passages:
-            entry = passage.entry
-            if entry.key in seen or entry.time < statement.time:
+        held = {p.entry.key: p.entry for p in search.passages(ids) if value.is_in(p.text)}.values()
+        is_new = all(each.time >= statement.time for each in held)
+        tells = value.is_distinctive and is_new and (names_tell or bool(_CODE.fullmatch(value.word)))
+        rivals = _rivals(statement, subject, value, held)
+        for entry in held:
+            if entry.key == statement.key or entry.time < statement.time or _is_own_word(entry):
                 continue
-            is_typed = (entry.kind, entry.role) == (MESSAGE, USER)
-            request = None if is_typed else _neighbour(db, view, entry, "<")
-            shared = topic & {*passage.terms.split(), *terms(request.text[:2_000] if request else "")}
-            is_on_topic = len(shared) >= (min(len(topic), 2) or 1)
-            is_reply = reply is not None and entry.key == reply.key and not is_typed
-            is_telling = value.is_distinctive and is_new and not is_typed
-            if is_reply or is_on_topic or (is_telling and not _was_given(db, view, entry, statement, value)):
-                seen.add(entry.key)
-                yield entry.key, f"repeats “{clip(value.word, 40)}”"
+            request = _neighbour(db, view, entry, "<")
+            asked = set(terms(request.text[:2_000] if request else ""))
+            is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in rivals)
+            parts = []
+            for sentence in filter(value.is_in, mentions.pieces(entry.text, by_clause=False)):
+                around = asked.union(terms(sentence))
+                is_on_topic = len(topic & around) >= max(min(len(topic), 2), 1)
+                is_rivals = any(
+                    around & own and len(around & own) >= len(around & lacking)
+                    for _, (own, lacking) in rivals
+                )
+                if entry.key in replies or (not is_rivals and (is_on_topic or (tells and not is_given))):
+                    parts.append(sentence)
+            if parts:
+                yield Echo(entry, tuple(parts), f"repeats “{clip(value.word, 40)}”")
 
 
-def _written(value: Value) -> Callable[[str], bool]:
-    """A pair counts only as a pair."""
-    if " " not in value.word:
-        return lambda text: True
-    return lambda text: value.word.casefold() in text.casefold()
+def _rivals(
+    statement: Entry, subject: str, value: Value, held: Iterable[Entry]
+) -> list[tuple[Entry, tuple[set[str], set[str]]]]:
+    """Return the person's other uses of the value, each with the terms that it adds and that it lacks."""
+    own = mentions.telling(subject) | value.terms
+    return [
+        (entry, (other - own, own - other))
+        for entry in filter(_is_own_word, held)
+        for piece in filter(value.is_in, mentions.pieces(entry.text))
+        if not own <= (other := mentions.telling(piece))
+        and (entry.key != statement.key or piece not in subject)
+    ]
 
 
-def _was_given(db: sqlite3.Connection, view: View, answer: Entry, statement: Entry, value: Value) -> bool:
-    """Whether the person brought the value up anew in the answer's chat, where it means something else."""
-    condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role AND e.key != :key AND e.time <= :time"
-    said = entries.select(
-        db,
-        view,
-        condition,
-        chat=answer.scope.chat,
-        kind=MESSAGE,
-        role=USER,
-        key=statement.key,
-        time=answer.time,
-    )
-    holds = holding(value.word)
-    return any(holds(each.text) for each in said)
+def _is_own_word(entry: Entry) -> bool:
+    """Return whether the person typed it, or it is a note of theirs. Neither is ever an echo."""
+    return entry.role == USER and entry.kind != CHAT_NOTE and not entry.data.get("by_agent")
+
+
+def _replies(db: sqlite3.Connection, view: View, entry: Entry) -> Iterator[Entry]:
+    """Yield the answers that follow a message, up to the person's next one."""
+    while entry.kind == MESSAGE and (after := _neighbour(db, view, entry, ">")) and after.role != USER:
+        yield (entry := after)
 
 
 def _neighbour(db: sqlite3.Connection, view: View, entry: Entry, side: str) -> Entry | None:

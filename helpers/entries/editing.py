@@ -1,7 +1,6 @@
 """The one way to change or remove an entry: it redacts, indexes, tells Honcho and outdates briefings."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from ..base.errors import BadInput, Problem
 from ..base.model import AUTHOR, MESSAGE, NOTE, NOTICED, SOURCES, SUMMARISED, Entry, Route, Row, edited_key
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, forgotten, inventory, outbox, shared, state
+from ..store import entries, erasures, forgotten, imports, inventory, outbox, shared, state
 from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.store import Store
@@ -29,7 +28,9 @@ def checked(maker: Caller, old: Entry, text: str) -> str:
     return cleaned
 
 
-def change(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> None:
+def change(
+    db: sqlite3.Connection, old: Row, new: Row, route: Route | None, why: str = erasures.REPLACED
+) -> None:
     """Change an entry in place. Honcho holds a copy of live entries only, in their present words."""
     is_reworded = (old.entry.text, old.archived) != (new.entry.text, new.archived)
     # What was stored without Honcho stays in the backlog, also when it is edited.
@@ -37,7 +38,7 @@ def change(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> N
     uploads = old.entry.sources if old.entry.author == NOTICED else [old.entry.key]
     is_in_backlog = not old.archived and not outbox.for_keys(db, uploads)
     if is_reworded:
-        withdraw(db, [old.entry], replaced=True)
+        erasures.withdraw(db, [old.entry], why)
     entries.update(db, old, new)
     if is_reworded and route and not (new.archived or is_in_backlog):
         outbox.queue(db, new.entry, route)
@@ -50,12 +51,21 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     if old.entry.text == new.entry.text or (keeps_lines and kinds.of(old.entry.kind).has_form):
         change(db, old, new, route)
         return new
-    entry = new.entry
-    derived = inventory.by_keys(db, inventory.with_derived(db, [entry.key])[1:])
-    _bury(db, [*(each.key for each in derived), *([entry.key] if entry.kind == MESSAGE else [])])
-    shared.mark_corrected(db, entry.key)
-    withdraw(db, derived, replaced=True)
+    derived = inventory.by_keys(db, inventory.with_derived(db, [old.entry.key])[1:])
+    _bury(db, [each.key for each in derived])
+    erasures.withdraw(db, derived, erasures.REPLACED)
     forgotten.add(db, (each.key for each in derived))
+    new = reword(db, old, new, route)
+    echoes.outdate(db, store.view(new.entry.scope), old.entry, new.entry)
+    erase(store, db, [each.key for each in derived])
+    return new
+
+
+def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:
+    """Give an entry new words, so that the old ones cannot come back from an import or another machine."""
+    entry = new.entry
+    _bury(db, [entry.key] if entry.kind == MESSAGE else [])
+    shared.mark_corrected(db, entry.key)
     # In the person's own words, a note no longer depends on the messages that it was drawn from.
     dropped = (SOURCES, AUTHOR, "by_agent") if entry.kind == NOTE else (SUMMARISED,)
     if entry.kind == NOTE:
@@ -65,14 +75,24 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
         # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
         forgotten.add(db, [entry.key, forgotten.content_mark(old.entry)])
         entry = replace(entry, key=edited_key(entry.key))
-    change(db, old, new := replace(new, entry=entry), route)
-    echoes.outdate(db, store.view(entry.scope), old.entry, entry)
-    erase(store, db, [each.key for each in derived])
+    change(db, old, new := replace(new, entry=entry), route, erasures.FORGOTTEN)
     return new
 
 
+def set_sources(db: sqlite3.Connection, entry: Entry, sources: Sequence[str]) -> None:
+    """Let an entry stand on other messages, and belong to the chat of the first."""
+    entries.set_data(db, entry.key, {**entry.data, SOURCES: list(sources)})
+    for first in inventory.by_keys(db, sources)[:1]:
+        imports.set_chat(db, entry.key, first.scope.chat)
+
+
 def remove(
-    store: Store, db: sqlite3.Connection, keys: Sequence[str], *, everywhere: bool = True
+    store: Store,
+    db: sqlite3.Connection,
+    keys: Sequence[str],
+    why: str = erasures.FORGOTTEN,
+    *,
+    everywhere: bool = True,
 ) -> tuple[int, set[Place]]:
     """Forget entries for good. Returns how many there were, and where in Honcho they may have arrived."""
     count = 0
@@ -81,7 +101,7 @@ def remove(
         doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
         forgotten.add(db, (mark for entry in doomed for mark in (entry.key, forgotten.content_mark(entry))))
         _bury(db, [entry.key for entry in doomed if everywhere])
-        places |= withdraw(db, doomed, known=places)
+        places |= erasures.withdraw(db, doomed, why)
         count += len(doomed)
     if count:
         erase(store, db, keys)
@@ -103,34 +123,6 @@ def clear_file(store: Store, done: object = "Saved.") -> None:
         raise Problem(
             f"{done} But the files could not be cleared, and may hold traces until they can be. {fault}"
         ) from fault
-
-
-def withdraw(
-    db: sqlite3.Connection,
-    doomed: Sequence[Entry],
-    *,
-    replaced: bool = False,
-    known: set[Place] | None = None,
-) -> set[Place]:
-    """Take entries out of the outbox, and queue their erasure wherever they may have arrived."""
-    texts = {entry.key: entry.text for entry in doomed}
-    rows = outbox.for_keys(db, texts)
-    outbox.remove(db, rows)
-    by_place: dict[Place, list[outbox.Row]] = defaultdict(list)
-    for row in rows:
-        if row.may_have_arrived:
-            by_place[row.place].append(row)
-    for place, arrived in by_place.items():
-        # Not before the server has finished with a request that may still be under way.
-        due = max(row.due for row in arrived)
-        if not place.session:
-            marks = [forgotten.note_mark(texts[row.key]) for row in arrived]
-            forgotten.add(db, marks)
-            outbox.queue_order(db, place, outbox.ERASE, {"notes": marks, "replaced": replaced}, due)
-        elif due or place not in (known or ()):
-            forgotten.add(db, [forgotten.session_mark(place.destination, place.session)])
-            outbox.queue_order(db, place, outbox.ERASE, {"session": place.session}, due)
-    return set(by_place)
 
 
 def _bury(db: sqlite3.Connection, keys: Sequence[str]) -> None:

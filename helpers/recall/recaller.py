@@ -124,7 +124,11 @@ class Recaller:
 
         It reads the entries and not the index, which leaves out common words.
         """
-        view, holds = self._store.view(scope), holding(text)
+        return self.passing(scope, holding(text), archived=archived)
+
+    def passing(self, scope: Scope, holds: Callable[[str], bool], *, archived: bool = False) -> list[Entry]:
+        """Return every entry in view whose text passes a test."""
+        view = self._store.view(scope)
         found: list[Entry] = []
         after = 0
         while True:

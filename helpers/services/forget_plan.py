@@ -1,5 +1,6 @@
 """What a forget would take, as a numbered list from which the user can leave items out, and what it took."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -9,6 +10,7 @@ from ..base.model import CONCLUSION, Entry
 from ..base.plain import day
 from ..base.text import counted, preview
 from ..store.outbox import Place
+from ..transfer.builtin_copies import Copy
 
 #: `match` looks at what the caller can see; `anywhere` also into their isolated projects.
 #: `echoes` are the entries that still repeat what an entry said before it was corrected.
@@ -23,7 +25,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class PlanItem:
-    """One numbered line of a preview. `id` is an entry's key, or a conclusion's text."""
+    """One numbered line of a preview. `id` is an entry's key, a conclusion's text or a copy's id."""
 
     number: int
     id: str
@@ -32,9 +34,10 @@ class PlanItem:
     text: str
     reason: str = ""
 
-    def __str__(self) -> str:
+    @property
+    def line(self) -> str:
         why = f" ({self.reason})" if self.reason else ""
-        return f"{self.number}. {self.label}: {preview(self.text, 160)}{why}"
+        return f"{self.label}: {preview(self.text, 160)}{why}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +58,21 @@ class Plan:
     notes: tuple[str, ...] = ()
     #: The ids of the items that the user has left out.
     spared: frozenset[str] = frozenset()
+    #: The entries that lose only some sentences or clauses, by key, with those.
+    cuts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: What goes from Agent Zero's built-in memory.
+    copies: tuple[Copy, ...] = ()
 
     @property
     def items(self) -> list[PlanItem]:
-        rows = [
-            (e.key, e.kind, f"{day(e.time)}, {e.kind} {e.key}", e.text, self.reasons.get(e.key, ""))
-            for e in self.samples
-        ]
+        rows = []
+        for entry in self.samples:
+            cut = self.cuts.get(entry.key)
+            label = f"{day(entry.time)}, {'part of ' if cut else ''}{entry.kind} {entry.key}"
+            text = " … ".join(cut or [entry.text])
+            rows.append((entry.key, entry.kind, label, text, self.reasons.get(entry.key, "")))
         rows += [(line, CONCLUSION, "Honcho concluded", line, "") for line in self.conclusions]
+        rows += [(copy.id, "built-in", "Agent Zero's built-in memory", copy.text, "") for copy in self.copies]
         return [PlanItem(number, *row) for number, row in enumerate(rows, 1)]
 
     def without(self, numbers: Iterable[int]) -> "Plan":
@@ -78,20 +88,39 @@ class Plan:
             keys=tuple(key for key in self.keys if key not in ids),
             samples=tuple(entry for entry in self.samples if entry.key not in ids),
             conclusions=tuple(line for line in self.conclusions if line not in ids),
+            copies=tuple(copy for copy in self.copies if copy.id not in ids),
             spared=self.spared.union(ids),
         )
 
-    def line(self, entry: Entry) -> str:
-        """One of the samples, for a person."""
-        why = f" ({self.reasons[entry.key]})" if entry.key in self.reasons else ""
-        return f"{day(entry.time)}, {entry.kind} {entry.key}: {preview(entry.text, 160)}{why}"
+    @property
+    def unlisted(self) -> str:
+        """Return a sentence about the entries that go too, and have no number; empty if there are none."""
+        more = len(self.keys) - len(self.samples)
+        return (
+            f"Also going, and too many or not to be shown here: {counted(more, 'entry', 'entries')}."
+            * bool(more)
+        )
 
     @property
     def size(self) -> str:
         """In words; empty when there is nothing to forget."""
         parts = [counted(len(self.keys), "entry", "entries")] if self.keys else []
         parts += [f"{len(self.conclusions):,} of Honcho's conclusions"] if self.conclusions else []
+        parts += [counted(len(self.copies), "built-in memory", "built-in memories")] if self.copies else []
         return " and ".join(parts) or ("what Honcho holds about you" if self.place else "")
+
+
+def numbers_in(text: str) -> list[int]:
+    """Return the numbers of items that a person typed, such as "2 5" or "2, 4-6"."""
+    found = [
+        re.fullmatch(r"([0-9]{1,4})(?:-([0-9]{1,4}))?", each)
+        for each in text.replace(",", " ").split()
+        if each != "and"
+    ]
+    spans = [range(int(each[1]), int(each[2] or each[1]) + 1) for each in found if each]
+    if not spans or len(spans) < len(found) or not all(spans):
+        raise BadInput("Nothing was forgotten: give the numbers to leave out, such as 2 5 or 3-6.")
+    return [number for span in spans for number in span]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +129,19 @@ class Outcome:
     erasures: int = 0
     damaged_files: tuple[str, ...] = ()
     is_shared: bool = False
+    #: How many built-in memories are still to be deleted, which only the running Agent Zero can do.
+    copies_waiting: int = 0
+    copies_deleted: int = 0
 
     def __str__(self) -> str:
         lines = [f"Forgot {counted(self.forgotten, 'entry', 'entries')} on this machine."]
+        if self.copies_deleted:
+            lines.append(f"Deleted {self.copies_deleted:,} from Agent Zero's built-in memory.")
+        if self.copies_waiting:
+            lines.append(
+                f"Agent Zero deletes {self.copies_waiting:,} from its built-in memory within a minute, "
+                "or after its next start."
+            )
         if self.is_shared:
             lines.append("Your other machines forget it too, when they next sync.")
         if self.erasures:

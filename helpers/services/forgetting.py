@@ -2,31 +2,35 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..base.errors import BadInput
-from ..base.model import LESSON, NOTE, Entry, Scope
+from ..base.errors import BadInput, Problem
+from ..base.model import AUTHOR, LESSON, MESSAGE, NOTE, SOURCES, USER, Row, Scope
 from ..base.notices import Notices
-from ..entries import echoes, editing
+from ..entries import echoes, editing, mentions
+from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import person_named
 from ..recall.recaller import Recaller
 from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import entries, forgotten, inventory, outbox, salvage, state
+from ..store import dump, entries, erasures, forgotten, inventory, outbox, salvage, state
 from ..store.outbox import Place
 from ..store.store import Store
-from ..store.terms import holding
 from ..sync import records
-from . import expiry
+from ..transfer import builtin_copies
+from . import expiry, forget_search, host_chats
 from .forget_plan import Kind, Outcome, Plan, Target
+from .forget_search import Selection
 
 __all__ = ["Forgetting", "Kind", "Outcome", "Plan", "Target"]
 
 _ISOLATED = "isolated-projects"
-_SAMPLES = 40
+_MOST_LISTED = 100
+_BY_WORDS = ("match", "anywhere")
 
 
 class Forgetting:
@@ -47,104 +51,169 @@ class Forgetting:
         self._clock = clock
         #: Each takes a forgotten chat's words out of entries that stay, and says how many it changed.
         self.takers_back: list[Callable[[sqlite3.Connection, str], int]] = []
+        #: Inside Agent Zero: deletes ids from an index of its built-in memory, and says how many were there.
+        self.delete_in_host: Callable[[str, Sequence[str]], int] | None = None
+        self._deleting = threading.Lock()
 
-    def plan(self, caller: Caller, target: Target) -> Plan:
+    def plan(self, caller: Caller, target: Target, *, seen_as: Scope | None = None) -> Plan:
+        """Return what would go. The list shows what the caller may see, or else the scope `seen_as`."""
         if not caller.is_owner and target.kind in ("person", "all"):
             if target.kind == "person" and person_named(target.value) != caller.scope.person:
                 raise BadInput("Only the owner can forget that.")
             target = Target("person", caller.scope.person)
-        if target.kind == "expired":
-            return self._expired(caller)
-        if target.kind != "all" and not target.value.strip():
+        if target.kind == "expired" and not caller.is_owner:
+            raise BadInput("Only the owner can forget that.")
+        if target.kind not in ("all", "expired") and not target.value.strip():
             raise BadInput("Say what to forget.")
-        self._store.fold()
-        if target.kind in ("match", "anywhere"):
-            return self._matches(caller, target)
         if target.kind == "person":
             target = Target("person", person_named(target.value))
-        only = "" if caller.is_owner else caller.scope.person
+        self._store.fold()
+        only = "" if caller.is_owner and target.kind not in _BY_WORDS else caller.scope.person
+        selection = self._select(caller, target, only)
+        view = self._store.view(seen_as or caller.scope)
+
+        def is_shown(scope: Scope) -> bool:
+            return scope.person == caller.scope.person if target.kind == "anywhere" else view.allows(scope)
+
+        with self._store.reading() as db:
+            # Notes outlive their messages' retention.
+            if target.kind != "expired":
+                selection.reasons |= forget_search.made_from(db, list(selection.reasons), selection.cuts)[0]
+            keys = tuple(selection.reasons)
+            first = {entry.key: entry for entry in inventory.by_keys(db, keys[:_MOST_LISTED])}
+        listed = [first[key] for key in keys[:_MOST_LISTED] if key in first and is_shown(first[key].scope)]
+        plan = Plan(target, keys, tuple(listed), reasons=selection.reasons, only=only, cuts=selection.cuts)
+        return plan if target.kind == "expired" else self._elsewhere(caller, plan, is_shown)
+
+    def _select(self, caller: Caller, target: Target, only: str) -> Selection:
+        if target.kind == "expired":
+            return Selection(dict.fromkeys(self.due().keys, ""))
+        if target.kind in _BY_WORDS:
+            topics = forget_search.topics_of(target.value)
+            found = {
+                entry.key: entry
+                for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
+                for entry in self._recaller.passing(
+                    scope, lambda text: any(topic.may_be_in(text) for topic in topics), archived=True
+                )
+            }
+            with self._store.reading() as db:
+                return forget_search.by_words(db, self._store.view, target.value, found.values())
         with self._store.reading() as db:
             keys = _keys(db, target, only)
-            # A note that was made from messages goes alone, and leaves them.
-            named = [
-                e for e in inventory.by_keys(db, keys[:1] if target.kind == "entry" else ()) if not e.sources
-            ]
+            for entry in inventory.by_keys(db, keys if target.kind == "entry" else ()):
+                return forget_search.by_entry(db, self._store.view(entry.scope), entry)
+        return Selection(dict.fromkeys(keys, ""))
+
+    def _elsewhere(self, caller: Caller, plan: Plan, is_shown: Callable[[Scope], bool]) -> Plan:
+        """Add what lies outside the store: in Honcho, and in Agent Zero's built-in memory and chats."""
+        kind, usr = plan.target.kind, self._source.usr if caller.is_owner else None
+        topics = forget_search.topics_of(plan.target.value) if kind in _BY_WORDS else []
+
+        def is_on_topic(text: str) -> bool:
+            return any(forget_search.is_on(topics, piece) for piece in mentions.pieces(text, by_clause=False))
+
+        concluded = self._concluded(caller, is_on_topic) if topics else ()
         # Honcho may know the owner from other tools, with nothing stored here.
-        is_all = target.kind == "all"
-        place = Place(caller.destination, "", caller.peer) if is_all and caller.destination else None
-        return replace(self._listed(caller, target, keys, named), place=place, only=only)
-
-    def _expired(self, caller: Caller) -> Plan:
-        if not caller.is_owner:
-            raise BadInput("Only the owner can forget that.")
-        keys, view = self.due().keys, self._store.view(caller.scope)
-        with self._store.reading() as db:
-            samples = [entry for entry in inventory.by_keys(db, keys[:_SAMPLES]) if view.allows(entry.scope)]
-        return Plan(Target("expired"), tuple(keys), tuple(samples))
-
-    def _matches(self, caller: Caller, target: Target) -> Plan:
-        found = {
-            entry.key: entry
-            for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
-            for entry in self._recaller.matching(scope, target.value, archived=True)
-        }
-        concluded = self._concluded(caller, target.value)
-        is_there = (found or concluded) and caller.destination
+        is_there = kind == "all" or (topics and (plan.keys or concluded))
         place = Place(caller.destination, "", caller.peer) if is_there and caller.destination else None
-        plan = self._listed(caller, target, list(found), list(found.values()), target.value)
-        return replace(plan, conclusions=concluded, place=place, only=caller.scope.person)
-
-    def _listed(
-        self, caller: Caller, target: Target, keys: list[str], statements: list[Entry], words: str = ""
-    ) -> Plan:
-        """The keys, with the echoes of the `statements` among them, and what was made from either."""
-        with self._store.reading() as db:
-            reasons = dict.fromkeys(keys, "holds these words") if words else {}
-            reasons = echoes.find(db, self._store.view, statements, words) | reasons
-            listed = list(dict.fromkeys([*keys, *reasons]))
-            every = inventory.with_derived(db, listed)
-            reasons |= dict.fromkeys(every[len(listed) :], "was made from one of these")
-            first = inventory.by_keys(db, every[:_SAMPLES])
-        view = self._store.view(caller.scope)
-        is_shown = (
-            view.allows if target.kind != "anywhere" else lambda scope: scope.person == view.scope.person
+        retells = builtin_copies.retelling(
+            piece
+            for entry in plan.samples
+            if entry.kind == NOTE or (entry.kind in (MESSAGE, LESSON) and entry.role == USER)
+            for piece in plan.cuts.get(entry.key) or mentions.pieces(echoes.stated(entry.text))
         )
-        samples = tuple(entry for entry in first if entry.text and is_shown(entry.scope))
-        return Plan(target, tuple(every), samples, reasons=reasons)
+        is_wanted = plan.keys or topics
+        copies = builtin_copies.find(
+            usr if is_wanted else None, is_shown, lambda t: is_on_topic(t) or retells(t)
+        )
+        notes = [host_chats.still_showing(usr, plan.samples)]
+        with self._store.reading() as db:
+            notes.append(rewriting.cost(db, self._source, plan.keys if kind != "all" else ()))
+        return replace(
+            plan, conclusions=concluded, place=place, copies=tuple(copies), notes=tuple(filter(None, notes))
+        )
 
     def carry_out(self, plan: Plan) -> Outcome:
-        """A chat, a person or everything is taken as it is now; matches, as they were listed."""
+        """A chat, a person or everything is taken as it is now; anything else, as it was listed."""
+        kind = plan.target.kind
         self._store.fold()
         with self._store.writing() as db:
-            is_match = plan.target.kind in ("match", "anywhere")
-            is_as_listed = is_match or plan.target.kind in ("entry", "expired")
-            keys = list(plan.keys) if is_as_listed else _keys(db, plan.target, plan.only)
-            # Notes outlive their messages' retention.
-            keys = keys if plan.target.kind == "expired" else inventory.with_derived(db, keys)
             before = outbox.counts(db).erasures
-            for note in inventory.by_keys(db, keys[:1] if plan.target.kind == "entry" else ()):
-                forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
-            count, places = editing.remove(self._store, db, keys, everywhere=plan.target.kind != "expired")
-            if plan.target.kind == "chat" and not plan.only:
+            count, places = self._take(db, plan)
+            if kind == "chat" and not plan.only:
                 self._close_chat(db, plan.target.value.strip())
             if plan.place:
-                forgotten.add(db, map(forgotten.note_mark, plan.conclusions))
+                erasures.remove_conclusions(db, plan.place, plan.conclusions)
                 places.add(plan.place)
                 editing.erase(self._store, db)
-            if is_match:
-                marks = forgotten.word_marks(plan.target.value)
-                _order_for_each_peer(db, places, {"words": marks})
-                forgotten.add_words(
-                    db, {forgotten.speaker(plan.only), *(at.about for at in places)}, marks, self._clock()
-                )
-            elif plan.target.kind in ("person", "all"):
-                _order_for_each_peer(db, places, {"person": True})
+            # What goes by words or by person would also hit the items that were left out.
+            if kind in _BY_WORDS and not plan.spared:
+                peers = {forgotten.speaker(plan.only), *(at.about for at in places)}
+                for topic in (t for t in forget_search.topics_of(plan.target.value) if not t.is_question):
+                    marks = forgotten.word_marks(" ".join(topic.keywords))
+                    forgotten.add_words(db, peers, marks, self._clock())
+            elif kind in ("person", "all"):
+                _erase_peers(db, set() if plan.spared else places)
                 forgotten.add_chat(db, forgotten.speaker(plan.target.value), self._clock())
-            is_shared = bool(count) and plan.target.kind != "expired" and records.has_others(db)
+            builtin_copies.queue(db, plan.copies)
+            is_shared = bool(count) and kind != "expired" and records.has_others(db)
             outcome = Outcome(count, outbox.counts(db).erasures - before, is_shared=is_shared)
         editing.clear_file(self._store, outcome)
-        damaged = salvage.set_aside(self._store.folder)
-        return replace(outcome, damaged_files=tuple(map(str, damaged)))
+        outcome = replace(outcome, damaged_files=tuple(map(str, salvage.set_aside(self._store.folder))))
+        if not (plan.copies and self.delete_in_host):
+            return replace(outcome, copies_waiting=len(plan.copies))
+        try:
+            self.delete_copies()
+        except Problem as fault:
+            raise Problem(f"{outcome} {fault}") from fault
+        return replace(outcome, copies_deleted=len(plan.copies))
+
+    def _take(self, db: sqlite3.Connection, plan: Plan) -> tuple[int, set[Place]]:
+        """Cut and remove the entries. Return how many there were, and where in Honcho they had arrived."""
+        kind = plan.target.kind
+        if kind == "expired":
+            return editing.remove(self._store, db, plan.keys, erasures.EXPIRED, everywhere=False)
+        now = _keys(db, plan.target, plan.only) if kind in ("chat", "person", "all") else plan.keys
+        keys = [key for key in now if key not in plan.spared]
+        lost, staying = forget_search.made_from(db, keys, plan.cuts, plan.spared)
+        for note in inventory.by_keys(db, {plan.target.value.strip()} & set(keys) if kind == "entry" else ()):
+            forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
+        cut = {key: new for key in keys if key in plan.cuts and (new := self._cut(db, key, plan.cuts[key]))}
+        gone = [key for key in [*keys, *lost] if key not in cut]
+        for entry in staying:
+            editing.set_sources(db, entry, [cut.get(key, key) for key in entry.sources if key not in gone])
+        if cut:
+            editing.erase(self._store, db)
+        count, places = editing.remove(self._store, db, gone)
+        return count + len(cut), places
+
+    def _cut(self, db: sqlite3.Connection, key: str, pieces: Sequence[str]) -> str:
+        """Take pieces out of an entry. Return its key afterwards; empty if nothing of it would be left."""
+        found = dump.entry(db, key)
+        if not (found and (rest := forget_search.rest_of(found[0], pieces))):
+            return ""
+        old = Row(*found)
+        route = intake.maker_of(old.entry, self._source).route(
+            old.entry.role if old.entry.kind == MESSAGE else USER
+        )
+        new = editing.reword(db, old, replace(old, entry=replace(old.entry, text=rest)), route).entry
+        if "by_agent" in old.entry.data or old.entry.sources:
+            # Nobody has vouched for the rest, so it keeps its author.
+            entries.set_data(db, new.key, {**old.entry.data, SOURCES: [], AUTHOR: old.entry.author})
+        return new.key
+
+    def delete_copies(self) -> None:
+        """Have the host delete what waits. An id stays until it is found gone: a load may overlap."""
+        if self.delete_in_host is None:
+            return
+        with self._deleting:
+            with self._store.reading() as db:
+                waiting = builtin_copies.queued(db)
+            for index, ids in waiting.items():
+                if not self.delete_in_host(index, ids):
+                    with self._store.writing() as db:
+                        builtin_copies.settle(db, index, ids)
 
     def rewrite(self, session: str) -> None:
         """Have a session in Honcho uploaded anew, without its forgotten messages."""
@@ -179,7 +248,7 @@ class Forgetting:
         if not due.keys:
             return 0
         with self._store.writing() as db:
-            return editing.remove(self._store, db, due.keys, everywhere=False)[0]
+            return editing.remove(self._store, db, due.keys, erasures.EXPIRED, everywhere=False)[0]
 
     def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
         if not everywhere:
@@ -191,10 +260,9 @@ class Forgetting:
             }
         return {Scope(scope.person), *(Scope(scope.person, project, isolated=True) for project in projects)}
 
-    def _concluded(self, caller: Caller, text: str) -> tuple[str, ...]:
+    def _concluded(self, caller: Caller, holds: Callable[[str], bool]) -> tuple[str, ...]:
         """Matched here: the words to forget are never sent to Honcho."""
         lines = self._profiles.all_lines(replace(caller, private=False))
-        holds = holding(text)
         with self._store.reading() as db:
             copies = set(inventory.note_texts(db))
         return tuple(line for line in lines if holds(line) and line not in copies)
@@ -205,10 +273,10 @@ class Forgetting:
             editing.erase(self._store, db)
 
 
-def _order_for_each_peer(db: sqlite3.Connection, places: set[Place], order: dict[str, object]) -> None:
+def _erase_peers(db: sqlite3.Connection, places: set[Place]) -> None:
     peers = {(at.destination.url, at.destination.workspace, at.about): at for at in places}
     for place in peers.values():
-        outbox.queue_order(db, replace(place, session=""), outbox.ERASE, order)
+        outbox.queue_order(db, replace(place, session=""), outbox.ERASE, {"person": True})
 
 
 def _keys(db: sqlite3.Connection, target: Target, only: str) -> list[str]:
@@ -224,4 +292,10 @@ def _keys(db: sqlite3.Connection, target: Target, only: str) -> list[str]:
         for lesson in map(entries.from_row, inventory.of_kind(db, LESSON, json.dumps(name))):
             if isinstance(chats := lesson.data.get("chats"), list) and name in chats:
                 keys.append(lesson.key)
+    if target.kind == "chat":
+        # Whether a note that was also said in another chat goes is decided by its sources.
+        own = set(keys)
+        for note in map(entries.from_row, inventory.of_kind(db, NOTE, SOURCES)):
+            if note.key in own and not own.isdisjoint(note.sources):
+                keys.remove(note.key)
     return keys

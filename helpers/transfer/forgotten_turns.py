@@ -29,6 +29,6 @@ class ForgottenTurns:
             return is_forgotten or is_reply or any(value.terms <= held for value in self._values[person])
         if is_forgotten:
             said = "\n".join(each for each in sentences(entry.text) if holds(each, entry.time))
-            values = echoes.values_in(echoes.stated(said, ""))
+            values = echoes.values_in(echoes.stated(said))
             self._values[person] += [value for value in values if value.is_distinctive]
         return is_forgotten

@@ -130,6 +130,9 @@ class Transfer:
             found = [each for each in known if has_any(db, number, [each.note.key, *each.note.sources])]
         return sorted(found, key=lambda each: list(about.SUBJECTS).index(each.subject))
 
+    def preview_undo(self, number: int) -> undoing.Preview:
+        return undoing.preview(self._store, number)
+
     def undo(self, number: int, watch: Watch = unwatched) -> str:
         """Take one import back. Returns what came of it."""
         try:

@@ -1,37 +1,59 @@
 """Takes an import back. Unlike a forget, it leaves the same file free to be imported again."""
 
 import sqlite3
+from dataclasses import dataclass
 
-from ..base import kinds
-from ..base.data import with_data
 from ..base.errors import BadInput
-from ..base.model import NOTE, SOURCES, TITLE, Row
+from ..base.model import NOTE, TITLE, Entry, Row
+from ..base.plain import day
+from ..base.text import clip, counted
 from ..entries import editing
-from ..store import dump, entries, imports, inventory, outbox, shared
+from ..store import entries, erasures, imports, inventory, outbox, shared
 from ..store.store import Store
 from .run import Progress, Watch
 
 _AT_ONCE = 2_000
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """What undoing an import would remove: the question to ask, and the first entries."""
+
+    question: str
+    lines: tuple[str, ...]
+    more: int
+
+
+def preview(store: Store, number: int) -> Preview:
+    with store.reading() as db:
+        made, _, keys = _going(db, number)
+        going = [entry for entry in inventory.by_keys(db, [*made, *keys]) if entry.kind != TITLE]
+        sent = len(_sent(db, [entry.key for entry in going]))
+    for_good = f" Of those, {sent:,} have gone to Honcho: they are forgotten, and cannot be imported again."
+    lines = tuple(f"{day(e.time)}, {e.kind}: {clip(e.text, 160)}" for e in going[:_MOST_LISTED])
+    question = (
+        f"Remove the {counted(len(going), 'entry', 'entries')} of import {number}?{for_good * bool(sent)}"
+    )
+    return Preview(question, lines, len(going) - len(lines))
 
 
 def undo(store: Store, number: int, watch: Watch) -> tuple[int, int]:
     """How many entries went, and how many of those had left for Honcho and so were forgotten for good."""
-    with store.reading() as db:
-        if not (keys := imports.keys(db, number)):
-            raise BadInput(f"Nothing was changed: there is no import {number}, or nothing of it is left.")
     with store.writing() as db:
-        keys = _made_from(db, set(keys)) + keys
+        made, staying, keys = _going(db, number)
+        for note, sources in staying:
+            editing.set_sources(db, note, sources)
+    keys = made + keys
     count = for_good = 0
     for start in range(0, len(keys), _AT_ONCE):
         watch(Progress(start, len(keys)))
         with store.writing() as db:
             batch = keys[start : start + _AT_ONCE]
-            sent = {row.key for row in outbox.for_keys(db, batch) if row.may_have_arrived}
-            sent |= {key for key in batch if shared.is_published(db, key)}
             # Nobody counted the chats' titles when they came.
             count += sum(entry.kind != TITLE for entry in inventory.by_keys(db, batch))
-            for_good += editing.remove(store, db, sorted(sent))[0]
-            editing.withdraw(db, inventory.by_keys(db, batch))
+            for_good += editing.remove(store, db, _sent(db, batch))[0]
+            erasures.withdraw(db, inventory.by_keys(db, batch), erasures.REPLACED)
             editing.erase(store, db, batch)
     with store.writing() as db:
         for entry in inventory.by_keys(db, imports.keys(db, number, retired=True)):
@@ -41,21 +63,21 @@ def undo(store: Store, number: int, watch: Watch) -> tuple[int, int]:
     return count, min(count, for_good)
 
 
-def _made_from(db: sqlite3.Connection, keys: set[str]) -> list[str]:
-    """A note that was said elsewhere too stays, and stands on that alone."""
-    made = []
-    for row in (
-        row
-        for kind in kinds.where(lambda kind: kind.is_derived)
-        for row in inventory.of_kind(db, kind, SOURCES)
-    ):
-        entry = entries.from_row(row)
-        others = [key for key in entry.sources if key not in keys]
-        if entry.key in keys or len(others) == len(entry.sources):
-            continue
-        if entry.kind == NOTE and others and (first := dump.entry(db, others[0])):
-            entries.set_data(db, entry.key, with_data(entry, **{SOURCES: others}).data)
-            db.execute("UPDATE entries SET chat = ? WHERE key = ?", (first[0].scope.chat, entry.key))
+def _going(db: sqlite3.Connection, number: int) -> tuple[list[str], list[tuple[Entry, list[str]]], list[str]]:
+    """Return what was made from the import, the notes that stay on other sources, and its own keys."""
+    if not (keys := imports.keys(db, number)):
+        raise BadInput(f"Nothing was changed: there is no import {number}, or nothing of it is left.")
+    own = set(keys)
+    made, staying = [], []
+    for entry in inventory.by_keys(db, inventory.with_derived(db, keys)[len(keys) :]):
+        others = [key for key in entry.sources if key not in own]
+        if entry.kind == NOTE and entries.known_keys(db, others):
+            staying.append((entry, others))
         else:
             made.append(entry.key)
-    return made
+    return made, staying, keys
+
+
+def _sent(db: sqlite3.Connection, keys: list[str]) -> list[str]:
+    sent = {row.key for row in outbox.for_keys(db, keys) if row.may_have_arrived}
+    return [key for key in keys if key in sent or shared.is_published(db, key)]

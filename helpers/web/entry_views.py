@@ -38,7 +38,7 @@ def save(visit: Visit) -> Response:
     entry = visit.memory.edits.reword(
         visit.caller, visit.field("key"), visit.field("text"), visit.field("type")
     )
-    echoes = visit.memory.forgetting.plan(_owner(visit), Target("echoes", entry.key))
+    echoes = visit.memory.forgetting.plan(_owner(visit), Target("echoes", entry.key), seen_as=entry.scope)
     return _card(visit, entry, echoes=echoes)
 
 
@@ -50,13 +50,8 @@ def pin(visit: Visit) -> Response:
 def ask_to_forget(visit: Visit) -> Response:
     """Deletes nothing: it says what would go."""
     what = visit.field("what")
-    plan = None if what in ("person", "conclusion") else _plan(visit)
-    if what == "person":
-        count = visit.memory.dashboard.count_of(visit.caller.scope.person)
-    else:
-        count = len(plan.keys) if plan else 1
-    if not count:
-        raise BadInput("There is nothing to forget.")
+    plan = None if what == "conclusion" else _plan(visit)
+    count = len(plan.keys) if plan else 1
     fields = {name: visit.field(name) for name in ("what", "key", "chat", "person", "project", "conclusion")}
     return visit.part("forget", what=what, count=count, plan=plan, fields=fields, scope=visit.caller.scope)
 
@@ -68,7 +63,12 @@ def forget(visit: Visit) -> Response:
         visit.memory.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
         return visit.part("forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.", gone=())
     plan = _plan(visit)
-    return visit.part("forgotten", outcome=str(visit.memory.forget(plan)), gone=plan.keys[:_MOST_NAMED])
+    if visit.field("listed"):
+        # What was unticked stays, and so does what has been found since the list was shown.
+        ticked = set(visit.request.form.getlist("take"))
+        plan = plan.sparing({item.id for item in plan.items if item.id not in ticked})
+    gone = [key for key in plan.keys[:_MOST_NAMED] if key not in plan.cuts]
+    return visit.part("forgotten", outcome=str(visit.memory.forget(plan)), gone=gone)
 
 
 def _plan(visit: Visit) -> Plan:
@@ -81,9 +81,9 @@ def _plan(visit: Visit) -> Plan:
             target = Target("person", visit.caller.scope.person)
         case _:
             raise BadInput("Say what to forget.")
-    plan = visit.memory.forgetting.plan(_owner(visit), target)
+    plan = visit.memory.forgetting.plan(_owner(visit), target, seen_as=visit.caller.scope)
     if not plan.keys:
-        raise BadInput("That is no longer in memory.")
+        raise BadInput("There is nothing to forget: that is no longer in memory.")
     return plan
 
 

@@ -58,6 +58,9 @@ def confirm(visit: Visit) -> Response:
 
 
 def undo(visit: Visit) -> Response:
+    if visit.field("confirmed") != "yes":
+        number = visit.number("number")
+        return visit.part("undo", number=number, preview=visit.memory.transfer.preview_undo(number))
     visit.memory.importing.undo(visit.number("number"))
     return job(visit)
 

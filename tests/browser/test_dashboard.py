@@ -96,6 +96,8 @@ def test_the_first_run_leads_from_a_dropped_file_to_what_is_known_and_can_be_und
     board.press("Cancel")
     page.get_by_text("Undo an import").click()
     board.press("Undo")
+    board.shows("Remove the 4 entries of import 1?")
+    board.press("Yes, remove")
     board.shows("Removed 4 entries.")
     assert rig.texts() == []
 

@@ -73,9 +73,3 @@ def test_the_built_in_memory_does_not_memorise_a_chat_with_a_private_part(host, 
     assert memorises(chat.agent0, "another")
     assert memorises(host.chat().agent0)
     assert memorises(None)
-
-
-def test_forget_names_the_built_in_memory_when_that_is_on(host, chat):
-    host.enabled_plugins.append("_memory")
-    chat.command("/forget garden")
-    assert "built-in memory is on" in chat.command("/forget confirm").answer

@@ -17,6 +17,7 @@ from ...base.paths import PLUGIN_DIR, PLUGIN_NAME
 from ...base.text import clip
 from ...base.worker import spawn
 from ...honcho_helper import Memory
+from . import builtin_memory
 from .embedding import HostEmbedders
 
 T = TypeVar("T")
@@ -72,6 +73,8 @@ def memory() -> Memory:
                 is_in_host=True,
             )
             current.on_noted(_show_noted)
+            current.forgetting.delete_in_host = builtin_memory.delete
+            current.upkeep.chores["built-in memory"] = current.forgetting.delete_copies
             current.upkeep.wake()
         found: Memory = current
         return found

@@ -1,20 +1,23 @@
 """/private and /forget. They run off the loop."""
 
+import re
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 from ...base.errors import BadInput
-from ...base.text import counted, preview
+from ...base.text import counted
 from ...intake.caller import Caller
-from ...services.forgetting import Plan, Target
+from ...services.forget_plan import Plan, Target, numbers_in
 from ...store.errors import StoreError
-from ..a0 import builtin_memory, chats, private_part
+from ..a0 import chats, private_part
 from ..a0.runtime import memory
 from ..hooks import events, turns
 from .requests import Answer, Request
 
 _PENDING = "_honcho_forget"
 _PENDING_SECONDS = 600
+_HOW = "Type /forget confirm to do it, /forget confirm except 2 5 to leave items out, or /forget cancel."
 _USAGE = "Use /forget with some words, or with: entry ID, chat, person telegram:1001, all."
 
 
@@ -51,39 +54,40 @@ def forget(request: Request) -> Answer:
     context = request.chat()
     verb, rest = request.verb()
     # Nobody confirms what another has asked for.
-    pending = f"{_PENDING} {request.caller.scope.person}"
-    plan, asked = chats.memo(context).pop(pending, (None, 0))
+    memo, name = chats.memo(context), f"{_PENDING} {request.caller.scope.person}"
+    waiting, asked = memo.get(name, (None, 0))
+    if not isinstance(waiting, Plan) or memory().clock() - asked > _PENDING_SECONDS:
+        waiting = None
     if not rest and verb in ("cancel", "no"):
+        memo.pop(name, None)
         return Answer("Nothing was forgotten.")
-    if not rest and verb in ("confirm", "yes"):
-        if not isinstance(plan, Plan) or memory().clock() - asked > _PENDING_SECONDS:
+    leaving_out = re.fullmatch(r"(?:except|but|without|außer|ohne)\b(.*)", rest, re.IGNORECASE)
+    if verb in ("confirm", "yes") and (leaving_out or not rest):
+        if waiting is None:
             raise BadInput(f"Nothing is waiting to be confirmed. {_USAGE}")
-        outcome = memory().forget(plan)
-        events.clear_briefings()
-        return Answer(str(outcome), closing=_elsewhere(request))
+        plan = waiting.without(numbers_in(leaving_out[1])) if leaving_out else waiting
+        del memo[name]
+        try:
+            outcome = memory().forget(plan)
+        finally:
+            events.clear_briefings()
+        return Answer(str(outcome))
+    is_typo = get_close_matches(verb, ("confirm", "cancel", "except"), cutoff=0.8) or (
+        verb.isdigit() and len(verb) < 4
+    )
+    if waiting and (is_typo or not verb):
+        raise BadInput(f"Nothing was forgotten, and the list is still waiting. {_HOW}")
     plan = memory().forgetting.plan(request.caller, _target(request, context.id))
     if not plan.size:
-        return Answer("Nothing in memory matches that.")
-    chats.memo(context)[pending] = (plan, memory().clock())
-    lines = [plan.line(entry) for entry in plan.samples]
-    if more := len(plan.keys) - len(lines):
-        lines.append(f"and {more:,} more" if lines else "none of which can be shown in this chat")
-    lines += [f"Honcho concluded: {preview(line, 160)}" for line in plan.conclusions]
+        still = f"The earlier list, of {waiting.size}, is still waiting. {_HOW}" if waiting else ""
+        return Answer("Nothing in memory matches that.", closing=still)
+    memo[name] = (plan, memory().clock())
     whole = " That is everything, of every person and project." if plan.target.kind == "all" else ""
     return Answer(
         f"This would forget {plan.size}.{whole}",
-        tuple(lines),
-        "Type /forget confirm to do it, or /forget cancel. It cannot be undone.",
-    )
-
-
-def _elsewhere(request: Request) -> str:
-    history = "Agent Zero's own chat history is separate, and stays."
-    if not (request.caller.is_owner and builtin_memory.is_on(request.context)):
-        return history
-    return (
-        f"{history} Its built-in memory is on, and may hold this too: search for it and delete it under "
-        "Memory, in the menu at the top of the sidebar."
+        tuple(item.line for item in plan.items),
+        "\n\n".join(filter(None, [plan.unlisted, *plan.notes, f"{_HOW} It cannot be undone."])),
+        is_numbered=True,
     )
 
 

@@ -46,9 +46,12 @@ class Answer:
     voices: tuple[tuple[str, str], ...] = ()
     #: More items, under headings.
     groups: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    #: The items are numbered from 1.
+    is_numbered: bool = False
 
     def plain(self) -> str:
-        items, voices = (f"- {item}" for item in self.items), (f"\n{n}: {text}" for n, text in self.voices)
+        items = (f"{n}. {item}" if self.is_numbered else f"- {item}" for n, item in enumerate(self.items, 1))
+        voices = (f"\n{n}: {text}" for n, text in self.voices)
         groups = ("\n- ".join([f"\n{heading}", *lines]) for heading, lines in self.groups)
         return "\n".join(filter(None, [self.headline, *items, *groups, *voices, self.closing]))
 
@@ -60,13 +63,20 @@ class Answer:
         voices = (f"### {_escape(name)}\n\n{text}" for name, text in self.voices)
         return "\n\n".join(
             filter(
-                None, [_escape(self.headline), _listed(self.items), *groups, *voices, _escape(self.closing)]
+                None,
+                [
+                    _escape(self.headline),
+                    _listed(self.items, "1." if self.is_numbered else "-"),
+                    *groups,
+                    *voices,
+                    _escape(self.closing),
+                ],
             )
         )
 
 
-def _listed(items: tuple[str, ...]) -> str:
-    return "\n".join(f"- {_escape(clip(item, 900))}" for item in items)
+def _listed(items: tuple[str, ...], mark: str = "-") -> str:
+    return "\n".join(f"{mark} {_escape(clip(item, 900))}" for item in items)
 
 
 def _escape(text: str) -> str:

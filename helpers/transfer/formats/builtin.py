@@ -55,17 +55,31 @@ def indexes(usr: Path) -> dict[Path, str]:
 
 
 def read(file: IO[bytes], project: str) -> Iterator[Found]:
+    for text, about in _documents(file):
+        yield _found(text, about, project)
+
+
+def texts(file: IO[bytes]) -> dict[str, str]:
+    """Return the memories by id, without the copies of knowledge files, which the host would make again."""
+    return {loose.text(about.get("id")): text for text, about in _documents(file) if not _is_copied(about)}
+
+
+def _documents(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
     try:
         documents = list(_Unpickler(file).load()[0].state["_dict"].values())
     except _DAMAGED:
         raise BadInput("is damaged, or is not an index of the built-in memory") from None
     for document in documents:
-        yield _found(loose.fields(loose.fields(getattr(document, "state", None)).get("__dict__")), project)
+        fields = loose.fields(loose.fields(getattr(document, "state", None)).get("__dict__"))
+        yield loose.text(fields.get("page_content")).strip(), loose.fields(fields.get("metadata"))
 
 
-def _found(document: dict[str, Any], project: str) -> Found:
-    text, about = loose.text(document.get("page_content")).strip(), loose.fields(document.get("metadata"))
-    if about.get("knowledge_source") is True or "source_file" in about:
+def _is_copied(about: dict[str, Any]) -> bool:
+    return about.get("knowledge_source") is True or "source_file" in about
+
+
+def _found(text: str, about: dict[str, Any], project: str) -> Found:
+    if _is_copied(about):
         return Skipped("copied from knowledge files")
     if _DEBRIS.match(text) or len(text.split()) < 2:
         return Skipped("not a memory")
