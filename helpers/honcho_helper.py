@@ -98,14 +98,14 @@ class Memory:
         self._notes = Notes(store, clock)
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
         self.forgetting = Forgetting(store, source, recaller, profiles, notices, clock)
-        self.backlog = Backlog(store, source)
+        self.backlog = Backlog(store, source, links)
         self.chat_notes = ChatNotes(store, source, clock)
         self.companions = companions = Companions(store, source.usr, clock)
 
         def is_companion(profile: str) -> bool:
             return bool(companions.roster.get(profile))
 
-        self.sharing = sharing = Sync(store, source, links, notices, clock, self.tick, is_companion)
+        self.sharing = sharing = Sync(store, source, links, notices, failures, clock, self.tick, is_companion)
         self.reporter = Reporter(
             store, source, profiles, self.backlog, self.chat_notes, sharing, failures, clock
         )

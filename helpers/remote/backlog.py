@@ -11,7 +11,8 @@ from ..intake.caller import Caller
 from ..settings.source import SettingsSource
 from ..store import inventory, outbox, shared
 from ..store.store import Store
-from . import strays
+from . import addresses
+from .links import Links
 
 _AT_ONCE = 2_000
 
@@ -33,11 +34,13 @@ def dollars(amount: float) -> str:
 
 
 class Backlog:
-    def __init__(self, store: Store, source: SettingsSource) -> None:
+    def __init__(self, store: Store, source: SettingsSource, links: Links) -> None:
         self._store = store
         self._source = source
+        self._links = links
 
     def estimate(self) -> Estimate:
+        addresses.follow(self._store, self._source, self._links)
         count, token_count, cost = 0, 0, 0.0
         for caller, page in self._pages():
             limit = caller.settings.max_message_length or None
@@ -48,12 +51,13 @@ class Backlog:
 
     def queue(self) -> int:
         """Queue it for today's destinations. What still waits for an earlier address moves there too."""
-        count = strays.move(self._store, self._source)
+        count = self.move()
         for caller, page in self._pages():
+            place = caller.destination.place if caller.destination else ""
             with self._store.writing() as db:
                 rows = outbox.for_keys(db, (entry.key for entry in page))
                 # Another process may have been asked for the same a moment ago.
-                done = {row.key for row in rows if strays.is_same(row.destination, caller.destination)}
+                done = {row.key for row in rows if row.destination.place == place}
                 # Kept as sent, so that forgetting still looks there.
                 outbox.mark(
                     db, (r for r in rows if r.state == outbox.REJECTED and r.key not in done), outbox.SENT
@@ -72,7 +76,8 @@ class Backlog:
 
     def move(self) -> int:
         """Send what waits for an earlier address or workspace to today's."""
-        return strays.move(self._store, self._source)
+        addresses.follow(self._store, self._source, self._links)
+        return addresses.move(self._store, self._source)
 
     def _pages(self) -> Iterator[tuple[Caller, list[Entry]]]:
         with self._store.reading() as db:

@@ -17,7 +17,7 @@ from ..store import erasures, outbox, state
 from ..store.locks import exclusively
 from ..store.outbox import Lane, Row
 from ..store.store import Store
-from . import errors, strays
+from . import addresses, errors
 from .erasure import Erasure
 from .errors import RemoteError
 from .health import Circuit, wait_until
@@ -96,6 +96,7 @@ class Delivery:
 
     def step(self) -> float | None:
         """Give each lane one turn. Returns the seconds until one can go on, or None if none can."""
+        addresses.follow(self._store, self._source, self._links)
         with self._store.reading() as db:
             is_due, has_unfinished = outbox.heads(db), erasures.unfinished(db)
         if has_unfinished:
@@ -108,7 +109,7 @@ class Delivery:
         with exclusively(self._store.folder / "delivery.lock") as held:
             if not held:
                 return _LOCK_RETRY
-            strays.move(self._store, self._source, unproven_only=True)
+            addresses.move(self._store, self._source, unused_only=True)
             with self._store.reading() as db:
                 heads = outbox.heads(db)
             waits = [self._serve(head) for head in heads if not self._stopped]
@@ -164,6 +165,10 @@ class Delivery:
         if wait := max(wait_until(time, self._clock()) for time in times):
             return wait
         try:
+            addresses.identify(self._store, destination, link.writer())
+            if addresses.unmerged(self._store, self._source):
+                # What waits under the old address goes first.
+                return _LOCK_RETRY
             is_well = self._actions[head.action](head, link, settings)
         except CapReached as cap:
             self._notices.trouble("cap", "reached", f"{cap} {self._waiting(link)}")
@@ -198,7 +203,7 @@ class Delivery:
         is_apart = (
             destination.workspace != self._source.get(destination.project, destination.profile).workspace
         )
-        if error.kind == errors.KEY_REFUSED and is_apart and strays.is_current(destination, self._source):
+        if error.kind == errors.KEY_REFUSED and is_apart and addresses.is_current(destination, self._source):
             topic = _paused(link.url, link.workspace)
             what = (
                 f"The key does not cover {link.workspace}, the workspace of the isolated project "

@@ -11,7 +11,7 @@ from ..base.eventlog import EventLog
 from ..base.model import SUMMARISED
 from ..base.notices import Notices
 from ..settings.resolve import Settings
-from ..store import cursors, inventory, outbox, usage
+from ..store import cursors, erasures, inventory, outbox, usage
 from ..store.outbox import Lane, Row
 from ..store.store import Store
 from . import errors, wire
@@ -67,8 +67,9 @@ class Uploads:
         parts = self._next_parts(head, settings)
         if not parts:
             return False
-        if head.state == outbox.FLIGHT:
-            self._ask_what_arrived(parts, link, settings)
+        is_in_doubt = head.state == outbox.FLIGHT
+        must_ask = is_in_doubt or self._went_elsewhere(parts)
+        if (must_ask and self._ask_what_arrived(parts, link, settings)) or is_in_doubt:
             return False
         cost = self._within_cap([part.message.text for part in parts], settings)
         gateway = link.writer()
@@ -172,6 +173,7 @@ class Uploads:
             wire.PERSON: entry.scope.person if settings.sync else "",
             wire.PROFILE: entry.scope.profile,
             wire.SOURCE: entry.source_id,
+            wire.WITHHELD: "yes" if erasures.is_withheld(db, row.key) else "",
         }
         texts, parts = wire.split(str(entry.data.get(SUMMARISED) or entry.text), row.max_length), []
         for number in range(row.parts_done, len(texts)):
@@ -183,7 +185,14 @@ class Uploads:
             )
         return parts
 
-    def _ask_what_arrived(self, parts: Sequence[_Part], link: Link, settings: Settings) -> None:
+    def _went_elsewhere(self, parts: Sequence[_Part]) -> bool:
+        """Return whether another workspace has any of them, from which a machine may have brought them."""
+        with self._store.reading() as db:
+            rows = outbox.for_keys(db, {part.row.key for part in parts})
+        return any(row.destination.place != parts[0].row.destination.place for row in rows)
+
+    def _ask_what_arrived(self, parts: Sequence[_Part], link: Link, settings: Settings) -> bool:
+        """Note the parts that the server already has as sent, and return whether there were any."""
         session = parts[0].row.session
         found = {
             message.key for message in link.writer().messages(session, [part.message.key for part in parts])
@@ -194,6 +203,7 @@ class Uploads:
             outbox.mark(db, _rows(parts), outbox.QUEUED)
             self._arrived(db, arrived, *cost)
         self._log.write("checked", session=session, doubtful=len(parts), arrived=len(arrived))
+        return bool(arrived)
 
     def _arrived(self, db: sqlite3.Connection, parts: Sequence[_Part], token_count: int, cost: float) -> None:
         for part in parts:

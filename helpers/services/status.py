@@ -8,14 +8,15 @@ from ..base.text import counted
 from ..base.worker import Failures
 from ..intake.caller import Caller
 from ..notes.chat_notes import ChatNotes
-from ..remote import probe, strays
+from ..remote import addresses, probe
 from ..remote.backlog import Backlog, Estimate, dollars
 from ..remote.delivery import hold_reason, pause_reason
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import erasures, inventory, outbox, usage
 from ..store.store import Store
-from ..sync.sync import Standing, Sync
+from ..sync.status import SyncStatus
+from ..sync.sync import Sync
 from . import expiry
 
 _PROBE_SECONDS = 3.0
@@ -38,11 +39,11 @@ class Flow:
     elsewhere: int
     set_aside: list[outbox.Row]
     held: list[str]
-    has_strays: bool
+    can_move: bool
     #: What Honcho could not delete.
     remains: list[str]
     usage: list[usage.Day]
-    sync: Standing
+    sync: SyncStatus
     failing: list[str]
 
     @property
@@ -83,7 +84,7 @@ class Status:
     chat_note_cap: int = 0
     #: Entries that came from Honcho.
     taken: int = 0
-    sync: Standing = field(default_factory=Standing)
+    sync: SyncStatus = field(default_factory=SyncStatus)
     uploaded_elsewhere: int = 0
     #: A line for each background job that is failing.
     failing: list[str] = field(default_factory=list)
@@ -185,7 +186,8 @@ class Reporter:
             verdict = probe.check(destination.url, destination.workspace, settings.api_key, _PROBE_SECONDS)
         is_connected = verdict is not None and verdict.kind == "ok"
         profile = self._profiles.last_good(caller, _PROBE_SECONDS)
-        flow = self.flow()
+        # The estimate comes first, as it finds out whether a new address leads to a known workspace.
+        backlog, flow = self._backlog.estimate(), self.flow()
         with self._store.reading() as db:
             kinds, due = inventory.count_by_kind(db), expiry.due(db, self._source, self._clock())
         counts = flow.counts
@@ -208,7 +210,7 @@ class Reporter:
             processed=verdict.processed if verdict and is_connected else None,
             processing=verdict.processing if verdict and is_connected else None,
             cache_age=max(0, self._clock() - profile.fetched) if profile else None,
-            backlog=self._backlog.estimate(),
+            backlog=backlog,
             usage=flow.usage,
             monthly_cap=settings.monthly_cap,
             set_aside=[SetAside(row.key, row.session, row.detail) for row in flow.set_aside],
@@ -224,20 +226,20 @@ class Reporter:
         )
 
     def flow(self) -> Flow:
-        held, sync = self.held(), self._sync.standing()
+        held, sync = self.held(), self._sync.status()
         with self._store.reading() as db:
             elsewhere = sum(
                 outbox.count_sent(db, to)
                 for to in outbox.destinations(db)
                 if self._source.get(to.project, to.profile).address
-                and not strays.is_current(to, self._source)
+                and not addresses.is_current(to, self._source)
             )
             return Flow(
                 outbox.counts(db),
                 elsewhere,
                 outbox.rejected(db, _MOST_LISTED),
                 held,
-                bool(strays.places(db, self._source)),
+                bool(addresses.held(db, self._source)),
                 erasures.reports(db),
                 usage.this_month(db, self._clock()),
                 sync,
@@ -247,12 +249,14 @@ class Reporter:
     def held(self) -> list[str]:
         """What waits for something other than the server's return, and why."""
         with self._store.reading() as db:
-            waiting, stray = outbox.waiting_by_destination(db), strays.places(db, self._source)
+            waiting, earlier = outbox.waiting_by_destination(db), addresses.held(db, self._source)
+            changes = addresses.count_held_changes(db, self._source)
+            waiting |= {old: changes[old.place] for old in earlier if old not in waiting}
             pauses = {destination: pause_reason(db, destination) for destination in waiting}
         lines = []
         for destination, count in waiting.items():
             reason = hold_reason(destination, self._source)
-            if destination in stray:
+            if destination in earlier:
                 reason = reason or "the settings now name another place"
                 reason += "; /honcho-sync move, or sync --move, sends them there"
             place = f"{count:,} for {destination.url}, workspace {destination.workspace}"

@@ -1,7 +1,7 @@
 """How far each session in Honcho has been read, and which have news that other machines were not told."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 READ = "read"
@@ -31,16 +31,17 @@ def advance(db: sqlite3.Connection, place: str, session: str, cursor: Cursor) ->
     db.execute(_NEW.format("last"), (place, session, cursor.last))
 
 
-def mark(db: sqlite3.Connection, place: str, sessions: Iterable[str], state: str) -> None:
-    db.executemany(_NEW.format("state"), ((place, session, state) for session in sessions))
+def mark(db: sqlite3.Connection, place: str, states: Mapping[str, str]) -> None:
+    """Give each of these sessions its state."""
+    db.executemany(_NEW.format("state"), ((place, *pair) for pair in states.items()))
 
 
-def turn(db: sqlite3.Connection, place: str, old: str, new: str) -> None:
+def change_state(db: sqlite3.Connection, place: str, old: str, new: str) -> None:
     db.execute("UPDATE cursors SET state = ? WHERE place = ? AND state = ?", (new, place, old))
 
 
 def rewind(db: sqlite3.Connection, place: str) -> None:
-    """The next look reads everything again."""
+    """Have the next round read everything again."""
     db.execute("DELETE FROM cursors WHERE place = ? AND untold = ''", (place,))
     db.execute("UPDATE cursors SET position = 0, state = ? WHERE place = ?", (WANTED, place))
 
@@ -59,24 +60,38 @@ def note_upload(db: sqlite3.Connection, place: str, session: str, key: str) -> N
     db.execute(_NEW.format("untold"), (place, session, key))
 
 
-def untold(db: sqlite3.Connection, place: str, limit: int) -> dict[str, str]:
-    """The key of the last upload, by session."""
+def unannounced(db: sqlite3.Connection, place: str, limit: int) -> dict[str, str]:
+    """Return the key of the last upload of each session whose growth the log does not show yet."""
     query = "SELECT session, untold FROM cursors INDEXED BY cursors_untold WHERE place = ? AND untold != ''"
     return dict(db.execute(f"{query} LIMIT ?", (place, limit)).fetchall())
 
 
-def told(db: sqlite3.Connection, place: str, sessions: Mapping[str, str]) -> None:
+def mark_announced(db: sqlite3.Connection, place: str, sessions: Mapping[str, str]) -> None:
     db.executemany(
         "UPDATE cursors SET untold = '' WHERE place = ? AND session = ? AND untold = ?",
         ((place, *pair) for pair in sessions.items()),
     )
 
 
-def note_unlogged(db: sqlite3.Connection, place: str, session: str, time: float) -> None:
-    """A machine that keeps no log wrote to it at that time."""
-    db.execute(_NEW.format("unlogged"), (place, session, time))
+def has_any(db: sqlite3.Connection, place: str) -> bool:
+    return db.execute("SELECT 1 FROM cursors WHERE place = ?", (place,)).fetchone() is not None
 
 
-def unlogged_since(db: sqlite3.Connection, place: str, time: float, limit: int) -> list[str]:
-    query = "SELECT session FROM cursors WHERE place = ? AND unlogged > ? ORDER BY unlogged DESC LIMIT ?"
-    return [session for (session,) in db.execute(query, (place, time, limit))]
+def samples(db: sqlite3.Connection, place: str, limit: int) -> dict[str, Cursor]:
+    """Return the cursors of the sessions that were read furthest."""
+    query = "SELECT session, position, last FROM cursors WHERE place = ? AND position ORDER BY 2 DESC LIMIT ?"
+    return {session: Cursor(*rest) for session, *rest in db.execute(query, (place, limit))}
+
+
+def copy(db: sqlite3.Connection, old: str, new: str) -> None:
+    """Copy the cursors to another name of the same workspace. Those that it already has stand."""
+    db.execute(
+        "INSERT INTO cursors (place, session, state, position, last, untold)"
+        " SELECT ?, session, state, position, last, untold FROM cursors WHERE place = ? ORDER BY rowid"
+        " ON CONFLICT DO UPDATE SET untold = iif(untold = '', excluded.untold, untold)",
+        (new, old),
+    )
+
+
+def drop(db: sqlite3.Connection, place: str) -> None:
+    db.execute("DELETE FROM cursors WHERE place = ?", (place,))

@@ -32,6 +32,7 @@ RECHECK = "recheck"
 SUMMARY_WAIT = 90.0
 
 _WAITING = "state IN ('queued', 'flight')"
+_ID = "SELECT id FROM destinations WHERE (url, workspace, project, profile, key_mark) = (?, ?, ?, ?, ?)"
 _DESTINATION = "d.url, d.workspace, d.project, d.profile, d.key_mark"
 
 
@@ -163,15 +164,13 @@ def waiting_in(db: sqlite3.Connection, lane: Lane, limit: int) -> list[Row]:
 
 
 def entries_waiting(db: sqlite3.Connection, destination: Destination, limit: int) -> list[Row]:
-    """Deletions are not among them: they belong where the thing lies."""
-    place = "SELECT id FROM destinations WHERE (url, workspace, project, profile, key_mark) = (?, ?, ?, ?, ?)"
-    waiting = f"SELECT id FROM outbox WHERE {_WAITING} AND destination = ({place}) AND key != ''"
+    """Return the uploads that wait. Deletions are not among them: they belong where the thing lies."""
+    waiting = f"SELECT id FROM outbox WHERE {_WAITING} AND destination = ({_ID}) AND key != ''"
     return _rows(db, f"o.id IN ({waiting} ORDER BY id LIMIT ?)", *astuple(destination), limit)
 
 
 def count_sent(db: sqlite3.Connection, destination: Destination) -> int:
-    place = "SELECT id FROM destinations WHERE (url, workspace, project, profile, key_mark) = (?, ?, ?, ?, ?)"
-    query = f"SELECT count(*) FROM outbox WHERE state = ? AND destination = ({place})"
+    query = f"SELECT count(*) FROM outbox WHERE state = ? AND destination = ({_ID})"
     return int(db.execute(query, (SENT, *astuple(destination))).fetchone()[0])
 
 
@@ -192,7 +191,7 @@ def unqueue(db: sqlite3.Connection, ids: range) -> None:
     )
 
 
-def has_taken(db: sqlite3.Connection, destination: Destination) -> bool:
+def has_sent(db: sqlite3.Connection, destination: Destination) -> bool:
     places = "SELECT id FROM destinations WHERE url = ? AND workspace = ?"
     found = db.execute(
         f"SELECT 1 FROM outbox WHERE state = ? AND destination IN ({places})",
@@ -206,6 +205,49 @@ def has_accepted(db: sqlite3.Connection, url: str, key_mark: str) -> bool:
     places = "SELECT id FROM destinations WHERE url = ? AND key_mark = ?"
     query = f"SELECT 1 FROM ({places}) d CROSS JOIN outbox o ON o.destination = d.id WHERE o.state IN (?, ?)"
     return db.execute(query, (url, key_mark, SENT, TAKEN)).fetchone() is not None
+
+
+def has_rows(db: sqlite3.Connection, destination: Destination) -> bool:
+    query = f"SELECT 1 FROM outbox WHERE state IN (?, ?, ?, ?, ?) AND destination = ({_ID})"
+    found = db.execute(query, (QUEUED, FLIGHT, SENT, REJECTED, TAKEN, *astuple(destination)))
+    return found.fetchone() is not None
+
+
+def last_sent(db: sqlite3.Connection, destination: Destination) -> dict[str, str]:
+    """Return the key of the last message that was sent to each session of a workspace, oldest first."""
+    rows = db.execute(
+        "SELECT o.session, o.key, max(o.id) FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
+        " WHERE (d.url, d.workspace, o.state) = (?, ?, ?) AND o.session != '' GROUP BY 1 ORDER BY 3",
+        (destination.url, destination.workspace, SENT),
+    )
+    return {session: key for session, key, _ in rows}
+
+
+def readdress(db: sqlite3.Connection, old: Destination, new: Destination) -> None:
+    """Give the rows to another address of the same workspace, unless it has one for the same entry."""
+    ids = {"old": destination_id(db, old), "new": destination_id(db, new)}
+    db.execute(
+        "DELETE FROM outbox WHERE destination = :old AND key != '' AND EXISTS (SELECT 1 FROM outbox AS o"
+        " INDEXED BY outbox_by_key WHERE o.key = outbox.key AND o.destination = :new AND o.state != :queued)",
+        ids | {"queued": QUEUED},
+    )
+    # What 0.2.0 queued for the new address as backlog is there already.
+    db.execute(
+        "DELETE FROM outbox WHERE destination = :new AND key != '' AND EXISTS (SELECT 1 FROM outbox AS o"
+        " INDEXED BY outbox_by_key WHERE o.key = outbox.key AND o.destination = :old)",
+        ids,
+    )
+    db.execute("UPDATE outbox SET destination = :new WHERE destination = :old", ids)
+
+
+def note_taken(db: sqlite3.Connection, destination: Destination, key: str, peer: str) -> None:
+    """Note that the workspace already holds an entry's conclusion."""
+    if not is_at(db, [key], destination.place):
+        db.execute(
+            "INSERT INTO outbox (destination, session, action, key, peer, about, state, parts_done)"
+            " VALUES (?, '', ?, ?, ?, ?, ?, 1)",
+            (destination_id(db, destination), ADD_CONCLUSION, key, peer, peer, TAKEN),
+        )
 
 
 def for_keys(db: sqlite3.Connection, keys: Iterable[str]) -> list[Row]:
@@ -270,16 +312,17 @@ def move_to_back(db: sqlite3.Connection, row: Row) -> None:
 
 
 def note_as_sent(db: sqlite3.Connection, row: Row) -> None:
-    """In a row of its own."""
+    """Add a copy of the row that counts as sent."""
     db.execute("UPDATE outbox SET state = ? WHERE id = ?", (SENT, _copy(db, row)))
 
 
 def reroute(db: sqlite3.Connection, row: Row, route: Route) -> None:
-    """It starts afresh, and keeps its place in the order."""
+    """Start the row afresh elsewhere, at its place in the order. One in doubt is looked for there first."""
+    state = FLIGHT if row.may_have_arrived else QUEUED
     db.execute(
         "UPDATE outbox SET (destination, peer, about, max_length, state, parts_done, due)"
         " = (?, ?, ?, ?, ?, 0, 0) WHERE id = ?",
-        (destination_id(db, route.destination), route.peer, route.about, route.max_length, QUEUED, row.id),
+        (destination_id(db, route.destination), route.peer, route.about, route.max_length, state, row.id),
     )
 
 

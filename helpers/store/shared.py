@@ -7,7 +7,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
 from ..base import kinds
@@ -16,6 +16,7 @@ from ..base.model import MESSAGE, OUTDATED_BY, PLAYED, REPLACED_BY
 #: All that travels of a message's data.
 MARKS = (OUTDATED_BY, PLAYED, REPLACED_BY)
 _KINDS = kinds.sql(lambda kind: kind.is_shared)
+_OWED = ("edited", "corrects", "is_gone", "wipes")
 _WAITING = "shared INDEXED BY shared_waiting WHERE (is_due OR wipes) AND place = ?"
 
 
@@ -44,7 +45,7 @@ def get(db: sqlite3.Connection, key: str, place: str) -> Shared:
 
 
 def marks_of(db: sqlite3.Connection, key: str, place: str) -> Mapping[str, Any]:
-    """Those that the log has brought for a message, perhaps before the message came."""
+    """Return the marks that the log has brought for a message, perhaps before the message came."""
     return dict(get(db, key, place).base.get("data", {}))
 
 
@@ -71,8 +72,19 @@ def count_waiting(db: sqlite3.Connection, place: str, *, gone_only: bool = False
     )
 
 
+def due_only_at(db: sqlite3.Connection, place: str) -> list[Shared]:
+    """Return the changes that wait for this workspace, of entries that are shared with no other."""
+    others = "SELECT 1 FROM shared AS o WHERE o.key = shared.key AND o.place NOT IN (shared.place, '')"
+    return _rows(db, f"{_WAITING} AND is_due AND NOT is_gone AND NOT EXISTS ({others})", place)
+
+
 def is_published(db: sqlite3.Connection, key: str) -> bool:
-    return db.execute("SELECT 1 FROM shared WHERE key = ? AND revision", (key,)).fetchone() is not None
+    return bool(published_in(db, key))
+
+
+def published_in(db: sqlite3.Connection, key: str) -> set[str]:
+    """Return the workspaces whose log holds the entry."""
+    return {place for (place,) in db.execute("SELECT place FROM shared WHERE key = ? AND revision", (key,))}
 
 
 def has_unpublished(db: sqlite3.Connection, kind: str) -> bool:
@@ -131,8 +143,21 @@ def drop(db: sqlite3.Connection, key: str) -> None:
 
 
 def start_over(db: sqlite3.Connection, place: str) -> None:
-    """The log is another one now, and holds none of the revisions."""
+    """Queue every entry again, as the log was deleted and holds none of the revisions."""
     db.execute("UPDATE shared SET revision = 0, is_sent = 0, is_due = 1 WHERE place = ?", (place,))
+
+
+def copy(db: sqlite3.Connection, old: str, new: str) -> None:
+    """Copy the rows to another name of the same workspace, where each is compared with its entry again."""
+    for row in _rows(db, "shared WHERE place = ?", old):
+        other = get(db, row.key, new)
+        later = replace(row, place=new) if row.revision >= other.revision else other
+        owed = {name: max(getattr(row, name), getattr(other, name)) for name in _OWED}
+        put(db, replace(later, is_due=row.is_due or other.is_due or not owed["is_gone"], **owed))
+
+
+def drop_place(db: sqlite3.Connection, place: str) -> None:
+    db.execute("DELETE FROM shared WHERE place = ?", (place,))
 
 
 def _rows(db: sqlite3.Connection, source: str, *values: object) -> list[Shared]:

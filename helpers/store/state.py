@@ -22,6 +22,16 @@ def drop(db: sqlite3.Connection, prefix: str) -> None:
     db.execute(f"DELETE FROM state WHERE {_HAS_PREFIX}", {"prefix": prefix})
 
 
+def rename(db: sqlite3.Connection, old: str, new: str) -> None:
+    """Rename a key, and those that go on from it after a space. A key that exists already stands."""
+    renamed = f"key = :old OR {_HAS_PREFIX}"
+    values = {"old": old, "new": new, "prefix": f"{old} "}
+    db.execute(
+        f"UPDATE OR IGNORE state SET key = :new || substr(key, length(:old) + 1) WHERE {renamed}", values
+    )
+    db.execute(f"DELETE FROM state WHERE {renamed}", values)
+
+
 def under(db: sqlite3.Connection, prefix: str) -> list[Any]:
     rows = db.execute(f"SELECT value FROM state WHERE {_HAS_PREFIX} ORDER BY key", {"prefix": prefix})
     return [json.loads(value) for (value,) in rows]

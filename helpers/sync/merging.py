@@ -16,7 +16,7 @@ _COUNTS = ("uses", "velocity")
 
 
 def form(row: Row) -> Form:
-    """A message's words travel as a message."""
+    """Return the entry as the log holds it. Of a message, that is only its marks."""
     entry, scope = row.entry, row.entry.scope
     if entry.kind == MESSAGE:
         return marks(entry.key, entry.data)
@@ -37,12 +37,12 @@ def marks(key: str, data: object) -> Form:
 
 
 def outline(entry: Form) -> Form:
-    """The same with a digest for each line, so that it can be kept after the words are gone."""
+    """Return the form with a digest for each line, which may be kept after the words are gone."""
     return {**entry, "text": list(map(_mark, str(entry["text"]).split("\n")))} if "text" in entry else entry
 
 
 def merge(base: Form, mine: Form, theirs: Form, *, is_mine_later: bool) -> tuple[Form, str]:
-    """`base` is the outline of what both began with, or empty. Also returns the words that lost, if any."""
+    """Return the merged form, and the words that lost. `base` is the outline that both began with."""
     merged = _merged("", base, mine, theirs, is_mine_later, counts=bool(base))
     if "text" not in mine:
         return merged, ""

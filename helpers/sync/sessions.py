@@ -3,86 +3,68 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count, groupby
+from operator import methodcaller
 from typing import TypeVar
 
-from ..base.model import DAY
 from ..base.worker import spawn
 from ..intake.redaction import PatternTooSlow
 from ..remote import log, wire
 from ..store import cursors, entries, forgotten, outbox
 from ..store.cursors import EARLIER, READ, WANTED, Cursor
 from ..transfer.pull import Pull
-from .channel import Channel
+from .workspace import Workspace
 
 T = TypeVar("T")
 
 #: A new machine takes so many of the latest sessions unasked.
 UNASKED = 20
-# A part of a long message from a machine that does not say whether more follow.
+# 0.1.0 did not say whether a message has more parts, so one of this length may have.
 _LONG_PART = 20_000
-_WATCHED_FOR = 7 * DAY
 
 
-def discover(
-    channel: Channel, news: Mapping[str, str], *, is_first: bool, own_too: bool
-) -> list[tuple[list[str], str]]:
-    """The sessions to mark, with their states. The list shows those of machines that keep no log."""
-    unknown: list[str] = []
+def discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_too: bool) -> dict[str, str]:
+    """Return the state to give each session that this machine does not know yet, oldest first."""
+    found: dict[str, str] = {}
     for number in count(1):
-        names, total = channel.ask(lambda gateway, number=number: gateway.latest_sessions(number))  # type: ignore[misc]
-        with channel.store.reading() as db:
-            new = [name for name in names if is_first or not cursors.get(db, channel.place, name)]
-        unknown += new
+        names, total = space.ask(methodcaller("latest_sessions", number))
+        with space.store.reading() as db:
+            new = [name for name in names if is_first or not cursors.get(db, space.place, name)]
+        found |= {name: READ if name.startswith(log.PREFIX) else WANTED for name in new if name != space.log}
         if number * wire.BATCH_SIZE >= total or names[-1:] != new[-1:] or not names:
             break
-    others = [name for name in unknown if name.startswith(log.PREFIX) and name != channel.log]
-    unknown = [name for name in unknown if not name.startswith(log.PREFIX)]
-    if not is_first:
-        return [(others, READ), (unknown[::-1], WANTED)]
-    with channel.store.reading() as db:
-        # Only this machine writes to the sessions of its own chats.
-        own = {name for name in outbox.sessions_at(db, channel.destination) if name.startswith("chat-")}
-    own = set() if own_too else own - set(behind(channel, news))
-    unknown = [name for name in unknown if name not in own]
-    return [([*others, *own], READ), (unknown[UNASKED:][::-1], EARLIER), (unknown[:UNASKED][::-1], WANTED)]
+    if is_first and not own_too:
+        with space.store.reading() as db:
+            # Only this machine writes to the sessions of its own chats.
+            own = {name for name in outbox.sessions_at(db, space.destination) if name.startswith("chat-")}
+        found |= dict.fromkeys(own - set(behind(space, news)), READ)
+    if is_first:
+        found |= dict.fromkeys([name for name in found if found[name] == WANTED][UNASKED:], EARLIER)
+    return dict(reversed(found.items()))
 
 
-def behind(channel: Channel, news: Mapping[str, str]) -> list[str]:
-    """The sessions whose last message is not known here."""
-    with channel.store.reading() as db:
+def behind(space: Workspace, news: Mapping[str, str]) -> list[str]:
+    """Return the sessions whose last message is not known here."""
+    with space.store.reading() as db:
         held = entries.known_keys(db, news.values())
         return [session for session, key in news.items() if not (key in held or forgotten.has(db, key))]
 
 
-def watched(channel: Channel) -> list[str]:
-    """Those that a machine without a log may still be writing to."""
-    with channel.store.reading() as db:
-        return cursors.unlogged_since(db, channel.place, channel.clock() - _WATCHED_FOR, UNASKED)
+def take(space: Workspace, pull: Pull, names: Sequence[str], *, other_tools: bool) -> None:
+    """Store the new messages of these sessions; with `other_tools`, also those that have no key."""
+    pages = _pages(space, names)
+    for (session, cursor), own in groupby(_ahead(pages) if len(names) > UNASKED else pages, lambda p: p[:2]):
+        _take(space, pull, session, cursor, (page for *_, page in own), other_tools)
 
 
-def take(channel: Channel, pull: Pull, names: Sequence[str], *, others_too: bool) -> bool:
-    """True if a machine that keeps no log had written to any of them."""
-    pages = _pages(channel, names)
-    by_session = groupby(_ahead(pages) if len(names) > UNASKED else pages, lambda each: each[:2])
-    found = [
-        _take(channel, pull, session, cursor, (page for *_, page in own), others_too)
-        for (session, cursor), own in by_session
-    ]
-    return any(found)
-
-
-def _pages(channel: Channel, names: Sequence[str]) -> Iterator[tuple[str, Cursor, log.Page]]:
-    def ask(session: str, number: int, size: int) -> tuple[list[wire.Message], int]:
-        return channel.ask(lambda gateway: gateway.page(session, number, size))
-
+def _pages(space: Workspace, names: Sequence[str]) -> Iterator[tuple[str, Cursor, log.Page]]:
     for session in names:
-        with channel.store.reading() as db:
-            cursor = cursors.get(db, channel.place, session) or Cursor()
-        yield from ((session, cursor, page) for page in log.pages(partial(ask, session), cursor))
+        with space.store.reading() as db:
+            cursor = cursors.get(db, space.place, session) or Cursor()
+        yield from ((session, cursor, page) for page in space.pages(session, cursor))
 
 
 def _ahead(items: Iterator[T]) -> Iterator[T]:
-    """Honcho fetches the next page while this one is stored."""
+    """Yield the items, fetching the next one on another thread meanwhile."""
     following = partial(next, items, None)
     coming = spawn("sync", following)
     while (item := coming.result()) is not None:
@@ -91,41 +73,33 @@ def _ahead(items: Iterator[T]) -> Iterator[T]:
 
 
 def _take(
-    channel: Channel, pull: Pull, session: str, cursor: Cursor, pages: Iterable[log.Page], others_too: bool
-) -> bool:
+    space: Workspace, pull: Pull, session: str, cursor: Cursor, pages: Iterable[log.Page], other_tools: bool
+) -> None:
     pull.begin_session()
     waiting: list[wire.Message] = []
-    is_unlogged = False
     for page in pages:
-        end = page.start + len(page.messages)
-        whole, waiting = _whole([*waiting, *page.messages], is_last=page.is_last)
-        ours = [message for message in whole if message.key and wire.PERSON not in message.metadata]
+        end, messages = page.start + len(page.messages), [*waiting, *page.messages]
+        complete = _count_complete(messages, is_last=page.is_last)
+        whole, waiting = messages[:complete], messages[complete:]
         try:
-            found = list(pull.read(session, [message for message in whole if message.key or others_too]))
+            found = list(pull.read(session, [message for message in whole if message.key or other_tools]))
         except PatternTooSlow as problem:
-            channel.run.fault(f"Workspace {channel.destination.workspace}, session {session}: {problem}")
+            space.run.fault(f"Workspace {space.destination.workspace}, session {session}: {problem}")
             found = []
-        with channel.store.writing() as db:
-            added = channel.run.tally.added
+        with space.store.writing() as db:
             pull.store(db, found)
             if whole or end < cursor.position:
                 cursor = Cursor(end - len(waiting), whole[-1].id) if whole else Cursor()
-                cursors.advance(db, channel.place, session, cursor)
-            if ours and channel.run.tally.added > added:
-                is_unlogged = True
-                cursors.note_unlogged(db, channel.place, session, ours[-1].time)
-            cursors.mark(db, channel.place, [session] * page.is_last, READ)
-        channel.run.advance(page.is_last)
-    return is_unlogged
+                cursors.advance(db, space.place, session, cursor)
+            cursors.mark(db, space.place, {session: READ} if page.is_last else {})
+        space.run.advance(page.is_last)
 
 
-def _whole(
-    messages: Sequence[wire.Message], *, is_last: bool
-) -> tuple[list[wire.Message], list[wire.Message]]:
-    """The parts of a message that may go on are kept back."""
+def _count_complete(messages: Sequence[wire.Message], *, is_last: bool) -> int:
+    """Return how many of the messages precede the parts of one that may go on."""
     end = len(messages)
     last = messages[-1] if messages else None
     if last and (wire.MORE in last.metadata or (not is_last and len(last.text) >= _LONG_PART)):
         while end and messages[end - 1].entry_key == last.entry_key:
             end -= 1
-    return list(messages[:end]), list(messages[end:])
+    return end

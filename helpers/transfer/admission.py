@@ -111,20 +111,25 @@ class Gate:
         """Whether its chat was forgotten after it was said, though it may never have been stored."""
         return self._has_marks and entry.time <= max(self._inherited, self._until(entry.scope.chat))
 
-    def bars(self, entry: Entry) -> bool:
+    def bars(self, entry: Entry, *, by_words: bool = True) -> bool:
         """Whether it was forgotten, or drawn from what was, or its chat was private."""
         if not self._has_marks:
             return False
         copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
-        marks = [entry.key, *map(forgotten.content_mark, (entry, *copies)), *entry.sources]
+        marks = [
+            entry.key,
+            *entry.sources,
+            *map(forgotten.content_mark, (entry, *copies) if by_words else ()),
+        ]
         if kinds.of(entry.kind).is_gathered:
             marks.append(forgotten.private_mark(entry.scope.chat))
         return self.went_with_its_chat(entry) or dump.any_mark(self._db, marks)
 
-    def admit(self, entry: Entry) -> bool:
+    def admit(self, entry: Entry, *, by_words: bool = True) -> bool:
+        """Store the entry if it is new. Without `by_words`, a forgotten twin does not keep it out."""
         run, tally = self._run, self._run.tally
         is_counted = entry.kind != TITLE
-        if self.bars(entry):
+        if self.bars(entry, by_words=by_words):
             tally.skip(FORGOTTEN, is_counted)
             return False
         if not (run.is_new(self._db, entry.key) if tally.is_dry else entries.add(self._db, entry)):

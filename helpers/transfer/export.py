@@ -37,7 +37,7 @@ RECORDS: dict[str, tuple[str, dict[str, type]]] = {
     "state": ("state", {"key": str, "value": str}),
 }
 #: The rest of the state is caches, or is about this machine.
-KEPT_STATE = ("remains:", "lessons:", "companions:", "chat-notes:")
+KEPT_STATE = ("remains:", "lessons:", "companions:", "chat-notes:", "workspace:")
 
 _ATTEMPTS = 3
 # Characters that are no line break to JSON, but are to many readers of lines.

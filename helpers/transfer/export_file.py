@@ -139,6 +139,8 @@ def _state(key: str, value: Any, run: Run) -> Any:
             return value
         case ("chat-notes", ":"), int() | float() if 0 <= value <= times.LATEST:
             return value
+        case ("workspace", ":"), float() if 0 <= value <= times.LATEST:
+            return value
         case ("companions", ":"), _ if value is not None:
             return _cleaned(run.caller_in(OWNER, "", ""), value)
     raise BadInput("not a state that an export holds")
@@ -222,11 +224,13 @@ def _decoded(text: str) -> Any:
 
 def _is_order(detail: str) -> bool:
     order = _decoded(detail)
-    if not isinstance(order, dict) or type(order.pop("pause", 0)) not in (int, float):
+    if not isinstance(order, dict) or any(
+        type(order.pop(n, 0)) not in (int, float) for n in ("pause", "since")
+    ):
         return False
-    match order:
-        case {"session": str()} | {"person": True} | {"rewrite": str()}:
-            return len(order) == 1
+    match {name: value for name, value in order.items() if name not in ("replaced", "stuck", "resend")}:
+        case {"session": str(), **rest} | {"person": True, **rest} | {"rewrite": str(), **rest}:
+            return not rest
         case {"notes": list(marks), **rest} | {"words": list(marks), **rest}:
-            return rest.keys() <= {"replaced"} and all(isinstance(mark, str) for mark in marks)
+            return not rest and all(isinstance(mark, str) for mark in marks)
     return False

@@ -58,8 +58,12 @@ class Pull:
             twin = self._twin = None if entry.key in known else _twin_of(entry, self._twins[chat], self._twin)
             if twin or entry.key in known:
                 self._run.tally.known += 1
-            elif not gate.admit(with_data(entry, **shared.marks_of(db, entry.key, self._destination.place))):
-                continue
+            else:
+                marked = with_data(entry, **shared.marks_of(db, entry.key, self._destination.place))
+                # The log names a forgotten message by its key, so the same words were said once more.
+                is_named_by_key = row.detail == outbox.LOGGED and admission.is_live(entry.key)
+                if not gate.admit(marked, by_words=not is_named_by_key):
+                    continue
             dump.add_delivery(db, replace(row, key=admission.adopt(db, twin, entry.key)) if twin else row)
 
     def read(self, session: str, messages: Sequence[wire.Message]) -> Iterator[tuple[Entry, Row]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..base import model
 from ..base.model import MESSAGE, Entry
 from ..base.text import counted, digest
-from ..entries import noticing
+from ..notes import noticing
 from ..store import dump, entries, outbox, state
 from ..store.store import Store
 from . import admission, export_file

@@ -26,6 +26,7 @@ class Refusal(Exception):
 class Workspace:
     def __init__(self):
         self.peers, self.cards, self.sessions, self.summaries = {}, {}, {}, {}
+        self.peers_made = {}
         self.conclusions = []
         self.deleting, self.setups = set(), {}
 
@@ -83,7 +84,10 @@ class FakeHoncho(FaultyServer):
             case "POST", "peers":
                 configuration = body.get("configuration", space.peers.get(body["id"], {}))
                 space.peers[body["id"]] = configuration
-                return 201, self._object(id=body["id"], configuration=configuration | self.unknown_keys)
+                born = space.peers_made.setdefault(body["id"], datetime.now(UTC).isoformat())
+                return 201, self._object(
+                    id=body["id"], configuration=configuration | self.unknown_keys, created_at=born
+                )
             case _, "peers", peer, *_ if peer not in space.peers:
                 raise Refusal(404, f"Peer {peer} not found in workspace")
             case "GET", "peers", peer, "context":

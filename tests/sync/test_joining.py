@@ -86,7 +86,7 @@ def test_the_backlog_stays_until_it_is_uploaded_and_then_brings_its_history(make
     assert len(b.texts()) == 4
 
 
-def test_what_the_first_release_uploaded_is_taken_in_whole(a, b, server):
+def test_what_the_first_release_uploaded_is_taken_in_whole(a, b, join, server):
     old = {"hm_about": "user", "hm_origin": "0ld", "hm_chat": "old"}
     server.write("chat-old", "user", "I am a luthier.", hm_key="69a5aa", **old)
     for text in ("Always pay invoices at once", "Cache - clear it", "Move the wiki\nNext: export it"):
@@ -101,56 +101,68 @@ def test_what_the_first_release_uploaded_is_taken_in_whole(a, b, server):
     assert "rule" not in a.memory.about(a.caller())
     assert "invoices" not in str(server.messages(LOG))
 
-    server.write("chat-old", "user", "said later", hm_key="69a5ab", **old)
-    server.space.conclusions = [
-        item for item in server.space.conclusions if "invoices" not in item["content"]
-    ]
-    a.pause(3_600)
-    a.tend()
-    assert "said later" in a.texts()
-    assert "invoices" not in str(a.texts())
+    server.conclude("Written after the migration")
+    third = join()
+    third.pull()
+    in_step(a, b, third)
+    assert len(third.texts()) == 5
 
 
-def test_a_stand_in_gives_way_when_its_machine_begins_to_sync(join, b):
-    old = join(sync=False)
-    old.memory.work.add_lesson(old.caller(project="site"), "gotcha: clear the cache")
-    old.sync()
+@pytest.fixture
+def old(join, server):
+    """A machine on 0.1.0: it has uploaded a lesson, a note and a message, and knows of no log."""
+    machine = join(sync=False)
+    machine.memory.work.add_lesson(machine.caller(project="site"), "Cache - clear it")
+    machine.memory.remember(machine.caller(), "The kiln is gas fired")
+    for text in machine.texts():
+        server.conclude(text)
+    machine.say("one")
+    machine.sync()
+    return machine
+
+
+def test_a_migrated_copy_gives_way_when_its_machine_is_updated(old, b):
     b.sync()
-    assert b.rows("SELECT kind, project FROM entries") == [("note", "")]
+    assert b.rows("SELECT project FROM entries WHERE kind = 'lesson'") == [""]
+    old.say("said meanwhile")
+    old.sync()
+    with old.memory._store.writing() as db:
+        db.execute("DELETE FROM cursors")
     old.configure(sync=True)
     in_step(old, b)
-    assert b.rows("SELECT kind, project FROM entries") == [("lesson", "site")]
+    assert b.rows("SELECT project FROM entries WHERE kind = 'lesson'") == ["site"]
+    assert "said meanwhile" in b.texts()
 
 
-def test_an_edited_stand_in_is_kept_though_it_gave_way_on_another_machine(join, a, b):
-    old = join(sync=False)
-    old.memory.remember(old.caller(), "The kiln is gas fired")
-    old.sync()
+def test_an_edited_copy_is_kept_though_it_gave_way_on_another_machine(old, a, b):
     in_step(a, b)
-    [key] = a.rows("SELECT key FROM entries")
+    [key] = a.rows("SELECT key FROM entries WHERE kind = 'note'")
     a.memory.edits.reword(a.caller(), key, "The wheel is electric")
     old.configure(sync=True)
     in_step(old, b)
 
     in_step(a, b, old)
 
-    assert sorted(b.texts()) == ["The kiln is gas fired", "The wheel is electric"]
+    notes = b.rows("SELECT text FROM entries WHERE kind = 'note' ORDER BY 1")
+    assert notes == ["The kiln is gas fired", "The wheel is electric"]
 
 
-@pytest.mark.parametrize("way", ["sync", "tend"])
-def test_a_stand_in_goes_when_its_note_is_forgotten_before_the_log_held_it(join, b, way):
-    old = join(sync=False)
-    note = old.memory.remember(old.caller(), "The kiln is gas fired").note
-    old.sync()
+def test_a_conclusion_is_never_read_back_as_an_entry(join, b):
+    apart = join(sync=False)
+    apart.memory.remember(apart.caller(), "The kiln is gas fired")
+    apart.sync()
     b.sync()
-    assert b.texts() == [note.text]
-    old.forget("entry", note.key)
-    old.sync()
-
-    b.pause(3_600)
-    getattr(b, way)()
-
+    b.pull()
     assert b.texts() == []
+
+
+def test_words_that_were_forgotten_and_said_again_reach_the_other_machine(a, b):
+    a.say("yes")
+    in_step(a, b)
+    a.forget("entry", a.rows("SELECT key FROM entries")[0])
+    a.say("yes")
+    in_step(a, b)
+    assert b.texts() == ["yes"]
 
 
 def test_a_noticed_note_travels_though_it_was_reworded_before_the_first_sync(a, b):

@@ -102,43 +102,6 @@ def test_a_forgotten_message_leaves_every_file_and_never_reaches_a_third_machine
     assert not third.holds_bytes("quokka")
 
 
-def test_a_session_is_rewritten_without_a_forgotten_message(a, b, join, server, cli):
-    a.say("one")
-    a.say("locker 4471")
-    in_step(a, b)
-    b.say("three")
-    in_step(b, a)
-    a.forget("match", "locker")
-    in_step(a, b)
-    (report,) = a.status().remains
-    assert "sync --rewrite chat-c1, uploads it anew without them: 2 tokens, about $0.0000." in report
-
-    a.memory.forgetting.rewrite("chat-c1")
-    a.say("four")
-    in_step(a, b, join())
-
-    assert sorted(server.texts("chat-c1")) == ["four", "one", "three"]
-    assert server.texts("chat-c1")[0] == "one"
-    assert a.status().remains == []
-    assert "nothing forgotten" in cli("--data", a.data, "sync", "--rewrite", "chat-c1").err
-
-
-def test_a_session_is_not_rewritten_while_it_holds_what_this_machine_lacks(a, b, server):
-    a.say("one")
-    a.say("locker 4471")
-    a.sync()
-    a.forget("match", "locker")
-    a.sync_in_real_time()
-    b.say("only here")
-    b.sync()
-
-    a.memory.forgetting.rewrite("chat-c1")
-    a.sync()
-
-    assert server.texts("chat-c1") == ["one", "locker 4471", "only here"]
-    assert "was not rewritten" in a.status().remains[0]
-
-
 def test_pins_chat_notes_and_companions_notes_travel_and_one_machine_writes_a_chat_up(a, b):
     for text in ("Plan the new kiln shed", "Make the roof steel", "Put the door on the north side"):
         a.say(text)

@@ -62,7 +62,7 @@ def sync(request: Request) -> Answer:
 
 
 def _take_in() -> str:
-    if not memory().sharing.standing().is_on:
+    if not memory().sharing.status().is_on:
         return ""
     job = memory().dashboard.jobs.sync(memory().sharing)
     wait([job.outcome], _PATIENCE)

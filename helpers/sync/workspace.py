@@ -1,16 +1,17 @@
-"""One workspace, as one round of syncing sees it."""
+"""A Honcho workspace, with all that one round of syncing needs to talk to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from ..base.model import Destination
 from ..intake.caller import Caller
 from ..remote import errors, log
-from ..remote.errors import RemoteError
 from ..remote.health import wait_until
 from ..remote.links import Link
+from ..remote.log import Page
 from ..settings.source import SettingsSource
+from ..store.cursors import Cursor
 from ..store.store import Store
 from ..transfer.run import Run
 
@@ -25,7 +26,7 @@ _LONGEST_PAUSE = 30.0
 
 
 @dataclass(frozen=True, slots=True)
-class Channel:
+class Workspace:
     store: Store
     source: SettingsSource
     run: Run
@@ -34,9 +35,9 @@ class Channel:
     destination: Destination
     link: Link
     clock: Callable[[], float]
-    pause: Callable[[float], None]
-    #: If not, nothing goes there but what was forgotten.
-    is_open: bool
+    pause: Callable[[float], object]
+    #: Whether today's settings sync with it. If not, it is only told what was forgotten.
+    is_active: bool
 
     @property
     def place(self) -> str:
@@ -47,18 +48,22 @@ class Channel:
         return log.session_of(self.caller.settings.user_peer)
 
     def gateway(self) -> "Gateway":
-        """For one request."""
+        """Return the gateway once the rate limit allows one more request."""
         if wait := wait_until(self.link.pace.free_at, self.clock()):
             self.pause(min(wait, 60))
         return self.link.writer()
 
     def ask(self, request: Callable[["Gateway"], T]) -> T:
-        """For a request that can be repeated."""
+        """Make a request that is safe to repeat, and repeat it after a passing fault."""
         for attempt in range(1, _ATTEMPTS):
             try:
                 return request(self.gateway())
-            except RemoteError as error:
+            except errors.RemoteError as error:
                 if error.kind not in _PASSING or error.retry_after > _LONGEST_PAUSE:
                     raise
                 self.pause(error.retry_after or attempt)
         return request(self.gateway())
+
+    def pages(self, session: str, cursor: Cursor) -> Iterator[Page]:
+        """Yield what a session holds beyond the cursor."""
+        return log.pages(lambda number, size: self.ask(lambda api: api.page(session, number, size)), cursor)

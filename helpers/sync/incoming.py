@@ -1,4 +1,4 @@
-"""Carries what other machines changed into the store."""
+"""Applies to the store what other machines have changed."""
 
 import sqlite3
 from dataclasses import replace
@@ -6,55 +6,56 @@ from dataclasses import replace
 from ..base import kinds
 from ..base.data import with_data, word
 from ..base.errors import BadInput, Problem
-from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, SOURCES, Entry, Row
+from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, Entry, Row
 from ..base.text import digest
-from ..entries import editing, notes
+from ..entries import editing
 from ..entries.transaction import Transaction
 from ..intake import intake
+from ..notes import notes
 from ..remote.log import Revision
-from ..store import dump, entries, forgotten, inventory, outbox, shared
+from ..store import dump, entries, erasures, forgotten, inventory, outbox, shared
 from ..store.shared import Shared
 from ..transfer import export_file
 from ..work import lessons
-from . import merging, stand_ins
-from .channel import Channel
+from . import first_release, merging
+from .log_reader import Changes
 from .merging import Form
-from .reading import Reading
+from .workspace import Workspace
 
 _AT_ONCE = 200
 
 
-class Arrivals:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._store = channel.store
-        self._tally = channel.run.tally
-        self._has_lost_words = self._has_unseen = False
+class Incoming:
+    def __init__(self, space: Workspace) -> None:
+        self._space = space
+        self._store = space.store
+        self._tally = space.run.tally
+        self._has_lost_words = self._has_unpublished = False
         #: One of each person's and project's lessons that came.
         self._lessons: dict[tuple[str, str], Entry] = {}
 
-    def take(self, reading: Reading) -> None:
-        """It can be repeated after a crash. What is gone comes last, as a note may no longer stand on it."""
-        if not (reading.own or reading.theirs or reading.gone):
+    def apply(self, changes: Changes) -> None:
+        """Apply the changes, safely also twice. Forgets come last, as a note may have left its sources."""
+        if not (changes.own or changes.theirs or changes.gone):
             return
         self._store.fold()
         with self._store.writing() as db:
-            for revision in reading.own.values():
+            for revision in changes.own.values():
                 self._confirm(db, revision)
-            known = entries.known_keys(db, reading.theirs)
-            self._has_unseen = shared.has_unpublished(db, NOTE)
+            known = entries.known_keys(db, changes.theirs)
+            self._has_unpublished = shared.has_unpublished(db, NOTE)
         # New entries first, as a change may name one.
-        arriving = sorted(reading.theirs.values(), key=lambda pair: pair[0].key in known)
+        arriving = sorted(changes.theirs.values(), key=lambda pair: pair[0].key in known)
         for start in range(0, len(arriving), _AT_ONCE):
             with self._store.writing() as db:
                 for revision, name in arriving[start : start + _AT_ONCE]:
                     try:
-                        self._revise(db, revision, is_gone=revision.key in reading.gone)
+                        self._revise(db, revision, is_gone=revision.key in changes.gone)
                     except BadInput as fault:
-                        reading.aside[name] = str(fault)
+                        changes.aside[name] = str(fault)
                 self._finish(db)
         with self._store.writing() as db:
-            self._forget(db, list(reading.gone))
+            self._forget(db, list(changes.gone))
             for lesson in self._lessons.values():
                 lessons.renumber(self._transaction(db, lesson))
             self._finish(db)
@@ -65,26 +66,21 @@ class Arrivals:
         self._has_lost_words = False
 
     def _confirm(self, db: sqlite3.Connection, revision: Revision) -> None:
-        row = shared.get(db, revision.key, self._channel.place)
+        """Note that the log holds a revision of this machine's."""
         if found := dump.entry(db, revision.key):
-            base = merging.outline(revision.entry)
-            is_due = merging.outline(merging.form(Row(*found))) != base or (
-                row.corrects and not revision.corrects
-            )
-            edited, corrects = (row.edited, row.corrects) if is_due else (0, False)
+            row, base = shared.get(db, revision.key, self._space.place), merging.outline(revision.entry)
+            is_changed = merging.outline(merging.form(Row(*found))) != base
+            if is_changed or (row.corrects and not revision.corrects):
+                row = replace(row, is_due=True)
+            else:
+                row = replace(row, is_due=False, edited=0, corrects=False)
             wipes = row.wipes or revision.corrects
-            shared.put(
-                db,
-                Shared(
-                    row.key, row.place, revision.revision, base, edited, is_due, False, corrects, wipes=wipes
-                ),
-            )
+            shared.put(db, replace(row, revision=revision.revision, base=base, is_sent=False, wipes=wipes))
 
     def _revise(self, db: sqlite3.Connection, revision: Revision, *, is_gone: bool) -> None:
-        row, is_message = (
-            shared.get(db, revision.key, self._channel.place),
-            revision.entry.get("kind") == MESSAGE,
-        )
+        """Merge another machine's revision with what this machine has changed."""
+        row, kind = shared.get(db, revision.key, self._space.place), revision.entry.get("kind")
+        is_message = kind == MESSAGE
         if is_gone or forgotten.has(db, row.key):
             # A message may merely have expired here, which is no reason for others to forget it.
             if is_gone or row.is_gone or not is_message:
@@ -93,10 +89,8 @@ class Arrivals:
         if revision.revision <= row.revision:
             return
         old = Row(*found) if (found := dump.entry(db, row.key)) else None
-        if old and (old.entry.kind, is_message or old.entry.scope.person) != (
-            revision.entry.get("kind"),
-            is_message or revision.entry.get("person"),
-        ):
+        is_same_person = is_message or (old and old.entry.scope.person == revision.entry.get("person"))
+        if old and not (old.entry.kind == kind and is_same_person):
             raise BadInput("its key is another entry's")
         arrived = None if is_message else self._checked(revision.entry)
         if arrived is None and not is_message:
@@ -113,35 +107,32 @@ class Arrivals:
         # A revision of this machine's that lost may hold the corrected words.
         corrects = row.corrects or (row.is_sent and revision.corrects)
         is_due = merged != theirs or corrects
-        settled = Shared(
-            row.key, row.place, revision.revision, merging.outline(theirs), edited * is_due, is_due
-        )
-        settled = replace(settled, corrects=corrects, wipes=row.wipes)
+        settled = replace(row, revision=revision.revision, base=merging.outline(theirs), is_sent=False)
         if arrived:
-            stand_ins.give_way(self._channel, db, arrived.entry)
+            first_release.drop_copy(self._space, db, arrived.entry)
         if old:
             self._change(db, old, _row(old, merged), theirs)
             self._has_lost_words |= revision.corrects
         elif arrived:
             self._add(db, arrived)
-        shared.put(db, settled)
+        shared.put(db, replace(settled, edited=edited * is_due, is_due=is_due, corrects=corrects))
         if old and arrived:
             self._keep_history(db, _row(old, merged).entry, lost)
             self._settle_rivals(db, old, arrived)
-        elif arrived and self._has_unseen and arrived.entry.kind == NOTE and not arrived.archived:
+        elif arrived and self._has_unpublished and arrived.entry.kind == NOTE and not arrived.archived:
             view = self._store.view(arrived.entry.scope)
             notes.meet(db, view, arrived.entry, lambda other: not shared.is_published(db, other.key))
         if arrived and arrived.entry.kind == LESSON:
             self._lessons[arrived.entry.scope.person, arrived.entry.scope.project] = arrived.entry
 
     def _checked(self, fields: Form) -> Row | None:
-        scope = self._channel.caller.scope
+        scope = self._space.caller.scope
         # An isolated project's workspace holds nothing else.
         fields = {**fields, "project": scope.project, "isolated": True} if scope.isolated else fields
         if fields.get("kind") not in kinds.where(lambda kind: kind.is_shared):
             raise BadInput("this version does not know its kind of entry")
         try:
-            return export_file.entry(fields, self._channel.run)
+            return export_file.entry(fields, self._space.run)
         except Problem as fault:
             raise BadInput(str(fault)) from None
 
@@ -164,22 +155,24 @@ class Arrivals:
             return
         if is_reworded:
             # The other machine sees to the copy among Honcho's conclusions, unless this one has written one.
-            outbox.remove(
-                db, (row for row in outbox.for_keys(db, [old.entry.key]) if row.state == outbox.TAKEN)
-            )
+            rows = outbox.for_keys(db, [old.entry.key])
+            outbox.remove(db, (row for row in rows if row.state == outbox.TAKEN))
             forgotten.add(db, [forgotten.note_mark(old.entry.text)])
             if old.entry.kind == NOTE and old.entry.text != new.entry.text:
                 forgotten.add(db, [forgotten.statement_mark(old.entry)])
+                erasures.withhold(db, old.entry.sources)
         editing.change(db, old, new, None)
         self._note_as_taken(db, new)
 
     def _note_as_taken(self, db: sqlite3.Connection, row: Row) -> None:
+        """Keep it out of the backlog, as the other machine has written its conclusion."""
+        entry, space = row.entry, self._space
         if (
-            kinds.of(row.entry.kind).upload == outbox.ADD_CONCLUSION
+            kinds.of(entry.kind).upload == outbox.ADD_CONCLUSION
             and not row.archived
-            and row.entry.author != NOTICED
+            and entry.author != NOTICED
         ):
-            stand_ins.note_as_taken(db, self._channel, row.entry)
+            outbox.note_taken(db, space.destination, entry.key, replace(space.caller, scope=entry.scope).peer)
 
     def _keep_history(self, db: sqlite3.Connection, winner: Entry, lost: str) -> None:
         if lost and winner.kind in (NOTE, LESSON):
@@ -187,10 +180,10 @@ class Arrivals:
             key = digest("lost", winner.key, lost, length=20)
             if entries.add(db, replace(winner, key=key, text=lost, data=data | {REPLACED_BY: winner.key})):
                 entries.archive(db, key)
-                shared.enrol(db, key, self._channel.place)
+                shared.enrol(db, key, self._space.place)
 
     def _settle_rivals(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
-        """Each machine has replaced one note by another of its own."""
+        """Keep the later note current where two machines have each replaced one note by their own."""
         keys = {word(row.entry, REPLACED_BY) for row in (mine, theirs) if row.archived}
         rivals = [found[0] for key in keys if (found := dump.entry(db, key)) and not found[1]]
         if len(rivals) == 2:
@@ -201,16 +194,12 @@ class Arrivals:
         if not (gone := [key for key in gone if not forgotten.has(db, key)]):
             return
         derived, named = inventory.with_derived(db, gone)[len(gone) :], set(gone)
-        rows = outbox.for_keys(db, gone)
-        # The machine that forgot deletes them from Honcho.
-        outbox.remove(db, (row for row in rows if row.session or row.state == outbox.TAKEN))
-        forgotten.add(
-            db, (forgotten.session_mark(row.destination, row.session) for row in rows if row.session)
-        )
-        for entry in inventory.by_keys(db, {row.key for row in rows if not row.session}):
-            forgotten.add(db, [forgotten.note_mark(entry.text)])
-        for note in map(entries.from_row, inventory.of_kind(db, NOTE, f'"{SOURCES}"')):
-            if note.key in named and named.isdisjoint(note.sources):
+        # The machine that forgot them deletes them from Honcho. This one checks that it has.
+        erasures.follow(db, rows := outbox.for_keys(db, gone))
+        outbox.remove(db, (row for row in rows if row.session))
+        # A note that went while its messages stay must not be made of them again.
+        for note in inventory.by_keys(db, gone):
+            if note.kind == NOTE and note.sources and named.isdisjoint(note.sources):
                 forgotten.add(db, [forgotten.statement_mark(note)])
         self._tally.forgotten += editing.remove(self._store, db, gone, everywhere=False)[0]
         self._tally.forgotten += editing.remove(self._store, db, derived)[0]
@@ -218,12 +207,12 @@ class Arrivals:
         self._has_lost_words = True
 
     def _transaction(self, db: sqlite3.Connection, entry: Entry) -> Transaction:
-        source = self._channel.source
-        return Transaction(self._store, db, intake.maker_of(entry, source), source, self._channel.clock())
+        source = self._space.source
+        return Transaction(self._store, db, intake.maker_of(entry, source), source, self._space.clock())
 
 
 def _row(old: Row, merged: Form) -> Row:
-    """What an edit can change."""
+    """Return the stored entry with those of the merged fields that an edit can change."""
     entry = old.entry
     if entry.kind == MESSAGE:
         kept = {name: value for name, value in entry.data.items() if name not in shared.MARKS}
