@@ -115,7 +115,8 @@ class Erasure:
                 return False
             outbox.remove(db, later)
             job.order.pop("stuck", None)
-            job.order.update({"resend": True for row in later if "resend" in json.loads(row.detail)})
+            if any("resend" in json.loads(row.detail) for row in later):
+                job.order["resend"] = True
             due = max([self._clock() + _GATHER, *(row.due for row in later)])
             outbox.set_detail(db, job.row, outbox.QUEUED, json.dumps(job.order | {"pause": 1}), due)
         return True
