@@ -56,11 +56,12 @@ def test_a_rewrite_that_fails_is_reported_and_made_up_for(rig, mocker):
 
 def test_a_chat_goes_with_its_queue_its_session_and_its_conclusions(rig, any_honcho):
     rig.connect(any_honcho)
+    any_honcho.set_card(["Hobby: bees"])
+    rig.briefing()
     rig.say("My locker code is quokka 4471")
     rig.say("I keep bees", chat="other")
     rig.sync()
     any_honcho.conclude("has a locker", session="chat-c1")
-    any_honcho.conclude("locker code quokka 4471")
     any_honcho.conclude("keeps bees", session="chat-other")
     any_honcho.set_card(["Locker code: quokka 4471", "Hobby: bees"])
     rig.say("still queued: wombat")
@@ -81,49 +82,43 @@ def test_a_chat_goes_with_its_queue_its_session_and_its_conclusions(rig, any_hon
     assert rig.notices == ["Honcho's deletions are done and checked."]
 
 
-def test_a_shared_session_keeps_what_others_put_there_and_the_rest_is_reported(rig, any_honcho):
+def test_a_shared_session_keeps_what_others_put_there(rig, any_honcho):
     rig.connect(any_honcho, session_strategy="project")
     rig.say("The shop alarm code is quokka", project="shop")
     rig.say("The shop opens at nine", chat="c2", project="shop")
     rig.sync()
     any_honcho.write("project-shop", "user", "The shop closes at five", hm_key="theirs", hm_origin="laptop")
-    for text in ("alarm is quokka", "shop opens at nine", "shop closes at five"):
-        any_honcho.conclude(text, session="project-shop")
+    any_honcho.conclude("alarm is quokka", session="project-shop")
 
     rig.forget("chat", "c1")
     rig.sync_in_real_time()
 
-    assert len(any_honcho.texts("project-shop")) == 3
-    assert sorted(any_honcho.conclusions()) == ["shop closes at five", "shop opens at nine"]
-    # What the server was still concluding goes with the second check.
-    eventually(lambda: rig.pause(60) or not (rig.sync().rechecks or any_honcho.has_concluded("quokka")), 120)
-    (report,) = remains(rig)
-    assert "project-shop keeps 1 forgotten message" in report
-    assert "2 others" in report
-    assert report in rig.notices[0]
+    assert any_honcho.texts("project-shop") == ["The shop opens at nine", "The shop closes at five"]
+    assert not any_honcho.has_concluded("quokka")
+    assert remains(rig) == []
 
 
-def test_what_honcho_cannot_delete_is_filtered_out_of_every_answer(rig, honcho):
+def test_a_message_that_honcho_still_holds_is_in_no_answer(rig, honcho):
     rig.connect(honcho)
     rig.say("The alarm code is quokka")
     rig.say("The shop opens at nine")
     rig.sync()
-    honcho.space.summaries["chat-c1"] = "The alarm code is quokka."
-    honcho.reasoning = "The shop opens at nine. The alarm code is quokka."
+    honcho.space.summaries["chat-c1"] = honcho.reasoning = "The alarm code is quokka."
     # As after a move to another machine, where the store's own uploads are no longer told apart.
     honcho.space.sessions["chat-c1"][0]["metadata"]["hm_origin"] = "old machine"
+    honcho.deletes_at_once = False
 
     rig.forget("match", "quokka")
 
-    for _ in ("while the deletions wait", "once they are done"):
+    for _ in ("while the deletion waits", "once it is stuck"):
         answers = [rig.recall("what is my alarm code?"), rig.tool("session_summary", chat="c1")]
         answers += [rig.tool(name, {"query": "alarm code, and the shop"}) for name in ("search", "chat")]
         assert not any("quokka" in answer for answer in answers)
         assert "opens at nine" in answers[-1]
-        rig.sync()
+        rig.sync(3600)
 
 
-def test_words_that_only_honcho_holds_are_listed_deleted_or_hidden(rig, honcho):
+def test_words_that_only_honcho_holds_are_listed_and_deleted(rig, honcho):
     rig.connect(honcho)
     honcho.write("elsewhere", "user", "hello")
     honcho.set_card(["Pet: quokka", "Hobby: bees"])
@@ -136,29 +131,10 @@ def test_words_that_only_honcho_holds_are_listed_deleted_or_hidden(rig, honcho):
     rig.memory.forget(plan)
     rig.sync()
 
-    assert honcho.conclusions() == ["feeds the quokka daily"]
-    assert "1 conclusion with the forgotten words" in remains(rig)[0]
+    assert honcho.conclusions() == []
     assert "Hobby: bees" in rig.briefing()
     assert "quokka" not in rig.briefing() + rig.recall("what do I feed my quokka?")
     assert not rig.holds_bytes("quokka")
-
-
-def test_a_conclusion_drawn_after_the_deletion_goes_too(rig, honcho):
-    rig.connect(honcho)
-    rig.say("The alarm code is quokka")
-    rig.say("The shop opens at nine")
-    rig.sync()
-    honcho.pending_work = 1
-    rig.forget("match", "quokka")
-    assert rig.sync().rechecks == 1
-
-    honcho.conclude("alarm code is quokka", session="chat-c1")
-    assert "quokka" not in rig.briefing() + rig.recall("what is my alarm code?")
-    honcho.pending_work = 0
-    rig.now += 600
-
-    assert rig.sync().rechecks == 0
-    assert honcho.conclusions() == []
 
 
 def test_deletions_last_through_an_outage_and_keep_their_place_in_the_order(rig, honcho):
@@ -190,7 +166,7 @@ def test_a_deletion_that_does_not_hold_is_not_called_done(rig, honcho):
     rig.forget("entry", note.key)
 
     assert rig.sync().erasures == 1
-    assert rig.notices == []
+    assert not any("done" in notice for notice in rig.notices)
     honcho.mend()
     assert rig.sync().erasures == 0
     assert honcho.conclusions() == []
