@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from honcho_memory.helpers.setup import assets
+from support.browser import picture
 from support.real_host import wait_until
 from support.settings_page import open_in_host
 
@@ -60,6 +61,9 @@ def test_a_project_gets_its_own_settings_and_reset_returns_to_honchos_file(host,
         expect(settings.note("search_limit")).to_have_text("Inherited.")
         settings.set(search_limit="5")
         expect(settings.note("search_limit")).to_have_text("Changed here.")
+        picture(page, "settings-changed")
+        settings.outcome.scroll_into_view_if_needed()
+        picture(page, "settings-inherited")
         settings.save()
         assert saved(host, "projects/orchard/.a0proj") == {"inherits": True, "search_limit": 5}
 
