@@ -60,14 +60,17 @@ def on_reset(at: Occasion, data: dict[str, Any], **_: Any) -> None:
     context = data["args"][0]
     if chats.state(context):
         chats.update(context, loaded=False, topic="", briefing=None, answering=False)
+        chats.update(context, isolated_in=None, projects=[])
         private_part.reset(context)
     turns.begin(context, None)
 
 
 def on_plugin_config(at: Occasion, data: dict[str, Any], **_: Any) -> None:
-    """The built-in memory reads the whole history, so it stays off for a chat that has a private part."""
+    """The built-in memory reads the whole history, so it stays off for a chat with a private or isolated part."""
     name = next(iter(data["args"]), data["kwargs"].get("plugin_name"))
-    if name == builtin_memory.NAME and at.agent and private_part.exists(at.context):
+    if name != builtin_memory.NAME or not at.agent:
+        return
+    if private_part.exists(at.context) or chats.isolated_elsewhere(chats.root(at.context) or at.context):
         builtin_memory.stop_memorising(data)
 
 
