@@ -3,7 +3,9 @@ topic: On the topic they asked about
 rules: Their standing rules, to be followed
 preferences: Their preferences
 notes: Their notes
-earlier: "(before that, on {{day}}: {{text}})"
+agents: "(your own note) {{text}}"
+proposed: "(your correction, which they have not accepted: {{text}})"
+later: "(noted later, and not confirmed by them: {{text}})"
 outcome: "outcome: {{text}}"
 next: "open: {{text}}"
 summary: This session so far

@@ -5,7 +5,8 @@ agent: you
 said: "{{name}}"
 kind: "{{kind}} by {{name}}"
 rule: their rule
-earlier: user, before a change
+proposed: your correction, which they have not accepted
+guess: user, perhaps quoting or only for that chat
 played: user, quoting or in a role
 chat: chat
 conclusion: Honcho concluded

@@ -19,6 +19,9 @@ no_session: No summary from Honcho, and the embedded store holds nothing of sess
 saved: Saved as note {{id}}.
 merged: Already known, as note {{id}}; merged with it.
 replaced: "It replaces: {{text}}"
+corrected: "It replaces nothing yet, as this is the user's note: “{{text}}”. Both are shown until they type /about accept {{id}}."
+agents: your own note
+proposed: your correction, which the user has not accepted
 saved_embedded: It is in the embedded store; Honcho is not in use.
 outdated: corrected since
 user: user

@@ -1,4 +1,4 @@
-"""The words by which statements and requests are known. They are data: one table a language, in languages/.
+"""The words by which requests and small talk are known. They are data: one table a language, in languages/.
 
 Under `cues`, each line is a regular expression, in which `<name>` stands for that entry of `parts`. A cue is
 looked for in every language at once, in any letter case, and only as whole words.
@@ -36,15 +36,6 @@ def pattern(name: str) -> re.Pattern[str]:
         for line in table.get("cues", {}).get(name, "").splitlines()
     ]
     return re.compile(rf"(?:(?<!\w)|(?!\w))(?:{'|'.join(lines)})(?:(?!\w)|(?<!\w))", re.IGNORECASE)
-
-
-@cache
-def names(prefix: str) -> tuple[str, ...]:
-    return tuple(
-        dict.fromkeys(
-            name for table in _tables() for name in table.get("cues", {}) if name.startswith(prefix)
-        )
-    )
 
 
 @cache

@@ -6,15 +6,23 @@ import click
 
 from ..base.model import Entry
 from ..base.plain import day
-from ..notes.about import SUBJECTS, Known
+from ..notes import days, notes
+from ..notes.about import SUBJECTS, Known, author_of
 from .shell import Shell, say, show, show_json
 
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--accept", metavar="ID", help="Let this correction replace your note.")
+@click.option("--reject", metavar="ID", help="Drop this correction, and keep your note.")
 @click.pass_obj
-def about(shell: Shell, as_json: bool) -> None:
+def about(shell: Shell, as_json: bool, accept: str | None, reject: str | None) -> None:
     """List the current notes about you, each with its date, its author and its source."""
+    if accept and reject:
+        raise click.UsageError("Give either --accept or --reject.")
+    if key := accept or reject:
+        show(shell.memory.edits.settle(shell.caller, key, accept=bool(accept)))
+        return
     found = shell.memory.about(shell.caller)
     if shell.memory.noticing.left():
         say("Some messages are still to be read; index finishes that.")
@@ -25,6 +33,8 @@ def about(shell: Shell, as_json: bool) -> None:
         show("\n  ".join([SUBJECTS[subject], *map(str, every)]))
     if not found:
         say("Nothing is noted yet.")
+    if shell.memory.edits.waiting(shell.caller):
+        say("about --accept ID or about --reject ID settles a correction.")
 
 
 @click.command()
@@ -60,6 +70,10 @@ def _described(known: Known) -> dict[str, object]:
         "source_id": note.source_id or None,
         "source": _briefly(known.source) | {"text": known.words} if known.source else None,
         "replaced": [_briefly(old) for old in known.replaced],
+        "corrections": [_briefly(new) | {"author": author_of(new)} for new in known.corrections],
+        "by_agent": notes.is_agents(note),
+        "on": note.data.get(days.ON),
+        "until": note.data.get(days.UNTIL),
     }
 
 

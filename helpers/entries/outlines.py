@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from ..base import cues
-from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, OUTDATED_BY, REPLACED_BY, TITLE, USER, Entry
+from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, OUTDATED_BY, TITLE, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import clip, sentences
 from ..store import entries
 from ..store.scope import View
 from ..store.terms import WEAK, terms
-from .statements import chatter
+from . import chatter
 
 TRIVIAL, REAL, WEIGHTY = 0, 1, 2
 _ENDS = 8
@@ -89,7 +89,7 @@ def of_messages(messages: Sequence[Entry]) -> Outline | None:
         if cues.has("reports_work", s) and _is_telling(s)
     ]
     # What they have corrected since must not stand for the chat.
-    requests.sort(key=lambda each: REPLACED_BY in each.data or OUTDATED_BY in each.data)
+    requests.sort(key=lambda each: OUTDATED_BY in each.data)
     opening = next((each for each in requests if _is_telling(each.text[:_READ])), requests[0])
     ending = (s for each in messages[:-4:-1] if each is not opening for s in _open_ends(each))
     next_step = next(ending, "")

@@ -28,20 +28,22 @@ _WORDS_SHOWN = 300
 @dataclass(frozen=True, slots=True)
 class Known:
     note: Entry
-    #: What it replaced, the latest first. Those that only a guess replaced are also `doubted`.
+    #: What it replaced, the latest first.
     replaced: tuple[Entry, ...] = ()
-    doubted: tuple[Entry, ...] = ()
+    #: The notes that would replace it and wait for the user, the latest first.
+    corrections: tuple[Entry, ...] = ()
     #: The first message that it stands on, if that was asked for and is still stored.
     source: Entry | None = None
 
     @property
     def subject(self) -> str:
         kind = notes.type_of(self.note)
-        return kind if kind in SUBJECTS and (kind != RULE or notes.is_rule(self.note)) else "fact"
+        is_fact = notes.is_guess(self.note) or (kind == RULE and not notes.is_rule(self.note))
+        return kind if kind in SUBJECTS and not is_fact else "fact"
 
     @property
     def is_pinned(self) -> bool:
-        return self.note.data.get("pinned") is True
+        return notes.is_pinned(self.note)
 
     @property
     def times_said(self) -> int:
@@ -49,9 +51,7 @@ class Known:
 
     @property
     def author(self) -> str:
-        if origin := word(self.note, FROM):
-            return f"imported from {origin}"
-        return "saved by the agent" if self.note.data.get(notes.BY_AGENT) else self.note.author
+        return author_of(self.note)
 
     @property
     def words(self) -> str:
@@ -64,28 +64,45 @@ class Known:
         note = self.note
         marks = [day(note.time), self.author, *(["pinned"] if self.is_pinned else [])]
         marks += [f"said {self.times_said} times"] if self.times_said > 1 else []
+        marks += ["unconfirmed, so not in the briefing"] if notes.is_guess(note) else []
         marks += [f"project {note.scope.project}"] if note.scope.project else []
         parts = [f"{clip(note.text, 400)} ({', '.join(marks)}; {note.key})"]
         parts += [f"From: “{self.words}”"] if self.words.strip(".") not in ("", note.text.strip(".")) else []
+        parts += [
+            f"A correction waits for you: “{clip(new.text, 400)}” ({author_of(new)}; {new.key})"
+            for new in self.corrections
+        ]
         return " ".join(
             [*parts, *(f"Replaced: “{clip(old.text, 120)}” ({day(old.time)})" for old in self.replaced[:3])]
         )
 
 
+def author_of(note: Entry) -> str:
+    """Return who made the note, in words for the user."""
+    if origin := word(note, FROM):
+        return f"imported from {origin}"
+    return "saved by the agent" if note.data.get(notes.BY_AGENT) else note.author
+
+
 def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
-    """Of the latest `limit` notes and the pinned ones: the weightiest first."""
+    """Return up to `limit` notes, the weightiest first. A correction that waits comes with the old note."""
     rows = db.execute(
         f"SELECT * FROM entries AS e WHERE {view.sql} AND e.kind = :kind"
-        f""" ORDER BY instr(e.data, '"pinned": true') = 0, e.time DESC, e.id DESC LIMIT {limit}""",
+        f""" ORDER BY instr(e.data, '"pinned": true') = 0, instr(e.data, '"{notes.BY_AGENT}"') > 0,"""
+        f" e.time DESC, e.id DESC LIMIT {limit}",
         view.parameters | {"kind": NOTE},
     )
     every = [(entries.from_row(row), bool(row["archived"])) for row in rows]
-    keys, archived = {note.key for note, _ in every}, {note.key for note, is_archived in every if is_archived}
+    live = {note.key: note for note, is_archived in every if not is_archived}
     before: dict[str, list[Entry]] = defaultdict(list)
-    for note, _ in every:
-        # If what replaced it has been forgotten, a guess no longer holds.
-        is_replaced = word(note, REPLACED_BY) in keys and note.data.get("pinned") is not True
-        before[word(note, REPLACED_BY) if is_replaced else ""].append(note)
+    beside: dict[str, list[Entry]] = defaultdict(list)
+    for note, is_archived in every:
+        if is_archived:
+            before[word(note, REPLACED_BY)].append(note)
+        elif (old := word(note, notes.CORRECTS)) in live:
+            beside[old].append(note)
+    # What the user said is never listed only as a correction.
+    moved = {new.key for found in beside.values() for new in found if notes.is_agents(new)}
 
     def history(note: Entry) -> Iterator[Entry]:
         waiting = [note]
@@ -94,13 +111,20 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
             yield from older
             waiting += older
 
-    found = []
-    for note in (note for note in before[""] if note.key not in archived):
-        doubted = tuple(old for old in before.get(note.key, ()) if old.key not in archived)
-        found.append(Known(note, tuple(history(note)), doubted))
-    here = view.scope.project
+    found = [
+        Known(note, tuple(history(note)), tuple(beside.get(key, ())))
+        for key, note in live.items()
+        if key not in moved
+    ]
+    here = ("", view.scope.project)
     return sorted(
-        found, key=lambda k: (not k.is_pinned, k.note.scope.project not in ("", here), -min(k.times_said, 3))
+        found,
+        key=lambda k: (
+            not k.is_pinned,
+            notes.is_agents(k.note),
+            k.note.scope.project not in here,
+            -min(k.times_said, 3),
+        ),
     )
 
 
@@ -112,5 +136,5 @@ def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
     grouped: dict[str, list[Known]] = {subject: [] for subject in SUBJECTS}
     for each in known:
         source = next((said[key] for key in each.note.sources if key in said), None)
-        grouped[each.subject].append(Known(each.note, each.replaced, each.doubted, source))
+        grouped[each.subject].append(Known(each.note, each.replaced, each.corrections, source))
     return {subject: found for subject, found in grouped.items() if found}

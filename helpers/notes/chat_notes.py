@@ -12,7 +12,6 @@ from ..base.prompts import phrase, template
 from ..base.text import clip, digest
 from ..base.writer import NoAnswer, Writer, cut, transcript
 from ..entries import outlines
-from ..entries.statements import lifting
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller
@@ -20,6 +19,7 @@ from ..settings.source import SettingsSource
 from ..store import entries, inventory, outbox, state
 from ..store.store import Store
 from . import drawing
+from .about import SUBJECTS
 
 _LISTS = ("problems", "done", "follow_ups")
 _CALLS = "chat-note-calls"
@@ -154,7 +154,7 @@ def _ask(
     writer: Writer, old: Entry | None, messages: Sequence[Entry], known: Mapping[str, Entry]
 ) -> tuple[dict[str, object], dict[int, Entry]]:
     """The answer, and the messages that the model was shown, by their numbers."""
-    instructions = template("chat_note", types=", ".join(lifting.TYPES))
+    instructions = template("chat_note", types=", ".join(SUBJECTS))
     closing = template("chat_note_closing")
     room = writer.room(instructions + closing, {})
     data: dict[str, object] = {"note_so_far": cut(old.text, room // 3)} if old else {}

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 
 from ..base import cues
 from ..base.data import with_data
-from ..base.model import AUTHOR, DRAWN, NOTE, REPLACED_BY, RULE, SAVED, USER, Entry
+from ..base.model import AUTHOR, DRAWN, NOTE, RULE, SAVED, USER, Entry
 from ..base.text import clip
-from ..entries.statements import lifting, own_words
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries
 from ..store.scope import View
 from ..store.terms import WEAK, terms
-from . import notes
+from . import notes, wordings
 
 _MOST_NOTES = 5
 _MOST_KNOWN = 12
@@ -53,6 +52,7 @@ def keep(db: sqlite3.Connection, view: View, caller: Caller, draft: Draft) -> En
         other
         for other in notes.related(db, view, note.text)
         if set(other.sources) & set(note.sources)
+        and not notes.is_guess(other)
         and len(own.intersection(terms(other.text))) >= 0.6 * len(own)
     )
     if (standing := next(retold, None)) is None:
@@ -60,9 +60,9 @@ def keep(db: sqlite3.Connection, view: View, caller: Caller, draft: Draft) -> En
     for old in entries.select(db, view, "e.key = :key", key=draft.replaces.key if draft.replaces else ""):
         if standing is None or old.key == standing.key or old.time >= standing.time:
             continue
-        if old.author == SAVED or old.data.get("pinned") is True:
-            # The person's word beats the model's, so theirs stays in sight.
-            entries.set_data(db, old.key, with_data(old, **{REPLACED_BY: standing.key}).data)
+        if (old.author == SAVED and not notes.is_agents(old)) or notes.is_pinned(old):
+            # The person's word beats the model's, so the correction waits for them.
+            entries.set_data(db, standing.key, with_data(standing, **{notes.CORRECTS: old.key}).data)
         else:
             notes.retire(db, view, old, standing)
     return new
@@ -79,22 +79,28 @@ def _drafts(
                 said = [message for message in cited if message.role == USER and _is_own(message, shown)]
                 if kind in notes.TYPES and _is_founded(line, said) and not cues.has("narration", line):
                     # A rule is followed, so the model alone cannot make one.
-                    is_doubted = kind == RULE and not any(
-                        s.type == RULE for each in said for s in lifting.lift(each.text)
-                    )
+                    is_doubted = kind == RULE and not _is_plain_rule(line, said)
                     data = {
                         AUTHOR: DRAWN,
                         "type": "preference" if is_doubted else kind,
                         "sources": [each.key for each in cited],
+                        **({notes.PLAIN: True} if kind == RULE and not is_doubted else {}),
                     }
                     maker = replace(caller, companion=said[-1].companion)
                     note = intake.entry(maker, NOTE, USER, line, said[-1].time, **data)
                     yield Draft(note, known.get(str(rest.get("replaces")).strip().upper()))
 
 
+def _is_plain_rule(text: str, said: Sequence[Entry]) -> bool:
+    """Return whether the text shares words with a rule without an end or a place that the table finds."""
+    found = (statement for each in said for statement in wordings.statements(each.text, each.time))
+    own = set(terms(text)) - WEAK
+    return any(each.data == {"type": RULE} and own.intersection(terms(each.text)) for each in found)
+
+
 def _is_own(message: Entry, shown: Mapping[int, Entry]) -> bool:
     earlier = [each.text for each in shown.values() if each.role == USER and each.time < message.time]
-    return not own_words.is_played(earlier, message.text)
+    return not (wordings.is_played(earlier, message.text) or wordings.is_announced(earlier))
 
 
 def _is_founded(text: str, said: Sequence[Entry]) -> bool:
@@ -102,7 +108,7 @@ def _is_founded(text: str, said: Sequence[Entry]) -> bool:
     own = {
         term
         for message in said
-        for sentence in own_words.own_sentences(message.text)
+        for sentence in wordings.own_sentences(message.text)
         for term in terms(sentence)
     }
     claimed = set(terms(text)) - WEAK - _THIRD_PERSON

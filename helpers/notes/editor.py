@@ -8,8 +8,8 @@ from ..base import kinds
 from ..base.data import with_data
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, NOTE, USER, Entry, Row
+from ..base.text import clip
 from ..entries import editing
-from ..entries.statements import lifting
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller
@@ -17,7 +17,7 @@ from ..settings.source import SettingsSource
 from ..store import entries, forgotten, outbox
 from ..store.outbox import Place
 from ..store.store import Store
-from . import notes
+from . import notes, review, wordings
 from .noticing import Noticing
 
 
@@ -51,7 +51,7 @@ class Editor:
                 new = with_data(new, type=notes.checked_type(note_type))
             new = tx.rewrite(Row(old), Row(new)).entry
             if (new.kind, new.role) == (MESSAGE, USER) and new.key != old.key:
-                self._noticing.notice(tx.db, new, lifting.lift(new.text))
+                self._noticing.notice(tx.db, new, wordings.statements(new.text, new.time))
             return new
 
     def pin(self, caller: Caller, key: str, pinned: bool) -> Entry:
@@ -59,6 +59,22 @@ class Editor:
             if (note := _live(tx, key)).kind != NOTE:
                 raise BadInput("Only notes and lessons can be pinned.")
             return tx.rewrite(Row(note), Row(with_data(note, pinned=pinned))).entry
+
+    def waiting(self, caller: Caller) -> list[review.Correction]:
+        """Return the corrections that wait for the person."""
+        self._store.fold()
+        with self._store.reading() as db:
+            return review.waiting(db, self._store.view(caller.scope))
+
+    def settle(self, caller: Caller, key: str, *, accept: bool) -> str:
+        """Accept or reject a correction, and return a sentence that says what holds now."""
+        with self._store.writing() as db:
+            settled = review.settle(db, self._store.view(caller.scope), key, accept=accept)
+            # Open chats are briefed anew.
+            self._store.new_epoch()
+        self._wake()
+        verdict, note = ("Accepted", settled.note) if accept else ("Rejected", settled.old)
+        return f"{verdict}. The note reads: {clip(note.text, 200)}"
 
     def forget_conclusion(self, caller: Caller, text: str) -> None:
         """One of Honcho's own, which is no entry."""

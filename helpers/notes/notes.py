@@ -1,32 +1,34 @@
 """Notes: short lasting statements. A repeat strengthens one, and a correction replaces it."""
 
-import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..base import cues, kinds
+from ..base import kinds
 from ..base.data import with_data, word
 from ..base.errors import BadInput
-from ..base.model import AUTHOR, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry, Row
+from ..base.model import AUTHOR, DRAWN, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry, Row
 from ..base.text import clip
 from ..entries import echoes, editing
-from ..entries.statements import lifting, relations
-from ..entries.statements.relations import Gist
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, forgotten, inventory, outbox
+from ..store import entries, forgotten, outbox
+from ..store import notes as stored
 from ..store.errors import StoreError
 from ..store.scope import View
 from ..store.search import Search
 from ..store.store import Store, add
-from ..store.terms import WEAK, holding
+from ..store.terms import WEAK, every_word, holding, terms
+from . import days, wordings
 
 TYPES = ("fact", "preference", "goal", "decision", "pattern", "observation", "insight", "identity", RULE)
 LONGEST = kinds.of(NOTE).longest
 #: In a note's data: the agent's tool saved it, so it is no rule of the person's.
 BY_AGENT = "by_agent"
-_SLOTS = "slots"
+#: In a note's data: the key of the note that it would replace, once the user accepts it.
+CORRECTS = "corrects"
+#: In a note's data: the table of plain wordings makes it. A note from 0.2.0 gains this only if that is so.
+PLAIN = "plain"
 _MOST_IN_A_RUN = 3
 _MOST_SOURCES = 50
 _MOST_RELATED = 30
@@ -37,6 +39,8 @@ class Saved:
     note: Entry
     is_repeat: bool = False
     replaced: Entry | None = None
+    #: The user's note that it stands beside, until they accept or reject it.
+    corrected: Entry | None = None
 
 
 class Notes:
@@ -65,12 +69,14 @@ class Notes:
         if caller.private:
             raise BadInput("Nothing was saved: this chat is private, or saving is off in the settings.")
         cleaned = intake.clean(caller, text).strip()
-        note_type = checked_type(note_type.strip() or lifting.type_of(cleaned))
+        note_type = checked_type(note_type.strip() or wordings.type_of(cleaned))
         if not cleaned:
             raise BadInput("Nothing was saved: the note is empty.")
+        now = self._clock()
+        cleaned, dates = days.absolute(cleaned[: 2 * LONGEST], now, is_rule=note_type == RULE)
         if len(cleaned) > LONGEST:
             raise BadInput(f"Nothing was saved: a note has at most {LONGEST:,} characters. Split it.")
-        return intake.entry(caller, NOTE, USER, cleaned, self._clock(), type=note_type)
+        return intake.entry(caller, NOTE, USER, cleaned, now, type=note_type, **dates)
 
 
 def checked_type(name: str) -> str:
@@ -83,17 +89,38 @@ def type_of(note: Entry) -> str:
     return word(note, "type", TYPES)
 
 
+def wording(text: str) -> str:
+    """Return a form that is equal for texts that differ only in case and punctuation."""
+    return " ".join(every_word(text))
+
+
+def is_pinned(note: Entry) -> bool:
+    return note.data.get("pinned") is True
+
+
+def is_agents(note: Entry) -> bool:
+    """Return whether the agent saved the note, and the user has not made it theirs."""
+    return bool(note.data.get(BY_AGENT)) and not is_pinned(note)
+
+
+def is_guess(note: Entry) -> bool:
+    """Return whether 0.2.0 made the note and the table would not, so it is never briefed or obeyed."""
+    needs_table = note.author == NOTICED or (note.author == DRAWN and type_of(note) == RULE)
+    return needs_table and note.data.get(PLAIN) is not True and not is_pinned(note)
+
+
 def is_rule(note: Entry) -> bool:
-    """Whether the person has told the agent to do this."""
-    return note.kind == NOTE and type_of(note) == RULE and not note.data.get(BY_AGENT)
+    """Return whether the person has told the agent to do this."""
+    return note.kind == NOTE and type_of(note) == RULE and not (note.data.get(BY_AGENT) or is_guess(note))
 
 
 def applies(note: Entry, project: str, companion: str = "") -> bool:
-    """A rule stays in its project and with its companion, unless its words reach further."""
-    if type_of(note) != RULE:
-        return True
+    """Return whether a note holds here. A rule stays in its project, unless its words reach further."""
+    is_local = note.data.get(wordings.LOCAL) or wordings.has("here", note.text)
+    if is_local and note.scope.project not in ("", project):
+        return False
     is_here = note.scope.project in ("", project) and note.companion in ("", companion)
-    return is_here or cues.has("everywhere", note.text)
+    return type_of(note) != RULE or is_here or wordings.has("everywhere", note.text)
 
 
 def put_derived(db: sqlite3.Connection, view: View, caller: Caller, note: Entry) -> Entry | None:
@@ -102,26 +129,25 @@ def put_derived(db: sqlite3.Connection, view: View, caller: Caller, note: Entry)
     is_known = any(forgotten.has(db, mark) for mark in marks) or entries.known_keys(db, [note.key])
     if is_known or _was_replaced(db, view, note):
         return None
-    others = related(db, view, note.text)
-    if twin := _twin(note, others):
+    if twin := _twin(note, related(db, view, note.text)):
         confirm(db, twin, note)
         return None
     # Honcho draws its own conclusions from a message. What is drawn from the backlog stays with it.
     may_upload = {row.key for row in outbox.for_keys(db, note.sources)} >= set(note.sources)
     route = caller.route(USER) if may_upload and note.author != NOTICED else None
-    note = in_order(db, note, others)
     return note if add(db, note, route) else None
 
 
 def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[Entry], bool]) -> None:
     """A note has come from another machine, which knew nothing of some of the notes here."""
     others = [other for other in related(db, view, note.text) if other.key != note.key and is_unseen(other)]
-    if twin := _twin(note, others):
-        kept, repeat = (twin, note) if twin.author == SAVED != note.author else (note, twin)
+    if not (is_guess(note) or CORRECTS in note.data) and (twin := _twin(note, others)):
+        keeps_twin = (
+            twin.author == SAVED != note.author or is_pinned(twin) or is_agents(note) > is_agents(twin)
+        )
+        kept, repeat = (twin, note) if keeps_twin else (note, twin)
         confirm(db, kept, repeat)
-        retire(db, view, repeat, kept)
-    elif others and (ordered := in_order(db, note, others)).data.get(REPLACED_BY):
-        entries.set_data(db, note.key, ordered.data)
+        _archive(db, repeat, kept)
 
 
 def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
@@ -133,105 +159,96 @@ def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
 
 def retire(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     """On the person's word or the model's, `new` has taken the place of `old`, which stays as its history."""
-    editing.change(db, Row(old), Row(with_data(old, **{REPLACED_BY: new.key}), archived=True), None)
+    _archive(db, old, new)
     echoes.outdate(db, view, old, new)
 
 
 def related(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
-    """The current notes that share a word or a matter with the text; the closest first."""
-    gist, search = Gist.of(text), Search(db, view, kinds=(NOTE,))
-    ids = {
-        each for term in sorted(gist.terms)[:_MOST_RELATED] for each in search.holding([term], _MOST_RELATED)
-    }
+    """Return the live notes that share words with the text, the closest first."""
+    own, search = set(terms(text)) - WEAK, Search(db, view, kinds=(NOTE,))
+    ids = {each for term in sorted(own)[:_MOST_RELATED] for each in search.holding([term], _MOST_RELATED)}
     held = [(set(p.terms.split()) - WEAK, p.entry) for p in search.passages(sorted(ids))]
-    shares = [(len(gist.terms & own), min(len(gist.terms), len(own)), note) for own, note in held]
+    shares = [(len(own & other), min(len(own), len(other)), note) for other, note in held]
     shares.sort(key=lambda each: -each[0])
     # One word in common tells something only of a short statement.
     found = [note for shared, size, note in shares[:_MOST_RELATED] if shared >= min(2, size / 3)]
-    found += settling(db, view, gist.slots)
-    replacing = entries.known_keys(db, (word(note, REPLACED_BY) for note in found))
-    return list({note.key: note for note in found if word(note, REPLACED_BY) not in replacing}.values())
-
-
-def settling(db: sqlite3.Connection, view: View, slots: Iterable[str]) -> Iterator[Entry]:
-    """The latest notes on each of these matters."""
-    for slot in sorted(slots):
-        condition, mark = "e.kind = :kind AND instr(e.data, :slot)", json.dumps(f"slot {slot}")
-        yield from entries.select(db, view, condition, "e.time DESC", 5, kind=NOTE, slot=mark)
+    return list({note.key: note for note in found}.values())
 
 
 def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replaces: str) -> Saved:
     known = entries.newest(db, view, NOTE)
-    wording = relations.wording(note.text)
-    twin = next((o for o in known if relations.wording(o.text) == wording and _covers(o, note)), None)
+    twin = _twin(note, known)
     if _is_rationed(caller) and not twin:
         own = [old for old in known if (old.companion, old.scope.chat) == (note.companion, note.scope.chat)]
         if sum(old.time >= caller.scheduled_since for old in own) >= _MOST_IN_A_RUN:
             raise BadInput(f"Nothing was saved: a scheduled run saves at most {_MOST_IN_A_RUN} notes.")
     old = _named([other for other in known if other != twin], replaces) if replaces.strip() else None
+    if is_agents(note):
+        return _put_agents(db, view, caller, note, twin, old)
     if old:
         retire(db, view, old, twin or note)
     if not twin:
-        add(db, note := in_order(db, note, related(db, view, note.text)), caller.route(USER))
+        add(db, note, caller.route(USER))
     elif not _is_rationed(caller):
-        # Someone has now asked for it, so it is current, and no longer depends on any message.
-        dropped = (SOURCES, AUTHOR, REPLACED_BY, *(() if note.data.get(BY_AGENT) else (BY_AGENT,)))
+        # The user has now asked for it, so it is theirs, and no longer depends on any message.
+        dropped = (SOURCES, AUTHOR, REPLACED_BY, BY_AGENT)
         data = {name: value for name, value in twin.data.items() if name not in dropped}
-        renewed = replace(twin, time=note.time, data=data)
-        editing.change(db, Row(twin), Row(in_order(db, renewed, related(db, view, note.text))), None)
+        data |= {"type": type_of(note)} if is_agents(twin) or is_rule(note) else {}
+        editing.change(db, Row(twin), Row(renewed := replace(twin, time=note.time, data=data)), None)
         if twin.author == NOTICED and (route := caller.route(USER)):
             outbox.queue(db, renewed, route)
     return Saved(twin or note, twin is not None, old)
 
 
+def _put_agents(
+    db: sqlite3.Connection, view: View, caller: Caller, note: Entry, twin: Entry | None, old: Entry | None
+) -> Saved:
+    """Save the agent's note. It replaces only the agent's own, and changes nothing of the user's."""
+    replaced = old if old and is_agents(old) else None
+    corrects = "" if old is None else word(old, CORRECTS) if replaced else old.key
+    if corrects:
+        note = with_data(note, **{CORRECTS: corrects})
+        twin = twin if twin and word(twin, CORRECTS) == corrects else None
+    elif not (twin or old) and _was_withdrawn(db, view, note):
+        raise BadInput("Nothing was saved: those words were replaced or rejected. Ask the user what holds.")
+    if replaced:
+        # Not `retire`, which would also hide the user's messages that hold the old words.
+        _archive(db, replaced, twin or note)
+    if not twin:
+        add(db, note, caller.route(USER))
+    return Saved(twin or note, twin is not None, replaced, None if replaced else old)
+
+
+def _archive(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
+    editing.change(db, Row(old), Row(with_data(old, **{REPLACED_BY: new.key}), archived=True), None)
+
+
 def _twin(note: Entry, others: list[Entry]) -> Entry | None:
-    gist, wording = Gist.of(note.text), relations.wording(note.text)
-    alike = (
-        o for o in others if relations.wording(o.text) == wording or relations.repeats(gist, Gist.of(o.text))
-    )
-    return next((other for other in alike if _covers(other, note)), None)
+    words = wording(note.text)
+    return next((other for other in others if wording(other.text) == words and _covers(other, note)), None)
 
 
 def _covers(old: Entry, note: Entry) -> bool:
-    """Whether the old note stands wherever the new one would. A companion's briefing is led by its own."""
-    is_as_binding = is_rule(old) or not is_rule(note)
+    """Return whether the old note stands wherever the new one would, and with as much weight."""
+    is_weaker = is_agents(old) > is_agents(note) or is_rule(note) > is_rule(old)
     is_there = applies(old, note.scope.project, note.companion) and note.companion in ("", old.companion)
-    return is_there and (is_as_binding or note.author == SAVED)
-
-
-def in_order(db: sqlite3.Connection, note: Entry, others: list[Entry]) -> Entry:
-    """Mark which of two statements on one matter is the later. That is a guess, so it hides neither."""
-    gist = Gist.of(note.text)
-    note = with_data(note, **{_SLOTS: sorted(f"slot {slot}" for slot in gist.slots)}) if gist.slots else note
-    for other in sorted(others, key=lambda other: -other.time):
-        is_personal = {type_of(note), type_of(other)} <= {"identity", "preference"}
-        is_elsewhere = (
-            other.scope.project != note.scope.project and not is_personal
-        ) or other.companion != note.companion
-        is_together = other.time == note.time and other.sources == note.sources != []
-        if other.key == note.key or is_elsewhere or is_together:
-            continue
-        if other.time <= note.time and relations.follows(gist, Gist.of(other.text)):
-            # Its messages too, which recall may find without it.
-            for earlier in (other, *inventory.by_keys(db, sorted({*other.sources} - {*note.sources}))):
-                entries.set_data(db, earlier.key, with_data(earlier, **{REPLACED_BY: note.key}).data)
-        elif other.time > note.time and relations.follows(Gist.of(other.text), gist):
-            note = with_data(note, **{REPLACED_BY: other.key})
-    return note
+    return is_there and not is_guess(old) and (note.author == SAVED or not is_weaker)
 
 
 def _was_replaced(db: sqlite3.Connection, view: View, note: Entry) -> bool:
-    """Whether these very words were replaced after they were said."""
-    rows = db.execute(
-        "SELECT e.text, n.time FROM entries AS e INDEXED BY archived_entries LEFT JOIN entries AS n"
-        f" ON n.key = json_extract(nullif(e.data, ''), '$.{REPLACED_BY}')"
-        f" WHERE {view.sql} AND e.kind = :kind AND e.archived",
-        view.parameters | {"kind": NOTE},
-    )
-    wording = relations.wording(note.text)
+    """Return whether these very words of the user's were replaced after they were said."""
+    words = wording(note.text)
     return any(
-        relations.wording(text) == wording and (when is None or when >= note.time) for text, when in rows
+        wording(old.text) == words and not is_agents(old) and (when is None or when >= note.time)
+        for old, when in stored.replaced(db, view)
     )
+
+
+def _was_withdrawn(db: sqlite3.Connection, view: View, note: Entry) -> bool:
+    """Return whether these very words were ever replaced, rejected or edited away."""
+    words = wording(note.text)
+    is_archived = any(wording(old.text) == words for old, _ in stored.replaced(db, view))
+    return is_archived or forgotten.has(db, forgotten.statement_mark(note))
 
 
 def _is_rationed(caller: Caller) -> bool:
@@ -239,8 +256,8 @@ def _is_rationed(caller: Caller) -> bool:
 
 
 def _named(notes: list[Entry], name: str) -> Entry:
-    wording, holds = relations.wording(name), holding(name)
-    exact = [note for note in notes if name.strip() == note.key or wording == relations.wording(note.text)]
+    words, holds = wording(name), holding(name)
+    exact = [note for note in notes if name.strip() == note.key or words == wording(note.text)]
     found = exact or [note for note in notes if holds(note.text)]
     if len(found) == 1:
         return found[0]

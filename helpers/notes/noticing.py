@@ -1,5 +1,6 @@
 """Makes notes of what people say of themselves, reading the messages in the order of storing."""
 
+import re
 import sqlite3
 import threading
 import time
@@ -9,26 +10,25 @@ from dataclasses import replace
 from ..base.data import with_data
 from ..base.model import AUTHOR, COMPANION, MESSAGE, NOTE, NOTICED, PLAYED, RULE, SOURCES, USER, Entry
 from ..base.text import digest
-from ..entries.statements import lifting, own_words
-from ..entries.statements.lifting import Statement
-from ..entries.statements.relations import Gist, follows
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import dump, entries, outbox, state
+from ..store import dump, entries, inventory, outbox, state
+from ..store import notes as stored
 from ..store.database import LOCK_WAIT
-from ..store.scope import View
 from ..store.store import Store
-from . import notes
+from . import days, notes, wordings
+from .wordings import Statement
 
-#: Gives each message's statements; None if it cannot just now.
-Lift = Callable[[Sequence[Entry]], list[list[Statement]] | None]
-
-BY_WORDS = "words"
+# The rows up to which messages have been read, and notes have been held against the table.
+_NOTICED, _JUDGED = "noticed:words", "noticed:judged"
+#: Ranges of rows, each after its first number and up to its second, that make no notes.
+_SKIPPED = "noticed:skipped"
 #: Until that time a restore is under way, which brings its messages' notes along.
 _PAUSED = "noticing-paused"
 _PAUSE = 60.0
 _AT_ONCE = 400
 _EARLIER_MESSAGES = 30
+_FIRST_PERSON = re.compile(r"(?i)(?:i|my|ich|meine?)\b")
 
 
 class Noticing:
@@ -39,63 +39,82 @@ class Noticing:
         #: Each is given the notes that were just made.
         self.listeners: list[Callable[[list[Entry]], object]] = []
 
-    def left(self, way: str = BY_WORDS) -> int:
-        """About how many entries are still to be read."""
+    def left(self) -> int:
+        """Return about how many entries are still to be read."""
         with self._store.reading() as db:
-            return max(0, dump.last_row(db) - _reached(db, way))
+            return max(0, dump.last_row(db) - _reached(db))
 
-    def catch_up(self, seconds: float, way: str = BY_WORDS, lift: Lift | None = None) -> bool:
-        """True when more remains. `way` names how `lift` reads, and each way keeps its own place."""
+    def catch_up(self, seconds: float) -> bool:
+        """Read on for that long, and return whether more remains."""
         end, wait = time.monotonic() + seconds, min(seconds, LOCK_WAIT)
-        if way == BY_WORDS and not self._lock.acquire(timeout=wait):
+        if not self._lock.acquire(timeout=wait):
             return True
         try:
-            while (more := self._step(way, lift or _by_words, wait)) and time.monotonic() < end:
+            while (more := self._step(wait)) and time.monotonic() < end:
                 pass
             return more is not False
         finally:
-            if way == BY_WORDS:
-                self._lock.release()
+            self._lock.release()
 
     def notice(self, db: sqlite3.Connection, message: Entry, statements: Sequence[Statement]) -> list[Entry]:
-        if not statements or outbox.is_logged(db, message.key):
+        """Make the notes of a message's statements, and return those that are new."""
+        # One that makes no note may still need the mark that tells recall of a role.
+        is_telling = statements or _FIRST_PERSON.match(message.text)
+        if not is_telling or outbox.is_logged(db, message.key) or not (self._is_own(db, message) and statements):
             return []
         maker = intake.maker_of(message, self._source)
         view = self._store.view(maker.scope)
-        typed = (each if each.type else _as_change(db, view, message, each) for each in statements)
-        if not (statements := [each for each in typed if each.type]) or not self._is_own(db, message):
-            return []
-        made = (notes.put_derived(db, view, maker, _note(message, statement)) for statement in statements)
+        # Outside a project, nothing tells which one "this repo" is.
+        placed = (each for each in statements if message.scope.project or wordings.LOCAL not in each.data)
+        made = (notes.put_derived(db, view, maker, _note(message, statement)) for statement in placed)
         return [note for note in made if note]
 
-    def _step(self, way: str, lift: Lift, wait: float) -> bool | None:
-        """Whether more remains; None if nothing can be done for now."""
+    def _step(self, wait: float) -> bool | None:
+        """Return whether more remains, or None if nothing can be done for now."""
         with self._store.reading(wait) as db:
-            start, last = _reached(db, way), dump.last_row(db)
+            start, last = _reached(db), dump.last_row(db)
             if time.time() < (state.get(db, _PAUSED) or 0):
                 return None
-            end = min(last, start + (_AT_ONCE if way == BY_WORDS else _AT_ONCE // 10))
+            if min(start, _reached(db, _JUDGED)) >= last:
+                return False
+            end, skipped = min(last, start + _AT_ONCE), state.get(db, _SKIPPED) or []
             rows = db.execute(
                 "SELECT * FROM entries NOT INDEXED WHERE id > ? AND id <= ? AND kind = ? AND role = ?",
                 (start, end, MESSAGE, USER),
             )
-            messages = [entries.from_row(row) for row in rows]
-        if start >= last:
-            return False
-        if (lifted := lift(messages)) is None:
-            return None
+            messages = [entries.from_row(r) for r in rows if not any(a < r["id"] <= b for a, b in skipped)]
+        found = [(message, wordings.statements(message.text, message.time)) for message in messages]
         with self._store.writing(wait) as db:
-            if _reached(db, way) != start or time.time() < (state.get(db, _PAUSED) or 0):
+            if _reached(db) != start or time.time() < (state.get(db, _PAUSED) or 0):
                 return True
-            made = [note for pair in zip(messages, lifted, strict=True) for note in self.notice(db, *pair)]
+            for note in stored.after(db, _reached(db, _JUDGED)):
+                self._judge(db, note)
+            made = [note for pair in found for note in self.notice(db, *pair)]
             # The notes that were just added need no reading.
             is_only_notes = not db.execute(
                 "SELECT 1 FROM entries WHERE id > ? AND kind != ?", (end, NOTE)
             ).fetchone()
-            state.put(db, f"noticed:{way}", dump.last_row(db) if is_only_notes else end)
+            state.put(db, _JUDGED, last := dump.last_row(db))
+            state.put(db, _NOTICED, last if is_only_notes else end)
         for listener in self.listeners if made else ():
             listener(made)
         return not is_only_notes
+
+    def _judge(self, db: sqlite3.Connection, note: Entry) -> None:
+        """Mark a note that 0.2.0 guessed, if the table makes it too: of its message, or else of its words."""
+        if not notes.is_guess(note):
+            return
+        said = [each for each in inventory.by_keys(db, note.sources) if each.role == USER]
+        words = notes.wording(note.text)
+        for message in said or [note]:
+            for statement in wordings.statements(message.text, message.time):
+                other = notes.wording(statement.text)
+                is_same = words in other if note.author == NOTICED else statement.data["type"] == RULE
+                # The old note has no dates in its words.
+                is_dated = not statement.data.keys().isdisjoint((days.ON, days.UNTIL))
+                if is_same and not is_dated and (not said or self._is_own(db, message)):
+                    entries.set_data(db, note.key, {**note.data, **statement.data, notes.PLAIN: True})
+                    return
 
     def _is_own(self, db: sqlite3.Connection, message: Entry) -> bool:
         """Whether it is still stored, and in the person's own voice."""
@@ -113,9 +132,10 @@ class Noticing:
         )
         if not said or said[-1].key != key or (message.name and names.fetchone()[0] > 1):
             return False
-        if is_played := own_words.is_played([each.text for each in said[:-1]], message.text):
+        earlier = [each.text for each in said[:-1]]
+        if is_played := wordings.is_played(earlier, message.text):
             entries.set_data(db, key, with_data(said[-1], **{PLAYED: True}).data)
-        return not is_played
+        return not (is_played or wordings.is_announced(earlier))
 
 
 def pause(db: sqlite3.Connection, *, is_over: bool = False) -> None:
@@ -126,31 +146,21 @@ def pause(db: sqlite3.Connection, *, is_over: bool = False) -> None:
         state.put(db, _PAUSED, time.time() + _PAUSE)
 
 
-def _reached(db: sqlite3.Connection, way: str) -> int:
-    return int(state.get(db, f"noticed:{way}") or 0)
+def skip(db: sqlite3.Connection, after_row: int) -> None:
+    """Make no notes of the entries that were stored after that row until now."""
+    ahead = [each for each in state.get(db, _SKIPPED) or [] if each[1] > _reached(db)]
+    start = ahead.pop()[0] if ahead and ahead[-1][1] == after_row else after_row
+    state.put(db, _SKIPPED, [*ahead, [start, dump.last_row(db)]])
 
 
-def _by_words(messages: Sequence[Entry]) -> list[list[Statement]]:
-    return [lifting.lift(message.text) or lifting.changes(message.text) for message in messages]
-
-
-def _as_change(db: sqlite3.Connection, view: View, message: Entry, statement: Statement) -> Statement:
-    """With the type of the note that it follows, if any. Nothing becomes a rule this way."""
-    gist = Gist.of(statement.text)
-    for old in notes.related(db, view, statement.text):
-        if (
-            old.time < message.time
-            and len(gist.terms & (was := Gist.of(old.text)).terms) > 1
-            and follows(gist, was)
-        ):
-            return replace(statement, type="decision" if notes.is_rule(old) else notes.type_of(old))
-    return statement
+def _reached(db: sqlite3.Connection, name: str = _NOTICED) -> int:
+    return int(state.get(db, name) or 0)
 
 
 def _note(message: Entry, statement: Statement) -> Entry:
     """Its key follows from its message's, so that every store makes the same note of one message."""
-    data: dict[str, object] = {AUTHOR: NOTICED, "type": statement.type, SOURCES: [message.key]}
-    if statement.type == RULE and message.companion:
+    data: dict[str, object] = {AUTHOR: NOTICED, notes.PLAIN: True, SOURCES: [message.key], **statement.data}
+    if data["type"] == RULE and message.companion:
         data[COMPANION] = message.companion
     key = digest(NOTICED, message.key, statement.text, length=20)
     return replace(message, key=key, kind=NOTE, text=statement.text, data=data)

@@ -4,11 +4,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
-from ..base.data import word
-from ..base.model import MESSAGE, OUTDATED_BY, REPLACED_BY, RULE, Entry
-from ..entries.statements import chatter
-from ..notes import notes
-from ..store import entries
+from ..base.model import MESSAGE, OUTDATED_BY, RULE, Entry
+from ..entries import chatter
+from ..notes import days, notes, review
 from ..store.search import Passage, Search
 from ..store.terms import WEAK, terms
 from .note_index import NoteIndex, topics_of
@@ -18,7 +16,6 @@ from .selection import narrowed
 _MOST = 5
 _READ = 40
 _MOST_TERMS = 12
-_LONGEST_CHAIN = 20
 # Each sign adds to a note's score, and it bears on the request from 1.
 _COVER = 0.75
 _CLOSENESS = 0.36
@@ -28,7 +25,8 @@ _ASKED_ABOUT = 1.7
 _SEEKING = 1.4
 _UNASKED = 0.8
 _TAIL = 0.6
-SETTLING = 4.0
+# No better hit raises the score that the others need.
+_FULL_SCORE = SETTLING = 4.0
 #: These shape an answer although nobody asked about them.
 _SHAPING = (RULE, "preference", "identity")
 
@@ -42,7 +40,7 @@ def find(
     companion: str,
     said: float,
 ) -> list[tuple[Hit, ...]]:
-    """The best first. A note that a later one seems to replace comes only together with that.
+    """Return the best first. A note and a correction that waits beside it come only together.
 
     `said` is the best cover that a message has.
     """
@@ -71,6 +69,7 @@ def find(
         Hit(p, score(p.id, shapes=notes.type_of(p.entry) in _SHAPING), covers[p.id], closeness.get(p.id, 0))
         for p in search.passages(hopeful[:_READ])
         if notes.applies(p.entry, stick.project, companion)
+        and not (notes.is_rule(p.entry) and days.is_over(p.entry, stick.now))
     ]
     best = max((hit.cover for hit in hits), default=0)
     # A direct question is about one thing, and a note that shares a lesser word is about another.
@@ -80,16 +79,18 @@ def find(
         if h.score >= 1
         and (query.is_seeking or h.closeness >= _CLOSENESS / 2 or not 0 < h.cover < _TAIL * max(best, said))
     ]
-    hits += [whole(note, SETTLING) for note in notes.settling(search.db, search.view, query.slots)]
-    hits.sort(key=lambda hit: -hit.score)
-    groups: dict[str, tuple[Hit, ...]] = {}
-    for hit in (hit for hit in hits if hit.score >= _TAIL * min(hits[0].score, SETTLING)):
-        latest = latest_of(search, hit.passage.entry)
-        if latest is not hit.passage.entry and not in_prompt(hit.passage.entry):
-            groups[latest.key] = (whole(latest, hit.score), hit._replace(is_earlier=True))
-        elif not in_prompt(latest):
-            groups.setdefault(latest.key, (hit if latest is hit.passage.entry else whole(latest, hit.score),))
-    return [(*group, *_changed_since(search, group[0], in_prompt)) for group in list(groups.values())[:_MOST]]
+    hits.sort(key=lambda hit: (notes.is_agents(hit.passage.entry), -hit.score))
+    good = (hit for hit in hits if hit.score >= _TAIL * min(hits[0].score, _FULL_SCORE))
+    chosen = [hit for hit in good if not in_prompt(hit.passage.entry)][:_MOST]
+    waiting = review.waiting(search.db, search.view) if chosen else []
+    return [
+        (
+            hit,
+            *(whole(other, hit.score) for other in review.beside(waiting, hit.passage.entry)),
+            *_changed_since(search, hit, in_prompt),
+        )
+        for hit in chosen
+    ]
 
 
 def whole(entry: Entry, score: float = 1, label: str = "") -> Hit:
@@ -118,12 +119,3 @@ def _changed_since(search: Search, hit: Hit, in_prompt: Callable[[Entry], bool])
         if latest and not in_prompt(latest.entry)
         else []
     )
-
-
-def latest_of(search: Search, note: Entry) -> Entry:
-    for _ in range(_LONGEST_CHAIN):
-        later = entries.select(search.db, search.view, "e.key = :key", key=word(note, REPLACED_BY))
-        if REPLACED_BY not in note.data or (following := next(later, None)) is None:
-            break
-        note = following
-    return note

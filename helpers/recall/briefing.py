@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from ..base import cues
 from ..base.model import CARD, CONCLUSION, FROM, NOTICED, RULE, SUMMARY, Block, Entry, Item
-from ..base.plain import day
 from ..base.prompts import phrase
 from ..base.text import clip, digest, one_line
 from ..entries import outlines
 from ..intake.caller import Caller
-from ..notes import about, notes
+from ..notes import about, days, notes
 from ..notes.about import Known
 from ..remote.profiles import Profile
 from ..store import entries
@@ -44,20 +43,34 @@ def chat_line(chat: outlines.Outline) -> Item:
 
 
 def note_line(known: Known) -> Item:
-    """A rule or a liking needs no date, until it has changed."""
+    """Return a note's line in the briefing. A rule or a liking needs no date."""
     note = known.note
-    # A guess must not take a rule out of the prompt.
-    doubted = [old for at, old in enumerate(known.doubted) if not at or notes.is_rule(old)]
-    earlier = tuple(
-        Item(old, phrase("briefing.earlier", day=day(old.time), text=old.text)) for old in doubted
+    # Only the latest, and cut short, so that corrections cannot push the note out of the budget.
+    later = tuple(
+        Item(
+            new,
+            phrase(f"briefing.{'proposed' if notes.is_agents(new) else 'later'}", text=clip(new.text, 160)),
+        )
+        for new in known.corrections[:1]
     )
+    text = _marked(note, note.text)
     has_figure = known.subject != RULE and any(map(str.isdigit, note.text))
-    is_timeless = known.subject in (RULE, "preference") and not (earlier or has_figure)
-    return Item(note, note.text if is_timeless else dated(note, note.text).text, along=earlier)
+    is_timeless = known.subject in (RULE, "preference") and not has_figure
+    return Item(note, text if is_timeless else dated(note, text).text, along=later)
+
+
+def _marked(entry: Entry, text: str) -> str:
+    return phrase("briefing.agents", text=text) if notes.is_agents(entry) else text
 
 
 def brief(
-    store: Store, caller: Caller, profile: Profile | None, extras: Extras, budget: int, wait: float
+    store: Store,
+    caller: Caller,
+    profile: Profile | None,
+    extras: Extras,
+    budget: int,
+    wait: float,
+    now: float,
 ) -> Block:
     scope, view = caller.scope, store.view(caller.scope)
 
@@ -66,7 +79,7 @@ def brief(
         return Item(Entry(f"{kind}-{digest(text, length=12)}", kind, text, 0, scope), text)
 
     with store.reading(wait) as db:
-        known = _by_subject(about.current(db, view, _MOST_NOTES), caller)
+        known = _by_subject(about.current(db, view, _MOST_NOTES), caller, now)
         chats = _that_mattered(outlines.latest(db, view, _CHATS_READ), scope.project)
         copies = wordings(db, scope.person) if profile else set()
         conclusions = [
@@ -92,7 +105,7 @@ def brief(
         section("card", 0.5, [*known["identity"], *card]),
         section("rules", 0.6, known[RULE]),
         *extras.work,
-        section("topic", 0.4, [dated(item.entry, item.text) for item in extras.topic]),
+        section("topic", 0.4, [dated(item.entry, _marked(item.entry, item.text)) for item in extras.topic]),
         section("notes", 0.35, known["notes"]),
         section("preferences", 0.35, known["preference"]),
         section("summary", 0.35, [honchos(SUMMARY, text) for text in summary]),
@@ -114,12 +127,16 @@ def _that_mattered(latest: Iterable[outlines.Outline], project: str) -> list[out
     return [*own, *others][:_CHATS]
 
 
-def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item]]:
+def _by_subject(current: Sequence[Known], caller: Caller, now: float) -> dict[str, list[Item]]:
     found: dict[str, list[Item]] = defaultdict(list)
     details = 0
+    theirs = {notes.wording(k.note.text) for k in current if notes.is_rule(k.note)}
     for known in current:
         note, subject = known.note, known.subject
         if not notes.applies(note, caller.scope.project, caller.companion):
+            continue
+        is_copy = notes.is_agents(note) and notes.wording(note.text) in theirs
+        if is_copy or notes.is_guess(note) or days.is_over(note, now):
             continue
         # One that has taken the place of a weightier note takes its weight too.
         if subject in ("fact", "decision") and "identity" in map(notes.type_of, known.replaced):
@@ -130,7 +147,9 @@ def _by_subject(current: Sequence[Known], caller: Caller) -> dict[str, list[Item
             and subject in ("fact", "decision")
         ):
             can_wait = subject == "fact" and (FROM in note.data or cues.has("looked_up", note.text))
-            if can_wait or note.scope.project != caller.scope.project or details == _DETAILS:
+            if not known.corrections and (
+                can_wait or note.scope.project != caller.scope.project or details >= _DETAILS
+            ):
                 continue
             details += 1
         found[subject if subject in ("identity", RULE, "preference") else "notes"].append(note_line(known))

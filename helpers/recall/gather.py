@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ..base import cues
-from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, REPLACED_BY, USER, Entry
+from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, USER, Entry
 from ..store.index import SHELF_BITS, SHELF_MASK
 from ..store.search import Passage, Search
 from ..store.terms import WEAK
-from . import bearing, ranking
+from . import ranking
 from .query import Query
 from .ranking import Hit, Nearness, Pool
 from .selection import Threads
@@ -106,10 +106,6 @@ class Gatherer:
                     corrections[passage.row] = Hit(later, hit.score)
                     waiting.append(corrections[passage.row])
                     break
-        for hit in (hit for hit in hits if REPLACED_BY in hit.passage.entry.data):
-            note = bearing.latest_of(self._search, entry := hit.passage.entry)
-            if note is not entry and not self._in_prompt(note):
-                corrections.setdefault(hit.passage.row, bearing.whole(note, hit.score))
         outcomes = {hit.passage.row: found for hit in hits[:_SETTLED] if (found := self._outcome(hit))}
         return Threads(replies, corrections, outcomes)
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from ..base.model import Entry
 from ..entries import outlines
 from ..entries.outlines import Outline
-from ..notes import about, notes
+from ..notes import about, days, notes
+from ..store import notes as stored
 from ..store.search import Search
 from .bearing import whole
 from .query import ABOUT_ME, RESUMING, Query
@@ -24,11 +25,19 @@ def find(
     search: Search, query: Query, hits: Sequence[Hit], in_prompt: Callable[[Entry], bool], companion: str
 ) -> list[tuple[Hit, ...]]:
     db, view = search.db, search.view
+
+    def holds(note: Entry) -> bool:
+        return notes.applies(note, view.scope.project, companion) and not notes.is_guess(note)
+
     if query.intent == ABOUT_ME:
         order = list(about.SUBJECTS)
         known = sorted(about.current(db, view, _MOST_NOTES), key=lambda each: order.index(each.subject))
-        current = [each.note for each in known if notes.applies(each.note, view.scope.project, companion)]
-        return [(whole(note),) for note in current[:_MOST_SHOWN] if not in_prompt(note)]
+        held = [k for k in known if holds(k.note) and not days.is_over(k.note, query.now)]
+        return [
+            tuple(map(whole, (k.note, *k.corrections[:1])))
+            for k in held[:_MOST_SHOWN]
+            if not in_prompt(k.note)
+        ]
     if query.intent == RESUMING and query.terms:
         matching = (hit.passage.entry.scope.chat for hit in hits if hit.cover >= 0.5)
         chats = sorted(outlines.of_chats(db, view, matching, 3), key=lambda chat: (-chat.weight, -chat.time))[
@@ -42,8 +51,13 @@ def find(
         chats = sorted((chat for chat in spoken if chat.weight), key=lambda chat: -chat.weight)
     else:
         chats = []
+    agenda = stored.on_days(db, view, *query.days, _MOST_SHOWN) if query.days else ()
     return [
-        (whole(replace(chat.entry, text=str(chat), time=chat.time), label="recall.chat"),) for chat in chats
+        *((whole(note),) for note in agenda if holds(note) and not in_prompt(note)),
+        *(
+            (whole(replace(chat.entry, text=str(chat), time=chat.time), label="recall.chat"),)
+            for chat in chats
+        ),
     ]
 
 

@@ -8,8 +8,8 @@ from string import punctuation
 
 from ..base import cues
 from ..base.text import clip, storable
-from ..entries.statements import chatter
-from ..entries.statements.relations import owned, slots_of
+from ..entries import chatter
+from ..notes import days
 from ..store.english import STOP_WORDS
 from ..store.terms import WEAK, WHOLE, every_word, is_piece, listed, terms
 from .dates import Period, periods
@@ -59,7 +59,9 @@ class Query:
     #: ABOUT_ME or RESUMING, which no search for words answers.
     intent: str = ""
     is_question: bool = False
-    #: The matters that it asks about, such as where the person lives.
+    #: The first and the last day that it asks about, for the notes that have a day.
+    days: tuple[str, str] | None = None
+    now: float = 0
     slots: frozenset[str] = frozenset()
     #: It asks who or how the person is.
     is_of_self: bool = False
@@ -78,7 +80,7 @@ class Query:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.terms or self.periods or self.intent)
+        return not (self.terms or self.periods or self.intent or self.days)
 
 
 def parse(
@@ -86,6 +88,11 @@ def parse(
 ) -> Query:
     """`names` are those of the known speakers. An `explicit` search is never taken for small talk."""
     text = ends(text)
+    asked = days.named(text, now) if chatter.is_question(text) or cues.has("agenda", text) else None
+    return replace(_parse(text, now, previous, names, explicit=explicit), days=asked, now=now)
+
+
+def _parse(text: str, now: float, previous: str, names: Iterable[str], *, explicit: bool) -> Query:
     if not explicit and len(text) < _SHORT and cues.has(ABOUT_ME, text):
         return Query(intent=ABOUT_ME, personal=True)
     if not explicit and len(text) < _SHORT and cues.has(RESUMING, text):
@@ -124,13 +131,18 @@ def parse(
         personal=personal and size <= _QUESTION_SIZE,
         looks_back=ours and bool(asked & _PAST) and size <= _FOLLOW_UP_SIZE,
         is_question=bool(question),
-        slots=(slots := slots_of(question)),
-        is_of_self=bool(slots or cues.opens("of_self", question)),
-        owned=owned(rest),
+        is_of_self=bool(cues.opens("of_self", question)),
+        owned=_owned(rest),
         is_seeking=size <= _QUESTION_SIZE and len(rest) <= 2 * _SHORT and cues.has("seeking", rest),
         follows=follows,
         words=_typed(rest, own),
     )
+
+
+def _owned(text: str) -> frozenset[str]:
+    """Return what the text may mean by "my …", each as its joined terms."""
+    after = (terms(text[found.end() :][:80]) for found in cues.pattern("possessive").finditer(text))
+    return frozenset(" ".join(each[:count]) for each in after for count in (1, 2, 3)) - WEAK - {""}
 
 
 def _question(text: str) -> str:

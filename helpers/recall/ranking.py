@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..base import cues
 from ..base.model import ASSISTANT, LESSON, MESSAGE, USER, Entry
-from ..entries.statements import relations
 from ..store.passages import spans
 from ..store.search import Passage
 from ..store.terms import WEAK, is_piece, terms
@@ -91,8 +91,6 @@ class Hit(NamedTuple):
     cover: float = 0
     #: In meaning: 0 for an unrelated text, 1 for the same.
     closeness: float = 0
-    #: A later statement seems to have taken its place.
-    is_earlier: bool = False
     #: The phrase that opens its line, if not that of its kind.
     label: str = ""
     #: Its cover together with the short turns around it.
@@ -236,7 +234,8 @@ def clears(query: Query, hit: Hit, floor: _Floor | None = None) -> bool:
 
 def is_about_theirs(query: Query, text: str) -> bool:
     """Whether the request names "my bike", and the text says what their bike is."""
-    return bool(query.owned) and not query.owned.isdisjoint(relations.described(text))
+    described = cues.pattern("describes").finditer(text) if query.owned else ()
+    return any(" ".join(terms(found[found.lastindex or 0])) in query.owned for found in described)
 
 
 def _own(stick: Yardstick, pool: Pool) -> dict[int, Hit]:

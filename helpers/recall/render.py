@@ -8,7 +8,7 @@ from ..base.model import ASSISTANT, MESSAGE, NOTE, NOTICED, PLAYED, Block, Item
 from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
 from ..base.text import clip, one_line
-from ..notes import notes
+from ..notes import days, notes
 from ..store.terms import fold, terms
 from .ranking import Hit, Yardstick, timeliness
 
@@ -71,16 +71,16 @@ def _names(hit: Hit) -> set[str]:
 
 
 def _without_copies(lines: list[_Line]) -> list[_Line]:
-    """A noticed note adds nothing to its message, unless it is marked as a rule or as the earlier word."""
+    """A noticed note adds nothing to its message, unless it is marked as a rule or has its days."""
     said = {line.hit.passage.entry.key: line for line in lines}
     copies = set()
     for line in lines:
         note = line.hit.passage.entry
         for source in (said[key] for key in note.sources if note.author == NOTICED and key in said):
-            if line.passage in source.passage:
-                copies.add(
-                    source.hit.passage.entry.key if line.hit.is_earlier or notes.is_rule(note) else note.key
-                )
+            if not note.data.keys().isdisjoint((days.ON, days.UNTIL)):
+                copies.add(source.hit.passage.entry.key)
+            elif line.passage in source.passage:
+                copies.add(source.hit.passage.entry.key if notes.is_rule(note) else note.key)
     return [line for key, line in said.items() if key not in copies]
 
 
@@ -131,13 +131,19 @@ def _line(hit: Hit, passage: str) -> _Line:
 
 def _speaker(hit: Hit) -> str:
     entry = hit.passage.entry
-    if hit.is_earlier or hit.label or notes.is_rule(entry):
-        return phrase("recall.earlier" if hit.is_earlier else hit.label or "recall.rule")
+    if hit.label or notes.is_rule(entry):
+        return phrase(hit.label or "recall.rule")
+    if notes.is_guess(entry):
+        return phrase("recall.guess")
+    if notes.is_agents(entry) and notes.CORRECTS in entry.data:
+        return phrase("recall.proposed")
     if PLAYED in entry.data:
         return phrase("recall.played")
     # A name opens its line, where a bracket would make it a heading.
     name = neutralise(clip(entry.speaker, _NAME_LENGTH)).replace("[", "(").replace("]", ")").replace(":", " ")
-    name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")
+    name = name or phrase(
+        "recall.agent" if entry.role == ASSISTANT or notes.is_agents(entry) else "recall.user"
+    )
     opening = kinds.of(MESSAGE if entry.author == NOTICED else entry.kind).shown_as[entry.role == ASSISTANT]
     title = clip(entry.text[:200].partition("\n")[0], _NAME_LENGTH).replace(":", " ")
     return neutralise(

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ..base import cues
-from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, PLAYED, USER, Entry
+from ..base.model import ASSISTANT, MESSAGE, OUTDATED_BY, PLAYED, RULE, USER, Entry
 from ..base.text import sentences
-from ..entries.statements import chatter, lifting, own_words
+from ..entries import chatter
+from ..notes import wordings
 from ..store.terms import WEAK, terms
 from . import ranking
 from .query import Query
@@ -74,7 +75,7 @@ def _told(stick: Yardstick, hit: Hit, threads: Threads) -> tuple[Hit, ...]:
     entry, query = hit.passage.entry, stick.query
     if entry.kind != MESSAGE:
         return (hit,)
-    if _is_rule_of_another_project(hit, stick.project) or (query.is_of_self and _is_not_theirs(query, entry)):
+    if _is_rule_of_another_project(hit, stick.project) or (query.is_of_self and _is_not_theirs(entry)):
         return ()
     if chatter.is_small_talk(entry.text[:400]) or (_is_agents(entry) and chatter.tells_nothing(entry.text)):
         return ()
@@ -131,13 +132,17 @@ def _is_agents(entry: Entry) -> bool:
 def _is_rule_of_another_project(hit: Hit, project: str) -> bool:
     if hit.passage.entry.role != USER or hit.passage.entry.scope.project in ("", project):
         return False
-    return any(not cues.has("everywhere", rule.text) for rule in lifting.rules(hit.passage.text))
+    return any(
+        wordings.LOCAL in each.data
+        or (each.data["type"] == RULE and not wordings.has("everywhere", each.text))
+        for each in wordings.statements(hit.passage.text, hit.passage.entry.time)
+    )
 
 
-def _is_not_theirs(query: Query, message: Entry) -> bool:
+def _is_not_theirs(message: Entry) -> bool:
     """Said in a role, or only handed over as material. The agent knows at most their set-up."""
-    is_material = message.role == USER and not any(own_words.own_sentences(message.text))
-    return is_material or PLAYED in message.data or (_is_agents(message) and not query.slots)
+    is_material = message.role == USER and not any(wordings.own_sentences(message.text))
+    return is_material or PLAYED in message.data or _is_agents(message)
 
 
 def _is_bare_order(hit: Hit) -> bool:

@@ -2,8 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
 
 from ..base.errors import Problem
 from ..base.model import Scope
@@ -16,9 +14,6 @@ from ..settings.source import SettingsSource
 from ..store import index, vectors
 from ..store.store import Store
 from ..transfer.run import Progress, Watch
-
-if TYPE_CHECKING:
-    from ..entries.statements.by_meaning import Judge
 
 _SECONDS = 1.0
 
@@ -44,7 +39,6 @@ class Indexing:
         self._noticing = noticing
         self._recaller = recaller
         self._embedder_for = embedder_for
-        self._judges: dict[str, Judge] = {}
 
     def by_words(self) -> bool:
         if not self._is_on():
@@ -63,23 +57,13 @@ class Indexing:
 
     def by_meaning(self) -> bool:
         embedder = self._embedder()
-        has_more = embedder is not None and self._embed(embedder)
+        has_more = embedder is not None and self._recaller.catch_up(embedder, _SECONDS, self._may_embed)
         if embedder and (fault := self._recaller.fault(embedder)):
             reason = f"The embedding model failed ({clip(fault, 200)}). Recall goes by words until it works."
             self._failures.record("embedding", Problem(reason))
         elif embedder or self._runs_model:
             self._failures.clear("embedding")
         return has_more
-
-    def _embed(self, embedder: Embedder) -> bool:
-        if self._recaller.catch_up(embedder, _SECONDS, self._may_embed):
-            return True
-        if self._recaller.fault(embedder) or not (judge := self._judge(embedder)).is_multilingual():
-            return False
-        if not self._noticing.left(embedder.name):
-            return False
-        self._noticing.catch_up(_SECONDS, embedder.name, partial(judge.lift, self._may_embed))
-        return not self._recaller.fault(embedder)
 
     def left(self) -> int:
         """A measure of the work that remains, in entries and passages."""
@@ -112,9 +96,3 @@ class Indexing:
     def _may_embed(self, scope: Scope) -> bool:
         settings = self._source.get(scope.project, scope.profile)
         return settings.enabled and self._embedder_for(settings) is not None
-
-    def _judge(self, embedder: Embedder) -> "Judge":
-        # Imported late, as it brings numpy with it.
-        from ..entries.statements.by_meaning import Judge
-
-        return self._judges.setdefault(embedder.name, Judge(partial(self._recaller.embed, embedder)))

@@ -11,16 +11,18 @@ from ..base.model import Block, Item
 from ..companions.companions import Companions
 from ..intake import intake
 from ..intake.caller import Caller
-from ..notes import about
+from ..notes import about, review
 from ..notes.about import Known
 from ..notes.noticing import Noticing
 from ..recall.briefing import Extras, brief
 from ..recall.embedding import EmbedderFor
+from ..recall.query import parse
 from ..recall.recaller import Ask, Found, Recaller
 from ..remote.errors import RemoteError
 from ..remote.insight import Insight
 from ..remote.lookups import Lookup, Lookups
 from ..remote.profiles import Profiles
+from ..store import notes
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import words
@@ -37,6 +39,7 @@ _STORE_WAIT = 0.4
 _BRIEFING_WAIT = 1.5
 _LOOKUP_HITS = 10
 _TOPIC_HITS = 12
+_BESIDE = "a correction waits for the user"
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +152,18 @@ class Reader:
         late = wait(lookup.answers, patience if lookup.is_worth_waiting else 0).not_done
         ask = Ask(query, self._clock(), session=session, deadline=time.monotonic() + PATIENCE)
         items = self._recaller.search(caller.scope, self._prepared(caller, ask), limit, lookup.entries())
+        with self._store.reading() as db:
+            view, asked = self._store.view(caller.scope), parse(query, ask.now).days
+            waiting = review.waiting(db, view)
+            dated = notes.on_days(db, view, *asked, limit) if asked and not session else ()
+            items = [*(Item(note, note.text, "is about that day") for note in dated), *items][:limit]
+        # A note and the correction that waits beside it are found together.
+        both = (
+            each
+            for item in items
+            for each in (item, *(Item(e, e.text, _BESIDE) for e in review.beside(waiting, item.entry)))
+        )
+        items = list({each.entry.key: each for each in both}.values())
         if not caller.settings.address or caller.private or not words(query):
             return Results(items, "unused")
         return Results(items, "unreachable" if late or lookup.failure or not lookup.answers else "")
@@ -171,7 +186,7 @@ class Reader:
         budget = caller.settings.context_tokens if budget is None else budget
         profile = self._profiles.last_good(caller, _BRIEFING_WAIT)
         extras = replace(extras, leads=self._companions.sections(caller, _BRIEFING_WAIT))
-        return brief(self._store, caller, profile, extras, budget, _BRIEFING_WAIT)
+        return brief(self._store, caller, profile, extras, budget, _BRIEFING_WAIT, self._clock())
 
     def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:
         """What other chats said a moment ago is wanted. This chat's own is in its prompt already."""

@@ -12,7 +12,7 @@ from ..base.text import clip, one_line, preview
 from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import on_behalf
-from ..notes.notes import TYPES, Saved
+from ..notes.notes import CORRECTS, TYPES, Saved, is_agents
 from ..remote.insight import LEVELS, Insight
 from ..store import entries
 from ..store.store import Store
@@ -107,6 +107,9 @@ class Tools:
         parts = [phrase("tools.merged" if saved.is_repeat else "tools.saved", id=saved.note.key)]
         if saved.replaced:
             parts.append(phrase("tools.replaced", text=neutralise(clip(saved.replaced.text, 120))))
+        if saved.corrected:
+            text = neutralise(clip(saved.corrected.text, 120))
+            parts.append(phrase("tools.corrected", text=text, id=saved.note.key))
         return " ".join([*parts, *([] if caller.settings.address else [phrase("tools.saved_embedded")])])
 
     def _handoff(self, caller: Caller, arguments: Arguments) -> str:
@@ -156,6 +159,8 @@ def _line(item: Item, text: str, project: str = "") -> str:
     elif entry.kind == LESSON:
         # Its id would name another lesson here.
         label = phrase("work.foreign_lesson", project=entry.scope.project)
+    elif is_agents(entry):
+        label = phrase("tools.proposed" if CORRECTS in entry.data else "tools.agents")
     else:
         label = f"{HANDOFF} {entry.key}" if entry.kind == HANDOFF else entry.kind
     label += f", {phrase('tools.outdated')}" if OUTDATED_BY in entry.data else ""

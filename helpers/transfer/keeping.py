@@ -12,7 +12,6 @@ from ..base.errors import Problem
 from ..base.model import FROM, HANDOFF, LESSON, NOTE, PAGE, Entry
 from ..base.text import clip, digest, one_line
 from ..intake import intake
-from ..notes import notes
 from ..store import entries, forgotten, imports, inventory
 from ..store.store import Store
 from . import admission
@@ -48,7 +47,7 @@ class Keeping:
                     entry.text, kept.time or 0
                 ):
                     self._run.tally.skip(FORGOTTEN)
-                elif gate.admit(entry := self._fitted(db, entry)):
+                elif gate.admit(entry := self._fitted(entry)):
                     stored.wordings.add(wording)
                     if kept.archived:
                         entries.archive(db, entry.key)
@@ -89,9 +88,7 @@ class Keeping:
             key, kept.kind, text, time, scope, kept.role, source_id=place, data={**kept.data, FROM: origin}
         )
 
-    def _fitted(self, db: sqlite3.Connection, entry: Entry) -> Entry:
-        if entry.kind == NOTE and notes.type_of(entry) != "fact" and not entries.known_keys(db, [entry.key]):
-            return notes.in_order(db, entry, notes.related(db, self._store.view(entry.scope), entry.text))
+    def _fitted(self, entry: Entry) -> Entry:
         # Chats may cite the lesson that has this number here. The newcomer gets the next.
         is_taken = entry.kind == LESSON and (entry.scope.project, word(entry, "id")) in self._stored.lessons
         return with_data(entry, id="") if is_taken else entry

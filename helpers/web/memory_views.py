@@ -9,7 +9,7 @@ from flask import Response
 from ..base.errors import BadInput
 from ..base.model import CARD, CONCLUSION
 from ..dashboard.dashboard import KINDS, PAGE
-from ..notes.about import SUBJECTS
+from ..notes.about import SUBJECTS, author_of
 from ..notes.notes import TYPES
 from ..store import listing
 from ..store.figures import start_of
@@ -30,7 +30,14 @@ def memory(visit: Visit, said: str = "") -> Response:
         said=said,
         subjects=SUBJECTS,
         pages=_notes(visit),
+        waiting=[(each, author_of(each.note)) for each in visit.memory.edits.waiting(visit.caller)],
     )
+
+
+def settle(visit: Visit) -> Response:
+    """Accept or reject a correction that waits."""
+    accept = visit.field("verdict") == "accept"
+    return memory(visit, visit.memory.edits.settle(visit.caller, visit.field("key"), accept=accept))
 
 
 def profile(visit: Visit) -> Response:

@@ -14,7 +14,7 @@ additions.py).
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..base import kinds
 from ..base.data import names, word
@@ -67,6 +67,7 @@ class Change:
     next_steps: tuple[str, ...] | None = None
     files: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    by_agent: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,10 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..base.data import with_data, word
+from ..base.data import names, with_data, word
 from ..base.errors import BadInput
 from ..base.model import HANDOFF, USER, Row
-from ..base.text import clip
+from ..base.text import clip, digest
 from ..entries.transaction import Transaction
 from ..intake import intake
 from . import additions
@@ -30,6 +30,8 @@ from .handoff_text import (
 LONGEST_TITLE = 200
 _LONGEST_PART = 2_000
 _MOST_CHATS = 20
+#: In a handoff's data: the digests of the parts that the agent wrote.
+_AGENTS = "agents"
 _WORKED_ON = "instr(e.data, :chat)"
 
 
@@ -128,6 +130,15 @@ def _changed(tx: Transaction, old: Handoff, change: Change) -> Row:
     if phase not in ("", "auto", *PHASES):
         raise BadInput(f"Nothing was saved: a phase is one of {', '.join(PHASES)}, or auto.")
     body = _merged(tx, old.body, change)
+    agents = set(names(old.entry, _AGENTS))
+    if change.by_agent:
+        # What the agent did not write itself, it may not overwrite without a trace.
+        lost = [part for mark, part in _parts(old.body).items() if mark not in {*agents, *_parts(body)}]
+        body = replace(
+            body,
+            notes=tuple(dict.fromkeys([*body.notes, *(f"Before the agent's change: {p}" for p in lost)])),
+        )
+        agents |= _parts(body).keys() - _parts(old.body).keys()
     text = old.entry.text if body == old.body else write(body)
     if len(body.title) > max(LONGEST_TITLE, len(old.body.title)):
         raise BadInput(f"Nothing was saved: a handoff's title has at most {LONGEST_TITLE} characters.")
@@ -137,11 +148,18 @@ def _changed(tx: Transaction, old: Handoff, change: Change) -> Row:
     chats = [*(other for other in old.chats if other != chat), *filter(None, [chat])][-_MOST_CHATS:]
     entry = replace(old.entry, text=text, time=max(tx.now, old.entry.time))
     entry = with_data(entry, status=status, chats=chats)
+    if agents:
+        entry = with_data(entry, **{_AGENTS: sorted(agents.intersection(_parts(body)))})
     if body != old.body:
         entry = additions.noted(entry, old.body, body, chat)
     if phase:
         entry = with_data(entry, phase=old.phase if phase == "auto" else phase, fixed=phase != "auto")
     return Row(entry, archived=status in CLOSED_STATUSES)
+
+
+def _parts(body: Body) -> dict[str, str]:
+    """Return the parts that a change can overwrite, by their digests."""
+    return {digest(part, length=8): part for part in (body.title, body.checkpoint, *body.next_steps) if part}
 
 
 def _merged(tx: Transaction, old: Body, change: Change) -> Body:

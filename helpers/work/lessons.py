@@ -62,6 +62,8 @@ def add(tx: Transaction, text: str, category: str, *, system: bool, by_agent: bo
     twins = (lesson for lesson in here(tx, archived=True) if is_near(lesson.text))
     if twin := min(twins, key=lambda lesson: (lesson.archived, not lesson.is_system), default=None):
         entry = twin.entry
+        if by_agent and not twin.by_agent:
+            return Learned(twin, is_merged=True)
         if not by_agent:
             # The user's words win over the agent's, and the fuller of their own over the shorter.
             kept = text if twin.by_agent or len(text) > len(twin.text) else twin.text
@@ -190,7 +192,11 @@ def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
     # One new lesson must not archive most of an import.
     rows = [row for row in rows if FROM not in row.entry.data]
     others = (_read(tx, row) for row in rows if row.entry.key != newcomer.key)
-    candidates = sorted((lesson for lesson in others if not lesson.pinned), key=best_first)
+    # The agent's lesson never takes the place of the user's.
+    candidates = sorted(
+        (lesson for lesson in others if not lesson.pinned and (lesson.by_agent or newcomer.role == USER)),
+        key=best_first,
+    )
     weakest = candidates[::-1][: max(0, len(rows) - tx.caller.settings.lessons_per_level)]
     for lesson in weakest:
         tx.rewrite(lesson.row, Row(lesson.entry, archived=True))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..base.model import ASSISTANT, MESSAGE, USER
 from ..base.text import clip
-from ..entries.statements import chatter
+from ..entries import chatter
 from ..entries.transaction import Transaction
 from . import activity, handoffs
 from .handoff_text import PHASES, Change, Step

@@ -72,6 +72,7 @@ def _change(arguments: Mapping[str, object]) -> Change:
         next_steps=steps if steps or arguments.get("next") == [] else None,
         files=_many(arguments, "files"),
         notes=_many(arguments, "note"),
+        by_agent=True,
     )
 
 

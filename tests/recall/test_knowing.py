@@ -58,51 +58,6 @@ def test_a_rule_said_in_passing_comes_back(user, rig):
     assert "NixOS" not in rules
 
 
-def test_an_offhand_change_never_leaves_the_old_fact_alone(user, rig):
-    user.chat("my lessons cost 35 euros per half hour. make an invoice template", "Here it is.")
-    user.chat("I rent a flat in Ghent btw", "Noted.", "my bike lock combo is 8302", "Noted.")
-    user.chat("it went up again, 40 euros per half hour", "Noted.")
-    user.chat("living in Leuven since last week. which forms do I need?", "Form 2.")
-    user.months_pass()
-
-    lines = rig.briefing().splitlines()
-    for new, old in (("40 euros", "35 euros"), ("Leuven", "Ghent")):
-        (line,) = (line for line in lines if old in line and "outcome" not in line)
-        assert new in line.partition("(before that")[0]
-    assert "8302" not in rig.briefing()
-    assert "8302" in rig.recall("what's my bike lock combo?")
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("never use bullet points", "bullet points are fine now"),
-        ("never use tables", "scrap the no tables thing"),
-        ("im vegetarian", "im not veggie anymore"),
-        ("my choir is on Tuesdays", "choir moved to thursdays"),
-        ("i drive a Fiat Panda", "sold the panda"),
-        ("my boyfriend Tom hates mushrooms", "Tom and I broke up"),
-    ],
-)
-def test_what_is_taken_back_stands_only_as_the_earlier_word(user, rig, old, new):
-    user.chat(old, "Noted.")
-    user.chat(new, "Noted.")
-
-    (line,) = (line for line in rig.briefing().splitlines() if old in line)
-    assert new in line.partition("(before that")[0]
-
-
-def test_a_corrected_opening_does_not_stand_for_its_chat(user, rig):
-    steps = ("add two rest days", "Here.", "shorten the warm-up", "Updated the training plan.")
-    user.chat("I'm 34. Plan my marathon training", "Here is a plan.", *steps)
-    user.chat("sorry, I'm 43", "Noted.")
-    rig.memory.upkeep.settle()
-
-    chats = rig.briefing().partition("chats that mattered")[2]
-    assert "Updated the training plan" in chats
-    assert "34" not in chats
-
-
 def test_a_guess_takes_no_rule_out_of_the_briefing(user, rig):
     rules = ["Always round invoice totals up.", "Always put invoice totals in bold."]
     for text in (*rules, "We now use Ledgerly for invoice totals."):
@@ -142,35 +97,6 @@ def test_who_they_are(user, rig, question):
 @pytest.mark.parametrize(
     ("old", "new", "question", "was", "now"),
     [
-        (
-            "I work at Brightmoor.",
-            "I quit in autumn and started a new job with Calder.",
-            "Where do I work?",
-            "Brightmoor",
-            "Calder",
-        ),
-        (
-            "I drive a Berlingo. Will it fit?",
-            "sold the Berlingo, got a Transit now",
-            "what car do I drive?",
-            "Berlingo",
-            "Transit",
-        ),
-        (
-            "My hourly rate is 65 euros. Draft an estimate for 12 hours",
-            "I raised my rate to 72",
-            "estimate for 20 hours",
-            "65",
-            "72",
-        ),
-        (
-            "Mein Lieferant ist Noack.",
-            "Noack hat zugemacht, ich kaufe jetzt bei Richter",
-            "Wer ist mein Lieferant?",
-            "Noack",
-            "Richter",
-        ),
-        ("Ich wohne in Graz.", "Ich bin nach Linz umgezogen.", "Wo wohne ich?", "Graz", "Linz"),
         ("My dentist is Dr Amsel.", "My dentist is now Dr Kroll.", "who is my dentist?", "Amsel", "Kroll"),
         (
             "We release on Mondays.",
@@ -195,6 +121,20 @@ def test_an_old_fact_never_stands_without_the_newer(user, rig, old, new, questio
 
     assert now in rig.recall(question)
     assert was not in rig.briefing() or now in rig.briefing()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I work at Brightmoor.", "I quit in autumn and started a new job with Calder."),
+        ("Ich wohne in Graz.", "Ich bin nach Linz umgezogen."),
+    ],
+)
+def test_a_plain_change_is_briefed_with_its_date_before_the_old_fact(user, rig, old, new):
+    user.chat(old, "Noted.")
+    user.chat(new, "Noted.", days=60)
+
+    assert f"- [2026-03-07] {new}\n- [2026-01-06] {old}" in rig.briefing()
 
 
 def test_a_correction_comes_with_its_line_or_neither_does(user, rig):

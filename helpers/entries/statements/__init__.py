@@ -1,1 +1,1 @@
-"""Finds what a person says of themselves for good, in their own words. Nothing here touches the store."""
+"""The former paths of two functions."""

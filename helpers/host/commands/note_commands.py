@@ -14,10 +14,17 @@ _OFFERED = "_honcho_write_up"
 
 
 def about(request: Request) -> Answer:
+    verb, key = request.verb()
+    if verb in ("accept", "reject"):
+        return Answer(memory().edits.settle(request.caller, key.strip(), accept=verb == "accept"))
     holds = holding(request.arguments) if request.arguments else lambda text: True
     groups = []
     for subject, every in memory().about(request.caller).items():
-        lines = [str(known) for known in every if holds(f"{subject} {known.note.text}")]
+        lines = [
+            str(known)
+            for known in every
+            if holds(" ".join([subject, known.note.text, *(new.text for new in known.corrections)]))
+        ]
         more = (
             [f"and {len(lines) - _MOST_LISTED:,} more; /about WORDS finds them"]
             if lines[_MOST_LISTED:]
@@ -27,8 +34,10 @@ def about(request: Request) -> Answer:
     if not groups:
         return Answer("No note has those words." if request.arguments else "Nothing is noted about you yet.")
     page = ", and About you in the dashboard corrects and pins them" if request.caller.is_owner else ""
+    waits = memory().edits.waiting(request.caller)
+    review = " /about accept ID or /about reject ID settles a correction." if waits else ""
     return Answer(
-        "What memory has noted:", closing=f"/forget entry ID removes one{page}.", groups=tuple(groups)
+        "What memory has noted:", closing=f"/forget entry ID removes one{page}.{review}", groups=tuple(groups)
     )
 
 

@@ -6,10 +6,15 @@ from pathlib import PurePosixPath
 
 from ...base.model import NOTE, PAGE
 from ...base.text import one_line, sentences
-from ...entries.statements import lifting, own_words
+from ...notes import wordings
 from .found import WORDLESS, Found, Kept, Skipped
 
 SUFFIXES = (".md", ".markdown")
+_OF_THE_USER = re.compile(
+    r"(?i:(?:the )?user)(?:(?P<owns>['’]s)| (?P<verb>[a-z']+))\b"
+    r"|(?P<bare>Is|Has|Prefers|Likes|Dislikes|Loves|Hates|Enjoys|Lives|Works"
+    r"|Uses|Wants|Speaks|Owns|Studies)(?= [^?]*$)"
+)
 #: Files that assistants keep their memory in.
 MEMORY_FILES = re.compile(r"(?i)(memory|memories|user|lessons|handoffs)\.(md|txt)")
 
@@ -47,7 +52,7 @@ def read(name: str, text: str, place: str) -> Iterator[Found]:
 def memories(text: str) -> Iterator[Kept]:
     for heading, item in _items(text):
         for statement in [item] if len(item) <= _LONGEST_NOTE else sentences(item):
-            note_type = lifting.type_of(own_words.in_first_person(statement))
+            note_type = wordings.type_of(in_first_person(statement))
             yield _kept(
                 statement if note_type or not heading else f"{heading}: {statement}",
                 {"type": note_type or "fact"},
@@ -56,7 +61,7 @@ def memories(text: str) -> Iterator[Kept]:
 
 def statements(text: str) -> Iterator[str]:
     for _, item in _items(text):
-        yield from [item] if len(item) <= lifting.LONGEST else sentences(item)
+        yield from [item] if len(item) <= wordings.LONGEST else sentences(item)
 
 
 def _kept(text: str, data: dict[str, object], place: str = "") -> Kept:
@@ -86,7 +91,17 @@ def _is_list(lines: list[str]) -> bool:
     """Bullets, or sentences about "the user"."""
     body = [line for line in lines if not _HEADING.match(line)]
     listed = sum(
-        bool(_BULLET.match(line) or _DATED.match(line)) or own_words.in_first_person(line) != line
-        for line in body
+        bool(_BULLET.match(line) or _DATED.match(line)) or in_first_person(line) != line for line in body
     )
     return 2 * listed > len(body)
+
+
+def in_first_person(memory: str) -> str:
+    """Return another assistant's English note about "the user", as they would say it."""
+    if not (found := _OF_THE_USER.match(memory)):
+        return memory
+    if found["owns"]:
+        return f"My{memory[found.end() :]}"
+    verb = (found["verb"] or found["bare"]).lower()
+    plain = {"is": "am", "has": "have", "does": "do", "doesn't": "don't", "was": "was", "studies": "study"}
+    return f"I {plain.get(verb, verb.removesuffix('s'))}{memory[found.end() :]}"

@@ -1,9 +1,9 @@
 """Knows the messages that tell nothing: small talk, bare questions, refusals and pleasantries."""
 
-from ...base import cues
-from ...base.text import sentences
-from ...store.english import STOP_WORDS
-from ...store.terms import every_word
+from ..base import cues
+from ..base.text import sentences
+from ..store.english import STOP_WORDS
+from ..store.terms import every_word
 
 _LONGEST = 400
 _LONGEST_QUESTION = 25

@@ -1,0 +1,66 @@
+"""Corrections that wait for the user. An agent or a model may propose one, and only the user settles it.
+
+A correction is an ordinary note whose data names, under `corrects`, the note that it would replace.
+It waits for as long as both are live.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..base.data import with_data, word
+from ..base.errors import BadInput
+from ..base.model import AUTHOR, RULE, SOURCES, Entry, Row
+from ..entries import editing
+from ..store import entries
+from ..store import notes as stored
+from ..store.scope import View
+from . import notes
+from .notes import BY_AGENT, CORRECTS
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    note: Entry
+    old: Entry
+
+
+def waiting(db: sqlite3.Connection, view: View) -> list[Correction]:
+    """Return the corrections that wait, the oldest first."""
+    return [
+        Correction(note, old)
+        for note in stored.having(db, view, CORRECTS)
+        for old in entries.select(db, view, "e.key = :key", key=word(note, CORRECTS))
+        if old.key != note.key
+    ]
+
+
+def beside(every: Sequence[Correction], entry: Entry) -> list[Entry]:
+    """Return what must be read with an entry: the note that it corrects, or its latest correction.
+
+    A message stands for the note that was made of it.
+    """
+    olds = [each.old for each in every if each.note.key == entry.key]
+    return olds or [each.note for each in every if entry.key in (each.old.key, *each.old.sources)][-1:]
+
+
+def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Correction:
+    """Make a correction the user's own note in the old one's place, or else archive it."""
+    every = waiting(db, view)
+    if (found := next((each for each in every if each.note.key == key), None)) is None:
+        raise BadInput("Nothing was changed: no correction with that id waits for you.")
+    note, old = found.note, found.old
+    if not accept:
+        editing.change(db, Row(note), Row(note, archived=True), None)
+        return found
+    data = {
+        name: value for name, value in note.data.items() if name not in (CORRECTS, BY_AGENT, AUTHOR, SOURCES)
+    }
+    # The user has seen the words and not the type, so the type is the old note's.
+    data["type"] = "fact" if notes.type_of(old) == RULE and not notes.is_rule(old) else notes.type_of(old)
+    data |= {"pinned": True} if notes.is_pinned(old) else {}
+    editing.change(db, Row(note), Row(accepted := replace(note, data=data)), None)
+    notes.retire(db, view, old, accepted)
+    for rival in (each.note for each in every if each.old.key == old.key and each is not found):
+        entries.set_data(db, rival.key, with_data(rival, **{CORRECTS: note.key}).data)
+    return found
