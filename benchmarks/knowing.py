@@ -21,7 +21,7 @@ from statistics import mean
 from typing import Any
 
 from honcho_memory.helpers.honcho_helper import Memory
-from honcho_memory.helpers.knowledge.callers import Origin
+from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.recall.embedding import local_embedder
 
 HALF_YEAR = Path(__file__).parents[1] / "tests/recall/model-labelled/half-year"

@@ -88,6 +88,7 @@ class Editor:
 
     @contextmanager
     def _correcting(self, caller: Caller) -> Iterator[Transaction]:
+        self._store.fold()
         with self._store.writing() as db:
             yield Transaction(self._store, db, caller, self._source, self._clock(), is_correction=True)
         self._wake()

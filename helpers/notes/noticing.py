@@ -60,7 +60,11 @@ class Noticing:
         """Make the notes of a message's statements, and return those that are new."""
         # One that makes no note may still need the mark that tells recall of a role.
         is_telling = statements or _FIRST_PERSON.match(message.text)
-        if not is_telling or outbox.is_logged(db, message.key) or not (self._is_own(db, message) and statements):
+        if (
+            not is_telling
+            or outbox.is_logged(db, message.key)
+            or not (self._is_own(db, message) and statements)
+        ):
             return []
         maker = intake.maker_of(message, self._source)
         view = self._store.view(maker.scope)

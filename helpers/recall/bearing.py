@@ -26,7 +26,7 @@ _SEEKING = 1.4
 _UNASKED = 0.8
 _TAIL = 0.6
 # No better hit raises the score that the others need.
-_FULL_SCORE = SETTLING = 4.0
+_FULL_SCORE = 4.0
 #: These shape an answer although nobody asked about them.
 _SHAPING = (RULE, "preference", "identity")
 

@@ -62,7 +62,6 @@ class Query:
     #: The first and the last day that it asks about, for the notes that have a day.
     days: tuple[str, str] | None = None
     now: float = 0
-    slots: frozenset[str] = frozenset()
     #: It asks who or how the person is.
     is_of_self: bool = False
     #: The things that it calls the person's own.

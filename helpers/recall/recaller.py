@@ -23,7 +23,7 @@ from .ranking import Hit, Nearness, Yardstick
 from .selection import Threads
 
 if TYPE_CHECKING:
-    from .meaning import Meaning, Vectors
+    from .meaning import Meaning
 
 # Without a deadline there is time for a model to load.
 _MODEL_WAIT = 60.0
@@ -93,13 +93,7 @@ class Recaller:
         """What the model is told, within `budget` tokens. `remote` holds Honcho's hits, in its order."""
         stick = found.stick
         said = selection.choose(stick, found.hits, _remote_hits(found, remote), found.threads)
-        is_settled = (
-            stick.query.slots
-            and found.notes
-            and found.notes[0][0].score >= bearing.SETTLING
-            and len(stick.query.terms) < 3
-        )
-        if is_settled or (found.overview and not stick.query.terms):
+        if found.overview and not stick.query.terms:
             said = []
         return render.compose(stick, [*found.overview, *found.notes, *said], budget)
 
@@ -145,10 +139,6 @@ class Recaller:
         """Embed what lacks vectors, newest first. True when more remains and the model is not failing."""
         meaning = self._meaning(embedder)
         return meaning.catch_up(embedder, seconds, wanted) if meaning else False
-
-    def embed(self, embedder: Embedder, texts: Sequence[str]) -> "Vectors | None":
-        meaning = self._meaning(embedder)
-        return meaning.embed(embedder, texts, _MODEL_WAIT) if meaning else None
 
     def fault(self, embedder: Embedder) -> str:
         """Why this model is not in use at present; empty if nothing is known against it."""

@@ -7,9 +7,9 @@ from ..base.data import with_data
 from ..base.model import FROM_HONCHO, HANDOFF, LESSON, NOTE, RULE, USER, Entry
 from ..base.text import digest, one_line
 from ..entries import editing
-from ..entries.statements import lifting
 from ..entries.transaction import Transaction
 from ..intake import intake
+from ..notes import wordings
 from ..remote import addresses
 from ..store import dump, entries, forgotten, inventory, outbox, shared
 from ..transfer.pull import Pull
@@ -62,5 +62,5 @@ def _copy(words: Entry) -> Entry:
     if lesson_rating.split(text)[0] and "\n" not in text:
         return replace(entry, kind=LESSON)
     # Nothing says who wrote it, so it commands nothing.
-    note_type = lifting.type_of(text)
+    note_type = wordings.type_of(text)
     return with_data(entry, type="preference" if note_type == RULE else note_type or "fact")

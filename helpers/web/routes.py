@@ -38,6 +38,7 @@ DASHBOARD: dict[str, Callable[[Visit], Response]] = {
     "memory": memory_views.memory,
     "profile": memory_views.profile,
     "notes": memory_views.more_notes,
+    "note-settle": memory_views.settle,
     "note-add": memory_views.add_note,
     "search": memory_views.search,
     "results": memory_views.results,

@@ -19,9 +19,7 @@ def texts(rig):
 
 
 def test_a_repeat_strengthens_one_note(rig):
-    for chat, text in enumerate(
-        ["I prefer aisle seats.", "i prefer aisle seats", "I prefer aisle seats!"]
-    ):
+    for chat, text in enumerate(["I prefer aisle seats.", "i prefer aisle seats", "I prefer aisle seats!"]):
         rig.say(text, f"c{chat}")
 
     assert [(each.note.text, each.times_said) for each in known(rig)] == [("I prefer aisle seats.", 3)]

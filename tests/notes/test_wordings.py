@@ -39,7 +39,10 @@ PARTS = [
     ("remember this: I am a nurse in Leeds.", "identity: I am a nurse in Leeds."),
     ("Remember that my seat number is 14C.", "fact: my seat number is 14C."),
     ("Merk dir: mein Spind hat die Nummer 12", "fact: mein Spind hat die Nummer 12"),
-    ("```\nalways use retries\n```\nI prefer pytest to unittest.", "preference: I prefer pytest to unittest."),
+    (
+        "```\nalways use retries\n```\nI prefer pytest to unittest.",
+        "preference: I prefer pytest to unittest.",
+    ),
 ]
 #: The user's messages of one chat, by the kind of mistake that they invite.
 NO_NOTE = {

@@ -10,9 +10,9 @@ from ...base import loose
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT, LESSON, NOTE, PAGE
 from ...base.text import one_line
-from ...entries.statements import lifting, own_words
-from ...notes import notes
+from ...notes import notes, wordings
 from .found import Found, Kept, Skipped, moment
+from .markdown import in_first_person
 
 LABEL = "Agent Zero's built-in memory"
 
@@ -91,6 +91,6 @@ def _found(text: str, about: dict[str, Any], project: str) -> Found:
         return Kept(PAGE, text, time, project=project)
     # Most fragments tell of one task. Only those about the user are worth a place in the briefing.
     is_telling = len(text) <= _LONGEST_BRIEFED and re.match(r"(?i)(the )?user", text)
-    told = lifting.type_of(own_words.in_first_person(text)) if is_telling else ""
+    told = wordings.type_of(in_first_person(text)) if is_telling else ""
     data = {"type": told if told in ("identity", "preference") else "fact", notes.BY_AGENT: True}
     return Kept(NOTE, text, time, data, ASSISTANT, project=project)

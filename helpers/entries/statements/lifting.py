@@ -1,3 +1,0 @@
-"""The former path."""
-
-from ...notes.wordings import type_of as type_of
