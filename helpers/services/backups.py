@@ -35,7 +35,7 @@ class Preview:
     def __str__(self) -> str:
         return (
             f"{counted(self.back, 'entry', 'entries')} will come back, {self.going:,} will go, and"
-            f" {self.changed:,} will be as before. What was forgotten or corrected stays so."
+            f" {self.changed:,} will change back. What was forgotten or corrected stays so."
             f" A new snapshot keeps the present, so you can undo this.{_ELSEWHERE * self.is_shared}"
         )
 

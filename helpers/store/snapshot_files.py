@@ -64,9 +64,9 @@ def listed(store: Path) -> list[Snapshot]:
 
 
 def named(store: Path, reason: str, now: float) -> Path:
-    """Return a path that no snapshot has yet."""
-    path = folder_of(store) / f"{datetime.fromtimestamp(now, UTC):{_STAMP}}-{reason}.db"
-    return named(store, reason, now + 0.001) if path.exists() else path
+    """Return the path for a new snapshot, which sorts after the others even if the clock stands still."""
+    now = max([now, *(each.time + 0.001 for each in listed(store) if each.time < now + 1)])
+    return folder_of(store) / f"{datetime.fromtimestamp(now, UTC):{_STAMP}}-{reason}.db"
 
 
 def create(path: Path) -> None:

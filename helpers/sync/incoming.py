@@ -112,7 +112,9 @@ class Incoming:
             first_release.drop_copy(self._space, db, arrived.entry)
         if old:
             self._change(db, old, _row(old, merged), theirs)
-            self._has_lost_words |= revision.corrects
+            if revision.corrects:
+                entries.mark_erased(db, row.key)
+                self._has_lost_words = True
         elif arrived:
             self._add(db, arrived)
         shared.put(db, replace(settled, edited=edited * is_due, is_due=is_due, corrects=corrects))

@@ -11,6 +11,7 @@ from ..base.errors import BadInput, Problem
 from ..base.files import replacing
 from ..base.model import Scope
 from ..store import dump
+from ..store.scope import SET_ASIDE
 from ..store.store import Store
 from .run import Progress, Watch
 
@@ -102,7 +103,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
 
 def _is_exported(name: str, row: sqlite3.Row) -> bool:
     if name == "entry":
-        return kinds.of(row["kind"]).is_exported
+        return kinds.of(row["kind"]).is_exported and row["archived"] < SET_ASIDE
     return name != "state" or bool(row["key"].startswith(KEPT_STATE))
 
 

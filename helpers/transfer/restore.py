@@ -53,7 +53,7 @@ class _Restoring:
         gate = admission.Gate(db, self._run)
         arriving = [item.entry for item in batch if isinstance(item, model.Row)]
         self._arriving.update(entry.key for entry in arriving if entry.scope.chat in self._chats)
-        known = entries.known_keys(db, (entry.key for entry in arriving))
+        known = entries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
         for item in batch:
             if isinstance(item, model.Row):
                 if item.entry.key in known or self._has_twin(db, item.entry):

@@ -152,6 +152,8 @@ def test_what_a_restore_took_away_is_not_shown_and_can_be_imported_again(rig, tm
     rig.memory.remember(rig.caller(), "The loom is warped")
     restore(rig, empty)
     assert not any(word in rig.briefing() + rig.recall("kiln loom") for word in ("kiln", "loom"))
+    rig.memory.transfer.export(export := tmp_path / "export.jsonl")
+    assert "loom" not in export.read_text()
 
     rig.take(path)
     assert rig.texts() == ["kiln"]
@@ -178,3 +180,8 @@ def test_a_snapshot_with_other_columns_and_tables_is_cleaned_and_restored(rig):
 
     assert rig.texts() == ["the loom is warped", "The gate code is 90210"]
     assert not rig.holds_bytes("kiln")
+
+
+def test_the_latest_are_kept_while_the_clock_stands_still(rig):
+    names = [rig.memory.backups.make().name for _ in range(6)]
+    assert [each.name for each in rig.memory.backups.listed()] == names[:2:-1]
