@@ -61,10 +61,6 @@ def sync(shell: Shell, backlog: bool, move: bool, retry: bool, rewrite: str, tim
         say(f"Held: {line}.")
     if after.rejected:
         say("status lists what is set aside, and sync --retry sends it again.")
-    if after.rechecks:
-        say(
-            "Honcho is still reasoning about a session with forgotten messages; a later sync checks it again."
-        )
     is_misconfigured = (
         settings.enabled and settings.endpoint != "embedded" and not settings.address and settings.warnings
     )

@@ -206,7 +206,7 @@ class Reporter:
             queued=counts.queued,
             uploaded=flow.uploaded,
             rejected=counts.rejected,
-            deletions=counts.erasures + counts.rechecks,
+            deletions=counts.erasures,
             processed=verdict.processed if verdict and is_connected else None,
             processing=verdict.processing if verdict and is_connected else None,
             cache_age=max(0, self._clock() - profile.fetched) if profile else None,

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterable
 
-from ..base.model import Destination, Entry
+from ..base.model import Entry
 from ..base.text import digest, one_line
 from .terms import every_word, words
 
@@ -31,11 +31,6 @@ def word_marks(text: str) -> list[str]:
 def private_mark(chat: str) -> str:
     """Keeps a chat that was ever private out of imports."""
     return f"private:{chat}"
-
-
-def session_mark(destination: Destination, session: str) -> str:
-    """Marks a Honcho session whose summary may hold something forgotten."""
-    return "session:" + digest(destination.url, destination.workspace, session)
 
 
 def add(db: sqlite3.Connection, marks: Iterable[str]) -> None:

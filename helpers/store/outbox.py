@@ -25,7 +25,7 @@ LOGGED = "logged"
 ADD_MESSAGE = "message"
 ADD_CONCLUSION = "conclusion"
 ERASE = "erase"
-#: An erasure that is repeated once Honcho has finished reasoning about a session.
+#: 0.2.0's name for some erasures, which may still be queued.
 RECHECK = "recheck"
 
 #: How long an answer waits for its summary.
@@ -86,7 +86,6 @@ class Counts:
     uploaded: int = 0
     rejected: int = 0
     erasures: int = 0
-    rechecks: int = 0
     taken: int = 0
 
     @property
@@ -346,13 +345,12 @@ def remove(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
 
 def counts(db: sqlite3.Connection) -> Counts:
     by_state = dict(db.execute("SELECT state, count(*) FROM outbox GROUP BY state").fetchall())
-    by_action = dict(db.execute("SELECT action, count(*) FROM outbox WHERE key = '' GROUP BY 1").fetchall())
+    (orders,) = db.execute("SELECT count(*) FROM outbox WHERE key = ''").fetchone()
     return Counts(
-        queued=by_state.get(QUEUED, 0) + by_state.get(FLIGHT, 0) - sum(by_action.values()),
+        queued=by_state.get(QUEUED, 0) + by_state.get(FLIGHT, 0) - orders,
         uploaded=by_state.get(SENT, 0),
         rejected=by_state.get(REJECTED, 0),
-        erasures=by_action.get(ERASE, 0),
-        rechecks=by_action.get(RECHECK, 0),
+        erasures=orders,
         taken=by_state.get(TAKEN, 0),
     )
 
