@@ -88,7 +88,9 @@ class Events:
         ]
         session.withheld = tuple(dict.fromkeys([*session.withheld, *passages]))[-_MOST_WITHHELD:]
         origin = Origin(project=session.project or "", chat=session.chat, directory=session.directory)
-        caller = self.memory.caller(replace(origin, withheld=session.withheld, private=session.is_delegated))
+        caller = self.memory.caller(
+            replace(origin, withheld=session.withheld, private=session.is_delegated or session.is_private)
+        )
         if not (caller.settings.enabled and self.memory.settings.is_switched_on(origin.project)):
             return b""
         handle = (self._start, self._prompt, self._stop, self._tool, self._pause, self._pause)[event]
@@ -109,11 +111,21 @@ class Events:
             return self._sessions[chat]
 
     def _place(self, session: Session, payload: Payload, chosen: str, *, may_move: bool) -> None:
-        """The agent wanders. A session changes its project only for a request in another repository."""
+        """The agent wanders. A session changes its project only for a request in another repository.
+
+        It never leaves an isolated project, whose content any later message may repeat.
+        """
         folder = payload["cwd"]
         if session.project is None or (may_move and folder and find_repository(Path(folder))):
-            session.project = chosen or (self.memory.projects.of(folder) if folder else "")
-            session.directory = folder
+            project, source = (
+                chosen or (self.memory.projects.of(folder) if folder else ""),
+                self.memory.settings,
+            )
+            if not session.project or project == session.project or not source.get(session.project).isolated:
+                session.project, session.directory = project, folder
+            elif (there := source.get(project)).isolated or not (there.enabled and there.save_messages):
+                session.is_private = True
+                session.save()
         self._here.directory = session.directory = session.directory or folder
 
     def _start(self, session: Session, caller: Caller, payload: Payload) -> tuple[str, str]:

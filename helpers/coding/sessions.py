@@ -27,6 +27,8 @@ class Session:
     #: A digest of each to-do's words, by its id.
     tasks: dict[str, str] = field(default_factory=dict)
     turns: int = 0
+    #: It went from an isolated project to one whose content may not be stored there.
+    is_private: bool = False
     # In memory only.
     request: str = ""
     answer: str = ""
@@ -39,14 +41,22 @@ class Session:
     def load(cls, folder: Path, chat: str) -> "Session":
         session = cls(chat, folder / f"{chat}.json")
         with suppress(OSError, ValueError, TypeError):
-            project, since, turns, shown, tasks = json.loads(session.path.read_bytes())
+            project, since, turns, shown, tasks, *rest = json.loads(session.path.read_bytes())
+            session.is_private = any(rest)
             session.since, session.turns = float(since), int(turns)
             session.project = project if isinstance(project, str) else None
             session.shown, session.tasks = loose.items(shown), loose.fields(tasks)
         return session
 
     def save(self) -> None:
-        values = [self.project, self.since, self.turns, self.shown[-_MOST_SHOWN:], self.tasks]
+        values = [
+            self.project,
+            self.since,
+            self.turns,
+            self.shown[-_MOST_SHOWN:],
+            self.tasks,
+            self.is_private,
+        ]
         with suppress(OSError), replacing(self.path, durable=False) as file:
             file.write(json.dumps(values).encode())
 

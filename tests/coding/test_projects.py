@@ -112,3 +112,25 @@ def test_claude_codes_memory_file_goes_into_its_project(rig, clone, tmp_path, wh
     rig.take(home.parent if where == "in a session" else home / "memory/MEMORY.md")
 
     assert rig.rows("SELECT project FROM entries WHERE kind = 'note'") == ["web-shop"]
+
+
+def test_machines_agree_on_which_namesake_holds_the_name(make_machine, honcho, acme, hobby):
+    laptop, desk = make_machine(), make_machine()
+    for machine in (laptop, desk):
+        machine.connect(honcho)
+    names = [project(laptop, acme), project(laptop, hobby)]
+    for machine in (desk, laptop, desk, laptop, desk):
+        machine.memory.sync(5)
+
+    assert [project(desk, hobby), project(desk, acme)] == names[::-1]
+
+
+def test_a_session_that_leaves_an_isolated_repository_is_still_stored_there(rig, acme, clone):
+    rig.configure("backend", isolated=True)
+    rig.configure("lab", isolated=True)
+    blog, lab = clone("blog"), clone("lab")
+    for repository, prompt in ((acme, "one"), (blog, "two"), (lab, "three"), (blog, "four")):
+        hook(rig, repository, "UserPromptSubmit", prompt=prompt)
+
+    found = rig.rows("SELECT project, text FROM entries WHERE kind = 'message' ORDER BY id")
+    assert found == [("backend", "one"), ("backend", "two")]

@@ -269,3 +269,10 @@ def test_a_second_answer_and_a_pasted_file_are_kept(rig, chat):
     saved.log[-1]["content"] = "Sales rose by a tenth."
     rig.take(saved.save())
     assert rig.texts() == ["Show the report", "One moment.", "Sales rose by a tenth."]
+
+
+def test_a_chat_that_left_a_project_before_its_isolation_is_imported_into_it(rig, chat):
+    rig.configure("lab", isolated=True)
+    saved = chat(project="", honcho_memory={"projects": ["lab", ""]})
+    rig.take(saved.turn("The lab door code is 4711", "Noted.").save())
+    assert rig.rows("SELECT DISTINCT project, isolated FROM entries") == [("lab", 1)]
