@@ -66,7 +66,7 @@ def on_reset(at: Occasion, data: dict[str, Any], **_: Any) -> None:
 
 
 def on_plugin_config(at: Occasion, data: dict[str, Any], **_: Any) -> None:
-    """The built-in memory reads the whole history, so it stays off for a chat with a private or isolated part."""
+    """The built-in memory reads the whole history, so it stays off where that is private or isolated."""
     name = next(iter(data["args"]), data["kwargs"].get("plugin_name"))
     if name != builtin_memory.NAME or not at.agent:
         return
