@@ -40,6 +40,8 @@ COMPANION = "companion"
 SOURCES = "sources"
 #: The key of a corrected entry whose old words it repeats. It is no longer recalled.
 OUTDATED_BY = "outdated_by"
+#: Where those old words start and stop, if the rest of the message is still recalled.
+OUTDATED_SPANS = "outdated_spans"
 #: A message that sounds like a statement, but was said in a role or given as material.
 PLAYED = "played"
 #: It stands in for an entry of which Honcho holds only the words.

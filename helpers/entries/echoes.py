@@ -3,13 +3,14 @@
 import json
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
 from ..base.data import with_data
-from ..base.model import CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, REPLACED_BY, USER, Entry
+from ..base.model import CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
 from ..base.text import clip, sentences
 from ..store import entries, erasures, inventory
 from ..store.scope import View
@@ -125,18 +126,29 @@ def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     if values and old.kind == NOTE:
         for said in origins(db, view, replace(old, text=lost)):
             found += [said, *_repeats(db, view, said.entry, values, lost, names_tell=False)]
+    parts: dict[str, list[str]] = defaultdict(list)
     for echo in found:
-        if (entry := echo.entry).key not in (new.key, *new.sources):
-            # A message that says other things too stays, and is recalled with the correction beside it.
-            says_more = entry.role == USER and echo.pieces and mentions.without(entry.text, echo.pieces)
-            mark = REPLACED_BY if says_more else OUTDATED_BY
-            entries.set_data(db, entry.key, with_data(entry, **{mark: new.key}).data)
-            erasures.withhold(db, [entry.key] if entry.kind == MESSAGE else [])
+        parts[echo.entry.key] += echo.pieces or [echo.entry.text]
+    for entry in inventory.by_keys(db, parts.keys() - {new.key, *new.sources}):
+        marks = {OUTDATED_BY: new.key, OUTDATED_SPANS: _spans(entry, parts[entry.key])}
+        entries.set_data(db, entry.key, with_data(entry, **marks).data)
+        erasures.withhold(db, [entry.key] if entry.kind == MESSAGE else [])
+
+
+def _spans(entry: Entry, stale: Sequence[str]) -> list[list[int]] | None:
+    """Return where the stale sentences stand in a message of the person's that says other things too."""
+    held = [each for each in sentences(entry.text) if any(part in each or each in part for part in stale)]
+    earlier = entry.data.get(OUTDATED_SPANS, None if OUTDATED_BY in entry.data else [])
+    if (entry.kind, entry.role) != (MESSAGE, USER) or not isinstance(earlier, list):
+        return None
+    spans = [list(found.span()) for each in held for found in re.finditer(re.escape(each), entry.text)]
+    return earlier + spans if mentions.without(entry.text, held) else None
 
 
 def outdated_by(db: sqlite3.Connection, key: str, person: str = "") -> list[str]:
     rows = db.execute(
-        "SELECT key FROM entries WHERE instr(data, :mark) AND :person IN ('', person) ORDER BY id",
+        "SELECT key FROM entries WHERE instr(data, :mark) AND :person IN ('', person)"
+        f" AND json_extract(nullif(data, ''), '$.{OUTDATED_SPANS}') IS NULL ORDER BY id",
         {"mark": json.dumps({OUTDATED_BY: key})[1:-1], "person": person},
     )
     return [key for (key,) in rows]
@@ -173,11 +185,12 @@ def _repeats(
         held = {p.entry.key: p.entry for p in search.passages(ids) if value.is_in(p.text)}.values()
         is_new = all(each.time >= statement.time for each in held)
         tells = value.is_distinctive and is_new and (names_tell or bool(_CODE.fullmatch(value.word)))
-        rivals = _rivals(statement, subject, value, held)
-        for entry in held:
-            if entry.key == statement.key or entry.time < statement.time or _is_own_word(entry):
-                continue
-            request = _neighbour(db, view, entry, "<")
+        later = [
+            e for e in held if e.key != statement.key and e.time >= statement.time and not _is_own_word(e)
+        ]
+        rivals = _rivals(statement, subject, value, held) if later else []
+        for entry in later:
+            request = entries.neighbour(db, view, entry, after=False)
             asked = set(terms(request.text[:2_000] if request else ""))
             is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in rivals)
             parts = []
@@ -215,18 +228,12 @@ def _is_own_word(entry: Entry) -> bool:
 
 def _replies(db: sqlite3.Connection, view: View, entry: Entry) -> Iterator[Entry]:
     """Yield the answers that follow a message, up to the person's next one."""
-    while entry.kind == MESSAGE and (after := _neighbour(db, view, entry, ">")) and after.role != USER:
+    while (
+        entry.kind == MESSAGE
+        and (after := entries.neighbour(db, view, entry, after=True))
+        and after.role != USER
+    ):
         yield (entry := after)
-
-
-def _neighbour(db: sqlite3.Connection, view: View, entry: Entry, side: str) -> Entry | None:
-    """The message just before or after it in its chat."""
-    condition = (
-        f"e.chat = :chat AND +e.kind = :kind AND e.id {side} (SELECT id FROM entries WHERE key = :key)"
-    )
-    order = "e.id" if side == ">" else "e.id DESC"
-    found = entries.select(db, view, condition, order, 1, chat=entry.scope.chat, kind=MESSAGE, key=entry.key)
-    return next(found, None) if entry.scope.chat else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..base import kinds
+from ..base.data import with_data
 from ..base.errors import BadInput, Problem
-from ..base.model import AUTHOR, MESSAGE, NOTE, NOTICED, SOURCES, SUMMARISED, Entry, Route, Row, edited_key
+from ..base.model import (
+    AUTHOR,
+    MESSAGE,
+    NOTE,
+    NOTICED,
+    OUTDATED_SPANS,
+    REPLACED_BY,
+    SOURCES,
+    SUMMARISED,
+    Entry,
+    Route,
+    Row,
+    edited_key,
+)
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, erasures, forgotten, imports, inventory, outbox, shared, state
+from ..store import entries, erasures, forgotten, inventory, outbox, shared, state
 from ..store.errors import StoreError
 from ..store.outbox import Place
+from ..store.scope import View
 from ..store.store import Store
 from . import echoes
 
@@ -61,13 +76,19 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     return new
 
 
+def supersede(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
+    """Correct a note by another. The old one stays as its history, and its repeats are no longer recalled."""
+    change(db, Row(old), Row(with_data(old, **{REPLACED_BY: new.key}), archived=True), None)
+    echoes.outdate(db, view, old, new)
+
+
 def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:
     """Give an entry new words, so that the old ones cannot come back from an import or another machine."""
     entry = new.entry
     _bury(db, [entry.key] if entry.kind == MESSAGE else [])
     shared.mark_corrected(db, entry.key)
     # In the person's own words, a note no longer depends on the messages that it was drawn from.
-    dropped = (SOURCES, AUTHOR, "by_agent") if entry.kind == NOTE else (SUMMARISED,)
+    dropped = (SOURCES, AUTHOR, "by_agent") if entry.kind == NOTE else (SUMMARISED, OUTDATED_SPANS)
     if entry.kind == NOTE:
         forgotten.add(db, [forgotten.statement_mark(old.entry)])
     entry = replace(entry, data={name: value for name, value in entry.data.items() if name not in dropped})
@@ -83,7 +104,7 @@ def set_sources(db: sqlite3.Connection, entry: Entry, sources: Sequence[str]) ->
     """Let an entry stand on other messages, and belong to the chat of the first."""
     entries.set_data(db, entry.key, {**entry.data, SOURCES: list(sources)})
     for first in inventory.by_keys(db, sources)[:1]:
-        imports.set_chat(db, entry.key, first.scope.chat)
+        entries.set_chat(db, entry.key, first.scope.chat)
 
 
 def remove(

@@ -75,7 +75,8 @@ class Topic:
         if self._is_plain:
             return self._holds_plainly(text)
         text = fold(text)
-        return all(form.search(text) for form in self._forms)
+        is_near = all(word[:3] in text or word in _ALSO for word in self.keywords)
+        return is_near and all(form.search(text) for form in self._forms)
 
     def touches(self, text: str) -> bool:
         """Return whether any keyword is in the text."""
@@ -151,7 +152,7 @@ def chosen(text: str, test: Callable[[str], object], *, by_clause: bool = True) 
 
 def without(text: str, gone: Collection[str]) -> str:
     """Return the text without these pieces; empty if nothing worth keeping is left."""
-    kept, at = [], 0
+    kept, at, gone = [], 0, set(gone)
     for sentence in _sentences(text):
         start = text.index(sentence, at)
         gap, at = text[at:start], start + len(sentence)

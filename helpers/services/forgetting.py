@@ -124,10 +124,10 @@ class Forgetting:
             for piece in plan.cuts.get(entry.key) or mentions.pieces(echoes.stated(entry.text))
         )
         is_wanted = plan.keys or topics
-        copies = builtin_copies.find(
+        copies, notes = builtin_copies.find(
             usr if is_wanted else None, is_shown, lambda t: is_on_topic(t) or retells(t)
         )
-        notes = [host_chats.still_showing(usr, plan.samples)]
+        notes.append(host_chats.still_showing(usr, plan.samples))
         with self._store.reading() as db:
             notes.append(rewriting.cost(db, self._source, plan.keys if kind != "all" else ()))
         return replace(

@@ -101,6 +101,10 @@ def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> No
     shared.touch(db, key)
 
 
+def set_chat(db: sqlite3.Connection, key: str, chat: str) -> None:
+    db.execute("UPDATE entries SET chat = ? WHERE key = ?", (chat, key))
+
+
 def archive(db: sqlite3.Connection, key: str) -> None:
     """Keep an entry, but out of every search and block."""
     _hide(db, key, 1)
@@ -150,6 +154,17 @@ def select(
         view.parameters | values,
     )
     return map(from_row, rows)
+
+
+def neighbour(db: sqlite3.Connection, view: View, entry: Entry, *, after: bool) -> Entry | None:
+    """Return the message just before or after an entry in its chat, also one that a restore has set aside."""
+    side, order = (">", "e.id") if after else ("<", "e.id DESC")
+    row = db.execute(
+        f"SELECT * FROM entries AS e WHERE {view.scope_sql} AND e.chat = :chat AND +e.kind = :kind"
+        f" AND e.id {side} (SELECT id FROM entries WHERE key = :key) ORDER BY {order} LIMIT 1",
+        view.parameters | {"chat": entry.scope.chat, "kind": MESSAGE, "key": entry.key},
+    ).fetchone()
+    return from_row(row) if row and entry.scope.chat else None
 
 
 def newest(db: sqlite3.Connection, view: View, kind: str, limit: int = -1) -> list[Entry]:

@@ -22,11 +22,6 @@ def count(db: sqlite3.Connection, people: Collection[str], kind: str) -> int:
     return sum(db.execute(query, {"person": person, "kind": kind}).fetchone()[0] for person in people)
 
 
-def count_of(db: sqlite3.Connection, person: str) -> int:
-    """Every entry of a person, archived or not."""
-    return int(db.execute("SELECT count(*) FROM entries WHERE person = ?", (person,)).fetchone()[0])
-
-
 def days(db: sqlite3.Connection, people: Collection[str], now: float, length: int) -> list[Day]:
     """The days up to today or, if nothing happened on those, up to the latest message."""
     found = _up_to(db, people, _local(now), length)

@@ -47,9 +47,5 @@ def listed(db: sqlite3.Connection) -> list[Import]:
     return [Import(*row) for row in rows]
 
 
-def set_chat(db: sqlite3.Connection, key: str, chat: str) -> None:
-    db.execute("UPDATE entries SET chat = ? WHERE key = ?", (chat, key))
-
-
 def drop(db: sqlite3.Connection, number: int) -> None:
     db.execute("DELETE FROM imported WHERE import = ?", (number,))

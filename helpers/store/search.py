@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..base.model import MESSAGE, USER, Entry
+from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
 from .entries import from_row
 from .index import SHELF_MASK, match
 from .scope import View
@@ -192,7 +192,7 @@ class Search:
             f" AND NOT e.archived {session}",
             self.values,
         ):
-            entry = self._entries[row["id"]] = from_row(row)
+            entry = self._entries[row["id"]] = _still_true(from_row(row))
             self._characters += len(entry.text)
 
     def _ids(self, select: str, **values: object) -> list[int]:
@@ -204,6 +204,20 @@ class Search:
 
 def _numbers(joined: str | None) -> list[int]:
     return sorted(map(int, joined.split(","))) if joined else []
+
+
+def _still_true(entry: Entry) -> Entry:
+    """Return a message with blanks for the sentences that a correction has outdated."""
+    if not isinstance(spans := entry.data.get(OUTDATED_SPANS), list):
+        return entry
+    text = entry.text
+    for span in spans:
+        match span:
+            case [int(start), int(stop)] if 0 <= start <= stop:
+                text = text[:start] + " " * len(text[start:stop]) + text[stop:]
+    return replace(
+        entry, text=text, data={name: each for name, each in entry.data.items() if name != OUTDATED_BY}
+    )
 
 
 def page(db: sqlite3.Connection, view: View, after: int, *, archived: bool) -> Iterator[sqlite3.Row]:

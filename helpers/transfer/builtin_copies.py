@@ -4,7 +4,7 @@ Any process can read its files. Only the running host may change them, as it kee
 """
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,18 +26,24 @@ class Copy:
     text: str
 
 
-def find(usr: Path | None, is_wanted: Callable[[Scope], bool], test: Callable[[str], bool]) -> Iterator[Copy]:
-    """Yield the memories that pass the test. A damaged index is skipped, as the host cannot load it."""
+def find(
+    usr: Path | None, is_wanted: Callable[[Scope], bool], test: Callable[[str], bool]
+) -> tuple[list[Copy], list[str]]:
+    """Return the memories that pass the test, and a warning for each index that could not be read."""
+    found, warnings = [], []
     for path, project in (builtin.indexes(usr) if usr else {}).items():
         if not is_wanted(Scope(OWNER, project)):
             continue
+        index = f"projects/{project}" if project else path.parent.name
         try:
             with path.open("rb") as file:
-                texts = builtin.texts(file)
+                found += [Copy(index, name, text) for name, text in builtin.texts(file).items() if test(text)]
         except (BadInput, OSError):
-            continue
-        index = f"projects/{project}" if project else path.parent.name
-        yield from (Copy(index, name, text) for name, text in texts.items() if test(text))
+            warnings.append(
+                f"Agent Zero's built-in memory “{index}” could not be read, and may hold this too. "
+                "Try again, or search it under Memory, in the menu at the top of the sidebar."
+            )
+    return found, warnings
 
 
 def retelling(statements: Iterable[str]) -> Callable[[str], bool]:
@@ -63,7 +69,7 @@ def follow(db: sqlite3.Connection, usr: Path | None, view: View, gone: Iterable[
             or ((entry.kind, entry.role) == (MESSAGE, USER) and len(mentions.pieces(entry.text)) == 1)
         )
     ]
-    queue(db, find(usr if statements else None, view.allows, retelling(statements)))
+    queue(db, find(usr if statements else None, view.allows, retelling(statements))[0])
 
 
 def queue(db: sqlite3.Connection, copies: Iterable[Copy]) -> None:

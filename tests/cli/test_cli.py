@@ -96,7 +96,8 @@ def test_forget_asks_first(run):
     assert "Forgot 5 entries" in run("forget", "--chat", "invoice-export", "--yes").out
     key = json.loads(run("search", "6543", "--json").out)["items"][0]["id"]
     assert "Forgot 1 entry" in run("forget", "--entry", key, "--yes").out
-    assert "Forgot 6 entries" in run("forget", "--all", "--yes").out
+    assert "vegetarian" in run("search", "vegetarian").out
+    assert "Forgot 8 entries" in run("forget", "--all", "--yes").out
 
 
 def test_forget_by_words_reaches_the_owners_isolated_projects_only(cli, rig):

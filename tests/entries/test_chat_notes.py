@@ -198,7 +198,7 @@ def test_a_forget_during_the_call_wins(talked):
 
 def test_a_forgotten_note_is_not_drawn_again(talked):
     write(talked, WRITTEN)
-    for kind in (NOTE, CHAT_NOTE):
+    for kind in (CHAT_NOTE, NOTE):
         talked.forget("entry", stored(talked, kind)[0].key)
     talked.say("And the blog, too. The shop is next.")
     talked.say(REPORT, role="assistant")

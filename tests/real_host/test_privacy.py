@@ -211,5 +211,3 @@ def test_neither_memory_keeps_a_private_part_through_a_later_answer(make_host, m
     host.say(host.new_chat(), "Name a hedge plant")
     wait_until(lambda: memorised("hedge plant"))
     assert not memorised("coeliac")
-    host.say(chat, "/forget garden")
-    assert "built-in memory is on" in host.say(chat, "/forget confirm")

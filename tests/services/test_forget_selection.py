@@ -219,6 +219,17 @@ def test_a_correction_hides_only_repeats_of_the_old_value(rig):
     assert "Crumb" in rig.recall("which bakery was recommended?")
 
 
+def test_a_correction_hides_only_the_stale_sentence_of_a_message(rig):
+    rig.say("The boat lies at Hythe. The spare oars are in the loft.")
+    note = draw(rig, "The boat lies at Hythe", 0)
+
+    rig.memory.edits.reword(rig.caller(), note, "The boat lies at Deal")
+
+    recalled = rig.recall("where are the spare oars for the boat?")
+    assert ("in the loft" in recalled, "Hythe" in recalled) == (True, False)
+    assert plan(rig, "echoes", note).keys == ()
+
+
 def test_what_is_left_out_stays(rig):
     talk(rig, "c1", "The quokka bites.", "Fine.")
     talk(rig, "c2", "The quokka sleeps.", "Fine.")

@@ -16,7 +16,7 @@ from .markdown import in_first_person
 
 LABEL = "Agent Zero's built-in memory"
 
-_CLASSES = ("InMemoryDocstore", "Document")
+_CLASSES = ("InMemoryDocstore", "Document", "scalar", "dtype")
 _SOLUTION = re.compile(r"#+ Problem:?(.*?)#+ Solution:?(.*)", re.DOTALL)
 # Its utility model's own output, which it sometimes stores in place of a memory.
 _DEBRIS = re.compile(r"""\s*(\{\s*["']|# Problem\s+Unknown problem)""")
@@ -37,13 +37,17 @@ _DAMAGED = (
 class _Object:
     state: object = None
 
+    def __init__(self, *_: object) -> None:
+        pass
+
     def __setstate__(self, state: object) -> None:
         self.state = state
 
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> type:
-        if not (module.startswith("langchain") and name in _CLASSES):
+        # The host notes a similarity score, which is a number of numpy's, on memories that it has compared.
+        if not (module.startswith(("langchain", "numpy")) and name in _CLASSES):
             raise BadInput(f"holds a {module[:60]}.{name[:60]}, which is no memory")
         return _Object
 
