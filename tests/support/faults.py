@@ -227,3 +227,23 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     do_GET = do_POST = do_PUT = do_DELETE = serve
+
+
+def answer_in_process(server, monkeypatch):
+    """Have the server answer every httpx client directly, with its faults but without sockets or threads."""
+
+    def handle(transport, sent):
+        assert (sent.url.host, sent.url.port) in {("127.0.0.1", server._port), ("localhost", server._port)}
+        request = Request(sent.method, sent.url.raw_path.decode(), dict(sent.headers), sent.read())
+        fault = server.fault(request)
+        if isinstance(fault, int | tuple):
+            status, wait = fault if isinstance(fault, tuple) else (fault, None)
+            return httpx.Response(status, json={}, headers={"Retry-After": str(wait)} if wait else {})
+        status, data = (0, b"") if fault == "drop" else server.answer(request)
+        if fault in ("drop", "lose-reply"):
+            raise httpx.RemoteProtocolError("Server disconnected without sending a response.")
+        return httpx.Response(200, content=b"<html>") if fault else httpx.Response(status, content=data)
+
+    monkeypatch.setattr(httpx.HTTPTransport, "__init__", lambda *_, **__: None)
+    monkeypatch.setattr(httpx.HTTPTransport, "close", lambda _: None)
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", handle)
