@@ -1,4 +1,4 @@
-"""The plugin's own folder in a vault. Nothing outside it is read or written, and no link is followed."""
+"""Reads and writes the plugin's folder in a vault. It touches nothing outside, and follows no link."""
 
 import os
 import stat
@@ -48,10 +48,10 @@ class Folder:
         self._read: dict[str, File] = {}
         self.writes = 0
         #: What the last round found on both sides, if that needed nothing.
-        self.in_step: object = None
+        self.last_unchanged: object = None
 
     def scan(self) -> tuple[list[File], list[OSError]]:
-        """The pages, of which only the changed ones are read again; and what could not be read."""
+        """Return the pages and the errors in reading them. Only changed files are read again."""
         found: dict[str, File] = {}
         errors: list[OSError] = []
         if self.root.is_symlink():
@@ -71,27 +71,27 @@ class Folder:
         return list(found.values()), errors
 
     def create(self, folder: str, name: str, text: str) -> Path:
-        """A new page, under another name if this one is taken."""
+        """Write a new page and return its path, which is numbered if the name is taken."""
         parent = self.root / folder
         for place in (self.root, parent):
             if place.is_symlink():
                 raise BadInput(f"{place} is a link; make it an ordinary folder")
             if not place.exists():
                 place.mkdir()
-                self._hand_over(place)
-        path = _free(parent, name)
+                self._give_to_owner(place)
+        path = _unused_path(parent, name)
         self._write(path, text, stat.S_IMODE(parent.stat().st_mode) & 0o666)
         return path
 
     def rewrite(self, file: File, text: str) -> None:
-        self._check(file)
+        self._require_unchanged(file)
         self._write(file.path, text, stat.S_IMODE(file.path.stat().st_mode))
 
     def rename(self, path: Path, name: str) -> Path:
-        return path.rename(_free(path.parent, name))
+        return path.rename(_unused_path(path.parent, name))
 
     def remove(self, file: File) -> None:
-        self._check(file)
+        self._require_unchanged(file)
         file.path.unlink()
         self._read.pop(str(file.path), None)
         self.writes += 1
@@ -107,7 +107,7 @@ class Folder:
             data = file.read(LARGEST + 1)
         return File(Path(path), now, front_matter.as_written(decode(data[:LARGEST])), len(data) <= LARGEST)
 
-    def _check(self, file: File) -> None:
+    def _require_unchanged(self, file: File) -> None:
         if signature(file.path) != file.signature:
             raise Changed
 
@@ -115,11 +115,11 @@ class Folder:
         # The store is the original, so a page need not be forced to disk.
         with replacing(path, mode=mode, durable=False) as file:
             file.write(text.encode(errors="replace"))
-        self._hand_over(path)
+        self._give_to_owner(path)
         self._read.pop(str(path), None)
         self.writes += 1
 
-    def _hand_over(self, path: Path) -> None:
+    def _give_to_owner(self, path: Path) -> None:
         """In its container the host is root, and the vault's owner could not edit what root makes."""
         if os.name == "posix" and os.geteuid() == 0:
             with suppress(OSError):
@@ -127,6 +127,6 @@ class Folder:
                 os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
 
-def _free(parent: Path, name: str) -> Path:
+def _unused_path(parent: Path, name: str) -> Path:
     paths = (parent / f"{name}{f' {number}' if number > 1 else ''}.md" for number in count(1))
     return next(path for path in paths if not os.path.lexists(path))

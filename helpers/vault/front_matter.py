@@ -1,4 +1,4 @@
-"""A Markdown page with YAML front matter, read and written. Everything here is pure.
+"""Parses and prints a Markdown page with YAML front matter.
 
 No value is converted. PyYAML follows YAML 1.1, and would write Obsidian's `12:30` back as 750, and `no`
 as false.
@@ -49,7 +49,7 @@ class Page:
         return f"---\n{front}---\n\n{self.body}\n"
 
     def word(self, name: str) -> str:
-        """A property's value in lower case, whatever the case of its name; empty if it has none."""
+        """Return a property's value in lower case, whatever the case of its name, or an empty text."""
         given = {key.strip().lower(): value for key, value in self.properties.items()}.get(name, "")
         return "" if given in _NULLS else str(given).strip().lower()
 
@@ -59,7 +59,7 @@ def as_written(text: str) -> str:
 
 
 def raw(text: str) -> str:
-    """The front matter as it was typed or, if it is never closed, the start of the page."""
+    """Return the front matter as it was typed or, if it is never closed, the start of the page."""
     front = _FRONT.match(text)
     return front[1] if front else text[:2_000] if text.lstrip().startswith("---") else ""
 
@@ -71,7 +71,7 @@ def parse(text: str) -> Page:
             raise BadInput("its front matter has no closing ---")
         return Page({}, text.strip())
     try:
-        if len(front[1]) > _LONGEST or _is_tangled(front[1]):
+        if len(front[1]) > _LONGEST or _is_too_complex(front[1]):
             raise BadInput("its front matter is too long or too deeply nested, or uses aliases")
         node = yaml.compose(front[1], _LOADER)
     except (yaml.YAMLError, ValueError) as error:
@@ -86,7 +86,7 @@ def parse(text: str) -> Page:
 
 
 def items(value: object) -> list[str]:
-    """A list's items, also when it is written as words on one line."""
+    """Return a list's items, also when it is written as words on one line."""
     listed = value if isinstance(value, list) else str(value or "").replace(",", " ").split()
     return [item if isinstance(item, str) else str(item) for item in listed if item not in _NULLS]
 
@@ -101,8 +101,8 @@ def _value(node: yaml.Node) -> object:
     return {_value(name): _value(item) for name, item in node.value}
 
 
-def _is_tangled(front: str) -> bool:
-    """Aliases can unfold without bound, and the parser's stack is finite."""
+def _is_too_complex(front: str) -> bool:
+    """Return whether the YAML has aliases, which can unfold without bound, or is nested too deeply."""
     depth = 0
     for event in yaml.parse(front, _LOADER):
         if getattr(event, "tag", None):

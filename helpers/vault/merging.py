@@ -14,7 +14,7 @@ from . import pages
 from .front_matter import Page
 from .pages import TEXT, stamp
 
-_REMEMBERED = 50
+_MOST_STAMPS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,7 @@ class Merge:
 
 
 def merge(tx: Transaction, row: Row, page: Page) -> Merge:
+    """Store the page's edits, except those to values that the store has changed too."""
     entry, stored = row.entry, pages.values_of(row)
     edits, base = pages.edits_in(page, entry.kind), pages.base_of(page, entry.kind)
     if TEXT in edits:
@@ -32,18 +33,18 @@ def merge(tx: Transaction, row: Row, page: Page) -> Merge:
         edits[TEXT] = one_line(text) if entry.kind == LESSON else text
     edits = {name: value for name, value in edits.items() if stamp(value) != stamp(stored[name])}
     # An editor that saves twice without reloading repeats a revision that only its own edits have outdated.
-    trail_key = f"vault:{digest(entry.key)}"
-    trail: list[str] = state.get(tx.db, trail_key) or []
-    trail = trail if trail[-1:] == [stamp(entry.text)] else [stamp(entry.text)]
+    stamps_key = f"vault:{digest(entry.key)}"
+    stamps: list[str] = state.get(tx.db, stamps_key) or []
+    stamps = stamps if stamps[-1:] == [stamp(entry.text)] else [stamp(entry.text)]
     taken = {
         name: value
         for name, value in edits.items()
-        if base.get(name) in (trail if name == TEXT else [stamp(stored[name])])
+        if base.get(name) in (stamps if name == TEXT else [stamp(stored[name])])
     }
     if taken:
         row = tx.rewrite(row, _edited(row, taken, tx.now))
     if TEXT in taken:
-        state.put(tx.db, trail_key, [*trail[:1], *trail[1:][-_REMEMBERED:], stamp(taken[TEXT])])
+        state.put(tx.db, stamps_key, [*stamps[:1], *stamps[1:][-_MOST_STAMPS:], stamp(taken[TEXT])])
     return Merge(row, {name: value for name, value in edits.items() if name not in taken})
 
 

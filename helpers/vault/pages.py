@@ -1,4 +1,4 @@
-"""An entry as a page, and back. Everything here is pure.
+"""Turns an entry into a page, and finds what was edited in a page. Nothing here touches a file.
 
 A page's `revision` is a digest of each thing that can be edited, as it stood when the page was written.
 So the page itself tells which side has changed since, even one saved from an editor left open for days.
@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from ..base import kinds
 from ..base.data import number, word
@@ -20,6 +20,7 @@ from ..store.terms import every_word
 from ..work.handoff_text import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..work.lesson_rating import CATEGORIES
 from . import front_matter
+from .escaping import escape, unescape
 from .front_matter import Page, Plain, as_written
 
 #: The property that makes a page ours: it holds the entry's key.
@@ -30,6 +31,8 @@ INDEX = "honcho_memory_index"
 TEXT = "text"
 KINDS = kinds.where(lambda kind: kind.folder)
 _TAG = "honcho-memory"
+#: The first letter of a revision. In a page from before 0.3.0 it is _RAW, and the text is not escaped.
+_ESCAPED, _RAW = "t", "r"
 _SWITCH = ("false", "true")
 #: The properties that can be edited, with their values.
 _CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
@@ -37,19 +40,24 @@ _CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
     LESSON: {"category": CATEGORIES, "pinned": _SWITCH},
     HANDOFF: {"status": OPEN_STATUSES + CLOSED_STATUSES, "phase": PHASES},
 }
-_SOMETIMES = ("project", "chat", "archived", "lesson", "uses")
+_OPTIONAL = ("project", "chat", "archived", "lesson", "uses")
 _SPELLINGS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
 _MARKER = re.compile(rf"""(?im)^[ \t]*["']?({KEY}|{CONFLICT}|{INDEX})["']?[ \t]*:[ \t]*["']?([^\s"']+)""")
 
 
 def marker(text: str) -> tuple[str, str]:
-    """Which of our properties the page has, and its value. It is found in broken YAML too."""
+    """Return the name and value of the property that marks a page as ours, even from broken YAML."""
     found = _MARKER.search(front_matter.raw(text))
-    return (found[1].lower(), found[2]) if found else ("", "")
+    return (found[1].lower(), unquote(found[2])) if found else ("", "")
+
+
+def text_of(page: Page) -> str:
+    """Return the entry's text as the page has it."""
+    return page.body if page.word("revision").startswith(_RAW) else unescape(page.body)
 
 
 def values_of(row: Row) -> dict[str, str]:
-    """What can be edited, as the store has it."""
+    """Return the values that can be edited, as the store has them."""
     entry, values = row.entry, {TEXT: row.entry.text}
     for name, choices in _CHOICES.get(entry.kind, {}).items():
         if choices is _SWITCH:
@@ -62,8 +70,8 @@ def values_of(row: Row) -> dict[str, str]:
 
 
 def edits_in(page: Page, kind: str) -> dict[str, str]:
-    """What the page holds that it was not written with. What was removed or emptied is no edit."""
-    values = {TEXT: page.body} if page.body else {}
+    """Return the values that changed since the page was written. A removed or emptied one is no edit."""
+    values = {TEXT: text_of(page)} if page.body else {}
     for name, choices in _CHOICES.get(kind, {}).items():
         if value := page.word(name):
             values[name] = _SPELLINGS.get(value, value)
@@ -74,46 +82,60 @@ def edits_in(page: Page, kind: str) -> dict[str, str]:
 
 
 def base_of(page: Page, kind: str) -> dict[str, str]:
-    stamps = page.word("revision").removeprefix("r").split("-")
+    """Return the stamps of the values that the page was written with."""
+    stamps = page.word("revision")[1:].split("-")
     return dict(zip([TEXT, *_CHOICES.get(kind, {})], stamps, strict=False))
 
 
 def stamp(value: str) -> str:
-    """Editors change spacing, line ends and the spelling of accents without being asked."""
+    """Return a digest that ignores spacing, line ends and the form of accents, which editors change."""
     lines = (one_line(line) for line in unicodedata.normalize("NFC", as_written(value)).splitlines())
     return digest(*filter(None, lines), length=8)
 
 
 def page_of(row: Row, old: Page | None = None) -> Page:
-    """Properties and tags that the user has added to `old` stay."""
+    """Return the entry's page, with the properties and tags that the user has added to `old`."""
     entry, values = row.entry, values_of(row)
     scope = entry.scope
-    properties: dict[str, object] = {KEY: entry.key, "kind": entry.kind}
+    properties: dict[str, object] = {KEY: quote(entry.key, safe=":@/"), "kind": entry.kind}
     if entry.kind == LESSON:
-        properties |= {"lesson": word(entry, "id"), "uses": Plain(int(number(entry, "uses")))}
+        properties |= {"lesson": _line(word(entry, "id")), "uses": Plain(int(number(entry, "uses")))}
     if entry.kind == NOTE:
-        properties["author"] = Plain(entry.author)
+        properties["author"] = Plain(_line(entry.author))
     properties |= {name: Plain(values[name]) for name in _CHOICES.get(entry.kind, {})}
-    sometimes = {"project": scope.project, "chat": scope.chat, "archived": row.archived and Plain("true")}
-    properties |= {name: value for name, value in sometimes.items() if value}
+    optional = {
+        "project": _line(scope.project),
+        "chat": _line(scope.chat),
+        "archived": row.archived and Plain("true"),
+    }
+    properties |= {name: value for name, value in optional.items() if value}
     properties["date"] = Plain(_day(entry))
     before = old.properties if old else {}
     theirs = [tag for tag in front_matter.items(before.get("tags")) if tag.partition("/")[0] != _TAG]
     properties["tags"] = [*_our_tags(row), *theirs]
-    properties["revision"] = "r" + "-".join(map(stamp, values.values()))
-    ours = {*properties, *_SOMETIMES}
+    properties["revision"] = _ESCAPED + "-".join(map(stamp, values.values()))
+    ours = {*properties, *_OPTIONAL}
     properties |= {name: value for name, value in before.items() if name.strip().lower() not in ours}
-    body = as_written(entry.text).strip()
-    return Page(properties, old.body if old and stamp(old.body) == stamp(body) else body)
+    text = text_of(old) if old and stamp(text_of(old)) == stamp(entry.text) else as_written(entry.text)
+    return Page(properties, escape(text.strip()))
 
 
 def conflict_page(key: str, edits: Mapping[str, str]) -> Page:
+    """Return the page that keeps edits which memory could not take."""
     others = {name: value for name, value in edits.items() if name != TEXT}
-    return Page({CONFLICT: key, **others, "tags": [f"{_TAG}/conflict"]}, edits.get(TEXT, ""))
+    properties = {CONFLICT: quote(key, safe=":@/"), **others, "tags": [f"{_TAG}/conflict"]}
+    return escaped(Page(properties, edits.get(TEXT, "")))
+
+
+def escaped(conflict: Page) -> Page:
+    """Return a conflict page with its text escaped. One that has a revision already is."""
+    if conflict.word("revision"):
+        return conflict
+    return Page({**conflict.properties, "revision": _ESCAPED}, escape(conflict.body))
 
 
 def index_page(pages: Iterable[tuple[Row, str]], conflicts: Iterable[str]) -> str:
-    """`pages` come with their paths, relative to the index."""
+    """Return the text of the index. Each page comes with its path, relative to the index."""
     sections: dict[str, list[str]] = {
         "Conflicts": [_link(path.rpartition("/")[2], path) for path in conflicts]
     }
@@ -122,7 +144,7 @@ def index_page(pages: Iterable[tuple[Row, str]], conflicts: Iterable[str]) -> st
         pages, key=lambda page: (KINDS.index(page[0].entry.kind), -page[0].entry.time, page[1])
     ):
         project = row.entry.scope.project
-        line = _link(title_of(row.entry), path) + (f" ({_plain(project)})" if project else "")
+        line = _link(title_of(row.entry), path) + (f" ({_line(project)})" if project else "")
         (archived if row.archived else sections.setdefault(folder_of(row.entry), [])).append(line)
     parts = ["# Honcho Memory", "This page is written anew at each change. Edit the pages that it links to."]
     parts += [f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items() if lines]
@@ -142,12 +164,12 @@ def folder_of(entry: Entry) -> str:
 
 
 def name_of(entry: Entry) -> str:
-    """A file's name without its ending, valid on every system and as a link in Obsidian."""
-    return f"{_safe(title_of(entry), 60) or 'Untitled'} {suffix_of(entry.key)}"
+    """Return a file name without its ending that is valid on every system and as a link in Obsidian."""
+    return f"{_file_name(title_of(entry), 60) or 'Untitled'} {suffix_of(entry.key)}"
 
 
 def is_outdated_name(name: str, old_text: str, entry: Entry) -> bool:
-    """Whether a name that was given here holds words that the entry has lost."""
+    """Return whether a file name that the plugin chose holds words that the entry has lost."""
     lost = set(every_word(old_text)) - set(every_word(entry.text))
     return suffix_of(entry.key) in name and not lost.isdisjoint(every_word(name))
 
@@ -160,18 +182,18 @@ def _day(entry: Entry) -> str:
     return datetime.fromtimestamp(entry.time, UTC).date().isoformat()
 
 
-def _safe(text: str, length: int) -> str:
+def _file_name(text: str, length: int) -> str:
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "-_,'" else " " for c in text[:length])
     # Most file systems count a name in bytes.
     return one_line(kept.encode()[:150].decode(errors="ignore")).lstrip("-")
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>#|$%&~=]", r"\\\g<0>", one_line(text))
+def _line(text: str) -> str:
+    return escape(one_line(text))
 
 
 def _link(title: str, path: str) -> str:
-    return f"- [{_plain(title)}]({quote(path, errors='surrogateescape')})"
+    return f"- [{_line(title)}]({quote(path, errors='surrogateescape')})"
 
 
 def _our_tags(row: Row) -> list[str]:

@@ -38,7 +38,7 @@ class Vault:
         self._lock = threading.Lock()
 
     def sync(self, paths: Sequence[Path], *, recreate: bool) -> Synced:
-        """With `recreate`, a vault that has gone missing is made anew."""
+        """Bring each vault and the store in step. With `recreate`, a vault that is missing is made anew."""
         synced = Synced()
         self._store.fold()
         with self._lock, exclusively(self._store.folder / "vault.lock", _LOCK_WAIT) as held:
@@ -47,14 +47,14 @@ class Vault:
             self._folders = {path: self._folders.get(path) or Folder(path) for path in paths}
             # Twice if there are several, as a page that moves between them may carry an edit along.
             for folder in [*self._folders.values()] * min(2, len(self._folders)):
-                with _noting(synced, folder.vault):
+                with _reporting(synced, folder.vault):
                     self._open(folder.vault, recreate)
-                    _Round(self._store, self._source, folder, synced, self._clock()).carry_out(self._belongs)
+                    _Round(self._store, self._source, folder, synced, self._clock()).run(self._belongs)
         synced.faults = list(dict.fromkeys(synced.faults))
         return synced
 
     def _belongs(self, scope: Scope, vault: Path) -> bool:
-        """An isolated project has pages only in a vault of its own."""
+        """Return whether a scope has pages in the vault. An isolated project needs a vault of its own."""
         settings, shared = self._source.get(scope.project), self._source.get().vault_path
         is_shared = bool(shared) and Path(os.path.expanduser(shared)) == vault
         if is_shared and scope.project and (scope.isolated or settings.isolated):
@@ -89,7 +89,7 @@ class _Round:
     synced: Synced
     now: float
 
-    def carry_out(self, belongs: Callable[[Scope, Path], bool]) -> None:
+    def run(self, belongs: Callable[[Scope, Path], bool]) -> None:
         files, errors = self.folder.scan()
         self.synced.faults += [f"{error.filename}: cannot be read ({error.strerror})." for error in errors]
         files = self._without_forgotten(files)
@@ -104,12 +104,12 @@ class _Round:
         switched_on = {project for project, _ in places if self._is_on(project)}
         # A round follows every message, and holds up the host's threads. Most have nothing to do.
         seen = (rows, files, wanted, switched_on)
-        if errors or seen != self.folder.in_step:
+        if errors or seen != self.folder.last_unchanged:
             faults, writes = len(self.synced.faults), self.folder.writes
             unread = {Path(error.filename).stem.rpartition(" ")[2] for error in errors}
             self._compare(rows, files, wanted, switched_on, unread)
             is_quiet = not errors and (faults, writes) == (len(self.synced.faults), self.folder.writes)
-            self.folder.in_step = seen if is_quiet else None
+            self.folder.last_unchanged = seen if is_quiet else None
 
     def _compare(
         self,
@@ -120,13 +120,13 @@ class _Round:
         unread: set[str],
     ) -> None:
         by_key = _pages(files, rows)
-        conflicts = [self.folder.relative(file.path) for file in files if file.marker[0] == CONFLICT]
+        conflicts = [self._conflict(file) for file in files if file.marker[0] == CONFLICT]
         listed: list[tuple[Row, str]] = []
         for row in rows:
             scope, file = row.entry.scope, by_key.get(row.entry.key)
             is_wanted, path = (scope.project, scope.isolated) in wanted, file.path if file else None
             if scope.project in switched_on and pages.suffix_of(row.entry.key) not in unread:
-                with _noting(self.synced, path or self.folder.root):
+                with _reporting(self.synced, path or self.folder.root):
                     if file:
                         row, path = self._update(row, file, conflicts, is_wanted)
                     elif is_wanted:
@@ -135,19 +135,26 @@ class _Round:
                 listed.append((row, self.folder.relative(path)))
         self._write_index(files, pages.index_page(listed, sorted(conflicts)))
 
+    def _conflict(self, file: File) -> str:
+        """Return a conflict page's path for the index, and escape its text if it is from before 0.3.0."""
+        with _reporting(self.synced, file.path):
+            if (page := pages.escaped(file.page)) != file.page:
+                self.folder.rewrite(file, str(page))
+        return self.folder.relative(file.path)
+
     def _is_on(self, project: str) -> bool:
         return self.source.get(project).enabled and self.source.is_switched_on(project)
 
     def _without_forgotten(self, files: Sequence[File]) -> list[File]:
-        """A page whose entry is merely unknown may be another store's, and stays."""
+        """Delete the pages of forgotten entries, and return the rest, which may be another store's."""
         with self.store.reading() as db:
-            doomed = {file.path for file in files if file.marker[1] and forgotten.has(db, file.marker[1])}
+            gone = {file.path for file in files if file.marker[1] and forgotten.has(db, file.marker[1])}
         for file in files:
-            if file.path in doomed:
-                with _noting(self.synced, file.path):
+            if file.path in gone:
+                with _reporting(self.synced, file.path):
                     file.path.unlink(missing_ok=True)
                     self.synced.removed += 1
-        return [file for file in files if file.path not in doomed]
+        return [file for file in files if file.path not in gone]
 
     def _create(self, row: Row) -> Path:
         folder, name = pages.folder_of(row.entry), pages.name_of(row.entry)
@@ -178,7 +185,9 @@ class _Round:
             self.folder.rewrite(file, str(page))
             self.synced.written += 1
             # Words that were corrected away cannot be forgotten later. A page being typed in must stay put.
-            if TEXT not in edits and pages.is_outdated_name(file.path.stem, file.page.body, row.entry):
+            if TEXT not in edits and pages.is_outdated_name(
+                file.path.stem, pages.text_of(file.page), row.entry
+            ):
                 return row, self.folder.rename(file.path, pages.name_of(row.entry))
         return row, file.path
 
@@ -201,7 +210,7 @@ class _Round:
 
 
 def _pages(files: Sequence[File], rows: Sequence[Row]) -> Mapping[str, File]:
-    """Each entry's page. It may be renamed or moved, or have lost its front matter. A copy is not it."""
+    """Return each entry's page, even if it was renamed, moved or lost its front matter, and not a copy."""
     by_suffix = {pages.suffix_of(row.entry.key): row.entry.key for row in rows}
     found: dict[str, list[tuple[bool, bool, int, File]]] = defaultdict(list)
     for file in files:
@@ -213,7 +222,7 @@ def _pages(files: Sequence[File], rows: Sequence[Row]) -> Mapping[str, File]:
 
 
 @contextmanager
-def _noting(synced: Synced, path: Path) -> Iterator[None]:
+def _reporting(synced: Synced, path: Path) -> Iterator[None]:
     try:
         yield
     except Changed:

@@ -1,4 +1,4 @@
-"""The owner's vaults: where they are, and keeping them in step. Every method but `paths` blocks."""
+"""Finds the owner's vaults and syncs them with the store. Every method but `paths` blocks."""
 
 import os
 from collections.abc import Callable
@@ -41,13 +41,13 @@ class Vaults:
             raise Problem(f"{synced.faults[0]}{more}")
 
     def sync(self) -> Synced:
-        """The same on request, with its outcome. It also makes anew a vault that has gone missing."""
+        """Sync on request and return the outcome. A vault that has gone missing is made anew."""
         if not self.paths():
             raise BadInput("There is no vault. Set vault_path to a folder.")
         return self._sync(recreate=True)
 
     def paths(self) -> list[Path]:
-        """The shared vault and those of projects. Costs no query."""
+        """Return the shared vault and those of projects, without reading the store."""
         paths = (self._source.get(project).vault_path for project in ("", *self._source.projects()))
         return list(dict.fromkeys(Path(os.path.expanduser(path)) for path in paths if path))
 

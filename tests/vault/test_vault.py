@@ -1,3 +1,4 @@
+import re
 import shutil
 from urllib.parse import unquote
 
@@ -7,6 +8,7 @@ import yaml
 from honcho_memory.helpers.base.model import CHAT_NOTE, REVISION, TURN
 from honcho_memory.helpers.vault import pages
 from honcho_memory.helpers.work.handoff_text import Change
+from support.markdown import LIVE, active_in
 
 
 class Vault:
@@ -324,3 +326,58 @@ def test_no_page_is_compared_while_nothing_changes_on_either_side(rig, vault, mo
     (vault.root / "Index.md").unlink()
     vault.sync()
     assert (vault.root / "Index.md").exists()
+
+
+def active_parts(vault):
+    """What is active in any page's name, properties or text, apart from the index's own links."""
+    found = []
+    for path in vault.files():
+        body = path.read_text().split("---\n", 2)[2]
+        if path.name == "Index.md":
+            body = re.sub(r"(?m)^- \[(.*)\]\([\w%/ .-]+\.md\)", r"- \1", body)
+        found += [part for text in (path.name, body, *front(path).values()) for part in active_in(str(text))]
+    return found
+
+
+def test_no_page_runs_what_its_entry_says_and_an_edit_changes_only_what_was_edited(rig, vault):
+    text = "\n\n".join(["<%+ x %> [[a]] #b tea", *LIVE])
+    project = "[[shop]] <% x %>"
+    vault.note(text, project=project)
+    rig.memory.work.add_lesson(rig.caller(), text)
+    rig.memory.work.begin_handoff(rig.caller(), Change(text[:21], next_steps=tuple(LIVE[:8])))
+    rig.store(CHAT_NOTE, text)
+    stored = rig.texts()
+    vault.sync()
+    assert (len(vault.files()), active_parts(vault)) == (5, [])
+    assert str(rig.memory.vaults.sync()) == "Wrote 0 pages, took 0 edits and removed 0 pages."
+
+    for folder in ("Notes", "Lessons", "Handoffs", "Chat notes"):
+        vault.edit(" tea", " ![[mate]]", folder)
+    vault.sync()
+    assert sorted(rig.texts()) == sorted(each.replace(" tea", " ![[mate]]") for each in stored)
+    assert (active_parts(vault), rig.notices) == ([], [])
+
+
+def test_a_conflict_page_runs_nothing(rig, vault):
+    note = vault.note()
+    vault.edit("I take tea", "I take ![[mate]]")
+    rig.memory.edits.reword(rig.caller(), note.key, "I take cocoa")
+    vault.sync()
+    vault.sync()
+    assert (vault.holds(r"I take !\[\[mate\]\]"), active_parts(vault)) == (True, [])
+
+
+@pytest.mark.parametrize("drink", ["tea", "mate"])
+def test_pages_from_before_text_was_escaped_become_safe_and_keep_their_backslashes(rig, vault, drink):
+    text = r"I take tea from \\nas\[x] <b>![[Diary]]"
+    note = vault.note(text)
+    head = vault.page().read_text().partition("\n\n")[0].replace("revision: t", "revision: r")
+    vault.page().write_text(f"{head}\n\n{text.replace('tea', drink)}\n")
+    (vault.root / "old conflict.md").write_text(f"---\nhoncho_memory_conflict: {note.key}\n---\n\n{text}\n")
+
+    assert rig.memory.vaults.sync().taken == (drink != "tea")
+
+    assert (rig.texts(), active_parts(vault)) == ([text.replace("tea", drink)], [])
+    before = vault.files()
+    vault.sync()
+    assert vault.files() == before
