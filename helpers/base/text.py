@@ -1,6 +1,5 @@
 """Small pure helpers for text."""
 
-import codecs
 import hashlib
 import re
 
@@ -9,30 +8,6 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs|ca|Nr)\.)(?<!\b(?:Mrs|etc|bzw)\.)[ \t]+"
     r"|(?<=[。！？])|\n"
 )
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def encoding_of(head: bytes) -> str:
-    """The Unicode encoding of a file, from its first four bytes."""
-    for mark, encoding in _BOMS:
-        if head.startswith(mark):
-            return encoding
-    if head[:1] == b"\0":
-        return "utf-16-be"
-    return "utf-16-le" if head[1:2] == b"\0" else "utf-8-sig"
-
-
-def decode(data: bytes) -> str:
-    """A small hand-edited file as text, whichever editor saved it."""
-    try:
-        return data.decode(encoding_of(data[:4]))
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def storable(text: str) -> str:

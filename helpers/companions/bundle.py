@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.files import replacing
 from ..base.model import ASSISTANT, COMPANION, NOTE, REVISION, SOURCES, TURN, USER, Entry
-from ..base.text import decode, digest
+from ..base.text import digest
 from ..intake import intake
 from ..intake.caller import Caller
 from ..notes import notes

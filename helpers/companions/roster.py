@@ -13,11 +13,11 @@ from pathlib import Path
 
 import yaml
 
+from ..base.decoding import decode
 from ..base.errors import BadInput, Problem
 from ..base.files import replacing
 from ..base.paths import signature
 from ..base.prompts import phrase
-from ..base.text import decode
 from . import catalogue
 from .role import Companion, Role, checked_name, key_of, read_companion
 
@@ -151,13 +151,13 @@ def _write(folder: Path, companion: Companion) -> None:
     # The host shows these to every chat, a stranger's too, so a personal purpose stays out of them.
     public = catalogue.roles().get(companion.kind)
     try:
-        described = dict(yaml.safe_load(decode(profile.read_bytes())))
+        described = dict(yaml.safe_load(decode(profile.read_bytes(), str(profile))))
     except (FileNotFoundError, yaml.YAMLError, TypeError, ValueError):
         described = {"description": public.purpose if public else phrase("companion.description")}
     described["title"] = companion.name
     described["context"] = phrase("companion.context", name=companion.name)
     texts = {
-        prompt: companion.put_into(decode(prompt.read_bytes()))
+        prompt: companion.put_into(decode(prompt.read_bytes(), str(prompt)))
         if prompt.exists()
         else companion.prompt + "\n",
         profile: _yaml(described),

@@ -46,6 +46,7 @@ def install() -> None:
 
 
 def uninstall() -> None:
+    from ..base.errors import BadInput
     from ..base.notices import Notice
     from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
     from ..settings import keeping
@@ -56,9 +57,9 @@ def uninstall() -> None:
     data = usr / PLUGIN_NAME
     try:
         kept = "memory and settings are" if keeping.keep(usr) else "memory is"
-    except OSError as error:
+    except (OSError, BadInput) as error:
         kept = "memory is"
-        text = f"The settings could not be kept ({error.strerror}). Check them if you install it again."
+        text = f"The settings could not be kept ({error}). Check them if you install it again."
         runtime.notify(Notice("warning", text))
     if data.is_dir():
         text = f"Your {kept} kept in {data}. Delete that folder to erase it here; Honcho keeps its own copy."

@@ -8,6 +8,7 @@ from functools import cache
 
 from ..base import cues
 from ..base.model import NOTE
+from ..store import index, stemming
 from ..store.search import Search
 from ..store.terms import WEAK, terms
 
@@ -40,7 +41,7 @@ class NoteIndexes:
         self._lock = threading.Lock()
 
     def get(self, search: Search, epoch: str) -> NoteIndex:
-        key = (epoch, search.signature(NOTE))
+        key = (epoch, search.signature(NOTE), stemming.name(), index.stale(search.db) > 0)
         with self._lock:
             if key not in self._kept:
                 self._kept = dict(list(self._kept.items())[1 - _MOST_VIEWS :])
@@ -49,12 +50,12 @@ class NoteIndexes:
 
 
 def topics_of(held: Iterable[str]) -> frozenset[str]:
-    by_term = _topics_by_term()
+    by_term = _topics_by_term(stemming.name())
     return frozenset(topic for term in held for topic in by_term.get(term, ()))
 
 
 @cache
-def _topics_by_term() -> dict[str, Sequence[str]]:
+def _topics_by_term(stemmer: str) -> dict[str, Sequence[str]]:
     found: dict[str, list[str]] = {}
     for topic, words in cues.lists("topics").items():
         for term in set(terms(words)) - WEAK:

@@ -30,8 +30,8 @@ _WEAK_WEIGHT = 0.35
 
 ABOUT_ME, RESUMING = "about_me", "resuming"
 
-_REVIEWING = listed("reviewing") | listed("writing")
-_FILLING = listed("acknowledging") | listed("filling")
+_REVIEWING = listed("reviewing", "writing")
+_FILLING = listed("acknowledging", "filling")
 _WRITING = listed("writing")
 _POINTING, _OURS, _PAST = map(chatter.said, ("pointing", "ours", "past"))
 _OURS_UNSPACED = re.compile("[我私僕]|우리|ของ(?:ฉัน|เรา|ผม)")

@@ -13,7 +13,9 @@ from pathlib import Path
 import yaml
 from dotenv import dotenv_values
 
-from ..base.text import clip, decode
+from ..base.decoding import decode
+from ..base.errors import BadInput
+from ..base.text import clip
 from .resolve import Layer
 from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, VARIABLES
 
@@ -182,7 +184,9 @@ def _loosely(text: str) -> object:
 
 def _text(path: Path) -> tuple[str, str]:
     try:
-        return decode(path.read_bytes()), ""
+        return decode(path.read_bytes(), str(path)), ""
+    except BadInput as problem:
+        return "", f"{problem}."
     except (FileNotFoundError, NotADirectoryError):
         return "", ""
     except OSError as error:

@@ -5,21 +5,21 @@ The host deletes them with the plugin.
 
 from pathlib import Path
 
+from ..base.decoding import decode
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_NAME
-from ..base.text import decode
 from . import files, scopes
 
 KEPT = "kept-settings.json"
 
 
 def keep(usr: Path) -> bool:
-    """Whether there was anything to keep. Raises OSError."""
+    """Whether there was anything to keep. Raises OSError or BadInput."""
     plugin = usr / "plugins" / PLUGIN_NAME
     # Whoever installs the plugin again wants it on, but not in a project that had it off.
     switches = [path for path in scopes.find(usr, PLUGIN_NAME, ".toggle-[01]") if path.parent != plugin]
     texts = {
-        path.relative_to(usr).as_posix(): decode(path.read_bytes())
+        path.relative_to(usr).as_posix(): decode(path.read_bytes(), str(path))
         for path in [*scopes.find(usr, PLUGIN_NAME, "config.json"), *switches]
     }
     if texts:

@@ -15,9 +15,9 @@ from functools import lru_cache
 from zlib import crc32
 
 from ..base.model import Entry
-from . import state
+from . import state, stemming
 from .passages import spans
-from .terms import rough_terms, terms
+from .terms import load_stemmer, rough_terms, terms
 
 SHELF_BITS = 24
 SHELF_MASK = (1 << SHELF_BITS) - 1
@@ -27,7 +27,11 @@ START = 3
 _MOST_POSTINGS = 12
 # Characters at each end of an entry. Writers wait while it is indexed, so the rest is read roughly.
 _FULLY_READ = 100_000
-_STALE = "stale-terms"
+#: The last passage that 0.1.0 indexed, with its terms and not their digests.
+_PLAIN = "stale-terms"
+#: The name of the stemmer that the index follows, and the last passage that another one may have read.
+_STEMMER = "stemmer"
+_OUTDATED = "outdated-terms"
 _REFRESHED = 500
 _UNMERGED = "unmerged"
 _SMALL = 2_000
@@ -38,6 +42,8 @@ _UNPOST = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
 
 
 def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
+    if state.get(db, _STEMMER) != stemming.name():
+        refresh(db)
     passages = list(_passages(entry.text))
     shelf = _shelve(db, entry, len(passages))
     # Ids are never used twice: a vector may arrive after its passage was forgotten.
@@ -56,7 +62,7 @@ def remove(db: sqlite3.Connection, row_id: int) -> None:
     # The stored terms, not fresh ones: another Python's Unicode tables may read the text differently.
     if not (passages := _stored(db, row_id)):
         return
-    db.executemany(_UNPOST, _postings(passages, plain=passages[0][0] <= (state.get(db, _STALE) or 0)))
+    db.executemany(_UNPOST, _postings(passages, plain=passages[0][0] <= (state.get(db, _PLAIN) or 0)))
     for (model,) in db.execute("SELECT id FROM models").fetchall():
         db.executemany(
             "DELETE FROM vectors WHERE model = ? AND passage = ?", ((model, p) for p, _ in passages)
@@ -78,37 +84,48 @@ def match_start(start: str) -> str:
 
 
 def stale(db: sqlite3.Connection) -> int:
-    """About how many passages are still indexed as an earlier version did it. They are the first ones."""
-    return int(state.get(db, _STALE) or 0) >> SHELF_BITS
+    """Return about how many passages `refresh` has yet to index anew. They are the first ones."""
+    load_stemmer()
+    return _last_outdated(db) >> SHELF_BITS
 
 
 def mark_fresh(db: sqlite3.Connection) -> None:
-    state.drop(db, _STALE)
+    state.drop(db, _PLAIN)
+    state.drop(db, _OUTDATED)
 
 
 def refresh(db: sqlite3.Connection) -> None:
-    """Index the latest few of those anew. The passages, and so the vectors, stay."""
+    """Index the latest few outdated passages anew. The passages, and so the vectors, stay."""
+    name = stemming.name()
+    last = _last_outdated(db)
+    state.put(db, _STEMMER, name)
+    plain = state.get(db, _PLAIN) or 0
     latest = "SELECT entry FROM passages WHERE id <= ? ORDER BY id DESC LIMIT ?"
-    top = int(state.get(db, _STALE) or 0)
-    rows = db.execute(f"SELECT id, text FROM entries WHERE id IN ({latest})", (top, _REFRESHED)).fetchall()
-    changes = [(_stored(db, row_id), text) for row_id, text in rows]
-    # Apart, as FTS5 writes a segment whenever a row does not follow the one before.
-    db.executemany(_UNPOST, (posting for old, _ in changes for posting in _postings(old, plain=True)))
-    for old, text in changes:
+    rows = db.execute(f"SELECT id, text FROM entries WHERE id IN ({latest})", (last, _REFRESHED)).fetchall()
+    changes = []
+    for row_id, text in rows:
+        old = _stored(db, row_id)
         new = [(passage, held) for (passage, _), (_, _, held) in zip(old, _passages(text), strict=False)]
-        db.executemany(_POST, _postings(new))
-        db.executemany("UPDATE passages SET terms = ? WHERE id = ?", (p[::-1] for p in new if p not in old))
-    top = min((old[0][0] - 1 for old, _ in changes), default=0)
-    state.put(db, _STALE, top)
-    if not db.execute("SELECT 1 FROM passages WHERE id <= ?", (top,)).fetchone():
+        last = min(last, old[0][0] - 1)
+        if new != old or old[0][0] <= plain:
+            changes.append((old, new))
+    # Apart, as FTS5 writes a segment whenever a row does not follow the one before.
+    db.executemany(_UNPOST, (each for old, _ in changes for each in _postings(old, plain=old[0][0] <= plain)))
+    db.executemany(_POST, (each for _, new in changes for each in _postings(new)))
+    db.executemany("UPDATE passages SET terms = ? WHERE id = ?", (p[::-1] for _, new in changes for p in new))
+    if db.execute(latest, (last, 1)).fetchone():
+        state.put(db, _OUTDATED, last)
+        state.put(db, _PLAIN, min(plain, last))
+        return
+    if plain:
         db.execute(_MERGE_ALL)
-        mark_fresh(db)
+    mark_fresh(db)
 
 
 def scrub(db: sqlite3.Connection) -> None:
     """After entries were removed. Their digests leave a large index with the next `merge`."""
     db.execute("DELETE FROM shelves WHERE size = 0")
-    if stale(db) or db.execute("SELECT total(size) FROM shelves").fetchone()[0] <= _SMALL:
+    if state.get(db, _PLAIN) or db.execute("SELECT total(size) FROM shelves").fetchone()[0] <= _SMALL:
         db.execute(_MERGE_ALL)
     else:
         state.put(db, _UNMERGED, -_MERGED_PAGES)
@@ -124,6 +141,12 @@ def merge(db: sqlite3.Connection) -> bool:
     more = db.total_changes - before > 1
     state.put(db, _UNMERGED, _MERGED_PAGES * more)
     return more
+
+
+def _last_outdated(db: sqlite3.Connection) -> int:
+    if state.get(db, _STEMMER) == stemming.name():
+        return int(state.get(db, _OUTDATED) or 0)
+    return int(db.execute("SELECT max(id) FROM passages").fetchone()[0] or 0)
 
 
 @lru_cache(2**14)

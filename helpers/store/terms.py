@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 
 import regex
 
 from ..base import cues
-from .english import STOP_WORDS, stem
+from . import stemming
+from .english import STOP_WORDS
+from .stemming import Stem
 
 #: Starts the term for a whole identifier, such as PROJ-12 or retry_count, as against its parts.
 WHOLE = "_"
@@ -47,7 +49,7 @@ _IS_SOUTH_EAST = regex.compile(f"[{_SOUTH_EAST}]")
 
 
 def fold(text: str) -> str:
-    """The text without accents and letter case."""
+    """Return the text without accents and letter case."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
@@ -55,7 +57,7 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The folded content words, in order. A script without spaces gives overlapping pieces."""
+    """Return the folded content words, in order. A script without spaces gives overlapping pieces."""
     found: list[str] = []
     for run, word in _WORD.findall(fold(text)):
         if run:
@@ -66,12 +68,12 @@ def words(text: str) -> list[str]:
 
 
 def every_word(text: str) -> list[str]:
-    """The folded words, none dropped. A run in a script without spaces counts as one."""
+    """Return the folded words, none dropped. A run in a script without spaces counts as one."""
     return [run or word for run, word in _WORD.findall(fold(text))]
 
 
 def holding(text: str) -> Callable[[str], bool]:
-    """A test for other texts that hold every word of this one. Without words, it passes none."""
+    """Return a test for other texts that hold every word of this one. Without words, it passes none."""
     found = set(_WORD.findall(fold(text)))
     needles = [run or word for run, word in found]
     # Only words in scripts with spaces have edges.
@@ -85,33 +87,37 @@ def holding(text: str) -> Callable[[str], bool]:
 
 
 def terms(text: str) -> list[str]:
-    """What the index knows a text by: stems, and identifiers both whole and in parts."""
-    chunks = text.split()
+    """Return the terms that the index holds for a text: stems, and identifiers both whole and in parts."""
+    chunks, stem = text.split(), stemming.stem
     if max(map(len, chunks), default=0) <= _LONGEST_TERM:
-        return list(chain.from_iterable(map(_cached, chunks)))
-    return list(chain.from_iterable(_cached(c) if len(c) <= _LONGEST_TERM else _terms(c) for c in chunks))
+        return list(chain.from_iterable(map(_cached, chunks, repeat(stem))))
+    return list(
+        chain.from_iterable((_cached if len(c) <= _LONGEST_TERM else _terms)(c, stem) for c in chunks)
+    )
 
 
 def rough_terms(text: str) -> list[str]:
-    """The distinct terms of plain words only, found several times faster: for the bulk of a huge paste."""
+    """Return the distinct terms of plain words only, several times faster, for the bulk of a huge paste."""
     if text.isascii():
         plain, runs = _ASCII_WORD.findall(text.lower()), []
     else:
         found = _WORD.findall(fold(text))
         plain, runs = [word for _, word in found if 1 < len(word) <= 20], [run for run, _ in found if run]
     roots = [
-        _root(word) if word.isalpha() else word for word in dict.fromkeys(plain) if word not in STOP_WORDS
+        _root(word, stemming.stem) if word.isalpha() else word
+        for word in dict.fromkeys(plain)
+        if word not in STOP_WORDS
     ]
     pieces = (piece for run in runs for piece in _grams(run, 3 if _IS_SOUTH_EAST.match(run) else 2))
     return list(dict.fromkeys([*roots, *pieces]))
 
 
 def is_piece(term: str) -> bool:
-    """Whether the term was cut from a script without spaces, and so may be no word at all."""
+    """Return whether the term was cut from a script without spaces, and so may be no word at all."""
     return not term.isascii() and bool((match := _WORD.match(term)) and match[1])
 
 
-def _terms(chunk: str) -> tuple[str, ...]:
+def _terms(chunk: str, stem: Stem) -> tuple[str, ...]:
     if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
         word = chunk.lower()[:_LONGEST_TERM]
         return () if word in STOP_WORDS else (stem(word),)
@@ -124,7 +130,7 @@ def _terms(chunk: str) -> tuple[str, ...]:
             continue
         name = name[: 4 * _LONGEST_TERM]
         parts = _SEAM.split(name)
-        found += (_root(word[:_LONGEST_TERM]) for part in parts for word in words(part))
+        found += (_root(word[:_LONGEST_TERM], stem) for part in parts for word in words(part))
         if len(parts) > 1:
             whole = "".join(every_word(_BETWEEN_DIGITS.sub("x", name)))[:_LONGEST_TERM]
             if _IDENTIFIER.search(name):
@@ -139,8 +145,9 @@ _cached = lru_cache(maxsize=50_000)(_terms)
 
 
 @lru_cache(maxsize=20_000)
-def _root(word: str) -> str:
+def _root(word: str, stem: Stem) -> str:
     # These languages inflect at the end of nearly every word; the start alone serves well as a stem.
+    # Snowball's rules for them need the accents and the й that folding has removed.
     if _INFLECTED.fullmatch(word):
         return _ENDING.sub("", word)[:_ROOT_LENGTH]
     return stem(_ARTICLE.sub("", word))
@@ -159,9 +166,19 @@ def _grams(run: str, size: int) -> list[str]:
     return [run[at : at + size] for at in range(len(run) - size + 1)]
 
 
-def listed(name: str) -> frozenset[str]:
-    """The terms of one of the languages' lists of words."""
-    return frozenset(terms(cues.lists("words")[name]))
+def listed(*names: str) -> set[str]:
+    """Return the terms of some of the languages' lists of words. `load_stemmer` keeps the set up to date."""
+    found = _LISTED.setdefault(names, set())
+    found.update(*(terms(cues.lists("words")[name]) for name in names))
+    return found
 
 
+def load_stemmer() -> None:
+    """Take up the stemmer if it has been installed since the start."""
+    if not stemming.is_loaded() and stemming.load():
+        for names in list(_LISTED):
+            listed(*names)
+
+
+_LISTED: dict[tuple[str, ...], set[str]] = {}
 WEAK = listed("weak")

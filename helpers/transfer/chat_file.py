@@ -12,9 +12,9 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from ..base import loose
+from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
-from ..base.text import decode
 from .formats.found import moment
 
 LARGEST = 500_000_000

@@ -1,16 +1,16 @@
-"""Streams the records of a file of JSON Lines, or of one JSON array, in any Unicode encoding.
+"""Streams the records of a file of JSON Lines, or of one JSON array.
 
-Each is parsed by the standard library. ijson would stop for good at a bad record, or at half an emoji.
+The standard library parses each record. ijson is no faster, and stops for good at a bad record, a comment,
+a last comma or half an emoji, so that every record after it would be lost.
 """
 
-import io
 import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from ..base.text import encoding_of
+from ..base.decoding import open_text
 from .sources import Source
 
 LONGEST_RECORD = 32_000_000
@@ -22,7 +22,6 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 _SPANS_LINES = re.compile(r'\[\s*([{\[\]]|$)|\{[ \t]*\n|\{\s*"[^\n]*[^}\s],[ \t]*\n\s*"')
 _OPENING = re.compile(r"\{|\[\s*(\[\s*)?([{\]]|\Z)")
 _DECODER = json.JSONDecoder(strict=False)
-_TOO_DEEP = "nested too deeply"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +33,10 @@ class Record:
 
 
 def read(source: Source, reached: Callable[[int], None] = lambda offset: None) -> Iterator[Record]:
-    """`reached` is told now and then how many bytes have been read."""
-    with source.open() as file:
-        encoding = encoding_of(file.read(4))
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
+    """Yield the file's records. `reached` is told now and then how many bytes have been read."""
     head = source.head().replace("\r", "\n")
     spans_lines = _SPANS_LINES.match(head, _skip(head, 0))
-    with source.open() as file, io.TextIOWrapper(file, encoding, errors) as text:
+    with source.open() as file, open_text(file) as text:
         for number, record in enumerate(_Stream(text).records() if spans_lines else _lines(text), 1):
             if not number % 100:
                 reached(file.tell())
@@ -64,7 +60,6 @@ def _lines(text: TextIO) -> Iterator[Record]:
             while (rest := text.readline(_CHUNK)) and not rest.endswith("\n"):
                 pass
             continue
-        line = _as_meant(line)
         # Joining files that lack a last newline leaves two records on one line.
         position = _skip(line, 0)
         while position < len(line):
@@ -81,7 +76,7 @@ def _lines(text: TextIO) -> Iterator[Record]:
 
 
 class _Stream:
-    """Values that may span lines, bare or in arrays."""
+    """Reads values that may span lines, whether bare or in arrays."""
 
     def __init__(self, text: TextIO) -> None:
         self._text = text
@@ -141,12 +136,20 @@ class _Stream:
         more = self._text.read(max(_CHUNK, len(self._buffer) - self._position))
         # A little of what was read stays, to tell the indentation by.
         start = max(0, self._position - 16)
-        self._buffer, self._position = self._buffer[start:] + _as_meant(more), self._position - start
+        self._buffer, self._position = self._buffer[start:] + more, self._position - start
         return bool(more)
 
 
 def _decode(text: str, position: int) -> tuple[object, int]:
-    """The value at `position`, and its end. A comma may follow a record's last field."""
+    """Return the value at `position`, and its end."""
+    value, end = _parse(text, position)
+    if not text.isascii() and _UNDECODED.search(text, position, end):
+        raise UnicodeError
+    return value, end
+
+
+def _parse(text: str, position: int) -> tuple[object, int]:
+    """Parse as the standard library does, except that a comma may follow a record's last field."""
     try:
         return _DECODER.raw_decode(text, position)
     except json.JSONDecodeError as error:
@@ -176,12 +179,7 @@ def _too_long() -> str:
 
 def _reason(error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return _TOO_DEEP
+        return "nested too deeply"
+    if isinstance(error, UnicodeError):
+        return "not in the encoding of the rest of the file; save it as UTF-8"
     return f"not JSON ({getattr(error, 'msg', 'a number is too long').removesuffix(' at')})"
-
-
-def _as_meant(text: str) -> str:
-    """Bytes that are not UTF-8 were most likely saved by a Windows program."""
-    if text.isascii():
-        return text
-    return _UNDECODED.sub(lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)

@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from ..base.decoding import peek
 from ..base.errors import BadInput
 from ..base.paths import PLUGIN_NAME
-from ..base.text import encoding_of
 from .formats import markdown
 
 MOST_UNPACKED = 8_000_000_000
@@ -55,8 +55,7 @@ class Source:
 
     def head(self) -> str:
         with self.open() as file:
-            data = file.read(_HEAD)
-        return data.decode(encoding_of(data[:4]), "replace")
+            return peek(file.read(_HEAD))
 
 
 @dataclass(frozen=True, slots=True)

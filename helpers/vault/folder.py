@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from ..base.decoding import decode, peek
 from ..base.errors import BadInput
 from ..base.files import replacing
 from ..base.paths import signature
-from ..base.text import decode
 from . import front_matter, pages
 from .front_matter import Page
 
@@ -28,7 +28,8 @@ class File:
     path: Path
     signature: object
     text: str
-    is_whole: bool = True
+    #: Why the text cannot be trusted. It is still good enough to find the marker in.
+    fault: str = ""
 
     @cached_property
     def marker(self) -> tuple[str, str]:
@@ -36,8 +37,8 @@ class File:
 
     @cached_property
     def page(self) -> Page:
-        if not self.is_whole:
-            raise BadInput(f"it is larger than {LARGEST // 10**6} MB")
+        if self.fault:
+            raise BadInput(self.fault)
         return front_matter.parse(self.text)
 
 
@@ -105,7 +106,13 @@ class Folder:
             return known
         with open(path, "rb") as file:
             data = file.read(LARGEST + 1)
-        return File(Path(path), now, front_matter.as_written(decode(data[:LARGEST])), len(data) <= LARGEST)
+        try:
+            if len(data) > LARGEST:
+                raise BadInput(f"it is larger than {LARGEST // 10**6} MB")
+            text, fault = decode(data), ""
+        except BadInput as problem:
+            text, fault = peek(data), str(problem)
+        return File(Path(path), now, front_matter.as_written(text), fault)
 
     def _require_unchanged(self, file: File) -> None:
         if signature(file.path) != file.signature:

@@ -161,6 +161,31 @@ def test_an_unknown_file_is_refused_by_name_and_the_next_goes_in(rig, write, con
     assert "odd.json: is " in rig.faults[0]
 
 
+@pytest.mark.parametrize("name", ["in.jsonl", "MEMORY.md"])
+def test_a_file_in_windows_1251_is_refused_whole(rig, write, name):
+    text = json.dumps(said("Я пью чай"), ensure_ascii=False) if name == "in.jsonl" else "- Я пью чай"
+    assert rig.take(write(text.encode("cp1251"), name)).added == 0
+    assert [fault.endswith("save it as UTF-8") for fault in rig.faults] == [True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_the_first_accent_may_come_late_in_a_file(rig, write, encoding):
+    assert rig.take(write((" " * 200_000 + "\n" + PLAIN).encode(encoding))).added == 2
+    assert rig.texts() == TEXTS
+
+
+def test_a_late_record_in_another_encoding_is_refused_alone(rig, write):
+    other = json.dumps(said("Я пью чай"), ensure_ascii=False).encode("cp1251")
+    rig.take(write(PLAIN.encode() + b" " * 200_000 + other))
+    assert rig.texts() == TEXTS
+    assert "in.jsonl:3: not in the encoding" in rig.faults[0]
+
+
+def test_a_file_that_is_cut_off_inside_a_character_keeps_its_whole_records(rig, write):
+    tally = rig.take(write((PLAIN + '{"text": "é').encode()[:-1]))
+    assert (rig.texts(), tally.faults) == (TEXTS, 1)
+
+
 def test_what_is_missing_empty_or_no_file_is_a_fault(rig, tmp_path):
     (tmp_path / "empty").mkdir()
     os.mkfifo(tmp_path / "pipe")

@@ -156,6 +156,15 @@ def test_a_page_that_a_windows_editor_saved_is_read(rig, vault, encoding):
     assert rig.texts() == ["I take café"]
 
 
+def test_a_page_in_windows_1251_is_reported_and_can_still_be_forgotten(rig, vault):
+    vault.note()
+    vault.page().write_bytes(vault.page().read_text().replace("tea", "чай").encode("cp1251"))
+    vault.sync()
+    assert (rig.texts(), "save it as UTF-8" in rig.notices[0]) == (["I take tea"], True)
+    rig.forget("all")
+    assert not list((vault.root / "Notes").iterdir())
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [

@@ -13,7 +13,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from ...base import cues
-from ...store.english import STOP_WORDS, stem
+from ...store.english import STOP_WORDS
+from ...store.stemming import stem
 from ...store.terms import fold
 from .spans import TYPES, Span
 

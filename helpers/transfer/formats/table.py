@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from ...base import loose
+from ...base.decoding import decode
 from ...base.errors import BadInput
-from ...base.text import decode
 from .. import records
 from ..run import Progress, Run
 from ..sources import Source
