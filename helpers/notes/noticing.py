@@ -23,9 +23,6 @@ from .wordings import Statement
 _NOTICED, _JUDGED = "noticed:words", "noticed:judged"
 #: Ranges of rows, each after its first number and up to its second, that make no notes.
 _SKIPPED = "noticed:skipped"
-#: Until that time a restore is under way, which brings its messages' notes along.
-_PAUSED = "noticing-paused"
-_PAUSE = 60.0
 _AT_ONCE = 400
 _EARLIER_MESSAGES = 30
 _FIRST_PERSON = re.compile(r"(?i)(?:i|my|ich|meine?)\b")
@@ -52,7 +49,7 @@ class Noticing:
         try:
             while (more := self._step(wait)) and time.monotonic() < end:
                 pass
-            return more is not False
+            return more
         finally:
             self._lock.release()
 
@@ -73,12 +70,10 @@ class Noticing:
         made = (notes.put_derived(db, view, maker, _note(message, statement)) for statement in placed)
         return [note for note in made if note]
 
-    def _step(self, wait: float) -> bool | None:
-        """Return whether more remains, or None if nothing can be done for now."""
+    def _step(self, wait: float) -> bool:
+        """Read the next messages, and return whether more remain."""
         with self._store.reading(wait) as db:
             start, last = _reached(db), dump.last_row(db)
-            if time.time() < (state.get(db, _PAUSED) or 0):
-                return None
             if min(start, _reached(db, _JUDGED)) >= last:
                 return False
             end, skipped = min(last, start + _AT_ONCE), state.get(db, _SKIPPED) or []
@@ -89,7 +84,7 @@ class Noticing:
             messages = [entries.from_row(r) for r in rows if not any(a < r["id"] <= b for a, b in skipped)]
         found = [(message, wordings.statements(message.text, message.time)) for message in messages]
         with self._store.writing(wait) as db:
-            if _reached(db) != start or time.time() < (state.get(db, _PAUSED) or 0):
+            if _reached(db) != start:
                 return True
             for note in stored.after(db, _reached(db, _JUDGED)):
                 self._judge(db, note)
@@ -140,14 +135,6 @@ class Noticing:
         if is_played := wordings.is_played(earlier, message.text):
             entries.set_data(db, key, with_data(said[-1], **{PLAYED: True}).data)
         return not (is_played or wordings.is_announced(earlier))
-
-
-def pause(db: sqlite3.Connection, *, is_over: bool = False) -> None:
-    """For a minute, in every process."""
-    if is_over:
-        state.drop(db, _PAUSED)
-    else:
-        state.put(db, _PAUSED, time.time() + _PAUSE)
 
 
 def skip(db: sqlite3.Connection, after_row: int) -> None:

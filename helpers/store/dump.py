@@ -21,6 +21,8 @@ _TABLES = {
     "outbox": "SELECT t.rowid AS place, t.*, d.url, d.workspace, d.project, d.profile, d.key_mark"
     " FROM outbox AS t JOIN destinations AS d ON d.id = t.destination",
     "forgotten": "SELECT t.rowid AS place, t.* FROM forgotten AS t",
+    "shared": "SELECT t.rowid AS place, t.place AS workspace, key, revision, base, edited, corrects,"
+    " is_gone, is_due FROM shared AS t",
     "usage": "SELECT t.rowid AS place, t.* FROM usage AS t",
     "state": "SELECT t.rowid AS place, t.* FROM state AS t",
 }

@@ -15,7 +15,7 @@ from ..notes import notes
 from ..remote.log import Revision
 from ..store import dump, entries, erasures, forgotten, inventory, outbox, shared
 from ..store.shared import Shared
-from ..transfer import export_file
+from ..transfer import builtin_copies, export_file
 from ..work import lessons
 from . import first_release, merging
 from .log_reader import Changes
@@ -168,13 +168,10 @@ class Incoming:
 
     def _note_as_taken(self, db: sqlite3.Connection, row: Row) -> None:
         """Keep it out of the backlog, as the other machine has written its conclusion."""
-        entry, space = row.entry, self._space
-        if (
-            kinds.of(entry.kind).upload == outbox.ADD_CONCLUSION
-            and not row.archived
-            and entry.author != NOTICED
-        ):
-            outbox.note_taken(db, space.destination, entry.key, replace(space.caller, scope=entry.scope).peer)
+        is_uploaded = kinds.of(row.entry.kind).upload == outbox.ADD_CONCLUSION and row.entry.author != NOTICED
+        if is_uploaded and not row.archived:
+            peer = replace(self._space.caller, scope=row.entry.scope).peer
+            outbox.note_taken(db, self._space.destination, row.entry.key, peer)
 
     def _keep_history(self, db: sqlite3.Connection, winner: Entry, lost: str) -> None:
         if lost and winner.kind in (NOTE, LESSON):
@@ -200,9 +197,10 @@ class Incoming:
         erasures.follow(db, rows := outbox.for_keys(db, gone))
         outbox.remove(db, (row for row in rows if row.session))
         # A note that went while its messages stay must not be made of them again.
-        for note in inventory.by_keys(db, gone):
+        for note in (doomed := inventory.by_keys(db, gone)):
             if note.kind == NOTE and note.sources and named.isdisjoint(note.sources):
                 forgotten.add(db, [forgotten.statement_mark(note)])
+        builtin_copies.follow(db, self._space.source.usr, self._store.view(self._space.caller.scope), doomed)
         self._tally.forgotten += editing.remove(self._store, db, gone, everywhere=False)[0]
         self._tally.forgotten += editing.remove(self._store, db, derived)[0]
         forgotten.add(db, gone)

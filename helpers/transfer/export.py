@@ -34,6 +34,11 @@ RECORDS: dict[str, tuple[str, dict[str, type]]] = {
         | {"action": str, "key": str, "peer": str, "about": str, "max_length": int, "state": str}
         | {"parts_done": int, "detail": str},
     ),
+    "change": (
+        "shared",
+        {"key": str, "workspace": str, "revision": int, "base": dict, "edited": float}
+        | {"corrects": bool, "is_gone": bool},
+    ),
     "usage": ("usage", {"day": str, "what": str, "amount": int, "cost": float}),
     "state": ("state", {"key": str, "value": str}),
 }
@@ -104,6 +109,8 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
 def _is_exported(name: str, row: sqlite3.Row) -> bool:
     if name == "entry":
         return kinds.of(row["kind"]).is_exported and row["archived"] < SET_ASIDE
+    if name == "change":
+        return bool(row["is_due"] and (row["revision"] or row["is_gone"]))
     return name != "state" or bool(row["key"].startswith(KEPT_STATE))
 
 

@@ -3,12 +3,13 @@
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from ..base import model
 from ..base.model import MESSAGE, Entry
 from ..base.text import counted, digest
 from ..notes import noticing
-from ..store import dump, entries, outbox, state
+from ..store import dump, entries, forgotten, outbox, shared, state
 from ..store.store import Store
 from . import admission, export_file
 from .admission import Twins, is_live
@@ -21,14 +22,12 @@ _UNDER_WAY = "It was on its way to Honcho when it was exported."
 
 def restore(store: Store, run: Run, name: str, records: Iterator[Record]) -> None:
     restoring = _Restoring(store, run, export_file.exported_at(next(records, None)))
-    try:
-        for batch in admission.batches(export_file.items(run, name, records)):
-            with run.writing(store) as db:
-                noticing.pause(db)
-                restoring.put(db, batch)
-    finally:
+    for batch in admission.batches(export_file.items(run, name, records)):
         with run.writing(store) as db:
-            noticing.pause(db, is_over=True)
+            last_row = dump.last_row(db)
+            restoring.put(db, batch)
+            # The export brings the notes of its messages, as its user has left them.
+            noticing.skip(db, last_row)
     if restoring.unsent:
         run.tally.remarks.append(
             f"{counted(restoring.unsent, 'entry', 'entries')} had not reached Honcho. "
@@ -47,6 +46,8 @@ class _Restoring:
         self._twins: dict[tuple[str, bool], Twins] = {}
         #: For a message that this store holds under another key: that key.
         self._keys_here: dict[str, str] = {}
+        #: The entries other than messages that this restore has added.
+        self._added: set[str] = set()
         self.unsent = 0
 
     def put(self, db: sqlite3.Connection, batch: list[Item]) -> None:
@@ -58,12 +59,17 @@ class _Restoring:
             if isinstance(item, model.Row):
                 if item.entry.key in known or self._has_twin(db, item.entry):
                     self._run.tally.known += 1
-                elif gate.admit(dump.with_sources(item.entry, self._keys_here)) and item.archived:
-                    entries.archive(db, item.entry.key)
+                elif gate.admit(dump.with_sources(item.entry, self._keys_here)):
+                    if item.entry.kind != MESSAGE:
+                        self._added.add(item.entry.key)
+                    if item.archived:
+                        entries.archive(db, item.entry.key)
             elif isinstance(item, outbox.Row):
                 self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))
             elif item["type"] == "forgotten":
                 dump.add_marks(db, [item["mark"]])
+            elif item["type"] == "change":
+                self._put_change(db, item)
             elif item["type"] == "usage":
                 dump.add_usage(db, item["day"], item["what"], item["amount"], item["cost"])
             else:
@@ -81,6 +87,15 @@ class _Restoring:
         if twin and (key := admission.adopt(db, twin, entry.key)) != entry.key:
             self._keys_here[entry.key] = key
         return twin is not None
+
+    def _put_change(self, db: sqlite3.Connection, record: dict[str, Any]) -> None:
+        """Queue an edit or a forget again, so that the log's older revision does not undo it."""
+        key, place, base = record["key"], record["workspace"], record["base"]
+        is_owed = forgotten.has(db, key) if record["is_gone"] else key in self._added
+        is_outline = isinstance(base.get("text", []), list) and isinstance(base.get("data", {}), dict)
+        if is_owed and is_outline and shared.get(db, key, place) == shared.Shared(key, place):
+            fields = {name: record[name] for name in ("revision", "base", "edited", "corrects", "is_gone")}
+            shared.put(db, shared.Shared(key, place, is_due=True, wipes=record["is_gone"], **fields))
 
     def _put_delivery(self, db: sqlite3.Connection, row: outbox.Row) -> None:
         if not row.key:

@@ -33,7 +33,7 @@ def test_a_turn_is_one_upload_and_the_agent_is_not_modelled(rig, honcho):
         ("agent-zero", "Noted, you keep bees."),
     ]
     assert len(uploads(honcho)) == 1
-    assert honcho.space.peers == {"agent-zero": {"observe_me": False}, "user": {}}
+    assert honcho.space.peers == {"agent-zero": {"observe_me": False}, "user": {}, "honcho-memory-marker": {}}
 
     rig.configure(observe_agent=True)
     rig.say("Anything else?", role="assistant")

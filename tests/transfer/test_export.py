@@ -9,6 +9,7 @@ from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.base.model import CHAT_NOTE, NOTE, REVISION, TURN
 from honcho_memory.helpers.store import state
 from honcho_memory.helpers.work.handoff_text import Change
+from support.rig import in_step
 
 TEXTS = st.one_of(
     st.sampled_from(
@@ -89,6 +90,43 @@ def test_an_export_restores_everything_into_an_empty_store(make_machine, honcho,
     assert (contents(new), new.faults) == (contents(old), [])
     assert new.take(path).added == old.take(path).added == 0
     assert contents(new) == contents(old)
+
+
+def test_a_restore_makes_no_note_anew_and_keeps_a_correction(rig, other, tmp_path):
+    rig.say("I am allergic to walnuts.")
+    rig.memory.upkeep.settle()
+    [key] = rig.rows("SELECT key FROM entries WHERE kind = 'note'")
+    rig.memory.edits.reword(rig.caller(), key, "I am allergic to pecans.")
+    rig.say("I am allergic to figs.")
+    with rig.memory._store.writing() as db:
+        # As if an earlier release had read it, and had made no note.
+        state.put(db, "noticed:words", 10**6)
+    export(rig, path := tmp_path / "export.jsonl")
+
+    other.take(path)
+    other.memory.upkeep.settle()
+
+    assert other.everything() == rig.everything()
+    other.say("I am allergic to kiwis.")
+    other.memory.upkeep.settle()
+    assert "kiwis" in other.briefing()
+
+
+def test_a_correction_and_a_forget_that_had_not_reached_the_log_survive_a_restore(make_machine, any_honcho):
+    old, new, desk = machines = [make_machine() for _ in range(3)]
+    for machine in machines:
+        machine.connect(any_honcho)
+    note = old.memory.remember(old.caller(), "The day rate is 640 euro").note
+    old.say("locker 4471")
+    in_step(old, desk)
+    old.memory.edits.reword(old.caller(), note.key, "The day rate is 720 euro")
+    old.forget("match", "locker")
+    export(old, path := old.root / "export.jsonl")
+
+    new.take(path)
+    in_step(new, desk)
+
+    assert (desk.texts(), new.faults) == (["The day rate is 720 euro"], [])
 
 
 def test_words_that_were_forgotten_and_said_again_are_restored(rig, other, tmp_path):

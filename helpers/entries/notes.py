@@ -1,3 +1,0 @@
-"""The former path of notes/notes.py."""
-
-from ..notes.notes import *  # noqa: F403
