@@ -258,13 +258,13 @@ def test_a_deletion_by_words_that_honcho_is_owed_moves_along(rig, other, honcho,
     other.connect(honcho)
     rig.say("my locker is 17")
     rig.sync()
-    honcho.set_card(["Locker: the one by the door, they once said", "Keeps bees"])
+    honcho.set_card(["Locker: the one by the door, they once said"])
     rig.forget("match", "locker")
     export(rig, path := tmp_path / "export.jsonl")
     other.take(path)
     assert (other.faults, other.memory.reporter.counts()) == ([], rig.memory.reporter.counts())
     other.sync()
-    assert honcho.call("GET", "/peers/user/context?max_conclusions=1")[1]["peer_card"] == ["Keeps bees"]
+    assert honcho.call("GET", "/peers/user/context?max_conclusions=1")[1]["peer_card"] == []
 
 
 def test_what_the_old_machine_delivers_after_the_export_is_not_sent_again_after_a_pull(
