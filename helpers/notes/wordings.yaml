@@ -14,12 +14,14 @@ rule: |
   (?:ab (?:jetzt|sofort)|künftig|in zukunft),? (?:bitte )?(?:immer|nie|keine)|bitte (?:immer|nie|niemals)
 identity: |
   my name(?: is|'s) <name>|<am> \d\d years old
-  (?:i|we) (?:now )?live in (?:the )?<name>|<am> based in <name>|(?:i|we)(?:'ve| have)?(?: just)? moved to <name>(?=\W*$| last| in )
+  (?:i|we) (?:now )?live in (?:the )?<name>|<am> based in <name>|(?:i|we)(?:'ve| have)?(?: just)? moved to <name>(?=\W*$|,| last| in )
   i (?:now )?work (?:(?:at|for) <name>|as an? \w+)|i(?: \w+){0,5} started a new job (?:at|with) <name>
   <am> an? (?:[\w-]+ ){0,2}<trade>(?=\W*$|,| (?:in|at|from|and) )
   <am> (?:severely |very )?allergic to \w+|i have an? (?:\w+ ){1,2}allergy
   <am> (?:an? )?(?:vegan|vegetarian|pescatarian|co?eliac|diabetic|dyslexic|colou?r.?blind|left.handed|(?:lactose|gluten).intolerant)
   <am> on (?:nixos|ubuntu|debian|fedora|arch linux|linux|macos|windows 1\d)(?=\W*$)
+  i have (?:a (?:wife|husband) and )?(?:a|one|two|three|four|\d) (?:sons?|daughters?|kids|child|children)(?=\W*$|,)
+  i (?:have|run|own) a (?:\w+ )?(?:company|business) called <name>
   ich heiße <name>|mein name ist <name>|(?:ich wohne|wir wohnen|ich lebe) (?:jetzt )?in <name>|(?:ich bin|wir sind) nach <name> (?:um)?gezogen
   ich arbeite (?:jetzt )?(?:als|bei) <name>|ich bin (?:allergisch gegen|gegen \w+ allergisch|(?:vegetarier|veganer|diabetiker)(?:in)?)
 preference: |
@@ -33,7 +35,7 @@ remember: |
 
 # These may stand before a statement, and are no part of it.
 lead_in: |
-  oh|and|also|but|so|ok(?:ay)?|hi|hey|hello|thanks|good|btw|fyi|by the way|actually|ach(?: ja)?|und|übrigens|hallo|danke
+  oh|and|also|but|so|ok(?:ay)?|(?:hi|hey|hello)(?: chat ?gpt| claude| gemini| there)?|thanks|thank you|as you know|good|btw|fyi|by the way|actually|ach(?: ja)?|und|übrigens|hallo|danke
 # The statement holds in one project.
 here: |
   (?:in|for|on) (?:this|the current) (?:repo|repository|project|codebase)|(?:in|für) diese[ms]? (?:repo|repository|projekt)
@@ -95,4 +97,4 @@ befehl: (?:antwort|benutz|verwend|nutz|schreib|frag|zeig|nenn|duz|siez|erklär|l
 trade: |
   nurse|doctor|dentist|vet|pilot|chef|lawyer|teacher|student|professor|engineer|developer|programmer|designer|architect|accountant
   writer|translator|manager|consultant|analyst|researcher|farmer|plumber|carpenter|welder|luthier|photographer|freelancer|midwife
-  \w{3,}(?:ologist|ician)|scientist|journalist|pharmacist|therapist|artist
+  \w{3,}(?:ologist|ician)|scientist|journalist|pharmacist|therapist|artist|gardener|baker|builder|painter|plasterer|librarian|paramedic
