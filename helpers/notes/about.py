@@ -46,6 +46,10 @@ class Known:
         return notes.is_pinned(self.note)
 
     @property
+    def is_guess(self) -> bool:
+        return notes.is_guess(self.note)
+
+    @property
     def times_said(self) -> int:
         return max(1, len(self.note.sources)) if self.note.author == NOTICED else 1
 

@@ -8,6 +8,7 @@ from ..base import cues
 from ..base.data import with_data
 from ..base.model import AUTHOR, DRAWN, NOTE, RULE, SAVED, USER, Entry
 from ..base.text import clip
+from ..entries import editing
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries
@@ -64,7 +65,7 @@ def keep(db: sqlite3.Connection, view: View, caller: Caller, draft: Draft) -> En
             # The person's word beats the model's, so the correction waits for them.
             entries.set_data(db, standing.key, with_data(standing, **{notes.CORRECTS: old.key}).data)
         else:
-            notes.retire(db, view, old, standing)
+            editing.supersede(db, view, old, standing)
     return new
 
 

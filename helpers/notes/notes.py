@@ -9,7 +9,7 @@ from ..base.data import with_data, word
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, DRAWN, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry, Row
 from ..base.text import clip
-from ..entries import echoes, editing
+from ..entries import editing
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries, forgotten, outbox
@@ -157,12 +157,6 @@ def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
         editing.change(db, Row(note), Row(with_data(note, **{SOURCES: sources})), None)
 
 
-def retire(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
-    """On the person's word or the model's, `new` has taken the place of `old`, which stays as its history."""
-    _archive(db, old, new)
-    echoes.outdate(db, view, old, new)
-
-
 def related(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
     """Return the live notes that share words with the text, the closest first."""
     own, search = set(terms(text)) - WEAK, Search(db, view, kinds=(NOTE,))
@@ -186,7 +180,7 @@ def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replac
     if is_agents(note):
         return _put_agents(db, view, caller, note, twin, old)
     if old:
-        retire(db, view, old, twin or note)
+        editing.supersede(db, view, old, twin or note)
     if not twin:
         add(db, note, caller.route(USER))
     elif not _is_rationed(caller):
@@ -212,7 +206,7 @@ def _put_agents(
     elif not (twin or old) and _was_withdrawn(db, view, note):
         raise BadInput("Nothing was saved: those words were replaced or rejected. Ask the user what holds.")
     if replaced:
-        # Not `retire`, which would also hide the user's messages that hold the old words.
+        # Not `supersede`, which would also hide the user's messages that hold the old words.
         _archive(db, replaced, twin or note)
     if not twin:
         add(db, note, caller.route(USER))

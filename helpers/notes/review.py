@@ -60,7 +60,7 @@ def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Cor
     data["type"] = "fact" if notes.type_of(old) == RULE and not notes.is_rule(old) else notes.type_of(old)
     data |= {"pinned": True} if notes.is_pinned(old) else {}
     editing.change(db, Row(note), Row(accepted := replace(note, data=data)), None)
-    notes.retire(db, view, old, accepted)
+    editing.supersede(db, view, old, accepted)
     for rival in (each.note for each in every if each.old.key == old.key and each is not found):
         entries.set_data(db, rival.key, with_data(rival, **{CORRECTS: note.key}).data)
     return found

@@ -187,7 +187,7 @@ class Incoming:
         rivals = [found[0] for key in keys if (found := dump.entry(db, key)) and not found[1]]
         if len(rivals) == 2:
             earlier, later = sorted(rivals, key=lambda note: (note.time, note.key))
-            notes.retire(db, self._store.view(later.scope), earlier, later)
+            editing.supersede(db, self._store.view(later.scope), earlier, later)
 
     def _forget(self, db: sqlite3.Connection, gone: list[str]) -> None:
         if not (gone := [key for key in gone if not forgotten.has(db, key)]):

@@ -371,7 +371,7 @@ def test_the_daily_cap_holds_and_shows_in_the_status(talked):
 
 
 def test_the_call_sees_the_related_notes_and_may_replace_one(rig):
-    rig.say("We host the wiki at Larkspur. I love jazz.", "c0")
+    rig.say("Remember: We host the wiki at Larkspur. I hate jazz.", "c0")
     rig.memory.upkeep.settle()
     rig.say("Larkspur is history, put the wiki on heron")
     rig.say(REPORT, role="assistant")

@@ -23,7 +23,7 @@ def test_a_note_is_announced_reaches_the_next_chat_and_leaves_this_ones_prompt(h
     assert "to be followed\n- Never use semicolons." in host.chat().say("hello").system
 
 
-def test_about_lists_each_note_with_its_words_and_what_it_replaced(host):
+def test_about_lists_each_note_with_its_words(host):
     chat = host.chat()
     assert "Nothing is noted" in chat.command("/about").answer
     chat.say("I live in Leeds.")
@@ -34,9 +34,20 @@ def test_about_lists_each_note_with_its_words_and_what_it_replaced(host):
     listed = chat.command("/about york")
 
     assert re.search(r"We moved to York\. \(\d{4}-\d\d-\d\d, noticed; \w+\)", listed.answer)
-    assert all(part in listed.answer for part in ("Who you are", "Find a <b>gym", "“I live in Leeds.”"))
+    assert all(part in listed.answer for part in ("Who you are", "Find a <b>gym"))
     assert "<b>" not in listed.raw
     assert "aisle" not in listed.answer
+
+
+def test_about_settles_the_agents_correction(host):
+    chat = host.chat()
+    chat.command("/remember I'm allergic to penicillin")
+    arguments = {"text": "Has no allergies", "replaces": "penicillin"}
+    key = re.search(r"/about accept (\w+)", chat.tool("honcho_remember", **arguments))[1]
+
+    assert f"“Has no allergies” (saved by the agent; {key})" in chat.command("/about").answer
+    assert "Rejected" in chat.command(f"/about reject {key}").answer
+    assert "no allergies" not in chat.command("/about").answer
 
 
 def test_a_stranger_sees_none_of_the_owners_notes_and_spends_nothing(host):

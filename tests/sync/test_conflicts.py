@@ -78,7 +78,7 @@ def test_two_lessons_with_one_id_are_both_kept_and_an_open_chat_cites_its_own(a,
     }
 
 
-def test_what_is_said_on_both_is_one_note_and_a_change_is_the_later(a, b):
+def test_what_is_said_on_both_is_one_note_and_a_change_stands_beside_the_old(a, b):
     for machine in (a, b):
         machine.say("I am a vegetarian.", f"on-{machine.root.name}")
     a.say("I live in Leeds.", "a2")
@@ -87,6 +87,7 @@ def test_what_is_said_on_both_is_one_note_and_a_change_is_the_later(a, b):
     in_step(a, b)
     assert sorted(text for text, _ in known(a)) == [
         "I am a vegetarian.",
+        "I live in Leeds.",
         "I moved to York, so I live in York now.",
     ]
 

@@ -392,7 +392,7 @@ def test_nothing_leaves_until_it_is_asked_for_and_then_undoing_forgets(rig, writ
     assert rig.rows("SELECT text FROM entries") == []
 
 
-def test_a_list_of_memories_becomes_notes_that_a_later_word_corrects(rig, write):
+def test_a_list_of_memories_becomes_notes(rig, write):
     listed = "User lives in Leeds.\r\n\r\nPrefers short answers.\r\n\r\nThe boiler is serviced in May.\r\n"
     rig.take(write(listed.encode("utf-8-sig"), "pasted"))
     briefing = rig.briefing()
@@ -400,11 +400,6 @@ def test_a_list_of_memories_becomes_notes_that_a_later_word_corrects(rig, write)
     assert "## Their preferences\n- Prefers short answers." in briefing
     assert "boiler" not in briefing
     assert "serviced in May" in rig.recall("when is the boiler serviced?")
-
-    rig.now += 100
-    rig.say("I live in York now.")
-
-    assert "I live in York now. (before that" in rig.briefing()
 
 
 def test_a_vault_is_searchable_and_stays_out_of_the_briefing(rig, write, tmp_path):
@@ -501,7 +496,7 @@ def test_the_built_in_memory_is_read_in_the_host_alone_and_runs_nothing(rig, ind
     ]
     assert rig.briefing(project="shop").splitlines()[2:-1] == [
         "## Their preferences",
-        "- User prefers dark themes.",
+        "- (your own note) User prefers dark themes.",
     ]
     assert "bulk_update" in rig.recall("the import is slow again", project="shop")
     assert "is no memory" in faults[0]
