@@ -20,6 +20,7 @@ from . import mentions
 
 _SAID = "is where it was said"
 _MOST_VALUES = 12
+_FEW_VALUES = 3
 # A word that so many passages hold is no value of one statement.
 _COMMON = 500
 # Without words to point at a sentence, a longer text is a document and not a statement.
@@ -193,6 +194,13 @@ def _repeats(
             request = entries.neighbour(db, view, entry, after=False)
             asked = set(terms(request.text[:2_000] if request else ""))
             is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in rivals)
+            # In its own chat, any new word of a short statement points back at it.
+            is_near = (
+                names_tell
+                and is_new
+                and len(values) <= _FEW_VALUES
+                and entry.scope.chat == statement.scope.chat
+            )
             parts = []
             for sentence in filter(value.is_in, mentions.pieces(entry.text, by_clause=False)):
                 around = asked.union(terms(sentence))
@@ -201,7 +209,9 @@ def _repeats(
                     around & own and len(around & own) >= len(around & lacking)
                     for _, (own, lacking) in rivals
                 )
-                if entry.key in replies or (not is_rivals and (is_on_topic or (tells and not is_given))):
+                if entry.key in replies or (
+                    not is_rivals and (is_on_topic or ((tells or is_near) and not is_given))
+                ):
                     parts.append(sentence)
             if parts:
                 yield Echo(entry, tuple(parts), f"repeats “{clip(value.word, 40)}”")

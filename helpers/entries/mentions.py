@@ -38,16 +38,18 @@ _GERMAN_ENDS = ((r"(?<=\w{4})(?:ien?|isch|en?)?$", r"ien?|isch\w{0,2}|e?s?t|e?[n
 _STARTS_CLAUSE = (
     r"(?:I|my|we|our|please|always|never|don['’]t|do not|what|how|can you|reply|answer|use|write|keep|prefer"
     r"|live|work|have|am|ich|mein\w{0,2}|wir|unser\w{0,2}|bitte|immer|nie|niemals|antworte|schreibe?|nutze"
-    r"|verwende|wohne|arbeite|habe|bin)\b"
+    r"|verwende|wohne|arbeite|habe|bin|remember|from now on|call me|give me|merk dir|ab jetzt)\b"
 )
 _JOINT = re.compile(
     rf"(; (?:(?:and|but|und|aber) )?|(?:,? (?:and|but|und|aber)(?: also)?|,) (?={_STARTS_CLAUSE})"
-    r"|, (?:and|but|und|aber) (?=(?:the|der|die|das) ))",
+    r"|, (?:and|but|und|aber) (?=(?:the|der|die|das) )|, so (?=always|never))",
     re.IGNORECASE,
 )
 _DEPENDS = re.compile(r"(?:since|because|if|when|as|weil|da|wenn)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"(?:it|its|he|she|his|her|they|er|es|that['’]s|that is)\b", re.IGNORECASE)
 _ORDER = re.compile(r"\W{0,6}(?:(?:system )?lesson|handoff[\w -]{0,24}|plan mode)\W{0,2}[:：]", re.IGNORECASE)
+#: Such as C++ or an address, whose parts mean something else alone.
+_CODE = re.compile(r"\b\w+(?:[+#]+|(?:[.@]\w+)+)")
 _SHORTEST_CLAUSE = 3
 
 
@@ -68,13 +70,16 @@ class Topic:
             for word in self.keywords
         ]
         self._is_plain = not self.keywords or any(map(is_piece, self.keywords))
+        self._codes = _CODE.findall(folded)
         self._holds_plainly = holding(text)
 
     def may_be_in(self, text: str) -> bool:
         """Return whether every keyword is somewhere in the text."""
+        text = fold(text)
+        if not all(code in text for code in self._codes):
+            return False
         if self._is_plain:
             return self._holds_plainly(text)
-        text = fold(text)
         is_near = all(word[:3] in text or word in _ALSO for word in self.keywords)
         return is_near and all(form.search(text) for form in self._forms)
 

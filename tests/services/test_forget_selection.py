@@ -97,6 +97,15 @@ def test_words_take_the_statement_and_its_answer_and_no_lookalike(rig, words, sa
             "Plan my week.\nBe brief.",
         ),
         ("Debian", "Ich nutze Debian, und antworte immer auf Deutsch.", "antworte immer auf Deutsch."),
+        ("NixOS", "From now on use tabs and remember that I'm on NixOS", "From now on use tabs"),
+        ("NixOS", "I'm on NixOS, so never suggest apt.", "never suggest apt."),
+        ("C++", "I write C++ daily. Plan C is off.", "Plan C is off."),
+        (
+            "10.0.1.5",
+            "The NAS is at 10.0.1.5 now. The printer is at 10.0.5.1.",
+            "The printer is at 10.0.5.1.",
+        ),
+        ("猫", "我的猫叫小花。明天开会。", "明天开会。"),
         ("my locker code", "Book a court. My locker code:\n4471", "Book a court."),
         (
             "car insurance",
@@ -109,6 +118,12 @@ def test_words_take_only_their_part_of_a_message(rig, words, said, rest):
     rig.say(said)
     rig.forget("match", words)
     assert stored(rig) == [rest]
+
+
+def test_a_later_answer_in_the_chat_loses_the_sentence_with_the_value(rig):
+    talk(rig, "c1", "I have a peanut allergy.", "Noted.", "A snack?", "Avoid peanuts. Try apples.")
+    rig.forget("match", "my allergy")
+    assert stored(rig) == ["Noted.", "A snack?", "Try apples."]
 
 
 def test_taking_nothing_out_leaves_a_text_as_it_is():
