@@ -1,6 +1,8 @@
-"""Which entries each import added, so that it can be undone. It holds keys, and no words."""
+"""Records which entries each import added, so that it can be undone, and holds an import's scratch work."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 _IS_THERE = "EXISTS (SELECT 1 FROM entries WHERE entries.key = imported.key)"
@@ -49,3 +51,32 @@ def listed(db: sqlite3.Connection) -> list[Import]:
 
 def drop(db: sqlite3.Connection, number: int) -> None:
     db.execute("DELETE FROM imported WHERE import = ?", (number,))
+
+
+@contextmanager
+def dry_run(db: sqlite3.Connection) -> Iterator[None]:
+    """Take back what the block writes, inside the caller's transaction."""
+    db.execute("SAVEPOINT dry_run")
+    yield
+    db.execute("ROLLBACK TO dry_run")
+
+
+class KeyCounter:
+    """Counts keys in a temporary database, so that a file of any size needs little memory."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID")
+
+    def count(self, key: str) -> int:
+        """Count the key once more, and return how often it has been counted."""
+        if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (key,)).rowcount:
+            return 1
+        self._db.execute("UPDATE seen SET count = count + 1 WHERE key = ?", (key,))
+        return int(self._db.execute("SELECT count FROM seen WHERE key = ?", (key,)).fetchone()[0])
+
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM seen")
+
+    def close(self) -> None:
+        self._db.close()

@@ -1,4 +1,4 @@
-"""What every kind of import asks before it stores an entry: may it be kept, and is it here already?"""
+"""Decides for every kind of import whether an entry may be kept, and whether it is stored already."""
 
 import sqlite3
 from collections import defaultdict
@@ -28,7 +28,7 @@ _MOST_CHARACTERS = 8_000_000
 
 
 def is_live(key: str) -> bool:
-    """Whether a message was captured as it was said, here or elsewhere, and not read from a file."""
+    """Return whether a message was captured as it was said, on any machine, and not read from a file."""
     return len(key) < KEY_LENGTH
 
 
@@ -40,10 +40,10 @@ class Twin:
 
 
 class Twins:
-    """Stored messages by their words. Each answers for one arriving message, as a word may be said twice."""
+    """Pairs arriving messages with stored ones of the same words, one to one, as a word may be said twice."""
 
     def __init__(self, caller: Caller, stored: Iterable[Entry], arriving: Container[str] = ()) -> None:
-        """A message whose key is among the `arriving` answers for itself, and for no other."""
+        """A message whose key is among the `arriving` is paired with no other."""
         self._arriving = arriving
         self._by_words: dict[str, list[Twin]] = defaultdict(list)
         self._answers: dict[str, Twin] = {}
@@ -57,7 +57,7 @@ class Twins:
             request = entry.key if entry.role == USER else ""
 
     def take(self, role: str, cleaned: str, not_before: float = 0) -> Twin | None:
-        """`not_before` rules out what was captured live before the arriving message was said."""
+        """Return and use up a twin, but none that was captured live earlier than `not_before`."""
         twins = self._by_words.get(_words(role, cleaned), []) if self._by_words else []
         for index, twin in enumerate(twins):
             if (twin.time >= not_before or not is_live(twin.key)) and twin.key not in self._arriving:
@@ -65,7 +65,7 @@ class Twins:
         return None
 
     def take_answer(self, request: Twin | None) -> Twin | None:
-        """Whatever its words: Honcho may hold an answer cut short, or a summary in its place."""
+        """Return and use up the answer to a request, whatever its words, as Honcho may hold it cut short."""
         answer = self._answers.pop(request.key, None) if request else None
         if answer is None or answer.key in self._arriving or answer not in self._by_words[answer.words]:
             return None
@@ -85,7 +85,7 @@ def adopt(db: sqlite3.Connection, twin: Twin, key: str) -> str:
 
 
 def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
-    """Whether the settings of an entry's own project and profile admit it."""
+    """Return whether the settings of an entry's own project and profile admit it."""
     settings = caller.settings
     is_expired = kind == MESSAGE and 0 < settings.retention_days * 86_400 < now - time
     return settings.enabled and (
@@ -108,11 +108,11 @@ class Gate:
         self._inherited = min(copied, max(map(self._until, other_chats), default=-1))
 
     def went_with_its_chat(self, entry: Entry) -> bool:
-        """Whether its chat was forgotten after it was said, though it may never have been stored."""
+        """Return whether its chat was forgotten after it was said, though it may never have been stored."""
         return self._has_marks and entry.time <= max(self._inherited, self._until(entry.scope.chat))
 
     def bars(self, entry: Entry, *, by_words: bool = True) -> bool:
-        """Whether it was forgotten, or drawn from what was, or its chat was private."""
+        """Return whether it was forgotten, or drawn from what was, or its chat was private."""
         if not self._has_marks:
             return False
         copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
@@ -143,7 +143,7 @@ class Gate:
 
 
 def batches(stream: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
-    """Items, each given with its length, in lots small enough that other writers never wait long."""
+    """Group items, each given with its length, in lists small enough to hold up no other writer."""
     batch: list[T] = []
     characters = 0
     for item, length in stream:

@@ -72,7 +72,7 @@ def parse(content: bytes) -> ChatFile:
 
 
 def final_answer(output: str) -> str:
-    """What the model's output says to the person: the response tool's text, or prose. Never thoughts."""
+    """Return what the model's output says to the person: the response tool's text, or plain prose."""
     if not _TOOL_CALL.search(output):
         return output
     try:
@@ -114,7 +114,7 @@ def _from_history(history: object) -> Iterator[Said]:
 
 
 def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Summarised topics still hold their messages."""
+    """Yield a history's messages, including those of summarised topics."""
     if "content" in record:
         yield record
     for part in ("bulks", "records", "topics", "messages"):
@@ -165,10 +165,12 @@ def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
         theirs = logged[len(logged) - log_end : len(logged) - log_start]
         if step == "equal":
             pairs = zip(ours, theirs, strict=True)
-            yield from (other if _pastes(one) else replace(one, time=other.time) for one, other in pairs)
+            yield from (
+                other if _includes_file(one) else replace(one, time=other.time) for one, other in pairs
+            )
             continue
         if any(said.role == ASSISTANT for said in theirs):
-            ours = [said for said in ours if not _pastes(said)]
+            ours = [said for said in ours if not _includes_file(said)]
         yield from ours
         roles = {said.role for said in ours}
         # A command is logged as typed and never reaches the history. A subordinate's history takes the
@@ -181,6 +183,6 @@ def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
         )
 
 
-def _pastes(said: Said) -> bool:
-    """The history names the file, and the log has what the person read."""
+def _includes_file(said: Said) -> bool:
+    """Return whether an answer includes a file, whose text only the log has."""
     return said.role == ASSISTANT and "§§include(" in said.text

@@ -17,7 +17,7 @@ from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions, speakers
 from ..intake.caller import Caller
 from ..intake.own_commands import OWN_COMMAND
-from ..intake.redaction import PatternTooSlow, redact, split_private
+from ..intake.redaction import redact, split_private
 from ..intake.speakers import Door
 from ..intake.told_secrets import ToldSecrets
 from ..store import dump, entries, forgotten
@@ -58,18 +58,15 @@ def store_chats(store: Store, run: Run, files: Sequence[Source]) -> None:
     turns = ForgottenTurns()
     for group in by_chat.values():
         chats = [file for source in group if (file := _read(source, run))]
-        try:
-            # A file that cannot be read may be the one that says the chat is private.
-            if len(chats) == len(group):
-                with sources.readable():
-                    _store_chat(store, run, sorted(chats, key=_beginning), turns)
-        except (BadInput, PatternTooSlow) as problem:
-            run.fault(f"{group[0].name}: {problem}")
+        # A file that cannot be read may be the one that says the chat is private.
+        if len(chats) == len(group):
+            with run.reporting(group[0].name):
+                _store_chat(store, run, sorted(chats, key=_beginning), turns)
         run.advance(sum(source.size for source in group))
 
 
 def _identity(source: Source) -> tuple[str, str]:
-    """When the chat was made, and its id, from the start of its file."""
+    """Return when the chat was made, and its id, from the start of its file."""
     fields: dict[str, str] = {}
     # A fault is reported when the whole file is read.
     with suppress(BadInput), sources.readable():
@@ -78,14 +75,11 @@ def _identity(source: Source) -> tuple[str, str]:
 
 
 def _read(source: Source, run: Run) -> ChatFile | None:
-    try:
+    with run.reporting(source.name), source.open() as file:
         if source.size > chat_file.LARGEST:
             raise BadInput(f"is larger than {chat_file.LARGEST // 10**6} MB")
-        with sources.readable(), source.open() as file:
-            return chat_file.parse(file.read())
-    except BadInput as problem:
-        run.fault(f"{source.name}: {problem}")
-        return None
+        return chat_file.parse(file.read())
+    return None
 
 
 def _beginning(chat: ChatFile) -> float:
@@ -98,7 +92,7 @@ def _state(chat: ChatFile) -> dict[str, Any]:
 
 
 def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: ForgottenTurns) -> None:
-    """`files` are states of one chat, such as before and after a compaction."""
+    """Store one chat. `files` are its states, such as before and after a compaction."""
     chat = files[0].id
     if any(_state(file).get("private") or _state(file).get("was_private") for file in files):
         with run.writing(store) as db:
@@ -110,7 +104,7 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
     found = {message.entry.key: message for file in files for message in _messages(file, run, withheld)}
     if not found:
         return
-    parents = {name for file in files for name in _lineage(file)} - {chat}
+    parents = {name for file in files for name in _earlier_ids(file)} - {chat}
     # Only now, as live capture goes on beside the import.
     store.fold()
     with store.reading() as db:
@@ -118,7 +112,7 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
         known = entries.known_keys(db, keys, set_aside=False)
         stored = [entry for entry in dump.messages_of(db, [chat, *parents]) if entry.key not in known]
     twins = Twins(_caller(files[-1], run, OWNER), stored)
-    fresh = list(_fresh(list(found.values()), known, twins))
+    fresh = list(_not_yet_stored(list(found.values()), known, twins))
     run.tally.known += len(found) - len(fresh)
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
         with run.writing(store) as db:
@@ -136,13 +130,13 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
                     gate.admit(message.entry)
 
 
-def _lineage(chat: ChatFile) -> list[str]:
-    """The ids that live capture has seen this history under."""
+def _earlier_ids(chat: ChatFile) -> list[str]:
+    """Return the ids that live capture has seen this history under."""
     names = _state(chat).get("ids")
     return [storable(name) for name in names if isinstance(name, str)] if isinstance(names, list) else []
 
 
-def _fresh(messages: Sequence[_Message], known: set[str], twins: Twins) -> Iterator[_Message]:
+def _not_yet_stored(messages: Sequence[_Message], known: set[str], twins: Twins) -> Iterator[_Message]:
     follows_live = False
     for message in messages:
         entry, twin = message.entry, None
@@ -157,7 +151,7 @@ def _fresh(messages: Sequence[_Message], known: set[str], twins: Twins) -> Itera
 
 
 def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
-    """What is somebody's words: each with its sender, and the words without a channel's header."""
+    """Return the messages that are somebody's words, each with its sender and without a channel's header."""
     spoken: list[tuple[Said, str, str]] = []
     sender, is_answering = "", False
     for said in () if chat.is_machines else chat.said:

@@ -11,7 +11,7 @@ from ..store.terms import terms
 
 
 class ForgottenTurns:
-    """It is shown the messages oldest first, and so meets a forgotten statement before its echoes."""
+    """Finds forgotten messages and the answers that repeat them. It must be given them oldest first."""
 
     def __init__(self) -> None:
         self._values: dict[str, list[echoes.Value]] = defaultdict(list)

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
@@ -14,24 +14,24 @@ from . import records, sources
 from .chat_import import store_chats
 from .formats import builtin, table
 from .formats.found import Found
+from .message_import import MessageImport
 from .restore import restore
-from .run import Progress, Run
+from .run import Run
 from .sources import Kind, Source
-from .storing import Storing
 
 _NOTHING = f"holds nothing to import. {table.UNDERSTOOD}"
 
 
 def find(paths: Sequence[Path], run: Run, name: str = "") -> list[Source]:
-    """The files that `paths` stand for. `name` is what an uploaded file is to be called."""
+    """Return the files that `paths` stand for. `name` is what an uploaded file is to be called."""
     found: list[Source] = []
     for path in paths:
-        with _reporting(run, name or str(path)):
+        with run.reporting(name or str(path)):
             files = sources.in_folder(path) if path.is_dir() else [path]
             if not files:
                 raise BadInput(_NOTHING)
             for file in files:
-                with _reporting(run, name or str(file)):
+                with run.reporting(name or str(file)):
                     found.append(sources.of_file(file, name, path if file != path else None))
     return found
 
@@ -39,36 +39,34 @@ def find(paths: Sequence[Path], run: Run, name: str = "") -> list[Source]:
 def store_all(store: Store, run: Run, files: Sequence[Source]) -> None:
     with ExitStack() as archives:
         by_kind: dict[Kind, list[Source]] = {kind: [] for kind in Kind}
-        _sort(files, by_kind, run)
+        _sort_by_kind(files, by_kind, run)
         zips, by_kind[Kind.ZIP] = by_kind[Kind.ZIP], []
         for archive in zips:
-            with _reporting(run, archive.name):
+            with run.reporting(archive.name):
                 contents = archives.enter_context(sources.in_zip(archive))
                 if not contents.files:
                     raise BadInput(_NOTHING)
                 if contents.store:
-                    _heed_forgotten(store, contents.store, run)
-                _sort(contents.files, by_kind, run)
+                    _copy_forgotten_marks(store, contents.store, run)
+                _sort_by_kind(contents.files, by_kind, run)
         for inner in by_kind[Kind.ZIP]:
             run.fault(f"{inner.name}: is a ZIP inside a ZIP; unpack the outer one first")
-        exports, chats, others = (
-            by_kind[Kind.EXPORT],
-            by_kind[Kind.CHAT],
-            _recognised(by_kind[Kind.OTHER], run),
-        )
+        exports, chats = by_kind[Kind.EXPORT], by_kind[Kind.CHAT]
+        others = _formats_of(by_kind[Kind.OTHER], run)
         run.total = sum(source.size for source in [*exports, *chats, *others])
         run.tally.formats.update({"export": len(exports), "Agent Zero's chats": len(chats)})
         run.advance(0)
         store.fold()
         # Exports first, as they say what was forgotten and what was private.
         for source in exports:
-            with _streaming(source, run) as stream:
-                restore(store, run, source.name, stream)
+            with run.reporting(source.name):
+                restore(store, run, source.name, records.read(source, run.reached))
+            run.advance(source.size)
         store_chats(store, run, chats)
-        with closing(Storing(store, run)) as storing:
+        with closing(MessageImport(store, run)) as messages:
             for source, found in others.items():
-                with _reporting(run, source.name):
-                    storing.file(source, found)
+                with run.reporting(source.name):
+                    messages.store_file(source, found)
                 run.advance(source.size)
 
 
@@ -78,20 +76,22 @@ def store_builtin(store: Store, run: Run, indexes: Mapping[Path, str]) -> None:
             yield from ((0, found) for found in builtin.read(file, project))
 
     run.total = len(indexes)
-    with closing(Storing(store, run)) as storing:
+    with closing(MessageImport(store, run)) as messages:
         for path, project in indexes.items():
-            with _reporting(run, str(path)):
-                storing.file(sources.of_file(path), table.Format(builtin.LABEL, partial(read, project)))
+            with run.reporting(str(path)):
+                messages.store_file(
+                    sources.of_file(path), table.Format(builtin.LABEL, partial(read, project))
+                )
             run.advance(1)
 
 
-def _recognised(files: Sequence[Source], run: Run) -> dict[Source, table.Format]:
+def _formats_of(files: Sequence[Source], run: Run) -> dict[Source, table.Format]:
     known: dict[Source, table.Format] = {}
     unknown: dict[Source, table.Unknown] = {}
     for number, source in enumerate(files, 1):
         if not number % 100:
             run.advance(0)
-        with _reporting(run, source.name):
+        with run.reporting(source.name):
             try:
                 known[source] = table.of(source)
             except table.Unknown as problem:
@@ -106,31 +106,15 @@ def _recognised(files: Sequence[Source], run: Run) -> dict[Source, table.Format]
     return known
 
 
-def _sort(files: Sequence[Source], by_kind: dict[Kind, list[Source]], run: Run) -> None:
+def _sort_by_kind(files: Sequence[Source], by_kind: dict[Kind, list[Source]], run: Run) -> None:
     for source in files:
-        with _reporting(run, source.name):
+        with run.reporting(source.name):
             by_kind[sources.kind_of(source)].append(source)
 
 
-@contextmanager
-def _streaming(source: Source, run: Run) -> Iterator[Iterator[records.Record]]:
-    with _reporting(run, source.name):
-        yield records.read(source, lambda offset: run.watch(Progress(run.done + offset, run.total)))
-    run.advance(source.size)
-
-
-@contextmanager
-def _reporting(run: Run, name: str) -> Iterator[None]:
-    try:
-        with sources.readable():
-            yield
-    except BadInput as problem:
-        run.fault(f"{name}: {problem}")
-
-
-def _heed_forgotten(store: Store, packed: Source, run: Run) -> None:
-    """A backup's chats still hold what was forgotten. Its copy of the store says what that is."""
-    with _reporting(run, packed.name), tempfile.TemporaryDirectory() as folder:
+def _copy_forgotten_marks(store: Store, packed: Source, run: Run) -> None:
+    """Copy the marks from a backup's store, since the backup's chats still hold what was forgotten."""
+    with run.reporting(packed.name), tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "memory.db")
         with packed.open() as original, copy.open("wb") as file:
             shutil.copyfileobj(original, file)

@@ -1,23 +1,25 @@
-"""Work under way, and what it came to: its counts, its faults and its progress."""
+"""Holds the state of one import, pull or export: its counts, its faults and its progress."""
 
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from ..base import kinds
-from ..base.errors import Problem
+from ..base.errors import BadInput, Problem
 from ..base.model import MESSAGE, USER, Entry
 from ..base.notices import Notices
 from ..base.plain import day
 from ..base.text import counted
 from ..intake.caller import Caller
 from ..intake.origins import Origin, identify
+from ..intake.redaction import PatternTooSlow
 from ..settings.source import SettingsSource
 from ..store import entries, imports
 from ..store.store import Store
+from .sources import readable
 
 #: Why something is left out, as the user reads it.
 FORGOTTEN = "forgotten earlier"
@@ -49,7 +51,7 @@ Watch = Callable[[Progress], None]
 
 
 def unwatched(progress: Progress) -> None:
-    """For a caller that shows no progress."""
+    """Ignore the progress."""
 
 
 @dataclass(slots=True)
@@ -93,7 +95,7 @@ class Tally:
             self.period = min(first, entry.time), max(last, entry.time)
 
     def rows(self) -> list[tuple[str, str]]:
-        """What an import found, for people."""
+        """Return what an import found, as labelled lines."""
         said = (
             f"{self.kinds[MESSAGE]:,}, of which {self.typed:,} typed, in {counted(len(self.chats), 'chat')}"
         )
@@ -117,16 +119,16 @@ class Tally:
 
     @property
     def taken(self) -> str:
-        """For a sync."""
-        return self._told("Took in", {}) if self.has_news else "Nothing new has come from other machines."
+        """Return the summary of a sync."""
+        return self._summary("Took in", {}) if self.has_news else "Nothing new has come from other machines."
 
     def __str__(self) -> str:
-        return self._told(
+        return self._summary(
             "Would import" if self.is_dry else "Imported",
             {"already stored": self.known, "left out": self.left_out, "bad": self.faults},
         )
 
-    def _told(self, verb: str, extras: dict[str, int]) -> str:
+    def _summary(self, verb: str, extras: dict[str, int]) -> str:
         others = f" and {counted(self.others, 'other entry', 'other entries')}" if self.others else ""
         extras = {"changed": self.changed, "forgotten": self.forgotten, **extras}
         rest = "".join(f", {count:,} {what}" for what, count in extras.items() if count)
@@ -164,7 +166,7 @@ class Run:
         return True
 
     def caller_at(self, folder: tuple[str, str], project: str | None = None) -> Caller:
-        """A project that the importer has picked wins over the file's."""
+        """Return the caller for a file's folder or project, unless the user has picked a project."""
         scope = self.caller.scope
         self.folders.add(folder[0])
         project = self.project_of(*folder) if project is None and folder[0] else project
@@ -174,13 +176,10 @@ class Run:
 
     @contextmanager
     def writing(self, store: Store) -> Iterator[sqlite3.Connection]:
-        """A dry run does the same, and takes it back."""
-        with store.writing() as db:
-            db.execute("SAVEPOINT run")
+        """Open a transaction, which a dry run takes back."""
+        with store.writing() as db, imports.dry_run(db) if self.tally.is_dry else nullcontext():
             yield db
-            if self.tally.is_dry:
-                db.execute("ROLLBACK TO run")
-            elif self.tally.number:
+            if self.tally.number:
                 imports.describe(db, self.tally.number, ", ".join(+self.tally.formats), self.tally.added)
 
     def number(self, db: sqlite3.Connection) -> int:
@@ -192,15 +191,28 @@ class Run:
         self.tally.faults += 1
         self.report(text)
 
+    def reached(self, offset: int) -> None:
+        """Show the progress at an offset in the current file."""
+        self.watch(Progress(self.done + offset, self.total))
+
+    @contextmanager
+    def reporting(self, name: str) -> Iterator[None]:
+        """Report a file that cannot be read as a fault, and let the run go on."""
+        try:
+            with readable():
+                yield
+        except (BadInput, PatternTooSlow) as problem:
+            self.fault(f"{name}: {problem}")
+
     def advance(self, amount: int) -> None:
         self.done += amount
-        self.watch(Progress(self.done, self.total))
+        self.reached(0)
 
 
 def callers(
     source: SettingsSource, notices: Notices, is_companion: Callable[[str], bool]
 ) -> Callable[[str, str, str], Caller]:
-    """For one run, during which the settings are not read again."""
+    """Return a lookup of callers for one run, during which the settings are not read again."""
 
     @cache
     def caller_in(sender: str, project: str, profile: str) -> Caller:

@@ -67,7 +67,7 @@ class Contents:
 
 @contextmanager
 def readable() -> Iterator[None]:
-    """Puts the ways in which reading fails into the user's words."""
+    """Raise a failure to read as `BadInput`, in the user's words."""
     try:
         yield
     except OSError as error:
@@ -89,7 +89,7 @@ def kind_of(source: Source) -> Kind:
 
 
 def of_file(path: Path, name: str = "", within: Path | None = None) -> Source:
-    """`name` is given for an upload."""
+    """Return the source for a file. `name` is given for an upload."""
     status = path.stat()
     if not path.is_file():
         raise BadInput("is not an ordinary file")
@@ -108,7 +108,7 @@ def of_file(path: Path, name: str = "", within: Path | None = None) -> Source:
 
 
 def saved_chats(folder: Path) -> list[Path]:
-    """The files of a host's chats folder. Compaction leaves the original conversation in backups/."""
+    """Return the files of a host's chats folder. Compaction leaves the original in backups/."""
     patterns = ("*/chat.json", "*/backups/pre-compact-*.json", "*.json")
     return sorted(path for pattern in patterns for path in folder.glob(pattern))
 
@@ -127,7 +127,7 @@ def in_folder(folder: Path) -> list[Path]:
 
 @contextmanager
 def in_zip(source: Source) -> Iterator[Contents]:
-    """Members are read where they lie; none is written to disk under its own name."""
+    """Open a ZIP and list the members to import. None is written to disk under its own name."""
     with source.open() as file, zipfile.ZipFile(file) as archive:
         if len(archive.infolist()) > MOST_MEMBERS:
             raise BadInput(f"holds more than {MOST_MEMBERS:,} files")
@@ -154,7 +154,7 @@ def in_zip(source: Source) -> Iterator[Contents]:
 
 
 def _wanted(names: Iterable[str]) -> list[str]:
-    """Less hidden files, and whatever else the host keeps in a chat's folder.
+    """Return the names to import, without hidden files or what else the host keeps in a chat's folder.
 
     Among chats, a stray page such as a README is no memory.
     """

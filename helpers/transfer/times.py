@@ -49,7 +49,7 @@ class _UnknownZone(Exception):
 
 
 def parse(value: object, day_first: bool | None = None) -> float | None:
-    """Seconds since 1970. A time without a zone is local; 01/02/2026 needs `day_first`."""
+    """Return seconds since 1970. A time without a zone is local; 01/02/2026 needs `day_first`."""
     text = "" if value is None else str(value).strip()
     if not text:
         return None
@@ -72,7 +72,7 @@ def parse(value: object, day_first: bool | None = None) -> float | None:
 
 
 def is_local(value: object) -> bool:
-    """Whether it names no zone, and so is another moment on another machine."""
+    """Return whether a time names no zone, and so is another moment on another machine."""
     return isinstance(value, str) and not _STAMP.fullmatch(value.strip()) and not _ZONE.search(value)
 
 
@@ -107,7 +107,7 @@ def _moment(text: str, day_first: bool | None) -> datetime:
 
 
 def _offset(name: str | None, given: int | None) -> int | None:
-    """None for local time. Left to itself, dateutil takes an unknown zone for that, with a warning."""
+    """Return a zone's offset, or None for local time, which dateutil would assume for an unknown zone."""
     if given is not None or not name:
         return given
     if name in _HOURS:

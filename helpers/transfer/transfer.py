@@ -50,7 +50,7 @@ class Transfer:
         self._is_companion = is_companion
 
     def count_saved_chats(self) -> int:
-        """How many chats the host has on disk; 0 without a host. It opens none of them."""
+        """Return how many chats the host has on disk, without opening them."""
         usr = self._source.usr
         return sum(1 for _ in (usr / "chats").glob("*/chat.json")) if usr else 0
 
@@ -94,10 +94,9 @@ class Transfer:
         day_first: bool | None = None,
         dry_run: bool = False,
     ) -> Tally:
-        """An upload that lies at `path`, and that faults call `name`. Its kind is told by its content."""
-        run = self._begin(caller, report, watch, day_first, dry_run)
-        return self._import(
-            run, partial(importer.store_all, self._store, run, importer.find([path], run, name))
+        """Import an upload that lies at `path`, and that faults call `name`."""
+        return self.import_paths(
+            caller, [path], report, watch, name=name, day_first=day_first, dry_run=dry_run
         )
 
     def import_paths(
@@ -107,19 +106,22 @@ class Transfer:
         report: Report,
         watch: Watch = unwatched,
         *,
+        name: str = "",
         day_first: bool | None = None,
         dry_run: bool = False,
     ) -> Tally:
-        """Files and folders. Saved chats and exports name their own people; the rest become the caller's."""
+        """Import files and folders. Saved chats and exports name their people; the rest is the caller's."""
         run = self._begin(caller, report, watch, day_first, dry_run)
-        return self._import(run, partial(importer.store_all, self._store, run, importer.find(paths, run)))
+        return self._import(
+            run, partial(importer.store_all, self._store, run, importer.find(paths, run, name))
+        )
 
     def imports(self) -> list[Import]:
         with self._store.reading() as db:
             return listed(db)
 
     def learned(self, caller: Caller, number: int) -> list[Known]:
-        """The current notes that came with an import, or were noticed in it so far. The weightiest first."""
+        """Return the current notes that came with an import or were noticed in it, by subject."""
         with self._store.reading() as db:
             # A page that is short enough to be a note tells of anything.
             known = [

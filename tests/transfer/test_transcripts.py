@@ -9,7 +9,7 @@ import pytest
 from dateutil import parser
 
 from honcho_memory.helpers.base.errors import BadInput
-from honcho_memory.helpers.transfer import records, sources, storing, times
+from honcho_memory.helpers.transfer import records, sources, times
 
 NOON = datetime(2026, 3, 2, 12, 0, tzinfo=UTC).timestamp()
 TEXTS = ["Café opens on Fridays.", "Noted."]
@@ -215,9 +215,7 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused(rig, tmp_path, monkeypatch
     assert str(rig.take(path)) == "Imported 2 messages."
 
 
-@pytest.mark.parametrize("held", [0, 1, 100])
-def test_a_word_said_twice_is_kept_twice_and_no_more(rig, write, monkeypatch, held):
-    monkeypatch.setattr(storing, "_REPEATS_HELD", held)
+def test_a_word_said_twice_is_kept_twice_and_no_more(rig, write):
     assert rig.take(write([said("yes"), said("yes"), said("yes", "c2")])).added == 3
     assert rig.take(write([said("yes")] * 3)).added == 1
 

@@ -1,4 +1,4 @@
-"""What every reader yields, and the few steps that readers share."""
+"""Defines what the formats' readers yield, and the steps that they share."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -97,7 +97,7 @@ class Turns:
             yield from self.end() if is_final else ()
 
     def go_on(self) -> Iterator[Found]:
-        """The agent is still at work."""
+        """Drop the held answer, since the agent is still at work."""
         if self.held:
             self.held = None
             yield Skipped(NOT_FINAL)
@@ -108,7 +108,7 @@ class Turns:
 
 
 def branch(nodes: Mapping[str, Any], last: object, parent: str, when: Callable[[Any], float]) -> list[Any]:
-    """The nodes of a tree from its root to `last` or, if there is no such node, to the latest leaf."""
+    """Return a tree's nodes from its root to `last` or, if there is no such node, to the latest leaf."""
     if not (isinstance(last, str) and last in nodes):
         inner = {loose.text(loose.fields(node).get(parent)) for node in nodes.values()}
         leaves = [name for name in reversed(list(nodes)) if name not in inner]
@@ -125,7 +125,7 @@ def chat_name(prefix: str, *names: object) -> str:
 
 
 def moment(value: object, day_first: bool | None = None) -> float | None:
-    """A time that a program wrote. A message is worth keeping without it."""
+    """Return a time that a program wrote, or None if it is bad, since the message is still worth keeping."""
     if isinstance(value, int | float) and 10**8 < value < times.LATEST:
         return float(value)
     try:

@@ -1,4 +1,4 @@
-"""The table of formats, and how a file's content tells which one it has."""
+"""Lists the import formats, and tells from a file's content which one it has."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from ...base import loose
 from ...base.decoding import decode
 from ...base.errors import BadInput
 from .. import records
-from ..run import Progress, Run
+from ..run import Run
 from ..sources import Source
 from . import claude_memory, claude_recall, markdown
 from .chatgpt import ChatGPT
@@ -83,7 +83,7 @@ def of(source: Source) -> Format:
 
 def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[tuple[int, Found]]:
     reader, number = kind(run.day_first), 0
-    stream = records.read(source, lambda offset: run.watch(Progress(run.done + offset, run.total)))
+    stream = records.read(source, run.reached)
     for number, record in enumerate(stream, 1):
         try:
             if record.fault:

@@ -1,4 +1,4 @@
-"""This plugin's own transcript: one message a record, with the name of its chat."""
+"""Reads this plugin's own transcript: one message a record, with the name of its chat."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Transcript(Reader):
 
 
 def _parse(value: object, day_first: bool | None) -> Line | None:
-    """None for a record that is nobody's words, such as a system prompt or a tool's output."""
+    """Return the message, or None for what is nobody's words, such as a system prompt."""
     if not isinstance(value, dict):
         raise BadInput("not a JSON object")
     fields = {name.strip().lower(): item for name, item in value.items()}

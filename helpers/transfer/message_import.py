@@ -1,7 +1,7 @@
-"""The one importer behind the table of formats. It stores what a reader finds, as that streams past."""
+"""Stores the messages that a format's reader finds, in batches, and hands the rest to `NoteImport`."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
@@ -14,17 +14,16 @@ from ..intake import intake, sessions
 from ..intake.caller import Caller
 from ..intake.redaction import split_private
 from ..intake.told_secrets import ToldSecrets
-from ..store import dump, entries, forgotten
+from ..store import dump, entries, forgotten, imports
 from ..store.store import Store
 from . import admission
 from .admission import KEY_LENGTH, Gate, Twins
 from .formats.found import WORDLESS, Kept, Line, Skipped
 from .formats.table import Format
-from .keeping import Keeping
+from .note_import import NoteImport
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
 from .sources import Source
 
-_REPEATS_HELD = 100_000
 _MOST_WITHHELD = 50
 _LONGEST_TITLE = 200
 # Time zones differ by quarters of an hour.
@@ -38,12 +37,15 @@ class _Message:
     is_local: bool
 
 
-class Storing:
+class MessageImport:
+    """Imports the files of one run. It must be closed."""
+
     def __init__(self, store: Store, run: Run) -> None:
         self._store = store
         self._run = run
-        self._keeping = Keeping(store, run)
-        self._repeats = _Repeats()
+        self._notes = NoteImport(store, run)
+        #: Someone may really say the same thing twice.
+        self._repeats = imports.KeyCounter()
         with store.reading() as db:
             self._live_chats = dump.chats_with_keys_shorter_than(db, KEY_LENGTH)
             self._known_chats = dump.chats(db)
@@ -59,15 +61,15 @@ class Storing:
     def close(self) -> None:
         self._repeats.close()
 
-    def file(self, source: Source, found: Format) -> None:
+    def store_file(self, source: Source, found: Format) -> None:
         self._run.tally.formats[found.label] += 1
         self._repeats.clear()
         self._by_words.clear()
         for batch in admission.batches(self._read(source, found)):
             if messages := [each for each in batch if isinstance(each, _Message)]:
                 self._store_messages(messages, found)
-            self._keeping.add([each for each in batch if isinstance(each, Kept)], source, found.label)
-        self._keeping.retire_replaced()
+            self._notes.add([each for each in batch if isinstance(each, Kept)], source, found.label)
+        self._notes.retire_replaced()
 
     def _read(self, source: Source, found: Format) -> Iterator[tuple[_Message | Kept, int]]:
         for number, each in found.read(source, self._run):
@@ -103,7 +105,7 @@ class Storing:
         ):
             run.tally.skip(PRIVATE)
         else:
-            scope, session = _place(caller.scope, line.chat)
+            scope, session = _scope_and_session(caller.scope, line.chat)
             name, title = self._clean_name(line.name), ""
             # A title sums up the whole chat, and so what was private in it.
             if line.title and not withheld and self._titled != (line.chat, line.title):
@@ -152,7 +154,7 @@ class Storing:
                         )
 
     def _has_twin(self, db: sqlite3.Connection, message: _Message) -> bool:
-        """It was heard live, or imported in another time zone."""
+        """Return whether the message was captured live, or imported before in another time zone."""
         entry, chat = message.entry, message.entry.scope.chat
         if chat in self._live_chats:
             if chat not in self._twins:
@@ -171,7 +173,7 @@ class Storing:
         return False
 
     def _times_of(self, db: sqlite3.Connection, entry: Entry) -> dict[str, float]:
-        """By key, for the messages with these words that the chat had before this import."""
+        """Return by key the times of the chat's messages with these words, from before this import."""
         if (chat := entry.scope.chat) not in self._known_chats:
             return {}
         if chat not in self._by_words:
@@ -181,32 +183,7 @@ class Storing:
         return self._by_words[chat][entry.role, digest(entry.text)]
 
 
-class _Repeats:
-    """Counts equal messages, as someone may really say the same thing twice. The overflow goes to disk."""
-
-    def __init__(self) -> None:
-        self._held: Counter[str] = Counter()
-        self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID")
-
-    def count(self, key: str) -> int:
-        if len(self._held) < _REPEATS_HELD or key in self._held:
-            self._held[key] += 1
-            return self._held[key]
-        if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (key,)).rowcount:
-            return 1
-        self._db.execute("UPDATE seen SET count = count + 1 WHERE key = ?", (key,))
-        return int(self._db.execute("SELECT count FROM seen WHERE key = ?", (key,)).fetchone()[0])
-
-    def clear(self) -> None:
-        self._held.clear()
-        self._db.execute("DELETE FROM seen")
-
-    def close(self) -> None:
-        self._db.close()
-
-
 @lru_cache(maxsize=64)
-def _place(scope: Scope, chat: str) -> tuple[Scope, str]:
+def _scope_and_session(scope: Scope, chat: str) -> tuple[Scope, str]:
     scope = replace(scope, chat=chat)
     return scope, sessions.name_for("chat", scope)

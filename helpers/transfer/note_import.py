@@ -21,12 +21,14 @@ from .run import FORGOTTEN, NOT_WANTED, Run
 from .sources import Source
 
 
-class Keeping:
+class NoteImport:
+    """Adds what is new, and archives what a later version of a file no longer holds."""
+
     def __init__(self, store: Store, run: Run) -> None:
         self._store = store
         self._run = run
-        #: What the present file holds, by place.
-        self._present: dict[str, list[Entry]] = defaultdict(list)
+        #: What the current file holds, by place.
+        self._in_file: dict[str, list[Entry]] = defaultdict(list)
 
     def add(self, found: Sequence[Kept], source: Source, label: str) -> None:
         origin = source.place or PureWindowsPath(source.name).name if label == "Markdown" else label
@@ -39,7 +41,7 @@ class Keeping:
             gate = Gate(db, self._run)
             holds_forgotten = forgotten.words_filter(db, forgotten.speaker(self._run.caller.scope.person))
             for entry, kept in made:
-                self._present[entry.source_id].append(entry)
+                self._in_file[entry.source_id].append(entry)
                 # Two handoffs may read the same. Each is known by its key.
                 if (wording := _wording(entry)) in stored.wordings and entry.kind != HANDOFF:
                     self._run.tally.known += 1
@@ -47,17 +49,17 @@ class Keeping:
                     entry.text, kept.time or 0
                 ):
                     self._run.tally.skip(FORGOTTEN)
-                elif gate.admit(entry := self._fitted(entry)):
+                elif gate.admit(entry := self._renumbered(entry)):
                     stored.wordings.add(wording)
                     if kept.archived:
                         entries.archive(db, entry.key)
 
     def retire_replaced(self) -> None:
-        """After a file: an earlier version of its page, or of its custom instructions, no longer holds."""
-        present, self._present = self._present, defaultdict(list)
+        """Archive the earlier version of the page, or the custom instructions, that was just imported."""
+        in_file, self._in_file = self._in_file, defaultdict(list)
         gone = [
             old.key
-            for place, found in present.items()
+            for place, found in in_file.items()
             for old in (self._stored.places.pop(place, ()) if place else ())
             if old.key not in {each.key for each in found} and old.time <= found[0].time
         ]
@@ -88,7 +90,7 @@ class Keeping:
             key, kept.kind, text, time, scope, kept.role, source_id=place, data={**kept.data, FROM: origin}
         )
 
-    def _fitted(self, entry: Entry) -> Entry:
+    def _renumbered(self, entry: Entry) -> Entry:
         # Chats may cite the lesson that has this number here. The newcomer gets the next.
         is_taken = entry.kind == LESSON and (entry.scope.project, word(entry, "id")) in self._stored.lessons
         return with_data(entry, id="") if is_taken else entry
@@ -100,6 +102,8 @@ class Keeping:
 
 
 class _Stored:
+    """The notes, pages and lessons that the person had before the import."""
+
     def __init__(self, db: sqlite3.Connection, person: str) -> None:
         self.wordings: set[str] = set()
         self.lessons: set[tuple[str, str]] = set()
