@@ -14,7 +14,7 @@ from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import entries, forgotten, outbox
+from ..store import entries, erasures
 from ..store.outbox import Place
 from ..store.store import Store
 from . import notes, review, wordings
@@ -80,10 +80,8 @@ class Editor:
         """One of Honcho's own, which is no entry."""
         if (destination := caller.destination) is None:
             raise BadInput("Nothing was forgotten: Honcho is not in use.")
-        mark = forgotten.note_mark(text)
         with self._correcting(caller) as tx:
-            forgotten.add(tx.db, [mark])
-            outbox.queue_order(tx.db, Place(destination, "", caller.peer), outbox.ERASE, {"notes": [mark]})
+            erasures.remove_conclusions(tx.db, Place(destination, "", caller.peer), [text])
             editing.erase(self._store, tx.db)
 
     @contextmanager

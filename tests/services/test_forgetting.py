@@ -58,7 +58,7 @@ def test_a_chat_goes_with_its_queue_its_session_and_its_conclusions(rig, any_hon
     rig.connect(any_honcho)
     any_honcho.set_card(["Hobby: bees"])
     rig.briefing()
-    rig.say("My locker code is quokka 4471")
+    rig.say("Remember that my locker code is quokka 4471")
     rig.say("I keep bees", chat="other")
     rig.sync()
     any_honcho.conclude("has a locker", session="chat-c1")
