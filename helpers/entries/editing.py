@@ -87,6 +87,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     entry = new.entry
     _bury(db, [entry.key] if entry.kind == MESSAGE else [])
     shared.mark_corrected(db, entry.key)
+    entries.mark_erased(db, entry.key)
     # In the person's own words, a note no longer depends on the messages that it was drawn from.
     dropped = (SOURCES, AUTHOR, "by_agent") if entry.kind == NOTE else (SUMMARISED, OUTDATED_SPANS)
     if entry.kind == NOTE:

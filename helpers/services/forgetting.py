@@ -19,6 +19,7 @@ from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
 from ..store import dump, entries, erasures, forgotten, inventory, outbox, salvage, state
 from ..store.outbox import Place
+from ..store.scope import View
 from ..store.store import Store
 from ..sync import records
 from ..transfer import builtin_copies
@@ -98,12 +99,15 @@ class Forgetting:
                 )
             }
             with self._store.reading() as db:
-                return forget_search.by_words(db, self._store.view, target.value, found.values())
+                return forget_search.by_words(db, self._whole_view, target.value, found.values())
         with self._store.reading() as db:
             keys = _keys(db, target, only)
             for entry in inventory.by_keys(db, keys if target.kind == "entry" else ()):
-                return forget_search.by_entry(db, self._store.view(entry.scope), entry)
+                return forget_search.by_entry(db, self._whole_view(entry.scope), entry)
         return Selection(dict.fromkeys(keys, ""))
+
+    def _whole_view(self, scope: Scope) -> View:
+        return replace(self._store.view(scope), with_set_aside=True)
 
     def _elsewhere(self, caller: Caller, plan: Plan, is_shown: Callable[[Scope], bool]) -> Plan:
         """Add what lies outside the store: in Honcho, and in Agent Zero's built-in memory and chats."""

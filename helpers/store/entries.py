@@ -149,7 +149,7 @@ def select(
 ) -> Iterator[Entry]:
     """The live entries in view that meet `condition`, which is SQL of the plugin's own."""
     rows = db.execute(
-        f"SELECT * FROM entries AS e WHERE {view.sql} AND NOT e.archived AND {condition}"
+        f"SELECT * FROM entries AS e WHERE {view.sql} AND NOT e.archived & 1 AND {condition}"
         f" ORDER BY {order} LIMIT {limit}",
         view.parameters | values,
     )

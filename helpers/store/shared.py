@@ -11,10 +11,10 @@ from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
 from ..base import kinds
-from ..base.model import MESSAGE, OUTDATED_BY, PLAYED, REPLACED_BY
+from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, PLAYED, REPLACED_BY
 
 #: All that travels of a message's data.
-MARKS = (OUTDATED_BY, PLAYED, REPLACED_BY)
+MARKS = (OUTDATED_BY, OUTDATED_SPANS, PLAYED, REPLACED_BY)
 _KINDS = kinds.sql(lambda kind: kind.is_shared)
 _OWED = ("edited", "corrects", "is_gone", "wipes")
 _WAITING = "shared INDEXED BY shared_waiting WHERE (is_due OR wipes) AND place = ?"

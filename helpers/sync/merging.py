@@ -32,7 +32,7 @@ def marks(key: str, data: object) -> Form:
     return {
         "key": key,
         "kind": MESSAGE,
-        "data": {n: v for n, v in found if n in MARKS and isinstance(v, str | bool)},
+        "data": {n: v for n, v in found if n in MARKS and isinstance(v, str | bool | list)},
     }
 
 

@@ -113,6 +113,7 @@ def test_every_restore_can_be_undone_and_none_pushes_out_a_daily_snapshot(rig):
 def test_a_forget_finds_what_only_a_snapshot_shows(rig, target):
     empty = rig.memory.backups.make().name
     rig.say("the kiln is lit", "c2")
+    rig.say("Then keep it lit.", "c2", role="assistant")
     rig.say("the loom is warped")
     undo = restore(rig, empty)
 
@@ -136,12 +137,13 @@ def test_a_handoff_goes_back_and_forth_less_its_forgotten_words(rig):
         restore(rig, early)
 
 
-def test_a_corrected_handoff_loses_its_old_words_in_every_snapshot(rig):
+@pytest.mark.parametrize("target", [("chat", "c2"), ("match", "rsync")])
+def test_a_corrected_handoff_loses_its_old_words_in_every_snapshot(rig, target):
     work, caller = rig.memory.work, rig.caller()
     key = work.begin_handoff(caller, Change("Move the wiki"))[0].id
     work.update_handoff(rig.caller("c2"), key, Change(tried=(Step("fail", "rsync"),)))
     rig.memory.backups.make()
-    rig.forget("chat", "c2")
+    rig.forget(*target)
     assert not rig.holds_bytes("rsync")
 
 

@@ -60,9 +60,10 @@ class World:
             machine.pause(self.chance.choice([0, -86_400 * 400, 86_400 * 30]))
 
     def say(self, at, text=""):
-        text = text or self.chance.choice(STATEMENTS).format(next(self.words))
-        (word,), caller = WORD.findall(text), at.caller(f"c{self.chance.randrange(3)}")
-        said = self.said[at.memory.record(caller, "user", text).key] = Said({word})
+        forms = self.chance.sample(STATEMENTS, self.chance.choice([1, 1, 2]))
+        text = text or " ".join(form.format(next(self.words)) for form in forms)
+        (word, *more), caller = WORD.findall(text), at.caller(f"c{self.chance.randrange(3)}")
+        said = self.said[at.memory.record(caller, "user", text).key] = Said({word, *more})
         self.statements.append(text)
         if self.chance.random() < 0.6:
             at.pause(1)
@@ -81,11 +82,11 @@ class World:
 
     def edit(self, at):
         if key := self._pick(at, self.chance.choice(["note", "message"])):
-            word = next(self.words)
-            new = at.memory.edits.reword(at.caller(), key, WORD.sub(word, self._shown(at)[key]))
+            text = WORD.sub(next(self.words), self._shown(at)[key], count=1)
+            new = at.memory.edits.reword(at.caller(), key, text)
             if new.key != key:
                 self.gone.add(key)
-                self.said[new.key] = Said({word})
+                self.said[new.key] = Said(set(WORD.findall(text)))
             elif key in self.said:
                 # Another machine's edit may win.
                 self.said[key] = Said(set())
@@ -122,15 +123,20 @@ class World:
         if not (key := self._pick(at, kind, f"archived IN (0, {SET_ASIDE * by_word})")):
             return
         held = dict(at.rows("SELECT key, text FROM entries"))
-        words = set(WORD.findall(held[key]))
+        words = set(WORD.findall(held[key])[: 1 if by_word else None])
         target = Target("match", *words) if by_word else Target("entry", key)
         plan = at.memory.forgetting.plan(at.caller(""), target)
         at.memory.forget(plan)
         print("   ", target, [(each, held[each]) for each in plan.keys])
 
-        taken = held.keys() - at.rows("SELECT key FROM entries")
+        left = dict(at.rows("SELECT key, text FROM entries"))
+        taken = held.keys() - left.keys()
         assert taken == set(plan.keys), "it did not do what its preview said"
-        assert not [held[k] for k in taken & self.said.keys() if words.isdisjoint(WORD.findall(held[k]))]
+        rests = {edited_stem(each): each for each in left.keys() - held.keys()}
+        for each in taken & self.said.keys():
+            rest, others = rests.get(edited_stem(each), ""), set(WORD.findall(held[each])) - words
+            assert others == set(WORD.findall(left.get(rest, ""))), "it took too much"
+            self.said |= {rest: Said(others)} if rest else {}
         echo = self.said[key].echo if key in self.said else ""
         due = {each for each in held if words & set(WORD.findall(held[each]))} if by_word else {key, echo}
         assert due & held.keys() <= taken, "it took too little"
@@ -240,7 +246,7 @@ class World:
         assert self.gone.isdisjoint(held)
         log = self.server.messages(LOG)
         assert self.gone.isdisjoint(message["metadata"].get("hm_entry") for message in log)
-        # A twin that the forgetting machine had not seen, or was not asked to forget, stays.
+        # A twin or an edit that the forgetting machine had not seen, or was not asked to forget, stays.
         kept = {word for key in self.said.keys() - self.gone for word in self.said[key].words}
         words = sorted(self.gone_words - kept)
         in_honcho = str([log, self._messages()])
@@ -255,15 +261,18 @@ class World:
         for message in self._messages() if isinstance(self.server, FakeHoncho) else ():
             if message["peer_id"] == "user" and message["content"] and message["id"] not in self.concluded:
                 self.concluded.add(message["id"])
-                (word,) = WORD.findall(message["content"])
+                word = WORD.findall(message["content"])[0]
                 self.server.conclude(f"This person has to do with {word}", session=message["session_id"])
 
     def _messages(self):
         return [each for session in sorted(self.server.sessions()) for each in self.server.messages(session)]
 
     def _rows(self, at):
-        """By key, whether set aside or not."""
-        return {row[0]: (*row[1:8], row[8] & ~SET_ASIDE, *row[9:]) for row in at.everything()}
+        """By key, whether set aside or not. In an entry's data, null is the same as nothing."""
+        return {
+            key: (*start, archived & ~SET_ASIDE, role, text, {n: v for n, v in data.items() if v is not None})
+            for key, *start, archived, role, text, data in at.everything()
+        }
 
     def _shown(self, at):
         kinds = "kind NOT IN ('activity', 'git')"

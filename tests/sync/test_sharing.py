@@ -164,3 +164,15 @@ def test_a_sync_with_nothing_new_takes_two_requests(a, b, server):
     server.requests.clear()
     b.sync()
     assert (len(server.requests), b.texts()[-1]) == (3, "news")
+
+
+def test_a_correction_hides_only_its_own_sentence_on_the_other_machine_too(a, b):
+    a.say("I am allergic to quokkas. The kiln is gas fired.")
+    in_step(a, b)
+    a.memory.edits.reword(
+        a.caller(), a.rows("SELECT key FROM entries WHERE kind = 'note'")[0], "No allergies"
+    )
+    in_step(a, b)
+
+    assert "gas fired" in b.recall("kiln")
+    assert "quokkas" not in b.recall("allergic quokkas kiln")
