@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from honcho_memory.helpers.cli import console_examples
 from honcho_memory.helpers.setup import assets
 from support import browser
-from support.browser import DashboardPage
+from support.browser import DashboardPage, picture
 from support.settings_page import SettingsPage
 
 
@@ -373,3 +373,40 @@ def test_every_view_fits_a_phone_and_passes_axe(rig, chromium, console, scheme, 
         page.get_by_role("button", name="Switch theme").click()
         expect(page.locator("body")).to_have_css("background-color", *colours.values())
         assert page.errors == []
+
+
+def test_what_is_unticked_stays(rig, page, visit):
+    rig.say("Book a table. I am allergic to sesame.")
+    rig.say("Booked for six. I told them: no sesame.", role="assistant")
+    rig.say("Ideas for lunch?", "c2")
+    rig.say("Soup. As you are allergic to sesame, skip the <b>tahini</b>.", "c2", "assistant")
+    rig.briefing()
+    board = visit("memory")
+
+    board.press("Remove")
+    page.get_by_role("checkbox", name="skip the <b>tahini</b>").uncheck()
+    picture(page, "forget-preview")
+    board.press("Yes, forget")
+
+    board.shows("Forgot 3 entries")
+    assert rig.rows("SELECT text FROM entries ORDER BY id") == [
+        *("Book a table.", "Booked for six.", "Ideas for lunch?"),
+        "Soup. As you are allergic to sesame, skip the <b>tahini</b>.",
+    ]
+
+
+def test_keeping_an_import_removes_nothing(rig, page, visit, tmp_path):
+    (tmp_path / "chats.jsonl").write_text('{"chat": "c", "role": "user", "text": "Plan the kiln"}\n')
+    rig.take(tmp_path / "chats.jsonl")
+    board = visit("transfer")
+    page.get_by_text("Undo an import").click()
+
+    board.press("Undo")
+    board.shows("message: Plan the kiln")
+    picture(page, "undo-preview")
+    board.press("Keep")
+
+    assert rig.texts() == ["Plan the kiln"]
+    board.press("Undo")
+    board.press("Yes, remove")
+    board.shows("Removed 1 entry.")
