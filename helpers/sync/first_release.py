@@ -40,6 +40,15 @@ def migrate(space: Workspace, pull: Pull) -> None:
                 outbox.note_taken(db, space.destination, entry.key, caller.peer)
                 space.run.tally.added += 1
                 space.run.tally.others += 1
+        # If this is the updated machine, another may have forgotten the copies of its entries meanwhile.
+        doomed = [
+            entry.key
+            for kind in (NOTE, LESSON, HANDOFF)
+            for entry in map(entries.from_row, inventory.of_kind(db, kind))
+            if entry.time < before and forgotten.has(db, _copy(entry).key)
+            if outbox.is_at(db, [entry.key], space.place) and not shared.is_published(db, entry.key)
+        ]
+        space.run.tally.forgotten += editing.remove(space.store, db, doomed)[0]
 
 
 def drop_copy(space: Workspace, db: sqlite3.Connection, original: Entry) -> None:

@@ -147,6 +147,15 @@ def test_an_edited_copy_is_kept_though_it_gave_way_on_another_machine(old, a, b)
     assert notes == ["The kiln is gas fired", "The wheel is electric"]
 
 
+def test_a_copy_that_was_forgotten_does_not_return_when_its_machine_is_updated(old, b):
+    b.sync()
+    b.forget("match", "kiln")
+    b.sync()
+    old.configure(sync=True)
+    in_step(old, b)
+    assert sorted(b.texts()) == ["Cache - clear it", "one"]
+
+
 def test_a_conclusion_is_never_read_back_as_an_entry(join, b):
     apart = join(sync=False)
     apart.memory.remember(apart.caller(), "The kiln is gas fired")
