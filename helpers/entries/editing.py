@@ -67,7 +67,7 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
         change(db, old, new, route)
         return new
     derived = inventory.by_keys(db, inventory.with_derived(db, [old.entry.key])[1:])
-    _bury(db, [each.key for each in derived])
+    _tell_other_machines(db, [each.key for each in derived])
     erasures.withdraw(db, derived, erasures.REPLACED)
     forgotten.add(db, (each.key for each in derived))
     new = reword(db, old, new, route)
@@ -85,7 +85,7 @@ def supersede(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> Non
 def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:
     """Give an entry new words, so that the old ones cannot come back from an import or another machine."""
     entry = new.entry
-    _bury(db, [entry.key] if entry.kind == MESSAGE else [])
+    _tell_other_machines(db, [entry.key] if entry.kind == MESSAGE else [])
     shared.mark_corrected(db, entry.key)
     entries.mark_erased(db, entry.key)
     # In the person's own words, a note no longer depends on the messages that it was drawn from.
@@ -122,7 +122,7 @@ def remove(
     for start in range(0, len(keys), _AT_ONCE):
         doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
         forgotten.add(db, (mark for entry in doomed for mark in (entry.key, forgotten.content_mark(entry))))
-        _bury(db, [entry.key for entry in doomed if everywhere])
+        _tell_other_machines(db, [entry.key for entry in doomed if everywhere])
         places |= erasures.withdraw(db, doomed, why)
         count += len(doomed)
     if count:
@@ -147,7 +147,7 @@ def clear_file(store: Store, done: object = "Saved.") -> None:
         ) from fault
 
 
-def _bury(db: sqlite3.Connection, keys: Sequence[str]) -> None:
-    """Before they are withdrawn, while the outbox still says where they went."""
+def _tell_other_machines(db: sqlite3.Connection, keys: Sequence[str]) -> None:
+    """Queue these keys for the log as gone. Call it while the outbox still says where they went."""
     arrived = [(row.key, row.destination.place) for row in outbox.for_keys(db, keys) if row.may_have_arrived]
-    shared.bury(db, keys, arrived)
+    shared.mark_gone(db, keys, arrived)

@@ -21,7 +21,7 @@ from ..store import dump, entries, erasures, forgotten, inventory, outbox, salva
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
-from ..sync import records
+from ..sync.status import has_other_machines
 from ..transfer import builtin_copies
 from . import expiry, forget_search, host_chats
 from .forget_plan import Kind, Outcome, Plan, Target
@@ -161,7 +161,7 @@ class Forgetting:
                 _erase_peers(db, set() if plan.spared else places)
                 forgotten.add_chat(db, forgotten.speaker(plan.target.value), self._clock())
             builtin_copies.queue(db, plan.copies)
-            is_shared = bool(count) and kind != "expired" and records.has_others(db)
+            is_shared = bool(count) and kind != "expired" and has_other_machines(db)
             outcome = Outcome(count, outbox.counts(db).erasures - before, is_shared=is_shared)
         editing.clear_file(self._store, outcome)
         outcome = replace(outcome, damaged_files=tuple(map(str, salvage.set_aside(self._store.folder))))

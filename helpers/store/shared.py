@@ -124,7 +124,7 @@ def mark_corrected(db: sqlite3.Connection, key: str) -> None:
     db.execute("UPDATE shared SET corrects = 1, is_due = 1 WHERE key = ? AND (revision OR is_sent)", (key,))
 
 
-def bury(db: sqlite3.Connection, keys: Iterable[str], arrived: Iterable[tuple[str, str]]) -> None:
+def mark_gone(db: sqlite3.Connection, keys: Iterable[str], arrived: Iterable[tuple[str, str]]) -> None:
     """Have other machines forget these. `arrived` holds the key and the place of each upload."""
     db.executemany(
         "UPDATE shared SET is_gone = 1, is_due = 1, wipes = 1, base = '{}'"
