@@ -40,7 +40,7 @@ def briefing(host, model):
 
 
 def remembers(host, model):
-    host.say(host.new_chat(), "I love my canoe Juniper.")
+    host.say(host.new_chat(), "Remember that my canoe is Juniper.")
     return "Juniper" in briefing(host, model)
 
 
@@ -85,7 +85,7 @@ def test_a_host_lacking_the_packages_remembers_then_sets_them_up_and_delivers(ma
     before = installed(host)
     host.start()
 
-    host.say(host.new_chat(), "I love my canoe Juniper.")
+    host.say(host.new_chat(), "Remember that my canoe is Juniper.")
     assert "Juniper" in briefing(host, model)
     [notice] = wait_until(lambda: [text for text in host.notices() if "Set-up failed" in text])
     assert "honcho-ai" in notice
@@ -102,11 +102,16 @@ def test_a_host_lacking_the_packages_remembers_then_sets_them_up_and_delivers(ma
     host.env.clear()
     host.restart()
     wait_until(lambda: len(delivered(honcho)) == 4, 180, "what was queued did not arrive")
-    assert delivered(honcho) == ["I love my canoe Juniper.", DEFAULT_ANSWER, "Hello.", DEFAULT_ANSWER]
+    assert delivered(honcho) == [
+        "Remember that my canoe is Juniper.",
+        DEFAULT_ANSWER,
+        "Hello.",
+        DEFAULT_ANSWER,
+    ]
     wait_until(lambda: not assets.missing(host.plugin))
     after = installed(host)
     assert before.items() <= after.items()
-    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask"}
+    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "pystemmer"}
     assert not host.installation.find("honcho_ai-*")
     assert open_in_host(page, host).ready().try_connection()[0] == "ok"
 
@@ -132,7 +137,7 @@ def test_the_hosts_installer_installs_updates_and_uninstalls_without_a_restart(
     host.start()
     installer(host, "install_git", git_url=origin.as_uri())
     assert before.items() <= installed(host).items()
-    assert {"honcho-ai", "htmx-flask"} <= installed(host).keys()
+    assert {"honcho-ai", "htmx-flask", "pystemmer"} <= installed(host).keys()
     assert not assets.missing(host.plugin)
     assert remembers(host, model)
     assert (host.notices(), page_says(host)) == ([], "No such view.")
@@ -177,7 +182,7 @@ def test_the_zip_installs_with_pip_alone_and_a_newer_zip_keeps_settings_and_queu
 
     after = installed(host)
     assert before.items() <= after.items()
-    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask"}
+    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "pystemmer"}
     assert remembers(host, model)
     assert "htmx" in host.request("GET", f"/plugins/honcho_memory/webui/vendor/{assets.HTMX.file_name}").text
     assert host.notices() == []
