@@ -21,12 +21,12 @@ _LONGEST_MESSAGE = 500
 _TYPES = (RULE, "identity", "preference")
 _APOSTROPHES = str.maketrans("’‘´", "'''")
 _SET_OFF = re.compile(
-    r"""```.*?(?:```|\Z) | \"{3}.*?(?:\"{3}|\Z) | <(\w+)>.*?</\1> | ^(?:[ \t]*>|[ ]{4}|\t|\#|//)[^\n]*""",
+    r"""```.*?(?:```|\Z) | \"{3}.*?(?:\"{3}|\Z) | <(\w+)>.*?</\1> | ^(?:[ \t]*>|[ ]{4}|\t|\#|//|LESSON\b|HANDOFF\b)[^\n]*""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 # A quotation of up to three words is a name within the user's own sentence.
 _QUOTED = re.compile(r"""["“„«](?:[^"“”«»\s]+\s+){3}[^"“”«»]*["”“»]|(?<!\w)'(?:\S+ ){3}.*?'(?!\w)""")
-_NOT_PROSE = re.compile(r"[\0{}\[\]=|]|§§|^(?:LESSON|HANDOFF)\b")
+_NOT_PROSE = re.compile(r"[\0{}\[\]=|]|§§")
 _LABEL = re.compile(r"^\W*\[|:(?:\s|$)")
 _JOINT = re.compile(
     r"(?i)(?:[,;]|\s[-–—])\s*(?=also\b|oh and\b|btw\b|and i\b|(?:can|could) you\b|(?:what|how|where|which"

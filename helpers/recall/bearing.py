@@ -4,16 +4,19 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
-from ..base.model import MESSAGE, OUTDATED_BY, RULE, Entry
+from ..base import cues
+from ..base.model import MESSAGE, OUTDATED_BY, PLAYED, RULE, Entry
 from ..entries import chatter
-from ..notes import days, notes, review
+from ..notes import days, notes, review, wordings
 from ..store.search import Passage, Search
 from ..store.terms import WEAK, terms
-from .note_index import NoteIndex, topics_of
+from .note_index import NoteIndex, terms_of, topics_of
 from .ranking import Hit, Yardstick
 from .selection import narrowed
 
 _MOST = 5
+_MOST_QUOTED = 3
+_SCANNED = 200
 _READ = 40
 _MOST_TERMS = 12
 # Each sign adds to a note's score, and it bears on the request from 1.
@@ -83,7 +86,7 @@ def find(
     good = (hit for hit in hits if hit.score >= _TAIL * min(hits[0].score, _FULL_SCORE))
     chosen = [hit for hit in good if not in_prompt(hit.passage.entry)][:_MOST]
     waiting = review.waiting(search.db, search.view) if chosen else []
-    return [
+    groups = [
         (
             hit,
             *(whole(other, hit.score) for other in review.beside(waiting, hit.passage.entry)),
@@ -91,6 +94,32 @@ def find(
         )
         for hit in chosen
     ]
+    quoted = _quotations(search, stick, in_prompt) if query.is_seeking else []
+    return [*groups, *((hit,) for hit in quoted)]
+
+
+def _quotations(search: Search, stick: Yardstick, in_prompt: Callable[[Entry], bool]) -> list[Hit]:
+    """Return what the person has said of their own likes and needs, on a topic of the request."""
+    asked = set(stick.query.terms) - WEAK
+    near = terms_of(topics_of(asked)) | asked
+    messages = Search(search.db, search.view, search.session, (MESSAGE,))
+    ids = {each for term in near for each in messages.holding([term], _SCANNED)}
+    hits = []
+    for passage in messages.passages(messages.typed(sorted(ids, reverse=True), _SCANNED)):
+        entry, held = passage.entry, set(passage.terms.split())
+        is_own = not (entry.name or PLAYED in entry.data or OUTDATED_BY in entry.data)
+        is_here = entry.scope.project in ("", stick.project)
+        if (
+            is_own
+            and is_here
+            and len(entry.text) <= wordings.LONGEST
+            and cues.has("of_own_likes", entry.text)
+        ):
+            score = 2 * len(held & asked) + len(held & (near - asked))
+            is_on_topic = len(held & asked) > 1 or topics_of(held) & topics_of(asked)
+            if is_on_topic and any(wordings.own_sentences(entry.text)) and not in_prompt(entry):
+                hits.append(Hit(passage, score))
+    return sorted(hits, key=lambda hit: -hit.score)[:_MOST_QUOTED]
 
 
 def whole(entry: Entry, score: float = 1, label: str = "") -> Hit:

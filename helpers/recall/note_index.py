@@ -54,6 +54,11 @@ def topics_of(held: Iterable[str]) -> frozenset[str]:
     return frozenset(topic for term in held for topic in by_term.get(term, ()))
 
 
+def terms_of(topics: frozenset[str]) -> set[str]:
+    """Return the terms that belong to any of the topics."""
+    return {term for term, own in _topics_by_term(stemming.name()).items() if not topics.isdisjoint(own)}
+
+
 @cache
 def _topics_by_term(stemmer: str) -> dict[str, Sequence[str]]:
     found: dict[str, list[str]] = {}

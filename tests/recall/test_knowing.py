@@ -237,6 +237,17 @@ def test_a_preference_comes_up_beside_a_request_that_shares_no_word(user, rig):
     assert rig.recall("What is the boiling point of ethanol?") == ""
 
 
+def test_a_liking_that_makes_no_note_is_quoted_beside_a_request_on_its_topic(user, rig):
+    user.chat("I tend to avoid anything with garlic in it.", "Noted.")
+    user.months_pass()
+
+    assert rig.memory.about(rig.caller()) == {}
+    assert "[2026-01-06]\nuser: I tend to avoid anything with garlic" in rig.recall(
+        "suggest something for dinner"
+    )
+    assert rig.recall("suggest a film") == ""
+
+
 def test_a_long_answer_gives_the_passage_that_matters(user, rig):
     padding = " ".join(f"The {thing} needs no change at all for this." for thing in THINGS)
     user.chat("review the setup", f"{padding} The pool timeout is 45 seconds in pgbouncer. {padding}")

@@ -31,6 +31,7 @@ cues:
   of_self: (?:bin|mag|hasse|spreche) ich
   resuming: |
     wo (?:waren|sind) wir(?: \w+)?(?: stehen ?geblieben)?|wo (?:haben )?wir (?:\w+ )?(?:aufgehört|stehen ?geblieben)(?: haben| sind)?|woran haben wir (?:\w+ )?gearbeitet|was (?:ist|war) noch offen
+  of_own_likes: ich (?:mag|hasse|liebe|bevorzuge|meide|vertrage|esse|trinke)
   agenda: termine?|steht .{0,30}an
   seeking: |
     empfiehl\w*|empfehl\w+|vorschl\w+|schlag\w*|ideen?|tipps?|soll(?:te)? ich|beste[nrs]?|gute[nrs]?|für mich|such\w*|plan\w*|buch\w*|kauf\w*|koch\w*

@@ -51,6 +51,9 @@ cues:
   of_self: am i|do i (?:<liking>|own|speak|eat|drink)|where do (?:i|we) (?:live|work)
   resuming: |
     where (?:did|do|had) (?:we|i) (?:leave|left|stop|get to|end)(?: off| it| things)?|where (?:we|i) (?:left(?: off| it| things)?|stopped|were)|where (?:were we|was i)|what (?:were we|was i) (?:\w+ )?(?:doing|working on)|what(?:'s| is| was) (?:still )?(?:next|left|open)(?=\W*$)|(?:continue|resume|pick up|carry on with|get back to|back to) (?:with |on |working on )?(?:the|our|my|that) (?=.{0,40}(?:work|project|thing|stuff|task)\b)
+  # The person speaks of their own likes or needs.
+  of_own_likes: |
+    i(?:'m|'d|'ve| am)? (?:[\w']+ ){0,3}(?:<liking>|only|never|always|<cant>|allerg\w+|aversion|interested|fan|fear|afraid|vegan|vegetarian)|i have an?|i find
   agenda: agenda|appointments?|schedule for|my (?:day|week|schedule|plans)|coming up
   seeking: |
     recommend\w*|suggest\w*|advi[cs]e|ideas?|tips|options|should (?:i|we)|(?:can|could|do) i|best|good|must.\w+|some|for me|help me|find me|looking for|plan\w*|book|buy|order|cook|choose|pick

@@ -1,1 +1,0 @@
-"""The former paths of two functions."""

@@ -1,3 +1,0 @@
-"""The types that the classifier knows."""
-
-TYPES = ("rule", "identity", "preference", "decision", "goal", "fact")
