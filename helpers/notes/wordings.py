@@ -21,7 +21,8 @@ _LONGEST_MESSAGE = 500
 _TYPES = (RULE, "identity", "preference")
 _APOSTROPHES = str.maketrans("’‘´", "'''")
 _SET_OFF = re.compile(
-    r"""```.*?(?:```|\Z) | \"{3}.*?(?:\"{3}|\Z) | <(\w+)>.*?</\1> | ^(?:[ \t]*>|[ ]{4}|\t|\#|//|LESSON\b|HANDOFF\b)[^\n]*""",
+    r"""```.*?(?:```|\Z) | \"{3}.*?(?:\"{3}|\Z) | <(\w+)>.*?</\1>
+      | ^(?:[ \t]*>|[ ]{4}|\t|\#|//|LESSON\b|HANDOFF\b)[^\n]*""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 # A quotation of up to three words is a name within the user's own sentence.
