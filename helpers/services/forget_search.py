@@ -85,7 +85,7 @@ def by_entry(db: sqlite3.Connection, view: View, entry: Entry) -> Selection:
     selection = Selection({entry.key: ""})
     said = echoes.origins(db, view, entry) if entry.kind in (NOTE, LESSON, HANDOFF) else []
     if entry.kind == NOTE or (entry.kind, entry.role) == (MESSAGE, USER):
-        said.insert(0, Echo(entry, (), ""))
+        said.append(Echo(entry, (), ""))
     for each in said:
         _add_with_echoes(selection, db, view, each)
     return selection

@@ -169,7 +169,7 @@ def test_the_backlog_is_uploaded_only_after_its_cost_was_shown(host, honcho):
 
 
 def test_forget_lists_asks_and_clears_briefings_already_loaded(host):
-    host.chat().say("I love my quokka Biscuit")
+    host.chat().say("Remember that I love my quokka Biscuit")
     chat, other = host.chat(), host.chat()
     other.provider_keeps = True
     assert "quokka" in other.say("hello").system
