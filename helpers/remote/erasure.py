@@ -140,6 +140,8 @@ class Erasure:
             with self._store.writing() as db:
                 usage.add(db, self._clock(), usage.TOKENS, size, price)
                 cursors.note_upload(db, job.row.destination.place, job.session, batch[-1].entry_key)
+                # Some may be another machine's that this one lacks, and nobody else will announce them.
+                cursors.mark(db, job.row.destination.place, {job.session: cursors.WANTED})
             self._log.write("restored", session=job.session, messages=len(batch), tokens=size)
             self._look_again(job, _SETTLE)
         self._look_again(job, 0)

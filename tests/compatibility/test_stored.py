@@ -135,6 +135,19 @@ def test_its_messages_get_their_notes_and_the_news_is_told_once(opened):
 
 
 @FIRST
+def test_the_snapshot_in_the_older_format_can_be_restored_and_undone(opened):
+    opened.say("the kiln is lit")
+    held, backups = opened.texts(), opened.memory.backups
+    (older,) = [each.name for each in backups.listed() if each.reason == "update"]
+
+    undo = backups.restore(older).split()[-1].rstrip(".")
+    assert "Juniper it is." in opened.texts()
+    assert "the kiln is lit" not in opened.texts()
+    backups.restore(undo)
+    assert opened.texts() == held
+
+
+@FIRST
 def test_a_snapshot_is_made_before_it_is_migrated_and_a_forget_leaves_no_word_in_either(opened):
     opened.forget("match", "Juniper")
 

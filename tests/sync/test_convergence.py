@@ -24,7 +24,10 @@ from support.fake_honcho import FakeHoncho
 from support.faults import LOG, answer_in_process
 
 STEPS = 45
-SEEDS = range(*map(int, os.environ.get("SYNC_SEEDS", "6").split("-")))
+#: In seed 26 a machine puts back, in a rewrite, messages that it has never taken in.
+SEEDS = [0, 1, 2, 3, 26]
+if "SYNC_SEEDS" in os.environ:
+    SEEDS = range(*map(int, os.environ["SYNC_SEEDS"].split("-")))
 FAULTS = [None] * 6 + ["lose-reply", "lose-reply", "drop", "html", 503, (429, 2)]
 #: Neighbours share all words but one, which stands for the thing and for nothing else.
 STATEMENTS = ["I am allergic to {}.", "My car insurance is with {}.", "My house insurance is with {}."]
