@@ -23,6 +23,9 @@ def test_the_rest_of_a_message_and_its_rule_stay_on_both_machines(a, b, server):
             "Always reply in British English.",
             "Understood.",
         ]
-        assert machine.briefing().count("British English") == 1
+        assert machine.rows("SELECT text FROM entries WHERE kind = 'note'") == [
+            "Always reply in British English."
+        ]
+        assert "sesame" not in machine.briefing()
         assert not machine.holds_bytes("sesame")
     assert "sesame" not in str(server.texts("chat-c1"))
