@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
-from ..base.data import with_data
 from ..base.model import CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
 from ..base.text import clip, sentences
 from ..store import entries, erasures, inventory
@@ -131,8 +130,9 @@ def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     for echo in found:
         parts[echo.entry.key] += echo.pieces or [echo.entry.text]
     for entry in inventory.by_keys(db, parts.keys() - {new.key, *new.sources}):
-        marks = {OUTDATED_BY: new.key, OUTDATED_SPANS: _spans(entry, parts[entry.key])}
-        entries.set_data(db, entry.key, with_data(entry, **marks).data)
+        data = {**entry.data, OUTDATED_BY: new.key, OUTDATED_SPANS: _spans(entry, parts[entry.key])}
+        # The log carries no empty mark, so storing one would leave the machines different.
+        entries.set_data(db, entry.key, {name: value for name, value in data.items() if value is not None})
         erasures.withhold(db, [entry.key] if entry.kind == MESSAGE else [])
 
 
