@@ -105,6 +105,26 @@ def test_delivery_that_honcho_keeps_refusing(rig, honcho, cli, refused):
     assert shown(rig, cli, "delivery") == [False] * 3
 
 
+def test_sync_that_honcho_keeps_refusing(rig, honcho, cli):
+    def look():
+        rig.pause(120)
+        rig.memory.sharing.look(1)
+        rig.memory.sharing.step()
+
+    rig.connect(honcho)
+    rig.say("hello")
+    rig.sync()
+    honcho.fault = lambda request: 503
+    for _ in range(10):
+        look()
+    assert shown(rig, cli, "exchange") == [True] * 3
+    assert len(rig.notices) == 1
+
+    honcho.mend()
+    look()
+    assert shown(rig, cli, "exchange") == [False] * 3
+
+
 def test_a_job_that_is_no_longer_tried_is_not_shown_for_good(rig):
     rig.memory.failures.record("chat-note", OSError())
     os.utime(rig.data / "failing/chat-note", (0, 0))
