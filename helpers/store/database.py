@@ -24,7 +24,7 @@ LOCK_WAIT = 5.0
 _UNSPILLED = 16 * 2**20
 _HIGHEST_VERSION = 1_000
 #: The starts of the names of tables that a rebuild makes anew, or does without.
-_NOT_KEPT = ("sqlite_", "search", "passages", "shelves", "vectors", "models", "cursors", "import")
+_NOT_KEPT = ("sqlite_", "search", "passages", "shelves", "vectors", "models", "links", "cursors", "import")
 
 
 @contextmanager
@@ -90,7 +90,7 @@ def vacuum(path: Path) -> None:
 
 
 def columns(db: sqlite3.Connection, table: str, schema: str = "main") -> dict[str, str | None]:
-    """Return the table's columns in order, each with its default as SQL; none if there is no such table."""
+    """Return the table's stored columns in order, each with its default as SQL; none without the table."""
     return {row[1]: row[4] for row in db.execute(f"PRAGMA {schema}.table_info({table})")}
 
 

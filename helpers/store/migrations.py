@@ -172,11 +172,78 @@ def sync_and_imports(db: sqlite3.Connection) -> None:
     )
 
 
+def columns_and_links(db: sqlite3.Connection) -> None:
+    """Derive columns, and the table of links, from each entry's `data`.
+
+    SQLite keeps both in step, whatever writes an entry. `data` may be empty or come from an import, so a
+    value of the wrong type reads as if it were missing.
+    """
+
+    def field(name: str, types: str, condition: str = "") -> str:
+        value = f"json_extract(data, '$.{name}')"
+        test = f"json_type(data, '$.{name}') IN ({types})" + (condition and f" AND {value} {condition}")
+        return f"CASE WHEN data = '' OR NOT json_valid(data) THEN NULL WHEN {test} THEN {value} END"
+
+    def text(name: str) -> str:
+        return f"TEXT AS (coalesce({field(name, repr('text'))}, ''))"
+
+    def flag(name: str, types: str = "'true'") -> str:
+        return f"INTEGER AS ({field(name, types)} IS NOT NULL)"
+
+    def day(name: str) -> str:
+        is_day = "GLOB '[0-9][0-9][0-9][0-9]-[0-1][0-9]-[0-3][0-9]'"
+        return f"TEXT AS ({field(name, repr('text'), is_day)})"
+
+    author, sources = field("author", "'text'", "!= ''"), field("sources", "'array'", "!= '[]'")
+    value = field("value", "'integer', 'real'", "BETWEEN -1e15 AND 1e15")
+    columns = {
+        **{name: text(name) for name in ("type", "companion", "subject", "unit", "per", "status")},
+        **{name: flag(name) for name in ("pinned", "by_agent", "always", "played", "scheduled")},
+        "author": f"TEXT AS (coalesce({author}, iif({sources} IS NULL, 'saved', 'drawn')))",
+        "short_id": text("id"),
+        "former_id": text("formerly"),
+        "partly_outdated": flag("outdated_spans", "'array'"),
+        "on_day": day("on"),
+        "until_day": day("until"),
+        "ended_day": day("ended"),
+        "value": f"REAL AS ({value})",
+    }
+    for name, definition in columns.items():
+        db.execute(f"ALTER TABLE entries ADD COLUMN {name} {definition}")
+    link = """
+        INSERT OR IGNORE INTO links SELECT e.id, field.key, item.value
+        FROM entries AS e, json_each(iif(json_valid(e.data), e.data, '{}')) AS field,
+            json_each(e.data, '$.' || field.key) AS item
+        WHERE e.data != '' AND item.type = 'text' AND item.value != '' AND field.type IN ('text', 'array')
+            AND field.key IN ('sources', 'replaced_by', 'outdated_by', 'corrects', 'chats', 'labels', 'names')
+    """
+    _create(
+        db,
+        f"""
+        CREATE INDEX notes_by_subject ON entries (person, subject) WHERE kind = 'note';
+        CREATE INDEX notes_by_day ON entries (person, on_day) WHERE kind = 'note';
+        CREATE TABLE links (
+            entry INTEGER NOT NULL,
+            field TEXT NOT NULL,
+            target TEXT NOT NULL,
+            PRIMARY KEY (entry, field, target)
+        ) WITHOUT ROWID;
+        CREATE INDEX links_by_target ON links (field, target);
+        {link}
+        """,
+    )
+    link, unlink = f"{link} AND e.id = new.id;", "DELETE FROM links WHERE entry = old.id;"
+    db.execute(f"CREATE TRIGGER links_added AFTER INSERT ON entries WHEN new.data != '' BEGIN {link} END")
+    db.execute(f"CREATE TRIGGER links_changed AFTER UPDATE OF data ON entries BEGIN {unlink} {link} END")
+    db.execute(f"CREATE TRIGGER links_deleted AFTER DELETE ON entries BEGIN {unlink} END")
+
+
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     entries_and_outbox,
     search_index,
     finer_terms,
     sync_and_imports,
+    columns_and_links,
 ]
 
 

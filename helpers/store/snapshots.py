@@ -20,7 +20,7 @@ from .errors import CORRUPT, LOCKED, StoreError
 from .locks import exclusively
 from .snapshot_files import Snapshot
 
-_INDEX_TABLES = ("search", "passages", "shelves", "vectors", "models")
+_INDEX_TABLES = ("search", "passages", "shelves", "vectors", "models", "links")
 #: A snapshot's version. Put in a store's place, it is taken for a damaged one, and so gets an index.
 _SLIM = -1
 _PATIENCE = 600.0
@@ -163,7 +163,9 @@ def _slim(path: Path) -> None:
         if not version:
             raise StoreError(CORRUPT, path)
         db.execute("PRAGMA secure_delete = OFF")
+        triggers = db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall()
         drops = "".join(f"DROP TABLE IF EXISTS {table};" for table in _INDEX_TABLES)
+        drops += "".join(f"DROP TRIGGER {name};" for (name,) in triggers)
         db.executescript(f"BEGIN; {drops} COMMIT; VACUUM; PRAGMA user_version = {_SLIM}")
 
 
@@ -173,7 +175,10 @@ def _add_changes(db: sqlite3.Connection, last_message: int) -> bool:
     if any(database.columns(db, table) != database.columns(db, table, "live") for table in tables):
         return False
     _mirror(db, "entries", _CHANGEABLE)
-    db.execute("INSERT OR IGNORE INTO main.entries SELECT * FROM live.entries WHERE id > ?", (last_message,))
+    stored = ", ".join(database.columns(db, "entries"))
+    db.execute(
+        f"INSERT OR IGNORE INTO main.entries SELECT {stored} FROM live.entries WHERE id > ?", (last_message,)
+    )
     (sent,) = db.execute("SELECT coalesce(max(id), 0) FROM main.outbox WHERE key != ''").fetchone()
     db.execute("INSERT OR REPLACE INTO main.outbox SELECT * FROM live.outbox WHERE id > ?", (sent,))
     _take_marks(db)
