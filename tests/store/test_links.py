@@ -53,8 +53,13 @@ def test_columns_and_links_follow_every_change(store):
     add(store)
     assert links(store) == LINKS
     assert derived(store) == {
-        "type": "amount", "subject": "Quillon", "always": 1, "author": "drawn",
-        "on_day": "2026-03-02", "value": 4.0, "unit": "EUR",
+        "type": "amount",
+        "subject": "Quillon",
+        "always": 1,
+        "author": "drawn",
+        "on_day": "2026-03-02",
+        "value": 4.0,
+        "unit": "EUR",
     }
 
     with store.writing() as db:
