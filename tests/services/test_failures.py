@@ -105,7 +105,9 @@ def test_delivery_that_honcho_keeps_refusing(rig, honcho, cli, refused):
     assert shown(rig, cli, "delivery") == [False] * 3
 
 
-def test_sync_that_honcho_keeps_refusing(rig, honcho, cli):
+def test_sync_that_honcho_keeps_refusing(rig, honcho, cli, monkeypatch):
+    monkeypatch.setattr(rig.memory.sharing._stopped, "wait", rig.pause)
+
     def look():
         rig.pause(120)
         rig.memory.sharing.look(1)
