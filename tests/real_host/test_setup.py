@@ -27,7 +27,7 @@ class Threads(ApiHandler):
 
 def delivered(honcho):
     sessions = list(honcho.workspaces["agent-zero"].sessions.values())
-    return [message["content"] for session in sessions for message in session]
+    return [message["content"] for session in sessions for message in session if message["content"].strip()]
 
 
 def installed(host):
