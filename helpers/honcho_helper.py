@@ -20,10 +20,10 @@ from .intake.caller import Caller
 from .intake.origins import Origin
 from .intake.told_secrets import ToldSecrets
 from .notes.about import Known
-from .notes.chat_notes import ChatNotes
 from .notes.editor import Editor
 from .notes.notes import Notes, Saved
 from .notes.noticing import Noticing
+from .notes.write_ups import WriteUps
 from .recall.embedding import EmbedderFor
 from .recall.recaller import Found, Recaller
 from .remote import probe
@@ -99,7 +99,7 @@ class Memory:
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
         self.forgetting = Forgetting(store, source, recaller, profiles, notices, clock)
         self.backlog = Backlog(store, source, links)
-        self.chat_notes = ChatNotes(store, source, clock)
+        self.write_ups = WriteUps(store, source, clock)
         self.companions = companions = Companions(store, source.usr, clock)
 
         def is_companion(profile: str) -> bool:
@@ -107,7 +107,7 @@ class Memory:
 
         self.sharing = sharing = Sync(store, source, links, notices, failures, clock, self.tick, is_companion)
         self.reporter = Reporter(
-            store, source, profiles, self.backlog, self.chat_notes, sharing, failures, clock
+            store, source, profiles, self.backlog, self.write_ups, sharing, failures, clock
         )
         self.noticing = noticing = Noticing(store, source)
         self.indexing = Indexing(store, source, noticing, recaller, embedder_for, failures, is_in_host)
@@ -193,7 +193,7 @@ class Memory:
             listener([note for note in notes if self.clock() - note.time < _GOING_ON])
 
         self.noticing.listeners.append(tell)
-        self.chat_notes.listeners.append(tell)
+        self.write_ups.listeners.append(lambda done: tell(done.notes))
 
     def warm(self, caller: Caller) -> Future[None] | None:
         return self._profiles.warm(caller)

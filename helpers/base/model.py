@@ -105,6 +105,11 @@ class Entry:
         return str(self.data.get(AUTHOR) or (DRAWN if self.sources else SAVED))
 
     @property
+    def cues(self) -> str:
+        """The further words by which a note is found. They are indexed and embedded with its text."""
+        return cues_in(self.data) if self.kind == NOTE else ""
+
+    @property
     def sources(self) -> list[str]:
         keys = self.data.get(SOURCES)
         return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
@@ -173,6 +178,13 @@ class Block:
     def whole_keys(self) -> list[str]:
         """The entries that stand in it to their end, which recall need not repeat."""
         return [item.entry.key for item in self.items if item.text.endswith(item.entry.text.strip()[-40:])]
+
+
+def cues_in(data: Mapping[str, object]) -> str:
+    """Return a note's subject, its other names, its labels and its cues as one text."""
+    values = (data.get(name) for name in ("subject", "names", "labels", "cues"))
+    listed = (value if isinstance(value, list) else [value] for value in values)
+    return " ".join(each for items in listed for each in items if isinstance(each, str))
 
 
 def new_key(now: float) -> str:

@@ -1,6 +1,7 @@
 """A language model that writes for the plugin. It is given data, and what it answers is checked."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +14,9 @@ from .text import preview
 # What one call may cost, however large the window is.
 _MOST_INPUT = 24_000
 _SHORTEST_MESSAGE = 40
-_LONGEST_ANSWER = 100_000
+_LONGEST_ANSWER = 200_000
+_THINKING = re.compile(r"(?s)\A\s*<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)")
+_OBJECT = re.compile(r"""\{\s*(?:["']\w+["']|\w+)\s*:""")
 
 
 class NoAnswer(Problem):
@@ -26,6 +29,8 @@ class Writer:
     ask: Callable[[str, str], str]
     #: The tokens that the model can be given.
     window: int
+    #: The outcome of its trial is kept under this name.
+    name: str = ""
 
     def room(self, instructions: str, data: Mapping[str, object]) -> int:
         """The tokens that are left beside these."""
@@ -39,15 +44,30 @@ class Writer:
 
     def fill(self, instructions: str, data: Mapping[str, object], closing: str = "") -> dict[str, object]:
         """The JSON object that was asked for, whatever the model says around it."""
-        answer = self.write(instructions, data, closing).rpartition("</think>")[2][:_LONGEST_ANSWER]
-        text = answer[max(0, answer.find("{")) :]
-        # A small model often gets the last brackets wrong.
-        unclosed = text.rstrip("]}` \n")
-        for attempt in (text, *(unclosed + end for end in ("}", "]}", "}]}", "]}]}"))):
-            with suppress(ValueError, RecursionError):
-                if isinstance(found := json.JSONDecoder(strict=False).raw_decode(attempt)[0], dict):
-                    return found
-        raise NoAnswer("The model's answer is not the JSON that was asked for.")
+        return parsed(self.write(instructions, data, closing))
+
+
+def parsed(answer: str, last: str = "") -> dict[str, object]:
+    """Return the JSON object in an answer, without thinking or fences, and repaired if need be.
+
+    With `last`, the name of its final list, one that was cut off is refused: its rest would be lost.
+    """
+    text = _THINKING.sub("", answer.rpartition("</think>")[2])[:_LONGEST_ANSWER]
+    text = text[start.start() :] if (start := _OBJECT.search(text)) else ""
+    with suppress(ValueError, RecursionError):
+        return dict(json.JSONDecoder(strict=False).raw_decode(text)[0])
+    text = text.rpartition("```")[0] or text
+    # The package may still be missing in the host.
+    with suppress(ImportError, ValueError, RecursionError):
+        from json_repair import loads
+
+        found = loads(text, skip_json_loads=True)
+        found = found[0] if isinstance(found, list) and found else found
+        if isinstance(found, dict) and found:
+            if last and not (last in found and re.search(r"\][\s,}\]]*$|\}\s*\}\s*$", text)):
+                raise NoAnswer("The model's answer was cut off.")
+            return dict(found)
+    raise NoAnswer("The model's answer is not the JSON that was asked for.")
 
 
 def cut(text: str, room: int) -> str:

@@ -1,14 +1,17 @@
-"""about and index."""
+"""about, write-up and index."""
 
 import sys
 
 import click
 
+from ..base import completions
+from ..base.errors import Problem
 from ..base.model import Entry
 from ..base.plain import day
 from ..notes import days, notes
 from ..notes.about import SUBJECTS, Known, author_of
-from .shell import Shell, say, show, show_json
+from ..notes.write_ups import WrittenUp, told
+from .shell import Shell, agrees, say, show, show_json
 
 
 @click.command()
@@ -56,6 +59,34 @@ def index(shell: Shell) -> int:
     return 0
 
 
+@click.command("write-up")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@click.pass_obj
+def write_up(shell: Shell, yes: bool) -> int:
+    """Have a model read the unread chats and keep the notes. Exits 0 when none is left."""
+    if not shell.caller.settings.enabled:
+        raise Problem("Memory is switched off in the settings.")
+    if (writer := completions.configured()) is None:
+        raise Problem(completions.MISSING)
+    write_ups = shell.memory.write_ups
+    if (estimate := write_ups.estimate(writer)).calls:
+        say(f"Writing up {estimate} to {writer.name}.")
+        if not (yes or agrees("Go on?")):
+            say("Nothing was written up.")
+            return 1
+    every: list[WrittenUp] = []
+    try:
+        with click.progressbar(length=estimate.messages, label="Writing up", file=sys.stderr) as bar:
+            for done in write_ups.write_all(writer):
+                every.append(done)
+                bar.update(done.messages)
+    finally:
+        show(told(every))
+    if weakness := write_ups.weakness(writer):
+        say(f"{writer.name} writes chat notes only, as it failed the trial: it {weakness}.")
+    return 0
+
+
 def _described(known: Known) -> dict[str, object]:
     note = known.note
     return _briefly(note) | {
@@ -81,4 +112,4 @@ def _briefly(entry: Entry) -> dict[str, object]:
     return {"id": entry.key, "text": entry.text, "date": day(entry.time)}
 
 
-COMMANDS = [about, index]
+COMMANDS = [about, index, write_up]

@@ -9,6 +9,7 @@ from ..base.data import with_data
 from ..base.errors import BadInput, Problem
 from ..base.model import (
     AUTHOR,
+    CHAT_NOTE,
     MESSAGE,
     NOTE,
     NOTICED,
@@ -31,6 +32,11 @@ from ..store.store import Store
 from . import echoes
 
 _AT_ONCE = 2_000
+# In the person's own words, a note no longer depends on the messages that it was drawn from.
+_OF_OLD_WORDS = {
+    NOTE: (SOURCES, AUTHOR, "by_agent", "quote", "cues"),
+    CHAT_NOTE: ("about", "outcome", "open"),
+}
 
 
 def checked(maker: Caller, old: Entry, text: str) -> str:
@@ -88,8 +94,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     _tell_other_machines(db, [entry.key] if entry.kind == MESSAGE else [])
     shared.mark_corrected(db, entry.key)
     entries.mark_erased(db, entry.key)
-    # In the person's own words, a note no longer depends on the messages that it was drawn from.
-    dropped = (SOURCES, AUTHOR, "by_agent") if entry.kind == NOTE else (SUMMARISED, OUTDATED_SPANS)
+    dropped = _OF_OLD_WORDS.get(entry.kind, (SUMMARISED, OUTDATED_SPANS))
     if entry.kind == NOTE:
         forgotten.add(db, [forgotten.statement_mark(old.entry)])
     entry = replace(entry, data={name: value for name, value in entry.data.items() if name not in dropped})

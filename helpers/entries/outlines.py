@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from ..base import cues
+from ..base.data import word
 from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, OUTDATED_BY, TITLE, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import clip, sentences
@@ -48,13 +49,13 @@ def of_chat(db: sqlite3.Connection, view: View, chat: str) -> Outline | None:
             entries.select(db, view, "e.chat = :chat AND +e.kind = :kind", order, limit, chat=chat, kind=kind)
         )
 
-    last, notes = read(MESSAGE, "e.id DESC", _ENDS), read(CHAT_NOTE, "e.id DESC", 1)
+    last, notes = read(MESSAGE, "e.id DESC", _ENDS), read(CHAT_NOTE, "e.time DESC, e.id DESC", 1)
     first = read(MESSAGE, "e.id", _ENDS) if len(last) == _ENDS else []
     told = of_messages(list({message.key: message for message in (*first, *last[::-1])}.values()))
     if not notes:
         return told and replace(told, subject=title_of(db, view, chat) or told.subject)
     note = notes[0]
-    done, follow_ups = (_listed(note.text, name) for name in ("done", "follow_ups"))
+    done, follow_ups = (_field(note, name) for name in ("outcome", "open"))
     # The chat may have gone on since.
     next_step = told.next_step if told and told.time > note.time and told.next_step else follow_ups
     subject = clip(note.text.partition("\n")[0], _NOTE_LENGTH)
@@ -145,6 +146,7 @@ def _is_telling(text: str) -> bool:
     return len(set(terms(text)) - WEAK) > 1
 
 
-def _listed(note: str, name: str) -> str:
-    items = note.partition(f"\n{phrase(f'written.{name}')}:\n- ")[2].partition("\n\n")[0]
-    return clip(items.replace("\n- ", "; "), _NOTE_LENGTH)
+def _field(note: Entry, name: str) -> str:
+    """Return a field of a chat's note. One from 0.2.0 has it as a list in its text."""
+    items = note.text.partition(f"\n{phrase(f'written.{name}')}:\n- ")[2].partition("\n\n")[0]
+    return clip(word(note, name) or items.replace("\n- ", "; "), _NOTE_LENGTH)

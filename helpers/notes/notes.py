@@ -8,11 +8,12 @@ from ..base import kinds
 from ..base.data import with_data, word
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, DRAWN, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry, Row
+from ..base.plain import day
 from ..base.text import clip
 from ..entries import editing
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, forgotten, outbox
+from ..store import entries, forgotten, inventory, outbox
 from ..store import notes as stored
 from ..store.errors import StoreError
 from ..store.scope import View
@@ -20,8 +21,9 @@ from ..store.search import Search
 from ..store.store import Store, add
 from ..store.terms import WEAK, every_word, holding, terms
 from . import days, wordings
+from .note import AMOUNT, QUOTE, Note
+from .note import TYPES as TYPES
 
-TYPES = ("fact", "preference", "goal", "decision", "pattern", "observation", "insight", "identity", RULE)
 LONGEST = kinds.of(NOTE).longest
 #: In a note's data: the agent's tool saved it, so it is no rule of the person's.
 BY_AGENT = "by_agent"
@@ -105,8 +107,13 @@ def is_agents(note: Entry) -> bool:
 
 def is_guess(note: Entry) -> bool:
     """Return whether 0.2.0 made the note and the table would not, so it is never briefed or obeyed."""
-    needs_table = note.author == NOTICED or (note.author == DRAWN and type_of(note) == RULE)
-    return needs_table and note.data.get(PLAIN) is not True and not is_pinned(note)
+    needs_table = note.author == NOTICED or type_of(note) == RULE
+    return is_unchecked(note) and needs_table and note.data.get(PLAIN) is not True
+
+
+def is_unchecked(note: Entry) -> bool:
+    """Return whether a wording or 0.2.0's model made the note, and neither a write-up nor the user has."""
+    return note.author in (NOTICED, DRAWN) and QUOTE not in note.data and not is_pinned(note)
 
 
 def is_rule(note: Entry) -> bool:
@@ -116,26 +123,31 @@ def is_rule(note: Entry) -> bool:
 
 def applies(note: Entry, project: str, companion: str = "") -> bool:
     """Return whether a note holds here. A rule stays in its project, unless its words reach further."""
-    is_local = note.data.get(wordings.LOCAL) or wordings.has("here", note.text)
+    # A write-up says whether it is local. Of any other note, only its words tell.
+    is_judged = QUOTE in note.data
+    is_local = note.data.get(wordings.LOCAL) or (not is_judged and wordings.has("here", note.text))
     if is_local and note.scope.project not in ("", project):
         return False
-    is_here = note.scope.project in ("", project) and note.companion in ("", companion)
+    is_here = (is_judged or note.scope.project in ("", project)) and note.companion in ("", companion)
     return type_of(note) != RULE or is_here or wordings.has("everywhere", note.text)
 
 
-def put_derived(db: sqlite3.Connection, view: View, caller: Caller, note: Entry) -> Entry | None:
-    """A noticed or a drawn note. Returns it if it is new. It never undoes a correction or a forget."""
+def put_noticed(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
+    """Store a noticed note, and return it if it is new. It never undoes a correction or a forget."""
     marks = (note.key, forgotten.content_mark(note), forgotten.statement_mark(note))
     is_known = any(forgotten.has(db, mark) for mark in marks) or entries.known_keys(db, [note.key])
-    if is_known or _was_replaced(db, view, note):
+    if is_known or was_replaced(db, view, note):
         return None
-    if twin := _twin(note, related(db, view, note.text)):
+    if twin := twin_of(db, view, note):
         confirm(db, twin, note)
         return None
-    # Honcho draws its own conclusions from a message. What is drawn from the backlog stays with it.
-    may_upload = {row.key for row in outbox.for_keys(db, note.sources)} >= set(note.sources)
-    route = caller.route(USER) if may_upload and note.author != NOTICED else None
-    return note if add(db, note, route) else None
+    # Honcho draws its own conclusions from the message.
+    return note if add(db, note, None) else None
+
+
+def twin_of(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
+    """Return the live note that says the same already."""
+    return _twin(note, related(db, view, note.text))
 
 
 def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[Entry], bool]) -> None:
@@ -153,6 +165,7 @@ def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[E
 def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
     """It was said again. A saved note needs no messages to stand on."""
     if note.author != SAVED:
+        (note,) = inventory.by_keys(db, [note.key])
         sources = list(dict.fromkeys([*note.sources, *repeat.sources]))[:_MOST_SOURCES]
         editing.change(db, Row(note), Row(with_data(note, **{SOURCES: sources})), None)
 
@@ -185,7 +198,7 @@ def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replac
         add(db, note, caller.route(USER))
     elif not _is_rationed(caller):
         # The user has now asked for it, so it is theirs, and no longer depends on any message.
-        dropped = (SOURCES, AUTHOR, REPLACED_BY, BY_AGENT)
+        dropped = (SOURCES, AUTHOR, QUOTE, REPLACED_BY, BY_AGENT)
         data = {name: value for name, value in twin.data.items() if name not in dropped}
         data |= {"type": type_of(note)} if is_agents(twin) or is_rule(note) else {}
         editing.change(db, Row(twin), Row(renewed := replace(twin, time=note.time, data=data)), None)
@@ -225,15 +238,21 @@ def _twin(note: Entry, others: list[Entry]) -> Entry | None:
 def _covers(old: Entry, note: Entry) -> bool:
     """Return whether the old note stands wherever the new one would, and with as much weight."""
     is_weaker = is_agents(old) > is_agents(note) or is_rule(note) > is_rule(old)
+    if AMOUNT in (type_of(old), type_of(note)) or Note.of(old).on != Note.of(note).on:
+        return old.author == note.author == SAVED
     is_there = applies(old, note.scope.project, note.companion) and note.companion in ("", old.companion)
     return is_there and not is_guess(old) and (note.author == SAVED or not is_weaker)
 
 
-def _was_replaced(db: sqlite3.Connection, view: View, note: Entry) -> bool:
-    """Return whether these very words of the user's were replaced after they were said."""
+def was_replaced(db: sqlite3.Connection, view: View, note: Entry) -> bool:
+    """Return whether these very words of the user's were replaced or ended after they were said."""
     words = wording(note.text)
-    return any(
-        wording(old.text) == words and not is_agents(old) and (when is None or when >= note.time)
+
+    def is_later(old: Note, when: float | None) -> bool:
+        return (when is None or when > note.time) if old.replaced_by else old.ended > day(note.time)
+
+    return type_of(note) != AMOUNT and any(
+        wording(old.text) == words and not is_agents(old) and is_later(Note.of(old), when)
         for old, when in stored.replaced(db, view)
     )
 

@@ -12,7 +12,7 @@ from ..base.model import AUTHOR, COMPANION, MESSAGE, NOTE, NOTICED, PLAYED, RULE
 from ..base.text import digest
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import dump, entries, inventory, outbox, state
+from ..store import dump, entries, inventory, outbox, state, written
 from ..store import notes as stored
 from ..store.database import LOCK_WAIT
 from ..store.store import Store
@@ -63,11 +63,12 @@ class Noticing:
             or not (self._is_own(db, message) and statements)
         ):
             return []
-        maker = intake.maker_of(message, self._source)
-        view = self._store.view(maker.scope)
+        if written.noted(db, [message.key]):
+            return []
+        view = self._store.view(intake.maker_of(message, self._source).scope)
         # Outside a project, nothing tells which one "this repo" is.
         placed = (each for each in statements if message.scope.project or wordings.LOCAL not in each.data)
-        made = (notes.put_derived(db, view, maker, _note(message, statement)) for statement in placed)
+        made = (notes.put_noticed(db, view, _note(message, statement)) for statement in placed)
         return [note for note in made if note]
 
     def _step(self, wait: float) -> bool:

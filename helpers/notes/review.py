@@ -16,6 +16,7 @@ from ..store import entries
 from ..store import notes as stored
 from ..store.scope import View
 from . import notes
+from .note import QUOTE
 from .notes import BY_AGENT, CORRECTS
 
 
@@ -54,7 +55,9 @@ def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Cor
         editing.change(db, Row(note), Row(note, archived=True), None)
         return found
     data = {
-        name: value for name, value in note.data.items() if name not in (CORRECTS, BY_AGENT, AUTHOR, SOURCES)
+        name: value
+        for name, value in note.data.items()
+        if name not in (CORRECTS, BY_AGENT, AUTHOR, SOURCES, QUOTE)
     }
     # The user has seen the words and not the type, so the type is the old note's.
     data["type"] = "fact" if notes.type_of(old) == RULE and not notes.is_rule(old) else notes.type_of(old)

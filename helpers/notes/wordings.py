@@ -25,6 +25,7 @@ _SET_OFF = re.compile(
       | ^(?:[ \t]*>|[ ]{4}|\t|\#|//|LESSON\b|HANDOFF\b)[^\n]*""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_BLOCK = re.compile(r"```.*?```|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 # A quotation of up to three words is a name within the user's own sentence.
 _QUOTED = re.compile(r"""["“„«](?:[^"“”«»\s]+\s+){3}[^"“”«»]*["”“»]|(?<!\w)'(?:\S+ ){3}.*?'(?!\w)""")
 _NOT_PROSE = re.compile(r"[\0{}\[\]=|]|§§")
@@ -67,6 +68,11 @@ def type_of(text: str) -> str:
     """Return the type that a note's wording has in the table, or an empty string."""
     plain = _pattern("here").sub("", days.without(text[:LONGEST].translate(_APOSTROPHES))).strip(" ,")
     return next((name for name in _TYPES if _pattern(name).match(plain)), "")
+
+
+def is_typed(quote: str, message: str) -> bool:
+    """Return whether the words stand in the message outside its code blocks and quoted lines."""
+    return quote in _BLOCK.sub("\0", message) or not _BLOCK.search(message)
 
 
 def own_sentences(message: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
 from ..base.worker import Failures
 from ..intake.caller import Caller
-from ..notes.chat_notes import ChatNotes
+from ..notes.write_ups import WriteUps
 from ..remote import addresses, probe
 from ..remote.backlog import Backlog, Estimate, dollars
 from ..remote.delivery import hold_reason, pause_reason
@@ -165,7 +165,7 @@ class Reporter:
         source: SettingsSource,
         profiles: Profiles,
         backlog: Backlog,
-        chat_notes: ChatNotes,
+        write_ups: WriteUps,
         sync: Sync,
         failures: Failures,
         clock: Callable[[], float],
@@ -175,7 +175,7 @@ class Reporter:
         self._source = source
         self._profiles = profiles
         self._backlog = backlog
-        self._chat_notes = chat_notes
+        self._write_ups = write_ups
         self._sync = sync
         self._clock = clock
 
@@ -217,7 +217,7 @@ class Reporter:
             held=flow.held,
             remains=flow.remains,
             warnings=[*settings.warnings, *filter(None, [due.warning])],
-            chat_note_calls=self._chat_notes.calls_today(),
+            chat_note_calls=self._write_ups.calls_today(),
             chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
             taken=counts.taken,
             sync=flow.sync,

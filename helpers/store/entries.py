@@ -87,7 +87,8 @@ def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
         ),
     )
     shared.touch(db, entry.key)
-    if (old.entry.text, old.entry.scope, old.archived) != (entry.text, scope, new.archived):
+    before = (old.entry.text, old.entry.cues, old.entry.scope, old.archived)
+    if before != (entry.text, entry.cues, scope, new.archived):
         index.remove(db, row_id)
         if not (new.archived or aside):
             index.add(db, row_id, entry)

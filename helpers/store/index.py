@@ -8,13 +8,14 @@ FTS5 keeps what is deleted until it merges its segments, which rewrites the inde
 of the terms, and never the words themselves.
 """
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from zlib import crc32
 
-from ..base.model import Entry
+from ..base.model import NOTE, Entry, cues_in
 from . import state, stemming
 from .passages import spans
 from .terms import load_stemmer, rough_terms, terms
@@ -22,6 +23,8 @@ from .terms import load_stemmer, rough_terms, terms
 SHELF_BITS = 24
 SHELF_MASK = (1 << SHELF_BITS) - 1
 START = 3
+#: The data of a row of `entries` if it is a note, and else an empty object.
+NOTE_DATA = f"CASE WHEN kind = '{NOTE}' AND data != '' THEN data ELSE '{{}}' END"
 
 # One pasted log must not make its words look common, nor bury the other entries that hold them.
 _MOST_POSTINGS = 12
@@ -44,7 +47,7 @@ _UNPOST = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
 def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
     if state.get(db, _STEMMER) != stemming.name():
         refresh(db)
-    passages = list(_passages(entry.text))
+    passages = list(_passages(entry.text, entry.cues))
     shelf = _shelve(db, entry, len(passages))
     # Ids are never used twice: a vector may arrive after its passage was forgotten.
     last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
@@ -101,11 +104,11 @@ def refresh(db: sqlite3.Connection) -> None:
     state.put(db, _STEMMER, name)
     plain = state.get(db, _PLAIN) or 0
     latest = "SELECT entry FROM passages WHERE id <= ? ORDER BY id DESC LIMIT ?"
-    rows = db.execute(f"SELECT id, text FROM entries WHERE id IN ({latest})", (last, _REFRESHED)).fetchall()
+    rows = db.execute(f"SELECT id, text, {NOTE_DATA} FROM entries WHERE id IN ({latest})", (last, _REFRESHED))
     changes = []
-    for row_id, text in rows:
-        old = _stored(db, row_id)
-        new = [(passage, held) for (passage, _), (_, _, held) in zip(old, _passages(text), strict=False)]
+    for row_id, text, data in rows.fetchall():
+        old, fresh = _stored(db, row_id), _passages(text, cues_in(json.loads(data)))
+        new = [(passage, held) for (passage, _), (_, _, held) in zip(old, fresh, strict=False)]
         last = min(last, old[0][0] - 1)
         if new != old or old[0][0] <= plain:
             changes.append((old, new))
@@ -159,10 +162,10 @@ def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:
     return [(passage, held) for passage, held in rows]
 
 
-def _passages(text: str) -> Iterator[tuple[int, int, str]]:
+def _passages(text: str, cues: str) -> Iterator[tuple[int, int, str]]:
     for start, end in spans(text):
         read = rough_terms if _FULLY_READ < start < len(text) - _FULLY_READ else terms
-        yield start, end, " ".join(read(text[start:end]))
+        yield start, end, " ".join(read(text[start:end]) + (terms(cues) if start == 0 else []))
 
 
 def _shelve(db: sqlite3.Connection, entry: Entry, count: int) -> int:

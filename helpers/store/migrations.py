@@ -229,6 +229,7 @@ def columns_and_links(db: sqlite3.Connection) -> None:
             PRIMARY KEY (entry, field, target)
         ) WITHOUT ROWID;
         CREATE INDEX links_by_target ON links (field, target);
+        CREATE TABLE written_up (key TEXT PRIMARY KEY, level INTEGER NOT NULL);
         {link}
         """,
     )

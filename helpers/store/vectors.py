@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from ..base.model import Scope
-from .index import SHELF_BITS
+from ..base.model import Scope, cues_in
+from .index import NOTE_DATA, SHELF_BITS
 from .search import Search
 
 # Projects may use different models side by side; one that was replaced long ago only takes up space.
@@ -64,10 +64,11 @@ def lacking(db: sqlite3.Connection, name: str, top: int, limit: int, wanted: Cal
             continue
         if len(texts) == limit:
             return Gap(texts, passage + 1, skipped, at_end=False)
-        cut = db.execute(
-            "SELECT substr(text, ?, ?) FROM entries WHERE id = ?", (start + 1, stop - start, entry)
-        )
-        texts[passage] = cut.fetchone()[0]
+        text, data = db.execute(
+            f"SELECT substr(text, ?, ?), {NOTE_DATA} FROM entries WHERE id = ?",
+            (start + 1, stop - start, entry),
+        ).fetchone()
+        texts[passage] = f"{text} ({cues})" if (cues := cues_in(json.loads(data))) else text
     return Gap(texts, bottom, skipped, at_end=bottom == done + 1)
 
 

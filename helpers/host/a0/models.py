@@ -50,4 +50,4 @@ def _writer(kind: str, context: Any, seconds: float) -> Writer:
         )
 
     window = int(chosen.get("ctx_length") or _SMALL_WINDOW) * float(chosen.get("ctx_input") or _INPUT_SHARE)
-    return Writer(ask, int(window))
+    return Writer(ask, int(window), f"{chosen.get('provider')}/{chosen.get('name')}")

@@ -1,10 +1,9 @@
 """/about and /write-up. They run off the loop."""
 
 from ...base.errors import BadInput
-from ...base.text import counted
 from ...notes.about import SUBJECTS
 from ...store.terms import holding
-from ..a0 import chats
+from ..a0 import chats, models
 from ..a0.runtime import memory
 from ..hooks import model_writing
 from .requests import Answer, Request
@@ -42,23 +41,14 @@ def about(request: Request) -> Answer:
 
 
 def write_up(request: Request) -> Answer:
-    wish, notes = request.arguments.lower(), memory().chat_notes
+    wish = request.arguments.lower()
     offered = chats.memo(request.chat()).pop(_OFFERED, None)
-    if wish not in ("", "confirm", "cancel"):
-        raise BadInput("Use /write-up alone, or with confirm or cancel.")
-    if wish == "cancel":
-        notes.ask_for([])
-        return Answer("No more old chats are written up.")
+    if wish not in ("", "confirm"):
+        raise BadInput("Use /write-up alone, or with confirm.")
     if wish == "confirm" and offered:
-        notes.ask_for(offered)
         model_writing.write_up()
-        return Answer(
-            f"Writing up {counted(len(offered), 'chat')} in the background. /write-up cancel stops it."
-        )
-    if not (waiting := notes.unwritten()):
-        return Answer("Every chat that is worth a note has one.")
-    chats.memo(request.context)[_OFFERED] = waiting
-    return Answer(
-        f"Writing up the old chats takes {counted(len(waiting), 'call')} to the utility model.",
-        closing="Type /write-up confirm to begin.",
-    )
+        return Answer("Writing up the chats in the background.")
+    if not (estimate := memory().write_ups.estimate(models.utility(None))).calls:
+        return Answer("Every chat is written up.")
+    chats.memo(request.context)[_OFFERED] = True
+    return Answer(f"Writing up {estimate} to the utility model.", closing="Type /write-up confirm to begin.")

@@ -38,7 +38,6 @@ def on_tick(at: Occasion, **_: Any) -> None:
         spawn("forget", clear_briefings)
     for context in chats.everyone():
         model_writing.wake(context)
-    model_writing.write_up()
     older_plugin.look_soon()
     pulled.reload_if_changed()
     if memory().settings.get().enabled:

@@ -6,9 +6,7 @@ from typing import Any
 from ...base.errors import Problem
 from ...base.model import Entry
 from ...base.worker import spawn
-from ...base.writer import NoAnswer
 from ...intake.caller import Caller
-from ...notes.chat_notes import CapReached
 from ...store.errors import StoreError
 from ..a0 import chats, models
 from ..a0.runtime import memory
@@ -17,7 +15,6 @@ from ..a0.runtime import memory
 _SUMMARY_SECONDS = 60.0
 _RETRIES = (300, 1_800, 10_800)
 _WHILE_BUSY = 5.0
-_AFTER_THE_CAP = 3_600
 
 
 def spoken(context: Any, caller: Caller) -> None:
@@ -35,18 +32,11 @@ def wake(context: Any) -> None:
 
 
 def write_up() -> None:
-    """Go on with the old chats that the user has asked to have written up, if any."""
+    """Write up every unread chat, as the user has asked."""
 
-    def step() -> float | None:
-        try:
-            is_written = memory().chat_notes.write_next(lambda: models.utility(None))
-        except NoAnswer as fault:
-            memory().failures.record("old-chats", Problem(f"{fault} /write-up lists that chat again."))
-            return _WHILE_BUSY
-        if not is_written:
-            return None
-        memory().failures.clear("old-chats")
-        return 0
+    def step() -> None:
+        for _ in memory().write_ups.write_all(models.utility(None)):
+            pass
 
     memory().upkeep.schedule("write-up", step, 0)
 
@@ -77,15 +67,12 @@ def _write_notes() -> float | None:
     chats.update(context, note=again)
     caller = chats.owner(context)
     is_on = memory().settings.is_switched_on(caller.scope.project, caller.scope.profile)
-    try:
-        is_done = (caller.private or not is_on) or _attempt(
-            "chat-note",
-            lambda: memory().chat_notes.write(context.id, models.utility(context)),
-            "The chat is remembered as before, and its note is tried again later.",
-        )
-    except CapReached:
-        chats.update(context, note={"due": now + _AFTER_THE_CAP, "tries": tries})
-        return 0
+    is_capped = memory().write_ups.calls_today() >= caller.settings.chat_notes_per_day
+    is_done = (caller.private or not is_on or is_capped) or _attempt(
+        "chat-note",
+        lambda: any(memory().write_ups.write_next(models.utility(context)) is None for _ in range(2)),
+        "The chat is remembered as before, and its note is tried again later.",
+    )
     # A message may have come meanwhile, and made a note due again.
     if is_done and chats.state(context)["note"] is again:
         chats.update(context, note=None)
@@ -103,8 +90,6 @@ def _wait_of(context: Any, now: float) -> float | None:
 def _attempt(topic: str, work: Callable[[], object], consequence: str) -> bool:
     try:
         work()
-    except CapReached:
-        raise
     except StoreError:
         # The housework reports it.
         memory().upkeep.wake()

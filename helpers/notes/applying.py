@@ -1,0 +1,172 @@
+"""Applies a write-up's checked changes to the store, within the caller's transaction."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..base.data import with_data
+from ..base.model import (
+    ASSISTANT,
+    AUTHOR,
+    CHAT_NOTE,
+    COMPANION,
+    DRAWN,
+    NOTE,
+    SAVED,
+    SOURCES,
+    USER,
+    Entry,
+    Row,
+)
+from ..base.plain import day
+from ..base.prompts import phrase
+from ..base.text import digest, one_line
+from ..entries import editing
+from ..intake import intake
+from ..settings.source import SettingsSource
+from ..store import entries, forgotten, inventory, outbox
+from ..store.scope import View
+from ..store.store import add
+from . import notes, wordings
+from .batches import Stretch
+from .changes import ADD, CONFIRM, END, REPLACE, Change, Citation
+from .note import AMOUNT, ENDED, Note
+
+#: What a change did that waits for the user, beside a note that they saved or pinned.
+PROPOSE = "propose"
+_KEY_LENGTH = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Applied:
+    """One thing that a write-up did: ADD, REPLACE, END, CONFIRM or PROPOSE."""
+
+    did: str
+    #: The user's words that it did it for.
+    source: Citation
+    new: Entry | None = None
+    old: Entry | None = None
+
+
+class Applier:
+    def __init__(self, db: sqlite3.Connection, view: View, source: SettingsSource) -> None:
+        self._db = db
+        self._view = view
+        self._source = source
+        #: The note that this write-up has put in the place of each older one.
+        self._successors: dict[str, Entry] = {}
+        self._seen: Counter[str] = Counter()
+
+    def drop_unchecked(self, messages: Sequence[Entry]) -> None:
+        """Archive what was only noticed or guessed in these messages, as the write-up takes its place."""
+        keys = {message.key for message in messages}
+        for note in entries.newest(self._db, self._view, NOTE):
+            if notes.is_unchecked(note) and keys.intersection(note.sources[:1]):
+                self._change(note, note, archived=True)
+
+    def apply(self, change: Change) -> list[Applied]:
+        source, message = change.source, change.source.message
+        olds = [live for old in change.olds if (live := self._live(old, message))]
+        if change.do == CONFIRM:
+            for old in olds:
+                notes.confirm(self._db, old, with_data(old, sources=[message.key]))
+            return [Applied(CONFIRM, source, old) for old in olds]
+        # What the user has said since stands, when an older chat is read late.
+        later = [old for old in olds if self._last_said(old) > message.time]
+        if change.do == END:
+            self._keep_history(change.outdates, Note(ended=day(message.time)))
+            return [done for old in olds if old not in later and (done := self._end(old, source))]
+        if later:
+            self._keep_history([source, *change.outdates], Note(replaced_by=later[0].key))
+            return []
+        return self._put(change, olds)
+
+    def add_chat_note(self, stretch: Stretch, fields: Mapping[str, str]) -> None:
+        first, last = stretch.messages[0], stretch.messages[-1]
+        rest = (f"{phrase(f'written.{name}')}: {text}" for name, text in fields.items() if name != "about")
+        text = "\n\n".join([fields["about"], *rest])
+        data = {**fields, SOURCES: [each.key for each in (*stretch.messages, *stretch.earlier)]}
+        key = digest(CHAT_NOTE, first.key, last.key, length=_KEY_LENGTH)
+        scope = intake.maker_of(last, self._source).scope
+        entries.add(
+            self._db, Entry(key, CHAT_NOTE, text, last.time, scope, ASSISTANT, "", last.session, "", data)
+        )
+
+    def _put(self, change: Change, olds: Sequence[Entry]) -> list[Applied]:
+        source, note = change.source, change.note
+        guarded = [old for old in olds if _is_users(old)]
+        kin = (each for each in map(Note.of, olds) if each.subject.casefold() == note.subject.casefold())
+        names = dict.fromkeys([*note.names, *(name for each in kin for name in each.names)])
+        note = replace(note, names=tuple(names), corrects=guarded[0].key if guarded else "")
+        new = self._entry(source, change.text, note)
+        new = with_data(new, **{wordings.LOCAL: change.is_local}) if new.scope.project else new
+        if twin := notes.twin_of(self._db, self._view, new):
+            notes.confirm(self._db, twin, new)
+        elif not self._add(new):
+            return []
+        kept = twin or new
+        replaced = [old for old in olds if old not in guarded and old.key != kept.key]
+        for old in replaced:
+            editing.supersede(self._db, self._view, old, kept)
+            self._successors[old.key] = kept
+        self._keep_history(change.outdates, Note(replaced_by=kept.key))
+        if taken_over := [key for old in replaced for key in old.sources]:
+            notes.confirm(self._db, kept, with_data(kept, sources=[*new.sources, *taken_over]))
+        done = [Applied(REPLACE, source, kept, old) for old in replaced]
+        done += [Applied(PROPOSE, source, kept, guarded[0])] if guarded and not twin else []
+        return done or [Applied(CONFIRM if twin else ADD, source, kept)]
+
+    def _end(self, old: Entry, source: Citation) -> Applied | None:
+        if not _is_users(old):
+            self._change(old, with_data(old, **{ENDED: day(source.message.time)}), archived=True)
+            return Applied(END, source, None, old)
+        note = Note(subject=Note.of(old).subject, quote=source.quote, corrects=old.key)
+        new = self._entry(source, one_line(source.quote), note)
+        return Applied(PROPOSE, source, new, old) if self._add(new) else None
+
+    def _keep_history(self, said: Sequence[Citation], fate: Note) -> None:
+        """Keep words that were overtaken before they became a note as an archived one."""
+        for source in said:
+            old = self._entry(source, one_line(source.quote), replace(fate, quote=source.quote))
+            if entries.add(self._db, old):
+                self._change(old, old, archived=True)
+
+    def _entry(self, source: Citation, text: str, note: Note) -> Entry:
+        """Return a note whose key follows from its message and its words, so every machine makes the same."""
+        message = source.message
+        name = digest(DRAWN, message.key, notes.wording(text), note.on)
+        # One message may report the same amount twice.
+        self._seen[name] += note.type == AMOUNT
+        data = {**note.data, AUTHOR: DRAWN, SOURCES: [message.key]}
+        data |= {COMPANION: message.companion} if message.companion else {}
+        key = digest(name, str(self._seen[name]), length=_KEY_LENGTH)
+        scope = intake.maker_of(message, self._source).scope
+        return Entry(key, NOTE, text, message.time, scope, USER, "", message.session, message.source_id, data)
+
+    def _add(self, note: Entry) -> bool:
+        marks = (forgotten.content_mark(note), forgotten.statement_mark(note))
+        if any(forgotten.has(self._db, mark) for mark in marks):
+            return False
+        if notes.was_replaced(self._db, self._view, note):
+            return False
+        # What is drawn from the backlog stays with it.
+        is_sent = bool(outbox.for_keys(self._db, note.sources))
+        return add(self._db, note, intake.maker_of(note, self._source).route(USER) if is_sent else None)
+
+    def _live(self, old: Entry, message: Entry) -> Entry | None:
+        """Return the note as it is now or, if an earlier message of the batch replaced it, its successor."""
+        while (successor := self._successors.get(old.key)) and successor.sources[:1] != [message.key]:
+            old = successor
+        return next(entries.select(self._db, self._view, "e.key = :key", key=old.key), None)
+
+    def _last_said(self, note: Entry) -> float:
+        return max(each.time for each in (note, *inventory.by_keys(self._db, note.sources)))
+
+    def _change(self, old: Entry, new: Entry, *, archived: bool) -> None:
+        editing.change(self._db, Row(old), Row(new, archived), None)
+
+
+def _is_users(note: Entry) -> bool:
+    """Return whether the user saved or pinned the note, so that only they can hide it."""
+    return notes.is_pinned(note) or (note.author == SAVED and not notes.is_agents(note))

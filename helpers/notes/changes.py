@@ -1,0 +1,132 @@
+"""Checks a model's answer to a batch. Nothing in it is taken on trust."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..base.model import RULE, USER, Entry
+from ..base.plain import day
+from ..base.text import clip
+from ..base.writer import NoAnswer
+from . import wordings
+from .batches import Batch, Stretch
+from .note import AMOUNT, Note
+
+ADD, REPLACE, END, CONFIRM = "add", "replace", "end", "confirm"
+#: The fields of a chat note.
+SUMMARY = ("about", "outcome", "open")
+_LONGEST_TEXT = 800
+_LONGEST_QUOTE = 400
+_TAG = 20
+_GAP = re.compile(r"…|\.{3}")
+
+#: Redacts a text under the settings of a message's project.
+Clean = Callable[[Entry, str], str]
+Given = Mapping[str, object]
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    message: Entry
+    #: Exactly as it stands in the message.
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    do: str
+    source: Citation
+    #: The known notes that it replaces, ends or confirms.
+    olds: Sequence[Entry] = ()
+    text: str = ""
+    note: Note = field(default_factory=Note)
+    is_local: bool = False
+    #: What the user said earlier in the batch, and no longer holds.
+    outdates: Sequence[Citation] = ()
+
+
+def changes(batch: Batch, answer: Given, clean: Clean) -> tuple[list[Change], int]:
+    """Return the changes that pass the checks, in the order of their messages, and how many did not."""
+    if not isinstance(given := answer.get("changes"), list):
+        raise NoAnswer("The model's answer has no list of changes.")
+    said = batch.said
+    passed = [change for each in _objects(given) if (change := _change(batch, said, each, clean))]
+    order = {message.key: (message.time, number) for number, message in said.items()}
+    return sorted(passed, key=lambda change: order[change.source.message.key]), len(given) - len(passed)
+
+
+def summaries(batch: Batch, answer: Given, clean: Clean) -> Iterator[tuple[Stretch, dict[str, str]]]:
+    """Yield each stretch that the model has summarised, with the fields of its chat note."""
+    given = {_number(each.get("chat")): each for each in _objects(answer.get("chats"))}
+    for number, stretch in enumerate(batch.read, 1):
+        fields = {
+            name: _text(given.get(number, {}).get(name), stretch.messages[0], clean) for name in SUMMARY
+        }
+        if fields["about"]:
+            yield stretch, {name: text for name, text in fields.items() if text}
+
+
+def _change(batch: Batch, said: Mapping[int, Entry], given: Given, clean: Clean) -> Change | None:
+    do = str(given.get("do")).strip().lower()
+    if do not in (ADD, REPLACE, END, CONFIRM) or not (source := _citation(said, given)):
+        return None
+    message = source.message
+    ids = re.findall(r"N\d+", str(given.get("note")).upper()) if do != ADD else []
+    olds = [batch.known[name] for name in dict.fromkeys(ids) if name in batch.known]
+    earlier = (_citation(said, each) for each in _objects(given.get("outdates")))
+    outdates = [each for each in earlier if each and each != source and each.message.time <= message.time]
+    is_automated = message.text.startswith("[") and wordings.has("automated", message.text[:_TAG])
+    if is_automated or (do != ADD and not (olds or outdates)):
+        return None
+    # In a transcript of several people, nothing tells which of them is the user.
+    is_one_of_several = len({each.name for each in said.values() if each.scope == message.scope}) > 1
+    is_own = wordings.is_typed(source.quote, message.text) and not (is_one_of_several and message.name)
+    if not is_own and any(not Note.of(old).subject for old in olds):
+        return None
+    if do in (END, CONFIRM):
+        return Change(do, source, olds, outdates=outdates)
+    note = Note.from_data({name: _cleaned(value, message, clean) for name, value in given.items()})
+    note = replace(note, quote=source.quote, replaced_by="", ended="", corrects="")
+    if not is_own:
+        note = replace(note, subject=note.subject or message.name, always=False)
+    if note.type == AMOUNT:
+        note = replace(note, on=note.on or day(message.time), value=1 if note.value is None else note.value)
+    text = _text(given.get("text"), message, clean)
+    if not text or (not is_own and (note.type == RULE or not note.subject)):
+        return None
+    is_local = given.get("here") is True and bool(message.scope.project)
+    return Change(do, source, olds, text, note, is_local, outdates)
+
+
+def _citation(said: Mapping[int, Entry], given: Given) -> Citation | None:
+    """Return the message and its words, if the quote is there. Case and punctuation may differ."""
+    message, quote = said.get(_number(given.get("message"))), given.get("quote")
+    if message is None or message.role != USER or not isinstance(quote, str):
+        return None
+    spans = [(0, 0)]
+    for piece in filter(str.strip, _GAP.split(quote[:_LONGEST_QUOTE])):
+        pattern = r"\W*".join(re.findall(r"\w+", piece)) or re.escape(piece.strip())
+        if not (found := re.compile(pattern, re.IGNORECASE).search(message.text, spans[-1][1])):
+            return None
+        spans.append(found.span())
+    return Citation(message, message.text[spans[1][0] : spans[-1][1]][:_LONGEST_QUOTE]) if spans[1:] else None
+
+
+def _objects(value: object) -> list[Given]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def _number(value: object) -> int:
+    return int(str(value)) if re.fullmatch(r"\d{1,6}", str(value)) else 0
+
+
+def _cleaned(value: object, message: Entry, clean: Clean) -> object:
+    if isinstance(value, list):
+        return [clean(message, each) for each in value if isinstance(each, str)]
+    return clean(message, value) if isinstance(value, str) else value
+
+
+def _text(value: object, message: Entry, clean: Clean) -> str:
+    cleaned = _cleaned(value, message, clean)
+    text = "; ".join(cleaned) if isinstance(cleaned, list) else cleaned if isinstance(cleaned, str) else ""
+    return clip(text, _LONGEST_TEXT) if any(map(str.isalnum, text)) else ""

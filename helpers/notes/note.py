@@ -1,0 +1,110 @@
+"""A note's fields. They travel in an entry's data, which may be hand-edited, so each is checked."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import date
+
+from ..base.model import RULE, Entry
+from ..base.text import clip
+
+EVENT, TASK, AMOUNT, GOAL = "event", "task", "amount", "goal"
+TYPES = (
+    *("fact", "preference", GOAL, "decision", "pattern", "observation", "insight", "identity"),
+    *(RULE, EVENT, TASK, AMOUNT),
+)
+PERIODS = ("day", "week", "month", "year")
+QUOTE, ENDED = "quote", "ended"
+_LONGEST_NAME = 60
+_MOST_NAMES = 12
+_MOST_CUES = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """The fields of a note. Its text, time, scope, author and sources are the entry's own."""
+
+    type: str = TYPES[0]
+    #: A name. Empty means the user.
+    subject: str = ""
+    #: Other names for the subject.
+    names: tuple[str, ...] = ()
+    always: bool = False
+    #: Words that a later request would use. They are searched, and never shown to the chat model.
+    cues: tuple[str, ...] = ()
+    #: ISO days: the one that it is about, and the last on which it holds.
+    on: str = ""
+    until: str = ""
+    value: float | None = None
+    unit: str = ""
+    #: From specific to general.
+    labels: tuple[str, ...] = ()
+    #: The period of a goal's value.
+    per: str = ""
+    #: The user's words that a write-up drew it from.
+    quote: str = ""
+    replaced_by: str = ""
+    #: The day on which it stopped holding, with nothing in its place.
+    ended: str = ""
+    #: The key of the note that it would replace, once the user accepts it.
+    corrects: str = ""
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Note":
+        return cls.from_data(entry.data)
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, object]) -> "Note":
+        """Return the fields of an entry's data or a model's change. A malformed one is left empty."""
+
+        def text(name: str) -> str:
+            return value.strip() if isinstance(value := data.get(name), str) else ""
+
+        cues = " ".join(_listed(data.get("cues"))).split()
+        return cls(
+            type=kind if (kind := text("type").lower()) in TYPES else TYPES[0],
+            subject=clip(text("subject"), _LONGEST_NAME),
+            names=_names(data.get("names")),
+            always=data.get("always") in (True, "true"),
+            cues=tuple(dict.fromkeys(cue[:_LONGEST_NAME] for cue in cues))[:_MOST_CUES],
+            on=_day(text("on")),
+            until=_day(text("until")),
+            value=_number(data.get("value")),
+            unit=clip(text("unit"), _LONGEST_NAME),
+            labels=tuple(label.lower() for label in _names(data.get("labels"))),
+            per=per if (per := text("per").lower()) in PERIODS else "",
+            quote=text(QUOTE),
+            replaced_by=text("replaced_by"),
+            ended=_day(text(ENDED)),
+            corrects=text("corrects"),
+        )
+
+    @property
+    def data(self) -> dict[str, object]:
+        """The fields that are set, in the form of an entry's data."""
+        found = {name: value for name, value in asdict(self).items() if value}
+        found |= {"value": self.value} if self.value is not None else {}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in found.items()}
+
+
+def _listed(value: object) -> list[str]:
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    return [item for item in items if isinstance(item, str) and any(map(str.isalnum, item))]
+
+
+def _names(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(clip(name, _LONGEST_NAME) for name in _listed(value)))[:_MOST_NAMES]
+
+
+def _day(text: str) -> str:
+    with suppress(ValueError):
+        return date.fromisoformat(text[:10]).isoformat()
+    return ""
+
+
+def _number(value: object) -> float | None:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, int | float | str) and math.isfinite(number := float(value)):
+            return number
+    return None
