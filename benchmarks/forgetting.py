@@ -18,7 +18,7 @@ from pathlib import Path
 
 from honcho_memory import Ask, Memory, Origin, Problem, Target
 from honcho_memory.helpers.base.notices import Notices
-from honcho_memory.helpers.store import dump, state
+from honcho_memory.helpers.store import counts, state
 from honcho_memory.helpers.store.store import Store, add
 
 LANGUAGE = runpy.run_path(str(Path(__file__).with_name("recall_speed.py")))["Language"]()
@@ -31,7 +31,7 @@ def fill(folder: Path, size: int, words: int) -> list[str]:
         with store.writing() as db:
             for entry, text in zip(batch, more, strict=False):
                 add(db, replace(entry, text=f"{entry.text} {text}"), None)
-            state.put(db, "noticed:words", dump.last_row(db))
+            state.put(db, "noticed:words", counts.last_row(db))
         keys += [entry.key for entry in batch[::1_000]]
     return keys
 

@@ -25,7 +25,7 @@ from statistics import median
 
 from honcho_memory.helpers.base.model import MESSAGE
 from honcho_memory.helpers.base.notices import Notices
-from honcho_memory.helpers.store import inventory, outbox
+from honcho_memory.helpers.store import outbox, queries
 from honcho_memory.helpers.store.store import Store
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -195,7 +195,7 @@ def drain(talk: Talk, store: Store) -> None:
 def differences(talk: Talk, store: Store, server: FaultyProxy) -> list[str]:
     stored: dict[str, list[str]] = defaultdict(list)
     with store.reading() as db:
-        for entry in inventory.by_keys(db, inventory.keys(db, kind=MESSAGE)):
+        for entry in queries.select(db, queries.EVERYTHING, kind=MESSAGE, archived=None):
             stored[entry.scope.chat].append(entry.text)
     found = list(talk.faults)
     for chat in talk.said.keys() | stored.keys():

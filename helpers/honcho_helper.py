@@ -45,7 +45,7 @@ from .services.stored_secrets import StoredSecrets
 from .services.tools import Tools
 from .services.upkeep import Upkeep
 from .settings.source import SettingsSource
-from .store import entries, outbox
+from .store import outbox, queries
 from .store.store import Store
 from .sync.sync import Sync
 from .transfer.run import Report, Tally, Watch, unwatched
@@ -201,14 +201,14 @@ class Memory:
     def recall_block(self, found: Found, budget: int, remote: Sequence[Entry]) -> Block:
         return self._recaller.block(found, budget, remote)
 
-    def sessions(self, caller: Caller, limit: int) -> list[entries.SessionDigest]:
+    def sessions(self, caller: Caller, limit: int) -> list[queries.SessionSummary]:
         self._store.fold()
         with self._store.reading() as db:
-            return entries.sessions(db, self._store.view(caller.scope), limit)
+            return queries.sessions(db, self._store.view(caller.scope), limit)
 
     def is_hidden(self, caller: Caller, session: str) -> bool:
         with self._store.reading() as db:
-            return entries.is_hidden(db, self._store.view(caller.scope), session)
+            return queries.is_hidden(db, self._store.view(caller.scope), session)
 
     def forget(self, plan: Plan) -> Outcome:
         outcome = self.forgetting.carry_out(plan)

@@ -1,9 +1,10 @@
 """Reads an entry's data. It may come from an import or a hand-edited file, so nothing is taken on trust."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
-from .model import Entry
+from .model import SOURCES, Entry
 
 
 def with_data(entry: Entry, **changes: object) -> Entry:
@@ -26,3 +27,9 @@ def word(entry: Entry, name: str, choices: tuple[str, ...] = ()) -> str:
 def names(entry: Entry, name: str) -> list[str]:
     value = entry.data.get(name)
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def with_sources(entry: Entry, new_keys: Mapping[str, str]) -> Entry:
+    """Return the entry with its sources under the keys that they have now."""
+    sources = [new_keys.get(key, key) for key in entry.sources]
+    return replace(entry, data={**entry.data, SOURCES: sources}) if sources else entry

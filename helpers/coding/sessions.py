@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..base import loose
+from ..base import coerce
 from ..base.files import replacing
 from ..base.model import CHAT_NOTE, DAY, MESSAGE, NOTICED, Entry
 
@@ -45,7 +45,7 @@ class Session:
             session.is_private = any(rest)
             session.since, session.turns = float(since), int(turns)
             session.project = project if isinstance(project, str) else None
-            session.shown, session.tasks = loose.items(shown), loose.fields(tasks)
+            session.shown, session.tasks = coerce.to_list(shown), coerce.to_dict(tasks)
         return session
 
     def save(self) -> None:

@@ -13,10 +13,9 @@ from pathlib import Path
 
 from ..base import tokens
 from ..base.errors import Problem
-from ..base.files import replacing
+from ..base.files import exclusively, replacing
 from ..base.worker import spawn
 from ..honcho_helper import Memory
-from ..store.locks import exclusively
 from . import client
 from .events import Events
 

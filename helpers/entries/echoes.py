@@ -1,6 +1,5 @@
 """An agent repeats what it is told. This finds the repeats of what is forgotten, corrected or private."""
 
-import json
 import re
 import sqlite3
 from collections import defaultdict
@@ -11,7 +10,7 @@ from itertools import pairwise
 
 from ..base.model import CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
 from ..base.text import clip, sentences
-from ..store import entries, erasures, inventory
+from ..store import entries, erasures, queries
 from ..store.scope import View
 from ..store.search import Search
 from ..store.terms import WEAK, listed, terms
@@ -99,7 +98,7 @@ def origins(db: sqlite3.Connection, view: View, entry: Entry) -> list[Echo]:
     """Return where the person said what a note, a lesson or a handoff holds."""
     found: dict[str, Echo] = {}
     own = mentions.telling(entry.text)
-    for source in inventory.by_keys(db, entry.sources if entry.kind == NOTE else ()):
+    for source in queries.by_keys(db, entry.sources if entry.kind == NOTE else ()):
         shares = {each: len(own & mentions.telling(each)) for each in mentions.pieces(source.text)}
         if best := max(shares.values(), default=0):
             parts = {
@@ -129,7 +128,7 @@ def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     parts: dict[str, list[str]] = defaultdict(list)
     for echo in found:
         parts[echo.entry.key] += echo.pieces or [echo.entry.text]
-    for entry in inventory.by_keys(db, parts.keys() - {new.key, *new.sources}):
+    for entry in queries.by_keys(db, parts.keys() - {new.key, *new.sources}):
         data = {**entry.data, OUTDATED_BY: new.key, OUTDATED_SPANS: _spans(entry, parts[entry.key])}
         # The log carries no empty mark, so storing one would leave the machines different.
         entries.set_data(db, entry.key, {name: value for name, value in data.items() if value is not None})
@@ -147,12 +146,10 @@ def _spans(entry: Entry, stale: Sequence[str]) -> list[list[int]] | None:
 
 
 def outdated_by(db: sqlite3.Connection, key: str, person: str = "") -> list[str]:
-    rows = db.execute(
-        "SELECT key FROM entries WHERE instr(data, :mark) AND :person IN ('', person)"
-        f" AND json_extract(nullif(data, ''), '$.{OUTDATED_SPANS}') IS NULL ORDER BY id",
-        {"mark": json.dumps({OUTDATED_BY: key})[1:-1], "person": person},
-    )
-    return [key for (key,) in rows]
+    """Return the keys of the entries that a correction has wholly outdated; with a person, only theirs."""
+    where: queries.Filter = {"link": (OUTDATED_BY, key), "partly_outdated": False, "archived": None}
+    where |= {"person": person} if person else {}
+    return queries.keys(db, queries.EVERYTHING, **where)
 
 
 def _restatements(db: sqlite3.Connection, view: View, entry: Entry) -> Iterator[Echo]:
@@ -191,7 +188,7 @@ def _repeats(
         ]
         rivals = _rivals(statement, subject, value, held) if later else []
         for entry in later:
-            request = entries.neighbour(db, view, entry, after=False)
+            request = queries.neighbour(db, view, entry, after=False)
             asked = set(terms(request.text[:2_000] if request else ""))
             is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in rivals)
             # In its own chat, any new word of a short statement points back at it.
@@ -240,7 +237,7 @@ def _replies(db: sqlite3.Connection, view: View, entry: Entry) -> Iterator[Entry
     """Yield the answers that follow a message, up to the person's next one."""
     while (
         entry.kind == MESSAGE
-        and (after := entries.neighbour(db, view, entry, after=True))
+        and (after := queries.neighbour(db, view, entry, after=True))
         and after.role != USER
     ):
         yield (entry := after)

@@ -24,7 +24,7 @@ from ..base.model import (
 )
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, erasures, forgotten, inventory, outbox, shared, state
+from ..store import entries, erasures, forgotten, outbox, queries, shared, state
 from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.scope import View
@@ -72,7 +72,7 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     if old.entry.text == new.entry.text or (keeps_lines and kinds.of(old.entry.kind).has_form):
         change(db, old, new, route)
         return new
-    derived = inventory.by_keys(db, inventory.with_derived(db, [old.entry.key])[1:])
+    derived = queries.derived_from(db, [old.entry.key])
     _tell_other_machines(db, [each.key for each in derived])
     erasures.withdraw(db, derived, erasures.REPLACED)
     forgotten.add(db, (each.key for each in derived))
@@ -109,7 +109,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
 def set_sources(db: sqlite3.Connection, entry: Entry, sources: Sequence[str]) -> None:
     """Let an entry stand on other messages, and belong to the chat of the first."""
     entries.set_data(db, entry.key, {**entry.data, SOURCES: list(sources)})
-    for first in inventory.by_keys(db, sources)[:1]:
+    for first in queries.by_keys(db, sources)[:1]:
         entries.set_chat(db, entry.key, first.scope.chat)
 
 
@@ -125,7 +125,7 @@ def remove(
     count = 0
     places: set[Place] = set()
     for start in range(0, len(keys), _AT_ONCE):
-        doomed = inventory.by_keys(db, keys[start : start + _AT_ONCE])
+        doomed = queries.by_keys(db, keys[start : start + _AT_ONCE])
         forgotten.add(db, (mark for entry in doomed for mark in (entry.key, forgotten.content_mark(entry))))
         _tell_other_machines(db, [entry.key for entry in doomed if everywhere])
         places |= erasures.withdraw(db, doomed, why)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, pairwise
 
 from ..base import cues
@@ -11,7 +12,7 @@ from ..base.data import word
 from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, OUTDATED_BY, TITLE, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import clip, sentences
-from ..store import entries
+from ..store import queries
 from ..store.scope import View
 from ..store.terms import WEAK, terms
 from . import chatter
@@ -44,13 +45,10 @@ class Outline:
 
 
 def of_chat(db: sqlite3.Connection, view: View, chat: str) -> Outline | None:
-    def read(kind: str, order: str, limit: int) -> list[Entry]:
-        return list(
-            entries.select(db, view, "e.chat = :chat AND +e.kind = :kind", order, limit, chat=chat, kind=kind)
-        )
-
-    last, notes = read(MESSAGE, "e.id DESC", _ENDS), read(CHAT_NOTE, "e.time DESC, e.id DESC", 1)
-    first = read(MESSAGE, "e.id", _ENDS) if len(last) == _ENDS else []
+    read = partial(queries.select, db, view, chat=chat)
+    last = read(kind=MESSAGE, order="last_stored", limit=_ENDS)
+    notes = read(kind=CHAT_NOTE, order="last_stored", limit=1)
+    first = read(kind=MESSAGE, limit=_ENDS) if len(last) == _ENDS else []
     told = of_messages(list({message.key: message for message in (*first, *last[::-1])}.values()))
     if not notes:
         return told and replace(told, subject=title_of(db, view, chat) or told.subject)
@@ -64,11 +62,8 @@ def of_chat(db: sqlite3.Connection, view: View, chat: str) -> Outline | None:
 
 def title_of(db: sqlite3.Connection, view: View, chat: str) -> str:
     """What the program that it was imported from called it."""
-    row = db.execute(
-        f"SELECT text FROM entries AS e WHERE chat = :chat AND +kind = :kind AND {view.sql} ORDER BY id DESC",
-        view.parameters | {"chat": chat, "kind": TITLE},
-    ).fetchone()
-    return str(row[0]) if row else ""
+    titles = queries.select(db, view, chat=chat, kind=TITLE, archived=None)
+    return titles[-1].text if titles else ""
 
 
 def of_messages(messages: Sequence[Entry]) -> Outline | None:
@@ -116,13 +111,11 @@ def latest(
     db: sqlite3.Connection, view: View, most_chats: int, start: float = 0, end: float = float("inf")
 ) -> Iterator[Outline]:
     """Of the other chats that were spoken in during a period, the latest first."""
-    rows = db.execute(
-        f"SELECT chat FROM entries AS e WHERE {view.sql} AND kind = :kind AND time >= :start AND time < :end"
-        " ORDER BY time DESC, id DESC",
-        view.parameters | {"kind": MESSAGE, "start": start, "end": end},
+    chats = queries.column(
+        db, view, "chat", kind=MESSAGE, since=start, before=end, archived=None, order="latest"
     )
-    with closing(rows):
-        yield from of_chats(db, view, (chat for (chat,) in rows), most_chats)
+    with closing(chats):
+        yield from of_chats(db, view, chats, most_chats)
 
 
 def of_chats(db: sqlite3.Connection, view: View, chats: Iterable[str], most: int) -> Iterator[Outline]:

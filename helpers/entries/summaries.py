@@ -8,7 +8,7 @@ from ..base.text import clip
 from ..base.writer import NoAnswer, Writer, cut
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, inventory, outbox
+from ..store import entries, outbox, queries
 from ..store.store import Store
 
 _LONGEST = 1_000
@@ -41,6 +41,6 @@ def _release(store: Store, key: str, summary: str, clock: Callable[[], float]) -
     with store.writing() as db:
         rows = outbox.for_keys(db, [key])
         if rows and all(not row.may_have_arrived and row.due > clock() + _MARGIN for row in rows):
-            for stored in inventory.by_keys(db, [key]):
+            for stored in queries.by_keys(db, [key]):
                 entries.set_data(db, key, {**stored.data, SUMMARISED: summary})
             outbox.mark(db, rows, outbox.QUEUED)

@@ -9,7 +9,7 @@ from ..base.data import word
 from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
 from ..base.plain import day
 from ..base.text import clip
-from ..store import entries, inventory
+from ..store import queries
 from ..store.scope import View
 from . import notes
 
@@ -90,13 +90,8 @@ def author_of(note: Entry) -> str:
 
 def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
     """Return up to `limit` notes, the weightiest first. A correction that waits comes with the old note."""
-    rows = db.execute(
-        f"SELECT * FROM entries AS e WHERE {view.sql} AND e.kind = :kind"
-        f""" ORDER BY instr(e.data, '"pinned": true') = 0, instr(e.data, '"{notes.BY_AGENT}"') > 0,"""
-        f" e.time DESC, e.id DESC LIMIT {limit}",
-        view.parameters | {"kind": NOTE},
-    )
-    every = [(entries.from_row(row), bool(row["archived"])) for row in rows]
+    rows = queries.rows(db, view, kind=NOTE, archived=None, order="pinned_first", limit=limit)
+    every = [(row.entry, row.archived) for row in rows]
     live = {note.key: note for note, is_archived in every if not is_archived}
     before: dict[str, list[Entry]] = defaultdict(list)
     beside: dict[str, list[Entry]] = defaultdict(list)
@@ -135,7 +130,7 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
 def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
     """Every current note with its source, for a person to read. Empty subjects are left out."""
     known = current(db, view)
-    cited = inventory.by_keys(db, (key for each in known for key in each.note.sources[:3]))
+    cited = queries.by_keys(db, (key for each in known for key in each.note.sources[:3]))
     said = {message.key: message for message in cited if message.role == USER and view.allows(message.scope)}
     grouped: dict[str, list[Known]] = {subject: [] for subject in SUBJECTS}
     for each in known:

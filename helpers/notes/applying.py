@@ -25,7 +25,7 @@ from ..base.text import digest, one_line
 from ..entries import editing
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import entries, forgotten, inventory, outbox
+from ..store import entries, forgotten, outbox, queries
 from ..store.scope import View
 from ..store.store import add
 from . import notes, wordings
@@ -61,7 +61,7 @@ class Applier:
     def drop_unchecked(self, messages: Sequence[Entry]) -> None:
         """Archive what was only noticed or guessed in these messages, as the write-up takes its place."""
         keys = {message.key for message in messages}
-        for note in entries.newest(self._db, self._view, NOTE):
+        for note in queries.select(self._db, self._view, kind=NOTE, order="latest"):
             if notes.is_unchecked(note) and keys.intersection(note.sources[:1]):
                 self._change(note, note, archived=True)
 
@@ -158,10 +158,10 @@ class Applier:
         """Return the note as it is now or, if an earlier message of the batch replaced it, its successor."""
         while (successor := self._successors.get(old.key)) and successor.sources[:1] != [message.key]:
             old = successor
-        return next(entries.select(self._db, self._view, "e.key = :key", key=old.key), None)
+        return next(iter(queries.select(self._db, self._view, key=old.key)), None)
 
     def _last_said(self, note: Entry) -> float:
-        return max(each.time for each in (note, *inventory.by_keys(self._db, note.sources)))
+        return max(each.time for each in (note, *queries.by_keys(self._db, note.sources)))
 
     def _change(self, old: Entry, new: Entry, *, archived: bool) -> None:
         editing.change(self._db, Row(old), Row(new, archived), None)

@@ -16,7 +16,7 @@ from ..base.prompts import phrase
 from ..base.text import preview
 from ..base.writer import cut
 from ..entries import chatter
-from ..store import entries, inventory
+from ..store import queries
 from ..store.scope import View
 from ..store.written import Unread
 
@@ -124,7 +124,7 @@ def batches(
     taken: list[Stretch] = []
     used = 0
     for unread in days:
-        messages = sorted(inventory.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)
+        messages = sorted(queries.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)
         for stretch, size in _stretches(messages, room):
             size = 0 if stretch.is_trivial else max(size, _LEAST_TOKENS)
             if used and used + size > room:
@@ -161,9 +161,9 @@ def _shown(message: Entry, following: Entry | None, room: int) -> str:
 
 
 def _before(db: sqlite3.Connection, view: View, message: Entry) -> list[Entry]:
-    last = entries.neighbour(db, view, message, after=False)
-    found = [last and entries.neighbour(db, view, last, after=False), last]
-    live = entries.known_keys(db, [each.key for each in found if each], set_aside=False)
+    last = queries.neighbour(db, view, message, after=False)
+    found = [last and queries.neighbour(db, view, last, after=False), last]
+    live = queries.known_keys(db, [each.key for each in found if each], set_aside=False)
     return [each for each in found if each and each.key in live]
 
 

@@ -14,7 +14,7 @@ from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import entries, erasures
+from ..store import erasures, queries
 from ..store.outbox import Place
 from ..store.store import Store
 from . import notes, review, wordings
@@ -94,6 +94,6 @@ class Editor:
 
 
 def _live(tx: Transaction, key: str) -> Entry:
-    for entry in entries.select(tx.db, tx.view, "e.key = :key", key=key):
+    for entry in queries.select(tx.db, tx.view, key=key):
         return entry
     raise BadInput("That entry is no longer in memory.")

@@ -13,7 +13,7 @@ from ..base.text import clip
 from ..entries import editing
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, forgotten, inventory, outbox
+from ..store import forgotten, outbox, queries
 from ..store import notes as stored
 from ..store.errors import StoreError
 from ..store.scope import View
@@ -135,7 +135,7 @@ def applies(note: Entry, project: str, companion: str = "") -> bool:
 def put_noticed(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
     """Store a noticed note, and return it if it is new. It never undoes a correction or a forget."""
     marks = (note.key, forgotten.content_mark(note), forgotten.statement_mark(note))
-    is_known = any(forgotten.has(db, mark) for mark in marks) or entries.known_keys(db, [note.key])
+    is_known = any(forgotten.has(db, mark) for mark in marks) or queries.known_keys(db, [note.key])
     if is_known or was_replaced(db, view, note):
         return None
     if twin := twin_of(db, view, note):
@@ -165,7 +165,7 @@ def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[E
 def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
     """It was said again. A saved note needs no messages to stand on."""
     if note.author != SAVED:
-        (note,) = inventory.by_keys(db, [note.key])
+        (note,) = queries.by_keys(db, [note.key])
         sources = list(dict.fromkeys([*note.sources, *repeat.sources]))[:_MOST_SOURCES]
         editing.change(db, Row(note), Row(with_data(note, **{SOURCES: sources})), None)
 
@@ -183,7 +183,7 @@ def related(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
 
 
 def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replaces: str) -> Saved:
-    known = entries.newest(db, view, NOTE)
+    known = queries.select(db, view, kind=NOTE, order="latest")
     twin = _twin(note, known)
     if _is_rationed(caller) and not twin:
         own = [old for old in known if (old.companion, old.scope.chat) == (note.companion, note.scope.chat)]

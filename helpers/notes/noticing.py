@@ -4,7 +4,7 @@ import re
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ..base.data import with_data
@@ -12,9 +12,9 @@ from ..base.model import AUTHOR, COMPANION, MESSAGE, NOTE, NOTICED, PLAYED, RULE
 from ..base.text import digest
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import dump, entries, inventory, outbox, state, written
-from ..store import notes as stored
+from ..store import counts, entries, outbox, queries, state, written
 from ..store.database import LOCK_WAIT
+from ..store.queries import EVERYTHING
 from ..store.store import Store
 from . import days, notes, wordings
 from .wordings import Statement
@@ -39,7 +39,7 @@ class Noticing:
     def left(self) -> int:
         """Return about how many entries are still to be read."""
         with self._store.reading() as db:
-            return max(0, dump.last_row(db) - _reached(db))
+            return max(0, counts.last_row(db) - _reached(db))
 
     def catch_up(self, seconds: float) -> bool:
         """Read on for that long, and return whether more remains."""
@@ -74,27 +74,30 @@ class Noticing:
     def _step(self, wait: float) -> bool:
         """Read the next messages, and return whether more remain."""
         with self._store.reading(wait) as db:
-            start, last = _reached(db), dump.last_row(db)
+            start, last = _reached(db), counts.last_row(db)
             if min(start, _reached(db, _JUDGED)) >= last:
                 return False
             end, skipped = min(last, start + _AT_ONCE), state.get(db, _SKIPPED) or []
-            rows = db.execute(
-                "SELECT * FROM entries NOT INDEXED WHERE id > ? AND id <= ? AND kind = ? AND role = ?",
-                (start, end, MESSAGE, USER),
-            )
-            messages = [entries.from_row(r) for r in rows if not any(a < r["id"] <= b for a, b in skipped)]
+            said: queries.Filter = {"kind": MESSAGE, "role": USER, "archived": None}
+            messages = [
+                message
+                for after, up_to in _without(start, end, skipped)
+                for message in queries.select(
+                    db, EVERYTHING, **said | {"after_row": after, "up_to_row": up_to}
+                )
+            ]
         found = [(message, wordings.statements(message.text, message.time)) for message in messages]
         with self._store.writing(wait) as db:
             if _reached(db) != start:
                 return True
-            for note in stored.after(db, _reached(db, _JUDGED)):
+            for note in queries.select(db, queries.EVERYONE, kind=NOTE, after_row=_reached(db, _JUDGED)):
                 self._judge(db, note)
             made = [note for pair in found for note in self.notice(db, *pair)]
             # The notes that were just added need no reading.
-            is_only_notes = not db.execute(
-                "SELECT 1 FROM entries WHERE id > ? AND kind != ?", (end, NOTE)
-            ).fetchone()
-            state.put(db, _JUDGED, last := dump.last_row(db))
+            is_only_notes = not queries.exists(
+                db, EVERYTHING, after_row=end, other_than_kind=NOTE, archived=None
+            )
+            state.put(db, _JUDGED, last := counts.last_row(db))
             state.put(db, _NOTICED, last if is_only_notes else end)
         for listener in self.listeners if made else ():
             listener(made)
@@ -104,7 +107,7 @@ class Noticing:
         """Mark a note that 0.2.0 guessed, if the table makes it too: of its message, or else of its words."""
         if not notes.is_guess(note):
             return
-        said = [each for each in inventory.by_keys(db, note.sources) if each.role == USER]
+        said = [each for each in queries.by_keys(db, note.sources) if each.role == USER]
         words = notes.wording(note.text)
         for message in said or [note]:
             for statement in wordings.statements(message.text, message.time):
@@ -119,30 +122,32 @@ class Noticing:
     def _is_own(self, db: sqlite3.Connection, message: Entry) -> bool:
         """Whether it is still stored, and in the person's own voice."""
         view, key = self._store.view(message.scope), message.key
-        condition = (
-            "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
-            " AND e.id <= (SELECT id FROM entries WHERE key = :key)"
-        )
-        values = {"chat": message.scope.chat, "kind": MESSAGE, "role": USER, "key": key}
-        said = list(entries.select(db, view, condition, "e.id DESC", _EARLIER_MESSAGES, **values))[::-1]
-        # In a transcript of several people, nothing tells which of them this memory is about.
-        names = db.execute(
-            "SELECT count(DISTINCT name) FROM entries WHERE chat = :chat AND +kind = :kind AND role = :role",
-            values,
-        )
-        if not said or said[-1].key != key or (message.name and names.fetchone()[0] > 1):
+        if not (stored := queries.select(db, view, key=key)):
             return False
-        earlier = [each.text for each in said[:-1]]
+        # In a transcript of several people, nothing tells which of them this memory is about.
+        where: queries.Filter = {"chat": message.scope.chat, "kind": MESSAGE, "role": USER}
+        if message.name and len(queries.distinct(db, EVERYTHING, "name", **where | {"archived": None})) > 1:
+            return False
+        where |= {"stored_before": key, "order": "last_stored", "limit": _EARLIER_MESSAGES - 1}
+        earlier = [each.text for each in queries.select(db, view, **where)][::-1]
         if is_played := wordings.is_played(earlier, message.text):
-            entries.set_data(db, key, with_data(said[-1], **{PLAYED: True}).data)
+            entries.set_data(db, key, with_data(stored[0], **{PLAYED: True}).data)
         return not (is_played or wordings.is_announced(earlier))
+
+
+def _without(start: int, end: int, skipped: list[list[int]]) -> Iterator[tuple[int, int]]:
+    """Yield what the skipped stretches leave of the rows after `start` and up to `end`."""
+    for after, up_to in sorted(skipped):
+        yield start, min(after, end)
+        start = max(start, up_to)
+    yield start, end
 
 
 def skip(db: sqlite3.Connection, after_row: int) -> None:
     """Make no notes of the entries that were stored after that row until now."""
     ahead = [each for each in state.get(db, _SKIPPED) or [] if each[1] > _reached(db)]
     start = ahead.pop()[0] if ahead and ahead[-1][1] == after_row else after_row
-    state.put(db, _SKIPPED, [*ahead, [start, dump.last_row(db)]])
+    state.put(db, _SKIPPED, [*ahead, [start, counts.last_row(db)]])
 
 
 def _reached(db: sqlite3.Connection, name: str = _NOTICED) -> int:

@@ -12,7 +12,7 @@ from ..base.data import with_data, word
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, RULE, SOURCES, Entry, Row
 from ..entries import editing
-from ..store import entries
+from ..store import entries, queries
 from ..store import notes as stored
 from ..store.scope import View
 from . import notes
@@ -31,7 +31,7 @@ def waiting(db: sqlite3.Connection, view: View) -> list[Correction]:
     return [
         Correction(note, old)
         for note in stored.having(db, view, CORRECTS)
-        for old in entries.select(db, view, "e.key = :key", key=word(note, CORRECTS))
+        for old in queries.select(db, view, key=word(note, CORRECTS))
         if old.key != note.key
     ]
 

@@ -14,7 +14,7 @@ from ..base.text import counted
 from ..base.writer import NoAnswer, Writer, parsed
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import entries, inventory, outbox, state, written
+from ..store import outbox, queries, state, written
 from ..store.scope import View
 from ..store.store import Store
 from ..store.written import Unread
@@ -96,7 +96,7 @@ class WriteUps:
             if (found := next(self._batches(db, writer, bool(weakness)), None)) is None:
                 return None
             view, batch = found
-            current = entries.newest(db, view, NOTE)
+            current = queries.select(db, view, kind=NOTE, order="latest")
         if not batch.read:
             with self._store.writing() as db:
                 written.mark(db, (each.key for each in batch.messages), written.NOTED)
@@ -147,9 +147,7 @@ class WriteUps:
         keys = [message.key for message in batch.messages]
         with self._store.writing() as db:
             # Something was forgotten or corrected during the call, and the answer may repeat it.
-            if {each.key: each.text for each in inventory.by_keys(db, read)} != read or written.noted(
-                db, keys
-            ):
+            if {each.key: each.text for each in queries.by_keys(db, read)} != read or written.noted(db, keys):
                 return WrittenUp(0)
             applier = Applier(db, view, self._source)
             if not is_weak:

@@ -13,7 +13,7 @@ from ..intake.caller import Caller
 from ..notes import about, days, notes
 from ..notes.about import Known
 from ..remote.profiles import Profile
-from ..store import entries
+from ..store import queries
 from ..store.inventory import wordings
 from ..store.store import Store
 from .sections import Section, compose, dated
@@ -86,7 +86,7 @@ def brief(
             conclusion
             for conclusion in (profile.conclusions if profile else ())
             if one_line(conclusion.text) not in copies
-            and not entries.is_hidden(db, view, "", conclusion.text)
+            and not queries.is_hidden(db, view, "", conclusion.text)
         ]
     conclusions.sort(key=lambda conclusion: -conclusion.time)
     of_agent = sorted(

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from ..base.model import NOTE, NOTICED, Block, Entry, Item, Scope
-from ..store import entries
+from ..store import queries
 from ..store.database import LOCK_WAIT
 from ..store.search import Search, page
 from ..store.store import Store
@@ -131,7 +131,7 @@ class Recaller:
                 for row in page(db, view, start, archived=archived):
                     after = row["id"]
                     if holds(row["text"]):
-                        found.append(entries.from_row(row))
+                        found.append(queries.from_row(row))
             if after == start:
                 return found
 

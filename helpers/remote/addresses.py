@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..base.files import exclusively
 from ..base.model import Destination, Scope
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import cursors, inventory, outbox, shared, state
-from ..store.locks import exclusively
+from ..store import cursors, outbox, queries, shared, state
 from ..store.store import Store
 from . import wire
 from .errors import RemoteError
@@ -130,7 +130,7 @@ def move(store: Store, source: SettingsSource, *, unused_only: bool = False) -> 
                 count += _requeue(db, source, rows, was_used=_was_used(db, old))
         with store.writing() as db:
             changes = {row.key: row for row in _held_changes(db, old, source)}
-            for entry in inventory.by_keys(db, changes):
+            for entry in queries.by_keys(db, changes):
                 if new := intake.maker_of(entry, source).destination:
                     shared.put(db, replace(changes[entry.key], is_due=False))
                     shared.enrol(db, entry.key, new.place)
@@ -141,7 +141,7 @@ def move(store: Store, source: SettingsSource, *, unused_only: bool = False) -> 
 def _requeue(
     db: sqlite3.Connection, source: SettingsSource, rows: list[outbox.Row], *, was_used: bool
 ) -> int:
-    found = {entry.key: entry for entry in inventory.by_keys(db, [row.key for row in rows])}
+    found = {entry.key: entry for entry in queries.by_keys(db, [row.key for row in rows])}
     count = 0
     for row in rows:
         if row.may_have_arrived and was_used:

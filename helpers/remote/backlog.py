@@ -9,7 +9,7 @@ from ..base.text import counted
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import inventory, outbox, shared
+from ..store import outbox, queries, shared
 from ..store.store import Store
 from . import addresses
 from .links import Links
@@ -69,7 +69,7 @@ class Backlog:
                         count += 1
         with self._store.writing() as db:
             shared.enrol_all(db)
-            for entry in inventory.history(db):
+            for entry in queries.history(db):
                 if destination := intake.maker_of(entry, self._source).destination:
                     shared.enrol(db, entry.key, destination.place)
         return count
@@ -81,7 +81,7 @@ class Backlog:
 
     def _pages(self) -> Iterator[tuple[Caller, list[Entry]]]:
         with self._store.reading() as db:
-            scopes = inventory.scopes(db)
+            scopes = queries.scopes(db)
         hidden = self._source.isolated_projects()
         for scope in scopes:
             settings = self._source.get(scope.project, scope.profile)
@@ -89,7 +89,7 @@ class Backlog:
             after = 0
             while destination := caller.destination:
                 with self._store.reading() as db:
-                    after, page = inventory.not_meant_for(db, scope, destination, after, _AT_ONCE)
+                    after, page = outbox.backlog(db, scope, destination, after, _AT_ONCE)
                 if not page:
                     break
                 yield caller, page

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ..base.errors import Problem
 from ..base.eventlog import EventLog
+from ..base.files import exclusively
 from ..base.model import Destination
 from ..base.notices import Notices
 from ..base.text import counted
@@ -14,7 +15,6 @@ from ..intake.caller import key_mark
 from ..settings.resolve import CLOUD_URL, Settings
 from ..settings.source import SettingsSource
 from ..store import erasures, outbox, state
-from ..store.locks import exclusively
 from ..store.outbox import Lane, Row
 from ..store.store import Store
 from . import addresses, errors

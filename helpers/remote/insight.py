@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from ..base.eventlog import EventLog
+from ..base.model import MESSAGE
 from ..base.text import storable
 from ..intake.caller import Caller
-from ..store import entries, outbox, usage
+from ..store import outbox, queries, usage
 from ..store.store import Store
 from . import errors, wire
 from .errors import RemoteError
@@ -63,7 +64,7 @@ class Insight:
     def _may_read(self, caller: Caller, session: str) -> bool:
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
-            if entries.is_hidden(db, view, session):
+            if queries.is_hidden(db, view, session):
                 return False
             # A session that is unknown here is another machine's, which only the owner may ask for.
-            return caller.is_owner or bool(entries.of_session(db, view, session, 1))
+            return caller.is_owner or queries.exists(db, view, session=session, kind=MESSAGE)

@@ -10,7 +10,7 @@ from ..base.model import ASSISTANT, CONCLUSION, MESSAGE, USER, Entry, Scope
 from ..base.text import one_line, preview
 from ..base.worker import spawn
 from ..intake.caller import Caller
-from ..store import entries, forgotten, outbox
+from ..store import forgotten, outbox, queries
 from ..store.inventory import wordings
 from ..store.store import Store
 from ..store.terms import words
@@ -79,7 +79,7 @@ class Lookups:
                 for item in found
                 if one_line(item.text) not in copies
                 and not forgotten.has(db, forgotten.note_mark(item.text))
-                and not entries.is_hidden(db, view, item.session, item.text)
+                and not queries.is_hidden(db, view, item.session, item.text)
             ]
 
     def _messages(self, link: Link, caller: Caller, query: str, limit: int, session: str) -> list[Entry]:
@@ -88,7 +88,7 @@ class Lookups:
             found = gateway.search(query, caller.peer, limit, not_from=identity, session=session)
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
-            own = entries.known_keys(db, (message.entry_key for message in found))
+            own = queries.known_keys(db, (message.entry_key for message in found))
             sent = {row.key for row in outbox.for_keys(db, own) if row.state != outbox.TAKEN}
             is_forgotten = forgotten.words_filter(db, caller.peer)
             theirs = [

@@ -13,7 +13,7 @@ from ..base.eventlog import EventLog
 from ..base.text import digest, storable
 from ..base.worker import spawn
 from ..intake.caller import Caller
-from ..store import entries, forgotten, inventory, outbox, state
+from ..store import forgotten, outbox, queries, state
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
@@ -85,7 +85,7 @@ class Profiles:
             return
         key, hidden = _key(link, caller.peer), set()
         with suppress(StoreError), self._store.reading() as db:
-            hidden = inventory.sessions_set_aside(db)
+            hidden = queries.sessions_set_aside(db)
             if is_being_erased(outbox.orders(db), link.place, caller.peer):
                 return
         with link.reading() as gateway:
@@ -135,7 +135,7 @@ class Profiles:
                 )
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
-            shown = [item for item in conclusions if not entries.is_hidden(db, view, item.session, item.text)]
+            shown = [item for item in conclusions if not queries.is_hidden(db, view, item.session, item.text)]
             return [*card, *(item.text for item in _unforgotten(db, shown))]
 
     def is_worth_waiting(self, caller: Caller) -> bool:

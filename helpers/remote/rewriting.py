@@ -14,7 +14,7 @@ from ..base.errors import BadInput
 from ..base.model import NOTE, edited_stem
 from ..base.text import counted
 from ..settings.source import SettingsSource
-from ..store import erasures, forgotten, inventory, outbox
+from ..store import erasures, forgotten, outbox, queries
 from ..store.outbox import Place
 from ..store.store import Store
 from . import wire
@@ -38,7 +38,7 @@ def order(db: sqlite3.Connection, session: str) -> None:
 
 def cost(db: sqlite3.Connection, source: SettingsSource, keys: Sequence[str]) -> str:
     """Return a sentence on the rewrites that forgetting these entries causes, or "" if it causes none."""
-    sources = [key for entry in inventory.by_keys(db, keys) if entry.kind == NOTE for key in entry.sources]
+    sources = [key for entry in queries.by_keys(db, keys) if entry.kind == NOTE for key in entry.sources]
     rows = outbox.for_keys(db, [*keys, *sources])
     places = {outbox.lane_of(row): row.place for row in rows if row.session and row.may_have_arrived}
     count, size, price = 0, 0, 0.0
@@ -131,7 +131,7 @@ def reconcile(db: sqlite3.Connection, place: Place, present: Sequence[wire.Messa
 def _edited(db: sqlite3.Connection, session: str, messages: Sequence[wire.Message]) -> list[wire.Message]:
     """Return the messages with each queued edit in its original's place. A long edit follows later."""
     rows = {row.key: row for row in outbox.of_session(db, session) if not row.may_have_arrived}
-    edits = {edited_stem(entry.key): entry for entry in inventory.by_keys(db, rows)}
+    edits = {edited_stem(entry.key): entry for entry in queries.by_keys(db, rows)}
     result = []
     for message in messages:
         edit = edits.get(edited_stem(message.entry_key)) if _is_forgotten(db, message) else None

@@ -11,7 +11,7 @@ from ..base.eventlog import EventLog
 from ..base.model import SUMMARISED
 from ..base.notices import Notices
 from ..settings.resolve import Settings
-from ..store import cursors, erasures, inventory, outbox, usage
+from ..store import cursors, erasures, outbox, queries, usage
 from ..store.outbox import Lane, Row
 from ..store.store import Store
 from . import errors, wire
@@ -95,7 +95,7 @@ class Uploads:
     def send_note(self, head: Row, link: Link, settings: Settings) -> bool:
         """Honcho keeps a conclusion as often as it is written, so it is always looked for first."""
         with self._store.reading() as db:
-            stored = inventory.by_keys(db, [head.key])
+            stored = queries.by_keys(db, [head.key])
         if not stored:
             with self._store.writing() as db:
                 outbox.remove(db, [head])
@@ -160,7 +160,7 @@ class Uploads:
         return parts
 
     def _parts_of(self, db: sqlite3.Connection, row: Row, origin: str, settings: Settings) -> list[_Part]:
-        stored = inventory.by_keys(db, [row.key])
+        stored = queries.by_keys(db, [row.key])
         if not stored:
             return []
         entry = stored[0]

@@ -125,7 +125,7 @@ def _preview(db: sqlite3.Connection, difference: Difference) -> Preview:
 def _keep_here(db: sqlite3.Connection, changed: list[Row], waiting: set[tuple[str, int]]) -> None:
     """Keep these changes from the other machines, except one that was waiting for them, and still is."""
     for row in changed:
-        for place in restoring.places(db, row.entry.key):
+        for place in shared.published_in(db, row.entry.key):
             known = shared.get(db, row.entry.key, place)
             if (known.key, known.revision) in waiting:
                 shared.put(db, replace(known, base={}))

@@ -15,7 +15,7 @@ from ..base.text import clip, counted
 from ..intake.caller import Caller
 from ..notes import about
 from ..remote.backlog import dollars
-from ..store import entries, state, usage
+from ..store import queries, state, usage
 from ..store.errors import StoreError
 from ..store.store import Store
 
@@ -91,11 +91,17 @@ class Digest:
             f"{clip(known.replaced[0].text, 60)} → {known.note.text}" for known in new if known.replaced
         ]
         yield from _listed("Replaced {}.", "note", changes)
-        used = [each for each in entries.newest(db, view, LESSON) if number(each, "used") > now - WEEK]
+        used = [
+            each
+            for each in queries.select(db, view, kind=LESSON, order="latest")
+            if number(each, "used") > now - WEEK
+        ]
         yield from _listed("{} helped.", "lesson", [f"[{each.data.get('id')}] {each.text}" for each in used])
         stale = now - caller.settings.handoff_stale_days * DAY if caller.settings.handoff_stale_days else 0
         left: list[Entry] = [
-            each for each in entries.newest(db, view, HANDOFF) if stale - WEEK < each.time < stale
+            each
+            for each in queries.select(db, view, kind=HANDOFF, order="latest")
+            if stale - WEEK < each.time < stale
         ]
         yield from _listed(
             "{} went stale.", "handoff", [f"{each.key} {each.text.splitlines()[0]}" for each in left]

@@ -1,9 +1,8 @@
 """Checks packages, settings, store and connection, and says how to mend each."""
 
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..base.errors import Problem
@@ -14,7 +13,7 @@ from ..remote import probe
 from ..settings import older
 from ..settings.source import SettingsSource
 from ..setup import packages
-from ..store import inventory, salvage
+from ..store import database, queries, salvage
 from ..store.errors import StoreError
 from ..store.store import Store
 from . import doors
@@ -83,9 +82,8 @@ def _snapshots(backups: Backups) -> Finding:
 def _packages() -> Finding:
     if advice := packages.advice():
         return Finding("packages", False, advice)
-    with closing(sqlite3.connect(":memory:")) as db:
-        if not db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]:
-            return Finding("packages", False, "This Python's SQLite lacks FTS5. Use a Python that has it.")
+    if not database.has_fts5():
+        return Finding("packages", False, "This Python's SQLite lacks FTS5. Use a Python that has it.")
     return Finding("packages", True, "All are installed.")
 
 
@@ -93,7 +91,7 @@ def _settings(caller: Caller, store: Store, source: SettingsSource) -> Iterator[
     warnings = dict.fromkeys(caller.settings.warnings, "")
     try:
         with store.reading() as db:
-            scopes = inventory.scopes(db)
+            scopes = queries.scopes(db)
     except StoreError:
         scopes = []
     for scope in scopes:

@@ -3,10 +3,10 @@
 import sqlite3
 from dataclasses import dataclass
 
-from ..base.model import DAY
+from ..base.model import DAY, MESSAGE
 from ..base.text import counted
 from ..settings.source import SettingsSource
-from ..store import inventory
+from ..store import queries
 
 # Day by day, messages expire within days of being due. A clock that jumps, or a mistyped period, makes them
 # long overdue at once. These are the days by which one message may be so, and by which many may.
@@ -36,10 +36,18 @@ def due(db: sqlite3.Connection, source: SettingsSource, now: float) -> Due:
     today = now // DAY * DAY
     keys: list[str] = []
     is_unusual, late = False, 0
-    for project, profile in {(scope.project, scope.profile) for scope in inventory.scopes(db)}:
+    for project, profile in {(scope.project, scope.profile) for scope in queries.scopes(db)}:
         if days := source.get(project, profile).retention_days:
             found, many, one = (
-                inventory.messages_before(db, project, profile, today - (days + overdue) * DAY)
+                queries.keys(
+                    db,
+                    queries.EVERYTHING,
+                    kind=MESSAGE,
+                    project=project,
+                    profile=profile,
+                    before=today - (days + overdue) * DAY,
+                    archived=None,
+                )
                 for overdue in (0, _MANY_OVERDUE, _ONE_OVERDUE)
             )
             keys, late, is_unusual = keys + found, late + len(many), is_unusual or bool(one)

@@ -10,7 +10,7 @@ from ..base.text import sentences
 from ..entries import echoes, mentions
 from ..entries.echoes import Echo
 from ..entries.mentions import Topic
-from ..store import inventory
+from ..store import queries
 from ..store.scope import View
 
 _MOST_STATEMENTS = 50
@@ -108,7 +108,7 @@ def made_from(
 ) -> tuple[dict[str, str], list[Entry]]:
     """Return what goes because it was made from these, and what was made from them and stays."""
     going, lost, staying = set(keys), {}, []
-    for entry in inventory.by_keys(db, inventory.with_derived(db, keys)[len(keys) :]):
+    for entry in queries.derived_from(db, keys):
         if going.isdisjoint(entry.sources):
             continue
         if entry.key in spared or _stands(db, entry, going, cuts):
@@ -128,7 +128,7 @@ def _stands(
     own = mentions.telling(entry.text)
     before: set[str] = set()
     after: set[str] = set()
-    for source in inventory.by_keys(db, entry.sources):
+    for source in queries.by_keys(db, entry.sources):
         before |= mentions.telling(source.text)
         if source.key in cuts or source.key not in going:
             after |= mentions.telling(rest_of(source, cuts.get(source.key, ())))

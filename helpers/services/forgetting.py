@@ -1,13 +1,12 @@
 """Forgetting: from the store at once, and from Honcho through the outbox."""
 
-import json
 import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..base.errors import BadInput, Problem
-from ..base.model import AUTHOR, LESSON, MESSAGE, NOTE, SOURCES, USER, Row, Scope
+from ..base.model import AUTHOR, LESSON, MESSAGE, NOTE, SOURCES, USER, Scope
 from ..base.notices import Notices
 from ..entries import echoes, editing, mentions
 from ..intake import intake
@@ -17,7 +16,7 @@ from ..recall.recaller import Recaller
 from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import dump, entries, erasures, forgotten, inventory, outbox, salvage, state
+from ..store import entries, erasures, forgotten, outbox, queries, salvage, state
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
@@ -81,7 +80,7 @@ class Forgetting:
             if target.kind != "expired":
                 selection.reasons |= forget_search.made_from(db, list(selection.reasons), selection.cuts)[0]
             keys = tuple(selection.reasons)
-            first = {entry.key: entry for entry in inventory.by_keys(db, keys[:_MOST_LISTED])}
+            first = {entry.key: entry for entry in queries.by_keys(db, keys[:_MOST_LISTED])}
         listed = [first[key] for key in keys[:_MOST_LISTED] if key in first and is_shown(first[key].scope)]
         plan = Plan(target, keys, tuple(listed), reasons=selection.reasons, only=only, cuts=selection.cuts)
         return plan if target.kind == "expired" else self._elsewhere(caller, plan, is_shown)
@@ -102,7 +101,7 @@ class Forgetting:
                 return forget_search.by_words(db, self._whole_view, target.value, found.values())
         with self._store.reading() as db:
             keys = _keys(db, target, only)
-            for entry in inventory.by_keys(db, keys if target.kind == "entry" else ()):
+            for entry in queries.by_keys(db, keys if target.kind == "entry" else ()):
                 return forget_search.by_entry(db, self._whole_view(entry.scope), entry)
         return Selection(dict.fromkeys(keys, ""))
 
@@ -181,7 +180,7 @@ class Forgetting:
         now = _keys(db, plan.target, plan.only) if kind in ("chat", "person", "all") else plan.keys
         keys = [key for key in now if key not in plan.spared]
         lost, staying = forget_search.made_from(db, keys, plan.cuts, plan.spared)
-        for note in inventory.by_keys(db, {plan.target.value.strip()} & set(keys) if kind == "entry" else ()):
+        for note in queries.by_keys(db, {plan.target.value.strip()} & set(keys) if kind == "entry" else ()):
             forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
         cut = {key: new for key in keys if key in plan.cuts and (new := self._cut(db, key, plan.cuts[key]))}
         gone = [key for key in [*keys, *lost] if key not in cut]
@@ -194,10 +193,9 @@ class Forgetting:
 
     def _cut(self, db: sqlite3.Connection, key: str, pieces: Sequence[str]) -> str:
         """Take pieces out of an entry. Return its key afterwards; empty if nothing of it would be left."""
-        found = dump.entry(db, key)
-        if not (found and (rest := forget_search.rest_of(found[0], pieces))):
+        old = queries.get(db, key)
+        if not (old and (rest := forget_search.rest_of(old.entry, pieces))):
             return ""
-        old = Row(*found)
         route = intake.maker_of(old.entry, self._source).route(
             old.entry.role if old.entry.kind == MESSAGE else USER
         )
@@ -260,7 +258,7 @@ class Forgetting:
         hidden = self._store.view(scope).isolated_projects
         with self._store.reading() as db:
             projects = {
-                other.project for other in inventory.scopes(db) if other.isolated or other.project in hidden
+                other.project for other in queries.scopes(db) if other.isolated or other.project in hidden
             }
         return {Scope(scope.person), *(Scope(scope.person, project, isolated=True) for project in projects)}
 
@@ -268,7 +266,7 @@ class Forgetting:
         """Matched here: the words to forget are never sent to Honcho."""
         lines = self._profiles.all_lines(replace(caller, private=False))
         with self._store.reading() as db:
-            copies = set(inventory.note_texts(db))
+            copies = queries.distinct(db, queries.EVERYTHING, "text", other_than_kind=MESSAGE)
         return tuple(line for line in lines if holds(line) and line not in copies)
 
     def _close_chat(self, db: sqlite3.Connection, chat: str) -> None:
@@ -284,22 +282,24 @@ def _erase_peers(db: sqlite3.Connection, places: set[Place]) -> None:
 
 
 def _keys(db: sqlite3.Connection, target: Target, only: str) -> list[str]:
-    if target.kind == "all":
-        return inventory.keys(db)
-    if target.kind == "echoes":
-        return echoes.outdated_by(db, target.value.strip(), only)
-    column = {"entry": "key", "chat": "chat", "person": "person"}[target.kind]
     name = target.value.strip()
-    keys = inventory.keys(db, **{column: name} | ({"person": only} if only else {}))
-    if target.kind == "chat" and not only:
+    if target.kind == "echoes":
+        return echoes.outdated_by(db, name, only)
+    filters: dict[str, queries.Filter] = {
+        "entry": {"key": name},
+        "chat": {"chat": name},
+        "person": {"person": name},
+    }
+    where: queries.Filter = {"archived": None}
+    if target.kind != "all":
+        where |= filters[target.kind]
+        where |= {"person": only} if only else {}
+    keys = queries.keys(db, queries.EVERYTHING, **where)
+    if target.kind != "chat":
+        return keys
+    if not only:
         # A lesson that the chat reworded has no other words left.
-        for lesson in map(entries.from_row, inventory.of_kind(db, LESSON, json.dumps(name))):
-            if isinstance(chats := lesson.data.get("chats"), list) and name in chats:
-                keys.append(lesson.key)
-    if target.kind == "chat":
-        # Whether a note that was also said in another chat goes is decided by its sources.
-        own = set(keys)
-        for note in map(entries.from_row, inventory.of_kind(db, NOTE, SOURCES)):
-            if note.key in own and not own.isdisjoint(note.sources):
-                keys.remove(note.key)
-    return keys
+        keys += queries.keys(db, queries.EVERYTHING, kind=LESSON, link=("chats", name), archived=None)
+    # Whether a note that was also said in another chat goes is decided by its sources.
+    drawn = set(queries.keys(db, queries.EVERYTHING, kind=NOTE, link=(SOURCES, keys), archived=None))
+    return [key for key in keys if key not in drawn]

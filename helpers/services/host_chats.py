@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..base import loose
+from ..base import coerce
 from ..base.model import MESSAGE, Entry
 from ..base.text import clip
 
@@ -27,7 +27,7 @@ def still_showing(usr: Path | None, going: Iterable[Entry]) -> str:
 
 def _title(path: Path) -> str:
     try:
-        title = loose.text(loose.fields(json.loads(path.read_bytes())).get("name"))
+        title = coerce.to_text(coerce.to_dict(json.loads(path.read_bytes())).get("name"))
     except (OSError, ValueError):
         title = ""
     return clip(title, 60) or f"Chat {path.parent.name}"

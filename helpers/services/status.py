@@ -13,7 +13,7 @@ from ..remote.backlog import Backlog, Estimate, dollars
 from ..remote.delivery import hold_reason, pause_reason
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import erasures, inventory, outbox, usage
+from ..store import counts, erasures, outbox, usage
 from ..store.store import Store
 from ..sync.status import SyncStatus
 from ..sync.sync import Sync
@@ -189,8 +189,7 @@ class Reporter:
         # The estimate comes first, as it finds out whether a new address leads to a known workspace.
         backlog, flow = self._backlog.estimate(), self.flow()
         with self._store.reading() as db:
-            kinds, due = inventory.count_by_kind(db), expiry.due(db, self._source, self._clock())
-        counts = flow.counts
+            kinds, due = counts.by_kind(db), expiry.due(db, self._source, self._clock())
         return Status(
             enabled=settings.enabled,
             endpoint=settings.active_endpoint,
@@ -203,10 +202,10 @@ class Reporter:
             data=str(self._store.folder),
             messages=kinds.get(MESSAGE, 0),
             notes=kinds.get(NOTE, 0),
-            queued=counts.queued,
+            queued=flow.counts.queued,
             uploaded=flow.uploaded,
-            rejected=counts.rejected,
-            deletions=counts.erasures,
+            rejected=flow.counts.rejected,
+            deletions=flow.counts.erasures,
             processed=verdict.processed if verdict and is_connected else None,
             processing=verdict.processing if verdict and is_connected else None,
             cache_age=max(0, self._clock() - profile.fetched) if profile else None,
@@ -219,7 +218,7 @@ class Reporter:
             warnings=[*settings.warnings, *filter(None, [due.warning])],
             chat_note_calls=self._write_ups.calls_today(),
             chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
-            taken=counts.taken,
+            taken=flow.counts.taken,
             sync=flow.sync,
             uploaded_elsewhere=flow.elsewhere,
             failing=flow.failing,

@@ -9,7 +9,7 @@ from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.redaction import redact
 from ..settings.source import SettingsSource
-from ..store import dump, entries
+from ..store import queries, tables
 from ..store.store import Store
 
 
@@ -27,7 +27,7 @@ class StoredSecrets:
         """Each entry stays, with its secrets redacted; in Honcho as far as that can delete."""
         keys = self.find()
         with self._store.writing() as db:
-            for old in (Row(*found) for key in keys if (found := dump.entry(db, key))):
+            for old in queries.rows(db, queries.EVERYTHING, key=keys, archived=None):
                 maker = intake.maker_of(old.entry, self._source)
                 tx = Transaction(self._store, db, maker, self._source, self._clock(), is_correction=True)
                 tx.rewrite(old, self._redacted(old))
@@ -36,8 +36,8 @@ class StoredSecrets:
 
     def _rows(self) -> Iterator[Row]:
         self._store.fold()
-        for page in dump.pages(self._store.reading, "entries"):
-            yield from map(entries.row_of, page)
+        for page in tables.pages(self._store.reading, "entries"):
+            yield from map(queries.row_of, page)
 
     def _redacted(self, row: Row) -> Row:
         entry, settings = row.entry, self._source.get(row.entry.scope.project, row.entry.scope.profile)

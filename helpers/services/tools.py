@@ -1,6 +1,7 @@
 """The agent's tools: arguments as a model gives them in, text for the model out."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from ..base import ids
 from ..base.data import word
@@ -14,7 +15,7 @@ from ..intake.caller import Caller
 from ..intake.origins import on_behalf
 from ..notes.notes import CORRECTS, TYPES, Saved, is_agents
 from ..remote.insight import LEVELS, Insight
-from ..store import entries
+from ..store import queries
 from ..store.store import Store
 from ..store.terms import words
 from ..work import tools as work_tools
@@ -129,9 +130,10 @@ class Tools:
         self._store.fold()
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
-            notes = entries.of_session(db, view, session, _DIGEST_NOTES, latest=True, kind=CHAT_NOTE)[::-1]
-            first = [] if notes else entries.of_session(db, view, session, 1)
-            latest = entries.of_session(db, view, session, _DIGEST_MESSAGES, latest=True)[::-1]
+            read = partial(queries.select, db, view, session=session)
+            notes = read(kind=CHAT_NOTE, order="last_stored", limit=_DIGEST_NOTES)[::-1]
+            first = [] if notes else read(kind=MESSAGE, limit=1)
+            latest = read(kind=MESSAGE, order="last_stored", limit=_DIGEST_MESSAGES)[::-1]
         noted = {note.scope.chat: note.time for note in notes}
         found = [*first, *(entry for entry in latest if entry.time > noted.get(entry.scope.chat, -1))]
         if not (found or notes):

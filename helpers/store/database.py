@@ -89,6 +89,11 @@ def vacuum(path: Path) -> None:
         db.execute("VACUUM")
 
 
+def has_fts5() -> bool:
+    with closing(sqlite3.connect(":memory:")) as db:
+        return bool(db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0])
+
+
 def columns(db: sqlite3.Connection, table: str, schema: str = "main") -> dict[str, str | None]:
     """Return the table's stored columns in order, each with its default as SQL; none without the table."""
     return {row[1]: row[4] for row in db.execute(f"PRAGMA {schema}.table_info({table})")}

@@ -4,11 +4,11 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
 from ..base import kinds
-from ..base.model import CHAT_NOTE, HANDOFF, MESSAGE, NOTE, Entry, Row, Scope
-from . import forgotten, index, shared, state
+from ..base.data import with_sources
+from ..base.model import CHAT_NOTE, HANDOFF, SOURCES, Entry, Row
+from . import forgotten, index, queries, shared, state
 from .scope import SET_ASIDE, View
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
@@ -18,30 +18,8 @@ ERASED = f"{SCRUB_DUE}:"
 _OF_COMPANION = "e.kind = :kind AND json_extract(nullif(e.data, ''), '$.companion') = :companion"
 
 
-@dataclass(frozen=True, slots=True)
-class SessionDigest:
-    name: str
-    messages: int
-    last_time: float
-
-
-def from_row(row: sqlite3.Row) -> Entry:
-    return Entry(
-        key=row["key"],
-        kind=row["kind"],
-        text=row["text"],
-        time=row["time"],
-        scope=Scope(row["person"], row["project"], row["profile"], row["chat"], bool(row["isolated"])),
-        role=row["role"],
-        name=row["name"],
-        session=row["session"],
-        source_id=row["source_id"],
-        data=json.loads(row["data"]) if row["data"] else {},
-    )
-
-
-def row_of(row: sqlite3.Row) -> Row:
-    return Row(from_row(row), bool(row["archived"] & ~SET_ASIDE))
+from_row = queries.from_row
+row_of = queries.row_of
 
 
 def add(db: sqlite3.Connection, entry: Entry) -> bool:
@@ -106,6 +84,14 @@ def set_chat(db: sqlite3.Connection, key: str, chat: str) -> None:
     db.execute("UPDATE entries SET chat = ? WHERE key = ?", (chat, key))
 
 
+def change_key(db: sqlite3.Connection, old: str, new: str) -> None:
+    """Give an entry another key, also where it is a source. The old one is marked, so no import adds it."""
+    db.execute("UPDATE entries SET key = ? WHERE key = ?", (new, old))
+    forgotten.add(db, [old])
+    for drawn in queries.select(db, queries.EVERYTHING, link=(SOURCES, old), archived=None):
+        set_data(db, drawn.key, with_sources(drawn, {old: new}).data)
+
+
 def archive(db: sqlite3.Connection, key: str) -> None:
     """Keep an entry, but out of every search and block."""
     _hide(db, key, 1)
@@ -145,6 +131,11 @@ def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     state.put(db, SCRUB_DUE, secrets.token_hex(4))
 
 
+def drop(db: sqlite3.Connection, keys: Iterable[str]) -> None:
+    """Delete entries of the kinds that are never indexed or sent, which leave no traces to clear."""
+    db.executemany("DELETE FROM entries WHERE key = ?", ((key,) for key in keys))
+
+
 def select(
     db: sqlite3.Connection, view: View, condition: str, order: str = "e.id", limit: int = -1, **values: object
 ) -> Iterator[Entry]:
@@ -157,21 +148,6 @@ def select(
     return map(from_row, rows)
 
 
-def neighbour(db: sqlite3.Connection, view: View, entry: Entry, *, after: bool) -> Entry | None:
-    """Return the message just before or after an entry in its chat, also one that a restore has set aside."""
-    side, order = (">", "e.id") if after else ("<", "e.id DESC")
-    row = db.execute(
-        f"SELECT * FROM entries AS e WHERE {view.scope_sql} AND e.chat = :chat AND +e.kind = :kind"
-        f" AND e.id {side} (SELECT id FROM entries WHERE key = :key) ORDER BY {order} LIMIT 1",
-        view.parameters | {"chat": entry.scope.chat, "kind": MESSAGE, "key": entry.key},
-    ).fetchone()
-    return from_row(row) if row and entry.scope.chat else None
-
-
-def newest(db: sqlite3.Connection, view: View, kind: str, limit: int = -1) -> list[Entry]:
-    return list(select(db, view, "e.kind = :kind", "e.time DESC, e.id DESC", limit, kind=kind))
-
-
 def of_companion(
     db: sqlite3.Connection, view: View, kind: str, companion: str, limit: int = -1, condition: str = "1"
 ) -> list[Entry]:
@@ -182,43 +158,3 @@ def of_companion(
         view.parameters | {"kind": kind, "companion": companion, "archived": not kinds.of(kind).is_searched},
     )
     return [from_row(row) for row in rows]
-
-
-def known_keys(db: sqlite3.Connection, keys: Iterable[str], *, set_aside: bool = True) -> set[str]:
-    """Return those of the keys that are stored. An import leaves out the set aside, to bring them back."""
-    rows = db.execute(
-        "SELECT key FROM entries WHERE key IN (SELECT value FROM json_each(?))"
-        + ("" if set_aside else f" AND archived < {SET_ASIDE}"),
-        (json.dumps(list(keys)),),
-    )
-    return {key for (key,) in rows}
-
-
-def is_hidden(db: sqlite3.Connection, view: View, session: str, text: str = "") -> bool:
-    """Whether a Honcho session, or a note's copy there, holds something that is out of view here.
-
-    A project that was isolated later has left both in the shared workspace.
-    """
-    if session:
-        source = "entries AS e INDEXED BY entries_by_session WHERE e.session = :session AND e.kind = :message"
-    else:
-        source = "entries AS e WHERE e.person = :view_person AND e.kind = :note AND e.text = :text"
-    values = view.parameters | {"session": session, "text": text, "message": MESSAGE, "note": NOTE}
-    return db.execute(f"SELECT 1 FROM {source} AND NOT ({view.sql}) LIMIT 1", values).fetchone() is not None
-
-
-def of_session(
-    db: sqlite3.Connection, view: View, session: str, limit: int, *, latest: bool = False, kind: str = MESSAGE
-) -> list[Entry]:
-    """The first entries of a session or, newest first, its latest."""
-    condition, order = "e.session = :session AND +e.kind = :kind", "e.id DESC" if latest else "e.id"
-    return list(select(db, view, condition, order, limit, session=session, kind=kind))
-
-
-def sessions(db: sqlite3.Connection, view: View, limit: int) -> list[SessionDigest]:
-    rows = db.execute(
-        f"SELECT session, count(*), max(time) FROM entries AS e WHERE {view.sql} AND kind = :kind"
-        " GROUP BY session ORDER BY 3 DESC LIMIT :limit",
-        view.parameters | {"kind": MESSAGE, "limit": limit},
-    )
-    return [SessionDigest(*row) for row in rows]

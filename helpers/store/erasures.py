@@ -1,13 +1,12 @@
 """Queues what Honcho must delete when entries go or change. Orders and marks hold keys and digests only."""
 
-import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..base.model import MESSAGE, NOTE, Entry
-from . import forgotten, outbox, state
+from . import forgotten, outbox, queries, state
 from .outbox import Place, Row
 
 #: A person has removed or corrected it, so whatever Honcho drew from it goes too.
@@ -88,11 +87,7 @@ def kept_texts(db: sqlite3.Connection, place: Place, without: Iterable[str]) -> 
     """Return the texts of the stored messages that lie in a session, leaving out some keys."""
     rows = outbox.of_session(db, place.session)
     keys = {r.key for r in rows if r.may_have_arrived and r.destination.place == place.destination.place}
-    found = db.execute(
-        "SELECT text FROM entries WHERE kind = ? AND key IN (SELECT value FROM json_each(?))",
-        (MESSAGE, json.dumps(list(keys - set(without)))),
-    )
-    return [text for (text,) in found]
+    return [entry.text for entry in queries.by_keys(db, keys - set(without)) if entry.kind == MESSAGE]
 
 
 def report(db: sqlite3.Connection, place: Place, text: str) -> None:

@@ -1,11 +1,19 @@
 """Marks of what was forgotten, so that it cannot come back. A mark is a key or a digest, never text."""
 
+import json
+import re
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
 
 from ..base.model import Entry
 from ..base.text import digest, one_line
+from . import queries
 from .terms import every_word, words
+
+# These marks are read back as numbers, so a damaged one would fail every later recall or import.
+_DAMAGED_MARK = re.compile(r"(?:words|chat):(?!\S+ [0-9]+(?:\.[0-9]+)?(?: |\Z))")
 
 
 def content_mark(entry: Entry) -> str:
@@ -39,6 +47,34 @@ def add(db: sqlite3.Connection, marks: Iterable[str]) -> None:
 
 def has(db: sqlite3.Connection, mark: str) -> bool:
     return db.execute("SELECT 1 FROM forgotten WHERE mark = ?", (mark,)).fetchone() is not None
+
+
+def has_marks(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM forgotten LIMIT 1").fetchone() is not None
+
+
+def has_any(db: sqlite3.Connection, marks: Sequence[str]) -> bool:
+    query = "SELECT 1 FROM forgotten WHERE mark IN (SELECT value FROM json_each(?))"
+    return db.execute(query, (json.dumps(marks),)).fetchone() is not None
+
+
+def adopt(db: sqlite3.Connection, marks: Collection[str]) -> None:
+    """Add another store's marks. They keep things out, and leave alone what this store holds."""
+    held = queries.known_keys(db, marks)
+    add(db, (mark for mark in marks if mark not in held and not _DAMAGED_MARK.match(mark)))
+
+
+def marks_in_file(path: Path) -> list[str] | None:
+    """Return the marks in a copy of a store, or None if it cannot be read."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+            if not db.execute(
+                "SELECT 1 FROM sqlite_master WHERE (type, name) = ('table', 'forgotten')"
+            ).fetchone():
+                return []
+            return [mark for (mark,) in db.execute("SELECT mark FROM forgotten") if isinstance(mark, str)]
+    except sqlite3.Error:
+        return None
 
 
 def remove(db: sqlite3.Connection, mark: str) -> None:

@@ -49,6 +49,14 @@ def listed(db: sqlite3.Connection) -> list[Import]:
     return [Import(*row) for row in rows]
 
 
+def chats_with_keys_shorter_than(db: sqlite3.Connection, length: int) -> set[str]:
+    rows = db.execute(
+        "SELECT DISTINCT chat FROM entries WHERE id IN (SELECT id FROM entries WHERE length(key) < ?)",
+        (length,),
+    )
+    return {chat for (chat,) in rows}
+
+
 def drop(db: sqlite3.Connection, number: int) -> None:
     db.execute("DELETE FROM imported WHERE import = ?", (number,))
 

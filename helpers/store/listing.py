@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from ..base.model import MESSAGE, Entry, Scope
 from . import index
-from .entries import from_row
 from .index import SHELF_MASK
+from .queries import COLUMNS, from_row
 from .scope import View
 from .terms import terms
 
@@ -73,6 +73,10 @@ def shelves(db: sqlite3.Connection) -> list[Shelf]:
     return [Shelf(row[0], Scope(row[1], row[2], isolated=bool(row[3])), *row[4:]) for row in rows]
 
 
+def people(db: sqlite3.Connection) -> list[str]:
+    return [person for (person,) in db.execute("SELECT DISTINCT person FROM shelves")]
+
+
 def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after: Cursor, size: int) -> Page:
     by_person = {view.scope.person: view for view in views}
     wanted = [
@@ -104,8 +108,9 @@ def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after:
 def of_chat(db: sqlite3.Connection, view: View, chat: str, after: int, size: int) -> Page:
     """A chat's messages, first to last. The cursor's row is the last one shown."""
     rows = db.execute(
-        f"SELECT * FROM entries AS e INDEXED BY entries_by_chat WHERE e.chat = :chat AND e.id > :after"
-        f" AND {view.sql} AND e.kind = :kind AND NOT e.archived ORDER BY e.id LIMIT {size + 1}",
+        f"SELECT {COLUMNS} FROM entries AS e INDEXED BY entries_by_chat WHERE e.chat = :chat"
+        f" AND e.id > :after AND {view.sql} AND e.kind = :kind AND NOT e.archived"
+        f" ORDER BY e.id LIMIT {size + 1}",
         view.parameters | {"chat": chat, "after": after, "kind": MESSAGE},
     ).fetchall()
     following = Cursor(row=rows[size - 1]["id"]) if len(rows) > size else None
@@ -218,7 +223,8 @@ def _as_stored(db: sqlite3.Connection, hits: str, values: Values, size: int) -> 
 
 def _read(db: sqlite3.Connection, offsets: dict[int, int]) -> list[Listed]:
     rows = db.execute(
-        "SELECT * FROM entries WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(list(offsets)),)
+        f"SELECT {COLUMNS} FROM entries AS e WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(offsets)),),
     )
     by_id = {row["id"]: from_row(row) for row in rows}
     return [Listed(by_id[row], offset) for row, offset in offsets.items()]

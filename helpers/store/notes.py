@@ -4,36 +4,32 @@ import sqlite3
 from collections.abc import Iterator
 
 from ..base.model import NOTE, Entry
-from . import entries
+from . import queries
+from .queries import COLUMNS, from_row
 from .scope import View
-
-_DATA = "json_extract(nullif(e.data, ''), '$.{}')".format
 
 
 def on_days(db: sqlite3.Connection, view: View, first: str, last: str, limit: int) -> Iterator[Entry]:
     """Yield the live notes that are about a day from `first` to `last`, the earliest first."""
-    on, until = _DATA("on"), _DATA("until")
-    condition = f"e.kind = :kind AND {on} <= :last AND coalesce({until}, {on}) >= :first"
-    return entries.select(db, view, condition, on, limit, kind=NOTE, first=first, last=last)
+    rows = db.execute(
+        f"SELECT {COLUMNS} FROM entries AS e WHERE {view.sql} AND e.kind = '{NOTE}' AND NOT e.archived"
+        " AND on_day <= :last AND coalesce(until_day, on_day) >= :first ORDER BY on_day, e.id LIMIT :limit",
+        view.parameters | {"first": first, "last": last, "limit": limit},
+    )
+    return map(from_row, rows)
 
 
 def having(db: sqlite3.Connection, view: View, name: str) -> Iterator[Entry]:
-    """Yield the live notes whose data has that name, the oldest first."""
-    return entries.select(db, view, "e.kind = :kind AND instr(e.data, :name)", kind=NOTE, name=f'"{name}":')
-
-
-def after(db: sqlite3.Connection, row: int) -> list[Entry]:
-    """Return everybody's live notes that were stored after that row."""
-    rows = db.execute("SELECT * FROM entries WHERE id > ? AND kind = ? AND NOT archived", (row, NOTE))
-    return list(map(entries.from_row, rows))
+    """Yield the live notes that have a link of that name, the oldest first."""
+    return iter(queries.select(db, view, kind=NOTE, link=(name, None)))
 
 
 def replaced(db: sqlite3.Connection, view: View) -> Iterator[tuple[Entry, float | None]]:
     """Yield each archived note, with the time of the note that took its place if that is still stored."""
     rows = db.execute(
-        "SELECT e.*, n.time AS since FROM entries AS e INDEXED BY archived_entries"
-        f" LEFT JOIN entries AS n ON n.key = {_DATA('replaced_by')}"
+        f"SELECT {COLUMNS}, n.time AS since FROM entries AS e INDEXED BY archived_entries"
+        " LEFT JOIN links ON (entry, field) = (e.id, 'replaced_by') LEFT JOIN entries AS n ON n.key = target"
         f" WHERE {view.sql} AND e.kind = :kind AND e.archived",
         view.parameters | {"kind": NOTE},
     )
-    return ((entries.from_row(row), row["since"]) for row in rows)
+    return ((from_row(row), row["since"]) for row in rows)

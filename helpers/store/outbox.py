@@ -11,8 +11,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
 from ..base import kinds
-from ..base.model import SUMMARISED, Destination, Entry, Route
+from ..base.model import NOTICED, SUMMARISED, Destination, Entry, Route, Scope
 from . import shared
+from .queries import COLUMNS, from_row
 
 QUEUED = "queued"
 FLIGHT = "flight"
@@ -63,13 +64,13 @@ class Row:
     key: str
     peer: str
     about: str
-    max_length: int
-    state: str
-    parts_done: int
+    max_length: int = 0
+    state: str = QUEUED
+    parts_done: int = 0
     #: Nothing is done with it before then. In flight: when the server can be trusted to have finished.
-    due: float
+    due: float = 0
     #: Why it was rejected, or what is to be erased.
-    detail: str
+    detail: str = ""
 
     @property
     def place(self) -> Place:
@@ -239,14 +240,21 @@ def readdress(db: sqlite3.Connection, old: Destination, new: Destination) -> Non
     db.execute("UPDATE outbox SET destination = :new WHERE destination = :old", ids)
 
 
+def add_delivery(db: sqlite3.Connection, row: Row) -> bool:
+    """Note where an entry went, unless this store already knows what became of it there."""
+    if row.key and is_at(db, [row.key], row.destination.place):
+        return False
+    db.execute(
+        "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, state, parts_done,"
+        " due, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (destination_id(db, row.destination), *astuple(row)[2:]),
+    )
+    return True
+
+
 def note_taken(db: sqlite3.Connection, destination: Destination, key: str, peer: str) -> None:
     """Note that the workspace already holds an entry's conclusion."""
-    if not is_at(db, [key], destination.place):
-        db.execute(
-            "INSERT INTO outbox (destination, session, action, key, peer, about, state, parts_done)"
-            " VALUES (?, '', ?, ?, ?, ?, ?, 1)",
-            (destination_id(db, destination), ADD_CONCLUSION, key, peer, peer, TAKEN),
-        )
+    add_delivery(db, Row(0, destination, "", ADD_CONCLUSION, key, peer, peer, state=TAKEN, parts_done=1))
 
 
 def for_keys(db: sqlite3.Connection, keys: Iterable[str]) -> list[Row]:
@@ -257,9 +265,13 @@ def of_session(db: sqlite3.Connection, session: str) -> list[Row]:
     return _rows(db, "o.session = ? AND o.key != ''", session)
 
 
+def keys_at(db: sqlite3.Connection, keys: Iterable[str], place: str) -> set[str]:
+    """Return those of the keys that have gone to the workspace, or are on their way."""
+    return {row.key for row in for_keys(db, keys) if row.destination.place == place}
+
+
 def is_at(db: sqlite3.Connection, keys: Iterable[str], place: str) -> bool:
-    """Whether one of them has gone there, or is on its way."""
-    return any(row.destination.place == place for row in for_keys(db, keys))
+    return bool(keys_at(db, keys, place))
 
 
 def sessions_at(db: sqlite3.Connection, destination: Destination) -> set[str]:
@@ -386,3 +398,26 @@ def sessions_after(db: sqlite3.Connection, row: Row) -> set[str]:
         "SELECT DISTINCT session FROM outbox WHERE id > ? AND action = ?", (row.id, ADD_MESSAGE)
     )
     return {session for (session,) in found}
+
+
+def backlog(
+    db: sqlite3.Connection, scope: Scope, destination: Destination, after: int, limit: int
+) -> tuple[int, list[Entry]]:
+    """Return where the next page ends, and its entries, which have not gone there and wait for nowhere.
+
+    A noticed note stays here, as Honcho gets its message.
+    """
+    rows = db.execute(
+        f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED"
+        " WHERE (person, project, profile, isolated) = (?, ?, ?, ?)"
+        f" AND id > ? AND NOT archived AND kind NOT IN ({kinds.sql(lambda kind: not kind.upload)})"
+        f" AND author != '{NOTICED}' AND NOT EXISTS ("
+        "  SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key CROSS JOIN destinations AS d"
+        f" WHERE o.key = e.key AND d.id = o.destination AND ((d.url, d.workspace) = (?, ?) OR {_WAITING})"
+        ") ORDER BY id LIMIT ?",
+        (
+            *(scope.person, scope.project, scope.profile, scope.isolated),
+            *(after, destination.url, destination.workspace, limit),
+        ),
+    ).fetchall()
+    return rows[-1]["id"] if rows else after, [from_row(row) for row in rows]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..base.model import MESSAGE, Row
-from . import database, entries, forgotten
+from . import database, entries, forgotten, queries
 from .scope import SET_ASIDE
 
 
@@ -25,7 +25,7 @@ class Difference:
 
 def compare(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> Difference:
     difference = Difference()
-    shown = {key for (key,) in db.execute(f"SELECT key FROM entries WHERE archived < {SET_ASIDE}")}
+    shown = set(queries.keys(db, queries.EVERYONE, archived=None))
     for row in _rows(db, snapshot):
         if row["archived"] & SET_ASIDE:
             continue
@@ -33,10 +33,9 @@ def compare(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> Difference:
             shown.remove(row["key"])
         else:
             difference.back.append(row["key"])
-        found = db.execute("SELECT * FROM entries WHERE key = ?", (row["key"],)).fetchone()
         # A message changes only by a correction, which holds.
-        if found and row["kind"] != MESSAGE and (now := entries.row_of(found)) != entries.row_of(row):
-            difference.changed.append((now, entries.row_of(row)))
+        if row["kind"] != MESSAGE and (now := queries.get(db, row["key"])) and now != queries.row_of(row):
+            difference.changed.append((now, queries.row_of(row)))
     difference.going = sorted(shown)
     return difference
 
@@ -44,8 +43,8 @@ def compare(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> Difference:
 def adopt(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> None:
     """Store, as set aside, the entries that only the snapshot holds."""
     for row in _rows(db, snapshot):
-        if not entries.known_keys(db, [row["key"]]) and entries.add(db, entries.from_row(row)):
-            if entries.row_of(row).archived:
+        if not queries.known_keys(db, [row["key"]]) and entries.add(db, queries.from_row(row)):
+            if queries.row_of(row).archived:
                 entries.archive(db, row["key"])
             entries.set_aside(db, row["key"])
 
@@ -64,11 +63,6 @@ def waiting_changes(snapshot: sqlite3.Connection) -> set[tuple[str, int]]:
     if not database.columns(snapshot, "shared"):
         return set()
     return set(map(tuple, snapshot.execute("SELECT key, revision FROM shared WHERE is_due")))
-
-
-def places(db: sqlite3.Connection, key: str) -> list[str]:
-    """Return the workspaces whose logs hold a revision of the entry."""
-    return [place for (place,) in db.execute("SELECT place FROM shared WHERE key = ? AND revision", (key,))]
 
 
 def _rows(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> Iterator[sqlite3.Row]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.paths import signature
-from . import entries, index, snapshots
+from . import index, queries, snapshots
 from .database import columns, kept_tables, transaction
 from .errors import CORRUPT, StoreError
 
@@ -147,8 +147,8 @@ def _finish(db: sqlite3.Connection) -> None:
     # The last rows may be lost, and their numbers given out again.
     db.execute("DELETE FROM state WHERE key LIKE 'noticed:%'")
     index.mark_fresh(db)
-    for row in db.execute("SELECT * FROM entries WHERE NOT archived ORDER BY id"):
-        index.add(db, row["id"], entries.from_row(row))
+    for row in db.execute(f"SELECT {queries.COLUMNS} FROM entries AS e WHERE NOT archived ORDER BY id"):
+        index.add(db, row["id"], queries.from_row(row))
 
 
 def _readable_rows(old: sqlite3.Connection, table: str) -> Iterator[sqlite3.Row]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
-from .entries import from_row
 from .index import SHELF_MASK, match
+from .queries import COLUMNS, from_row
 from .scope import View
 
 # Bounds the memory of one search in a store of huge pastes. Ordinary entries are always read.
@@ -188,7 +188,7 @@ class Search:
             return
         session = "AND +e.session = :session" if self.session else ""
         for row in self.db.execute(
-            f"SELECT * FROM entries AS e NOT INDEXED WHERE e.id IN ({missing}) AND {self.view.sql}"
+            f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED WHERE e.id IN ({missing}) AND {self.view.sql}"
             f" AND NOT e.archived {session}",
             self.values,
         ):
@@ -224,7 +224,7 @@ def page(db: sqlite3.Connection, view: View, after: int, *, archived: bool) -> I
     """The next entries in view, for a scan that lets writers in between pages."""
     view = replace(view, with_set_aside=archived)
     return db.execute(
-        f"SELECT * FROM entries AS e NOT INDEXED WHERE e.id > :after AND {view.sql}"
+        f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED WHERE e.id > :after AND {view.sql}"
         f" AND (:archived OR NOT e.archived) ORDER BY e.id LIMIT {_PAGE}",
         view.parameters | {"after": after, "archived": archived},
     )

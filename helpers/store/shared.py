@@ -103,7 +103,7 @@ def enrol(db: sqlite3.Connection, key: str, place: str = "") -> None:
 
 def enrol_all(db: sqlite3.Connection) -> None:
     """Have every entry looked at, as more may now belong to a workspace."""
-    is_marked = " OR ".join(f"""instr(data, '"{mark}"')""" for mark in MARKS)
+    is_marked = f"played OR id IN (SELECT entry FROM links WHERE field IN ('{OUTDATED_BY}', '{REPLACED_BY}'))"
     db.execute(
         f"INSERT INTO shared (key, place) SELECT key, '' FROM entries WHERE kind IN ({_KINDS})"
         f" AND (kind != '{MESSAGE}' OR {is_marked}) ON CONFLICT DO UPDATE SET is_due = 1"

@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from ..base.files import exclusively
 from ..base.model import MESSAGE, edited_stem
 from ..base.paths import signature
 from . import database, entries, forgotten, state
 from . import snapshot_files as files
 from .database import connection
 from .errors import CORRUPT, LOCKED, StoreError
-from .locks import exclusively
 from .snapshot_files import Snapshot
 
 _INDEX_TABLES = ("search", "passages", "shelves", "vectors", "models", "links")

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
 
+from ..base.files import exclusively
 from ..base.model import Entry, Route, Scope
 from ..base.notices import Notices
 from ..base.paths import open_private
@@ -19,7 +20,6 @@ from . import entries, identity, index, outbox, salvage, spill, state
 from .database import LOCK_WAIT, transaction
 from .errors import CORRUPT, LOCKED, StoreError, translate
 from .identity import Identity
-from .locks import exclusively
 from .scope import View
 from .snapshot_files import Snapshot
 from .snapshots import Snapshots

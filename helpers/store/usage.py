@@ -27,6 +27,15 @@ def add(db: sqlite3.Connection, now: float, what: str, amount: int, cost: float)
     )
 
 
+def restore(db: sqlite3.Connection, day: str, what: str, amount: int, cost: float) -> None:
+    """Add an export's row. The larger figure stands, so that restoring twice counts nothing twice."""
+    db.execute(
+        "INSERT INTO usage VALUES (?, ?, ?, ?) ON CONFLICT (day, what)"
+        " DO UPDATE SET amount = max(amount, excluded.amount), cost = max(cost, excluded.cost)",
+        (day, what, amount, cost),
+    )
+
+
 def this_month(db: sqlite3.Connection, now: float) -> list[Day]:
     rows = db.execute(
         "SELECT day, total(amount * (what = ?)), total(amount * (what = ?)), total(cost),"

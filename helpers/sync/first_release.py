@@ -11,7 +11,7 @@ from ..entries.transaction import Transaction
 from ..intake import intake
 from ..notes import wordings
 from ..remote import addresses
-from ..store import dump, entries, forgotten, inventory, outbox, shared
+from ..store import entries, forgotten, outbox, queries, shared
 from ..transfer.pull import Pull
 from ..work import handoff_text, lesson_rating, lessons
 from .workspace import Workspace
@@ -24,7 +24,7 @@ def migrate(space: Workspace, pull: Pull) -> None:
     with space.store.writing() as db:
         before = addresses.identity(db, space.destination)
         old = sorted((c for c in found if not c.session and c.time < before), key=lambda c: (c.time, c.id))
-        known = {peer: inventory.wordings(db, pull.person(peer)) for peer in {item.peer for item in old}}
+        known = {peer: queries.wordings(db, pull.person(peer)) for peer in {item.peer for item in old}}
         for item in (item for item in old if pull.person(item.peer)):
             caller = space.run.caller_in(pull.person(item.peer), scope.project * scope.isolated, "")
             words = item.text.replace("<\u200b|", "<|")
@@ -43,9 +43,10 @@ def migrate(space: Workspace, pull: Pull) -> None:
         # If this is the updated machine, another may have forgotten the copies of its entries meanwhile.
         doomed = [
             entry.key
-            for kind in (NOTE, LESSON, HANDOFF)
-            for entry in map(entries.from_row, inventory.of_kind(db, kind))
-            if entry.time < before and forgotten.has(db, _copy(entry).key)
+            for entry in queries.select(
+                db, queries.EVERYTHING, kind=(NOTE, LESSON, HANDOFF), before=before, archived=None
+            )
+            if forgotten.has(db, _copy(entry).key)
             if outbox.is_at(db, [entry.key], space.place) and not shared.is_published(db, entry.key)
         ]
         space.run.tally.forgotten += editing.remove(space.store, db, doomed)[0]
@@ -54,7 +55,7 @@ def migrate(space: Workspace, pull: Pull) -> None:
 def drop_copy(space: Workspace, db: sqlite3.Connection, original: Entry) -> None:
     """Remove the migrated copy of an entry whose own machine has been updated, and has sent it."""
     key = _copy(original).key
-    if key != original.key and (found := dump.entry(db, key)) and found[0].text == original.text:
+    if key != original.key and (found := queries.get(db, key)) and found.entry.text == original.text:
         outbox.remove(db, outbox.for_keys(db, [key]))
         row = shared.get(db, key, space.place)
         # Marking a copy as forgotten that the log lacks would take another machine's edit of it along.

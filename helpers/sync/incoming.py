@@ -13,7 +13,7 @@ from ..entries.transaction import Transaction
 from ..intake import intake
 from ..notes import notes
 from ..remote.log import Revision
-from ..store import dump, entries, erasures, forgotten, inventory, outbox, shared
+from ..store import entries, erasures, forgotten, outbox, queries, shared
 from ..store.shared import Shared
 from ..transfer import builtin_copies, export_file
 from ..work import lessons
@@ -42,7 +42,7 @@ class Incoming:
         with self._store.writing() as db:
             for revision in changes.own.values():
                 self._confirm(db, revision)
-            known = entries.known_keys(db, changes.theirs)
+            known = queries.known_keys(db, changes.theirs)
             self._has_unpublished = shared.has_unpublished(db, NOTE)
         # New entries first, as a change may name one.
         arriving = sorted(changes.theirs.values(), key=lambda pair: pair[0].key in known)
@@ -67,9 +67,9 @@ class Incoming:
 
     def _confirm(self, db: sqlite3.Connection, revision: Revision) -> None:
         """Note that the log holds a revision of this machine's."""
-        if found := dump.entry(db, revision.key):
+        if found := queries.get(db, revision.key):
             row, base = shared.get(db, revision.key, self._space.place), merging.outline(revision.entry)
-            is_changed = merging.outline(merging.form(Row(*found))) != base
+            is_changed = merging.outline(merging.form(found)) != base
             if is_changed or (row.corrects and not revision.corrects):
                 row = replace(row, is_due=True)
             else:
@@ -88,7 +88,7 @@ class Incoming:
             return
         if revision.revision <= row.revision:
             return
-        old = Row(*found) if (found := dump.entry(db, row.key)) else None
+        old = queries.get(db, row.key)
         is_same_person = is_message or (old and old.entry.scope.person == revision.entry.get("person"))
         if old and not (old.entry.kind == kind and is_same_person):
             raise BadInput("its key is another entry's")
@@ -184,7 +184,7 @@ class Incoming:
     def _settle_rivals(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
         """Keep the later note current where two machines have each replaced one note by their own."""
         keys = {word(row.entry, REPLACED_BY) for row in (mine, theirs) if row.archived}
-        rivals = [found[0] for key in keys if (found := dump.entry(db, key)) and not found[1]]
+        rivals = queries.select(db, queries.EVERYTHING, key=keys)
         if len(rivals) == 2:
             earlier, later = sorted(rivals, key=lambda note: (note.time, note.key))
             editing.supersede(db, self._store.view(later.scope), earlier, later)
@@ -192,12 +192,12 @@ class Incoming:
     def _forget(self, db: sqlite3.Connection, gone: list[str]) -> None:
         if not (gone := [key for key in gone if not forgotten.has(db, key)]):
             return
-        derived, named = inventory.with_derived(db, gone)[len(gone) :], set(gone)
+        derived, named = [entry.key for entry in queries.derived_from(db, gone)], set(gone)
         # The machine that forgot them deletes them from Honcho. This one checks that it has.
         erasures.follow(db, rows := outbox.for_keys(db, gone))
         outbox.remove(db, (row for row in rows if row.session))
         # A note that went while its messages stay must not be made of them again.
-        for note in (doomed := inventory.by_keys(db, gone)):
+        for note in (doomed := queries.by_keys(db, gone)):
             if note.kind == NOTE and note.sources and named.isdisjoint(note.sources):
                 forgotten.add(db, [forgotten.statement_mark(note)])
         builtin_copies.follow(db, self._space.source.usr, self._store.view(self._space.caller.scope), doomed)

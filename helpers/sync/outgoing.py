@@ -15,7 +15,7 @@ from ..remote import log, wire
 from ..remote.errors import RemoteError
 from ..remote.log import Gone, News, Revision
 from ..settings.source import SettingsSource
-from ..store import cursors, dump, forgotten, outbox, shared, usage
+from ..store import cursors, forgotten, outbox, queries, shared, usage
 from ..store.shared import Shared
 from ..store.store import Store
 from . import merging, status
@@ -40,10 +40,10 @@ def place_new(store: Store, source: SettingsSource) -> None:
                 return
         with store.writing() as db:
             for row in shared.due(db, "", wire.BATCH_SIZE * 5):
-                found = dump.entry(db, row.key)
+                found = queries.get(db, row.key)
                 # Every machine makes the same copy of what 0.1.0 left, so only an edit of it is news.
-                is_news = found and (row.edited or not found[0].data.get(FROM_HONCHO))
-                places = _places(db, source, Row(*found)) if found and is_news else set()
+                is_news = found and (row.edited or not found.entry.data.get(FROM_HONCHO))
+                places = _places(db, source, found) if found and is_news else set()
                 for placed in (shared.get(db, row.key, place) for place in places):
                     shared.put(db, replace(placed, is_due=True, edited=max(placed.edited, row.edited)))
                 keeps_edit = found and row.edited and not places
@@ -111,11 +111,11 @@ def _revisions(db: sqlite3.Connection, space: Workspace, rows: Sequence[Shared])
     revisions: list[Revision] = []
     room = _CHARACTERS_AT_ONCE
     for row in rows:
-        found = dump.entry(db, row.key)
-        entry = merging.form(Row(*found)) if found else {}
+        found = queries.get(db, row.key)
+        entry = merging.form(found) if found else {}
         is_news = merging.outline(entry) != row.base or row.corrects or not row.revision
         is_blank = entry.get("kind") == MESSAGE and not (entry["data"] or row.revision)
-        if not found or is_blank or not is_news or not _is_meant_for(space, found[0]):
+        if not found or is_blank or not is_news or not _is_meant_for(space, found.entry):
             shared.put(db, replace(row, is_due=False))
         elif room > 0:
             room -= len(entry.get("text", "")) + len(str(entry["data"]))
@@ -168,8 +168,8 @@ def _places(db: sqlite3.Connection, source: SettingsSource, row: Row) -> set[str
         places |= {each.destination.place for each in outbox.for_keys(db, [entry.key, *entry.sources])}
         places |= shared.published_in(db, entry.key)
         # A replaced note that Honcho once held goes with the one that replaced it.
-        later = dump.entry(db, word(entry, REPLACED_BY))
+        later = queries.get(db, word(entry, REPLACED_BY))
         if not (later and row.archived and forgotten.has(db, forgotten.note_mark(entry.text))):
             break
-        row = Row(*later)
+        row = later
     return places

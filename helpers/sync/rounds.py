@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from ..remote import addresses
-from ..store import cursors, inventory, outbox, shared
+from ..store import cursors, listing, outbox, shared
 from ..store.cursors import EARLIER, WANTED, Cursor
 from ..transfer.pull import Pull
 from . import first_release, log_reader, outgoing, sessions, status
@@ -122,4 +122,4 @@ def _write(space: Workspace, *, has_read: bool, must_greet: bool) -> None:
 
 def _pull(space: Workspace) -> Pull:
     with space.store.reading() as db:
-        return Pull(space.run, space.caller, space.destination, inventory.people(db))
+        return Pull(space.run, space.caller, space.destination, listing.people(db))

@@ -9,7 +9,7 @@ from typing import TypeVar
 from ..base.worker import spawn
 from ..intake.redaction import PatternTooSlow
 from ..remote import log, wire
-from ..store import cursors, entries, forgotten, outbox
+from ..store import cursors, forgotten, outbox, queries
 from ..store.cursors import EARLIER, READ, WANTED, Cursor
 from ..transfer.pull import Pull
 from .workspace import Workspace
@@ -45,7 +45,7 @@ def discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_t
 def behind(space: Workspace, news: Mapping[str, str]) -> list[str]:
     """Return the sessions whose last message is not known here."""
     with space.store.reading() as db:
-        held = entries.known_keys(db, news.values())
+        held = queries.known_keys(db, news.values())
         return [session for session, key in news.items() if not (key in held or forgotten.has(db, key))]
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..base.errors import BadInput, Problem
+from ..base.files import exclusively
 from ..base.model import OWNER
 from ..base.notices import Notices
 from ..base.text import counted
@@ -20,7 +21,6 @@ from ..remote.links import Links
 from ..settings.source import SettingsSource
 from ..store import cursors, outbox
 from ..store.errors import StoreError
-from ..store.locks import exclusively
 from ..store.store import Store
 from ..transfer.run import Report, Run, Stopped, Tally, Watch, callers, unwatched
 from . import outgoing, rounds, status

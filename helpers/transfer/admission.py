@@ -12,7 +12,7 @@ from ..base.model import ASSISTANT, MESSAGE, TITLE, USER, Entry
 from ..base.text import digest, one_line
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import dump, entries, forgotten, imports, outbox
+from ..store import entries, forgotten, imports, outbox
 from .run import FORGOTTEN, Run
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ def adopt(db: sqlite3.Connection, twin: Twin, key: str) -> str:
     """
     if is_live(twin.key) or not is_live(key) or outbox.for_keys(db, [twin.key]) or forgotten.has(db, key):
         return twin.key
-    dump.change_key(db, twin.key, key)
+    entries.change_key(db, twin.key, key)
     return key
 
 
@@ -103,7 +103,7 @@ class Gate:
         self._db = db
         self._run = run
         self._other_chats = other_chats
-        self._has_marks = dump.has_marks(db)
+        self._has_marks = forgotten.has_marks(db)
         self._until = cache(partial(forgotten.chat_until, db))
         self._inherited = min(copied, max(map(self._until, other_chats), default=-1))
 
@@ -123,7 +123,7 @@ class Gate:
         ]
         if kinds.of(entry.kind).is_gathered:
             marks.append(forgotten.private_mark(entry.scope.chat))
-        return self.went_with_its_chat(entry) or dump.any_mark(self._db, marks)
+        return self.went_with_its_chat(entry) or forgotten.has_any(self._db, marks)
 
     def admit(self, entry: Entry, *, by_words: bool = True) -> bool:
         """Store the entry if it is new. Without `by_words`, a forgotten twin does not keep it out."""

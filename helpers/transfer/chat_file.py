@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from ..base import loose
+from ..base import coerce
 from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
@@ -48,25 +48,25 @@ class ChatFile:
 
 def parse(content: bytes) -> ChatFile:
     try:
-        chat = loose.fields(json.loads(decode(content), strict=False))
-        agents = [loose.fields(agent) for agent in loose.items(chat.get("agents"))]
+        chat = coerce.to_dict(json.loads(decode(content), strict=False))
+        agents = [coerce.to_dict(agent) for agent in coerce.to_list(chat.get("agents"))]
         history = agents[0].get("history") if agents else None
         told = list(_from_history(json.loads(history) if history and isinstance(history, str) else history))
     except json.JSONDecodeError as error:
         raise BadInput(f"is not JSON (line {error.lineno}: {error.msg.removesuffix(' at')})") from None
     except (RecursionError, ValueError):
         raise BadInput("is nested too deeply, or holds too long a number") from None
-    if not loose.text(chat.get("id")) or not isinstance(chat.get("log"), dict):
+    if not coerce.to_text(chat.get("id")) or not isinstance(chat.get("log"), dict):
         raise BadInput('is not a saved chat: "id" or "log" is missing')
-    items = [loose.fields(item) for item in loose.items(chat["log"].get("logs"))]
+    items = [coerce.to_dict(item) for item in coerce.to_list(chat["log"].get("logs"))]
     return ChatFile(
-        id=loose.text(chat["id"]),
+        id=coerce.to_text(chat["id"]),
         created=moment(chat.get("created_at")),
-        profile=loose.text(chat.get("agent_profile")),
-        family=loose.text(chat["log"].get("guid")),
-        data=loose.fields(chat.get("data")),
+        profile=coerce.to_text(chat.get("agent_profile")),
+        family=coerce.to_text(chat["log"].get("guid")),
+        data=coerce.to_dict(chat.get("data")),
         is_machines=chat.get("type") == "background"
-        or "parent_context_id" in loose.fields(chat.get("output_data")),
+        or "parent_context_id" in coerce.to_dict(chat.get("output_data")),
         said=tuple(_merged(told, items)),
     )
 
@@ -76,25 +76,25 @@ def final_answer(output: str) -> str:
     if not _TOOL_CALL.search(output):
         return output
     try:
-        call = loose.fields(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
+        call = coerce.to_dict(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
     except (ValueError, RecursionError):
         return ""
-    arguments = loose.fields(call.get("tool_args"))
+    arguments = coerce.to_dict(call.get("tool_args"))
     is_answer = call.get("tool_name") == "response"
-    return loose.text(arguments.get("text") or arguments.get("message")) if is_answer else ""
+    return coerce.to_text(arguments.get("text") or arguments.get("message")) if is_answer else ""
 
 
 def _from_history(history: object) -> Iterator[Said]:
     answer: Said | None = None
     is_response = False
-    for message in _messages(loose.fields(history)):
-        content, name = message.get("content"), loose.text(message.get("id"))
-        fields = loose.fields(content)
+    for message in _messages(coerce.to_dict(history)):
+        content, name = message.get("content"), coerce.to_text(message.get("id"))
+        fields = coerce.to_dict(content)
         if message.get("ai"):
             # An agent that is nudged, or has a goal, answers more than once.
             yield from [answer] if answer and answer.text and is_response else []
-            answer = Said(ASSISTANT, final_answer(loose.text(content)), name)
-            is_response = _TOOL_CALL.search(loose.text(content)) is not None
+            answer = Said(ASSISTANT, final_answer(coerce.to_text(content)), name)
+            is_response = _TOOL_CALL.search(coerce.to_text(content)) is not None
         elif "system_warning" in fields:
             answer = None
         elif "tool_name" not in fields and fields.keys() & {
@@ -106,7 +106,7 @@ def _from_history(history: object) -> Iterator[Said]:
             # What the model had written when it was interrupted is no answer.
             if answer and answer.text and not interrupts:
                 yield answer
-            text = loose.text(fields.get("user_intervention" if interrupts else "user_message"))
+            text = coerce.to_text(fields.get("user_intervention" if interrupts else "user_message"))
             yield Said(USER, text, name, None, interrupts, bool(fields.get("attachments")))
             answer = None
     if answer and answer.text:
@@ -118,22 +118,25 @@ def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if "content" in record:
         yield record
     for part in ("bulks", "records", "topics", "messages"):
-        for child in loose.items(record.get(part)):
-            yield from _messages(loose.fields(child))
+        for child in coerce.to_list(record.get(part)):
+            yield from _messages(coerce.to_dict(child))
     if "current" in record:
-        yield from _messages(loose.fields(record["current"]))
+        yield from _messages(coerce.to_dict(record["current"]))
 
 
 def _from_log(items: list[dict[str, Any]]) -> Iterator[Said]:
-    marks_finished = any(loose.fields(item.get("kvps")).get("finished") for item in items)
+    marks_finished = any(coerce.to_dict(item.get("kvps")).get("finished") for item in items)
     answer: Said | None = None
     for item in items:
         details, is_top = (
-            loose.fields(item.get("kvps")),
+            coerce.to_dict(item.get("kvps")),
             not (item.get("agentno") or item.get("agent_number")),
         )
         said = Said(
-            USER, loose.text(item.get("content")), loose.text(item.get("id")), moment(item.get("timestamp"))
+            USER,
+            coerce.to_text(item.get("content")),
+            coerce.to_text(item.get("id")),
+            moment(item.get("timestamp")),
         )
         if item.get("type") == "user":
             yield from [answer] if answer else []
@@ -150,7 +153,7 @@ def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
     logged = list(_from_log(items))
     shared = {said.id for said in told} & {said.id for said in logged} - {""}
     # An answer in prose may stand in the log as the agent's thinking, under the same id.
-    stamps = {loose.text(item["id"]): moment(item.get("timestamp")) for item in items if item.get("id")}
+    stamps = {coerce.to_text(item["id"]): moment(item.get("timestamp")) for item in items if item.get("id")}
     told = [replace(said, time=stamps.get(said.id)) for said in told]
 
     def labels(story: list[Said]) -> list[tuple[str, str]]:

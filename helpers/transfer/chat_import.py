@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..base import loose
+from ..base import coerce
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
 from ..base.paths import PLUGIN_NAME
@@ -20,7 +20,7 @@ from ..intake.own_commands import OWN_COMMAND
 from ..intake.redaction import redact, split_private
 from ..intake.speakers import Door
 from ..intake.told_secrets import ToldSecrets
-from ..store import dump, entries, forgotten
+from ..store import forgotten, queries
 from ..store.store import Store
 from . import admission, chat_file, sources
 from .admission import KEY_LENGTH, Twins
@@ -109,22 +109,28 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
     store.fold()
     with store.reading() as db:
         keys = (key for message in found.values() for key in message.keys)
-        known = entries.known_keys(db, keys, set_aside=False)
-        stored = [entry for entry in dump.messages_of(db, [chat, *parents]) if entry.key not in known]
+        known = queries.known_keys(db, keys, set_aside=False)
+        stored = [
+            entry
+            for entry in queries.select(
+                db, queries.EVERYONE, chat=[chat, *parents], kind=MESSAGE, archived=None
+            )
+            if entry.key not in known
+        ]
     twins = Twins(_caller(files[-1], run, OWNER), stored)
     fresh = list(_not_yet_stored(list(found.values()), known, twins))
     run.tally.known += len(found) - len(fresh)
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
         with run.writing(store) as db:
             gate = admission.Gate(db, run, parents, files[0].created or 0)
-            has_marks = dump.has_marks(db)
+            has_marks = forgotten.has_marks(db)
             for message in batch:
                 wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
                 if gate.went_with_its_chat(message.entry):
                     # A branch holds it under the same keys, and may not know where it came from.
                     forgotten.add(db, message.keys)
                 is_forgotten = has_marks and turns.bars(db, message.entry)
-                if is_forgotten or dump.any_mark(db, message.keys) or any(map(gate.bars, wordings)):
+                if is_forgotten or forgotten.has_any(db, message.keys) or any(map(gate.bars, wordings)):
                     run.tally.skip(FORGOTTEN)
                 else:
                     gate.admit(message.entry)
@@ -174,7 +180,7 @@ def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
 
 def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
     """A chat that has spoken in an isolated project stays there, whatever this machine's settings say."""
-    spoke_in = (storable(loose.text(name)) for name in loose.items(_state(chat).get("projects")))
+    spoke_in = (storable(coerce.to_text(name)) for name in coerce.to_list(_state(chat).get("projects")))
     isolated_in = _state(chat).get("isolated_in") or next(
         (name for name in spoke_in if run.caller_in(sender, name, chat.profile).scope.isolated), ""
     )

@@ -10,7 +10,7 @@ from ..base import kinds
 from ..base.errors import BadInput, Problem
 from ..base.files import replacing
 from ..base.model import Scope
-from ..store import dump
+from ..store import counts, tables
 from ..store.scope import SET_ASIDE
 from ..store.store import Store
 from .run import Progress, Watch
@@ -78,7 +78,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
     store.fold()
     epoch = store.epoch()
     with store.reading() as db:
-        total = dump.count_entries(db)
+        total = counts.total(db)
     entries = count = 0
     isolated = store.view(Scope()).isolated_projects
     with replacing(target) as file:
@@ -89,7 +89,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
 
         put({"format": FORMAT, "version": VERSION, "exported": datetime.fromtimestamp(now, UTC).isoformat()})
         for name, (table, fields) in RECORDS.items():
-            for rows in dump.pages(store.reading, table):
+            for rows in tables.pages(store.reading, table):
                 for row in rows:
                     if _is_exported(name, row):
                         record = {key: _READERS[kind](row[key]) for key, kind in fields.items()}

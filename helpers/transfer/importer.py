@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ..base.errors import BadInput
-from ..store import dump
+from ..store import forgotten
 from ..store.store import Store
 from . import records, sources
 from .chat_import import store_chats
@@ -118,8 +118,8 @@ def _copy_forgotten_marks(store: Store, packed: Source, run: Run) -> None:
         copy = Path(folder, "memory.db")
         with packed.open() as original, copy.open("wb") as file:
             shutil.copyfileobj(original, file)
-        marks = dump.marks_in_file(copy)
+        marks = forgotten.marks_in_file(copy)
         if marks is None:
             raise BadInput("is damaged, so what was forgotten before this backup may come back")
         with run.writing(store) as db:
-            dump.add_marks(db, marks)
+            forgotten.adopt(db, marks)

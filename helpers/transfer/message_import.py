@@ -14,7 +14,7 @@ from ..intake import intake, sessions
 from ..intake.caller import Caller
 from ..intake.redaction import split_private
 from ..intake.told_secrets import ToldSecrets
-from ..store import dump, entries, forgotten, imports
+from ..store import forgotten, imports, queries
 from ..store.store import Store
 from . import admission
 from .admission import KEY_LENGTH, Gate, Twins
@@ -47,8 +47,8 @@ class MessageImport:
         #: Someone may really say the same thing twice.
         self._repeats = imports.KeyCounter()
         with store.reading() as db:
-            self._live_chats = dump.chats_with_keys_shorter_than(db, KEY_LENGTH)
-            self._known_chats = dump.chats(db)
+            self._live_chats = imports.chats_with_keys_shorter_than(db, KEY_LENGTH)
+            self._known_chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
         self._twins: dict[str, Twins] = {}
         self._by_words: dict[str, dict[tuple[str, str], dict[str, float]]] = {}
         #: By chat: the private passages that an answer may repeat, and the request that it answers.
@@ -134,7 +134,7 @@ class MessageImport:
         run = self._run
         with run.writing(self._store) as db:
             gate = Gate(db, run)
-            known = entries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
+            known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
             holds_forgotten = cache(lambda person: forgotten.words_filter(db, forgotten.speaker(person)))
             for entry in (each.entry for each in messages if each.is_local and each.entry.key in known):
                 self._times_of(db, entry).pop(entry.key, None)
@@ -158,7 +158,11 @@ class MessageImport:
         entry, chat = message.entry, message.entry.scope.chat
         if chat in self._live_chats:
             if chat not in self._twins:
-                live = (each for each in dump.messages_of(db, [chat]) if admission.is_live(each.key))
+                live = (
+                    each
+                    for each in queries.select(db, queries.EVERYONE, chat=[chat], kind=MESSAGE, archived=None)
+                    if admission.is_live(each.key)
+                )
                 self._twins[chat] = Twins(self._run.caller, live)
             # The file's times may be in another zone than they are read in.
             if self._twins[chat].take(
@@ -178,7 +182,7 @@ class MessageImport:
             return {}
         if chat not in self._by_words:
             self._by_words[chat] = defaultdict(dict)
-            for each in dump.messages_of(db, [chat]):
+            for each in queries.select(db, queries.EVERYONE, chat=[chat], kind=MESSAGE, archived=None):
                 self._by_words[chat][each.role, digest(each.text)][each.key] = each.time
         return self._by_words[chat][entry.role, digest(entry.text)]
 

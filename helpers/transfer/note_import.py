@@ -12,7 +12,7 @@ from ..base.errors import Problem
 from ..base.model import FROM, HANDOFF, LESSON, NOTE, PAGE, Entry
 from ..base.text import clip, digest, one_line
 from ..intake import intake
-from ..store import entries, forgotten, imports, inventory
+from ..store import entries, forgotten, imports, queries
 from ..store.store import Store
 from . import admission
 from .admission import KEY_LENGTH, Gate
@@ -108,17 +108,14 @@ class _Stored:
         self.wordings: set[str] = set()
         self.lessons: set[tuple[str, str]] = set()
         self.places: dict[str, list[Entry]] = defaultdict(list)
-        for row in (
-            row
-            for kind in (NOTE, PAGE, LESSON)
-            for row in inventory.of_kind(db, kind)
-            if row["person"] == person
+        for row in queries.rows(
+            db, queries.EVERYTHING, person=person, kind=(NOTE, PAGE, LESSON), archived=None
         ):
-            entry = entries.from_row(row)
+            entry = row.entry
             self.wordings.add(_wording(entry))
             if entry.kind == LESSON:
                 self.lessons.add((entry.scope.project, word(entry, "id")))
-            elif FROM in entry.data and not row["archived"]:
+            elif FROM in entry.data and not row.archived:
                 self.places[entry.source_id].append(replace(entry, text=""))
 
 

@@ -13,7 +13,7 @@ from ..base.text import counted, storable
 from ..intake import intake
 from ..intake.caller import Caller, peer_of
 from ..remote import wire
-from ..store import dump, entries, outbox, shared
+from ..store import outbox, queries, shared
 from ..store.outbox import Row
 from . import admission, chat_file
 from .admission import Twin, Twins
@@ -50,10 +50,12 @@ class Pull:
 
     def store(self, db: sqlite3.Connection, found: Sequence[tuple[Entry, Row]]) -> None:
         gate = admission.Gate(db, self._run)
-        known = entries.known_keys(db, (entry.key for entry, _ in found))
+        known = queries.known_keys(db, (entry.key for entry, _ in found))
         for entry, row in found:
             if (chat := entry.scope.chat) not in self._twins and entry.key not in known:
-                stored = dump.messages_not_at(db, chat, self._destination)
+                stored = queries.select(db, queries.EVERYTHING, chat=chat, kind=MESSAGE, archived=None)
+                there = outbox.keys_at(db, (each.key for each in stored), self._destination.place)
+                stored = [each for each in stored if each.key not in there]
                 self._twins[chat] = Twins(self._caller, stored, {other.key for other, _ in found})
             twin = self._twin = None if entry.key in known else _twin_of(entry, self._twins[chat], self._twin)
             if twin or entry.key in known:
@@ -64,7 +66,7 @@ class Pull:
                 is_named_by_key = row.detail == outbox.LOGGED and admission.is_live(entry.key)
                 if not gate.admit(marked, by_words=not is_named_by_key):
                     continue
-            dump.add_delivery(db, replace(row, key=admission.adopt(db, twin, entry.key)) if twin else row)
+            outbox.add_delivery(db, replace(row, key=admission.adopt(db, twin, entry.key)) if twin else row)
 
     def read(self, session: str, messages: Sequence[wire.Message]) -> Iterator[tuple[Entry, Row]]:
         run, agent = self._run, self._caller.settings.agent_peer

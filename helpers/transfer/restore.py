@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..base import model
+from ..base.data import with_sources
 from ..base.model import MESSAGE, Entry
 from ..base.text import counted, digest
 from ..notes import noticing
-from ..store import dump, entries, forgotten, outbox, shared, state
+from ..store import counts, entries, forgotten, outbox, queries, shared, state, usage
 from ..store.store import Store
 from . import admission, export_file
 from .admission import Twins, is_live
@@ -24,7 +25,7 @@ def restore(store: Store, run: Run, name: str, records: Iterator[Record]) -> Non
     restoring = _Restoring(store, run, export_file.exported_at(next(records, None)))
     for batch in admission.batches(export_file.items(run, name, records)):
         with run.writing(store) as db:
-            last_row = dump.last_row(db)
+            last_row = counts.last_row(db)
             restoring.put(db, batch)
             # The export brings the notes of its messages, as its user has left them.
             noticing.skip(db, last_row)
@@ -40,7 +41,7 @@ class _Restoring:
         self._run = run
         self._exported = exported
         with store.reading() as db:
-            self._chats = dump.chats(db)
+            self._chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
         #: The export's keys in those chats, so far.
         self._arriving: set[str] = set()
         self._twins: dict[tuple[str, bool], Twins] = {}
@@ -54,12 +55,12 @@ class _Restoring:
         gate = admission.Gate(db, self._run)
         arriving = [item.entry for item in batch if isinstance(item, model.Row)]
         self._arriving.update(entry.key for entry in arriving if entry.scope.chat in self._chats)
-        known = entries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
+        known = queries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
         for item in batch:
             if isinstance(item, model.Row):
                 if item.entry.key in known or self._has_twin(db, item.entry):
                     self._run.tally.known += 1
-                elif gate.admit(dump.with_sources(item.entry, self._keys_here)):
+                elif gate.admit(with_sources(item.entry, self._keys_here)):
                     if item.entry.kind != MESSAGE:
                         self._added.add(item.entry.key)
                     if item.archived:
@@ -67,11 +68,11 @@ class _Restoring:
             elif isinstance(item, outbox.Row):
                 self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))
             elif item["type"] == "forgotten":
-                dump.add_marks(db, [item["mark"]])
+                forgotten.adopt(db, [item["mark"]])
             elif item["type"] == "change":
                 self._put_change(db, item)
             elif item["type"] == "usage":
-                dump.add_usage(db, item["day"], item["what"], item["amount"], item["cost"])
+                usage.restore(db, item["day"], item["what"], item["amount"], item["cost"])
             else:
                 _put_state(db, item["key"], item["value"])
 
@@ -81,7 +82,11 @@ class _Restoring:
         if entry.kind != MESSAGE or chat not in self._chats:
             return False
         if (chat, was_live) not in self._twins:
-            stored = (other for other in dump.messages_of(db, [chat]) if is_live(other.key) != was_live)
+            stored = (
+                other
+                for other in queries.select(db, queries.EVERYONE, chat=[chat], kind=MESSAGE, archived=None)
+                if is_live(other.key) != was_live
+            )
             self._twins[chat, was_live] = Twins(self._run.caller, stored, self._arriving)
         twin = self._twins[chat, was_live].take(entry.role, entry.text, entry.time - admission.SLACK)
         if twin and (key := admission.adopt(db, twin, entry.key)) != entry.key:
@@ -103,14 +108,14 @@ class _Restoring:
             once = "restored:" + digest(self._exported, repr(row))
             if not state.get(db, once):
                 state.put(db, once, True)
-                dump.add_delivery(db, replace(row, state=outbox.QUEUED))
-        elif not entries.known_keys(db, [row.key]):
+                outbox.add_delivery(db, replace(row, state=outbox.QUEUED))
+        elif not queries.known_keys(db, [row.key]):
             return
         elif row.state in (outbox.SENT, outbox.REJECTED, outbox.TAKEN):
-            dump.add_delivery(db, row)
+            outbox.add_delivery(db, row)
         elif row.may_have_arrived:
             # Set aside: a retry first asks Honcho what it has, and forgetting knows to look there.
-            dump.add_delivery(db, replace(row, state=outbox.REJECTED, detail=_UNDER_WAY))
+            outbox.add_delivery(db, replace(row, state=outbox.REJECTED, detail=_UNDER_WAY))
         else:
             self.unsent += not outbox.for_keys(db, [row.key])
 

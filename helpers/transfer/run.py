@@ -17,7 +17,7 @@ from ..intake.caller import Caller
 from ..intake.origins import Origin, identify
 from ..intake.redaction import PatternTooSlow
 from ..settings.source import SettingsSource
-from ..store import entries, imports
+from ..store import imports, queries
 from ..store.store import Store
 from .sources import readable
 
@@ -158,7 +158,7 @@ class Run:
     _seen: dict[str, None] = field(default_factory=dict)
 
     def is_new(self, db: sqlite3.Connection, key: str) -> bool:
-        if key in self._seen or entries.known_keys(db, [key], set_aside=False):
+        if key in self._seen or queries.known_keys(db, [key], set_aside=False):
             return False
         if len(self._seen) == _MOST_SEEN:
             self._seen.clear()

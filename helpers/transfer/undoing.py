@@ -8,7 +8,7 @@ from ..base.model import NOTE, TITLE, Entry, Row
 from ..base.plain import day
 from ..base.text import clip, counted
 from ..entries import editing
-from ..store import entries, erasures, imports, inventory, outbox, shared
+from ..store import entries, erasures, imports, outbox, queries, shared
 from ..store.store import Store
 from .run import Progress, Watch
 
@@ -28,7 +28,7 @@ class Preview:
 def preview(store: Store, number: int) -> Preview:
     with store.reading() as db:
         made, _, keys = _going(db, number)
-        going = [entry for entry in inventory.by_keys(db, [*made, *keys]) if entry.kind != TITLE]
+        going = [entry for entry in queries.by_keys(db, [*made, *keys]) if entry.kind != TITLE]
         sent = len(_sent(db, [entry.key for entry in going]))
     for_good = f" Of those, {sent:,} have gone to Honcho: they are forgotten, and cannot be imported again."
     lines = tuple(f"{day(e.time)}, {e.kind}: {clip(e.text, 160)}" for e in going[:_MOST_LISTED])
@@ -51,12 +51,12 @@ def undo(store: Store, number: int, watch: Watch) -> tuple[int, int]:
         with store.writing() as db:
             batch = keys[start : start + _AT_ONCE]
             # Nobody counted the chats' titles when they came.
-            count += sum(entry.kind != TITLE for entry in inventory.by_keys(db, batch))
+            count += sum(entry.kind != TITLE for entry in queries.by_keys(db, batch))
             for_good += editing.remove(store, db, _sent(db, batch))[0]
-            erasures.withdraw(db, inventory.by_keys(db, batch), erasures.REPLACED)
+            erasures.withdraw(db, queries.by_keys(db, batch), erasures.REPLACED)
             editing.erase(store, db, batch)
     with store.writing() as db:
-        for entry in inventory.by_keys(db, imports.keys(db, number, retired=True)):
+        for entry in queries.by_keys(db, imports.keys(db, number, retired=True)):
             entries.update(db, Row(entry, archived=True), Row(entry))
         imports.drop(db, number)
     editing.clear_file(store, "The import is undone.")
@@ -69,9 +69,9 @@ def _going(db: sqlite3.Connection, number: int) -> tuple[list[str], list[tuple[E
         raise BadInput(f"Nothing was changed: there is no import {number}, or nothing of it is left.")
     own = set(keys)
     made, staying = [], []
-    for entry in inventory.by_keys(db, inventory.with_derived(db, keys)[len(keys) :]):
+    for entry in queries.derived_from(db, keys):
         others = [key for key in entry.sources if key not in own]
-        if entry.kind == NOTE and entries.known_keys(db, others):
+        if entry.kind == NOTE and queries.known_keys(db, others):
             staying.append((entry, others))
         else:
             made.append(entry.key)

@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import BadInput
-from ..base.model import Row, Scope
+from ..base.files import exclusively
+from ..base.model import OWNER, Row, Scope
 from ..base.text import digest
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.redaction import PatternTooSlow
 from ..settings.source import SettingsSource
-from ..store import dump, forgotten, state
-from ..store.locks import exclusively
+from ..store import forgotten, queries, state
 from ..store.store import Store
 from . import merging, pages
 from .folder import Changed, File, Folder
@@ -94,7 +94,7 @@ class _Round:
         self.synced.faults += [f"{error.filename}: cannot be read ({error.strerror})." for error in errors]
         files = self._without_forgotten(files)
         with self.store.reading() as db:
-            rows = [Row(*found) for found in dump.owners(db, pages.KINDS)]
+            rows = queries.rows(db, queries.EVERYONE, person=OWNER, kind=pages.KINDS, archived=None)
         places = {(row.entry.scope.project, row.entry.scope.isolated) for row in rows}
         wanted = {
             place
@@ -195,10 +195,10 @@ class _Round:
         caller = intake.maker_of(row.entry, self.source)
         with self.store.writing() as db:
             # As it stands under the lock: a chat may have changed it, or had it forgotten, a moment ago.
-            if not (current := dump.entry(db, row.entry.key)):
+            if not (current := queries.get(db, row.entry.key)):
                 raise Changed
             tx = Transaction(self.store, db, caller, self.source, self.now, is_correction=True)
-            return merging.merge(tx, Row(*current), file.page)
+            return merging.merge(tx, current, file.page)
 
     def _write_index(self, files: Sequence[File], text: str) -> None:
         indexes = [file for file in files if file.marker[0] == INDEX]

@@ -1,6 +1,6 @@
 from honcho_memory.helpers.base.model import NOTE
 from honcho_memory.helpers.notes.note import Note
-from honcho_memory.helpers.store import entries, written
+from honcho_memory.helpers.store import queries, written
 from honcho_memory.helpers.store.search import Search
 from honcho_memory.helpers.store.terms import terms
 from support.writing import add, end, replace, write_up
@@ -9,7 +9,7 @@ from support.writing import add, end, replace, write_up
 def current(rig, kind=NOTE, **origin):
     store = rig.memory._store
     with store.reading() as db:
-        return entries.newest(db, store.view(rig.caller("", **origin).scope), kind)[::-1]
+        return queries.select(db, store.view(rig.caller("", **origin).scope), kind=kind, order="latest")[::-1]
 
 
 def texts(rig, **origin):

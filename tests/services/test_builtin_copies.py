@@ -10,7 +10,7 @@ import pytest
 
 from honcho_memory import Target
 from honcho_memory.helpers.base.errors import Problem
-from honcho_memory.helpers.store import inventory
+from honcho_memory.helpers.store import queries
 from honcho_memory.helpers.transfer import builtin_copies
 
 
@@ -77,7 +77,7 @@ def test_another_machines_forget_takes_only_retellings(rig, index):
     rig.say("I keep ferrets. They bite.")
     rig.memory._store.fold()
     with rig.memory._store.writing() as db:
-        gone = inventory.by_keys(db, inventory.keys(db, kind="message"))
+        gone = queries.select(db, queries.EVERYTHING, kind="message", archived=None)
         builtin_copies.follow(db, rig.usr, rig.memory._store.view(rig.caller().scope), gone)
     assert queued(rig) == {"default": ["a"]}
 

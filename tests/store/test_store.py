@@ -13,7 +13,7 @@ import pytest
 
 from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope
 from honcho_memory.helpers.base.notices import Notices
-from honcho_memory.helpers.store import database, entries, migrations, spill
+from honcho_memory.helpers.store import database, migrations, queries, spill
 from honcho_memory.helpers.store.errors import StoreError
 from honcho_memory.helpers.store.store import Store
 
@@ -30,7 +30,7 @@ def fill(store, *texts):
 
 def texts(store):
     with store.reading() as db:
-        return [found.text for found in entries.select(db, store.view(Scope()), "1")]
+        return [found.text for found in queries.select(db, store.view(Scope()))]
 
 
 def fault_of(store):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from ...base import loose
+from ...base import coerce
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT, LESSON, NOTE, PAGE
 from ...base.text import one_line
@@ -65,7 +65,9 @@ def read(file: IO[bytes], project: str) -> Iterator[Found]:
 
 def texts(file: IO[bytes]) -> dict[str, str]:
     """Return the memories by id, without the copies of knowledge files, which the host would make again."""
-    return {loose.text(about.get("id")): text for text, about in _documents(file) if not _is_copied(about)}
+    return {
+        coerce.to_text(about.get("id")): text for text, about in _documents(file) if not _is_copied(about)
+    }
 
 
 def _documents(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -74,8 +76,8 @@ def _documents(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
     except _DAMAGED:
         raise BadInput("is damaged, or is not an index of the built-in memory") from None
     for document in documents:
-        fields = loose.fields(loose.fields(getattr(document, "state", None)).get("__dict__"))
-        yield loose.text(fields.get("page_content")).strip(), loose.fields(fields.get("metadata"))
+        fields = coerce.to_dict(coerce.to_dict(getattr(document, "state", None)).get("__dict__"))
+        yield coerce.to_text(fields.get("page_content")).strip(), coerce.to_dict(fields.get("metadata"))
 
 
 def _is_copied(about: dict[str, Any]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...base import loose
+from ...base import coerce
 from ...base.model import ASSISTANT, NOTE, RULE, USER
 from . import markdown
 from .found import (
@@ -44,15 +44,15 @@ class ChatGPT(Reader):
         nodes, began = required(record, "mapping", dict), moment(record.get("create_time"))
         path = branch(nodes, record.get("current_node"), "parent", lambda node: _time(node) or 0)
         name = record.get("conversation_id") or record.get("id") or next(iter(nodes), "")
-        chat, title, turns = chat_name("chatgpt", name), loose.text(record.get("title")), Turns()
-        said = sum(bool(loose.fields(node).get("message")) for node in nodes.values())
+        chat, title, turns = chat_name("chatgpt", name), coerce.to_text(record.get("title")), Turns()
+        said = sum(bool(coerce.to_dict(node).get("message")) for node in nodes.values())
         yield Skipped(NOT_CURRENT, said - sum(bool(node.get("message")) for node in path))
         time = began
         for node in path:
-            message, time = loose.fields(node.get("message")), _time(node) or time
-            about, content = loose.fields(message.get("metadata")), loose.fields(message.get("content"))
-            role = loose.fields(message.get("author")).get("role")
-            if (given := loose.fields(about.get("user_context_message_data"))) and (
+            message, time = coerce.to_dict(node.get("message")), _time(node) or time
+            about, content = coerce.to_dict(message.get("metadata")), coerce.to_dict(message.get("content"))
+            role = coerce.to_dict(message.get("author")).get("role")
+            if (given := coerce.to_dict(about.get("user_context_message_data"))) and (
                 time or 0
             ) >= self._instructions[0]:
                 self._instructions = time or 0, given
@@ -64,9 +64,9 @@ class ChatGPT(Reader):
                 None,
             )
             if role in (USER, ASSISTANT) and is_shown and is_spoken:
-                text = "\n".join(loose.parts(content.get("parts"), _PARTS))
+                text = "\n".join(coerce.text_parts(content.get("parts"), _PARTS))
                 text = _CITATION.sub("", text) if role == ASSISTANT else text
-                line = Line(chat, role, text, time, loose.text(message.get("id")), title=title)
+                line = Line(chat, role, text, time, coerce.to_text(message.get("id")), title=title)
                 yield from turns.say(line, is_final=message.get("end_turn") is True)
             elif message:
                 yield Skipped(NOT_TYPED)
@@ -75,9 +75,9 @@ class ChatGPT(Reader):
     def end(self) -> Iterator[Found]:
         time, given = self._instructions
         for name, note_type in _INSTRUCTIONS.items():
-            for text in markdown.statements(loose.text(given.get(name))):
+            for text in markdown.statements(coerce.to_text(given.get(name))):
                 yield Kept(NOTE, text, time or None, {"type": note_type}, project="", place=f"ChatGPT {name}")
 
 
 def _time(node: dict[str, Any]) -> float | None:
-    return moment(loose.fields(node.get("message")).get("create_time"))
+    return moment(coerce.to_dict(node.get("message")).get("create_time"))

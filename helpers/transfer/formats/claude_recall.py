@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...base import loose
+from ...base import coerce
 from ...base.model import ASSISTANT, HANDOFF, LESSON, USER
 from ...base.text import one_line
 from ...work import handoff_text
@@ -29,7 +29,7 @@ def read(text: str, stats: dict[str, Any], folder: str) -> Iterator[Found]:
         plain = "\n".join(line for line in body.splitlines() if not line.startswith(">"))
         values = {field.lower(): value.strip() for field, value in _FIELD.findall(plain)}
         if name[0] in "LS":
-            yield _lesson(name, title, body, values | loose.fields(stats.get(name)), folder)
+            yield _lesson(name, title, body, values | coerce.to_dict(stats.get(name)), folder)
         else:
             yield _handoff(name, title, body, values, folder)
 
@@ -43,14 +43,14 @@ def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: st
         for field in ("uses", "velocity")
         if re.fullmatch(r"\d{1,9}(\.\d+)?", str(values.get(field)))
     }
-    data: dict[str, object] = {"id": name, "category": loose.text(values.get("category")), **counts}
+    data: dict[str, object] = {"id": name, "category": coerce.to_text(values.get("category")), **counts}
     data |= {"used": used} if (used := _day(values.get("last"))) else {}
     return Kept(
         LESSON,
         " - ".join(filter(None, [one_line(title.replace("🤖", "")), content])),
         _day(values.get("learned")),
         data,
-        ASSISTANT if loose.text(values.get("source")).startswith("ai") or "🤖" in title else USER,
+        ASSISTANT if coerce.to_text(values.get("source")).startswith("ai") or "🤖" in title else USER,
         archived=bool(values.get("superseded")),
         project="" if name[0] == "S" else None,
         folder=(folder, ""),
@@ -85,4 +85,4 @@ def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: s
 
 def _day(value: object) -> float | None:
     """Noon in Greenwich is that day almost everywhere."""
-    return moment(f"{value}T12:00Z") if _DAY.fullmatch(loose.text(value)) else None
+    return moment(f"{value}T12:00Z") if _DAY.fullmatch(coerce.to_text(value)) else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from ...base import loose
+from ...base import coerce
 from ...base.errors import BadInput
 from ...base.model import USER
 from ...base.text import digest
@@ -110,12 +110,12 @@ class Turns:
 def branch(nodes: Mapping[str, Any], last: object, parent: str, when: Callable[[Any], float]) -> list[Any]:
     """Return a tree's nodes from its root to `last` or, if there is no such node, to the latest leaf."""
     if not (isinstance(last, str) and last in nodes):
-        inner = {loose.text(loose.fields(node).get(parent)) for node in nodes.values()}
+        inner = {coerce.to_text(coerce.to_dict(node).get(parent)) for node in nodes.values()}
         leaves = [name for name in reversed(list(nodes)) if name not in inner]
-        last = max(leaves, key=lambda name: when(loose.fields(nodes[name])), default="")
+        last = max(leaves, key=lambda name: when(coerce.to_dict(nodes[name])), default="")
     path: dict[str, Any] = {}
     while isinstance(last, str) and last in nodes and last not in path:
-        path[last] = loose.fields(nodes[last])
+        path[last] = coerce.to_dict(nodes[last])
         last = path[last].get(parent)
     return list(path.values())[::-1]
 
@@ -135,6 +135,6 @@ def moment(value: object, day_first: bool | None = None) -> float | None:
 
 
 def required(record: object, name: str, kind: type) -> Any:
-    if not isinstance(value := loose.fields(record).get(name), kind):
+    if not isinstance(value := coerce.to_dict(record).get(name), kind):
         raise BadInput(f'"{name}" is missing or damaged')
     return value

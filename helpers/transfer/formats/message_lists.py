@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...base import loose
+from ...base import coerce
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT
 from .found import NOT_CURRENT, NOT_TYPED, Found, Line, Reader, Skipped, Turns, branch, chat_name, moment
@@ -46,23 +46,27 @@ class MessageList(Reader):
     def _messages(self, messages: list[Any], chat: dict[str, Any]) -> Iterator[Found]:
         yield from self.end()
         for message in messages:
-            yield from self._message(loose.fields(message), chat)
+            yield from self._message(coerce.to_dict(message), chat)
         yield from self.end()
 
     def _message(self, message: dict[str, Any], chat: dict[str, Any]) -> Iterator[Found]:
-        role = _ROLES.get(loose.text(message.get("role") or message.get("from")).lower())
+        role = _ROLES.get(coerce.to_text(message.get("role") or message.get("from")).lower())
         if role is None or message.get("tool_calls") or message.get("function_call"):
             yield from self._turns.go_on() if role else ()
             yield Skipped(NOT_TYPED)
             return
-        text = "\n".join(loose.parts(message.get("content") or message.get("value") or message.get("text")))
+        text = "\n".join(
+            coerce.text_parts(message.get("content") or message.get("value") or message.get("text"))
+        )
         text = text or _answer_phases(message)
         # Ids such as 1 and 2 recur in every file. A chat that has grown still starts the same.
         self._chat = self._chat or chat_name(self._prefix, chat.get("id") or "", text)
         stamps = (each.get(name) for each in (message, chat) for name in ("timestamp", "created_at", "time"))
         time = moment(next(filter(None, stamps), None), self.day_first)
         text = _without_thinking(text) if role == ASSISTANT else text
-        yield from self._turns.say(Line(self._chat, role, text, time, title=loose.text(chat.get("title"))))
+        yield from self._turns.say(
+            Line(self._chat, role, text, time, title=coerce.to_text(chat.get("title")))
+        )
 
 
 class ShareGPT(MessageList):
@@ -70,7 +74,9 @@ class ShareGPT(MessageList):
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
-        return any(loose.fields(each).keys() >= {"from", "value"} for each in [record, *_listed(record)[:1]])
+        return any(
+            coerce.to_dict(each).keys() >= {"from", "value"} for each in [record, *_listed(record)[:1]]
+        )
 
 
 class OpenWebUI(MessageList):
@@ -79,14 +85,14 @@ class OpenWebUI(MessageList):
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
-        chat = loose.fields(record.get("chat")) or record
-        return "messages" in loose.fields(chat.get("history")) or chat.keys() >= {"messages", "models"}
+        chat = coerce.to_dict(record.get("chat")) or record
+        return "messages" in coerce.to_dict(chat.get("history")) or chat.keys() >= {"messages", "models"}
 
     def take(self, record: Any) -> Iterator[Found]:
-        record = loose.fields(record)
-        chat = record | loose.fields(record.get("chat"))
-        history = loose.fields(chat.get("history"))
-        if not (nodes := loose.fields(history.get("messages"))):
+        record = coerce.to_dict(record)
+        chat = record | coerce.to_dict(record.get("chat"))
+        history = coerce.to_dict(chat.get("history"))
+        if not (nodes := coerce.to_dict(history.get("messages"))):
             yield from super().take(chat)
             return
         path = branch(
@@ -98,18 +104,18 @@ class OpenWebUI(MessageList):
 
 
 def _listed(record: dict[str, Any]) -> list[Any]:
-    return next(filter(None, (loose.items(record.get(name)) for name in _LISTS)), [])
+    return next(filter(None, (coerce.to_list(record.get(name)) for name in _LISTS)), [])
 
 
 def _is_message(value: object) -> bool:
-    names = loose.fields(value).keys()
+    names = coerce.to_dict(value).keys()
     return names >= {"from", "value"} or ("role" in names and not names.isdisjoint(("content", "tool_calls")))
 
 
 def _answer_phases(message: dict[str, Any]) -> str:
     """Qwen Chat exports in Open WebUI's format, but leaves an answer's content empty."""
-    phases = map(loose.fields, loose.items(message.get("content_list")))
-    return "\n".join(loose.text(each.get("content")) for each in phases if each.get("phase") == "answer")
+    phases = map(coerce.to_dict, coerce.to_list(message.get("content_list")))
+    return "\n".join(coerce.to_text(each.get("content")) for each in phases if each.get("phase") == "answer")
 
 
 def _without_thinking(answer: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...base import loose
+from ...base import coerce
 from ...base.model import ASSISTANT, USER
 from ...intake.coding_agents import chat_of, typed
 from .found import NOT_TYPED, Found, Line, Reader, Skipped, Turns, chat_name, moment
@@ -43,7 +43,7 @@ class _Queue:
         self._taken, self._is_needed = [], False
 
     def follow(self, record: dict[str, Any], line: Line) -> None:
-        operation, content = record.get("operation"), "\n".join(loose.parts(record.get("content")))
+        operation, content = record.get("operation"), "\n".join(coerce.text_parts(record.get("content")))
         if operation == "enqueue":
             self._waiting.append(content)
         elif operation == "remove":
@@ -80,12 +80,12 @@ class ClaudeCode(_Session):
         return is_event and "type" in record
 
     def take(self, record: Any) -> Iterator[Found]:
-        record = loose.fields(record)
-        kind, message = record.get("type"), loose.fields(record.get("message"))
-        self._title = next(filter(None, (loose.text(record.get(name)) for name in _TITLES)), self._title)
+        record = coerce.to_dict(record)
+        kind, message = record.get("type"), coerce.to_dict(record.get("message"))
+        self._title = next(filter(None, (coerce.to_text(record.get(name)) for name in _TITLES)), self._title)
         # The agent may wander off; the session belongs where it began.
-        self._folder = self._folder or loose.text(record.get("cwd"))
-        queued = loose.fields(record.get("attachment"))
+        self._folder = self._folder or coerce.to_text(record.get("cwd"))
+        queued = coerce.to_dict(record.get("attachment"))
         if queued.get("type") == "queued_command" and queued.get("commandMode") in ("prompt", None):
             kind, message = USER, {"content": queued.get("prompt")}
             self._queue.retire()
@@ -99,16 +99,16 @@ class ClaudeCode(_Session):
             yield Skipped(_DELEGATED if self._is_delegated else _SUBAGENT)
             return
         content = message.get("content")
-        blocks = [loose.fields(block).get("type") for block in loose.items(content)]
-        chat = chat_of("claude-code", loose.text(record.get("sessionId")))
-        time, name = moment(record.get("timestamp")), loose.text(record.get("uuid"))
+        blocks = [coerce.to_dict(block).get("type") for block in coerce.to_list(content)]
+        chat = chat_of("claude-code", coerce.to_text(record.get("sessionId")))
+        time, name = moment(record.get("timestamp")), coerce.to_text(record.get("uuid"))
         line = Line(chat, kind, "", time, name, title=self._title, folder=(self._folder, ""))
         if kind == "queue-operation":
             self._queue.follow(record, replace(line, role=USER))
             return
         for prompt in self._queue.before(line) if kind == ASSISTANT else ():
             yield from self._prompt(prompt)
-        is_machines = loose.fields(record.get("origin")).get("kind", "human") != "human"
+        is_machines = coerce.to_dict(record.get("origin")).get("kind", "human") != "human"
         if "tool_use" in blocks or "tool_result" in blocks:
             yield from self._turns.go_on()
             yield Skipped(NOT_TYPED)
@@ -116,11 +116,11 @@ class ClaudeCode(_Session):
             yield from self._prompt(line)
         elif kind == USER:
             yield from self._prompt(
-                replace(line, text="\n".join(filter(None, map(typed, loose.parts(content)))))
+                replace(line, text="\n".join(filter(None, map(typed, coerce.text_parts(content)))))
             )
-        elif text := "\n".join(loose.parts(content)):
+        elif text := "\n".join(coerce.text_parts(content)):
             # Each block of one reply has a line of its own.
-            held, reply = self._turns.held, loose.text(message.get("id"))
+            held, reply = self._turns.held, coerce.to_text(message.get("id"))
             if held and reply and reply == self._reply:
                 self._turns.held = replace(held, text=f"{held.text}\n{text}")
             else:
@@ -145,18 +145,18 @@ class Codex(_Session):
         return is_early or (record.get("type") in ("session_meta", "response_item") and "payload" in record)
 
     def take(self, record: Any) -> Iterator[Found]:
-        record = loose.fields(record)
-        event = loose.fields(record.get("payload")) or record
+        record = coerce.to_dict(record)
+        event = coerce.to_dict(record.get("payload")) or record
         kind, time = event.get("type"), moment(record.get("timestamp")) or self._session.time
         if not self._session.chat:
             self._begin(event, time)
         line = replace(self._session, time=time)
-        is_unguarded = loose.fields(event.get("sandbox_policy")).get("type") == "danger-full-access"
+        is_unguarded = coerce.to_dict(event.get("sandbox_policy")).get("type") == "danger-full-access"
         if self._is_headless and (is_unguarded or line.folder[0].startswith(_HOST_FOLDER)):
             self._foreign = _DELEGATED
         if kind == "user_message" or (kind == "message" and event.get("role") == USER):
             text = "\n".join(
-                filter(None, map(typed, loose.parts(event.get("message") or event.get("content"))))
+                filter(None, map(typed, coerce.text_parts(event.get("message") or event.get("content"))))
             )
             if self._foreign:
                 yield Skipped(self._foreign)
@@ -166,16 +166,16 @@ class Codex(_Session):
                 self._unpaired = (kind, text) if text else self._unpaired
                 yield from self._prompt(replace(line, text=text))
         elif kind == "message" and event.get("role") == ASSISTANT and not self._foreign:
-            text = "\n".join(loose.parts(event.get("content")))
+            text = "\n".join(coerce.text_parts(event.get("content")))
             yield from self._turns.say(replace(line, role=ASSISTANT, text=text))
-        elif loose.text(kind).endswith("_call"):
+        elif coerce.to_text(kind).endswith("_call"):
             yield from self._turns.go_on()
             yield Skipped(NOT_TYPED)
 
     def _begin(self, first: dict[str, Any], time: float | None) -> None:
-        name, origin = loose.text(first.get("id")), loose.fields(first.get("git")).get("repository_url")
-        folder = loose.text(first.get("cwd")), loose.text(origin)
+        name, origin = coerce.to_text(first.get("id")), coerce.to_dict(first.get("git")).get("repository_url")
+        folder = coerce.to_text(first.get("cwd")), coerce.to_text(origin)
         chat = chat_of("codex", name) if name else chat_name("codex", time, first)
         self._session = Line(chat, USER, "", time, folder=folder)
-        self._foreign = _SUBAGENT if "subagent" in loose.fields(first.get("source")) else ""
+        self._foreign = _SUBAGENT if "subagent" in coerce.to_dict(first.get("source")) else ""
         self._is_headless = first.get("source") == "exec"

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ...base import loose
+from ...base import coerce
 from ...base.decoding import decode
 from ...base.errors import BadInput
 from .. import records
@@ -68,7 +68,7 @@ def of(source: Source) -> Format:
     is_markdown = markdown.is_markdown(source.name, head)
     if records.starts_with_one(head) or (_RECORD.search(head) and not is_markdown):
         for record in islice(records.read(source), _RECORDS_TO_RECOGNISE):
-            first = loose.fields(next(iter(loose.items(record.value)), record.value))
+            first = coerce.to_dict(next(iter(coerce.to_list(record.value)), record.value))
             if reader := next((each for each in READERS if each.knows(first)), None):
                 return Format(reader.label, partial(_records, reader))
             reason = reason or f"line {record.line}: {record.fault or 'no message or chat'}"
@@ -108,7 +108,7 @@ def _markdown(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
 def _lessons(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
     home, stats = source.path.absolute().parent if source.path else Path(), {}
     with suppress(OSError, ValueError, RecursionError):
-        stats = loose.fields(json.loads((home / "stats.json").read_bytes())) if source.path else {}
+        stats = coerce.to_dict(json.loads((home / "stats.json").read_bytes())) if source.path else {}
     folder = str(home.parent) if home.name == ".claude-recall" else ""
     return ((0, found) for found in claude_recall.read(_text(source), stats, folder))
 
