@@ -248,8 +248,8 @@ def test_a_restore_in_place_is_taken_up_without_a_restart(store, tmp_path):
 
 WRITER = """
 import itertools, pathlib, sys
-from honcho_memory.helpers.model import Entry, Scope
-from honcho_memory.helpers.notices import Notices
+from honcho_memory.helpers.base.model import Entry, Scope
+from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.store.store import Store
 store = Store(pathlib.Path(sys.argv[1]), Notices(print))
 for number in itertools.count():
