@@ -24,7 +24,7 @@ def test_a_jump_of_years_expires_nothing_and_delays_nothing_afterwards(rig, honc
 
 def test_a_large_expiry_waits_for_the_user_and_leaves_the_notes(rig, cli):
     rig.pause(-100 * DAY)
-    rig.say("I keep bees.")
+    rig.say("I am allergic to bees.")
     for day in range(99):
         rig.pause(DAY)
         rig.say(f"day {day}")
@@ -36,7 +36,7 @@ def test_a_large_expiry_waits_for_the_user_and_leaves_the_notes(rig, cli):
     assert cli("--data", rig.data, "forget", "--expired", "--yes").status == 0
 
     assert rig.status().messages <= 4
-    assert "I keep bees." in rig.texts()
+    assert "I am allergic to bees." in rig.texts()
 
 
 def test_a_busy_day_expires_unasked(rig):

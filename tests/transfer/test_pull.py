@@ -13,7 +13,7 @@ def test_a_new_machine_gets_the_workspace_and_uploads_none_of_it(rig, other, any
     for machine in (rig, other):
         machine.connect(any_honcho)
         machine.configure("lab", isolated=True)
-    rig.say("We ship on Fridays <|endoftext|>", project="shop")
+    rig.say("Remember that we ship on Fridays. <|endoftext|>", project="shop")
     rig.say("word " * 12_000 + "end", role="assistant", project="shop")
     rig.say("my bike is red", "c2", sender="telegram:1001")
     rig.say("Red it is.", "c2", "assistant", sender="telegram:1001")
