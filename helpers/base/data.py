@@ -12,12 +12,13 @@ def with_data(entry: Entry, **changes: object) -> Entry:
 
 
 def number(entry: Entry, name: str, default: float = 0) -> float:
+    """Return a field's number, or the default unless it is finite and not negative."""
     value = entry.data.get(name)
     return float(value) if isinstance(value, int | float) and 0 <= value < math.ldexp(1, 53) else default
 
 
 def word(entry: Entry, name: str, choices: tuple[str, ...] = ()) -> str:
-    """With `choices`, the first stands in for any other value."""
+    """Return a field's text, or "". With `choices`, the first stands in for any other value."""
     value = entry.data.get(name)
     if choices:
         return str(value) if value in choices else choices[0]
@@ -25,6 +26,7 @@ def word(entry: Entry, name: str, choices: tuple[str, ...] = ()) -> str:
 
 
 def names(entry: Entry, name: str) -> list[str]:
+    """Return the texts in a field that holds a list."""
     value = entry.data.get(name)
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 

@@ -36,7 +36,7 @@ class EventLog:
                 self._rotate()
 
     def follow(self, pause: Callable[[float], None] = time.sleep) -> Iterator[str]:
-        """The log's lines so far, then each new one, through rotations."""
+        """Yield the log's lines so far, then each new one, through rotations."""
         while True:
             if not self.path.exists():
                 pause(0.3)

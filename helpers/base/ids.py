@@ -1,4 +1,4 @@
-"""Ids that Honcho accepts."""
+"""Checks and makes the ids that Honcho accepts."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ def is_valid(name: str) -> bool:
 
 
 def make(name: str) -> str:
-    """`name` if Honcho accepts it; else a readable stand-in that no other name gets."""
+    """Return `name` if Honcho accepts it, and else a readable stand-in that no other name gets."""
     if is_valid(name):
         return name
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()

@@ -9,11 +9,11 @@ from . import model
 
 @dataclass(frozen=True, slots=True)
 class Kind:
-    #: For a person. A kind without one is not listed in the dashboard.
+    #: What users call it. A kind without one is not listed in the dashboard.
     label: str = ""
     #: The phrases that open its line in a recall: if it is the person's, and if it is the agent's.
     shown_as: tuple[str, str] = ("recall.kind", "recall.kind")
-    #: If not, it is archived from the start, and so never indexed, embedded or uploaded.
+    #: Without this it is archived from the start, and so never indexed, embedded or uploaded.
     is_searched: bool = True
     #: What it becomes in Honcho, if anything.
     upload: Literal["message", "conclusion", ""] = "conclusion"
@@ -66,7 +66,7 @@ KINDS = {
 
 
 def of(name: str) -> Kind:
-    """An export may bring a kind that this version does not know."""
+    """Return the kind of that name. One that an export brings and this version lacks gets the defaults."""
     return KINDS.get(name) or Kind()
 
 
@@ -75,5 +75,5 @@ def where(test: Callable[[Kind], object]) -> tuple[str, ...]:
 
 
 def sql(test: Callable[[Kind], object]) -> str:
-    """Their names, for `kind IN (...)`."""
+    """Return the names of the kinds that pass the test, quoted for `kind IN (...)`."""
     return ", ".join(f"'{name}'" for name in where(test))

@@ -97,7 +97,7 @@ class Entry:
 
     @property
     def speaker(self) -> str:
-        """Empty for the person, and for the agent when it is no companion."""
+        """The speaker's name, which is empty for the person, and for an agent that is no companion."""
         return self.name or (self.companion if self.role == ASSISTANT else "")
 
     @property
@@ -117,6 +117,8 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """An entry, and whether it is archived: kept as history, and out of every search and block."""
+
     entry: Entry
     archived: bool = False
 
@@ -188,12 +190,12 @@ def cues_in(data: Mapping[str, object]) -> str:
 
 
 def new_key(now: float) -> str:
-    """A fresh key. It starts with the time, so new keys land together in the store's index."""
+    """Return a fresh key. It starts with the time, so new keys land together in the store's index."""
     return f"{int(now):08x}{secrets.token_hex(6)}"
 
 
 def edited_stem(key: str) -> str:
-    """An edited message has a new key. It starts with this, however often the message was edited."""
+    """Return the start of the new key that a message gets, however often it is edited."""
     return key.partition("--")[0][:48] + "--"
 
 

@@ -1,4 +1,4 @@
-"""The words in prompts/.
+"""Reads the templates and phrases in prompts/.
 
 They are filled in here, in one pass, and not by the host: its engine would also expand whatever
 template syntax the values hold.
@@ -15,12 +15,12 @@ _SLOT = re.compile(r"\{\{(\w+)\}\}")
 
 
 def template(name: str, /, **values: object) -> str:
-    """The file prompts/honcho.NAME.md, filled in."""
+    """Return the file prompts/honcho.NAME.md, filled in."""
     return _fill(_read(f"honcho.{name}.md"), values)
 
 
 def phrase(name: str, /, **values: object) -> str:
-    """The phrase KEY of prompts/honcho.GROUP.yaml, filled in; `name` is GROUP.KEY."""
+    """Return the phrase KEY of prompts/honcho.GROUP.yaml, filled in; `name` is GROUP.KEY."""
     group, key = name.split(".")
     return _fill(_phrases(group)[key], values)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from datetime import datetime
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SENTENCE_END = re.compile(
@@ -11,7 +12,7 @@ _SENTENCE_END = re.compile(
 
 
 def storable(text: str) -> str:
-    """Text without NUL and lone surrogates, which neither SQLite nor Honcho can hold."""
+    """Return the text without NUL and lone surrogates, which neither SQLite nor Honcho can hold."""
     if not text.isascii() and _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text.replace("\0", "")
@@ -22,13 +23,13 @@ def one_line(text: str) -> str:
 
 
 def clip(text: str, length: int) -> str:
-    """The start of the text on one line, in at most `length` characters."""
+    """Return the start of the text on one line, in at most `length` characters."""
     line = one_line(text[: length * 8])
     return line if len(line) <= length and len(text) <= length * 8 else line[: length - 1].rstrip() + "…"
 
 
 def preview(text: str, length: int) -> str:
-    """The head and the tail of the text on one line, in at most `length` characters."""
+    """Return the head and the tail of the text on one line, in at most `length` characters."""
     line = one_line(text)
     if len(line) <= length:
         return line
@@ -37,15 +38,20 @@ def preview(text: str, length: int) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    """Each as it stands in the text. A line's end ends one too."""
+    """Return the sentences as they stand in the text. A line's end ends one too."""
     return [sentence for piece in _SENTENCE_END.split(text) if (sentence := piece.strip())]
 
 
 def digest(*parts: str, length: int = 24) -> str:
-    """A stable hexadecimal name for some texts."""
+    """Return a stable hexadecimal name for some texts."""
     joined = "\0".join(parts).encode("utf-8", "surrogatepass")
     return hashlib.sha256(joined).hexdigest()[:length]
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def day(time: float) -> str:
+    """Return the local date of a Unix time, such as 2026-03-02."""
+    return datetime.fromtimestamp(time).astimezone().date().isoformat()

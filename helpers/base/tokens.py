@@ -12,7 +12,7 @@ _SEAM = 4
 
 
 def count(text: str) -> int:
-    """Exact where a vocabulary is at hand; otherwise the size in bytes, which is never less."""
+    """Return the number of tokens or, without a vocabulary, the size in bytes, which is never less."""
     encoding = _encoding()
     if encoding is None:
         return len(text.encode(errors="replace"))

@@ -110,7 +110,7 @@ class Worker:
             self._changed.notify()
 
     def join(self, deadline: float) -> None:
-        """Once stopped: wait for the step under way, but not beyond that monotonic time."""
+        """Wait for a stopped worker's last step, but not beyond that monotonic time."""
         if (thread := self._thread) and thread is not threading.current_thread():
             thread.join(max(0, deadline - time.monotonic()))
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from ..base.data import word
 from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
-from ..base.plain import day
-from ..base.text import clip
+from ..base.text import clip, day
 from ..store import queries
 from ..store.scope import View
 from . import notes

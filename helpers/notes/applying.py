@@ -19,9 +19,8 @@ from ..base.model import (
     Entry,
     Row,
 )
-from ..base.plain import day
 from ..base.prompts import phrase
-from ..base.text import digest, one_line
+from ..base.text import day, digest, one_line
 from ..entries import editing
 from ..intake import intake
 from ..settings.source import SettingsSource

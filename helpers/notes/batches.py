@@ -11,9 +11,8 @@ from datetime import date
 
 from ..base import tokens
 from ..base.model import USER, Entry, Scope
-from ..base.plain import day
 from ..base.prompts import phrase
-from ..base.text import preview
+from ..base.text import day, preview
 from ..base.writer import cut
 from ..entries import chatter
 from ..store import queries

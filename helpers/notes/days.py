@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from ..base.data import word
 from ..base.model import Entry
-from ..base.plain import day
+from ..base.text import day
 
 ON, UNTIL = "on", "until"
 

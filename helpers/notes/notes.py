@@ -8,8 +8,7 @@ from ..base import kinds
 from ..base.data import with_data, word
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, DRAWN, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry, Row
-from ..base.plain import day
-from ..base.text import clip
+from ..base.text import clip, day
 from ..entries import editing
 from ..intake import intake
 from ..intake.caller import Caller

@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 
 from ..base.data import with_data, word
 from ..base.errors import BadInput
-from ..base.model import AUTHOR, RULE, SOURCES, Entry, Row
+from ..base.model import AUTHOR, NOTE, RULE, SOURCES, Entry, Row
 from ..entries import editing
 from ..store import entries, queries
-from ..store import notes as stored
 from ..store.scope import View
 from . import notes
 from .note import QUOTE
@@ -30,7 +29,7 @@ def waiting(db: sqlite3.Connection, view: View) -> list[Correction]:
     """Return the corrections that wait, the oldest first."""
     return [
         Correction(note, old)
-        for note in stored.having(db, view, CORRECTS)
+        for note in queries.select(db, view, kind=NOTE, link=(CORRECTS, None))
         for old in queries.select(db, view, key=word(note, CORRECTS))
         if old.key != note.key
     ]

@@ -8,9 +8,8 @@ from functools import cache
 
 from ..base import tokens
 from ..base.model import NOTE, Entry, Scope
-from ..base.plain import day
 from ..base.prompts import template
-from ..base.text import counted
+from ..base.text import counted, day
 from ..base.writer import NoAnswer, Writer, parsed
 from ..intake import intake
 from ..settings.source import SettingsSource

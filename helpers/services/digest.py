@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from ..base.data import number
 from ..base.model import DAY, HANDOFF, LESSON, Entry
 from ..base.notices import Notices
-from ..base.plain import day
-from ..base.text import clip, counted
+from ..base.text import clip, counted, day
 from ..intake.caller import Caller
 from ..notes import about
 from ..remote.backlog import dollars

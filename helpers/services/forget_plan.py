@@ -7,8 +7,7 @@ from typing import Literal
 
 from ..base.errors import BadInput
 from ..base.model import CONCLUSION, Entry
-from ..base.plain import day
-from ..base.text import counted, preview
+from ..base.text import counted, day, preview
 from ..store.outbox import Place
 from ..transfer.builtin_copies import Copy
 

@@ -228,7 +228,7 @@ class Reporter:
         held, sync = self.held(), self._sync.status()
         with self._store.reading() as db:
             elsewhere = sum(
-                outbox.count_sent(db, to)
+                outbox.count(db, to, outbox.SENT)
                 for to in outbox.destinations(db)
                 if self._source.get(to.project, to.profile).address
                 and not addresses.is_current(to, self._source)

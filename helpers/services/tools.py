@@ -7,9 +7,9 @@ from ..base import ids
 from ..base.data import word
 from ..base.errors import BadInput, Problem
 from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, OUTDATED_BY, Item
-from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
-from ..base.text import clip, one_line, preview
+from ..base.sanitising import neutralise
+from ..base.text import clip, day, one_line, preview
 from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import on_behalf

@@ -1,4 +1,4 @@
-"""How far each session in Honcho has been read, and which have news that other machines were not told."""
+"""Records how far each session in Honcho has been read, and which have news for other machines."""
 
 import sqlite3
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Connections to the SQLite file.
+"""Opens connections and transactions on the SQLite file.
 
 The file uses a rollback journal, not WAL, and a connection lasts for one operation. The host backs
 files up one by one and restores them in place, in its own process: WAL's second file would be copied
@@ -29,7 +29,7 @@ _NOT_KEPT = ("sqlite_", "search", "passages", "shelves", "vectors", "models", "l
 
 @contextmanager
 def connection(path: Path, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-    """To a file that exists. What is not committed at the end is rolled back."""
+    """Connect to a file that exists. What is not committed at the end is rolled back."""
     try:
         address = f"{path.absolute().as_uri()}?mode=rw"
         with closing(sqlite3.connect(address, timeout=wait, isolation_level=None, uri=True)) as db:
@@ -43,7 +43,7 @@ def connection(path: Path, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connecti
 
 @contextmanager
 def transaction(path: Path, *, write: bool, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-    """One transaction on the store, which is created and migrated first if need be."""
+    """Run one transaction on the store, which is created and migrated first if need be."""
     if not path.exists():
         _require_new(path)
         snapshot_files.create(path)
@@ -77,7 +77,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
 
 
 def copy(path: Path, to: Path) -> None:
-    """Hold the write lock meanwhile. A writer that waited for this reader would shut all others out."""
+    """Copy a database. Hold its write lock meanwhile, or a waiting writer would shut all readers out."""
     with connection(path) as source, connection(to) as target:
         target.execute("PRAGMA journal_mode = OFF")
         source.backup(target)
@@ -106,13 +106,13 @@ def kept_tables(db: sqlite3.Connection, schema: str = "main") -> list[str]:
 
 
 def _require_new(path: Path) -> None:
-    """An empty file beside snapshots was emptied, or is being restored just now."""
+    """Refuse to start a store beside snapshots. It was emptied, or is being restored just now."""
     if snapshot_files.folder_of(path).exists():
         raise StoreError(CORRUPT, path)
 
 
 def _require_untouched(db: sqlite3.Connection, path: Path, before: tuple[int, int, int] | None) -> None:
-    """The host's restore takes no lock. A commit would put the old file's pages into the new one."""
+    """Refuse to commit into a file that the host's restore, which takes no lock, has replaced meanwhile."""
     if (now := signature(path)) == before:
         return
     if now and before and now[1] >= before[1]:

@@ -1,4 +1,4 @@
-"""Writes and reads entries."""
+"""Adds, changes and deletes entries, and keeps the search index in step."""
 
 import json
 import secrets
@@ -23,7 +23,7 @@ row_of = queries.row_of
 
 
 def add(db: sqlite3.Connection, entry: Entry) -> bool:
-    """Store and index an entry. False if its key is known already, or was forgotten.
+    """Store and index an entry. Return False if its key is known already, or was forgotten.
 
     It takes the place of one with its key that was set aside.
     """

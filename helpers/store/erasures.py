@@ -59,8 +59,7 @@ def is_withheld(db: sqlite3.Connection, key: str) -> bool:
 
 def expired_in(db: sqlite3.Connection, key: str) -> str:
     """Return the session of a message that has expired here, or "" if it has not."""
-    query, name = "SELECT mark FROM forgotten WHERE mark > ? AND mark < ?", f"{EXPIRED}:{key}"
-    return next((mark.split()[1] for (mark,) in db.execute(query, (f"{name} ", f"{name}!"))), "")
+    return next((values[0] for values in forgotten.values_of(db, f"{EXPIRED}:{key}")), "")
 
 
 def remove_conclusions(db: sqlite3.Connection, place: Place, texts: Iterable[str]) -> None:

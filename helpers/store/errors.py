@@ -54,7 +54,7 @@ class StoreError(Problem):
 
 
 def translate(error: sqlite3.Error | OSError, path: Path) -> StoreError | None:
-    """The error as a fault of the file or the disk; None when it is a fault of the query."""
+    """Return the error as a fault of the file or the disk, or None when it is a fault of the query."""
     if isinstance(error, OSError):
         return StoreError(_OS_KINDS.get(error.errno or 0, FAILING), path, error.strerror)
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,4 +1,4 @@
-"""Marks of what was forgotten, so that it cannot come back. A mark is a key or a digest, never text."""
+"""Keeps marks of what was forgotten, to keep it out. A mark is a key or a digest, never text."""
 
 import json
 import re
@@ -17,27 +17,27 @@ _DAMAGED_MARK = re.compile(r"(?:words|chat):(?!\S+ [0-9]+(?:\.[0-9]+)?(?: |\Z))"
 
 
 def content_mark(entry: Entry) -> str:
-    """Finds the same message again in an import, where it has another key."""
+    """Return the mark that finds a message again in an import, where it has another key."""
     return "entry:" + digest(entry.scope.chat, entry.role, one_line(entry.text))
 
 
 def note_mark(text: str) -> str:
-    """Finds a note's copy among Honcho's conclusions."""
+    """Return the mark that finds a note's copy among Honcho's conclusions."""
     return "note:" + digest(one_line(text.replace("\u200b", "")))
 
 
 def statement_mark(note: Entry) -> str:
-    """Keeps a note that its person has removed or corrected from being noticed or drawn again."""
+    """Return the mark that keeps a removed or corrected note from being noticed or drawn again."""
     return "statement:" + digest(note.scope.person, *every_word(note.text))
 
 
 def word_marks(text: str) -> list[str]:
-    """Finds some words in a text without holding them."""
+    """Return a digest of each word, by which the words can be found again without being stored."""
     return sorted({digest("word", word, length=12) for word in words(text)})
 
 
 def private_mark(chat: str) -> str:
-    """Keeps a chat that was ever private out of imports."""
+    """Return the mark that keeps a chat that was ever private out of imports."""
     return f"private:{chat}"
 
 
@@ -77,25 +77,29 @@ def marks_in_file(path: Path) -> list[str] | None:
         return None
 
 
+def values_of(db: sqlite3.Connection, name: str) -> list[list[str]]:
+    """Return the values of each mark of the form `NAME VALUE VALUE ...`."""
+    rows = db.execute("SELECT mark FROM forgotten WHERE mark > ? AND mark < ?", (f"{name} ", f"{name}!"))
+    return [mark.split()[1:] for (mark,) in rows]
+
+
 def remove(db: sqlite3.Connection, mark: str) -> None:
     db.execute("DELETE FROM forgotten WHERE mark = ?", (mark,))
 
 
 def speaker(person: str) -> str:
-    """Stands for a chat or a peer, in the marks of all that a person has said; with no person, everyone."""
+    """Return what takes a peer's place in the marks for all that a person has said; "" means everyone."""
     return f"@{digest(person, length=12)}"
 
 
 def add_chat(db: sqlite3.Connection, chat: str, now: float) -> None:
-    """Keeps all that a chat has said so far out of imports, also what was never stored."""
+    """Keep all that a chat has said so far out of imports, also what was never stored."""
     add(db, [f"chat:{digest(chat)} {now:.6f}"])
 
 
 def chat_until(db: sqlite3.Connection, chat: str) -> float:
-    """When a chat was last forgotten; before every date if it never was."""
-    name = f"chat:{digest(chat)}"
-    rows = db.execute("SELECT mark FROM forgotten WHERE mark > ? AND mark < ?", (f"{name} ", f"{name}!"))
-    return max((float(mark.split()[1]) for (mark,) in rows), default=-1.0)
+    """Return when a chat was last forgotten, or -1 if it never was."""
+    return max((float(values[0]) for values in values_of(db, f"chat:{digest(chat)}")), default=-1.0)
 
 
 def add_words(db: sqlite3.Connection, peers: Iterable[str], marks: list[str], now: float) -> None:
@@ -103,11 +107,8 @@ def add_words(db: sqlite3.Connection, peers: Iterable[str], marks: list[str], no
 
 
 def words_filter(db: sqlite3.Connection, peer: str) -> Callable[[str, float], bool]:
-    """Tells whether a text from some time holds words that the peer has had forgotten since."""
-    rows = db.execute(
-        "SELECT mark FROM forgotten WHERE mark > ? AND mark < ?", (f"words:{peer} ", f"words:{peer}!")
-    )
-    forgets = [(float(until) + 1, set(marks)) for _, until, *marks in (mark.split() for (mark,) in rows)]
+    """Return a test of whether a text from some time holds words that the peer has had forgotten since."""
+    forgets = [(float(until) + 1, set(marks)) for until, *marks in values_of(db, f"words:{peer}")]
 
     def is_forgotten(text: str, time: float) -> bool:
         later = [marks for until, marks in forgets if time <= until]

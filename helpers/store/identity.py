@@ -1,4 +1,4 @@
-"""What tells this store's uploads from other machines'. It lies beside the file, and outlives it."""
+"""Keeps the id that tells this store's uploads from other machines', in a file that outlives the store."""
 
 import json
 import secrets
@@ -36,7 +36,7 @@ def of(folder: Path, now: float) -> Identity:
 
 
 def adopt(folder: Path, identity: Identity, origins: set[str]) -> None:
-    """Messages that this store has uploaded were found under these."""
+    """Record more origins as former ones, as messages that this store uploaded were found under them."""
     if new := origins - {identity.origin, *identity.former, ""}:
         _saved(folder, replace(identity, former=(*identity.former, *sorted(new))))
 

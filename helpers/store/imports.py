@@ -30,7 +30,7 @@ def add(db: sqlite3.Connection, number: int, key: str, *, is_retired: bool = Fal
 
 
 def keys(db: sqlite3.Connection, number: int, *, retired: bool = False) -> list[str]:
-    """Those that are still stored. `retired` asks for the entries that it put out of date."""
+    """Return the stored keys that an import added or, with `retired`, those that it put out of date."""
     query = f"SELECT key FROM imported WHERE import = ? AND is_retired = ? AND {_IS_THERE}"
     return [key for (key,) in db.execute(query, (number, retired))]
 
@@ -41,7 +41,7 @@ def has_any(db: sqlite3.Connection, number: int, wanted: list[str]) -> bool:
 
 
 def listed(db: sqlite3.Connection) -> list[Import]:
-    """The latest first."""
+    """Return the imports of which something is left, the latest first."""
     rows = db.execute(
         "SELECT * FROM imports WHERE EXISTS (SELECT 1 FROM imported"
         f" WHERE import = imports.id AND NOT is_retired AND {_IS_THERE}) ORDER BY id DESC"

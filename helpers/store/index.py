@@ -1,8 +1,8 @@
 """Keeps the search index in step with the entries.
 
-The index holds passages. A *shelf* is all the passages of one person, project, kind and speaker, and
-the low bits of a passage's id name its shelf. So a search can keep to its view while it reads the
-index, without looking up one entry.
+The index holds passages. A *partition* is all the passages of one person, project, kind and speaker, and
+has a row in the table `shelves`. The low bits of a passage's id name its partition, so a search can keep to
+its view while it reads the index, without looking up one entry.
 
 FTS5 keeps what is deleted until it merges its segments, which rewrites the index. So it is given digests
 of the terms, and never the words themselves.
@@ -20,8 +20,10 @@ from . import state, stemming
 from .passages import spans
 from .terms import load_stemmer, rough_terms, terms
 
-SHELF_BITS = 24
-SHELF_MASK = (1 << SHELF_BITS) - 1
+PARTITION_BITS = 24
+PARTITION_MASK = (1 << PARTITION_BITS) - 1
+SHELF_BITS, SHELF_MASK = PARTITION_BITS, PARTITION_MASK
+#: How many letters at the start of a term have a digest of their own, for searches by prefix.
 START = 3
 #: The data of a row of `entries` if it is a note, and else an empty object.
 NOTE_DATA = f"CASE WHEN kind = '{NOTE}' AND data != '' THEN data ELSE '{{}}' END"
@@ -31,7 +33,7 @@ _MOST_POSTINGS = 12
 # Characters at each end of an entry. Writers wait while it is indexed, so the rest is read roughly.
 _FULLY_READ = 100_000
 #: The last passage that 0.1.0 indexed, with its terms and not their digests.
-_PLAIN = "stale-terms"
+_UNHASHED = "stale-terms"
 #: The name of the stemmer that the index follows, and the last passage that another one may have read.
 _STEMMER = "stemmer"
 _OUTDATED = "outdated-terms"
@@ -48,12 +50,12 @@ def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
     if state.get(db, _STEMMER) != stemming.name():
         refresh(db)
     passages = list(_passages(entry.text, entry.cues))
-    shelf = _shelve(db, entry, len(passages))
+    partition = _add_to_partition(db, entry, len(passages))
     # Ids are never used twice: a vector may arrive after its passage was forgotten.
     last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
-    first = (last[0] >> SHELF_BITS) + 1 if last else 1
+    first = (last[0] >> PARTITION_BITS) + 1 if last else 1
     rows = [
-        ((first + part) << SHELF_BITS | shelf, row_id, part, *passage)
+        ((first + part) << PARTITION_BITS | partition, row_id, part, *passage)
         for part, passage in enumerate(passages)
     ]
     db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -65,35 +67,35 @@ def remove(db: sqlite3.Connection, row_id: int) -> None:
     # The stored terms, not fresh ones: another Python's Unicode tables may read the text differently.
     if not (passages := _stored(db, row_id)):
         return
-    db.executemany(_UNPOST, _postings(passages, plain=passages[0][0] <= (state.get(db, _PLAIN) or 0)))
+    db.executemany(_UNPOST, _postings(passages, unhashed=passages[0][0] <= (state.get(db, _UNHASHED) or 0)))
     for (model,) in db.execute("SELECT id FROM models").fetchall():
         db.executemany(
             "DELETE FROM vectors WHERE model = ? AND passage = ?", ((model, p) for p, _ in passages)
         )
     db.executemany("DELETE FROM passages WHERE id = ?", ((passage,) for passage, _ in passages))
     db.execute(
-        "UPDATE shelves SET size = size - ? WHERE id = ?", (len(passages), passages[0][0] & SHELF_MASK)
+        "UPDATE shelves SET size = size - ? WHERE id = ?", (len(passages), passages[0][0] & PARTITION_MASK)
     )
 
 
 def match(term: str) -> str:
-    """An FTS5 query for the term. An earlier version's passages have it as it is."""
+    """Return an FTS5 query for the term. An earlier version's passages have it as it is."""
     return f'("{_token(term)}" OR "{term}")'
 
 
 def match_start(start: str) -> str:
-    """A query for at least every term that starts so, in `START` letters or more."""
+    """Return a query for at least the terms with this start, which has `START` letters or more."""
     return f'("{_token(start)[:3]}"* OR "{start}"*)'
 
 
 def stale(db: sqlite3.Connection) -> int:
     """Return about how many passages `refresh` has yet to index anew. They are the first ones."""
     load_stemmer()
-    return _last_outdated(db) >> SHELF_BITS
+    return _last_outdated(db) >> PARTITION_BITS
 
 
 def mark_fresh(db: sqlite3.Connection) -> None:
-    state.drop(db, _PLAIN)
+    state.drop(db, _UNHASHED)
     state.drop(db, _OUTDATED)
 
 
@@ -102,7 +104,7 @@ def refresh(db: sqlite3.Connection) -> None:
     name = stemming.name()
     last = _last_outdated(db)
     state.put(db, _STEMMER, name)
-    plain = state.get(db, _PLAIN) or 0
+    unhashed = state.get(db, _UNHASHED) or 0
     latest = "SELECT entry FROM passages WHERE id <= ? ORDER BY id DESC LIMIT ?"
     rows = db.execute(f"SELECT id, text, {NOTE_DATA} FROM entries WHERE id IN ({latest})", (last, _REFRESHED))
     changes = []
@@ -110,32 +112,34 @@ def refresh(db: sqlite3.Connection) -> None:
         old, fresh = _stored(db, row_id), _passages(text, cues_in(json.loads(data)))
         new = [(passage, held) for (passage, _), (_, _, held) in zip(old, fresh, strict=False)]
         last = min(last, old[0][0] - 1)
-        if new != old or old[0][0] <= plain:
+        if new != old or old[0][0] <= unhashed:
             changes.append((old, new))
     # Apart, as FTS5 writes a segment whenever a row does not follow the one before.
-    db.executemany(_UNPOST, (each for old, _ in changes for each in _postings(old, plain=old[0][0] <= plain)))
+    db.executemany(
+        _UNPOST, (each for old, _ in changes for each in _postings(old, unhashed=old[0][0] <= unhashed))
+    )
     db.executemany(_POST, (each for _, new in changes for each in _postings(new)))
     db.executemany("UPDATE passages SET terms = ? WHERE id = ?", (p[::-1] for _, new in changes for p in new))
     if db.execute(latest, (last, 1)).fetchone():
         state.put(db, _OUTDATED, last)
-        state.put(db, _PLAIN, min(plain, last))
+        state.put(db, _UNHASHED, min(unhashed, last))
         return
-    if plain:
+    if unhashed:
         db.execute(_MERGE_ALL)
     mark_fresh(db)
 
 
 def scrub(db: sqlite3.Connection) -> None:
-    """After entries were removed. Their digests leave a large index with the next `merge`."""
+    """Clear the index of removed entries. Their digests leave a large index with the next `merge`."""
     db.execute("DELETE FROM shelves WHERE size = 0")
-    if state.get(db, _PLAIN) or db.execute("SELECT total(size) FROM shelves").fetchone()[0] <= _SMALL:
+    if state.get(db, _UNHASHED) or db.execute("SELECT total(size) FROM shelves").fetchone()[0] <= _SMALL:
         db.execute(_MERGE_ALL)
     else:
         state.put(db, _UNMERGED, -_MERGED_PAGES)
 
 
 def merge(db: sqlite3.Connection) -> bool:
-    """One short step of merging the index, if that is due. True when more remains."""
+    """Do one short step of merging the index, if that is due, and return whether more remains."""
     if not (pages := state.get(db, _UNMERGED)):
         return False
     before = db.total_changes
@@ -168,7 +172,7 @@ def _passages(text: str, cues: str) -> Iterator[tuple[int, int, str]]:
         yield start, end, " ".join(read(text[start:end]) + (terms(cues) if start == 0 else []))
 
 
-def _shelve(db: sqlite3.Connection, entry: Entry, count: int) -> int:
+def _add_to_partition(db: sqlite3.Connection, entry: Entry, count: int) -> int:
     columns = "person, project, isolated, kind, name"
     values = (entry.scope.person, entry.scope.project, entry.scope.isolated, entry.kind, entry.name)
     if row := db.execute(f"SELECT id FROM shelves WHERE ({columns}) = (?, ?, ?, ?, ?)", values).fetchone():
@@ -178,9 +182,11 @@ def _shelve(db: sqlite3.Connection, entry: Entry, count: int) -> int:
     return added.lastrowid or 0
 
 
-def _postings(passages: list[tuple[int, str]], *, plain: bool = False) -> Iterable[tuple[int, str]]:
+def _postings(passages: list[tuple[int, str]], *, unhashed: bool = False) -> Iterable[tuple[int, str]]:
     posted = passages if len(passages) <= _MOST_POSTINGS else _thinned(passages)
-    return posted if plain else ((passage, " ".join(map(_token, held.split()))) for passage, held in posted)
+    return (
+        posted if unhashed else ((passage, " ".join(map(_token, held.split()))) for passage, held in posted)
+    )
 
 
 def _thinned(passages: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:

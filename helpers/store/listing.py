@@ -1,4 +1,4 @@
-"""Pages of entries for a person to read, newest first. Only what one of the given views allows."""
+"""Lists the entries in view for the dashboard, a page at a time and the newest first."""
 
 import json
 import math
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..base.model import MESSAGE, Entry, Scope
 from . import index
-from .index import SHELF_MASK
+from .index import PARTITION_MASK
 from .queries import COLUMNS, from_row
 from .scope import View
 from .terms import terms
@@ -60,17 +60,17 @@ class Page:
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class Partition:
     id: int
     scope: Scope
     kind: str
     size: int
 
 
-def shelves(db: sqlite3.Connection) -> list[Shelf]:
-    """Every person, project and kind that has a live entry, without reading one."""
+def partitions(db: sqlite3.Connection) -> list[Partition]:
+    """Return the partitions that have a live entry, without reading one."""
     rows = db.execute("SELECT id, person, project, isolated, kind, size FROM shelves WHERE size > 0")
-    return [Shelf(row[0], Scope(row[1], row[2], isolated=bool(row[3])), *row[4:]) for row in rows]
+    return [Partition(row[0], Scope(row[1], row[2], isolated=bool(row[3])), *row[4:]) for row in rows]
 
 
 def people(db: sqlite3.Connection) -> list[str]:
@@ -80,21 +80,21 @@ def people(db: sqlite3.Connection) -> list[str]:
 def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after: Cursor, size: int) -> Page:
     by_person = {view.scope.person: view for view in views}
     wanted = [
-        shelf
-        for shelf in shelves(db)
-        if (view := by_person.get(shelf.scope.person)) and view.allows(shelf.scope)
-        if filters.kind in ("", shelf.kind) and filters.project in (None, shelf.scope.project)
+        partition
+        for partition in partitions(db)
+        if (view := by_person.get(partition.scope.person)) and view.allows(partition.scope)
+        if filters.kind in ("", partition.kind) and filters.project in (None, partition.scope.project)
     ]
     values: Values = {"start": filters.start, "end": filters.end, "time": after.time, "row": after.row}
     if filters.words.strip():
         return _matching(db, wanted, filters, values, after, size)
-    if filters.project is not None and sum(shelf.size for shelf in wanted) <= _MOST_SORTED:
+    if filters.project is not None and sum(partition.size for partition in wanted) <= _MOST_SORTED:
         # Walking back through time would read every other project's entries on the way.
-        on_shelves = f"INDEXED BY passages_by_entry WHERE (id & {SHELF_MASK}) IN ({_ids(wanted)})"
-        (passages,) = db.execute(f"SELECT json_group_array(id) FROM passages {on_shelves}").fetchone()
+        on_partitions = f"INDEXED BY passages_by_entry WHERE (id & {PARTITION_MASK}) IN ({_ids(wanted)})"
+        (passages,) = db.execute(f"SELECT json_group_array(id) FROM passages {on_partitions}").fetchone()
         return _sorted(db, passages, values, size)
     rows: list[sqlite3.Row] = []
-    for person, kind in _runs(wanted):
+    for person, kind in _people_and_kinds(wanted):
         view = by_person[person]
         rows += db.execute(
             f"SELECT e.time, e.id, 0 FROM entries AS e INDEXED BY entries_by_person WHERE {view.sql}"
@@ -106,7 +106,7 @@ def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after:
 
 
 def of_chat(db: sqlite3.Connection, view: View, chat: str, after: int, size: int) -> Page:
-    """A chat's messages, first to last. The cursor's row is the last one shown."""
+    """Return a page of a chat's messages, first to last. The cursor's row is the last one shown."""
     rows = db.execute(
         f"SELECT {COLUMNS} FROM entries AS e INDEXED BY entries_by_chat WHERE e.chat = :chat"
         f" AND e.id > :after AND {view.sql} AND e.kind = :kind AND NOT e.archived"
@@ -118,12 +118,12 @@ def of_chat(db: sqlite3.Connection, view: View, chat: str, after: int, size: int
 
 
 def is_searchable(words: str) -> bool:
-    """The index leaves out the commonest words, and punctuation."""
+    """Return whether the index can find the words. It leaves out the commonest, and punctuation."""
     return bool(_matches(words))
 
 
 def _matches(words: str) -> list[tuple[str, str]]:
-    """Index queries, to be tried in turn: every word, then the same with the last one as a word's start."""
+    """Return index queries to try in turn: for every word, then with the last one as a word's start."""
 
     def all_of(found: Sequence[str]) -> str:
         return "(" + " AND ".join(map(index.match, found)) + ")"
@@ -154,7 +154,7 @@ def _by_date(db: sqlite3.Connection, rows: Sequence[sqlite3.Row], size: int) -> 
 
 def _matching(
     db: sqlite3.Connection,
-    wanted: Sequence[Shelf],
+    wanted: Sequence[Partition],
     filters: Filters,
     values: Values,
     after: Cursor,
@@ -163,7 +163,7 @@ def _matching(
     first, last = _passages_during(db, wanted, filters)
     hits = (
         "SELECT rowid AS id FROM search WHERE search MATCH :match AND rowid BETWEEN :first AND :last"
-        f" AND (rowid & {SHELF_MASK}) IN ({_ids(wanted)})"
+        f" AND (rowid & {PARTITION_MASK}) IN ({_ids(wanted)})"
         " AND (:begun = ''"
         " OR (SELECT instr(' ' || p.terms, :begun) FROM passages AS p WHERE p.id = search.rowid))"
     )
@@ -179,12 +179,16 @@ def _matching(
     return Page()
 
 
-def _passages_during(db: sqlite3.Connection, wanted: Sequence[Shelf], filters: Filters) -> tuple[int, int]:
-    """Ids between which every passage of the period lies. Two indexes tell, without reading a row."""
+def _passages_during(
+    db: sqlite3.Connection, wanted: Sequence[Partition], filters: Filters
+) -> tuple[int, int]:
+    """Return the ids between which every passage of the period lies, from two indexes alone."""
     if (filters.start, filters.end) == (-math.inf, math.inf):
         return 0, _LAST_ID
     query = "SELECT min(id), max(id) FROM entries WHERE person = ? AND kind = ? AND time >= ? AND time < ?"
-    spans = (db.execute(query, (*run, filters.start, filters.end)).fetchone() for run in _runs(wanted))
+    spans = (
+        db.execute(query, (*run, filters.start, filters.end)).fetchone() for run in _people_and_kinds(wanted)
+    )
     ends = [row for span in spans for row in span if row] or [0]
     first, last = db.execute(
         "SELECT min(id), max(id) FROM passages INDEXED BY passages_by_entry WHERE entry BETWEEN ? AND ?",
@@ -194,7 +198,7 @@ def _passages_during(db: sqlite3.Connection, wanted: Sequence[Shelf], filters: F
 
 
 def _sorted(db: sqlite3.Connection, passages: str, values: Values, size: int) -> Page:
-    """The entries of the passages in a JSON array, by date."""
+    """Return a page, by date, of the entries of the passages in a JSON array."""
     rows = db.execute(
         "SELECT e.time, e.id, min(p.start) FROM json_each(:found) AS f CROSS JOIN passages AS p"
         f" ON p.id = f.value CROSS JOIN entries AS e ON e.id = p.entry WHERE {_WANTED}"
@@ -230,13 +234,13 @@ def _read(db: sqlite3.Connection, offsets: dict[int, int]) -> list[Listed]:
     return [Listed(by_id[row], offset) for row, offset in offsets.items()]
 
 
-def _runs(wanted: Sequence[Shelf]) -> set[tuple[str, str]]:
-    """Each person and kind, which the index of entries keeps in order of time."""
-    return {(shelf.scope.person, shelf.kind) for shelf in wanted}
+def _people_and_kinds(wanted: Sequence[Partition]) -> set[tuple[str, str]]:
+    """Return each person and kind, which the index of entries keeps in order of time."""
+    return {(partition.scope.person, partition.kind) for partition in wanted}
 
 
-def _ids(wanted: Sequence[Shelf]) -> str:
-    return ",".join(str(shelf.id) for shelf in wanted)
+def _ids(wanted: Sequence[Partition]) -> str:
+    return ",".join(str(partition.id) for partition in wanted)
 
 
 def projects_with(db: sqlite3.Connection, view: View, kind: str) -> list[str]:
@@ -245,3 +249,6 @@ def projects_with(db: sqlite3.Connection, view: View, kind: str) -> list[str]:
         view.parameters | {"kind": kind},
     )
     return [project for (project,) in rows]
+
+
+shelves = partitions

@@ -120,7 +120,7 @@ def search_index(db: sqlite3.Connection) -> None:
 
 
 def finer_terms(db: sqlite3.Connection) -> None:
-    """Some words have other terms now, and the index holds digests. It is made anew in the background."""
+    """Have the index made anew in the background, with digests and with other terms for some words."""
     db.execute("CREATE INDEX archived_entries ON entries (person, kind) WHERE archived")
     for key, table in (("stale-terms", "passages"), ("upgraded", "entries")):
         db.execute(f"INSERT INTO state SELECT ?, id FROM {table} ORDER BY id DESC LIMIT 1", (key,))

@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterator
 
 from ..base.model import NOTE, Entry
-from . import queries
 from .queries import COLUMNS, from_row
 from .scope import View
 
@@ -17,11 +16,6 @@ def on_days(db: sqlite3.Connection, view: View, first: str, last: str, limit: in
         view.parameters | {"first": first, "last": last, "limit": limit},
     )
     return map(from_row, rows)
-
-
-def having(db: sqlite3.Connection, view: View, name: str) -> Iterator[Entry]:
-    """Yield the live notes that have a link of that name, the oldest first."""
-    return iter(queries.select(db, view, kind=NOTE, link=(name, None)))
 
 
 def replaced(db: sqlite3.Connection, view: View) -> Iterator[tuple[Entry, float | None]]:

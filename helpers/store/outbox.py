@@ -1,4 +1,4 @@
-"""What Honcho is owed, in order per session, and what it has been sent.
+"""Queues what is to be sent to Honcho, in order per session, and records what has been sent.
 
 A row is `queued`, then in `flight` from just before a request until its outcome is known, then `sent`
 or `rejected`. Sent rows stay: they say where an entry went, which forgetting needs. So do the rows of what
@@ -8,7 +8,7 @@ was `taken` from Honcho.
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields, replace
 
 from ..base import kinds
 from ..base.model import NOTICED, SUMMARISED, Destination, Entry, Route, Scope
@@ -95,38 +95,23 @@ class Counts:
 
 
 def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
+    """Queue an entry's upload, if its kind has one."""
     if not (action := kinds.of(entry.kind).upload):
         return
     session = entry.session if action == ADD_MESSAGE else ""
     if action != ADD_MESSAGE:
         shared.enrol(db, entry.key, route.destination.place)
-    db.execute(
-        "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, due)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            *(destination_id(db, route.destination), session, action),
-            *(entry.key, route.peer, route.about, route.max_length),
-            entry.time + SUMMARY_WAIT if entry.data.get(SUMMARISED) == "" else 0,
-        ),
-    )
+    due = entry.time + SUMMARY_WAIT if entry.data.get(SUMMARISED) == "" else 0
+    to, peer, about = route.destination, route.peer, route.about
+    _insert(db, Row(0, to, session, action, entry.key, peer, about, route.max_length, due=due))
 
 
 def queue_order(
     db: sqlite3.Connection, place: Place, action: str, order: Mapping[str, object], due: float = 0
 ) -> None:
     """Queue work that belongs to no entry, such as an erasure."""
-    db.execute(
-        "INSERT INTO outbox (destination, session, action, key, peer, about, due, detail)"
-        " VALUES (?, ?, ?, '', ?, ?, ?, ?)",
-        (
-            destination_id(db, place.destination),
-            place.session,
-            action,
-            *[place.about] * 2,
-            due,
-            json.dumps(order),
-        ),
-    )
+    row = Row(0, place.destination, place.session, action, "", place.about, place.about)
+    _insert(db, replace(row, due=due, detail=json.dumps(order)))
 
 
 def orders(db: sqlite3.Connection) -> list[Row]:
@@ -134,7 +119,7 @@ def orders(db: sqlite3.Connection) -> list[Row]:
 
 
 def heads(db: sqlite3.Connection) -> list[Row]:
-    """The first waiting row of every lane, oldest first."""
+    """Return the first waiting row of every lane, oldest first."""
     firsts = (
         f"SELECT min(id) FROM outbox INDEXED BY outbox_waiting WHERE {_WAITING} GROUP BY destination, session"
     )
@@ -149,7 +134,7 @@ def lane_of(row: Row) -> Lane:
 
 
 def waiting_in(db: sqlite3.Connection, lane: Lane, limit: int) -> list[Row]:
-    """The next rows of a lane, in order."""
+    """Return the next rows of a lane, in order."""
     rows: list[Row] = []
     found = db.execute(
         "SELECT id FROM destinations WHERE url = ? AND workspace = ?", (lane.url, lane.workspace)
@@ -169,9 +154,30 @@ def entries_waiting(db: sqlite3.Connection, destination: Destination, limit: int
     return _rows(db, f"o.id IN ({waiting} ORDER BY id LIMIT ?)", *astuple(destination), limit)
 
 
-def count_sent(db: sqlite3.Connection, destination: Destination) -> int:
-    query = f"SELECT count(*) FROM outbox WHERE state = ? AND destination = ({_ID})"
-    return int(db.execute(query, (SENT, *astuple(destination))).fetchone()[0])
+def count(db: sqlite3.Connection, destination: Destination, *states: str, most: int = -1) -> int:
+    """Count the destination's rows in these states, but no more than `most`."""
+    rows = f"SELECT 1 FROM outbox WHERE state IN ({', '.join('?' * len(states))}) AND destination = ({_ID})"
+    found = db.execute(f"SELECT count(*) FROM ({rows} LIMIT ?)", (*states, *astuple(destination), most))
+    return int(found.fetchone()[0])
+
+
+def has_rows(db: sqlite3.Connection, destination: Destination) -> bool:
+    return bool(count(db, destination, QUEUED, FLIGHT, SENT, REJECTED, TAKEN, most=1))
+
+
+def has_sent(db: sqlite3.Connection, destination: Destination) -> bool:
+    """Return whether anything was sent to the workspace, with whichever key."""
+    return any(count(db, to, SENT, most=1) for to in destinations(db) if to.place == destination.place)
+
+
+def has_accepted(db: sqlite3.Connection, url: str, key_mark: str) -> bool:
+    """Return whether anything was sent to or taken from the server with that key."""
+    used = (to for to in destinations(db) if (to.url, to.key_mark) == (url, key_mark))
+    return any(count(db, to, SENT, TAKEN, most=1) for to in used)
+
+
+def waiting_by_destination(db: sqlite3.Connection) -> dict[Destination, int]:
+    return {to: size for to in destinations(db)[::-1] if (size := count(db, to, QUEUED, FLIGHT))}
 
 
 def last_id(db: sqlite3.Connection) -> int:
@@ -184,33 +190,11 @@ def count_left(db: sqlite3.Connection, ids: range) -> int:
 
 
 def unqueue(db: sqlite3.Connection, ids: range) -> None:
-    """Those that cannot have arrived go back to the backlog."""
+    """Put those of the uploads that cannot have arrived back into the backlog."""
     db.execute(
         "DELETE FROM outbox WHERE state = ? AND NOT parts_done AND key != '' AND id >= ? AND id < ?",
         (QUEUED, ids.start, ids.stop),
     )
-
-
-def has_sent(db: sqlite3.Connection, destination: Destination) -> bool:
-    places = "SELECT id FROM destinations WHERE url = ? AND workspace = ?"
-    found = db.execute(
-        f"SELECT 1 FROM outbox WHERE state = ? AND destination IN ({places})",
-        (SENT, destination.url, destination.workspace),
-    )
-    return found.fetchone() is not None
-
-
-def has_accepted(db: sqlite3.Connection, url: str, key_mark: str) -> bool:
-    """Return whether anything was sent to or taken from the server with that key."""
-    places = "SELECT id FROM destinations WHERE url = ? AND key_mark = ?"
-    query = f"SELECT 1 FROM ({places}) d CROSS JOIN outbox o ON o.destination = d.id WHERE o.state IN (?, ?)"
-    return db.execute(query, (url, key_mark, SENT, TAKEN)).fetchone() is not None
-
-
-def has_rows(db: sqlite3.Connection, destination: Destination) -> bool:
-    query = f"SELECT 1 FROM outbox WHERE state IN (?, ?, ?, ?, ?) AND destination = ({_ID})"
-    found = db.execute(query, (QUEUED, FLIGHT, SENT, REJECTED, TAKEN, *astuple(destination)))
-    return found.fetchone() is not None
 
 
 def last_sent(db: sqlite3.Connection, destination: Destination) -> dict[str, str]:
@@ -244,11 +228,7 @@ def add_delivery(db: sqlite3.Connection, row: Row) -> bool:
     """Note where an entry went, unless this store already knows what became of it there."""
     if row.key and is_at(db, [row.key], row.destination.place):
         return False
-    db.execute(
-        "INSERT INTO outbox (destination, session, action, key, peer, about, max_length, state, parts_done,"
-        " due, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (destination_id(db, row.destination), *astuple(row)[2:]),
-    )
+    _insert(db, row)
     return True
 
 
@@ -275,7 +255,7 @@ def is_at(db: sqlite3.Connection, keys: Iterable[str], place: str) -> bool:
 
 
 def sessions_at(db: sqlite3.Connection, destination: Destination) -> set[str]:
-    """Those that hold entries of this store."""
+    """Return the workspace's sessions that hold entries of this store."""
     rows = db.execute(
         "SELECT DISTINCT o.session FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
         " WHERE (d.url, d.workspace) = (?, ?) AND o.key IN (SELECT key FROM entries)",
@@ -289,7 +269,7 @@ def is_logged(db: sqlite3.Connection, key: str) -> bool:
 
 
 def destinations(db: sqlite3.Connection) -> list[Destination]:
-    """Every one that was ever used, the latest first."""
+    """Return every destination that was ever used, the latest first."""
     return [
         Destination(*row)
         for row in db.execute(f"SELECT {_DESTINATION} FROM destinations AS d ORDER BY id DESC")
@@ -301,7 +281,7 @@ def rejected(db: sqlite3.Connection, limit: int) -> list[Row]:
 
 
 def mark(db: sqlite3.Connection, rows: Iterable[Row], state: str, due: float = 0) -> int:
-    """Returns how many of the rows still exist."""
+    """Give the rows a state, and return how many of them still exist."""
     changes = [(state, due, row.id) for row in rows]
     return db.executemany("UPDATE outbox SET state = ?, due = ? WHERE id = ?", changes).rowcount
 
@@ -367,19 +347,19 @@ def counts(db: sqlite3.Connection) -> Counts:
     )
 
 
-def waiting_by_destination(db: sqlite3.Connection) -> dict[Destination, int]:
-    rows = db.execute(
-        f"SELECT {_DESTINATION}, (SELECT count(*) FROM outbox WHERE destination = d.id AND {_WAITING})"
-        " FROM destinations AS d ORDER BY d.id"
-    )
-    return {Destination(*row[:5]): row[5] for row in rows if row[5]}
-
-
 def destination_id(db: sqlite3.Connection, destination: Destination) -> int:
-    columns, values = "url, workspace, project, profile, key_mark", astuple(destination)
-    db.execute(f"INSERT OR IGNORE INTO destinations ({columns}) VALUES (?, ?, ?, ?, ?)", values)
-    found = db.execute(f"SELECT id FROM destinations WHERE ({columns}) = (?, ?, ?, ?, ?)", values)
-    return int(found.fetchone()[0])
+    values = astuple(destination)
+    db.execute("INSERT OR IGNORE INTO destinations VALUES (NULL, ?, ?, ?, ?, ?)", values)
+    return int(db.execute(_ID, values).fetchone()[0])
+
+
+def _insert(db: sqlite3.Connection, row: Row) -> None:
+    """Add the row at the end of the queue, under a new id."""
+    values = [getattr(row, field.name) for field in fields(row)[2:]]
+    db.execute(
+        f"INSERT INTO outbox VALUES (NULL, ?{', ?' * len(values)})",
+        (destination_id(db, row.destination), *values),
+    )
 
 
 def _rows(db: sqlite3.Connection, condition: str, *values: object) -> list[Row]:
@@ -393,7 +373,7 @@ def _rows(db: sqlite3.Connection, condition: str, *values: object) -> list[Row]:
 
 
 def sessions_after(db: sqlite3.Connection, row: Row) -> set[str]:
-    """The sessions that this store has written to since the row was queued."""
+    """Return the sessions that this store has written to since the row was queued."""
     found = db.execute(
         "SELECT DISTINCT session FROM outbox WHERE id > ? AND action = ?", (row.id, ADD_MESSAGE)
     )

@@ -15,7 +15,7 @@ _BREAKS = (
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each passage. Together they cover the text."""
+    """Yield the start and end of each passage. Together they cover the text."""
     start = 0
     while True:
         ahead = text[start : start + _WHOLE + 1]

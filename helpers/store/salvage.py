@@ -36,7 +36,7 @@ class Rebuilt:
 
 
 def set_aside(folder: Path) -> list[Path]:
-    """Whole stores that are no longer in use: damaged ones, and those that the host's restore has kept."""
+    """Return the stores that are out of use: damaged ones, and those that the host's restore has kept."""
     return sorted(path for pattern in _SET_ASIDE for path in folder.glob(pattern))
 
 
@@ -51,7 +51,7 @@ def is_sound(path: Path) -> bool:
 
 
 def mend(path: Path, copies: Sequence[Path]) -> Rebuilt | None:
-    """None if the file is sound, or has become so: one that is still being written is waited for."""
+    """Rebuild the store, or return None if it is sound. One that is still being written is waited for."""
     while True:
         seen = signature(path)
         if is_sound(path):
@@ -62,7 +62,7 @@ def mend(path: Path, copies: Sequence[Path]) -> Rebuilt | None:
 
 
 def _is_being_written(path: Path) -> bool:
-    """The host restores in its own process, and SQLite never opens a file for writing alone. Linux only."""
+    """Return whether the host is restoring the file, which SQLite never opens write-only. Linux only."""
     for link in Path("/proc/self/fd").glob("*"):
         with suppress(OSError):
             if link.samefile(path) and not link.lstat().st_mode & 0o400:
@@ -109,7 +109,7 @@ def _readable(path: Path, spare: Path) -> Path:
 
 
 def _take(db: sqlite3.Connection, source: Path) -> int:
-    """Add the rows that are not there yet. Returns how many entries there are then."""
+    """Add the rows that are not there yet. Return how many entries there are then."""
     with closing(sqlite3.connect(source)) as old:
         old.row_factory = sqlite3.Row
         old.text_factory = lambda data: data.decode(errors="replace")
@@ -152,7 +152,7 @@ def _finish(db: sqlite3.Connection) -> None:
 
 
 def _readable_rows(old: sqlite3.Connection, table: str) -> Iterator[sqlite3.Row]:
-    """Every row that can be reached, stepping over damaged pages."""
+    """Yield every row that can be reached, stepping over damaged pages."""
     query = f"SELECT rowid AS position, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
     position, skipped = 0, 0
     while skipped < _MOST_SKIPPED:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
-from .index import SHELF_MASK, match
+from .index import PARTITION_MASK, match
 from .queries import COLUMNS, from_row
 from .scope import View
 
@@ -18,7 +18,7 @@ _PAGE = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class Partition:
     project: str
     kind: str
     name: str
@@ -59,18 +59,18 @@ class Search:
         rows = db.execute(
             f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.scope_sql}", self.values
         )
-        self.shelves = {
-            row[0]: Shelf(*row[1:])
+        self.partitions = self.shelves = {
+            row[0]: Partition(*row[1:])
             for row in rows
             if row["kind"] != besides and (not kinds or row["kind"] in kinds)
         }
-        self._shelf_ids = ",".join(map(str, self.shelves))
-        self.names = {shelf.name for shelf in self.shelves.values() if shelf.name}
-        self.size = sum(shelf.size for shelf in self.shelves.values())
+        self._partition_ids = ",".join(map(str, self.partitions))
+        self.names = {partition.name for partition in self.partitions.values() if partition.name}
+        self.size = sum(partition.size for partition in self.partitions.values())
 
     def within(self, passage: str) -> str:
         """SQL that holds when the column `passage` names a passage to search; run it with `values`."""
-        condition = f"({passage} & {SHELF_MASK}) IN ({self._shelf_ids})"
+        condition = f"({passage} & {PARTITION_MASK}) IN ({self._partition_ids})"
         if self.session:
             condition += (
                 f" AND +{passage} IN (SELECT sp.id FROM entries AS se JOIN passages AS sp ON sp.entry = se.id"
@@ -127,13 +127,13 @@ class Search:
             "SELECT max(+id) FROM entries WHERE person = :view_person AND kind = :kind",
             self.values | {"kind": kind},
         ).fetchone()
-        return latest, self.session, *self.shelves.items()
+        return latest, self.session, *self.partitions.items()
 
     def during(self, start: float, end: float, limit: int, *, requests: bool = False) -> list[int]:
         """The latest passages of a period; with `requests`, only the start of what the user said."""
         only = "AND p.part = 0 AND e.role = :user" if requests else ""
         found: list[int] = []
-        for kind in {shelf.kind for shelf in self.shelves.values()}:
+        for kind in {partition.kind for partition in self.partitions.values()}:
             found += self._ids(
                 "SELECT p.id FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id"
                 " WHERE e.person = :view_person AND e.kind = :kind AND e.time >= :start AND e.time < :end"
@@ -152,10 +152,12 @@ class Search:
             return (
                 "(SELECT group_concat(id) FROM (SELECT p.id FROM entries AS n CROSS JOIN passages AS p"
                 f" ON p.entry = n.id AND p.part = 0 WHERE n.chat = e.chat AND n.id {comparison} e.id"
-                f" AND (p.id & {SHELF_MASK}) IN ({shelves}) ORDER BY n.id {order} LIMIT {reach}))"
+                f" AND (p.id & {PARTITION_MASK}) IN ({partitions}) ORDER BY n.id {order} LIMIT {reach}))"
             )
 
-        shelves = ",".join(str(number) for number, shelf in self.shelves.items() if shelf.kind == MESSAGE)
+        partitions = ",".join(
+            str(number) for number, partition in self.partitions.items() if partition.kind == MESSAGE
+        )
         wanted = {p.row for p in passages if p.entry.kind == MESSAGE and p.entry.scope.chat}
         rows = self.db.execute(
             f"SELECT e.id, {side('<', 'DESC')}, {side('>', 'ASC')} FROM entries AS e"

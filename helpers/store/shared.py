@@ -1,4 +1,4 @@
-"""How each entry stands with a workspace's log of changes. A row holds digests and keys, never words.
+"""Records how each entry stands with a workspace's log of changes, in digests and keys, never words.
 
 A row without a place belongs to an entry that may not have gone to any workspace yet.
 """
@@ -96,6 +96,7 @@ def has_unpublished(db: sqlite3.Connection, kind: str) -> bool:
 
 
 def enrol(db: sqlite3.Connection, key: str, place: str = "") -> None:
+    """Have the next round of sync look at the entry."""
     db.execute(
         "INSERT INTO shared (key, place) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_due = 1", (key, place)
     )
@@ -111,6 +112,7 @@ def enrol_all(db: sqlite3.Connection) -> None:
 
 
 def touch(db: sqlite3.Connection, key: str) -> None:
+    """Record that the entry was changed on this machine just now."""
     change = "UPDATE shared SET is_due = 1, edited = ? WHERE key = ?"
     if not db.execute(change, (time.time(), key)).rowcount:
         db.execute(

@@ -1,6 +1,6 @@
 """The append-only file that takes every new message, so that no hook ever waits for SQLite.
 
-It needs no lock. A folder renames the file before reading it; a writer that finds its file renamed
+It needs no lock. The reader renames the file first; a writer that finds its file renamed
 writes again; and entries that arrive twice are dropped by key.
 """
 
@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import astuple, fields
 from pathlib import Path
 
 from ..base.model import Destination, Entry, Route, Scope
@@ -56,7 +57,7 @@ class Spill:
 
 
 def read(path: Path) -> Iterator[Record]:
-    """The whole records of a claimed file. A torn line was never reported as stored, and is passed over."""
+    """Yield the records of a claimed file. A torn line was never reported as stored, and is passed over."""
     with suppress(FileNotFoundError), path.open("rb") as lines:
         for line in lines:
             try:
@@ -66,31 +67,9 @@ def read(path: Path) -> Iterator[Record]:
 
 
 def _encode(entry: Entry, route: Route | None) -> bytes:
-    scope = entry.scope
-    record = {
-        "key": entry.key,
-        "kind": entry.kind,
-        "text": entry.text,
-        "time": entry.time,
-        "scope": [scope.person, scope.project, scope.profile, scope.chat, scope.isolated],
-        "role": entry.role,
-        "name": entry.name,
-        "session": entry.session,
-        "source_id": entry.source_id,
-        "data": dict(entry.data),
-        "route": route and _route(route),
-    }
+    record = {field.name: getattr(entry, field.name) for field in fields(entry)}
+    record |= {"scope": astuple(entry.scope), "data": dict(entry.data), "route": route and astuple(route)}
     return json.dumps(record).encode()
-
-
-def _route(route: Route) -> list[object]:
-    to = route.destination
-    return [
-        [to.url, to.workspace, to.project, to.profile, to.key_mark],
-        route.peer,
-        route.about,
-        route.max_length,
-    ]
 
 
 def _decode(line: bytes) -> Record:

@@ -1,4 +1,4 @@
-"""Small named values that outlive the process, as JSON."""
+"""Keeps small named values, as JSON, that outlive the process."""
 
 import json
 import sqlite3
@@ -19,6 +19,7 @@ def put(db: sqlite3.Connection, key: str, value: object) -> None:
 
 
 def drop(db: sqlite3.Connection, prefix: str) -> None:
+    """Delete every value whose key starts with the prefix."""
     db.execute(f"DELETE FROM state WHERE {_HAS_PREFIX}", {"prefix": prefix})
 
 
@@ -33,5 +34,6 @@ def rename(db: sqlite3.Connection, old: str, new: str) -> None:
 
 
 def under(db: sqlite3.Connection, prefix: str) -> list[Any]:
+    """Return the values whose keys start with the prefix, in the order of the keys."""
     rows = db.execute(f"SELECT value FROM state WHERE {_HAS_PREFIX} ORDER BY key", {"prefix": prefix})
     return [json.loads(value) for (value,) in rows]

@@ -63,24 +63,24 @@ class Store:
         return View(scope, self._isolated_projects())
 
     def epoch(self) -> str:
-        """Changes whenever any process forgets something. Costs no query, so every turn can ask."""
+        """Return a value that changes when any process forgets. It costs no query, so every turn can ask."""
         try:
             return self._stamp.read_text(errors="replace")
         except OSError:
             return ""
 
     def new_epoch(self) -> None:
-        with self._watched(), open(open_private(self._stamp, os.O_WRONLY), "wb") as file:
+        with self._store_errors(), open(open_private(self._stamp, os.O_WRONLY), "wb") as file:
             file.write(secrets.token_hex(8).encode())
 
     @contextmanager
     def reading(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-        with self._watched(), transaction(self.path, write=False, wait=wait) as db:
+        with self._store_errors(), transaction(self.path, write=False, wait=wait) as db:
             yield db
 
     @contextmanager
     def writing(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-        with self._watched(), ExitStack() as work, transaction(self.path, write=True, wait=wait) as db:
+        with self._store_errors(), ExitStack() as work, transaction(self.path, write=True, wait=wait) as db:
             # It lasts through the commit, which is when readers are shut out.
             work.enter_context(self._at_work())
             yield db
@@ -88,7 +88,7 @@ class Store:
     def append(self, entry: Entry, route: Route | None) -> bool:
         """Put an entry on disk without waiting for anything; `fold` moves it into the store.
 
-        False if the disk would not take it. It then waits in memory, and the user is told.
+        Return False if the disk would not take it. It then waits in memory, and the user is told.
         """
         with self._holding:
             self._held.append((entry, route))
@@ -102,11 +102,11 @@ class Store:
         return True
 
     def has_unfolded(self, besides: str) -> bool:
-        """Whether something may wait to be folded that is not just from the chat `besides`."""
+        """Return whether something may wait to be folded that is not just from the chat `besides`."""
         return self._unfolded_chats != {besides} or not besides
 
     def fold(self, wait: float = LOCK_WAIT) -> int:
-        """Move what was spilled into the store, in order. Returns the number of new entries."""
+        """Move what was spilled into the store, in order. Return the number of new entries."""
         if not self._folding.acquire(timeout=wait):
             raise StoreError(LOCKED, self.path)
         chats, self._unfolded_chats = self._unfolded_chats, {_FOLDING}
@@ -118,7 +118,7 @@ class Store:
                 # Claimed under the write lock, so that no other process folds a later file first.
                 claimed = self._spill.claim()
                 added = sum(add(db, *record) for path in claimed for record in spill.read(path))
-            with self._watched():
+            with self._store_errors():
                 for path in claimed:
                     path.unlink(missing_ok=True)
             self._notices.well(_TOPIC, "The memory store works again, and holds what was waiting.")
@@ -131,24 +131,24 @@ class Store:
             self._folding.release()
 
     def identity(self, now: float) -> Identity:
-        with self._identifying, self._watched():
+        with self._identifying, self._store_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             return identity.of(self.folder, now)
 
     def adopt(self, origins: set[str], now: float) -> None:
         own = self.identity(now)
-        with self._identifying, self._watched():
+        with self._identifying, self._store_errors():
             identity.adopt(self.folder, own, origins)
 
     def mend(self, *, thorough: bool = False) -> None:
-        """Rebuild the file if it is damaged. Looks only after a sign of damage, unless `thorough`."""
+        """Rebuild the file if it is damaged. It looks only after a sign of damage, unless `thorough`."""
         if not (self._suspect or thorough) or not (
             self.path.exists() or self.snapshots.best_first() or self._suspect
         ):
             return
-        with self._watched(), exclusively(self.folder / "mend.lock", _MENDING) as held, self._at_work():
+        with self._store_errors(), exclusively(self.folder / "mend.lock", _MENDING) as held, self._at_work():
             if held and (rebuilt := salvage.mend(self.path, self.snapshots.best_first())):
-                self._notices.trouble("damage", secrets.token_hex(4), _told(rebuilt))
+                self._notices.trouble("damage", secrets.token_hex(4), _damage_notice(rebuilt))
                 self._suspect = True
         if self._suspect:
             # It may be another file now.
@@ -161,7 +161,7 @@ class Store:
             due = state.get(db, entries.SCRUB_DUE)
         if not due:
             return
-        with self._watched():
+        with self._store_errors():
             self.snapshots.forget()
             if is_small := self.path.stat().st_size <= _COMPACTED_AT_ONCE:
                 self._rewrite()
@@ -183,17 +183,18 @@ class Store:
                 state.drop(db, _UNCOMPACTED)
 
     def _rewrite(self) -> None:
-        with self._watched(), self._at_work():
+        with self._store_errors(), self._at_work():
             self.snapshots.compact()
 
     def snapshot(self, reason: str, now: float) -> Snapshot | None:
-        """None if the disk has no room for one."""
+        """Make a snapshot and return it, or None if the disk has no room for one."""
         self.fold()
-        with self._watched():
+        with self._store_errors():
             return self.snapshots.make(reason, now)
 
     def follow(self, now: float) -> None:
-        with self._watched():
+        """Bring the running copy among the snapshots up to date."""
+        with self._store_errors():
             self.snapshots.follow(now)
 
     def try_writing(self) -> None:
@@ -208,7 +209,7 @@ class Store:
             self._notices.trouble(_TOPIC, fault.kind, str(fault), "error")
 
     def spill_held(self) -> None:
-        with self._holding, self._watched():
+        with self._holding, self._store_errors():
             while self._held:
                 self._spill.append(*self._held[0])
                 self._held.popleft()
@@ -223,7 +224,8 @@ class Store:
             self._working.discard(threading.get_ident())
 
     @contextmanager
-    def _watched(self) -> Iterator[None]:
+    def _store_errors(self) -> Iterator[None]:
+        """Raise the faults of the file or the disk as `StoreError`, and remember a sign of damage."""
         since = time.monotonic()
         try:
             try:
@@ -238,7 +240,7 @@ class Store:
             raise
 
 
-def _told(rebuilt: salvage.Rebuilt) -> str:
+def _damage_notice(rebuilt: salvage.Rebuilt) -> str:
     parts = [
         f"The memory store was {'damaged' if rebuilt.aside else 'empty or missing'}, and has been rebuilt.",
         f"{counted(rebuilt.read, 'entry', 'entries')} could be read from it, and {rebuilt.from_snapshot:,}"

@@ -10,8 +10,7 @@ import regex
 
 from ..base import cues
 from . import stemming
-from .english import STOP_WORDS
-from .stemming import Stem
+from .stemming import STOP_WORDS, Stem
 
 #: Starts the term for a whole identifier, such as PROJ-12 or retry_count, as against its parts.
 WHOLE = "_"

@@ -1,8 +1,9 @@
-"""The meter: what was asked of Honcho each day, and its estimated cost at that day's prices."""
+"""Records what was asked of Honcho each day, and its estimated cost at that day's prices."""
 
 import sqlite3
 from dataclasses import dataclass
-from datetime import datetime
+
+from ..base import text
 
 TOKENS = "tokens"
 REASONING = "reasoning"
@@ -23,7 +24,7 @@ def add(db: sqlite3.Connection, now: float, what: str, amount: int, cost: float)
     db.execute(
         "INSERT INTO usage VALUES (?, ?, ?, ?) ON CONFLICT (day, what)"
         " DO UPDATE SET amount = amount + excluded.amount, cost = cost + excluded.cost",
-        (_day(now), what, amount, cost),
+        (text.day(now), what, amount, cost),
     )
 
 
@@ -40,7 +41,7 @@ def this_month(db: sqlite3.Connection, now: float) -> list[Day]:
     rows = db.execute(
         "SELECT day, total(amount * (what = ?)), total(amount * (what = ?)), total(cost),"
         " total(amount * (what = ?)) FROM usage WHERE substr(day, 1, 7) = ? GROUP BY day ORDER BY day",
-        (TOKENS, REASONING, CHANGES, _day(now)[:7]),
+        (TOKENS, REASONING, CHANGES, text.day(now)[:7]),
     )
     return [
         Day(day, int(tokens), int(calls), cost, int(changes)) for day, tokens, calls, cost, changes in rows
@@ -48,15 +49,11 @@ def this_month(db: sqlite3.Connection, now: float) -> list[Day]:
 
 
 def since(db: sqlite3.Connection, time: float) -> tuple[int, float]:
-    """The tokens and the cost of the days after that one."""
+    """Return the tokens and the cost of the days after that one."""
     query = "SELECT total(amount * (what = ?)), total(cost) FROM usage WHERE day > ?"
-    tokens, cost = db.execute(query, (TOKENS, _day(time))).fetchone()
+    tokens, cost = db.execute(query, (TOKENS, text.day(time))).fetchone()
     return int(tokens), cost
 
 
 def would_pass_cap(db: sqlite3.Connection, now: float, cap: float, cost: float) -> bool:
     return bool(cap and cost) and sum(day.cost for day in this_month(db, now)) + cost > cap + 1e-9
-
-
-def _day(now: float) -> str:
-    return datetime.fromtimestamp(now).astimezone().date().isoformat()

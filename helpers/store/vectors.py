@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ..base.model import Scope, cues_in
-from .index import NOTE_DATA, SHELF_BITS
+from .index import NOTE_DATA, PARTITION_BITS
 from .search import Search
 
 # Projects may use different models side by side; one that was replaced long ago only takes up space.
@@ -32,8 +32,8 @@ def newest(db: sqlite3.Connection) -> int:
 
 
 def count_lacking(db: sqlite3.Connection, name: str) -> int:
-    """Roughly: some passages never get a vector."""
-    model, done = db.execute("SELECT id, done_up_to FROM models WHERE name = ?", (name,)).fetchone() or (0, 0)
+    """Return about how many passages lack a vector. Some never get one."""
+    model, done = _model(db, name)
     (passages,) = db.execute("SELECT count(*) FROM passages WHERE id > ?", (done,)).fetchone()
     (made,) = db.execute(
         "SELECT count(*) FROM vectors WHERE model = ? AND passage > ?", (model, done)
@@ -42,9 +42,9 @@ def count_lacking(db: sqlite3.Connection, name: str) -> int:
 
 
 def lacking(db: sqlite3.Connection, name: str, top: int, limit: int, wanted: Callable[[Scope], bool]) -> Gap:
-    """Look at a bounded stretch of passages, from `top` downwards."""
-    model, done = db.execute("SELECT id, done_up_to FROM models WHERE name = ?", (name,)).fetchone() or (0, 0)
-    bottom = max(done + 1, ((top >> SHELF_BITS) - _WINDOW) << SHELF_BITS)
+    """Return the passages without a vector in a bounded stretch, from `top` downwards."""
+    model, done = _model(db, name)
+    bottom = max(done + 1, ((top >> PARTITION_BITS) - _WINDOW) << PARTITION_BITS)
     rows = db.execute(
         "SELECT p.id, p.entry, p.start, p.stop, e.person, e.project, e.profile, e.chat, e.isolated"
         " FROM passages AS p CROSS JOIN entries AS e ON e.id = p.entry WHERE p.id BETWEEN ? AND ?"
@@ -73,7 +73,7 @@ def lacking(db: sqlite3.Connection, name: str, top: int, limit: int, wanted: Cal
 
 
 def put(db: sqlite3.Connection, name: str, dimensions: int, vectors: Iterable[tuple[int, bytes]]) -> bool:
-    """Keep the vectors of those passages that still exist. True if the model's old ones were void."""
+    """Keep the vectors of those passages that still exist. Return whether the old ones were void."""
     void = db.execute("DELETE FROM models WHERE name = ? AND dimensions != ?", (name, dimensions)).rowcount
     if not db.execute("SELECT 1 FROM models WHERE name = ?", (name,)).fetchone():
         db.execute("INSERT INTO models (name, dimensions) VALUES (?, ?)", (name, dimensions))
@@ -101,7 +101,7 @@ def mark_done(db: sqlite3.Connection, name: str, passage: int) -> None:
 def batches(
     search: Search, name: str, dimensions: int, size: int, after: int
 ) -> Iterator[tuple[list[int], bytes]]:
-    """The passages in view and their vectors end to end, newest first."""
+    """Yield the passages in view and their vectors end to end, newest first."""
     rows = search.db.execute(
         "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = :name"
         f" AND dimensions = :dimensions) AND passage > :after AND {search.within('passage')}"
@@ -113,7 +113,7 @@ def batches(
 
 
 def finished(db: sqlite3.Connection, name: str, after: int, limit: int) -> tuple[list[int], bytes]:
-    """The next passages, oldest first, among which no vector is still to come; and their vectors."""
+    """Return the next passages and their vectors, oldest first, from where none is still to come."""
     rows = db.execute(
         "SELECT passage, vector FROM models AS m CROSS JOIN vectors ON model = m.id"
         " WHERE m.name = ? AND passage > ? AND passage <= m.done_up_to ORDER BY passage LIMIT ?",
@@ -129,3 +129,7 @@ def of_passages(db: sqlite3.Connection, name: str, dimensions: int, ids: Iterabl
         (name, dimensions, json.dumps(list(ids))),
     )
     return dict(map(tuple, rows))
+
+
+def _model(db: sqlite3.Connection, name: str) -> tuple[int, int]:
+    return db.execute("SELECT id, done_up_to FROM models WHERE name = ?", (name,)).fetchone() or (0, 0)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from honcho_memory.helpers.base.plain import day
+from honcho_memory.helpers.base.text import day
 from support.rig import Rig
 
 DAY = 86_400

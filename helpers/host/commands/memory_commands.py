@@ -5,8 +5,7 @@ from typing import Any
 
 from ...base import ids
 from ...base.errors import BadInput
-from ...base.plain import day
-from ...base.text import clip, counted
+from ...base.text import clip, counted, day
 from ...intake import intake
 from ...intake.caller import Caller
 from ...notes.notes import TYPES
