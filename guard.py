@@ -20,10 +20,11 @@ from typing import Any
 _NAME = "honcho_memory"
 _IMPORT_RETRIES = 2
 _FOLDER = Path(__file__).parent
+# One of these changes with every release, every `git pull`, and whenever the plugin is switched on.
+_VERSION_FILES = ("plugin.yaml", ".git/logs/HEAD", ".toggle-1")
 # Outlives the host's purges of plugin modules, and the many copies of this one.
-_told: set[str] = vars(sys.modules.setdefault("_honcho_memory_guard", ModuleType("guard"))).setdefault(
-    "told", set()
-)
+_process = vars(sys.modules.setdefault("_honcho_memory_guard", ModuleType("guard")))
+_told: set[str] = _process.setdefault("told", set())
 
 
 def call(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any) -> Any:
@@ -63,13 +64,40 @@ async def tool(name: str, agent: Any, arguments: dict[str, Any]) -> Any:
     return await acall("hooks.tools.run", name, agent, arguments, fallback="error: memory is unavailable")
 
 
+def follow_update() -> None:
+    """Drop the plugin's entry points and modules if its files were replaced since they were loaded.
+
+    The host keeps old modules across most updates, and watches few of a plugin's files. This runs whenever an
+    entry point is loaded, so that a new one never meets old modules, and again now and then.
+    """
+    if _FOLDER.name != _NAME:
+        return
+    version = [_file_version(_FOLDER / name) for name in _VERSION_FILES]
+    before, _process["version"] = _process.get("version"), version
+    if before != version and f"usr.plugins.{_NAME}.helpers" in sys.modules:
+        try:
+            # The entry points go first, since the old ones cannot call the new modules.
+            importlib.import_module("helpers.plugins").after_plugin_change([_NAME])
+        except Exception as error:  # noqa: BLE001
+            _contain(error, None)
+        call("lifecycle.unload")
+
+
+def _file_version(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ino
+
+
 class _CannotLoad(Exception):
     pass
 
 
 @functools.cache
 def _obstacle() -> str:
-    """Why the plugin cannot run where it lies; empty if it can."""
+    """Return why the plugin cannot run where it lies, or nothing if it can."""
     if _FOLDER.name != _NAME:
         if (_FOLDER.with_name(_NAME) / "plugin.yaml").exists():
             return f"a second copy of it lies in usr/plugins/{_FOLDER.name}. Delete that folder"
@@ -128,3 +156,6 @@ def _contain(error: Exception, fallback: Any) -> Any:
 
 def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {str(error)[:200]}"
+
+
+follow_update()

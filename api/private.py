@@ -13,4 +13,4 @@ class Private(ApiHandler):
     async def process(self, input: dict[str, Any], request: Any) -> Any:
         # The host checks the method only on a handler's first use.
         input = input if request.method == "POST" else {}
-        return await guard.acall("commands.private_switch.handle", input, fallback={"enabled": False})
+        return await guard.acall("commands.privacy_commands.on_switch", input, fallback={"enabled": False})

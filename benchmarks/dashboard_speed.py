@@ -28,7 +28,9 @@ from honcho_memory.helpers.companions.wish import Wish
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.store.store import Store, add
+from honcho_memory.helpers.web import reads
 from honcho_memory.helpers.web.console import application
+from honcho_memory.helpers.web.polling import background
 from honcho_memory.helpers.work.handoff_text import Change, Step
 
 recall_speed = run_path(str(Path(__file__).with_name("recall_speed.py")))
@@ -40,7 +42,7 @@ def fill(memory: Memory, count: int) -> None:
 
     Beside them, ten companions have had a turn for every tenth entry.
     """
-    language, store = recall_speed["Language"](), Store(memory.dashboard.folder, Notices(print))
+    language, store = recall_speed["Language"](), Store(memory.store.folder, Notices(print))
     owner = memory.caller(Origin())
     messages = enumerate(language.messages(count))
     while batch := list(islice(messages, 5000)):
@@ -67,11 +69,11 @@ def fill(memory: Memory, count: int) -> None:
 
 
 def questions(memory: Memory, count: int) -> list[tuple[str, str, dict[str, str]]]:
-    entry = memory.dashboard.chat(memory.caller(Origin()), "chat-7").found[0].entry
+    entry = reads.chat(memory, memory.caller(Origin()), "chat-7")[1].found[0].entry
     common = recall_speed["Language"]()._words
     first_day = str(datetime.fromtimestamp(NOW - count * 60, UTC).date())
     return [
-        *((view, view, {}) for view in ("start", "overview", "queue", "memory", "search")),
+        *((view, view, {}) for view in ("start", "overview", "flow", "memory", "search")),
         *(
             (view, view, {})
             for view in ("lessons", "handoffs", "companions", "preview", "transfer", "settings")
@@ -92,7 +94,7 @@ def questions(memory: Memory, count: int) -> list[tuple[str, str, dict[str, str]
         ("asking to forget a person", "forget-ask", {"what": "person"}),
         ("preview of the briefing", "blocks", {}),
         ("preview of a message", "blocks", {"message": " ".join(common[40:200:20])}),
-        ("backlog, while it is counted", "backlog", {}),
+        ("backlog, while it is counted", "flow", {}),
     ]
 
 
@@ -133,10 +135,10 @@ def main() -> int:
             busy = 1000 * (time.thread_time() - began) / RUNS
             slowest = max(slowest, median(times))
             print(f"{title:36}{median(times):8.1f}{busy:8.1f}{first:8.1f}")
-        while memory.dashboard.upload.standing().is_counting:
+        while background(memory).upload.standing().is_counting:
             time.sleep(0.1)
         one, other = (
-            each.entry.key for each in memory.dashboard.chat(memory.caller(Origin()), "chat-7").found[:2]
+            each.entry.key for each in reads.chat(memory, memory.caller(Origin()), "chat-7")[1].found[:2]
         )
         print(f"{'saving an edit':36}{timed('entry-save', {'key': one, 'text': 'Reworded.'}):8.0f}")
         print(f"{'forgetting':36}{timed('forget', {'key': other, 'what': 'entry', 'confirmed': 'yes'}):8.0f}")

@@ -1,4 +1,4 @@
-"""The one door: builds the parts and offers the verbs."""
+"""`Memory`, which builds the parts for one data folder and offers the verbs."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,8 +12,6 @@ from .base.notices import Notice, Notices
 from .base.worker import Failures
 from .base.writer import Writer
 from .companions.companions import Companions
-from .dashboard.dashboard import Dashboard
-from .dashboard.importing import Importing
 from .entries import summaries
 from .intake import intake, origins
 from .intake.caller import Caller
@@ -26,7 +24,6 @@ from .notes.noticing import Noticing
 from .notes.write_ups import WriteUps
 from .recall.embedding import EmbedderFor
 from .recall.recaller import Found, Recaller
-from .remote import probe
 from .remote.backlog import Backlog
 from .remote.cloud_keys import cloud_has_accepted
 from .remote.delivery import Delivery
@@ -34,14 +31,14 @@ from .remote.insight import Insight
 from .remote.links import Links, Timeouts
 from .remote.lookups import Lookups
 from .remote.profiles import Profiles
-from .services import doctor, doors
+from .services import import_offer
 from .services.backups import Backups
 from .services.digest import WARNINGS, Digest
+from .services.doctor import Doctor, Finding
 from .services.forgetting import Forgetting, Outcome, Plan
 from .services.indexing import Indexing
 from .services.reading import Reader
 from .services.status import Reporter
-from .services.stored_secrets import StoredSecrets
 from .services.tools import Tools
 from .services.upkeep import Upkeep
 from .settings.source import SettingsSource
@@ -89,10 +86,10 @@ class Memory:
         self.failures = failures = Failures(data_dir, notices)
         self.settings = source = SettingsSource(data_dir, partial(cloud_has_accepted, data_dir))
         self.log = log = EventLog(data_dir, lambda: source.get().debug)
-        self._store = store = Store(data_dir, notices, source.isolated_projects)
+        self.store = self._store = store = Store(data_dir, notices, source.isolated_projects)
         self.digest: Digest = Digest(store, notices, clock)
         self._links = links = Links(timeouts or Timeouts(), clock)
-        self._profiles = profiles = Profiles(store, links, log, clock)
+        self.profiles = self._profiles = profiles = Profiles(store, links, log, clock)
         self._delivery = Delivery(store, source, links, notices, failures, log, clock)
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
@@ -141,12 +138,8 @@ class Memory:
         upkeep.chores["counts"] = self.digest.save
         if is_in_host:
             upkeep.chores["digest"] = lambda: self.digest.tell_weekly(self.caller(Origin()))
-        self.secrets = StoredSecrets(store, source, clock)
+        self.doctor = Doctor(store, source, self.reporter, self.backups, clock)
         self.edits = Editor(store, source, noticing, clock, upkeep.wake)
-        self.dashboard = Dashboard(
-            store, source, profiles, self.reader, recaller, self.edits, self.backlog, clock, upkeep.wake
-        )
-        self.importing = Importing(self.dashboard.jobs, self.transfer, self.indexing)
         if not background:
             self.upkeep.stop_workers()
 
@@ -165,14 +158,14 @@ class Memory:
         kept = self._told.hide(caller.scope.chat, text, kept)
         route, data = caller.route(role), {SUMMARISED: ""} if to_summarise else {}
         entry = intake.entry(caller, MESSAGE, role, kept, self.clock(), **data)
-        self._store.append(entry, route)
-        self._profiles.count_message(caller)
+        self.store.append(entry, route)
+        self.profiles.count_message(caller)
         self.upkeep.recorded(is_answer=role == ASSISTANT, is_queued=route is not None)
         return entry
 
     def summarise(self, caller: Caller, answer: Entry, writer: Writer) -> None:
         try:
-            summaries.write(self._store, caller, answer, writer, self.clock)
+            summaries.write(self.store, caller, answer, writer, self.clock)
         finally:
             self.upkeep.wake()
 
@@ -196,19 +189,19 @@ class Memory:
         self.write_ups.listeners.append(lambda done: tell(done.notes))
 
     def warm(self, caller: Caller) -> Future[None] | None:
-        return self._profiles.warm(caller)
+        return self.profiles.warm(caller)
 
     def recall_block(self, found: Found, budget: int, remote: Sequence[Entry]) -> Block:
         return self._recaller.block(found, budget, remote)
 
     def sessions(self, caller: Caller, limit: int) -> list[queries.SessionSummary]:
-        self._store.fold()
-        with self._store.reading() as db:
-            return queries.sessions(db, self._store.view(caller.scope), limit)
+        self.store.fold()
+        with self.store.reading() as db:
+            return queries.sessions(db, self.store.view(caller.scope), limit)
 
     def is_hidden(self, caller: Caller, session: str) -> bool:
-        with self._store.reading() as db:
-            return queries.is_hidden(db, self._store.view(caller.scope), session)
+        with self.store.reading() as db:
+            return queries.is_hidden(db, self.store.view(caller.scope), session)
 
     def forget(self, plan: Plan) -> Outcome:
         outcome = self.forgetting.carry_out(plan)
@@ -218,12 +211,20 @@ class Memory:
 
     def epoch(self) -> str:
         """Changes whenever something is forgotten, by any process."""
-        return self._store.epoch()
+        return self.store.epoch()
 
-    def retry(self, *, set_aside: bool = False) -> None:
-        """Try Honcho at once, whatever the back-off; with `set_aside`, also what it refused."""
+    def retry(self, *, set_aside: bool = False, move: bool = False, rewrite: str = "") -> None:
+        """Try Honcho at once, whatever the back-off.
+
+        `set_aside` also sends what Honcho refused, `move` what waits for an earlier address or workspace,
+        and `rewrite` names a session to upload anew.
+        """
+        if move:
+            self.backlog.move()
+        if rewrite:
+            self.forgetting.rewrite(rewrite)
         if set_aside:
-            with self._store.writing() as db:
+            with self.store.writing() as db:
                 outbox.retry_rejected(db)
             self.notices.well("set-aside")
         self._links.retry_now()
@@ -240,7 +241,7 @@ class Memory:
         watch: Watch = unwatched,
     ) -> Tally:
         """On this thread: deliver, waiting up to `seconds`, and exchange changes with other machines."""
-        self._store.fold()
+        self.store.fold()
         self._delivery.drain(seconds, pause)
         self.noticing.catch_up(_NOTICING)
         tally = self.sharing.now(report, watch, pause, caller)
@@ -249,14 +250,12 @@ class Memory:
             self.upkeep.do_chore("vault")
         return tally
 
-    def examine(self, caller: Caller) -> Iterator[doctor.Finding]:
-        return doctor.examine(caller, self._store, self.settings, self.reporter, self.secrets, self.backups)
+    def offered_chats(self) -> int:
+        """Return how many of the host's saved chats the user should be offered to import."""
+        return import_offer.offer(self.store, self.transfer, self.settings.usr, self.clock())
 
-    def note_unknown_door(self, path: str) -> None:
-        doors.note_unknown(self._store, path)
-
-    def test_connection(self, address: str, workspace: str, api_key: str) -> probe.Verdict:
-        return probe.check(address, workspace, api_key)
+    def examine(self, caller: Caller) -> Iterator[Finding]:
+        return self.doctor.examine(caller)
 
     def tick(self) -> None:
         """For a long-running process, now and then: the workers look for work."""

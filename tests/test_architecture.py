@@ -1,6 +1,7 @@
 """Imports point one way, and the few places that may touch the host or the SDK stay few."""
 
 import ast
+import graphlib
 import re
 import tomllib
 
@@ -13,13 +14,11 @@ HELPERS = PLUGIN_DIR / "helpers"
 #: From the top. A folder imports only the rows below its own.
 ROWS = (
     "host cli",
-    "coding",
-    "web",
+    "coding web",
     "honcho_helper",
-    "dashboard",
     "services",
-    "vault sync",
-    "transfer",
+    "sync",
+    "transfer vault",
     "work companions",
     "recall",
     "notes",
@@ -55,7 +54,7 @@ def folder_of(path):
     return path.relative_to(HELPERS).parts[0].removesuffix(".py")
 
 
-def test_every_folder_has_a_row_and_only_the_door_stands_beside_them():
+def test_every_folder_has_a_row_and_only_the_memory_class_stands_beside_them():
     assert {folder_of(path) for path in SOURCE} == {*ROW_OF, "__init__"}
 
 
@@ -67,6 +66,21 @@ def test_a_folder_imports_only_rows_below_its_own():
         if is_own and name != folder_of(path) and ROW_OF.get(name, -1) <= ROW_OF[folder_of(path)]
     }
     assert wrong == set()
+
+
+def imported_files(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            names = (base, *(base / alias.name for alias in node.names))
+            yield from (file for name in names if (file := name.with_suffix(".py")).is_file())
+
+
+def test_no_file_is_part_of_a_circle():
+    graph = {path: set(imported_files(path)) for path in SOURCE}
+    assert HELPERS / "base/errors.py" in graph[HELPERS / "cli/main.py"]
+    # Raises CycleError, with the files of the circle.
+    graphlib.TopologicalSorter(graph).prepare()
 
 
 def test_the_manual_shows_the_same_rows():

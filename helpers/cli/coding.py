@@ -1,15 +1,18 @@
-"""hook, connect and disconnect: memory in coding agents."""
+"""The commands hook, connect and disconnect, which give coding agents the memory."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import click
 
 from ..coding import client, connecting, worker
-from .shell import Shell, agrees, say, show
+from .shell import Shell, agrees, say, show, yes_option
 
 _AGENTS = click.Choice(list(connecting.AGENTS))
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_in_option = click.option(
+    "--in", "project", type=_FOLDER, metavar="DIR", help="In this project's settings, not yours."
+)
 
 
 @click.command()
@@ -26,29 +29,22 @@ def hook_worker(shell: Shell) -> None:
     worker.serve(shell.folder, partial(shell.open, background=True))
 
 
-def _editing(command: Callable[..., int]) -> click.Command:
-    folder = click.Path(exists=True, file_okay=False, path_type=Path)
-    for decorate in (
-        click.pass_obj,
-        click.option("--yes", is_flag=True, help="Do not ask."),
-        click.option(
-            "--in", "project", type=folder, metavar="DIR", help="In this project's settings, not yours."
-        ),
-        click.argument("agent", type=_AGENTS),
-    ):
-        command = decorate(command)
-    return click.command()(command)
-
-
-@_editing
+@click.command()
+@click.argument("agent", type=_AGENTS)
+@_in_option
+@yes_option
+@click.pass_obj
 def connect(shell: Shell, agent: str, project: Path | None, yes: bool) -> int:
     """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
     advice = f"Connected to {shell.folder}, from the next session on. {connecting.AGENTS[agent].advice}"
     return _carry_out(connecting.plan(agent, project, shell.folder), yes, advice.strip())
 
 
-@_editing
-def disconnect(shell: Shell, agent: str, project: Path | None, yes: bool) -> int:
+@click.command()
+@click.argument("agent", type=_AGENTS)
+@_in_option
+@yes_option
+def disconnect(agent: str, project: Path | None, yes: bool) -> int:
     """Take them out again. What was remembered stays."""
     return _carry_out(connecting.plan(agent, project, None), yes, "Disconnected.")
 

@@ -1,4 +1,4 @@
-"""honcho-memory: results on standard output, messages on standard error, and never a traceback."""
+"""The command line. Results go to standard output, messages to standard error, and no traceback anywhere."""
 
 import io
 import os
@@ -9,29 +9,14 @@ from pathlib import Path
 import click
 
 from ..base.errors import Problem
-from . import care, coding, console, demo, mcp, notes, privacy, reading, snapshots, transfer, work, writing
+from . import coding, maintenance, mcp, notes, reading, serve, transfer, work, writing
 from .shell import Shell, say
+
+_MODULES = (coding, maintenance, mcp, notes, reading, serve, transfer, work, writing)
 
 
 @click.group(
-    commands=[
-        command
-        for module in (
-            care,
-            coding,
-            console,
-            demo,
-            mcp,
-            notes,
-            privacy,
-            reading,
-            snapshots,
-            transfer,
-            work,
-            writing,
-        )
-        for command in module.COMMANDS
-    ],
+    commands=[command for module in _MODULES for command in module.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -51,7 +36,7 @@ def cli(context: click.Context, data: Path | None, project: str, person: str) ->
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """0 done, 1 failed or incomplete, 2 bad usage."""
+    """Run a command, and return 0 if it is done, 1 if it failed or is incomplete, and 2 for bad usage."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

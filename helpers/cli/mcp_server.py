@@ -17,7 +17,7 @@ Run = Callable[[str, Mapping[str, object]], str]
 async def serve(
     own_version: str, instructions: str, descriptions: Sequence[dict[str, Any]], run: Run
 ) -> None:
-    """Until the client closes its end. `run` may block."""
+    """Serve until the client closes its end. `run` may block."""
     tools = [types.Tool.model_validate(description) for description in descriptions]
 
     async def call(name: str, arguments: Mapping[str, object] | None) -> types.CallToolResult:

@@ -1,23 +1,21 @@
-"""briefing, recall and search."""
+"""The commands briefing, recall and search."""
 
 import sys
 
 import click
 
 from ..base.model import Block, Item
-from ..base.plain import day
-from ..base.text import preview
-from .shell import Shell, say, show, show_json
+from ..base.text import day, preview
+from .shell import Shell, json_option, say, show, show_json
 
 _tokens = click.option(
     "--tokens", type=click.IntRange(min=0), metavar="N", help="The budget, in place of the setting."
 )
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.command()
 @_tokens
-@_json
+@json_option
 @click.pass_obj
 def briefing(shell: Shell, tokens: int | None, as_json: bool) -> None:
     """Print the block that a new chat starts with."""
@@ -33,7 +31,7 @@ def briefing(shell: Shell, tokens: int | None, as_json: bool) -> None:
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @_tokens
-@_json
+@json_option
 @click.pass_obj
 def recall(shell: Shell, query: tuple[str, ...], tokens: int | None, as_json: bool) -> None:
     """Print the block that this message would get.
@@ -53,7 +51,7 @@ def recall(shell: Shell, query: tuple[str, ...], tokens: int | None, as_json: bo
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
-@_json
+@json_option
 @click.pass_obj
 def search(shell: Shell, query: tuple[str, ...], as_json: bool) -> None:
     """List the entries that match, best first."""

@@ -1,12 +1,12 @@
-"""What every command shares: the memory, the caller, and ways to print."""
+"""What every command shares: the memory and the caller that the options name, and the ways to print."""
 
 import json
 import os
 import re
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -21,15 +21,21 @@ from ..intake.origins import Origin, on_behalf
 from ..recall.embedding import Embedder, local_embedder
 from ..settings.resolve import Settings
 from ..store.errors import StoreError
-from .start import data_folder
+from ..transfer.run import Progress, Watch
+from .data_folder import data_folder
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 #: The commands that may start a new memory. For any other, a folder without one is a typing mistake.
 _CREATING = ("remember", "import", "pull", "sync", "add", "new", "mcp", "serve", "hook-worker")
 _OWN_FILES = ("memory.db*", "config.json", "spill*", "snapshots", "hooks")
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
+
 
 class Shell:
+    """One run of the command line, with the options that stand before the command's name."""
+
     def __init__(self, data: Path | None, project: str = "", person: str = "") -> None:
         self._data = data
         self.project = project
@@ -48,7 +54,7 @@ class Shell:
 
     @cached_property
     def unchecked(self) -> Memory:
-        """The memory, with its store not yet opened."""
+        """Return the memory, with its store not yet opened."""
         return self.open(background=False)
 
     def open(
@@ -112,11 +118,12 @@ def _is_ours(folder: Path) -> bool:
 
 
 def show(text: str) -> None:
-    """A result. Stored text must not drive the terminal."""
+    """Print a result. Stored text must not drive the terminal."""
     click.echo(_CONTROL.sub("\ufffd", text))
 
 
 def say(text: str) -> None:
+    """Print a message, on standard error."""
     click.echo(_CONTROL.sub("\ufffd", text), err=True)
 
 
@@ -127,3 +134,23 @@ def show_json(value: object) -> None:
 def agrees(question: str) -> bool:
     say(f"{question} [y/N]")
     return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+@contextmanager
+def progress_of(doing: str) -> Iterator[Watch]:
+    """Show progress in one line that a terminal redraws, or in a log every few seconds."""
+    is_terminal = sys.stderr.isatty()
+    interval = 0.2 if is_terminal else 5.0
+    due = time.monotonic() + interval
+
+    def watch(progress: Progress) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + interval
+            click.echo(f"{doing}: {progress.percent}%" + ("\r" if is_terminal else "\n"), err=True, nl=False)
+
+    try:
+        yield watch
+    finally:
+        if is_terminal:
+            click.echo(" " * (len(doing) + 6) + "\r", err=True, nl=False)

@@ -1,7 +1,8 @@
 """The command's entry point. A hook must start fast and exit 0, so it never loads the rest."""
 
-import os
 import sys
+
+from .data_folder import data_folder
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -25,16 +26,6 @@ def main(arguments: list[str] | None = None) -> int:
         options.get("--agent", "claude-code"),
     )
     return 0
-
-
-def data_folder(given: str | None) -> str:
-    if given is None:
-        from platformdirs import user_data_dir
-
-        return user_data_dir("honcho-memory", appauthor=False)
-    folder = os.path.realpath(os.path.expanduser(given))
-    is_host = os.path.isfile(os.path.join(folder, "run_ui.py")) and os.path.isdir(os.path.join(folder, "usr"))
-    return os.path.join(folder, "usr", "honcho_memory") if is_host else folder
 
 
 if __name__ == "__main__":

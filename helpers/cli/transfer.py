@@ -1,16 +1,14 @@
-"""import, pull, export and vault."""
+"""The commands import, pull, export and vault."""
 
 from pathlib import Path
 
 import click
 
 from ..base.errors import Problem
-from ..base.plain import day
-from ..base.text import clip, counted
+from ..base.text import clip, counted, day
 from ..transfer.run import Tally
 from ..transfer.times import ORDERS
-from .progress import progress_of
-from .shell import Shell, agrees, say, show
+from .shell import Shell, agrees, progress_of, say, show
 
 _LEARNED_SHOWN = 10
 

@@ -1,11 +1,13 @@
-"""remember and sync."""
+"""The commands remember and forget."""
+
+import sys
 
 import click
 
-from ..base.errors import Problem
+from ..base.errors import BadInput, Problem
 from ..notes.notes import TYPES
-from .progress import progress_of
-from .shell import Shell, say, show
+from ..services.forget_plan import Kind, Plan, Target, numbers_in
+from .shell import Shell, say, show, yes_option
 
 
 @click.command()
@@ -19,58 +21,66 @@ from .shell import Shell, say, show
 @click.pass_obj
 def remember(shell: Shell, text: tuple[str, ...], note_type: str | None, replaces: str) -> None:
     """Save a note."""
-    saved = _switched_on(shell).memory.remember(shell.caller, " ".join(text), note_type or "", replaces)
+    saved = shell.memory.remember(shell.caller, " ".join(text), note_type or "", replaces)
     show(f"{'Already noted' if saved.is_repeat else 'Saved'} as {saved.note.key}.")
     if shell.caller.destination and not saved.is_repeat:
         say("It is queued for Honcho; sync, or a running Agent Zero, delivers it.")
 
 
 @click.command()
-@click.option(
-    "--backlog", is_flag=True, help="First queue what was stored without Honcho. This may cost money."
-)
-@click.option("--move", is_flag=True, help="Send what waits for an earlier address or workspace to today's.")
-@click.option("--retry", is_flag=True, help="Also send what was set aside.")
-@click.option("--rewrite", default="", metavar="SESSION", help="Upload it anew, without what was forgotten.")
-@click.option("--timeout", type=click.FloatRange(min=0), default=60, metavar="S", show_default=True)
+@click.option("--chat", metavar="ID", help="Everything from this chat.")
+@click.option("--entry", metavar="ID", help="One entry; search prints the ids.")
+@click.option("--match", metavar="TEXT", help="What was said about this, and its repeats.")
+@click.option("--person", metavar="ID", help="Everything of this person, such as telegram:1001.")
+@click.option("--all", "everything", is_flag=True, help="Everything, of every person and project.")
+@click.option("--expired", is_flag=True, help="The messages past retention_days that wait for you.")
+@yes_option
 @click.pass_obj
-def sync(shell: Shell, backlog: bool, move: bool, retry: bool, rewrite: str, timeout: float) -> int:
-    """Deliver what is queued, and take in what other machines changed. Exits 0 only when nothing waits."""
-    memory, settings = shell.memory, shell.caller.settings
-    memory.forgetting.expire()
-    if backlog:
-        estimate = memory.backlog.estimate()
-        if not (settings.address or estimate.entries):
-            raise Problem("Honcho is not in use, so nothing was queued. Set HONCHO_URL or HONCHO_API_KEY.")
-        say(f"Backlog: {estimate}.")
-        memory.backlog.queue()
-    if move:
-        memory.backlog.move()
-    if rewrite:
-        memory.forgetting.rewrite(rewrite)
-    memory.retry(set_aside=retry)
-    before = memory.reporter.counts()
-    with progress_of("Taking in") as watch:
-        tally = memory.sync(timeout, caller=shell.caller, report=say, watch=watch)
-    after = memory.reporter.counts()
-    uploaded = max(0, after.uploaded - before.uploaded)
-    show(f"Uploaded {uploaded:,}; {after.waiting:,} waiting, {after.rejected:,} set aside.")
-    if tally.has_news:
-        show(tally.taken)
-    for line in memory.reporter.held():
-        say(f"Held: {line}.")
-    if after.rejected:
-        say("status lists what is set aside, and sync --retry sends it again.")
-    is_misconfigured = (
-        settings.enabled and settings.endpoint != "embedded" and not settings.address and settings.warnings
-    )
-    return 1 if after.waiting or after.rejected or tally.faults or is_misconfigured else 0
+def forget(
+    shell: Shell,
+    chat: str | None,
+    entry: str | None,
+    match: str | None,
+    person: str | None,
+    everything: bool,
+    expired: bool,
+    yes: bool,
+) -> int:
+    """Delete entries here, and queue their deletion in Honcho."""
+    given: dict[Kind, str | None] = {"chat": chat, "entry": entry, "anywhere": match, "person": person}
+    targets = [Target(kind, value) for kind, value in given.items() if value is not None]
+    targets += [Target("all")] if everything else []
+    targets += [Target("expired")] if expired else []
+    if len(targets) != 1 or not (everything or expired or targets[0].value.strip()):
+        raise click.UsageError(
+            "Give one of --chat ID, --entry ID, --match TEXT, --person ID, --expired and --all."
+        )
+    plan = shell.memory.forgetting.plan(shell.caller, targets[0])
+    if not plan.size:
+        show("Nothing in memory matches that.")
+        return 0
+    if not yes:
+        plan = _confirmed(plan)
+    outcome = shell.memory.forget(plan)
+    show(str(outcome))
+    return 1 if outcome.damaged_files else 0
 
 
-def _switched_on(shell: Shell) -> Shell:
-    if not shell.caller.settings.enabled:
-        raise Problem("Nothing was stored: memory is switched off in the settings.")
-    return shell
+def _confirmed(plan: Plan) -> Plan:
+    """Show the list, and return what the user agrees to. A mistyped answer is asked for again."""
+    for line in filter(None, [*(f"{i.number}. {i.line}" for i in plan.items), plan.unlisted, *plan.notes]):
+        say(line)
+    while True:
+        say(f"Forget {plan.size}? It cannot be undone. To leave items out, type: except 2 5 [y/N]")
+        answer = sys.stdin.readline().strip().lower()
+        if answer in ("", "n", "no"):
+            raise Problem("Nothing was forgotten. --yes forgets without asking.")
+        if answer in ("y", "yes"):
+            return plan
+        try:
+            return plan.without(numbers_in(answer.partition("except")[2]))
+        except BadInput as fault:
+            say(str(fault))
 
 
-COMMANDS = [remember, sync]
+COMMANDS = [remember, forget]

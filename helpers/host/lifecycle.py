@@ -1,4 +1,4 @@
-"""Installing, updating and uninstalling inside the host.
+"""Installs, updates and uninstalls the plugin inside the host.
 
 During an update the host still holds the hooks.py of the version before, which calls this module by its
 name, and may have that version's modules loaded. So it imports none of the plugin's until they are unloaded.
@@ -25,6 +25,8 @@ def unload() -> None:
 
 
 def install() -> None:
+    # Before anything slow, since the old entry points cannot call the new modules.
+    importlib.import_module("helpers.plugins").clear_plugin_cache([_NAMESPACE.rpartition(".")[2]])
     ensure, packages = _load("setup.ensure"), _load("setup.packages")
     try:
         runtime = _load("host.a0.runtime")
@@ -32,11 +34,8 @@ def install() -> None:
         # The core itself needs a package that this host lacks.
         packages.install()
         runtime = _load("host.a0.runtime")
-    older_plugin = _load("host.hooks.older_plugin")
-    # Before packages are installed, which takes long: the old entry points cannot reach the new code.
-    runtime.reload_entry_points()
     memory = runtime.memory()
-    older_plugin.look(memory.settings)
+    _load("host.hooks.events").follow_older_plugin(memory.settings)
     # The files are read the same way without this, and the next save tries again.
     with suppress(OSError):
         _load("settings.saving").drop_copies(memory.settings)
@@ -67,7 +66,7 @@ def uninstall() -> None:
 
 
 def _load(name: str) -> ModuleType:
-    """The host's watchdog sees the new files, and may purge the modules halfway through an import."""
+    """Import a module. The host's watchdog sees the new files, and may purge it halfway through."""
     for _ in range(_RETRIES):
         with suppress(KeyError, ImportError, AttributeError):
             return importlib.import_module(f"{_NAMESPACE}.helpers.{name}")

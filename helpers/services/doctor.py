@@ -1,25 +1,32 @@
 """Checks packages, settings, store and connection, and says how to mend each."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base.errors import Problem
-from ..base.model import DAY
+from ..base.model import DAY, Row
 from ..base.text import counted
+from ..entries import editing
+from ..entries.transaction import Transaction
+from ..intake import intake
 from ..intake.caller import Caller
+from ..intake.redaction import redact
+from ..intake.speakers import Door, door_of
 from ..remote import probe
 from ..settings import older
 from ..settings.source import SettingsSource
 from ..setup import packages
-from ..store import database, queries, salvage
+from ..store import database, queries, salvage, state, tables
 from ..store.errors import StoreError
 from ..store.store import Store
-from . import doors
 from .backups import Backups
 from .status import Reporter
-from .stored_secrets import StoredSecrets
+
+_UNKNOWN_SOURCE = "unknown-door:"
+#: The host's files through which the owner's browser speaks, each with what it must still call.
+_BROWSER_FILES = {"api/message.py": b".communicate(", "plugins/_commands/api/commands.py": b"resolve_command"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,29 +36,141 @@ class Finding:
     text: str
 
 
-def examine(
-    caller: Caller,
-    store: Store,
-    source: SettingsSource,
-    reporter: Reporter,
-    secrets: StoredSecrets,
-    backups: Backups,
-) -> Iterator[Finding]:
-    yield _packages()
-    yield from _settings(caller, store, source)
-    yield from _store(store, reporter)
-    with suppress(Problem):
-        yield from (Finding("owner", False, fault) for fault in doors.faults(store, source))
-        yield from _secrets(secrets)
-        reporter.failures.attempt("snapshots", backups.tend, StoreError)
-        yield _snapshots(backups)
-    yield from (Finding("jobs", False, line) for line in reporter.failures.listed())
-    yield from _hooks(store)
-    if destination := caller.destination:
-        verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
-        yield Finding("connection", verdict.kind == "ok", verdict.text)
-    else:
-        yield Finding("connection", True, "Honcho is not in use; the embedded store works alone.")
+@dataclass
+class Doctor:
+    store: Store
+    source: SettingsSource
+    reporter: Reporter
+    backups: Backups
+    clock: Callable[[], float]
+
+    def examine(self, caller: Caller) -> Iterator[Finding]:
+        yield _packages()
+        yield from self._settings(caller)
+        yield from self._soundness()
+        with suppress(Problem):
+            yield from (Finding("owner", False, fault) for fault in self._owner_faults())
+            yield from self._secrets()
+            yield self._snapshots()
+        yield from (Finding("jobs", False, line) for line in self.reporter.failures.listed())
+        yield from _hooks(self.store)
+        if destination := caller.destination:
+            verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
+            yield Finding("connection", verdict.kind == "ok", verdict.text)
+        else:
+            yield Finding("connection", True, "Honcho is not in use; the embedded store works alone.")
+
+    def note_unknown_source(self, path: str) -> None:
+        """Record that a message came through a file of the host's that is not known to be the owner's."""
+        with self.store.writing() as db:
+            state.put(db, _UNKNOWN_SOURCE + path, path)
+
+    def remove_secrets(self) -> int:
+        """Redact the secrets that were stored before redaction knew them, and return in how many entries."""
+        keys = self._keys_with_secrets()
+        with self.store.writing() as db:
+            for old in queries.rows(db, queries.EVERYTHING, key=keys, archived=None):
+                maker = intake.maker_of(old.entry, self.source)
+                tx = Transaction(self.store, db, maker, self.source, self.clock(), is_correction=True)
+                tx.rewrite(old, self._redacted(old))
+        editing.clear_file(self.store, "The secrets are redacted.")
+        return len(keys)
+
+    def _settings(self, caller: Caller) -> Iterator[Finding]:
+        warnings = dict.fromkeys(caller.settings.warnings, "")
+        try:
+            with self.store.reading() as db:
+                scopes = queries.scopes(db)
+        except StoreError:
+            scopes = []
+        for scope in scopes:
+            for warning in self.source.get(scope.project, scope.profile).warnings:
+                warnings.setdefault(warning, f"For {scope.project or scope.profile}: ")
+        if self.source.usr and older.is_enabled(self.source.usr):
+            warnings[older.WARNING] = ""
+        for warning, where in warnings.items():
+            yield Finding("settings", False, where + warning)
+        if not (caller.settings.enabled and self.source.is_switched_on()):
+            yield Finding("settings", False, "Memory is switched off. Switch it on in the plugin's settings.")
+        elif not warnings:
+            yield Finding("settings", True, f"Valid; the endpoint is {caller.settings.active_endpoint}.")
+
+    def _soundness(self) -> Iterator[Finding]:
+        try:
+            self.store.mend(thorough=True)
+            self.store.fold()
+            self.store.try_writing()
+        except StoreError as fault:
+            yield Finding("store", False, str(fault))
+            return
+        yield Finding("store", True, f"{self.store.path} is sound and writable.")
+        for path in salvage.set_aside(self.store.folder):
+            yield Finding(
+                "store",
+                False,
+                f"{path} is a damaged store, or a replaced one. Delete it once you miss nothing.",
+            )
+        for line in self.reporter.held():
+            yield Finding("queue", False, f"Waiting: {line}.")
+        if rejected := self.reporter.counts().rejected:
+            yield Finding(
+                "queue", False, f"{counted(rejected, 'message')} set aside. Send again: sync --retry."
+            )
+
+    def _owner_faults(self) -> Iterator[str]:
+        """Check that the owner is still recognised. A host may move the files that they speak through."""
+        with self.store.reading() as db:
+            seen = state.under(db, _UNKNOWN_SOURCE)
+        listed, usr = self.source.get().owner_senders, self.source.usr
+        # What comes through another plugin is most likely a stranger's, and nothing to mend.
+        yield from (unknown_source_advice(path) for path in seen if door_of(path, "", listed) is Door.UNSEEN)
+        if (
+            not usr
+            or not (usr.parent / "run_ui.py").is_file()
+            or any(each.startswith("door:") for each in listed)
+        ):
+            return
+        for name, call in _BROWSER_FILES.items():
+            if not ((path := usr.parent / name).is_file() and call in path.read_bytes()):
+                yield (
+                    f"This Agent Zero no longer speaks for you through {name}, so you may not be recognised. "
+                    "Update Honcho Memory, or send a message and do what the notice then says."
+                )
+
+    def _secrets(self) -> Iterator[Finding]:
+        if keys := self._keys_with_secrets():
+            yield Finding(
+                "secrets",
+                False,
+                f"{counted(len(keys), 'entry', 'entries')} stored with what looks like a secret, such as "
+                f"{', '.join(keys[:3])}. doctor --remove-secrets redacts them, and keeps the rest of each.",
+            )
+
+    def _keys_with_secrets(self) -> list[str]:
+        self.store.fold()
+        rows = (queries.row_of(row) for page in tables.pages(self.store.reading, "entries") for row in page)
+        return [row.entry.key for row in rows if self._redacted(row) != row]
+
+    def _redacted(self, row: Row) -> Row:
+        settings = self.source.get(row.entry.scope.project, row.entry.scope.profile)
+        text = redact(row.entry.text, settings.secrets, settings.redact_patterns)
+        return replace(row, entry=replace(row.entry, text=text))
+
+    def _snapshots(self) -> Finding:
+        self.reporter.failures.attempt("snapshots", self.backups.tend, StoreError)
+        if (age := self.backups.age()) is None or age > 2 * DAY:
+            return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
+        return Finding(
+            "snapshots", True, f"The latest of {len(self.backups.listed())} is {age / 3600:.1f} hours old."
+        )
+
+
+def unknown_source_advice(path: str) -> str:
+    return (
+        f"A message or a command came through {path}, which is not known to be yours, so it was kept apart "
+        f"from your memory. If only you speak through it, update Honcho Memory, or add door:{path} to "
+        "“Senders who are you” in the settings."
+    )
 
 
 def _hooks(store: Store) -> Iterator[Finding]:
@@ -63,64 +182,9 @@ def _hooks(store: Store) -> Iterator[Finding]:
             yield Finding("hooks", False, f"{count} within a day, listed in {path}. The latest: {faults[-1]}")
 
 
-def _secrets(secrets: StoredSecrets) -> Iterator[Finding]:
-    if keys := secrets.find():
-        yield Finding(
-            "secrets",
-            False,
-            f"{counted(len(keys), 'entry', 'entries')} stored with what looks like a secret, such as "
-            f"{', '.join(keys[:3])}. doctor --remove-secrets redacts them, and keeps the rest of each.",
-        )
-
-
-def _snapshots(backups: Backups) -> Finding:
-    if (age := backups.age()) is None or age > 2 * DAY:
-        return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
-    return Finding("snapshots", True, f"The latest of {len(backups.listed())} is {age / 3600:.1f} hours old.")
-
-
 def _packages() -> Finding:
     if advice := packages.advice():
         return Finding("packages", False, advice)
     if not database.has_fts5():
         return Finding("packages", False, "This Python's SQLite lacks FTS5. Use a Python that has it.")
     return Finding("packages", True, "All are installed.")
-
-
-def _settings(caller: Caller, store: Store, source: SettingsSource) -> Iterator[Finding]:
-    warnings = dict.fromkeys(caller.settings.warnings, "")
-    try:
-        with store.reading() as db:
-            scopes = queries.scopes(db)
-    except StoreError:
-        scopes = []
-    for scope in scopes:
-        for warning in source.get(scope.project, scope.profile).warnings:
-            warnings.setdefault(warning, f"For {scope.project or scope.profile}: ")
-    if source.usr and older.is_enabled(source.usr):
-        warnings[older.WARNING] = ""
-    for warning, where in warnings.items():
-        yield Finding("settings", False, where + warning)
-    if not (caller.settings.enabled and source.is_switched_on()):
-        yield Finding("settings", False, "Memory is switched off. Switch it on in the plugin's settings.")
-    elif not warnings:
-        yield Finding("settings", True, f"Valid; the endpoint is {caller.settings.active_endpoint}.")
-
-
-def _store(store: Store, reporter: Reporter) -> Iterator[Finding]:
-    try:
-        store.mend(thorough=True)
-        store.fold()
-        store.try_writing()
-    except StoreError as fault:
-        yield Finding("store", False, str(fault))
-        return
-    yield Finding("store", True, f"{store.path} is sound and writable.")
-    for path in salvage.set_aside(store.folder):
-        yield Finding(
-            "store", False, f"{path} is a damaged store, or a replaced one. Delete it once you miss nothing."
-        )
-    for line in reporter.held():
-        yield Finding("queue", False, f"Waiting: {line}.")
-    if rejected := reporter.counts().rejected:
-        yield Finding("queue", False, f"{counted(rejected, 'message')} set aside. Send again: sync --retry.")

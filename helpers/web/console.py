@@ -1,4 +1,4 @@
-"""The stand-alone console: the same views, on loopback, for whoever has the link."""
+"""The stand-alone console. It serves the same views as the host, on loopback, for whoever has the link."""
 
 import secrets
 import socket
@@ -12,9 +12,9 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
 from ..honcho_helper import Memory
-from ..settings import files, saving
-from . import routes
+from . import routes, settings_views
 from .rendering import render
+from .visit import Visit
 
 TOKEN_HEADER = "X-Honcho-Token"
 _LOOPBACK = "127.0.0.1"
@@ -49,7 +49,7 @@ class Console:
         self._server.serve_forever(0.1)
 
     def stop(self) -> None:
-        """Ends `run`, from another thread."""
+        """End `run`, from another thread."""
         self._server.shutdown()
 
     def close(self) -> None:
@@ -58,7 +58,7 @@ class Console:
 
 class _Quiet(WSGIRequestHandler):
     def log(self, type: str, message: str, *args: Any) -> None:
-        """A request's line holds the token."""
+        """Log nothing, since a request's line holds the token."""
 
 
 def application(memory: Memory, port: int, token: str) -> Flask:
@@ -91,7 +91,7 @@ def application(memory: Memory, port: int, token: str) -> Flask:
 
     @app.errorhandler(Exception)
     def explain(error: Exception) -> Response:
-        """In words, on the page: the terminal never gets a traceback."""
+        """Put the error into words on the page, so that the terminal gets no traceback."""
         if isinstance(error, HTTPException):
             return Response(error.description, error.code, mimetype="text/plain")
         text = f"Failed ({type(error).__name__}: {error}). honcho-memory doctor checks the installation."
@@ -103,7 +103,7 @@ def application(memory: Memory, port: int, token: str) -> Flask:
 
     @app.get("/webui/<path:name>")
     def asset(name: str) -> Response:
-        """The plugin's own scripts and styles, which hold nothing of the user's."""
+        """Serve the plugin's own scripts and styles, which hold nothing of the user's."""
         kind = {"js": "text/javascript", "css": "text/css"}.get(name.rpartition(".")[2])
         if kind is None:
             return Response("No such file.", 404, mimetype="text/plain")
@@ -111,26 +111,14 @@ def application(memory: Memory, port: int, token: str) -> Flask:
 
     @app.post("/page")
     def view() -> Response:
-        if request.args.get("view") == "settings-save":
-            return _save(memory)
-        return routes.respond(memory, request)
+        # In the host, its own modal saves the settings.
+        return routes.respond(memory, request, routes.VIEWS | {"settings-save": _save})
 
     return app
 
 
-def _save(memory: Memory) -> Response:
-    """The global settings. In the host, its own modal saves."""
-    review = saving.review(memory.settings, "", "", files.saved_layer(request.form.to_dict()).raw)
-    if review.errors:
-        return Response(saving.refusal(review.errors), 400, mimetype="text/plain")
-    path = memory.settings.path()
-    try:
-        saving.save(memory.settings, "", "", review.values)
-    except OSError as error:
-        return Response(
-            f"Not saved: {path} cannot be written ({error.strerror}).", 503, mimetype="text/plain"
-        )
-    memory.wake()
+def _save(visit: Visit) -> Response:
+    settings_views.save(visit.memory, "", "", visit.request.form.to_dict())
     return jsonify(saved=True)
 
 

@@ -1,4 +1,4 @@
-"""One entry, in its place in a list: shown, edited, pinned and forgotten."""
+"""The views that show, edit, pin and forget one entry, in its place in a list."""
 
 from flask import Response
 
@@ -9,6 +9,7 @@ from ..intake.caller import Caller
 from ..notes.notes import TYPES
 from ..services.forgetting import Plan, Target
 from ..store.listing import Listed
+from . import reads
 from .visit import Visit
 
 _LONGEST_SHOWN = 200_000
@@ -24,7 +25,9 @@ def show_whole(visit: Visit) -> Response:
 
 
 def sources(visit: Visit) -> Response:
-    return visit.part("sources", found=visit.memory.dashboard.sources(visit.caller, visit.field("key")))
+    return visit.part(
+        "sources", found=list(reads.in_view(visit.memory, visit.caller, _entry(visit).sources).values())
+    )
 
 
 def edit(visit: Visit) -> Response:
@@ -48,7 +51,7 @@ def pin(visit: Visit) -> Response:
 
 
 def ask_to_forget(visit: Visit) -> Response:
-    """Deletes nothing: it says what would go."""
+    """Say what would go, and delete nothing."""
     what = visit.field("what")
     plan = None if what == "conclusion" else _plan(visit)
     count = len(plan.keys) if plan else 1
@@ -92,7 +95,7 @@ def _owner(visit: Visit) -> Caller:
 
 
 def _entry(visit: Visit) -> Entry:
-    return visit.memory.dashboard.entry(visit.caller, visit.field("key"))
+    return reads.entry(visit.memory, visit.caller, visit.field("key"))
 
 
 def _card(visit: Visit, entry: Entry, length: int = 0, echoes: Plan | None = None) -> Response:

@@ -1,6 +1,7 @@
 """What is known about a person, the search over everything, and a stored chat."""
 
 import json
+from concurrent.futures import wait
 from dataclasses import astuple
 from datetime import date, timedelta
 
@@ -8,20 +9,23 @@ from flask import Response
 
 from ..base.errors import BadInput
 from ..base.model import CARD, CONCLUSION
-from ..dashboard.dashboard import KINDS, PAGE
 from ..notes.about import SUBJECTS, author_of
 from ..notes.notes import TYPES
+from ..services.reading import PATIENCE
 from ..store import listing
-from ..store.figures import start_of
+from ..store.counts import start_of
 from ..store.listing import Cursor, Filters
 from ..store.terms import holding
+from . import reads
+from .jobs import in_words
+from .reads import KINDS, PAGE
 from .visit import EVERYONE, Visit
 
 _LONGEST_SEARCH = 500
 
 
 def memory(visit: Visit, said: str = "") -> Response:
-    profile = visit.memory.dashboard.profile(visit.caller)
+    profile = reads.profile(visit.memory, visit.caller)
     return visit.page(
         "memory",
         profile=profile,
@@ -41,10 +45,12 @@ def settle(visit: Visit) -> Response:
 
 
 def profile(visit: Visit) -> Response:
-    dashboard = visit.memory.dashboard
-    trouble = dashboard.refresh(visit.caller)
+    trouble = _refresh(visit)
     return visit.part(
-        "profile", profile=dashboard.profile(visit.caller), trouble=trouble, scope=visit.caller.scope
+        "profile",
+        profile=reads.profile(visit.memory, visit.caller),
+        trouble=trouble,
+        scope=visit.caller.scope,
     )
 
 
@@ -72,16 +78,28 @@ def results(visit: Visit) -> Response:
 
 def chat(visit: Visit) -> Response:
     name = visit.field("chat")
-    page = visit.memory.dashboard.chat(visit.caller, name, _cursor(visit).row if visit.field("after") else 0)
+    title, page = reads.chat(
+        visit.memory, visit.caller, name, _cursor(visit).row if visit.field("after") else 0
+    )
     return visit.part(
         "more" if visit.field("after") else "chat",
         found=page.found,
         words="",
         more=_more(visit, "chat", page.following, chat=name),
         chat=name,
-        title=visit.memory.dashboard.title(visit.caller, name),
+        title=title,
         scope=visit.caller.scope,
     )
+
+
+def _refresh(visit: Visit) -> str:
+    """Fetch the profile if that is due, and return what kept Honcho from answering, if anything did."""
+    profiles = visit.memory.profiles
+    if (fetching := profiles.warm(visit.caller)) is None:
+        return "" if profiles.is_worth_waiting(visit.caller) else "Honcho cannot be reached just now."
+    if not wait([fetching], PATIENCE).done:
+        return "Honcho did not answer in time."
+    return in_words(fetching.exception())
 
 
 def _notes(visit: Visit) -> dict[str, dict[str, object]]:
@@ -99,7 +117,7 @@ def _notes(visit: Visit) -> dict[str, dict[str, object]]:
 
 def _found(visit: Visit) -> dict[str, object]:
     filters = _filters(visit)
-    page = visit.memory.dashboard.page(visit.caller, filters, _cursor(visit), everyone=_is_everyone(visit))
+    page = reads.page(visit.memory, visit.caller, filters, _cursor(visit), everyone=_is_everyone(visit))
     asked = {name: visit.field(name) for name in ("words", "kind", "from", "to")}
     return {
         "found": page.found,
@@ -116,7 +134,7 @@ def _found(visit: Visit) -> dict[str, object]:
 def _from_honcho(visit: Visit, filters: Filters) -> dict[str, object]:
     """The matching lines of the picked person's cached profile."""
     is_asked = filters.kind in (CARD, CONCLUSION) or (filters.words and not filters.kind)
-    known = visit.memory.dashboard.profile(visit.caller) if is_asked else None
+    known = reads.profile(visit.memory, visit.caller) if is_asked else None
     if known is None:
         return {"card": [], "conclusions": []}
     holds = holding(filters.words) if filters.words else lambda text: True

@@ -1,4 +1,4 @@
-"""The overview. All its figures are one fragment, so that they cannot contradict each other."""
+"""The views of the overview. All its figures are one fragment, so that they cannot contradict each other."""
 
 from concurrent.futures import wait
 
@@ -7,8 +7,9 @@ from markupsafe import Markup
 
 from ..base.model import OWNER
 from ..base.text import digest
-from ..setup import assets, packages
-from . import htmx
+from ..services import import_offer
+from . import reads
+from .rendering import installed
 from .visit import Visit
 
 _JUST_LOOKED = 5.0
@@ -16,9 +17,8 @@ _SOON = 0.5
 
 
 def start(visit: Visit) -> Response:
-    """Asked without htmx: it says where htmx is, or how to get it."""
-    lacking = [advice for advice in (packages.advice(), assets.advice()) if advice]
-    return visit.part("start", htmx=htmx.script(), lacking=lacking)
+    """Tell a page that has no htmx yet where that is, or how to get it."""
+    return visit.part("start", **installed())
 
 
 def overview(visit: Visit) -> Response:
@@ -26,50 +26,48 @@ def overview(visit: Visit) -> Response:
     memory.upkeep.look(_JUST_LOOKED)
     return visit.page(
         "overview",
-        unknown_chats=0 if memory.transfer.has_imported_saved_chats() else memory.dashboard.welcome(),
+        unknown_chats=memory.offered_chats(),
         has_builtin=memory.transfer.has_builtin_memory(),
-        is_empty=not any(memory.dashboard.totals().kinds.values()),
-        job=memory.dashboard.jobs.latest,
+        is_empty=not any(reads.totals(memory).kinds.values()),
+        job=visit.background.jobs.latest,
         owner=memory.settings.get(),
         flow=Markup(_flow(visit, may_ask=False)),
     )
 
 
 def flow(visit: Visit) -> Response:
-    """Nothing, if the page shows this already."""
+    """Return the figures, or nothing if the page shows them already."""
     html = _flow(visit)
     is_same = visit.field("shown") and html.endswith(f'value="{visit.field("shown")}">')
     return Response(status=204) if is_same else Response(html, mimetype="text/html")
 
 
 def retry(visit: Visit) -> Response:
-    if visit.field("move"):
-        visit.memory.backlog.move()
-    visit.memory.retry(set_aside=bool(visit.field("set_aside")))
+    visit.memory.retry(set_aside=bool(visit.field("set_aside")), move=bool(visit.field("move")))
     return flow(visit)
 
 
 def sync(visit: Visit) -> Response:
     visit.memory.retry()
-    wait([visit.memory.dashboard.jobs.sync(visit.memory.sharing).outcome], _SOON)
+    wait([visit.background.jobs.sync().outcome], _SOON)
     return flow(visit)
 
 
 def stop(visit: Visit) -> Response:
-    (visit.memory.dashboard.upload if visit.field("upload") else visit.memory.dashboard.jobs).stop()
+    (visit.background.upload if visit.field("upload") else visit.background.jobs).stop()
     return flow(visit)
 
 
 def upload_backlog(visit: Visit) -> Response:
-    visit.memory.dashboard.upload.begin(visit.field("quote"))
+    visit.background.upload.begin(visit.field("quote"))
     return flow(visit)
 
 
 def _flow(visit: Visit, *, may_ask: bool = True) -> str:
-    memory, dashboard, owner = visit.memory, visit.memory.dashboard, visit.memory.settings.get()
+    memory, background, owner = visit.memory, visit.background, visit.memory.settings.get()
     verdict, standing, found = (
-        dashboard.reach.verdict(owner, may_ask=may_ask),
-        dashboard.upload.standing(),
+        background.connection.verdict(owner, may_ask=may_ask),
+        background.upload.standing(),
         memory.reporter.flow(),
     )
     html = visit.part(
@@ -78,13 +76,13 @@ def _flow(visit: Visit, *, may_ask: bool = True) -> str:
         verdict=verdict,
         standing=standing,
         flow=found,
-        totals=dashboard.totals(),
-        job=dashboard.jobs.latest,
-        refused=dashboard.in_view(visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
+        totals=reads.totals(memory),
+        job=background.jobs.latest,
+        refused=reads.in_view(memory, visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
     ).get_data(as_text=True)
     return f'{html}<input type="hidden" id="hm-shown" name="shown" value="{digest(html)}">'
 
 
 def decline_welcome(visit: Visit) -> Response:
-    visit.memory.dashboard.decline_welcome()
+    import_offer.decline(visit.memory.store)
     return overview(visit)

@@ -1,7 +1,14 @@
-"""The briefing and the recall that a message would get."""
+"""Shows the briefing and the recall that a new chat would get, if it opened with a given message."""
+
+import time
+from concurrent.futures import wait
 
 from flask import Response
 
+from ..base.model import Block
+from ..recall.recaller import Ask
+from ..remote.lookups import Lookup
+from ..services.reading import PATIENCE
 from .visit import Visit
 
 
@@ -9,21 +16,35 @@ def preview(visit: Visit) -> Response:
     return visit.page("preview", message=visit.field("message"))
 
 
-def at_once(visit: Visit) -> Response:
-    """From the store and the cache. With Honcho in use, the page then asks for `with_honcho`."""
-    return visit.part("blocks", **_blocks(visit, ask_honcho=False))
+def blocks(visit: Visit, *, ask_honcho: bool) -> Response:
+    """Without `ask_honcho`, use the store and the cache. With Honcho in use, the page then asks again."""
+    caller = visit.caller
+    return visit.part(
+        "blocks",
+        blocks=_blocks(visit, ask_honcho) if caller.settings.enabled else None,
+        message=visit.field("message"),
+        viewer=caller,
+        is_final=ask_honcho or not caller.settings.address,
+    )
 
 
-def with_honcho(visit: Visit) -> Response:
-    return visit.part("blocks", **_blocks(visit, ask_honcho=True))
-
-
-def _blocks(visit: Visit, *, ask_honcho: bool) -> dict[str, object]:
-    caller, message = visit.caller, visit.field("message")
-    is_on = caller.settings.enabled
-    return {
-        "blocks": visit.memory.dashboard.preview(caller, message, ask_honcho=ask_honcho) if is_on else None,
-        "message": message,
-        "viewer": caller,
-        "is_final": ask_honcho or not caller.settings.address,
-    }
+def _blocks(visit: Visit, ask_honcho: bool) -> dict[str, object]:
+    """Return the two blocks, and what kept Honcho from answering, if anything did."""
+    memory, caller, text = visit.memory, visit.caller, visit.field("message")
+    reader, settings = memory.reader, caller.settings
+    is_recalling = bool(text.strip()) and settings.mode == "auto" and settings.recall_tokens > 0
+    lookup = reader.look_up(caller, text) if ask_honcho and is_recalling else Lookup()
+    if ask_honcho:
+        loaded = reader.load(caller)
+        briefing, trouble = loaded.block, loaded.trouble
+    else:
+        briefing, trouble = reader.briefing(caller, patience=0), ""
+    recall, shown = Block(), briefing.whole_keys
+    if is_recalling:
+        deadline = time.monotonic() + PATIENCE
+        ask = Ask(text, memory.clock(), in_prompt=lambda entry: entry.key in shown, deadline=deadline)
+        found = reader.find(caller, ask)
+        if wait(lookup.answers, PATIENCE if lookup.is_worth_waiting else 0).not_done or lookup.failure:
+            trouble = trouble or "Honcho did not answer the search."
+        recall = memory.recall_block(found, settings.recall_tokens, lookup.entries())
+    return {"briefing": briefing, "recall": recall, "trouble": trouble}

@@ -1,4 +1,4 @@
-"""Every view, behind one address: `?view=NAME`. Whoever serves it checks the login and the origin."""
+"""Serves every view behind one address: `?view=NAME`. Whoever serves it checks the login and the origin."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,22 +14,23 @@ from . import (
     overview_views,
     preview_views,
     settings_views,
-    snapshot_views,
     transfer_views,
     work_views,
 )
 from .visit import Visit
 
-VIEWS: dict[str, Callable[[Memory, Request], Response]] = {
+Views = dict[str, Callable[[Visit], Response]]
+
+SETTINGS: Views = {
     "settings": settings_views.form,
     "settings-field": settings_views.check_field,
     "settings-check": settings_views.check_all,
     "settings-connection": settings_views.try_connection,
 }
-DASHBOARD: dict[str, Callable[[Visit], Response]] = {
+DASHBOARD: Views = {
     "start": overview_views.start,
     "overview": overview_views.overview,
-    **dict.fromkeys(("flow", "connection", "queue", "backlog"), overview_views.flow),
+    "flow": overview_views.flow,
     "retry": overview_views.retry,
     "sync": overview_views.sync,
     "stop": overview_views.stop,
@@ -68,45 +69,38 @@ DASHBOARD: dict[str, Callable[[Visit], Response]] = {
     "companions": companion_views.companions,
     "companion-primary": companion_views.choose_primary,
     "preview": preview_views.preview,
-    "blocks": preview_views.at_once,
-    "blocks-honcho": preview_views.with_honcho,
+    "blocks": partial(preview_views.blocks, ask_honcho=False),
+    "blocks-honcho": partial(preview_views.blocks, ask_honcho=True),
     "transfer": transfer_views.transfer,
     "job": transfer_views.job,
     "job-stop": transfer_views.stop,
-    "import-saved": partial(transfer_views.import_unchecked, "saved"),
-    "import-file": partial(transfer_views.import_unchecked, "file"),
     "import-check": transfer_views.check,
     "import-confirm": transfer_views.confirm,
     "import-undo": transfer_views.undo,
     "pull": transfer_views.pull,
     "export": transfer_views.export,
-    "snapshots": snapshot_views.snapshots,
-    "snapshot-make": snapshot_views.make,
-    "snapshot-restore": snapshot_views.restore,
+    "snapshots": transfer_views.snapshots,
+    "snapshot-make": transfer_views.make_snapshot,
+    "snapshot-restore": transfer_views.restore_snapshot,
     "vault": transfer_views.sync_vault,
 }
+VIEWS = SETTINGS | DASHBOARD
 
 
-def respond(memory: Memory, request: Request) -> Response:
-    """May block on the disk or on Honcho."""
-    try:
-        response = _answer(memory, request)
-    except BadInput as problem:
-        response = Response(str(problem), 400, mimetype="text/plain")
-    except Problem as problem:
-        response = Response(str(problem), 503, mimetype="text/plain")
+def respond(memory: Memory, request: Request, views: Views = VIEWS) -> Response:
+    """Answer one request. It may block on the disk or on Honcho."""
+    # The host checks the method only on a handler's first use, and a link must never change anything.
+    if request.method != "POST":
+        response = Response("Views are asked for with POST.", 405, mimetype="text/plain")
+    elif (view := views.get(request.args.get("view", ""))) is None:
+        response = Response("No such view.", 404, mimetype="text/plain")
+    else:
+        try:
+            response = view(Visit(memory, request))
+        except Problem as problem:
+            response = Response(
+                str(problem), 400 if isinstance(problem, BadInput) else 503, mimetype="text/plain"
+            )
     response.headers["Cache-Control"] = "no-store"
     response.headers["X-Content-Type-Options"] = "nosniff"
     return response
-
-
-def _answer(memory: Memory, request: Request) -> Response:
-    name = request.args.get("view", "")
-    # The host checks the method only on a handler's first use, and a link must never change anything.
-    if request.method != "POST":
-        return Response("Views are asked for with POST.", 405, mimetype="text/plain")
-    if name in VIEWS:
-        return VIEWS[name](memory, request)
-    if name in DASHBOARD:
-        return DASHBOARD[name](Visit(memory, request))
-    return Response("No such view.", 404, mimetype="text/plain")

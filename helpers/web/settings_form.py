@@ -1,4 +1,4 @@
-"""What the settings form shows for each field of the schema."""
+"""Works out what the settings form shows for each field of the schema."""
 
 import json
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from ..settings.schema import FIELDS, KEY_VARIABLE, Field, Value
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """What stands beneath a control."""
+    """The words that stand beneath a control."""
 
     error: str
     origin: str
@@ -31,7 +31,7 @@ class Row:
 
 
 def groups(raw: Mapping[str, object], starting: Mapping[str, Value], review: Review) -> dict[str, list[Row]]:
-    """The rows of each section, in the schema's order."""
+    """Return the rows of each section, in the schema's order."""
     sections: dict[str, list[Row]] = {}
     for key, field in FIELDS.items():
         given = starting[key] if values.is_blank(raw.get(key)) else raw[key]
@@ -62,7 +62,7 @@ def note(key: str, review: Review) -> Note:
 
 
 def key_source(settings: Settings) -> str:
-    """Where the key was found; empty if there is none."""
+    """Return where the key was found, or nothing if there is none."""
     source = settings.sources[KEY_VARIABLE]
     if not settings.api_key:
         return ""

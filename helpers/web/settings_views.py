@@ -1,92 +1,136 @@
-"""The views of the settings page. None of them saves: that is done by whoever shows the page."""
+"""The views of the settings page, and the one way in which it is saved."""
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 
-from flask import Request, Response, jsonify
+from flask import Response, jsonify
 
-from ..base.errors import BadInput
+from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
+from ..remote import probe
 from ..settings import files, saving
+from ..settings.resolve import CLOUD_URL, address_of
 from ..settings.schema import FIELDS, KEY_VARIABLE
-from ..setup import assets, packages
-from . import connection, htmx, settings_form
-from .rendering import render
+from . import settings_form
+from .rendering import installed, render
+from .visit import Visit
+
+_CONNECTION = ("endpoint", "url", "workspace")
 
 
-def form(memory: Memory, request: Request) -> Response:
-    """The whole form, filled with the JSON object in `values`, or else with what is saved."""
-    project, profile = _scope(request)
-    saved = memory.settings.saved(project, profile)
-    shown = files.saved_layer(_posted_object(request)) if "values" in request.form else saved
+def save(memory: Memory, project: str, profile: str, raw: Mapping[str, object]) -> None:
+    """Save a scope's settings and put them into effect. The console and the host's own modal call this."""
+    review = saving.review(memory.settings, project, profile, files.saved_layer(raw).raw)
+    if review.errors:
+        raise BadInput(saving.refusal(review.errors))
+    try:
+        saving.save(memory.settings, project, profile, review.values)
+    except OSError as error:
+        path = memory.settings.path(project, profile)
+        raise Problem(f"Not saved: {path} cannot be written ({error.strerror}).") from None
+    memory.wake()
+
+
+def form(visit: Visit) -> Response:
+    """Return the whole form, filled with the JSON object in `values`, or else with what is saved."""
+    source, (project, profile) = visit.memory.settings, _scope(visit)
+    saved = source.saved(project, profile)
+    shown = files.saved_layer(_posted_object(visit)) if "values" in visit.request.form else saved
     # On a reset, and where nothing is saved, the host hands over the global starting values for any scope.
-    if shown.raw == saving.starting_values(memory.settings):
+    if shown.raw == saving.starting_values(source):
         shown = files.saved_layer({})
     elif project or profile:
         # The host hands over the narrowest file that exists, which may be a wider scope's.
         shown = saved
-    review = saving.review(memory.settings, project, profile, shown.raw)
+    review = saving.review(source, project, profile, shown.raw)
     html = render(
         "settings.html",
-        address=request.path,
+        address=visit.request.path,
         project=project,
         profile=profile,
-        htmx=htmx.script(),
-        groups=settings_form.groups(
-            shown.raw, saving.starting_values(memory.settings, project, profile), review
-        ),
+        groups=settings_form.groups(shown.raw, saving.starting_values(source, project, profile), review),
         review=review,
         key_variable=KEY_VARIABLE,
         key_source=settings_form.key_source(review.outcome),
         saved=saved,
-        has_secrets=memory.settings.usr is not None,
-        lacking=[advice for advice in (packages.advice(), assets.advice()) if advice],
+        has_secrets=source.usr is not None,
+        **installed(),
     )
     return Response(html, mimetype="text/html")
 
 
-def check_field(memory: Memory, request: Request) -> Response:
-    """For htmx: the note of the field being typed in, and whatever else depends on that field."""
-    key = htmx.trigger_name(request)
+def check_field(visit: Visit) -> Response:
+    """Return the note of the field that is being typed in, and whatever else depends on that field."""
+    try:
+        # Not Htmx(app), which would replace the request class of the host's application.
+        from htmx_flask import make_response
+        from htmx_flask.requests import HtmxHeaders
+    except ImportError:
+        raise BadInput("The package htmx-flask is not installed.") from None
+    key = HtmxHeaders(visit.request.headers).trigger_name
     if key not in FIELDS:
         raise BadInput("No such setting.")
-    review = _review(memory, request)
+    review = _review(visit)
     keys = [key, "url"] if key == "endpoint" else [key]
     notes = {name: settings_form.note(name, review) for name in keys}
     html = render("settings-checked.html", notes=notes, review=review)
-    return htmx.fragment(html, {"honcho-checked": {"valid": {n: n not in review.errors for n in keys}}})
+    valid = {name: name not in review.errors for name in keys}
+    response: Response = make_response(html, trigger={"honcho-checked": {"valid": valid}})
+    return response
 
 
-def check_all(memory: Memory, request: Request) -> Response:
-    """Asked before a save, since the host reports a refused save without its reason."""
-    errors = _review(memory, request).errors
+def check_all(visit: Visit) -> Response:
+    """Return why a save would be refused. The host reports a refused save without its reason."""
+    errors = _review(visit).errors
     return jsonify(errors=errors, refusal=saving.refusal(errors) if errors else "")
 
 
-def try_connection(memory: Memory, request: Request) -> Response:
-    result = connection.attempt(memory, *_scope(request), _fields(request))
+def try_connection(visit: Visit) -> Response:
+    """Test the connection that the unsaved settings describe. The key goes only to a saved address."""
+    review = _review(visit, _CONNECTION)
+    wanted = review.outcome
+    for key in _CONNECTION:
+        if key in review.errors or key in wanted.faulty:
+            why = review.errors.get(key) or f"the value from {wanted.sources[key]} is not valid."
+            return _verdict("invalid", f"{FIELDS[key].title}: {why}")
+    address, fault = address_of(wanted.endpoint, wanted.url, wanted.api_key, wanted.has_cloud_key)
+    if fault:
+        return _verdict("invalid", fault)
+    if not address:
+        return _verdict("embedded", "Nothing to connect to: memory stays in the embedded store.")
+    saved = visit.memory.settings.get(*_scope(visit))
+    is_cloud = saved.endpoint == "cloud" or saved.has_cloud_key
+    trusted = {saved.url, CLOUD_URL} if is_cloud else {saved.url} - {CLOUD_URL}
+    withheld = bool(wanted.api_key) and address not in trusted
+    verdict = probe.check(address, wanted.workspace, "" if withheld else wanted.api_key)
+    if withheld and verdict.kind == "refused":
+        return _verdict("needs-key", f"{address} answers, and wants a key.", key_withheld=True)
+    return _verdict(verdict.kind, verdict.text, key_withheld=withheld)
+
+
+def _verdict(kind: str, text: str, *, key_withheld: bool = False) -> Response:
+    result = {"kind": kind, "text": text, "key_withheld": key_withheld}
     return Response(render("settings-connection.html", result=result), mimetype="text/html")
 
 
-def _review(memory: Memory, request: Request) -> saving.Review:
-    return saving.review(memory.settings, *_scope(request), _fields(request))
-
-
-def _fields(request: Request) -> dict[str, object]:
+def _review(visit: Visit, keys: Iterable[str] = FIELDS) -> saving.Review:
+    form = visit.request.form
     # A switch that is on follows its hidden "false".
-    return {key: request.form.getlist(key)[-1] for key in FIELDS if key in request.form}
+    posted = {key: form.getlist(key)[-1] for key in keys if key in form}
+    return saving.review(visit.memory.settings, *_scope(visit), posted)
 
 
-def _scope(request: Request) -> tuple[str, str]:
-    project, profile = request.form.get("_project", ""), request.form.get("_profile", "")
+def _scope(visit: Visit) -> tuple[str, str]:
+    project, profile = visit.request.form.get("_project", ""), visit.request.form.get("_profile", "")
     if any(name == ".." or re.search(r"[/\\\0]", name) for name in (project, profile)):
         raise BadInput("That is not the name of a project or of an agent profile.")
     return project, profile
 
 
-def _posted_object(request: Request) -> dict[str, object]:
+def _posted_object(visit: Visit) -> dict[str, object]:
     try:
-        posted = json.loads(request.form["values"])
+        posted = json.loads(visit.request.form["values"])
     except (ValueError, RecursionError):
         posted = None
     if not isinstance(posted, dict):

@@ -1,8 +1,7 @@
-"""Import, pull, export and the vault."""
+"""The views for import, pull, export, the vault and snapshots."""
 
 import io
 import tempfile
-from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
@@ -12,9 +11,8 @@ from flask import Response
 from werkzeug.datastructures import FileStorage
 
 from ..base.errors import BadInput, Problem
-from ..dashboard.jobs import Job, Pending
-from ..transfer.run import Tally
 from ..transfer.times import ORDERS
+from .jobs import Job, Pending
 from .visit import Visit
 
 _CHUNK = 1 << 16
@@ -40,20 +38,19 @@ def job(visit: Visit) -> Response:
 
 
 def stop(visit: Visit) -> Response:
-    visit.memory.dashboard.jobs.stop()
+    visit.background.jobs.stop()
     return job(visit)
 
 
 def check(visit: Visit) -> Response:
     with ExitStack() as unless_begun:
-        title, work, discard = _chosen(visit, visit.field("what"), unless_begun)
-        visit.memory.importing.check(title, visit.caller, work, discard)
+        visit.background.jobs.check(_chosen(visit, unless_begun))
         unless_begun.pop_all()
     return transfer(visit)
 
 
 def confirm(visit: Visit) -> Response:
-    visit.memory.importing.confirm(visit.field("check"))
+    visit.background.jobs.confirm(visit.field("check"))
     return job(visit)
 
 
@@ -61,41 +58,33 @@ def undo(visit: Visit) -> Response:
     if visit.field("confirmed") != "yes":
         number = visit.number("number")
         return visit.part("undo", number=number, preview=visit.memory.transfer.preview_undo(number))
-    visit.memory.importing.undo(visit.number("number"))
+    visit.background.jobs.undo(visit.number("number"))
     return job(visit)
 
 
-def import_unchecked(what: str, visit: Visit) -> Response:
-    with ExitStack() as unless_begun:
-        title, work, discard = _chosen(visit, what, unless_begun)
-        visit.memory.importing.store(title, Pending(work, visit.caller, discard))
-        unless_begun.pop_all()
-    return transfer(visit)
-
-
 def pull(visit: Visit) -> Response:
-    visit.memory.dashboard.jobs.start(
+    visit.background.jobs.start(
         Job("The Honcho workspace"), partial(visit.memory.transfer.pull, visit.caller)
     )
     return transfer(visit)
 
 
 def _jobs(visit: Visit) -> dict[str, object]:
-    memory, latest = visit.memory, visit.memory.dashboard.jobs.latest
+    memory, latest = visit.memory, visit.background.jobs.latest
     is_running = bool(latest and latest.is_running)
     imports = [] if is_running else memory.transfer.imports()
     return {"job": latest, "is_running": is_running, "imports": imports, "snapshots": memory.backups.listed()}
 
 
-def _chosen(
-    visit: Visit, what: str, cleaning: ExitStack
-) -> tuple[str, Callable[..., Tally], Callable[[], None]]:
-    """A title, the import, and what clears up after it."""
-    transfer, caller = visit.memory.transfer, visit.caller
+def _chosen(visit: Visit, cleaning: ExitStack) -> Pending:
+    """Return the import that the form describes."""
+    transfer, caller, what = visit.memory.transfer, visit.caller, visit.field("what")
     if what == "saved":
-        return "Agent Zero's saved chats", partial(transfer.import_saved_chats, caller), lambda: None
+        return Pending("Agent Zero's saved chats", partial(transfer.import_saved_chats, caller), caller)
     if what == "builtin":
-        return "Agent Zero's built-in memory", partial(transfer.import_builtin_memory, caller), lambda: None
+        return Pending(
+            "Agent Zero's built-in memory", partial(transfer.import_builtin_memory, caller), caller
+        )
     upload = visit.request.files.get("file")
     if what == "paste" and visit.field("text").strip():
         upload = FileStorage(io.BytesIO(visit.field("text").encode()), "memories.txt")
@@ -109,7 +98,7 @@ def _chosen(
     except OSError as error:
         raise Problem(f"Nothing was imported: {name} could not be put down ({error.strerror}).") from None
     work = partial(transfer.import_file, caller, path, name, day_first=ORDERS.get(visit.field("date-order")))
-    return "The pasted list" if what == "paste" else name, work, folder.cleanup
+    return Pending("The pasted list" if what == "paste" else name, work, caller, folder.cleanup)
 
 
 def export(visit: Visit) -> Response:
@@ -127,3 +116,18 @@ def export(visit: Visit) -> Response:
 
 def sync_vault(visit: Visit) -> Response:
     return visit.part("vault", synced=visit.memory.vaults.sync())
+
+
+def snapshots(visit: Visit, said: str = "") -> Response:
+    backups, asked = visit.memory.backups, visit.field("ask")
+    preview = backups.preview(asked) if asked else None
+    return visit.part("snapshots", snapshots=backups.listed(), said=said, asked=asked, preview=preview)
+
+
+def make_snapshot(visit: Visit) -> Response:
+    visit.memory.backups.make()
+    return snapshots(visit, "Made a snapshot.")
+
+
+def restore_snapshot(visit: Visit) -> Response:
+    return snapshots(visit, visit.memory.backups.restore(visit.field("name")))

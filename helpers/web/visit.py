@@ -1,4 +1,4 @@
-"""One request to the dashboard: whose memory it is about, and how it is answered."""
+"""One request from a page, with whose memory it is about and the ways to answer it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +12,8 @@ from ..base.text import storable
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..intake.origins import Origin
+from . import reads
+from .polling import Background, background
 from .rendering import render
 
 #: In place of a person, in a search.
@@ -32,9 +34,13 @@ class Visit:
             raise BadInput(f"{name} must be a whole number.")
         return int(text)
 
+    @property
+    def background(self) -> Background:
+        return background(self.memory)
+
     @cached_property
     def caller(self) -> Caller:
-        """The owner, in the memory of the person and the project that were picked."""
+        """Return the owner, in the memory of the person and the project that were picked."""
         person = self.field("person")
         return self.caller_in(OWNER if person in ("", EVERYONE) else person, self.field("project"))
 
@@ -46,15 +52,15 @@ class Visit:
         return replace(owner, scope=replace(owner.scope, person=person))
 
     def part(self, template: str, **values: object) -> Response:
-        """A fragment. Templates reach a view with `to(NAME)`, and never put a stored value in its address."""
+        """Render a fragment. It reaches a view with `to(NAME)`, and puts no stored value in an address."""
         path = self.request.path
         html = render(f"dashboard/{template}.html", to=lambda view: f"{path}?view={view}", **values)
         return Response(html, mimetype="text/html")
 
     def page(self, tab: str, **values: object) -> Response:
-        """A tab's whole page, under the row of tabs."""
+        """Render a tab's whole page, under the row of tabs."""
         scope = self.caller.scope
-        places = self.memory.dashboard.places()
+        places = reads.places(self.memory)
         return self.part(
             tab,
             tab=tab,

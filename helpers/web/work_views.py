@@ -6,10 +6,10 @@ from typing import TypeVar
 from flask import Response
 
 from ..base.model import HANDOFF, LESSON
-from ..dashboard.dashboard import PAGE
 from ..intake.caller import Caller
 from ..work.handoff_text import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES, Change, Step
 from ..work.lesson_rating import CATEGORIES, best_first
+from .reads import PAGE, projects_with
 from .visit import Visit
 
 T = TypeVar("T")
@@ -127,7 +127,7 @@ def resume_handoff(visit: Visit) -> Response:
 def _callers(visit: Visit, kind: str) -> list[Caller]:
     """The picked project or, with none picked, every one in view."""
     scope = visit.caller.scope
-    projects = [] if scope.project else visit.memory.dashboard.projects_with(visit.caller, kind)
+    projects = [] if scope.project else projects_with(visit.memory, visit.caller, kind)
     return [visit.caller, *(visit.caller_in(scope.person, project) for project in projects if project)]
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from honcho_memory.helpers.cli import console_examples
+from honcho_memory.helpers.cli.serve import add_examples
 from honcho_memory.helpers.setup import assets
 from support import browser
 from support.browser import DashboardPage, picture
@@ -291,7 +291,7 @@ def test_handoffs(rig, page, visit):
 
 
 def test_preview_shows_the_blocks_and_then_what_honcho_adds(rig, honcho, page, visit):
-    console_examples.fill(rig.memory)
+    add_examples(rig.memory)
     rig.connect(honcho)
     rig.say("hello")
     rig.sync()
@@ -355,7 +355,7 @@ def test_without_htmx_it_says_how_to_get_it_and_settings_still_save(rig, page, c
 
 @pytest.mark.parametrize("scheme", ["dark", "light"])
 def test_every_view_fits_a_phone_and_passes_axe(rig, chromium, console, scheme, request):
-    console_examples.fill(rig.memory)
+    add_examples(rig.memory)
     rig.memory.remember(rig.caller("c" * 90, project="p" * 90), "x" * 400)
     with browser.open_page(chromium, 340, 700, color_scheme=scheme) as page:
         page.goto(console.link)

@@ -8,7 +8,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from honcho_memory.helpers.cli import console_examples
+from honcho_memory.helpers.cli.serve import add_examples
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.setup import assets
 from support.browser import DashboardPage, open_host, picture, violations
@@ -166,7 +166,7 @@ def test_every_view_is_behind_the_hosts_csrf_check(host):
 def test_every_view_passes_axe_and_fits_a_phone(make_host, page, request, theme):
     host = make_host()
     with closing(Memory(host.data, print, background=False)) as memory:
-        console_examples.fill(memory)
+        add_examples(memory)
     host.start()
     host.say(chat := host.new_chat(), "/hatch financial adviser Penny")
     host.say(chat, "Good morning")

@@ -429,6 +429,7 @@ class FakeHost(Folders):
                 "save_tmp_chat": lambda chat: self.saved.update({chat.id: dict(chat.data)})
             },
             "helpers.plugins": {
+                "after_plugin_change": lambda names: self._extensions.clear(),
                 "clear_plugin_cache": lambda names: self._extensions.clear(),
                 "get_enabled_plugins": lambda agent: self.enabled_plugins,
             },

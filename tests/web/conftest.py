@@ -4,6 +4,7 @@ import re
 import pytest
 
 from honcho_memory.helpers.web.console import TOKEN_HEADER, application
+from support.rig import eventually
 
 
 class Dashboard:
@@ -24,6 +25,16 @@ class Dashboard:
         answer = self.post(view, **fields)
         assert (answer.status_code, answer.mimetype) == (400, "text/plain"), answer.text
         return answer.text
+
+    def import_(self, **fields):
+        """Check an import, agree to it if it is offered, and return the job's card once it has ended."""
+        self("import-check", **fields)
+        for check in self.values(self._ended_job(), "check"):
+            self("import-confirm", check=check)
+        return self._ended_job()
+
+    def _ended_job(self):
+        return eventually(lambda: "<progress" not in (page := self("job")) and page)
 
     def texts(self, view="results", **fields):
         return self.texts_in(self(view, **fields))

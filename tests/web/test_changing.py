@@ -7,9 +7,10 @@ import threading
 
 import pytest
 
-from honcho_memory.helpers.dashboard import backlog_upload
-from honcho_memory.helpers.dashboard.jobs import Job
 from honcho_memory.helpers.transfer.run import Progress, Tally
+from honcho_memory.helpers.web import backlog_upload, reads
+from honcho_memory.helpers.web.jobs import Job
+from honcho_memory.helpers.web.polling import background
 from honcho_memory.helpers.work.handoff_text import Change
 from support.rig import Rig, eventually
 
@@ -21,13 +22,12 @@ def transcript(*texts):
 
 
 def imported(ask, content, name="chats.jsonl", **fields):
-    ask("import-file", file=(io.BytesIO(content), name), **fields)
-    return eventually(lambda: "<progress" not in (page := ask("job")) and page)
+    return ask.import_(file=(io.BytesIO(content), name), **fields)
 
 
 def backlog(ask, **fields):
-    ask("backlog", **fields)
-    return eventually(lambda: "…" not in (page := ask("backlog", polled="yes")) and page)
+    ask("flow", **fields)
+    return eventually(lambda: "…" not in (page := ask("flow", polled="yes")) and page)
 
 
 def test_an_edited_note_is_redacted_leaves_no_bytes_and_is_replaced_in_honcho(rig, ask, honcho):
@@ -58,9 +58,9 @@ def test_an_edited_message_keeps_its_place_and_goes_to_honcho_anew(rig, ask, hon
     ask("entry-save", key=ask.key_of("port", kind="message"), text="the port is 6543")
     assert rig.sync().waiting == 0
     assert ask.texts("chat", chat="c1") == ["first", "the port is 6543", "last"]
-    assert honcho.texts("chat-c1")[-1] == "the port is 6543"
+    assert honcho.texts("chat-c1") == ["first", "the port is 6543", "last"]
     assert "Zanzibarth" not in rig.recall("Which port is it?")
-    assert "keeps 1 forgotten message" in ask("queue")
+    assert "forgotten message" not in ask("flow")
     assert not rig.holds_bytes("zanzibarth")
 
 
@@ -96,7 +96,7 @@ def test_a_pinned_note_leads_the_briefing_however_old(rig, ask):
         rig.memory.remember(rig.caller(project="garden"), f"Note {number}")
     key = ask.key_of("kayak")
     ask("entry-pin", key=key, pin="yes")
-    assert rig.memory.dashboard.entry(rig.caller(), key).data["pinned"] is True
+    assert reads.entry(rig.memory, rig.caller(), key).data["pinned"] is True
     assert "kayak" in rig.briefing(project="garden").split("## Their notes\n")[1].splitlines()[0]
     ask("entry-pin", key=key, pin="")
     assert "kayak" not in rig.briefing(project="garden")
@@ -173,7 +173,7 @@ def test_the_backlog_goes_only_as_it_was_shown(rig, ask, honcho):
     ask("backlog-upload", quote=ask.values(page, "quote")[0])
     assert "Uploading: 0 of 3 entries" in backlog(ask)
     assert rig.sync().uploaded == 3
-    assert "has left the queue: 3 entries" in ask("backlog", polled="yes")
+    assert "has left the queue: 3 entries" in ask("flow", polled="yes")
 
 
 def test_only_the_request_that_starts_a_count_waits_for_it(rig, ask, honcho, monkeypatch, mocker):
@@ -183,7 +183,7 @@ def test_only_the_request_that_starts_a_count_waits_for_it(rig, ask, honcho, mon
     monkeypatch.setattr(rig.memory.backlog, "estimate", lambda: may_end.wait(60) and estimate())
     waits = mocker.spy(backlog_upload, "wait")
 
-    assert all(rig.memory.dashboard.upload.standing().is_counting for _ in range(3))
+    assert all(background(rig.memory).upload.standing().is_counting for _ in range(3))
     assert waits.call_count == 1
     may_end.set()
     assert "1 entry" in backlog(ask)
@@ -206,7 +206,7 @@ def test_an_import_names_bad_lines_and_leaves_no_upload_behind(ask, tmp_path, mo
     assert "mine.jsonl" in page.split("hm-faults")[1]
     assert ask.texts(project="garden") == ["good"]
     assert "photo.png" in imported(ask, b"\x89PNG\r\n\x1a\n" * 9, "photo.png").split("hm-faults")[1]
-    assert "Choose a file" in ask.refused("import-file")
+    assert "Choose a file" in ask.refused("import-check")
     assert not list(tmp_path.glob("honcho-memory-*"))
 
 
@@ -220,10 +220,10 @@ def test_one_import_runs_at_a_time_and_can_be_stopped(rig, ask):
         watch(Progress(2, 2))
         return Tally()
 
-    rig.memory.dashboard.jobs.start(Job("slow"), work)
+    background(rig.memory).jobs.start(Job("slow"), work)
     assert halfway.wait(20)
     assert "Importing: 50%" in ask("overview")
-    assert "under way" in ask.refused("import-file", file=(io.BytesIO(b"{}"), "next.json"))
+    assert "under way" in ask.refused("import-check", file=(io.BytesIO(b"{}"), "next.json"))
     ask("job-stop")
     go_on.set()
     assert eventually(lambda: "import the same again" in ask("job"))
@@ -263,8 +263,7 @@ def test_the_welcome_card_goes_away(rig, ask, end):
     if end == "declined":
         ask("welcome-decline")
     elif end == "imported":
-        ask("import-saved")
-        eventually(lambda: "<progress" not in ask("job"))
+        ask.import_(what="saved")
     else:
         rig.pause(15 * 86_400)
     rig.restart()

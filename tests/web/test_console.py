@@ -56,7 +56,7 @@ def post(link, view, **fields):
 )
 def test_every_view_needs_the_token_the_host_and_the_origin(ask, headers):
     assert ask.client.get("/", headers=headers).status_code == 403
-    for view in (*routes.VIEWS, *routes.DASHBOARD, "settings-save"):
+    for view in (*routes.VIEWS, "settings-save"):
         assert ask.client.post(f"/page?view={view}", headers=headers).status_code == 403
 
 

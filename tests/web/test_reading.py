@@ -11,7 +11,7 @@ import pytest
 from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.setup import assets
 from honcho_memory.helpers.store import listing
-from honcho_memory.helpers.web import routes, showing
+from honcho_memory.helpers.web import rendering, routes
 from honcho_memory.helpers.work.handoff_text import Change, Step
 
 TABS = ("overview", "memory", "search", "lessons", "handoffs", "preview", "transfer")
@@ -254,9 +254,9 @@ def test_a_bad_filter_is_explained(ask, fields, why):
 @pytest.mark.parametrize("junk", ["", "\0", "-1", "٣" * 400])
 def test_no_view_fails_on_junk(ask, junk):
     names = ("key", "what", "chat", "text", "skip", "quote", "kind", "words", "type", "category", "person")
-    for view in routes.DASHBOARD.keys() - {"import-saved", "pull", "backlog"}:
+    for view in routes.DASHBOARD.keys() - {"pull"}:
         assert ask.post(view, **dict.fromkeys(names, junk)).status_code in (200, 400), view
 
 
 def test_a_time_beyond_the_calendar_is_undated():
-    assert showing.when(1e18) == showing.when(0) == "undated"
+    assert rendering.when(1e18) == rendering.when(0) == "undated"

@@ -24,7 +24,7 @@ def files(tmp_path):
 @pytest.fixture
 def probe(mocker):
     """Stands for Honcho, so that no address here is ever called."""
-    return mocker.patch.object(Memory, "test_connection", return_value=Verdict("ok", "Connected."))
+    return mocker.patch("honcho_memory.helpers.remote.probe.check", return_value=Verdict("ok", "Connected."))
 
 
 @pytest.fixture

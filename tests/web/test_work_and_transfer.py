@@ -21,8 +21,7 @@ def test_saving_a_handoffs_form_keeps_what_a_chat_changed_meanwhile(rig, ask):
 
 def test_an_uploaded_transcript_is_read_in_the_chosen_date_order(rig, ask):
     line = b'{"chat": "c1", "role": "user", "time": "02/03/2026", "text": "We deploy on Fridays."}'
-    ask("import-file", file=(io.BytesIO(line), "log.jsonl"), **{"date-order": "dmy"})
-    rig.memory.dashboard.jobs.latest.outcome.result(20)
+    ask.import_(file=(io.BytesIO(line), "log.jsonl"), **{"date-order": "dmy"})
     assert "2026-03-02" in ask("results")
 
 
@@ -46,7 +45,7 @@ def test_one_click_sends_what_is_held_to_the_new_place(rig, ask, honcho):
     rig.configure(workspace="another")
     rig.memory.upkeep.settle()
 
-    assert "Send to the new place" in ask("queue")
+    assert "Send to the new place" in ask("flow")
     assert "Send to the new place" not in ask("retry", move="yes")
     rig.sync()
     assert honcho.texts("chat-c1", "another") == ["two"]

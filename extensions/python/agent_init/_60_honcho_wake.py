@@ -1,4 +1,4 @@
-"""Wakes the workers and warms the cache, in the background."""
+"""Wakes the workers and warms the cache in the background, and looks for an update."""
 
 from pathlib import Path
 from typing import Any
@@ -12,3 +12,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 class HonchoWake(Extension):
     def execute(self, **kwargs: Any) -> None:
         guard.fire(self.agent, kwargs, "events.on_agent_init")
+        guard.follow_update()

@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoWelcome(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.afire(self.agent, kwargs, "welcome.on_banners")
+        await guard.afire(self.agent, kwargs, "events.on_banners")

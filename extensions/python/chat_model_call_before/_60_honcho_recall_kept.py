@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoRecallKept(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.afire(self.agent, kwargs, "additions.on_model_call", "tool_prompts.on_model_call")
+        await guard.afire(self.agent, kwargs, "additions.on_model_call", "tools.on_model_call")

@@ -15,7 +15,7 @@ class HonchoBriefing(Extension):
             self.agent,
             kwargs,
             "capture.until_recorded",
-            "tool_prompts.on_system_prompt",
+            "tools.on_system_prompt",
             "briefing.on_system_prompt",
             "companion_prompt.on_system_prompt",
         )

@@ -7,7 +7,7 @@ from typing import Any
 from ...base.paths import PLUGIN_DIR
 from ...base.worker import spawn
 from ...intake.speakers import Door, door_of
-from ...services import doors
+from ...services.doctor import unknown_source_advice
 from .runtime import host_module, memory
 
 _KEY = "_honcho_arrivals"
@@ -55,8 +55,8 @@ def is_scheduled(context: Any) -> bool:
 def _door(path: str, function: str) -> Door:
     door = door_of(path, function, memory().settings.get().owner_senders)
     if door in (Door.UNSEEN, Door.PLUGIN):
-        memory().notices.trouble(f"door:{path}", "unknown", doors.advice(path))
-        spawn("door", lambda: memory().note_unknown_door(path))
+        memory().notices.trouble(f"door:{path}", "unknown", unknown_source_advice(path))
+        spawn("door", lambda: memory().doctor.note_unknown_source(path))
     return door
 
 

@@ -1,4 +1,4 @@
-"""The plugin's life inside the host's process: one `Memory`, whatever the host purges."""
+"""Keeps one `Memory` in the host's process, whatever the host purges, and runs work off its loop."""
 
 import asyncio
 import html
@@ -26,9 +26,9 @@ TITLE = "Honcho Memory"
 
 # The host drops every plugin module when any plugin is installed or removed, but not this one. Through
 # it, the code that is loaded afterwards finds the threads of the code before, and stops them.
-_process = vars(sys.modules.setdefault("_honcho_memory_process", ModuleType("process")))
-_process.setdefault("lock", threading.Lock())
-_process.setdefault("loops_lock", threading.Lock())
+process = vars(sys.modules.setdefault("_honcho_memory_process", ModuleType("process")))
+process.setdefault("lock", threading.Lock())
+process.setdefault("loops_lock", threading.Lock())
 
 
 def host_module(name: str) -> Any:
@@ -36,36 +36,32 @@ def host_module(name: str) -> Any:
 
 
 def host_loop(name: str) -> Any:
-    """The host's loop of that name, started. Two threads that start one at once can leave it dead."""
+    """Return the host's loop of that name. Two threads that start one at once can leave it dead."""
     loop_thread = host_module("helpers.defer").EventLoopThread
-    with _process["loops_lock"]:
+    with process["loops_lock"]:
         return loop_thread(name)
 
 
 def directory_of(project: str) -> str:
-    """Where the agent works."""
+    """Return the folder in which the agent works."""
     if project:
         return str(host_module("helpers.projects").get_project_folder(project))
     return str(host_module("helpers.settings").get_settings().get("workdir_path") or "")
 
 
-def reload_entry_points() -> None:
-    host_module("helpers.plugins").clear_plugin_cache([PLUGIN_NAME])
-
-
 def memory() -> Memory:
-    current = _process.get("memory")
+    current = process.get("memory")
     if isinstance(current, Memory):
         return current
-    with _process["lock"]:
-        current = _process.get("memory")
+    with process["lock"]:
+        current = process.get("memory")
         # A call that was under way during a purge must not replace the newer code's memory with its own.
         is_outdated = getattr(sys.modules.get(__name__), "memory", None) is not memory
         if current is None or not (is_outdated or isinstance(current, Memory)):
             if current is not None:
                 current.close()
             data_dir = PLUGIN_DIR.parents[1] / PLUGIN_NAME
-            current = _process["memory"] = Memory(
+            current = process["memory"] = Memory(
                 data_dir,
                 notify,
                 embedder_for=HostEmbedders().choose,
@@ -82,8 +78,8 @@ def memory() -> Memory:
 
 def shut_down() -> None:
     """Stop the workers. What is queued stays queued."""
-    with _process["lock"]:
-        current = _process.pop("memory", None)
+    with process["lock"]:
+        current = process.pop("memory", None)
     if current:
         current.close()
 
@@ -102,7 +98,7 @@ def notify(notice: Notice) -> None:
 
 
 def _show_noted(notes: list[Entry]) -> None:
-    """A quiet line in the chat that each came from, if that is open."""
+    """Show a quiet line in the chat that each note came from, if that is open."""
     for note in notes:
         if context := host_module("agent").AgentContext.get(note.scope.chat):
             content = f"{note.text}\n\n/about lists the notes, and /forget entry {note.key} removes this one."

@@ -1,4 +1,4 @@
-"""/private and /forget. They run off the loop."""
+"""The commands /private and /forget, and the privacy switch. They run off the loop."""
 
 import re
 from contextlib import suppress
@@ -11,7 +11,7 @@ from ...intake.caller import Caller
 from ...services.forget_plan import Plan, Target, numbers_in
 from ...store.errors import StoreError
 from ..a0 import chats, private_part
-from ..a0.runtime import memory
+from ..a0.runtime import memory, off_loop
 from ..hooks import events, turns
 from .requests import Answer, Request
 
@@ -25,10 +25,10 @@ def private(request: Request) -> Answer:
     context, wish = request.chat(), request.arguments.lower()
     if wish not in ("", "on", "off"):
         raise BadInput("Use /private on, /private off, or /private alone to switch over.")
-    return switch(context, wish == "on" if wish else not chats.state(context).get("private"), request.caller)
+    return _switch(context, wish == "on" if wish else not chats.state(context).get("private"), request.caller)
 
 
-def switch(context: Any, on: bool, caller: Caller) -> Answer:
+def _switch(context: Any, on: bool, caller: Caller) -> Answer:
     private_part.switched(context, is_on=on)
     chats.set_private(context, on)
     turns.begin(context, None)
@@ -110,3 +110,24 @@ def _target(request: Request, chat: str) -> Target:
         case "person" if is_one_word:
             return Target("person", rest)
     return Target("match", request.arguments)
+
+
+async def on_switch(request: dict[str, Any]) -> dict[str, Any]:
+    """Return the state of the switch by the message box, after setting it if `private` is given."""
+    context = chats.find(str(request.get("context") or ""))
+    if context and isinstance(request.get("private"), bool):
+        answer = await off_loop("command", lambda: _switch(context, request["private"], chats.owner(context)))
+        answer.show_in(context)
+    caller = chats.owner(context)
+    settings = caller.settings
+    chat = chats.root(context)
+    project = chats.project_of(chat) if chat else ""
+    is_on = memory().settings.is_switched_on(project, caller.scope.profile)
+    # The switch cannot undo what the settings, a parent chat or another project's content have decided.
+    is_locked = not settings.save_messages or (caller.private and not chats.state(context).get("private"))
+    return {
+        "enabled": settings.enabled and is_on,
+        "kept_in": caller.scope.project if caller.scope.project != project else "",
+        "private": caller.private or not settings.save_messages,
+        "locked": is_locked,
+    }

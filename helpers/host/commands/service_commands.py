@@ -5,6 +5,7 @@ from concurrent.futures import wait
 from ...base.errors import BadInput
 from ...base.paths import PLUGIN_NAME
 from ...base.text import counted
+from ...web.polling import background
 from ..a0 import chats
 from ..a0.runtime import TITLE, memory
 from ..hooks import briefing
@@ -51,11 +52,7 @@ def sync(request: Request) -> Answer:
         return _backlog(request, is_confirmed=wish == "confirm")
     if wish not in (("rewrite",) if rest else ("", "retry", "move")):
         raise BadInput("Use /honcho-sync alone, or with retry, move, backlog, or rewrite SESSION.")
-    if wish == "move":
-        memory().backlog.move()
-    if wish == "rewrite":
-        memory().forgetting.rewrite(rest)
-    memory().retry(set_aside=wish == "retry")
+    memory().retry(set_aside=wish == "retry", move=wish == "move", rewrite=rest)
     waiting = memory().reporter.counts().waiting
     told = f"Trying Honcho now, with {waiting:,} waiting." if waiting else "Nothing is waiting for Honcho."
     return Answer(told, tuple(memory().reporter.held()), _take_in())
@@ -64,7 +61,7 @@ def sync(request: Request) -> Answer:
 def _take_in() -> str:
     if not memory().sharing.status().is_on:
         return ""
-    job = memory().dashboard.jobs.sync(memory().sharing)
+    job = background(memory()).jobs.sync()
     wait([job.outcome], _PATIENCE)
     if job.is_running:
         return f"Taking in what other machines changed: {job.percent}%. /honcho-status shows what is left."

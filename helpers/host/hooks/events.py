@@ -1,29 +1,37 @@
-"""Chats come and go, and time passes."""
+"""Follows the host's life: chats come and go, time passes, and the welcome screen is shown."""
 
+import time
+from functools import partial
 from typing import Any
 
 from ...base.errors import Problem
+from ...base.notices import Notice
+from ...base.paths import PLUGIN_NAME
+from ...base.text import counted
 from ...base.worker import spawn
 from ...services.forgetting import Target
+from ...settings import older
+from ...settings.source import SettingsSource
 from ...setup import ensure
-from ..a0 import agents, arrivals, builtin_memory, chats, private_part, pulled
+from ...store.errors import StoreError
+from ..a0 import agents, arrivals, builtin_memory, chats, private_part
 from ..a0.occasion import Occasion
-from ..a0.runtime import host_loop, memory
-from . import briefing, companion_prompt, model_writing, older_plugin, turns
+from ..a0.runtime import host_loop, memory, notify, off_loop, process
+from . import briefing, companion_prompt, model_writing, turns
 
 _JUST_LOOKED = 1.0
+_OLDER_PLUGIN_EVERY = 30.0
 
 
 def on_agent_init(at: Occasion, **_: Any) -> None:
-    """Runs twice for each restored chat, so everything here is cheap when there is nothing to do."""
+    """Wake the workers. This runs twice for each restored chat, so it is cheap when nothing is due."""
     if not at.is_main:
         return
     # Left to a host's first two messages, this can race, the more so while our workers are busy.
     host_loop(type(at.context).__name__)
     memory().tick()
     memory().upkeep.look(_JUST_LOOKED)
-    older_plugin.look_soon()
-    pulled.reload_if_changed()
+    _follow_older_plugin_soon()
     model_writing.wake(at.context)
     caller = at.caller
     if caller and caller.settings.enabled:
@@ -33,16 +41,31 @@ def on_agent_init(at: Occasion, **_: Any) -> None:
 
 
 def on_tick(at: Occasion, **_: Any) -> None:
-    """Once a minute: picks up what the command line queued, and settings that were edited by hand."""
+    """Once a minute, pick up what the command line queued, and settings that were edited by hand."""
     if any(_is_outdated(context) for context in chats.everyone()):
         spawn("forget", clear_briefings)
     for context in chats.everyone():
         model_writing.wake(context)
-    older_plugin.look_soon()
-    pulled.reload_if_changed()
+    _follow_older_plugin_soon()
     if memory().settings.get().enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
     memory().tick()
+
+
+def follow_older_plugin(source: SettingsSource) -> None:
+    """Follow the older community plugin's settings while it is installed, and warn once while it is on."""
+    source.inherit()
+    is_enabled = source.usr is not None and older.is_enabled(source.usr)
+    # Kept where it outlives the host's purges, each of which would repeat the warning.
+    was_enabled, process["older_enabled"] = process.get("older_enabled"), is_enabled
+    if is_enabled and not was_enabled:
+        notify(Notice("warning", older.WARNING))
+
+
+def _follow_older_plugin_soon() -> None:
+    if time.monotonic() >= process.get("older_due", 0):
+        process["older_due"] = time.monotonic() + _OLDER_PLUGIN_EVERY
+        spawn("older-plugin", partial(follow_older_plugin, memory().settings))
 
 
 def on_communicate(at: Occasion, data: dict[str, Any], **_: Any) -> None:
@@ -51,7 +74,7 @@ def on_communicate(at: Occasion, data: dict[str, Any], **_: Any) -> None:
 
 
 def on_chain_end(at: Occasion, data: dict[str, Any], **_: Any) -> None:
-    """Drops the note of a message that never reached the history, such as a command."""
+    """Drop the note of a message that never reached the history, such as a command."""
     arrivals.take(data["args"][0], is_intervention=False)
 
 
@@ -86,7 +109,7 @@ def on_remove(at: Occasion, data: dict[str, Any], **_: Any) -> None:
 
 
 def clear_briefings() -> None:
-    """After a forget: no saved chat keeps a briefing that may hold what was forgotten."""
+    """Take from every chat a briefing that may hold what was since forgotten."""
     for context in filter(_is_outdated, chats.everyone()):
         had_text = briefing.current(context).get("text")
         briefing.drop(context)
@@ -110,3 +133,30 @@ def _forget_chat(chat: str) -> None:
     except Problem as fault:
         text = f"The deleted chat {chat} could not be forgotten. {fault} Then use /forget chat {chat}."
         memory().notices.trouble("deleted-chat", chat, text, "error")
+
+
+async def on_banners(at: Occasion, banners: list[dict[str, Any]], **_: Any) -> None:
+    """Add the card that offers to import the saved chats."""
+    if count := await off_loop("welcome", _unknown_chats):
+        banners.append(
+            {
+                "id": "honcho-memory-import",
+                "type": "info",
+                "priority": 40,
+                "title": "Let Honcho Memory read your earlier chats",
+                "html": f"It does not know {counted(count, 'saved chat')} yet. Importing uploads nothing.",
+                "cta_text": "Import chats",
+                "cta_action": f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html",
+                "dismissible": True,
+                "source": "backend",
+            }
+        )
+
+
+def _unknown_chats() -> int:
+    settings = memory().settings.get()
+    try:
+        return memory().offered_chats() if settings.enabled and settings.save_messages else 0
+    except StoreError:
+        # The worker reports it.
+        return 0

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from flask import Request, Response
 
-from ...settings import files, saving
-from ...web import routes
+from ...base.errors import Problem
+from ...settings import saving
+from ...web import routes, settings_views
 from ..a0 import runtime
 from . import events
 
@@ -27,7 +28,7 @@ def _respond(request: Request) -> Response:
 
 
 def config(project: str, profile: str) -> dict[str, object]:
-    """The saved settings over their starting values. The host alone would not merge the two."""
+    """Return the saved settings over their starting values. The host alone would not merge the two."""
     source = runtime.memory().settings
     return {**saving.starting_values(source, project, profile), **source.saved(project, profile).raw}
 
@@ -37,12 +38,10 @@ def default_config() -> Mapping[str, object]:
 
 
 def save_config(project: str, profile: str, settings: Mapping[str, object]) -> str:
-    """Why the settings were refused; empty once they are saved and in effect."""
-    memory = runtime.memory()
-    review = saving.review(memory.settings, project, profile, files.saved_layer(settings).raw)
-    if review.errors:
-        return saving.refusal(review.errors)
-    # Written here, because the host would write only after the worker had been woken.
-    saving.save(memory.settings, project, profile, review.values)
-    memory.wake()
+    """Return why the settings were refused, or nothing once they are saved and in effect."""
+    try:
+        # Written here, because the host would write only after the worker had been woken.
+        settings_views.save(runtime.memory(), project, profile, settings)
+    except Problem as refusal:
+        return str(refusal)
     return ""

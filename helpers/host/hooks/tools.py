@@ -1,5 +1,6 @@
-"""Runs the agent's tools for the person whose turn it is."""
+"""Runs the agent's tools for the person whose turn it is, and hides those that cannot work."""
 
+import re
 from typing import Any
 
 from ...base.prompts import phrase
@@ -10,6 +11,7 @@ from . import capture
 
 SAVING = ("honcho_remember", "honcho_handoff")
 _CHOICES = ("action", "type", "category", "status", "phase", "outcome")
+_DESCRIPTION = re.compile(r"(?m)^### (honcho_\w+)\n.*\nInput schema for tool_args: .*\n*")
 
 
 async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
@@ -21,3 +23,27 @@ async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
         if why := await capture.private_echo(agent.context, caller, text):
             return phrase("tools.error", reason=f"Nothing was saved. {why}")
     return await off_loop("tool", lambda: memory().tools.run(name, caller, arguments))
+
+
+def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
+    system_prompt[:] = [
+        _DESCRIPTION.sub(lambda tool: tool[0] * _works(at, tool[1]), part) for part in system_prompt
+    ]
+
+
+def on_model_call(at: Occasion, call_data: dict[str, Any], **_: Any) -> None:
+    """Hide them also from the list that a provider's own function calling has."""
+    if isinstance(tools := call_data.get("a0_responses_function_tools"), list):
+        call_data["a0_responses_function_tools"] = [
+            tool for tool in tools if _works(at, str(tool.get("name")))
+        ]
+
+
+def _works(at: Occasion, name: str) -> bool:
+    if name not in (*SAVING, "honcho_search", "honcho_chat", "honcho_session_summary"):
+        return True
+    if (caller := at.caller) is None or not caller.settings.enabled:
+        return False
+    if name == "honcho_chat":
+        return caller.is_owner and not caller.private and caller.destination is not None
+    return not (caller.private and name in SAVING)

@@ -1,29 +1,33 @@
-"""An import, a pull or a sync on a thread of its own, for a page that asks how it stands."""
+"""Runs an import, a pull or a sync on a thread of its own, for a page that asks how it stands."""
 
 import secrets
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from functools import partial
 
 from ..base.errors import BadInput, Problem
 from ..base.worker import spawn
+from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..notes.about import Known
-from ..sync.sync import Sync
 from ..transfer.run import Progress, Report, Stopped, Tally, Watch
 
 CHECKING, REMOVING = "Checking", "Removing"
 _MOST_FAULTS = 50
-
-
-Work = Callable[[Report, Watch], Tally]
+# Quick work shows its outcome at once, and no bar.
+_SOON = 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Pending:
-    work: Work
+    """An import that has not begun."""
+
+    title: str
+    #: One of the imports of `Transfer`, short of its report and its watch.
+    work: Callable[..., Tally]
     caller: Caller
     #: Deletes the upload, which is not redacted.
     discard: Callable[[], None] = lambda: None
@@ -40,7 +44,7 @@ class Job:
     is_sync: bool = False
     doing: str = "Importing"
     #: For a check: the import itself, which waits for the user's word.
-    pending: "Pending | None" = None
+    pending: Pending | None = None
     #: What it learned about the user, or in words what else came of it.
     learned: Sequence[Known] = ()
     said: str = ""
@@ -76,11 +80,14 @@ class Job:
 
 
 class Jobs:
-    def __init__(self) -> None:
+    """Runs one job at a time."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
         self.latest: Job | None = None
         self._lock = threading.Lock()
 
-    def start(self, job: Job, work: Work) -> Job:
+    def start(self, job: Job, work: Callable[[Report, Watch], Tally]) -> Job:
         with self._lock:
             if self.latest and self.latest.is_running:
                 if job.is_sync and self.latest.is_sync:
@@ -91,23 +98,50 @@ class Jobs:
             self.latest = job
             return job
 
-    def sync(self, sharing: Sync) -> Job:
+    def sync(self) -> Job:
         job = Job("Your other machines", is_sync=True, doing="Taking in")
-        return self.start(job, lambda report, watch: sharing.now(report, watch, time.sleep))
+        return self.start(job, lambda report, watch: self._memory.sharing.now(report, watch, time.sleep))
 
-    def claim(self, name: str) -> tuple[str, Pending]:
-        """The title and the import that were checked under this id."""
+    def check(self, pending: Pending) -> None:
+        """Find out what the import would store. It then waits for `confirm`."""
+        job = Job(pending.title, doing=CHECKING, pending=pending)
+        wait([self.start(job, partial(pending.work, dry_run=True)).outcome], _SOON)
+
+    def confirm(self, name: str) -> None:
+        """Begin the import that was checked under this id."""
         with self._lock:
-            job = self.latest
-            if not (job and job.pending and job.pending.id == name and job.tally):
+            checked = self.latest
+            if not (checked and checked.pending and checked.pending.id == name and checked.tally):
                 raise BadInput(
                     "Nothing was imported: that check is no longer the latest. Check the file again."
                 )
-            pending, job.pending = job.pending, None
-            return job.title, pending
+            pending, checked.pending = checked.pending, None
+        job = Job(pending.title)
+
+        def work(report: Report, watch: Watch) -> Tally:
+            try:
+                tally = pending.work(report, watch)
+            finally:
+                pending.discard()
+            if tally.number:
+                job.doing = "Reading for notes"
+                self._memory.indexing.read_all(watch)
+                job.learned = self._memory.transfer.learned(pending.caller, tally.number)
+            return tally
+
+        self.start(job, work)
+
+    def undo(self, number: int) -> None:
+        job = Job("Undoing an import", doing=REMOVING)
+
+        def work(report: Report, watch: Watch) -> Tally:
+            job.said = self._memory.transfer.undo(number, watch)
+            return Tally()
+
+        wait([self.start(job, work).outcome], _SOON)
 
     def stop(self) -> None:
-        """What has ended is dismissed."""
+        """Stop the running job, or dismiss a check that has ended."""
         with self._lock:
             if self.latest and self.latest.is_running:
                 self.latest.is_stopping = True

@@ -1,17 +1,15 @@
-"""The backlog's upload: counted in the background, and queued only for a count that was shown."""
+"""Counts the backlog in the background, and queues it only for a count that was shown."""
 
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
 from ..base.errors import BadInput
 from ..base.text import digest
 from ..base.worker import spawn
-from ..remote.backlog import Backlog, Estimate
-from ..settings.source import SettingsSource
-from ..store import figures, listing, outbox
-from ..store.store import Store
+from ..honcho_helper import Memory
+from ..remote.backlog import Estimate
+from ..store import counts, listing, outbox
 from .jobs import in_words
 
 _CHANGED = "Nothing was uploaded: the backlog or the settings have changed. Look at the new count first."
@@ -39,30 +37,28 @@ class _Count:
 
     @property
     def quote(self) -> str:
-        """The same for every count that the user would agree to alike."""
+        """Return a name that is the same for all counts with the same counts and addresses."""
         return digest(str(self.outcome.result()), str(sorted(map(str, self.basis[0]))), length=16)
 
 
 class Upload:
-    def __init__(self, store: Store, source: SettingsSource, backlog: Backlog, wake: Callable[[], None]):
-        self._store = store
-        self._source = source
-        self._backlog = backlog
-        self._wake = wake
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._store = memory.store
         self._lock = threading.Lock()
         self._count: _Count | None = None
         #: The rows of the outbox that the latest upload has made.
         self._queueing: Future[range] | None = None
 
     def standing(self) -> Standing:
-        """Hardly waits. A count that is out of date is never shown."""
+        """Return how the upload stands, with hardly a wait. A count that is out of date is never shown."""
         with self._lock:
             queueing = self._queueing
             if queueing and not wait([queueing], _WAIT).done:
                 return Standing(is_queueing=True)
             count = self._count
             if count is None or (count.outcome.done() and count.is_shown and self._is_outdated(count)):
-                count = self._count = _Count(self._basis(), spawn("count", self._backlog.estimate))
+                count = self._count = _Count(self._basis(), spawn("count", self._memory.backlog.estimate))
                 # A small backlog is counted at once. A page that keeps asking does not wait for a large one.
                 wait([count.outcome], _WAIT)
         if not count.outcome.done():
@@ -97,7 +93,7 @@ class Upload:
 
     def _queue(self, shown: _Count) -> range:
         if self._is_outdated(shown):
-            agreed, now = shown.outcome.result(), self._backlog.estimate()
+            agreed, now = shown.outcome.result(), self._memory.backlog.estimate()
             if now.entries > agreed.entries or now.cost > agreed.cost:
                 raise BadInput(_CHANGED)
         if shown.basis[0] != self._addresses():
@@ -105,24 +101,24 @@ class Upload:
         with self._store.reading() as db:
             first = outbox.last_id(db) + 1
         try:
-            self._backlog.queue()
+            self._memory.backlog.queue()
             with self._store.reading() as db:
                 return range(first, outbox.last_id(db) + 1)
         finally:
-            self._wake()
+            self._memory.tick()
 
     def _is_outdated(self, count: _Count) -> bool:
         return count.outcome.exception() is not None or count.basis != self._basis()
 
     def _basis(self) -> tuple[set[tuple[object, ...]], object, str]:
         with self._store.reading() as db:
-            stored = figures.last_change(db)
+            stored = counts.last_change(db)
         return self._addresses(), stored, self._store.epoch()
 
     def _addresses(self) -> set[tuple[object, ...]]:
         with self._store.reading() as db:
-            projects = {"", *(shelf.scope.project for shelf in listing.shelves(db))}
-        found = map(self._source.get, projects)
+            projects = {"", *(shelf.scope.project for shelf in listing.partitions(db))}
+        found = map(self._memory.settings.get, projects)
         return {
             (each.address, each.workspace, each.isolated, each.price_per_million_tokens) for each in found
         }

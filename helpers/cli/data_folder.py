@@ -1,0 +1,14 @@
+"""Finds the data folder. A hook needs it too, so it imports next to nothing."""
+
+import os
+
+
+def data_folder(given: str | None) -> str:
+    """Return the folder that --data names, which for Agent Zero's own folder is the one inside it."""
+    if given is None:
+        from platformdirs import user_data_dir
+
+        return user_data_dir("honcho-memory", appauthor=False)
+    folder = os.path.realpath(os.path.expanduser(given))
+    is_host = os.path.isfile(os.path.join(folder, "run_ui.py")) and os.path.isdir(os.path.join(folder, "usr"))
+    return os.path.join(folder, "usr", "honcho_memory") if is_host else folder

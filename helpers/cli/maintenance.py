@@ -1,0 +1,152 @@
+"""The commands that look after a memory: status, doctor, watch, install, sync and snapshots."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from ..base.errors import Problem
+from ..base.text import counted
+from ..setup.lay import lay_into
+from .shell import Shell, agrees, json_option, progress_of, say, show, show_json, yes_option
+
+
+@click.command()
+@json_option
+@click.option("--digest", is_flag=True, help="Tell of the last seven days instead.")
+@click.pass_obj
+def status(shell: Shell, as_json: bool, digest: bool) -> None:
+    """Show what is stored, queued, uploaded, processed and spent."""
+    memory, caller = shell.memory, shell.caller
+    if digest and as_json:
+        show_json({"lines": list(map(asdict, memory.digest.lines(caller)))})
+    elif digest:
+        for line in memory.digest.lines(caller):
+            show("\n  ".join([line.text, *line.examples]))
+    elif as_json:
+        show_json(asdict(memory.reporter.status(caller)))
+    else:
+        for label, text in memory.reporter.status(caller).rows():
+            show(f"{label:<11}{text}")
+
+
+@click.command()
+@click.option("--remove-secrets", is_flag=True, help="First redact the secrets that are stored.")
+@click.pass_obj
+def doctor(shell: Shell, remove_secrets: bool) -> int:
+    """Check packages, settings, store and connection, and say how to mend each."""
+    if remove_secrets:
+        show(f"Redacted {counted(shell.memory.doctor.remove_secrets(), 'entry', 'entries')}.")
+        if shell.caller.destination:
+            say("Honcho cannot delete one message of a session, so change any secret that was uploaded.")
+    is_well = True
+    for finding in shell.unchecked.examine(shell.caller):
+        show(f"{'ok' if finding.is_well else 'MEND':<5}{finding.subject:<11}{finding.text}")
+        is_well &= finding.is_well
+    return 0 if is_well else 1
+
+
+@click.command()
+@click.pass_obj
+def watch(shell: Shell) -> None:
+    """Follow the debug log, until Ctrl-C."""
+    log = shell.unchecked.log
+    say(
+        f"Following {log.path}."
+        if shell.caller.settings.debug
+        else "Nothing is logged until debug is switched on."
+    )
+    with suppress(KeyboardInterrupt):
+        for line in log.follow():
+            show(line.rstrip("\n"))
+
+
+@click.command()
+@click.argument("a0_dir", type=click.Path(path_type=Path))
+@click.option(
+    "--python",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Agent Zero's Python, if it is not found by itself.",
+)
+def install(a0_dir: Path, python: Path | None) -> int:
+    """Lay the plugin into an Agent Zero folder, with its dependencies."""
+    report = lay_into(a0_dir, python)
+    show("\n".join(report.lines))
+    return 0 if report.complete else 1
+
+
+@click.command()
+@click.option(
+    "--backlog", is_flag=True, help="First queue what was stored without Honcho. This may cost money."
+)
+@click.option("--move", is_flag=True, help="Send what waits for an earlier address or workspace to today's.")
+@click.option("--retry", is_flag=True, help="Also send what was set aside.")
+@click.option("--rewrite", default="", metavar="SESSION", help="Upload it anew, without what was forgotten.")
+@click.option("--timeout", type=click.FloatRange(min=0), default=60, metavar="S", show_default=True)
+@click.pass_obj
+def sync(shell: Shell, backlog: bool, move: bool, retry: bool, rewrite: str, timeout: float) -> int:
+    """Deliver what is queued, and take in what other machines changed. Exits 0 only when nothing waits."""
+    memory, settings = shell.memory, shell.caller.settings
+    memory.forgetting.expire()
+    if backlog:
+        estimate = memory.backlog.estimate()
+        if not (settings.address or estimate.entries):
+            raise Problem("Honcho is not in use, so nothing was queued. Set HONCHO_URL or HONCHO_API_KEY.")
+        say(f"Backlog: {estimate}.")
+        memory.backlog.queue()
+    memory.retry(set_aside=retry, move=move, rewrite=rewrite)
+    before = memory.reporter.counts()
+    with progress_of("Taking in") as watch:
+        tally = memory.sync(timeout, caller=shell.caller, report=say, watch=watch)
+    after = memory.reporter.counts()
+    uploaded = max(0, after.uploaded - before.uploaded)
+    show(f"Uploaded {uploaded:,}; {after.waiting:,} waiting, {after.rejected:,} set aside.")
+    if tally.has_news:
+        show(tally.taken)
+    for line in memory.reporter.held():
+        say(f"Held: {line}.")
+    if after.rejected:
+        say("status lists what is set aside, and sync --retry sends it again.")
+    is_misconfigured = (
+        settings.enabled and settings.endpoint != "embedded" and not settings.address and settings.warnings
+    )
+    return 1 if after.waiting or after.rejected or tally.faults or is_misconfigured else 0
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def snapshots(context: click.Context) -> None:
+    """List, make and restore copies of the memory."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@snapshots.command("list")
+@click.pass_obj
+def list_(shell: Shell) -> None:
+    """List them, the latest first."""
+    for snapshot in shell.memory.backups.listed():
+        show(f"{snapshot.name}  {snapshot.description}")
+
+
+@snapshots.command()
+@click.pass_obj
+def make(shell: Shell) -> None:
+    """Make one now, and print its name."""
+    show(shell.memory.backups.make().name)
+
+
+@snapshots.command()
+@click.argument("name")
+@yes_option
+@click.pass_obj
+def restore(shell: Shell, name: str, yes: bool) -> None:
+    """Go back to a snapshot. What was forgotten since stays forgotten."""
+    show(str(shell.memory.backups.preview(name)))
+    if not (yes or agrees("Go back to that snapshot?")):
+        raise Problem("Nothing was restored. --yes restores without asking.")
+    show(shell.memory.backups.restore(name))
+
+
+COMMANDS = [status, doctor, watch, install, sync, snapshots]

@@ -1,0 +1,122 @@
+"""What the dashboard reads from the store. The owner may look at any person or project, one at a time."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from sqlite3 import Connection
+
+from ..base import kinds
+from ..base.model import OWNER, Entry
+from ..base.text import one_line
+from ..entries import outlines
+from ..honcho_helper import Memory
+from ..intake.caller import Caller
+from ..remote.profiles import Profile
+from ..store import counts, forgotten, listing, queries
+from ..store.errors import StoreError
+from ..store.listing import Cursor, Filters, Listed, Page
+
+PAGE = 25
+KINDS = kinds.where(lambda kind: kind.label)
+
+_CHART_DAYS = 30
+_WAIT = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Places:
+    """The people and the projects that a page lets the owner pick from."""
+
+    people: list[str]
+    projects: list[str]
+    isolated: frozenset[str]
+
+
+def places(memory: Memory) -> Places:
+    with _current(memory) as db:
+        scopes = [shelf.scope for shelf in listing.partitions(db)]
+    projects = {scope.project for scope in scopes}
+    if usr := memory.settings.usr:
+        projects |= {meta.parent.name for meta in usr.glob("projects/*/.a0proj")}
+    return Places(
+        [OWNER, *sorted({scope.person for scope in scopes} - {OWNER})],
+        sorted(projects - {""}, key=str.casefold),
+        memory.settings.isolated_projects() | {scope.project for scope in scopes if scope.isolated},
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    kinds: dict[str, int]
+    days: list[counts.Day]
+
+
+def totals(memory: Memory) -> Totals:
+    people = places(memory).people
+    with memory.store.reading() as db:
+        return Totals(
+            {kind: counts.live(db, people, kind) for kind in KINDS},
+            counts.days(db, people, memory.clock(), _CHART_DAYS),
+        )
+
+
+def page(memory: Memory, caller: Caller, filters: Filters, after: Cursor, *, everyone: bool = False) -> Page:
+    """Return a page of the entries that pass the filters. A search for an entry's id finds that entry."""
+    people = places(memory).people if everyone else [caller.scope.person]
+    views = [memory.store.view(replace(caller.scope, person=person)) for person in people]
+    with _current(memory) as db:
+        for view in views if len(filters.words.split()) == 1 else ():
+            for named in queries.select(db, view, key=filters.words.strip()):
+                return Page([Listed(named)])
+        return listing.page(db, views, filters, after, PAGE)
+
+
+def projects_with(memory: Memory, caller: Caller, kind: str) -> list[str]:
+    """Return the projects in view that have an entry of this kind, archived or not."""
+    with memory.store.reading() as db:
+        return listing.projects_with(db, memory.store.view(caller.scope), kind)
+
+
+def chat(memory: Memory, caller: Caller, name: str, after: int = 0) -> tuple[str, Page]:
+    """Return a stored chat's title, and a page of its messages."""
+    view = memory.store.view(caller.scope)
+    with _current(memory) as db:
+        return outlines.title_of(db, view, name), listing.of_chat(db, view, name, after, PAGE)
+
+
+def entry(memory: Memory, caller: Caller, key: str) -> Entry:
+    _fold(memory)
+    return memory.edits.find(caller, key)
+
+
+def in_view(memory: Memory, caller: Caller, keys: Sequence[str]) -> dict[str, Entry]:
+    """Return the entries with these keys that are still stored, and that the caller may see."""
+    view = memory.store.view(caller.scope)
+    with memory.store.reading() as db:
+        return {key: found for key in keys for found in queries.select(db, view, key=key)}
+
+
+def profile(memory: Memory, caller: Caller) -> Profile | None:
+    """Return Honcho's cached card and conclusions, without its copies of what is stored or was forgotten."""
+    if (cached := memory.profiles.last_good(caller, _WAIT)) is None:
+        return None
+    with memory.store.reading() as db:
+        copies = queries.wordings(db, caller.scope.person)
+        own = [
+            conclusion
+            for conclusion in cached.conclusions
+            if one_line(conclusion.text) not in copies
+            and not forgotten.has(db, forgotten.note_mark(conclusion.text))
+        ]
+    return replace(cached, conclusions=tuple(sorted(own, key=lambda conclusion: -conclusion.time)))
+
+
+def _current(memory: Memory) -> AbstractContextManager[Connection]:
+    _fold(memory)
+    return memory.store.reading()
+
+
+def _fold(memory: Memory) -> None:
+    # What is stored can still be read, and the worker reports the fault.
+    with suppress(StoreError):
+        memory.store.fold(_WAIT)
