@@ -4,6 +4,7 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from ..base import kinds
 from ..base.data import with_sources
@@ -76,8 +77,8 @@ def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
 
 
 def set_data(db: sqlite3.Connection, key: str, data: Mapping[str, object]) -> None:
-    db.execute("UPDATE entries SET data = ? WHERE key = ?", (json.dumps(dict(data)), key))
-    shared.touch(db, key)
+    if old := queries.get(db, key):
+        update(db, old, replace(old, entry=replace(old.entry, data=data)))
 
 
 def set_chat(db: sqlite3.Connection, key: str, chat: str) -> None:
@@ -110,8 +111,9 @@ def _hide(db: sqlite3.Connection, key: str, flag: int) -> None:
 def bring_back(db: sqlite3.Connection, key: str) -> None:
     """Undo `set_aside`."""
     db.execute(f"UPDATE entries SET archived = archived & ~{SET_ASIDE} WHERE key = ?", (key,))
-    for row in db.execute("SELECT * FROM entries WHERE key = ? AND NOT archived", (key,)).fetchall():
-        index.add(db, row["id"], from_row(row))
+    query = f"SELECT {queries.COLUMNS} FROM entries AS e WHERE key = ? AND NOT archived"
+    if row := db.execute(query, (key,)).fetchone():
+        index.add(db, row["id"], queries.from_row(row))
 
 
 def mark_erased(db: sqlite3.Connection, key: str) -> None:

@@ -8,7 +8,7 @@ was `taken` from Honcho.
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import astuple, dataclass, replace
 
 from ..base import kinds
 from ..base.model import NOTICED, SUMMARISED, Destination, Entry, Route, Scope
@@ -33,8 +33,9 @@ RECHECK = "recheck"
 SUMMARY_WAIT = 90.0
 
 _WAITING = "state IN ('queued', 'flight')"
-_ID = "SELECT id FROM destinations WHERE (url, workspace, project, profile, key_mark) = (?, ?, ?, ?, ?)"
-_DESTINATION = "d.url, d.workspace, d.project, d.profile, d.key_mark"
+_DESTINATION = "url, workspace, project, profile, key_mark"
+_ID = f"SELECT id FROM destinations WHERE ({_DESTINATION}) = (?, ?, ?, ?, ?)"
+_FIELDS = ("session", "action", "key", "peer", "about", "max_length", "state", "parts_done", "due", "detail")
 
 
 @dataclass(frozen=True, slots=True)
@@ -271,8 +272,7 @@ def is_logged(db: sqlite3.Connection, key: str) -> bool:
 def destinations(db: sqlite3.Connection) -> list[Destination]:
     """Return every destination that was ever used, the latest first."""
     return [
-        Destination(*row)
-        for row in db.execute(f"SELECT {_DESTINATION} FROM destinations AS d ORDER BY id DESC")
+        Destination(*row) for row in db.execute(f"SELECT {_DESTINATION} FROM destinations ORDER BY id DESC")
     ]
 
 
@@ -318,7 +318,7 @@ def reroute(db: sqlite3.Connection, row: Row, route: Route) -> None:
 
 
 def _copy(db: sqlite3.Connection, row: Row) -> int | None:
-    columns = "destination, session, action, key, peer, about, max_length, state, parts_done, due, detail"
+    columns = f"destination, {', '.join(_FIELDS)}"
     return db.execute(
         f"INSERT INTO outbox ({columns}) SELECT {columns} FROM outbox WHERE id = ?", (row.id,)
     ).lastrowid
@@ -349,24 +349,22 @@ def counts(db: sqlite3.Connection) -> Counts:
 
 def destination_id(db: sqlite3.Connection, destination: Destination) -> int:
     values = astuple(destination)
-    db.execute("INSERT OR IGNORE INTO destinations VALUES (NULL, ?, ?, ?, ?, ?)", values)
+    db.execute(f"INSERT OR IGNORE INTO destinations ({_DESTINATION}) VALUES (?, ?, ?, ?, ?)", values)
     return int(db.execute(_ID, values).fetchone()[0])
 
 
 def _insert(db: sqlite3.Connection, row: Row) -> None:
     """Add the row at the end of the queue, under a new id."""
-    values = [getattr(row, field.name) for field in fields(row)[2:]]
     db.execute(
-        f"INSERT INTO outbox VALUES (NULL, ?{', ?' * len(values)})",
-        (destination_id(db, row.destination), *values),
+        f"INSERT INTO outbox (destination, {', '.join(_FIELDS)}) VALUES (?{', ?' * len(_FIELDS)})",
+        (destination_id(db, row.destination), *(getattr(row, name) for name in _FIELDS)),
     )
 
 
 def _rows(db: sqlite3.Connection, condition: str, *values: object) -> list[Row]:
     rows = db.execute(
-        f"SELECT o.id, {_DESTINATION}, o.session, o.action, o.key, o.peer, o.about, o.max_length, o.state,"
-        " o.parts_done, o.due, o.detail FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
-        f" WHERE {condition} ORDER BY o.id",
+        f"SELECT o.id, {_DESTINATION}, {', '.join(_FIELDS)}"
+        f" FROM outbox AS o JOIN destinations AS d ON d.id = o.destination WHERE {condition} ORDER BY o.id",
         values,
     )
     return [Row(row[0], Destination(*row[1:6]), *row[6:]) for row in rows]

@@ -50,6 +50,7 @@ class Filter(TypedDict, total=False):
     role: Texts
     text: Texts
     type: Texts
+    #: Only notes have one.
     subject: Texts
     author: Texts
     companion: Texts
@@ -114,10 +115,10 @@ _INDEXES = {
     "session": "INDEXED BY entries_by_session",
     "link": "NOT INDEXED",
     "after_row": "NOT INDEXED",
-    "subject": "",
+    "subject": "INDEXED BY notes_by_subject",
     "kind": "INDEXED BY entries_by_person",
 }
-# That last index starts with the person. This lists everybody in a few steps, so that it can be used.
+# The last two start with the person. This lists everybody in a few steps, so that they can be used.
 _ANY_PERSON = (
     "e.person IN (WITH RECURSIVE people (name) AS (SELECT min(person) FROM entries UNION ALL"
     " SELECT (SELECT min(person) FROM entries WHERE person > people.name) FROM people WHERE name IS NOT NULL)"
@@ -275,7 +276,10 @@ def _execute(
     if isinstance(view, View):
         conditions, parameters = [view.sql], view.parameters
     else:
-        conditions = [view.value, _ANY_PERSON] if index == "kind" and "person" not in where else [view.value]
+        needs_person = index in ("subject", "kind") and "person" not in where
+        conditions = [view.value, _ANY_PERSON] if needs_person else [view.value]
+    if index == "subject":
+        conditions.append(f"e.kind = '{NOTE}'")
     if "link" in where:
         field, target = where.pop("link")
         points = "1" if target is None else _equals("target", target)

@@ -4,10 +4,12 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from honcho_memory.helpers.store import queries
 from support.rig import Rig
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/export.jsonl"))
@@ -65,6 +67,14 @@ def test_its_store_and_spill_file_open_whole(opened, release):
     assert_holds(opened, release, "entry", "forgotten", "delivery", "state")
     assert_remembers(opened)
     assert "egret" in opened.recall("the egret")
+
+
+def test_its_entries_get_their_links(opened):
+    fields = ("sources", "replaced_by", "outdated_by", "corrects", "chats")
+    with opened.memory._store.reading() as db:
+        read = partial(queries.select, db, queries.EVERYTHING, archived=None)
+        linked = [entry for field in fields for entry in read(link=(field, None))]
+        assert linked == [entry for field in fields for entry in read() if entry.data.get(field)] != []
 
 
 def test_its_export_restores_whole(rig, release, cli):

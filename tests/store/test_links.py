@@ -9,6 +9,9 @@ import pytest
 
 from honcho_memory.helpers.base.model import NOTE, Entry, Row, Scope
 from honcho_memory.helpers.store import entries, forgotten, migrations, salvage
+from honcho_memory.helpers.store.search import Search
+from honcho_memory.helpers.store.terms import terms
+from support.rig import Rig
 
 DATA = {
     "type": "amount",
@@ -120,3 +123,28 @@ def test_a_forgotten_subject_and_label_leave_no_byte(store):
     held = b"".join(path.read_bytes() for path in store.folder.rglob("*") if path.is_file())
     assert b"Quillon" not in held
     assert b"zabaglione" not in held
+
+
+def test_the_index_follows_a_change_of_data_alone(store):
+    add(store)
+
+    with store.writing() as db:
+        entries.set_data(db, "n1", {"labels": ["tiramisu"]})
+        search = Search(db, store.view(Scope()))
+        assert [len(search.holding(terms(word), 9)) for word in ("zabaglione", "tiramisu")] == [0, 1]
+
+
+def test_links_go_back_with_a_snapshot_and_travel_in_an_export(rig, tmp_path):
+    store = rig.memory._store
+    add(store, replace(NOTE_1, time=rig.now))
+    name = store.snapshot("manual", rig.now).name
+    with store.writing() as db:
+        entries.set_data(db, "n1", {"labels": ["tiramisu"]})
+
+    rig.memory.backups.restore(name)
+    assert links(store) == LINKS
+
+    rig.memory.transfer.export(tmp_path / "export.jsonl")
+    with Rig(tmp_path / "other") as other:
+        other.take(tmp_path / "export.jsonl")
+        assert links(other.memory._store) == LINKS
