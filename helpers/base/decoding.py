@@ -1,7 +1,7 @@
 """Turns the bytes of a file that a person saved into text, or refuses them.
 
-A Unicode encoding or Windows-1252 is read. No other is guessed at, as a guess is often wrong for a short
-file, and a wrong one stores nonsense.
+Unicode and Windows-1252 are read. The library is not left to guess among more: on short texts its best
+match misreads valid UTF-8, and takes Windows-1252 and Windows-1251 for each other.
 """
 
 import io

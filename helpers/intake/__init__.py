@@ -1,1 +1,1 @@
-"""Who speaks, and what may be kept of their words."""
+"""Decides whose words a message is, and redacts it before it is stored or sent."""

@@ -1,4 +1,4 @@
-"""Who is using memory, from where, and under which settings."""
+"""Defines `Caller`: the person who uses memory, with their project, chat and settings."""
 
 from dataclasses import dataclass
 
@@ -43,7 +43,7 @@ class Caller:
 
     @property
     def destination(self) -> Destination | None:
-        """The Honcho workspace that holds this scope's memory, if there is one."""
+        """Return the Honcho workspace that holds this scope's memory, if there is one."""
         settings, scope = self.settings, self.scope
         if not settings.address:
             return None
@@ -59,7 +59,7 @@ class Caller:
 
 
 def peer_of(person: str) -> str:
-    """The Honcho peer of someone who is not the owner."""
+    """Return the Honcho peer of someone who is not the owner."""
     return ids.make(person.replace(":", "-", 1))
 
 

@@ -1,4 +1,4 @@
-"""What a person typed into a coding agent, which gives much else the role "user" too."""
+"""Extracts what a person typed from a coding agent's prompt, which holds much else with the role "user"."""
 
 import re
 

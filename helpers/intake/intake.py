@@ -1,4 +1,4 @@
-"""The one way from someone's words to an entry, or to a query that may leave the machine."""
+"""Redacts someone's words and makes an entry of them. Every stored text and outgoing query passes here."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from .redaction import WITHHELD, redact
 
 
 def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
-    """What may be kept of a text; empty if that is nothing. `shown` holds the blocks the model has read."""
+    """Return the text redacted, or "" if nothing is left. `shown` holds the blocks the model has read."""
     settings = caller.settings
     text = without_blocks(storable(text), shown)
     text = redact(text, settings.secrets, settings.redact_patterns, caller.withheld)
@@ -26,7 +26,7 @@ def entry(caller: Caller, kind: str, role: str, cleaned: str, now: float, **data
 
 
 def maker_of(stored: Entry, source: SettingsSource) -> Caller:
-    """The settings of an entry's own project decide what is redacted in it, and where it goes."""
+    """Return the caller who made an entry. Its settings decide what is redacted, and where it goes."""
     scope = stored.scope
     isolated = scope.isolated or scope.project in source.isolated_projects()
     settings = source.get(scope.project, scope.profile)

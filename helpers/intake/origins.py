@@ -53,7 +53,7 @@ def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller
 
 
 def on_behalf(caller: Caller, person: str) -> Caller:
-    """The caller, reading the memory of the person they name. Only the owner may name another."""
+    """Return the caller as a reader of the named person's memory. Only the owner may name another."""
     if not person.strip():
         return caller
     named = person_named(person)
@@ -66,7 +66,7 @@ def on_behalf(caller: Caller, person: str) -> Caller:
 
 
 def person_named(name: str) -> str:
-    """The name in its usual spelling. A sender who is linked to the owner is not resolved here."""
+    """Return the name in its usual spelling. A sender who is linked to the owner is not resolved here."""
     name = name.strip()
     if name != OWNER and ":" not in name:
         raise BadInput("A person is named by channel, such as telegram:1001 or email:name@example.com.")

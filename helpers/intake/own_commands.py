@@ -1,4 +1,4 @@
-"""Knows the plugin's own slash commands in a message, which are nobody's words."""
+"""Matches the plugin's own slash commands in a message, so that they are not stored."""
 
 import re
 

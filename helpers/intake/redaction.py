@@ -83,7 +83,7 @@ class PatternTooSlow(Problem):
 
 
 def split_private(text: str) -> tuple[str, list[str]]:
-    """The text without its <private> passages, and those. One that is never closed runs to the end."""
+    """Return the text without its <private> passages, and those. An unclosed one runs to the end."""
     kept, passages, position, depth = [], [], 0, 0
     for tag in _PRIVATE_PASSAGE.finditer(text):
         if not tag[1]:
@@ -123,7 +123,7 @@ def redact(
 
 
 def introduced_secrets(text: str) -> Iterator[str]:
-    """The values that only the words around them give away."""
+    """Yield the secrets that are recognised only by the words around them."""
     leads = (_SHORT_CODE, *(lead for hint, lead in _AFTER_A_LEAD.items() if hint in text))
     for match in (match for lead in leads for match in lead.finditer(text)):
         if _hide_value(match) != match[0]:
@@ -154,11 +154,9 @@ def _hide_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def _hide_card(match: regex.Match[str]) -> str:
-    digits = [int(character) for character in reversed(match[0]) if character.isdigit()]
+    number = "".join(filter(str.isdigit, match[0]))
+    digits = [int(character) for character in reversed(number)]
     checksum = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
-    number, before = (
-        "".join(filter(str.isdigit, match[0])),
-        match.string[max(0, match.start() - 40) : match.start()],
-    )
+    before = match.string[max(0, match.start() - 40) : match.start()]
     is_card = checksum % 10 == 0 and _ISSUED.fullmatch(number) and not _OTHER_NUMBER.search(before)
     return REDACTED if is_card else match[0]

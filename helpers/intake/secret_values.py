@@ -1,4 +1,4 @@
-"""What a value looks like: a secret, a word, or plainly neither. Everything here is pure."""
+"""Classifies a value by its characters: as a likely secret, a word, or plainly neither."""
 
 import re
 from enum import IntEnum
@@ -66,13 +66,13 @@ def shape_of(value: str, *, is_quoted: bool) -> Shape:
 
 
 def is_made_up(value: str) -> bool:
-    """Whether a mixed value is unlike a name with a number in it, such as user_2 or db-node-01."""
+    """Return whether a mixed value is unlike a name with a number in it, such as user_2 or db-node-01."""
     has_sign = re.search(r"\d|[!@#$%^&*+?~].", value) is not None
     return has_sign and any(map(str.isalpha, value)) and not _NAME.fullmatch(value)
 
 
 def is_strong(value: str) -> bool:
-    """Whether a mixed value is hardly anything but a password: it has signs, or digits for letters."""
+    """Return whether a mixed value is almost surely a password: it has signs, or digits for letters."""
     has_sign = re.search(r"[!#$%^&*]|@(?!v\d|.*\.)", value) and re.search(r"\d", value)
     is_respelt = re.fullmatch(r"(?=.*[A-Z])[A-Za-z]+[0134][a-z]{2,}[A-Za-z]*\d{2,}", value)
     return len(value) >= 8 and is_made_up(value) and bool(has_sign or is_respelt)

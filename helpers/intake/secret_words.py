@@ -1,4 +1,4 @@
-"""Finds secrets that no prefix gives away: a word for one, and near it a value that looks like one.
+"""Finds secrets without a known prefix, by a word such as "password" and a likely value near it.
 
 The closer the word binds the value, the less like a secret that has to look. Each word looks at a bounded
 stretch of text, so the time is linear.
@@ -63,7 +63,7 @@ _NEXT_SETTING = re.compile(r"[&;,](?=[\w ]{1,40}=)|</")
 _PHRASE = re.compile(r"(?: [a-z]{2,15}){1,7}(?=\r?\n|\Z)")
 _END_OF_VALUE = re.compile(r"[.!]?[ \t]*(?:\r?\n|\Z|#)|[.,;] | (?:and|but|und|btw|now)\b")
 # What follows "the password is" or "password:" in a sentence about one, or in a program.
-_TALK = re.compile(
+_NOT_A_PASSWORD = re.compile(
     r"\w+(ed|ing|ly|ory|able|less)|(in)?(correct|valid|secure)|wrong|right|empty|blank|weak|strong|fine|ok|okay"
     r"|safe|long|short|set|sent|unknown|gone|lost|different|old|new|good|bad|hidden|optional|secret|yours|public"
     r"|flag|option|argument|parameter|switch|field|prompt|none|null|nil|true|false|str|string|text|int|bool"
@@ -76,7 +76,7 @@ _WORDS_BEFORE = 5
 
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    """In order, and never overlapping."""
+    """Yield the start and the end of each secret, in order and never overlapping."""
     if text.isascii() and not _ANY_CUE.search(text.lower()):
         return
     done = 0
@@ -92,17 +92,17 @@ def secret_spans(text: str) -> Iterator[tuple[int, int]]:
         is_pass = match[0].lower() in ("pass", "login")
         if match[0].lower().startswith(("user", "benutzer")):
             cue = _Cue.USER
-        span = None if cue is _Cue.USER else _bound(text, rest.end(), cue, name, is_pass)
+        span = None if cue is _Cue.USER else _assigned_value(text, rest.end(), cue, name, is_pass)
         cue = _Cue.PASSWORD if is_pass and text[rest.end() : rest.end() + 1] == ":" else cue
-        if span := span or _near(text, match.start(), rest.end(), before, cue):
+        if span := span or _nearby_value(text, match.start(), rest.end(), before, cue):
             start, done = span
             if done - start >= _LONGEST_JUDGED and (more := _REST_OF_VALUE.match(text, done)):
                 done = more.end()
             yield start, done
 
 
-def _bound(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int, int] | None:
-    """The value that the word is given, as in `password=x` and "the password is x"."""
+def _assigned_value(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int, int] | None:
+    """Return the span of the value that the word is given, as in `password=x` or "the password is x"."""
     if not (binding := _BINDING.match(text, at)) or not (found := _VALUE.match(text, binding.end())):
         return None
     is_quoted = bool(found["quoted"])
@@ -127,7 +127,7 @@ def _bound(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int
     is_label = _CUES.search(value) and not is_variable
     words = value.lower().split()
     phrase = _PHRASE.match(text, end) if binding["sign"] == ":" and name.islower() and not is_quoted else None
-    is_talk = not phrase and _TALK.fullmatch(value.lower())
+    is_talk = not phrase and _NOT_A_PASSWORD.fullmatch(value.lower())
     if is_label or is_talk or not STOP_WORDS.isdisjoint(words) or "cred" in name.lower():
         return None
     if cue is _Cue.KEY:
@@ -142,8 +142,8 @@ def _bound(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int
     return (start, end) if is_whole and len(value) >= 5 and not is_code else None
 
 
-def _near(text: str, first: int, last: int, before: str, cue: _Cue) -> tuple[int, int] | None:
-    """A value that looks like a secret by itself, in the rest of the line or just before the word."""
+def _nearby_value(text: str, first: int, last: int, before: str, cue: _Cue) -> tuple[int, int] | None:
+    """Return the span of a value that looks like a secret, later in the line or just before the word."""
     line, _, below = text[last : last + _REACH].partition("\n")
     reach = len(line) + (len(below.partition("\n")[0]) + 1 if line.rstrip()[-1:] in ":" else 0)
     later = (
@@ -167,10 +167,9 @@ def _near(text: str, first: int, last: int, before: str, cue: _Cue) -> tuple[int
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
-    """Without the punctuation around it, and without the settings that follow it in an address."""
+    """Return the span without the punctuation around it, or the settings that follow it in an address."""
     value = _NEXT_SETTING.split(text[start:end], maxsplit=1)[0].rstrip(".,;:")
     value = re.sub(r"[.,;:]*\*\*$", "", value)
     opening = len(value) - len(value.lstrip("(*") if value.startswith(("(", "**")) else value)
-    return start + opening, start + len(
-        value if re.search("[({]", value[opening:]) else value.rstrip(".,;)}")
-    )
+    value = value if re.search("[({]", value[opening:]) else value.rstrip(".,;)}")
+    return start + opening, start + len(value)

@@ -1,4 +1,4 @@
-"""Which Honcho session a chat writes to."""
+"""Names the Honcho session that a chat writes to, and the git repository that it works in."""
 
 import re
 from dataclasses import dataclass
@@ -22,13 +22,13 @@ class Repository:
 
 
 def name_for(strategy: str, scope: Scope, directory: str = "", chosen: str = "") -> str:
-    """`chosen` wins over the strategy. No two people ever share a session, as Honcho would mix them."""
+    """Return the session's name. `chosen` wins. No two people share one, as Honcho would mix them."""
     name = chosen or _by_strategy(strategy, scope, directory)
     return ids.make(name if scope.person == OWNER else f"{name}-{digest(scope.person, length=8)}")
 
 
 def _by_strategy(strategy: str, scope: Scope, directory: str) -> str:
-    """Each falls back to the next wider one that exists, and in the end to the chat."""
+    """Return the strategy's name or else that of the next wider one, and in the end the chat's."""
     if strategy in ("repo", "git-branch") and directory and (repository := find_repository(Path(directory))):
         branch = repository.branch if strategy == "git-branch" else ""
         return f"repo-{repository.name}--{branch}" if branch else f"repo-{repository.name}"
@@ -40,7 +40,7 @@ def _by_strategy(strategy: str, scope: Scope, directory: str) -> str:
 
 
 def find_repository(directory: Path) -> Repository | None:
-    """Read from git's own files: no program runs, and no lock is taken."""
+    """Return the repository around a folder, from git's own files and without running git."""
     for folder in (directory, *directory.parents):
         git = folder / ".git"
         if (pointer := _read(git)).startswith("gitdir:"):
@@ -55,14 +55,10 @@ def find_repository(directory: Path) -> Repository | None:
 
 
 def repository_name(origin: str) -> str:
-    """Clones of one origin get one name on every machine, whatever the protocol, login and port."""
+    """Return one name for all clones of an origin, whatever the protocol, login and port."""
     origin = re.sub(r"^(\w+://[^/]*):\d+/", r"\1/", origin)
-    return _named(
-        re.sub(r"^(\w+://)?([^/]*@)?(ssh\.)?|(\.git)?/*$", "", origin)
-        .replace(":", "/")
-        .replace("//", "/")
-        .lower()
-    )
+    origin = re.sub(r"^(\w+://)?([^/]*@)?(ssh\.)?|(\.git)?/*$", "", origin)
+    return _named(origin.replace(":", "/").replace("//", "/").lower())
 
 
 def _named(identity: str) -> str:

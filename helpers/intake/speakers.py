@@ -64,7 +64,7 @@ _CHANNEL_NAMES = {"Telegram": "telegram", "WhatsApp": "whatsapp", "Email": "emai
 
 
 def door_of(path: str, function: str, owner_senders: Collection[str] = ()) -> Door:
-    """`path` is the calling file, relative to the host's folder."""
+    """Return the part of the host that a call came from. `path` is relative to the host's folder."""
     if usual_spelling(f"door:{path}") in owner_senders:
         return Door.OWNER
     if function == "nudge" and path == "agent.py":
@@ -75,7 +75,7 @@ def door_of(path: str, function: str, owner_senders: Collection[str] = ()) -> Do
 
 
 def classify(text: str, door: Door, chat: str, data: Mapping[str, object], current: str) -> Speaker:
-    """`data` is the chat's own; `current` is the sender whose turn it was until now."""
+    """Return whose words a message is. `data` is the chat's, and `current` is the sender until now."""
     if door is Door.AGENT:
         return Speaker("", None)
     if door is Door.NUDGE or not text.strip():
@@ -106,17 +106,17 @@ def classify(text: str, door: Door, chat: str, data: Mapping[str, object], curre
 
 
 def is_proved(sender: str) -> bool:
-    """Whether a channel vouches that this is one person. Anyone can put an address on an email."""
+    """Return whether a channel vouches that this is one person. Anyone can put an address on an email."""
     return sender.startswith(("telegram:", "whatsapp:"))
 
 
 def resident(chat: str, data: Mapping[str, object]) -> str:
-    """Whose chat this is, when no message tells."""
+    """Return whose chat this is, for when no message tells."""
     return channel_sender(chat, data) or OWNER
 
 
 def channel_sender(chat: str, data: Mapping[str, object], hint: str = "") -> str:
-    """Who the chat's channel talks to; "" if it has none. A group is one person, whom no setting can link."""
+    """Return whom the chat's channel talks to, or "". A group is one person, whom no setting can link."""
     bound = [channel for channel, keys in _CHANNEL_KEYS.items() if any(key in data for key in keys)]
     if not bound:
         return ""

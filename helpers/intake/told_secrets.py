@@ -1,4 +1,4 @@
-"""A password is known by the words around it. The answer that repeats it may have none of them."""
+"""Remembers the passwords told in a chat, to redact them where an answer repeats them without context."""
 
 import re
 import threading
@@ -18,7 +18,7 @@ class ToldSecrets:
         self._lock = threading.Lock()
 
     def hide(self, chat: str, said: str, cleaned: str) -> str:
-        """`cleaned`, which was made of `said`, without the secrets that the chat has told so far."""
+        """Return `cleaned`, which was made of `said`, without the secrets told in the chat so far."""
         found = introduced_secrets(said[:_READ]) if REDACTED in cleaned else ()
         # A plain word, such as the password "postgres", has other uses.
         fresh = [value for value in found if len(value) >= 4 and not value.isalpha() and value != REDACTED]

@@ -36,7 +36,7 @@ _HONCHO_FILE_KEYS = {
 _LOCAL_HONCHO = "http://localhost:8000"
 _ADDRESS_NAME = re.compile(r"(url|uri|host(name)?|server|endpoint|address|origin|apibase|port)$")
 _ADDRESS = re.compile(r"(?i)https?:/|^(localhost|[\w.-]+:\d+|\d+(\.\d+){3})(/|$)")
-_KEYS_BY_LETTERS = {key.replace("_", ""): key for key in FIELDS}
+_KEYS_BY_NORMALISED = {key.replace("_", ""): key for key in FIELDS}
 _NAMES = (*VARIABLES, *(name for names in OLDER_VARIABLES.values() for name in names))
 _VARIABLE_LINE = re.compile(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(_NAMES)})\b")
 _STRING_OR_COMMENT = re.compile(
@@ -53,6 +53,7 @@ class _AsTyped(yaml.BaseLoader):
 
 
 def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
+    """Return a file of NAME=value lines as a layer."""
     text, fault = _text(path)
     pairs = dotenv_values(stream=io.StringIO(text), interpolate=False)
     raw = {name.upper(): value for name, value in pairs.items() if value}
@@ -71,16 +72,16 @@ def saved_settings(path: Path) -> Layer:
 
 
 def saved_layer(saved: Mapping[str, object]) -> Layer:
-    """Keys are read in any letter case, with or without separators. Unknown ones are reported."""
+    """Return saved settings as a layer. Keys may have any case and separators; unknown ones are reported."""
     raw: dict[str, object] = {}
     remarks: list[str] = []
     doubts: list[str] = []
     for name, value in saved.items():
         if name == INHERITS:
             continue
-        letters = _letters(name)
+        letters = _normalised(name)
         unknown = f"{clip(str(name), 40)} ({SAVED_SOURCE}) is not a setting"
-        if key := _KEYS_BY_LETTERS.get(letters):
+        if key := _KEYS_BY_NORMALISED.get(letters):
             raw[key] = value
         elif letters.endswith("apikey"):
             remarks.append(f"{unknown}, and is ignored. Put {KEY_VARIABLE} in Agent Zero's secrets.")
@@ -88,54 +89,51 @@ def saved_layer(saved: Mapping[str, object]) -> Layer:
             (doubts if FIELDS[key].guards else remarks).append(f"{unknown}: is it {key}?")
         else:
             remarks.append(f"{unknown}, and is ignored.")
-    return Layer(
-        SAVED_SOURCE,
-        raw,
-        unreadable=" ".join(doubts),
-        remarks=tuple(remarks),
-        inherits=bool(saved.get(INHERITS)),
-    )
+    inherits = bool(saved.get(INHERITS))
+    return Layer(SAVED_SOURCE, raw, unreadable=" ".join(doubts), remarks=tuple(remarks), inherits=inherits)
 
 
 def _likely_key(letters: str) -> str:
-    close = difflib.get_close_matches(letters, _KEYS_BY_LETTERS, n=1, cutoff=0.85)
-    return _KEYS_BY_LETTERS[close[0]] if close else ""
+    close = difflib.get_close_matches(letters, _KEYS_BY_NORMALISED, n=1, cutoff=0.85)
+    return _KEYS_BY_NORMALISED[close[0]] if close else ""
 
 
 def honcho_file(path: Path) -> Layer:
-    """The file that Honcho's own tools share. Its block for this host wins over its top level."""
+    """Return the file that Honcho's own tools share as a layer. Its block for this host wins."""
     top, fault = document(path)
     hosts = top.get("hosts")
     own = hosts.get("agent-zero") if isinstance(hosts, dict) else None
     # The top-level workspace and agent are some other tool's.
     shared = {
-        name: value for name, value in top.items() if _letters(name) not in ("workspace", "aipeer", "hosts")
+        name: value
+        for name, value in top.items()
+        if _normalised(name) not in ("workspace", "aipeer", "hosts")
     }
     raw: dict[str, object] = {}
     for block in (shared, own if isinstance(own, dict) else {}):
-        for name, value in _leaves(block):
-            if key := _HONCHO_FILE_KEYS.get(_letters(name)):
+        for name, value in _set_values(block):
+            if key := _HONCHO_FILE_KEYS.get(_normalised(name)):
                 raw[key] = value
-            elif _letters(name) == "environment" and value == "local":
+            elif _normalised(name) == "environment" and value == "local":
                 raw.setdefault("url", _LOCAL_HONCHO)
     return Layer(HONCHO_FILE_SOURCE, raw, unreadable=fault)
 
 
-def _leaves(block: Mapping[str, object], depth: int = 0) -> Iterator[tuple[str, object]]:
-    """The values that are set. Those under `endpoint` come last, and so win."""
+def _set_values(block: Mapping[str, object], depth: int = 0) -> Iterator[tuple[str, object]]:
+    """Yield the names and values that are set. Those under `endpoint` come last, and so win."""
     for name, value in sorted(block.items(), key=lambda item: item[0] == "endpoint"):
         if not isinstance(value, dict):
             yield from [(str(name), value)] if value else []
         elif name == "endpoint" and not depth:
-            yield from _leaves(value, 1)
+            yield from _set_values(value, 1)
 
 
-def _letters(name: object) -> str:
+def _normalised(name: object) -> str:
     return re.sub(r"[\s_-]", "", str(name)).lower()
 
 
 def _looks_like_address(name: str, value: object) -> bool:
-    is_named_so = _ADDRESS_NAME.search(_letters(name)) and not isinstance(value, bool)
+    is_named_so = _ADDRESS_NAME.search(_normalised(name)) and not isinstance(value, bool)
     return not name.startswith("$") and bool(is_named_so or _ADDRESS.search(str(value)))
 
 
@@ -158,14 +156,14 @@ def write_private(path: Path, content: Mapping[str, object]) -> None:
 
 
 def document(path: Path) -> tuple[dict[str, object], str]:
-    """The JSON object in a file, and why it cannot be read. A missing file is an empty object."""
+    """Return the JSON object in a file, and why it cannot be read. A missing file is an empty object."""
     text, fault = _text(path)
     if not text.strip():
         return {}, fault
     try:
         found = json.loads(text)
     except (ValueError, RecursionError) as error:
-        found = _loosely(text)
+        found = _parse_leniently(text)
         if not isinstance(found, dict) or any(":" in str(key) for key in found):
             return {}, f"{path} is not valid JSON ({error})."
     if not isinstance(found, dict):
@@ -173,8 +171,8 @@ def document(path: Path) -> tuple[dict[str, object], str]:
     return found, ""
 
 
-def _loosely(text: str) -> object:
-    """Reads what people type for JSON: comments, a code fence, a last comma, single quotes."""
+def _parse_leniently(text: str) -> object:
+    """Parse what people type for JSON: comments, a code fence, a last comma, single quotes."""
     text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text).strip()
     try:
         return yaml.load(text.expandtabs(), _AsTyped) if text.startswith("{") else None

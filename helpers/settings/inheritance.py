@@ -1,4 +1,4 @@
-"""A project or a profile saves only what was changed in it, and inherits the rest from the wider scopes."""
+"""Merges the saved settings of nested scopes. A project or a profile saves only what was changed in it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Keeps the settings across an uninstall, which is also how a ZIP is updated.
+"""Saves the settings at an uninstall, and restores them at the next install. A ZIP is updated that way.
 
 The host deletes them with the plugin.
 """
@@ -14,7 +14,7 @@ KEPT = "kept-settings.json"
 
 
 def keep(usr: Path) -> bool:
-    """Whether there was anything to keep. Raises OSError or BadInput."""
+    """Copy the settings to the data folder, and return whether there were any. Raises OSError or BadInput."""
     plugin = usr / "plugins" / PLUGIN_NAME
     # Whoever installs the plugin again wants it on, but not in a project that had it off.
     switches = [path for path in scopes.find(usr, PLUGIN_NAME, ".toggle-[01]") if path.parent != plugin]
@@ -56,7 +56,7 @@ def _is_wanted(usr: Path, name: Path) -> bool:
 
 
 def _installation(usr: Path) -> int | None:
-    """Tells one installation from the next. A copy can keep every time but this one."""
+    """Return what tells one installation from the next: the only file time that a copy cannot keep."""
     try:
         return (usr / "plugins" / PLUGIN_NAME / "plugin.yaml").stat().st_ctime_ns
     except OSError:

@@ -33,7 +33,7 @@ _KEYS = {
 
 
 def take_over(usr: Path, data_dir: Path) -> dict[str, Layer]:
-    """The older plugin's settings, by the path of their file relative to usr/. Brings the copy up to date."""
+    """Return the older plugin's settings by their file's path from usr/, and bring the copy up to date."""
     copied, fault = files.document(data_dir / COPY)
     known = {name: raw for name, raw in copied.items() if isinstance(raw, dict)}
     faults = {f"plugins/{NAME}/config.json": fault} if fault else {}
@@ -54,16 +54,15 @@ def take_over(usr: Path, data_dir: Path) -> dict[str, Layer]:
     }
 
 
-def layer(taken: Mapping[str, Layer], usr: Path, folders: Iterable[Path]) -> Layer:
-    """The first of our own `folders` that has the older plugin's settings beside it decides."""
-    names = (
-        Path(os.path.relpath(folder.with_name(NAME), usr), "config.json").as_posix() for folder in folders
-    )
+def layer(taken: Mapping[str, Layer], usr: Path, own_files: Iterable[Path]) -> Layer:
+    """Return the older plugin's settings for the first scope of `own_files` that has any."""
+    theirs = (path.parent.with_name(NAME) / path.name for path in own_files)
+    names = (Path(os.path.relpath(path, usr)).as_posix() for path in theirs)
     return next((taken[name] for name in names if name in taken), Layer(SOURCE, {}))
 
 
 def is_enabled(usr: Path) -> bool:
-    """Whether it is installed, and switched on anywhere."""
+    """Return whether the older plugin is installed, and switched on anywhere."""
     folder = usr / "plugins" / NAME
     return (folder / "plugin.yaml").exists() and (
         not (folder / ".toggle-0").exists() or any(scopes.find(usr, NAME, ".toggle-1"))

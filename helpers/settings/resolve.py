@@ -11,6 +11,7 @@ from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, Field, Value
 CLOUD_URL = "https://api.honcho.dev"
 _CLOUD_KEY_PREFIX = "hch-"
 DEFAULT_SOURCE = "default"
+_BLOCKED = "Nothing is sent until it is mended."
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +97,7 @@ class Settings:
 
     @property
     def active_endpoint(self) -> str:
-        """What `endpoint` comes to: embedded, cloud or self-hosted."""
+        """Return what `endpoint` comes to: embedded, cloud or self-hosted."""
         if not self.address:
             return "embedded"
         return "cloud" if self.address == CLOUD_URL else "self-hosted"
@@ -107,10 +108,8 @@ def resolve(
     secrets: Mapping[str, str],
     cloud_has_accepted: Callable[[str], bool] = lambda api_key: False,
 ) -> Settings:
-    """The first layer that sets a value wins. Bad values never raise: they become warnings."""
-    warnings = [
-        f"{layer.unreadable} Nothing is sent until it is mended." for layer in layers if layer.unreadable
-    ]
+    """Return the settings, each from the first layer that sets it. A bad value becomes a warning."""
+    warnings = [f"{layer.unreadable} {_BLOCKED}" for layer in layers if layer.unreadable]
     blocked = bool(warnings)
     warnings += [remark for layer in layers for remark in layer.remarks]
     found: dict[str, Any] = {}
@@ -122,9 +121,7 @@ def resolve(
         if fault:
             faulty.add(key)
             blocked = blocked or bool(spec.guards)
-            consequence = (
-                "Nothing is sent until it is mended." if spec.guards else f"Using {_shown(found[key])}."
-            )
+            consequence = _BLOCKED if spec.guards else f"Using {str(found[key]).lower()}."
             warnings.append(f"{key} ({sources[key]}) must be {fault}. {consequence}")
         if layer is not None and layer.is_secret:
             warnings.append(
@@ -144,7 +141,7 @@ def resolve(
     )
     address, fault = address_of(found["endpoint"], found["url"], api_key, has_cloud_key)
     if fault and not blocked:
-        warnings.append(f"{fault} Nothing is sent until it is mended.")
+        warnings.append(f"{fault} {_BLOCKED}")
     return Settings(
         **found,
         address="" if blocked or not found["enabled"] else address,
@@ -166,11 +163,11 @@ def _first(layers: Sequence[Layer], key: str, variables: Sequence[str]) -> tuple
 
 
 def _usable(spec: Field, raw: object) -> tuple[Value, str]:
-    """The value to use and, if it is not the one given, what was expected."""
+    """Return the value to use and, if it is not the one given, what was expected."""
     try:
         value = values.read(spec, raw)
-    except values.Invalid as expected:
-        return spec.safe, str(expected)
+    except values.Invalid:
+        return spec.safe, values.expectation(spec)
     if isinstance(value, list):
         good = [line for line in value if values.is_well_formed(spec, line)]
         if len(good) == len(value):
@@ -188,7 +185,7 @@ def _usable(spec: Field, raw: object) -> tuple[Value, str]:
 
 
 def address_of(endpoint: str, url: str, api_key: str, has_cloud_key: bool) -> tuple[str, str]:
-    """The server that these settings name, if any, and what is wrong with them, if anything."""
+    """Return the server that these settings name, if any, and what is wrong with them, if anything."""
     if endpoint == "embedded" or (endpoint == "auto" and not url and not api_key):
         return "", ""
     if api_key and not re.fullmatch(r"[!-~]+", api_key):
@@ -210,7 +207,3 @@ def address_of(endpoint: str, url: str, api_key: str, has_cloud_key: bool) -> tu
 def _names_no_server(url: str) -> bool:
     """Return whether the address is empty or the cloud's, which other tools save as their default."""
     return url.lower() in ("", CLOUD_URL)
-
-
-def _shown(value: Value) -> str:
-    return str(value).lower()

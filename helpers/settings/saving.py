@@ -25,7 +25,7 @@ class Review:
 
 
 def starting_values(source: SettingsSource, project: str = "", profile: str = "") -> dict[str, Value]:
-    """What a form shows where nothing is saved."""
+    """Return the values that a form shows where nothing is saved."""
     beneath = source.unsaved(project, profile)
     return {key: getattr(beneath, key) for key in FIELDS}
 

@@ -1,4 +1,4 @@
-"""The fields of schema.json, which is the only definition of the settings."""
+"""Loads the fields of schema.json, which is the only definition of the settings."""
 
 import json
 from dataclasses import dataclass

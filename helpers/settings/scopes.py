@@ -1,4 +1,4 @@
-"""Where the host keeps a plugin's settings and switches: one folder for each scope."""
+"""Finds a plugin's settings and switches in the host's folders, of which each scope has one."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,15 +10,12 @@ _SCOPES = ("", "agents/*/", "projects/*/.a0proj/", "projects/*/.a0proj/agents/*/
 def narrow(usr: Path, plugin: str, name: str) -> Iterator[tuple[str, str]]:
     """Yield the project and the profile of each scope below the global one that has such a file."""
     for path in find(usr, plugin, name):
-        scope = path.relative_to(usr).parts[:-3]
-        if scope:
-            yield (
-                scope[1] if scope[0] == "projects" else "",
-                scope[-1] if scope[-2] == "agents" and scope[-1] != ".a0proj" else "",
-            )
+        if scope := path.relative_to(usr).parts[:-3]:
+            has_profile = scope[-2] == "agents" and scope[-1] != ".a0proj"
+            yield scope[1] if scope[0] == "projects" else "", scope[-1] if has_profile else ""
 
 
 def find(usr: Path, plugin: str, name: str) -> Iterator[Path]:
-    """The plugin's files that match `name`, in every scope."""
+    """Yield the plugin's files that match `name`, in every scope."""
     for scope in _SCOPES:
         yield from sorted(usr.glob(f"{scope}plugins/{plugin}/{name}"))

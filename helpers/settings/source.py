@@ -7,7 +7,9 @@ sees, the worker needs no chat, and a look-up costs a few `stat` calls.
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from ..base.errors import Problem
@@ -22,22 +24,26 @@ _NAMESAKE = re.compile(r"@[0-9a-f]{8}$")
 
 
 @dataclass(frozen=True, slots=True)
-class _Places:
-    secrets: tuple[tuple[Path, str], ...]
-    variables: Path | None
-    #: From the scope's own file to the global one.
-    saved: tuple[Path, ...]
-    #: Folders whose toggle files switch the plugin; the first that has one decides.
-    toggles: tuple[Path, ...]
+class _Files:
+    """The files that one project's and profile's settings are read from."""
+
+    #: The saved settings, from the scope's own file to the global one. Toggle files lie beside them.
+    saved: list[Path]
     honcho_file: Path
-    watched: tuple[str, ...]
+    #: The secrets' files, narrowest first, by the name that the user knows them by.
+    secrets: Mapping[str, Path] = field(default_factory=dict)
+    variables: Path | None = None
     #: The settings of the project whose name this one shares. What keeps that private holds here too.
     namesake: Path | None = None
+
+    def signatures(self) -> list[object]:
+        paths = (*self.saved, self.honcho_file, *self.secrets.values(), self.variables, self.namesake)
+        return [signature(str(path)) for path in paths if path]
 
 
 @dataclass(frozen=True, slots=True)
 class _Inherited:
-    """What earlier installations left. No look-up watches it: `inherit` looks again."""
+    """The settings that earlier installations left. They are read again only by `inherit`."""
 
     older: Mapping[str, Layer]
     #: Why the settings that an uninstall kept could not be restored.
@@ -53,20 +59,20 @@ class SettingsSource:
         usr = data_dir.parent
         #: The host's usr/ folder, if the data folder lies in one.
         self.usr = usr if data_dir.name == PLUGIN_NAME and (usr / "plugins").is_dir() else None
-        self._places: dict[tuple[str, str], _Places] = {}
+        self._files = cache(self._find_files)
         self._resolved: dict[tuple[str, str], tuple[object, Settings]] = {}
         self._inherited: _Inherited | None = None
 
     def get(self, project: str = "", profile: str = "") -> Settings:
-        places = self._places_for(project, profile)
+        paths = self._files(project, profile)
         state = (
             self._inherited or self.inherit(),
-            [signature(path) for path in places.watched],
+            paths.signatures(),
             {name: os.environ[name] for name in os.environ if name.startswith("HONCHO_")},
         )
         known = self._resolved.get((project, profile))
         if known is None or known[0] != state:
-            known = self._resolved[project, profile] = (state, self._resolve(places))
+            known = self._resolved[project, profile] = (state, self._resolve(paths))
         return known[1]
 
     def inherit(self) -> _Inherited:
@@ -83,32 +89,30 @@ class SettingsSource:
         return found
 
     def preview(self, project: str, profile: str, unsaved: Mapping[str, object]) -> Settings:
-        """The settings as they would be if `unsaved` were saved."""
-        return self._resolve(
-            self._places_for(project, profile), Layer(files.SAVED_SOURCE, unsaved, inherits=True)
-        )
+        """Return the settings as they would be if `unsaved` were saved."""
+        return self._resolve(self._files(project, profile), replace(_NOTHING, raw=unsaved))
 
     def saved(self, project: str = "", profile: str = "") -> Layer:
         """Return what is saved in this very scope. For a project or a profile, that is its changes."""
         if self._inherited is None:
             self.inherit()
-        first, *wider = map(files.saved_settings, self._places_for(project, profile).saved)
+        first, *wider = map(files.saved_settings, self._files(project, profile).saved)
         return replace(first, raw=inheritance.own(first, inheritance.merged(wider).raw)) if wider else first
 
     def path(self, project: str = "", profile: str = "") -> Path:
         """Return the file that a scope's settings are saved in."""
-        return self._places_for(project, profile).saved[0]
+        return self._files(project, profile).saved[0]
 
     def unsaved(self, project: str = "", profile: str = "") -> Settings:
         """Return what a scope inherits from wider ones, the older plugin, Honcho's file and the defaults."""
-        places = self._places_for(project, profile)
-        return resolve([_saved(places, _NOTHING), *self._beneath(places)], {})
+        paths = self._files(project, profile)
+        return resolve([_saved(paths, _NOTHING), *self._beneath(paths)], {})
 
     def is_switched_on(self, project: str = "", profile: str = "") -> bool:
-        """Whether the host has the plugin, and has not switched it off for this project and profile."""
+        """Return whether the host has the plugin, and has it switched on for this project and profile."""
         if self.usr is None:
             return True
-        folders = self._places_for(_NAMESAKE.sub("", project), profile).toggles
+        folders = [path.parent for path in self._files(_NAMESAKE.sub("", project), profile).saved]
         if not (folders[-1] / "plugin.yaml").exists():
             return False
         for folder in folders:
@@ -119,82 +123,56 @@ class SettingsSource:
         return True
 
     def time_zone(self) -> str:
-        """The host's; empty without one."""
+        """Return the name of the host's time zone, or "" if it has none."""
         variables = files.env_file(self.usr / ".env", "variable").raw if self.usr else {}
         return str(variables.get("DEFAULT_USER_TIMEZONE") or "")
 
     def projects(self) -> list[str]:
-        try:
-            return (
-                sorted(each.name for each in os.scandir(self.usr / "projects") if each.is_dir())
-                if self.usr
-                else []
-            )
-        except OSError:
-            return []
+        if self.usr:
+            with suppress(OSError):
+                return sorted(each.name for each in os.scandir(self.usr / "projects") if each.is_dir())
+        return []
 
     def isolated_projects(self) -> frozenset[str]:
         return frozenset(project for project in self.projects() if self.get(project).isolated)
 
-    def _resolve(self, places: _Places, saved: Layer | None = None) -> Settings:
-        layers = [files.env_file(path, source, is_secret=True) for path, source in places.secrets]
+    def _resolve(self, paths: _Files, saved: Layer | None = None) -> Settings:
+        layers = [files.env_file(path, source, is_secret=True) for source, path in paths.secrets.items()]
         secrets = {name: str(value) for layer in reversed(layers) for name, value in layer.raw.items()}
-        if places.variables:
+        if paths.variables:
             # The host loads this file over its environment.
-            layers.append(files.env_file(places.variables, "variable"))
+            layers.append(files.env_file(paths.variables, "variable"))
             for name, value in layers[-1].raw.items():
                 if name.startswith("API_KEY_") or name in _HOST_CREDENTIALS:
                     secrets.setdefault(name, str(value))
         layers.append(Layer("variable", os.environ, by_variable=True))
-        layers += [_saved(places, saved), *self._beneath(places)]
+        layers += [_saved(paths, saved), *self._beneath(paths)]
         return resolve(layers, secrets, self._cloud_has_accepted)
 
-    def _beneath(self, places: _Places) -> list[Layer]:
+    def _beneath(self, paths: _Files) -> list[Layer]:
         inherited = self._inherited or self.inherit()
-        layers = [older.layer(inherited.older, self.usr, places.toggles)] if self.usr else []
+        layers = [older.layer(inherited.older, self.usr, paths.saved)] if self.usr else []
         kept = Layer(files.SAVED_SOURCE, {}, unreadable=inherited.fault)
-        return [kept, *layers, files.honcho_file(places.honcho_file)]
+        return [kept, *layers, files.honcho_file(paths.honcho_file)]
 
-    def _places_for(self, project: str, profile: str) -> _Places:
-        if (project, profile) not in self._places:
-            self._places[project, profile] = self._find_places(project, profile)
-        return self._places[project, profile]
-
-    def _find_places(self, project: str, profile: str) -> _Places:
+    def _find_files(self, project: str, profile: str) -> _Files:
         honcho_file = Path(os.path.expanduser("~/.honcho/config.json"))
         if self.usr is None:
-            saved = self._data_dir / "config.json"
-            return _Places((), None, (saved,), (), honcho_file, (str(saved), str(honcho_file)))
-        secrets = [(self.usr / "secrets.env", "secret")]
+            return _Files([self._data_dir / "config.json"], honcho_file)
+        secrets = {"secret": self.usr / "secrets.env"}
         bases = [self.usr / "agents" / profile, self.usr.parent / "agents" / profile] if profile else []
         if project:
             meta = self.usr / "projects" / project / ".a0proj"
-            secrets.insert(0, (meta / "secrets.env", "project secret"))
+            secrets = {"project secret": meta / "secrets.env", **secrets}
             bases[:0] = [meta / "agents" / profile, meta] if profile else [meta]
-        folders = tuple(base / "plugins" / PLUGIN_NAME for base in [*bases, self.usr])
-        candidates = tuple(folder / "config.json" for folder in folders)
+        saved = [base / "plugins" / PLUGIN_NAME / "config.json" for base in [*bases, self.usr]]
         namesake = self.path(_NAMESAKE.sub("", project)) if _NAMESAKE.search(project) else None
-        watched = (
-            *(path for path, _ in secrets),
-            self.usr / ".env",
-            *candidates,
-            honcho_file,
-            *filter(None, [namesake]),
-        )
-        return _Places(
-            tuple(secrets),
-            self.usr / ".env",
-            candidates,
-            folders,
-            honcho_file,
-            tuple(map(str, watched)),
-            namesake,
-        )
+        return _Files(saved, honcho_file, secrets, self.usr / ".env", namesake)
 
 
-def _saved(places: _Places, own: Layer | None) -> Layer:
+def _saved(paths: _Files, own: Layer | None) -> Layer:
     """Return the saved settings of all scopes as one layer, with `own` in place of the narrowest."""
-    layers = [own or files.saved_settings(places.saved[0]), *map(files.saved_settings, places.saved[1:])]
-    if places.namesake:
-        layers.insert(1, inheritance.protection(files.saved_settings(places.namesake)))
+    layers = [own or files.saved_settings(paths.saved[0]), *map(files.saved_settings, paths.saved[1:])]
+    if paths.namesake:
+        layers.insert(1, inheritance.protection(files.saved_settings(paths.namesake)))
     return inheritance.merged(layers)

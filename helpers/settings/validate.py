@@ -14,20 +14,19 @@ _VALIDATOR = Draft202012Validator(SCHEMA, format_checker=_FORMATS)
 
 
 def check(raw: Mapping[str, object]) -> tuple[dict[str, Value], dict[str, str]]:
-    """The known, non-blank settings in their usual spelling, and a reason for each bad one."""
+    """Return the known, non-blank settings in their usual spelling, and a reason for each bad one."""
     clean: dict[str, Value] = {}
     errors: dict[str, str] = {}
     for key, field in FIELDS.items():
         if not values.is_blank(raw.get(key)):
             try:
                 clean[key] = values.read(field, raw[key])
-            except values.Invalid as expected:
-                errors[key] = f"Must be {expected}."
+            except values.Invalid:
+                errors[key] = f"Must be {values.expectation(field)}."
     for error in _VALIDATOR.iter_errors(clean):
-        key = str(error.path[0])
-        where = f"Line {int(error.path[1]) + 1} must" if len(error.path) > 1 else "Must"
-        field = FIELDS[key]
-        errors.setdefault(
-            key, f"{where} be {field.form if len(error.path) > 1 else values.expectation(field)}."
-        )
+        key, *line = error.path
+        if line:
+            errors.setdefault(str(key), f"Line {int(line[0]) + 1} must be {FIELDS[str(key)].form}.")
+        else:
+            errors.setdefault(str(key), f"Must be {values.expectation(FIELDS[str(key)])}.")
     return {key: value for key, value in clean.items() if key not in errors}, errors

@@ -19,11 +19,11 @@ _HOST_NAME = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 
 
 class Invalid(ValueError):
-    """The value cannot be used; the message says what is expected, and never repeats the value."""
+    """The value is not of its field's type. `expectation` says what would be."""
 
 
 def unquote(text: str) -> str:
-    """Text without the byte order mark, spaces and quotes that copying leaves around it."""
+    """Return the text without the byte order mark, spaces and quotes that copying leaves around it."""
     text = text.strip().strip("\ufeff\u200b").strip()
     return text[1:-1].strip() if len(text) > 1 and text[0] + text[-1] in _QUOTES else text
 
@@ -33,17 +33,14 @@ def is_blank(raw: object) -> bool:
 
 
 def read(field: Field, raw: object) -> Value:
-    """The value in its usual spelling and of the field's type. Its bounds are not checked."""
+    """Return the value in its usual spelling and its field's type, with its bounds unchecked."""
     if field.type == "array":
         return _lines(field, raw)
-    if not isinstance(raw, bool | int | float | str):
-        raise Invalid(expectation(field))
-    text = unquote(str(raw))
-    if text != storable(text):
-        raise Invalid(expectation(field))
+    if not isinstance(raw, bool | int | float | str) or (text := unquote(str(raw))) != storable(text):
+        raise Invalid
     if field.type == "boolean":
         if text.lower() not in _BOOLEANS:
-            raise Invalid(expectation(field))
+            raise Invalid
         return _BOOLEANS[text.lower()]
     if field.type in ("integer", "number"):
         return _number(field, text)
@@ -53,7 +50,7 @@ def read(field: Field, raw: object) -> Value:
 
 
 def is_well_formed(field: Field, text: str) -> bool:
-    """Whether a string, or one line of a list, has the form that the field asks for."""
+    """Return whether a string, or one line of a list, has the form that the field asks for."""
     if field.choices:
         return text in field.choices
     if field.pattern:
@@ -85,7 +82,7 @@ def is_pattern(text: str) -> bool:
 
 
 def expectation(field: Field) -> str:
-    """What a right value looks like, to follow "must be"."""
+    """Return a description of a right value, to follow the words "must be"."""
     if field.choices:
         return f"one of {', '.join(field.choices)}"
     if field.type == "boolean":
@@ -97,7 +94,7 @@ def expectation(field: Field) -> str:
 
 
 def sender(text: str) -> str:
-    """A channel's sender in its one spelling, such as whatsapp:15550100."""
+    """Return a channel's sender in its one spelling, such as whatsapp:15550100."""
     channel, _, address = (part.strip().lower() for part in text.partition(":"))
     if channel == "whatsapp":
         address = re.sub(r"[\s+().-]", "", address.partition("@")[0])
@@ -111,19 +108,15 @@ def _number(field: Field, text: str) -> int | float:
         # 2,50 is a decimal comma. 1,500 could be either, and is refused.
         text = re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text.removeprefix("$"))
     elif re.fullmatch(r"\d{1,3}\.\d{3}", text):
-        raise Invalid(expectation(field))
+        raise Invalid
     try:
-        number = float(text)
+        given = float(text)
     except ValueError:
-        raise Invalid(expectation(field)) from None
-    if math.isnan(number):
-        raise Invalid(expectation(field))
-    number = max(-1e15, min(1e15, number))
-    if number.is_integer():
-        return int(number)
-    if field.type == "integer":
-        raise Invalid(expectation(field))
-    return number
+        raise Invalid from None
+    number = max(-1e15, min(1e15, given))
+    if math.isnan(given) or (field.type == "integer" and not number.is_integer()):
+        raise Invalid
+    return int(number) if number.is_integer() else number
 
 
 def _choice(field: Field, text: str) -> str:
@@ -143,7 +136,7 @@ def _lines(field: Field, raw: object) -> list[str]:
     if isinstance(raw, str):
         raw = re.split(r"[\r\n,;]+" if senders else r"[\r\n]+", raw)
     if not isinstance(raw, list) or not all(isinstance(line, str) for line in raw):
-        raise Invalid(expectation(field))
+        raise Invalid
     # Composed, as keyboards type it: a pattern with a loose accent would match nothing.
     lines = [unicodedata.normalize("NFC", line.strip()) for line in raw if line.strip()]
     return [sender(unquote(line)) for line in lines] if senders else lines

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import os
 import shutil
 import tarfile
 import tempfile
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import Problem
+from ..base.files import replacing
 from ..base.paths import PLUGIN_DIR
 from . import programs
 
@@ -26,7 +26,7 @@ class Asset:
 
     @property
     def file_name(self) -> str:
-        """Holds the version, so that an update never finds the old file, on disk or in a browser."""
+        """Return a name with the version, so that an update never finds the old file in a cache."""
         return f"{self.package}-{self.version}.js"
 
 
@@ -48,7 +48,7 @@ def missing(plugin: Path = PLUGIN_DIR) -> list[str]:
 
 
 def advice(plugin: Path = PLUGIN_DIR) -> str:
-    """What is missing and how to get it; empty when nothing is."""
+    """Return what is missing and how to get it, or "" if nothing is."""
     if not missing(plugin):
         return ""
     return (
@@ -77,9 +77,8 @@ def fetch(asset: Asset, target: Path) -> None:
             programs.run([npm, "pack", "--ignore-scripts", f"{asset.package}@{asset.version}"], folder)
             content = _unpack(asset, next(Path(folder).glob("*.tgz"), None))
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{target.name}.{os.getpid()}")
-        partial.write_bytes(content)
-        partial.replace(target)
+        with replacing(target, mode=0o644) as file:
+            file.write(content)
     except OSError as error:
         raise Problem(f"{target} could not be written ({error.strerror})") from None
 

@@ -1,4 +1,4 @@
-"""What a plugin folder holds, however it is shipped."""
+"""Lists the files that the plugin ships, and copies them."""
 
 import shutil
 from pathlib import Path
@@ -21,7 +21,7 @@ def copy_to(folder: Path) -> None:
 
 
 def copy(source: Path, target: Path) -> None:
-    """A file or a folder, if it exists."""
+    """Copy a file or a folder, if it exists."""
     if source.is_dir():
         shutil.copytree(source, target, ignore=_LITTER)
     elif source.exists():

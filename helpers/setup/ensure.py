@@ -33,7 +33,7 @@ _complete = threading.Event()
 def in_background(
     notices: Notices, done: Callable[[], None], clock: Callable[[], float] = time.monotonic
 ) -> None:
-    """Return at once. `done` is called, on another thread, if packages were installed."""
+    """Install what is missing on another thread, and call `done` there if packages were installed."""
     if _complete.is_set() or clock() < _attempts.not_before or not _attempts.lock.acquire(blocking=False):
         return
 
@@ -51,7 +51,7 @@ def in_background(
 
 
 def now(notices: Notices) -> None:
-    """The same on this thread, whatever failed before."""
+    """Install what is missing on this thread, whatever failed before."""
     with _attempts.lock:
         _attempts.told.clear()
         _attempt(notices, lambda: None, time.monotonic)

@@ -1,4 +1,4 @@
-"""Lays the plugin into an Agent Zero folder."""
+"""Installs or updates the plugin in an Agent Zero folder, for `honcho-memory install`."""
 
 import os
 import tempfile
@@ -50,7 +50,7 @@ def lay_into(a0_dir: Path, python: Path | None = None) -> Report:
 
 
 def _usr(folder: Path) -> Path:
-    """Accepts the usr/ folder too, which is all that a container usually shares."""
+    """Return the host's usr/ folder. That may be given itself, as it is all that a container shares."""
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
     if (folder / "agent.py").is_file() and (folder / "run_ui.py").is_file():
@@ -64,7 +64,7 @@ def _usr(folder: Path) -> Path:
 
 
 def _is_too_old(a0_dir: Path) -> bool:
-    """The guard's test, from outside the host."""
+    """Return whether the host is too old, by the same signs that guard.py looks for inside it."""
     if (a0_dir / "plugins" / "_commands").is_dir():
         return False
     history = a0_dir / "helpers" / "history.py"

@@ -40,7 +40,7 @@ class Requirement:
     line: str
 
     def admits(self, version: str) -> bool:
-        """requirements.txt uses only >= and <, with plain release numbers."""
+        """Return whether the version is in range. requirements.txt uses only >= and <."""
         bounds = re.findall(r"(>=|<)\s*([\d.]+)", self.line)
         return all((_release(version) >= _release(bound)) == (sign == ">=") for sign, bound in bounds)
 
@@ -52,18 +52,18 @@ def requirements() -> list[Requirement]:
 
 
 def missing() -> list[str]:
-    """The required packages that this process cannot use. Imports none of them."""
+    """Return the required packages that this process cannot use, without importing any."""
     return [requirement.name for requirement in _unmet(_version_here)]
 
 
 def advice() -> str:
-    """What is missing here and how to get it; empty when nothing is."""
+    """Return what is missing here and how to get it, or "" if nothing is."""
     unmet = _unmet(_version_here)
     return _advice(unmet, _version_here, sys.executable) if unmet else ""
 
 
 def prepare_sdk() -> bool:
-    """Whether the SDK may be imported. Drops an old one that another plugin loaded before it was replaced."""
+    """Return whether the SDK may be imported, and unload an old one that has since been replaced."""
     installed, loaded = _version_here(SDK), sys.modules.get(NAMESAKE)
     if installed and SDK in missing():
         return False
@@ -89,17 +89,11 @@ def install(python: str | Path = sys.executable) -> list[str]:
 
 
 def _install(python: str, wanted: Sequence[Requirement], installed: Mapping[str, str], folder: str) -> str:
-    """Why no installer succeeded; empty when one did."""
-    moving = {requirement.name for requirement in wanted}
+    """Try each installer, and return why none succeeded, or "" if one did."""
+    staying = sorted(installed.keys() - {requirement.name for requirement in wanted})
     pins = Path(folder, "constraints.txt")
-    pins.write_text(
-        "".join(
-            f"{name}=={version}\n"
-            for name, version in installed.items()
-            if name not in moving and _STANDARD_VERSION.fullmatch(version)
-        ),
-        encoding="utf-8",
-    )
+    fixed = (name for name in staying if _STANDARD_VERSION.fullmatch(installed[name]))
+    pins.write_text("".join(f"{name}=={installed[name]}\n" for name in fixed), encoding="utf-8")
     # Relative, because uv splits this argument at spaces.
     arguments = ["--quiet", "--constraint", pins.name, *(requirement.line for requirement in wanted)]
     failures = []
@@ -115,17 +109,13 @@ def _install(python: str, wanted: Sequence[Requirement], installed: Mapping[str,
 
 
 def _installers(python: str, *, has_pip: bool) -> list[list[list[str]]]:
-    """The ways to install, best first. Each is a list of commands, of which the last takes the packages."""
+    """Return the ways to install, best first. Each is a list of commands; the last takes the packages."""
     pip = [python, "-m", "pip", "install"]
-    uv = _find_uv(python)
+    uv = shutil.which("uv") or shutil.which("uv", path=os.path.dirname(python))
     ways = [[[uv, "pip", "install", "--python", python]]] if uv else []
     if has_pip:
         ways.append([pip])
     return ways or [[[python, "-m", "ensurepip"], pip]]
-
-
-def _find_uv(python: str) -> str | None:
-    return shutil.which("uv") or shutil.which("uv", path=os.path.dirname(python))
 
 
 def _can_install(requirement: Requirement, installed: Mapping[str, str]) -> bool:

@@ -12,7 +12,7 @@ _TIMEOUT = 300
 
 
 def run(command: Sequence[str], folder: str | Path) -> str:
-    """The program's output. `folder` keeps it from any project's own settings and modules."""
+    """Return the program's output. It runs in `folder`, away from any project's settings and modules."""
     name = command[2] if command[1] == "-m" else os.path.basename(command[0])
     try:
         done = subprocess.run(

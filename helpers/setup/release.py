@@ -14,7 +14,7 @@ from . import assets, contents, programs
 
 
 def build(output: Path) -> list[Path]:
-    """Raises Problem, and then leaves `output` as it was."""
+    """Write the ZIP and the wheel to `output`, and return them. A failure leaves the folder as it was."""
     project = PLUGIN_DIR / "pyproject.toml"
     version = tomllib.loads(project.read_text(encoding="utf-8"))["project"]["version"]
     assets.install()
@@ -36,7 +36,7 @@ def build(output: Path) -> list[Path]:
 
 
 def _zip(plugin: Path, target: Path) -> None:
-    """Inside one folder, so that unpacking it by hand gives the right name."""
+    """Pack the plugin inside one folder, so that unpacking it by hand gives the right name."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in sorted(plugin.rglob("*")):
             if path.is_file():
