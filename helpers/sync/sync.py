@@ -185,7 +185,7 @@ class Sync:
             is_on = found.settings.sync
             return found if is_on else replace(found, settings=replace(found.settings, enabled=False))
 
-        return Run(caller or everywhere(OWNER, "", ""), self._clock(), report, watch, caller_in)
+        return Run(self._store, caller or everywhere(OWNER, "", ""), self._clock(), report, watch, caller_in)
 
     def _workspaces(self, run: Run, pause: Callable[[float], object]) -> list[Workspace]:
         """Return each workspace once: those that the settings name, and then those that they once named."""

@@ -12,7 +12,7 @@ from ..base.model import ASSISTANT, MESSAGE, TITLE, USER, Entry
 from ..base.text import digest, one_line
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, forgotten, imports, outbox
+from ..store import entries, forgotten, imports, outbox, queries
 from .run import FORGOTTEN, Run
 
 T = TypeVar("T")
@@ -32,8 +32,14 @@ def is_live(key: str) -> bool:
     return len(key) < KEY_LENGTH
 
 
+def messages_in(db: sqlite3.Connection, *chats: str) -> list[Entry]:
+    return queries.select(db, queries.EVERYONE, chat=chats, kind=MESSAGE, archived=None)
+
+
 @dataclass(frozen=True, slots=True)
 class Twin:
+    """A stored message that an arriving one may be a copy of, though their keys differ."""
+
     key: str
     time: float
     words: str
@@ -111,7 +117,7 @@ class Gate:
         """Return whether its chat was forgotten after it was said, though it may never have been stored."""
         return self._has_marks and entry.time <= max(self._inherited, self._until(entry.scope.chat))
 
-    def bars(self, entry: Entry, *, by_words: bool = True) -> bool:
+    def is_forgotten(self, entry: Entry, *, by_words: bool = True) -> bool:
         """Return whether it was forgotten, or drawn from what was, or its chat was private."""
         if not self._has_marks:
             return False
@@ -129,7 +135,7 @@ class Gate:
         """Store the entry if it is new. Without `by_words`, a forgotten twin does not keep it out."""
         run, tally = self._run, self._run.tally
         is_counted = entry.kind != TITLE
-        if self.bars(entry, by_words=by_words):
+        if self.is_forgotten(entry, by_words=by_words):
             tally.skip(FORGOTTEN, is_counted)
             return False
         if not (run.is_new(self._db, entry.key) if tally.is_dry else entries.add(self._db, entry)):

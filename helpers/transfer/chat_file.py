@@ -1,6 +1,6 @@
 """Reads the requests and final answers out of a chat that Agent Zero saved.
 
-The file tells the story twice. The history has whole texts and is what live capture sees, but has no
+The file holds the chat twice. The history has whole texts and is what live capture sees, but has no
 times and loses its oldest part. The log has times, but keeps only 1,000 items and cuts long texts.
 """
 
@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from ..base import coerce
+from ..base.coerce import to_dict, to_list, to_text
 from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
@@ -19,11 +19,12 @@ from .formats.found import moment
 
 LARGEST = 500_000_000
 _TOOL_CALL = re.compile(r"""["']?(tool_name|tool_args|thoughts)["']?\s*:""")
+_USER_FIELDS = {"user_message", "user_intervention", "attachments"}
 _COMMAND = re.compile(r"\A\s*/[\w-]+(\s|\Z)|\s/[\w-]+\s*\Z")
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class ChatMessage:
     role: str
     text: str
     id: str = ""
@@ -42,32 +43,34 @@ class ChatFile:
     family: str
     data: Mapping[str, Any]
     #: A parallel worker's chat, or one that another agent called.
-    is_machines: bool
-    said: tuple[Said, ...]
+    is_automated: bool
+    said: tuple[ChatMessage, ...]
 
 
 def parse(content: bytes) -> ChatFile:
     try:
-        chat = coerce.to_dict(json.loads(decode(content), strict=False))
-        agents = [coerce.to_dict(agent) for agent in coerce.to_list(chat.get("agents"))]
+        chat = to_dict(json.loads(decode(content), strict=False))
+        agents = [to_dict(agent) for agent in to_list(chat.get("agents"))]
         history = agents[0].get("history") if agents else None
-        told = list(_from_history(json.loads(history) if history and isinstance(history, str) else history))
+        from_history = list(
+            _from_history(json.loads(history) if history and isinstance(history, str) else history)
+        )
     except json.JSONDecodeError as error:
         raise BadInput(f"is not JSON (line {error.lineno}: {error.msg.removesuffix(' at')})") from None
     except (RecursionError, ValueError):
         raise BadInput("is nested too deeply, or holds too long a number") from None
-    if not coerce.to_text(chat.get("id")) or not isinstance(chat.get("log"), dict):
+    if not to_text(chat.get("id")) or not isinstance(chat.get("log"), dict):
         raise BadInput('is not a saved chat: "id" or "log" is missing')
-    items = [coerce.to_dict(item) for item in coerce.to_list(chat["log"].get("logs"))]
+    items = [to_dict(item) for item in to_list(chat["log"].get("logs"))]
     return ChatFile(
-        id=coerce.to_text(chat["id"]),
+        id=to_text(chat["id"]),
         created=moment(chat.get("created_at")),
-        profile=coerce.to_text(chat.get("agent_profile")),
-        family=coerce.to_text(chat["log"].get("guid")),
-        data=coerce.to_dict(chat.get("data")),
-        is_machines=chat.get("type") == "background"
-        or "parent_context_id" in coerce.to_dict(chat.get("output_data")),
-        said=tuple(_merged(told, items)),
+        profile=to_text(chat.get("agent_profile")),
+        family=to_text(chat["log"].get("guid")),
+        data=to_dict(chat.get("data")),
+        is_automated=chat.get("type") == "background"
+        or "parent_context_id" in to_dict(chat.get("output_data")),
+        said=tuple(_merged(from_history, items)),
     )
 
 
@@ -76,38 +79,34 @@ def final_answer(output: str) -> str:
     if not _TOOL_CALL.search(output):
         return output
     try:
-        call = coerce.to_dict(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
+        call = to_dict(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
     except (ValueError, RecursionError):
         return ""
-    arguments = coerce.to_dict(call.get("tool_args"))
+    arguments = to_dict(call.get("tool_args"))
     is_answer = call.get("tool_name") == "response"
-    return coerce.to_text(arguments.get("text") or arguments.get("message")) if is_answer else ""
+    return to_text(arguments.get("text") or arguments.get("message")) if is_answer else ""
 
 
-def _from_history(history: object) -> Iterator[Said]:
-    answer: Said | None = None
+def _from_history(history: object) -> Iterator[ChatMessage]:
+    answer: ChatMessage | None = None
     is_response = False
-    for message in _messages(coerce.to_dict(history)):
-        content, name = message.get("content"), coerce.to_text(message.get("id"))
-        fields = coerce.to_dict(content)
+    for message in _messages(to_dict(history)):
+        content, name = message.get("content"), to_text(message.get("id"))
+        fields = to_dict(content)
         if message.get("ai"):
             # An agent that is nudged, or has a goal, answers more than once.
             yield from [answer] if answer and answer.text and is_response else []
-            answer = Said(ASSISTANT, final_answer(coerce.to_text(content)), name)
-            is_response = _TOOL_CALL.search(coerce.to_text(content)) is not None
+            answer = ChatMessage(ASSISTANT, final_answer(to_text(content)), name)
+            is_response = _TOOL_CALL.search(to_text(content)) is not None
         elif "system_warning" in fields:
             answer = None
-        elif "tool_name" not in fields and fields.keys() & {
-            "user_message",
-            "user_intervention",
-            "attachments",
-        }:
+        elif "tool_name" not in fields and fields.keys() & _USER_FIELDS:
             interrupts = "user_intervention" in fields
             # What the model had written when it was interrupted is no answer.
             if answer and answer.text and not interrupts:
                 yield answer
-            text = coerce.to_text(fields.get("user_intervention" if interrupts else "user_message"))
-            yield Said(USER, text, name, None, interrupts, bool(fields.get("attachments")))
+            text = to_text(fields.get("user_intervention" if interrupts else "user_message"))
+            yield ChatMessage(USER, text, name, None, interrupts, bool(fields.get("attachments")))
             answer = None
     if answer and answer.text:
         yield answer
@@ -118,25 +117,20 @@ def _messages(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if "content" in record:
         yield record
     for part in ("bulks", "records", "topics", "messages"):
-        for child in coerce.to_list(record.get(part)):
-            yield from _messages(coerce.to_dict(child))
+        for child in to_list(record.get(part)):
+            yield from _messages(to_dict(child))
     if "current" in record:
-        yield from _messages(coerce.to_dict(record["current"]))
+        yield from _messages(to_dict(record["current"]))
 
 
-def _from_log(items: list[dict[str, Any]]) -> Iterator[Said]:
-    marks_finished = any(coerce.to_dict(item.get("kvps")).get("finished") for item in items)
-    answer: Said | None = None
+def _from_log(items: list[dict[str, Any]]) -> Iterator[ChatMessage]:
+    marks_finished = any(to_dict(item.get("kvps")).get("finished") for item in items)
+    answer: ChatMessage | None = None
     for item in items:
-        details, is_top = (
-            coerce.to_dict(item.get("kvps")),
-            not (item.get("agentno") or item.get("agent_number")),
-        )
-        said = Said(
-            USER,
-            coerce.to_text(item.get("content")),
-            coerce.to_text(item.get("id")),
-            moment(item.get("timestamp")),
+        details = to_dict(item.get("kvps"))
+        is_top = not (item.get("agentno") or item.get("agent_number"))
+        said = ChatMessage(
+            USER, to_text(item.get("content")), to_text(item.get("id")), moment(item.get("timestamp"))
         )
         if item.get("type") == "user":
             yield from [answer] if answer else []
@@ -149,22 +143,22 @@ def _from_log(items: list[dict[str, Any]]) -> Iterator[Said]:
     yield from [answer] if answer else []
 
 
-def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
+def _merged(from_history: list[ChatMessage], items: list[dict[str, Any]]) -> Iterator[ChatMessage]:
     logged = list(_from_log(items))
-    shared = {said.id for said in told} & {said.id for said in logged} - {""}
+    shared = {said.id for said in from_history} & {said.id for said in logged} - {""}
     # An answer in prose may stand in the log as the agent's thinking, under the same id.
-    stamps = {coerce.to_text(item["id"]): moment(item.get("timestamp")) for item in items if item.get("id")}
-    told = [replace(said, time=stamps.get(said.id)) for said in told]
+    stamps = {to_text(item["id"]): moment(item.get("timestamp")) for item in items if item.get("id")}
+    from_history = [replace(said, time=stamps.get(said.id)) for said in from_history]
 
-    def labels(story: list[Said]) -> list[tuple[str, str]]:
-        # Backwards, so that a repeated word is paired with its latest use: both stories end together.
+    def labels(messages: list[ChatMessage]) -> list[tuple[str, str]]:
+        # Backwards, so that a repeated word is paired with its latest use: both lists end together.
         return [
-            (said.role, said.id if said.id in shared else said.text.strip()[:200]) for said in story[::-1]
+            (said.role, said.id if said.id in shared else said.text.strip()[:200]) for said in messages[::-1]
         ]
 
-    steps = SequenceMatcher(None, labels(told), labels(logged), autojunk=False).get_opcodes()
+    steps = SequenceMatcher(None, labels(from_history), labels(logged), autojunk=False).get_opcodes()
     for step, start, end, log_start, log_end in reversed(steps):
-        ours = told[len(told) - end : len(told) - start]
+        ours = from_history[len(from_history) - end : len(from_history) - start]
         theirs = logged[len(logged) - log_end : len(logged) - log_start]
         if step == "equal":
             pairs = zip(ours, theirs, strict=True)
@@ -186,6 +180,6 @@ def _merged(told: list[Said], items: list[dict[str, Any]]) -> Iterator[Said]:
         )
 
 
-def _includes_file(said: Said) -> bool:
+def _includes_file(said: ChatMessage) -> bool:
     """Return whether an answer includes a file, whose text only the log has."""
     return said.role == ASSISTANT and "§§include(" in said.text

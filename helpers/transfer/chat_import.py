@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..base import coerce
+from ..base.coerce import to_dict, to_list, to_text
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
 from ..base.paths import PLUGIN_NAME
 from ..base.plain import without_blocks
-from ..base.text import digest, storable
+from ..base.text import digest
 from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions, speakers
 from ..intake.caller import Caller
@@ -21,10 +21,9 @@ from ..intake.redaction import redact, split_private
 from ..intake.speakers import Door
 from ..intake.told_secrets import ToldSecrets
 from ..store import forgotten, queries
-from ..store.store import Store
 from . import admission, chat_file, sources
 from .admission import KEY_LENGTH, Twins
-from .chat_file import ChatFile, Said
+from .chat_file import ChatFile, ChatMessage
 from .forgotten_turns import ForgottenTurns
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
 from .sources import Source
@@ -50,7 +49,7 @@ class _Message:
     is_timed: bool
 
 
-def store_chats(store: Store, run: Run, files: Sequence[Source]) -> None:
+def store_chats(run: Run, files: Sequence[Source]) -> None:
     by_chat: dict[str, list[Source]] = defaultdict(list)
     # A branch is younger than its parent, so what they share is filed under the parent.
     for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
@@ -61,7 +60,7 @@ def store_chats(store: Store, run: Run, files: Sequence[Source]) -> None:
         # A file that cannot be read may be the one that says the chat is private.
         if len(chats) == len(group):
             with run.reporting(group[0].name):
-                _store_chat(store, run, sorted(chats, key=_beginning), turns)
+                _store_chat(run, sorted(chats, key=_beginning), turns)
         run.advance(sum(source.size for source in group))
 
 
@@ -87,15 +86,14 @@ def _beginning(chat: ChatFile) -> float:
 
 
 def _state(chat: ChatFile) -> dict[str, Any]:
-    state = chat.data.get(PLUGIN_NAME)
-    return state if isinstance(state, dict) else {}
+    return to_dict(chat.data.get(PLUGIN_NAME))
 
 
-def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: ForgottenTurns) -> None:
+def _store_chat(run: Run, files: Sequence[ChatFile], turns: ForgottenTurns) -> None:
     """Store one chat. `files` are its states, such as before and after a compaction."""
     chat = files[0].id
     if any(_state(file).get("private") or _state(file).get("was_private") for file in files):
-        with run.writing(store) as db:
+        with run.writing() as db:
             # An older copy of the chat does not say so.
             forgotten.add(db, [forgotten.private_mark(chat)])
         run.tally.skip(PRIVATE, sum(len(_spoken(file)) for file in files))
@@ -104,24 +102,19 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
     found = {message.entry.key: message for file in files for message in _messages(file, run, withheld)}
     if not found:
         return
-    parents = {name for file in files for name in _earlier_ids(file)} - {chat}
+    # Live capture has seen the same history under these ids.
+    parents = {to_text(name) for file in files for name in to_list(_state(file).get("ids"))} - {chat, ""}
     # Only now, as live capture goes on beside the import.
-    store.fold()
-    with store.reading() as db:
+    run.store.fold()
+    with run.store.reading() as db:
         keys = (key for message in found.values() for key in message.keys)
         known = queries.known_keys(db, keys, set_aside=False)
-        stored = [
-            entry
-            for entry in queries.select(
-                db, queries.EVERYONE, chat=[chat, *parents], kind=MESSAGE, archived=None
-            )
-            if entry.key not in known
-        ]
+        stored = [entry for entry in admission.messages_in(db, chat, *parents) if entry.key not in known]
     twins = Twins(_caller(files[-1], run, OWNER), stored)
     fresh = list(_not_yet_stored(list(found.values()), known, twins))
     run.tally.known += len(found) - len(fresh)
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
-        with run.writing(store) as db:
+        with run.writing() as db:
             gate = admission.Gate(db, run, parents, files[0].created or 0)
             has_marks = forgotten.has_marks(db)
             for message in batch:
@@ -129,17 +122,15 @@ def _store_chat(store: Store, run: Run, files: Sequence[ChatFile], turns: Forgot
                 if gate.went_with_its_chat(message.entry):
                     # A branch holds it under the same keys, and may not know where it came from.
                     forgotten.add(db, message.keys)
-                is_forgotten = has_marks and turns.bars(db, message.entry)
-                if is_forgotten or forgotten.has_any(db, message.keys) or any(map(gate.bars, wordings)):
+                is_forgotten = has_marks and turns.is_forgotten(db, message.entry)
+                if (
+                    is_forgotten
+                    or forgotten.has_any(db, message.keys)
+                    or any(map(gate.is_forgotten, wordings))
+                ):
                     run.tally.skip(FORGOTTEN)
                 else:
                     gate.admit(message.entry)
-
-
-def _earlier_ids(chat: ChatFile) -> list[str]:
-    """Return the ids that live capture has seen this history under."""
-    names = _state(chat).get("ids")
-    return [storable(name) for name in names if isinstance(name, str)] if isinstance(names, list) else []
 
 
 def _not_yet_stored(messages: Sequence[_Message], known: set[str], twins: Twins) -> Iterator[_Message]:
@@ -156,11 +147,11 @@ def _not_yet_stored(messages: Sequence[_Message], known: set[str], twins: Twins)
             follows_live = twin is not None and admission.is_live(twin.key)
 
 
-def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
+def _spoken(chat: ChatFile) -> list[tuple[ChatMessage, str, str]]:
     """Return the messages that are somebody's words, each with its sender and without a channel's header."""
-    spoken: list[tuple[Said, str, str]] = []
+    spoken: list[tuple[ChatMessage, str, str]] = []
     sender, is_answering = "", False
-    for said in () if chat.is_machines else chat.said:
+    for said in () if chat.is_automated else chat.said:
         if said.role == ASSISTANT:
             spoken += [(said, sender, said.text)] if is_answering else []
             continue
@@ -179,21 +170,20 @@ def _spoken(chat: ChatFile) -> list[tuple[Said, str, str]]:
 
 
 def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
-    """A chat that has spoken in an isolated project stays there, whatever this machine's settings say."""
-    spoke_in = (storable(coerce.to_text(name)) for name in coerce.to_list(_state(chat).get("projects")))
+    """Return the chat's caller. A chat that has spoken in an isolated project stays isolated."""
+    spoke_in = map(to_text, to_list(_state(chat).get("projects")))
     isolated_in = _state(chat).get("isolated_in") or next(
         (name for name in spoke_in if run.caller_in(sender, name, chat.profile).scope.isolated), ""
     )
     project = isolated_in or chat.data.get("project")
-    caller = run.caller_in(sender, storable(project) if isinstance(project, str) else "", chat.profile)
+    caller = run.caller_in(sender, to_text(project), chat.profile)
     if isolated_in and caller.scope.project:
         return replace(caller, scope=replace(caller.scope, isolated=True))
     return caller
 
 
 def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Message]:
-    briefing = _state(chat).get("briefing")
-    shown = [str(briefing.get("text", ""))] if isinstance(briefing, dict) else []
+    shown = [to_text(to_dict(_state(chat).get("briefing")).get("text"))]
     # What the log no longer holds is dated by what precedes it. A branch is younger than its history.
     time = min(filter(None, [chat.created, _beginning(chat), run.now]))
     repeats: Counter[str] = Counter()

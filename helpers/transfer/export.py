@@ -55,7 +55,7 @@ class _Forgot(Exception):
 
 
 def write(store: Store, path: Path, now: float, watch: Watch) -> int:
-    """Returns the number of entries. The file is whole or is not there."""
+    """Write the export whole or not at all, and return the number of entries."""
     try:
         target = path.expanduser().resolve()
         if target.exists() and not target.is_file():

@@ -17,7 +17,7 @@ class ForgottenTurns:
         self._values: dict[str, list[echoes.Value]] = defaultdict(list)
         self._is_reply = False
 
-    def bars(self, db: sqlite3.Connection, entry: Entry) -> bool:
+    def is_forgotten(self, db: sqlite3.Connection, entry: Entry) -> bool:
         person = entry.scope.person
         if any(entry.time <= forgotten.chat_until(db, forgotten.speaker(who)) for who in (person, "")):
             return True

@@ -2,14 +2,14 @@
 
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from ..base.errors import BadInput
 from ..store import forgotten
-from ..store.store import Store
 from . import records, sources
 from .chat_import import store_chats
 from .formats import builtin, table
@@ -17,7 +17,7 @@ from .formats.found import Found
 from .message_import import MessageImport
 from .restore import restore
 from .run import Run
-from .sources import Kind, Source
+from .sources import Source
 
 _NOTHING = f"holds nothing to import. {table.UNDERSTOOD}"
 
@@ -36,53 +36,49 @@ def find(paths: Sequence[Path], run: Run, name: str = "") -> list[Source]:
     return found
 
 
-def store_all(store: Store, run: Run, files: Sequence[Source]) -> None:
+def store_all(run: Run, files: Sequence[Source]) -> None:
     with ExitStack() as archives:
-        by_kind: dict[Kind, list[Source]] = {kind: [] for kind in Kind}
+        by_kind: dict[str, list[Source]] = defaultdict(list)
         _sort_by_kind(files, by_kind, run)
-        zips, by_kind[Kind.ZIP] = by_kind[Kind.ZIP], []
-        for archive in zips:
+        for archive in by_kind.pop(sources.ZIP, []):
             with run.reporting(archive.name):
-                contents = archives.enter_context(sources.in_zip(archive))
-                if not contents.files:
+                members, stores = archives.enter_context(sources.in_zip(archive))
+                if not members:
                     raise BadInput(_NOTHING)
-                if contents.store:
-                    _copy_forgotten_marks(store, contents.store, run)
-                _sort_by_kind(contents.files, by_kind, run)
-        for inner in by_kind[Kind.ZIP]:
+                for packed in stores:
+                    _copy_forgotten_marks(packed, run)
+                _sort_by_kind(members, by_kind, run)
+        for inner in by_kind[sources.ZIP]:
             run.fault(f"{inner.name}: is a ZIP inside a ZIP; unpack the outer one first")
-        exports, chats = by_kind[Kind.EXPORT], by_kind[Kind.CHAT]
-        others = _formats_of(by_kind[Kind.OTHER], run)
+        exports, chats = by_kind[sources.EXPORT], by_kind[sources.CHAT]
+        others = _formats_of(by_kind[sources.OTHER], run)
         run.total = sum(source.size for source in [*exports, *chats, *others])
         run.tally.formats.update({"export": len(exports), "Agent Zero's chats": len(chats)})
         run.advance(0)
-        store.fold()
+        run.store.fold()
         # Exports first, as they say what was forgotten and what was private.
         for source in exports:
             with run.reporting(source.name):
-                restore(store, run, source.name, records.read(source, run.reached))
+                restore(run, source.name, records.read(source, run.reached))
             run.advance(source.size)
-        store_chats(store, run, chats)
-        with closing(MessageImport(store, run)) as messages:
-            for source, found in others.items():
-                with run.reporting(source.name):
-                    messages.store_file(source, found)
-                run.advance(source.size)
+        store_chats(run, chats)
+        messages = MessageImport(run)
+        for source, found in others.items():
+            with run.reporting(source.name):
+                messages.store_file(source, found)
+            run.advance(source.size)
 
 
-def store_builtin(store: Store, run: Run, indexes: Mapping[Path, str]) -> None:
+def store_builtin(run: Run, indexes: Mapping[Path, str]) -> None:
     def read(project: str, source: Source, run: Run) -> Iterator[tuple[int, Found]]:
         with source.open() as file:
             yield from ((0, found) for found in builtin.read(file, project))
 
-    run.total = len(indexes)
-    with closing(MessageImport(store, run)) as messages:
-        for path, project in indexes.items():
-            with run.reporting(str(path)):
-                messages.store_file(
-                    sources.of_file(path), table.Format(builtin.LABEL, partial(read, project))
-                )
-            run.advance(1)
+    run.total, messages = len(indexes), MessageImport(run)
+    for path, project in indexes.items():
+        with run.reporting(str(path)):
+            messages.store_file(sources.of_file(path), table.Format(builtin.LABEL, partial(read, project)))
+        run.advance(1)
 
 
 def _formats_of(files: Sequence[Source], run: Run) -> dict[Source, table.Format]:
@@ -106,13 +102,13 @@ def _formats_of(files: Sequence[Source], run: Run) -> dict[Source, table.Format]
     return known
 
 
-def _sort_by_kind(files: Sequence[Source], by_kind: dict[Kind, list[Source]], run: Run) -> None:
+def _sort_by_kind(files: Sequence[Source], by_kind: dict[str, list[Source]], run: Run) -> None:
     for source in files:
         with run.reporting(source.name):
             by_kind[sources.kind_of(source)].append(source)
 
 
-def _copy_forgotten_marks(store: Store, packed: Source, run: Run) -> None:
+def _copy_forgotten_marks(packed: Source, run: Run) -> None:
     """Copy the marks from a backup's store, since the backup's chats still hold what was forgotten."""
     with run.reporting(packed.name), tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "memory.db")
@@ -121,5 +117,5 @@ def _copy_forgotten_marks(store: Store, packed: Source, run: Run) -> None:
         marks = forgotten.marks_in_file(copy)
         if marks is None:
             raise BadInput("is damaged, so what was forgotten before this backup may come back")
-        with run.writing(store) as db:
+        with run.writing() as db:
             forgotten.adopt(db, marks)

@@ -3,6 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 
@@ -15,7 +16,6 @@ from ..intake.caller import Caller
 from ..intake.redaction import split_private
 from ..intake.told_secrets import ToldSecrets
 from ..store import forgotten, imports, queries
-from ..store.store import Store
 from . import admission
 from .admission import KEY_LENGTH, Gate, Twins
 from .formats.found import WORDLESS, Kept, Line, Skipped
@@ -38,15 +38,12 @@ class _Message:
 
 
 class MessageImport:
-    """Imports the files of one run. It must be closed."""
+    """Imports the files of one run."""
 
-    def __init__(self, store: Store, run: Run) -> None:
-        self._store = store
+    def __init__(self, run: Run) -> None:
         self._run = run
-        self._notes = NoteImport(store, run)
-        #: Someone may really say the same thing twice.
-        self._repeats = imports.KeyCounter()
-        with store.reading() as db:
+        self._notes = NoteImport(run)
+        with run.store.reading() as db:
             self._live_chats = imports.chats_with_keys_shorter_than(db, KEY_LENGTH)
             self._known_chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
         self._twins: dict[str, Twins] = {}
@@ -58,17 +55,15 @@ class MessageImport:
         # A few names stand on every line.
         self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
 
-    def close(self) -> None:
-        self._repeats.close()
-
     def store_file(self, source: Source, found: Format) -> None:
         self._run.tally.formats[found.label] += 1
-        self._repeats.clear()
         self._by_words.clear()
-        for batch in admission.batches(self._read(source, found)):
-            if messages := [each for each in batch if isinstance(each, _Message)]:
-                self._store_messages(messages, found)
-            self._notes.add([each for each in batch if isinstance(each, Kept)], source, found.label)
+        # Someone may really say the same thing twice, so each file's repeats are counted.
+        with closing(imports.KeyCounter()) as self._repeats:
+            for batch in admission.batches(self._read(source, found)):
+                if messages := [each for each in batch if isinstance(each, _Message)]:
+                    self._store_messages(messages, found)
+                self._notes.add([each for each in batch if isinstance(each, Kept)], source, found.label)
         self._notes.retire_replaced()
 
     def _read(self, source: Source, found: Format) -> Iterator[tuple[_Message | Kept, int]]:
@@ -132,7 +127,7 @@ class MessageImport:
 
     def _store_messages(self, messages: list[_Message], found: Format) -> None:
         run = self._run
-        with run.writing(self._store) as db:
+        with run.writing() as db:
             gate = Gate(db, run)
             known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
             holds_forgotten = cache(lambda person: forgotten.words_filter(db, forgotten.speaker(person)))
@@ -147,27 +142,19 @@ class MessageImport:
                 elif gate.admit(entry) and message.title:
                     key = digest(TITLE, entry.scope.person, entry.scope.chat, message.title)
                     if not holds_forgotten(entry.scope.person)(message.title, entry.time):
-                        gate.admit(
-                            replace(
-                                entry, key=key, kind=TITLE, text=message.title, data={SOURCES: [entry.key]}
-                            )
-                        )
+                        title = replace(entry, key=key, kind=TITLE, text=message.title)
+                        gate.admit(replace(title, data={SOURCES: [entry.key]}))
 
     def _has_twin(self, db: sqlite3.Connection, message: _Message) -> bool:
         """Return whether the message was captured live, or imported before in another time zone."""
         entry, chat = message.entry, message.entry.scope.chat
         if chat in self._live_chats:
             if chat not in self._twins:
-                live = (
-                    each
-                    for each in queries.select(db, queries.EVERYONE, chat=[chat], kind=MESSAGE, archived=None)
-                    if admission.is_live(each.key)
-                )
+                live = (each for each in admission.messages_in(db, chat) if admission.is_live(each.key))
                 self._twins[chat] = Twins(self._run.caller, live)
             # The file's times may be in another zone than they are read in.
-            if self._twins[chat].take(
-                entry.role, entry.text, 0 if entry.time == self._run.now else entry.time - DAY
-            ):
+            since = 0 if entry.time == self._run.now else entry.time - DAY
+            if self._twins[chat].take(entry.role, entry.text, since):
                 return True
         times = self._times_of(db, entry) if message.is_local else {}
         for key, time in times.items():
@@ -182,7 +169,7 @@ class MessageImport:
             return {}
         if chat not in self._by_words:
             self._by_words[chat] = defaultdict(dict)
-            for each in queries.select(db, queries.EVERYONE, chat=[chat], kind=MESSAGE, archived=None):
+            for each in admission.messages_in(db, chat):
                 self._by_words[chat][each.role, digest(each.text)][each.key] = each.time
         return self._by_words[chat][entry.role, digest(entry.text)]
 

@@ -1,10 +1,8 @@
 """Stores the notes, pages, lessons and handoffs that an import finds."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from pathlib import PureWindowsPath
 
 from ..base.data import with_data, word
@@ -13,7 +11,6 @@ from ..base.model import FROM, HANDOFF, LESSON, NOTE, PAGE, Entry
 from ..base.text import clip, digest, one_line
 from ..intake import intake
 from ..store import entries, forgotten, imports, queries
-from ..store.store import Store
 from . import admission
 from .admission import KEY_LENGTH, Gate
 from .formats.found import WORDLESS, Kept
@@ -24,33 +21,41 @@ from .sources import Source
 class NoteImport:
     """Adds what is new, and archives what a later version of a file no longer holds."""
 
-    def __init__(self, store: Store, run: Run) -> None:
-        self._store = store
+    def __init__(self, run: Run) -> None:
         self._run = run
         #: What the current file holds, by place.
         self._in_file: dict[str, list[Entry]] = defaultdict(list)
+        #: What the person has: digests of the wordings, the lessons' ids, and the imported entries by place.
+        self._wordings: set[str] = set()
+        self._lessons: set[tuple[str, str]] = set()
+        self._places: dict[str, list[Entry]] = defaultdict(list)
+        person, kinds = run.caller.scope.person, (NOTE, PAGE, LESSON)
+        with run.store.reading() as db:
+            for row in queries.rows(db, queries.EVERYTHING, person=person, kind=kinds, archived=None):
+                self._wordings.add(_wording(entry := row.entry))
+                if entry.kind == LESSON:
+                    self._lessons.add((entry.scope.project, word(entry, "id")))
+                elif FROM in entry.data and not row.archived:
+                    self._places[entry.source_id].append(replace(entry, text=""))
 
     def add(self, found: Sequence[Kept], source: Source, label: str) -> None:
         origin = source.place or PureWindowsPath(source.name).name if label == "Markdown" else label
         made = [(entry, kept) for kept in found if (entry := self._entry(kept, source, origin))]
         if not made:
             return
-        # Before the write lock, as it reads.
-        stored = self._stored
-        with self._run.writing(self._store) as db:
+        with self._run.writing() as db:
             gate = Gate(db, self._run)
             holds_forgotten = forgotten.words_filter(db, forgotten.speaker(self._run.caller.scope.person))
             for entry, kept in made:
                 self._in_file[entry.source_id].append(entry)
+                is_marked = forgotten.has(db, forgotten.statement_mark(entry))
                 # Two handoffs may read the same. Each is known by its key.
-                if (wording := _wording(entry)) in stored.wordings and entry.kind != HANDOFF:
+                if (wording := _wording(entry)) in self._wordings and entry.kind != HANDOFF:
                     self._run.tally.known += 1
-                elif forgotten.has(db, forgotten.statement_mark(entry)) or holds_forgotten(
-                    entry.text, kept.time or 0
-                ):
+                elif is_marked or holds_forgotten(entry.text, kept.time or 0):
                     self._run.tally.skip(FORGOTTEN)
                 elif gate.admit(entry := self._renumbered(entry)):
-                    stored.wordings.add(wording)
+                    self._wordings.add(wording)
                     if kept.archived:
                         entries.archive(db, entry.key)
 
@@ -60,11 +65,11 @@ class NoteImport:
         gone = [
             old.key
             for place, found in in_file.items()
-            for old in (self._stored.places.pop(place, ()) if place else ())
+            for old in (self._places.pop(place, ()) if place else ())
             if old.key not in {each.key for each in found} and old.time <= found[0].time
         ]
         if gone:
-            with self._run.writing(self._store) as db:
+            with self._run.writing() as db:
                 for key in gone:
                     entries.archive(db, key)
                     imports.add(db, self._run.number(db), key, is_retired=True)
@@ -86,37 +91,13 @@ class NoteImport:
         key = f"hf-{key[:7]}" if kept.kind == HANDOFF else key
         place = digest(caller.scope.project, kept.place) if kept.place else ""
         scope = replace(caller.scope, chat="")
-        return Entry(
-            key, kept.kind, text, time, scope, kept.role, source_id=place, data={**kept.data, FROM: origin}
-        )
+        data = {**kept.data, FROM: origin}
+        return Entry(key, kept.kind, text, time, scope, kept.role, source_id=place, data=data)
 
     def _renumbered(self, entry: Entry) -> Entry:
         # Chats may cite the lesson that has this number here. The newcomer gets the next.
-        is_taken = entry.kind == LESSON and (entry.scope.project, word(entry, "id")) in self._stored.lessons
+        is_taken = entry.kind == LESSON and (entry.scope.project, word(entry, "id")) in self._lessons
         return with_data(entry, id="") if is_taken else entry
-
-    @cached_property
-    def _stored(self) -> "_Stored":
-        with self._store.reading() as db:
-            return _Stored(db, self._run.caller.scope.person)
-
-
-class _Stored:
-    """The notes, pages and lessons that the person had before the import."""
-
-    def __init__(self, db: sqlite3.Connection, person: str) -> None:
-        self.wordings: set[str] = set()
-        self.lessons: set[tuple[str, str]] = set()
-        self.places: dict[str, list[Entry]] = defaultdict(list)
-        for row in queries.rows(
-            db, queries.EVERYTHING, person=person, kind=(NOTE, PAGE, LESSON), archived=None
-        ):
-            entry = row.entry
-            self.wordings.add(_wording(entry))
-            if entry.kind == LESSON:
-                self.lessons.add((entry.scope.project, word(entry, "id")))
-            elif FROM in entry.data and not row.archived:
-                self.places[entry.source_id].append(replace(entry, text=""))
 
 
 def _wording(entry: Entry) -> str:

@@ -24,7 +24,7 @@ _COMPANION = re.compile(r"companion-(.+)")
 
 
 class Pull:
-    """One workspace, read as `caller`. A session's pages are given in order."""
+    """Turns one workspace's messages into entries, as `caller`. A session's pages are given in order."""
 
     def __init__(self, run: Run, caller: Caller, destination: Destination, people: Iterable[str]) -> None:
         self._run = run
@@ -94,37 +94,26 @@ class Pull:
             name = intake.clean(caller, labels[wire.NAME]) if wire.NAME in labels else ""
             detail = outbox.LOGGED if wire.PERSON in labels else ""
             taken = (outbox.ADD_MESSAGE, key, first.peer, about, 0, outbox.TAKEN, len(parts), 0, detail)
-            entry = Entry(
-                key,
-                MESSAGE,
-                text,
-                max(0.0, first.time),
-                scope,
-                role,
-                name,
-                session,
-                labels.get(wire.SOURCE, ""),
-            )
-            yield (
-                with_data(entry, **{COMPANION: companion} if companion else {}),
-                Row(0, self._destination, session, *taken),
-            )
+            time, source_id = max(0.0, first.time), labels.get(wire.SOURCE, "")
+            data = {COMPANION: companion} if companion else {}
+            entry = Entry(key, MESSAGE, text, time, scope, role, name, session, source_id, data)
+            yield entry, Row(0, self._destination, session, *taken)
 
     def person(self, peer: str, named: str = "") -> str:
-        """Empty for a stranger. A name is believed only if it is that peer's."""
+        """Return a peer's person, or "" for a stranger. A name is believed only if it is that peer's."""
         plain = _PLAIN_PEER.fullmatch(peer)
         told = named if ":" in named and peer_of(named) == peer else ""
         return self._people.get(peer) or told or (f"{plain[1]}:{plain[2]}" if plain else "")
 
 
 def _twin_of(entry: Entry, twins: Twins, before: Twin | None) -> Twin | None:
-    """`before` is the twin of the message before this one."""
+    """Return the stored copy of a message, if any. `before` is that of the message before it."""
     twin = twins.take(entry.role, entry.text, entry.time - admission.SLACK)
     return twin or (twins.take_answer(before) if entry.role == ASSISTANT else None)
 
 
 def _by_entry(messages: Sequence[wire.Message]) -> dict[str, list[wire.Message]]:
-    """A long entry was sent in parts, and a resend that raced a slow server left two copies."""
+    """Group the parts of each entry, without the second copy that a resend may have left."""
     parts: dict[str, dict[str, wire.Message]] = defaultdict(dict)
     for message in messages:
         parts[storable(message.entry_key or message.id)].setdefault(message.key, message)
@@ -132,7 +121,7 @@ def _by_entry(messages: Sequence[wire.Message]) -> dict[str, list[wire.Message]]
 
 
 def _unwrapped(text: str, role: str) -> str:
-    """Another plugin may have uploaded the host's raw history, with thoughts and tools' output."""
+    """Return only the spoken words of the host's raw history, which another plugin may have uploaded."""
     if not text.lstrip().startswith("{"):
         return text
     if role == ASSISTANT:

@@ -1,4 +1,4 @@
-"""Puts an export back. It adds what the store lacks, and changes nothing that it holds."""
+"""Restores an export. It adds what the store lacks, and changes nothing that the store holds."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from ..base.model import MESSAGE, Entry
 from ..base.text import counted, digest
 from ..notes import noticing
 from ..store import counts, entries, forgotten, outbox, queries, shared, state, usage
-from ..store.store import Store
 from . import admission, export_file
 from .admission import Twins, is_live
 from .export_file import Item
@@ -21,26 +20,24 @@ from .run import Run
 _UNDER_WAY = "It was on its way to Honcho when it was exported."
 
 
-def restore(store: Store, run: Run, name: str, records: Iterator[Record]) -> None:
-    restoring = _Restoring(store, run, export_file.exported_at(next(records, None)))
+def restore(run: Run, name: str, records: Iterator[Record]) -> None:
+    restoring = _Restoring(run, export_file.exported_at(next(records, None)))
     for batch in admission.batches(export_file.items(run, name, records)):
-        with run.writing(store) as db:
+        with run.writing() as db:
             last_row = counts.last_row(db)
             restoring.put(db, batch)
             # The export brings the notes of its messages, as its user has left them.
             noticing.skip(db, last_row)
     if restoring.unsent:
-        run.tally.remarks.append(
-            f"{counted(restoring.unsent, 'entry', 'entries')} had not reached Honcho. "
-            "Uploading the backlog sends them."
-        )
+        unsent = counted(restoring.unsent, "entry", "entries")
+        run.tally.remarks.append(f"{unsent} had not reached Honcho. Uploading the backlog sends them.")
 
 
 class _Restoring:
-    def __init__(self, store: Store, run: Run, exported: str) -> None:
+    def __init__(self, run: Run, exported: str) -> None:
         self._run = run
         self._exported = exported
-        with store.reading() as db:
+        with run.store.reading() as db:
             self._chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
         #: The export's keys in those chats, so far.
         self._arriving: set[str] = set()
@@ -77,16 +74,12 @@ class _Restoring:
                 _put_state(db, item["key"], item["value"])
 
     def _has_twin(self, db: sqlite3.Connection, entry: Entry) -> bool:
-        """What was captured live there may have been imported here from its saved chat, or the reverse."""
+        """Return whether a message was captured live in one store, and imported in the other."""
         chat, was_live = entry.scope.chat, is_live(entry.key)
         if entry.kind != MESSAGE or chat not in self._chats:
             return False
         if (chat, was_live) not in self._twins:
-            stored = (
-                other
-                for other in queries.select(db, queries.EVERYONE, chat=[chat], kind=MESSAGE, archived=None)
-                if is_live(other.key) != was_live
-            )
+            stored = (each for each in admission.messages_in(db, chat) if is_live(each.key) != was_live)
             self._twins[chat, was_live] = Twins(self._run.caller, stored, self._arriving)
         twin = self._twins[chat, was_live].take(entry.role, entry.text, entry.time - admission.SLACK)
         if twin and (key := admission.adopt(db, twin, entry.key)) != entry.key:

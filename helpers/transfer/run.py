@@ -56,6 +56,8 @@ def unwatched(progress: Progress) -> None:
 
 @dataclass(slots=True)
 class Tally:
+    """The counts of what a run has added, left out and failed to read."""
+
     added: int = 0
     #: How many of those added are not messages.
     others: int = 0
@@ -96,13 +98,10 @@ class Tally:
 
     def rows(self) -> list[tuple[str, str]]:
         """Return what an import found, as labelled lines."""
-        said = (
-            f"{self.kinds[MESSAGE]:,}, of which {self.typed:,} typed, in {counted(len(self.chats), 'chat')}"
-        )
+        chats = counted(len(self.chats), "chat")
+        said = f"{self.kinds[MESSAGE]:,}, of which {self.typed:,} typed, in {chats}"
         labels = {kinds.of(kind).label: count for kind, count in self.kinds.items() if kind != MESSAGE}
-        formats = (
-            name if count == 1 else f"{name} ({count:,} files)" for name, count in (+self.formats).items()
-        )
+        formats = (name if n == 1 else f"{name} ({n:,} files)" for name, n in (+self.formats).items())
         rows = [
             ("Format", ", ".join(formats)),
             ("Messages", said if self.chats else ""),
@@ -123,10 +122,8 @@ class Tally:
         return self._summary("Took in", {}) if self.has_news else "Nothing new has come from other machines."
 
     def __str__(self) -> str:
-        return self._summary(
-            "Would import" if self.is_dry else "Imported",
-            {"already stored": self.known, "left out": self.left_out, "bad": self.faults},
-        )
+        extras = {"already stored": self.known, "left out": self.left_out, "bad": self.faults}
+        return self._summary("Would import" if self.is_dry else "Imported", extras)
 
     def _summary(self, verb: str, extras: dict[str, int]) -> str:
         others = f" and {counted(self.others, 'other entry', 'other entries')}" if self.others else ""
@@ -137,6 +134,9 @@ class Tally:
 
 @dataclass(slots=True)
 class Run:
+    """One import, pull or round of syncing."""
+
+    store: Store
     caller: Caller
     now: float
     report: Report
@@ -152,7 +152,7 @@ class Run:
     project_of: Callable[[str, str], str] = lambda folder, origin: ""
     #: The folders that the files have named so far.
     folders: set[str] = field(default_factory=set)
-
+    #: Whether what it adds is recorded under an import's number.
     is_undoable: bool = False
     #: In a dry run, the latest keys that it would have added.
     _seen: dict[str, None] = field(default_factory=dict)
@@ -175,9 +175,9 @@ class Run:
         return self.caller_in(scope.person, project, scope.profile)
 
     @contextmanager
-    def writing(self, store: Store) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> Iterator[sqlite3.Connection]:
         """Open a transaction, which a dry run takes back."""
-        with store.writing() as db, imports.dry_run(db) if self.tally.is_dry else nullcontext():
+        with self.store.writing() as db, imports.dry_run(db) if self.tally.is_dry else nullcontext():
             yield db
             if self.tally.number:
                 imports.describe(db, self.tally.number, ", ".join(+self.tally.formats), self.tally.added)

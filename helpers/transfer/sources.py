@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import Enum
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -33,12 +32,8 @@ _PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
-class Kind(Enum):
-    #: The table of formats tells these apart.
-    OTHER = "other"
-    CHAT = "chat"
-    EXPORT = "export"
-    ZIP = "zip"
+#: The kinds of file. The table of formats tells those of the kind OTHER apart.
+ZIP, EXPORT, CHAT, OTHER = "zip", "export", "chat", "other"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +53,6 @@ class Source:
             return peek(file.read(_HEAD))
 
 
-@dataclass(frozen=True, slots=True)
-class Contents:
-    files: list[Source]
-    #: The plugin's store, if this is a backup that holds one.
-    store: Source | None = None
-
-
 @contextmanager
 def readable() -> Iterator[None]:
     """Raise a failure to read as `BadInput`, in the user's words."""
@@ -78,14 +66,14 @@ def readable() -> Iterator[None]:
         raise BadInput("is not text in a known encoding") from None
 
 
-def kind_of(source: Source) -> Kind:
+def kind_of(source: Source) -> str:
     head = source.head()
     if head.startswith(("PK\3\4", "PK\5\6")):
-        return Kind.ZIP
+        return ZIP
     if _EXPORT.search(head) and not source.name.lower().endswith(markdown.SUFFIXES):
-        return Kind.EXPORT
+        return EXPORT
     chat = _OBJECT.match(head) and _CHAT.search(head)
-    return Kind.CHAT if chat and not _MESSAGE.search(head, 0, chat.start()) else Kind.OTHER
+    return CHAT if chat and not _MESSAGE.search(head, 0, chat.start()) else OTHER
 
 
 def of_file(path: Path, name: str = "", within: Path | None = None) -> Source:
@@ -97,14 +85,8 @@ def of_file(path: Path, name: str = "", within: Path | None = None) -> Source:
     if path.resolve().suffix == ".db":
         raise BadInput("is a database. To go back to a snapshot, restore it")
     place = f"{within.resolve().name}/{path.relative_to(within).as_posix()}" if within else ""
-    return Source(
-        name or str(path),
-        status.st_size,
-        lambda: path.open("rb"),
-        place,
-        None if name else path,
-        status.st_mtime,
-    )
+    name, known_path = name or str(path), None if name else path
+    return Source(name, status.st_size, lambda: path.open("rb"), place, known_path, status.st_mtime)
 
 
 def saved_chats(folder: Path) -> list[Path]:
@@ -126,8 +108,8 @@ def in_folder(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def in_zip(source: Source) -> Iterator[Contents]:
-    """Open a ZIP and list the members to import. None is written to disk under its own name."""
+def in_zip(source: Source) -> Iterator[tuple[list[Source], list[Source]]]:
+    """Yield a ZIP's members to import, and the plugin's store if it is a backup. None is unpacked."""
     with source.open() as file, zipfile.ZipFile(file) as archive:
         if len(archive.infolist()) > MOST_MEMBERS:
             raise BadInput(f"holds more than {MOST_MEMBERS:,} files")
@@ -135,22 +117,23 @@ def in_zip(source: Source) -> Iterator[Contents]:
         is_backup = "metadata.json" in members
         names = sorted(filter(_SAVED_CHAT.fullmatch, members)) if is_backup else _wanted(members)
         stores = [name for name in members if is_backup and name.endswith(f"usr/{PLUGIN_NAME}/memory.db")]
-        if any(not 0 <= members[name].header_offset < source.size for name in names + stores):
+        needed = [members[name] for name in names + stores]
+        if any(not 0 <= info.header_offset < source.size for info in needed):
             raise BadInput("is a damaged ZIP (a file lies outside it)")
-        if any(members[name].flag_bits & 1 for name in names + stores):
+        if any(info.flag_bits & 1 for info in needed):
             raise BadInput("is encrypted; unpack it first")
         # Only these does the module unpack in bounded steps.
-        if any(members[name].compress_type not in _PACKINGS for name in names + stores):
+        if any(info.compress_type not in _PACKINGS for info in needed):
             raise BadInput("is packed in an unusual way; unpack it first")
         # The module never unpacks more than a member declares.
-        if sum(members[name].file_size for name in names + stores) > MOST_UNPACKED:
+        if sum(info.file_size for info in needed) > MOST_UNPACKED:
             raise BadInput(f"unpacks to more than {MOST_UNPACKED // 10**9} GB")
 
         def member(name: str) -> Source:
             info = members[name]
             return Source(f"{source.name}/{name}", info.file_size, partial(archive.open, info), name)
 
-        yield Contents([member(name) for name in names], member(stores[0]) if stores else None)
+        yield list(map(member, names)), list(map(member, stores[:1]))
 
 
 def _wanted(names: Iterable[str]) -> list[str]:
@@ -158,13 +141,7 @@ def _wanted(names: Iterable[str]) -> list[str]:
 
     Among chats, a stray page such as a README is no memory.
     """
-    paths = {
-        name: path
-        for name, path in ((name, PurePosixPath(name)) for name in names)
-        if not any(
-            part.startswith((".", "__MACOSX")) and part not in ("..", _LESSONS_FOLDER) for part in path.parts
-        )
-    }
+    paths = {name: path for name in names if not any(map(_is_hidden, (path := PurePosixPath(name)).parts))}
     chats = {path.parent for path in paths.values() if path.name == "chat.json" and path.parent.name}
     records = [
         name
@@ -175,3 +152,7 @@ def _wanted(names: Iterable[str]) -> list[str]:
     pages = [name for name in paths if name.lower().endswith(markdown.SUFFIXES)]
     memories = [name for name, path in paths.items() if markdown.MEMORY_FILES.fullmatch(path.name)]
     return sorted({*records, *memories, *(pages if len(pages) > len(records) else ())})
+
+
+def _is_hidden(part: str) -> bool:
+    return part.startswith((".", "__MACOSX")) and part not in ("..", _LESSONS_FOLDER)

@@ -14,6 +14,7 @@ from .run import Progress, Watch
 
 _AT_ONCE = 2_000
 _MOST_LISTED = 20
+_FOR_GOOD = " Of those, {:,} {} gone to Honcho: they are forgotten, and cannot be imported again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,21 +28,19 @@ class Preview:
 
 def preview(store: Store, number: int) -> Preview:
     with store.reading() as db:
-        made, _, keys = _going(db, number)
+        made, _, keys = _affected(db, number)
         going = [entry for entry in queries.by_keys(db, [*made, *keys]) if entry.kind != TITLE]
         sent = len(_sent(db, [entry.key for entry in going]))
-    for_good = f" Of those, {sent:,} have gone to Honcho: they are forgotten, and cannot be imported again."
+    for_good = _FOR_GOOD.format(sent, "have") if sent else ""
     lines = tuple(f"{day(e.time)}, {e.kind}: {clip(e.text, 160)}" for e in going[:_MOST_LISTED])
-    question = (
-        f"Remove the {counted(len(going), 'entry', 'entries')} of import {number}?{for_good * bool(sent)}"
-    )
+    question = f"Remove the {counted(len(going), 'entry', 'entries')} of import {number}?{for_good}"
     return Preview(question, lines, len(going) - len(lines))
 
 
-def undo(store: Store, number: int, watch: Watch) -> tuple[int, int]:
-    """How many entries went, and how many of those had left for Honcho and so were forgotten for good."""
+def undo(store: Store, number: int, watch: Watch) -> str:
+    """Remove an import's entries, and return a report. What has left for Honcho is forgotten for good."""
     with store.writing() as db:
-        made, staying, keys = _going(db, number)
+        made, staying, keys = _affected(db, number)
         for note, sources in staying:
             editing.set_sources(db, note, sources)
     keys = made + keys
@@ -60,10 +59,13 @@ def undo(store: Store, number: int, watch: Watch) -> tuple[int, int]:
             entries.update(db, Row(entry, archived=True), Row(entry))
         imports.drop(db, number)
     editing.clear_file(store, "The import is undone.")
-    return count, min(count, for_good)
+    sent = _FOR_GOOD.format(min(count, for_good), "had") if count and for_good else ""
+    return f"Removed {counted(count, 'entry', 'entries')}.{sent}"
 
 
-def _going(db: sqlite3.Connection, number: int) -> tuple[list[str], list[tuple[Entry, list[str]]], list[str]]:
+def _affected(
+    db: sqlite3.Connection, number: int
+) -> tuple[list[str], list[tuple[Entry, list[str]]], list[str]]:
     """Return what was made from the import, the notes that stay on other sources, and its own keys."""
     if not (keys := imports.keys(db, number)):
         raise BadInput(f"Nothing was changed: there is no import {number}, or nothing of it is left.")

@@ -1,4 +1,4 @@
-"""Agent Zero's built-in memory. Its index is a pickle, and none of the classes that it names is loaded."""
+"""Reads Agent Zero's built-in memory. Its index is a pickle, and no class that it names is loaded."""
 
 import pickle
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from ...base import coerce
+from ...base.coerce import to_dict, to_text
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT, LESSON, NOTE, PAGE
 from ...base.text import one_line
@@ -53,7 +53,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def indexes(usr: Path) -> dict[Path, str]:
-    """Each with its project."""
+    """Return the path of each of the host's indexes, with its project."""
     own = {path: path.parents[2].name for path in usr.glob("projects/*/.a0proj/memory/index.pkl")}
     return dict(sorted((dict.fromkeys(usr.glob("memory/*/index.pkl"), "") | own).items()))
 
@@ -65,9 +65,7 @@ def read(file: IO[bytes], project: str) -> Iterator[Found]:
 
 def texts(file: IO[bytes]) -> dict[str, str]:
     """Return the memories by id, without the copies of knowledge files, which the host would make again."""
-    return {
-        coerce.to_text(about.get("id")): text for text, about in _documents(file) if not _is_copied(about)
-    }
+    return {to_text(about.get("id")): text for text, about in _documents(file) if not _is_copied(about)}
 
 
 def _documents(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -76,8 +74,8 @@ def _documents(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
     except _DAMAGED:
         raise BadInput("is damaged, or is not an index of the built-in memory") from None
     for document in documents:
-        fields = coerce.to_dict(coerce.to_dict(getattr(document, "state", None)).get("__dict__"))
-        yield coerce.to_text(fields.get("page_content")).strip(), coerce.to_dict(fields.get("metadata"))
+        fields = to_dict(to_dict(getattr(document, "state", None)).get("__dict__"))
+        yield to_text(fields.get("page_content")).strip(), to_dict(fields.get("metadata"))
 
 
 def _is_copied(about: dict[str, Any]) -> bool:

@@ -1,10 +1,10 @@
-"""ChatGPT's conversations.json. Each chat is a tree, as every edit and retry leaves a branch."""
+"""Reads ChatGPT's conversations.json. Each chat is a tree, as every edit and retry leaves a branch."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...base import coerce
+from ...base.coerce import text_parts, to_dict, to_text
 from ...base.model import ASSISTANT, NOTE, RULE, USER
 from . import markdown
 from .found import (
@@ -15,7 +15,6 @@ from .found import (
     Line,
     Reader,
     Skipped,
-    Turns,
     branch,
     chat_name,
     moment,
@@ -23,6 +22,7 @@ from .found import (
 )
 
 _SPOKEN = ("text", "multimodal_text")
+_HIDDEN = ("is_visually_hidden_from_conversation", "is_user_system_message")
 _PARTS = ("text", "audio_transcription", None)
 # The marks that its page turns into links.
 _CITATION = re.compile(
@@ -44,40 +44,33 @@ class ChatGPT(Reader):
         nodes, began = required(record, "mapping", dict), moment(record.get("create_time"))
         path = branch(nodes, record.get("current_node"), "parent", lambda node: _time(node) or 0)
         name = record.get("conversation_id") or record.get("id") or next(iter(nodes), "")
-        chat, title, turns = chat_name("chatgpt", name), coerce.to_text(record.get("title")), Turns()
-        said = sum(bool(coerce.to_dict(node).get("message")) for node in nodes.values())
+        chat, title = chat_name("chatgpt", name), to_text(record.get("title"))
+        said = sum(bool(to_dict(node).get("message")) for node in nodes.values())
         yield Skipped(NOT_CURRENT, said - sum(bool(node.get("message")) for node in path))
         time = began
         for node in path:
-            message, time = coerce.to_dict(node.get("message")), _time(node) or time
-            about, content = coerce.to_dict(message.get("metadata")), coerce.to_dict(message.get("content"))
-            role = coerce.to_dict(message.get("author")).get("role")
-            if (given := coerce.to_dict(about.get("user_context_message_data"))) and (
-                time or 0
-            ) >= self._instructions[0]:
+            message, time = to_dict(node.get("message")), _time(node) or time
+            about, content = to_dict(message.get("metadata")), to_dict(message.get("content"))
+            role = to_dict(message.get("author")).get("role")
+            given = to_dict(about.get("user_context_message_data"))
+            if given and (time or 0) >= self._instructions[0]:
                 self._instructions = time or 0, given
-            is_shown = not (
-                about.get("is_visually_hidden_from_conversation") or about.get("is_user_system_message")
-            )
-            is_spoken = content.get("content_type", "text") in _SPOKEN and message.get("recipient") in (
-                "all",
-                None,
-            )
-            if role in (USER, ASSISTANT) and is_shown and is_spoken:
-                text = "\n".join(coerce.text_parts(content.get("parts"), _PARTS))
+            is_for_user = message.get("recipient") in ("all", None) and not any(map(about.get, _HIDDEN))
+            if role in (USER, ASSISTANT) and is_for_user and content.get("content_type", "text") in _SPOKEN:
+                text = "\n".join(text_parts(content.get("parts"), _PARTS))
                 text = _CITATION.sub("", text) if role == ASSISTANT else text
-                line = Line(chat, role, text, time, coerce.to_text(message.get("id")), title=title)
-                yield from turns.say(line, is_final=message.get("end_turn") is True)
+                line = Line(chat, role, text, time, to_text(message.get("id")), title=title)
+                yield from self.turns.add(line, is_final=message.get("end_turn") is True)
             elif message:
                 yield Skipped(NOT_TYPED)
-        yield from turns.end()
+        yield from self.turns.end()
 
     def end(self) -> Iterator[Found]:
         time, given = self._instructions
         for name, note_type in _INSTRUCTIONS.items():
-            for text in markdown.statements(coerce.to_text(given.get(name))):
+            for text in markdown.statements(to_text(given.get(name))):
                 yield Kept(NOTE, text, time or None, {"type": note_type}, project="", place=f"ChatGPT {name}")
 
 
 def _time(node: dict[str, Any]) -> float | None:
-    return moment(coerce.to_dict(node.get("message")).get("create_time"))
+    return moment(to_dict(node.get("message")).get("create_time"))

@@ -16,18 +16,14 @@ _HOME = re.compile(r"(?i)^(\w-)?-(root|(home|users)-[^-]+)(-|$)")
 
 def folder_of(source: Source, known: Iterable[str]) -> str:
     """Return the folder, or "" for any other file. `known` are those that imported sessions named."""
-    found = _MEMORY_FILE.search(
-        str(source.path.absolute() if source.path else source.name).replace("\\", "/")
-    )
-    if not found:
+    path = str(source.path.absolute() if source.path else source.name).replace("\\", "/")
+    if not (found := _MEMORY_FILE.search(path)):
         return ""
     name = found[1]
     root = Path("/" if name.startswith("-") else f"{name[0]}:/")
-    folder = next((folder for folder in known if _dashed(folder) == name), "") or next(
-        _on_disk(root, name), ""
-    )
+    named = (folder for folder in known if _dashed(folder) == name)
     # A folder that is nowhere to be found still names a project of its own.
-    return folder or _HOME.sub("", name).strip("-")
+    return next(named, "") or next(_on_disk(root, name), "") or _HOME.sub("", name).strip("-")
 
 
 def _on_disk(folder: Path, name: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from ...base import coerce
+from ...base.coerce import to_dict, to_text
 from ...base.errors import BadInput
 from ...base.model import USER
 from ...base.text import digest
@@ -19,7 +19,7 @@ WORDLESS = "without words"
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A message."""
+    """A message that was read from a file."""
 
     chat: str
     role: str
@@ -36,7 +36,7 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Kept:
-    """A note, a page, a lesson or a handoff."""
+    """A note, a page, a lesson or a handoff that was read from a file."""
 
     kind: str
     text: str
@@ -69,6 +69,7 @@ class Reader:
 
     def __init__(self, day_first: bool | None = None) -> None:
         self.day_first = day_first
+        self.turns = Turns()
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
@@ -78,25 +79,26 @@ class Reader:
         raise NotImplementedError
 
     def end(self) -> Iterable[Found]:
-        return ()
+        """Return what was held back until the end of the file."""
+        return self.turns.end()
 
 
 class Turns:
-    """Lets messages through, and of what the agent says between two of them only its last word."""
+    """Passes the user's messages on, and of the agent's between two of them only the last."""
 
     def __init__(self) -> None:
         self.held: Line | None = None
 
-    def say(self, line: Line, *, is_final: bool = False) -> Iterator[Found]:
+    def add(self, line: Line, *, is_final: bool = False) -> Iterator[Found]:
         if line.role == USER:
             yield from self.end()
             yield line if line.text.strip() else Skipped(WORDLESS)
         elif line.text.strip():
-            yield from self.go_on()
+            yield from self.drop_answer()
             self.held = line
             yield from self.end() if is_final else ()
 
-    def go_on(self) -> Iterator[Found]:
+    def drop_answer(self) -> Iterator[Found]:
         """Drop the held answer, since the agent is still at work."""
         if self.held:
             self.held = None
@@ -110,12 +112,12 @@ class Turns:
 def branch(nodes: Mapping[str, Any], last: object, parent: str, when: Callable[[Any], float]) -> list[Any]:
     """Return a tree's nodes from its root to `last` or, if there is no such node, to the latest leaf."""
     if not (isinstance(last, str) and last in nodes):
-        inner = {coerce.to_text(coerce.to_dict(node).get(parent)) for node in nodes.values()}
+        inner = {to_text(to_dict(node).get(parent)) for node in nodes.values()}
         leaves = [name for name in reversed(list(nodes)) if name not in inner]
-        last = max(leaves, key=lambda name: when(coerce.to_dict(nodes[name])), default="")
+        last = max(leaves, key=lambda name: when(to_dict(nodes[name])), default="")
     path: dict[str, Any] = {}
     while isinstance(last, str) and last in nodes and last not in path:
-        path[last] = coerce.to_dict(nodes[last])
+        path[last] = to_dict(nodes[last])
         last = path[last].get(parent)
     return list(path.values())[::-1]
 
@@ -135,6 +137,6 @@ def moment(value: object, day_first: bool | None = None) -> float | None:
 
 
 def required(record: object, name: str, kind: type) -> Any:
-    if not isinstance(value := coerce.to_dict(record).get(name), kind):
+    if not isinstance(value := to_dict(record).get(name), kind):
         raise BadInput(f'"{name}" is missing or damaged')
     return value

@@ -1,4 +1,4 @@
-"""Markdown: a list of memories becomes a note for each, and any other file one note or one page."""
+"""Reads Markdown. A list of memories becomes a note for each, and any other file one note or page."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def is_markdown(name: str, text: str) -> bool:
 
 
 def read(name: str, text: str, place: str) -> Iterator[Found]:
-    """`place` is its path in the folder that it came with; empty for a file that came alone."""
+    """Yield a file's notes or its page. `place` is its path in its folder, or "" if it came alone."""
     path, lines = PurePosixPath(name), [line for line in text.splitlines() if line.strip()]
     if MEMORY_FILES.fullmatch(path.name) or (not place and _is_list(lines)):
         yield from memories(_FRONT_MATTER.sub("", text))
@@ -71,7 +71,7 @@ def _kept(text: str, data: dict[str, object], place: str = "") -> Kept:
 
 
 def _items(text: str) -> Iterator[tuple[str, str]]:
-    """Each line with what is indented below it, and the heading that it stands under."""
+    """Yield each line, joined with what is indented below it, after the heading that it stands under."""
     heading, item = "", ""
     for line in [*text.splitlines(), "#"]:
         if item and line[:1].isspace() and line.strip():
@@ -88,7 +88,7 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_list(lines: list[str]) -> bool:
-    """Bullets, or sentences about "the user"."""
+    """Return whether most of the lines are bullets, or sentences about "the user"."""
     body = [line for line in lines if not _HEADING.match(line)]
     listed = sum(
         bool(_BULLET.match(line) or _DATED.match(line)) or in_first_person(line) != line for line in body

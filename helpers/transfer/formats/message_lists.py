@@ -1,13 +1,13 @@
-"""Chats that are a list of messages: Open WebUI's, those of OpenAI's API, and ShareGPT's."""
+"""Reads chats that are a list of messages: Open WebUI's, those of OpenAI's API, and ShareGPT's."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...base import coerce
+from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT
-from .found import NOT_CURRENT, NOT_TYPED, Found, Line, Reader, Skipped, Turns, branch, chat_name, moment
+from .found import NOT_CURRENT, NOT_TYPED, Found, Line, Reader, Skipped, branch, chat_name, moment
 from .transcript import ROLES
 
 _LISTS = ("messages", "conversations", "conversation", "items")
@@ -16,15 +16,11 @@ _THINKING = re.compile(r'<details type="\w+"[^>]{0,2000}>|<think>')
 
 
 class MessageList(Reader):
-    """A record is a chat; or the whole file is one, and each record a message."""
+    """Reads a file in which each record is a chat, or which is one chat with a message a record."""
 
     label = "OpenAI messages"
     _prefix = "chat"
-
-    def __init__(self, day_first: bool | None = None) -> None:
-        super().__init__(day_first)
-        self._turns = Turns()
-        self._chat = ""
+    _chat = ""
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
@@ -41,32 +37,28 @@ class MessageList(Reader):
 
     def end(self) -> Iterator[Found]:
         self._chat = ""
-        return self._turns.end()
+        return self.turns.end()
 
     def _messages(self, messages: list[Any], chat: dict[str, Any]) -> Iterator[Found]:
         yield from self.end()
         for message in messages:
-            yield from self._message(coerce.to_dict(message), chat)
+            yield from self._message(to_dict(message), chat)
         yield from self.end()
 
     def _message(self, message: dict[str, Any], chat: dict[str, Any]) -> Iterator[Found]:
-        role = _ROLES.get(coerce.to_text(message.get("role") or message.get("from")).lower())
+        role = _ROLES.get(to_text(message.get("role") or message.get("from")).lower())
         if role is None or message.get("tool_calls") or message.get("function_call"):
-            yield from self._turns.go_on() if role else ()
+            yield from self.turns.drop_answer() if role else ()
             yield Skipped(NOT_TYPED)
             return
-        text = "\n".join(
-            coerce.text_parts(message.get("content") or message.get("value") or message.get("text"))
-        )
+        text = "\n".join(text_parts(message.get("content") or message.get("value") or message.get("text")))
         text = text or _answer_phases(message)
         # Ids such as 1 and 2 recur in every file. A chat that has grown still starts the same.
         self._chat = self._chat or chat_name(self._prefix, chat.get("id") or "", text)
         stamps = (each.get(name) for each in (message, chat) for name in ("timestamp", "created_at", "time"))
         time = moment(next(filter(None, stamps), None), self.day_first)
         text = _without_thinking(text) if role == ASSISTANT else text
-        yield from self._turns.say(
-            Line(self._chat, role, text, time, title=coerce.to_text(chat.get("title")))
-        )
+        yield from self.turns.add(Line(self._chat, role, text, time, title=to_text(chat.get("title"))))
 
 
 class ShareGPT(MessageList):
@@ -74,9 +66,7 @@ class ShareGPT(MessageList):
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
-        return any(
-            coerce.to_dict(each).keys() >= {"from", "value"} for each in [record, *_listed(record)[:1]]
-        )
+        return any(to_dict(each).keys() >= {"from", "value"} for each in [record, *_listed(record)[:1]])
 
 
 class OpenWebUI(MessageList):
@@ -85,14 +75,14 @@ class OpenWebUI(MessageList):
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
-        chat = coerce.to_dict(record.get("chat")) or record
-        return "messages" in coerce.to_dict(chat.get("history")) or chat.keys() >= {"messages", "models"}
+        chat = to_dict(record.get("chat")) or record
+        return "messages" in to_dict(chat.get("history")) or chat.keys() >= {"messages", "models"}
 
     def take(self, record: Any) -> Iterator[Found]:
-        record = coerce.to_dict(record)
-        chat = record | coerce.to_dict(record.get("chat"))
-        history = coerce.to_dict(chat.get("history"))
-        if not (nodes := coerce.to_dict(history.get("messages"))):
+        record = to_dict(record)
+        chat = record | to_dict(record.get("chat"))
+        history = to_dict(chat.get("history"))
+        if not (nodes := to_dict(history.get("messages"))):
             yield from super().take(chat)
             return
         path = branch(
@@ -104,18 +94,18 @@ class OpenWebUI(MessageList):
 
 
 def _listed(record: dict[str, Any]) -> list[Any]:
-    return next(filter(None, (coerce.to_list(record.get(name)) for name in _LISTS)), [])
+    return next(filter(None, (to_list(record.get(name)) for name in _LISTS)), [])
 
 
 def _is_message(value: object) -> bool:
-    names = coerce.to_dict(value).keys()
+    names = to_dict(value).keys()
     return names >= {"from", "value"} or ("role" in names and not names.isdisjoint(("content", "tool_calls")))
 
 
 def _answer_phases(message: dict[str, Any]) -> str:
-    """Qwen Chat exports in Open WebUI's format, but leaves an answer's content empty."""
-    phases = map(coerce.to_dict, coerce.to_list(message.get("content_list")))
-    return "\n".join(coerce.to_text(each.get("content")) for each in phases if each.get("phase") == "answer")
+    """Return a Qwen Chat answer. It uses Open WebUI's format, but leaves the content empty."""
+    phases = map(to_dict, to_list(message.get("content_list")))
+    return "\n".join(to_text(each.get("content")) for each in phases if each.get("phase") == "answer")
 
 
 def _without_thinking(answer: str) -> str:

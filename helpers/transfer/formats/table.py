@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ...base import coerce
+from ...base.coerce import to_dict, to_list
 from ...base.decoding import decode
 from ...base.errors import BadInput
 from .. import records
@@ -24,16 +24,7 @@ from .sessions import ClaudeCode, Codex
 from .transcript import Transcript
 
 #: The first that knows a record reads the file.
-READERS: tuple[type[Reader], ...] = (
-    ChatGPT,
-    Claude,
-    ClaudeCode,
-    Codex,
-    OpenWebUI,
-    Transcript,
-    ShareGPT,
-    MessageList,
-)
+READERS = (ChatGPT, Claude, ClaudeCode, Codex, OpenWebUI, Transcript, ShareGPT, MessageList)
 UNDERSTOOD = (
     "These are understood: exports of ChatGPT, Claude and Open WebUI; sessions of Claude Code and Codex; "
     "OpenAI and ShareGPT message lists; Markdown; claude-recall's lessons and handoffs; Agent Zero's saved "
@@ -68,7 +59,7 @@ def of(source: Source) -> Format:
     is_markdown = markdown.is_markdown(source.name, head)
     if records.starts_with_one(head) or (_RECORD.search(head) and not is_markdown):
         for record in islice(records.read(source), _RECORDS_TO_RECOGNISE):
-            first = coerce.to_dict(next(iter(coerce.to_list(record.value)), record.value))
+            first = to_dict(next(iter(to_list(record.value)), record.value))
             if reader := next((each for each in READERS if each.knows(first)), None):
                 return Format(reader.label, partial(_records, reader))
             reason = reason or f"line {record.line}: {record.fault or 'no message or chat'}"
@@ -108,7 +99,7 @@ def _markdown(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
 def _lessons(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
     home, stats = source.path.absolute().parent if source.path else Path(), {}
     with suppress(OSError, ValueError, RecursionError):
-        stats = coerce.to_dict(json.loads((home / "stats.json").read_bytes())) if source.path else {}
+        stats = to_dict(json.loads((home / "stats.json").read_bytes())) if source.path else {}
     folder = str(home.parent) if home.name == ".claude-recall" else ""
     return ((0, found) for found in claude_recall.read(_text(source), stats, folder))
 

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from ...base import coerce
+from ...base.coerce import to_dict
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT, USER
 from ...base.text import storable
@@ -62,9 +62,7 @@ def _label(fields: dict[str, object], name: str) -> str:
 
 def _text(value: object) -> str:
     if isinstance(value, list):
-        return "\n".join(
-            part for each in value if isinstance(part := coerce.to_dict(each).get("text", each), str)
-        )
+        return "\n".join(part for each in value if isinstance(part := to_dict(each).get("text", each), str))
     if value is None or isinstance(value, dict):
         raise BadInput('"text" is missing, or is not text')
     return str(value)
