@@ -24,14 +24,14 @@ from statistics import median
 from honcho_memory.helpers.base.model import NOTE, Scope
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.companions import catalogue
-from honcho_memory.helpers.companions.wish import Wish
+from honcho_memory.helpers.companions.hatching import HatchRequest
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.store.store import Store, add
 from honcho_memory.helpers.web import reads
 from honcho_memory.helpers.web.console import application
 from honcho_memory.helpers.web.polling import background
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 recall_speed = run_path(str(Path(__file__).with_name("recall_speed.py")))
 NOW, TARGET_MS, RUNS = recall_speed["NOW"], 100, 9
@@ -62,9 +62,9 @@ def fill(memory: Memory, count: int) -> None:
         steps = tuple(Step("fail", language.sentence(8)) for _ in range(4))
         memory.work.begin_handoff(caller, Change(language.sentence(5), tried=steps))
     for kind in list(catalogue.roles())[:10]:
-        memory.companions.hatch(owner, Wish(kind), None)
+        memory.companions.hatch(owner, HatchRequest(kind), None)
         for number in range(count // 100):
-            memory.companions.note_turn(replace(owner, companion=kind), number % 3, 0)
+            memory.companions.count_turn(replace(owner, companion=kind), number % 3, 0)
     memory.upkeep.settle()
 
 

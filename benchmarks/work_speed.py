@@ -20,13 +20,14 @@ sys.path.append(str(Path(__file__).parent))
 from recall_speed import Language
 
 from honcho_memory.helpers.base import tokens
+from honcho_memory.helpers.base.handoff import with_parts
 from honcho_memory.helpers.base.model import HANDOFF, LESSON, NOTE, Entry, Scope
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.intake.caller import Caller
 from honcho_memory.helpers.settings.resolve import Layer, resolve
 from honcho_memory.helpers.store.store import Store, add
-from honcho_memory.helpers.work.handoff_text import Body, Change, Step, write
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 SETTINGS = {"endpoint": "embedded", "embeddings": "off", "lessons_per_level": 2000}
 CALLER = Caller(Scope(chat="new"), resolve([Layer("benchmark", SETTINGS)], {}))
@@ -42,8 +43,8 @@ def fill(folder: Path, lessons: int, handoffs: int) -> None:
         found.append(Entry(f"lesson-{n}", LESSON, f"{say(2)} - {say(8)}", now, Scope(), data=data))
     for n in range(handoffs):
         tried = tuple(Step(outcome, say(6)) for outcome in ("fail", "partial", "fail", "success"))
-        text = write(Body(say(3), tried, say(8), (say(4), say(4)), ("src/app.py", "README.md")))
-        found.append(Entry(f"hf-{n:07x}", HANDOFF, text, now, Scope()))
+        change = Change(say(3), "", "", tried, say(8), (say(4), say(4)), ("src/app.py", "README.md"))
+        found.append(with_parts(Entry(f"hf-{n:07x}", HANDOFF, "", now, Scope()), change.parts()))
     with Store(folder, Notices(print)).writing() as db:
         for entry in found:
             add(db, entry, None)
@@ -78,7 +79,7 @@ def core(folder: Path) -> None:
     compare("a whole recall", both, 300, lambda memory, text: memory.reader.recall(CALLER, text, 600))
     compare("a chat's first briefing", both, 40, lambda memory, _: memory.reader.briefing(CALLER))
     for number in range(50):
-        both[1].work.note_deed(CALLER, "ran", f"pytest tests/test_{number}.py", "ok")
+        both[1].work.log_activity(CALLER, "ran", f"pytest tests/test_{number}.py", "ok")
     for budget in (600, 1200, 2400):
         block = both[1].reader.briefing(CALLER, budget=budget)
         parts = json.dumps(Counter(item.entry.kind for item in block.items))

@@ -13,6 +13,7 @@ from .base.worker import Failures
 from .base.writer import Writer
 from .companions.companions import Companions
 from .entries import summaries
+from .entries.transaction import Transactions
 from .intake import intake, origins
 from .intake.caller import Caller
 from .intake.origins import Origin
@@ -121,8 +122,9 @@ class Memory:
             clock,
         )
         self.projects = Projects(store, source, clock)
-        self.work = work = Work(store, source, recaller, notices, clock, upkeep.wake, directory_of)
-        upkeep.chores["work"] = work.tend
+        transactions = Transactions(store, source, clock, upkeep.wake)
+        self.work = work = Work(transactions, recaller, notices, directory_of)
+        upkeep.chores["work"] = work.pending.settle
         self.forgetting.takers_back.append(work.take_back)
         self.reader = Reader(
             store, recaller, noticing, profiles, lookups, insight, work, companions, embedder_for, clock

@@ -16,7 +16,7 @@ from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..settings.resolve import Layer, resolve
 from ..setup import assets
-from ..work.handoff_text import Change, Step
+from ..work.handoffs import Change, Step
 from .shell import Shell, say, show
 
 # Whatever the user has set up, the demo sends nothing anywhere.

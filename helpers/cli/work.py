@@ -1,11 +1,11 @@
-"""lessons and handoffs."""
+"""The commands `lessons` and `handoffs`."""
 
 import click
 
 from ..intake.origins import Origin
 from ..services.forgetting import Target
 from ..work import reports
-from ..work.handoff_text import Change, Handoff
+from ..work.handoffs import Change, Handoff
 from ..work.lesson_rating import CATEGORIES, Lesson
 from ..work.lessons import Learned
 from .shell import Shell, say, show, show_json
@@ -14,6 +14,11 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _id = click.argument("name", metavar="ID")
 _text = click.argument("text", nargs=-1, required=True)
 _categories = click.Choice(CATEGORIES, case_sensitive=False)
+_MARKS = {
+    "pin": "Have one in every briefing.",
+    "unpin": "Let a pinned one take its chances again.",
+    **dict.fromkeys(("confirm", "restore"), "Say that one is still true. An archived one comes back."),
+}
 
 
 @click.group(invoke_without_command=True)
@@ -80,31 +85,13 @@ def edit(shell: Shell, name: str, text: tuple[str, ...]) -> None:
     _print_change(shell.memory.work.edit_lesson(shell.caller, name, " ".join(text)))
 
 
-@lessons.command()
-@_id
-@click.pass_obj
-def pin(shell: Shell, name: str) -> None:
-    """Have one in every briefing."""
-    _print_change(shell.memory.work.pin_lesson(shell.caller, name))
+@click.pass_context
+def _mark(context: click.Context, name: str) -> None:
+    _print_change(context.obj.memory.work.mark_lesson(context.obj.caller, name, context.info_name))
 
 
-@lessons.command()
-@_id
-@click.pass_obj
-def unpin(shell: Shell, name: str) -> None:
-    """Let a pinned one take its chances again."""
-    _print_change(shell.memory.work.pin_lesson(shell.caller, name, False))
-
-
-@lessons.command()
-@_id
-@click.pass_obj
-def confirm(shell: Shell, name: str) -> None:
-    """Say that one is still true. An archived one comes back."""
-    _print_change(shell.memory.work.confirm_lesson(shell.caller, name))
-
-
-lessons.add_command(confirm, "restore")
+for verb, about in _MARKS.items():
+    lessons.command(verb, help=about)(_id(_mark))
 
 
 @lessons.command()
@@ -199,18 +186,17 @@ def _print_change(learned: Learned) -> None:
 
 
 def _described(handoff: Handoff) -> dict[str, object]:
-    body = handoff.body
     return {
         "id": handoff.id,
-        "title": body.title,
+        "title": handoff.title,
         "status": handoff.status,
         "phase": handoff.phase,
         "stale": handoff.is_stale,
-        "tried": [{"outcome": step.outcome, "text": step.text} for step in body.tried],
-        "checkpoint": body.checkpoint,
-        "next": body.next_steps,
-        "files": body.files,
-        "notes": body.notes,
+        "tried": [{"outcome": step.outcome, "text": step.text} for step in handoff.tried],
+        "checkpoint": handoff.checkpoint,
+        "next": handoff.next_steps,
+        "files": handoff.files,
+        "notes": handoff.notes,
     }
 
 

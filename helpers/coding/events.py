@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..base import loose
+from ..base.coerce import to_dict, to_text
 from ..base.errors import Problem
 from ..base.model import ASSISTANT, USER, Block
 from ..base.notices import Notice
-from ..base.prompts import phrase, template
+from ..base.prompts import template
 from ..base.text import digest
 from ..base.worker import spawn
 from ..entries.echoes import PrivatePart
@@ -27,9 +27,9 @@ from ..intake.redaction import split_private
 from ..intake.sessions import find_repository
 from ..recall.recaller import Ask
 from ..services import digest as weekly
-from ..store.errors import StoreError
 from ..work import citations
-from ..work.requests import Report
+from ..work.pending import Report
+from ..work.work import reminder
 from . import client, delegation, payloads, sessions
 from .payloads import Payload
 from .sessions import Session
@@ -151,9 +151,7 @@ class Events:
         reports, settings = [] if session.is_delegated else self._obey(caller, text), caller.settings
         if settings.mode != "auto":
             return "", "\n".join(report.text for report in reports)
-        lines = [report.for_the_model for report in reports[:5]]
-        if settings.lesson_reminder_turns and not session.turns % settings.lesson_reminder_turns:
-            lines.append(phrase("work.reminder"))
+        lines = [report.for_the_model for report in reports[:5]] + reminder(caller, session.turns)
         told = template("work", lines="\n".join(lines)) if lines else ""
         block = self._recall(session, caller, text, previous.strip()) if settings.recall_tokens else Block()
         block = block if len(block.text) + len(told) < _LONGEST_CONTEXT else Block()
@@ -162,10 +160,8 @@ class Events:
 
     def _obey(self, caller: Caller, text: str) -> list[Report]:
         try:
-            request = self.memory.work.note_typed(caller, text)
-            return self.memory.work.settle(request, _STORE_WAIT) if request else []
-        except StoreError:
-            return [Report("That is kept, and will be saved when the store can be written.")]
+            key = self.memory.work.pending.add_typed(caller, text)
+            return self.memory.work.pending.report(key, _STORE_WAIT) if key else []
         except Problem as problem:
             return [Report(str(problem), failed=True)]
 
@@ -198,12 +194,12 @@ class Events:
             self.memory.record(caller, ASSISTANT, answer)
             session.answer = answer
             turn = digest(session.chat, str(session.turns), length=8)
-            self.memory.work.note_answer(caller, answer, session.request, session.shown, turn)
+            self.memory.work.pending.add_answer(caller, answer, session.request, session.shown, turn)
         self._afterwards(session, partial(self.memory.work.tidy, caller, answered=True, mark=True))
 
     def _tool(self, session: Session, caller: Caller, payload: Payload) -> None:
         work = self.memory.work
-        if [deed for deed in payload.deeds() if work.note_deed(caller, *deed)]:
+        if [each for each in payload.activities() if work.log_activity(caller, *each)]:
             self._afterwards(session, partial(work.tidy, caller))
         if payload["agent_id"] or payload["hook_event_name"] == "PostToolUseFailure":
             return
@@ -213,15 +209,15 @@ class Events:
             self._afterwards(session, partial(self._task, session, caller, payload))
 
     def _task(self, session: Session, caller: Caller, payload: Payload) -> None:
-        """These tools change one to-do at a time. The others' words stand in the handoff."""
+        """Follow a tool that changes one to-do at a time. The others' words stand in the handoff."""
         given, made = (
             payload.arguments,
-            loose.fields(loose.fields(payload.fields.get("tool_response")).get("task")),
+            to_dict(to_dict(payload.fields.get("tool_response")).get("task")),
         )
         name, status = str(made.get("id") or given.get("taskId")), given.get("status")
         to_do, mark = list(self.memory.work.todos(caller)), session.tasks.get(name)
         at = next((at for at, step in enumerate(to_do) if digest(step) == mark), len(to_do))
-        words = " ".join(intake.clean(caller, loose.text(given.get("subject"))).split()) or "".join(
+        words = " ".join(intake.clean(caller, to_text(given.get("subject"))).split()) or "".join(
             to_do[at : at + 1]
         )
         if words:
@@ -235,7 +231,7 @@ class Events:
         if not session.has_ended:
             session.shown, session.since = [], self.memory.clock()
             session.save()
-        saving = self._afterwards(session, partial(self.memory.work.save_standing, caller))
+        saving = self._afterwards(session, partial(self.memory.work.save_checkpoint, caller))
         self._afterwards(session, self.memory.tick)
         wait([saving], _STORE_WAIT)
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..base import loose
+from ..base.coerce import to_dict, to_list, to_text
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
 from ..intake.redaction import split_private
 from ..transfer.formats.found import Line
 from ..transfer.formats.sessions import ClaudeCode, Codex
-from ..work import outcomes
-from ..work.activity import FAILED, OK, RUNNING, WROTE
+from ..work.activity import FAILED, OK, RUNNING, WROTE, outcome, ran
 
 START, PROMPT, STOP, TOOL, PAUSE, END = range(6)
 EVENTS = {
@@ -47,7 +46,7 @@ class Payload:
     @classmethod
     def read(cls, data: bytes) -> "Payload":
         try:
-            payload = cls(loose.fields(json.loads(data)))
+            payload = cls(to_dict(json.loads(data)))
         except (ValueError, RecursionError):
             raise BadInput("A hook's payload is not JSON.") from None
         if not (payload["hook_event_name"] and payload["session_id"]):
@@ -55,42 +54,36 @@ class Payload:
         return payload
 
     def __getitem__(self, name: str) -> str:
-        return loose.text(self.fields.get(name))
+        return to_text(self.fields.get(name))
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return loose.fields(self.fields.get("tool_input"))
+        return to_dict(self.fields.get("tool_input"))
 
-    def deeds(self) -> Iterator[tuple[str, str, str]]:
-        """The action, its text and its outcome."""
+    def activities(self) -> Iterator[tuple[str, str, str]]:
+        """Yield the action, the text and the outcome of each thing that the tool did."""
         tool, given, response = self["tool_name"], self.arguments, self.fields.get("tool_response")
-        has_failed = self["hook_event_name"] == "PostToolUseFailure" or bool(
-            loose.fields(response).get("error")
-        )
-        command = loose.text(given.get("command")).strip()
+        has_failed = self["hook_event_name"] == "PostToolUseFailure" or bool(to_dict(response).get("error"))
+        command = to_text(given.get("command")).strip()
         if tool in _SHELLS and command:
-            action, text = outcomes.ran(command)
+            action, text = ran(command)
             # Claude Code tells of a failure by another event, and the others only in their output.
-            told = outcomes.outcome(
-                action, loose.text(response) or loose.text(loose.fields(response).get("llmContent"))
-            )
+            told = outcome(action, to_text(response) or to_text(to_dict(response).get("llmContent")))
             yield action, text, FAILED if has_failed else RUNNING if given.get("run_in_background") else told
         paths = _PATCHED.findall(command) if tool == "apply_patch" else []
-        paths += (
-            [loose.text(given.get("file_path") or given.get("notebook_path"))] if tool in _EDITORS else []
-        )
+        paths += [to_text(given.get("file_path") or given.get("notebook_path"))] if tool in _EDITORS else []
         for path in filter(None, paths):
             is_inside = self["cwd"] and path.startswith((self["cwd"] + "/", self["cwd"] + "\\"))
             yield WROTE, path[len(self["cwd"]) + 1 :] if is_inside else path, FAILED if has_failed else OK
 
     def todos(self) -> tuple[list[str], list[str]] | None:
-        """What is still to do, and what is done. None unless the tool wrote a whole list."""
+        """Return what is still to do and what is done, or None unless the tool wrote a whole list."""
         if self["tool_name"] not in _LISTS:
             return None
         name, words = _LISTS[self["tool_name"]]
-        items = [loose.fields(item) for item in loose.items(self.arguments.get(name))]
+        items = [to_dict(item) for item in to_list(self.arguments.get(name))]
         to_do, done = (
-            [loose.text(item.get(words)) for item in items if item.get("status") in statuses]
+            [to_text(item.get(words)) for item in items if item.get("status") in statuses]
             for statuses in (("pending", "in_progress", "blocked"), ("completed",))
         )
         return to_do, done
@@ -102,7 +95,7 @@ class Payload:
         return said[-1].text if said and said[-1].role == ASSISTANT else ""
 
     def private_passages(self) -> list[str]:
-        """Of the whole session, for a worker that did not hear it all."""
+        """Return the private passages of the whole session, for a worker that did not hear it all."""
         said = (line.text for line in self._transcript(0, b"<private") if line.role == USER)
         return [passage for text in said for passage in split_private(text)[1]]
 
@@ -114,7 +107,7 @@ class Payload:
             file.seek(max(0, path.stat().st_size - tail) if tail else 0)
             for line in (line for line in file if holding in line.lower()):
                 try:
-                    record = loose.fields(json.loads(line))
+                    record = to_dict(json.loads(line))
                 except (ValueError, RecursionError):
                     continue
                 reader = reader or next((each() for each in (ClaudeCode, Codex) if each.knows(record)), None)

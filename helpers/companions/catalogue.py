@@ -16,18 +16,17 @@ def roles() -> dict[str, Role]:
 
 
 def named(words: str) -> str:
-    """The role that these words name, however they are spelled; empty if none."""
+    """Return the role that these words name, however they are spelled, or nothing."""
     return _spellings().get(key_of(words), "")
 
 
-def like(words: str) -> list[str]:
-    return list(
-        dict.fromkeys(_spellings()[close] for close in get_close_matches(key_of(words), _spellings()))
-    )
+def closest(words: str) -> str:
+    """Return the role that these words may be a misspelling of, or nothing."""
+    return next((_spellings()[close] for close in get_close_matches(key_of(words), _spellings())), "")
 
 
 def tools() -> list[str]:
-    """Those that some role has. A role that a model writes gets no others."""
+    """Return the tools that some role has. A role that a model writes gets no others."""
     return sorted({tool for role in roles().values() for tool in role.tools})
 
 

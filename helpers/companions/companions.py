@@ -1,29 +1,38 @@
-"""The verbs about companions. `roster.get` and `note_turn` never block."""
+"""The verbs about companions. `roster.get` and `count_turn` never block."""
 
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from ..base.data import with_data
 from ..base.errors import BadInput, Problem
-from ..base.model import ASSISTANT, NOTE, TURN, Entry
+from ..base.model import ASSISTANT, NOTE, RULE, TURN, Entry
+from ..base.prompts import phrase
+from ..base.text import digest
 from ..base.writer import NoAnswer, Writer
+from ..entries import outlines
 from ..intake import intake
 from ..intake.caller import Caller, require_saving
-from ..recall.sections import Section
-from ..store import entries, forgotten, state
+from ..recall.briefing import chat_line
+from ..recall.sections import Section, dated
+from ..store import entries, forgotten, queries, state
 from ..store.database import LOCK_WAIT
 from ..store.scope import View
 from ..store.store import Store
-from . import bundle, hatching, leads, record, revisions
+from . import bundle, hatching, record, revisions
+from .hatching import HatchRequest
 from .revisions import Revision
 from .role import Companion, key_of
-from .roster import Roster, whole
-from .wish import Wish
+from .roster import Roster, intact
 
 _PRIMARY = "companions:primary"
 _NOTES_ON_CARD = 20
+_NOTES_IN_BRIEFING = 200
+_CHATS_IN_BRIEFING = 3
+_TURNS_READ = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,22 +52,22 @@ class Companions:
         self._clock = clock
         self.roster = Roster(usr)
 
-    def hatch(self, caller: Caller, wish: Wish, writer: Callable[[], Writer]) -> list[Companion]:
-        """`writer` is called only for a purpose."""
+    def hatch(self, caller: Caller, request: HatchRequest, writer: Callable[[], Writer]) -> list[Companion]:
+        """Create and return the companions. `writer` is called only if the request has a purpose."""
         taken = self.roster.taken()
-        name = hatching.name_for(wish, taken)
-        if wish.kind:
-            made = [hatching.from_catalogue(wish.kind, name)]
+        name = hatching.name_for(request, taken)
+        if request.kind:
+            made = [hatching.from_catalogue(request.kind, name)]
         elif caller.private or caller.scope.isolated:
             raise BadInput(
                 "Nothing was created: a purpose is kept in a profile that every chat can use. "
                 "Type it on the welcome screen, or in a chat that is neither private nor isolated."
             )
-        elif not (purpose := intake.clean(caller, wish.purpose)):
+        elif not (purpose := intake.clean(caller, request.purpose)):
             raise BadInput("Nothing was created: nothing of that purpose may be kept.")
         else:
             try:
-                made = hatching.for_purpose(purpose, wish.count, name, taken, writer())
+                made = hatching.for_purpose(purpose, request.count, name, taken, writer())
             except NoAnswer as fault:
                 raise NoAnswer(f"Nothing was created. {fault}") from None
         self.roster.create(made)
@@ -78,11 +87,14 @@ class Companions:
             return revisions.current(db, self._store.view(caller.scope), companion)
 
     def sections(self, caller: Caller, wait: float) -> list[Section]:
-        view, own = self._store.view(caller.scope), self.roster.get(caller.companion)
+        """Return the briefing's goals and notes of the companion that reads it, and of the primary one."""
+        view, found = self._store.view(caller.scope), []
         with self._store.reading(wait) as db:
-            primary = self.roster.get(str(state.get(db, _PRIMARY) or ""))
-            found = leads.own(db, view, own) if own else []
-            return found + (leads.primary(db, view, primary) if primary and primary != own else [])
+            if own := self.roster.get(caller.companion):
+                found += [*_note_sections(db, view, own, "", 0.3), _chat_section(db, view, own)]
+            if (primary := self.roster.get(str(state.get(db, _PRIMARY) or ""))) and primary != own:
+                found += _note_sections(db, view, primary, "primary_", 0.2)
+        return found
 
     def set_primary(self, companion: Companion | None) -> None:
         with self._store.writing() as db:
@@ -94,13 +106,10 @@ class Companions:
                 state.put(db, _PRIMARY, "")
             return self.roster.retire(companion)
 
-    def note_turn(self, caller: Caller, calls: int, failed: int) -> None:
+    def count_turn(self, caller: Caller, calls: int, failed: int) -> None:
         if caller.settings.enabled and not caller.private:
-            tally = {"calls": calls, "failed": failed} | (
-                {"scheduled": True} if caller.scheduled_since else {}
-            )
-            turn = intake.entry(caller, TURN, ASSISTANT, "", self._clock(), **tally)
-            self._store.append(turn, None)
+            tally = {"calls": calls, "failed": failed, "scheduled": bool(caller.scheduled_since)}
+            self._store.append(intake.entry(caller, TURN, ASSISTANT, "", self._clock(), **tally), None)
 
     def review(self, caller: Caller, companion: Companion, writer: Writer) -> Revision | None:
         if not revisions.is_wanted(caller, companion):
@@ -108,36 +117,40 @@ class Companions:
         return revisions.review(self._store, caller, companion, writer, self._clock())
 
     def export(self, caller: Caller, companion: Companion) -> tuple[Path, int]:
-        """Returns the file, and the number of notes in it."""
+        """Write the companion to a file. Return the file, and the number of notes in it."""
         self._store.fold()
-        view, path = self._store.view(caller.scope), self.roster.usr / "exports" / companion.key
-        path = path.with_name(path.name + bundle.SUFFIX)
+        view, path = (
+            self._store.view(caller.scope),
+            self.roster.usr / "exports" / f"{companion.key}{bundle.SUFFIX}",
+        )
         with self._store.reading() as db:
-            kept = [e for kind in bundle.KINDS for e in entries.of_companion(db, view, kind, companion.key)]
+            rows = queries.rows(db, view, kind=bundle.KINDS, companion=companion.key, archived=None)
+        kept = [row.entry for row in rows if not (row.archived and row.entry.kind == NOTE)]
         try:
             path.parent.mkdir(exist_ok=True)
-            bundle.write(path, whole(companion), kept[::-1])
+            bundle.write(path, intact(companion), kept)
         except OSError as error:
             raise Problem(f"Nothing was exported: {path} cannot be written ({error.strerror}).") from None
         return path, sum(entry.kind == NOTE for entry in kept)
 
     def import_from(self, caller: Caller, file: str, name: str = "") -> Companion:
-        """Its notes join the backlog, as every import's do."""
-        read = bundle.read(self._file(file))
-        companion = read.companion
+        """Create the companion of an exported file. Its notes join the backlog, as every import's do."""
+        companion, found = bundle.read(self._file(file))
+        first_key, scope = companion.key, replace(caller.scope, chat="")
         if name:
-            name = hatching.name_for(Wish(name=name), ())
+            name = hatching.name_for(HatchRequest(name=name), ())
             companion = replace(companion, key=key_of(name), name=name)
-        if read.kept:
+        if found:
             require_saving(caller)
-        reader = replace(caller, scope=replace(caller.scope, chat=""), companion=companion.key)
-        arriving = read.entries(reader)
+        found = [replace(each, text=intake.clean(caller, each.text), scope=scope) for each in found]
         self._store.fold()
         # If the profile cannot be made, the transaction takes the entries back.
         with self._store.writing() as db:
-            for first_key, entry in arriving:
-                if not forgotten.has(db, first_key):
-                    entries.add(db, entry)
+            for each in found:
+                # Under another name it is a second companion, with notes of its own.
+                key = each.key if companion.key == first_key else digest(each.key, companion.key)
+                if (each.text or each.kind == TURN) and not forgotten.has(db, each.key):
+                    entries.add(db, with_data(replace(each, key=key), companion=companion.key))
             self.roster.create([companion])
         return companion
 
@@ -154,7 +167,34 @@ class Companions:
 
 
 def _card(db: sqlite3.Connection, view: View, companion: Companion, track: record.Record) -> Card:
-    notes = entries.of_companion(db, view, NOTE, companion.key, track.notes)
+    notes = queries.select(db, view, kind=NOTE, companion=companion.key, order="latest", limit=track.notes)
     notes.sort(key=lambda note: note.data.get("type") != "goal")
     revised, is_primary = revisions.current(db, view, companion), state.get(db, _PRIMARY) == companion.key
     return Card(revised, track, notes[:_NOTES_ON_CARD], revisions.of(db, view, companion), is_primary)
+
+
+def _note_sections(
+    db: sqlite3.Connection, view: View, companion: Companion, whose: str, share: float
+) -> list[Section]:
+    def section(name: str, firm: int, **types: Any) -> Section:
+        notes = queries.select(
+            db,
+            view,
+            kind=NOTE,
+            companion=companion.key,
+            order="pinned_first",
+            limit=_NOTES_IN_BRIEFING,
+            **types,
+        )
+        heading = phrase(f"companion.{whose}{name}", name=companion.name)
+        return Section(heading, share, [dated(note, note.text) for note in notes], firm)
+
+    return [section("goals", 1, type="goal"), section("notes", 0, other_than_type=("goal", RULE))]
+
+
+def _chat_section(db: sqlite3.Connection, view: View, companion: Companion) -> Section:
+    turns = queries.select(
+        db, view, kind=TURN, companion=companion.key, archived=None, order="latest", limit=_TURNS_READ
+    )
+    chats = outlines.of_chats(db, view, (turn.scope.chat for turn in turns), _CHATS_IN_BRIEFING)
+    return Section(phrase("companion.chats"), 0.1, [chat_line(chat) for chat in chats])

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from ..base.model import COMPANION, NOTE, TURN
 from ..base.text import counted
+from ..store import queries
 from ..store.scope import View
 
 # The trend compares so many of the latest turns with tool calls to as many before them.
@@ -43,19 +44,12 @@ class Record:
 
 
 def of_everyone(db: sqlite3.Connection, view: View) -> defaultdict[str, Record]:
-    """By the companions' keys, in one pass."""
-
-    def data_of(kind: str, condition: str) -> sqlite3.Cursor:
-        return db.execute(
-            f"SELECT data FROM entries AS e WHERE {view.sql} AND e.kind = :kind AND {condition}"
-            " AND data != '' ORDER BY e.time DESC",
-            view.parameters | {"kind": kind},
-        )
-
-    notes = Counter(_read(data)[0] for (data,) in data_of(NOTE, "NOT archived AND instr(data, 'companion')"))
+    """Return the records by the companions' keys."""
+    notes = Counter(queries.column(db, view, "companion", kind=NOTE, order=""))
     turns: defaultdict[str, list[_Turn]] = defaultdict(list)
-    for (data,) in data_of(TURN, "1"):
-        companion, turn = _read(data)
+    for companion, turn in map(
+        _read, queries.column(db, view, "data", kind=TURN, archived=None, order="latest")
+    ):
         turns[companion].append(turn)
     found = {key: _record(turns[key], notes[key]) for key in {*turns, *notes}}
     return defaultdict(lambda: _record([], 0), found)
@@ -64,26 +58,19 @@ def of_everyone(db: sqlite3.Connection, view: View) -> defaultdict[str, Record]:
 # Most turns have the same few counts.
 @lru_cache(maxsize=1024)
 def _read(data: str) -> tuple[str, _Turn]:
-    values = json.loads(data)
+    values = json.loads(data or "{}")
     calls, failed = (max(0, count) if isinstance(count := values.get(name), int) else 0 for name in _COUNTS)
     return str(values.get(COMPANION) or ""), (calls, min(calls, failed))
 
 
 def _record(latest_first: Sequence[_Turn], notes: int) -> Record:
     busy = [turn for turn in latest_first if turn[0]]
-    return Record(len(latest_first), *_totals(busy), notes, _trend(busy[: 2 * _SPAN]))
-
-
-def _trend(latest_first: Sequence[_Turn]) -> str:
-    half = len(latest_first) // 2
-    if half < _FEWEST:
-        return ""
-    (calls, failed), (calls_before, failed_before) = (
-        _totals(latest_first[:half]),
-        _totals(latest_first[half:]),
-    )
-    change = failed_before / calls_before - failed / calls
-    return "steady" if abs(change) < _NOTICEABLE else "improving" if change > 0 else "declining"
+    trend, half = "", min(len(busy) // 2, _SPAN)
+    if half >= _FEWEST:
+        (calls, failed), (calls_before, failed_before) = _totals(busy[:half]), _totals(busy[half : 2 * _SPAN])
+        change = failed_before / calls_before - failed / calls
+        trend = "steady" if abs(change) < _NOTICEABLE else "improving" if change > 0 else "declining"
+    return Record(len(latest_first), *_totals(busy), notes, trend)
 
 
 def _totals(turns: Sequence[_Turn]) -> _Turn:

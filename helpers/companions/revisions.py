@@ -14,7 +14,7 @@ from ..base.text import clip
 from ..base.writer import NoAnswer, Writer, transcript
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import entries, state
+from ..store import entries, queries, state
 from ..store.scope import View
 from ..store.store import Store
 from . import record
@@ -22,7 +22,6 @@ from .role import Companion, Role, read_role
 
 EVERY = 10
 _REVISED = ("voice", "attention", "declines")
-_NOT_SCHEDULED = "json_extract(e.data, '$.scheduled') IS NULL"
 _LONGEST_REASON = 400
 
 
@@ -35,13 +34,15 @@ class Revision:
 
 
 def of(db: sqlite3.Connection, view: View, companion: Companion) -> list[Revision]:
-    """Latest first."""
-    return [_read(entry, companion.role) for entry in entries.of_companion(db, view, REVISION, companion.key)]
+    """Return the companion's revisions, latest first."""
+    found = queries.select(db, view, kind=REVISION, companion=companion.key, archived=None, order="latest")
+    return [_read(entry, companion.role) for entry in found]
 
 
 def current(db: sqlite3.Connection, view: View, companion: Companion) -> Companion:
+    """Return the companion with its role as last revised."""
     role = next((revision.role for revision in of(db, view, companion) if revision.role), None)
-    return companion.with_role(role or companion.role)
+    return replace(companion, role=role or companion.role)
 
 
 def is_wanted(caller: Caller, companion: Companion) -> bool:
@@ -50,18 +51,28 @@ def is_wanted(caller: Caller, companion: Companion) -> bool:
 
 
 def review(store: Store, caller: Caller, companion: Companion, writer: Writer, now: float) -> Revision | None:
-    """One model call, if the companion has had its turns since the last review."""
+    """Ask the model whether to revise the role, if the companion has had its turns since the last time."""
     store.fold()
     # As from no project, so that nothing which was ever isolated is read.
     view, epoch = store.view(replace(caller.scope, project="")), store.epoch()
     with store.writing() as db:
         reviewed = f"companions:reviewed:{companion.key}"
-        turns = entries.of_companion(db, view, TURN, companion.key, EVERY, _NOT_SCHEDULED)
+        turns = queries.select(
+            db,
+            view,
+            kind=TURN,
+            companion=companion.key,
+            scheduled=False,
+            archived=None,
+            order="latest",
+            limit=EVERY,
+        )
         if len(turns) < EVERY or turns[-1].time <= (state.get(db, reviewed) or 0):
             return None
         state.put(db, reviewed, turns[0].time)
         role, track = current(db, view, companion).role, record.of_everyone(db, view)[companion.key]
-        messages = _latest_messages(db, view, turns)
+        chats = {turn.scope.chat for turn in turns}
+        messages = queries.select(db, view, kind=MESSAGE, chat=chats, order="latest", limit=2 * EVERY)[::-1]
     if not messages:
         return None
     instructions = template("revise")
@@ -76,21 +87,11 @@ def review(store: Store, caller: Caller, companion: Companion, writer: Writer, n
     text = "\n".join([reason, *(getattr(revised, name) for name in _REVISED)])
     sources = [messages[number - 1].key for number in shown]
     with store.writing() as db:
-        earlier = entries.of_companion(db, view, REVISION, companion.key, 1)
-        facts = {"base": companion.role.mark, SOURCES: [*(entry.key for entry in earlier), *sources]}
+        earlier = [each.entry.key for each in of(db, view, companion)[:1]]
+        facts = {"base": companion.role.mark, SOURCES: earlier + sources}
         entry = intake.entry(caller, REVISION, ASSISTANT, text, now, **facts)
         is_kept = store.epoch() == epoch and entries.add(db, entry)
     return Revision(entry, reason, revised) if is_kept else None
-
-
-def _latest_messages(db: sqlite3.Connection, view: View, turns: list[Entry]) -> list[Entry]:
-    condition = "e.chat = :chat AND +e.kind = :kind"
-    found = [
-        message
-        for chat in {turn.scope.chat for turn in turns}
-        for message in entries.select(db, view, condition, "e.id DESC", 2 * EVERY, chat=chat, kind=MESSAGE)
-    ]
-    return sorted(found, key=lambda message: message.time)[-2 * EVERY :]
 
 
 def _checked(caller: Caller, role: Role, answer: dict[str, object]) -> tuple[str, Role]:

@@ -1,15 +1,15 @@
-"""A companion and its role, and the words that they become. Everything here is pure."""
+"""A companion and its role: how both are read from a file, and how they stand in a prompt."""
 
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from ..base import ids
 from ..base.errors import BadInput
-from ..base.plain import neutralise
 from ..base.prompts import phrase, template
+from ..base.sanitising import neutralise
 from ..base.text import digest, one_line, storable
 
 TEXTS = ("purpose", "voice", "attention", "declines")
@@ -39,12 +39,12 @@ class Role:
 
     @property
     def own_tools(self) -> str:
-        """For a person."""
+        """Return its tools as a person is told them."""
         return ", ".join(["memory", *self.tools])
 
     @property
     def mark(self) -> str:
-        """Tells whether a revision was made of this very role."""
+        """Return a digest, which tells whether a revision was made of this very role."""
         return digest(*(getattr(self, name) for name in TEXTS), length=12)
 
 
@@ -65,21 +65,18 @@ class Companion:
 
     @property
     def prompt(self) -> str:
-        """The role as the model reads it, with a mark that tells whether it has been edited since."""
+        """Return the role as the model reads it, with a mark that tells whether it was edited since."""
         texts = {name: _plain(getattr(self.role, name)) for name in TEXTS}
         text = template("role", name=self.name, tools=self.role.tools_in_words, **texts)
         return f'<companion-role id="{digest(text, length=8)}">\n{text}\n</companion-role>'
 
     def put_into(self, prompt: str) -> str:
-        """The prompt with this role in place of the one that it holds, unless the user has edited that."""
+        """Return the prompt with this role in place of the one it holds, unless the user edited that."""
         return _MARKED.sub(lambda old: self.prompt if old[1] == digest(old[2], length=8) else old[0], prompt)
-
-    def with_role(self, role: Role) -> "Companion":
-        return replace(self, role=role)
 
 
 def _plain(text: str) -> str:
-    """For the host's prompt files, from which it strips code fences."""
+    """Return the text as it may stand in the host's prompt files, which lose their code fences."""
     return re.sub(r"`{3,}|~{3,}", "'", neutralise(text)).replace("<", "‹")
 
 

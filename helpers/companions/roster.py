@@ -46,7 +46,7 @@ class Roster:
         return self._usr
 
     def get(self, profile: str) -> Companion | None:
-        """Costs one look at a file, so every hook can ask."""
+        """Return the profile's companion, if it is one. It costs one look at a file, so hooks may ask."""
         path = f"{self._agents}{profile}{os.sep}{_FILE}"
         if not (self._agents and profile and (state := signature(path))):
             return None
@@ -60,7 +60,7 @@ class Roster:
         return sorted(found, key=lambda companion: companion.name.casefold())
 
     def find(self, name: str) -> Companion:
-        """By its name, its profile or, if only one has it, its role."""
+        """Return a companion by its name, its profile or, if only one has it, its role."""
         everyone, wanted = self.all(), key_of(name)
         for field in ("name", "key", "kind"):
             found = [each for each in everyone if wanted == key_of(getattr(each, field))]
@@ -71,7 +71,7 @@ class Roster:
         raise BadInput(f"Name one of the companions: {', '.join(each.name for each in everyone)}.")
 
     def mentioned(self, message: str) -> Companion | None:
-        """The one whose name opens the message, after an @."""
+        """Return the companion whose name opens the message, after an @."""
         if not (message := message.lstrip()[:200]).startswith("@"):
             return None
         found = (
@@ -83,12 +83,12 @@ class Roster:
         return max(found, key=lambda each: len(each.name), default=None)
 
     def taken(self) -> set[str]:
-        """Every name that a new companion cannot have, as a key."""
+        """Return the key of every name that a new companion cannot have."""
         folders = (folder for pattern in _PROFILE_FOLDERS for folder in self.usr.parent.glob(pattern))
         return {*(key_of(folder.name) for folder in folders), *(key_of(each.name) for each in self.all())}
 
     def create(self, companions: Sequence[Companion]) -> None:
-        """All of them, or none."""
+        """Create the profiles of all of these companions, or of none."""
         agents = self.usr / "agents"
         with self._lock, _writing("Nothing was created"):
             taken = self.taken()
@@ -105,7 +105,7 @@ class Roster:
     def rename(self, companion: Companion, name: str) -> Companion:
         with self._lock, _writing("Nothing was renamed"):
             try:
-                renamed = replace(whole(companion), name=checked_name(name))
+                renamed = replace(intact(companion), name=checked_name(name))
             except BadInput as reason:
                 raise BadInput(f"Nothing was renamed: {reason}.") from None
             if key_of(name) in self.taken() - {companion.key, key_of(companion.name)}:
@@ -114,7 +114,7 @@ class Roster:
         return renamed
 
     def retire(self, companion: Companion) -> Path:
-        """Returns where the profile now lies, with whatever the user has put in it."""
+        """Move a profile away, with whatever the user has put in it, and return its new place."""
         folder = self.usr / "retired_companions"
         with self._lock, _writing("Nothing was retired"):
             folder.mkdir(exist_ok=True)
@@ -124,7 +124,8 @@ class Roster:
         return place
 
 
-def whole(companion: Companion) -> Companion:
+def intact(companion: Companion) -> Companion:
+    """Return the companion, or raise the fault of its file."""
     if companion.fault:
         raise BadInput(companion.fault.rstrip("."))
     return companion
@@ -146,7 +147,7 @@ def _read(key: str, path: Path) -> Companion:
 
 
 def _write(folder: Path, companion: Companion) -> None:
-    """What the user has added to the host's two files stays."""
+    """Write a profile's files. What the user has added to the host's two files stays."""
     prompt, profile = folder / _PROMPT, folder / _PROFILE
     # The host shows these to every chat, a stranger's too, so a personal purpose stays out of them.
     public = catalogue.roles().get(companion.kind)

@@ -1,4 +1,4 @@
-"""An agent repeats what it is told. This finds the repeats of what is forgotten, corrected or private."""
+"""Finds where the agent repeated something that is now forgotten, corrected or private."""
 
 import re
 import sqlite3
@@ -25,13 +25,13 @@ _COMMON = 500
 _LONGEST_STATEMENT = 500
 _CODE = re.compile(r"(?=.*\d).{3,}|.+[@_].+")
 _EDGES = ".,;:!?()[]{}<>\"'`*“”„‘’"
-_TELLING_FROM_ANSWERS = 3
+_LEAST_SHARED_WITH_ANSWERS = 3
 _ABOUT_THE_CHAT = listed("retelling")
 
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """Something that a statement says about its subject."""
+    """A word or a pair of words that a statement says about its subject."""
 
     word: str
     terms: frozenset[str]
@@ -39,7 +39,7 @@ class Value:
     is_distinctive: bool
 
     def is_in(self, text: str) -> bool:
-        """A pair counts only as a pair."""
+        """Return whether the text holds the value. A pair counts only as a pair."""
         return self.word.casefold() in text.casefold() if " " in self.word else self.terms <= set(terms(text))
 
 
@@ -53,7 +53,7 @@ class Echo:
 
 
 def values_in(text: str, known: str = "") -> list[Value]:
-    """What the text holds beyond the `known` words, the distinctive first."""
+    """Return what the text holds beyond the `known` words, the distinctive first."""
     given, found = WEAK | set(terms(known)), []
     for sentence in sentences(text):
         words = [word.strip(_EDGES) for word in sentence.split()]
@@ -79,7 +79,7 @@ def find(
     """Return the agent's repeats of `said`, which are pieces of the statement that were found by `words`."""
     text = "\n".join(each for each in said if not each.endswith("?"))[:_LONGEST_STATEMENT]
     values = values_in(text, words) or [value for value in values_in(text) if value.is_distinctive]
-    found = list(_repeats(db, view, statement, values, words or text, names_tell=True))
+    found = list(_repeats(db, view, statement, values, words or text, names_count=True))
     rest = mentions.without(statement.text, said)
     own = mentions.telling("\n".join(said)) - mentions.telling(rest)
     topic = mentions.Topic(words)
@@ -121,10 +121,10 @@ def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     if not lost or (len(lost) > _LONGEST_STATEMENT and old.kind != NOTE):
         return
     values = values_in(lost[:_LONGEST_STATEMENT], new.text[: _LONGEST_STATEMENT * 20])
-    found = list(_repeats(db, view, old, values, lost, names_tell=False))
+    found = list(_repeats(db, view, old, values, lost, names_count=False))
     if values and old.kind == NOTE:
         for said in origins(db, view, replace(old, text=lost)):
-            found += [said, *_repeats(db, view, said.entry, values, lost, names_tell=False)]
+            found += [said, *_repeats(db, view, said.entry, values, lost, names_count=False)]
     parts: dict[str, list[str]] = defaultdict(list)
     for echo in found:
         parts[echo.entry.key] += echo.pieces or [echo.entry.text]
@@ -171,9 +171,9 @@ def _repeats(
     values: Sequence[Value],
     subject: str,
     *,
-    names_tell: bool,
+    names_count: bool,
 ) -> Iterator[Echo]:
-    """Yield what the agent wrote later with one of the values. A name alone counts only with `names_tell`."""
+    """Yield what the agent wrote later with one of the values. A lone name needs `names_count`."""
     search = Search(db, view)
     replies = {reply.key for reply in _replies(db, view, statement)}
     for value in values:
@@ -182,18 +182,18 @@ def _repeats(
             continue
         held = {p.entry.key: p.entry for p in search.passages(ids) if value.is_in(p.text)}.values()
         is_new = all(each.time >= statement.time for each in held)
-        tells = value.is_distinctive and is_new and (names_tell or bool(_CODE.fullmatch(value.word)))
+        is_unique = value.is_distinctive and is_new and (names_count or bool(_CODE.fullmatch(value.word)))
         later = [
-            e for e in held if e.key != statement.key and e.time >= statement.time and not _is_own_word(e)
+            e for e in held if e.key != statement.key and e.time >= statement.time and not _is_by_person(e)
         ]
-        rivals = _rivals(statement, subject, value, held) if later else []
+        other_uses = _other_uses(statement, subject, value, held) if later else []
         for entry in later:
             request = queries.neighbour(db, view, entry, after=False)
             asked = set(terms(request.text[:2_000] if request else ""))
-            is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in rivals)
+            is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in other_uses)
             # In its own chat, any new word of a short statement points back at it.
             is_near = (
-                names_tell
+                names_count
                 and is_new
                 and len(values) <= _FEW_VALUES
                 and entry.scope.chat == statement.scope.chat
@@ -202,33 +202,33 @@ def _repeats(
             for sentence in filter(value.is_in, mentions.pieces(entry.text, by_clause=False)):
                 around = asked.union(terms(sentence))
                 is_on_topic = len(topic & around) >= max(min(len(topic), 2), 1)
-                is_rivals = any(
+                is_other_use = any(
                     around & own and len(around & own) >= len(around & lacking)
-                    for _, (own, lacking) in rivals
+                    for _, (own, lacking) in other_uses
                 )
                 if entry.key in replies or (
-                    not is_rivals and (is_on_topic or ((tells or is_near) and not is_given))
+                    not is_other_use and (is_on_topic or ((is_unique or is_near) and not is_given))
                 ):
                     parts.append(sentence)
             if parts:
                 yield Echo(entry, tuple(parts), f"repeats “{clip(value.word, 40)}”")
 
 
-def _rivals(
+def _other_uses(
     statement: Entry, subject: str, value: Value, held: Iterable[Entry]
 ) -> list[tuple[Entry, tuple[set[str], set[str]]]]:
     """Return the person's other uses of the value, each with the terms that it adds and that it lacks."""
     own = mentions.telling(subject) | value.terms
     return [
         (entry, (other - own, own - other))
-        for entry in filter(_is_own_word, held)
+        for entry in filter(_is_by_person, held)
         for piece in filter(value.is_in, mentions.pieces(entry.text))
         if not own <= (other := mentions.telling(piece))
         and (entry.key != statement.key or piece not in subject)
     ]
 
 
-def _is_own_word(entry: Entry) -> bool:
+def _is_by_person(entry: Entry) -> bool:
     """Return whether the person typed it, or it is a note of theirs. Neither is ever an echo."""
     return entry.role == USER and entry.kind != CHAT_NOTE and not entry.data.get("by_agent")
 
@@ -255,13 +255,15 @@ class PrivatePart:
     is_whole: bool
 
     def objection(self, text: str) -> str:
-        """Why a later text of the agent's may not be stored; empty if it may."""
+        """Return why a later text of the agent's may not be stored, or nothing if it may."""
         if not self.is_whole:
             return "Memory cannot tell whether it repeats this chat's private part, which is no longer shown."
         own = set(terms(text)) - WEAK - set(terms("\n".join(self.public)))
         from_answers = own.intersection(terms("\n".join(self.answered)))
-        is_telling = len(from_answers) >= _TELLING_FROM_ANSWERS or any(map(_CODE.fullmatch, from_answers))
-        if is_telling or not own.isdisjoint(terms("\n".join(self.said))):
+        repeats_answers = len(from_answers) >= _LEAST_SHARED_WITH_ANSWERS or any(
+            map(_CODE.fullmatch, from_answers)
+        )
+        if repeats_answers or not own.isdisjoint(terms("\n".join(self.said))):
             return "It shares words with what was said in private."
         if self.said and self.public and not _ABOUT_THE_CHAT.isdisjoint(terms(self.public[-1][:1_000])):
             return "It tells of this chat, and may retell its private part in other words."

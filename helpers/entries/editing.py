@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..base import kinds
+from ..base import handoff, kinds
 from ..base.data import with_data
 from ..base.errors import BadInput, Problem
 from ..base.model import (
     AUTHOR,
     CHAT_NOTE,
+    LESSON,
     MESSAGE,
     NOTE,
     NOTICED,
@@ -40,7 +41,7 @@ _OF_OLD_WORDS = {
 
 
 def checked(maker: Caller, old: Entry, text: str) -> str:
-    """What may be kept of an entry's new words."""
+    """Return what may be kept of an entry's new words."""
     kind = kinds.of(old.kind)
     if not (cleaned := intake.clean(maker, text).strip()):
         raise BadInput("Nothing was saved: what may be kept is empty. To remove the entry, forget it.")
@@ -60,13 +61,23 @@ def change(
     is_in_backlog = not old.archived and not outbox.for_keys(db, uploads)
     if is_reworded:
         erasures.withdraw(db, [old.entry], why)
-    entries.update(db, old, new)
+    entries.update(db, old, replace(new, entry=handoff.fitted(new.entry)))
     if is_reworded and route and not (new.archived or is_in_backlog):
         outbox.queue(db, new.entry, route)
 
 
+def overwrite(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:
+    """Make a change that corrects nobody, so that open chats keep their briefings."""
+    change(db, old, new, route)
+    if new.entry.kind == LESSON and old.entry.text != new.entry.text:
+        # The old words can no longer be found and forgotten, so no trace of them may stay.
+        _mark_corrected(db, new.entry.key)
+        entries.delete(db, ())
+    return new
+
+
 def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:
-    """A person's change. The old words leave the file and the briefings, with what was drawn from them."""
+    """Make a person's change. The old words leave the file and the briefings, with what came of them."""
     # A handoff that gains a line loses nothing.
     keeps_lines = set(old.entry.text.splitlines()) <= set(new.entry.text.splitlines())
     if old.entry.text == new.entry.text or (keeps_lines and kinds.of(old.entry.kind).has_form):
@@ -92,8 +103,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     """Give an entry new words, so that the old ones cannot come back from an import or another machine."""
     entry = new.entry
     _tell_other_machines(db, [entry.key] if entry.kind == MESSAGE else [])
-    shared.mark_corrected(db, entry.key)
-    entries.mark_erased(db, entry.key)
+    _mark_corrected(db, entry.key)
     dropped = _OF_OLD_WORDS.get(entry.kind, (SUMMARISED, OUTDATED_SPANS))
     if entry.kind == NOTE:
         forgotten.add(db, [forgotten.statement_mark(old.entry)])
@@ -143,13 +153,19 @@ def erase(store: Store, db: sqlite3.Connection, keys: Sequence[str] = ()) -> Non
 
 
 def clear_file(store: Store, done: object = "Saved.") -> None:
-    """After the transaction that erased. `done` is what the user is told has happened all the same."""
+    """Clear the files after a transaction that erased. `done` is what has happened even if this fails."""
     try:
         store.scrub()
     except StoreError as fault:
         raise Problem(
             f"{done} But the files could not be cleared, and may hold traces until they can be. {fault}"
         ) from fault
+
+
+def _mark_corrected(db: sqlite3.Connection, key: str) -> None:
+    """Have the entry's earlier words leave the log, the other machines, the files and the snapshots."""
+    shared.mark_corrected(db, key)
+    entries.mark_erased(db, key)
 
 
 def _tell_other_machines(db: sqlite3.Connection, keys: Sequence[str]) -> None:

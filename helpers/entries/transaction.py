@@ -1,16 +1,19 @@
 """One caller's reads and changes of entries, made together or not at all."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Unpack
 
-from ..base.model import LESSON, MESSAGE, USER, Entry, Route, Row
+from ..base.model import MESSAGE, USER, Entry, Route, Row
 from ..base.text import one_line
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import entries, shared
+from ..store import entries, queries
+from ..store.database import LOCK_WAIT
 from ..store.scope import View
 from ..store.store import Store, add
 from . import editing
@@ -30,39 +33,70 @@ class Transaction:
     def view(self) -> View:
         return self.store.view(self.caller.scope)
 
-    def select(self, kind: str, condition: str = "1", limit: int = -1, **values: object) -> list[Row]:
-        """The entries in view that meet `condition`, archived ones too, latest first."""
-        found = self.db.execute(
-            f"SELECT * FROM entries AS e WHERE {self.view.sql} AND e.kind = :kind AND {condition}"
-            f" ORDER BY e.time DESC, e.id DESC LIMIT {limit}",
-            self.view.parameters | {"kind": kind, "project": self.caller.scope.project} | values,
-        )
-        return [Row(entries.from_row(row), bool(row["archived"])) for row in found]
+    @property
+    def project(self) -> str:
+        return self.caller.scope.project
+
+    @property
+    def chat(self) -> str:
+        return self.caller.scope.chat
+
+    def select(self, of_kind: str, **where: Unpack[queries.Filter]) -> list[Row]:
+        """Return the entries in view that match, latest first, and by default archived too."""
+        defaults: queries.Filter = {"kind": of_kind, "archived": None, "order": "latest"}
+        return queries.rows(self.db, self.view, **(defaults | where))
 
     def clean(self, text: str) -> str:
+        """Return what may be kept of the text, on one line."""
         return one_line(intake.clean(self.caller, text))
 
     def add(self, entry: Entry) -> bool:
-        """False if the key is taken, or was forgotten."""
+        """Store and queue an entry. Return False if its key is taken, or was forgotten."""
         return add(self.db, entry, self.caller.route(USER))
 
     def rewrite(self, old: Row, new: Row) -> Row:
         if self.is_correction:
-            return editing.correct(self.store, self.db, old, new, self._route(new.entry))
-        editing.change(self.db, old, new, self._route(new.entry))
-        if new.entry.kind == LESSON and old.entry.text != new.entry.text:
-            # The old words can no longer be found and forgotten, so no trace of them may stay.
-            entries.delete(self.db, ())
-            shared.mark_corrected(self.db, new.entry.key)
-        return new
+            return editing.correct(self.store, self.db, old, new, self.route(new.entry))
+        return editing.overwrite(self.db, old, new, self.route(new.entry))
 
-    def _route(self, entry: Entry) -> Route | None:
-        """Another project's entry goes where that project's settings say."""
-        is_own = entry.scope.project == self.caller.scope.project and entry.kind != MESSAGE
+    def keep_only(self, kind: str, keys: Collection[str]) -> None:
+        """Delete the project's other entries of a kind that is never indexed or sent."""
+        rows = self.select(kind, project=self.project)
+        entries.drop(self.db, [row.entry.key for row in rows if row.entry.key not in keys])
+
+    def route(self, entry: Entry) -> Route | None:
+        """Return where an entry is delivered. Another project's goes where that project's settings say."""
+        is_own = entry.scope.project == self.project and entry.kind != MESSAGE
         maker = self.caller if is_own else intake.maker_of(entry, self.source)
         return maker.route(entry.role if entry.kind == MESSAGE else USER)
 
 
-def drop(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
-    """For the kinds that were never indexed or sent."""
-    db.executemany("DELETE FROM entries WHERE key = ?", ((row.entry.key,) for row in rows))
+@dataclass(frozen=True)
+class Transactions:
+    """Opens transactions on one store, and does what must follow a change."""
+
+    store: Store
+    source: SettingsSource
+    clock: Callable[[], float]
+    wake: Callable[[], None]
+
+    @contextmanager
+    def reading(self, caller: Caller, wait: float = LOCK_WAIT) -> Iterator[Transaction]:
+        with self.store.reading(wait) as db:
+            yield Transaction(self.store, db, caller, self.source, self.clock())
+
+    @contextmanager
+    def writing(
+        self, caller: Caller, wait: float = LOCK_WAIT, *, is_correction: bool = False
+    ) -> Iterator[Transaction]:
+        self.store.fold(wait)
+        with self.store.writing(wait) as db:
+            yield Transaction(self.store, db, caller, self.source, self.clock(), is_correction)
+        self.wake()
+        if is_correction:
+            editing.clear_file(self.store)
+
+    def as_maker(self, db: sqlite3.Connection, entry: Entry, now: float = 0) -> Transaction:
+        """Return an open transaction as the caller who made the entry would have it."""
+        maker = intake.maker_of(entry, self.source)
+        return Transaction(self.store, db, maker, self.source, now or self.clock())

@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import replace
 
+from ..base import handoff
 from ..base.data import with_data
 from ..base.model import FROM_HONCHO, HANDOFF, LESSON, NOTE, RULE, USER, Entry
 from ..base.text import digest, one_line
@@ -13,7 +14,7 @@ from ..notes import wordings
 from ..remote import addresses
 from ..store import entries, forgotten, outbox, queries, shared
 from ..transfer.pull import Pull
-from ..work import handoff_text, lesson_rating, lessons
+from ..work import lesson_rating, lessons
 from .workspace import Workspace
 
 
@@ -67,8 +68,8 @@ def _copy(words: Entry) -> Entry:
     text, scope = words.text, words.scope
     key = digest(FROM_HONCHO, scope.person, scope.project * scope.isolated, one_line(text), length=20)
     entry = replace(words, key=key, kind=NOTE, role=USER, data={FROM_HONCHO: True})
-    if "\n" in text and handoff_text.write(handoff_text.parse(text)) == text:
-        return replace(entry, key=f"hf-{key[:7]}", kind=HANDOFF)
+    if "\n" in text and handoff.fields(handoff.from_text(text))[0] == text:
+        return handoff.fitted(replace(entry, key=f"hf-{key[:7]}", kind=HANDOFF))
     if lesson_rating.split(text)[0] and "\n" not in text:
         return replace(entry, kind=LESSON)
     # Nothing says who wrote it, so it commands nothing.

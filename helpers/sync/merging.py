@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from ..base import handoff
 from ..base.model import HANDOFF, MESSAGE, Row
 from ..base.text import digest
 from ..store.shared import MARKS
-from ..work import handoff_text
 
 Form = Mapping[str, Any]
 
@@ -38,7 +38,10 @@ def marks(key: str, data: object) -> Form:
 
 def outline(entry: Form) -> Form:
     """Return the form with a digest for each line, which may be kept after the words are gone."""
-    return {**entry, "text": list(map(_mark, str(entry["text"]).split("\n")))} if "text" in entry else entry
+    if "text" not in entry:
+        return entry
+    data = {name: value for name, value in entry["data"].items() if name != handoff.PARTS}
+    return {**entry, "text": list(map(_mark, str(entry["text"]).split("\n"))), "data": data}
 
 
 def merge(base: Form, mine: Form, theirs: Form, *, is_mine_later: bool) -> tuple[Form, str]:
@@ -46,22 +49,27 @@ def merge(base: Form, mine: Form, theirs: Form, *, is_mine_later: bool) -> tuple
     merged = _merged("", base, mine, theirs, is_mine_later, counts=bool(base))
     if "text" not in mine:
         return merged, ""
-    was, own, other = base.get("text", []), mine["text"], theirs["text"]
-    if own == other or outline(mine)["text"] == was:
-        return merged | {"text": other}, ""
+    was = base.get("text", [])
+    if mine["text"] == theirs["text"] or outline(mine)["text"] == was:
+        return _with_words(merged, theirs["text"], theirs["data"]), ""
     if outline(theirs)["text"] == was:
-        return merged | {"text": own}, ""
-    winner, loser = (own, other) if is_mine_later else (other, own)
+        return _with_words(merged, mine["text"], mine["data"]), ""
+    winner, loser = (mine, theirs) if is_mine_later else (theirs, mine)
     if mine["kind"] != HANDOFF:
-        return merged | {"text": winner}, loser
-    (title, *lines), (other_title, *other_lines) = winner.split("\n"), loser.split("\n")
-    kept = [
-        line
-        for line in dict.fromkeys([*other_lines, *lines])
-        if _mark(line) not in was or (line in lines and line in other_lines)
-    ]
-    text = "\n".join([other_title if [_mark(title)] == was[:1] else title, *kept])
-    return merged | {"text": handoff_text.write(handoff_text.parse(text))}, ""
+        return {**merged, "text": winner["text"]}, loser["text"]
+    (title, *won), (other_title, *lost) = (handoff.parts_of(e["text"], e["data"]) for e in (winner, loser))
+    both = {part.line for part in won} & {part.line for part in lost}
+    kept = {part.line: part for part in lost + won if part.line in both or _mark(part.line) not in was}
+    text, parts = handoff.fields([other_title if [_mark(title.line)] == was[:1] else title, *kept.values()])
+    return _with_words(merged, text, {handoff.PARTS: parts}), ""
+
+
+def _with_words(merged: Form, text: str, data: Form) -> Form:
+    """Return the form with this text and, if it is a handoff, with the parts in this data."""
+    parts = (
+        {handoff.PARTS: handoff.fitted_data(text, data)[handoff.PARTS]} if merged["kind"] == HANDOFF else {}
+    )
+    return {**merged, "text": text, "data": {**merged["data"], **parts}}
 
 
 def _merged(name: str, base: Any, mine: Any, theirs: Any, is_mine_later: bool, *, counts: bool) -> Any:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..base import model
+from ..base import handoff, model
 from ..base.errors import BadInput, Problem
 from ..base.model import (
     ASSISTANT,
@@ -170,7 +170,8 @@ def _entry(record: dict[str, Any], run: Run) -> model.Row | None:
         source_id=record["source_id"],
         data=_data(caller, record["data"]),
     )
-    return model.Row(entry, record["archived"])
+    # Redaction may take more from a handoff's text than from its single parts.
+    return model.Row(handoff.fitted(entry) if handoff.PARTS in entry.data else entry, record["archived"])
 
 
 def _data(caller: Caller, data: dict[str, Any]) -> dict[str, Any]:

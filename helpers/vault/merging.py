@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..base.data import with_data
-from ..base.model import HANDOFF, LESSON, USER, Row
+from ..base.handoff import CLOSED_STATUSES
+from ..base.model import HANDOFF, LESSON, Row
 from ..base.text import digest, one_line
 from ..entries import editing
 from ..entries.transaction import Transaction
 from ..store import state
-from ..work.handoff_text import CLOSED_STATUSES
+from ..work import lessons
 from . import pages
 from .front_matter import Page
 from .pages import TEXT, stamp
@@ -54,7 +55,7 @@ def _edited(row: Row, edits: Mapping[str, str], now: float) -> Row:
     entry = with_data(entry, **{name: value for name, value in values.items() if name != TEXT})
     if entry.kind == LESSON:
         # A person's edit confirms a lesson, and a pinned one always loads.
-        entry = with_data(replace(entry, role=USER), confirmed=now)
+        entry = lessons.confirmed(entry, now)
         archived = archived and not values.get("pinned")
     elif entry.kind == HANDOFF:
         entry = replace(

@@ -13,11 +13,11 @@ from urllib.parse import quote, unquote
 from ..base import kinds
 from ..base.data import number, word
 from ..base.errors import BadInput
+from ..base.handoff import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..base.model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry, Row
 from ..base.text import clip, digest, one_line
 from ..notes.notes import TYPES
 from ..store.terms import every_word
-from ..work.handoff_text import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..work.lesson_rating import CATEGORIES
 from . import front_matter
 from .escaping import escape, unescape

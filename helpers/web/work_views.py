@@ -1,18 +1,16 @@
-"""Lessons and handoffs."""
+"""The dashboard's pages of lessons and handoffs."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from flask import Response
 
+from ..base.handoff import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES
 from ..base.model import HANDOFF, LESSON
 from ..intake.caller import Caller
-from ..work.handoff_text import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES, Change, Step
+from ..work.handoffs import Change, Step
 from ..work.lesson_rating import CATEGORIES, best_first
 from .reads import PAGE, projects_with
 from .visit import Visit
-
-T = TypeVar("T")
 
 
 def lessons(visit: Visit, said: str = "") -> Response:
@@ -22,10 +20,7 @@ def lessons(visit: Visit, said: str = "") -> Response:
         for caller in _callers(visit, LESSON)
         for lesson in visit.memory.work.lessons(caller, archived=archived)
     }
-    values = _page_of(visit, "lessons", sorted(found.values(), key=best_first))
-    if visit.field("skip"):
-        return visit.part("more-work", **values)
-    return visit.page("lessons", archived=archived, categories=CATEGORIES, said=said, **values)
+    return _list(visit, "lessons", sorted(found.values(), key=best_first), categories=CATEGORIES, said=said)
 
 
 def add_lesson(visit: Visit) -> Response:
@@ -52,14 +47,16 @@ def save_lesson(visit: Visit) -> Response:
 
 
 def pin_lesson(visit: Visit) -> Response:
-    learned = visit.memory.work.pin_lesson(visit.caller, visit.field("key"), bool(visit.field("pin")))
-    return visit.part("lesson", lesson=learned.lesson)
+    return _mark(visit, "pin" if visit.field("pin") else "unpin")
 
 
 def confirm_lesson(visit: Visit) -> Response:
-    return visit.part(
-        "lesson", lesson=visit.memory.work.confirm_lesson(visit.caller, visit.field("key")).lesson
-    )
+    return _mark(visit, "confirm")
+
+
+def _mark(visit: Visit, verb: str) -> Response:
+    learned = visit.memory.work.mark_lesson(visit.caller, visit.field("key"), verb)
+    return visit.part("lesson", lesson=learned.lesson)
 
 
 def handoffs(visit: Visit, said: str = "") -> Response:
@@ -70,10 +67,7 @@ def handoffs(visit: Visit, said: str = "") -> Response:
         for handoff in visit.memory.work.handoffs(caller, archived=archived)
     ]
     found.sort(key=lambda handoff: (handoff.archived, -handoff.entry.time))
-    values = _page_of(visit, "handoffs", found)
-    if visit.field("skip"):
-        return visit.part("more-work", **values)
-    return visit.page("handoffs", archived=archived, said=said, **values)
+    return _list(visit, "handoffs", found, said=said)
 
 
 def add_handoff(visit: Visit) -> Response:
@@ -125,14 +119,18 @@ def resume_handoff(visit: Visit) -> Response:
 
 
 def _callers(visit: Visit, kind: str) -> list[Caller]:
-    """The picked project or, with none picked, every one in view."""
+    """Return a caller for the picked project or, with none picked, for every project in view."""
     scope = visit.caller.scope
     projects = [] if scope.project else projects_with(visit.memory, visit.caller, kind)
     return [visit.caller, *(visit.caller_in(scope.person, project) for project in projects if project)]
 
 
-def _page_of(visit: Visit, view: str, found: Sequence[T]) -> dict[str, object]:
+def _list(visit: Visit, view: str, found: Sequence[object], **values: object) -> Response:
+    """Return the page with the first of what was found or, when it is scrolled, only the next rows."""
     start = visit.number("skip")
     fields = {name: visit.field(name) for name in ("person", "project", "archived")}
     more = {"view": view, "fields": {**fields, "skip": start + PAGE}} if len(found) > start + PAGE else None
-    return {"found": found[start : start + PAGE], "more": more, "listing": view}
+    values |= {"found": found[start : start + PAGE], "more": more, "listing": view}
+    if visit.field("skip"):
+        return visit.part("more-work", **values)
+    return visit.page(view, archived=bool(fields["archived"]), **values)

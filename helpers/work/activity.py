@@ -1,4 +1,4 @@
-"""The activity log: the files that the agent wrote and the commands that it ran. Never their output.
+"""The activity log: the files that the agent wrote and the commands that it ran, never their output.
 
 A command is entered when it starts and again when it ends, so a crash leaves it in the log as unfinished.
 An entry's text is the path or the command. Its data: action, outcome, step (the same for both entries of
@@ -6,143 +6,110 @@ one command), and answered (set on the last entry of a turn that came to its ans
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from ..base.data import number, with_data, word
-from ..base.errors import BadInput
-from ..base.model import ACTIVITY, ASSISTANT, MESSAGE, USER, Entry, Row
-from ..base.text import clip
-from ..entries.transaction import Transaction, drop
-from ..store import entries
+from ..base.data import with_data, word
+from ..base.model import ACTIVITY, ASSISTANT, MESSAGE, Entry, Row
+from ..entries.transaction import Transaction
 from . import handoffs
-from .handoff_text import PHASES, Change, Handoff, Step, stale_before
 
 RAN, WROTE = ACTIONS = ("ran", "wrote")
 UNFINISHED, OK, FAILED, RUNNING = OUTCOMES = ("unfinished", "ok", "failed", "running")
 
-_RESEARCH, _PLANNING, _IMPLEMENTING, _REVIEW = PHASES
-_PLAN_FILE = re.compile(r"(?i)(?:^|[/_ -])(?:plans?|todo|design|spec|roadmap)(?:[/_ -][^/]*)?\.(?:md|txt)$")
-_CHECKS = re.compile(
-    r"\b(?:pytest|unittest|tox|jest|vitest|rspec|mypy|ruff|eslint|tsc|git (?:diff|commit|push)"
-    r"|(?:npm|pnpm|yarn|bun|cargo|go|make|mvn|gradle|dotnet)(?: run)? (?:test|lint|check|vet|clippy))\b"
+_SHELLS = ("code_execution_tool", "code_execution_remote")
+_EDITORS = ("text_editor", "text_editor_remote")
+_LONGEST_COMMAND = 8_000
+_TAIL = 3_000
+_HEREDOC = re.compile(r"(?<!<)<<-? ?['\"\\]?[A-Za-z_][^\n]{0,200}\n")
+_STILL_RUNNING = re.compile(r"\[SYSTEM: [^\]]{0,200}(?:might be still running|dialog detected)")
+# The host's shell does not report a command's exit status, so the usual words of failure stand in for it.
+_FAILURE = re.compile(
+    r"Traceback \(most recent call last\)|command not found|No such file or directory|Permission denied"
+    r"|Segmentation fault|npm (?:ERR!|error)|ERR_PNPM|\bFAILED\b"
+    r"|\b[1-9][0-9]{0,6} (?:failed|errors?|failures?)\b"
+    r"|exit (?:code|status):? [1-9]|make(?:\[[0-9]+\])?: \*\*\*|: (?:not found|error\b|syntax error)"
+    r"|^(?:[Ee]rror|ERROR|fatal|panic|FAIL|E:|[A-Za-z_.]{1,60}(?:Error|Exception))(?:[:\[ ]|$)",
+    re.MULTILINE,
 )
-_CHANGES = re.compile(
-    r"\b(?:sed -i|tee|patch|mkdir|touch|mv|cp|rm|git (?:apply|mv|rm)"
-    r"|(?:npm|pnpm|yarn|pip|uv|cargo|apt|apt-get) (?:install|add|remove))(?: |$)"
-    r"|(?<![0-9=-])>>? ?(?!/dev/)[\w./~]"
-)
-# In these, ">" compares.
-_SCRIPTS = ("python: ", "nodejs: ")
-_MOST_IN_HANDOFF = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Deed:
+class Activity:
     entry: Entry
     action: str
+    text: str
     outcome: str
 
-    @property
-    def text(self) -> str:
-        return self.entry.text
+
+def log(tx: Transaction) -> list[Activity]:
+    """Return the project's log, latest first."""
+    latest: dict[str, Entry] = {}
+    for row in tx.select(ACTIVITY, project=tx.project):
+        latest.setdefault(word(row.entry, "step") or row.entry.key, row.entry)
+    return [
+        Activity(entry, word(entry, "action", ACTIONS), entry.text, word(entry, "outcome", OUTCOMES))
+        for entry in list(latest.values())[: tx.caller.settings.activity_length]
+    ]
 
 
-def log(tx: Transaction) -> list[Deed]:
-    """The project's log, latest first."""
-    return [_read(row.entry) for row in _split(tx)[0]]
+def of_chat(tx: Transaction) -> list[Activity]:
+    """Return what this chat has done, oldest first."""
+    return [each for each in reversed(log(tx)) if each.entry.scope.chat == tx.chat]
 
 
-def is_unfinished(tx: Transaction, deeds: list[Deed]) -> bool:
-    """The last turn was cut off, or this chat has a past and is being briefed anew, as after a compaction."""
-    chat, last = tx.caller.scope.chat, deeds[0].entry
-    if not last.data.get("answered") and last.time >= stale_before(tx.caller.settings, tx.now):
+def is_unfinished(tx: Transaction, last: Entry) -> bool:
+    """Return whether the last turn was cut off, or this chat is briefed anew, as after a compaction."""
+    if not (last.data.get("answered") or handoffs.is_stale(tx, last.time)):
         return True
-    if not chat:
-        return False
-    condition = "e.chat = :chat AND +e.kind = :kind AND e.role = :role"
-    answers = entries.select(tx.db, tx.view, condition, limit=1, chat=chat, kind=MESSAGE, role=ASSISTANT)
-    return any(deed.entry.scope.chat == chat for deed in deeds) or bool(list(answers))
+    return bool(tx.chat and (of_chat(tx) or tx.select(MESSAGE, chat=tx.chat, role=ASSISTANT, limit=1)))
 
 
-def tidy(tx: Transaction, *, answered: bool) -> None:
-    """Trim the log, and move the chat's handoff along with what the chat has done."""
-    kept, surplus = _split(tx)
-    drop(tx.db, surplus)
-    own = [row for row in kept if row.entry.scope.chat == tx.caller.scope.chat]
-    if own and answered:
-        tx.rewrite(own[0], replace(own[0], entry=with_data(own[0].entry, answered=True)))
-    for handoff in handoffs.of_chat(tx)[:1] if own else ():
-        seen = number(handoff.entry, "seen")
-        if fresh := [_read(row.entry) for row in reversed(own) if row.entry.time > seen]:
-            phase = handoff.phase if handoff.entry.data.get("fixed") else phase_after(handoff.phase, fresh)
-            handoffs.apply(tx, handoff, Change(), phase=phase, seen=fresh[-1].entry.time)
+def trim(tx: Transaction, *, answered: bool) -> None:
+    """Drop what has left the log. `answered` marks this chat's turn as having come to its answer."""
+    tx.keep_only(ACTIVITY, {each.entry.key for each in log(tx)})
+    for last in of_chat(tx)[-1:] if answered else ():
+        tx.rewrite(Row(last.entry, True), Row(with_data(last.entry, answered=True), True))
 
 
-def of_chat(tx: Transaction) -> list[Deed]:
-    """What this chat has done, oldest first."""
-    return [deed for deed in reversed(log(tx)) if deed.entry.scope.chat == tx.caller.scope.chat]
+def of_tool_call(tool: str, arguments: Mapping[str, object]) -> tuple[str, str] | None:
+    """Return the action and the text of a call of the host's tools, if it writes a file or runs code."""
+
+    def given(name: str) -> str:
+        value = arguments.get(name)
+        return value.strip() if isinstance(value, str) else ""
+
+    tool, _, method = tool.partition(":")
+    if tool in _EDITORS and (given("action") or given("method") or method).lower() in ("write", "patch"):
+        return WROTE, given("path")
+    runtime, code = given("runtime").lower(), given("code")
+    if tool not in _SHELLS or runtime not in ("terminal", "python", "nodejs") or not code:
+        return None
+    return ran(code, runtime)
 
 
-def begin_handoff(tx: Transaction, change: Change, *, planning: bool = False) -> tuple[Handoff, bool]:
-    """A new handoff starts in the phase that the chat has reached."""
-    phase = _PLANNING if planning else phase_after(_RESEARCH, of_chat(tx))
-    return handoffs.begin(tx, change, phase, seen=tx.now)
+def ran(code: str, runtime: str = "terminal") -> tuple[str, str]:
+    """Return the action and the text with which a command is logged."""
+    if len(code) > _LONGEST_COMMAND:
+        # Never in the middle of a word, which redaction might then not know for a secret.
+        code = " ".join(code[:_LONGEST_COMMAND].split(" ")[:-1])
+    # A here-document is a file's content, not the command.
+    if runtime == "terminal" and (found := _HEREDOC.search(code)):
+        code = f"{code[: found.end()]} …"
+    return RAN, code if runtime == "terminal" else f"{runtime}: {code}"
 
 
-def sum_up(tx: Transaction, title: str) -> tuple[Handoff, bool]:
-    """Begin a handoff from the chat's activity."""
-    deeds, title = of_chat(tx), title.strip()
-    if not (deeds or title):
-        raise BadInput("This chat has written no file and run no command. Use /handoffs new TITLE")
-    if not title:
-        # The request that led to the work, not the thanks after it.
-        condition, chat = "e.chat = :chat AND e.role = :user AND e.time <= :began", tx.caller.scope.chat
-        asked = tx.select(MESSAGE, condition, 1, chat=chat, user=USER, began=deeds[0].entry.time)
-        title = clip(asked[0].entry.text if asked else deeds[0].text, handoffs.LONGEST_TITLE // 2)
-    return begin_handoff(tx, summed_up(deeds, title))
+def is_waiting(tool: str, arguments: Mapping[str, object]) -> bool:
+    """Return whether the call asks for more output of a command that was still running."""
+    return tool in _SHELLS and str(arguments.get("runtime")).strip().lower() == "output"
 
 
-def summed_up(deeds: Iterable[Deed], title: str) -> Change:
-    """A handoff's parts from a chat's activity: how each command last went, and the files written."""
-    steps: dict[str, Step] = {}
-    files: list[str] = []
-    for deed in deeds:
-        if deed.action == WROTE and deed.outcome == OK:
-            files.append(deed.text)
-        elif deed.action == RAN:
-            steps.pop(deed.text, None)
-            steps[deed.text] = Step({OK: "success", FAILED: "fail"}.get(deed.outcome, "partial"), deed.text)
-    latest = list(steps.values())[-_MOST_IN_HANDOFF:]
-    tried = (step for step in steps.values() if step.outcome == "fail" or step in latest)
-    return Change(title, tried=tuple(tried), files=tuple(files))
-
-
-def phase_after(phase: str, deeds: Iterable[Deed]) -> str:
-    """Reading never moves work back to research, and a test run before any change is no review."""
-    for deed in deeds:
-        if deed.action == WROTE and _PLAN_FILE.search(deed.text):
-            phase = _PLANNING if phase == _RESEARCH else phase
-        elif deed.action == RAN and _CHECKS.search(deed.text):
-            if phase in (_IMPLEMENTING, _REVIEW):
-                phase = _IMPLEMENTING if deed.outcome == FAILED else _REVIEW
-        elif deed.action == WROTE or (_CHANGES.search(deed.text) and not deed.text.startswith(_SCRIPTS)):
-            phase = _IMPLEMENTING
-    return phase
-
-
-def _read(entry: Entry) -> Deed:
-    return Deed(entry, word(entry, "action", ACTIONS), word(entry, "outcome", OUTCOMES))
-
-
-def _split(tx: Transaction) -> tuple[list[Row], list[Row]]:
-    """The entries that make the log, and those that are superseded or too old."""
-    kept: dict[str, Row] = {}
-    surplus = []
-    for row in tx.select(ACTIVITY, "e.project = :project"):
-        step = word(row.entry, "step") or row.entry.key
-        if step in kept or len(kept) >= tx.caller.settings.activity_length:
-            surplus.append(row)
-        else:
-            kept[step] = row
-    return list(kept.values()), surplus
+def outcome(action: str, answer: str) -> str:
+    """Return how an action went, as far as the tool's answer tells."""
+    if action == WROTE:
+        return FAILED if answer.lstrip()[:5].lower() == "error" else OK
+    tail = answer[-_TAIL:]
+    # Failure first: the host also says "still running" whenever it misses the shell's prompt.
+    if _FAILURE.search(tail):
+        return FAILED
+    return RUNNING if _STILL_RUNNING.search(tail) else OK

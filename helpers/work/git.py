@@ -50,30 +50,27 @@ class State:
     new_commits: tuple[str, ...] = ()
 
 
-class Git:
-    def __init__(self) -> None:
-        #: The repositories that ran out of time, and until when their files are left alone.
-        self._slow: dict[Path, float] = {}
+def head(root: Path) -> Head | None:
+    return _Call(root).head()
 
-    def head(self, root: Path) -> Head | None:
-        return _Call(root).head()
 
-    def state(self, root: Path, since: str = "") -> State | None:
-        """Whatever could be read in time; None if not even the head could."""
-        call = _Call(root)
-        if not (head := call.head()):
-            return None
-        subject = call.run("log", "-1", "--format=%s", head.commit, "--") if head.commit else None
-        commits = None
-        if head.commit not in ("", since) and _COMMIT.fullmatch(since):
-            commits = call.run("log", f"-{MOST_COMMITS}", "--format=%h %s", f"{since}..{head.commit}", "--")
-        uncommitted = None
-        if self._slow.get(root, 0) <= time.monotonic():
-            uncommitted = call.uncommitted()
-            if call.is_late:
-                self._slow[root] = time.monotonic() + _SLOW_FOR
-        new_commits = tuple(filter(None, (commits or "").split("\n")))
-        return State(head, (subject or "").strip(), uncommitted, new_commits)
+def state(root: Path, since: str, slow: dict[Path, float]) -> State | None:
+    """Return whatever could be read in time, or None if not even the head could.
+
+    `slow` holds the repositories that ran out of time, and until when their files are left alone.
+    """
+    call = _Call(root)
+    if not (head := call.head()):
+        return None
+    subject = call.run("log", "-1", "--format=%s", head.commit, "--") if head.commit else None
+    commits = uncommitted = None
+    if head.commit not in ("", since) and _COMMIT.fullmatch(since):
+        commits = call.run("log", f"-{MOST_COMMITS}", "--format=%h %s", f"{since}..{head.commit}", "--")
+    if slow.get(root, 0) <= time.monotonic():
+        uncommitted = call.uncommitted()
+        if call.is_late:
+            slow[root] = time.monotonic() + _SLOW_FOR
+    return State(head, (subject or "").strip(), uncommitted, tuple(filter(None, (commits or "").split("\n"))))
 
 
 def lacks_all(root: Path, commits: list[str]) -> bool:
@@ -83,7 +80,7 @@ def lacks_all(root: Path, commits: list[str]) -> bool:
 
 
 def root_of(directory: str, outer: Path | None) -> Path | None:
-    """The work tree that holds the directory. The search ends at `outer`: the host is a checkout too."""
+    """Return the work tree that holds the directory. The search ends at `outer`, the host's checkout."""
     start = Path(os.path.realpath(directory))
     beyond = (outer.resolve(), *outer.resolve().parents) if outer else ()
     for folder in (start, *start.parents) if directory else ():
@@ -95,7 +92,7 @@ def root_of(directory: str, outer: Path | None) -> Path | None:
 
 
 class _Call:
-    """Several commands under one time limit."""
+    """Runs several git commands under one time limit."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -119,14 +116,8 @@ class _Call:
         if filters is None or "=" in filters:
             return None
         blanks = tuple(f"{key}=" for key in filters.split("\0") if key)
-        arguments = (
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--ignore-submodules=all",
-            "--untracked-files=normal",
-        )
-        found = self.run("status", *arguments, settings=blanks)
+        scope = ("--no-renames", "--ignore-submodules=all", "--untracked-files=normal")
+        found = self.run("status", "--porcelain", "-z", *scope, settings=blanks)
         if found is None:
             return None
         paths = dict.fromkeys(line[3:] for line in found.split("\0") if line)
@@ -134,7 +125,7 @@ class _Call:
         return tuple(path for path in paths if not path.startswith(".a0proj/"))
 
     def run(self, *arguments: str, settings: tuple[str, ...] = ()) -> str | None:
-        """The output; None on any failure. Status 1 is how these commands say "there is none"."""
+        """Return the output, or None on any failure. Status 1 is how these commands say "there is none"."""
         if not self._program or self.is_late:
             return None
         options = [part for setting in (*_SETTINGS, *settings) for part in ("-c", setting)]

@@ -1,4 +1,4 @@
-"""A lesson, and how it is rated and compared. Everything here is pure.
+"""Reads a lesson from its entry, rates it, and compares its words with another's.
 
 The entry's text is "title - content", or the content alone. Its data:
   id         L001 in a project, S001 everywhere; was is the project's id of a promoted one, as "L001 project"
@@ -19,14 +19,12 @@ from functools import lru_cache
 
 import regex
 
-from ..base import kinds
 from ..base.data import number, word
-from ..base.model import ASSISTANT, DAY, FROM, LESSON, Entry, Row
+from ..base.model import ASSISTANT, DAY, FROM, Entry, Row
 from ..settings.resolve import Settings
 from ..store.terms import every_word, terms
 
 CATEGORIES = ("pattern", "correction", "decision", "gotcha", "preference")
-LONGEST = kinds.of(LESSON).longest
 #: From so many uses on, a lesson does harm if it is no longer true.
 MUCH_USED = 10
 
@@ -58,6 +56,9 @@ class Lesson:
     entry: Entry
     archived: bool
     id: str
+    text: str
+    title: str
+    content: str
     category: str
     pinned: bool
     uses: int
@@ -70,22 +71,6 @@ class Lesson:
     strength: float
 
     @property
-    def row(self) -> Row:
-        return Row(self.entry, self.archived)
-
-    @property
-    def text(self) -> str:
-        return self.entry.text
-
-    @property
-    def title(self) -> str:
-        return split(self.text)[0]
-
-    @property
-    def content(self) -> str:
-        return split(self.text)[1]
-
-    @property
     def is_system(self) -> bool:
         return not self.entry.scope.project
 
@@ -95,12 +80,12 @@ class Lesson:
 
     @property
     def is_untried(self) -> bool:
-        """Another memory's model wrote it, and it has not helped here yet. It waits to be recalled."""
+        """Return whether it is an imported lesson of a model's that has not helped here yet."""
         return FROM in self.entry.data and self.by_agent and not self.uses
 
     @property
     def stars(self) -> int:
-        """0 to 5. Recent uses count three times."""
+        """Return 0 to 5. Recent uses count three times."""
         return sum(self.uses + 2 * self.velocity >= least for least in _STARS)
 
     @property
@@ -121,7 +106,9 @@ def read(row: Row, settings: Settings, now: float) -> Lesson:
     return Lesson(
         entry,
         row.archived,
-        id=usual_id(word(entry, "id")),
+        usual_id(word(entry, "id")),
+        entry.text,
+        *split(entry.text),
         category=word(entry, "category", CATEGORIES),
         pinned=entry.data.get("pinned") is True,
         uses=uses,
@@ -137,13 +124,13 @@ def best_first(lesson: Lesson) -> tuple[bool, bool, float, float]:
 
 
 def usual_id(text: str) -> str:
-    """L007 for l7 or [L007]; empty for what is no lesson's id."""
+    """Return L007 for l7 or [L007], and nothing for what is no lesson's id."""
     found = _ID.fullmatch(text.strip())
     return f"{found[1].upper()}{int(found[2]):03d}" if found else ""
 
 
 def split(text: str) -> tuple[str, str]:
-    """The title, which may be empty, and the content. The text itself is kept as it was typed."""
+    """Return the title, which may be empty, and the content."""
     dash = _DASH.search(text[: _LONGEST_TITLE + 4])
     if dash and (title := text[: dash.start()].strip()) and (content := text[dash.end() :].strip()):
         return title, content
@@ -151,20 +138,20 @@ def split(text: str) -> tuple[str, str]:
 
 
 def without_category(text: str) -> tuple[str, str]:
-    """The category that the text opens with, if any, and the rest."""
+    """Return the category that the text opens with, if any, and the rest."""
     found = re.match(rf"(?i)\[?({'|'.join(CATEGORIES)})\s*(?:[:：]\]?|\]\s*:?)\s*", text, re.ASCII)
     return (found[1].lower(), text[found.end() :]) if found else ("", text)
 
 
 @lru_cache(maxsize=8)
 def gist(text: str) -> tuple[str, ...]:
-    """The words that carry the meaning, in order. Search's own list would drop "not" and "before"."""
+    """Return the meaningful words, in order. Search's own list would drop "not" and "before"."""
     kept = (item for item in every_word(text) if item not in _FILLER)
     return tuple(item if item in _TURNING else "".join(terms(item)) or item for item in kept)
 
 
 def near(text: str) -> Callable[[str], bool]:
-    """A test for lessons that say the same: one adds at most a few harmless words to the other.
+    """Return a test for lessons that say the same, where one adds only a few harmless words to the other.
 
     A changed or moved word never merges, as "Tuesdays, not Fridays" is not "Fridays, not Tuesdays".
     """

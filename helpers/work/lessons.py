@@ -1,8 +1,9 @@
-"""Keeps lessons: numbering, merging, counting, promoting and archiving."""
+"""Saves, numbers, merges, counts, promotes and archives lessons."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from ..base import kinds
 from ..base.data import names, with_data, word
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, FROM, LESSON, USER, Entry, Row
@@ -10,51 +11,57 @@ from ..base.text import clip, digest
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..store import state
-from .lesson_rating import CATEGORIES, LONGEST, Lesson, best_first, near, read, usual_id, without_category
+from .lesson_rating import CATEGORIES, Lesson, best_first, near, read, usual_id, without_category
 
 FORM = "LESSON: [category:] title - content"
+LONGEST = kinds.of(LESSON).longest
+#: What a person can do to a lesson without giving it words, and how that is reported.
+MARKS = {"pin": "Pinned", "unpin": "Unpinned", "confirm": "Confirmed", "restore": "Restored"}
 
 
 @dataclass(frozen=True, slots=True)
 class Learned:
     lesson: Lesson
     is_merged: bool = False
-    #: What had to make room for it.
+    #: The lessons that had to make room for it.
     archived: tuple[Lesson, ...] = ()
 
 
 def here(tx: Transaction, *, archived: bool = False) -> list[Lesson]:
-    """The lessons that apply: the project's own and those for everywhere, best first."""
-    rows = tx.select(LESSON, "e.project IN (:project, '') AND (:all OR NOT e.archived)", all=archived)
+    """Return the lessons that apply: the project's own and those for everywhere, best first."""
+    rows = tx.select(LESSON, project=(tx.project, ""), archived=None if archived else False)
     return sorted((_read(tx, row) for row in rows), key=best_first)
 
 
 def find(tx: Transaction, name: str) -> Lesson:
-    """By its id, by the id that it had before its promotion, or by its entry's key."""
-    wanted = usual_id(name)
-    old = f"{wanted} {tx.caller.scope.project}"
-    rows = tx.select(
-        LESSON,
-        "e.project IN (:project, '') AND (e.key = :name OR :id != '' AND instr(e.data, :id))",
-        name=name.strip(),
-        id=wanted,
-    )
+    """Return a lesson by its id, by the id that it had before its promotion, or by its entry's key."""
+    levels, wanted = (tx.project, ""), usual_id(name)
+    if not wanted:
+        rows = tx.select(LESSON, project=levels, key=name.strip())
+    elif not (rows := tx.select(LESSON, project=levels, short_id=wanted)):
+        rows = [
+            row for row in tx.select(LESSON, project="") if word(row.entry, "was") == f"{wanted} {tx.project}"
+        ]
+    if not rows:
+        raise BadInput(
+            f"There is no lesson “{clip(name, 40)}” here. An id looks like L001; /lessons lists them."
+        )
     # After a restore two may share an id for a while. The live one is the one that was listed.
-    for lesson in (_read(tx, row) for row in sorted(rows, key=lambda row: (row.archived, row.entry.time))):
-        if not wanted or wanted == lesson.id or word(lesson.entry, "was") == old:
-            return lesson
-    raise BadInput(f"There is no lesson “{clip(name, 40)}” here. An id looks like L001; /lessons lists them.")
+    return _read(tx, min(rows, key=lambda row: (row.archived, row.entry.time)))
 
 
 def cited(tx: Transaction, name: str, shown: Collection[str]) -> Lesson:
-    """The lesson that had this id when the chat was shown it."""
-    rows = tx.select(LESSON, "json_extract(nullif(e.data, ''), '$.formerly') = :id", id=name)
+    """Return the lesson that had this id when the chat was shown it."""
+    rows = tx.select(LESSON, former_id=name)
     present = find(tx, name)
     earlier = (_read(tx, row) for row in rows if row.entry.key in shown and present.entry.key not in shown)
     return next(earlier, present)
 
 
-def add(tx: Transaction, text: str, category: str, *, system: bool, by_agent: bool) -> Learned:
+def add(
+    tx: Transaction, text: str, category: str = "", *, system: bool = False, by_agent: bool = False
+) -> Learned:
+    """Save "[category:] [title - ]content" as a lesson, or merge it into one that says the same."""
     text, category = _checked(tx, text, category)
     scope = tx.caller.scope
     project = "" if system and not scope.isolated else scope.project
@@ -67,7 +74,9 @@ def add(tx: Transaction, text: str, category: str, *, system: bool, by_agent: bo
         if not by_agent:
             # The user's words win over the agent's, and the fuller of their own over the shorter.
             kept = text if twin.by_agent or len(text) > len(twin.text) else twin.text
-            entry = _confirmed(tx, replace(entry, text=kept), category)
+            entry = confirmed(
+                with_data(replace(entry, text=kept), category=category or twin.category), tx.now
+            )
         if not project and _can_leave(tx, twin):
             entry = _promoted(tx, entry)
         return replace(_save(tx, twin, entry), is_merged=True)
@@ -79,32 +88,32 @@ def add(tx: Transaction, text: str, category: str, *, system: bool, by_agent: bo
 
 
 def edit(tx: Transaction, name: str, text: str, category: str, *, by_agent: bool) -> Learned:
-    """With no text, only the category changes. A person's edit also confirms the lesson."""
+    """Give a lesson new words, a new category or both. A person's edit also confirms it."""
     lesson = find(tx, name)
     if by_agent and not lesson.by_agent:
         raise BadInput(f"{lesson.id} is the user's own. They can change it: /lessons edit {lesson.id} TEXT")
     named, rest = without_category(text.strip())
     text, category = _checked(tx, rest if rest or not (category or named) else lesson.text, category or named)
     entry = with_data(replace(lesson.entry, text=text), category=category or lesson.category)
-    return _save(tx, lesson, entry if by_agent else _confirmed(tx, entry))
+    return _save(tx, lesson, entry if by_agent else confirmed(entry, tx.now))
 
 
-def confirm(tx: Transaction, name: str) -> Learned:
-    """A person says that it is still true. An archived lesson comes back."""
+def mark(tx: Transaction, name: str, verb: str) -> Learned:
+    """Carry out one of MARKS. All but unpinning say that the lesson is still true, and restore it."""
     lesson = find(tx, name)
-    return _save(tx, lesson, _confirmed(tx, lesson.entry))
+    entry = with_data(lesson.entry, pinned=verb == "pin") if verb.endswith("pin") else lesson.entry
+    if verb != "unpin":
+        return _save(tx, lesson, confirmed(entry, tx.now))
+    return Learned(lesson) if lesson.archived else _save(tx, lesson, entry)
 
 
-def pin(tx: Transaction, name: str, pinned: bool) -> Learned:
-    lesson = find(tx, name)
-    if lesson.archived and not pinned:
-        return Learned(lesson)
-    entry = with_data(lesson.entry, pinned=pinned)
-    return _save(tx, lesson, _confirmed(tx, entry) if pinned else entry)
+def confirmed(entry: Entry, now: float) -> Entry:
+    """Return the lesson as one that a person has just vouched for, which makes it theirs."""
+    return with_data(replace(entry, role=USER), confirmed=now)
 
 
 def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:
-    """Count one citation, unless this turn has had one. Returns the lesson as it then is."""
+    """Count one citation, unless this turn has had one, and return the lesson as it then is."""
     if lesson.archived or word(lesson.entry, "turn") == turn:
         return lesson
     entry = with_data(
@@ -112,12 +121,11 @@ def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:
     )
     if 0 < tx.caller.settings.lesson_promotion_uses <= lesson.uses + 1 and _can_leave(tx, lesson):
         return _save(tx, lesson, _promoted(tx, entry)).lesson
-    tx.rewrite(lesson.row, Row(entry))
-    return _read(tx, Row(entry))
+    return _read(tx, tx.rewrite(Row(lesson.entry), Row(entry)))
 
 
 def misnumbered(lessons: list[Lesson]) -> list[Lesson]:
-    """Those without an id of their own, as after an import, or when two machines each made an L007."""
+    """Return those without an id of their own, as after an import, or when two machines made an L007."""
     taken: set[str] = set()
     found = []
     for lesson in sorted(lessons, key=lambda lesson: (lesson.entry.time, lesson.entry.key)):
@@ -132,7 +140,7 @@ def renumber(tx: Transaction) -> None:
     for lesson in misnumbered(here(tx, archived=True)):
         entry = with_data(lesson.entry, id=next_id(tx, lesson.entry.scope.project))
         entry = with_data(entry, formerly=lesson.id) if lesson.id else entry
-        tx.rewrite(lesson.row, Row(entry, lesson.archived))
+        tx.rewrite(Row(lesson.entry, lesson.archived), Row(entry, lesson.archived))
 
 
 def _read(tx: Transaction, row: Row) -> Lesson:
@@ -151,16 +159,10 @@ def _checked(tx: Transaction, text: str, category: str) -> tuple[str, str]:
     return text, category
 
 
-def _confirmed(tx: Transaction, entry: Entry, category: str = "") -> Entry:
-    entry = with_data(replace(entry, role=USER), confirmed=tx.now)
-    return with_data(entry, category=category) if category else entry
-
-
 def _save(tx: Transaction, old: Lesson, entry: Entry) -> Learned:
-    chat = tx.caller.scope.chat
-    if entry.text != old.text and chat not in ("", entry.scope.chat, *names(entry, "chats")):
-        entry = with_data(entry, chats=[*names(entry, "chats"), chat])
-    tx.rewrite(old.row, Row(entry))
+    if entry.text != old.text and tx.chat not in ("", entry.scope.chat, *names(entry, "chats")):
+        entry = with_data(entry, chats=[*names(entry, "chats"), tx.chat])
+    tx.rewrite(Row(old.entry, old.archived), Row(entry))
     joins_level = old.archived or old.pinned or old.entry.scope != entry.scope
     return Learned(_read(tx, Row(entry)), archived=_make_room(tx, entry) if joins_level else ())
 
@@ -175,9 +177,9 @@ def _promoted(tx: Transaction, entry: Entry) -> Entry:
 
 
 def next_id(tx: Transaction, project: str) -> str:
-    """A deleted lesson's number is not given again, as chats may still cite it."""
+    """Return a new id. A deleted lesson's number is not given again, as chats may still cite it."""
     counter = f"lessons:{digest(tx.caller.scope.person, project)}"
-    rows = tx.select(LESSON, "e.project IN (:level, '')", level=project)
+    rows = tx.select(LESSON, project=(project, ""))
     ids = [word(row.entry, "id") for row in rows if row.entry.scope.project == project]
     olds = (word(row.entry, "was").partition(" ") for row in rows)
     ids += [old for old, _, of_project in olds if project and of_project == project]
@@ -188,7 +190,8 @@ def next_id(tx: Transaction, project: str) -> str:
 
 
 def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
-    rows = tx.select(LESSON, "e.project = :level AND NOT e.archived", level=newcomer.scope.project)
+    """Archive the weakest lessons of the newcomer's level until it is within its limit, and return them."""
+    rows = tx.select(LESSON, project=newcomer.scope.project, archived=False)
     # One new lesson must not archive most of an import.
     rows = [row for row in rows if FROM not in row.entry.data]
     others = (_read(tx, row) for row in rows if row.entry.key != newcomer.key)
@@ -199,5 +202,5 @@ def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
     )
     weakest = candidates[::-1][: max(0, len(rows) - tx.caller.settings.lessons_per_level)]
     for lesson in weakest:
-        tx.rewrite(lesson.row, Row(lesson.entry, archived=True))
+        tx.rewrite(Row(lesson.entry), Row(lesson.entry, archived=True))
     return tuple(replace(lesson, archived=True) for lesson in weakest)

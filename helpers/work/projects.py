@@ -14,7 +14,7 @@ from ..base.data import word
 from ..base.model import ASSISTANT, GIT, REPOSITORY, Entry, Scope, new_key
 from ..intake.sessions import find_repository, repository_name
 from ..settings.source import SettingsSource
-from ..store import entries, inventory, shared
+from ..store import entries, queries, shared
 from ..store.errors import StoreError
 from ..store.store import Store
 from . import git
@@ -92,7 +92,7 @@ class Projects:
 
     def _entries(self, kind: str, project: str) -> list[Entry]:
         with self._store.reading(_STORE_WAIT) as db:
-            return [entries.from_row(row) for row in inventory.of_kind(db, kind) if row["project"] == project]
+            return queries.select(db, queries.EVERYTHING, kind=kind, project=project, archived=None)
 
 
 def _fitted(name: str) -> str:

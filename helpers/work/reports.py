@@ -1,8 +1,7 @@
-"""Lessons, handoffs and what became of them, in plain words for a person."""
+"""Describes lessons, handoffs and their changes in plain words for a person."""
 
-from ..base.plain import day
-from ..base.text import clip, counted
-from .handoff_text import Handoff
+from ..base.text import clip, counted, day
+from .handoffs import Handoff
 from .lesson_rating import Lesson
 from .lessons import Learned
 
@@ -39,42 +38,33 @@ def made_room(result: Learned) -> str:
     return f"Archived to make room: {ids}. /lessons restore {result.archived[0].id} brings it back."
 
 
-def promoted(before: Lesson, after: Lesson) -> str:
-    return f"After {counted(after.uses, 'use')}, lesson {before.id} applies everywhere, as {after.id}."
-
-
 def handoff_line(handoff: Handoff) -> str:
-    failures = sum(step.outcome == "fail" for step in handoff.body.tried)
+    failures = sum(step.outcome == "fail" for step in handoff.tried)
     facts = [handoff.status, handoff.phase, *([counted(failures, "failed attempt")] if failures else [])]
     facts += [f"last on {day(handoff.entry.time)}", *(["stale"] if handoff.is_stale else [])]
-    return f"{handoff.id} {handoff.body.title} ({', '.join(facts)})"
+    return f"{handoff.id} {handoff.title} ({', '.join(facts)})"
 
 
 def handoff_parts(handoff: Handoff) -> tuple[str, ...]:
-    body = handoff.body
     outcomes = {"fail": "Failed", "partial": "Partly worked", "success": "Worked", "": "Tried"}
     return (
-        *(f"{outcomes[step.outcome]}: {step.text}" for step in body.tried),
-        *([f"Checkpoint: {body.checkpoint}"] if body.checkpoint else []),
-        *(f"Next: {step}" for step in body.next_steps),
-        *([f"Files: {', '.join(body.files)}"] if body.files else []),
-        *(f"Note: {note}" for note in body.notes),
+        *(f"{outcomes[step.outcome]}: {step.text}" for step in handoff.tried),
+        *([f"Checkpoint: {handoff.checkpoint}"] if handoff.checkpoint else []),
+        *(f"Next: {step}" for step in handoff.next_steps),
+        *([f"Files: {', '.join(handoff.files)}"] if handoff.files else []),
+        *(f"Note: {note}" for note in handoff.notes),
     )
 
 
 def begun(handoff: Handoff, is_new: bool) -> str:
     opening = "Began handoff" if is_new else "Continuing the open handoff"
-    return f"{opening} {handoff.id} ({handoff.phase}): {quoted(handoff.body.title)}."
+    return f"{opening} {handoff.id} ({handoff.phase}): {quoted(handoff.title)}."
 
 
 def changed(handoff: Handoff) -> str:
     if handoff.archived:
-        return f"Handoff {handoff.id} is {handoff.status}, and archived: {quoted(handoff.body.title)}."
-    return f"Updated handoff {handoff.id} ({handoff.status}, {handoff.phase}): {quoted(handoff.body.title)}."
-
-
-def mirrored(handoff: Handoff) -> str:
-    return changed(handoff) if handoff.archived else f"This chat's goal is kept as handoff {handoff.id}."
+        return f"Handoff {handoff.id} is {handoff.status}, and archived: {quoted(handoff.title)}."
+    return f"Updated handoff {handoff.id} ({handoff.status}, {handoff.phase}): {quoted(handoff.title)}."
 
 
 def quoted(text: str) -> str:

@@ -1,13 +1,14 @@
-"""honcho_handoff, and the lessons of honcho_remember: a model's arguments in, text for the model out."""
+"""The tool honcho_handoff and the lessons of honcho_remember, from a model's arguments to its answer."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ..base.errors import BadInput
-from ..base.plain import neutralise
 from ..base.prompts import phrase, template
+from ..base.sanitising import neutralise
 from ..intake.caller import Caller
 from . import sections
-from .handoff_text import Change, Handoff, Step, outcome_of
+from .handoffs import Change, Handoff, Step, outcome_of
 from .work import Work
 
 _ACTIONS = ("start", "update", "complete", "show", "list")
@@ -18,7 +19,7 @@ _WHOLE = 2_000
 
 
 def learn(work: Work, caller: Caller, text: str, category: str, replaces: str) -> str:
-    """The agent's lessons start in the project. Only use, or the user, takes one further."""
+    """Save or edit the agent's lesson. It starts in the project, and only use or the user promotes it."""
     if replaces:
         edited = work.edit_lesson(caller, replaces, text, category, by_agent=True)
         return phrase("work.edited", id=edited.lesson.id)
@@ -41,7 +42,7 @@ def handoff(work: Work, caller: Caller, arguments: Mapping[str, object]) -> str:
         case "complete" if change == Change():
             return _changed(work.complete_handoff(caller, name))
         case "complete":
-            return _changed(work.update_handoff(caller, name, _change({**arguments, "status": "done"})))
+            return _changed(work.update_handoff(caller, name, replace(change, status="done")))
         case "show":
             return _block("shown", sections.handoff_parts(work.handoff(caller, name), _WHOLE, _WHOLE))
         case "list":

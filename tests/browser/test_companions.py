@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from honcho_memory.helpers.base.writer import Writer
-from honcho_memory.helpers.companions.wish import Wish
+from honcho_memory.helpers.companions.hatching import HatchRequest
 from support import browser
 from support.browser import DashboardPage
 
@@ -24,11 +24,11 @@ def test_each_companion_has_a_card(rig, console, chromium, width):
         board = DashboardPage(page).tab("companions")
         board.shows("No companions yet")
         role = {"name": "Pace", **dict.fromkeys(("purpose", "voice", "attention", "declines"), HOSTILE)}
-        for wish in (Wish("financial-adviser", name="Penny"), Wish(purpose="running")):
+        for wish in (HatchRequest("financial-adviser", name="Penny"), HatchRequest(purpose="running")):
             rig.memory.companions.hatch(rig.caller(), wish, lambda: answering(role))
         rig.memory.remember(rig.caller(companion="penny"), f"Save for a boat {HOSTILE}", "goal")
         rig.memory.remember(rig.caller(companion="penny", sender="telegram:1001"), "A stranger's debt")
-        rig.memory.companions.note_turn(rig.caller(companion="penny"), 4, 1)
+        rig.memory.companions.count_turn(rig.caller(companion="penny"), 4, 1)
 
         card = board.tab("companions").root.locator(".hm-companion", has_text="Penny")
         expect(card.locator(".hm-record dd")).to_have_text(["1", "75%", "1", "–"])

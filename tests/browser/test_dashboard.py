@@ -262,7 +262,9 @@ def test_lessons(rig, page, visit):
     [stored] = rig.memory.work.lessons(rig.caller())
     assert (stored.content, stored.category, stored.pinned) == ("staging uses 6543", "gotcha", True)
 
-    rig.memory.work.note_answer(rig.caller(), f"Applying [{stored.id}].", "Which port?", [stored.id], "turn")
+    rig.memory.work.pending.add_answer(
+        rig.caller(), f"Applying [{stored.id}].", "Which port?", [stored.id], "turn"
+    )
     board.tab("overview").tab("lessons")
     expect(lesson).to_contain_text("1 use")
     expect(lesson.get_by_role("img", name="0 of 5 stars")).to_have_count(0)

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from honcho_memory.helpers.base import ids
 from honcho_memory.helpers.base.errors import BadInput
-from honcho_memory.helpers.companions import catalogue, wish
+from honcho_memory.helpers.companions import catalogue, hatching
+from honcho_memory.helpers.companions.hatching import HatchRequest
 from honcho_memory.helpers.companions.role import checked_name, key_of
-from honcho_memory.helpers.companions.wish import Wish
 from support.fake_host import TELEGRAM
 
 
@@ -40,23 +40,23 @@ def test_every_role_becomes_an_ordinary_profile_without_a_model_call(host):
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        ("financial-adviser", Wish("financial-adviser")),
-        ("Financial Advisor  Penny Wise", Wish("financial-adviser", name="Penny Wise")),
-        ("FINANCIAL_ADVISER “Penny”", Wish("financial-adviser", name="Penny")),
-        ('"career coach" Sam', Wish("career-coach", name="Sam")),
-        ("career coach named Bob", Wish("career-coach", name="Bob")),
-        ("fitness coach", Wish("fitness-partner")),
-        ('"run a marathon" "Coach Bob"', Wish(purpose="run a marathon", name="Coach Bob")),
-        ("organizer", Wish("organiser")),
-        ("devil’s advocate", Wish("devils-advocate")),
-        ('"run a marathon"', Wish(purpose="run a marathon")),
-        ("“run a marathon” —family 3", Wish(purpose="run a marathon", count=3)),
-        ("--family=2 'my aunt's garden'", Wish(purpose="my aunt's garden", count=2)),
-        ('"say "no" more" Nora', Wish(purpose='say "no" more', name="Nora")),
+        ("financial-adviser", HatchRequest("financial-adviser")),
+        ("Financial Advisor  Penny Wise", HatchRequest("financial-adviser", name="Penny Wise")),
+        ("FINANCIAL_ADVISER “Penny”", HatchRequest("financial-adviser", name="Penny")),
+        ('"career coach" Sam', HatchRequest("career-coach", name="Sam")),
+        ("career coach named Bob", HatchRequest("career-coach", name="Bob")),
+        ("fitness coach", HatchRequest("fitness-partner")),
+        ('"run a marathon" "Coach Bob"', HatchRequest(purpose="run a marathon", name="Coach Bob")),
+        ("organizer", HatchRequest("organiser")),
+        ("devil’s advocate", HatchRequest("devils-advocate")),
+        ('"run a marathon"', HatchRequest(purpose="run a marathon")),
+        ("“run a marathon” —family 3", HatchRequest(purpose="run a marathon", count=3)),
+        ("--family=2 'my aunt's garden'", HatchRequest(purpose="my aunt's garden", count=2)),
+        ('"say "no" more" Nora', HatchRequest(purpose='say "no" more', name="Nora")),
     ],
 )
 def test_what_was_typed_is_read_as_meant(typed, expected):
-    assert wish.read(typed) == expected
+    assert hatching.parse(typed) == expected
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,9 @@ import yaml
 
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.base.writer import Writer
-from honcho_memory.helpers.companions.wish import Wish
+from honcho_memory.helpers.companions.hatching import HatchRequest
 from honcho_memory.helpers.store import outbox
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 sys.path.append(str(Path(__file__).parents[1]))
 
@@ -50,13 +50,13 @@ def fill(rig):
     memory.remember(rig.caller(), "We deploy on Tuesdays", "decision", "Fridays")
     work.add_lesson(rig.caller(project="site"), "gotcha: Cache - clear it after a deploy")
     work.begin_handoff(rig.caller(), Change("Move the wiki", tried=(Step("fail", "rsync timed out"),)))
-    (pace,) = memory.companions.hatch(rig.caller(), Wish(purpose="running"), lambda: writer(ROLE))
+    (pace,) = memory.companions.hatch(rig.caller(), HatchRequest(purpose="running"), lambda: writer(ROLE))
     runner = rig.caller("c5", companion="pace")
     memory.remember(runner, "Run a marathon in May", "goal")
     for _ in range(10):
         rig.say("Plan my laps", "c5", companion="pace")
         rig.pause(1)
-        memory.companions.note_turn(runner, 2, 1)
+        memory.companions.count_turn(runner, 2, 1)
     memory.companions.review(runner, pace, writer(REVISION))
     memory.companions.set_primary(pace)
     memory.companions.export(runner, pace)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from honcho_memory import Problem
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 DAY = 86_400
 

@@ -1,6 +1,6 @@
 from honcho_memory.helpers.base.model import DAY
 from honcho_memory.helpers.services import digest
-from honcho_memory.helpers.work.handoff_text import Change
+from honcho_memory.helpers.work.handoffs import Change
 
 
 def test_it_tells_of_the_week_once_and_is_silent_after_a_quiet_one(rig):
@@ -12,7 +12,9 @@ def test_it_tells_of_the_week_once_and_is_silent_after_a_quiet_one(rig):
     rig.now += (caller.settings.handoff_stale_days + 1) * DAY
     rig.memory.remember(caller, "The day rate is 720 euro", replaces="640")
     rig.memory.remember(caller, "I like tea")
-    work.settle(work.note_answer(caller, "By [S001] I put the names in quotes.", "", ["S001"], "t"))
+    work.pending.settle(
+        work.pending.add_answer(caller, "By [S001] I put the names in quotes.", "", ["S001"], "t")
+    )
     weekly.count(digest.TOKENS, 900)
     weekly.count(digest.LATE)
     weekly.save()

@@ -8,7 +8,7 @@ from honcho_memory.helpers.base.model import NOTE, USER
 from honcho_memory.helpers.entries import mentions
 from honcho_memory.helpers.intake import intake
 from honcho_memory.helpers.store import entries
-from honcho_memory.helpers.work.handoff_text import Change
+from honcho_memory.helpers.work.handoffs import Change
 
 
 def talk(rig, chat, *texts):
@@ -199,7 +199,7 @@ def test_a_note_takes_its_sentence_from_every_source(rig):
 def test_a_lesson_takes_its_line(host):
     host.chat().say("Fix the build.\nLESSON: gotcha: Pin the wombat version. It breaks weekly.", "Done.")
     host.stored()
-    host.memory.work.settle()
+    host.memory.work.pending.settle()
     with host.memory._store.reading() as db:
         (key,) = db.execute("SELECT key FROM entries WHERE kind = 'lesson'").fetchone()
     chat = host.chat()

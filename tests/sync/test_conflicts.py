@@ -66,8 +66,8 @@ def test_two_lessons_with_one_id_are_both_kept_and_an_open_chat_cites_its_own(a,
     own = b.memory.work.add_lesson(caller := b.caller(project="site"), "Ports - staging is on 8080").lesson
     in_step(a, b)
 
-    b.memory.work.settle(
-        b.memory.work.note_answer(caller, "By [L001] I did.", "go", ["L001", own.entry.key], "t")
+    b.memory.work.pending.settle(
+        b.memory.work.pending.add_answer(caller, "By [L001] I did.", "go", ["L001", own.entry.key], "t")
     )
     in_step(b, a)
 

@@ -19,7 +19,7 @@ import pytest
 from honcho_memory.helpers.base.model import edited_stem
 from honcho_memory.helpers.services.forgetting import Target
 from honcho_memory.helpers.store.scope import SET_ASIDE
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 from support.fake_honcho import FakeHoncho
 from support.faults import LOG, answer_in_process
 
@@ -106,8 +106,8 @@ class World:
         if lessons := at.memory.work.lessons(caller := at.caller(project="site")):
             lesson = self.chance.choice(lessons)
             answer = f"By [{lesson.id}] I did."
-            at.memory.work.settle(
-                at.memory.work.note_answer(caller, answer, "go", [lesson.id], next(self.words))
+            at.memory.work.pending.settle(
+                at.memory.work.pending.add_answer(caller, answer, "go", [lesson.id], next(self.words))
             )
             self.uses[lesson.entry.key] += 1
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from honcho_memory.helpers.base.writer import Writer
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 from support.faults import LOG
 from support.rig import holds_bytes, in_step
 
@@ -50,8 +50,10 @@ def test_a_lesson_and_a_handoff_arrive_as_such_and_both_sides_changes_are_kept(a
     for machine, turns, tried in ((a, "xy", "rsync"), (b, "z", "scp")):
         work, chat = machine.memory.work, f"on-{tried}"
         for turn in turns:
-            work.settle(
-                work.note_answer(machine.caller(project="site"), "By [L001] I did.", "go", ["L001"], turn)
+            work.pending.settle(
+                work.pending.add_answer(
+                    machine.caller(project="site"), "By [L001] I did.", "go", ["L001"], turn
+                )
             )
         work.resume_handoff(machine.caller(chat), handoff.id)
         work.update_handoff(machine.caller(chat), "", Change(tried=(Step("fail", tried),)))
@@ -61,7 +63,7 @@ def test_a_lesson_and_a_handoff_arrive_as_such_and_both_sides_changes_are_kept(a
 
     (lesson,) = b.memory.work.lessons(b.caller(project="site"))
     assert (lesson.id, lesson.category, lesson.uses, lesson.stars) == ("L001", "gotcha", 3, 3)
-    body = a.memory.work.handoff(a.caller(), handoff.id).body
+    body = a.memory.work.handoff(a.caller(), handoff.id)
     assert ({step.text for step in body.tried}, body.next_steps) == ({"rsync", "scp"}, ("import",))
 
 
@@ -123,14 +125,14 @@ def test_people_projects_and_isolation_travel_and_private_chats_do_not(a, b, joi
     for machine in (a, b):
         machine.configure("lab", isolated=True)
     a.say("I am a baker.", "c2", sender="email:bo@example.com")
-    a.say("I am a chemist.", "c3", project="lab")
+    a.say("I am a pharmacist.", "c3", project="lab")
     a.say("I am a xylographer.", "c4", private=True)
 
     in_step(a, b)
 
     assert "baker" in b.briefing(sender="email:bo@example.com")
-    assert "chemist" in b.briefing(project="lab")
-    assert (b.briefing(), server.saw("xylographer"), "chemist" in log(server)) == ("", False, False)
+    assert "pharmacist" in b.briefing(project="lab")
+    assert (b.briefing(), server.saw("xylographer"), "pharmacist" in log(server)) == ("", False, False)
     stranger = join(user_peer="kim")
     stranger.memory.remember(stranger.caller(), "Kim likes tea")
     stranger.sync()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.base.model import CHAT_NOTE, NOTE, REVISION, TURN
 from honcho_memory.helpers.store import state
-from honcho_memory.helpers.work.handoff_text import Change
+from honcho_memory.helpers.work.handoffs import Change
 from support.rig import in_step
 
 TEXTS = st.one_of(
@@ -304,7 +304,10 @@ def test_what_companions_and_chat_notes_store_is_restored(rig, other, tmp_path):
     other.take(path)
 
     assert (contents(other), other.faults) == (contents(rig), [])
-    assert {key: json.loads(value) for key, value in other.rows("SELECT * FROM state")} == kept
+    assert {
+        key: json.loads(value)
+        for key, value in other.rows("SELECT * FROM state WHERE key LIKE 'companions:%'")
+    } == kept
 
 
 @pytest.mark.parametrize("is_live_there", [True, False])

@@ -7,7 +7,7 @@ import yaml
 
 from honcho_memory.helpers.base.model import CHAT_NOTE, REVISION, TURN
 from honcho_memory.helpers.vault import pages
-from honcho_memory.helpers.work.handoff_text import Change
+from honcho_memory.helpers.work.handoffs import Change
 from support.markdown import LIVE, active_in
 
 
@@ -131,7 +131,7 @@ def test_when_both_sides_change_neither_is_lost(rig, vault, is_stale_editor):
 def test_changes_to_different_things_are_merged(rig, vault):
     rig.memory.work.add_lesson(rig.caller(), "Staging uses 5433")
     vault.sync()
-    rig.memory.work.pin_lesson(rig.caller(), "S001")
+    rig.memory.work.mark_lesson(rig.caller(), "S001", "pin")
     vault.edit("uses 5433", "uses 7000", "Lessons")
     vault.sync()
     lesson = rig.memory.work.lesson(rig.caller(), "S001")

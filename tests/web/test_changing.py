@@ -11,7 +11,7 @@ from honcho_memory.helpers.transfer.run import Progress, Tally
 from honcho_memory.helpers.web import backlog_upload, reads
 from honcho_memory.helpers.web.jobs import Job
 from honcho_memory.helpers.web.polling import background
-from honcho_memory.helpers.work.handoff_text import Change
+from honcho_memory.helpers.work.handoffs import Change
 from support.rig import Rig, eventually
 
 

@@ -12,7 +12,7 @@ from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.setup import assets
 from honcho_memory.helpers.store import listing
 from honcho_memory.helpers.web import rendering, routes
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 TABS = ("overview", "memory", "search", "lessons", "handoffs", "preview", "transfer")
 MARKUP = """zq"'><img src=x x-init=zq hx-get=zq>{{ 7*7 }}"""

@@ -1,7 +1,7 @@
 import io
 import re
 
-from honcho_memory.helpers.work.handoff_text import Change
+from honcho_memory.helpers.work.handoffs import Change
 
 
 def test_saving_a_handoffs_form_keeps_what_a_chat_changed_meanwhile(rig, ask):

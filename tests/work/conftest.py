@@ -20,8 +20,8 @@ def typed(rig):
 
     def type_in(text, chat="c1", project="shop", **origin):
         rig.now += 1
-        request = rig.memory.work.note_typed(rig.caller(chat, project=project, **origin), text)
-        return "\n".join(report.text for report in rig.memory.work.settle(request))
+        request = rig.memory.work.pending.add_typed(rig.caller(chat, project=project, **origin), text)
+        return "\n".join(report.text for report in rig.memory.work.pending.settle(request))
 
     return type_in
 

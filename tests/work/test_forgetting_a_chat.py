@@ -1,4 +1,4 @@
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 
 def test_a_chat_takes_its_lines_out_of_another_chats_handoff(rig, work, shop, honcho):

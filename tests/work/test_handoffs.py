@@ -8,8 +8,8 @@ from honcho_memory.helpers.base import tokens
 from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.store.errors import StoreError
-from honcho_memory.helpers.work import outcomes
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work import activity
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 DAY = 86_400
 
@@ -27,7 +27,7 @@ def tool(rig):
 def did(rig, work, shop):
     def deed(action, text, outcome="ok", chat="c1", answered=True, **origin):
         rig.now += 1
-        work.note_deed(shop(chat, **origin), action, text, outcome)
+        work.log_activity(shop(chat, **origin), action, text, outcome)
         work.tidy(shop(chat, **origin), answered=answered)
 
     return deed
@@ -69,7 +69,7 @@ def test_the_agent_keeps_a_handoff_with_one_tool(rig, tool, work, shop):
     assert "type lesson" in tool(action="complete")
     assert "pnpm" not in rig.briefing(project="shop") + rig.recall("move to pnpm", project="shop")
     (kept,) = work.handoffs(shop(), archived=True)
-    assert (kept.status, len(kept.body.tried)) == ("done", 2)
+    assert (kept.status, len(kept.tried)) == ("done", 2)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_two_chats_updating_one_handoff_lose_nothing(rig, work, shop):
     with ThreadPoolExecutor() as pool:
         list(pool.map(update, ["c1", "c2"]))
 
-    body = work.handoff(shop(), handoff.id).body
+    body = work.handoff(shop(), handoff.id)
     assert (len(body.tried), sorted(body.files)) == (30, ["c1.py", "c2.py"])
 
 
@@ -187,7 +187,7 @@ def test_a_handoff_is_written_from_the_chats_activity(rig, did, work, shop):
 
 
 def test_the_log_keeps_the_last_fifty_of_each_project(rig, did, work, shop):
-    work.note_deed(rig.caller(project="blog"), "ran", "hugo", "ok")
+    work.log_activity(rig.caller(project="blog"), "ran", "hugo", "ok")
     for number in range(55):
         did("ran", f"echo {number}")
 
@@ -235,29 +235,29 @@ def test_activity_is_redacted_never_recalled_and_forgotten_by_its_words(rig, did
     ],
 )
 def test_a_commands_outcome_is_read_from_its_output(answer, outcome):
-    assert outcomes.outcome("ran", answer) == outcome
+    assert activity.outcome("ran", answer) == outcome
 
 
 def test_only_writes_and_commands_are_deeds_and_a_files_content_is_none_of_it():
     shell = {"runtime": "terminal", "code": "cat > a.txt <<'EOF'\nthe content\nEOF"}
-    assert outcomes.deed("code_execution_tool", shell) == ("ran", "cat > a.txt <<'EOF'\n …")
-    assert outcomes.deed("text_editor", {"action": "patch", "path": "a.py", "content": "x"}) == (
+    assert activity.of_tool_call("code_execution_tool", shell) == ("ran", "cat > a.txt <<'EOF'\n …")
+    assert activity.of_tool_call("text_editor", {"action": "patch", "path": "a.py", "content": "x"}) == (
         "wrote",
         "a.py",
     )
-    assert outcomes.deed("text_editor", {"action": "read", "path": "a.py"}) is None
-    assert outcomes.deed("code_execution_tool", {"runtime": "output"}) is None
+    assert activity.of_tool_call("text_editor", {"action": "read", "path": "a.py"}) is None
+    assert activity.of_tool_call("code_execution_tool", {"runtime": "output"}) is None
 
 
 def test_typed_lines_outlast_a_locked_store_and_a_crash_and_count_once(rig, work, shop):
     work.lessons(shop())
     other = sqlite3.connect(rig.data / "memory.db", isolation_level=None)
     other.execute("BEGIN EXCLUSIVE")
-    request = work.note_typed(
+    request = work.pending.add_typed(
         shop(), "LESSON: Packages - use pnpm\nHANDOFF: Move\nHANDOFF COMPLETE hf-0000000"
     )
     with pytest.raises(StoreError):
-        work.settle(request, wait=0.01)
+        work.pending.settle(request, wait=0.01)
     spilled = (rig.data / "spill.jsonl").read_bytes()
     other.close()
     rig.restart()

@@ -1,4 +1,4 @@
-from honcho_memory.helpers.work.handoff_text import Change, Step
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 
 def held(server):
@@ -25,10 +25,10 @@ def test_honcho_holds_the_present_words_of_what_is_live(rig, typed, work, shop, 
 
 
 def test_activity_never_leaves_the_machine_not_even_with_the_backlog(rig, typed, work, shop, honcho):
-    work.note_deed(shop(), "ran", "echo zanzibar", "ok")
+    work.log_activity(shop(), "ran", "echo zanzibar", "ok")
     typed("LESSON: Packages - use pnpm")
     rig.connect(honcho)
-    work.note_deed(shop(), "ran", "echo zanzibar again", "ok")
+    work.log_activity(shop(), "ran", "echo zanzibar again", "ok")
     work.tidy(shop())
 
     assert rig.memory.backlog.queue() == 1

@@ -267,4 +267,5 @@ def test_a_goal_does_not_follow_its_chat_out_of_an_isolated_project(host, goals)
     chat.data["project"] = ""
     goals[chat.id]["status"] = "paused"
     chat.say("go on")
-    assert "No handoff" in chat.command("/handoffs all").answer
+    assert "No handoff" in host.chat().command("/handoffs all").answer
+    assert "Quokka (paused" in host.chat(project="lab").command("/handoffs all").answer

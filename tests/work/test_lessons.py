@@ -14,8 +14,8 @@ DAY = 86_400
 def cite(rig, work, shop):
     def answer(text, shown=("L001", "L002", "L003", "S001"), question="Set it up", turn=None, **origin):
         rig.now += 0.001
-        request = work.note_answer(shop(**origin), text, question, shown, turn or str(rig.now))
-        return "".join(report.text for report in work.settle(request))
+        request = work.pending.add_answer(shop(**origin), text, question, shown, turn or str(rig.now))
+        return "".join(report.text for report in work.pending.settle(request))
 
     return answer
 
@@ -169,14 +169,14 @@ def test_nothing_enters_or_leaves_an_isolated_project(rig, typed, cite, work, sh
 def test_past_the_limit_the_weakest_is_archived_and_can_come_back(rig, typed, cite, work, shop):
     rig.configure(lessons_per_level=3)
     typed("LESSON: walrus rule\nLESSON: badger rule\nLESSON: otter rule\nSYSTEM LESSON: heron rule")
-    work.pin_lesson(shop(), "L001")
+    work.mark_lesson(shop(), "L001", "pin")
     cite("Done [L002]")
 
     assert "Archived to make room: L003" in typed("LESSON: marten rule")
 
     assert "otter" not in rig.briefing(project="shop") + rig.recall("otter rule", project="shop")
     assert [lesson.id for lesson in work.lessons(shop(), "otter", archived=True)] == ["L003"]
-    assert [lesson.id for lesson in work.confirm_lesson(shop(), "L003").archived] == ["L004"]
+    assert [lesson.id for lesson in work.mark_lesson(shop(), "L003", "confirm").archived] == ["L004"]
     assert "otter" in rig.recall("otter rule", project="shop")
 
 
@@ -184,7 +184,7 @@ def test_pinned_lessons_load_beyond_the_top_and_before_all_else(rig, typed, work
     for number in range(12):
         typed(f"LESSON: Rule {number} - keep the service number {number} behind its own load balancer")
     for number in range(1, 9):
-        work.pin_lesson(shop(), f"L{number}")
+        work.mark_lesson(shop(), f"L{number}", "pin")
     assert rig.briefing(project="shop").count("- [L0") == 12
 
     rig.configure(context_tokens=300, lessons_in_briefing=0)
@@ -202,7 +202,7 @@ def test_a_much_used_lesson_comes_up_for_review_however_often_it_is_cited(rig, t
 
     assert [lesson.id for lesson in work.lessons(shop()) if lesson.needs_review] == ["L001"]
     assert "may be outdated" in rig.briefing(project="shop")
-    assert not work.confirm_lesson(shop(), "L001").lesson.needs_review
+    assert not work.mark_lesson(shop(), "L001", "confirm").lesson.needs_review
 
 
 def test_an_edit_changes_what_is_found_and_keeps_the_count(rig, typed, cite, work, shop):

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from honcho_memory.helpers.base import handoff
 from honcho_memory.helpers.base.errors import BadInput
-from honcho_memory.helpers.work import handoff_text, lesson_rating, lines
-from honcho_memory.helpers.work.handoff_text import Body, Change, Step
+from honcho_memory.helpers.base.handoff import Part
+from honcho_memory.helpers.work import lesson_rating
+from honcho_memory.helpers.work import typed_lines as lines
+from honcho_memory.helpers.work.handoffs import Change, Step
 
 DASHES = [" - ", " – ", " — ", "—", "–", " -- ", " − ", " ‐ ", "\u00a0-\u00a0"]
 phrases = st.lists(st.text("abcxyzäøж語", min_size=1, max_size=8), min_size=1, max_size=6).map(" ".join)
@@ -73,16 +76,18 @@ def test_nothing_quoted_counts(text, mark):
 
 
 @given(
-    st.builds(
-        Body,
-        phrases,
-        st.lists(st.builds(Step, st.sampled_from(["", *handoff_text.OUTCOMES]), phrases)).map(tuple),
-        phrases | st.just(""),
-        *[st.lists(phrases | st.just("Next: Tried (fail): x"), max_size=3).map(tuple)] * 3,
-    )
+    phrases,
+    st.lists(
+        st.builds(
+            Part,
+            st.sampled_from([*handoff.ATTEMPTS, "checkpoint", "next", "file", "note"]),
+            phrases | st.just("Next: Tried (fail): x"),
+        )
+    ),
 )
-def test_a_handoff_survives_being_written_and_read(body):
-    assert handoff_text.parse(handoff_text.write(body)) == body
+def test_a_handoff_survives_being_written_and_read(title, rest):
+    parts = [Part("title", title), *rest]
+    assert handoff.from_text(handoff.render(parts)) == parts
 
 
 @given(st.sampled_from([*DASHES, ": ", " "]), st.sampled_from(["fail", "Failed", "FAILURE"]), phrases)
@@ -157,6 +162,5 @@ def test_a_malformed_line_gets_the_right_form(text):
 
 
 def test_a_hand_edited_handoff_keeps_its_odd_lines():
-    assert handoff_text.parse("Title\n\n  ask Bo first\nNext: ship") == Body(
-        "Title", next_steps=("ship",), notes=("ask Bo first",)
-    )
+    parts = [Part("title", "Title"), Part("note", "ask Bo first"), Part("next", "ship")]
+    assert handoff.from_text("Title\n\n  ask Bo first\nNext: ship") == parts

@@ -11,4 +11,4 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoOutcome(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.afire(self.agent, kwargs, "work_activity.after_tool", "companion_tools.after_tool")
+        await guard.afire(self.agent, kwargs, "work.after_tool", "companion_tools.after_tool")

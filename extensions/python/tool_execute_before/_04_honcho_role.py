@@ -13,6 +13,6 @@ class HonchoRole(Extension):
     async def execute(self, **kwargs: Any) -> None:
         for refusal in filter(
             None,
-            await guard.afire(self.agent, kwargs, "companion_tools.before_tool", "work_activity.before_tool"),
+            await guard.afire(self.agent, kwargs, "companion_tools.before_tool", "work.before_tool"),
         ):
             raise refusal

@@ -19,7 +19,7 @@ from .runtime import directory_of, host_module, memory
 #   private_part  see private_part.py
 #   session    the session that the user chose
 #   loaded     /load-memory was used; topic is what it was given
-#   turns, completed, goal, goal_for   see work.py and work_goal.py
+#   turns, completed, goal, goal_for   see hooks/work.py
 #   scheduled  when the scheduled run that is under way began; else 0
 #   note       {"due", "tries"}, while the chat's note is to be written
 #   ids        the chats that this history was captured in: a branch's parents, and itself

@@ -74,5 +74,5 @@ def _remember(request: Request, question: str, answers: list[tuple[Companion, st
     for companion, text in answers:
         speaker = replace(caller, companion=companion.key)
         memory().record(speaker, ASSISTANT, text)
-        memory().companions.note_turn(speaker, 0, 0)
+        memory().companions.count_turn(speaker, 0, 0)
     model_writing.spoken(request.context, caller)

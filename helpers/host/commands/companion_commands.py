@@ -3,9 +3,8 @@
 import re
 
 from ...base.errors import BadInput
-from ...base.plain import day
-from ...base.text import counted
-from ...companions import catalogue, wish
+from ...base.text import counted, day
+from ...companions import catalogue, hatching
 from ...companions.companions import Card
 from ...companions.role import Companion, key_of
 from ..a0 import agents, chats, models
@@ -27,7 +26,7 @@ def hatch(request: Request) -> Answer:
             'Type /hatch ROLE [name]. Or have the utility model write one: /hatch "a purpose" [--family N].'
         )
         return Answer("The roles that a companion can have:", lines, closing)
-    wanted = wish.read(request.arguments)
+    wanted = hatching.parse(request.arguments)
     made = memory().companions.hatch(request.caller, wanted, lambda: models.utility(request.context))
     return Answer(
         f"Hatched {', '.join(each.name for each in made)}.",
@@ -64,7 +63,7 @@ def companions(request: Request) -> Answer:
             return Answer(f"Exported {companion.name}, with {counted(notes, 'note')}, to {path}")
         case "import" if found := _FILE.fullmatch(rest):
             file, name = (part.strip() for part in found.groups() if part is not None)
-            card = known.cards(caller, known.import_from(caller, file, wish.unquoted(name)))[0]
+            card = known.cards(caller, known.import_from(caller, file, hatching.unquoted(name)))[0]
             tools = card.companion.role.own_tools
             return Answer(f"Imported {card.companion.name}.", (_line(card),), f"Its tools: {tools}.")
         case "retire":
@@ -73,7 +72,7 @@ def companions(request: Request) -> Answer:
 
 
 def _named(name: str) -> Companion:
-    return memory().companions.roster.find(wish.unquoted(name))
+    return memory().companions.roster.find(hatching.unquoted(name))
 
 
 def _list(cards: list[Card]) -> Answer:
@@ -125,13 +124,13 @@ def _rename(rest: str) -> Answer:
     roster, words = memory().companions.roster, rest.split()
     known = {key_of(name) for each in roster.all() for name in (each.name, each.key, each.kind)}
     for length in range(len(words) - 1, 0, -1):
-        if key_of(old := wish.unquoted(" ".join(words[:length]))) in known:
+        if key_of(old := hatching.unquoted(" ".join(words[:length]))) in known:
             new = (
                 words[length + 1 :]
                 if words[length].lower() == "to" and words[length + 1 :]
                 else words[length:]
             )
-            renamed = roster.rename(before := _named(old), wish.unquoted(" ".join(new)))
+            renamed = roster.rename(before := _named(old), hatching.unquoted(" ".join(new)))
             return Answer(f"{before.name} is now {renamed.name}, with its memory and its chats.")
     raise BadInput("Use /companions rename NAME NEW, with a name that /companions lists.")
 

@@ -7,10 +7,10 @@ from ...base.text import counted
 from ...services.forgetting import Target
 from ...work import reports
 from ...work.lesson_rating import CATEGORIES, Lesson
-from ...work.lessons import FORM, Learned
+from ...work.lessons import FORM, MARKS, Learned
 from ..a0 import chats
 from ..a0.runtime import memory
-from ..hooks import briefing, events, work_turns
+from ..hooks import briefing, events
 from .requests import Answer, Request
 
 _MOST_LISTED = 60
@@ -49,12 +49,8 @@ def lessons(request: Request) -> Answer:
             return Answer(reports.learned(work.add_lesson(caller, rest)), closing=_NEXT_CHAT)
         case "edit" if text:
             return _changed("Changed", work.edit_lesson(caller, name, text[0]))
-        case "pin" | "unpin" if name and not text:
-            return _changed(f"{verb.title()}ned", work.pin_lesson(caller, name, verb == "pin"))
-        case "confirm" | "restore" if name and not text:
-            return _changed(
-                "Confirmed" if verb == "confirm" else "Restored", work.confirm_lesson(caller, name)
-            )
+        case _ if verb in MARKS and name and not text:
+            return _changed(MARKS[verb], work.mark_lesson(caller, name, verb))
         case "delete" if name and not text:
             lesson = work.lesson(caller, name)
             closing = "The messages that led to it are still remembered; /forget WORDS removes those."
@@ -85,7 +81,8 @@ def handoffs(request: Request) -> Answer:
             handoff = work.complete_handoff(caller, rest)
             if request.context is None:
                 return Answer(reports.changed(handoff))
-            work_turns.ask_for_lesson(request.context, handoff.id)
+            # A command makes no model call, so the agent is asked in the chat's next turn.
+            chats.update(request.context, completed=handoff.id)
             return Answer(
                 reports.changed(handoff), closing="With your next message the agent is asked what it learned."
             )
@@ -95,7 +92,7 @@ def handoffs(request: Request) -> Answer:
         case "delete" if rest:
             handoff = work.handoff(caller, rest)
             _forget(request, handoff.id)
-            return Answer(f"Deleted handoff {handoff.id}: {reports.quoted(handoff.body.title)}.")
+            return Answer(f"Deleted handoff {handoff.id}: {reports.quoted(handoff.title)}.")
     raise BadInput(_HANDOFFS_USAGE)
 
 

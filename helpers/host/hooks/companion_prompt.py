@@ -1,5 +1,6 @@
 """A companion's system prompt: its role as revised and, when it works for another agent, its briefing."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...base.worker import spawn
@@ -31,7 +32,7 @@ async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> 
         if had_any or made.get("briefing"):
             chats.resend_prompt(agent)
     if made.get("base") == companion.role.mark:
-        companion = companion.with_role(read_role(made["role"] | {"tools": list(companion.role.tools)}))
+        companion = replace(companion, role=read_role(made["role"] | {"tools": list(companion.role.tools)}))
     if agents.memo(agent).setdefault(_SHOWN, companion) != companion:
         agents.memo(agent)[_SHOWN] = companion
         chats.resend_prompt(agent)
@@ -41,7 +42,7 @@ async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> 
 
 
 def drop_outdated(context: Any) -> bool:
-    """After a forget. Returns whether the chat held anything that was made before it."""
+    """Drop what was made before a forget, and return whether the chat held any of it."""
     outdated = [agent for agent in agents.of_chat(context) if is_outdated(agent)]
     for agent in outdated:
         agents.memo(agent).pop(_KEY)

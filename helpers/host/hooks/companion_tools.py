@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ...base.plain import neutralise
 from ...base.prompts import phrase
+from ...base.sanitising import neutralise
 from ...base.text import clip
 from ...companions import revisions
 from ...companions.role import Companion
-from ...work import outcomes
-from ...work.activity import FAILED, RAN, WROTE
+from ...work.activity import FAILED, RAN, WROTE, outcome
 from ..a0 import agents, chats, models, tool_calls, tool_policy
 from ..a0.occasion import Occasion
 from ..a0.runtime import memory
@@ -31,13 +30,13 @@ class _Tally:
 
 
 def on_history(at: Occasion, ai: bool = False, **_: Any) -> None:
-    """Before a companion's first prompt, which the host's own tool policy then shapes."""
+    """Limit a companion's tools before its first prompt, which the host's tool policy then shapes."""
     if not ai and (companion := agents.own(at.agent)) and not companion.fault:
         tool_policy.limit(at.agent, companion)
 
 
 def before_tool(at: Occasion, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
-    """Returns an error to raise, if the call cannot be stopped otherwise."""
+    """Refuse a call outside the role. Return an error to raise, if it cannot be stopped otherwise."""
     companions = agents.above(agent := at.agent)
     is_task = (
         tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent)
@@ -59,7 +58,7 @@ def after_tool(at: Occasion, tool_name: str = "", response: Any = None, **_: Any
     if not isinstance(tally, _Tally) or tool_name == "response" or not tally.failed:
         return
     action = RAN if tool_name in _SHELLS else WROTE
-    if outcomes.outcome(action, str(getattr(response, "message", ""))) != FAILED:
+    if outcome(action, str(getattr(response, "message", ""))) != FAILED:
         tally.failed, tally.run = tally.failed - 1, 0
 
 
@@ -76,7 +75,7 @@ def on_answer(at: Occasion, **_: Any) -> None:
     agents.memo(agent)[_KEY] = _Tally(run=tally.run)
     if (caller := agents.at_work(agent, at.caller)) is None:
         return
-    memory().companions.note_turn(caller, tally.calls, tally.failed)
+    memory().companions.count_turn(caller, tally.calls, tally.failed)
     if caller.settings.enabled and revisions.is_wanted(caller, companion):
         context = agent.context
 

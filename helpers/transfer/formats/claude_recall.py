@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...base import coerce
+from ...base import coerce, handoff
 from ...base.model import ASSISTANT, HANDOFF, LESSON, USER
 from ...base.text import one_line
-from ...work import handoff_text
-from ...work.handoff_text import Body, Step
+from ...work.handoffs import Change, Step, outcome_of
 from .found import Found, Kept, moment
 
 _HEADING = re.compile(r"(?m)^###[ \t]+\[([LSA]\d{1,9}|hf-\w{1,20})\][ \t]*(?:\[[*+|/ -]+\][ \t]*)?(.*)")
@@ -61,23 +60,21 @@ def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: s
     def split(value: str, separators: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, re.split(separators, value))))
 
-    body = Body(
+    given = Change(
         one_line(title),
-        tuple(
-            Step(handoff_text.outcome_of(outcome), one_line(step)) for outcome, step in _TRIED.findall(text)
-        ),
-        values.get("checkpoint", ""),
-        split(values.get("next", ""), ";"),
-        split(values.get("refs") or values.get("files", ""), "[,|]"),
-        split(values.get("description", ""), "\n"),
+        tried=tuple(Step(outcome_of(outcome), one_line(step)) for outcome, step in _TRIED.findall(text)),
+        checkpoint=values.get("checkpoint", ""),
+        next_steps=split(values.get("next", ""), ";"),
+        files=split(values.get("refs") or values.get("files", ""), "[,|]"),
+        notes=split(values.get("description", ""), "\n"),
     )
     status = _STATUSES.get(values.get("status", ""), "open")
     return Kept(
         HANDOFF,
-        handoff_text.write(body),
+        handoff.render(part for part in given.parts() if part.text or part.field == "title"),
         _day(values.get("updated") or values.get("created")),
         {"status": status, "phase": values.get("phase", "")},
-        archived=status in handoff_text.CLOSED_STATUSES,
+        archived=status in handoff.CLOSED_STATUSES,
         name=f"{name} {title}",
         folder=(folder, ""),
     )

@@ -1,4 +1,4 @@
-"""Finds the LESSON and HANDOFF lines in what a person typed. Everything here is pure, and linear."""
+"""Finds and parses the LESSON and HANDOFF lines in what a person typed, in linear time."""
 
 import re
 from collections.abc import Iterator
@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import regex
 
 from ..base.errors import BadInput
-from .handoff_text import Change, Step, outcome_of, usual_id
+from .handoffs import Change, Step, outcome_of, usual_id
 from .lessons import FORM
 
 UPDATE_FORM = (
     "HANDOFF UPDATE id: tried fail - what was tried. In place of fail: success or partial. "
     "In place of tried: checkpoint, next, files, phase, status, title or note."
 )
-COMPLETE_FORM = "HANDOFF COMPLETE id"
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _KEYWORD = (
@@ -48,21 +47,18 @@ class Update:
     change: Change
 
 
-Order = NewLesson | NewHandoff | Update
-
-
 def may_hold_any(text: str) -> bool:
-    """A quick look, which spares most messages everything else."""
+    """Return whether the text is worth a closer look, which most messages are not."""
     return _ANY.search(text) is not None
 
 
 def find(text: str) -> list[str]:
-    """The lines that are meant as orders, well formed or not."""
+    """Return the lines that are meant as orders, well formed or not."""
     return [line.strip() for line in unquoted(text) if _is_order(line)]
 
 
 def unquoted(text: str) -> Iterator[str]:
-    """The lines outside fenced code and quoting tags. One that is never closed runs to the end."""
+    """Yield the lines outside fenced code and quoting tags. One that is never closed runs to the end."""
     fence, depth = "", 0
     for line in text.split("\n"):
         found = _FENCE.match(line)
@@ -82,8 +78,8 @@ def unquoted(text: str) -> Iterator[str]:
                 depth = max(0, depth + (-1 if tag[1] else 1))
 
 
-def parse(line: str) -> Order:
-    """`line` is one that `find` returned. A malformed one raises the right form."""
+def parse(line: str) -> NewLesson | NewHandoff | Update:
+    """Return what a line from `find` orders. A malformed one raises an error with the right form."""
     found = _LINE.match(line)
     if not found:
         raise BadInput(f"Nothing was saved. The forms are {FORM}, and HANDOFF: title")
@@ -96,10 +92,10 @@ def parse(line: str) -> Order:
         if not (found[2] and rest):
             raise BadInput(f"Nothing was saved. The form is {keyword}: title")
         return NewHandoff(rest, planning=keyword != "HANDOFF")
-    name, rest = _target(rest)
+    name, rest = _TARGET.findall(rest)[0]
     if keyword == "HANDOFF COMPLETE":
         if name and not usual_id(name):
-            raise BadInput(f"Nothing was changed. The form is {COMPLETE_FORM}")
+            raise BadInput("Nothing was changed. The form is HANDOFF COMPLETE id")
         return Update(name, Change(status="done", checkpoint=rest.lstrip("-–— ")))
     if not (usual_id(name) and (change := _change(rest))):
         raise BadInput(f"Nothing was changed. The form is {UPDATE_FORM}")
@@ -116,11 +112,6 @@ def _is_order(line: str) -> bool:
     return bool(found[2]) or (found[1].isupper() and not found[3][:1].isdigit())
 
 
-def _target(text: str) -> tuple[str, str]:
-    found = _TARGET.match(text)
-    return (found[1], found[2].strip()) if found else ("", "")
-
-
 def _first_word(text: str) -> tuple[str, str]:
     found = _FIRST_WORD.match(text)
     return (found[1].lower().split()[0], found[2].strip()) if found else ("", text)
@@ -130,23 +121,15 @@ def _change(text: str) -> Change | None:
     field, value = _first_word(text)
     if not value:
         return None
-    match field:
-        case "tried":
-            first, what = _first_word(value)
-            outcome = outcome_of(first)
-            return Change(tried=(Step(outcome, what),)) if outcome and what else None
-        case "checkpoint":
-            return Change(checkpoint=value)
-        case "next":
-            return Change(next_steps=tuple(value.split(";")))
-        case "file" | "files":
-            return Change(files=tuple(value.split(",")))
-        case "phase":
-            return Change(phase=value.lower())
-        case "status":
-            return Change(status=value.lower())
-        case "title":
-            return Change(title=value)
-        case "note":
-            return Change(notes=(value,))
-    return None
+    if field == "tried":
+        first, what = _first_word(value)
+        return Change(tried=(Step(outcome, what),)) if what and (outcome := outcome_of(first)) else None
+    return {
+        "checkpoint": Change(checkpoint=value),
+        "next": Change(next_steps=tuple(value.split(";"))),
+        **dict.fromkeys(("file", "files"), Change(files=tuple(value.split(",")))),
+        "phase": Change(phase=value.lower()),
+        "status": Change(status=value.lower()),
+        "title": Change(title=value),
+        "note": Change(notes=(value,)),
+    }.get(field)
