@@ -10,6 +10,7 @@ from ..base.text import sentences
 from ..entries import echoes, mentions
 from ..entries.echoes import Echo
 from ..entries.mentions import Topic
+from ..notes.note import Note
 from ..store import queries
 from ..store.scope import View
 
@@ -74,6 +75,16 @@ def by_words(
         for each in [match, *said]:
             _add_with_echoes(selection, db, view, each, words)
     return selection
+
+
+def add_filed_under(
+    selection: Selection, db: sqlite3.Connection, view: View, topics: Sequence[Topic]
+) -> None:
+    """Select, whole, the notes whose subject, other name or label is on the topic, whatever their text."""
+    for entry in queries.select(db, view, kind=NOTE, archived=None):
+        note = Note.of(entry)
+        if any(is_on(topics, name) for name in (note.subject, *note.names, *note.labels)):
+            selection.add(Echo(entry, (), "is filed under these words"))
 
 
 def is_on(topics: Sequence[Topic], piece: str, *, is_message: bool = False) -> bool:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ..base.data import word
 from ..base.errors import BadInput, Problem
 from ..base.model import AUTHOR, LESSON, MESSAGE, NOTE, SOURCES, USER, Scope
 from ..base.notices import Notices
@@ -12,11 +13,12 @@ from ..entries import echoes, editing, mentions
 from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import person_named
+from ..notes.note import QUOTE
 from ..recall.recaller import Recaller
 from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import entries, erasures, forgotten, outbox, queries, salvage, state
+from ..store import entries, erasures, forgotten, outbox, queries, salvage, shared, state
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
@@ -90,15 +92,19 @@ class Forgetting:
             return Selection(dict.fromkeys(self.due().keys, ""))
         if target.kind in _BY_WORDS:
             topics = forget_search.topics_of(target.value)
+            scopes = self._realms(caller.scope, everywhere=target.kind == "anywhere")
             found = {
                 entry.key: entry
-                for scope in self._realms(caller.scope, everywhere=target.kind == "anywhere")
+                for scope in scopes
                 for entry in self._recaller.passing(
                     scope, lambda text: any(topic.may_be_in(text) for topic in topics), archived=True
                 )
             }
             with self._store.reading() as db:
-                return forget_search.by_words(db, self._whole_view, target.value, found.values())
+                selection = forget_search.by_words(db, self._whole_view, target.value, found.values())
+                for scope in scopes:
+                    forget_search.add_filed_under(selection, db, self._whole_view(scope), topics)
+            return selection
         with self._store.reading() as db:
             keys = _keys(db, target, only)
             for entry in queries.by_keys(db, keys if target.kind == "entry" else ()):
@@ -186,6 +192,7 @@ class Forgetting:
         gone = [key for key in [*keys, *lost] if key not in cut]
         for entry in staying:
             editing.set_sources(db, entry, [cut.get(key, key) for key in entry.sources if key not in gone])
+            _drop_lost_quote(db, entry.key)
         if cut:
             editing.erase(self._store, db)
         count, places = editing.remove(self._store, db, gone)
@@ -202,7 +209,9 @@ class Forgetting:
         new = editing.reword(db, old, replace(old, entry=replace(old.entry, text=rest)), route).entry
         if "by_agent" in old.entry.data or old.entry.sources:
             # Nobody has vouched for the rest, so it keeps its author.
-            entries.set_data(db, new.key, {**old.entry.data, SOURCES: [], AUTHOR: old.entry.author})
+            kept = {name: value for name, value in old.entry.data.items() if name == "by_agent"}
+            kept |= {QUOTE: ""} if QUOTE in old.entry.data else {}
+            entries.set_data(db, new.key, {**new.data, **kept, SOURCES: [], AUTHOR: old.entry.author})
         return new.key
 
     def delete_copies(self) -> None:
@@ -273,6 +282,16 @@ class Forgetting:
         forgotten.add_chat(db, chat, self._clock())
         if sum(take_back(db, chat) for take_back in self.takers_back):
             editing.erase(self._store, db)
+
+
+def _drop_lost_quote(db: sqlite3.Connection, key: str) -> None:
+    """Empty a note's quote if none of its messages holds those words any longer."""
+    for note in queries.by_keys(db, [key]):
+        quote = word(note, QUOTE)
+        if quote and not any(quote in source.text for source in queries.by_keys(db, note.sources)):
+            entries.set_data(db, key, {**note.data, QUOTE: ""})
+            entries.mark_erased(db, key)
+            shared.mark_corrected(db, key)
 
 
 def _erase_peers(db: sqlite3.Connection, places: set[Place]) -> None:

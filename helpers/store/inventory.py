@@ -2,8 +2,7 @@
 
 import sqlite3
 
-from ..base import kinds
-from ..base.text import one_line
+from .queries import wordings as wordings
 
 
 def of_kind(db: sqlite3.Connection, kind: str, holding: str = "") -> list[sqlite3.Row]:
@@ -17,13 +16,3 @@ def of_kind(db: sqlite3.Connection, kind: str, holding: str = "") -> list[sqlite
         " WHERE :holding = '' OR instr(e.data, :holding) ORDER BY e.id",
         {"kind": kind, "holding": holding},
     ).fetchall()
-
-
-def wordings(db: sqlite3.Connection, person: str) -> set[str]:
-    """What a person's entries look like when Honcho hands them back as conclusions.
-
-    Those copies lack the date, the author and the scope, so the stored entry alone is ever shown.
-    """
-    uploaded = kinds.sql(lambda kind: kind.upload == "conclusion")
-    found = db.execute(f"SELECT text FROM entries WHERE person = ? AND kind IN ({uploaded})", (person,))
-    return {one_line(text) for (text,) in found}

@@ -241,14 +241,3 @@ def _people_and_kinds(wanted: Sequence[Partition]) -> set[tuple[str, str]]:
 
 def _ids(wanted: Sequence[Partition]) -> str:
     return ",".join(str(partition.id) for partition in wanted)
-
-
-def projects_with(db: sqlite3.Connection, view: View, kind: str) -> list[str]:
-    rows = db.execute(
-        f"SELECT DISTINCT project FROM entries AS e WHERE {view.sql} AND e.kind = :kind",
-        view.parameters | {"kind": kind},
-    )
-    return [project for (project,) in rows]
-
-
-shelves = partitions

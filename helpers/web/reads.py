@@ -74,7 +74,9 @@ def page(memory: Memory, caller: Caller, filters: Filters, after: Cursor, *, eve
 def projects_with(memory: Memory, caller: Caller, kind: str) -> list[str]:
     """Return the projects in view that have an entry of this kind, archived or not."""
     with memory.store.reading() as db:
-        return listing.projects_with(db, memory.store.view(caller.scope), kind)
+        return sorted(
+            queries.distinct(db, memory.store.view(caller.scope), "project", kind=kind, archived=None)
+        )
 
 
 def chat(memory: Memory, caller: Caller, name: str, after: int = 0) -> tuple[str, Page]:

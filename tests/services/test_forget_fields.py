@@ -1,0 +1,47 @@
+"""Forgotten words leave a note's subject, labels and quote, as they leave its text."""
+
+import pytest
+
+from honcho_memory.helpers.base.model import NOTE
+
+
+def say(rig, text):
+    rig.say(text)
+    return rig.rows("SELECT key FROM entries WHERE kind = 'message' ORDER BY id")[-1]
+
+
+def forget(rig, words):
+    rig.memory._store.snapshot("manual", rig.now)
+    rig.forget("match", words)
+    assert not rig.holds_bytes(words)
+
+
+@pytest.mark.parametrize("field", [{"subject": "Quillon"}, {"names": ["Quillon"]}, {"labels": ["quillon"]}])
+def test_a_note_that_is_only_filed_under_the_words_goes(rig, field):
+    rig.store(NOTE, "Eats twice a day.", **field)
+    rig.store(NOTE, "Likes tea.", subject="Dana")
+
+    forget(rig, "Quillon")
+
+    assert rig.texts() == ["Likes tea."]
+
+
+def test_a_note_that_is_cut_loses_its_quote_and_cues(rig):
+    said = "The kiln is in the shed. Quillon sleeps there."
+    rig.store(NOTE, said, sources=[say(rig, said)], quote=said, cues=["Quillon"], author="drawn")
+
+    forget(rig, "Quillon")
+
+    assert rig.rows("SELECT text, author FROM entries WHERE kind = 'note'") == [
+        ("The kiln is in the shed.", "drawn")
+    ]
+
+
+@pytest.mark.parametrize("quote", ["The kiln is in the shed. Quillon", "The kiln is in the shed."])
+def test_a_note_that_stays_keeps_its_quote_only_if_its_message_does(rig, quote):
+    source = say(rig, "The kiln is in the shed. Quillon sleeps all day.")
+    note = rig.store(NOTE, "Has a kiln in the shed.", sources=[source], quote=quote)
+
+    forget(rig, "Quillon")
+
+    assert rig.data_of(note)["quote"] == ("" if "Quillon" in quote else quote)
