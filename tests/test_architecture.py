@@ -113,6 +113,28 @@ def test_the_hosts_folders_form_no_circle(folder, above):
         assert not re.search(rf"from \.\.({above})\b", path.read_text(encoding="utf-8")), path
 
 
+def strings(path):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    return [n.value for n in ast.walk(tree) if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+
+
+def test_all_sql_is_in_the_store():
+    sql = re.compile(r"\b(SELECT|INSERT|SET|DELETE FROM|PRAGMA|WHERE|ORDER BY)\s|\be\.\w+ (=|<|>|IN\b)")
+    running = re.compile(r"\.execute(many|script)?\(|sqlite3\.connect|\.(scope_)?sql\b")
+    found = [
+        path.relative_to(PLUGIN_DIR).as_posix()
+        for path in (*SOURCE, *ENTRY_POINTS)
+        if path.parent.name != "store"
+        if running.search(path.read_text(encoding="utf-8")) or any(map(sql.search, strings(path)))
+    ]
+    assert found == []
+
+
+def test_only_the_schema_looks_into_an_entrys_data():
+    digging = re.compile(r"(instr|json_\w+)\((nullif\()?(\w\.)?data\b|\bdata (LIKE|GLOB)")
+    assert [path.name for path in SOURCE if any(map(digging.search, strings(path)))] == ["migrations.py"]
+
+
 def test_each_hook_point_has_one_file():
     folders = [path.parent for path in (PLUGIN_DIR / "extensions/python").rglob("*.py")]
     assert len(folders) == len(set(folders))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..base.model import COMPANION, Entry, new_key
-from ..base.plain import without_blocks
+from ..base.sanitising import without_blocks
 from ..base.text import storable
 from ..settings.source import SettingsSource
 from .caller import Caller

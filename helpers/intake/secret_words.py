@@ -10,7 +10,7 @@ from enum import IntEnum
 
 import regex
 
-from ..store.english import STOP_WORDS
+from ..store.stemming import STOP_WORDS
 from .secret_values import Shape, is_made_up, is_strong, shape_of
 
 

@@ -3,24 +3,19 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ..base import kinds
 from ..base.data import with_sources
 from ..base.model import CHAT_NOTE, HANDOFF, SOURCES, Entry, Row
 from . import forgotten, index, queries, shared, state
-from .scope import SET_ASIDE, View
+from .scope import SET_ASIDE
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
 SCRUB_DUE = "scrub-due"
 #: Starts the key, in `state`, of each entry whose earlier words the snapshots have yet to lose.
 ERASED = f"{SCRUB_DUE}:"
-_OF_COMPANION = "e.kind = :kind AND json_extract(nullif(e.data, ''), '$.companion') = :companion"
-
-
-from_row = queries.from_row
-row_of = queries.row_of
 
 
 def add(db: sqlite3.Connection, entry: Entry) -> bool:
@@ -136,27 +131,3 @@ def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
 def drop(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     """Delete entries of the kinds that are never indexed or sent, which leave no traces to clear."""
     db.executemany("DELETE FROM entries WHERE key = ?", ((key,) for key in keys))
-
-
-def select(
-    db: sqlite3.Connection, view: View, condition: str, order: str = "e.id", limit: int = -1, **values: object
-) -> Iterator[Entry]:
-    """The live entries in view that meet `condition`, which is SQL of the plugin's own."""
-    rows = db.execute(
-        f"SELECT * FROM entries AS e WHERE {view.sql} AND NOT e.archived & 1 AND {condition}"
-        f" ORDER BY {order} LIMIT {limit}",
-        view.parameters | values,
-    )
-    return map(from_row, rows)
-
-
-def of_companion(
-    db: sqlite3.Connection, view: View, kind: str, companion: str, limit: int = -1, condition: str = "1"
-) -> list[Entry]:
-    """Latest first."""
-    rows = db.execute(
-        f"SELECT * FROM entries AS e WHERE {view.sql} AND {_OF_COMPANION} AND e.archived = :archived"
-        f" AND {condition} ORDER BY e.time DESC, e.id DESC LIMIT {limit}",
-        view.parameters | {"kind": kind, "companion": companion, "archived": not kinds.of(kind).is_searched},
-    )
-    return [from_row(row) for row in rows]

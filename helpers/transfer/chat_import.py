@@ -11,7 +11,7 @@ from ..base.coerce import to_dict, to_list, to_text
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
 from ..base.paths import PLUGIN_NAME
-from ..base.plain import without_blocks
+from ..base.sanitising import without_blocks
 from ..base.text import digest
 from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions, speakers

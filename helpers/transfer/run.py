@@ -11,8 +11,7 @@ from ..base import kinds
 from ..base.errors import BadInput, Problem
 from ..base.model import MESSAGE, USER, Entry
 from ..base.notices import Notices
-from ..base.plain import day
-from ..base.text import counted
+from ..base.text import counted, day
 from ..intake.caller import Caller
 from ..intake.origins import Origin, identify
 from ..intake.redaction import PatternTooSlow

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from ..base.errors import BadInput
 from ..base.model import NOTE, TITLE, Entry, Row
-from ..base.plain import day
-from ..base.text import clip, counted
+from ..base.text import clip, counted, day
 from ..entries import editing
 from ..store import entries, erasures, imports, outbox, queries, shared
 from ..store.store import Store

@@ -12,8 +12,8 @@ from ..base.data import names, word
 from ..base.errors import BadInput, Problem
 from ..base.model import REQUEST, USER, Entry
 from ..base.notices import Notices
-from ..base.plain import neutralise
 from ..base.prompts import phrase
+from ..base.sanitising import neutralise
 from ..base.text import clip, counted, one_line
 from ..entries.transaction import Transaction, Transactions
 from ..intake import intake
