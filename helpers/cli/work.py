@@ -8,9 +8,8 @@ from ..work import reports
 from ..work.handoffs import Change, Handoff
 from ..work.lesson_rating import CATEGORIES, Lesson
 from ..work.lessons import Learned
-from .shell import Shell, say, show, show_json
+from .shell import Shell, json_option, say, show, show_json
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _id = click.argument("name", metavar="ID")
 _text = click.argument("text", nargs=-1, required=True)
 _categories = click.Choice(CATEGORIES, case_sensitive=False)
@@ -21,18 +20,26 @@ _MARKS = {
 }
 
 
-@click.group(invoke_without_command=True)
-@_json
-@click.pass_context
-def lessons(context: click.Context, as_json: bool) -> None:
-    """List and keep lessons. With --project, that project's too."""
-    if context.invoked_subcommand is None:
-        context.invoke(list_lessons, as_json=as_json)
+def _group(name: str, about: str) -> click.Group:
+    """Return a group that runs its command `list` when it is given none."""
+
+    @click.group(name, invoke_without_command=True, help=about)
+    @json_option
+    @click.pass_context
+    def group(context: click.Context, as_json: bool) -> None:
+        if context.invoked_subcommand is None:
+            context.invoke(group.commands["list"], as_json=as_json)
+
+    return group
+
+
+lessons = _group("lessons", "List and keep lessons. With --project, that project's too.")
+handoffs = _group("handoffs", "List and keep the handoffs of --project, or of no project.")
 
 
 @lessons.command("list")
 @click.option("--all", "archived", is_flag=True, help="Archived ones too.")
-@_json
+@json_option
 @click.pass_obj
 def list_lessons(shell: Shell, archived: bool, as_json: bool) -> None:
     """List them, best first."""
@@ -41,7 +48,7 @@ def list_lessons(shell: Shell, archived: bool, as_json: bool) -> None:
 
 @lessons.command()
 @_text
-@_json
+@json_option
 @click.pass_obj
 def search(shell: Shell, text: tuple[str, ...], as_json: bool) -> None:
     """List those that match, archived ones too."""
@@ -50,7 +57,7 @@ def search(shell: Shell, text: tuple[str, ...], as_json: bool) -> None:
 
 @lessons.command()
 @click.argument("name", type=_categories)
-@_json
+@json_option
 @click.pass_obj
 def category(shell: Shell, name: str, as_json: bool) -> None:
     """List one category."""
@@ -58,7 +65,7 @@ def category(shell: Shell, name: str, as_json: bool) -> None:
 
 
 @lessons.command()
-@_json
+@json_option
 @click.pass_obj
 def stale(shell: Shell, as_json: bool) -> None:
     """List those that are much used, and unconfirmed for long."""
@@ -107,18 +114,9 @@ def delete(shell: Shell, name: str) -> None:
     show(f"Deleted lesson {lesson.id}: {lesson.text}")
 
 
-@click.group(invoke_without_command=True)
-@_json
-@click.pass_context
-def handoffs(context: click.Context, as_json: bool) -> None:
-    """List and keep the handoffs of --project, or of no project."""
-    if context.invoked_subcommand is None:
-        context.invoke(list_handoffs, as_json=as_json)
-
-
 @handoffs.command("list")
 @click.option("--all", "archived", is_flag=True, help="Completed ones too.")
-@_json
+@json_option
 @click.pass_obj
 def list_handoffs(shell: Shell, archived: bool, as_json: bool) -> None:
     """List them, latest first."""
@@ -133,7 +131,7 @@ def list_handoffs(shell: Shell, archived: bool, as_json: bool) -> None:
 
 @handoffs.command("show")
 @_id
-@_json
+@json_option
 @click.pass_obj
 def show_handoff(shell: Shell, name: str, as_json: bool) -> None:
     """Print one in full."""

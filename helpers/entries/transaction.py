@@ -87,12 +87,14 @@ class Transactions:
 
     @contextmanager
     def writing(
-        self, caller: Caller, wait: float = LOCK_WAIT, *, is_correction: bool = False
+        self, caller: Caller, wait: float = LOCK_WAIT, *, is_correction: bool = False, is_urgent: bool = True
     ) -> Iterator[Transaction]:
+        """Yield a transaction. Unless it is urgent, the workers find its changes when they next run."""
         self.store.fold(wait)
         with self.store.writing(wait) as db:
             yield Transaction(self.store, db, caller, self.source, self.clock(), is_correction)
-        self.wake()
+        if is_urgent:
+            self.wake()
         if is_correction:
             editing.clear_file(self.store)
 

@@ -165,7 +165,7 @@ class Work:
             return
         if mark:
             self._git.mark(caller)
-        with self._transactions.writing(caller) as tx:
+        with self._transactions.writing(caller, is_urgent=False) as tx:
             activity.trim(tx, answered=answered)
             progress.follow_activity(tx)
             git_briefing.trim(tx)
