@@ -1,4 +1,4 @@
-"""What Agent Zero calls when the plugin is installed, updated, configured or removed."""
+"""Agent Zero calls these when the plugin is installed, updated, configured or removed."""
 
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ def get_default_plugin_config() -> Any:
 
 
 def save_plugin_config(settings: dict[str, Any], project_name: str = "", agent_profile: str = "") -> None:
-    """Returns None, so that the host writes nothing itself. Raising is the only way to refuse."""
+    """Save, and return None so that the host writes nothing itself. Raising is the only way to refuse."""
     scope = (project_name or "", agent_profile or "")
     if refusal := guard.call("hooks.pages.save_config", *scope, settings, fallback="Not saved: an error."):
         raise ValueError(refusal)

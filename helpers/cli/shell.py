@@ -34,7 +34,7 @@ yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 
 
 class Shell:
-    """One run of the command line, with the options that stand before the command's name."""
+    """This is one run of the command line, with the options that stand before the command's name."""
 
     def __init__(self, data: Path | None, project: str = "", person: str = "") -> None:
         self._data = data

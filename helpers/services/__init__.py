@@ -1,1 +1,1 @@
-"""What combines several parts."""
+"""These modules each combine several of the parts below them, for every host alike."""

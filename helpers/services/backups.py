@@ -1,4 +1,4 @@
-"""Snapshots: when they are made, and going back to one."""
+"""Makes the snapshots when they are due, and goes back to one."""
 
 import sqlite3
 from collections.abc import Callable
@@ -25,7 +25,7 @@ _ELSEWHERE = (
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """What restoring a snapshot would do, in entries."""
+    """This counts the entries that restoring a snapshot would change."""
 
     back: int
     going: int

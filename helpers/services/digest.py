@@ -1,4 +1,4 @@
-"""What memory did in the last seven days. It has no lines when there is nothing to say."""
+"""Tells what memory did in the last seven days. It has no lines when there is nothing to say."""
 
 import sqlite3
 import threading
@@ -43,7 +43,7 @@ class Digest:
         self._lock = threading.Lock()
 
     def count(self, what: str, amount: int = 1) -> None:
-        """Never blocks."""
+        """Add to one of the counts. This never blocks."""
         with self._lock:
             self._unsaved[what] += amount
 

@@ -1,4 +1,4 @@
-"""Which messages have outlived `retention_days`, and whether they may go unasked."""
+"""Finds the messages that have outlived `retention_days`, and whether they may go unasked."""
 
 import sqlite3
 from dataclasses import dataclass

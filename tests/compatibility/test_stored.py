@@ -136,7 +136,7 @@ def test_its_messages_get_their_notes_and_the_news_is_told_once(opened):
 
     for _ in range(2):
         opened.restart()
-        opened.memory.upkeep._keep()
+        opened.memory.upkeep._do_housework()
         opened.memory.upkeep.embed_all()
 
     assert "Who they are\n- [2026-05-28] I am a luthier." in opened.briefing()

@@ -64,6 +64,28 @@ def test_a_failing_part_of_a_hook_point_does_not_take_the_others_along(host, as_
     assert host.stored()[-1][1:] == ("assistant", "Noted.")
 
 
+@pytest.mark.parametrize("sign", ["plugin.yaml", ".git/logs/HEAD", ".toggle-1"])
+@pytest.mark.parametrize("then", ["a new entry point", "a minute"])
+def test_replaced_files_are_loaded_without_a_restart(host, sign, then):
+    chat = host.chat()
+    chat.say("our release is called Juniper")
+    chat.command("/honcho-setup")
+    host.run(host.afire("job_loop", None))
+    module = host.plugin / "helpers/host/commands/service_commands.py"
+    module.write_text(module.read_text().replace("Opening the settings.", "This is newer code."))
+    (host.plugin / sign).parent.mkdir(parents=True, exist_ok=True)
+    with (host.plugin / sign).open("a") as file:
+        file.write("\n")
+
+    if then == "a minute":
+        host.run(host.afire("job_loop", None))
+        assert "usr.plugins.honcho_memory.helpers" not in sys.modules
+
+    assert "newer code" in chat.command("/honcho-setup").answer
+    assert "Juniper" in host.chat().say("what is the release called?").text
+    assert host.notifications == []
+
+
 def test_in_tests_the_guard_raises(host):
     (host.plugin / "helpers/honcho_helper.py").write_text("def (")
     with pytest.raises(Exception, match="SyntaxError"):

@@ -17,7 +17,7 @@ def git(folder, *arguments):
     return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True).stdout
 
 
-@pytest.mark.parametrize("way", ["installer", "copied over"])
+@pytest.mark.parametrize("way", ["installer", "git pull", "copied over"])
 def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     origin, host = tmp_path / "origin", make_host(plugin=False)
     origin.mkdir()
@@ -29,17 +29,22 @@ def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     pid, chat = host.start().pid, host.new_chat()
     host.say(chat, "Our release is called Juniper.")
 
-    if way == "installer":
+    if way != "copied over":
         git(origin, "rm", "-r", ".")
         contents.copy_to(origin)
         git(origin, "add", ".")
         git(origin, "commit", "-m", "Two")
+    if way == "installer":
         update = {"action": "update_plugin", "plugin_name": "honcho_memory"}
         assert host.post("plugins/_plugin_installer/plugin_install", update)["success"]
+    elif way == "git pull":
+        git(host.plugin, "pull")
     else:
         contents.copy_to(tmp_path / "new")
         shutil.copytree(tmp_path / "new", host.plugin, dirs_exist_ok=True)
         host.post("plugins", {"action": "toggle_plugin", "plugin_name": "honcho_memory", "enabled": True})
+    # A command's script is loaded afresh, so here a new entry point may meet the old modules.
+    assert "Stored" in host.say(chat, "/honcho-status")
     host.say(chat, "LESSON: Tags - sign every tag")
     server.start()
     host.say(chat, "/honcho-sync")
@@ -56,5 +61,5 @@ def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     assert model.last_prompt().count("<memory-briefing>") == 1
     # A real Honcho draws a conclusion from the message too.
     assert model.last_system().partition("## What Honcho concluded")[0].count("sign every tag") == 1
-    told = [text[:4] for text in host.notices() if not text.startswith("Honcho ")]
-    assert (host.pid, told) == (pid, ["New:"])
+    told = [text for text in host.notices() if not text.startswith("Honcho ")]
+    assert (host.pid, told) == (pid, [])

@@ -1,4 +1,4 @@
-"""Which companion is at work in an agent, and for whom."""
+"""Reads and changes the host's agents, and finds the companion that is at work in each."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,17 +14,17 @@ _DEEPEST = 64
 
 
 def own(agent: Any) -> Companion | None:
-    """The companion that this very agent is."""
+    """Return the companion that this very agent is."""
     return memory().companions.roster.get(str(agent.config.profile or "")) if agent else None
 
 
 def above(agent: Any) -> list[Companion]:
-    """The agent's companion, and those that it works for, nearest first."""
+    """Return the agent's companion and those that it works for, nearest first."""
     return list(filter(None, map(own, islice(_chain(agent), _DEEPEST))))
 
 
 def at_work(agent: Any, found: Caller | None) -> Caller | None:
-    """The chat's caller, as this agent saves for it: in the name of the nearest companion."""
+    """Return the chat's caller as this agent saves for it, in the name of the nearest companion."""
     companions = above(agent)
     return replace(found, companion=companions[0].key) if found and companions else found
 
@@ -34,7 +34,7 @@ def is_delegate(agent: Any) -> bool:
 
 
 def of_chat(context: Any) -> Iterator[Any]:
-    """The chat's own agent, and its subordinates."""
+    """Yield the chat's own agent and its subordinates."""
     agent = chats.main_agent(context)
     while agent is not None:
         yield agent
@@ -53,7 +53,7 @@ def _chain(agent: Any) -> Iterator[Any]:
 
 
 def drop_saved_prompts(context: Any) -> bool:
-    """Before v2.5 the host saves the whole prompt with each reply, and never reads it again."""
+    """Drop the prompts that a host before v2.5 saves with replies, and return whether there were any."""
     had_any = False
     for agent in of_chat(context):
         for message in getattr(agent.history, "all_messages", list)():
@@ -63,13 +63,13 @@ def drop_saved_prompts(context: Any) -> bool:
 
 
 def memo(agent: Any) -> dict[str, Any]:
-    """The agent's own data. Keys that start with _ are held in memory only."""
+    """Return the agent's own data. Keys that start with _ are held in memory only."""
     data: dict[str, Any] = agent.data
     return data
 
 
 def drop_last_prompt(agent: Any) -> None:
-    """The host's own copy, which it saves with the chat."""
+    """Drop the host's own copy of the last prompt, which it saves with the chat."""
     agent.data.pop("ctx_window", None)
 
 
@@ -87,7 +87,7 @@ def default_profile() -> str:
 
 
 def switch(context: Any, profile: str) -> None:
-    """With no profile, to the default one."""
+    """Switch the chat to this profile or, with none, to the default one."""
     context.config = context.agent0.config = _config(profile)
     chats.resend_prompt(context.agent0)
 

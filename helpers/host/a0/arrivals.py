@@ -40,7 +40,7 @@ def take(context: Any, *, is_intervention: bool) -> Door:
 
 
 def of_command(context: Any) -> tuple[Door, bool]:
-    """The door of the command that is being run, and whether it arrived as a message."""
+    """Return where the running command came from, and whether it arrived as a message."""
     path, function = _calling_file()
     if not path.startswith(_SENT_COMMANDS):
         return _door(path, function), False
@@ -61,7 +61,7 @@ def _door(path: str, function: str) -> Door:
 
 
 def _calling_file() -> tuple[str, str]:
-    """The host's file that is calling the plugin, and its function."""
+    """Return the host's file that is calling the plugin, and its function."""
     frame = inspect.currentframe()
     while frame:
         # The host's own files may be named relative to its folder, or through a symbolic link.

@@ -1,4 +1,4 @@
-"""The host's own memory plugin."""
+"""Deletes from the host's own memory plugin, and keeps it from memorising a private chat."""
 
 import asyncio
 from collections.abc import Sequence

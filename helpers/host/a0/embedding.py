@@ -1,4 +1,4 @@
-"""The host's configured embedding model, for recall by meaning."""
+"""Runs the host's configured embedding model, for recall by meaning."""
 
 import importlib
 import sys
@@ -89,7 +89,7 @@ class HostEmbedders:
         self._checked_until = 0.0
 
     def choose(self, settings: Settings) -> Embedder | None:
-        """Reads the host's files now and then, so it is called off the loop."""
+        """Return the model, if the settings allow it. It reads the host's files, so it runs off the loop."""
         if settings.embeddings == "off":
             return None
         if time.monotonic() >= self._checked_until:

@@ -1,10 +1,10 @@
-"""A provider that keeps the conversation is sent only new messages, and no block after the history."""
+"""Gets a turn's blocks to a provider that keeps the conversation, and so is sent only new messages."""
 
 from typing import Any
 
 
 def response_id(agent: Any) -> str:
-    """The response that the provider will continue from; "" if it gets the whole prompt."""
+    """Return the response that the provider will continue from, or "" if it gets the whole prompt."""
     state = agent.data.get("responses_state")
     return str(state.get("response_id") or "") if isinstance(state, dict) else ""
 
@@ -28,6 +28,6 @@ def add_once(call_data: dict[str, Any], text: str, sent_after: str | None) -> st
 
 
 def is_replayed(message: Any) -> bool:
-    """Whether the host replays this reply natively, which it does only after an unchanged prefix."""
+    """Return whether the host replays this reply natively, which it does only after an unchanged prefix."""
     responses = (message.get("metadata") or {}).get("responses") or {}
     return "history_prefix_hash" in (responses.get("capability") or {})

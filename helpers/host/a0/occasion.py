@@ -1,4 +1,4 @@
-"""One call of a hook point, as every part that runs there sees it."""
+"""Describes one call of a hook point to the functions that run there."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,10 +23,10 @@ class Occasion:
 
     @property
     def is_main(self) -> bool:
-        """Whether this is the agent that a person talks to in its chat."""
+        """Return whether this is the agent that a person talks to in its chat."""
         return self.agent is not None and (not self.depth or self.agent is chats.main_agent(self.context))
 
     @cached_property
     def caller(self) -> Caller | None:
-        """Whose turn it is, found when a part first asks; None if it is nobody's."""
+        """Return whose turn it is, or None if it is nobody's."""
         return chats.caller(self.context) if self.agent else None

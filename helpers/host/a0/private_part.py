@@ -1,4 +1,4 @@
-"""What was said in private in a chat. The plugin keeps only when that was, and reads the host's own log."""
+"""Finds what was said in private in a chat. It keeps only when that was, and reads the host's own log."""
 
 import time
 from typing import Any
@@ -18,13 +18,13 @@ _SLACK = 60.0
 
 
 def exists(context: Any) -> bool:
-    """Whether the history of this chat, or of the one that it works for, holds anything private."""
+    """Return whether the history of this chat, or of the one that it works for, holds anything private."""
     states = [chats.state(chat) for chat in (context, chats.root(context)) if chat]
     return any(state.get(_KEY) or state.get("private") for state in states)
 
 
 def switched(context: Any, *, is_on: bool) -> None:
-    """Call it before the switch moves."""
+    """Note when the privacy switch went on or off. Call this before the switch moves."""
     if is_on == bool(chats.state(context).get("private")):
         return
     now, spans = time.time(), _saved(context)["spans"]
@@ -45,7 +45,7 @@ def reset(context: Any) -> None:
 
 
 def read(context: Any) -> PrivatePart | None:
-    """None if the chat has had no private part."""
+    """Return what the chat's log holds of its private part, or None if it has had none."""
     if not (chat := chats.root(context)) or not (saved := chats.state(chat).get(_KEY)):
         return None
     items = [item for item in list(chat.log.logs) if not OWN_COMMAND.fullmatch(item.content or "")]

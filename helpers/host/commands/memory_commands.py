@@ -1,4 +1,4 @@
-"""/load-memory, /reload-memory, /remember and /honcho-session. They run off the loop."""
+"""The commands /load-memory, /reload-memory, /remember and /honcho-session. They run off the loop."""
 
 import secrets
 from typing import Any
@@ -96,7 +96,7 @@ def _chosen(caller: Caller, verb: str, name: str) -> str:
 
 
 def _reader(request: Request) -> tuple[Any, Caller]:
-    """A briefing is for the person whose chat this is, who may not be the owner at the browser."""
+    """Return the chat and the person whose chat it is, who may not be the owner at the browser."""
     context = request.chat()
     resident = chats.caller(context) if request.in_browser else None
     return context, resident or request.caller

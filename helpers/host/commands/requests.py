@@ -1,4 +1,4 @@
-"""A slash command as its handler sees it, and its answer."""
+"""Defines what a slash command's handler is given, and what it answers."""
 
 import re
 from dataclasses import dataclass
@@ -29,14 +29,14 @@ class Request:
         return self.context
 
     def verb(self) -> tuple[str, str]:
-        """The first word of the arguments in lower case, and the rest."""
+        """Return the first word of the arguments in lower case, and the rest."""
         first, *rest = self.arguments.split(None, 1) or [""]
         return first.lower(), "".join(rest)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """Plain text throughout; it is escaped where it is shown."""
+    """An answer is plain text throughout, and is escaped where it is shown."""
 
     headline: str
     items: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""/honcho-status, /honcho-setup and /honcho-sync. They run off the loop."""
+"""The commands /honcho-status, /honcho-setup and /honcho-sync. They run off the loop."""
 
 from concurrent.futures import wait
 

@@ -16,7 +16,7 @@ _LEAST_BUDGET = 300
 
 @dataclass(slots=True)
 class Added:
-    """What one agent's prompt has been given in one turn."""
+    """This holds what one agent's prompt has been given in one turn."""
 
     turn: turns.Turn | None
     #: Offered anew for each step, by the parts that run before `on_prompt`.
@@ -40,7 +40,7 @@ def room_for_recall(at: Occasion, budget: int) -> int:
 
 
 def is_fixed(agent: Any, block: str, history: list[Any]) -> bool:
-    """Whether a provider holds the block, or a reply that rests on it. It can then not be replaced."""
+    """Return whether a provider holds the block, or a reply that rests on it, so that it cannot change."""
     added = of(agent)
     is_kept = added.sent_after.get(block) is not None and kept_conversation.response_id(agent)
     return bool(is_kept) or _place(added, block, history) < len(history)
@@ -62,7 +62,7 @@ def on_model_call(at: Occasion, call_data: dict[str, Any], **_: Any) -> None:
 
 
 def _lines(at: Occasion) -> str:
-    """The latest that fit."""
+    """Return a block of the latest lines about work that fit the budget."""
     lines = of(at.agent).lines
     budget = max(at.caller.settings.recall_tokens if lines and at.caller else 0, _LEAST_BUDGET)
     blocks = (template("work", lines="\n".join(lines[first:])) for first in range(len(lines)))
@@ -70,6 +70,6 @@ def _lines(at: Occasion) -> str:
 
 
 def _place(added: Added, block: str, history: list[Any]) -> int:
-    """Last, so that the prompt cache loses nothing when it goes; unless a reply rests on it."""
+    """Return the block's index: the end, which costs the prompt cache nothing, unless a reply rests on it."""
     first = added.places.get(block, len(history))
     return first if first < len(history) and kept_conversation.is_replayed(history[first]) else len(history)

@@ -33,7 +33,7 @@ def current(context: Any) -> dict[str, Any]:
 
 
 def stamp(context: Any, caller: Caller | None) -> list[object]:
-    """What a briefing was made for; it is rebuilt when this changes. Empty if there is to be none."""
+    """Return the values on whose change a briefing is rebuilt, or none if there is to be no briefing."""
     if caller is None or not caller.settings.enabled:
         return []
     settings, scope = caller.settings, caller.scope
@@ -51,7 +51,7 @@ def stamp(context: Any, caller: Caller | None) -> list[object]:
 
 
 def is_outdated(made: dict[str, Any]) -> bool:
-    """Whether something was forgotten since it was stamped."""
+    """Return whether something was forgotten since the briefing was stamped."""
     return bool(made) and made["stamp"][-1:] != [memory().epoch()]
 
 

@@ -1,4 +1,4 @@
-"""One turn's recall, from the message's arrival to its answer. It lives in memory only."""
+"""Holds one turn's recall, from the message's arrival to its answer. It lives in memory only."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -38,5 +38,5 @@ def current(context: Any) -> Turn | None:
 
 
 def begin(context: Any, turn: Turn | None) -> None:
-    """Whatever the turn before was still waiting for is dropped with it."""
+    """Make this the chat's turn, and drop whatever the turn before was still waiting for."""
     chats.memo(context)[_KEY] = turn
