@@ -1,4 +1,4 @@
-"""What happens to the store's records when the settings name another address or workspace.
+"""Moves the store's records when the settings name another address or workspace.
 
 The same workspace under a new address takes over all of them. For a different workspace, only what still
 waits is moved, and only when the user asks or when the earlier one was never in use.

@@ -1,4 +1,4 @@
-"""What was stored without Honcho. It is queued only when the user asks."""
+"""Estimates and queues the backlog: the entries that were stored without Honcho. Only the user starts it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,9 +24,8 @@ class Estimate:
     cost: float = 0
 
     def __str__(self) -> str:
-        return (
-            f"{counted(self.entries, 'entry', 'entries')}, {self.tokens:,} tokens, about {dollars(self.cost)}"
-        )
+        entries = counted(self.entries, "entry", "entries")
+        return f"{entries}, {self.tokens:,} tokens, about {dollars(self.cost)}"
 
 
 def dollars(amount: float) -> str:
@@ -46,7 +45,7 @@ class Backlog:
             limit = caller.settings.max_message_length or None
             size = sum(tokens.count(entry.text[:limit]) for entry in page)
             count, token_count = count + len(page), token_count + size
-            cost += size * caller.settings.price_per_million_tokens / 1e6
+            cost += caller.settings.price_of(size)
         return Estimate(count, token_count, cost)
 
     def queue(self) -> int:
@@ -58,10 +57,9 @@ class Backlog:
                 rows = outbox.for_keys(db, (entry.key for entry in page))
                 # Another process may have been asked for the same a moment ago.
                 done = {row.key for row in rows if row.destination.place == place}
+                refused = [row for row in rows if row.state == outbox.REJECTED and row.key not in done]
                 # Kept as sent, so that forgetting still looks there.
-                outbox.mark(
-                    db, (r for r in rows if r.state == outbox.REJECTED and r.key not in done), outbox.SENT
-                )
+                outbox.mark(db, refused, outbox.SENT)
                 for entry in page:
                     writer = replace(caller, companion=entry.companion)
                     if entry.key not in done and (route := writer.route(entry.role)):

@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from ..base.errors import Problem
 from ..base.eventlog import EventLog
@@ -30,7 +31,7 @@ _SAME_OUTAGE = (errors.UNREACHABLE, errors.TIMEOUT, errors.GARBLED, errors.OVERL
 
 
 def hold_reason(destination: Destination, source: SettingsSource) -> str:
-    """Why nothing may go to a destination under today's settings; empty if it may."""
+    """Return why nothing may go to a destination under today's settings, or "" if it may."""
     settings = source.get(destination.project, destination.profile)
     if not source.is_switched_on(destination.project, destination.profile):
         return "the plugin is switched off"
@@ -46,16 +47,16 @@ def link_to(destination: Destination, settings: Settings, links: Links) -> Link:
 
 
 def pause_reason(db: sqlite3.Connection, destination: Destination) -> str:
-    """What Honcho last answered there, if that was to wait."""
-    return str(state.get(db, _paused(destination.url, destination.workspace)) or "")
+    """Return what Honcho last answered there, if that was to wait."""
+    return str(state.get(db, _pause_key(destination.url, destination.workspace)) or "")
 
 
-def _paused(url: str, workspace: str) -> str:
+def _pause_key(url: str, workspace: str) -> str:
     return f"paused:{url} {workspace}"
 
 
 def _key_for(destination: Destination, settings: Settings) -> str | None:
-    """A key goes only to the address that it is set for, or to one that it was already used with."""
+    """Return the key to send, or None. It goes only to its own address, or to one it was used with."""
     if destination.url == CLOUD_URL != settings.address and not settings.has_cloud_key:
         # Earlier versions queued for the cloud with any key that had no address.
         return None
@@ -64,26 +65,19 @@ def _key_for(destination: Destination, settings: Settings) -> str | None:
     return None if destination.key_mark else ""
 
 
+@dataclass(eq=False)
 class Delivery:
-    def __init__(
-        self,
-        store: Store,
-        source: SettingsSource,
-        links: Links,
-        notices: Notices,
-        failures: Failures,
-        log: EventLog,
-        clock: Callable[[], float],
-    ) -> None:
-        self._store = store
-        self._source = source
-        self._links = links
-        self._notices = notices
-        self._failures = failures
-        self._log = log
-        self._clock = clock
-        uploads = Uploads(store, notices, log, clock)
-        erasure = Erasure(store, notices, log, clock)
+    store: Store
+    source: SettingsSource
+    links: Links
+    notices: Notices
+    failures: Failures
+    log: EventLog
+    clock: Callable[[], float]
+
+    def __post_init__(self) -> None:
+        uploads = Uploads(self.store, self.notices, self.log, self.clock)
+        erasure = Erasure(self.store, self.notices, self.log, self.clock)
         self._actions: dict[str, Callable[[Row, Link, Settings], bool]] = {
             outbox.ADD_MESSAGE: uploads.send_messages,
             outbox.ADD_CONCLUSION: uploads.send_note,
@@ -96,24 +90,24 @@ class Delivery:
 
     def step(self) -> float | None:
         """Give each lane one turn. Returns the seconds until one can go on, or None if none can."""
-        addresses.follow(self._store, self._source, self._links)
-        with self._store.reading() as db:
+        addresses.follow(self.store, self.source, self.links)
+        with self.store.reading() as db:
             is_due, has_unfinished = outbox.heads(db), erasures.unfinished(db)
         if has_unfinished:
-            with self._store.writing() as db:
+            with self.store.writing() as db:
                 erasures.resume(db)
         elif not is_due:
             self._note_failures([])
             return None
         # Held for a round only, so that the host and the command line take turns.
-        with exclusively(self._store.folder / "delivery.lock") as held:
+        with exclusively(self.store.folder / "delivery.lock") as held:
             if not held:
                 return _LOCK_RETRY
-            addresses.move(self._store, self._source, unused_only=True)
-            with self._store.reading() as db:
+            addresses.move(self.store, self.source, unused_only=True)
+            with self.store.reading() as db:
                 heads = outbox.heads(db)
             waits = [self._serve(head) for head in heads if not self._stopped]
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             heads = outbox.heads(db)
         self._note_failures(heads)
         if not heads:
@@ -123,9 +117,9 @@ class Delivery:
 
     def drain(self, seconds: float, pause: Callable[[float], None] = time.sleep) -> None:
         """Deliver until nothing waits, or nothing more can be done within `seconds`."""
-        end = self._clock() + seconds
-        while (wait := self.step()) is not None and self._clock() + wait <= end:
-            with self._store.reading() as db:
+        end = self.clock() + seconds
+        while (wait := self.step()) is not None and self.clock() + wait <= end:
+            with self.store.reading() as db:
                 if not outbox.counts(db).waiting:
                     return
             pause(wait)
@@ -137,43 +131,39 @@ class Delivery:
         """Record that delivery keeps failing, or clear that once no waiting lane has a fault."""
         has_fault = False
         for head in heads:
-            if hold_reason(to := head.destination, self._source):
+            if hold_reason(to := head.destination, self.source):
                 continue
-            writes = link_to(to, self._source.get(to.project, to.profile), self._links).writes
+            writes = link_to(to, self.source.get(to.project, to.profile), self.links).writes
             circuit = writes if writes.error else self._stalled.get(outbox.lane_of(head), writes)
             has_fault = has_fault or circuit.error is not None
             if circuit.keeps_failing:
                 # A fault of the whole server has had its notice.
                 fault = Problem(f"{circuit.error} What waits is kept, and is sent again.")
-                self._failures.record("delivery", fault, notify=circuit is not writes)
+                self.failures.record("delivery", fault, notify=circuit is not writes)
                 return
         if not has_fault:
-            self._failures.clear("delivery")
+            self.failures.clear("delivery")
 
     def _serve(self, head: Row) -> float | None:
         destination, lane = head.destination, outbox.lane_of(head)
-        if hold_reason(destination, self._source):
+        if hold_reason(destination, self.source):
             return None
-        settings = self._source.get(destination.project, destination.profile)
-        link = link_to(destination, settings, self._links)
-        times = (
-            head.due,
-            link.writes.retry_at,
-            link.pace.free_at,
-            self._stalled.get(lane, Circuit()).retry_at,
-        )
-        if wait := max(wait_until(time, self._clock()) for time in times):
+        settings = self.source.get(destination.project, destination.profile)
+        link = link_to(destination, settings, self.links)
+        stalled = self._stalled.get(lane, Circuit())
+        times = (head.due, link.writes.retry_at, link.pace.free_at, stalled.retry_at)
+        if wait := max(wait_until(time, self.clock()) for time in times):
             return wait
         try:
-            addresses.identify(self._store, destination, link.writer())
-            if addresses.unmerged(self._store, self._source):
+            addresses.identify(self.store, destination, link.writer())
+            if addresses.unmerged(self.store, self.source):
                 # What waits under the old address goes first.
                 return _LOCK_RETRY
             is_well = self._actions[head.action](head, link, settings)
         except CapReached as cap:
-            self._notices.trouble("cap", "reached", f"{cap} {self._waiting(link)}")
+            self.notices.trouble("cap", "reached", f"{cap} {self._waiting(link)}")
             # Deleting is free, and what the cap holds back has not arrived.
-            with self._store.reading() as db:
+            with self.store.reading() as db:
                 order = next((row for row in outbox.orders(db) if outbox.lane_of(row) == lane), None)
             return self._serve(order) if order else _CAP_RETRY
         except RemoteError as error:
@@ -186,60 +176,61 @@ class Delivery:
         return 0
 
     def _failed(self, head: Row, link: Link, error: RemoteError) -> None:
-        self._log.write(
+        self.log.write(
             "failed", action=head.action, session=head.session, kind=error.kind, status=error.status
         )
         # A session that is being deleted answers 404, and a conclusion needs Honcho's model provider.
-        if error.kind == errors.MISSING or (
-            error.kind == errors.REFUSED and head.action != outbox.ADD_MESSAGE
-        ):
-            self._stalled.setdefault(outbox.lane_of(head), Circuit()).failed(error, self._clock())
+        is_refused = error.kind == errors.REFUSED
+        if error.kind == errors.MISSING or (is_refused and head.action != outbox.ADD_MESSAGE):
+            self._stalled.setdefault(outbox.lane_of(head), Circuit()).failed(error, self.clock())
             return
-        link.writes.failed(error, self._clock())
+        link.writes.failed(error, self.clock())
         if error.kind == errors.RATE_LIMITED and link.writes.failures < 3:
             return
-        what = f"Honcho is down (HTTP {error.status})." if error.kind == errors.REFUSED else str(error)
+        what = f"Honcho is down (HTTP {error.status})." if is_refused else str(error)
         destination, topic = head.destination, link.url
-        is_apart = (
-            destination.workspace != self._source.get(destination.project, destination.profile).workspace
-        )
-        if error.kind == errors.KEY_REFUSED and is_apart and addresses.is_current(destination, self._source):
-            topic = _paused(link.url, link.workspace)
+        is_isolated = link.workspace != self.source.get(destination.project, destination.profile).workspace
+        if (
+            error.kind == errors.KEY_REFUSED
+            and is_isolated
+            and addresses.is_current(destination, self.source)
+        ):
+            topic = _pause_key(link.url, link.workspace)
             what = (
                 f"The key does not cover {link.workspace}, the workspace of the isolated project "
                 f"“{destination.project}”. Give that project a HONCHO_API_KEY for it in its own secrets, or "
                 "set its endpoint to embedded."
             )
         if error.kind in (*errors.NEED_THE_USER, errors.RATE_LIMITED):
-            with self._store.writing() as db:
-                state.put(db, _paused(link.url, link.workspace), what)
+            with self.store.writing() as db:
+                state.put(db, _pause_key(link.url, link.workspace), what)
         kind = "down" if error.kind in _SAME_OUTAGE else error.kind
         waiting = self._waiting(link, link.workspace if topic != link.url else "")
-        self._notices.trouble(topic, kind, f"{what} {waiting} Embedded memory goes on.")
+        self.notices.trouble(topic, kind, f"{what} {waiting} Embedded memory goes on.")
 
     def _recovered(self, link: Link) -> None:
-        self._notices.well("cap")
-        self._notices.well(paused := _paused(link.url, link.workspace))
-        with self._store.reading() as db:
+        self.notices.well("cap")
+        self.notices.well(paused := _pause_key(link.url, link.workspace))
+        with self.store.reading() as db:
             was_paused = state.get(db, paused)
         if was_paused:
-            with self._store.writing() as db:
+            with self.store.writing() as db:
                 state.put(db, paused, "")
         if link.writes.error:
             link.reads.reset()
         link.writes.reset()
-        if self._notices.is_troubled(link.url) and not self._links.any_failing(
+        if self.notices.is_troubled(link.url) and not self.links.any_failing(
             link.url, besides=link.workspace
         ):
             left = self._count_waiting(link)
             rest = f"Delivering the {left:,} still waiting." if left else "Nothing is waiting any more."
-            self._notices.well(link.url, f"Honcho works again. {rest}")
+            self.notices.well(link.url, f"Honcho works again. {rest}")
 
     def _waiting(self, link: Link, workspace: str = "") -> str:
         return f"Waiting, and not lost: {counted(self._count_waiting(link, workspace), 'message')}."
 
     def _count_waiting(self, link: Link, workspace: str = "") -> int:
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             waiting = outbox.waiting_by_destination(db)
         return sum(
             count for to, count in waiting.items() if to.url == link.url and workspace in ("", to.workspace)

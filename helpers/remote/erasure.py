@@ -31,7 +31,7 @@ _GATHER = 5.0
 _MOST_GATHERED = 1_000
 # How long the server may still be working on a request whose outcome is unknown.
 _SETTLE = 15.0
-# The pause between looks grows by half each time, so these are reached after 30 seconds and 15 minutes.
+# The pause between checks grows by half each time, so these are reached after 30 seconds and 15 minutes.
 _PATIENT_PAUSE = 10.0
 _LONGEST_PAUSE = 300.0
 # The filter for conclusions that Honcho drew from other conclusions, which may come from any session.
@@ -47,7 +47,7 @@ class _Job:
 
     @property
     def session(self) -> str:
-        """The session to rewrite. 0.2.0 queued some orders outside their session's lane."""
+        """Return the session to rewrite. 0.2.0 queued some orders outside their session's lane."""
         return str(self.order.get("session", self.row.session))
 
     @property
@@ -74,7 +74,7 @@ class Erasure:
         return True
 
     def _erase_messages(self, job: _Job) -> None:
-        if self._gather(job):
+        if self._merge_later_orders(job):
             return
         holding = Holding(job.gateway, job.session, job.settings.agent_peer)
         token = f"{self._store.identity(self._clock()).origin} {job.row.id}"
@@ -89,24 +89,24 @@ class Erasure:
         elif holding.owner != token and job.pause >= _LONGEST_PAUSE:
             # The machine that began has stopped, or its order was lost.
             holding.claim(token)
-            self._look_again(job, 0)
+            self._reschedule(job, 0)
         elif holding.owner != token or (rewrite.must_delete and self._is_reasoning(job)):
             self._wait(job)
         elif rewrite.must_delete:
-            self._look_again(job, _SETTLE)
+            self._reschedule(job, _SETTLE)
             rewrite.delete(setup or {})
-            self._look_again(job, 0)
+            self._reschedule(job, 0)
         elif rewrite.missing:
             self._restore(job, rewrite)
         else:
             if times := holding.noted("since"):
-                self._sweep(job, min(times))
+                self._delete_inferences(job, min(times))
             with self._store.writing() as db:
                 rewriting.reconcile(db, job.row.place, rewrite.present, resend="resend" in job.order)
             holding.release()
             self._finish(job)
 
-    def _gather(self, job: _Job) -> bool:
+    def _merge_later_orders(self, job: _Job) -> bool:
         """Take over the later orders for the session. Return whether to wait for more of them."""
         with self._store.writing() as db:
             waiting = outbox.waiting_in(db, outbox.lane_of(job.row), _MOST_GATHERED)
@@ -122,36 +122,35 @@ class Erasure:
         return True
 
     def _is_reasoning(self, job: _Job) -> bool:
-        """Whether to wait, as a conclusion that Honcho writes during a deletion makes that fail for good.
+        """Return whether to wait: a conclusion that is written during a deletion makes that fail.
 
         Work that has not begun within half a minute is waiting for more messages.
         """
-        waiting, running = job.gateway.work(job.session) if job.session else (0, 0)
+        _, waiting, running = job.gateway.work(job.session) if job.session else (0, 0, 0)
         if job.pause < _PATIENT_PAUSE:
-            return bool(waiting or running or job.gateway.work()[1])
+            return bool(waiting or running or job.gateway.work()[2])
         return bool(running) and job.pause < _LONGEST_PAUSE
 
     def _restore(self, job: _Job, rewrite: rewriting.Rewrite) -> None:
         """Put the kept messages back. The monthly cap does not hold this up, as they would be missing."""
-        self._look_again(job, _SETTLE)
+        self._reschedule(job, _SETTLE)
         for batch in rewrite.restore():
             size = sum(tokens.count(each.text) for each in batch if wire.WITHHELD not in each.metadata)
-            price = size * job.settings.price_per_million_tokens / 1e6
             with self._store.writing() as db:
-                usage.add(db, self._clock(), usage.TOKENS, size, price)
+                usage.add(db, self._clock(), usage.TOKENS, size, job.settings.price_of(size))
                 cursors.note_upload(db, job.row.destination.place, job.session, batch[-1].entry_key)
                 # Some may be another machine's that this one lacks, and nobody else will announce them.
                 cursors.mark(db, job.row.destination.place, {job.session: cursors.WANTED})
             self._log.write("restored", session=job.session, messages=len(batch), tokens=size)
-            self._look_again(job, _SETTLE)
-        self._look_again(job, 0)
+            self._reschedule(job, _SETTLE)
+        self._reschedule(job, 0)
 
     def _await_deletion(self, job: _Job, rewrite: rewriting.Rewrite) -> None:
-        """Honcho offers no way to repeat a deletion that failed, so what can be deleted by hand is."""
+        """Wait for Honcho to delete the session. If it is stuck, delete its conclusions and report it."""
         if job.pause >= _LONGEST_PAUSE and not job.order.get("stuck"):
             self._delete(job, lambda found: True, session_id=job.session)
             if rewrite.tainted:
-                self._sweep(job, min(each.time for each in rewrite.tainted))
+                self._delete_inferences(job, min(each.time for each in rewrite.tainted))
             text = (
                 f"Honcho has not finished deleting session {job.session}, which still holds forgotten "
                 "messages. Nothing is lost: its other messages are saved, and new ones wait here. If it "
@@ -165,7 +164,7 @@ class Erasure:
 
     def _erase_conclusions(self, job: _Job) -> None:
         """Delete notes' copies or picked conclusions and, with "since", what Honcho drew from them."""
-        # 0.2.0 ordered a search for words, which the sweep takes the place of.
+        # 0.2.0 ordered a search for words, which deleting the inferences replaces.
         since = 0 if "words" in job.order else job.order.get("since")
         if since is not None and self._is_reasoning(job):
             self._wait(job)
@@ -175,10 +174,10 @@ class Erasure:
         if not job.order.get("replaced"):
             self._clean_card(job, job.row.about, lambda line: forgotten.note_mark(line) in marks)
         if since is not None:
-            self._sweep(job, since)
+            self._delete_inferences(job, since)
         self._finish(job)
 
-    def _sweep(self, job: _Job, since: float) -> None:
+    def _delete_inferences(self, job: _Job, since: float) -> None:
         """Delete what Honcho may have drawn across sessions from something that was said at `since`."""
         for peer in [job.row.about, *([job.settings.agent_peer] if job.settings.observe_agent else [])]:
             # The server's clock dates a conclusion, and may be behind this machine's.
@@ -207,32 +206,32 @@ class Erasure:
             self._clean_card(job, peer, lambda line: True)
             self._finish(job, f"The name of peer {peer} stays: Honcho cannot delete a peer.")
 
-    def _clean_card(self, job: _Job, peer: str, is_doomed: Callable[[str], bool]) -> None:
+    def _clean_card(self, job: _Job, peer: str, must_go: Callable[[str], bool]) -> None:
         card, _ = job.gateway.profile(peer, 1)
-        if (cleaned := [line for line in card if not is_doomed(line)]) != card:
+        if (cleaned := [line for line in card if not must_go(line)]) != card:
             job.gateway.set_card(peer, cleaned)
 
-    def _delete(self, job: _Job, is_doomed: Callable[[wire.Conclusion], bool], **filters: object) -> None:
-        """List conclusions and delete the doomed, until a whole listing shows none."""
+    def _delete(self, job: _Job, must_go: Callable[[wire.Conclusion], bool], **filters: object) -> None:
+        """List conclusions and delete those that must go, until a whole listing shows none."""
         deleted: set[str] = set()
         while True:
             found, is_whole = job.gateway.list_conclusions(**filters)
-            doomed = {conclusion.id for conclusion in found if is_doomed(conclusion)}
-            if is_whole and not doomed:
+            going = {conclusion.id for conclusion in found if must_go(conclusion)}
+            if is_whole and not going:
                 break
-            if not doomed or doomed & deleted:
+            if not going or going & deleted:
                 # The order stays queued, and is tried again.
                 raise RemoteError(errors.REFUSED)
-            for conclusion_id in doomed:
+            for conclusion_id in going:
                 job.gateway.delete_conclusion(job.row.about, conclusion_id)
-            deleted |= doomed
+            deleted |= going
         self._log.write("erased", session=job.session, conclusions=len(deleted))
 
     def _wait(self, job: _Job) -> None:
         pause = max(1.0, job.pause)
-        self._look_again(job, pause, min(_LONGEST_PAUSE, 1.5 * pause))
+        self._reschedule(job, pause, min(_LONGEST_PAUSE, 1.5 * pause))
 
-    def _look_again(self, job: _Job, seconds: float, next_pause: float = 1) -> None:
+    def _reschedule(self, job: _Job, seconds: float, next_pause: float = 1) -> None:
         with self._store.writing() as db:
             detail = json.dumps(job.order | {"pause": next_pause})
             outbox.set_detail(db, job.row, outbox.QUEUED, detail, self._clock() + seconds)

@@ -1,4 +1,4 @@
-"""What can go wrong with a request to Honcho."""
+"""Defines `RemoteError`, and the kinds of failure that a request to Honcho can have."""
 
 from ..base.errors import Problem
 
@@ -40,7 +40,7 @@ _TEXTS = {
 
 
 class RemoteError(Problem):
-    """Its message never holds what the server said, which may repeat the user's text."""
+    """A failed request. Its message never holds the server's answer, which may repeat the user's text."""
 
     def __init__(self, kind: str, status: int = 0, retry_after: float = 0, bad_index: int | None = None):
         super().__init__(_TEXTS[kind] + (f" (HTTP {status})." if status else "."))
@@ -52,5 +52,5 @@ class RemoteError(Problem):
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether a write that ended so may have been stored all the same."""
+        """Return whether a write that ended so may have been stored all the same."""
         return self.kind in (TIMEOUT, GARBLED) or self.status >= 500

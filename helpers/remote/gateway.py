@@ -1,5 +1,6 @@
-"""Every request to Honcho. The only importer of its SDK, which takes most of a second to import:
-nothing imports this module on the host's event loop.
+"""Makes every request to Honcho, and is the only importer of its SDK.
+
+The SDK takes most of a second to import, so nothing imports this module on the host's event loop.
 """
 
 import math
@@ -97,11 +98,10 @@ class Gateway:
         """Make sure that the peer exists and, unless None, whether Honcho reasons about it."""
         if peer in self._prepared_peers and observed in (None, self._prepared_peers[peer]):
             return
+        configuration = None if observed is None else PeerConfig(observe_me=observed)
         # The SDK cannot read back a configuration with a key that it does not know.
         with self._request(), self._tolerating_unknown_configuration():
-            self._client.peer(
-                peer, configuration=None if observed is None else PeerConfig(observe_me=observed)
-            )
+            self._client.peer(peer, configuration=configuration)
         self._prepared_peers[peer] = observed
 
     def peer_created_at(self, peer: str) -> float:
@@ -111,7 +111,7 @@ class Gateway:
             return datetime.fromisoformat(made["created_at"]).timestamp()
 
     def add_messages(self, session: str, messages: Sequence[wire.Message], *, reason: bool = True) -> None:
-        """The server's clock dates a message that has neither text nor a time."""
+        """Store a batch of messages. The server's clock dates one that has neither text nor a time."""
         batch = [_to_create(message, reason) for message in messages]
         with self._request():
             if len(Session(session, self._client).add_messages(batch)) != len(batch):
@@ -147,7 +147,7 @@ class Gateway:
     def messages(
         self, session: str, keys: Sequence[str] | None = None, label: str = wire.KEY
     ) -> list[wire.Message]:
-        """The session's messages in order: all of them, or those that carry one of `keys`."""
+        """Return the session's messages in order: all of them, or those that carry one of `keys`."""
         filters: dict[str, Any] | None = None if keys is None else {"metadata": {label: {"in": list(keys)}}}
         with self._if_present():
             page = Session(session, self._client).messages(filters=filters, size=wire.BATCH_SIZE)
@@ -155,7 +155,7 @@ class Gateway:
         return []
 
     def page(self, session: str, number: int, size: int) -> tuple[list[wire.Message], int]:
-        """One page of a session, and how many messages the session has."""
+        """Return one page of a session, and how many messages the session has."""
         with self._if_present():
             page = Session(session, self._lister).messages(page=number, size=size)
             return [_message(message) for message in page.items], _total(page)
@@ -168,7 +168,7 @@ class Gateway:
     def search(
         self, query: str, peer: str, limit: int, *, not_from: Identity, session: str
     ) -> list[wire.Message]:
-        """What the peer said or was answered, less what the store `not_from` wrote."""
+        """Search what the peer said or was answered, except for what the store `not_from` wrote."""
         born = datetime.fromtimestamp(not_from.born, UTC).isoformat()
         earlier = [{"metadata": {wire.ORIGIN: name}, "created_at": {"lte": born}} for name in not_from.former]
         conditions: list[object] = [
@@ -181,7 +181,7 @@ class Gateway:
         return []
 
     def profile(self, peer: str, most: int) -> tuple[list[str], list[wire.Conclusion]]:
-        """The peer's card and conclusions, in one request."""
+        """Return the peer's card and conclusions, in one request."""
         with self._if_present():
             context = Peer(peer, self._client).context(max_conclusions=most, include_most_frequent=True)
             return context.peer_card or [], wire.parse_representation(context.representation or "")
@@ -194,14 +194,16 @@ class Gateway:
     def query_conclusions(self, query: str, peer: str, limit: int, session: str) -> list[wire.Conclusion]:
         with self._if_present():
             filters = {"session_id": session} if session else None
-            return _conclusions(Peer(peer, self._client).conclusions.query(query, limit, filters=filters))
+            return list(
+                map(_conclusion, Peer(peer, self._client).conclusions.query(query, limit, filters=filters))
+            )
         return []
 
     def conclusions(self, **filters: str | None) -> list[wire.Conclusion]:
         return self.list_conclusions(**filters)[0]
 
     def list_conclusions(self, **filters: object) -> tuple[list[wire.Conclusion], bool]:
-        """Those that could be found, and whether they are all.
+        """Return the conclusions that could be found, and whether they are all.
 
         Honcho orders them by a time that a batch shares, so pages skip rows. Other page sizes skip others.
         """
@@ -209,9 +211,9 @@ class Gateway:
         with self._if_present():
             for size in _PAGE_SIZES:
                 page = self._client.conclusions.list(size=size, filters=dict(filters))
-                total = page.total
-                found |= {item.id: item for item in _conclusions(_whole(page))}
-                if len(found) >= (total or 0):
+                total = _total(page)
+                found |= {item.id: _conclusion(item) for item in _whole(page)}
+                if len(found) >= total:
                     break
             else:
                 return list(found.values()), False
@@ -231,7 +233,7 @@ class Gateway:
             Session(session, self._client).delete()
 
     def latest_sessions(self, number: int) -> tuple[list[str], int]:
-        """One page of them, the newest first, and how many there are."""
+        """Return one page of the sessions' names, the newest first, and how many there are."""
         with self._if_present():
             page = self._lister.sessions(page=number, size=wire.BATCH_SIZE, reverse=True)
             return [session.id for session in page.items], _total(page)
@@ -256,17 +258,11 @@ class Gateway:
             )
             return answer or ""
 
-    def work(self, session: str = "") -> tuple[int, int]:
-        """Return how many units of Honcho's own work are waiting, and how many are running."""
+    def work(self, session: str = "") -> tuple[int, int, int]:
+        """Return how many units of Honcho's own work are done, waiting and running."""
         with self._request():
             status = self._client.queue_status(session=session or None)
-            return status.pending_work_units, status.in_progress_work_units
-
-    def progress(self) -> tuple[int, int]:
-        """Honcho's own work: (units processed, units still to do)."""
-        with self._request():
-            status = self._client.queue_status()
-            return status.completed_work_units, status.pending_work_units + status.in_progress_work_units
+            return status.completed_work_units, status.pending_work_units, status.in_progress_work_units
 
     @contextmanager
     def _if_present(self) -> Iterator[None]:
@@ -310,10 +306,8 @@ def _translate(error: HonchoError) -> RemoteError:
     if error.status == 400 and re.search(r"(?i)cold.?storage", f"{error.message} {error.body}"):
         return RemoteError(errors.ASLEEP, 400)
     kind = _STATUS_KINDS.get(error.status, errors.OVERLOADED if error.status > 500 else errors.WRONG_ADDRESS)
-    retry_after = getattr(error, "retry_after", None) or 0
-    return RemoteError(
-        kind, error.status, retry_after if math.isfinite(retry_after) else 0, _bad_index(error)
-    )
+    wait = getattr(error, "retry_after", None) or 0
+    return RemoteError(kind, error.status, wait if math.isfinite(wait) else 0, _bad_index(error))
 
 
 def _bad_index(error: HonchoError) -> int | None:
@@ -355,14 +349,6 @@ def _message(message: Any) -> wire.Message:
     return wire.Message(message.peer_id, text, time, metadata, message.session_id, message.id, other)
 
 
-def _conclusions(found: Iterable[Any]) -> list[wire.Conclusion]:
-    return [
-        wire.Conclusion(
-            storable(item.content),
-            item.created_at.timestamp(),
-            item.session_id or "",
-            item.id,
-            item.observed_id,
-        )
-        for item in found
-    ]
+def _conclusion(item: Any) -> wire.Conclusion:
+    time = item.created_at.timestamp()
+    return wire.Conclusion(storable(item.content), time, item.session_id or "", item.id, item.observed_id)

@@ -1,4 +1,4 @@
-"""Whether Honcho is worth asking just now."""
+"""Decides when Honcho may be asked: the back-off after failures, and the rate limit."""
 
 import random
 from collections import deque
@@ -19,7 +19,7 @@ _REQUESTS_A_MINUTE = 540
 
 
 def back_off(error: RemoteError, failures: int, chance: float) -> float:
-    """Seconds to wait after the given number of failures in a row; `chance` lies in [0, 1)."""
+    """Return the seconds to wait after so many failures in a row. `chance` lies in [0, 1)."""
     if error.kind in errors.NEED_THE_USER:
         return _SLOW_PROBE * (1 + chance / 5)
     ceiling = min(_LONGEST_BACK_OFF, 2.0 ** min(failures - 1, 16))
@@ -27,19 +27,21 @@ def back_off(error: RemoteError, failures: int, chance: float) -> float:
 
 
 def wait_until(due: float, now: float) -> float:
-    """Nothing is put off for longer than a server may ask, so a later time is a wrong clock's."""
+    """Return the seconds until `due`. A time later than any server may ask for is a wrong clock's."""
     return due - now if 0 < due - now <= 2 * _LONGEST_RETRY_AFTER else 0
 
 
 @dataclass(slots=True)
 class Circuit:
+    """A circuit breaker: the latest error, the failures in a row, and when to try again."""
+
     error: RemoteError | None = None
     failures: int = 0
     retry_at: float = 0
 
     @property
     def keeps_failing(self) -> bool:
-        """Whether the fault has lasted, or is one that waiting does not mend."""
+        """Return whether the fault has lasted, or is one that waiting does not mend."""
         needs_user = self.error is not None and self.error.kind in errors.NEED_THE_USER
         return needs_user or self.failures >= _LASTING_FAILURES
 

@@ -1,4 +1,4 @@
-"""The holding session: where a session's kept messages wait in Honcho while it is deleted and restored.
+"""Keeps a session's remaining messages in a second session in Honcho, while the first is rewritten.
 
 Its messages are blank, so they cost nothing and Honcho neither reasons about them nor finds them. Their
 metadata holds claims, which make machines take turns, and copies. So a rewrite needs nothing of the machine
@@ -34,7 +34,7 @@ class Holding:
 
     @property
     def owner(self) -> str:
-        """The last claim that stands where its maker expected it to. Of two made at once, one does not."""
+        """Return the last claim that stands at the position it names. Of two made at once, one does not."""
         claims = [each["claim"] for number, each in enumerate(self._records) if each.get("at") == number]
         return claims[-1] if claims else ""
 

@@ -1,4 +1,4 @@
-"""Honcho's own prose: a session's summary, and reasoning on request."""
+"""Asks Honcho for a session's summary, or to reason about a question."""
 
 from collections.abc import Callable
 
@@ -25,7 +25,7 @@ class Insight:
         self._clock = clock
 
     def summary(self, caller: Caller, session: str) -> str:
-        """Empty when there is none, or none that the caller may read."""
+        """Return Honcho's summary of a session, or "" if there is none that the caller may read."""
         link = self._links.of(caller)
         if link is None or not session or not self._may_read(caller, session):
             return ""
@@ -36,7 +36,7 @@ class Insight:
             return storable(gateway.summary(session))
 
     def reason(self, caller: Caller, question: str, level: str, session: str) -> str:
-        """A paid call. Empty when Honcho cannot be asked for this caller. `question` must be redacted."""
+        """Return Honcho's paid answer to a redacted question, or "" if the caller may not ask."""
         link = self._links.of(caller)
         if link is None or (session and not self._may_read(caller, session)):
             return ""

@@ -1,9 +1,9 @@
-"""Connections to Honcho workspaces, and what is known about their health."""
+"""Keeps the connections to Honcho's workspaces, and tracks their health."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..base.model import Destination
@@ -26,29 +26,24 @@ class Timeouts:
     write: float = 30.0
 
 
+@dataclass(eq=False)
 class Link:
-    """One workspace with one key. Reads and writes fail apart: without its model provider, Honcho
-    still stores messages but cannot search them.
+    """The connection to one workspace with one key.
+
+    Reads and writes fail apart: without its model provider, Honcho stores messages but cannot search them.
     """
 
-    def __init__(
-        self,
-        url: str,
-        workspace: str,
-        api_key: str,
-        timeouts: Timeouts,
-        clock: Callable[[], float],
-        pace: Pace | None = None,
-    ):
-        self.url = url
-        self.workspace = workspace
-        self.place = Destination(url, workspace).place
-        self.pace = pace or Pace(clock)
+    url: str
+    workspace: str
+    api_key: str = field(repr=False)
+    timeouts: Timeouts
+    clock: Callable[[], float]
+    pace: Pace
+
+    def __post_init__(self) -> None:
+        self.place = Destination(self.url, self.workspace).place
         self.reads = Circuit()
         self.writes = Circuit()
-        self._api_key = api_key
-        self._timeouts = timeouts
-        self._clock = clock
         self._gateways: dict[float, Gateway] = {}
         self._reads_begun: list[float] = []
         self._lock = threading.Lock()
@@ -56,32 +51,32 @@ class Link:
 
     @property
     def is_well(self) -> bool:
-        """Whether a turn may wait for this link. Cheap, and never blocks."""
-        overdue = any(self._clock() - begun > _OVERDUE for begun in self._reads_begun[:1])
+        """Return whether a turn may wait for this link. It never blocks."""
+        overdue = any(self.clock() - begun > _OVERDUE for begun in self._reads_begun[:1])
         return not (overdue or self.reads.error or self.writes.error)
 
     @property
     def may_read(self) -> bool:
-        """Whether a background read may start: always when well, else one at a time and when due."""
+        """Return whether a background read may start. After a fault, only one does, and when it is due."""
         if self.is_well:
             return len(self._reads_begun) < _MOST_READS
-        return not (self._reads_begun or self.writes.error or wait_until(self.reads.retry_at, self._clock()))
+        return not (self._reads_begun or self.writes.error or wait_until(self.reads.retry_at, self.clock()))
 
     def writer(self) -> "Gateway":
-        return self._gateway(self._timeouts.write)
+        return self._gateway(self.timeouts.write)
 
     def reader(self) -> "Gateway":
-        return self._gateway(self._timeouts.read)
+        return self._gateway(self.timeouts.read)
 
     @contextmanager
     def reading(self) -> Iterator["Gateway"]:
-        """The gateway, for requests whose outcome counts towards the link's health."""
-        begun = self._clock()
+        """Yield the gateway, for requests whose outcome counts towards the link's health."""
+        begun = self.clock()
         self._reads_begun.append(begun)
         try:
             yield self.reader()
         except RemoteError as error:
-            self.reads.failed(error, self._clock())
+            self.reads.failed(error, self.clock())
             raise
         else:
             self.reads.reset()
@@ -103,7 +98,7 @@ class Link:
                 except ImportError:
                     raise RemoteError(errors.NO_PACKAGE) from None
                 self._gateways[timeout] = Gateway(
-                    self.url, self.workspace, self._api_key, timeout, self.pace.count
+                    self.url, self.workspace, self.api_key, timeout, self.pace.count
                 )
             return self._gateways[timeout]
 
@@ -116,21 +111,21 @@ class Links:
         self._paces: dict[str, Pace] = {}
 
     def get(self, url: str, workspace: str, api_key: str) -> Link:
-        """A changed key is a new link, so it is tried at once."""
+        """Return the link for an address, a workspace and a key. A changed key is thus tried at once."""
         identity = (url, workspace, api_key)
-        return self._links.get(identity) or self._links.setdefault(
-            identity,
-            Link(*identity, self._timeouts, self._clock, self._paces.setdefault(url, Pace(self._clock))),
-        )
+        if identity not in self._links:
+            pace = self._paces.setdefault(url, Pace(self._clock))
+            self._links.setdefault(identity, Link(*identity, self._timeouts, self._clock, pace))
+        return self._links[identity]
 
     def of(self, caller: Caller) -> Link | None:
-        """The link that the caller may read from. A private chat has none."""
+        """Return the link that the caller may read from. A private chat has none."""
         if caller.private or not caller.settings.address:
             return None
         return self.get(caller.settings.address, caller.workspace, caller.settings.api_key)
 
     def any_failing(self, url: str, besides: str) -> bool:
-        """Whether writes fail in another workspace of the server, with every key that was tried."""
+        """Return whether writes fail in another workspace of the server, with every key that was tried."""
         workspaces: dict[str, bool] = {}
         for link in list(self._links.values()):
             if link.url == url and link.workspace != besides:

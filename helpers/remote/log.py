@@ -1,4 +1,4 @@
-"""The log of changes as it stands in Honcho. docs/reference/formats.md describes it."""
+"""Encodes and decodes the log of changes that machines share. docs/reference/formats.md describes it."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -67,7 +67,7 @@ def wiped(message: wire.Message) -> dict[str, str]:
 
 
 def read(message: wire.Message) -> Change:
-    """Raises `BadInput` with what is wrong."""
+    """Return the change that a message of the log holds, or raise `BadInput` with what is wrong."""
     version = message.metadata.get(LOG, "")
     if version != str(VERSION):
         raise BadInput(
@@ -91,7 +91,7 @@ def read(message: wire.Message) -> Change:
 
 
 def pages(ask: Callable[[int, int], tuple[list[wire.Message], int]], cursor: Cursor) -> Iterator[Page]:
-    """What a session holds beyond the cursor, or all of it if it was written anew."""
+    """Yield what a session holds beyond the cursor, or all of it if it was written anew."""
     # The first page holds the message that was read last, and as few before it as can be.
     last = max(0, cursor.position - 1)
     size = min(range(wire.BATCH_SIZE, _SMALLEST_PAGE - 1, -1), key=lambda size: last % size)

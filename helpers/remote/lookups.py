@@ -1,6 +1,6 @@
 """Asks Honcho what it holds for a query, and lets through only what the caller may see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,15 +29,13 @@ class Lookup:
     is_worth_waiting: bool = False
 
     def entries(self) -> list[Entry]:
-        """What has come back so far."""
+        """Return the entries that have come back so far."""
         done = [answer for answer in self.answers if answer.done() and not answer.exception()]
         return [entry for answer in done for entry in answer.result()]
 
     @property
     def failure(self) -> BaseException | None:
-        return next(
-            (error for answer in self.answers if answer.done() and (error := answer.exception())), None
-        )
+        return next(filter(None, (answer.exception() for answer in self.answers if answer.done())), None)
 
 
 class Lookups:
@@ -48,7 +46,7 @@ class Lookups:
         self._clock = clock
 
     def start(self, caller: Caller, redacted: Callable[[], str], limit: int, session: str = "") -> Lookup:
-        """Never blocks. `redacted` gives the query, and is called on another thread."""
+        """Start the requests without blocking. `redacted` gives the query, on another thread."""
         link = self._links.of(caller)
         if link is None or not link.may_read:
             return Lookup()
@@ -75,7 +73,7 @@ class Lookups:
             copies = wordings(db, caller.scope.person) if found else set()
             return [
                 # Its date is when Honcho drew it, which may be long after the words were said.
-                Entry(item.id, CONCLUSION, item.text, 0, _place(caller), session=item.session)
+                Entry(item.id, CONCLUSION, item.text, 0, _scope(caller), session=item.session)
                 for item in found
                 if one_line(item.text) not in copies
                 and not forgotten.has(db, forgotten.note_mark(item.text))
@@ -86,6 +84,8 @@ class Lookups:
         identity = self._store.identity(self._clock())
         with link.reading() as gateway:
             found = gateway.search(query, caller.peer, limit, not_from=identity, session=session)
+        # A resend that raced a slow server leaves two copies with one key.
+        once_each = {message.name: message for message in found}.values()
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
             own = queries.known_keys(db, (message.entry_key for message in found))
@@ -93,7 +93,7 @@ class Lookups:
             is_forgotten = forgotten.words_filter(db, caller.peer)
             theirs = [
                 _entry(message, caller)
-                for message in _once_each(found)
+                for message in once_each
                 if caller.peer in (message.peer, message.metadata.get(wire.ABOUT))
                 and message.entry_key not in own
                 and not forgotten.has(db, message.entry_key)
@@ -105,12 +105,7 @@ class Lookups:
         return [entry for entry in theirs if view.allows(entry.scope)]
 
 
-def _once_each(messages: Iterable[wire.Message]) -> Iterable[wire.Message]:
-    """A resend that raced a slow server leaves two copies with one key."""
-    return {message.name: message for message in messages}.values()
-
-
-def _place(caller: Caller, project: str = "", chat: str = "") -> Scope:
+def _scope(caller: Caller, project: str = "", chat: str = "") -> Scope:
     # An isolated project's workspace holds nothing else.
     project = caller.scope.project if caller.scope.isolated else project
     return replace(caller.scope, project=project, profile="", chat=chat)
@@ -123,7 +118,7 @@ def _entry(message: wire.Message, caller: Caller) -> Entry:
         kind=MESSAGE,
         text=message.text,
         time=message.time,
-        scope=_place(caller, labels.get(wire.PROJECT, ""), labels.get(wire.CHAT, "")),
+        scope=_scope(caller, labels.get(wire.PROJECT, ""), labels.get(wire.CHAT, "")),
         role=USER if message.peer == caller.peer else ASSISTANT,
         name=labels.get(wire.NAME, ""),
         session=message.session,

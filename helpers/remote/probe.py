@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from . import errors
 from .errors import RemoteError
-from .links import Link, Timeouts
+from .links import Links, Timeouts
 
 _DOCKER_HINT = (
     " Inside Docker, localhost is the container itself: use host.docker.internal, or the name of "
@@ -26,36 +26,30 @@ class Verdict:
 
 
 def check(address: str, workspace: str, api_key: str, timeout: float = 5.0) -> Verdict:
-    """Asks for the workspace's queue, since /health answers without a key."""
-    with closing(Link(address, workspace, api_key, Timeouts(read=timeout), time.time)) as link:
+    """Test the connection by asking for the workspace's queue, since /health answers without a key."""
+    with closing(Links(Timeouts(read=timeout), time.time)) as links:
         try:
-            return Verdict("ok", f"Connected to {address}, workspace {workspace}.", *link.reader().progress())
+            done, waiting, running = links.get(address, workspace, api_key).reader().work()
         except RemoteError as error:
-            return _explain(error, address, api_key, timeout)
+            return Verdict(*_explain(error, address, api_key, timeout))
+    return Verdict("ok", f"Connected to {address}, workspace {workspace}.", done, waiting + running)
 
 
-def _explain(error: RemoteError, address: str, api_key: str, timeout: float) -> Verdict:
+def _explain(error: RemoteError, address: str, api_key: str, timeout: float) -> tuple[str, str]:
+    """Return the verdict's kind and text for a failed request."""
     match error.kind:
         case errors.NO_PACKAGE:
-            return Verdict(
-                "missing-package", "The package honcho-ai is not installed, so Honcho cannot be used."
-            )
+            return "missing-package", "The package honcho-ai is not installed, so Honcho cannot be used."
         case errors.KEY_REFUSED if api_key:
-            return Verdict("refused", f"{address} refused the key. Check HONCHO_API_KEY and the workspace.")
+            return "refused", f"{address} refused the key. Check HONCHO_API_KEY and the workspace."
         case errors.KEY_REFUSED:
-            return Verdict("refused", f"{address} wants a key. Set HONCHO_API_KEY in Agent Zero's secrets.")
+            return "refused", f"{address} wants a key. Set HONCHO_API_KEY in Agent Zero's secrets."
         case errors.UNPAID:
-            return Verdict("refused", str(error))
+            return "refused", str(error)
         case errors.TIMEOUT:
-            return Verdict(
-                "timeout", f"{address} did not answer within {timeout:g} s. Check that Honcho is well."
-            )
+            return "timeout", f"{address} did not answer within {timeout:g} s. Check that Honcho is well."
         case errors.UNREACHABLE | errors.WRONG_ADDRESS | errors.GARBLED | errors.MISSING:
-            what = (
-                "Nothing answers"
-                if error.kind == errors.UNREACHABLE
-                else "Something other than Honcho answers"
-            )
+            who = "Nothing" if error.kind == errors.UNREACHABLE else "Something other than Honcho"
             hint = _DOCKER_HINT if urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1") else ""
-            return Verdict("wrong-address", f"{what} at {address}. Check the address and the port.{hint}")
-    return Verdict("failing", f"{error} Check the server's log.")
+            return "wrong-address", f"{who} answers at {address}. Check the address and the port.{hint}"
+    return "failing", f"{error} Check the server's log."

@@ -1,4 +1,4 @@
-"""What Honcho knows about each person, cached. A stale value is served while one refresh runs."""
+"""Caches Honcho's card and conclusions for each person. A stale value is served while one refresh runs."""
 
 import json
 import sqlite3
@@ -49,7 +49,7 @@ class Profiles:
         self._messages: Counter[tuple[Link, str]] = Counter()
 
     def last_good(self, caller: Caller, wait: float) -> Profile | None:
-        """The last profile fetched, however old; also after a restart."""
+        """Return the last profile that was fetched, however old, also after a restart."""
         link = self._links.of(caller)
         if link is None:
             return None
@@ -96,43 +96,31 @@ class Profiles:
                 listed = gateway.conclusions(observed_id=caller.peer)
                 drawn = {each.text for each in listed if each.session in hidden}
                 conclusions = [each for each in conclusions if each.text not in drawn]
-            of_agent = (
-                gateway.profile(caller.settings.agent_peer, _MOST_OF_AGENT)[1]
-                if _observes_agent(caller)
-                else []
-            )
+            agent = caller.settings.agent_peer
+            of_agent = gateway.profile(agent, _MOST_OF_AGENT)[1] if _observes_agent(caller) else []
         self._log.write("refreshed", card=len(card), conclusions=len(conclusions))
         fetched = self._clock()
         with suppress(StoreError), self._store.writing() as db:
             if epoch != self._store.epoch():
                 return
-            pairs = [(conclusion.text, conclusion.time) for conclusion in _unforgotten(db, conclusions)]
-            own = [(each.text, each.time) for each in _unforgotten(db, of_agent)]
+            saved = {
+                name: [(each.text, each.time) for each in _unforgotten(db, found)]
+                for name, found in (("conclusions", conclusions), ("of_agent", of_agent))
+            }
             _note_card(db, _card_key(link.place, caller.peer), card, fetched)
-            state.put(
-                db,
-                key,
-                {
-                    "card": list(map(storable, card)),
-                    "conclusions": pairs,
-                    "fetched": fetched,
-                    "of_agent": own,
-                },
-            )
+            state.put(db, key, {**saved, "card": list(map(storable, card)), "fetched": fetched})
         with self._lock:
             self._fresh[key, epoch] = (fetched, caller.settings.cache_ttl)
             del self._messages[link, caller.peer]
 
     def all_lines(self, caller: Caller) -> list[str]:
-        """The card and every conclusion that is not forgotten; from the cache while Honcho is down."""
+        """Return the card and every conclusion that is not forgotten, from the cache if Honcho is down."""
         link, cached = self._links.of(caller), self.last_good(caller, LOCK_WAIT)
         card, conclusions = (list(cached.card), list(cached.conclusions)) if cached else ([], [])
         if link and link.is_well:
             with suppress(RemoteError), link.reading() as gateway:
-                card, conclusions = (
-                    gateway.profile(caller.peer, 1)[0],
-                    gateway.conclusions(observed_id=caller.peer),
-                )
+                card = gateway.profile(caller.peer, 1)[0]
+                conclusions = gateway.conclusions(observed_id=caller.peer)
         view = self._store.view(caller.scope)
         with self._store.reading() as db:
             shown = [item for item in conclusions if not queries.is_hidden(db, view, item.session, item.text)]
@@ -165,7 +153,7 @@ class Profiles:
 
 
 def is_being_erased(orders: list[outbox.Row], place: str, peer: str) -> bool:
-    """Whether Honcho's conclusions may still hold something forgotten. A stuck deletion has removed them."""
+    """Return whether Honcho's conclusions may still hold something forgotten. A stuck order's do not."""
     return any(
         (order.destination.place, order.about) == (place, peer) and not json.loads(order.detail).get("stuck")
         for order in orders

@@ -46,7 +46,7 @@ def cost(db: sqlite3.Connection, source: SettingsSource, keys: Sequence[str]) ->
         settings = source.get(place.destination.project, place.destination.profile)
         kept = sum(map(tokens.count, erasures.kept_texts(db, place, keys)))
         count, size = count + bool(kept), size + kept
-        price += kept * settings.price_per_million_tokens / 1e6
+        price += settings.price_of(kept)
     if not count:
         return ""
     return (
@@ -56,16 +56,16 @@ def cost(db: sqlite3.Connection, source: SettingsSource, keys: Sequence[str]) ->
 
 
 class Rewrite:
-    """One look at a session and its holding session, with the steps that can follow from it."""
+    """The present state of a session and its holding session, with the steps that can follow from it."""
 
     def __init__(self, store: Store, gateway: "Gateway", session: str, holding: Holding) -> None:
         self._store = store
         self._gateway = gateway
         self._session = session
         self._holding = holding
-        self._look()
+        self._read()
 
-    def _look(self) -> None:
+    def _read(self) -> None:
         self.present = self._gateway.messages(self._session)
         with self._store.reading() as db:
             self._wanted = _kept(db, _edited(db, self._session, [*self._holding.copies, *self.present]))
@@ -74,7 +74,7 @@ class Rewrite:
 
     @property
     def must_delete(self) -> bool:
-        """Whether the session holds what must go, or a late write has got ahead of what is put back."""
+        """Return whether the session holds what must go, or a late write got ahead of what is put back."""
         first = next(iter(self._wanted), "")
         return bool(self.tainted or (self.present and self.present[0].name != first))
 
@@ -88,11 +88,11 @@ class Rewrite:
         owner = self._holding.owner
         since = {"since": min(each.time for each in self.tainted)} if self.tainted else {}
         self._holding.save(self._unsaved(), setup=setup, **since)
-        self._look()
+        self._read()
         if self._holding.owner == owner and not self._unsaved():
             self._gateway.delete_session(self._session)
             # The session now refuses writes, and can be read until Honcho gets round to deleting it.
-            self._look()
+            self._read()
             self.save_latecomers()
 
     def save_latecomers(self) -> None:
@@ -159,7 +159,7 @@ def _kept(db: sqlite3.Connection, messages: Sequence[wire.Message]) -> dict[str,
 
 
 def _is_forgotten(db: sqlite3.Connection, message: wire.Message) -> bool:
-    """Whether a person has had it forgotten. An expired message goes only with its chat or its note."""
+    """Return whether a person has had it forgotten. An expired message goes only with its chat or note."""
     if erasures.expired_in(db, message.entry_key) and not erasures.is_withheld(db, message.entry_key):
         return message.time <= forgotten.chat_until(db, message.metadata.get(wire.CHAT, ""))
     return forgotten.has(db, message.entry_key)

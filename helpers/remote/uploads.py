@@ -1,4 +1,4 @@
-"""Sends the next messages or note of one lane, once."""
+"""Uploads the next messages or note of one lane of the outbox, exactly once."""
 
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -46,8 +46,8 @@ class _Part:
 
 
 @dataclass(slots=True)
-class _Suspicion:
-    """A batch was refused without a reason: smaller ones are sent until its last row has passed."""
+class _Bisection:
+    """The search for the message that has a batch refused, by sending ever smaller batches."""
 
     last_row: int
     batch_size: int = wire.BATCH_SIZE
@@ -60,10 +60,10 @@ class Uploads:
         self._notices = notices
         self._log = log
         self._clock = clock
-        self._suspicions: dict[Lane, _Suspicion] = {}
+        self._bisections: dict[Lane, _Bisection] = {}
 
     def send_messages(self, head: Row, link: Link, settings: Settings) -> bool:
-        """Move the lane on by one request. False if that says nothing about the server's health."""
+        """Send the lane's next batch. Return False if that says nothing about the server's health."""
         parts = self._next_parts(head, settings)
         if not parts:
             return False
@@ -85,15 +85,15 @@ class Uploads:
             gateway.add_messages(head.session, [part.message for part in parts])
         except RemoteError as error:
             return self._failed(parts, error, link, settings)
-        if suspicion := self._suspicions.get(outbox.lane_of(head)):
-            suspicion.strikes = 0
+        if bisection := self._bisections.get(outbox.lane_of(head)):
+            bisection.strikes = 0
         with self._store.writing() as db:
             self._arrived(db, parts, *cost)
         self._log.write("uploaded", session=head.session, messages=len(parts), tokens=cost[0])
         return True
 
     def send_note(self, head: Row, link: Link, settings: Settings) -> bool:
-        """Honcho keeps a conclusion as often as it is written, so it is always looked for first."""
+        """Write a note as a conclusion, unless Honcho has it: it keeps one as often as it is written."""
         with self._store.reading() as db:
             stored = queries.by_keys(db, [head.key])
         if not stored:
@@ -124,10 +124,7 @@ class Uploads:
             return True
         with self._store.writing() as db:
             # Once in doubt, a note stays so until it is found or sent.
-            if error.is_doubtful:
-                outbox.mark(db, [row], outbox.FLIGHT, self._clock() + _settle_time(error))
-            else:
-                outbox.mark(db, [row], row.state)
+            self._mark_failed(db, [row], error, row.state)
             # Whether the note or Honcho's model provider is at fault, the other notes get their turn.
             if error.kind == errors.REFUSED:
                 outbox.move_to_back(db, row)
@@ -135,12 +132,12 @@ class Uploads:
 
     def _next_parts(self, head: Row, settings: Settings) -> list[_Part]:
         lane = outbox.lane_of(head)
-        suspicion = self._suspicions.get(lane)
-        if suspicion and head.id > suspicion.last_row:
-            del self._suspicions[lane]
-            suspicion = None
+        bisection = self._bisections.get(lane)
+        if bisection and head.id > bisection.last_row:
+            del self._bisections[lane]
+            bisection = None
         in_flight = head.state == outbox.FLIGHT
-        limit = suspicion.batch_size if suspicion and not in_flight else wire.BATCH_SIZE
+        limit = bisection.batch_size if bisection and not in_flight else wire.BATCH_SIZE
         parts: list[_Part] = []
         characters, origin = 0, self._store.identity(self._clock()).origin
         with self._store.reading() as db:
@@ -180,9 +177,8 @@ class Uploads:
             is_last = number == len(texts) - 1
             own = {wire.KEY: wire.part_key(row.key, number), wire.MORE: "" if is_last else "yes", **labels}
             metadata = {name: value for name, value in own.items() if value}
-            parts.append(
-                _Part(row, number, is_last, wire.Message(row.peer, texts[number], entry.time, metadata))
-            )
+            message = wire.Message(row.peer, texts[number], entry.time, metadata)
+            parts.append(_Part(row, number, is_last, message))
         return parts
 
     def _went_elsewhere(self, parts: Sequence[_Part]) -> bool:
@@ -193,10 +189,8 @@ class Uploads:
 
     def _ask_what_arrived(self, parts: Sequence[_Part], link: Link, settings: Settings) -> bool:
         """Note the parts that the server already has as sent, and return whether there were any."""
-        session = parts[0].row.session
-        found = {
-            message.key for message in link.writer().messages(session, [part.message.key for part in parts])
-        }
+        session, keys = parts[0].row.session, [part.message.key for part in parts]
+        found = {message.key for message in link.writer().messages(session, keys)}
         arrived = [part for part in parts if part.message.key in found]
         cost = _cost([part.message.text for part in arrived], settings)
         with self._store.writing() as db:
@@ -221,35 +215,36 @@ class Uploads:
                     raise CapReached(settings.monthly_cap)
         return token_count, cost
 
-    def _note_outcome(self, rows: Sequence[Row], error: RemoteError) -> None:
-        with self._store.writing() as db:
-            if error.is_doubtful:
-                outbox.mark(db, rows, outbox.FLIGHT, self._clock() + _settle_time(error))
-            else:
-                outbox.mark(db, rows, outbox.QUEUED)
+    def _mark_failed(self, db: sqlite3.Connection, rows: list[Row], error: RemoteError, state: str) -> None:
+        """Put the rows back in `state`, or keep them in flight if the server may have stored them."""
+        if error.is_doubtful:
+            outbox.mark(db, rows, outbox.FLIGHT, self._clock() + _settle_time(error))
+        else:
+            outbox.mark(db, rows, state)
 
     def _failed(self, parts: Sequence[_Part], error: RemoteError, link: Link, settings: Settings) -> bool:
-        """Raises if the server is at fault; otherwise narrows down the message that is."""
-        self._note_outcome(_rows(parts), error)
+        """Raise the error if the server is at fault, and otherwise narrow down the message that is."""
+        with self._store.writing() as db:
+            self._mark_failed(db, _rows(parts), error, outbox.QUEUED)
         if error.kind != errors.REFUSED:
             raise error
         if error.bad_index is not None and 0 <= error.bad_index < len(parts):
             self._set_aside(parts[error.bad_index].row, error)
             return True
         lane = outbox.lane_of(parts[0].row)
-        suspicion = self._suspicions.setdefault(lane, _Suspicion(parts[-1].row.id))
-        suspicion.batch_size = max(1, len(parts) // 2)
-        suspicion.strikes += len(parts) == 1
-        if suspicion.strikes < _STRIKES_TO_TEST and not link.writes.error:
+        bisection = self._bisections.setdefault(lane, _Bisection(parts[-1].row.id))
+        bisection.batch_size = max(1, len(parts) // 2)
+        bisection.strikes += len(parts) == 1
+        if bisection.strikes < _STRIKES_TO_TEST and not link.writes.error:
             return False
         try:
             # An outage fails this too, and so never gets a message set aside.
             link.writer().try_writing(settings.agent_peer, self._clock())
         except RemoteError:
-            del self._suspicions[lane]
+            del self._bisections[lane]
             raise
-        if suspicion.strikes >= _STRIKES_TO_SET_ASIDE:
-            del self._suspicions[lane]
+        if bisection.strikes >= _STRIKES_TO_SET_ASIDE:
+            del self._bisections[lane]
             self._set_aside(parts[0].row, error)
         return True
 
@@ -275,7 +270,7 @@ def _rows(parts: Sequence[_Part]) -> list[Row]:
 
 def _cost(texts: Sequence[str], settings: Settings) -> tuple[int, float]:
     token_count = sum(map(tokens.count, texts))
-    return token_count, token_count * settings.price_per_million_tokens / 1e6
+    return token_count, settings.price_of(token_count)
 
 
 def _settle_time(error: RemoteError) -> float:

@@ -1,4 +1,4 @@
-"""What travels to and from Honcho, and how text is made acceptable to it."""
+"""Defines the messages and conclusions that travel to and from Honcho, and makes text acceptable to it."""
 
 import re
 from collections.abc import Mapping
@@ -52,12 +52,12 @@ class Message:
 
     @property
     def name(self) -> str:
-        """What identifies the message, also after its session was rewritten."""
+        """Return what identifies the message, also after its session was rewritten."""
         return self.key or self.metadata.get(FIRST_ID) or self.id
 
     @property
     def entry_key(self) -> str:
-        """The key of the entry that this is a part of. Another tool's message is pulled under its id."""
+        """Return the key of the entry that this is a part of. For another tool's message that is its id."""
         return self.name.partition(":")[0]
 
 
@@ -75,7 +75,7 @@ def acceptable(text: str) -> str:
 
 
 def split(text: str, max_length: int = 0) -> list[str]:
-    """The text as Honcho will take it, in parts that break at a line or a word where they can.
+    """Return the text as Honcho will take it, in parts that break at a line or a word where they can.
 
     A resumed upload counts on the same parts, so this must stay as it is for text already queued.
     """
@@ -95,7 +95,7 @@ def part_key(key: str, number: int) -> str:
 
 
 def parse_representation(markdown: str) -> list[Conclusion]:
-    """The conclusions in Honcho's account of a peer, without its headings and the grounds it lists."""
+    """Return the conclusions in Honcho's account of a peer, without its headings and their grounds."""
     found: list[Conclusion] = []
     is_open = False
     for line in markdown.splitlines():

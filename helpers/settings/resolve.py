@@ -102,6 +102,9 @@ class Settings:
             return "embedded"
         return "cloud" if self.address == CLOUD_URL else "self-hosted"
 
+    def price_of(self, tokens: int) -> float:
+        return tokens * self.price_per_million_tokens / 1e6
+
 
 def resolve(
     layers: Sequence[Layer],

@@ -50,7 +50,7 @@ def place_new(store: Store, source: SettingsSource) -> None:
                 (shared.put if keeps_edit else shared.remove)(db, replace(row, is_due=False))
 
 
-def write(space: Workspace, *, has_read: bool, must_greet: bool = False) -> bool:
+def write(space: Workspace, *, has_read: bool, must_announce: bool = False) -> bool:
     """Send one batch of changes. Return whether it held revisions, which must be read back."""
     place = space.place
     with space.store.writing() as db:
@@ -63,7 +63,7 @@ def write(space: Workspace, *, has_read: bool, must_greet: bool = False) -> bool
     changes: list[log.Change] = [*revisions]
     changes += [Gone([row.key for row in gone])] if gone else []
     changes += [News(news)] if news else []
-    if changes or must_greet:
+    if changes or must_announce:
         try:
             _send(space, changes or [None])
         except RemoteError as error:
@@ -74,7 +74,7 @@ def write(space: Workspace, *, has_read: bool, must_greet: bool = False) -> bool
         with space.store.writing() as db:
             cursors.mark_announced(db, place, news)
             for row in gone:
-                _settle(db, replace(shared.get(db, row.key, place), is_due=False))
+                _save_or_drop(db, replace(shared.get(db, row.key, place), is_due=False))
     return bool(revisions)
 
 
@@ -100,10 +100,10 @@ def wipe(space: Workspace) -> None:
     with space.store.writing() as db:
         for row in rows.values():
             if (now := shared.get(db, row.key, row.place)).is_gone == row.is_gone and now.wipes:
-                _settle(db, replace(now, wipes=False))
+                _save_or_drop(db, replace(now, wipes=False))
 
 
-def _settle(db: sqlite3.Connection, row: Shared) -> None:
+def _save_or_drop(db: sqlite3.Connection, row: Shared) -> None:
     (shared.remove if row.is_gone and not (row.is_due or row.wipes) else shared.put)(db, row)
 
 

@@ -1,4 +1,4 @@
-"""One round with one workspace: read its log, take in its messages, and write to its log."""
+"""Runs one round of syncing with one workspace: reads its log, takes in messages, and writes to its log."""
 
 from enum import IntEnum
 
@@ -38,7 +38,7 @@ def is_due(space: Workspace) -> bool:
 
 def carry_out(space: Workspace, depth: Depth) -> None:
     """Do one round. The caller holds the sync lock."""
-    has_read = must_greet = False
+    has_read = must_announce = False
     if space.is_active or depth == Depth.AGAIN:
         space.ask(lambda gateway: addresses.identify(space.store, space.destination, gateway))
         addresses.merge(space.store, space.source)
@@ -48,11 +48,11 @@ def carry_out(space: Workspace, depth: Depth) -> None:
         with space.store.reading() as db:
             has_read = bool(depth or not cursors.get(db, space.place, space.log))
         try:
-            must_greet = has_read and _read(space, depth)
+            must_announce = has_read and _read(space, depth)
             _take_messages(space, depth)
         finally:
             space.store.scrub()
-    _write(space, has_read=has_read, must_greet=must_greet and space.is_active)
+    _write(space, has_read=has_read, must_announce=must_announce and space.is_active)
 
 
 def _read(space: Workspace, depth: Depth) -> bool:
@@ -97,13 +97,13 @@ def _take_messages(space: Workspace, depth: Depth) -> None:
         space.run.tally.remarks += pull.remarks()
 
 
-def _write(space: Workspace, *, has_read: bool, must_greet: bool) -> None:
+def _write(space: Workspace, *, has_read: bool, must_announce: bool) -> None:
     for _ in range(_MOST_WRITES):
         outgoing.place_new(space.store, space.source)
         with space.store.reading() as db:
             cursor = cursors.get(db, space.place, space.log)
             has_changes = space.is_active and shared.due(db, space.place, 1)
-            has_news = space.is_active and (must_greet or cursors.unannounced(db, space.place, 1))
+            has_news = space.is_active and (must_announce or cursors.unannounced(db, space.place, 1))
             has_gone = cursor and shared.due(db, space.place, 1, gone=True)
             must_wipe = shared.to_wipe(db, space.place, 1)
         if has_changes and not has_read:
@@ -111,9 +111,9 @@ def _write(space: Workspace, *, has_read: bool, must_greet: bool) -> None:
             has_read = True
         elif has_changes or has_news or has_gone:
             is_new_log = space.is_active and cursor == Cursor()
-            if outgoing.write(space, has_read=has_read, must_greet=must_greet) or is_new_log:
+            if outgoing.write(space, has_read=has_read, must_announce=must_announce) or is_new_log:
                 _read(space, Depth.SEND)
-            must_greet = False
+            must_announce = False
         elif must_wipe:
             outgoing.wipe(space)
         else:

@@ -52,7 +52,9 @@ def behind(space: Workspace, news: Mapping[str, str]) -> list[str]:
 def take(space: Workspace, pull: Pull, names: Sequence[str], *, other_tools: bool) -> None:
     """Store the new messages of these sessions; with `other_tools`, also those that have no key."""
     pages = _pages(space, names)
-    for (session, cursor), own in groupby(_ahead(pages) if len(names) > UNASKED else pages, lambda p: p[:2]):
+    for (session, cursor), own in groupby(
+        _prefetched(pages) if len(names) > UNASKED else pages, lambda p: p[:2]
+    ):
         _take(space, pull, session, cursor, (page for *_, page in own), other_tools)
 
 
@@ -63,7 +65,7 @@ def _pages(space: Workspace, names: Sequence[str]) -> Iterator[tuple[str, Cursor
         yield from ((session, cursor, page) for page in space.pages(session, cursor))
 
 
-def _ahead(items: Iterator[T]) -> Iterator[T]:
+def _prefetched(items: Iterator[T]) -> Iterator[T]:
     """Yield the items, fetching the next one on another thread meanwhile."""
     following = partial(next, items, None)
     coming = spawn("sync", following)

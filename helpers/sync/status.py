@@ -1,4 +1,4 @@
-"""What the status says of syncing: who writes to each log, what waits, and what was passed over."""
+"""Records and reports the state of syncing: the machines, what waits, and what was passed over."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence

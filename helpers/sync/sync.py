@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..base.errors import BadInput, Problem
 from ..base.files import exclusively
@@ -31,26 +31,18 @@ _LOCK_RETRY = 5.0
 _LOCK_WAIT = 120.0
 
 
+@dataclass(eq=False)
 class Sync:
-    def __init__(
-        self,
-        store: Store,
-        source: SettingsSource,
-        links: Links,
-        notices: Notices,
-        failures: Failures,
-        clock: Callable[[], float],
-        wake: Callable[[], None],
-        is_companion: Callable[[str], bool],
-    ) -> None:
-        self._store = store
-        self._source = source
-        self._links = links
-        self._notices = notices
-        self._failures = failures
-        self._clock = clock
-        self._wake = wake
-        self._is_companion = is_companion
+    store: Store
+    source: SettingsSource
+    links: Links
+    notices: Notices
+    failures: Failures
+    clock: Callable[[], float]
+    wake: Callable[[], None]
+    is_companion: Callable[[str], bool]
+
+    def __post_init__(self) -> None:
         self._circuits: dict[str, Circuit] = defaultdict(Circuit)
         self._stopped = threading.Event()
         self._looked = 0.0
@@ -58,34 +50,34 @@ class Sync:
 
     def look(self, unless_within: float = 0) -> bool:
         """Have the next step take in what other machines changed. Return False if one has just done so."""
-        if abs(self._clock() - self._looked) < unless_within:
+        if abs(self.clock() - self._looked) < unless_within:
             return False
-        self._looked, self._depth = self._clock(), Depth.LOOK
+        self._looked, self._depth = self.clock(), Depth.LOOK
         if not unless_within:
             self._circuits.clear()
         return True
 
     def step(self) -> float | None:
         """Do the worker's next round. Return the seconds until another is due, or None."""
-        run = self._run(None, lambda fault: self._notices.trouble("sync", fault, fault), unwatched)
+        run = self._run(None, lambda fault: self.notices.trouble("sync", fault, fault), unwatched)
         if not (spaces := self._workspaces(run, self._stopped.wait)):
-            self._failures.clear("exchange")
+            self.failures.clear("exchange")
             return None
-        outgoing.place_new(self._store, self._source)
+        outgoing.place_new(self.store, self.source)
         depth, self._depth = self._depth, Depth.SEND
         if not (spaces := [space for space in spaces if (depth and space.is_active) or rounds.is_due(space)]):
             return None
-        with exclusively(self._store.folder / addresses.SYNC_LOCK) as held:
+        with exclusively(self.store.folder / addresses.SYNC_LOCK) as held:
             if not held:
                 self._depth = max(depth, self._depth)
                 return _LOCK_RETRY
             for space in spaces:
                 if not self._back_off(space):
                     self._attempt(space, depth)
-        self._conclude(run.tally)
+        self._finish(run.tally)
         if offer := self.status().offer:
             text = f"{offer} /honcho-sync, or the dashboard, brings them in."
-            self._notices.trouble("earlier", "offered", text, "info")
+            self.notices.trouble("earlier", "offered", text, "info")
         # A look that failed is not repeated, so that an idle host stays silent.
         return min((self._back_off(space) for space in spaces if rounds.is_due(space)), default=None)
 
@@ -93,11 +85,11 @@ class Sync:
         self, report: Report, watch: Watch, pause: Callable[[float], None], caller: Caller | None = None
     ) -> Tally:
         """Sync everything, on this thread. `report` is given what failed."""
-        self._carry_out(run := self._run(caller, report, watch), pause, Depth.ALL)
+        self._sync_all(run := self._run(caller, report, watch), pause, Depth.ALL)
         return run.tally
 
     def pull(self, run: Run, pause: Callable[[float], None]) -> None:
-        if not self._carry_out(run, pause, Depth.AGAIN):
+        if not self._sync_all(run, pause, Depth.AGAIN):
             raise BadInput("Nothing was pulled: Honcho is not in use. Set HONCHO_URL or HONCHO_API_KEY.")
 
     def status(self) -> status.SyncStatus:
@@ -105,15 +97,15 @@ class Sync:
         if not (places := [space.place for space in spaces if space.is_active]):
             return status.SyncStatus()
         with suppress(StoreError):
-            outgoing.place_new(self._store, self._source)
-        origin = self._store.identity(self._clock()).origin
-        with self._store.reading() as db:
-            return status.of(db, places, origin, sum(addresses.count_held_changes(db, self._source).values()))
+            outgoing.place_new(self.store, self.source)
+        origin = self.store.identity(self.clock()).origin
+        with self.store.reading() as db:
+            return status.of(db, places, origin, sum(addresses.count_held_changes(db, self.source).values()))
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def _carry_out(self, run: Run, pause: Callable[[float], None], depth: Depth) -> bool:
+    def _sync_all(self, run: Run, pause: Callable[[float], None], depth: Depth) -> bool:
         spaces = [
             space
             for space in self._workspaces(run, pause)
@@ -123,77 +115,77 @@ class Sync:
         ]
         if not spaces:
             return False
-        self._store.fold()
-        with exclusively(self._store.folder / addresses.SYNC_LOCK, _LOCK_WAIT) as held:
+        self.store.fold()
+        with exclusively(self.store.folder / addresses.SYNC_LOCK, _LOCK_WAIT) as held:
             if not held:
                 raise Problem("Another process is still syncing. It goes on; status shows how far it is.")
             try:
                 for space in spaces:
                     writes = space.link.writes
-                    fault = writes.error if wait_until(writes.retry_at, self._clock()) else None
+                    fault = writes.error if wait_until(writes.retry_at, self.clock()) else None
                     if fault := fault or self._attempt(space, depth):
                         again = "pull" if depth == Depth.AGAIN else "sync"
                         place = f"Workspace {space.destination.workspace}"
                         run.fault(f"{place}: {fault} What came before is stored; {again} again for the rest.")
             except Stopped:
                 # The background would go on with it.
-                with self._store.writing() as db:
+                with self.store.writing() as db:
                     for space in spaces:
                         cursors.change_state(db, space.place, cursors.WANTED, cursors.EARLIER)
                 raise
             finally:
-                self._conclude(run.tally)
+                self._finish(run.tally)
         return True
 
     def _back_off(self, space: Workspace) -> float:
         circuits = (self._circuits[space.place], space.link.writes)
-        return max(wait_until(circuit.retry_at, self._clock()) for circuit in circuits)
+        return max(wait_until(circuit.retry_at, self.clock()) for circuit in circuits)
 
     def _attempt(self, space: Workspace, depth: Depth) -> RemoteError | None:
         fault: RemoteError | None = None
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             before = status.record(db, space.place)
         circuit = self._circuits[space.place]
         try:
             rounds.carry_out(space, depth)
             circuit.reset()
-            self._failures.clear("exchange")
+            self.failures.clear("exchange")
         except RemoteError as error:
-            circuit.failed(fault := error, self._clock())
+            circuit.failed(fault := error, self.clock())
             if circuit.keeps_failing:
-                self._failures.record("exchange", Problem(str(error)), notify=not space.link.writes.error)
-        with self._store.reading() as db:
+                self.failures.record("exchange", Problem(str(error)), notify=not space.link.writes.error)
+        with self.store.reading() as db:
             after = status.record(db, space.place)
         if after.fault != str(fault or "") and not self._stopped.is_set():
-            with self._store.writing() as db, status.changing(db, space.place) as record:
+            with self.store.writing() as db, status.changing(db, space.place) as record:
                 record.fault = str(fault or "")
         if new := [reason for name, reason in after.aside.items() if name not in before.aside]:
             text = f"Sync has passed over {counted(len(new), 'change')}, as {new[0]}. The status lists them."
-            self._notices.trouble("sync-aside", new[0], text)
+            self.notices.trouble("sync-aside", new[0], text)
         return fault
 
-    def _conclude(self, tally: Tally) -> None:
+    def _finish(self, tally: Tally) -> None:
         if tally.has_news:
-            self._store.scrub()
-            self._wake()
+            self.store.scrub()
+            self.wake()
 
     def _run(self, caller: Caller | None, report: Report, watch: Watch) -> Run:
-        everywhere = callers(self._source, self._notices, self._is_companion)
+        everywhere = callers(self.source, self.notices, self.is_companion)
 
         def caller_in(sender: str, project: str, profile: str) -> Caller:
             found = everywhere(sender, project, profile)
             is_on = found.settings.sync
             return found if is_on else replace(found, settings=replace(found.settings, enabled=False))
 
-        return Run(self._store, caller or everywhere(OWNER, "", ""), self._clock(), report, watch, caller_in)
+        return Run(self.store, caller or everywhere(OWNER, "", ""), self.clock(), report, watch, caller_in)
 
     def _workspaces(self, run: Run, pause: Callable[[float], object]) -> list[Workspace]:
         """Return each workspace once: those that the settings name, and then those that they once named."""
-        projects = dict.fromkeys(["", run.caller.scope.project, *self._source.projects()])
+        projects = dict.fromkeys(["", run.caller.scope.project, *self.source.projects()])
         owners = [run.caller_in(OWNER, project, "") for project in projects]
         if not any(owner.destination for owner in owners):
             return []
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             used = outbox.destinations(db)
         earlier = [(run.caller_in(OWNER, each.project, each.profile), each) for each in used]
         named = [(owner, owner.destination) for owner in (*owners, *(owner for owner, _ in earlier))]
@@ -202,9 +194,7 @@ class Sync:
             is_active = owner.destination == to and owner.settings.enabled and owner.settings.sync
             if not to or (to.place in found and found[to.place].is_active >= is_active):
                 continue
-            if not hold_reason(to, self._source):
-                link = link_to(to, owner.settings, self._links)
-                found[to.place] = Workspace(
-                    self._store, self._source, run, owner, to, link, self._clock, pause, is_active
-                )
+            if not hold_reason(to, self.source):
+                link = link_to(to, owner.settings, self.links)
+                found[to.place] = Workspace(self.source, run, owner, to, link, self.clock, pause, is_active)
         return sorted(found.values(), key=lambda space: not space.is_active)

@@ -1,4 +1,4 @@
-"""A Honcho workspace, with all that one round of syncing needs to talk to it."""
+"""Defines `Workspace`, which holds all that one round of syncing needs to talk to a Honcho workspace."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,7 +27,6 @@ _LONGEST_PAUSE = 30.0
 
 @dataclass(frozen=True, slots=True)
 class Workspace:
-    store: Store
     source: SettingsSource
     run: Run
     #: The owner, under the settings that name this workspace.
@@ -38,6 +37,10 @@ class Workspace:
     pause: Callable[[float], object]
     #: Whether today's settings sync with it. If not, it is only told what was forgotten.
     is_active: bool
+
+    @property
+    def store(self) -> Store:
+        return self.run.store
 
     @property
     def place(self) -> str:

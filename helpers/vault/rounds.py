@@ -4,83 +4,58 @@ The store is the original. Only forgetting removes an entry: a page that is dele
 """
 
 import os
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.errors import BadInput
-from ..base.files import exclusively
-from ..base.model import OWNER, Row, Scope
-from ..base.text import digest
+from ..base.model import OWNER, Row
+from ..base.text import counted
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.redaction import PatternTooSlow
 from ..settings.source import SettingsSource
-from ..store import forgotten, queries, state
+from ..store import forgotten, queries
 from ..store.store import Store
 from . import merging, pages
 from .folder import Changed, File, Folder
-from .outcome import Synced
 from .pages import CONFLICT, INDEX, KEY, TEXT
 
-_LOCK_WAIT = 10.0
 
+@dataclass(slots=True)
+class Synced:
+    """The outcome of a pass over the vaults."""
 
-class Vault:
-    def __init__(self, store: Store, source: SettingsSource, clock: Callable[[], float]) -> None:
-        self._store = store
-        self._source = source
-        self._clock = clock
-        self._folders: dict[Path, Folder] = {}
-        self._lock = threading.Lock()
+    written: int = 0
+    taken: int = 0
+    removed: int = 0
+    conflicts: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
 
-    def sync(self, paths: Sequence[Path], *, recreate: bool) -> Synced:
-        """Bring each vault and the store in step. With `recreate`, a vault that is missing is made anew."""
-        synced = Synced()
-        self._store.fold()
-        with self._lock, exclusively(self._store.folder / "vault.lock", _LOCK_WAIT) as held:
-            if not held:
-                return Synced(faults=["Another process is writing the vault. Try again in a moment."])
-            self._folders = {path: self._folders.get(path) or Folder(path) for path in paths}
-            # Twice if there are several, as a page that moves between them may carry an edit along.
-            for folder in [*self._folders.values()] * min(2, len(self._folders)):
-                with _reporting(synced, folder.vault):
-                    self._open(folder.vault, recreate)
-                    _Round(self._store, self._source, folder, synced, self._clock()).run(self._belongs)
-        synced.faults = list(dict.fromkeys(synced.faults))
-        return synced
+    def __str__(self) -> str:
+        return (
+            f"Wrote {counted(self.written, 'page')}, took {counted(self.taken, 'edit')} "
+            f"and removed {counted(self.removed, 'page')}."
+        )
 
-    def _belongs(self, scope: Scope, vault: Path) -> bool:
-        """Return whether a scope has pages in the vault. An isolated project needs a vault of its own."""
-        settings, shared = self._source.get(scope.project), self._source.get().vault_path
-        is_shared = bool(shared) and Path(os.path.expanduser(shared)) == vault
-        if is_shared and scope.project and (scope.isolated or settings.isolated):
-            return False
-        return bool(settings.vault_path) and Path(os.path.expanduser(settings.vault_path)) == vault
-
-    def _open(self, vault: Path, recreate: bool) -> None:
-        if not vault.is_absolute():
-            raise BadInput("vault_path must be a full path, such as /a0/usr/vault")
-        seen = f"vault-seen:{digest(str(vault))}"
-        with self._store.reading() as db:
-            was_seen = state.get(db, seen)
-        if not vault.is_dir():
-            # It may lie on a disk that is not mounted just now.
-            if was_seen and not recreate:
-                raise BadInput(
-                    "the vault is missing. Nothing was deleted; bring it back, or change vault_path"
-                )
-            vault.mkdir(parents=True)
-        if not was_seen:
-            with self._store.writing() as db:
-                state.put(db, seen, True)
+    @contextmanager
+    def reporting(self, path: Path) -> Iterator[None]:
+        """Record a file that cannot be read or written as a fault, and go on."""
+        try:
+            yield
+        except Changed:
+            # The next round reads it again.
+            return
+        except (BadInput, PatternTooSlow) as problem:
+            self.faults.append(f"{path} was left as it is: {str(problem).rstrip('.')}.")
+        except OSError as error:
+            self.faults.append(f"{path} cannot be written ({error.strerror}). Memory itself is unharmed.")
 
 
 @dataclass(frozen=True, slots=True)
-class _Round:
+class Round:
     """One pass over one vault."""
 
     store: Store
@@ -89,18 +64,14 @@ class _Round:
     synced: Synced
     now: float
 
-    def run(self, belongs: Callable[[Scope, Path], bool]) -> None:
+    def run(self) -> None:
         files, errors = self.folder.scan()
         self.synced.faults += [f"{error.filename}: cannot be read ({error.strerror})." for error in errors]
         files = self._without_forgotten(files)
         with self.store.reading() as db:
             rows = queries.rows(db, queries.EVERYONE, person=OWNER, kind=pages.KINDS, archived=None)
         places = {(row.entry.scope.project, row.entry.scope.isolated) for row in rows}
-        wanted = {
-            place
-            for place in places
-            if belongs(Scope(project=place[0], isolated=place[1]), self.folder.vault)
-        }
+        wanted = {place for place in places if self._belongs_here(*place)}
         switched_on = {project for project, _ in places if self._is_on(project)}
         # A round follows every message, and holds up the host's threads. Most have nothing to do.
         seen = (rows, files, wanted, switched_on)
@@ -126,7 +97,7 @@ class _Round:
             scope, file = row.entry.scope, by_key.get(row.entry.key)
             is_wanted, path = (scope.project, scope.isolated) in wanted, file.path if file else None
             if scope.project in switched_on and pages.suffix_of(row.entry.key) not in unread:
-                with _reporting(self.synced, path or self.folder.root):
+                with self.synced.reporting(path or self.folder.root):
                     if file:
                         row, path = self._update(row, file, conflicts, is_wanted)
                     elif is_wanted:
@@ -137,10 +108,19 @@ class _Round:
 
     def _conflict(self, file: File) -> str:
         """Return a conflict page's path for the index, and escape its text if it is from before 0.3.0."""
-        with _reporting(self.synced, file.path):
+        with self.synced.reporting(file.path):
             if (page := pages.escaped(file.page)) != file.page:
                 self.folder.rewrite(file, str(page))
         return self.folder.relative(file.path)
+
+    def _belongs_here(self, project: str, isolated: bool) -> bool:
+        """Return whether a project has pages in this vault. An isolated one needs a vault of its own."""
+        settings = self.source.get(project)
+        is_shared, is_own = (
+            bool(path) and Path(os.path.expanduser(path)) == self.folder.vault
+            for path in (self.source.get().vault_path, settings.vault_path)
+        )
+        return is_own and not (is_shared and project and (isolated or settings.isolated))
 
     def _is_on(self, project: str) -> bool:
         return self.source.get(project).enabled and self.source.is_switched_on(project)
@@ -151,7 +131,7 @@ class _Round:
             gone = {file.path for file in files if file.marker[1] and forgotten.has(db, file.marker[1])}
         for file in files:
             if file.path in gone:
-                with _reporting(self.synced, file.path):
+                with self.synced.reporting(file.path):
                     file.path.unlink(missing_ok=True)
                     self.synced.removed += 1
         return [file for file in files if file.path not in gone]
@@ -168,11 +148,8 @@ class _Round:
             self.synced.taken += merged.row != row
             row = merged.row
             if merged.conflicts:
-                copy = self.folder.create(
-                    pages.folder_of(row.entry),
-                    f"{pages.name_of(row.entry)} conflict",
-                    str(pages.conflict_page(row.entry.key, merged.conflicts)),
-                )
+                name, kept = pages.name_of(row.entry), pages.conflict_page(row.entry.key, merged.conflicts)
+                copy = self.folder.create(pages.folder_of(row.entry), f"{name} conflict", str(kept))
                 conflicts.append(self.folder.relative(copy))
                 self.synced.conflicts.append(
                     f"{file.path.name} was changed both in the vault and in memory. The page now shows "
@@ -219,16 +196,3 @@ def _pages(files: Sequence[File], rows: Sequence[Row]) -> Mapping[str, File]:
         if name == KEY or (named and not name):
             found[key or named].append((not name, named != (key or named), len(str(file.path)), file))
     return {key: min(choices, key=lambda choice: choice[:3])[3] for key, choices in found.items()}
-
-
-@contextmanager
-def _reporting(synced: Synced, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Changed:
-        # The next round reads it again.
-        return
-    except (BadInput, PatternTooSlow) as problem:
-        synced.faults.append(f"{path} was left as it is: {str(problem).rstrip('.')}.")
-    except OSError as error:
-        synced.faults.append(f"{path} cannot be written ({error.strerror}). Memory itself is unharmed.")

@@ -1,41 +1,41 @@
 """Finds the owner's vaults and syncs them with the store. Every method but `paths` blocks."""
 
 import os
+import threading
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..base.errors import BadInput, Problem
+from ..base.files import exclusively
 from ..base.notices import Notices
+from ..base.text import digest
 from ..settings.source import SettingsSource
+from ..store import state
 from ..store.store import Store
-from .outcome import Synced
+from .folder import Folder
+from .rounds import Round, Synced
 
-if TYPE_CHECKING:
-    from .rounds import Vault
+_LOCK_WAIT = 10.0
 
 
+@dataclass(eq=False)
 class Vaults:
-    def __init__(
-        self,
-        store: Store,
-        source: SettingsSource,
-        notices: Notices,
-        clock: Callable[[], float],
-        wake: Callable[[], None],
-    ) -> None:
-        self._store = store
-        self._source = source
-        self._notices = notices
-        self._clock = clock
-        self._wake = wake
+    store: Store
+    source: SettingsSource
+    notices: Notices
+    clock: Callable[[], float]
+    wake: Callable[[], None]
+
+    def __post_init__(self) -> None:
+        self._folders: dict[Path, Folder] = {}
+        self._lock = threading.Lock()
 
     def tend(self) -> None:
         """Bring the vaults and the store in step, and tell of conflicts. A fault raises `Problem`."""
         synced = self._sync(recreate=False)
         for conflict in synced.conflicts:
-            self._notices.trouble("vault-conflict", conflict, f"Vault: {conflict}")
+            self.notices.trouble("vault-conflict", conflict, f"Vault: {conflict}")
         if synced.faults:
             more = f" {len(synced.faults) - 1} more: see honcho-memory vault." if synced.faults[1:] else ""
             raise Problem(f"{synced.faults[0]}{more}")
@@ -48,23 +48,41 @@ class Vaults:
 
     def paths(self) -> list[Path]:
         """Return the shared vault and those of projects, without reading the store."""
-        paths = (self._source.get(project).vault_path for project in ("", *self._source.projects()))
+        paths = (self.source.get(project).vault_path for project in ("", *self.source.projects()))
         return list(dict.fromkeys(Path(os.path.expanduser(path)) for path in paths if path))
 
     def _sync(self, *, recreate: bool) -> Synced:
+        synced = Synced()
         if not (paths := self.paths()):
-            return Synced()
-        try:
-            synced = self._vault.sync(paths, recreate=recreate)
-        except ImportError as error:
-            return Synced(faults=[f"It waits for the package {error.name} to be installed."])
+            return synced
+        self.store.fold()
+        with self._lock, exclusively(self.store.folder / "vault.lock", _LOCK_WAIT) as held:
+            if not held:
+                return Synced(faults=["Another process is writing the vault. Try again in a moment."])
+            self._folders = {path: self._folders.get(path) or Folder(path) for path in paths}
+            # Twice if there are several, as a page that moves between them may carry an edit along.
+            for folder in [*self._folders.values()] * min(2, len(self._folders)):
+                with synced.reporting(folder.vault):
+                    self._open(folder.vault, recreate)
+                    Round(self.store, self.source, folder, synced, self.clock()).run()
+        synced.faults = list(dict.fromkeys(synced.faults))
         if synced.taken:
-            self._wake()
+            self.wake()
         return synced
 
-    @cached_property
-    def _vault(self) -> "Vault":
-        # Imported late: the embedded store must work while packages are still being installed.
-        from .rounds import Vault
-
-        return Vault(self._store, self._source, self._clock)
+    def _open(self, vault: Path, recreate: bool) -> None:
+        if not vault.is_absolute():
+            raise BadInput("vault_path must be a full path, such as /a0/usr/vault")
+        seen = f"vault-seen:{digest(str(vault))}"
+        with self.store.reading() as db:
+            was_seen = state.get(db, seen)
+        if not vault.is_dir():
+            # It may lie on a disk that is not mounted just now.
+            if was_seen and not recreate:
+                raise BadInput(
+                    "the vault is missing. Nothing was deleted; bring it back, or change vault_path"
+                )
+            vault.mkdir(parents=True)
+        if not was_seen:
+            with self.store.writing() as db:
+                state.put(db, seen, True)
