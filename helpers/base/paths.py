@@ -1,4 +1,4 @@
-"""Where the plugin's own files are, and how its data files are made."""
+"""Locates the plugin's own files, and opens its data files for their owner alone."""
 
 import os
 from pathlib import Path
@@ -19,7 +19,7 @@ def open_private(path: str | Path, flags: int) -> int:
 
 
 def signature(path: str | Path) -> tuple[int, int, int] | None:
-    """A value that changes when the file does; None when it cannot be seen."""
+    """Return a value that changes when the file does, or None when it cannot be seen."""
     try:
         status = os.stat(path)
     except OSError:

@@ -11,7 +11,7 @@ from ..base.text import one_line, preview
 from ..base.worker import spawn
 from ..intake.caller import Caller
 from ..store import forgotten, outbox, queries
-from ..store.inventory import wordings
+from ..store.queries import wordings
 from ..store.store import Store
 from ..store.terms import words
 from . import wire

@@ -1,4 +1,4 @@
-"""What can go wrong with the store, in the user's words."""
+"""Turns the faults of SQLite and of the disk into errors that a user can act on."""
 
 import errno
 import sqlite3

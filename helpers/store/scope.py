@@ -1,4 +1,4 @@
-"""The one rule for what a scope may read. Every read of entries goes through it."""
+"""Holds the one rule for what a scope may read. Every read on behalf of a caller goes through it."""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where a store's snapshots lie, how they are named, and how many are kept."""
+"""Names, lists, creates and rotates the files of a store's snapshots."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""The append-only file that takes every new message, so that no hook ever waits for SQLite.
+"""Appends every new message to a plain file, so that no hook ever waits for SQLite.
 
 It needs no lock. The reader renames the file first; a writer that finds its file renamed
 writes again; and entries that arrive twice are dropped by key.
