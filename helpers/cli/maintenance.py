@@ -8,7 +8,7 @@ import click
 
 from ..base.errors import Problem
 from ..base.text import counted
-from ..setup.lay import lay_into
+from ..setup.install import install_into
 from .shell import Shell, agrees, json_option, progress_of, say, show, show_json, yes_option
 
 
@@ -71,7 +71,7 @@ def watch(shell: Shell) -> None:
 )
 def install(a0_dir: Path, python: Path | None) -> int:
     """Lay the plugin into an Agent Zero folder, with its dependencies."""
-    report = lay_into(a0_dir, python)
+    report = install_into(a0_dir, python)
     show("\n".join(report.lines))
     return 0 if report.complete else 1
 

@@ -11,7 +11,7 @@ from ..base.coerce import to_dict, to_list, to_text
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
 from ..intake.redaction import split_private
-from ..transfer.formats.found import Line
+from ..transfer.formats.reader import Message
 from ..transfer.formats.sessions import ClaudeCode, Codex
 from ..work.activity import FAILED, OK, RUNNING, WROTE, outcome, ran
 
@@ -99,7 +99,7 @@ class Payload:
         said = (line.text for line in self._transcript(0, b"<private") if line.role == USER)
         return [passage for text in said for passage in split_private(text)[1]]
 
-    def _transcript(self, tail: int, holding: bytes = b"") -> Iterator[Line]:
+    def _transcript(self, tail: int, holding: bytes = b"") -> Iterator[Message]:
         path, reader = Path(self["transcript_path"]), None
         if not (self["transcript_path"] and path.is_file()):
             return
@@ -112,6 +112,6 @@ class Payload:
                     continue
                 reader = reader or next((each() for each in (ClaudeCode, Codex) if each.knows(record)), None)
                 yield from (
-                    each for each in (reader.take(record) if reader else ()) if isinstance(each, Line)
+                    each for each in (reader.take(record) if reader else ()) if isinstance(each, Message)
                 )
-        yield from (each for each in (reader.end() if reader else ()) if isinstance(each, Line))
+        yield from (each for each in (reader.end() if reader else ()) if isinstance(each, Message))

@@ -20,7 +20,6 @@ from ..store.outbox import Row
 from ..store.store import Store
 from . import errors, profiles, rewriting, wire
 from .errors import RemoteError
-from .holding import Holding
 from .links import Link
 
 if TYPE_CHECKING:
@@ -76,7 +75,7 @@ class Erasure:
     def _erase_messages(self, job: _Job) -> None:
         if self._merge_later_orders(job):
             return
-        holding = Holding(job.gateway, job.session, job.settings.agent_peer)
+        holding = rewriting.HoldingSession(job.gateway, job.session, job.settings.agent_peer)
         token = f"{self._store.identity(self._clock()).origin} {job.row.id}"
         if not holding.owner:
             holding.claim(token)

@@ -175,7 +175,7 @@ def _card_key(place: str, peer: str) -> str:
 
 
 def _observes_agent(caller: Caller) -> bool:
-    """The agent talks to everyone, so its record is for the owner alone."""
+    """Return whether to show the agent's record. It talks to everyone, so that is the owner's alone."""
     return caller.settings.observe_agent and caller.is_owner
 
 

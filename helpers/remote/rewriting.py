@@ -4,25 +4,29 @@ The kept messages are copied to a holding session, the session is deleted, and t
 works out what is left to do from what Honcho holds, so any step can be repeated after a crash or an outage.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
 
 from ..base import tokens
 from ..base.errors import BadInput
 from ..base.model import NOTE, edited_stem
-from ..base.text import counted
+from ..base.text import counted, digest
 from ..settings.source import SettingsSource
 from ..store import erasures, forgotten, outbox, queries
 from ..store.outbox import Place
 from ..store.store import Store
-from . import wire
+from . import log, wire
 from .backlog import dollars
-from .holding import Holding, batches
 
 if TYPE_CHECKING:
     from .gateway import Gateway
+
+_RECORD = "hm_held"
+# Proxies commonly refuse a body of more than a megabyte.
+_BATCH_CHARACTERS = 250_000
 
 
 def order(db: sqlite3.Connection, session: str) -> None:
@@ -55,10 +59,59 @@ def cost(db: sqlite3.Connection, source: SettingsSource, keys: Sequence[str]) ->
     )
 
 
+class HoldingSession:
+    """A second session in Honcho, where the kept messages wait while the first is deleted and restored.
+
+    Its messages are blank, so they cost nothing and Honcho neither reasons about them nor finds them.
+    Their metadata holds claims, which make machines take turns, and copies. So a rewrite needs nothing of
+    the machine that began it, and no text that this machine does not keep reaches its disk.
+    """
+
+    def __init__(self, gateway: "Gateway", session: str, peer: str) -> None:
+        self._gateway = gateway
+        self._name = f"{log.PREFIX}held-{digest(session, length=24)}"
+        self._peer = peer
+        self.read()
+
+    def read(self) -> None:
+        found = self._gateway.messages(self._name)
+        self._records = [json.loads(message.metadata.get(_RECORD, "{}")) for message in found]
+
+    @property
+    def owner(self) -> str:
+        """Return the last claim that stands at the position it names. Of two made at once, one does not."""
+        claims = [each["claim"] for number, each in enumerate(self._records) if each.get("at") == number]
+        return claims[-1] if claims else ""
+
+    @property
+    def copies(self) -> list[wire.Message]:
+        return [wire.Message(**each["copy"]) for each in self._records if "copy" in each]
+
+    def noted(self, name: str) -> list[Any]:
+        """Return every value that was saved under the name, oldest first."""
+        return [each[name] for each in self._records if name in each]
+
+    def claim(self, token: str) -> None:
+        if not self._records:
+            self._gateway.prepare_log(self._name)
+        self.save([], claim=token, at=len(self._records))
+
+    def save(self, messages: Sequence[wire.Message], **notes: object) -> None:
+        """Add copies of the messages and one record with the notes, and read the result back."""
+        records = [*({"copy": asdict(replace(each, session=""))} for each in messages), notes]
+        labels = ({_RECORD: json.dumps(record, ensure_ascii=False)} for record in records)
+        for batch in _batches([wire.Message(self._peer, "", 0, each) for each in labels]):
+            self._gateway.add_messages(self._name, batch, reason=False)
+        self.read()
+
+    def release(self) -> None:
+        self._gateway.delete_session(self._name)
+
+
 class Rewrite:
     """The present state of a session and its holding session, with the steps that can follow from it."""
 
-    def __init__(self, store: Store, gateway: "Gateway", session: str, holding: Holding) -> None:
+    def __init__(self, store: Store, gateway: "Gateway", session: str, holding: HoldingSession) -> None:
         self._store = store
         self._gateway = gateway
         self._session = session
@@ -103,7 +156,7 @@ class Rewrite:
         """Put the missing messages back, and yield each batch that has arrived."""
         if not self.present and (setup := next(iter(self._holding.noted("setup")), None)):
             self._gateway.set_up_session(self._session, setup)
-        for batch in batches(self.missing):
+        for batch in _batches(self.missing):
             self._gateway.add_messages(self._session, batch)
             yield batch
 
@@ -168,3 +221,18 @@ def _is_forgotten(db: sqlite3.Connection, message: wire.Message) -> bool:
 def _is_tainted(db: sqlite3.Connection, message: wire.Message) -> bool:
     is_read = wire.WITHHELD not in message.metadata
     return _is_forgotten(db, message) or (is_read and erasures.is_withheld(db, message.entry_key))
+
+
+def _batches(messages: Sequence[wire.Message]) -> Iterator[list[wire.Message]]:
+    """Split messages into lists that each fit one request."""
+    batch: list[wire.Message] = []
+    characters = 0
+    for message in messages:
+        size = len(message.text) + len(str(message.metadata))
+        if batch and (len(batch) == wire.BATCH_SIZE or characters + size > _BATCH_CHARACTERS):
+            yield batch
+            batch, characters = [], 0
+        batch.append(message)
+        characters += size
+    if batch:
+        yield batch

@@ -1,1 +1,1 @@
-"""The settings: their schema, where they are found, and how they are checked."""
+"""Finds, reads, checks and saves the settings."""

@@ -1,15 +1,22 @@
-"""Decides what a save stores, and stores it."""
+"""Checks what a form wants to save, and saves it. Unlike a file's values, bad ones are refused."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from jsonschema import Draft202012Validator, FormatChecker
+
 from ..base.paths import PLUGIN_NAME
-from . import files, inheritance, scopes, validate
+from . import files, inheritance, scopes, values
 from .resolve import Settings
-from .schema import FIELDS, Value
+from .schema import FIELDS, SCHEMA, Value
 from .source import SettingsSource
+
+_FORMATS = FormatChecker(())
+_FORMATS.checks("honcho-url")(lambda text: values.is_url(str(text)))
+_FORMATS.checks("pattern")(lambda text: values.is_pattern(str(text)))
+_VALIDATOR = Draft202012Validator(SCHEMA, format_checker=_FORMATS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +38,7 @@ def starting_values(source: SettingsSource, project: str = "", profile: str = ""
 
 
 def review(source: SettingsSource, project: str, profile: str, raw: Mapping[str, object]) -> Review:
-    clean, errors = validate.check(raw)
+    clean, errors = check(raw)
     beneath, before = source.unsaved(project, profile), source.saved(project, profile).raw
     if raw.get("owner_senders") == "":
         # An emptied list names nobody, and must not bring the inherited senders back.
@@ -43,21 +50,21 @@ def review(source: SettingsSource, project: str, profile: str, raw: Mapping[str,
         or key in beneath.faulty
         or (inheritance.is_protective(key, value) and inheritance.is_protective(key, before.get(key)))
     }
-    values = inheritance.without_inherited_lines(changes, beneath.redact_patterns)
-    outcome = source.preview(project, profile, values)
+    kept = inheritance.without_inherited_lines(changes, beneath.redact_patterns)
+    outcome = source.preview(project, profile, kept)
     if outcome.endpoint == "self-hosted" and not outcome.url:
         errors.setdefault("url", "Self-hosted needs an address.")
-    return Review(values, errors, outcome, inherits=bool(project or profile))
+    return Review(kept, errors, outcome, inherits=bool(project or profile))
 
 
 def refusal(errors: Mapping[str, str]) -> str:
     return " ".join(["Not saved.", *(f"{FIELDS[key].title}: {reason}" for key, reason in errors.items())])
 
 
-def save(source: SettingsSource, project: str, profile: str, values: Mapping[str, object]) -> None:
+def save(source: SettingsSource, project: str, profile: str, changes: Mapping[str, object]) -> None:
     """Save a scope's reviewed values. Raises OSError."""
     drop_copies(source)
-    write(source.path(project, profile), {files.INHERITS: True, **values} if project or profile else values)
+    write(source.path(project, profile), {files.INHERITS: True, **changes} if project or profile else changes)
 
 
 def drop_copies(source: SettingsSource) -> None:
@@ -67,10 +74,29 @@ def drop_copies(source: SettingsSource) -> None:
         written, own = files.saved_settings(source.path(project, profile)), source.saved(project, profile)
         if not (written.inherits or written.unreadable or written.remarks):
             reduced[source.path(project, profile)] = own.raw
-    for path, values in reduced.items():
-        write(path, {files.INHERITS: True, **values})
+    for path, changes in reduced.items():
+        write(path, {files.INHERITS: True, **changes})
 
 
-def write(path: Path, values: Mapping[str, object]) -> None:
+def write(path: Path, changes: Mapping[str, object]) -> None:
     path.resolve().parent.mkdir(parents=True, exist_ok=True)
-    files.write(path, json.dumps(values, indent=2) + "\n")
+    files.write(path, json.dumps(changes, indent=2) + "\n")
+
+
+def check(raw: Mapping[str, object]) -> tuple[dict[str, Value], dict[str, str]]:
+    """Return the known, non-blank settings in their usual spelling, and a reason for each bad one."""
+    clean: dict[str, Value] = {}
+    errors: dict[str, str] = {}
+    for key, field in FIELDS.items():
+        if not values.is_blank(raw.get(key)):
+            try:
+                clean[key] = values.read(field, raw[key])
+            except values.Invalid:
+                errors[key] = f"Must be {values.expectation(field)}."
+    for error in _VALIDATOR.iter_errors(clean):
+        key, *line = error.path
+        if line:
+            errors.setdefault(str(key), f"Line {int(line[0]) + 1} must be {FIELDS[str(key)].form}.")
+        else:
+            errors.setdefault(str(key), f"Must be {values.expectation(FIELDS[str(key)])}.")
+    return {key: value for key, value in clean.items() if key not in errors}, errors

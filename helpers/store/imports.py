@@ -83,8 +83,5 @@ class KeyCounter:
         self._db.execute("UPDATE seen SET count = count + 1 WHERE key = ?", (key,))
         return int(self._db.execute("SELECT count FROM seen WHERE key = ?", (key,)).fetchone()[0])
 
-    def clear(self) -> None:
-        self._db.execute("DELETE FROM seen")
-
     def close(self) -> None:
         self._db.close()

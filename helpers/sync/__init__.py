@@ -1,1 +1,1 @@
-"""One memory on several machines, through a log of changes in Honcho."""
+"""Keeps one memory on several machines, through a log of changes in Honcho."""

@@ -1,4 +1,4 @@
-"""An entry as it travels, and how two changes of it become one. Everything here is pure."""
+"""Gives an entry the form in which it travels, and merges two changes of it. Everything here is pure."""
 
 import json
 from collections.abc import Mapping
@@ -73,7 +73,7 @@ def _with_words(merged: Form, text: str, data: Form) -> Form:
 
 
 def _merged(name: str, base: Any, mine: Any, theirs: Any, is_mine_later: bool, *, counts: bool) -> Any:
-    """None stands for a value that is not there."""
+    """Return the three-way merge of one value. None stands for a value that is not there."""
     if isinstance(mine, Mapping) and isinstance(theirs, Mapping):
         base = base if isinstance(base, Mapping) else {}
         values = {

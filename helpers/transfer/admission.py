@@ -37,7 +37,7 @@ def messages_in(db: sqlite3.Connection, *chats: str) -> list[Entry]:
 
 
 @dataclass(frozen=True, slots=True)
-class Twin:
+class Duplicate:
     """A stored message that an arriving one may be a copy of, though their keys differ."""
 
     key: str
@@ -45,32 +45,32 @@ class Twin:
     words: str
 
 
-class Twins:
+class Duplicates:
     """Pairs arriving messages with stored ones of the same words, one to one, as a word may be said twice."""
 
     def __init__(self, caller: Caller, stored: Iterable[Entry], arriving: Container[str] = ()) -> None:
         """A message whose key is among the `arriving` is paired with no other."""
         self._arriving = arriving
-        self._by_words: dict[str, list[Twin]] = defaultdict(list)
-        self._answers: dict[str, Twin] = {}
+        self._by_words: dict[str, list[Duplicate]] = defaultdict(list)
+        self._answers: dict[str, Duplicate] = {}
         request = ""
         for entry in stored:
             # The settings may redact more today than when it was stored.
-            twin = Twin(entry.key, entry.time, _words(entry.role, intake.clean(caller, entry.text)))
-            self._by_words[twin.words].append(twin)
+            copy = Duplicate(entry.key, entry.time, _words(entry.role, intake.clean(caller, entry.text)))
+            self._by_words[copy.words].append(copy)
             if request and entry.role == ASSISTANT:
-                self._answers[request] = twin
+                self._answers[request] = copy
             request = entry.key if entry.role == USER else ""
 
-    def take(self, role: str, cleaned: str, not_before: float = 0) -> Twin | None:
-        """Return and use up a twin, but none that was captured live earlier than `not_before`."""
-        twins = self._by_words.get(_words(role, cleaned), []) if self._by_words else []
-        for index, twin in enumerate(twins):
-            if (twin.time >= not_before or not is_live(twin.key)) and twin.key not in self._arriving:
-                return twins.pop(index)
+    def take(self, role: str, cleaned: str, not_before: float = 0) -> Duplicate | None:
+        """Return and use up a duplicate, but none that was captured live earlier than `not_before`."""
+        copies = self._by_words.get(_words(role, cleaned), []) if self._by_words else []
+        for index, copy in enumerate(copies):
+            if (copy.time >= not_before or not is_live(copy.key)) and copy.key not in self._arriving:
+                return copies.pop(index)
         return None
 
-    def take_answer(self, request: Twin | None) -> Twin | None:
+    def take_answer(self, request: Duplicate | None) -> Duplicate | None:
         """Return and use up the answer to a request, whatever its words, as Honcho may hold it cut short."""
         answer = self._answers.pop(request.key, None) if request else None
         if answer is None or answer.key in self._arriving or answer not in self._by_words[answer.words]:
@@ -79,14 +79,14 @@ class Twins:
         return answer
 
 
-def adopt(db: sqlite3.Connection, twin: Twin, key: str) -> str:
+def adopt(db: sqlite3.Connection, copy: Duplicate, key: str) -> str:
     """Give an imported copy the key that Honcho knows the message by, so that forgetting reaches both.
 
     Returns the key that the stored message then has.
     """
-    if is_live(twin.key) or not is_live(key) or outbox.for_keys(db, [twin.key]) or forgotten.has(db, key):
-        return twin.key
-    entries.change_key(db, twin.key, key)
+    if is_live(copy.key) or not is_live(key) or outbox.for_keys(db, [copy.key]) or forgotten.has(db, key):
+        return copy.key
+    entries.change_key(db, copy.key, key)
     return key
 
 
@@ -132,7 +132,7 @@ class Gate:
         return self.went_with_its_chat(entry) or forgotten.has_any(self._db, marks)
 
     def admit(self, entry: Entry, *, by_words: bool = True) -> bool:
-        """Store the entry if it is new. Without `by_words`, a forgotten twin does not keep it out."""
+        """Store the entry if it is new. Without `by_words`, a forgotten duplicate does not keep it out."""
         run, tally = self._run, self._run.tally
         is_counted = entry.kind != TITLE
         if self.is_forgotten(entry, by_words=by_words):

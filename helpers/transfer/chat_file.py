@@ -15,7 +15,7 @@ from ..base.coerce import to_dict, to_list, to_text
 from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
-from .formats.found import moment
+from .formats.reader import read_time
 
 LARGEST = 500_000_000
 _TOOL_CALL = re.compile(r"""["']?(tool_name|tool_args|thoughts)["']?\s*:""")
@@ -64,7 +64,7 @@ def parse(content: bytes) -> ChatFile:
     items = [to_dict(item) for item in to_list(chat["log"].get("logs"))]
     return ChatFile(
         id=to_text(chat["id"]),
-        created=moment(chat.get("created_at")),
+        created=read_time(chat.get("created_at")),
         profile=to_text(chat.get("agent_profile")),
         family=to_text(chat["log"].get("guid")),
         data=to_dict(chat.get("data")),
@@ -130,7 +130,7 @@ def _from_log(items: list[dict[str, Any]]) -> Iterator[ChatMessage]:
         details = to_dict(item.get("kvps"))
         is_top = not (item.get("agentno") or item.get("agent_number"))
         said = ChatMessage(
-            USER, to_text(item.get("content")), to_text(item.get("id")), moment(item.get("timestamp"))
+            USER, to_text(item.get("content")), to_text(item.get("id")), read_time(item.get("timestamp"))
         )
         if item.get("type") == "user":
             yield from [answer] if answer else []
@@ -147,7 +147,7 @@ def _merged(from_history: list[ChatMessage], items: list[dict[str, Any]]) -> Ite
     logged = list(_from_log(items))
     shared = {said.id for said in from_history} & {said.id for said in logged} - {""}
     # An answer in prose may stand in the log as the agent's thinking, under the same id.
-    stamps = {to_text(item["id"]): moment(item.get("timestamp")) for item in items if item.get("id")}
+    stamps = {to_text(item["id"]): read_time(item.get("timestamp")) for item in items if item.get("id")}
     from_history = [replace(said, time=stamps.get(said.id)) for said in from_history]
 
     def labels(messages: list[ChatMessage]) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """Stores the host's saved chats, by the rules that live capture follows."""
 
 import re
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +13,8 @@ from ..base.errors import BadInput
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
 from ..base.paths import PLUGIN_NAME
 from ..base.sanitising import without_blocks
-from ..base.text import digest
+from ..base.text import digest, sentences
+from ..entries import echoes
 from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions, speakers
 from ..intake.caller import Caller
@@ -21,10 +23,10 @@ from ..intake.redaction import redact, split_private
 from ..intake.speakers import Door
 from ..intake.told_secrets import ToldSecrets
 from ..store import forgotten, queries
+from ..store.terms import terms
 from . import admission, chat_file, sources
-from .admission import KEY_LENGTH, Twins
+from .admission import KEY_LENGTH, Duplicates
 from .chat_file import ChatFile, ChatMessage
-from .forgotten_turns import ForgottenTurns
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
 from .sources import Source
 
@@ -38,7 +40,7 @@ _IDENTITY = re.compile(r'"(id|created_at)"\s*:\s*"([^"]*)"')
 
 
 @dataclass(frozen=True, slots=True)
-class _Message:
+class _Pending:
     entry: Entry
     #: The keys that it may have had in an earlier state of the file, and its own.
     keys: tuple[str, ...]
@@ -49,12 +51,36 @@ class _Message:
     is_timed: bool
 
 
+class _ForgottenTurns:
+    """Finds forgotten messages and the answers that repeat them. It must be given them oldest first."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, list[echoes.Value]] = defaultdict(list)
+        self._is_reply = False
+
+    def is_forgotten(self, db: sqlite3.Connection, entry: Entry) -> bool:
+        person = entry.scope.person
+        if any(entry.time <= forgotten.chat_until(db, forgotten.speaker(who)) for who in (person, "")):
+            return True
+        holds = forgotten.words_filter(db, forgotten.speaker(person))
+        is_reply, is_forgotten = self._is_reply, holds(entry.text, entry.time)
+        self._is_reply = is_forgotten and entry.role == USER
+        if entry.role != USER:
+            held = set(terms(entry.text)) if self._values[person] else set()
+            return is_forgotten or is_reply or any(value.terms <= held for value in self._values[person])
+        if is_forgotten:
+            said = "\n".join(each for each in sentences(entry.text) if holds(each, entry.time))
+            values = echoes.values_in(echoes.stated(said))
+            self._values[person] += [value for value in values if value.is_distinctive]
+        return is_forgotten
+
+
 def store_chats(run: Run, files: Sequence[Source]) -> None:
     by_chat: dict[str, list[Source]] = defaultdict(list)
     # A branch is younger than its parent, so what they share is filed under the parent.
     for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
         by_chat[chat or source.name].append(source)
-    turns = ForgottenTurns()
+    turns = _ForgottenTurns()
     for group in by_chat.values():
         chats = [file for source in group if (file := _read(source, run))]
         # A file that cannot be read may be the one that says the chat is private.
@@ -89,7 +115,7 @@ def _state(chat: ChatFile) -> dict[str, Any]:
     return to_dict(chat.data.get(PLUGIN_NAME))
 
 
-def _store_chat(run: Run, files: Sequence[ChatFile], turns: ForgottenTurns) -> None:
+def _store_chat(run: Run, files: Sequence[ChatFile], turns: _ForgottenTurns) -> None:
     """Store one chat. `files` are its states, such as before and after a compaction."""
     chat = files[0].id
     if any(_state(file).get("private") or _state(file).get("was_private") for file in files):
@@ -110,8 +136,8 @@ def _store_chat(run: Run, files: Sequence[ChatFile], turns: ForgottenTurns) -> N
         keys = (key for message in found.values() for key in message.keys)
         known = queries.known_keys(db, keys, set_aside=False)
         stored = [entry for entry in admission.messages_in(db, chat, *parents) if entry.key not in known]
-    twins = Twins(_caller(files[-1], run, OWNER), stored)
-    fresh = list(_not_yet_stored(list(found.values()), known, twins))
+    copies = Duplicates(_caller(files[-1], run, OWNER), stored)
+    fresh = list(_not_yet_stored(list(found.values()), known, copies))
     run.tally.known += len(found) - len(fresh)
     for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
         with run.writing() as db:
@@ -133,18 +159,18 @@ def _store_chat(run: Run, files: Sequence[ChatFile], turns: ForgottenTurns) -> N
                     gate.admit(message.entry)
 
 
-def _not_yet_stored(messages: Sequence[_Message], known: set[str], twins: Twins) -> Iterator[_Message]:
+def _not_yet_stored(messages: Sequence[_Pending], known: set[str], copies: Duplicates) -> Iterator[_Pending]:
     follows_live = False
     for message in messages:
-        entry, twin = message.entry, None
+        entry, copy = message.entry, None
         if known.isdisjoint(message.keys):
             since = entry.time - admission.SLACK if message.is_timed else 0
-            twin = twins.take(entry.role, entry.text, since) or twins.take(entry.role, message.whole, since)
+            copy = copies.take(entry.role, entry.text, since) or copies.take(entry.role, message.whole, since)
             # Capture has dealt with the answer to a request that it saw, and may have worded it otherwise.
-            if not (twin or (follows_live and entry.role == ASSISTANT)):
+            if not (copy or (follows_live and entry.role == ASSISTANT)):
                 yield message
         if entry.role == USER:
-            follows_live = twin is not None and admission.is_live(twin.key)
+            follows_live = copy is not None and admission.is_live(copy.key)
 
 
 def _spoken(chat: ChatFile) -> list[tuple[ChatMessage, str, str]]:
@@ -182,7 +208,7 @@ def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
     return caller
 
 
-def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Message]:
+def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Pending]:
     shown = [to_text(to_dict(_state(chat).get("briefing")).get("text"))]
     # What the log no longer holds is dated by what precedes it. A branch is younger than its history.
     time = min(filter(None, [chat.created, _beginning(chat), run.now]))
@@ -214,4 +240,4 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Messag
         entry = Entry(keys[0], MESSAGE, cleaned, time, scope, said.role, "", session, said.id, data)
         whole = cleaned if words == said.text else intake.clean(caller, said.text, shown)
         bare = redact(without_blocks(words, shown), {}, (), withheld)
-        yield _Message(entry, tuple(keys), whole, bare, said.time is not None)
+        yield _Pending(entry, tuple(keys), whole, bare, said.time is not None)

@@ -8,20 +8,7 @@ from typing import Any
 
 from ..base import handoff, model
 from ..base.errors import BadInput, Problem
-from ..base.model import (
-    ASSISTANT,
-    COMPANION,
-    OUTDATED_BY,
-    OWNER,
-    REPLACED_BY,
-    SOURCES,
-    SUMMARISED,
-    TURN,
-    USER,
-    Destination,
-    Entry,
-    Scope,
-)
+from ..base.model import ASSISTANT, OWNER, SOURCES, SUMMARISED, USER, Destination, Entry, Scope
 from ..base.text import storable
 from ..intake import intake
 from ..intake.caller import Caller
@@ -39,9 +26,9 @@ _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
 # These hold ids and digests, which lead nowhere once a pattern has redacted a part of them.
 _REFERENCES = (
     SOURCES,
-    OUTDATED_BY,
-    REPLACED_BY,
-    COMPANION,
+    model.OUTDATED_BY,
+    model.REPLACED_BY,
+    model.COMPANION,
     "base",
     "chats",
     "added",
@@ -57,7 +44,7 @@ Item = model.Row | outbox.Row | dict[str, Any]
 
 
 def exported_at(first: Record | None) -> str:
-    """From the first record, which must be the header of a version that this reads."""
+    """Return when the export was made. The first record must be the header of a known version."""
     header = first.value if first and isinstance(first.value, dict) else {}
     if header.get("format") != FORMAT:
         raise BadInput("is not an export: its first line must name the format")
@@ -68,7 +55,7 @@ def exported_at(first: Record | None) -> str:
 
 
 def items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[Item, int]]:
-    """Each with the length of its text."""
+    """Yield what the records hold, each with the length of its text."""
     is_whole, line = False, 1
     for record in records:
         line = record.line
@@ -92,7 +79,7 @@ def items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[Item
 
 
 def entry(fields: Mapping[str, Any], run: Run) -> model.Row | None:
-    """One entry's record, checked and redacted; None if the settings keep it out."""
+    """Return one record's entry, checked and redacted, or None if the settings keep it out."""
     return _entry(_checked({**fields, "type": "entry"}), run)
 
 
@@ -137,9 +124,7 @@ def _state(key: str, value: Any, run: Run) -> Any:
             return value
         case ("lessons", ":"), int() if 0 <= value < 10**9:
             return value
-        case ("chat-notes", ":"), int() | float() if 0 <= value <= times.LATEST:
-            return value
-        case ("workspace", ":"), float() if 0 <= value <= times.LATEST:
+        case ("chat-notes" | "workspace", ":"), int() | float() if 0 <= value <= times.LATEST:
             return value
         case ("companions", ":"), _ if value is not None:
             return _cleaned(run.caller_in(OWNER, "", ""), value)
@@ -151,7 +136,7 @@ def _entry(record: dict[str, Any], run: Run) -> model.Row | None:
         raise BadInput('"role" must be user or assistant')
     if not _KEY.fullmatch(record["key"]):
         raise BadInput('"key" must be made of letters, digits, - and _')
-    is_wordless = record["kind"] == TURN
+    is_wordless = record["kind"] == model.TURN
     if not (record["text"] or is_wordless):
         raise BadInput('"text" is missing')
     caller = run.caller_in(OWNER, record["project"], record["profile"])
@@ -207,13 +192,9 @@ def _delivery(record: dict[str, Any]) -> outbox.Row:
         raise BadInput('not a delivery: its "action", "state" or "url" is wrong')
     if not record["key"] and not _is_order(record["detail"]):
         raise BadInput('not a deletion: its "detail" is wrong')
-    destination = Destination(
-        *(record[part] for part in ("url", "workspace", "project", "profile", "key_mark"))
-    )
-    parts = ("session", "action", "key", "peer", "about", "max_length", "state", "parts_done")
-    return outbox.Row(
-        id=0, destination=destination, due=0, detail=record["detail"], **{p: record[p] for p in parts}
-    )
+    to = Destination(*(record[part] for part in ("url", "workspace", "project", "profile", "key_mark")))
+    parts = ("session", "action", "key", "peer", "about", "max_length", "state", "parts_done", "detail")
+    return outbox.Row(id=0, destination=to, due=0, **{part: record[part] for part in parts})
 
 
 def _decoded(text: str) -> Any:
@@ -225,9 +206,9 @@ def _decoded(text: str) -> Any:
 
 def _is_order(detail: str) -> bool:
     order = _decoded(detail)
-    if not isinstance(order, dict) or any(
-        type(order.pop(n, 0)) not in (int, float) for n in ("pause", "since")
-    ):
+    if not isinstance(order, dict):
+        return False
+    if any(type(order.pop(name, 0)) not in (int, float) for name in ("pause", "since")):
         return False
     match {name: value for name, value in order.items() if name not in ("replaced", "stuck", "resend")}:
         case {"session": str(), **rest} | {"person": True, **rest} | {"rewrite": str(), **rest}:

@@ -13,7 +13,7 @@ from ..store import forgotten
 from . import records, sources
 from .chat_import import store_chats
 from .formats import builtin, table
-from .formats.found import Found
+from .formats.reader import Found
 from .message_import import MessageImport
 from .restore import restore
 from .run import Run

@@ -17,8 +17,8 @@ from ..intake.redaction import split_private
 from ..intake.told_secrets import ToldSecrets
 from ..store import forgotten, imports, queries
 from . import admission
-from .admission import KEY_LENGTH, Gate, Twins
-from .formats.found import WORDLESS, Kept, Line, Skipped
+from .admission import KEY_LENGTH, Duplicates, Gate
+from .formats.reader import WORDLESS, FoundNote, Message, Skipped
 from .formats.table import Format
 from .note_import import NoteImport
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
@@ -31,7 +31,7 @@ _QUARTER = 900
 
 
 @dataclass(frozen=True, slots=True)
-class _Message:
+class _Pending:
     entry: Entry
     title: str
     is_local: bool
@@ -46,7 +46,7 @@ class MessageImport:
         with run.store.reading() as db:
             self._live_chats = imports.chats_with_keys_shorter_than(db, KEY_LENGTH)
             self._known_chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
-        self._twins: dict[str, Twins] = {}
+        self._copies: dict[str, Duplicates] = {}
         self._by_words: dict[str, dict[tuple[str, str], dict[str, float]]] = {}
         #: By chat: the private passages that an answer may repeat, and the request that it answers.
         self._withheld: dict[str, tuple[tuple[str, ...], str]] = {}
@@ -61,16 +61,16 @@ class MessageImport:
         # Someone may really say the same thing twice, so each file's repeats are counted.
         with closing(imports.KeyCounter()) as self._repeats:
             for batch in admission.batches(self._read(source, found)):
-                if messages := [each for each in batch if isinstance(each, _Message)]:
+                if messages := [each for each in batch if isinstance(each, _Pending)]:
                     self._store_messages(messages, found)
-                self._notes.add([each for each in batch if isinstance(each, Kept)], source, found.label)
+                self._notes.add([each for each in batch if isinstance(each, FoundNote)], source, found.label)
         self._notes.retire_replaced()
 
-    def _read(self, source: Source, found: Format) -> Iterator[tuple[_Message | Kept, int]]:
+    def _read(self, source: Source, found: Format) -> Iterator[tuple[_Pending | FoundNote, int]]:
         for number, each in found.read(source, self._run):
             if isinstance(each, Skipped):
                 self._run.tally.skip(each.reason, each.count)
-            elif isinstance(each, Kept):
+            elif isinstance(each, FoundNote):
                 yield each, len(each.text)
             else:
                 try:
@@ -80,7 +80,7 @@ class MessageImport:
                     continue
                 yield from [(message, len(each.text))] if message else []
 
-    def _message(self, line: Line, is_own: bool) -> _Message | None:
+    def _message(self, line: Message, is_own: bool) -> _Pending | None:
         run, (withheld, request) = self._run, self._withheld.get(line.chat, ((), ""))
         if line.role == USER and "<" in line.text:
             withheld = (*withheld, *split_private(line.text)[1])[-_MOST_WITHHELD:]
@@ -108,10 +108,10 @@ class MessageImport:
                 title = self._told.hide(line.chat, "", intake.clean(caller, line.title))
                 title = clip(title, _LONGEST_TITLE)
             entry = Entry(key, MESSAGE, text, time, scope, line.role, name, session, line.source_id[:1_000])
-            return _Message(entry, title, line.is_local and not line.source_id)
+            return _Pending(entry, title, line.is_local and not line.source_id)
         return None
 
-    def _key(self, line: Line, caller: Caller, is_own: bool) -> str:
+    def _key(self, line: Message, caller: Caller, is_own: bool) -> str:
         # Other programs copy a message, with its id, into each chat that branches off or is resumed.
         chat = line.chat if is_own or not line.source_id else ""
         is_stamped = not line.source_id if is_own else bool(line.source_id)
@@ -125,7 +125,7 @@ class MessageImport:
             key = start + digest(key, str(count), length=KEY_LENGTH - 8)
         return key
 
-    def _store_messages(self, messages: list[_Message], found: Format) -> None:
+    def _store_messages(self, messages: list[_Pending], found: Format) -> None:
         run = self._run
         with run.writing() as db:
             gate = Gate(db, run)
@@ -135,7 +135,7 @@ class MessageImport:
                 self._times_of(db, entry).pop(entry.key, None)
             for message in messages:
                 entry = message.entry
-                if entry.key in known or self._has_twin(db, message):
+                if entry.key in known or self._has_duplicate(db, message):
                     run.tally.known += 1
                 elif not found.is_own and holds_forgotten(entry.scope.person)(entry.text, entry.time):
                     run.tally.skip(FORGOTTEN)
@@ -145,16 +145,16 @@ class MessageImport:
                         title = replace(entry, key=key, kind=TITLE, text=message.title)
                         gate.admit(replace(title, data={SOURCES: [entry.key]}))
 
-    def _has_twin(self, db: sqlite3.Connection, message: _Message) -> bool:
+    def _has_duplicate(self, db: sqlite3.Connection, message: _Pending) -> bool:
         """Return whether the message was captured live, or imported before in another time zone."""
         entry, chat = message.entry, message.entry.scope.chat
         if chat in self._live_chats:
-            if chat not in self._twins:
+            if chat not in self._copies:
                 live = (each for each in admission.messages_in(db, chat) if admission.is_live(each.key))
-                self._twins[chat] = Twins(self._run.caller, live)
+                self._copies[chat] = Duplicates(self._run.caller, live)
             # The file's times may be in another zone than they are read in.
             since = 0 if entry.time == self._run.now else entry.time - DAY
-            if self._twins[chat].take(entry.role, entry.text, since):
+            if self._copies[chat].take(entry.role, entry.text, since):
                 return True
         times = self._times_of(db, entry) if message.is_local else {}
         for key, time in times.items():

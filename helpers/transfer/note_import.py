@@ -13,7 +13,7 @@ from ..intake import intake
 from ..store import entries, forgotten, imports, queries
 from . import admission
 from .admission import KEY_LENGTH, Gate
-from .formats.found import WORDLESS, Kept
+from .formats.reader import WORDLESS, FoundNote
 from .run import FORGOTTEN, NOT_WANTED, Run
 from .sources import Source
 
@@ -38,25 +38,25 @@ class NoteImport:
                 elif FROM in entry.data and not row.archived:
                     self._places[entry.source_id].append(replace(entry, text=""))
 
-    def add(self, found: Sequence[Kept], source: Source, label: str) -> None:
+    def add(self, found: Sequence[FoundNote], source: Source, label: str) -> None:
         origin = source.place or PureWindowsPath(source.name).name if label == "Markdown" else label
-        made = [(entry, kept) for kept in found if (entry := self._entry(kept, source, origin))]
+        made = [(entry, note) for note in found if (entry := self._entry(note, source, origin))]
         if not made:
             return
         with self._run.writing() as db:
             gate = Gate(db, self._run)
             holds_forgotten = forgotten.words_filter(db, forgotten.speaker(self._run.caller.scope.person))
-            for entry, kept in made:
+            for entry, note in made:
                 self._in_file[entry.source_id].append(entry)
                 is_marked = forgotten.has(db, forgotten.statement_mark(entry))
                 # Two handoffs may read the same. Each is known by its key.
                 if (wording := _wording(entry)) in self._wordings and entry.kind != HANDOFF:
                     self._run.tally.known += 1
-                elif is_marked or holds_forgotten(entry.text, kept.time or 0):
+                elif is_marked or holds_forgotten(entry.text, note.time or 0):
                     self._run.tally.skip(FORGOTTEN)
                 elif gate.admit(entry := self._renumbered(entry)):
                     self._wordings.add(wording)
-                    if kept.archived:
+                    if note.archived:
                         entries.archive(db, entry.key)
 
     def retire_replaced(self) -> None:
@@ -74,25 +74,25 @@ class NoteImport:
                     entries.archive(db, key)
                     imports.add(db, self._run.number(db), key, is_retired=True)
 
-    def _entry(self, kept: Kept, source: Source, origin: str) -> Entry | None:
+    def _entry(self, note: FoundNote, source: Source, origin: str) -> Entry | None:
         run = self._run
-        caller = run.caller_at(kept.folder, kept.project)
+        caller = run.caller_at(note.folder, note.project)
         try:
-            text, origin = (intake.clean(caller, each).strip() for each in (kept.text, clip(origin, 200)))
+            text, origin = (intake.clean(caller, each).strip() for each in (note.text, clip(origin, 200)))
         except Problem as problem:
             run.fault(f"{source.name}: {problem}")
             return None
-        time = kept.time or min(source.modified or run.now, run.now)
-        if not (text and admission.may_keep(caller, kept.kind, time, run.now)):
+        time = note.time or min(source.modified or run.now, run.now)
+        if not (text and admission.may_keep(caller, note.kind, time, run.now)):
             run.tally.skip(NOT_WANTED if text else WORDLESS)
             return None
-        name = kept.name or one_line(kept.text)
-        key = digest(caller.scope.person, caller.scope.project, kept.kind, name, length=KEY_LENGTH)
-        key = f"hf-{key[:7]}" if kept.kind == HANDOFF else key
-        place = digest(caller.scope.project, kept.place) if kept.place else ""
+        name = note.name or one_line(note.text)
+        key = digest(caller.scope.person, caller.scope.project, note.kind, name, length=KEY_LENGTH)
+        key = f"hf-{key[:7]}" if note.kind == HANDOFF else key
+        place = digest(caller.scope.project, note.place) if note.place else ""
         scope = replace(caller.scope, chat="")
-        data = {**kept.data, FROM: origin}
-        return Entry(key, kept.kind, text, time, scope, kept.role, source_id=place, data=data)
+        data = {**note.data, FROM: origin}
+        return Entry(key, note.kind, text, time, scope, note.role, source_id=place, data=data)
 
     def _renumbered(self, entry: Entry) -> Entry:
         # Chats may cite the lesson that has this number here. The newcomer gets the next.

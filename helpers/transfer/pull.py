@@ -16,7 +16,7 @@ from ..remote import wire
 from ..store import outbox, queries, shared
 from ..store.outbox import Row
 from . import admission, chat_file
-from .admission import Twin, Twins
+from .admission import Duplicate, Duplicates
 from .run import Run
 
 _PLAIN_PEER = re.compile(r"(telegram-group|telegram|whatsapp)-(-?\d+)")
@@ -37,8 +37,8 @@ class Pull:
 
     def begin_session(self) -> None:
         self._about = ""
-        self._twins: dict[str, Twins] = {}
-        self._twin: Twin | None = None
+        self._copies: dict[str, Duplicates] = {}
+        self._copy: Duplicate | None = None
 
     def remarks(self) -> list[str]:
         names = ", ".join(peer for peer, _ in self._strangers.most_common(5))
@@ -52,13 +52,15 @@ class Pull:
         gate = admission.Gate(db, self._run)
         known = queries.known_keys(db, (entry.key for entry, _ in found))
         for entry, row in found:
-            if (chat := entry.scope.chat) not in self._twins and entry.key not in known:
+            if (chat := entry.scope.chat) not in self._copies and entry.key not in known:
                 stored = queries.select(db, queries.EVERYTHING, chat=chat, kind=MESSAGE, archived=None)
                 there = outbox.keys_at(db, (each.key for each in stored), self._destination.place)
                 stored = [each for each in stored if each.key not in there]
-                self._twins[chat] = Twins(self._caller, stored, {other.key for other, _ in found})
-            twin = self._twin = None if entry.key in known else _twin_of(entry, self._twins[chat], self._twin)
-            if twin or entry.key in known:
+                self._copies[chat] = Duplicates(self._caller, stored, {other.key for other, _ in found})
+            copy = self._copy = (
+                None if entry.key in known else _duplicate_of(entry, self._copies[chat], self._copy)
+            )
+            if copy or entry.key in known:
                 self._run.tally.known += 1
             else:
                 marked = with_data(entry, **shared.marks_of(db, entry.key, self._destination.place))
@@ -66,7 +68,7 @@ class Pull:
                 is_named_by_key = row.detail == outbox.LOGGED and admission.is_live(entry.key)
                 if not gate.admit(marked, by_words=not is_named_by_key):
                     continue
-            outbox.add_delivery(db, replace(row, key=admission.adopt(db, twin, entry.key)) if twin else row)
+            outbox.add_delivery(db, replace(row, key=admission.adopt(db, copy, entry.key)) if copy else row)
 
     def read(self, session: str, messages: Sequence[wire.Message]) -> Iterator[tuple[Entry, Row]]:
         run, agent = self._run, self._caller.settings.agent_peer
@@ -106,10 +108,10 @@ class Pull:
         return self._people.get(peer) or told or (f"{plain[1]}:{plain[2]}" if plain else "")
 
 
-def _twin_of(entry: Entry, twins: Twins, before: Twin | None) -> Twin | None:
+def _duplicate_of(entry: Entry, copies: Duplicates, before: Duplicate | None) -> Duplicate | None:
     """Return the stored copy of a message, if any. `before` is that of the message before it."""
-    twin = twins.take(entry.role, entry.text, entry.time - admission.SLACK)
-    return twin or (twins.take_answer(before) if entry.role == ASSISTANT else None)
+    copy = copies.take(entry.role, entry.text, entry.time - admission.SLACK)
+    return copy or (copies.take_answer(before) if entry.role == ASSISTANT else None)
 
 
 def _by_entry(messages: Sequence[wire.Message]) -> dict[str, list[wire.Message]]:

@@ -12,7 +12,7 @@ from ..base.text import counted, digest
 from ..notes import noticing
 from ..store import counts, entries, forgotten, outbox, queries, shared, state, usage
 from . import admission, export_file
-from .admission import Twins, is_live
+from .admission import Duplicates, is_live
 from .export_file import Item
 from .records import Record
 from .run import Run
@@ -41,7 +41,7 @@ class _Restoring:
             self._chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
         #: The export's keys in those chats, so far.
         self._arriving: set[str] = set()
-        self._twins: dict[tuple[str, bool], Twins] = {}
+        self._copies: dict[tuple[str, bool], Duplicates] = {}
         #: For a message that this store holds under another key: that key.
         self._keys_here: dict[str, str] = {}
         #: The entries other than messages that this restore has added.
@@ -55,7 +55,7 @@ class _Restoring:
         known = queries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
         for item in batch:
             if isinstance(item, model.Row):
-                if item.entry.key in known or self._has_twin(db, item.entry):
+                if item.entry.key in known or self._has_duplicate(db, item.entry):
                     self._run.tally.known += 1
                 elif gate.admit(with_sources(item.entry, self._keys_here)):
                     if item.entry.kind != MESSAGE:
@@ -73,18 +73,18 @@ class _Restoring:
             else:
                 _put_state(db, item["key"], item["value"])
 
-    def _has_twin(self, db: sqlite3.Connection, entry: Entry) -> bool:
+    def _has_duplicate(self, db: sqlite3.Connection, entry: Entry) -> bool:
         """Return whether a message was captured live in one store, and imported in the other."""
         chat, was_live = entry.scope.chat, is_live(entry.key)
         if entry.kind != MESSAGE or chat not in self._chats:
             return False
-        if (chat, was_live) not in self._twins:
+        if (chat, was_live) not in self._copies:
             stored = (each for each in admission.messages_in(db, chat) if is_live(each.key) != was_live)
-            self._twins[chat, was_live] = Twins(self._run.caller, stored, self._arriving)
-        twin = self._twins[chat, was_live].take(entry.role, entry.text, entry.time - admission.SLACK)
-        if twin and (key := admission.adopt(db, twin, entry.key)) != entry.key:
+            self._copies[chat, was_live] = Duplicates(self._run.caller, stored, self._arriving)
+        copy = self._copies[chat, was_live].take(entry.role, entry.text, entry.time - admission.SLACK)
+        if copy and (key := admission.adopt(db, copy, entry.key)) != entry.key:
             self._keys_here[entry.key] = key
-        return twin is not None
+        return copy is not None
 
     def _put_change(self, db: sqlite3.Connection, record: dict[str, Any]) -> None:
         """Queue an edit or a forget again, so that the log's older revision does not undo it."""

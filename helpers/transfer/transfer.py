@@ -75,22 +75,6 @@ class Transfer:
             importer.store_builtin(run, indexes)
         return run.tally
 
-    def import_file(
-        self,
-        caller: Caller,
-        path: Path,
-        name: str,
-        report: Report,
-        watch: Watch = unwatched,
-        *,
-        day_first: bool | None = None,
-        dry_run: bool = False,
-    ) -> Tally:
-        """Import an upload that lies at `path`, and that faults call `name`."""
-        return self.import_paths(
-            caller, [path], report, watch, name=name, day_first=day_first, dry_run=dry_run
-        )
-
     def import_paths(
         self,
         caller: Caller,
@@ -102,7 +86,10 @@ class Transfer:
         day_first: bool | None = None,
         dry_run: bool = False,
     ) -> Tally:
-        """Import files and folders. Saved chats and exports name their people; the rest is the caller's."""
+        """Import files and folders. `name` is what faults call an upload.
+
+        Saved chats and exports name their people, and the rest is the caller's.
+        """
         with self._importing(caller, report, watch, dry_run) as run:
             run.day_first = day_first
             importer.store_all(run, importer.find(paths, run, name))

@@ -97,7 +97,9 @@ def _chosen(visit: Visit, cleaning: ExitStack) -> Pending:
         upload.save(path := Path(folder.name, "upload"))
     except OSError as error:
         raise Problem(f"Nothing was imported: {name} could not be put down ({error.strerror}).") from None
-    work = partial(transfer.import_file, caller, path, name, day_first=ORDERS.get(visit.field("date-order")))
+    work = partial(
+        transfer.import_paths, caller, [path], name=name, day_first=ORDERS.get(visit.field("date-order"))
+    )
     return Pending("The pasted list" if what == "paste" else name, work, caller, folder.cleanup)
 
 

@@ -11,7 +11,7 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
-from honcho_memory.helpers.settings import validate
+from honcho_memory.helpers.settings import saving
 from honcho_memory.helpers.settings.resolve import Settings
 from honcho_memory.helpers.settings.schema import DEFAULTS, FIELDS, SCHEMA
 from honcho_memory.helpers.setup import packages
@@ -19,7 +19,7 @@ from honcho_memory.helpers.setup import packages
 
 def test_the_schema_is_valid_and_admits_its_defaults():
     Draft202012Validator.check_schema(SCHEMA)
-    assert validate.check(DEFAULTS)[1] == {}
+    assert saving.check(DEFAULTS)[1] == {}
 
 
 def test_default_config_holds_the_defaults():

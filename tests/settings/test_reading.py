@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from honcho_memory.helpers.settings import validate
+from honcho_memory.helpers.settings import saving
 from honcho_memory.helpers.settings.resolve import CLOUD_URL, Layer, resolve
 from honcho_memory.helpers.settings.schema import DEFAULTS, FIELDS
 
@@ -77,7 +77,7 @@ def test_another_tools_workspace_is_not_taken_from_honchos_file(files):
 def test_values_are_read_as_meant(files, key, written, meant):
     settings = files.save(**{"url": URL, key: written})
     assert (getattr(settings, key), settings.warnings) == (meant, ())
-    assert validate.check({key: written}) == ({key: meant}, {})
+    assert saving.check({key: written}) == ({key: meant}, {})
 
 
 PLAIN = json.dumps({"url": URL, "save_messages": False, "redact_patterns": ["a #1 // /* b"]}, indent=2)
@@ -200,8 +200,8 @@ ANYTHING = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() 
 @given(st.dictionaries(st.sampled_from(list(FIELDS)), ANYTHING))
 def test_whatever_is_written_the_settings_in_effect_fit_the_schema(raw):
     settings = resolve([Layer("saved settings", raw)], {})
-    assert validate.check({key: getattr(settings, key) for key in FIELDS})[1] == {}
-    assert settings.faulty <= validate.check(raw)[1].keys()
+    assert saving.check({key: getattr(settings, key) for key in FIELDS})[1] == {}
+    assert settings.faulty <= saving.check(raw)[1].keys()
 
 
 def test_an_unquoted_value_is_read_as_it_was_typed(files):

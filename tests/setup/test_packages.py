@@ -141,7 +141,7 @@ def test_a_program_that_is_not_python_is_refused(host, programs):
 def test_looking_and_setting_up_import_only_the_standard_library():
     script = (
         "import sys; before = set(sys.modules)\n"
-        "from honcho_memory.helpers.setup import ensure, lay, packages\n"
+        "from honcho_memory.helpers.setup import ensure, install, packages\n"
         "print(packages.missing(), {name.split('.')[0] for name in sys.modules.keys() - before}"
         " - sys.stdlib_module_names - {'_honcho_memory_setup'})"
     )

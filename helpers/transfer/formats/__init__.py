@@ -1,1 +1,1 @@
-"""The readers of other programs' files. `table.py` lists them."""
+"""Reads other programs' files. `table.py` lists the formats."""

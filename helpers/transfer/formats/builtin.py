@@ -11,8 +11,8 @@ from ...base.errors import BadInput
 from ...base.model import ASSISTANT, LESSON, NOTE, PAGE
 from ...base.text import one_line
 from ...notes import notes, wordings
-from .found import Found, Kept, Skipped, moment
 from .markdown import in_first_person
+from .reader import Found, FoundNote, Skipped, read_time
 
 LABEL = "Agent Zero's built-in memory"
 
@@ -87,14 +87,14 @@ def _found(text: str, about: dict[str, Any], project: str) -> Found:
         return Skipped("copied from knowledge files")
     if _DEBRIS.match(text) or len(text.split()) < 2:
         return Skipped("not a memory")
-    time = moment(about.get("timestamp"))
+    time = read_time(about.get("timestamp"))
     if about.get("area") == "solutions" and len(text) <= _LONGEST_LESSON:
         parts = found.groups() if (found := _SOLUTION.match(text)) else [text.removeprefix("# Solution")]
-        return Kept(LESSON, " - ".join(map(one_line, parts)), time, role=ASSISTANT, project=project)
+        return FoundNote(LESSON, " - ".join(map(one_line, parts)), time, role=ASSISTANT, project=project)
     if len(text) > notes.LONGEST:
-        return Kept(PAGE, text, time, project=project)
+        return FoundNote(PAGE, text, time, project=project)
     # Most fragments tell of one task. Only those about the user are worth a place in the briefing.
     is_telling = len(text) <= _LONGEST_BRIEFED and re.match(r"(?i)(the )?user", text)
     told = wordings.type_of(in_first_person(text)) if is_telling else ""
     data = {"type": told if told in ("identity", "preference") else "fact", notes.BY_AGENT: True}
-    return Kept(NOTE, text, time, data, ASSISTANT, project=project)
+    return FoundNote(NOTE, text, time, data, ASSISTANT, project=project)

@@ -7,17 +7,17 @@ from typing import Any
 from ...base.coerce import text_parts, to_dict, to_text
 from ...base.model import ASSISTANT, NOTE, RULE, USER
 from . import markdown
-from .found import (
+from .reader import (
     NOT_CURRENT,
     NOT_TYPED,
     Found,
-    Kept,
-    Line,
+    FoundNote,
+    Message,
     Reader,
     Skipped,
     branch,
     chat_name,
-    moment,
+    read_time,
     required,
 )
 
@@ -41,7 +41,7 @@ class ChatGPT(Reader):
         return isinstance(record.get("mapping"), dict) and ("current_node" in record or "title" in record)
 
     def take(self, record: Any) -> Iterator[Found]:
-        nodes, began = required(record, "mapping", dict), moment(record.get("create_time"))
+        nodes, began = required(record, "mapping", dict), read_time(record.get("create_time"))
         path = branch(nodes, record.get("current_node"), "parent", lambda node: _time(node) or 0)
         name = record.get("conversation_id") or record.get("id") or next(iter(nodes), "")
         chat, title = chat_name("chatgpt", name), to_text(record.get("title"))
@@ -59,7 +59,7 @@ class ChatGPT(Reader):
             if role in (USER, ASSISTANT) and is_for_user and content.get("content_type", "text") in _SPOKEN:
                 text = "\n".join(text_parts(content.get("parts"), _PARTS))
                 text = _CITATION.sub("", text) if role == ASSISTANT else text
-                line = Line(chat, role, text, time, to_text(message.get("id")), title=title)
+                line = Message(chat, role, text, time, to_text(message.get("id")), title=title)
                 yield from self.turns.add(line, is_final=message.get("end_turn") is True)
             elif message:
                 yield Skipped(NOT_TYPED)
@@ -69,8 +69,10 @@ class ChatGPT(Reader):
         time, given = self._instructions
         for name, note_type in _INSTRUCTIONS.items():
             for text in markdown.statements(to_text(given.get(name))):
-                yield Kept(NOTE, text, time or None, {"type": note_type}, project="", place=f"ChatGPT {name}")
+                yield FoundNote(
+                    NOTE, text, time or None, {"type": note_type}, project="", place=f"ChatGPT {name}"
+                )
 
 
 def _time(node: dict[str, Any]) -> float | None:
-    return moment(to_dict(node.get("message")).get("create_time"))
+    return read_time(to_dict(node.get("message")).get("create_time"))

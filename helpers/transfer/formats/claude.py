@@ -6,7 +6,7 @@ from typing import Any
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
 from . import markdown
-from .found import NOT_CURRENT, Found, Line, Reader, Skipped, branch, chat_name, moment, required
+from .reader import NOT_CURRENT, Found, Message, Reader, Skipped, branch, chat_name, read_time, required
 
 _PARENT = "parent_message_uuid"
 _MEMORY = "conversations_memory"
@@ -28,14 +28,14 @@ class Claude(Reader):
         if messages and all(each.get(_PARENT) for each in messages):
             nodes = {to_text(each.get("uuid")): each for each in messages}
             last = record.get("current_leaf_message_uuid")
-            messages = branch(nodes, last, _PARENT, lambda node: moment(node.get("created_at")) or 0)
+            messages = branch(nodes, last, _PARENT, lambda node: read_time(node.get("created_at")) or 0)
             yield Skipped(NOT_CURRENT, len(nodes) - len(messages))
         chat = chat_name("claude", record.get("uuid") or record.get("created_at"))
         for message in messages:
             role = USER if message.get("sender") == "human" else ASSISTANT
-            time = moment(message.get("created_at") or record.get("created_at"))
+            time = read_time(message.get("created_at") or record.get("created_at"))
             name, title = to_text(message.get("uuid")), to_text(record.get("name"))
-            yield from self.turns.add(Line(chat, role, _text(message), time, name, title=title))
+            yield from self.turns.add(Message(chat, role, _text(message), time, name, title=title))
         yield from self.turns.end()
 
 

@@ -8,7 +8,7 @@ from ...base import coerce, handoff
 from ...base.model import ASSISTANT, HANDOFF, LESSON, USER
 from ...base.text import one_line
 from ...work.handoffs import Change, Step, outcome_of
-from .found import Found, Kept, moment
+from .reader import Found, FoundNote, read_time
 
 _HEADING = re.compile(r"(?m)^###[ \t]+\[([LSA]\d{1,9}|hf-\w{1,20})\][ \t]*(?:\[[*+|/ -]+\][ \t]*)?(.*)")
 _FIELD = re.compile(r"\*\*([A-Za-z ]{1,20})\*\*:[ \t]*((?:(?!\| \*\*).)*)")
@@ -33,7 +33,7 @@ def read(text: str, stats: dict[str, Any], folder: str) -> Iterator[Found]:
             yield _handoff(name, title, body, values, folder)
 
 
-def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: str) -> Kept:
+def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: str) -> FoundNote:
     content = one_line(
         " ".join(line.removeprefix(">") for line in body.splitlines() if not _NOT_CONTENT.match(line))
     )
@@ -44,7 +44,7 @@ def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: st
     }
     data: dict[str, object] = {"id": name, "category": coerce.to_text(values.get("category")), **counts}
     data |= {"used": used} if (used := _day(values.get("last"))) else {}
-    return Kept(
+    return FoundNote(
         LESSON,
         " - ".join(filter(None, [one_line(title.replace("🤖", "")), content])),
         _day(values.get("learned")),
@@ -56,7 +56,7 @@ def _lesson(name: str, title: str, body: str, values: dict[str, Any], folder: st
     )
 
 
-def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: str) -> Kept:
+def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: str) -> FoundNote:
     def split(value: str, separators: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, re.split(separators, value))))
 
@@ -69,7 +69,7 @@ def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: s
         notes=split(values.get("description", ""), "\n"),
     )
     status = _STATUSES.get(values.get("status", ""), "open")
-    return Kept(
+    return FoundNote(
         HANDOFF,
         handoff.render(part for part in given.parts() if part.text or part.field == "title"),
         _day(values.get("updated") or values.get("created")),
@@ -82,4 +82,4 @@ def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: s
 
 def _day(value: object) -> float | None:
     """Noon in Greenwich is that day almost everywhere."""
-    return moment(f"{value}T12:00Z") if _DAY.fullmatch(coerce.to_text(value)) else None
+    return read_time(f"{value}T12:00Z") if _DAY.fullmatch(coerce.to_text(value)) else None

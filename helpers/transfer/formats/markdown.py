@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ...base.model import NOTE, PAGE
 from ...base.text import one_line, sentences
 from ...notes import wordings
-from .found import WORDLESS, Found, Kept, Skipped
+from .reader import WORDLESS, Found, FoundNote, Skipped
 
 SUFFIXES = (".md", ".markdown")
 _OF_THE_USER = re.compile(
@@ -44,16 +44,16 @@ def read(name: str, text: str, place: str) -> Iterator[Found]:
         yield Skipped("templates")
     elif body := _FRONT_MATTER.sub(lambda found: _EMPTY_FIELD.sub("", found[1] + "\n"), text).strip():
         # A page may be anyone's words, so it is never a rule.
-        yield _kept(f"{path.stem}\n{body}", {"type": "fact", PAGE: True}, place)
+        yield _note_or_page(f"{path.stem}\n{body}", {"type": "fact", PAGE: True}, place)
     else:
         yield Skipped(WORDLESS)
 
 
-def memories(text: str) -> Iterator[Kept]:
+def memories(text: str) -> Iterator[FoundNote]:
     for heading, item in _items(text):
         for statement in [item] if len(item) <= _LONGEST_NOTE else sentences(item):
             note_type = wordings.type_of(in_first_person(statement))
-            yield _kept(
+            yield _note_or_page(
                 statement if note_type or not heading else f"{heading}: {statement}",
                 {"type": note_type or "fact"},
             )
@@ -64,10 +64,10 @@ def statements(text: str) -> Iterator[str]:
         yield from [item] if len(item) <= wordings.LONGEST else sentences(item)
 
 
-def _kept(text: str, data: dict[str, object], place: str = "") -> Kept:
+def _note_or_page(text: str, data: dict[str, object], place: str = "") -> FoundNote:
     if len(text) > _LONGEST_NOTE:
-        return Kept(PAGE, text, place=place)
-    return Kept(NOTE, text, data=data, place=place)
+        return FoundNote(PAGE, text, place=place)
+    return FoundNote(NOTE, text, data=data, place=place)
 
 
 def _items(text: str) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import Any
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT
-from .found import NOT_CURRENT, NOT_TYPED, Found, Line, Reader, Skipped, branch, chat_name, moment
+from .reader import NOT_CURRENT, NOT_TYPED, Found, Message, Reader, Skipped, branch, chat_name, read_time
 from .transcript import ROLES
 
 _LISTS = ("messages", "conversations", "conversation", "items")
@@ -56,9 +56,9 @@ class MessageList(Reader):
         # Ids such as 1 and 2 recur in every file. A chat that has grown still starts the same.
         self._chat = self._chat or chat_name(self._prefix, chat.get("id") or "", text)
         stamps = (each.get(name) for each in (message, chat) for name in ("timestamp", "created_at", "time"))
-        time = moment(next(filter(None, stamps), None), self.day_first)
+        time = read_time(next(filter(None, stamps), None), self.day_first)
         text = _without_thinking(text) if role == ASSISTANT else text
-        yield from self.turns.add(Line(self._chat, role, text, time, title=to_text(chat.get("title"))))
+        yield from self.turns.add(Message(self._chat, role, text, time, title=to_text(chat.get("title"))))
 
 
 class ShareGPT(MessageList):
@@ -86,7 +86,7 @@ class OpenWebUI(MessageList):
             yield from super().take(chat)
             return
         path = branch(
-            nodes, history.get("currentId"), "parentId", lambda node: moment(node.get("timestamp")) or 0
+            nodes, history.get("currentId"), "parentId", lambda node: read_time(node.get("timestamp")) or 0
         )
         yield Skipped(NOT_CURRENT, len(nodes) - len(path))
         # A chat has another id in an export of its own than in one of all chats.

@@ -7,7 +7,7 @@ from typing import Any
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
 from ...intake.coding_agents import chat_of, typed
-from .found import NOT_TYPED, Found, Line, Reader, Skipped, chat_name, moment
+from .reader import NOT_TYPED, Found, Message, Reader, Skipped, chat_name, read_time
 
 _SUBAGENT = "in a subagent's session"
 # Agent Zero's orchestrator leaves no mark of its own. It starts an agent headless, and either in the host's
@@ -19,7 +19,7 @@ _TITLES = ("customTitle", "aiTitle")
 
 
 class _Session(Reader):
-    def _prompt(self, line: Line) -> Iterator[Found]:
+    def _prompt(self, line: Message) -> Iterator[Found]:
         yield from self.turns.add(line) if line.text else (*self.turns.end(), Skipped(NOT_TYPED))
 
 
@@ -28,14 +28,14 @@ class _Queue:
 
     def __init__(self) -> None:
         self._waiting: list[str] = []
-        self._taken: list[Line] = []
+        self._taken: list[Message] = []
         self._is_needed = True
 
     def retire(self) -> None:
         """Stop following the queue, as this version writes an attachment for each such prompt."""
         self._taken, self._is_needed = [], False
 
-    def follow(self, record: dict[str, Any], line: Line) -> None:
+    def follow(self, record: dict[str, Any], line: Message) -> None:
         operation, content = record.get("operation"), "\n".join(text_parts(record.get("content")))
         if operation == "enqueue":
             self._waiting.append(content)
@@ -48,7 +48,7 @@ class _Queue:
             # It starts a turn, and so has an event of its own; or it went back to the editor.
             self._waiting = []
 
-    def before(self, reply: Line) -> list[Line]:
+    def before(self, reply: Message) -> list[Message]:
         """Remove and return the prompts that precede a reply. Their events may be written too early."""
         due = [line for line in self._taken if (line.time or 0) <= (reply.time or 0)]
         self._taken = [line for line in self._taken if line not in due]
@@ -94,8 +94,8 @@ class ClaudeCode(_Session):
         content = message.get("content")
         blocks = [to_dict(block).get("type") for block in to_list(content)]
         chat = chat_of("claude-code", to_text(record.get("sessionId")))
-        time, name = moment(record.get("timestamp")), to_text(record.get("uuid"))
-        line = Line(chat, kind, "", time, name, title=self._title, folder=(self._folder, ""))
+        time, name = read_time(record.get("timestamp")), to_text(record.get("uuid"))
+        line = Message(chat, kind, "", time, name, title=self._title, folder=(self._folder, ""))
         if kind == "queue-operation":
             self._queue.follow(record, replace(line, role=USER))
             return
@@ -121,7 +121,7 @@ class ClaudeCode(_Session):
 
 class Codex(_Session):
     label = "Codex"
-    _session = Line("", USER, "")
+    _session = Message("", USER, "")
     #: Why nothing that is said is the user's; empty if it is.
     _skip_reason = ""
     _is_headless = False
@@ -138,7 +138,7 @@ class Codex(_Session):
     def take(self, record: Any) -> Iterator[Found]:
         record = to_dict(record)
         event = to_dict(record.get("payload")) or record
-        kind, time = event.get("type"), moment(record.get("timestamp")) or self._session.time
+        kind, time = event.get("type"), read_time(record.get("timestamp")) or self._session.time
         if not self._session.chat:
             self._begin(event, time)
         line = replace(self._session, time=time)
@@ -165,7 +165,7 @@ class Codex(_Session):
         name, origin = to_text(first.get("id")), to_dict(first.get("git")).get("repository_url")
         folder = to_text(first.get("cwd")), to_text(origin)
         chat = chat_of("codex", name) if name else chat_name("codex", time, first)
-        self._session = Line(chat, USER, "", time, folder=folder)
+        self._session = Message(chat, USER, "", time, folder=folder)
         self._skip_reason = _SUBAGENT if "subagent" in to_dict(first.get("source")) else ""
         self._is_headless = first.get("source") == "exec"
 

@@ -18,8 +18,8 @@ from ..sources import Source
 from . import claude_memory, claude_recall, markdown
 from .chatgpt import ChatGPT
 from .claude import Claude
-from .found import Found, Kept, Reader
 from .message_lists import MessageList, OpenWebUI, ShareGPT
+from .reader import Found, FoundNote, Reader
 from .sessions import ClaudeCode, Codex
 from .transcript import Transcript
 
@@ -93,7 +93,7 @@ def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[tuple[int
 def _markdown(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
     folder = claude_memory.folder_of(source, run.folders)
     for found in markdown.read(source.name.replace("\\", "/"), _text(source), source.place):
-        yield 0, replace(found, folder=(folder, "")) if isinstance(found, Kept) else found
+        yield 0, replace(found, folder=(folder, "")) if isinstance(found, FoundNote) else found
 
 
 def _lessons(source: Source, run: Run) -> Iterator[tuple[int, Found]]:

@@ -9,7 +9,7 @@ from ...base.errors import BadInput
 from ...base.model import ASSISTANT, USER
 from ...base.text import storable
 from .. import times
-from .found import NOT_TYPED, Found, Line, Reader, Skipped
+from .reader import NOT_TYPED, Found, Message, Reader, Skipped
 
 ROLES = dict.fromkeys(("user", "human"), USER) | dict.fromkeys(
     ("assistant", "agent", "ai", "model", "bot"), ASSISTANT
@@ -31,7 +31,7 @@ class Transcript(Reader):
         yield _parse(record, self.day_first) or Skipped(NOT_TYPED)
 
 
-def _parse(value: object, day_first: bool | None) -> Line | None:
+def _parse(value: object, day_first: bool | None) -> Message | None:
     """Return the message, or None for what is nobody's words, such as a system prompt."""
     if not isinstance(value, dict):
         raise BadInput("not a JSON object")
@@ -46,7 +46,7 @@ def _parse(value: object, day_first: bool | None) -> Line | None:
     text = _text(fields["text"] if fields.get("text") is not None else fields.get("content"))
     stamp = fields.get("time", fields.get("timestamp"))
     time, names = times.parse(stamp, day_first), (_label(fields, "id"), _label(fields, "name"))
-    return Line(chat, ROLES[role], text, time, *names, is_local=times.is_local(stamp))
+    return Message(chat, ROLES[role], text, time, *names, is_local=times.is_local(stamp))
 
 
 def _label(fields: dict[str, object], name: str) -> str:

@@ -18,7 +18,7 @@ WORDLESS = "without words"
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Message:
     """A message that was read from a file."""
 
     chat: str
@@ -35,7 +35,7 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
-class Kept:
+class FoundNote:
     """A note, a page, a lesson or a handoff that was read from a file."""
 
     kind: str
@@ -59,7 +59,7 @@ class Skipped:
     count: int = 1
 
 
-Found = Line | Kept | Skipped
+Found = Message | FoundNote | Skipped
 
 
 class Reader:
@@ -87,9 +87,9 @@ class Turns:
     """Passes the user's messages on, and of the agent's between two of them only the last."""
 
     def __init__(self) -> None:
-        self.held: Line | None = None
+        self.held: Message | None = None
 
-    def add(self, line: Line, *, is_final: bool = False) -> Iterator[Found]:
+    def add(self, line: Message, *, is_final: bool = False) -> Iterator[Found]:
         if line.role == USER:
             yield from self.end()
             yield line if line.text.strip() else Skipped(WORDLESS)
@@ -126,7 +126,7 @@ def chat_name(prefix: str, *names: object) -> str:
     return f"{prefix}-{digest(*map(str, names), length=16)}"
 
 
-def moment(value: object, day_first: bool | None = None) -> float | None:
+def read_time(value: object, day_first: bool | None = None) -> float | None:
     """Return a time that a program wrote, or None if it is bad, since the message is still worth keeping."""
     if isinstance(value, int | float) and 10**8 < value < times.LATEST:
         return float(value)

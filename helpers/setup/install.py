@@ -27,7 +27,7 @@ class Report:
         return "\n".join(self.lines)
 
 
-def lay_into(a0_dir: Path, python: Path | None = None) -> Report:
+def install_into(a0_dir: Path, python: Path | None = None) -> Report:
     a0_dir = a0_dir.expanduser().resolve()
     target = _usr(a0_dir) / "plugins" / PLUGIN_NAME
     if python is not None and not (python.is_file() and os.access(python, os.X_OK)):

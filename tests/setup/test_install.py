@@ -8,7 +8,7 @@ import pytest
 from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.settings import keeping
-from honcho_memory.helpers.setup import contents, lay, packages
+from honcho_memory.helpers.setup import contents, install, packages
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def names(folder):
 
 
 def test_the_plugin_is_copied_without_the_checkouts_own_files(a0):
-    report = lay.lay_into(a0, None)
+    report = install.install_into(a0, None)
     assert report.folder == a0 / "usr/plugins/honcho_memory"
     assert {"plugin.yaml", "guard.py", "hooks.py", "helpers", "webui"} <= names(report.folder)
     assert not {".git", ".venv", "tests", "config.json"} & names(report.folder)
@@ -51,7 +51,7 @@ def test_the_wheel_and_a_copy_hold_the_same():
 
 
 def test_an_update_keeps_the_settings_and_the_switch_and_drops_old_code(a0, plugin):
-    assert lay.lay_into(a0, None).lines[0].startswith("Updated")
+    assert install.install_into(a0, None).lines[0].startswith("Updated")
     assert [(plugin / name).read_text() for name in ("config.json", ".toggle-0")] == ["old", "old"]
     assert not (plugin / "stale.py").exists()
     assert names(plugin.parent) == {"honcho_memory"}
@@ -61,7 +61,7 @@ def test_installing_after_an_uninstall_brings_the_settings_back(a0, plugin):
     keeping.keep(a0 / "usr")
     shutil.rmtree(plugin)
     assert (a0 / "usr/honcho_memory" / keeping.KEPT).stat().st_mode & 0o077 == 0
-    lay.lay_into(a0, None)
+    install.install_into(a0, None)
     assert (plugin / "config.json").read_text() == "old"
 
 
@@ -79,7 +79,7 @@ def test_a_failure_leaves_the_old_plugin_whole(a0, plugin, monkeypatch, step):
             Path, "rename", lambda old, new: fail() if old.name == "new" else rename(old, new)
         )
     with pytest.raises(Problem, match="No space left"):
-        lay.lay_into(a0, None)
+        install.install_into(a0, None)
     assert names(plugin) == {"config.json", ".toggle-0", "stale.py"}
     assert names(plugin.parent) == {"honcho_memory"}
 
@@ -87,30 +87,30 @@ def test_a_failure_leaves_the_old_plugin_whole(a0, plugin, monkeypatch, step):
 def test_a_git_checkout_is_left_alone(a0, plugin):
     (plugin / ".git").mkdir()
     with pytest.raises(Problem, match="git checkout"):
-        lay.lay_into(a0, None)
+        install.install_into(a0, None)
     assert (plugin / "stale.py").exists()
 
 
 def test_a_containers_usr_folder_is_accepted(tmp_path, programs):
     for name in ("plugins", "chats"):
         (tmp_path / "volume" / name).mkdir(parents=True)
-    assert lay.lay_into(tmp_path / "volume", None).folder == tmp_path / "volume/plugins/honcho_memory"
+    assert install.install_into(tmp_path / "volume", None).folder == tmp_path / "volume/plugins/honcho_memory"
 
 
 def test_a_wrong_folder_an_old_host_and_a_wrong_python_change_nothing(a0):
     with pytest.raises(Problem, match="is not a folder"):
-        lay.lay_into(a0 / "nowhere", None)
+        install.install_into(a0 / "nowhere", None)
     with pytest.raises(Problem, match="is not Agent Zero's folder"):
-        lay.lay_into(a0 / "helpers", None)
+        install.install_into(a0 / "helpers", None)
     with pytest.raises(Problem, match="not a Python interpreter"):
-        lay.lay_into(a0, a0 / "agent.py")
+        install.install_into(a0, a0 / "agent.py")
     (a0 / "helpers/history.py").write_text("def output_text(): ...")
     with pytest.raises(Problem, match=r"too old. Update it to v2.3"):
-        lay.lay_into(a0, None)
+        install.install_into(a0, None)
     (a0 / "helpers/history.py").unlink()
     (a0 / "helpers/plugins.py").unlink()
     with pytest.raises(Problem, match="too old"):
-        lay.lay_into(a0, None)
+        install.install_into(a0, None)
     assert names(a0) == {"agent.py", "run_ui.py", "helpers"}
 
 
@@ -118,12 +118,12 @@ def test_the_hosts_python_is_found_and_the_plugin_stays_if_installing_fails(a0, 
     python = a0 / ".venv/bin/python"
     python.parent.mkdir(parents=True)
     python.touch()
-    install = mocker.patch.object(packages, "install", side_effect=Problem("Missing package: honcho-ai."))
-    report = lay.lay_into(a0, None)
-    install.assert_called_once_with(python)
+    installer = mocker.patch.object(packages, "install", side_effect=Problem("Missing package: honcho-ai."))
+    report = install.install_into(a0, None)
+    installer.assert_called_once_with(python)
     assert (report.complete, (report.folder / "plugin.yaml").exists()) == (False, True)
     assert "honcho-ai" in report.lines[1]
 
 
 def test_a_given_python_that_has_everything_is_left_as_it_is(a0):
-    assert lay.lay_into(a0, Path(sys.executable)).lines[1] == f"{sys.executable} has every package."
+    assert install.install_into(a0, Path(sys.executable)).lines[1] == f"{sys.executable} has every package."
