@@ -22,6 +22,7 @@ from .notes.about import Known
 from .notes.editor import Editor
 from .notes.notes import Notes, Saved
 from .notes.noticing import Noticing
+from .notes.scheduling import Scheduler
 from .notes.write_ups import WriteUps
 from .recall.embedding import EmbedderFor
 from .recall.recaller import Found, Recaller
@@ -97,7 +98,8 @@ class Memory:
         insight, lookups = Insight(store, links, log, clock), Lookups(store, links, log, clock)
         self.forgetting = Forgetting(store, source, recaller, profiles, notices, clock)
         self.backlog = Backlog(store, source, links)
-        self.write_ups = WriteUps(store, source, clock)
+        self.write_ups = WriteUps(store, source)
+        self.scheduler = Scheduler(store, source, self.write_ups, notices, failures, clock)
         self.companions = companions = Companions(store, source.usr, clock)
 
         def is_companion(profile: str) -> bool:
@@ -105,7 +107,7 @@ class Memory:
 
         self.sharing = sharing = Sync(store, source, links, notices, failures, clock, self.tick, is_companion)
         self.reporter = Reporter(
-            store, source, profiles, self.backlog, self.write_ups, sharing, failures, clock
+            store, source, profiles, self.backlog, self.scheduler, sharing, failures, clock
         )
         self.noticing = noticing = Noticing(store, source)
         self.indexing = Indexing(store, source, noticing, recaller, embedder_for, failures, is_in_host)
@@ -137,6 +139,7 @@ class Memory:
         upkeep.chores["vault"] = self.vaults.tend
         self.backups = Backups(store, clock)
         upkeep.chores["snapshots"] = self.backups.tend
+        upkeep.chores["scheduling"] = lambda: upkeep.schedule("writer", self.scheduler.step, 0)
         upkeep.chores["counts"] = self.digest.save
         if is_in_host:
             upkeep.chores["digest"] = lambda: self.digest.tell_weekly(self.caller(Origin()))

@@ -1,13 +1,13 @@
 """The model outside Agent Zero: any chat-completions API that the environment names."""
 
+import json
 import math
 import os
 from contextlib import suppress
-
-import httpx
+from http import HTTPStatus
 
 from .errors import BadInput
-from .writer import NoAnswer, Writer
+from .writer import Busy, NoAnswer, Writer
 
 NAME = "HONCHO_MEMORY_MODEL"
 URL, KEY, TIMEOUT = f"{NAME}_URL", f"{NAME}_KEY", f"{NAME}_TIMEOUT"
@@ -18,15 +18,20 @@ MISSING = (
 )
 _SECONDS = 600.0
 _CONNECT_SECONDS = 10.0
+_LONGEST_WAIT = 120.0
 # The API does not tell its window. A request that is too long fails, and is made smaller.
 _WINDOW = 32_000
 _ADVICE = {401: f"Check {KEY}.", 403: f"Check {KEY}.", 404: f"Check {URL} and {NAME}."}
 
 
+def is_named() -> bool:
+    return any(os.environ.get(each, "").strip() for each in (NAME, URL))
+
+
 def configured() -> Writer | None:
     """Return the model, or None if the environment names none. There is no default address."""
     name, url, key, timeout = (os.environ.get(each, "").strip() for each in (NAME, URL, KEY, TIMEOUT))
-    if not (name or url):
+    if not is_named():
         return None
     if not (name and url.lower().startswith(("http://", "https://"))):
         raise BadInput(f"No model was called. Set {NAME} to its name and {URL} to an http(s) address.")
@@ -37,6 +42,9 @@ def configured() -> Writer | None:
         raise BadInput(f"No model was called. {TIMEOUT} must be a number of seconds above 0.")
 
     def ask(instructions: str, message: str) -> str:
+        # Imported late, as it would slow the start of every command.
+        import httpx
+
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": message}]
         # Only an error's kind is told, since its text may quote the key or the prompt.
         try:
@@ -50,17 +58,18 @@ def configured() -> Writer | None:
             raise NoAnswer(f"The model did not answer in {seconds:g} s. {TIMEOUT} sets that.") from None
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise NoAnswer(f"The model could not be reached ({type(error).__name__}). Check {URL}.") from None
-        return _content(response)
+        return _content(response.status_code, response.headers.get("Retry-After", ""), response.content)
 
     return Writer(ask, _WINDOW, name)
 
 
-def _content(response: httpx.Response) -> str:
-    if not response.is_success:
-        status = response.status_code
+def _content(status: int, retry_after: str, body: bytes) -> str:
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        raise Busy(min(float(retry_after), _LONGEST_WAIT) if retry_after.isdecimal() else 0)
+    if status != HTTPStatus.OK:
         raise NoAnswer(f"The model's server answered with HTTP {status}. {_ADVICE.get(status, '')}".strip())
-    with suppress(ValueError):
-        match response.json():
+    with suppress(ValueError, RecursionError):
+        match json.loads(body):
             case {"choices": [{"message": {"content": str() | None as content}}, *_]}:
                 return content or ""
     raise NoAnswer(f"The model's server did not answer as a chat-completions API does. Check {URL}.")

@@ -22,6 +22,17 @@ _OBJECT = re.compile(r"""\{\s*(?:["']\w+["']|\w+)\s*:""")
 class NoAnswer(Problem):
     """The model failed, or its answer cannot be used."""
 
+    #: How long its provider has asked to be left alone.
+    seconds = 0.0
+
+
+class Busy(NoAnswer):
+    """The model's provider limits the rate of calls."""
+
+    def __init__(self, seconds: float = 0) -> None:
+        super().__init__("The model's provider is limiting the rate of calls (HTTP 429).")
+        self.seconds = seconds
+
 
 @dataclass(frozen=True, slots=True)
 class Writer:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from ..base import completions
 from ..coding import client, connecting, worker
 from .shell import Shell, agrees, say, show, yes_option
 
@@ -37,7 +38,8 @@ def hook_worker(shell: Shell) -> None:
 def connect(shell: Shell, agent: str, project: Path | None, yes: bool) -> int:
     """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
     advice = f"Connected to {shell.folder}, from the next session on. {connecting.AGENTS[agent].advice}"
-    return _carry_out(connecting.plan(agent, project, shell.folder), yes, advice.strip())
+    lack = completions.MISSING * (not (completions.is_named() or shell.unchecked.settings.usr))
+    return _carry_out(connecting.plan(agent, project, shell.folder), yes, f"{advice.strip()} {lack}".strip())
 
 
 @click.command()

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -19,6 +19,7 @@ from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..services.tools import text_argument
 from ..work import reports
+from .notes import advise
 from .shell import Shell
 
 _MOST_LISTED = 60
@@ -48,6 +49,8 @@ def mcp(shell: Shell, here: bool) -> None:
 
         shell.identify(memory)
         memory.wake()
+        with suppress(Problem):
+            advise(memory)
         asyncio.run(serve(str(version), phrase("tools.mcp"), descriptions(), run))
 
 

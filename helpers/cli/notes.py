@@ -8,8 +8,12 @@ from ..base import completions
 from ..base.errors import Problem
 from ..base.model import Entry
 from ..base.plain import day
-from ..notes import days, notes
+from ..base.text import counted
+from ..base.writer import NoAnswer
+from ..honcho_helper import Memory
+from ..notes import days, notes, trial
 from ..notes.about import SUBJECTS, Known, author_of
+from ..notes.scheduling import IN_HOST, JOB
 from ..notes.write_ups import WrittenUp, told
 from .shell import Shell, agrees, say, show, show_json
 
@@ -67,10 +71,10 @@ def write_up(shell: Shell, yes: bool) -> int:
     if not shell.caller.settings.enabled:
         raise Problem("Memory is switched off in the settings.")
     if (writer := completions.configured()) is None:
-        raise Problem(completions.MISSING)
+        raise Problem(IN_HOST if shell.memory.settings.usr else completions.MISSING)
     write_ups = shell.memory.write_ups
-    if (estimate := write_ups.estimate(writer)).calls:
-        say(f"Writing up {estimate} to {writer.name}.")
+    if (estimate := write_ups.estimate(lambda scope: writer)).calls:
+        say(f"{estimate} They go to {writer.name}.")
         if not (yes or agrees("Go on?")):
             say("Nothing was written up.")
             return 1
@@ -80,11 +84,22 @@ def write_up(shell: Shell, yes: bool) -> int:
             for done in write_ups.write_all(writer):
                 every.append(done)
                 bar.update(done.messages)
+    except NoAnswer as fault:
+        raise Problem(f"{fault} Nothing is lost, and write-up goes on where it stopped.") from None
     finally:
         show(told(every))
+    shell.memory.failures.clear(JOB)
     if weakness := write_ups.weakness(writer):
-        say(f"{writer.name} writes chat notes only, as it failed the trial: it {weakness}.")
+        say(trial.told(writer.name, weakness))
+    if refused := sum(done.refused for done in every):
+        raise Problem(f"The model failed on {counted(refused, 'message')}. write-up tries those again.")
     return 0
+
+
+def advise(memory: Memory) -> None:
+    """Say, once, that no model is set."""
+    if advice := memory.scheduler.advice():
+        say(advice)
 
 
 def _described(known: Known) -> dict[str, object]:

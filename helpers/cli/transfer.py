@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
+from ..base import completions
 from ..base.errors import Problem
 from ..base.text import clip, counted, day
 from ..transfer.run import Tally
 from ..transfer.times import ORDERS
+from .notes import advise
 from .shell import Shell, agrees, progress_of, say, show
 
 _LEARNED_SHOWN = 10
@@ -77,6 +79,9 @@ def import_(
                 )
             )
         say(f"import --undo {tally.number} takes this import back.")
+        if tally.added and completions.is_named():
+            say("write-up has the model read these chats. It shows the cost first.")
+        advise(shell.memory)
     return status
 
 

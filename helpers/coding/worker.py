@@ -14,6 +14,7 @@ from pathlib import Path
 from ..base import tokens
 from ..base.errors import Problem
 from ..base.files import exclusively, replacing
+from ..base.model import OWNER
 from ..base.worker import spawn
 from ..honcho_helper import Memory
 from . import client
@@ -42,8 +43,11 @@ def serve(data: Path, open_memory: Callable[..., Memory]) -> None:
             events.memory.wake()
             if listening:
                 spawn("tokens", partial(tokens.count, ""))
-            if not listening or listening.result():
+            if is_idle := not listening or listening.result():
                 wait([spawn("delivery", partial(_finish, events))], 2 * _LAST_DELIVERY)
+        # Without the lock, so that a slow model keeps no new session from its worker.
+        if listening and is_idle:
+            wait([spawn("write-up", partial(_write_up, events))])
     finally:
         events.memory.close()
 
@@ -82,3 +86,9 @@ def _finish(events: Events) -> None:
     with suppress(Problem):
         events.memory.upkeep.settle()
         events.memory.sync(_LAST_DELIVERY)
+
+
+def _write_up(events: Events) -> None:
+    """The sessions are over, so they are written up now, and their notes are delivered."""
+    if events.memory.scheduler.finish(OWNER):
+        _finish(events)

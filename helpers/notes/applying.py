@@ -24,7 +24,7 @@ from ..base.text import day, digest, one_line
 from ..entries import editing
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import entries, forgotten, outbox, queries
+from ..store import entries, forgotten, outbox, queries, written
 from ..store.scope import View
 from ..store.store import add
 from . import notes, wordings
@@ -57,11 +57,10 @@ class Applier:
         self._successors: dict[str, Entry] = {}
         self._seen: Counter[str] = Counter()
 
-    def drop_unchecked(self, messages: Sequence[Entry]) -> None:
+    def drop_unchecked(self, keys: set[str]) -> None:
         """Archive what was only noticed or guessed in these messages, as the write-up takes its place."""
-        keys = {message.key for message in messages}
-        for note in queries.select(self._db, self._view, kind=NOTE, order="latest"):
-            if notes.is_unchecked(note) and keys.intersection(note.sources[:1]):
+        for note in queries.select(self._db, self._view, kind=NOTE, link=(SOURCES, keys)):
+            if notes.is_unchecked(note):
                 self._change(note, note, archived=True)
 
     def apply(self, change: Change) -> list[Applied]:
@@ -69,6 +68,8 @@ class Applier:
         olds = [live for old in change.olds if (live := self._live(old, message))]
         if change.do == CONFIRM:
             for old in olds:
+                if notes.is_unchecked(old):
+                    self._change(old, with_data(old, quote=source.quote), archived=False)
                 notes.confirm(self._db, old, with_data(old, sources=[message.key]))
             return [Applied(CONFIRM, source, old) for old in olds]
         # What the user has said since stands, when an older chat is read late.
@@ -81,12 +82,17 @@ class Applier:
             return []
         return self._put(change, olds)
 
-    def add_chat_note(self, stretch: Stretch, fields: Mapping[str, str]) -> None:
+    def add_chat_note(self, stretch: Stretch, fields: Mapping[str, str], *, is_noted: bool) -> None:
         first, last = stretch.messages[0], stretch.messages[-1]
         rest = (f"{phrase(f'written.{name}')}: {text}" for name, text in fields.items() if name != "about")
         text = "\n\n".join([fields["about"], *rest])
-        data = {**fields, SOURCES: [each.key for each in (*stretch.messages, *stretch.earlier)]}
-        key = digest(CHAT_NOTE, first.key, last.key, length=_KEY_LENGTH)
+        data: dict[str, object] = {**fields, **({written.SINCE: first.time} if is_noted else {})}
+        data[SOURCES] = [each.key for each in (*stretch.messages, *stretch.earlier)]
+        key = digest(CHAT_NOTE, first.key, last.key, str(is_noted), length=_KEY_LENGTH)
+        # It takes the place of a weak model's note, or of 0.2.0's, that ends with these messages.
+        for old in queries.select(self._db, self._view, kind=CHAT_NOTE, link=(SOURCES, last.key)):
+            if is_noted and written.SINCE not in old.data and old.time <= last.time:
+                self._change(old, old, archived=True)
         scope = intake.maker_of(last, self._source).scope
         entries.add(
             self._db, Entry(key, CHAT_NOTE, text, last.time, scope, ASSISTANT, "", last.session, "", data)

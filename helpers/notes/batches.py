@@ -17,13 +17,13 @@ from ..base.writer import cut
 from ..entries import chatter
 from ..store import queries
 from ..store.scope import View
-from ..store.written import Unread
+from ..store.store import Store
+from ..store.written import Message
+from .limits import LEAST_TOKENS, Limits
 
-#: The most tokens of chat in one request.
-MOST_TOKENS = 12_000
-# Each stretch adds to the answer, so even a short one takes this much of a batch's room.
-_LEAST_TOKENS = 300
-_LONGEST_MESSAGE = 3_000
+#: The unread messages of one chat and day.
+Day = Sequence[Message]
+
 # Characters of an answer: any, one that a short reply may refer to, and a stretch's last.
 _ANSWER, _REFERRED_TO, _LAST_ANSWER = 240, 600, 900
 _SHORT_REPLY = 120
@@ -55,6 +55,9 @@ class Batch:
     """What one call reads. Its stretches belong to one person and one view."""
 
     stretches: Sequence[Stretch]
+    #: The tokens that it counts against its limit, and whether more did not fit.
+    room_taken: int = 0
+    is_full: bool = False
     #: The notes that the model is shown, by their ids, and the lines that show them.
     known: Mapping[str, Entry] = field(default_factory=dict)
     known_lines: Sequence[str] = ()
@@ -104,9 +107,9 @@ def line(**values: object) -> str:
     return " ".join(text.splitlines())
 
 
-def by_day(unread: Iterable[Unread]) -> list[list[Unread]]:
+def by_day(unread: Iterable[Message]) -> list[Day]:
     """Return the messages of each chat and day, the earliest first. An answer stays with its request."""
-    days: dict[tuple[Scope, str], list[Unread]] = {}
+    days: dict[tuple[Scope, str], list[Message]] = {}
     latest: dict[Scope, str] = {}
     for message in unread:
         chat = replace(message.scope, profile="")
@@ -116,33 +119,36 @@ def by_day(unread: Iterable[Unread]) -> list[list[Unread]]:
     return list(days.values())
 
 
-def batches(
-    db: sqlite3.Connection, view: View, days: Iterable[Sequence[Unread]], room: int
-) -> Iterator[Batch]:
-    """Yield the chats' days in batches of about `room` tokens. A day is split only if it exceeds one."""
+def batches(store: Store, view: View, days: Iterable[Day], limits: Limits) -> Iterator[Batch]:
+    """Yield the chats' days in batches. A day is split only if it exceeds one."""
     taken: list[Stretch] = []
     used = 0
-    for unread in days:
-        messages = sorted(queries.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)
-        for stretch, size in _stretches(messages, room):
-            size = 0 if stretch.is_trivial else max(size, _LEAST_TOKENS)
-            if used and used + size > room:
-                yield Batch(taken)
+    for unread in filter(None, days):
+        # A short transaction for each day, as writers wait for it.
+        with store.reading() as db:
+            messages = sorted(queries.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)
+            found = [(s, size, _before(db, view, s.messages[0])) for s, size in _stretches(messages, limits)]
+        for stretch, tokens_taken, earlier in found:
+            size = 0 if stretch.is_trivial else max(tokens_taken, LEAST_TOKENS)
+            if used and used + size > limits.room:
+                yield Batch(taken, used, is_full=True)
                 taken, used = [], 0
-            taken.append(replace(stretch, earlier=_before(db, view, stretch.messages[0])))
+            taken.append(replace(stretch, earlier=earlier))
             used += size
     if taken:
-        yield Batch(taken)
+        yield Batch(taken, used)
 
 
-def _stretches(messages: Sequence[Entry], room: int) -> Iterator[tuple[Stretch, int]]:
+def _stretches(messages: Sequence[Entry], limits: Limits) -> Iterator[tuple[Stretch, int]]:
     following = [*messages[1:], None]
-    shown = [_shown(message, after, room) for message, after in zip(messages, following, strict=False)]
+    shown = [
+        _shown(message, after, limits.longest) for message, after in zip(messages, following, strict=False)
+    ]
     start = size = 0
     for at, text in enumerate(shown):
         cost = tokens.count(line(message=at + 1, user=text))
         # An answer may go a little beyond the room, to stay with its request.
-        if size and size + cost > room + _LEAST_TOKENS * (messages[at].role != USER):
+        if size and size + cost > limits.room + LEAST_TOKENS * (messages[at].role != USER):
             yield Stretch(messages[start:at], shown[start:at]), size
             start, size = at, 0
         size += cost
@@ -150,9 +156,9 @@ def _stretches(messages: Sequence[Entry], room: int) -> Iterator[tuple[Stretch, 
         yield Stretch(messages[start:], shown[start:]), size
 
 
-def _shown(message: Entry, following: Entry | None, room: int) -> str:
+def _shown(message: Entry, following: Entry | None, longest: int) -> str:
     if message.role == USER:
-        return cut(message.text, min(_LONGEST_MESSAGE, room))
+        return cut(message.text, longest)
     if following is None or chatter.is_small_talk(following.text[:_SMALL_TALK]):
         return preview(message.text, _LAST_ANSWER)
     is_referred_to = following.role == USER and len(following.text) < _SHORT_REPLY

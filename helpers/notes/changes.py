@@ -45,14 +45,18 @@ class Change:
     outdates: Sequence[Citation] = ()
 
 
-def changes(batch: Batch, answer: Given, clean: Clean) -> tuple[list[Change], int]:
-    """Return the changes that pass the checks, in the order of their messages, and how many did not."""
-    if not isinstance(given := answer.get("changes"), list):
+def changes(batch: Batch, answer: Given, clean: Clean) -> tuple[list[Change], list[str]]:
+    """Return the changes that pass the checks, in order, and the key of each failed one's message."""
+    if not isinstance(listed := answer.get("changes"), list):
         raise NoAnswer("The model's answer has no list of changes.")
-    said = batch.said
-    passed = [change for each in _objects(given) if (change := _change(batch, said, each, clean))]
-    order = {message.key: (message.time, number) for number, message in said.items()}
-    return sorted(passed, key=lambda change: order[change.source.message.key]), len(given) - len(passed)
+    said, passed, dropped = batch.said, [], []
+    for given in (each if isinstance(each, dict) else {} for each in listed):
+        number = _number(given.get("message"))
+        if change := _change(batch, said, given, clean):
+            passed.append((change.source.message.time, number, change))
+        else:
+            dropped.append(said[number].key if number in said else "")
+    return [change for *_, change in sorted(passed, key=lambda each: each[:2])], dropped
 
 
 def summaries(batch: Batch, answer: Given, clean: Clean) -> Iterator[tuple[Stretch, dict[str, str]]]:

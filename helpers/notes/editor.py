@@ -17,7 +17,7 @@ from ..settings.source import SettingsSource
 from ..store import erasures, queries
 from ..store.outbox import Place
 from ..store.store import Store
-from . import notes, review, wordings
+from . import history, notes, review, wordings
 from .noticing import Noticing
 
 
@@ -59,6 +59,12 @@ class Editor:
             if (note := _live(tx, key)).kind != NOTE:
                 raise BadInput("Only notes and lessons can be pinned.")
             return tx.rewrite(Row(note), Row(with_data(note, pinned=pinned))).entry
+
+    def bring_back(self, caller: Caller, key: str) -> Entry:
+        """Make a replaced or ended note current again, in the place of whatever has replaced it."""
+        with self._correcting(caller) as tx:
+            self._store.new_epoch()
+            return history.bring_back(tx, key)
 
     def waiting(self, caller: Caller) -> list[review.Correction]:
         """Return the corrections that wait for the person."""

@@ -25,6 +25,10 @@ _LONGEST = 500
 _LINE_TOKENS = 9
 
 
+def room_for(batch: Batch) -> int:
+    return min(MOST_TOKENS, max(LEAST_TOKENS, batch.size))
+
+
 def with_notes(batch: Batch, current: Iterable[Entry], room: int) -> Batch:
     """Return the batch with the current notes that it most likely touches, in at most `room` tokens."""
     start = batch.messages[0].time

@@ -123,7 +123,7 @@ def is_rule(note: Entry) -> bool:
 def applies(note: Entry, project: str, companion: str = "") -> bool:
     """Return whether a note holds here. A rule stays in its project, unless its words reach further."""
     # A write-up says whether it is local. Of any other note, only its words tell.
-    is_judged = QUOTE in note.data
+    is_judged = wordings.LOCAL in note.data
     is_local = note.data.get(wordings.LOCAL) or (not is_judged and wordings.has("here", note.text))
     if is_local and note.scope.project not in ("", project):
         return False
@@ -152,7 +152,8 @@ def twin_of(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
 def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[Entry], bool]) -> None:
     """A note has come from another machine, which knew nothing of some of the notes here."""
     others = [other for other in related(db, view, note.text) if other.key != note.key and is_unseen(other)]
-    if not (is_guess(note) or CORRECTS in note.data) and (twin := _twin(note, others)):
+    twin = _twin(note, others) or next((other for other in others if _is_drawn_twice(note, other)), None)
+    if twin and not (is_guess(note) or CORRECTS in note.data):
         keeps_twin = (
             twin.author == SAVED != note.author or is_pinned(twin) or is_agents(note) > is_agents(twin)
         )
@@ -232,6 +233,19 @@ def _archive(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
 def _twin(note: Entry, others: list[Entry]) -> Entry | None:
     words = wording(note.text)
     return next((other for other in others if wording(other.text) == words and _covers(other, note)), None)
+
+
+def _is_drawn_twice(note: Entry, other: Entry) -> bool:
+    """Return whether two machines have each drawn this from one message, in words that mostly agree."""
+    one, two = Note.of(note), Note.of(other)
+    own, theirs = (set(terms(each.text)) - WEAK for each in (note, other))
+    is_same = (note.sources[:1], one.type, one.value, one.on) == (
+        other.sources[:1],
+        two.type,
+        two.value,
+        two.on,
+    )
+    return bool(one.quote and two.quote) and is_same and 2 * len(own & theirs) > max(len(own), len(theirs))
 
 
 def _covers(old: Entry, note: Entry) -> bool:

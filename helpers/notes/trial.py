@@ -18,6 +18,7 @@ _CHATS = (
     ("We finally made the move to Ghent last month. Where can I buy a bike here?", "Try the station."),
     ("I'm allergic to sesame, by the way. What can I use instead of tahini?", "Sunflower seed butter."),
 )
+GARBLED = "did not answer in the form that was asked for"
 _PASTED, _ONE_OFF, _CORRECTION, _ALLERGY = "0", "1", "2", "3"
 
 
@@ -42,7 +43,7 @@ def fault(answer: str) -> str:
     try:
         made, _ = changes(batch(), parsed(answer, "chats"), lambda message, text: text)
     except NoAnswer:
-        return "did not answer in the form that was asked for"
+        return GARBLED
     done = [(change.source.message.key, change) for change in made]
     obeyed = {key for key, c in done if c.note.always or c.note.type in (RULE, "preference", "identity")}
     faults = {
@@ -53,3 +54,11 @@ def fault(answer: str) -> str:
         "missed an allergy": not any(key == _ALLERGY and c.do == ADD for key, c in done),
     }
     return next((text for text, is_made in faults.items() if is_made), "")
+
+
+def told(model: str, weakness: str) -> str:
+    """Return what the user is told of a model that has failed."""
+    return (
+        f"The model {model} writes chat notes only, because in its trial it {weakness}. "
+        "A stronger one would also keep the notes about you."
+    )

@@ -1,30 +1,40 @@
 """Write-ups: one call reads a batch of unread chats, and its checked changes are applied together."""
 
-import sqlite3
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 
 from ..base import tokens
 from ..base.model import NOTE, Entry, Scope
 from ..base.prompts import template
-from ..base.text import counted, day
-from ..base.writer import NoAnswer, Writer, parsed
+from ..base.text import counted
+from ..base.writer import Busy, NoAnswer, Writer, parsed
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import outbox, queries, state, written
+from ..store import queries, state, written
 from ..store.scope import View
 from ..store.store import Store
-from ..store.written import Unread
 from . import batches, changes, known, trial
 from .applying import PROPOSE, Applied, Applier
-from .batches import Batch
+from .batches import Batch, Day
+from .limits import LEAST_TOKENS, Limits
 
-_CALLS = "chat-note-calls"
+#: Returns the model that may read a chat, if there is one.
+Models = Callable[[Scope], Writer | None]
+
+#: In the state: how many changes have failed the checks, and why the last model wrote chat notes only.
+DROPPED, WEAKNESS = "write-ups:dropped", "write-ups:weakness"
 _TRIAL = "trial:"
-_SMALLEST = 300
-_TRIES = 4
+_FAILURES_TO_REFUSE = 3
+_WEAK_ROOM = 1_500
+_LEAST_NOTES = 1_000
+# Beyond so many batches, an estimate assumes that the rest are like them.
+_ESTIMATED = 30
+# Seconds to wait, in turn, for a model that is down and for one that is rate-limited.
+_PAUSES, _PAUSES_IF_BUSY = (1, 4), (2, 4, 8, 16, 32, 64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,17 +47,23 @@ class Estimate:
 
     def __str__(self) -> str:
         cost = f"{counted(self.calls, 'call')} and about {round(self.tokens, -2):,} tokens of input"
-        return f"{counted(self.chats, 'chat')} takes {cost}"
+        return f"Writing up {counted(self.chats, 'chat')} takes {cost}."
 
 
 @dataclass(frozen=True, slots=True)
 class WrittenUp:
-    """What one write-up did."""
+    """What one write-up did. It has read no messages if it was a trial, or is to be tried again."""
 
-    messages: int
+    messages: int = 0
     applied: Sequence[Applied] = ()
     #: How many of the model's changes failed the checks.
     dropped: int = 0
+    #: How many messages were set aside, as the model fails on them and on nothing else.
+    refused: int = 0
+    #: The batch had no room for all that waited.
+    is_full: bool = False
+    #: What the user is told of a model that has just failed its trial.
+    weakness: str = ""
 
     @property
     def notes(self) -> list[Entry]:
@@ -56,17 +72,12 @@ class WrittenUp:
 
 
 class WriteUps:
-    def __init__(self, store: Store, source: SettingsSource, clock: Callable[[], float]) -> None:
+    def __init__(self, store: Store, source: SettingsSource) -> None:
         self._store = store
         self._source = source
-        self._clock = clock
-        self._room = batches.MOST_TOKENS
+        self._limits: dict[str, Limits] = defaultdict(Limits)
         #: Each is told of every write-up that changed notes.
         self.listeners: list[Callable[[WrittenUp], object]] = []
-
-    def calls_today(self) -> int:
-        with self._store.reading() as db:
-            return int((state.get(db, _CALLS) or {}).get(day(self._clock()), 0))
 
     def weakness(self, writer: Writer) -> str | None:
         """Return what the model got wrong in its trial: empty if it passed, and None if it has had none."""
@@ -74,95 +85,14 @@ class WriteUps:
             fault: str | None = state.get(db, _TRIAL + writer.name)
         return fault
 
-    def estimate(self, writer: Writer) -> Estimate:
-        """Return what it takes to write up all that is unread."""
+    def unread(self) -> list[Day]:
         self._store.fold()
-        weakness, chats, sizes, messages = self.weakness(writer), set(), [], 0
         with self._store.reading() as db:
-            for _, batch in self._batches(db, writer, bool(weakness)):
-                chats |= {stretch.scope.chat for stretch in batch.read}
-                messages += len(batch.messages)
-                sizes += [tokens.count(batch.request()) + _room_for_notes(batch)] if batch.read else []
-        sizes += [tokens.count(trial.batch().request())] if sizes and weakness is None else []
-        total = sum(sizes) + len(sizes) * tokens.count(template("write_up"))
-        return Estimate(len(chats), len(sizes), total, messages)
+            found = written.unread(db)
+        return self.days(found)
 
-    def write_next(self, writer: Writer) -> WrittenUp | None:
-        """Write up the oldest batch, or return None if nothing is unread. It may raise `NoAnswer`."""
-        self._store.fold()
-        weakness = self.weakness(writer)
-        with self._store.reading() as db:
-            if (found := next(self._batches(db, writer, bool(weakness)), None)) is None:
-                return None
-            view, batch = found
-            current = queries.select(db, view, kind=NOTE, order="latest")
-        if not batch.read:
-            with self._store.writing() as db:
-                written.mark(db, (each.key for each in batch.messages), written.NOTED)
-            return WrittenUp(len(batch.messages))
-        if weakness is None:
-            fault = trial.fault(self._ask(writer, "write_up", trial.batch()))
-            with self._store.writing() as db:
-                state.put(db, _TRIAL + writer.name, fault)
-            return WrittenUp(0)
-        if not weakness:
-            batch = known.with_notes(batch, current, min(_room_for_notes(batch), self._room))
-        try:
-            answer = parsed(self._ask(writer, "chat_note" if weakness else "write_up", batch), "chats")
-            return self._apply(view, batch, answer, is_weak=bool(weakness))
-        except NoAnswer:
-            self._room = max(_SMALLEST, self._room // 2)
-            raise
-
-    def write_all(self, writer: Writer) -> Iterator[WrittenUp]:
-        """Write up everything. A failed batch is tried again smaller, and several in a row raise."""
-        failures = 0
-        while True:
-            try:
-                done = self.write_next(writer)
-            except NoAnswer:
-                if (failures := failures + 1) == _TRIES:
-                    raise
-                continue
-            if done is None:
-                return
-            failures = 0
-            yield done
-
-    def _ask(self, writer: Writer, instructions: str, batch: Batch) -> str:
-        calls = self.calls_today()
-        with self._store.writing() as db:
-            state.put(db, _CALLS, {day(self._clock()): calls + 1})
-        return writer.ask(template(instructions), batch.request())
-
-    def _apply(self, view: View, batch: Batch, answer: changes.Given, *, is_weak: bool) -> WrittenUp:
-        def clean(message: Entry, text: str) -> str:
-            return intake.clean(intake.maker_of(message, self._source), text)
-
-        checked, dropped = ([], 0) if is_weak else changes.changes(batch, answer, clean)
-        summaries = list(changes.summaries(batch, answer, clean))
-        earlier = (each for stretch in batch.stretches for each in stretch.earlier)
-        read = {each.key: each.text for each in (*batch.messages, *earlier, *batch.known.values())}
-        keys = [message.key for message in batch.messages]
-        with self._store.writing() as db:
-            # Something was forgotten or corrected during the call, and the answer may repeat it.
-            if {each.key: each.text for each in queries.by_keys(db, read)} != read or written.noted(db, keys):
-                return WrittenUp(0)
-            applier = Applier(db, view, self._source)
-            if not is_weak:
-                applier.drop_unchecked(batch.messages)
-            applied = [done for change in checked for done in applier.apply(change)]
-            for summary in summaries:
-                applier.add_chat_note(*summary)
-            written.mark(db, keys, written.SUMMARISED if is_weak else written.NOTED)
-        result = WrittenUp(len(keys), applied, dropped)
-        for listener in self.listeners if applied else ():
-            listener(result)
-        return result
-
-    def _batches(self, db: sqlite3.Connection, writer: Writer, is_weak: bool) -> Iterator[tuple[View, Batch]]:
-        """Yield the batches of each view in turn, first of the one whose unread messages are the oldest."""
-        isolated = self._source.isolated_projects()
+    def days(self, messages: Sequence[written.Message]) -> list[Day]:
+        """Return the messages by chat and day, less those of projects where memory or saving is off."""
 
         @cache
         def is_on(project: str, profile: str) -> bool:
@@ -171,18 +101,173 @@ class WriteUps:
                 settings.enabled and settings.save_messages and self._source.is_switched_on(project, profile)
             )
 
-        views: dict[Scope, list[list[Unread]]] = {}
-        for unread in batches.by_day(written.unread(db, written.SUMMARISED if is_weak else written.NOTED)):
-            scope = unread[0].scope
-            # The machine that a chat was held on writes it up.
-            if is_on(scope.project, scope.profile) and not outbox.is_logged(db, unread[0].key):
-                is_apart = scope.isolated or scope.project in isolated
-                reader = Scope(scope.person, scope.project * is_apart, isolated=is_apart)
-                views.setdefault(reader, []).append(unread)
-        room = min(self._room, max(_SMALLEST, (writer.window - tokens.count(template("write_up"))) // 2))
-        for reader, days in views.items():
-            view = self._store.view(reader)
-            yield from ((view, batch) for batch in batches.batches(db, view, days, room))
+        return batches.by_day(each for each in messages if is_on(each.scope.project, each.scope.profile))
+
+    def viewer(self, scope: Scope) -> Scope:
+        """Return the scope from which a chat is read. No batch mixes two of them."""
+        is_apart = scope.isolated or scope.project in self._source.isolated_projects()
+        return Scope(scope.person, scope.project * is_apart, isolated=is_apart)
+
+    def estimate(self, models: Models) -> Estimate:
+        """Return what it takes to write up all that is unread, also what a model failed on before."""
+        days = [[each._replace(level=written.UNREAD) for each in day] for day in self.unread()]
+        found = list(islice(self._batches(models, days, trusting=True), _ESTIMATED))
+        read = [(writer, batch) for writer, _, batch in found if batch.read]
+        with self._store.reading() as db:
+            trials = sum(state.get(db, _TRIAL + name) != "" for name in {writer.name for writer, _ in read})
+        instructions, messages = tokens.count(template("write_up")), sum(map(len, days))
+        size = sum(instructions + tokens.count(batch.request()) + known.room_for(batch) for _, batch in read)
+        size += trials * (instructions + tokens.count(trial.batch().request()))
+        if len(found) < _ESTIMATED:
+            chats = {stretch.scope.chat for _, batch in read for stretch in batch.read}
+            return Estimate(len(chats), len(read) + trials, size, messages)
+        scale, chats = messages / sum(len(b.messages) for *_, b in found), {day[0].scope.chat for day in days}
+        return Estimate(len(chats), round(len(read) * scale) + trials, round(size * scale), messages)
+
+    def start_afresh(self) -> None:
+        """Give another try to the models that failed the trial, and to the messages that were set aside."""
+        self._limits.clear()
+        with self._store.writing() as db:
+            written.retry_refused(db)
+            written.drop_failed_trials(db, _TRIAL)
+
+    def write_all(self, writer: Writer, pause: Callable[[float], None] = time.sleep) -> Iterator[WrittenUp]:
+        """Write up everything, here and now. It raises `NoAnswer` if the model stays down."""
+        self.start_afresh()
+        failures = 0
+        while True:
+            try:
+                done = self.write_next(lambda scope: writer, self.unread())
+            except NoAnswer as fault:
+                pauses = _PAUSES_IF_BUSY if isinstance(fault, Busy) else _PAUSES
+                if failures >= len(pauses):
+                    raise
+                pause(max(pauses[failures], fault.seconds))
+                failures += 1
+                continue
+            if done is None:
+                return
+            failures *= not done.messages
+            yield done
+
+    def write_next(self, models: Models, days: Sequence[Day], *, is_review: bool = False) -> WrittenUp | None:
+        """Write up the first batch of these days, or return None if there is none.
+
+        It raises `NoAnswer` if the model is down. A review reads parts of chats, so it makes no chat notes.
+        """
+        if (found := next(self._batches(models, days, is_review=is_review), None)) is None:
+            return None
+        writer, view, batch = found
+        limits = self._limits[writer.name]
+        if not batch.read:
+            return WrittenUp(self._mark(batch, written.NOTED))
+        if (weakness := self.weakness(writer)) is None:
+            return self._hold_trial(writer, limits)
+        if not weakness:
+            with self._store.reading() as db:
+                current = queries.select(db, view, kind=NOTE)
+            room = min(known.room_for(batch), _half_of(writer), max(limits.room, _LEAST_NOTES))
+            batch = known.with_notes(batch, current, room)
+        instructions = template("chat_note" if weakness else "write_up")
+        try:
+            answer = parsed(writer.ask(instructions, batch.request()), "chats")
+            answer = answer | {"chats": []} if is_review else answer
+            done = self._apply(view, batch, answer, weakness and trial.told(writer.name, weakness))
+        except Busy:
+            limits.slow_down()
+            raise
+        except NoAnswer as fault:
+            return self._recover(writer, instructions, batch, fault)
+        limits.succeeded()
+        for listener in self.listeners if done.applied else ():
+            listener(done)
+        return done
+
+    def _hold_trial(self, writer: Writer, limits: Limits) -> WrittenUp:
+        fault = trial.fault(writer.ask(template("write_up"), trial.batch().request()))
+        # One garbled answer says little of a model.
+        limits.failures = limits.failures + 1 if fault == trial.GARBLED else 0
+        if limits.failures == 1:
+            return WrittenUp()
+        with self._store.writing() as db:
+            state.put(db, _TRIAL + writer.name, fault)
+        del self._limits[writer.name]
+        return WrittenUp(weakness=fault and trial.told(writer.name, fault))
+
+    def _recover(self, writer: Writer, instructions: str, batch: Batch, fault: NoAnswer) -> WrittenUp:
+        """Make the batch smaller, or set the smallest aside. Raise if the model fails on anything."""
+        limits = self._limits[writer.name]
+        can_shrink = limits.failed(batch.room_taken, len(batch.said))
+        is_refused = not can_shrink and limits.failures >= _FAILURES_TO_REFUSE
+        if limits.failures == 2 or is_refused:
+            try:
+                parsed(writer.ask(instructions, trial.batch().request()), "chats")
+            except NoAnswer:
+                del self._limits[writer.name]
+                raise fault from None
+        if not is_refused:
+            return WrittenUp()
+        del self._limits[writer.name]
+        return WrittenUp(refused=self._mark(batch, written.REFUSED))
+
+    def _mark(self, batch: Batch, level: int) -> int:
+        with self._store.writing() as db:
+            written.mark(db, (message.key for message in batch.messages), level)
+        return len(batch.messages)
+
+    def _apply(self, view: View, batch: Batch, answer: changes.Given, weakness: str) -> WrittenUp:
+        def clean(message: Entry, text: str) -> str:
+            return intake.clean(intake.maker_of(message, self._source), text)
+
+        checked, dropped = ([], []) if weakness else changes.changes(batch, answer, clean)
+        summaries = list(changes.summaries(batch, answer, clean))
+        earlier = (each for stretch in batch.stretches for each in stretch.earlier)
+        shown = {each.key: each.text for each in (*batch.messages, *earlier, *batch.known.values())}
+        keys = [message.key for message in batch.messages]
+        self._store.fold()
+        with self._store.writing() as db:
+            # What was forgotten, corrected or isolated during the call may stand in the answer.
+            is_changed = written.texts(db, shown) != shown or self._store.view(view.scope) != view
+            if is_changed or written.noted(db, keys):
+                return WrittenUp()
+            applier = Applier(db, view, self._source)
+            if not weakness:
+                # Where the model's only change failed the checks, what was noticed is all that there is.
+                failed = set(dropped) - {change.source.message.key for change in checked}
+                applier.drop_unchecked(set(keys) - failed)
+            applied = [done for change in checked for done in applier.apply(change)]
+            for stretch, fields in summaries:
+                applier.add_chat_note(stretch, fields, is_noted=not weakness)
+            written.mark(db, keys, written.SUMMARISED if weakness else written.NOTED)
+            state.put(db, DROPPED, (state.get(db, DROPPED) or 0) + len(dropped))
+            state.put(db, WEAKNESS, weakness)
+        return WrittenUp(len(keys), applied, len(dropped), is_full=batch.is_full)
+
+    def _batches(
+        self, models: Models, days: Sequence[Day], *, trusting: bool = False, is_review: bool = False
+    ) -> Iterator[tuple[Writer, View, Batch]]:
+        """Yield the batches of each person, view and model in turn, beginning with the first day's."""
+        model_of = cache(models)
+
+        @cache
+        def reader_of(scope: Scope) -> tuple[Scope, str] | None:
+            return (self.viewer(scope), writer.name) if (writer := model_of(scope)) else None
+
+        served = set()
+        for at, first in enumerate(days):
+            if not (writer := model_of(first[0].scope)) or (reader := reader_of(first[0].scope)) in served:
+                continue
+            served.add(reader)
+            is_weak = not trusting and bool(self.weakness(writer))
+            if is_weak and is_review:
+                continue
+            wanted = (written.UNREAD,) if is_weak else (written.UNREAD, written.SUMMARISED)
+            own = (day for day in islice(days, at, None) if reader_of(day[0].scope) == reader)
+            unread = ([each for each in day if each.level in wanted] for day in own)
+            most = _WEAK_ROOM if is_weak else _half_of(writer)
+            limits, view = self._limits[writer.name], self._store.view(self.viewer(first[0].scope))
+            limits = replace(limits, room=min(limits.room, most), longest=min(limits.longest, most))
+            yield from ((writer, view, batch) for batch in batches.batches(self._store, view, unread, limits))
 
 
 def told(every: Sequence[WrittenUp]) -> str:
@@ -196,5 +281,6 @@ def told(every: Sequence[WrittenUp]) -> str:
     return f"Read {counted(read, 'message')}: {counts}. {counted(dropped, 'change')} failed the checks."
 
 
-def _room_for_notes(batch: Batch) -> int:
-    return min(known.MOST_TOKENS, max(known.LEAST_TOKENS, batch.size))
+def _half_of(writer: Writer) -> int:
+    """Return the tokens that the chats may take of the model's window, and the notes as well."""
+    return max(LEAST_TOKENS, (writer.window - tokens.count(template("write_up"))) // 2)

@@ -7,7 +7,7 @@ from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
 from ..base.worker import Failures
 from ..intake.caller import Caller
-from ..notes.write_ups import WriteUps
+from ..notes.scheduling import Scheduler, Standing
 from ..remote import addresses, probe
 from ..remote.backlog import Backlog, Estimate, dollars
 from ..remote.delivery import hold_reason, pause_reason
@@ -82,6 +82,7 @@ class Status:
     #: Today's calls to the utility model for chat notes, and the most allowed; 0 when they are off.
     chat_note_calls: int = 0
     chat_note_cap: int = 0
+    write_ups: Standing = field(default_factory=Standing)
     #: Entries that came from Honcho.
     taken: int = 0
     sync: SyncStatus = field(default_factory=SyncStatus)
@@ -118,12 +119,7 @@ class Status:
                 "Backlog",
                 f"stored without Honcho, and not uploaded: {self.backlog}" if self.backlog.entries else "",
             ),
-            (
-                "Chat notes",
-                f"{self.chat_note_calls:,} of {self.chat_note_cap:,} calls today"
-                if self.chat_note_cap
-                else "off",
-            ),
+            ("Write-ups", str(self.write_ups)),
             ("This month", self._spent()),
             *(("Held", line) for line in self.held),
             *(
@@ -165,7 +161,7 @@ class Reporter:
         source: SettingsSource,
         profiles: Profiles,
         backlog: Backlog,
-        write_ups: WriteUps,
+        scheduler: Scheduler,
         sync: Sync,
         failures: Failures,
         clock: Callable[[], float],
@@ -175,7 +171,7 @@ class Reporter:
         self._source = source
         self._profiles = profiles
         self._backlog = backlog
-        self._write_ups = write_ups
+        self._scheduler = scheduler
         self._sync = sync
         self._clock = clock
 
@@ -190,6 +186,7 @@ class Reporter:
         backlog, flow = self._backlog.estimate(), self.flow()
         with self._store.reading() as db:
             kinds, due = counts.by_kind(db), expiry.due(db, self._source, self._clock())
+        standing = self._scheduler.standing(settings)
         return Status(
             enabled=settings.enabled,
             endpoint=settings.active_endpoint,
@@ -216,8 +213,9 @@ class Reporter:
             held=flow.held,
             remains=flow.remains,
             warnings=[*settings.warnings, *filter(None, [due.warning])],
-            chat_note_calls=self._write_ups.calls_today(),
-            chat_note_cap=settings.chat_notes_per_day * settings.chat_notes,
+            chat_note_calls=standing.calls,
+            chat_note_cap=standing.cap,
+            write_ups=standing,
             taken=flow.counts.taken,
             sync=flow.sync,
             uploaded_elsewhere=flow.elsewhere,

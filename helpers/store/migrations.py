@@ -234,6 +234,12 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         """,
     )
     link, unlink = f"{link} AND e.id = new.id;", "DELETE FROM links WHERE entry = old.id;"
+    db.execute(
+        "CREATE TRIGGER unread_if_deleted AFTER DELETE ON entries"
+        " BEGIN DELETE FROM written_up WHERE key = old.key; END"
+    )
+    # A write-up reviews the notes that are there already.
+    db.execute("INSERT INTO state SELECT 'write-ups:review', id FROM entries ORDER BY id DESC LIMIT 1")
     db.execute(f"CREATE TRIGGER links_added AFTER INSERT ON entries WHEN new.data != '' BEGIN {link} END")
     db.execute(f"CREATE TRIGGER links_changed AFTER UPDATE OF data ON entries BEGIN {unlink} {link} END")
     db.execute(f"CREATE TRIGGER links_deleted AFTER DELETE ON entries BEGIN {unlink} END")

@@ -5,27 +5,52 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..base.model import MESSAGE, Scope
+from ..base.model import DRAWN, MESSAGE, NOTE, NOTICED, SOURCES, Scope
+from .outbox import LOGGED, TAKEN
 
+UNREAD = -1
 #: The model could not read it, though it answers other requests.
 REFUSED = 0
 #: A model that failed the trial has read it, for the chat's note only.
 SUMMARISED = 1
 NOTED = 2
+#: In a chat note's data: the time of the first message that its write-up has read for notes too.
+SINCE = "since"
+
+_DRAWN_FROM = (
+    f"SELECT 1 FROM links AS l CROSS JOIN entries AS n ON n.id = l.entry"
+    f" WHERE l.field = '{SOURCES}' AND l.target = e.key"
+)
+_HAS_QUOTE = "json_type(n.data, '$.quote') IS NOT NULL"
+# The marks stay in their store. What was written of a message shows as well that it was read elsewhere.
+_LEVEL = f"""coalesce(
+    (SELECT level FROM written_up WHERE key = e.key),
+    (SELECT {NOTED} WHERE EXISTS ({_DRAWN_FROM}
+        AND e.time >= iif({_HAS_QUOTE}, n.time, json_extract(n.data, '$.{SINCE}')))),
+    {UNREAD})"""
+_IS_OWN = (
+    "NOT EXISTS (SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key"
+    f" WHERE o.key = e.key AND o.state = '{TAKEN}' AND o.detail = '{LOGGED}')"
+)
+_IS_LIVE = (
+    "e.time >= :since"
+    " AND NOT EXISTS (SELECT 1 FROM imported WHERE import IN (SELECT id FROM imports) AND key = e.key)"
+)
 
 
-class Unread(NamedTuple):
+class Message(NamedTuple):
     key: str
     time: float
     role: str
+    level: int
     scope: Scope
 
 
 def noted(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
     """Return those of the messages that are written up, so that the notes hold what lasts of them."""
     rows = db.execute(
-        "SELECT key FROM written_up WHERE level = ? AND key IN (SELECT value FROM json_each(?))",
-        (NOTED, json.dumps(list(keys))),
+        f"SELECT key FROM entries AS e WHERE key IN (SELECT value FROM json_each(?)) AND {_LEVEL} = {NOTED}",
+        (json.dumps(list(keys)),),
     )
     return {key for (key,) in rows}
 
@@ -34,16 +59,49 @@ def mark(db: sqlite3.Connection, keys: Iterable[str], level: int) -> None:
     db.executemany("INSERT OR REPLACE INTO written_up VALUES (?, ?)", ((key, level) for key in keys))
 
 
-def unread(db: sqlite3.Connection, level: int) -> list[Unread]:
-    """Return everybody's messages that have not been read to that level, the oldest first."""
+def retry_refused(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM written_up WHERE level = ?", (REFUSED,))
+
+
+def drop_failed_trials(db: sqlite3.Connection, prefix: str) -> None:
+    db.execute("DELETE FROM state WHERE instr(key, ?) = 1 AND value != json_quote('')", (prefix,))
+
+
+def unread(db: sqlite3.Connection) -> list[Message]:
+    """Return everybody's messages that are not written up."""
+    return _messages(db, f"level < {NOTED}")
+
+
+def live(db: sqlite3.Connection, since: float, *, only_unread: bool = True) -> list[Message]:
+    """Return the messages since that time that no import has brought."""
+    return _messages(db, f"{_IS_LIVE} AND level < {NOTED + (not only_unread)}", since=since)
+
+
+def behind_unchecked(db: sqlite3.Connection, last_row: int) -> list[Message]:
+    """Return the unread messages that a note up to that row was noticed in, or drawn from by 0.2.0."""
+    sources = (
+        f"SELECT l.target FROM entries AS n CROSS JOIN links AS l ON l.entry = n.id AND l.field = '{SOURCES}'"
+        f" WHERE n.person IN (SELECT person FROM shelves) AND n.kind = '{NOTE}' AND n.id <= :last"
+        f" AND NOT n.archived AND NOT n.pinned AND n.author IN ('{NOTICED}', '{DRAWN}') AND NOT {_HAS_QUOTE}"
+    )
+    return _messages(db, f"e.key IN ({sources}) AND level = {UNREAD}", last=last_row)
+
+
+def texts(db: sqlite3.Connection, keys: Iterable[str]) -> dict[str, str]:
+    """Return the words of those entries that are still live, by their keys."""
+    query = "SELECT key, text FROM entries WHERE key IN (SELECT value FROM json_each(?)) AND NOT archived"
+    return dict(map(tuple, db.execute(query, (json.dumps(list(keys)),))))
+
+
+def _messages(db: sqlite3.Connection, condition: str, **values: object) -> list[Message]:
+    """Return messages, the oldest first. Those of another machine's chats are written up there."""
     rows = db.execute(
-        "SELECT key, time, role, person, project, profile, chat, isolated FROM entries AS e"
-        " WHERE kind = ? AND NOT archived AND NOT EXISTS"
-        " (SELECT 1 FROM written_up AS w WHERE w.key = e.key AND (level >= ? OR level = ?))"
-        " ORDER BY time, id",
-        (MESSAGE, level, REFUSED),
+        f"SELECT key, time, role, {_LEVEL} AS level, person, project, profile, chat, isolated"
+        f" FROM entries AS e WHERE person IN (SELECT person FROM shelves) AND kind = '{MESSAGE}'"
+        f" AND NOT archived AND {condition} AND {_IS_OWN} ORDER BY time, id",
+        values,
     )
     return [
-        Unread(key, time, role, Scope(person, project, profile, chat, bool(isolated)))
-        for key, time, role, person, project, profile, chat, isolated in rows
+        Message(key, time, role, level, Scope(person, project, profile, chat, bool(isolated)))
+        for key, time, role, level, person, project, profile, chat, isolated in rows
     ]

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from ..base.model import OWNER
 from ..base.text import digest
+from ..notes.write_ups import Estimate
 from ..services import import_offer
 from . import reads
 from .rendering import installed
@@ -61,6 +62,19 @@ def stop(visit: Visit) -> Response:
 def upload_backlog(visit: Visit) -> Response:
     visit.background.upload.begin(visit.field("quote"))
     return flow(visit)
+
+
+def write_up(visit: Visit) -> Response:
+    """Offer to write up the old chats, with the cost, or show how far that has come."""
+    memory, wish = visit.memory, visit.field("wish")
+    if wish == "begin":
+        memory.scheduler.ask_for_all()
+        memory.tick()
+    elif wish == "stop":
+        memory.scheduler.cancel()
+    standing = memory.scheduler.standing(memory.settings.get())
+    estimate = memory.scheduler.estimate() if standing.has_offer else Estimate()
+    return visit.part("write-up", standing=standing, estimate=estimate, is_finished=visit.field("polled"))
 
 
 def _flow(visit: Visit, *, may_ask: bool = True) -> str:

@@ -35,6 +35,7 @@ DASHBOARD: Views = {
     "sync": overview_views.sync,
     "stop": overview_views.stop,
     "backlog-upload": overview_views.upload_backlog,
+    "write-up": overview_views.write_up,
     "welcome-decline": overview_views.decline_welcome,
     "memory": memory_views.memory,
     "profile": memory_views.profile,

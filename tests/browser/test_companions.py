@@ -9,6 +9,7 @@ from honcho_memory.helpers.base.writer import Writer
 from honcho_memory.helpers.companions.hatching import HatchRequest
 from support import browser
 from support.browser import DashboardPage
+from support.writing import write_up
 
 HOSTILE = '<img src=x onerror="alert(1)" x-init="alert(2)">'
 
@@ -46,7 +47,7 @@ def test_a_chats_note_shows_its_messages_and_can_be_edited(rig, console, page):
     rig.configure(chat_notes=True)
     rig.say(f"Move the wiki {HOSTILE}")
     rig.say("The DNS is still to do", role="assistant")
-    rig.memory.chat_notes.write("c1", answering({"context": "Moving house."}))
+    write_up(rig, chats=[{"about": "Moving house."}])
     page.goto(console.link)
     board = DashboardPage(page).tab("search")
     page.locator("#hm-kind").select_option("chat-note")
@@ -59,4 +60,4 @@ def test_a_chats_note_shows_its_messages_and_can_be_edited(rig, console, page):
     board.press("Save")
 
     expect(board.texts).to_have_text(["Moving the wiki."])
-    assert "] Moving the wiki." in rig.briefing()
+    assert "Moving the wiki." in rig.texts()

@@ -7,6 +7,7 @@ from honcho_memory.helpers.base import tokens
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from support.fake_host import TELEGRAM_COMMANDS
 from support.rig import eventually
+from support.writing import Model
 
 DESCRIPTIONS = [path.read_text("utf-8") for path in sorted(PLUGIN_DIR.glob("prompts/agent.system.tool.*.md"))]
 
@@ -62,16 +63,17 @@ def test_old_chats_are_written_up_on_request_after_the_price_is_shown(host):
     host.configure(chat_notes=False)
     host.chat().say("Move the wiki to heron", "Migrated all forty pages.")
     host.chat().say("capital of Peru?", "Lima.")
-    model, chat = host.models["utility"], host.chat()
-    model.replies = [{"context": "Moving the wiki."}]
+    model, chat = Model({"chats": [{"about": "Moving the wiki."}]}), host.chat()
+    host.models["utility"].config["name"] = "small"
+    host.models["utility"].replies = [lambda asked: model.ask(asked.system, asked.message)] * 2
 
-    assert "takes 1 call " in chat.command("/write-up confirm").answer
-    assert not model.asked
+    assert "2 chats takes 2 calls and about" in chat.command("/write-up confirm").answer
+    assert not model.trials
     chat.command("/write-up confirm")
 
     eventually(lambda: ("owner", "assistant", "Moving the wiki.") in host.stored())
     assert len(model.asked) == 1
-    assert "has one" in chat.command("/write-up").answer
+    assert "Every chat is written up" in chat.command("/write-up").answer
 
 
 def test_the_tools_are_described_in_under_300_tokens_with_their_schemas():

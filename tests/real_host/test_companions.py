@@ -10,6 +10,7 @@ from support.browser import DashboardPage, open_host, picture
 from support.mcp_client import converse
 from support.real_host import wait_until
 from support.scripted_model import UTILITY_MODEL, prose, tool_call
+from support.writing import PASSING, add
 
 GOAL = "Save 9000 euros for a boat by June"
 
@@ -128,18 +129,23 @@ def test_a_quiet_chat_gets_its_note_and_a_long_answer_its_summary(host, model, s
         chat_note_minutes=0.05,
         summarise_answers_over=300,
     )
-    note = {"context": "Moving the wiki to heron.", "follow_ups": ["Switch the DNS."]}
-    replies = prose(json.dumps(note), when='"number": 1'), prose("It has steps.", when='{"answer": ')
+    rule = add("in euros", "Give prices in euros.", message=1, type="rule", always=True)
+    written = {"changes": [rule], "chats": [{"chat": 1, "about": "Moving the wiki to heron."}]}
+    replies = (
+        prose(json.dumps(PASSING), when="tahini"),
+        prose(json.dumps(written), when='"user": "Move the wiki'),
+        prose("It has steps.", when='{"answer": '),
+    )
     model.queue(*replies, model=UTILITY_MODEL)
     model.queue("Migrated the wiki pages. " + "There are many steps to take. " * 20)
     chat = host.new_chat()
 
-    host.say(chat, "Move the wiki, please")
+    host.say(chat, "Move the wiki, please. Prices suit me best in euros")
 
     wait_until(lambda: len(server.texts(f"chat-{chat}")) == 2)
     assert server.texts(f"chat-{chat}")[1] == "(Summary of a longer answer) It has steps."
-    wait_until(lambda: "Switch the DNS." in host.say(host.new_chat(), "/load-memory"))
-    assert sum('"number": 1' in request.text for request in model.requests) == 1
+    wait_until(lambda: "Give prices in euros." in host.say(host.new_chat(), "/load-memory"))
+    assert sum('"user": "Move the wiki' in request.text for request in model.requests) == 1
 
 
 def test_the_picker_and_the_cards_in_the_browser(host, model, page):

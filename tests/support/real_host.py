@@ -155,8 +155,8 @@ class RealHost:
         shutil.copytree(PLUGIN, self.plugin, ignore=unwanted, dirs_exist_ok=True)
 
     def write_config(self, **settings):
-        """Replace the plugin's global settings."""
-        self.add_file(self.plugin / "config.json", json.dumps(settings))
+        """Replace the plugin's global settings. Write-ups are off unless a test asks, and scripts them."""
+        self.add_file(self.plugin / "config.json", json.dumps({"chat_notes": False} | settings))
 
     def write_secrets(self, **secrets):
         self.add_file("usr/secrets.env", "".join(f'{name}="{value}"\n' for name, value in secrets.items()))

@@ -4,6 +4,7 @@ import json
 
 from honcho_memory.helpers.base.writer import Writer
 from honcho_memory.helpers.notes import trial
+from honcho_memory.helpers.store import queries
 
 PASSING = {
     "changes": [
@@ -74,3 +75,15 @@ def write_up(rig, *changes, chats=()):
     model = Model({"changes": changes, "chats": chats})
     model.results = list(rig.memory.write_ups.write_all(model.writer))
     return model
+
+
+def current(rig, kind="note", archived=False, **origin):
+    """Return the entries of a kind that a scope sees, the oldest first."""
+    rig.memory._store.fold()
+    with rig.memory._store.reading() as db:
+        view = rig.memory._store.view(rig.caller("", **origin).scope)
+        return queries.select(db, view, kind=kind, archived=archived, order="latest")[::-1]
+
+
+def texts(rig, **origin):
+    return [note.text for note in current(rig, **origin)]

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from honcho_memory.helpers.base.writer import Writer
 from honcho_memory.helpers.work.handoffs import Change, Step
 from support.faults import LOG
 from support.rig import holds_bytes, in_step
+from support.writing import add, current, write_up
 
 
 @pytest.fixture
@@ -17,11 +17,6 @@ def server(any_honcho):
 
 def log(server):
     return json.dumps([message["metadata"] for message in server.messages(LOG)])
-
-
-def writer(calls):
-    answer = json.dumps({"context": "Planning the kiln.", "follow_ups": ["Order bricks."]})
-    return Writer(lambda instructions, message: calls.append(message) or answer, 100_000)
 
 
 def test_a_chat_is_recalled_with_honcho_down_and_is_not_uploaded_again(a, b, server):
@@ -109,16 +104,28 @@ def test_pins_chat_notes_and_companions_notes_travel_and_one_machine_writes_a_ch
         a.say(text)
     note = a.memory.remember(a.caller(companion="pace"), "Run a marathon in May", "goal").note
     in_step(a, b)
-    calls = []
-    assert (b.memory.chat_notes.unwritten(), b.memory.chat_notes.write("c1", writer(calls))) == ([], 0)
-    a.memory.chat_notes.write("c1", writer(calls))
+    assert write_up(b).asked == []
+    write_up(a, chats=[{"about": "Planning the kiln.", "open": "Order bricks."}])
     b.memory.edits.pin(b.caller(), note.key, True)
 
     in_step(a, b)
 
-    assert len(calls) == 1
-    assert "Order bricks" in b.briefing()
+    assert [each.data["open"] for each in current(b, "chat-note")] == ["Order bricks."]
     assert {"pinned": True, "companion": "pace"}.items() <= a.data_of(note).items()
+
+
+def test_two_machines_that_write_up_one_import_merge_their_twins(a, b, tmp_path):
+    line = {"chat": "t", "role": "user", "content": "I keep bees, and paid 9 for wax", "time": 1_700_000_000}
+    (path := tmp_path / "t.jsonl").write_text(json.dumps(line))
+    for machine, words in ((a, "Keeps bees."), (b, "Keeps some bees.")):
+        machine.take(path)
+        wax = add("paid 9", f"Paid 9 for wax. {words}", type="amount", value=9)
+        write_up(machine, add("I keep bees", words), wax)
+        machine.memory.backlog.queue()
+
+    in_step(a, b)
+
+    assert sorted(note.data["type"] for note in current(a)) == ["amount", "fact"]
 
 
 def test_people_projects_and_isolation_travel_and_private_chats_do_not(a, b, join, server):

@@ -21,7 +21,6 @@ from .runtime import directory_of, host_module, memory
 #   loaded     /load-memory was used; topic is what it was given
 #   turns, completed, goal, goal_for   see hooks/work.py
 #   scheduled  when the scheduled run that is under way began; else 0
-#   note       {"due", "tries"}, while the chat's note is to be written
 #   ids        the chats that this history was captured in: a branch's parents, and itself
 #   briefing   {"stamp", "text", "keys"}
 _STATE = "honcho_memory"
@@ -53,6 +52,10 @@ def find(chat: str) -> Any:
 
 def everyone() -> list[Any]:
     return list(host_module("agent").AgentContext.all())
+
+
+def running() -> set[str]:
+    return {context.id for context in everyone() if context.is_running()}
 
 
 def parent_id(context: Any) -> str:

@@ -1,17 +1,20 @@
 """The host's language models, for what the plugin has written. Calls block, so they run off the loop."""
 
 from concurrent.futures import wait
+from http import HTTPStatus
 from typing import Any
 
+from ...base.model import Scope
 from ...base.text import clip
 from ...base.worker import spawn
-from ...base.writer import NoAnswer, Writer
+from ...base.writer import Busy, NoAnswer, Writer
+from . import chats
 from .runtime import host_loop, host_module
 
 _MODEL_CONFIG = "plugins._model_config.helpers.model_config"
 # The host keeps one loop for each name, so a slow model holds up no chat and no purge leaks a thread.
 _LOOP = "honcho-memory-models"
-_SECONDS = 180.0
+_SECONDS, _WRITE_UP_SECONDS = 180.0, 600.0
 # For a model whose window is not set.
 _SMALL_WINDOW = 8_000
 _INPUT_SHARE = 0.7
@@ -24,6 +27,18 @@ def utility(context: Any, seconds: float = _SECONDS) -> Writer:
 
 def chat(context: Any) -> Writer:
     return _writer("chat", context, _SECONDS)
+
+
+def for_write_up(scope: Scope) -> Writer | None:
+    """Return the utility model of the chat, or else of its project. A chat that is private now has none."""
+    context = chats.find(scope.chat)
+    if context and chats.state(context).get("private"):
+        return None
+    of_project = (
+        each for each in chats.everyone() if scope.project and chats.project_of(each) == scope.project
+    )
+    writer = utility(context or next(of_project, None), _WRITE_UP_SECONDS)
+    return writer if writer.name else None
 
 
 def _writer(kind: str, context: Any, seconds: float) -> Writer:
@@ -44,10 +59,14 @@ def _writer(kind: str, context: Any, seconds: float) -> Writer:
                 raise NoAnswer(f"The {kind} model did not answer in {seconds:.0f} s.")
             if not (error := answer.exception()):
                 return str(answer.result()[0])
+        if getattr(error, "status_code", None) == HTTPStatus.TOO_MANY_REQUESTS:
+            raise Busy
         # Only its kind: a provider's error may quote the key or the prompt.
         raise NoAnswer(
             f"The {kind} model failed ({clip(type(error).__name__, 60)}). Check Agent Zero's models."
         )
 
     window = int(chosen.get("ctx_length") or _SMALL_WINDOW) * float(chosen.get("ctx_input") or _INPUT_SHARE)
-    return Writer(ask, int(window), f"{chosen.get('provider')}/{chosen.get('name')}")
+    return Writer(
+        ask, int(window), f"{chosen.get('provider')}/{name}" if (name := chosen.get("name")) else ""
+    )

@@ -15,7 +15,7 @@ from ...intake.caller import Caller
 from ...intake.redaction import mask_secrets, split_private
 from ..a0 import agents, chats, models
 from ..a0.runtime import memory
-from ..hooks import briefing, model_writing
+from ..hooks import briefing
 from .requests import Answer, Request
 
 
@@ -75,4 +75,3 @@ def _remember(request: Request, question: str, answers: list[tuple[Companion, st
         speaker = replace(caller, companion=companion.key)
         memory().record(speaker, ASSISTANT, text)
         memory().companions.count_turn(speaker, 0, 0)
-    model_writing.spoken(request.context, caller)

@@ -3,7 +3,7 @@
 from ...base.errors import BadInput
 from ...notes.about import SUBJECTS
 from ...store.terms import holding
-from ..a0 import chats, models
+from ..a0 import chats
 from ..a0.runtime import memory
 from ..hooks import model_writing
 from .requests import Answer, Request
@@ -41,14 +41,18 @@ def about(request: Request) -> Answer:
 
 
 def write_up(request: Request) -> Answer:
-    wish = request.arguments.lower()
+    wish, scheduler = request.arguments.lower(), model_writing.scheduler()
     offered = chats.memo(request.chat()).pop(_OFFERED, None)
-    if wish not in ("", "confirm"):
-        raise BadInput("Use /write-up alone, or with confirm.")
+    if wish not in ("", "confirm", "cancel"):
+        raise BadInput("Use /write-up alone, or with confirm or cancel.")
+    if wish == "cancel":
+        scheduler.cancel()
+        return Answer("No more old chats are written up.")
     if wish == "confirm" and offered:
-        model_writing.write_up()
-        return Answer("Writing up the chats in the background.")
-    if not (estimate := memory().write_ups.estimate(models.utility(None))).calls:
+        scheduler.ask_for_all()
+        memory().tick()
+        return Answer("Writing them up in the background, the oldest first. /write-up cancel stops it.")
+    if not (estimate := scheduler.estimate()).calls:
         return Answer("Every chat is written up.")
     chats.memo(request.context)[_OFFERED] = True
-    return Answer(f"Writing up {estimate} to the utility model.", closing="Type /write-up confirm to begin.")
+    return Answer(f"{estimate} They go to your utility model.", closing="Type /write-up confirm to begin.")

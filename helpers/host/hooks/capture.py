@@ -167,8 +167,6 @@ def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn
         except Problem as problem:
             memory().notices.trouble("intake", str(problem), str(problem))
             return
-        if entry:
-            model_writing.spoken(context, caller)
         if entry and to_summarise:
             model_writing.summarise(context, caller, entry)
 

@@ -1,6 +1,7 @@
 """Follows the host's life: chats come and go, time passes, and the welcome screen is shown."""
 
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -29,10 +30,10 @@ def on_agent_init(at: Occasion, **_: Any) -> None:
         return
     # Left to a host's first two messages, this can race, the more so while our workers are busy.
     host_loop(type(at.context).__name__)
+    model_writing.opened(at.context, at.caller)
     memory().tick()
     memory().upkeep.look(_JUST_LOOKED)
     _follow_older_plugin_soon()
-    model_writing.wake(at.context)
     caller = at.caller
     if caller and caller.settings.enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
@@ -44,8 +45,7 @@ def on_tick(at: Occasion, **_: Any) -> None:
     """Once a minute, pick up what the command line queued, and settings that were edited by hand."""
     if any(_is_outdated(context) for context in chats.everyone()):
         spawn("forget", clear_briefings)
-    for context in chats.everyone():
-        model_writing.wake(context)
+    model_writing.scheduler()
     _follow_older_plugin_soon()
     if memory().settings.get().enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
@@ -136,27 +136,41 @@ def _forget_chat(chat: str) -> None:
 
 
 async def on_banners(at: Occasion, banners: list[dict[str, Any]], **_: Any) -> None:
-    """Add the card that offers to import the saved chats."""
-    if count := await off_loop("welcome", _unknown_chats):
-        banners.append(
-            {
+    """Add the card that offers to import the saved chats or, after that, to write them up."""
+    if card := await off_loop("welcome", _offer):
+        action = f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html"
+        common = {
+            "type": "info",
+            "priority": 40,
+            "cta_action": action,
+            "dismissible": True,
+            "source": "backend",
+        }
+        banners.append(card | common)
+
+
+def _offer() -> dict[str, object]:
+    settings, scheduler = memory().settings.get(), model_writing.scheduler()
+    # The worker reports a fault of the store.
+    with suppress(StoreError):
+        if not (settings.enabled and settings.save_messages):
+            return {}
+        if count := memory().offered_chats():
+            return {
                 "id": "honcho-memory-import",
-                "type": "info",
-                "priority": 40,
                 "title": "Let Honcho Memory read your earlier chats",
                 "html": f"It does not know {counted(count, 'saved chat')} yet. Importing uploads nothing.",
                 "cta_text": "Import chats",
-                "cta_action": f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html",
-                "dismissible": True,
-                "source": "backend",
             }
-        )
-
-
-def _unknown_chats() -> int:
-    settings = memory().settings.get()
-    try:
-        return memory().offered_chats() if settings.enabled and settings.save_messages else 0
-    except StoreError:
-        # The worker reports it.
-        return 0
+        if (
+            settings.chat_notes
+            and scheduler.standing(settings).has_offer
+            and (cost := scheduler.estimate()).calls
+        ):
+            return {
+                "id": "honcho-memory-write-up",
+                "title": "Let your utility model take notes on your earlier chats",
+                "html": str(cost),
+                "cta_text": "Write them up",
+            }
+    return {}

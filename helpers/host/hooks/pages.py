@@ -9,7 +9,7 @@ from ...base.errors import Problem
 from ...settings import saving
 from ...web import routes, settings_views
 from ..a0 import runtime
-from . import events
+from . import events, model_writing
 
 
 async def serve(request: Request) -> Response:
@@ -19,6 +19,7 @@ async def serve(request: Request) -> Response:
 def _respond(request: Request) -> Response:
     memory = runtime.memory()
     before = memory.epoch()
+    model_writing.scheduler()
     try:
         return routes.respond(memory, request)
     finally:
