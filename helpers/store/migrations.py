@@ -196,6 +196,7 @@ def columns_and_links(db: sqlite3.Connection) -> None:
 
     author, sources = field("author", "'text'", "!= ''"), field("sources", "'array'", "!= '[]'")
     value = field("value", "'integer', 'real'", "BETWEEN -1e15 AND 1e15")
+    since = field("since", "'integer', 'real'")
     columns = {
         **{name: text(name) for name in ("type", "companion", "subject", "unit", "per", "status")},
         **{name: flag(name) for name in ("pinned", "by_agent", "always", "played", "scheduled")},
@@ -203,6 +204,8 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         "short_id": text("id"),
         "former_id": text("formerly"),
         "partly_outdated": flag("outdated_spans", "'array'"),
+        "has_quote": flag("quote", "'text'"),
+        "read_since": f"REAL AS ({since})",
         "on_day": day("on"),
         "until_day": day("until"),
         "ended_day": day("ended"),

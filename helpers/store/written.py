@@ -21,12 +21,11 @@ _DRAWN_FROM = (
     f"SELECT 1 FROM links AS l CROSS JOIN entries AS n ON n.id = l.entry"
     f" WHERE l.field = '{SOURCES}' AND l.target = e.key"
 )
-_HAS_QUOTE = "json_type(n.data, '$.quote') IS NOT NULL"
 # The marks stay in their store. What was written of a message shows as well that it was read elsewhere.
 _LEVEL = f"""coalesce(
     (SELECT level FROM written_up WHERE key = e.key),
     (SELECT {NOTED} WHERE EXISTS ({_DRAWN_FROM}
-        AND e.time >= iif({_HAS_QUOTE}, n.time, json_extract(n.data, '$.{SINCE}')))),
+        AND e.time >= iif(n.has_quote, n.time, n.read_since))),
     {UNREAD})"""
 _IS_OWN = (
     "NOT EXISTS (SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key"
@@ -82,7 +81,7 @@ def behind_unchecked(db: sqlite3.Connection, last_row: int) -> list[Message]:
     sources = (
         f"SELECT l.target FROM entries AS n CROSS JOIN links AS l ON l.entry = n.id AND l.field = '{SOURCES}'"
         f" WHERE n.person IN (SELECT person FROM shelves) AND n.kind = '{NOTE}' AND n.id <= :last"
-        f" AND NOT n.archived AND NOT n.pinned AND n.author IN ('{NOTICED}', '{DRAWN}') AND NOT {_HAS_QUOTE}"
+        f" AND NOT n.archived AND NOT n.pinned AND n.author IN ('{NOTICED}', '{DRAWN}') AND NOT n.has_quote"
     )
     return _messages(db, f"e.key IN ({sources}) AND level = {UNREAD}", last=last_row)
 
