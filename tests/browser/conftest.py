@@ -14,7 +14,7 @@ from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.settings import saving
 from honcho_memory.helpers.setup import assets
-from honcho_memory.helpers.web import routes
+from honcho_memory.helpers.web import routes, settings_views
 from honcho_memory.helpers.web.console import Console
 from support import browser
 from support.settings_files import SettingsFiles
@@ -87,10 +87,10 @@ def _application(memory, files, alpine):
         return saving.starting_values(memory.settings)
 
     def save():
-        review = saving.review(memory.settings, request.json["project"], "", request.json["settings"])
-        if review.errors:
+        try:
+            settings_views.save(memory, request.json["project"], "", request.json["settings"])
+        except Problem:
             abort(500)
-        saving.write(config_path(), review.values)
         return {}
 
     views = {

@@ -83,9 +83,12 @@ def test_scopes_and_reset(open_settings, files, page):
     page.get_by_label("Project", exact=True).select_option("garden")
     expect(settings.control("search_limit")).to_have_value("5")
     settings.press("Reset to default")
-    expect(settings.control("search_limit")).to_have_value("8")
+    expect(settings.control("search_limit")).to_have_value("3")
     settings.save()
-    assert (saved(files.config), saved(files.project_config("garden"))) == ({"search_limit": 3}, {})
+    assert (saved(files.config), saved(files.project_config("garden"))) == (
+        {"search_limit": 3},
+        {"inherits": True},
+    )
 
 
 def test_a_file_that_the_host_cannot_read_is_shown_and_mended(open_settings, files):
