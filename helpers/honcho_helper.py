@@ -144,7 +144,7 @@ class Memory:
         if is_in_host:
             upkeep.chores["digest"] = lambda: self.digest.tell_weekly(self.caller(Origin()))
         self.doctor = Doctor(store, source, self.reporter, self.backups, clock)
-        self.edits = Editor(store, source, noticing, clock, upkeep.wake)
+        self.edits = Editor(transactions, noticing)
         if not background:
             self.upkeep.stop_workers()
 
