@@ -10,14 +10,16 @@ from itertools import chain, zip_longest
 from ..base import tokens
 from ..base.model import RULE, Entry
 from ..base.plain import day
+from ..base.prompts import template
 from ..base.text import clip
 from ..store.terms import WEAK, terms
 from . import notes, wordings
 from .batches import Batch, line
 from .note import AMOUNT, EVENT, TASK, Note
 
-# The tokens for notes follow the batch's size, within these bounds.
-LEAST_TOKENS, MOST_TOKENS = 2_500, 8_000
+# A note that is not shown cannot be replaced, so notes fill a request up to this many times its chats' text.
+_INPUT_RATIO = 2.9
+LEAST_TOKENS, MOST_TOKENS = 5_000, 12_000
 # The names of subjects, and the labels, may each take this share of them.
 _LIST_SHARE = 0.15
 _NEAREST = 8
@@ -26,7 +28,9 @@ _LINE_TOKENS = 9
 
 
 def room_for(batch: Batch) -> int:
-    return min(MOST_TOKENS, max(LEAST_TOKENS, batch.size))
+    """Return the tokens that the known notes may take in the batch's request."""
+    left = _INPUT_RATIO * batch.size - tokens.count(template("write_up") + batch.request())
+    return min(MOST_TOKENS, max(LEAST_TOKENS, int(left)))
 
 
 def with_notes(batch: Batch, current: Iterable[Entry], room: int) -> Batch:
