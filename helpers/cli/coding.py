@@ -7,7 +7,7 @@ import click
 
 from ..base import completions
 from ..coding import client, connecting, worker
-from .shell import Shell, agrees, say, show, yes_option
+from .app import App, agrees, say, show, yes_option
 
 _AGENTS = click.Choice(list(connecting.AGENTS))
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -19,15 +19,15 @@ _in_option = click.option(
 @click.command()
 @click.option("--agent", type=_AGENTS, default="claude-code", help="Whose payload it is.")
 @click.pass_obj
-def hook(shell: Shell, agent: str) -> None:
+def hook(app: App, agent: str) -> None:
     """Read one coding agent's hook payload from standard input. It always exits 0."""
-    client.run(str(shell.folder), shell.project, agent)
+    client.run(str(app.folder), app.project, agent)
 
 
 @click.command("hook-worker", hidden=True)
 @click.pass_obj
-def hook_worker(shell: Shell) -> None:
-    worker.serve(shell.folder, partial(shell.open, background=True))
+def hook_worker(app: App) -> None:
+    worker.serve(app.folder, partial(app.open, background=True))
 
 
 @click.command()
@@ -35,11 +35,11 @@ def hook_worker(shell: Shell) -> None:
 @_in_option
 @yes_option
 @click.pass_obj
-def connect(shell: Shell, agent: str, project: Path | None, yes: bool) -> int:
+def connect(app: App, agent: str, project: Path | None, yes: bool) -> int:
     """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
-    advice = f"Connected to {shell.folder}, from the next session on. {connecting.AGENTS[agent].advice}"
-    lack = completions.MISSING * (not (completions.is_named() or shell.unchecked.settings.usr))
-    return _carry_out(connecting.plan(agent, project, shell.folder), yes, f"{advice.strip()} {lack}".strip())
+    advice = f"Connected to {app.folder}, from the next session on. {connecting.AGENTS[agent].advice}"
+    lack = completions.MISSING * (not (completions.is_named() or app.unchecked.settings.usr))
+    return _carry_out(connecting.plan(agent, project, app.folder), yes, f"{advice.strip()} {lack}".strip())
 
 
 @click.command()

@@ -10,7 +10,7 @@ import click
 
 from ..base.errors import Problem
 from . import coding, maintenance, mcp, notes, reading, serve, transfer, work, writing
-from .shell import Shell, say
+from .app import App, say
 
 _MODULES = (coding, maintenance, mcp, notes, reading, serve, transfer, work, writing)
 
@@ -32,7 +32,7 @@ _MODULES = (coding, maintenance, mcp, notes, reading, serve, transfer, work, wri
 @click.pass_context
 def cli(context: click.Context, data: Path | None, project: str, person: str) -> None:
     """Long-term memory for Agent Zero."""
-    context.obj = context.with_resource(Shell(data, project, person))
+    context.obj = context.with_resource(App(data, project, person))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -9,16 +9,16 @@ import click
 from ..base.errors import Problem
 from ..base.text import counted
 from ..setup.install import install_into
-from .shell import Shell, agrees, json_option, progress_of, say, show, show_json, yes_option
+from .app import App, agrees, json_option, progress_of, say, show, show_json, yes_option
 
 
 @click.command()
 @json_option
 @click.option("--digest", is_flag=True, help="Tell of the last seven days instead.")
 @click.pass_obj
-def status(shell: Shell, as_json: bool, digest: bool) -> None:
+def status(app: App, as_json: bool, digest: bool) -> None:
     """Show what is stored, queued, uploaded, processed and spent."""
-    memory, caller = shell.memory, shell.caller
+    memory, caller = app.memory, app.caller
     if digest and as_json:
         show_json({"lines": list(map(asdict, memory.digest.lines(caller)))})
     elif digest:
@@ -34,14 +34,14 @@ def status(shell: Shell, as_json: bool, digest: bool) -> None:
 @click.command()
 @click.option("--remove-secrets", is_flag=True, help="First redact the secrets that are stored.")
 @click.pass_obj
-def doctor(shell: Shell, remove_secrets: bool) -> int:
+def doctor(app: App, remove_secrets: bool) -> int:
     """Check packages, settings, store and connection, and say how to mend each."""
     if remove_secrets:
-        show(f"Redacted {counted(shell.memory.doctor.remove_secrets(), 'entry', 'entries')}.")
-        if shell.caller.destination:
+        show(f"Redacted {counted(app.memory.doctor.remove_secrets(), 'entry', 'entries')}.")
+        if app.caller.destination:
             say("Honcho cannot delete one message of a session, so change any secret that was uploaded.")
     is_well = True
-    for finding in shell.unchecked.examine(shell.caller):
+    for finding in app.unchecked.examine(app.caller):
         show(f"{'ok' if finding.is_well else 'MEND':<5}{finding.subject:<11}{finding.text}")
         is_well &= finding.is_well
     return 0 if is_well else 1
@@ -49,12 +49,12 @@ def doctor(shell: Shell, remove_secrets: bool) -> int:
 
 @click.command()
 @click.pass_obj
-def watch(shell: Shell) -> None:
+def watch(app: App) -> None:
     """Follow the debug log, until Ctrl-C."""
-    log = shell.unchecked.log
+    log = app.unchecked.log
     say(
         f"Following {log.path}."
-        if shell.caller.settings.debug
+        if app.caller.settings.debug
         else "Nothing is logged until debug is switched on."
     )
     with suppress(KeyboardInterrupt):
@@ -85,9 +85,9 @@ def install(a0_dir: Path, python: Path | None) -> int:
 @click.option("--rewrite", default="", metavar="SESSION", help="Upload it anew, without what was forgotten.")
 @click.option("--timeout", type=click.FloatRange(min=0), default=60, metavar="S", show_default=True)
 @click.pass_obj
-def sync(shell: Shell, backlog: bool, move: bool, retry: bool, rewrite: str, timeout: float) -> int:
+def sync(app: App, backlog: bool, move: bool, retry: bool, rewrite: str, timeout: float) -> int:
     """Deliver what is queued, and take in what other machines changed. Exits 0 only when nothing waits."""
-    memory, settings = shell.memory, shell.caller.settings
+    memory, settings = app.memory, app.caller.settings
     memory.forgetting.expire()
     if backlog:
         estimate = memory.backlog.estimate()
@@ -98,7 +98,7 @@ def sync(shell: Shell, backlog: bool, move: bool, retry: bool, rewrite: str, tim
     memory.retry(set_aside=retry, move=move, rewrite=rewrite)
     before = memory.reporter.counts()
     with progress_of("Taking in") as watch:
-        tally = memory.sync(timeout, caller=shell.caller, report=say, watch=watch)
+        tally = memory.sync(timeout, caller=app.caller, report=say, watch=watch)
     after = memory.reporter.counts()
     uploaded = max(0, after.uploaded - before.uploaded)
     show(f"Uploaded {uploaded:,}; {after.waiting:,} waiting, {after.rejected:,} set aside.")
@@ -124,29 +124,29 @@ def snapshots(context: click.Context) -> None:
 
 @snapshots.command("list")
 @click.pass_obj
-def list_(shell: Shell) -> None:
+def list_(app: App) -> None:
     """List them, the latest first."""
-    for snapshot in shell.memory.backups.listed():
+    for snapshot in app.memory.backups.listed():
         show(f"{snapshot.name}  {snapshot.description}")
 
 
 @snapshots.command()
 @click.pass_obj
-def make(shell: Shell) -> None:
+def make(app: App) -> None:
     """Make one now, and print its name."""
-    show(shell.memory.backups.make().name)
+    show(app.memory.backups.make().name)
 
 
 @snapshots.command()
 @click.argument("name")
 @yes_option
 @click.pass_obj
-def restore(shell: Shell, name: str, yes: bool) -> None:
+def restore(app: App, name: str, yes: bool) -> None:
     """Go back to a snapshot. What was forgotten since stays forgotten."""
-    show(str(shell.memory.backups.preview(name)))
+    show(str(app.memory.backups.preview(name)))
     if not (yes or agrees("Go back to that snapshot?")):
         raise Problem("Nothing was restored. --yes restores without asking.")
-    show(shell.memory.backups.restore(name))
+    show(app.memory.backups.restore(name))
 
 
 COMMANDS = [status, doctor, watch, install, sync, snapshots]

@@ -19,8 +19,8 @@ from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..services.tools import text_argument
 from ..work import reports
+from .app import App
 from .notes import advise
-from .shell import Shell
 
 _MOST_LISTED = 60
 
@@ -28,7 +28,7 @@ _MOST_LISTED = 60
 @click.command()
 @click.option("--here", is_flag=True, help="Act inside the project of the present folder, as the hooks do.")
 @click.pass_obj
-def mcp(shell: Shell, here: bool) -> None:
+def mcp(app: App, here: bool) -> None:
     """Serve memory to an MCP client, over standard input and output."""
     try:
         # Imported late: it would slow the start of every other command.
@@ -37,17 +37,17 @@ def mcp(shell: Shell, here: bool) -> None:
         raise Problem(f"The MCP server cannot load ({error}). Install it: pip install 'mcp>=1.27'") from None
     version = yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text(encoding="utf-8"))["version"]
     folder = os.getcwd() if here else ""
-    with closing(shell.open(background=True, directory_of=lambda project: folder)) as memory:
-        shell.project = shell.project or (memory.projects.of(folder) if here else "")
+    with closing(app.open(background=True, directory_of=lambda project: folder)) as memory:
+        app.project = app.project or (memory.projects.of(folder) if here else "")
 
         def run(name: str, arguments: Mapping[str, object]) -> str:
             try:
                 # Anew for each call, as the settings may change while this runs.
-                return _call_tool(memory, shell.identify(memory), name, arguments)
+                return _call_tool(memory, app.identify(memory), name, arguments)
             finally:
                 memory.tick()
 
-        shell.identify(memory)
+        app.identify(memory)
         memory.wake()
         with suppress(Problem):
             advise(memory)

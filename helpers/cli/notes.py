@@ -15,7 +15,7 @@ from ..notes import days, notes, trial
 from ..notes.about import SUBJECTS, Known, author_of
 from ..notes.scheduling import IN_HOST, JOB
 from ..notes.write_ups import WrittenUp, told
-from .shell import Shell, agrees, say, show, show_json
+from .app import App, agrees, say, show, show_json
 
 
 @click.command()
@@ -23,15 +23,15 @@ from .shell import Shell, agrees, say, show, show_json
 @click.option("--accept", metavar="ID", help="Let this correction replace your note.")
 @click.option("--reject", metavar="ID", help="Drop this correction, and keep your note.")
 @click.pass_obj
-def about(shell: Shell, as_json: bool, accept: str | None, reject: str | None) -> None:
+def about(app: App, as_json: bool, accept: str | None, reject: str | None) -> None:
     """List the current notes about you, each with its date, its author and its source."""
     if accept and reject:
         raise click.UsageError("Give either --accept or --reject.")
     if key := accept or reject:
-        show(shell.memory.edits.settle(shell.caller, key, accept=bool(accept)))
+        show(app.memory.edits.settle(app.caller, key, accept=bool(accept)))
         return
-    found = shell.memory.about(shell.caller)
-    if shell.memory.noticing.left():
+    found = app.memory.about(app.caller)
+    if app.memory.noticing.left():
         say("Some messages are still to be read; index finishes that.")
     if as_json:
         show_json({"items": [_described(known) for every in found.values() for known in every]})
@@ -40,24 +40,24 @@ def about(shell: Shell, as_json: bool, accept: str | None, reject: str | None) -
         show("\n  ".join([SUBJECTS[subject], *map(str, every)]))
     if not found:
         say("Nothing is noted yet.")
-    if shell.memory.edits.waiting(shell.caller):
+    if app.memory.edits.waiting(app.caller):
         say("about --accept ID or about --reject ID settles a correction.")
 
 
 @click.command()
 @click.pass_obj
-def index(shell: Shell) -> int:
+def index(app: App) -> int:
     """Finish the background work: noticing and embedding. Exits 0 when none is left."""
-    if not shell.caller.settings.enabled:
+    if not app.caller.settings.enabled:
         say("Memory is switched off in the settings.")
         return 1
-    indexing = shell.memory.indexing
+    indexing = app.memory.indexing
     total = indexing.left()
     with click.progressbar(length=total, label="Indexing", file=sys.stderr) as bar:
         for left in indexing.finish():
             bar.update(max(0, total - left - bar.pos))
         bar.update(total - bar.pos)
-    for line in shell.memory.failures.listed():
+    for line in app.memory.failures.listed():
         say(line)
     show("Nothing is left to index.")
     return 0
@@ -66,13 +66,13 @@ def index(shell: Shell) -> int:
 @click.command("write-up")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @click.pass_obj
-def write_up(shell: Shell, yes: bool) -> int:
+def write_up(app: App, yes: bool) -> int:
     """Have a model read the unread chats and keep the notes. Exits 0 when none is left."""
-    if not shell.caller.settings.enabled:
+    if not app.caller.settings.enabled:
         raise Problem("Memory is switched off in the settings.")
     if (writer := completions.configured()) is None:
-        raise Problem(IN_HOST if shell.memory.settings.usr else completions.MISSING)
-    write_ups = shell.memory.write_ups
+        raise Problem(IN_HOST if app.memory.settings.usr else completions.MISSING)
+    write_ups = app.memory.write_ups
     if (estimate := write_ups.estimate(lambda scope: writer)).calls:
         say(f"{estimate} They go to {writer.name}.")
         if not (yes or agrees("Go on?")):
@@ -88,7 +88,7 @@ def write_up(shell: Shell, yes: bool) -> int:
         raise Problem(f"{fault} Nothing is lost, and write-up goes on where it stopped.") from None
     finally:
         show(told(every))
-    shell.memory.failures.clear(JOB)
+    app.memory.failures.clear(JOB)
     if weakness := write_ups.weakness(writer):
         say(trial.told(writer.name, weakness))
     if refused := sum(done.refused for done in every):

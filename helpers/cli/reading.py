@@ -6,7 +6,7 @@ import click
 
 from ..base.model import Block, Item
 from ..base.text import day, preview
-from .shell import Shell, json_option, say, show, show_json
+from .app import App, json_option, say, show, show_json
 
 _tokens = click.option(
     "--tokens", type=click.IntRange(min=0), metavar="N", help="The budget, in place of the setting."
@@ -17,12 +17,12 @@ _tokens = click.option(
 @_tokens
 @json_option
 @click.pass_obj
-def briefing(shell: Shell, tokens: int | None, as_json: bool) -> None:
+def briefing(app: App, tokens: int | None, as_json: bool) -> None:
     """Print the block that a new chat starts with."""
-    if not _is_on(shell):
+    if not _is_on(app):
         _print(Block(), as_json)
         return
-    loaded = shell.memory.reader.load(shell.caller, budget=tokens)
+    loaded = app.memory.reader.load(app.caller, budget=tokens)
     if loaded.trouble:
         say(f"{loaded.trouble} This is from the embedded store and the cache.")
     _print(loaded.block, as_json)
@@ -33,31 +33,29 @@ def briefing(shell: Shell, tokens: int | None, as_json: bool) -> None:
 @_tokens
 @json_option
 @click.pass_obj
-def recall(shell: Shell, query: tuple[str, ...], tokens: int | None, as_json: bool) -> None:
+def recall(app: App, query: tuple[str, ...], tokens: int | None, as_json: bool) -> None:
     """Print the block that this message would get.
 
     With - as the QUERY, read one query a line and answer one JSON object a line.
     """
-    budget = shell.caller.settings.recall_tokens if tokens is None else tokens
-    is_on = _is_on(shell)
-    shell.memory.upkeep.embed_all()
+    budget = app.caller.settings.recall_tokens if tokens is None else tokens
+    is_on = _is_on(app)
+    app.memory.upkeep.embed_all()
     is_piped = query == ("-",)
     lines = (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
     for text in lines if is_piped else [" ".join(query)]:
-        _print(
-            shell.memory.reader.recall(shell.caller, text, budget) if is_on else Block(), as_json or is_piped
-        )
+        _print(app.memory.reader.recall(app.caller, text, budget) if is_on else Block(), as_json or is_piped)
 
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @json_option
 @click.pass_obj
-def search(shell: Shell, query: tuple[str, ...], as_json: bool) -> None:
+def search(app: App, query: tuple[str, ...], as_json: bool) -> None:
     """List the entries that match, best first."""
-    settings = shell.caller.settings
-    shell.memory.upkeep.embed_all()
-    results = shell.memory.reader.search(shell.caller, " ".join(query), settings.search_limit)
+    settings = app.caller.settings
+    app.memory.upkeep.embed_all()
+    results = app.memory.reader.search(app.caller, " ".join(query), settings.search_limit)
     if results.without_honcho == "unreachable":
         say("Honcho did not answer; these are from the embedded store.")
     if as_json:
@@ -72,10 +70,10 @@ def search(shell: Shell, query: tuple[str, ...], as_json: bool) -> None:
         say("Nothing matches.")
 
 
-def _is_on(shell: Shell) -> bool:
-    if not shell.caller.settings.enabled:
+def _is_on(app: App) -> bool:
+    if not app.caller.settings.enabled:
         say("Memory is switched off in the settings.")
-    return shell.caller.settings.enabled
+    return app.caller.settings.enabled
 
 
 def _print(block: Block, as_json: bool) -> None:

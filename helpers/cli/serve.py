@@ -17,7 +17,7 @@ from ..intake.caller import Caller
 from ..settings.resolve import Layer, resolve
 from ..setup import assets
 from ..work.handoffs import Change, Step
-from .shell import Shell, say, show
+from .app import App, say, show
 
 # Whatever the user has set up, the demo sends nothing anywhere.
 _OFFLINE = {"endpoint": "embedded", "embeddings": "off"}
@@ -65,9 +65,9 @@ _port_option = click.option(
 @click.command()
 @_port_option
 @click.pass_obj
-def serve(shell: Shell, port: int) -> None:
+def serve(app: App, port: int) -> None:
     """Show the dashboard and the settings in a browser, on this machine only."""
-    with closing(shell.open(background=True)) as memory:
+    with closing(app.open(background=True)) as memory:
         memory.upkeep.settle()
         _serve(memory, port)
 

@@ -9,8 +9,8 @@ from ..base.errors import Problem
 from ..base.text import clip, counted, day
 from ..transfer.run import Tally
 from ..transfer.times import ORDERS
+from .app import App, agrees, progress_of, say, show
 from .notes import advise
-from .shell import Shell, agrees, progress_of, say, show
 
 _LEARNED_SHOWN = 10
 
@@ -29,7 +29,7 @@ _LEARNED_SHOWN = 10
 @click.option("--yes", is_flag=True, help="Do not ask before an undo.")
 @click.pass_obj
 def import_(
-    shell: Shell,
+    app: App,
     paths: tuple[Path, ...],
     saved_chats: bool,
     date_order: str | None,
@@ -46,7 +46,7 @@ def import_(
         raise click.UsageError(
             "Give one or more files or folders, or one of --saved-chats, --list and --undo."
         )
-    transfer, day_first = shell.memory.transfer, ORDERS.get(date_order or "")
+    transfer, day_first = app.memory.transfer, ORDERS.get(date_order or "")
     if lists:
         for each in transfer.imports():
             show(f"{each.number}  {day(each.time)}  {each.formats}: {counted(each.size, 'entry', 'entries')}")
@@ -62,16 +62,14 @@ def import_(
             show(transfer.undo(undo, watch))
             return 0
         if saved_chats:
-            tally = transfer.import_saved_chats(shell.caller, say, watch, dry_run=dry_run)
+            tally = transfer.import_saved_chats(app.caller, say, watch, dry_run=dry_run)
         else:
-            tally = transfer.import_paths(
-                shell.caller, paths, say, watch, day_first=day_first, dry_run=dry_run
-            )
+            tally = transfer.import_paths(app.caller, paths, say, watch, day_first=day_first, dry_run=dry_run)
     for label, text in tally.rows():
         (show if dry_run else say)(f"{label}: {text}")
-    status = _conclude(shell, tally)
+    status = _conclude(app, tally)
     if tally.number:
-        if learned := transfer.learned(shell.caller, tally.number):
+        if learned := transfer.learned(app.caller, tally.number):
             lines = (clip(each.note.text, 120) for each in learned[:_LEARNED_SHOWN])
             say(
                 "\n  ".join(
@@ -81,46 +79,46 @@ def import_(
         say(f"import --undo {tally.number} takes this import back.")
         if tally.added and completions.is_named():
             say("write-up has the model read these chats. It shows the cost first.")
-        advise(shell.memory)
+        advise(app.memory)
     return status
 
 
 @click.command()
 @click.pass_obj
-def pull(shell: Shell) -> int:
+def pull(app: App) -> int:
     """Read the Honcho workspace from its start, with what other tools wrote there."""
     with progress_of("Pulling") as watch:
-        tally = shell.memory.transfer.pull(shell.caller, say, watch)
-    return _conclude(shell, tally)
+        tally = app.memory.transfer.pull(app.caller, say, watch)
+    return _conclude(app, tally)
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.pass_obj
-def export(shell: Shell, file: Path) -> None:
+def export(app: App, file: Path) -> None:
     """Write everything, as JSON Lines that import reads back."""
     if str(file) == "-":
         raise click.UsageError("Name a file: an export is put in place only once it is whole.")
     with progress_of("Exporting") as watch:
-        count = shell.memory.transfer.export(file, watch)
+        count = app.memory.transfer.export(file, watch)
     show(f"Exported {counted(count, 'entry', 'entries')} to {file}.")
 
 
 @click.command()
 @click.pass_obj
-def vault(shell: Shell) -> int:
+def vault(app: App) -> int:
     """Write the vault's pages, and take in what was edited there."""
-    # Not `shell.memory`, which would do the same first, and keep the outcome to itself.
-    synced = shell.unchecked.vaults.sync()
+    # Not `app.memory`, which would do the same first, and keep the outcome to itself.
+    synced = app.unchecked.vaults.sync()
     show(str(synced))
     for line in (*synced.conflicts, *synced.faults):
         say(line)
     return 1 if synced.faults else 0
 
 
-def _conclude(shell: Shell, tally: Tally) -> int:
+def _conclude(app: App, tally: Tally) -> int:
     with progress_of("Reading for notes") as watch:
-        shell.memory.indexing.read_all(watch)
+        app.memory.indexing.read_all(watch)
     show(str(tally))
     for remark in tally.remarks:
         say(remark)

@@ -8,7 +8,7 @@ from ..work import reports
 from ..work.handoffs import Change, Handoff
 from ..work.lesson_rating import CATEGORIES, Lesson
 from ..work.lessons import Learned
-from .shell import Shell, json_option, say, show, show_json
+from .app import App, json_option, say, show, show_json
 
 _id = click.argument("name", metavar="ID")
 _text = click.argument("text", nargs=-1, required=True)
@@ -41,35 +41,35 @@ handoffs = _group("handoffs", "List and keep the handoffs of --project, or of no
 @click.option("--all", "archived", is_flag=True, help="Archived ones too.")
 @json_option
 @click.pass_obj
-def list_lessons(shell: Shell, archived: bool, as_json: bool) -> None:
+def list_lessons(app: App, archived: bool, as_json: bool) -> None:
     """List them, best first."""
-    _print_lessons(shell.memory.work.lessons(shell.caller, archived=archived), as_json)
+    _print_lessons(app.memory.work.lessons(app.caller, archived=archived), as_json)
 
 
 @lessons.command()
 @_text
 @json_option
 @click.pass_obj
-def search(shell: Shell, text: tuple[str, ...], as_json: bool) -> None:
+def search(app: App, text: tuple[str, ...], as_json: bool) -> None:
     """List those that match, archived ones too."""
-    _print_lessons(shell.memory.work.lessons(shell.caller, " ".join(text), archived=True), as_json)
+    _print_lessons(app.memory.work.lessons(app.caller, " ".join(text), archived=True), as_json)
 
 
 @lessons.command()
 @click.argument("name", type=_categories)
 @json_option
 @click.pass_obj
-def category(shell: Shell, name: str, as_json: bool) -> None:
+def category(app: App, name: str, as_json: bool) -> None:
     """List one category."""
-    _print_lessons(shell.memory.work.lessons(shell.caller, category=name), as_json)
+    _print_lessons(app.memory.work.lessons(app.caller, category=name), as_json)
 
 
 @lessons.command()
 @json_option
 @click.pass_obj
-def stale(shell: Shell, as_json: bool) -> None:
+def stale(app: App, as_json: bool) -> None:
     """List those that are much used, and unconfirmed for long."""
-    _print_lessons([each for each in shell.memory.work.lessons(shell.caller) if each.needs_review], as_json)
+    _print_lessons([each for each in app.memory.work.lessons(app.caller) if each.needs_review], as_json)
 
 
 @lessons.command()
@@ -77,9 +77,9 @@ def stale(shell: Shell, as_json: bool) -> None:
 @click.option("--category", "kind", type=_categories)
 @click.option("--system", is_flag=True, help="For everywhere, even with --project.")
 @click.pass_obj
-def add(shell: Shell, text: tuple[str, ...], kind: str | None, system: bool) -> None:
+def add(app: App, text: tuple[str, ...], kind: str | None, system: bool) -> None:
     """Save one. TEXT is "[category:] title - content"."""
-    learned = shell.memory.work.add_lesson(shell.caller, " ".join(text), kind or "", system=system)
+    learned = app.memory.work.add_lesson(app.caller, " ".join(text), kind or "", system=system)
     show(reports.learned(learned, wanted_everywhere=system))
 
 
@@ -87,9 +87,9 @@ def add(shell: Shell, text: tuple[str, ...], kind: str | None, system: bool) -> 
 @_id
 @_text
 @click.pass_obj
-def edit(shell: Shell, name: str, text: tuple[str, ...]) -> None:
+def edit(app: App, name: str, text: tuple[str, ...]) -> None:
     """Give one new words, or a new "category:"."""
-    _print_change(shell.memory.work.edit_lesson(shell.caller, name, " ".join(text)))
+    _print_change(app.memory.work.edit_lesson(app.caller, name, " ".join(text)))
 
 
 @click.pass_context
@@ -104,10 +104,10 @@ for verb, about in _MARKS.items():
 @lessons.command()
 @_id
 @click.pass_obj
-def delete(shell: Shell, name: str) -> None:
+def delete(app: App, name: str) -> None:
     """Forget one, here and in Honcho."""
-    memory = shell.memory
-    lesson = memory.work.lesson(shell.caller, name)
+    memory = app.memory
+    lesson = memory.work.lesson(app.caller, name)
     # The command line is the owner's, also when --person names whose lesson this is.
     owner = memory.caller(Origin())
     say(str(memory.forget(memory.forgetting.plan(owner, Target("entry", lesson.entry.key)))))
@@ -118,9 +118,9 @@ def delete(shell: Shell, name: str) -> None:
 @click.option("--all", "archived", is_flag=True, help="Completed ones too.")
 @json_option
 @click.pass_obj
-def list_handoffs(shell: Shell, archived: bool, as_json: bool) -> None:
+def list_handoffs(app: App, archived: bool, as_json: bool) -> None:
     """List them, latest first."""
-    found = shell.memory.work.handoffs(shell.caller, archived=archived)
+    found = app.memory.work.handoffs(app.caller, archived=archived)
     if as_json:
         show_json({"handoffs": [_described(handoff) for handoff in found]})
     elif found:
@@ -133,9 +133,9 @@ def list_handoffs(shell: Shell, archived: bool, as_json: bool) -> None:
 @_id
 @json_option
 @click.pass_obj
-def show_handoff(shell: Shell, name: str, as_json: bool) -> None:
+def show_handoff(app: App, name: str, as_json: bool) -> None:
     """Print one in full."""
-    handoff = shell.memory.work.handoff(shell.caller, name)
+    handoff = app.memory.work.handoff(app.caller, name)
     if as_json:
         show_json(_described(handoff))
     else:
@@ -145,25 +145,25 @@ def show_handoff(shell: Shell, name: str, as_json: bool) -> None:
 @handoffs.command()
 @click.argument("title", nargs=-1, required=True)
 @click.pass_obj
-def new(shell: Shell, title: tuple[str, ...]) -> None:
+def new(app: App, title: tuple[str, ...]) -> None:
     """Begin one."""
-    show(reports.begun(*shell.memory.work.begin_handoff(shell.caller, Change(" ".join(title)))))
+    show(reports.begun(*app.memory.work.begin_handoff(app.caller, Change(" ".join(title)))))
 
 
 @handoffs.command()
 @_id
 @click.pass_obj
-def resume(shell: Shell, name: str) -> None:
+def resume(app: App, name: str) -> None:
     """Bring a stale or completed one back into the briefing."""
-    show(reports.changed(shell.memory.work.resume_handoff(shell.caller, name)))
+    show(reports.changed(app.memory.work.resume_handoff(app.caller, name)))
 
 
 @handoffs.command()
 @_id
 @click.pass_obj
-def complete(shell: Shell, name: str) -> None:
+def complete(app: App, name: str) -> None:
     """Mark one as done, and archive it."""
-    show(reports.changed(shell.memory.work.complete_handoff(shell.caller, name)))
+    show(reports.changed(app.memory.work.complete_handoff(app.caller, name)))
 
 
 def _print_lessons(found: list[Lesson], as_json: bool) -> None:

@@ -7,7 +7,7 @@ import click
 from ..base.errors import BadInput, Problem
 from ..notes.notes import TYPES
 from ..services.forget_plan import Kind, Plan, Target, numbers_in
-from .shell import Shell, say, show, yes_option
+from .app import App, say, show, yes_option
 
 
 @click.command()
@@ -19,11 +19,11 @@ from .shell import Shell, say, show, yes_option
     "--replaces", default="", metavar="NOTE", help="The id, or some words, of the note that this corrects."
 )
 @click.pass_obj
-def remember(shell: Shell, text: tuple[str, ...], note_type: str | None, replaces: str) -> None:
+def remember(app: App, text: tuple[str, ...], note_type: str | None, replaces: str) -> None:
     """Save a note."""
-    saved = shell.memory.remember(shell.caller, " ".join(text), note_type or "", replaces)
+    saved = app.memory.remember(app.caller, " ".join(text), note_type or "", replaces)
     show(f"{'Already noted' if saved.is_repeat else 'Saved'} as {saved.note.key}.")
-    if shell.caller.destination and not saved.is_repeat:
+    if app.caller.destination and not saved.is_repeat:
         say("It is queued for Honcho; sync, or a running Agent Zero, delivers it.")
 
 
@@ -37,7 +37,7 @@ def remember(shell: Shell, text: tuple[str, ...], note_type: str | None, replace
 @yes_option
 @click.pass_obj
 def forget(
-    shell: Shell,
+    app: App,
     chat: str | None,
     entry: str | None,
     match: str | None,
@@ -55,13 +55,13 @@ def forget(
         raise click.UsageError(
             "Give one of --chat ID, --entry ID, --match TEXT, --person ID, --expired and --all."
         )
-    plan = shell.memory.forgetting.plan(shell.caller, targets[0])
+    plan = app.memory.forgetting.plan(app.caller, targets[0])
     if not plan.size:
         show("Nothing in memory matches that.")
         return 0
     if not yes:
         plan = _confirmed(plan)
-    outcome = shell.memory.forget(plan)
+    outcome = app.memory.forget(plan)
     show(str(outcome))
     return 1 if outcome.damaged_files else 0
 

@@ -33,7 +33,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 
 
-class Shell:
+class App:
     """This is one run of the command line, with the options that stand before the command's name."""
 
     def __init__(self, data: Path | None, project: str = "", person: str = "") -> None:
