@@ -39,8 +39,7 @@ def migrate(space: Workspace, pull: Pull) -> None:
                 entry = with_data(entry, id=lessons.next_id(tx, entry.scope.project))
             if entries.add(db, entry):
                 outbox.note_taken(db, space.destination, entry.key, caller.peer)
-                space.run.tally.added += 1
-                space.run.tally.others += 1
+                space.run.tally.count(entry, space.run.now)
         # If this is the updated machine, another may have forgotten the copies of its entries meanwhile.
         doomed = [
             entry.key

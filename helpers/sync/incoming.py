@@ -41,7 +41,7 @@ class Incoming:
         self._store.fold()
         with self._store.writing() as db:
             for revision in changes.own.values():
-                self._confirm(db, revision)
+                self._confirm_own(db, revision)
             known = queries.known_keys(db, changes.theirs)
             self._has_unpublished = shared.has_unpublished(db, NOTE)
         # New entries first, as a change may name one.
@@ -50,7 +50,7 @@ class Incoming:
             with self._store.writing() as db:
                 for revision, name in arriving[start : start + _AT_ONCE]:
                     try:
-                        self._revise(db, revision, is_gone=revision.key in changes.gone)
+                        self._merge_theirs(db, revision, is_gone=revision.key in changes.gone)
                     except BadInput as fault:
                         changes.aside[name] = str(fault)
                 self._finish(db)
@@ -65,7 +65,7 @@ class Incoming:
             editing.erase(self._store, db)
         self._has_lost_words = False
 
-    def _confirm(self, db: sqlite3.Connection, revision: Revision) -> None:
+    def _confirm_own(self, db: sqlite3.Connection, revision: Revision) -> None:
         """Note that the log holds a revision of this machine's."""
         if found := queries.get(db, revision.key):
             row, base = shared.get(db, revision.key, self._space.place), merging.outline(revision.entry)
@@ -77,7 +77,7 @@ class Incoming:
             wipes = row.wipes or revision.corrects
             shared.put(db, replace(row, revision=revision.revision, base=base, is_sent=False, wipes=wipes))
 
-    def _revise(self, db: sqlite3.Connection, revision: Revision, *, is_gone: bool) -> None:
+    def _merge_theirs(self, db: sqlite3.Connection, revision: Revision, *, is_gone: bool) -> None:
         """Merge another machine's revision with what this machine has changed."""
         row, kind = shared.get(db, revision.key, self._space.place), revision.entry.get("kind")
         is_message = kind == MESSAGE
@@ -120,7 +120,7 @@ class Incoming:
         shared.put(db, replace(settled, edited=edited * is_due, is_due=is_due, corrects=corrects))
         if old and arrived:
             self._keep_history(db, _row(old, merged).entry, lost)
-            self._settle_rivals(db, old, arrived)
+            self._keep_later_replacement(db, old, arrived)
         elif arrived and self._has_unpublished and arrived.entry.kind == NOTE and not arrived.archived:
             view = self._store.view(arrived.entry.scope)
             notes.meet(db, view, arrived.entry, lambda other: not shared.is_published(db, other.key))
@@ -144,8 +144,7 @@ class Incoming:
         if new.archived:
             entries.archive(db, new.entry.key)
         self._note_as_taken(db, new)
-        self._tally.added += 1
-        self._tally.others += 1
+        self._tally.count(new.entry, self._space.run.now)
 
     def _change(self, db: sqlite3.Connection, old: Row, new: Row, theirs: Form) -> None:
         if old == new:
@@ -181,7 +180,7 @@ class Incoming:
                 entries.archive(db, key)
                 shared.enrol(db, key, self._space.place)
 
-    def _settle_rivals(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
+    def _keep_later_replacement(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
         """Keep the later note current where two machines have each replaced one note by their own."""
         keys = {word(row.entry, REPLACED_BY) for row in (mine, theirs) if row.archived}
         rivals = queries.select(db, queries.EVERYTHING, key=keys)

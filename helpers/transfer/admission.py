@@ -111,27 +111,28 @@ class Gate:
         self._other_chats = other_chats
         self._has_marks = forgotten.has_marks(db)
         self._until = cache(partial(forgotten.chat_until, db))
+        self._words = cache(lambda person: forgotten.words_filter(db, forgotten.speaker(person)))
         self._inherited = min(copied, max(map(self._until, other_chats), default=-1))
 
     def went_with_its_chat(self, entry: Entry) -> bool:
         """Return whether its chat was forgotten after it was said, though it may never have been stored."""
         return self._has_marks and entry.time <= max(self._inherited, self._until(entry.scope.chat))
 
+    def holds_forgotten_words(self, entry: Entry) -> bool:
+        return self._words(entry.scope.person)(entry.text, entry.time)
+
     def is_forgotten(self, entry: Entry, *, by_words: bool = True) -> bool:
         """Return whether it was forgotten, or drawn from what was, or its chat was private."""
         if not self._has_marks:
             return False
         copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
-        marks = [
-            entry.key,
-            *entry.sources,
-            *map(forgotten.content_mark, (entry, *copies) if by_words else ()),
-        ]
+        marks = [entry.key, *entry.sources]
+        marks += map(forgotten.content_mark, (entry, *copies) if by_words else ())
         if kinds.of(entry.kind).is_gathered:
             marks.append(forgotten.private_mark(entry.scope.chat))
         return self.went_with_its_chat(entry) or forgotten.has_any(self._db, marks)
 
-    def admit(self, entry: Entry, *, by_words: bool = True) -> bool:
+    def admit(self, entry: Entry, *, by_words: bool = True, archived: bool = False) -> bool:
         """Store the entry if it is new. Without `by_words`, a forgotten duplicate does not keep it out."""
         run, tally = self._run, self._run.tally
         is_counted = entry.kind != TITLE
@@ -141,6 +142,8 @@ class Gate:
         if not (run.is_new(self._db, entry.key) if tally.is_dry else entries.add(self._db, entry)):
             tally.known += is_counted
             return False
+        if archived:
+            entries.archive(self._db, entry.key)
         if run.is_undoable:
             imports.add(self._db, run.number(self._db), entry.key)
         if is_counted:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 
 from ..base.errors import Problem
 from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry, Scope
@@ -15,7 +15,7 @@ from ..intake import intake, sessions
 from ..intake.caller import Caller
 from ..intake.redaction import split_private
 from ..intake.told_secrets import ToldSecrets
-from ..store import forgotten, imports, queries
+from ..store import imports, queries
 from . import admission
 from .admission import KEY_LENGTH, Duplicates, Gate
 from .formats.reader import WORDLESS, FoundNote, Message, Skipped
@@ -130,20 +130,18 @@ class MessageImport:
         with run.writing() as db:
             gate = Gate(db, run)
             known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
-            holds_forgotten = cache(lambda person: forgotten.words_filter(db, forgotten.speaker(person)))
             for entry in (each.entry for each in messages if each.is_local and each.entry.key in known):
                 self._times_of(db, entry).pop(entry.key, None)
             for message in messages:
                 entry = message.entry
                 if entry.key in known or self._has_duplicate(db, message):
                     run.tally.known += 1
-                elif not found.is_own and holds_forgotten(entry.scope.person)(entry.text, entry.time):
+                elif not found.is_own and gate.holds_forgotten_words(entry):
                     run.tally.skip(FORGOTTEN)
                 elif gate.admit(entry) and message.title:
-                    key = digest(TITLE, entry.scope.person, entry.scope.chat, message.title)
-                    if not holds_forgotten(entry.scope.person)(message.title, entry.time):
-                        title = replace(entry, key=key, kind=TITLE, text=message.title)
-                        gate.admit(replace(title, data={SOURCES: [entry.key]}))
+                    title = _title_of(entry, message.title)
+                    if not gate.holds_forgotten_words(title):
+                        gate.admit(title)
 
     def _has_duplicate(self, db: sqlite3.Connection, message: _Pending) -> bool:
         """Return whether the message was captured live, or imported before in another time zone."""
@@ -172,6 +170,11 @@ class MessageImport:
             for each in admission.messages_in(db, chat):
                 self._by_words[chat][each.role, digest(each.text)][each.key] = each.time
         return self._by_words[chat][entry.role, digest(entry.text)]
+
+
+def _title_of(message: Entry, title: str) -> Entry:
+    key = digest(TITLE, message.scope.person, message.scope.chat, title)
+    return replace(message, key=key, kind=TITLE, text=title, data={SOURCES: [message.key]})
 
 
 @lru_cache(maxsize=64)

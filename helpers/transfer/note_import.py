@@ -45,19 +45,16 @@ class NoteImport:
             return
         with self._run.writing() as db:
             gate = Gate(db, self._run)
-            holds_forgotten = forgotten.words_filter(db, forgotten.speaker(self._run.caller.scope.person))
             for entry, note in made:
                 self._in_file[entry.source_id].append(entry)
                 is_marked = forgotten.has(db, forgotten.statement_mark(entry))
                 # Two handoffs may read the same. Each is known by its key.
                 if (wording := _wording(entry)) in self._wordings and entry.kind != HANDOFF:
                     self._run.tally.known += 1
-                elif is_marked or holds_forgotten(entry.text, note.time or 0):
+                elif is_marked or gate.holds_forgotten_words(replace(entry, time=note.time or 0)):
                     self._run.tally.skip(FORGOTTEN)
-                elif gate.admit(entry := self._renumbered(entry)):
+                elif gate.admit(self._renumbered(entry), archived=note.archived):
                     self._wordings.add(wording)
-                    if note.archived:
-                        entries.archive(db, entry.key)
 
     def retire_replaced(self) -> None:
         """Archive the earlier version of the page, or the custom instructions, that was just imported."""

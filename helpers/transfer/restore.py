@@ -10,7 +10,7 @@ from ..base.data import with_sources
 from ..base.model import MESSAGE, Entry
 from ..base.text import counted, digest
 from ..notes import noticing
-from ..store import counts, entries, forgotten, outbox, queries, shared, state, usage
+from ..store import counts, forgotten, outbox, queries, shared, state, usage
 from . import admission, export_file
 from .admission import Duplicates, is_live
 from .export_file import Item
@@ -57,11 +57,8 @@ class _Restoring:
             if isinstance(item, model.Row):
                 if item.entry.key in known or self._has_duplicate(db, item.entry):
                     self._run.tally.known += 1
-                elif gate.admit(with_sources(item.entry, self._keys_here)):
-                    if item.entry.kind != MESSAGE:
-                        self._added.add(item.entry.key)
-                    if item.archived:
-                        entries.archive(db, item.entry.key)
+                elif gate.admit(with_sources(item.entry, self._keys_here), archived=item.archived):
+                    self._added |= {item.entry.key} if item.entry.kind != MESSAGE else set()
             elif isinstance(item, outbox.Row):
                 self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))
             elif item["type"] == "forgotten":

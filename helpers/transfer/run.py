@@ -58,8 +58,6 @@ class Tally:
     """The counts of what a run has added, left out and failed to read."""
 
     added: int = 0
-    #: How many of those added are not messages.
-    others: int = 0
     known: int = 0
     #: Blank, nobody's words, forgotten, past retention, or from a private chat.
     left_out: int = 0
@@ -86,7 +84,6 @@ class Tally:
 
     def count(self, entry: Entry, now: float) -> None:
         self.added += 1
-        self.others += entry.kind != MESSAGE
         self.kinds[entry.kind] += 1
         if entry.kind == MESSAGE:
             self.chats.add(entry.scope.chat)
@@ -110,6 +107,11 @@ class Tally:
             *(("Left out", f"{count:,} {reason}") for reason, count in (+self.reasons).most_common()),
         ]
         return [(label, text) for label, text in rows if text]
+
+    @property
+    def others(self) -> int:
+        """Return how many of the added entries are not messages."""
+        return self.added - self.kinds[MESSAGE]
 
     @property
     def has_news(self) -> bool:
