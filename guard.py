@@ -45,14 +45,14 @@ async def acall(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any)
 
 def fire(agent: Any, values: dict[str, Any], *parts: str) -> None:
     """Run the parts of one hook point in order, each contained by itself. They lie in helpers/host/hooks/."""
-    if at := call("a0.occasion.Occasion", agent):
+    if hook := call("a0.hook_call.HookCall", agent):
         for part in parts:
-            call(f"hooks.{part}", at, **values)
+            call(f"hooks.{part}", hook, **values)
 
 
 async def afire(agent: Any, values: dict[str, Any], *parts: str) -> list[Any]:
-    at = call("a0.occasion.Occasion", agent)
-    return [await acall(f"hooks.{part}", at, **values) for part in parts if at]
+    hook = call("a0.hook_call.HookCall", agent)
+    return [await acall(f"hooks.{part}", hook, **values) for part in parts if hook]
 
 
 async def command(payload: dict[str, Any]) -> Any:

@@ -65,7 +65,7 @@ def fill(memory: Memory, count: int) -> None:
         memory.companions.hatch(owner, HatchRequest(kind), None)
         for number in range(count // 100):
             memory.companions.count_turn(replace(owner, companion=kind), number % 3, 0)
-    memory.upkeep.settle()
+    memory.upkeep.run_now()
 
 
 def questions(memory: Memory, count: int) -> list[tuple[str, str, dict[str, str]]]:

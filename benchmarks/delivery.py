@@ -32,7 +32,7 @@ def upload(size: int, requests: list[str]) -> str:
         for number in range(size):
             caller = memory.caller(Origin(chat=f"c{number // CHAT_LENGTH}"))
             memory.record(caller, "assistant", f"Message {number} is about the staging database. " * 3)
-        memory.upkeep.settle()
+        memory.upkeep.run_now()
         config.write_text(
             json.dumps({"endpoint": "self-hosted", "workspace": f"bench-{secrets.token_hex(4)}"})
         )

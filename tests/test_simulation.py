@@ -35,7 +35,7 @@ class Simulation:
         self.edits, self.imports, self.ahead = {}, [], 0
         # tests/sync has the simulation of several machines.
         rig.connect(honcho, retention_days=400, sync=False)
-        rig.memory.upkeep.settle()
+        rig.memory.upkeep.run_now()
 
     def record(self):
         self.rig.say(text := next(self.words), f"c{self.chance.randrange(3)}")
@@ -99,11 +99,11 @@ class Simulation:
         with (self.rig.data / "spill.jsonl").open("ab") as file:
             file.write(b'\n{"key": "torn')
         self.rig.restart()
-        self.rig.memory.upkeep.settle()
+        self.rig.memory.upkeep.run_now()
 
     def tear(self):
         """Once the housework has had its turn, as the manual says."""
-        self.rig.memory.upkeep.settle()
+        self.rig.memory.upkeep.run_now()
         self.record()
         data = (path := self.rig.data / "memory.db").read_bytes()
         at = self.chance.randrange(len(data) // 4096) * 4096
@@ -117,7 +117,7 @@ class Simulation:
     def jump(self):
         self.rig.pause(-self.ahead if self.ahead else YEARS)
         self.ahead = 0 if self.ahead else YEARS
-        self.rig.memory.upkeep.settle()
+        self.rig.memory.upkeep.run_now()
 
     def check(self):
         assert sorted(self.rig.texts()) == sorted(self.held)

@@ -87,7 +87,7 @@ class App:
 
     @cached_property
     def memory(self) -> Memory:
-        self.unchecked.upkeep.settle()
+        self.unchecked.upkeep.run_now()
         return self.unchecked
 
     @cached_property

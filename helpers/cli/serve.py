@@ -68,7 +68,7 @@ _port_option = click.option(
 def serve(app: App, port: int) -> None:
     """Show the dashboard and the settings in a browser, on this machine only."""
     with closing(app.open(background=True)) as memory:
-        memory.upkeep.settle()
+        memory.upkeep.run_now()
         _serve(memory, port)
 
 

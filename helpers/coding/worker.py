@@ -84,7 +84,7 @@ def _finish(events: Events) -> None:
     """What is left waits on disk for the next hook, or for the host."""
     events.settle()
     with suppress(Problem):
-        events.memory.upkeep.settle()
+        events.memory.upkeep.run_now()
         events.memory.sync(_LAST_DELIVERY)
 
 

@@ -1,4 +1,4 @@
-"""What memory holds and owes, in figures and in words."""
+"""Reports what is stored, what waits for Honcho and what was spent, in figures and in words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class SetAside:
 
 @dataclass(frozen=True, slots=True)
 class Flow:
-    """What has gone to Honcho and come from it, as it stood at one moment."""
+    """This holds what has gone to Honcho and come from it, as it stood at one moment."""
 
     counts: outbox.Counts
     #: Those of the uploaded that lie in a workspace which the settings no longer name.
@@ -91,7 +91,7 @@ class Status:
     failing: list[str] = field(default_factory=list)
 
     def rows(self) -> list[tuple[str, str]]:
-        """Labelled lines for people; those with nothing to say are left out."""
+        """Return labelled lines for people, without those that have nothing to say."""
         rows = [
             ("Memory", "" if self.enabled else "switched off"),
             *(("Failing", line) for line in self.failing),
@@ -244,7 +244,7 @@ class Reporter:
             )
 
     def held(self) -> list[str]:
-        """What waits for something other than the server's return, and why."""
+        """Return a line for each queue that waits for something other than the server's return."""
         with self._store.reading() as db:
             waiting, earlier = outbox.waiting_by_destination(db), addresses.held(db, self._source)
             changes = addresses.count_held_changes(db, self._source)

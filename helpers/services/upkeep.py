@@ -64,13 +64,13 @@ class Upkeep:
         self._housework.wake()
         self._sender.wake()
 
-    def look(self, unless_within: float = 0) -> None:
+    def check_for_changes(self, unless_within: float = 0) -> None:
         """Take in what other machines have changed, in the background."""
         if self.sync.look(unless_within):
             self._syncer.wake()
 
-    def recorded(self, *, is_answer: bool, is_queued: bool) -> None:
-        self.look(_LOOK_EVERY)
+    def on_recorded(self, *, is_answer: bool, is_queued: bool) -> None:
+        self.check_for_changes(_LOOK_EVERY)
         self._housework.wake(0.02 if is_answer else _FOLD_AFTER)
         if is_queued and is_answer:
             self._sender.wake(0.02)
@@ -80,7 +80,7 @@ class Upkeep:
         if not self._is_stopped:
             self._extra.setdefault(name, self._worker(name, step)).wake(delay)
 
-    def settle(self) -> None:
+    def run_now(self) -> None:
         """Do the housework on this thread, for a process that runs no workers."""
         try:
             self.store.fold()
@@ -119,6 +119,11 @@ class Upkeep:
         deadline = time.monotonic() + _STOP_WITHIN
         for worker in workers:
             worker.join(deadline)
+
+    look = check_for_changes
+    recorded = on_recorded
+
+    settle = run_now
 
     def stop(self) -> None:
         self.delivery.stop()

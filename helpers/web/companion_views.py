@@ -2,14 +2,14 @@
 
 from flask import Response
 
-from .visit import Visit
+from .page_request import PageRequest
 
 
-def companions(visit: Visit) -> Response:
-    return visit.page("companions", cards=visit.memory.companions.cards(visit.caller))
+def companions(request: PageRequest) -> Response:
+    return request.page("companions", cards=request.memory.companions.cards(request.caller))
 
 
-def choose_primary(visit: Visit) -> Response:
-    known, key = visit.memory.companions, visit.field("companion")
+def choose_primary(request: PageRequest) -> Response:
+    known, key = request.memory.companions, request.field("companion")
     known.set_primary(known.roster.find(key) if key else None)
-    return companions(visit)
+    return companions(request)

@@ -13,8 +13,8 @@ from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
 from ..honcho_helper import Memory
 from . import routes, settings_views
+from .page_request import PageRequest
 from .rendering import render
-from .visit import Visit
 
 TOKEN_HEADER = "X-Honcho-Token"
 _LOOPBACK = "127.0.0.1"
@@ -117,8 +117,8 @@ def application(memory: Memory, port: int, token: str) -> Flask:
     return app
 
 
-def _save(visit: Visit) -> Response:
-    settings_views.save(visit.memory, "", "", visit.request.form.to_dict())
+def _save(request: PageRequest) -> Response:
+    settings_views.save(request.memory, "", "", request.http.form.to_dict())
     return jsonify(saved=True)
 
 

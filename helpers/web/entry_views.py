@@ -10,95 +10,101 @@ from ..notes.notes import TYPES
 from ..services.forgetting import Plan, Target
 from ..store.listing import Listed
 from . import reads
-from .visit import Visit
+from .page_request import PageRequest
 
 _LONGEST_SHOWN = 200_000
 _MOST_NAMED = 2_000
 
 
-def show(visit: Visit) -> Response:
-    return _card(visit, _entry(visit))
+def show(request: PageRequest) -> Response:
+    return _card(request, _entry(request))
 
 
-def show_whole(visit: Visit) -> Response:
-    return _card(visit, _entry(visit), length=_LONGEST_SHOWN)
+def show_whole(request: PageRequest) -> Response:
+    return _card(request, _entry(request), length=_LONGEST_SHOWN)
 
 
-def sources(visit: Visit) -> Response:
-    return visit.part(
-        "sources", found=list(reads.in_view(visit.memory, visit.caller, _entry(visit).sources).values())
+def sources(request: PageRequest) -> Response:
+    return request.part(
+        "sources", found=list(reads.in_view(request.memory, request.caller, _entry(request).sources).values())
     )
 
 
-def edit(visit: Visit) -> Response:
-    entry = _entry(visit)
+def edit(request: PageRequest) -> Response:
+    entry = _entry(request)
     if len(entry.text) > (longest := kinds.of(MESSAGE).longest):
         raise BadInput(f"An entry of over {longest:,} characters can be forgotten, but not edited.")
-    return visit.part("entry-edit", entry=entry, types=TYPES)
+    return request.part("entry-edit", entry=entry, types=TYPES)
 
 
-def save(visit: Visit) -> Response:
-    entry = visit.memory.edits.reword(
-        visit.caller, visit.field("key"), visit.field("text"), visit.field("type")
+def save(request: PageRequest) -> Response:
+    entry = request.memory.edits.reword(
+        request.caller, request.field("key"), request.field("text"), request.field("type")
     )
-    echoes = visit.memory.forgetting.plan(_owner(visit), Target("echoes", entry.key), seen_as=entry.scope)
-    return _card(visit, entry, echoes=echoes)
+    echoes = request.memory.forgetting.plan(_owner(request), Target("echoes", entry.key), seen_as=entry.scope)
+    return _card(request, entry, echoes=echoes)
 
 
-def pin(visit: Visit) -> Response:
-    edits = visit.memory.edits
-    return _card(visit, edits.pin(visit.caller, visit.field("key"), bool(visit.field("pin"))))
+def pin(request: PageRequest) -> Response:
+    edits = request.memory.edits
+    return _card(request, edits.pin(request.caller, request.field("key"), bool(request.field("pin"))))
 
 
-def ask_to_forget(visit: Visit) -> Response:
+def ask_to_forget(request: PageRequest) -> Response:
     """Say what would go, and delete nothing."""
-    what = visit.field("what")
-    plan = None if what == "conclusion" else _plan(visit)
+    what = request.field("what")
+    plan = None if what == "conclusion" else _plan(request)
     count = len(plan.keys) if plan else 1
-    fields = {name: visit.field(name) for name in ("what", "key", "chat", "person", "project", "conclusion")}
-    return visit.part("forget", what=what, count=count, plan=plan, fields=fields, scope=visit.caller.scope)
+    fields = {
+        name: request.field(name) for name in ("what", "key", "chat", "person", "project", "conclusion")
+    }
+    return request.part(
+        "forget", what=what, count=count, plan=plan, fields=fields, scope=request.caller.scope
+    )
 
 
-def forget(visit: Visit) -> Response:
-    if visit.field("confirmed") != "yes":
+def forget(request: PageRequest) -> Response:
+    if request.field("confirmed") != "yes":
         raise BadInput("Nothing was forgotten: it was not confirmed.")
-    if visit.field("what") == "conclusion":
-        visit.memory.edits.forget_conclusion(visit.caller, visit.field("conclusion"))
-        return visit.part("forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.", gone=())
-    plan = _plan(visit)
-    if visit.field("listed"):
+    if request.field("what") == "conclusion":
+        request.memory.edits.forget_conclusion(request.caller, request.field("conclusion"))
+        return request.part(
+            "forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.", gone=()
+        )
+    plan = _plan(request)
+    if request.field("listed"):
         # What was unticked stays, and so does what has been found since the list was shown.
-        ticked = set(visit.request.form.getlist("take"))
+        ticked = set(request.http.form.getlist("take"))
         plan = plan.sparing({item.id for item in plan.items if item.id not in ticked})
     gone = [key for key in plan.keys[:_MOST_NAMED] if key not in plan.cuts]
-    return visit.part("forgotten", outcome=str(visit.memory.forget(plan)), gone=gone)
+    return request.part("forgotten", outcome=str(request.memory.forget(plan)), gone=gone)
 
 
-def _plan(visit: Visit) -> Plan:
-    match visit.field("what"):
+def _plan(request: PageRequest) -> Plan:
+    match request.field("what"):
         case "entry" | "echoes" as kind:
-            target = Target(kind, visit.field("key"))
+            target = Target(kind, request.field("key"))
         case "chat":
-            target = Target("chat", visit.field("chat"))
+            target = Target("chat", request.field("chat"))
         case "person":
-            target = Target("person", visit.caller.scope.person)
+            target = Target("person", request.caller.scope.person)
         case _:
             raise BadInput("Say what to forget.")
-    plan = visit.memory.forgetting.plan(_owner(visit), target, seen_as=visit.caller.scope)
+    plan = request.memory.forgetting.plan(_owner(request), target, seen_as=request.caller.scope)
     if not plan.keys:
         raise BadInput("There is nothing to forget: that is no longer in memory.")
     return plan
 
 
-def _owner(visit: Visit) -> Caller:
-    return visit.caller_in(OWNER, visit.caller.scope.project)
+def _owner(request: PageRequest) -> Caller:
+    return request.caller_in(OWNER, request.caller.scope.project)
 
 
-def _entry(visit: Visit) -> Entry:
-    return reads.entry(visit.memory, visit.caller, visit.field("key"))
+def _entry(request: PageRequest) -> Entry:
+    return reads.entry(request.memory, request.caller, request.field("key"))
 
 
-def _card(visit: Visit, entry: Entry, length: int = 0, echoes: Plan | None = None) -> Response:
-    every = visit.memory.about(visit.caller).values() if entry.kind == NOTE else ()
+def _card(request: PageRequest, entry: Entry, length: int = 0, echoes: Plan | None = None) -> Response:
+    every = request.memory.about(request.caller).values() if entry.kind == NOTE else ()
     known = next((each for found in every for each in found if each.note.key == entry.key), None)
-    return visit.part("entry", listed=Listed(entry), length=length, echoes=echoes, known=known)
+    return request.part("entry", listed=Listed(entry), length=length, echoes=echoes, known=known)

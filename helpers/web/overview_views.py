@@ -10,63 +10,63 @@ from ..base.text import digest
 from ..notes.write_ups import Estimate
 from ..services import import_offer
 from . import reads
+from .page_request import PageRequest
 from .rendering import installed
-from .visit import Visit
 
 _JUST_LOOKED = 5.0
 _SOON = 0.5
 
 
-def start(visit: Visit) -> Response:
+def start(request: PageRequest) -> Response:
     """Tell a page that has no htmx yet where that is, or how to get it."""
-    return visit.part("start", **installed())
+    return request.part("start", **installed())
 
 
-def overview(visit: Visit) -> Response:
-    memory = visit.memory
-    memory.upkeep.look(_JUST_LOOKED)
-    return visit.page(
+def overview(request: PageRequest) -> Response:
+    memory = request.memory
+    memory.upkeep.check_for_changes(_JUST_LOOKED)
+    return request.page(
         "overview",
         unknown_chats=memory.offered_chats(),
         has_builtin=memory.transfer.has_builtin_memory(),
         is_empty=not any(reads.totals(memory).kinds.values()),
-        job=visit.background.jobs.latest,
+        job=request.background.jobs.latest,
         owner=memory.settings.get(),
-        flow=Markup(_flow(visit, may_ask=False)),
+        flow=Markup(_flow(request, may_ask=False)),
     )
 
 
-def flow(visit: Visit) -> Response:
+def flow(request: PageRequest) -> Response:
     """Return the figures, or nothing if the page shows them already."""
-    html = _flow(visit)
-    is_same = visit.field("shown") and html.endswith(f'value="{visit.field("shown")}">')
+    html = _flow(request)
+    is_same = request.field("shown") and html.endswith(f'value="{request.field("shown")}">')
     return Response(status=204) if is_same else Response(html, mimetype="text/html")
 
 
-def retry(visit: Visit) -> Response:
-    visit.memory.retry(set_aside=bool(visit.field("set_aside")), move=bool(visit.field("move")))
-    return flow(visit)
+def retry(request: PageRequest) -> Response:
+    request.memory.retry(set_aside=bool(request.field("set_aside")), move=bool(request.field("move")))
+    return flow(request)
 
 
-def sync(visit: Visit) -> Response:
-    visit.memory.retry()
-    wait([visit.background.jobs.sync().outcome], _SOON)
-    return flow(visit)
+def sync(request: PageRequest) -> Response:
+    request.memory.retry()
+    wait([request.background.jobs.sync().outcome], _SOON)
+    return flow(request)
 
 
-def stop(visit: Visit) -> Response:
-    (visit.background.upload if visit.field("upload") else visit.background.jobs).stop()
-    return flow(visit)
+def stop(request: PageRequest) -> Response:
+    (request.background.upload if request.field("upload") else request.background.jobs).stop()
+    return flow(request)
 
 
-def upload_backlog(visit: Visit) -> Response:
-    visit.background.upload.begin(visit.field("quote"))
-    return flow(visit)
+def upload_backlog(request: PageRequest) -> Response:
+    request.background.upload.begin(request.field("quote"))
+    return flow(request)
 
 
-def write_up(visit: Visit) -> Response:
+def write_up(request: PageRequest) -> Response:
     """Offer to write up the old chats, with the cost, or show how far that has come."""
-    memory, wish = visit.memory, visit.field("wish")
+    memory, wish = request.memory, request.field("wish")
     if wish == "begin":
         memory.scheduler.ask_for_all()
         memory.tick()
@@ -74,17 +74,17 @@ def write_up(visit: Visit) -> Response:
         memory.scheduler.cancel()
     standing = memory.scheduler.standing(memory.settings.get())
     estimate = memory.scheduler.estimate() if standing.has_offer else Estimate()
-    return visit.part("write-up", standing=standing, estimate=estimate, is_finished=visit.field("polled"))
+    return request.part("write-up", standing=standing, estimate=estimate, is_finished=request.field("polled"))
 
 
-def _flow(visit: Visit, *, may_ask: bool = True) -> str:
-    memory, background, owner = visit.memory, visit.background, visit.memory.settings.get()
+def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
+    memory, background, owner = request.memory, request.background, request.memory.settings.get()
     verdict, standing, found = (
         background.connection.verdict(owner, may_ask=may_ask),
         background.upload.standing(),
         memory.reporter.flow(),
     )
-    html = visit.part(
+    html = request.part(
         "flow",
         owner=owner,
         verdict=verdict,
@@ -92,11 +92,11 @@ def _flow(visit: Visit, *, may_ask: bool = True) -> str:
         flow=found,
         totals=reads.totals(memory),
         job=background.jobs.latest,
-        refused=reads.in_view(memory, visit.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
+        refused=reads.in_view(memory, request.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
     ).get_data(as_text=True)
     return f'{html}<input type="hidden" id="hm-shown" name="shown" value="{digest(html)}">'
 
 
-def decline_welcome(visit: Visit) -> Response:
-    import_offer.decline(visit.memory.store)
-    return overview(visit)
+def decline_welcome(request: PageRequest) -> Response:
+    import_offer.decline(request.memory.store)
+    return overview(request)

@@ -17,9 +17,9 @@ from . import (
     transfer_views,
     work_views,
 )
-from .visit import Visit
+from .page_request import PageRequest
 
-Views = dict[str, Callable[[Visit], Response]]
+Views = dict[str, Callable[[PageRequest], Response]]
 
 SETTINGS: Views = {
     "settings": settings_views.form,
@@ -97,7 +97,7 @@ def respond(memory: Memory, request: Request, views: Views = VIEWS) -> Response:
         response = Response("No such view.", 404, mimetype="text/plain")
     else:
         try:
-            response = view(Visit(memory, request))
+            response = view(PageRequest(memory, request))
         except Problem as problem:
             response = Response(
                 str(problem), 400 if isinstance(problem, BadInput) else 503, mimetype="text/plain"

@@ -13,8 +13,8 @@ from ..settings import files, saving
 from ..settings.resolve import CLOUD_URL, address_of
 from ..settings.schema import FIELDS, KEY_VARIABLE
 from . import settings_form
+from .page_request import PageRequest
 from .rendering import installed, render
-from .visit import Visit
 
 _CONNECTION = ("endpoint", "url", "workspace")
 
@@ -32,11 +32,11 @@ def save(memory: Memory, project: str, profile: str, raw: Mapping[str, object]) 
     memory.wake()
 
 
-def form(visit: Visit) -> Response:
+def form(request: PageRequest) -> Response:
     """Return the whole form, filled with the JSON object in `values`, or else with what is saved."""
-    source, (project, profile) = visit.memory.settings, _scope(visit)
+    source, (project, profile) = request.memory.settings, _scope(request)
     saved = source.saved(project, profile)
-    shown = files.saved_layer(_posted_object(visit)) if "values" in visit.request.form else saved
+    shown = files.saved_layer(_posted_object(request)) if "values" in request.http.form else saved
     # On a reset, and where nothing is saved, the host hands over the global starting values for any scope.
     if shown.raw == saving.starting_values(source):
         shown = files.saved_layer({})
@@ -46,7 +46,7 @@ def form(visit: Visit) -> Response:
     review = saving.review(source, project, profile, shown.raw)
     html = render(
         "settings.html",
-        address=visit.request.path,
+        address=request.http.path,
         project=project,
         profile=profile,
         groups=settings_form.groups(shown.raw, saving.starting_values(source, project, profile), review),
@@ -60,7 +60,7 @@ def form(visit: Visit) -> Response:
     return Response(html, mimetype="text/html")
 
 
-def check_field(visit: Visit) -> Response:
+def check_field(request: PageRequest) -> Response:
     """Return the note of the field that is being typed in, and whatever else depends on that field."""
     try:
         # Not Htmx(app), which would replace the request class of the host's application.
@@ -68,10 +68,10 @@ def check_field(visit: Visit) -> Response:
         from htmx_flask.requests import HtmxHeaders
     except ImportError:
         raise BadInput("The package htmx-flask is not installed.") from None
-    key = HtmxHeaders(visit.request.headers).trigger_name
+    key = HtmxHeaders(request.http.headers).trigger_name
     if key not in FIELDS:
         raise BadInput("No such setting.")
-    review = _review(visit)
+    review = _review(request)
     keys = [key, "url"] if key == "endpoint" else [key]
     notes = {name: settings_form.note(name, review) for name in keys}
     html = render("settings-checked.html", notes=notes, review=review)
@@ -80,15 +80,15 @@ def check_field(visit: Visit) -> Response:
     return response
 
 
-def check_all(visit: Visit) -> Response:
+def check_all(request: PageRequest) -> Response:
     """Return why a save would be refused. The host reports a refused save without its reason."""
-    errors = _review(visit).errors
+    errors = _review(request).errors
     return jsonify(errors=errors, refusal=saving.refusal(errors) if errors else "")
 
 
-def try_connection(visit: Visit) -> Response:
+def try_connection(request: PageRequest) -> Response:
     """Test the connection that the unsaved settings describe. The key goes only to a saved address."""
-    review = _review(visit, _CONNECTION)
+    review = _review(request, _CONNECTION)
     wanted = review.outcome
     for key in _CONNECTION:
         if key in review.errors or key in wanted.faulty:
@@ -99,7 +99,7 @@ def try_connection(visit: Visit) -> Response:
         return _verdict("invalid", fault)
     if not address:
         return _verdict("embedded", "Nothing to connect to: memory stays in the embedded store.")
-    saved = visit.memory.settings.get(*_scope(visit))
+    saved = request.memory.settings.get(*_scope(request))
     is_cloud = saved.endpoint == "cloud" or saved.has_cloud_key
     trusted = {saved.url, CLOUD_URL} if is_cloud else {saved.url} - {CLOUD_URL}
     withheld = bool(wanted.api_key) and address not in trusted
@@ -114,23 +114,23 @@ def _verdict(kind: str, text: str, *, key_withheld: bool = False) -> Response:
     return Response(render("settings-connection.html", result=result), mimetype="text/html")
 
 
-def _review(visit: Visit, keys: Iterable[str] = FIELDS) -> saving.Review:
-    form = visit.request.form
+def _review(request: PageRequest, keys: Iterable[str] = FIELDS) -> saving.Review:
+    form = request.http.form
     # A switch that is on follows its hidden "false".
     posted = {key: form.getlist(key)[-1] for key in keys if key in form}
-    return saving.review(visit.memory.settings, *_scope(visit), posted)
+    return saving.review(request.memory.settings, *_scope(request), posted)
 
 
-def _scope(visit: Visit) -> tuple[str, str]:
-    project, profile = visit.request.form.get("_project", ""), visit.request.form.get("_profile", "")
+def _scope(request: PageRequest) -> tuple[str, str]:
+    project, profile = request.http.form.get("_project", ""), request.http.form.get("_profile", "")
     if any(name == ".." or re.search(r"[/\\\0]", name) for name in (project, profile)):
         raise BadInput("That is not the name of a project or of an agent profile.")
     return project, profile
 
 
-def _posted_object(visit: Visit) -> dict[str, object]:
+def _posted_object(request: PageRequest) -> dict[str, object]:
     try:
-        posted = json.loads(visit.request.form["values"])
+        posted = json.loads(request.http.form["values"])
     except (ValueError, RecursionError):
         posted = None
     if not isinstance(posted, dict):

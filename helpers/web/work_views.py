@@ -9,89 +9,89 @@ from ..base.model import HANDOFF, LESSON
 from ..intake.caller import Caller
 from ..work.handoffs import Change, Step
 from ..work.lesson_rating import CATEGORIES, best_first
+from .page_request import PageRequest
 from .reads import PAGE, projects_with
-from .visit import Visit
 
 
-def lessons(visit: Visit, said: str = "") -> Response:
-    archived = bool(visit.field("archived"))
+def lessons(request: PageRequest, said: str = "") -> Response:
+    archived = bool(request.field("archived"))
     found = {
         lesson.entry.key: lesson
-        for caller in _callers(visit, LESSON)
-        for lesson in visit.memory.work.lessons(caller, archived=archived)
+        for caller in _callers(request, LESSON)
+        for lesson in request.memory.work.lessons(caller, archived=archived)
     }
-    return _list(visit, "lessons", sorted(found.values(), key=best_first), categories=CATEGORIES, said=said)
+    return _list(request, "lessons", sorted(found.values(), key=best_first), categories=CATEGORIES, said=said)
 
 
-def add_lesson(visit: Visit) -> Response:
-    learned = visit.memory.work.add_lesson(visit.caller, visit.field("text"), visit.field("category"))
+def add_lesson(request: PageRequest) -> Response:
+    learned = request.memory.work.add_lesson(request.caller, request.field("text"), request.field("category"))
     said = f"{'Merged into' if learned.is_merged else 'Saved as'} {learned.lesson.id}."
     if learned.archived:
         said += f" Archived to make room: {', '.join(lesson.id for lesson in learned.archived)}."
-    return lessons(visit, said)
+    return lessons(request, said)
 
 
-def lesson(visit: Visit) -> Response:
-    return visit.part("lesson", lesson=visit.memory.work.lesson(visit.caller, visit.field("key")))
+def lesson(request: PageRequest) -> Response:
+    return request.part("lesson", lesson=request.memory.work.lesson(request.caller, request.field("key")))
 
 
-def edit_lesson(visit: Visit) -> Response:
-    found = visit.memory.work.lesson(visit.caller, visit.field("key"))
-    return visit.part("lesson-edit", lesson=found, categories=CATEGORIES)
+def edit_lesson(request: PageRequest) -> Response:
+    found = request.memory.work.lesson(request.caller, request.field("key"))
+    return request.part("lesson-edit", lesson=found, categories=CATEGORIES)
 
 
-def save_lesson(visit: Visit) -> Response:
-    work, key = visit.memory.work, visit.field("key")
-    after = work.edit_lesson(visit.caller, key, visit.field("text"), visit.field("category")).lesson
-    return visit.part("lesson", lesson=after)
+def save_lesson(request: PageRequest) -> Response:
+    work, key = request.memory.work, request.field("key")
+    after = work.edit_lesson(request.caller, key, request.field("text"), request.field("category")).lesson
+    return request.part("lesson", lesson=after)
 
 
-def pin_lesson(visit: Visit) -> Response:
-    return _mark(visit, "pin" if visit.field("pin") else "unpin")
+def pin_lesson(request: PageRequest) -> Response:
+    return _mark(request, "pin" if request.field("pin") else "unpin")
 
 
-def confirm_lesson(visit: Visit) -> Response:
-    return _mark(visit, "confirm")
+def confirm_lesson(request: PageRequest) -> Response:
+    return _mark(request, "confirm")
 
 
-def _mark(visit: Visit, verb: str) -> Response:
-    learned = visit.memory.work.mark_lesson(visit.caller, visit.field("key"), verb)
-    return visit.part("lesson", lesson=learned.lesson)
+def _mark(request: PageRequest, verb: str) -> Response:
+    learned = request.memory.work.mark_lesson(request.caller, request.field("key"), verb)
+    return request.part("lesson", lesson=learned.lesson)
 
 
-def handoffs(visit: Visit, said: str = "") -> Response:
-    archived = bool(visit.field("archived"))
+def handoffs(request: PageRequest, said: str = "") -> Response:
+    archived = bool(request.field("archived"))
     found = [
         handoff
-        for caller in _callers(visit, HANDOFF)
-        for handoff in visit.memory.work.handoffs(caller, archived=archived)
+        for caller in _callers(request, HANDOFF)
+        for handoff in request.memory.work.handoffs(caller, archived=archived)
     ]
     found.sort(key=lambda handoff: (handoff.archived, -handoff.entry.time))
-    return _list(visit, "handoffs", found, said=said)
+    return _list(request, "handoffs", found, said=said)
 
 
-def add_handoff(visit: Visit) -> Response:
-    begun, is_new = visit.memory.work.begin_handoff(visit.caller, Change(visit.field("text")))
-    return handoffs(visit, f"Saved as {begun.id}." if is_new else f"{begun.id} has that title already.")
+def add_handoff(request: PageRequest) -> Response:
+    begun, is_new = request.memory.work.begin_handoff(request.caller, Change(request.field("text")))
+    return handoffs(request, f"Saved as {begun.id}." if is_new else f"{begun.id} has that title already.")
 
 
-def handoff(visit: Visit) -> Response:
-    return visit.part("handoff", handoff=visit.memory.work.handoff(visit.caller, visit.field("key")))
+def handoff(request: PageRequest) -> Response:
+    return request.part("handoff", handoff=request.memory.work.handoff(request.caller, request.field("key")))
 
 
-def edit_handoff(visit: Visit) -> Response:
-    return visit.part(
+def edit_handoff(request: PageRequest) -> Response:
+    return request.part(
         "handoff-edit",
-        handoff=visit.memory.work.handoff(visit.caller, visit.field("key")),
+        handoff=request.memory.work.handoff(request.caller, request.field("key")),
         statuses=OPEN_STATUSES + CLOSED_STATUSES,
         phases=PHASES,
         outcomes=OUTCOMES,
     )
 
 
-def save_handoff(visit: Visit) -> Response:
-    work, field = visit.memory.work, visit.field
-    before = work.handoff(visit.caller, field("key"))
+def save_handoff(request: PageRequest) -> Response:
+    work, field = request.memory.work, request.field
+    before = work.handoff(request.caller, field("key"))
 
     def changed(name: str) -> str:
         """A chat may have changed the handoff since the form was shown, so what was left alone is no edit."""
@@ -106,31 +106,35 @@ def save_handoff(visit: Visit) -> Response:
         changed("checkpoint"),
         None if field("next") == field("shown-next") else tuple(field("next").splitlines()),
     )
-    after = work.update_handoff(visit.caller, before.id, change, is_correction=True)
-    return visit.part("handoff", handoff=after)
+    after = work.update_handoff(request.caller, before.id, change, is_correction=True)
+    return request.part("handoff", handoff=after)
 
 
-def complete_handoff(visit: Visit) -> Response:
-    return visit.part("handoff", handoff=visit.memory.work.complete_handoff(visit.caller, visit.field("key")))
+def complete_handoff(request: PageRequest) -> Response:
+    return request.part(
+        "handoff", handoff=request.memory.work.complete_handoff(request.caller, request.field("key"))
+    )
 
 
-def resume_handoff(visit: Visit) -> Response:
-    return visit.part("handoff", handoff=visit.memory.work.resume_handoff(visit.caller, visit.field("key")))
+def resume_handoff(request: PageRequest) -> Response:
+    return request.part(
+        "handoff", handoff=request.memory.work.resume_handoff(request.caller, request.field("key"))
+    )
 
 
-def _callers(visit: Visit, kind: str) -> list[Caller]:
+def _callers(request: PageRequest, kind: str) -> list[Caller]:
     """Return a caller for the picked project or, with none picked, for every project in view."""
-    scope = visit.caller.scope
-    projects = [] if scope.project else projects_with(visit.memory, visit.caller, kind)
-    return [visit.caller, *(visit.caller_in(scope.person, project) for project in projects if project)]
+    scope = request.caller.scope
+    projects = [] if scope.project else projects_with(request.memory, request.caller, kind)
+    return [request.caller, *(request.caller_in(scope.person, project) for project in projects if project)]
 
 
-def _list(visit: Visit, view: str, found: Sequence[object], **values: object) -> Response:
+def _list(request: PageRequest, view: str, found: Sequence[object], **values: object) -> Response:
     """Return the page with the first of what was found or, when it is scrolled, only the next rows."""
-    start = visit.number("skip")
-    fields = {name: visit.field(name) for name in ("person", "project", "archived")}
+    start = request.number("skip")
+    fields = {name: request.field(name) for name in ("person", "project", "archived")}
     more = {"view": view, "fields": {**fields, "skip": start + PAGE}} if len(found) > start + PAGE else None
     values |= {"found": found[start : start + PAGE], "more": more, "listing": view}
-    if visit.field("skip"):
-        return visit.part("more-work", **values)
-    return visit.page(view, archived=bool(fields["archived"]), **values)
+    if request.field("skip"):
+        return request.part("more-work", **values)
+    return request.page(view, archived=bool(fields["archived"]), **values)

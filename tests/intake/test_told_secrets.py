@@ -7,7 +7,7 @@ TOLD, ECHO = f"the wifi pw is {SECRET} is that why", f"{SECRET} has a zero in it
 
 
 def stored(rig):
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     return rig.rows("SELECT text FROM entries WHERE kind = 'message' ORDER BY id")
 
 

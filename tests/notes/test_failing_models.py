@@ -101,7 +101,7 @@ def with_change(change):
 )
 def test_a_model_that_fails_the_trial_writes_chat_notes_only(rig, answer, fault):
     rig.say("Always answer in French")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     reply = {"changes": [add("French", "Is French.")], "chats": [{"about": "French answers."}]}
 
     run(rig, Model(reply, name="weak", trial=answer))

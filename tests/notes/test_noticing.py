@@ -102,7 +102,7 @@ def test_notes_outlive_retention(rig):
     rig.say("What is propolis? I am vegan.")
     assert known(rig)
     rig.pause(40 * DAY)
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
     assert rig.texts() == ["I am vegan."]
 
@@ -135,7 +135,7 @@ def test_the_vault_has_it_with_its_author(rig, tmp_path):
     (tmp_path / "vault").mkdir()
     rig.configure(vault_path=str(tmp_path / "vault"))
     rig.say("I am a luthier.")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
     (page,) = (tmp_path / "vault").rglob("*luthier*.md")
     assert "author: noticed" in page.read_text(encoding="utf-8")

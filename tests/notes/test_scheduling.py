@@ -167,7 +167,7 @@ def test_the_user_is_told_once_of_a_weak_model(rig, model):
 def test_an_upgrade_reviews_the_old_notes_by_their_messages_alone(rig, model):
     for chat, text in enumerate(("I live in Leeds", "Never use emojis", "Tidy the imports")):
         turn(rig, text, str(chat))
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     rig.memory.remember(rig.caller(), "Saved by hand")
     with rig.memory._store.writing() as db:
         state.put(db, "write-ups:review", 99)

@@ -22,7 +22,7 @@ WIKI = {"about": "Moving the wiki.", "outcome": "Copied the pages.", "open": "Sw
 
 def noticed(rig, text, chat="c1", **origin):
     rig.say(text, chat, **origin)
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
 
 def shown(request):
@@ -369,7 +369,7 @@ def test_a_forget_during_the_call_wins_and_the_rest_is_read_again(rig, what):
 
 def test_what_is_drawn_goes_to_honcho_only_with_its_message(rig, honcho):
     rig.say("I like tea")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     rig.connect(honcho)
     rig.say("I like jazz", "c2")
 

@@ -22,8 +22,8 @@ def test_one_a_day_and_one_after_an_import_rotate(rig, tmp_path):
     for day in range(5):
         rig.pause(DAY)
         rig.say(f"day {day}")
-        rig.memory.upkeep.settle()
-        rig.memory.upkeep.settle()
+        rig.memory.upkeep.run_now()
+        rig.memory.upkeep.run_now()
     for text in ("one", "two"):
         (path := tmp_path / "chats.jsonl").write_text(json.dumps({"chat": "a", "role": "user", "text": text}))
         rig.take(path)
@@ -59,7 +59,7 @@ def test_a_full_disk_gets_no_snapshot_and_one_notice(rig, mocker):
     mocker.patch.object(shutil, "disk_usage", return_value=SimpleNamespace(free=1_000))
     rig.say("one")
     for _ in range(2):
-        rig.memory.upkeep.settle()
+        rig.memory.upkeep.run_now()
 
     with pytest.raises(Problem, match="free space"):
         rig.memory.backups.make()
@@ -79,7 +79,7 @@ def test_a_snapshot_that_cannot_be_cleared_is_deleted(rig):
 def test_a_snapshot_put_in_the_stores_place_is_taken_up(rig):
     rig.say("the kiln is lit")
     shutil.copy(rig.memory.backups.make().path, rig.data / "memory.db")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     assert "is lit" in rig.recall("kiln")
 
 
@@ -92,7 +92,7 @@ def test_every_restore_can_be_undone_and_none_pushes_out_a_daily_snapshot(rig):
     for day in range(3):
         rig.pause(DAY)
         rig.say(f"day {day}")
-        rig.memory.upkeep.settle()
+        rig.memory.upkeep.run_now()
     daily = [each.name for each in rig.memory.backups.listed()]
     undos = {}
     for number in range(5):
@@ -175,7 +175,7 @@ def test_a_snapshot_with_other_columns_and_tables_is_cleaned_and_restored(rig):
         for table in ("entries", "outbox", "destinations"):
             db.execute(f"ALTER TABLE {table} ADD COLUMN later TEXT NOT NULL DEFAULT ''")
     rig.memory._store.snapshots.drop_running()
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
     rig.forget("match", "kiln")
     restore(rig, snapshot.name)

@@ -9,11 +9,11 @@ def test_a_jump_of_years_expires_nothing_and_delays_nothing_afterwards(rig, honc
     rig.pause(3_000 * DAY)
     honcho.fail_uploads("lose-reply")
     rig.say("during")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     rig.sync(0)
     rig.pause(-3_000 * DAY)
 
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
     assert rig.texts() == ["before", "during"]
     assert sum("Check this machine's date" in text for text in rig.notices) == 1
@@ -28,7 +28,7 @@ def test_a_large_expiry_waits_for_the_user_and_leaves_the_notes(rig, cli):
     for day in range(99):
         rig.pause(DAY)
         rig.say(f"day {day}")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     rig.configure(retention_days=3)
 
     assert "forget --expired" in rig.status().warnings[0]

@@ -54,16 +54,16 @@ def test_a_worker_that_keeps_failing(rig, cli, monkeypatch, job, part, step):
 def test_a_failing_chore_holds_up_no_other_and_is_told_again_after_a_recovery(rig):
     chores, done = rig.memory.upkeep.chores, []
     chores["first"], chores["second"] = lambda: 1 / 0, lambda: done.append(1)
-    rig.memory.upkeep.settle()
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
+    rig.memory.upkeep.run_now()
     assert (len(done), len(rig.notices)) == (2, 1)
     assert "ZeroDivisionError" in dict(rig.status().rows())["Failing"]
 
     chores["first"] = lambda: None
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     assert rig.status().failing == []
     chores["first"] = lambda: 1 / 0
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     assert len(rig.notices) == 2
 
 
@@ -78,7 +78,7 @@ def test_a_model_that_fails_to_load_is_shown_and_tried_again(rig, cli):
     model, notices = SimpleNamespace(name="m", embed=embed), []
     rig.say("The ferry to the island leaves at noon.")
     host = Memory(rig.data, notices.append, embedder_for=lambda _: model, background=False, is_in_host=True)
-    host.upkeep.settle()
+    host.upkeep.run_now()
     host.upkeep.embed_all()
     host.upkeep.embed_all()
     assert shown(rig, cli, "embedding") == [True] * 3

@@ -28,7 +28,7 @@ def used(rig):
     for number, text in enumerate(SAID):
         rig.say(text)
         if number % 100 == 5:
-            rig.memory.upkeep.settle()
+            rig.memory.upkeep.run_now()
     return rig
 
 
@@ -37,7 +37,7 @@ def test_the_memory_comes_back_with_one_notice(used, damage):
     DAMAGE[damage](used.data / "memory.db")
     used.say("said meanwhile")
 
-    used.memory.upkeep.settle()
+    used.memory.upkeep.run_now()
 
     assert used.texts() == [*SAID, "said meanwhile"]
     assert "message17 " in used.recall("message17")
@@ -49,7 +49,7 @@ def test_a_zeroed_header_is_mended_without_any_snapshot(used):
     shutil.rmtree(used.data / "snapshots")
     DAMAGE["header zeroed"](used.data / "memory.db")
 
-    used.memory.upkeep.settle()
+    used.memory.upkeep.run_now()
 
     assert used.texts() == SAID
     assert "no sound snapshot" in used.notices[0]
@@ -59,7 +59,7 @@ def test_a_damaged_snapshot_is_passed_over_for_an_older_one(used):
     for name in ("memory.db", "snapshots/running.db"):
         DAMAGE["cut to nothing"](used.data / name)
 
-    used.memory.upkeep.settle()
+    used.memory.upkeep.run_now()
 
     assert used.texts() == SAID[:6]
 
@@ -72,7 +72,7 @@ def test_what_was_forgotten_or_corrected_does_not_come_back(used):
     assert not any(map(used.holds_bytes, ("message3 ", "90210")))
 
     DAMAGE["cut to nothing"](used.data / "memory.db")
-    used.memory.upkeep.settle()
+    used.memory.upkeep.run_now()
 
     assert used.texts() == [*SAID[:3], *SAID[4:], "The gate code is 555"]
 
@@ -80,10 +80,10 @@ def test_what_was_forgotten_or_corrected_does_not_come_back(used):
 def test_what_was_sent_since_is_not_sent_again(rig, honcho):
     rig.connect(honcho)
     rig.say("one")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     rig.sync()
     DAMAGE["cut to nothing"](rig.data / "memory.db")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
     assert rig.sync().waiting == 0
     assert honcho.texts("chat-c1") == ["one"]
@@ -92,7 +92,7 @@ def test_what_was_sent_since_is_not_sent_again(rig, honcho):
 def test_deleting_the_folder_gives_an_empty_memory(used):
     shutil.rmtree(used.data)
     used.say("anew")
-    used.memory.upkeep.settle()
+    used.memory.upkeep.run_now()
     assert (used.texts(), used.notices) == (["anew"], [])
 
 
@@ -106,7 +106,7 @@ def test_a_restore_that_stalls_is_waited_for(used, written, mocker):
     with path.open("wb", buffering=0) as file:
         file.write(backup[:written])
         used.say("said meanwhile")
-        (settling := threading.Thread(target=used.memory.upkeep.settle)).start()
+        (settling := threading.Thread(target=used.memory.upkeep.run_now)).start()
         eventually(lambda: looked.call_count > 1)
         file.write(backup[written:])
     settling.join()
@@ -132,9 +132,9 @@ def test_a_write_that_a_restore_overtakes_is_not_committed(used):
 def test_the_memory_before_a_restore_of_an_older_backup_is_kept_as_a_snapshot(used):
     backup = (used.data / "memory.db").read_bytes()
     used.say("after the backup")
-    used.memory.upkeep.settle()
+    used.memory.upkeep.run_now()
     (used.data / "memory.db").write_bytes(backup)
-    used.memory.upkeep.settle()
+    used.memory.upkeep.run_now()
 
     (before,) = [each for each in used.memory.backups.listed() if each.reason == "restore"]
     used.memory.backups.restore(before.name)

@@ -120,7 +120,7 @@ class Rig(Folders):
         return [(*row[:-1], json.loads(row[-1] or "{}")) for row in rows]
 
     def status(self, **origin):
-        self.memory.upkeep.settle()
+        self.memory.upkeep.run_now()
         return self.memory.reporter.status(self.caller("", **origin))
 
     def briefing(self, chat="new", **origin):

@@ -38,7 +38,7 @@ def test_what_was_made_in_an_outage_arrives_after_the_address_changed(a, b, serv
     server.fault = lambda request: "drop"
     a.say("I am allergic to walnuts.")
     a.memory.edits.pin(a.caller(), note.key, True)
-    a.memory.upkeep.settle()
+    a.memory.upkeep.run_now()
     assert a.memory.sharing.status().unsent == 2
     for machine in (a, b):
         rename(machine, server)
@@ -132,7 +132,7 @@ def test_a_different_server_gets_nothing_unasked_though_it_holds_a_copy(a, b, se
         b.sync()
         server.stop()
         a.say("I am allergic to walnuts.")
-        a.memory.upkeep.settle()
+        a.memory.upkeep.run_now()
         a.configure(url=other.url)
         a.sync(5)
 

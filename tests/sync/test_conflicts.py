@@ -121,7 +121,7 @@ def test_a_damaged_store_gets_back_what_is_shared(a, b, note):
     in_step(b, a)
     before = a.everything()
     (b.data / "memory.db").write_bytes(b"")
-    b.memory.upkeep.settle()
+    b.memory.upkeep.run_now()
     in_step(b, a)
     assert a.everything() == before
 

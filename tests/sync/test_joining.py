@@ -176,7 +176,7 @@ def test_words_that_were_forgotten_and_said_again_reach_the_other_machine(a, b):
 
 def test_a_noticed_note_travels_though_it_was_reworded_before_the_first_sync(a, b):
     a.say("I am allergic to walnuts.")
-    a.memory.upkeep.settle()
+    a.memory.upkeep.run_now()
     a.memory.noticing.catch_up(60)
     [key] = a.rows("SELECT key FROM entries WHERE kind = 'note'")
     a.memory.edits.reword(a.caller(), key, "I am allergic to pecans.")

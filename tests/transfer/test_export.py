@@ -94,7 +94,7 @@ def test_an_export_restores_everything_into_an_empty_store(make_machine, honcho,
 
 def test_a_restore_makes_no_note_anew_and_keeps_a_correction(rig, other, tmp_path):
     rig.say("I am allergic to walnuts.")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
     [key] = rig.rows("SELECT key FROM entries WHERE kind = 'note'")
     rig.memory.edits.reword(rig.caller(), key, "I am allergic to pecans.")
     rig.say("I am allergic to figs.")
@@ -104,11 +104,11 @@ def test_a_restore_makes_no_note_anew_and_keeps_a_correction(rig, other, tmp_pat
     export(rig, path := tmp_path / "export.jsonl")
 
     other.take(path)
-    other.memory.upkeep.settle()
+    other.memory.upkeep.run_now()
 
     assert other.everything() == rig.everything()
     other.say("I am allergic to kiwis.")
-    other.memory.upkeep.settle()
+    other.memory.upkeep.run_now()
     assert "kiwis" in other.briefing()
 
 

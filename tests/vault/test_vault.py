@@ -319,7 +319,7 @@ def test_words_that_were_deleted_in_a_page_leave_the_store_and_the_page_stays_pu
     page = vault.page()
     vault.edit("is Zanzibarth", "is Bo")
     for _ in range(2):
-        rig.memory.upkeep.settle()
+        rig.memory.upkeep.run_now()
     assert (vault.page(), rig.holds_bytes("zanzibarth")) == (page, False)
 
 

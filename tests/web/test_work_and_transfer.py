@@ -43,7 +43,7 @@ def test_one_click_sends_what_is_held_to_the_new_place(rig, ask, honcho):
     rig.sync()
     rig.say("two")
     rig.configure(workspace="another")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
     assert "Send to the new place" in ask("flow")
     assert "Send to the new place" not in ask("retry", move="yes")

@@ -1,4 +1,4 @@
-"""What the plugin keeps with a chat, and who its caller is."""
+"""Keeps the plugin's state with each chat, and finds who is speaking in it."""
 
 import threading
 from dataclasses import replace
@@ -59,7 +59,7 @@ def running() -> set[str]:
 
 
 def parent_id(context: Any) -> str:
-    """The chat that a parallel worker, or a subordinate with a chat of its own, works for.
+    """Return the chat that a parallel worker, or a subordinate with a chat of its own, works for.
 
     Only the second place survives a restart."""
     return str(
@@ -68,7 +68,7 @@ def parent_id(context: Any) -> str:
 
 
 def root(context: Any) -> Any:
-    """The chat whose person and privacy this one inherits; None if that is gone."""
+    """Return the chat whose person and privacy this one inherits, or None if that is gone."""
     for _ in range(16):
         if context is None or not parent_id(context):
             return context
@@ -88,7 +88,7 @@ def sender(context: Any) -> str:
 
 
 def inherit(child: Any) -> None:
-    """For one task, a worker or a subordinate keeps the person and the privacy that its chat had then."""
+    """Give a worker or a subordinate, for one task, the person and the privacy that its chat has now."""
     if (chat := root(child)) is not None:
         update(child, sender=sender(chat), inherits_privacy=bool(state(chat).get("private")))
 
@@ -151,19 +151,19 @@ def _has_no_place(chat: Any, left: list[str]) -> bool:
 
 
 def owner(context: Any, project: str = "") -> Caller:
-    """The owner, in a chat or, on the welcome screen, in none."""
+    """Return the owner as a caller, in a chat or, on the welcome screen, in none."""
     found = caller(context, OWNER) if context else None
     return replace(found, scheduled_since=0) if found else memory().caller(Origin(project=project))
 
 
 def withhold(context: Any, passages: list[str]) -> None:
-    """Held in memory only, so that an answer which repeats a private passage does not store it."""
+    """Hold private passages in memory only, so that an answer which repeats one does not store it."""
     if passages:
         context.data[_WITHHELD] = (*context.data.get(_WITHHELD, ()), *passages)[-_MOST_WITHHELD:]
 
 
 def _withheld(context: Any) -> tuple[str, ...]:
-    """A branch has its parents' history, but not what is held in memory for them."""
+    """Return the private passages of the chat and, as a branch has their history, of its parents."""
     parents = [find(chat) for chat in state(context).get("ids", ()) if chat != context.id]
     return tuple(text for chat in (*parents, context) if chat for text in chat.data.get(_WITHHELD, ()))
 
@@ -176,18 +176,18 @@ def set_private(context: Any, private: bool) -> None:
 
 
 def resend_prompt(agent: Any) -> None:
-    """A provider that keeps the conversation would never see a changed system prompt otherwise."""
+    """Have a provider that keeps the conversation sent the whole prompt, or it would miss a change."""
     host_module("helpers.history").clear_responses_provider_state(agent)
 
 
 def memo(context: Any) -> dict[str, Any]:
-    """The chat's own data. Keys that start with _ are held in memory only."""
+    """Return the chat's own data. Keys that start with _ are held in memory only."""
     data: dict[str, Any] = context.data
     return data
 
 
 def show(context: Any, heading: str, content: str = "", kind: str = "info") -> Any:
-    """A line in the chat, which the model does not read. Its content shows when it is clicked."""
+    """Show a line in the chat, which the model does not read. Its content shows when it is clicked."""
     return context.log.log(type=kind, heading=heading, content=content, update_progress="none")
 
 
@@ -198,10 +198,10 @@ def show_answer(context: Any, markdown: str) -> None:
 
 
 def generation(context: Any) -> str:
-    """Changes on a reset and on a compaction, which have no hook in common."""
+    """Return a value that changes on a reset and on a compaction, which have no hook in common."""
     return str(context.log.guid)
 
 
 def main_agent(context: Any) -> Any:
-    """None while the chat is being made."""
+    """Return the chat's own agent, or None while the chat is being made."""
     return getattr(context, "agent0", None)

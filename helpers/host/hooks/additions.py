@@ -6,7 +6,7 @@ from typing import Any
 from ...base import tokens
 from ...base.prompts import template
 from ..a0 import agents, kept_conversation
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from . import turns
 
 _KEY = "_honcho_added"
@@ -35,8 +35,8 @@ def of(agent: Any) -> Added:
     return added
 
 
-def room_for_recall(at: Occasion, budget: int) -> int:
-    return min(budget, max(budget, _LEAST_BUDGET) - tokens.count(_lines(at)))
+def room_for_recall(hook: HookCall, budget: int) -> int:
+    return min(budget, max(budget, _LEAST_BUDGET) - tokens.count(_lines(hook)))
 
 
 def is_fixed(agent: Any, block: str, history: list[Any]) -> bool:
@@ -46,9 +46,9 @@ def is_fixed(agent: Any, block: str, history: list[Any]) -> bool:
     return bool(is_kept) or _place(added, block, history) < len(history)
 
 
-def on_prompt(at: Occasion, loop_data: Any, **_: Any) -> None:
-    added, history = of(at.agent), loop_data.history_output
-    added.places = {block: _place(added, block, history) for block in (added.recall, _lines(at)) if block}
+def on_prompt(hook: HookCall, loop_data: Any, **_: Any) -> None:
+    added, history = of(hook.agent), loop_data.history_output
+    added.places = {block: _place(added, block, history) for block in (added.recall, _lines(hook)) if block}
     added.sent_after = {block: added.sent_after.get(block) for block in added.places}
     added.lines, added.recall = [], ""
     # Not as the host's extras, which it would escape as JSON and run through its templates.
@@ -56,15 +56,15 @@ def on_prompt(at: Occasion, loop_data: Any, **_: Any) -> None:
         history.insert(place, {"ai": False, "content": block})
 
 
-def on_model_call(at: Occasion, call_data: dict[str, Any], **_: Any) -> None:
-    sent = of(at.agent).sent_after
+def on_model_call(hook: HookCall, call_data: dict[str, Any], **_: Any) -> None:
+    sent = of(hook.agent).sent_after
     sent.update({block: kept_conversation.add_once(call_data, block, after) for block, after in sent.items()})
 
 
-def _lines(at: Occasion) -> str:
+def _lines(hook: HookCall) -> str:
     """Return a block of the latest lines about work that fit the budget."""
-    lines = of(at.agent).lines
-    budget = max(at.caller.settings.recall_tokens if lines and at.caller else 0, _LEAST_BUDGET)
+    lines = of(hook.agent).lines
+    budget = max(hook.caller.settings.recall_tokens if lines and hook.caller else 0, _LEAST_BUDGET)
     blocks = (template("work", lines="\n".join(lines[first:])) for first in range(len(lines)))
     return next((block for block in blocks if tokens.count(block) <= budget), "")
 

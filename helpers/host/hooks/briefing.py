@@ -9,15 +9,15 @@ from ...services import digest
 from ...services.reading import BRIEFING_DEADLINE
 from ...store.errors import StoreError
 from ..a0 import chats
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, settled
 from . import turns
 
 
-async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
-    if not at.is_main or chats.parent_id(at.context):
+async def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -> None:
+    if not hook.is_main or chats.parent_id(hook.context):
         return
-    context, caller = at.context, at.caller
+    context, caller = hook.context, hook.caller
     wanted = stamp(context, caller)
     if caller is None or not wanted:
         drop(context)

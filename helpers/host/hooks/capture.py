@@ -13,7 +13,7 @@ from ...intake.own_commands import OWN_COMMAND
 from ...intake.redaction import redact, split_private
 from ...intake.speakers import Door
 from ..a0 import arrivals, chats, kept_conversation, private_part
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop, settled
 from . import additions, model_writing, turns
 
@@ -24,15 +24,15 @@ _LONGEST_ON_THE_LOOP = 50_000
 _RECORDING = "_honcho_recording"
 
 
-def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: Any) -> None:
-    content = content_data.get("content") if at.agent and content_data and not ai else None
+def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: Any) -> None:
+    content = content_data.get("content") if hook.agent and content_data and not ai else None
     if not isinstance(content, dict) or "tool_name" in content or "system_warning" in content:
         return
     is_intervention = "user_intervention" in content
     # After a restart in mid-delegation, a person's message goes straight to the subordinate.
-    if not (at.is_main or is_intervention or arrivals.is_pending(at.context)):
+    if not (hook.is_main or is_intervention or arrivals.is_pending(hook.context)):
         return
-    context = at.context
+    context = hook.context
     text = str(content.get("user_intervention" if is_intervention else "user_message", ""))
     door = _door(context, text, is_intervention)
     if chats.parent_id(context):
@@ -68,10 +68,10 @@ def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: An
     _begin_turn(context, speaker, text)
 
 
-async def on_answer(at: Occasion, data: dict[str, Any], **_: Any) -> None:
-    if not at.is_main or data.get("exception") or not isinstance(data.get("result"), str):
+async def on_answer(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
+    if not hook.is_main or data.get("exception") or not isinstance(data.get("result"), str):
         return
-    context = at.context
+    context = hook.context
     if not chats.state(context).get("answering"):
         return
     chats.update(context, answering=False)
@@ -82,11 +82,11 @@ async def on_answer(at: Occasion, data: dict[str, Any], **_: Any) -> None:
         if turn := turns.current(context):
             turn.answer = "" if caller.private else data["result"]
         _record(context, caller, ASSISTANT, data["result"])
-        await until_recorded(at)
+        await until_recorded(hook)
 
 
 async def private_echo(context: Any, caller: Caller, text: str) -> str:
-    """Why the agent's text may repeat what was said in private; empty if it does not."""
+    """Return why the agent's text may repeat what was said in private, or nothing if it does not."""
     if not private_part.exists(context):
         return ""
 
@@ -176,9 +176,9 @@ def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn
         chats.memo(context)[_RECORDING] = spawn("paste", record)
 
 
-async def until_recorded(at: Occasion, **_: Any) -> None:
-    """A paste is on disk before the model is asked about it. Only its own chat waits."""
-    if at.agent and (recording := chats.memo(at.context).pop(_RECORDING, None)):
+async def until_recorded(hook: HookCall, **_: Any) -> None:
+    """Wait until a long paste is on disk, before the model is asked about it. Only its own chat waits."""
+    if hook.agent and (recording := chats.memo(hook.context).pop(_RECORDING, None)):
         await settled([recording], None)
         recording.result()
 

@@ -9,7 +9,7 @@ from ...intake.caller import Caller
 from ...services.reading import BRIEFING_DEADLINE
 from ...store.errors import StoreError
 from ..a0 import agents, chats
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, settled
 from . import briefing
 
@@ -19,10 +19,10 @@ _SHOWN = "_honcho_role"
 _STORE_WAIT = 1.5
 
 
-async def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
-    if (companion := agents.own(agent := at.agent)) is None or companion.fault:
+async def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -> None:
+    if (companion := agents.own(agent := hook.agent)) is None or companion.fault:
         return
-    caller, chat = agents.at_work(agent, at.caller), chats.root(agent.context)
+    caller, chat = agents.at_work(agent, hook.caller), chats.root(agent.context)
     wanted = briefing.stamp(chat, caller)
     made = agents.memo(agent).get(_KEY) or {}
     if made.get("stamp", []) != wanted:

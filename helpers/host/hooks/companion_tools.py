@@ -11,7 +11,7 @@ from ...companions import revisions
 from ...companions.role import Companion
 from ...work.activity import FAILED, RAN, WROTE, outcome
 from ..a0 import agents, chats, models, tool_calls, tool_policy
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from ..a0.runtime import memory
 from . import additions, model_writing
 
@@ -29,19 +29,19 @@ class _Tally:
     run: int = 0
 
 
-def on_history(at: Occasion, ai: bool = False, **_: Any) -> None:
+def on_history(hook: HookCall, ai: bool = False, **_: Any) -> None:
     """Limit a companion's tools before its first prompt, which the host's tool policy then shapes."""
-    if not ai and (companion := agents.own(at.agent)) and not companion.fault:
-        tool_policy.limit(at.agent, companion)
+    if not ai and (companion := agents.own(hook.agent)) and not companion.fault:
+        tool_policy.limit(hook.agent, companion)
 
 
-def before_tool(at: Occasion, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
+def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
     """Refuse a call outside the role. Return an error to raise, if it cannot be stopped otherwise."""
-    companions = agents.above(agent := at.agent)
+    companions = agents.above(agent := hook.agent)
     is_task = (
         tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent)
     )
-    if is_task and (companions or not (at.caller and at.caller.is_owner)):
+    if is_task and (companions or not (hook.caller and hook.caller.is_owner)):
         _keep_task_here(tool_name, tool_args)
     if not companions:
         return None
@@ -53,8 +53,8 @@ def before_tool(at: Occasion, tool_name: str = "", tool_args: Any = None, **_: A
     return _refuse(agent, limiting, tool_name, tool_args) if limiting else None
 
 
-def after_tool(at: Occasion, tool_name: str = "", response: Any = None, **_: Any) -> None:
-    tally = agents.memo(at.agent).get(_KEY) if at.agent else None
+def after_tool(hook: HookCall, tool_name: str = "", response: Any = None, **_: Any) -> None:
+    tally = agents.memo(hook.agent).get(_KEY) if hook.agent else None
     if not isinstance(tally, _Tally) or tool_name == "response" or not tally.failed:
         return
     action = RAN if tool_name in _SHELLS else WROTE
@@ -62,18 +62,18 @@ def after_tool(at: Occasion, tool_name: str = "", response: Any = None, **_: Any
         tally.failed, tally.run = tally.failed - 1, 0
 
 
-def on_prompt(at: Occasion, **_: Any) -> None:
-    tally = agents.memo(at.agent).get(_KEY)
+def on_prompt(hook: HookCall, **_: Any) -> None:
+    tally = agents.memo(hook.agent).get(_KEY)
     if isinstance(tally, _Tally) and tally.run >= _RUN_OF_FAILURES:
-        additions.of(at.agent).lines.append(phrase("companion.struggling", count=tally.run))
+        additions.of(hook.agent).lines.append(phrase("companion.struggling", count=tally.run))
 
 
-def on_answer(at: Occasion, **_: Any) -> None:
-    if (companion := agents.own(agent := at.agent)) is None:
+def on_answer(hook: HookCall, **_: Any) -> None:
+    if (companion := agents.own(agent := hook.agent)) is None:
         return
     tally = _tally(agent)
     agents.memo(agent)[_KEY] = _Tally(run=tally.run)
-    if (caller := agents.at_work(agent, at.caller)) is None:
+    if (caller := agents.at_work(agent, hook.caller)) is None:
         return
     memory().companions.count_turn(caller, tally.calls, tally.failed)
     if caller.settings.enabled and revisions.is_wanted(caller, companion):

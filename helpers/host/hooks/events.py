@@ -16,7 +16,7 @@ from ...settings.source import SettingsSource
 from ...setup import ensure
 from ...store.errors import StoreError
 from ..a0 import agents, arrivals, builtin_memory, chats, private_part
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from ..a0.runtime import host_loop, memory, notify, off_loop, process
 from . import briefing, companion_prompt, model_writing, turns
 
@@ -24,24 +24,24 @@ _JUST_LOOKED = 1.0
 _OLDER_PLUGIN_EVERY = 30.0
 
 
-def on_agent_init(at: Occasion, **_: Any) -> None:
+def on_agent_init(hook: HookCall, **_: Any) -> None:
     """Wake the workers. This runs twice for each restored chat, so it is cheap when nothing is due."""
-    if not at.is_main:
+    if not hook.is_main:
         return
     # Left to a host's first two messages, this can race, the more so while our workers are busy.
-    host_loop(type(at.context).__name__)
-    model_writing.opened(at.context, at.caller)
+    host_loop(type(hook.context).__name__)
+    model_writing.opened(hook.context, hook.caller)
     memory().tick()
-    memory().upkeep.look(_JUST_LOOKED)
+    memory().upkeep.check_for_changes(_JUST_LOOKED)
     _follow_older_plugin_soon()
-    caller = at.caller
+    caller = hook.caller
     if caller and caller.settings.enabled:
         ensure.in_background(memory().notices, lambda: memory().wake())
         if caller.settings.mode == "auto":
             memory().warm(caller)
 
 
-def on_tick(at: Occasion, **_: Any) -> None:
+def on_tick(hook: HookCall, **_: Any) -> None:
     """Once a minute, pick up what the command line queued, and settings that were edited by hand."""
     if any(_is_outdated(context) for context in chats.everyone()):
         spawn("forget", clear_briefings)
@@ -68,17 +68,17 @@ def _follow_older_plugin_soon() -> None:
         spawn("older-plugin", partial(follow_older_plugin, memory().settings))
 
 
-def on_communicate(at: Occasion, data: dict[str, Any], **_: Any) -> None:
+def on_communicate(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     context, *rest = data["args"]
     arrivals.note(context, rest[0] if rest else data["kwargs"]["msg"])
 
 
-def on_chain_end(at: Occasion, data: dict[str, Any], **_: Any) -> None:
+def on_chain_end(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     """Drop the note of a message that never reached the history, such as a command."""
     arrivals.take(data["args"][0], is_intervention=False)
 
 
-def on_reset(at: Occasion, data: dict[str, Any], **_: Any) -> None:
+def on_reset(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     context = data["args"][0]
     if chats.state(context):
         chats.update(context, loaded=False, topic="", briefing=None, answering=False)
@@ -87,16 +87,18 @@ def on_reset(at: Occasion, data: dict[str, Any], **_: Any) -> None:
     turns.begin(context, None)
 
 
-def on_plugin_config(at: Occasion, data: dict[str, Any], **_: Any) -> None:
-    """The built-in memory reads the whole history, so it stays off where that is private or isolated."""
+def on_plugin_config(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
+    """Keep the built-in memory, which reads the whole history, off where that is private or isolated."""
     name = next(iter(data["args"]), data["kwargs"].get("plugin_name"))
-    if name != builtin_memory.NAME or not at.agent:
+    if name != builtin_memory.NAME or not hook.agent:
         return
-    if private_part.exists(at.context) or chats.isolated_elsewhere(chats.root(at.context) or at.context):
+    if private_part.exists(hook.context) or chats.isolated_elsewhere(
+        chats.root(hook.context) or hook.context
+    ):
         builtin_memory.stop_memorising(data)
 
 
-def on_remove(at: Occasion, data: dict[str, Any], **_: Any) -> None:
+def on_remove(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     context = chats.find(next(iter(data["args"]), data["kwargs"].get("id", "")))
     if context is None or chats.is_background(context) or chats.parent_id(context):
         return
@@ -135,7 +137,7 @@ def _forget_chat(chat: str) -> None:
         memory().notices.trouble("deleted-chat", chat, text, "error")
 
 
-async def on_banners(at: Occasion, banners: list[dict[str, Any]], **_: Any) -> None:
+async def on_banners(hook: HookCall, banners: list[dict[str, Any]], **_: Any) -> None:
     """Add the card that offers to import the saved chats or, after that, to write them up."""
     if card := await off_loop("welcome", _offer):
         action = f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html"

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...base.prompts import phrase
 from ..a0 import agents
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop
 from . import capture
 
@@ -15,7 +15,7 @@ _DESCRIPTION = re.compile(r"(?m)^### (honcho_\w+)\n.*\nInput schema for tool_arg
 
 
 async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
-    caller = agents.at_work(agent, Occasion(agent).caller)
+    caller = agents.at_work(agent, HookCall(agent).caller)
     if caller is None:
         return phrase("tools.no_person")
     if name in SAVING and not caller.private:
@@ -25,24 +25,24 @@ async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
     return await off_loop("tool", lambda: memory().tools.run(name, caller, arguments))
 
 
-def on_system_prompt(at: Occasion, system_prompt: list[str], **_: Any) -> None:
+def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -> None:
     system_prompt[:] = [
-        _DESCRIPTION.sub(lambda tool: tool[0] * _works(at, tool[1]), part) for part in system_prompt
+        _DESCRIPTION.sub(lambda tool: tool[0] * _works(hook, tool[1]), part) for part in system_prompt
     ]
 
 
-def on_model_call(at: Occasion, call_data: dict[str, Any], **_: Any) -> None:
+def on_model_call(hook: HookCall, call_data: dict[str, Any], **_: Any) -> None:
     """Hide them also from the list that a provider's own function calling has."""
     if isinstance(tools := call_data.get("a0_responses_function_tools"), list):
         call_data["a0_responses_function_tools"] = [
-            tool for tool in tools if _works(at, str(tool.get("name")))
+            tool for tool in tools if _works(hook, str(tool.get("name")))
         ]
 
 
-def _works(at: Occasion, name: str) -> bool:
+def _works(hook: HookCall, name: str) -> bool:
     if name not in (*SAVING, "honcho_search", "honcho_chat", "honcho_session_summary"):
         return True
-    if (caller := at.caller) is None or not caller.settings.enabled:
+    if (caller := hook.caller) is None or not caller.settings.enabled:
         return False
     if name == "honcho_chat":
         return caller.is_owner and not caller.private and caller.destination is not None

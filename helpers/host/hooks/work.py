@@ -17,7 +17,7 @@ from ...work.pending import Report
 from ...work.typed_lines import may_hold_any
 from ...work.work import reminder
 from ..a0 import chats, goals
-from ..a0.occasion import Occasion
+from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, settled
 from . import additions, briefing, turns
 
@@ -44,86 +44,86 @@ class WorkTurn:
     has_activity: bool = False
 
 
-def on_history(at: Occasion, ai: bool = False, **_: Any) -> None:
+def on_history(hook: HookCall, ai: bool = False, **_: Any) -> None:
     """Queue typed lines. `capture.on_history` has decided before whether this begins a turn, and whose."""
-    if ai or not at.agent or not (turn := turns.current(context := at.context)):
+    if ai or not hook.agent or not (turn := turns.current(context := hook.context)):
         return
     if (before := _current(context)) and before.turn is turn:
         return
     # An interruption starts a new turn in the middle of the work.
     own = chats.memo(context)[_TURN] = WorkTurn(turn, has_activity=bool(before and before.has_activity))
     # Nobody is being answered for a scheduled prompt, which is nobody's words.
-    if chats.state(context).get("answering") and may_hold_any(turn.text) and (caller := at.caller):
+    if chats.state(context).get("answering") and may_hold_any(turn.text) and (caller := hook.caller):
         try:
             _carry_out(context, memory().work.pending.add_typed(caller, turn.text), is_typed=True)
         except Problem as problem:
             own.lines += [each.for_the_model for each in _show(context, [Report(str(problem), failed=True)])]
 
 
-async def on_prompt(at: Occasion, **_: Any) -> None:
+async def on_prompt(hook: HookCall, **_: Any) -> None:
     """Tell the model what came of the turn's changes, and remind it of lessons."""
-    if not (at.is_main and (own := _current(at.context))):
+    if not (hook.is_main and (own := _current(hook.context))):
         return
     if not own.is_opened:
-        _open(at, own)
+        _open(hook, own)
     if own.pending:
         pending, own.pending = own.pending, []
         await settled(pending, _WAIT)
         own.lines += [each.for_the_model for future in pending if future.done() for each in future.result()]
-    caller = at.caller if own.lines else None
+    caller = hook.caller if own.lines else None
     is_wanted = caller and caller.settings.enabled and caller.settings.mode == "auto"
     # After a forget, or for another person or project, these lines may no longer be shown.
     if caller and is_wanted and (own.turn.scope, own.turn.epoch) == (caller.scope, memory().epoch()):
-        additions.of(at.agent).lines += own.lines
+        additions.of(hook.agent).lines += own.lines
 
 
-async def on_answer(at: Occasion, data: dict[str, Any], **_: Any) -> None:
-    if not (at.is_main and (own := _current(at.context))):
+async def on_answer(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
+    if not (hook.is_main and (own := _current(hook.context))):
         return
     is_answered = not data.get("exception") and isinstance(data.get("result"), str)
     if is_answered:
-        _count_citations(at, data["result"])
+        _count_citations(hook, data["result"])
     own.lines.clear()
-    if own.has_activity and (caller := at.caller):
+    if own.has_activity and (caller := hook.caller):
         own.has_activity = False
         _tidy(caller, answered=is_answered, mark=True)
 
 
-def on_tick(at: Occasion, **_: Any) -> None:
+def on_tick(hook: HookCall, **_: Any) -> None:
     """Look for goals that a command has changed, as that has no hook."""
     for context in chats.everyone():
         if chats.state(context).get("goal"):
             _follow_goal(context)
 
 
-async def before_tool(at: Occasion, tool_name: str = "", tool_args: Any = None, **_: Any) -> None:
+async def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_: Any) -> None:
     """Log a call as unfinished, before the host puts secrets and earlier output into its arguments."""
-    if not at.agent or not isinstance(tool_args, dict):
+    if not hook.agent or not isinstance(tool_args, dict):
         return
-    context = at.context
+    context = hook.context
     started = chats.memo(context).setdefault(_STARTED, {})
-    started.pop(at.depth, None)
-    shell, running = (at.depth, str(tool_args.get("session") or 0)), chats.memo(context).get(_RUNNING, {})
+    started.pop(hook.depth, None)
+    shell, running = (hook.depth, str(tool_args.get("session") or 0)), chats.memo(context).get(_RUNNING, {})
     if activity.is_waiting(tool_name, tool_args) and shell in running:
-        started[at.depth] = running.pop(shell)
+        started[hook.depth] = running.pop(shell)
     call = activity.of_tool_call(tool_name, tool_args)
     # A redaction that fails keeps the call out, and must not stop the tool.
     with suppress(Problem):
-        if call and (caller := at.caller):
+        if call and (caller := hook.caller):
             step = secrets.token_hex(4)
             if memory().work.log_activity(caller, *call, activity.UNFINISHED, step):
-                started[at.depth] = (*call, step, shell)
-        elif tool_name == "response" and at.is_main:
+                started[hook.depth] = (*call, step, shell)
+        elif tool_name == "response" and hook.is_main:
             # With an active goal the turn goes on, and this answer never is the final one.
-            _count_citations(at, str(tool_args.get("text") or ""))
+            _count_citations(hook, str(tool_args.get("text") or ""))
 
 
-async def after_tool(at: Occasion, tool_name: str = "", response: Any = None, **_: Any) -> None:
-    if not at.agent:
+async def after_tool(hook: HookCall, tool_name: str = "", response: Any = None, **_: Any) -> None:
+    if not hook.agent:
         return
-    context, answer = at.context, str(getattr(response, "message", ""))
-    started = chats.memo(context).get(_STARTED, {}).pop(at.depth, None)
-    if not (started or tool_name in (*_GOAL_TOOLS, "honcho_search")) or not (caller := at.caller):
+    context, answer = hook.context, str(getattr(response, "message", ""))
+    started = chats.memo(context).get(_STARTED, {}).pop(hook.depth, None)
+    if not (started or tool_name in (*_GOAL_TOOLS, "honcho_search")) or not (caller := hook.caller):
         return
     turn = _current(chats.root(context))
     if started:
@@ -137,13 +137,13 @@ async def after_tool(at: Occasion, tool_name: str = "", response: Any = None, **
         _tidy(caller, mark="git " in text)
     elif tool_name in _GOAL_TOOLS:
         _follow_goal(chats.root(context))
-    elif turn and at.is_main:
+    elif turn and hook.is_main:
         turn.shown.update(citations.shown_in(answer))
 
 
-def _count_citations(at: Occasion, answer: str) -> None:
-    own = _current(context := at.context)
-    caller = at.caller if citations.may_cite(answer) else None
+def _count_citations(hook: HookCall, answer: str) -> None:
+    own = _current(context := hook.context)
+    caller = hook.caller if citations.may_cite(answer) else None
     if own is None or caller is None or own.turn.scope != caller.scope:
         return
     turn = own.turn
@@ -154,11 +154,11 @@ def _count_citations(at: Occasion, answer: str) -> None:
         _carry_out(context, memory().work.pending.add_answer(caller, answer, turn.text, shown, own.id))
 
 
-def _open(at: Occasion, own: WorkTurn) -> None:
+def _open(hook: HookCall, own: WorkTurn) -> None:
     """Count the turn, with its first prompt, and add the lines that are due in it."""
     own.is_opened = True
-    if caller := at.caller:
-        saved = chats.state(context := at.context)
+    if caller := hook.caller:
+        saved = chats.state(context := hook.context)
         count, completed = int(saved.get("turns") or 0) + 1, str(saved.get("completed") or "")
         chats.update(context, turns=count, completed="")
         own.lines += reminder(caller, count)
