@@ -154,26 +154,16 @@ class Status:
         )
 
 
+@dataclass
 class Reporter:
-    def __init__(
-        self,
-        store: Store,
-        source: SettingsSource,
-        profiles: Profiles,
-        backlog: Backlog,
-        scheduler: Scheduler,
-        sync: Sync,
-        failures: Failures,
-        clock: Callable[[], float],
-    ) -> None:
-        self.failures = failures
-        self._store = store
-        self._source = source
-        self._profiles = profiles
-        self._backlog = backlog
-        self._scheduler = scheduler
-        self._sync = sync
-        self._clock = clock
+    store: Store
+    source: SettingsSource
+    profiles: Profiles
+    backlog: Backlog
+    scheduler: Scheduler
+    sync: Sync
+    failures: Failures
+    clock: Callable[[], float]
 
     def status(self, caller: Caller) -> Status:
         settings, destination = caller.settings, caller.destination
@@ -181,12 +171,12 @@ class Reporter:
         if destination:
             verdict = probe.check(destination.url, destination.workspace, settings.api_key, _PROBE_SECONDS)
         is_connected = verdict is not None and verdict.kind == "ok"
-        profile = self._profiles.last_good(caller, _PROBE_SECONDS)
+        profile = self.profiles.last_good(caller, _PROBE_SECONDS)
         # The estimate comes first, as it finds out whether a new address leads to a known workspace.
-        backlog, flow = self._backlog.estimate(), self.flow()
-        with self._store.reading() as db:
-            kinds, due = counts.by_kind(db), expiry.due(db, self._source, self._clock())
-        standing = self._scheduler.standing(settings)
+        backlog, flow = self.backlog.estimate(), self.flow()
+        with self.store.reading() as db:
+            kinds, due = counts.by_kind(db), expiry.due(db, self.source, self.clock())
+        standing = self.scheduler.standing(settings)
         return Status(
             enabled=settings.enabled,
             endpoint=settings.active_endpoint,
@@ -196,7 +186,7 @@ class Reporter:
             user_peer=caller.peer,
             agent_peer=caller.agent_peer,
             mode=settings.mode,
-            data=str(self._store.folder),
+            data=str(self.store.folder),
             messages=kinds.get(MESSAGE, 0),
             notes=kinds.get(NOTE, 0),
             queued=flow.counts.queued,
@@ -205,7 +195,7 @@ class Reporter:
             deletions=flow.counts.erasures,
             processed=verdict.processed if verdict and is_connected else None,
             processing=verdict.processing if verdict and is_connected else None,
-            cache_age=max(0, self._clock() - profile.fetched) if profile else None,
+            cache_age=max(0, self.clock() - profile.fetched) if profile else None,
             backlog=backlog,
             usage=flow.usage,
             monthly_cap=settings.monthly_cap,
@@ -223,36 +213,36 @@ class Reporter:
         )
 
     def flow(self) -> Flow:
-        held, sync = self.held(), self._sync.status()
-        with self._store.reading() as db:
+        held, sync = self.held(), self.sync.status()
+        with self.store.reading() as db:
             elsewhere = sum(
                 outbox.count(db, to, outbox.SENT)
                 for to in outbox.destinations(db)
-                if self._source.get(to.project, to.profile).address
-                and not addresses.is_current(to, self._source)
+                if self.source.get(to.project, to.profile).address
+                and not addresses.is_current(to, self.source)
             )
             return Flow(
                 outbox.counts(db),
                 elsewhere,
                 outbox.rejected(db, _MOST_LISTED),
                 held,
-                bool(addresses.held(db, self._source)),
+                bool(addresses.held(db, self.source)),
                 erasures.reports(db),
-                usage.this_month(db, self._clock()),
+                usage.this_month(db, self.clock()),
                 sync,
                 self.failures.listed(),
             )
 
     def held(self) -> list[str]:
         """Return a line for each queue that waits for something other than the server's return."""
-        with self._store.reading() as db:
-            waiting, earlier = outbox.waiting_by_destination(db), addresses.held(db, self._source)
-            changes = addresses.count_held_changes(db, self._source)
+        with self.store.reading() as db:
+            waiting, earlier = outbox.waiting_by_destination(db), addresses.held(db, self.source)
+            changes = addresses.count_held_changes(db, self.source)
             waiting |= {old: changes[old.place] for old in earlier if old not in waiting}
             pauses = {destination: pause_reason(db, destination) for destination in waiting}
         lines = []
         for destination, count in waiting.items():
-            reason = hold_reason(destination, self._source)
+            reason = hold_reason(destination, self.source)
             if destination in earlier:
                 reason = reason or "the settings now name another place"
                 reason += "; /honcho-sync move, or sync --move, sends them there"
@@ -264,5 +254,5 @@ class Reporter:
         return lines
 
     def counts(self) -> outbox.Counts:
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             return outbox.counts(db)
