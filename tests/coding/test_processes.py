@@ -1,9 +1,11 @@
 """The hook as a process, with its worker."""
 
+import json
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,9 @@ from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.coding import client
 from support.hooks import end_workers, payload, run_hook, workers
 from support.real_host import wait_until
+from support.rig import holds_bytes
+from support.scripted_model import UTILITY_MODEL, ScriptedModel
+from support.writing import PASSING, add
 
 
 @pytest.fixture
@@ -33,6 +38,22 @@ def test_sessions_side_by_side_lose_nothing_deliver_and_leave_no_process(rig, ho
     )
     wait_until(lambda: not workers(rig.data))
     assert rig.rows("SELECT count(*) FROM entries WHERE kind = 'note'") == [3]
+
+
+def test_a_session_that_ends_is_written_up_by_the_environments_model(tmp_path, monkeypatch):
+    written = {"changes": [add("keep bees", "Keeps bees.", message=1)], "chats": []}
+    with closing(ScriptedModel()) as model:
+        model.queue(json.dumps(PASSING), json.dumps(written), model=UTILITY_MODEL)
+        monkeypatch.setenv("HONCHO_MEMORY_MODEL", UTILITY_MODEL)
+        monkeypatch.setenv("HONCHO_MEMORY_MODEL_URL", model.url)
+        try:
+            run_hook(data := tmp_path / "data", payload("UserPromptSubmit", tmp_path, prompt="We keep bees."))
+            run_hook(data, payload("SessionEnd", tmp_path))
+
+            wait_until(lambda: holds_bytes(data, "Keeps bees."))
+        finally:
+            end_workers(tmp_path / "data")
+        assert len(model.requests) == 2
 
 
 def test_the_worker_answers_its_own_hooks_alone_and_a_dead_one_is_replaced(rig, hook):

@@ -21,9 +21,9 @@ sys.path.append(str(Path(__file__).parents[1]))
 
 from support.fake_honcho import FakeHoncho
 from support.rig import Rig
+from support.writing import add, write_up
 
-NOTE = {"context": "Naming the release.", "follow_ups": ["Tag it."]}
-NOTE["notes"] = [{"type": "decision", "text": "Releases are named after trees.", "messages": [1]}]
+NOTE = add("called Juniper", "Releases are named after trees.", type="decision")
 ROLE = {"name": "Pace", "purpose": "Running.", "voice": "Upbeat.", "attention": "Laps.", "declines": "Drugs."}
 REVISION = {"revise": True, "reason": "Less cheer was asked for.", "voice": "Dry."}
 
@@ -45,7 +45,7 @@ def fill(rig):
     rig.say("My bike is red", "c2", sender="telegram:1001")
     rig.say("The sealed project uses llamas", "c3", project="sealed")
     rig.say("A quince to be forgotten", "c4")
-    memory.chat_notes.write("c1", writer(NOTE))
+    write_up(rig, NOTE, chats=[{"about": "Naming the release.", "open": "Tag it."}])
     memory.remember(rig.caller(), "We deploy on Fridays")
     memory.remember(rig.caller(), "We deploy on Tuesdays", "decision", "Fridays")
     work.add_lesson(rig.caller(project="site"), "gotcha: Cache - clear it after a deploy")
