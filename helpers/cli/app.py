@@ -26,7 +26,7 @@ from .data_folder import data_folder
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 #: The commands that may start a new memory. For any other, a folder without one is a typing mistake.
-_CREATING = ("remember", "import", "pull", "sync", "add", "new", "mcp", "serve", "hook-worker")
+_CREATING = ("remember", "import", "pull", "sync", "add", "new", "mcp", "serve", "connect", "hook-worker")
 _OWN_FILES = ("memory.db*", "config.json", "spill*", "snapshots", "hooks")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
