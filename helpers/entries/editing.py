@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..base import handoff, kinds
-from ..base.data import with_data, word
+from ..base.data import with_data
 from ..base.errors import BadInput, Problem
 from ..base.model import (
     AUTHOR,
@@ -122,11 +122,8 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
 
 def set_sources(db: sqlite3.Connection, entry: Entry, sources: Sequence[str]) -> None:
     """Let an entry stand on other messages, and belong to the chat of the first."""
-    said, data = queries.by_keys(db, sources), {**entry.data, SOURCES: list(sources)}
-    if not any(word(entry, "quote") in each.text for each in said) and "quote" in data:
-        data["quote"] = ""
-    entries.set_data(db, entry.key, data)
-    for first in said[:1]:
+    entries.set_data(db, entry.key, {**entry.data, SOURCES: list(sources)})
+    for first in queries.by_keys(db, sources)[:1]:
         entries.set_chat(db, entry.key, first.scope.chat)
 
 

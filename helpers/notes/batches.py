@@ -15,7 +15,7 @@ from ..base.prompts import phrase
 from ..base.text import day, preview
 from ..base.writer import cut
 from ..entries import chatter
-from ..store import queries
+from ..store import queries, written
 from ..store.scope import View
 from ..store.store import Store
 from ..store.written import Message
@@ -168,7 +168,7 @@ def _shown(message: Entry, following: Entry | None, longest: int) -> str:
 def _before(db: sqlite3.Connection, view: View, message: Entry) -> list[Entry]:
     last = queries.neighbour(db, view, message, after=False)
     found = [last and queries.neighbour(db, view, last, after=False), last]
-    live = queries.known_keys(db, [each.key for each in found if each], set_aside=False)
+    live = written.texts(db, [each.key for each in found if each])
     return [each for each in found if each and each.key in live]
 
 

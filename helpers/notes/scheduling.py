@@ -249,12 +249,14 @@ class Scheduler:
 
             return replace(writer, ask=ask)
 
+        done = None
         try:
             done = self._write_ups.write_next(model_of, days, is_review=is_review)
-        except NoAnswer:
-            tries = self._down.get(called[-1], (0, 0))[0]
-            self._down[called[-1]] = (tries + 1, self._clock() + _RETRIES[min(tries, len(_RETRIES) - 1)])
-            raise
+        finally:
+            # Whatever has failed, a paid call is not repeated at once.
+            if called and done is None:
+                tries = self._down.get(called[-1], (0, 0))[0]
+                self._down[called[-1]] = (tries + 1, self._clock() + _RETRIES[min(tries, len(_RETRIES) - 1)])
         if done and done.messages and called:
             self._down.pop(called[-1], None)
             self._failures.clear(JOB)

@@ -33,6 +33,8 @@ _WEAK_ROOM = 1_500
 _LEAST_NOTES = 1_000
 # Beyond so many batches, an estimate assumes that the rest are like them.
 _ESTIMATED = 30
+# It takes a note to have so many tokens, and chats to have so many times the tokens of their notes.
+_NOTE_TOKENS, _CHAT_TO_NOTES = 40, 3
 # Seconds to wait, in turn, for a model that is down and for one that is rate-limited.
 _PAUSES, _PAUSES_IF_BUSY = (1, 4), (2, 4, 8, 16, 32, 64)
 
@@ -115,9 +117,12 @@ class WriteUps:
         read = [(writer, batch) for writer, _, batch in found if batch.read]
         with self._store.reading() as db:
             trials = sum(state.get(db, _TRIAL + name) != "" for name in {writer.name for writer, _ in read})
+            notes = _NOTE_TOKENS * len(queries.keys(db, queries.EVERYONE, kind=NOTE))
         instructions, messages = tokens.count(template("write_up")), sum(map(len, days))
-        size = sum(instructions + tokens.count(batch.request()) + known.room_for(batch) for _, batch in read)
-        size += trials * (instructions + tokens.count(trial.batch().request()))
+        size = trials * (instructions + tokens.count(trial.batch().request()))
+        for _, batch in read:
+            size += instructions + tokens.count(batch.request()) + min(notes, known.room_for(batch))
+            notes += batch.size // _CHAT_TO_NOTES
         if len(found) < _ESTIMATED:
             chats = {stretch.scope.chat for _, batch in read for stretch in batch.read}
             return Estimate(len(chats), len(read) + trials, size, messages)

@@ -182,7 +182,7 @@ class Forgetting:
         """Cut and remove the entries. Return how many there were, and where in Honcho they had arrived."""
         kind = plan.target.kind
         if kind == "expired":
-            return editing.remove(self._store, db, plan.keys, erasures.EXPIRED, everywhere=False)
+            return self._remove_expired(db, plan.keys)
         now = _keys(db, plan.target, plan.only) if kind in ("chat", "person", "all") else plan.keys
         keys = [key for key in now if key not in plan.spared]
         lost, staying = forget_search.made_from(db, keys, plan.cuts, plan.spared)
@@ -192,7 +192,8 @@ class Forgetting:
         gone = [key for key in [*keys, *lost] if key not in cut]
         for entry in staying:
             editing.set_sources(db, entry, [cut.get(key, key) for key in entry.sources if key not in gone])
-            _drop_lost_quote(db, entry.key)
+            if _drop_lost_quote(db, entry.key):
+                shared.mark_corrected(db, entry.key)
         if cut:
             editing.erase(self._store, db)
         count, places = editing.remove(self._store, db, gone)
@@ -259,7 +260,14 @@ class Forgetting:
         if not due.keys:
             return 0
         with self._store.writing() as db:
-            return editing.remove(self._store, db, due.keys, erasures.EXPIRED, everywhere=False)[0]
+            return self._remove_expired(db, due.keys)[0]
+
+    def _remove_expired(self, db: sqlite3.Connection, keys: Sequence[str]) -> tuple[int, set[Place]]:
+        """Remove messages. The notes that were made of them stay, and lose their quotes."""
+        removed = editing.remove(self._store, db, keys, erasures.EXPIRED, everywhere=False)
+        for key in queries.keys(db, queries.EVERYTHING, kind=NOTE, link=(SOURCES, keys), archived=None):
+            _drop_lost_quote(db, key)
+        return removed
 
     def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
         if not everywhere:
@@ -284,14 +292,15 @@ class Forgetting:
             editing.erase(self._store, db)
 
 
-def _drop_lost_quote(db: sqlite3.Connection, key: str) -> None:
-    """Empty a note's quote if none of its messages holds those words any longer."""
+def _drop_lost_quote(db: sqlite3.Connection, key: str) -> bool:
+    """Empty a note's quote if none of its messages holds those words any longer, and return whether so."""
     for note in queries.by_keys(db, [key]):
         quote = word(note, QUOTE)
         if quote and not any(quote in source.text for source in queries.by_keys(db, note.sources)):
             entries.set_data(db, key, {**note.data, QUOTE: ""})
             entries.mark_erased(db, key)
-            shared.mark_corrected(db, key)
+            return True
+    return False
 
 
 def _erase_peers(db: sqlite3.Connection, places: set[Place]) -> None:

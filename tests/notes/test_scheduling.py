@@ -155,6 +155,17 @@ def test_a_model_that_is_down_is_left_alone_longer_each_time_and_holds_up_no_oth
     assert (read(local), rig.status().failing) == ([["I keep wasps"]], [])
 
 
+def test_a_fault_after_the_call_does_not_repeat_it_at_once(rig, model, mocker):
+    mocker.patch("honcho_memory.helpers.notes.write_ups.Applier", side_effect=KeyError)
+    turn(rig, "I keep bees")
+    rig.memory.scheduler.ask_for_all()
+
+    with pytest.raises(KeyError):
+        work(rig, QUIET)
+
+    assert (work(rig), len(model.asked)) == (60, 1)
+
+
 def test_the_user_is_told_once_of_a_weak_model(rig, model):
     rig.memory.scheduler.models = lambda scope: Model(trial={"changes": [], "chats": []}).writer
     for chat in "ab":

@@ -342,6 +342,17 @@ def test_a_forgotten_sentence_leaves_a_notes_hidden_fields_too(rig):
     assert not rig.holds_bytes("quokka")
 
 
+def test_a_note_outlives_its_messages_retention_without_the_quote(rig):
+    rig.configure(retention_days=30)
+    rig.say("I am vegan, like Quokka")
+    write_up(rig, add("vegan, like Quokka", "Is vegan."))
+
+    rig.pause(32 * DAY)
+    rig.status()
+
+    assert (texts(rig), rig.holds_bytes("quokka")) == (["Is vegan."], False)
+
+
 def test_a_note_that_stands_on_another_message_loses_the_forgotten_quote(rig):
     rig.say("I am vegan, like Quokka")
     write_up(rig, add("vegan, like Quokka", "Is vegan."))
