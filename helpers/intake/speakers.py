@@ -10,7 +10,7 @@ from ..base.model import OWNER
 from ..settings.values import sender as usual_spelling
 
 
-class Door(Enum):
+class MessageSource(Enum):
     """The part of the host that handed a message to a chat."""
 
     #: The web interface, the host's own API, or its command-line connector.
@@ -38,16 +38,16 @@ class Speaker:
     words: str | None
 
 
-_DOORS = (
+_SOURCES = (
     (
         re.compile(r"plugins/_(telegram|whatsapp|email)_integration/|helpers/integration_commands"),
-        Door.CHANNEL,
+        MessageSource.CHANNEL,
     ),
-    (re.compile(r"plugins/_plugin_(scan|validator)/|helpers/(mcp|fasta2a)_server"), Door.AGENT),
-    (re.compile(r"helpers/message_queue"), Door.QUEUE),
-    (re.compile(r"plugins/_a0_connector/|plugins/_commands/api/"), Door.OWNER),
-    (re.compile(r"(usr/)?plugins/"), Door.PLUGIN),
-    (re.compile(r"api/"), Door.OWNER),
+    (re.compile(r"plugins/_plugin_(scan|validator)/|helpers/(mcp|fasta2a)_server"), MessageSource.AGENT),
+    (re.compile(r"helpers/message_queue"), MessageSource.QUEUE),
+    (re.compile(r"plugins/_a0_connector/|plugins/_commands/api/"), MessageSource.OWNER),
+    (re.compile(r"(usr/)?plugins/"), MessageSource.PLUGIN),
+    (re.compile(r"api/"), MessageSource.OWNER),
 )
 _CHANNEL_KEYS = {
     "telegram": ("telegram_user_id", "telegram_chat_id", "telegram_bot", "telegram_chat_type"),
@@ -63,42 +63,42 @@ _JOINT = "\n\n---\n\n"
 _CHANNEL_NAMES = {"Telegram": "telegram", "WhatsApp": "whatsapp", "Email": "email"}
 
 
-def door_of(path: str, function: str, owner_senders: Collection[str] = ()) -> Door:
+def source_of(path: str, function: str, owner_senders: Collection[str] = ()) -> MessageSource:
     """Return the part of the host that a call came from. `path` is relative to the host's folder."""
     if usual_spelling(f"door:{path}") in owner_senders:
-        return Door.OWNER
+        return MessageSource.OWNER
     if function == "nudge" and path == "agent.py":
-        return Door.NUDGE
+        return MessageSource.NUDGE
     if function == "send_all_aggregated":
-        return Door.BATCH
-    return next((door for pattern, door in _DOORS if pattern.match(path)), Door.UNSEEN)
+        return MessageSource.BATCH
+    return next((via for pattern, via in _SOURCES if pattern.match(path)), MessageSource.UNSEEN)
 
 
-def classify(text: str, door: Door, chat: str, data: Mapping[str, object], current: str) -> Speaker:
+def classify(text: str, via: MessageSource, chat: str, data: Mapping[str, object], current: str) -> Speaker:
     """Return whose words a message is. `data` is the chat's, and `current` is the sender until now."""
-    if door is Door.AGENT:
+    if via is MessageSource.AGENT:
         return Speaker("", None)
-    if door is Door.NUDGE or not text.strip():
+    if via is MessageSource.NUDGE or not text.strip():
         return Speaker(current, None)
-    if door is Door.SCHEDULER:
+    if via is MessageSource.SCHEDULER:
         # A task runs for whoever it was made for.
         is_strangers = current not in ("", OWNER)
         return Speaker(channel_sender(chat, data) or (current if is_strangers else OWNER), None)
     header = _HEADER.search(text)
     is_bound = any(key in data for keys in _CHANNEL_KEYS.values() for key in keys)
-    if door is Door.OWNER:
+    if via is MessageSource.OWNER:
         # Text never makes anyone the owner; it can only raise doubt.
         is_owner = not (is_bound and header and not header.start())
     else:
         # A channel puts its header on what it queues.
-        is_owner = door in (Door.QUEUE, Door.BATCH) and not header
+        is_owner = via in (MessageSource.QUEUE, MessageSource.BATCH) and not header
     if is_owner:
         return Speaker(OWNER, text)
     named = next(
         (channel for name, channel in _CHANNEL_NAMES.items() if header and name in header[0][:20]), ""
     )
     sender = channel_sender(chat, data, named) or f"unknown:{chat}"
-    if header and (door is Door.BATCH or header.start()):
+    if header and (via is MessageSource.BATCH or header.start()):
         # A part without a header may be the owner's, and must not become the sender's.
         text = _JOINT.join(part for part in text.split(_JOINT) if _HEADER.match(part))
     text = _CLOSING.sub("", text) if header else text

@@ -13,7 +13,7 @@ from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.redaction import redact
-from ..intake.speakers import Door, door_of
+from ..intake.speakers import MessageSource, source_of
 from ..remote import probe
 from ..settings import older
 from ..settings.source import SettingsSource
@@ -123,7 +123,11 @@ class Doctor:
             seen = state.under(db, _UNKNOWN_SOURCE)
         listed, usr = self.source.get().owner_senders, self.source.usr
         # What comes through another plugin is most likely a stranger's, and nothing to mend.
-        yield from (unknown_source_advice(path) for path in seen if door_of(path, "", listed) is Door.UNSEEN)
+        yield from (
+            unknown_source_advice(path)
+            for path in seen
+            if source_of(path, "", listed) is MessageSource.UNSEEN
+        )
         if (
             not usr
             or not (usr.parent / "run_ui.py").is_file()

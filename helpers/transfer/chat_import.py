@@ -20,7 +20,7 @@ from ..intake import intake, sessions, speakers
 from ..intake.caller import Caller
 from ..intake.own_commands import OWN_COMMAND
 from ..intake.redaction import redact, split_private
-from ..intake.speakers import Door
+from ..intake.speakers import MessageSource
 from ..intake.told_secrets import ToldSecrets
 from ..store import forgotten, queries
 from ..store.terms import terms
@@ -30,11 +30,11 @@ from .chat_file import ChatFile, ChatMessage
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
 from .sources import Source
 
-# The file does not say which door a message came through, but the host words its own prompts so.
-_DOORS = (
-    (re.compile(r"## Task:\n|## Context:\n.*\n\n## Task:\n", re.DOTALL), Door.SCHEDULER),
-    (re.compile(r"# Plugin (Security Scan|Validation Review)\n"), Door.AGENT),
-    (re.compile(r'[\s`json{]{0,20}"system_message": "Nudged - continue"'), Door.NUDGE),
+# The file does not say which source a message came through, but the host words its own prompts so.
+_SOURCES = (
+    (re.compile(r"## Task:\n|## Context:\n.*\n\n## Task:\n", re.DOTALL), MessageSource.SCHEDULER),
+    (re.compile(r"# Plugin (Security Scan|Validation Review)\n"), MessageSource.AGENT),
+    (re.compile(r'[\s`json{]{0,20}"system_message": "Nudged - continue"'), MessageSource.NUDGE),
 )
 _IDENTITY = re.compile(r'"(id|created_at)"\s*:\s*"([^"]*)"')
 
@@ -44,7 +44,7 @@ class _Pending:
     entry: Entry
     #: The keys that it may have had in an earlier state of the file, and its own.
     keys: tuple[str, ...]
-    #: Its text if live capture, which saw the door, took a header line for the owner's own words.
+    #: Its text if live capture, which saw the source, took a header line for the owner's own words.
     whole: str
     #: Its text without today's secrets and patterns, which are often added after forgetting a message.
     bare: str
@@ -181,11 +181,11 @@ def _spoken(chat: ChatFile) -> list[tuple[ChatMessage, str, str]]:
         if said.role == ASSISTANT:
             spoken += [(said, sender, said.text)] if is_answering else []
             continue
-        door = next((door for pattern, door in _DOORS if pattern.match(said.text)), Door.QUEUE)
+        via = next((via for pattern, via in _SOURCES if pattern.match(said.text)), MessageSource.QUEUE)
         is_blank = not (said.text.strip() or said.has_attachments)
-        if door is Door.NUDGE or is_blank or OWN_COMMAND.fullmatch(said.text):
+        if via is MessageSource.NUDGE or is_blank or OWN_COMMAND.fullmatch(said.text):
             continue
-        speaker = speakers.classify(said.text, door, chat.id, chat.data, OWNER)
+        speaker = speakers.classify(said.text, via, chat.id, chat.data, OWNER)
         words = speaker.words if said.text.strip() else ""
         if speaker.sender == OWNER and not said.time and speakers.channel_sender(chat.id, chat.data):
             # Unlogged and without a header, it may be the owner's or the channel's command: neither gets it.

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...base.paths import PLUGIN_DIR
 from ...base.worker import spawn
-from ...intake.speakers import Door, door_of
+from ...intake.speakers import MessageSource, source_of
 from ...services.doctor import unknown_source_advice
 from .runtime import host_module, memory
 
@@ -21,7 +21,7 @@ def note(context: Any, message: Any) -> None:
     # As plain values, which outlive a purge of the plugin's modules. While the agent is busy the
     # message becomes an intervention, and must not be mistaken for the one that started the turn.
     context.data.setdefault(_KEY, {})[bool(context.is_running())] = (
-        _door(*_calling_file()).value,
+        _source(*_calling_file()).value,
         str(message.message),
     )
 
@@ -30,21 +30,21 @@ def is_pending(context: Any) -> bool:
     return False in context.data.get(_KEY, {})
 
 
-def pending(context: Any) -> Door:
-    return Door(context.data.get(_KEY, {}).get(False, (Door.UNSEEN.value, ""))[0])
+def pending(context: Any) -> MessageSource:
+    return MessageSource(context.data.get(_KEY, {}).get(False, (MessageSource.UNSEEN.value, ""))[0])
 
 
-def take(context: Any, *, is_intervention: bool) -> Door:
-    door, _ = context.data.get(_KEY, {}).pop(is_intervention, (Door.UNSEEN.value, ""))
-    return Door(door)
+def take(context: Any, *, is_intervention: bool) -> MessageSource:
+    via, _ = context.data.get(_KEY, {}).pop(is_intervention, (MessageSource.UNSEEN.value, ""))
+    return MessageSource(via)
 
 
-def of_command(context: Any) -> tuple[Door, bool]:
+def of_command(context: Any) -> tuple[MessageSource, bool]:
     """Return where the running command came from, and whether it arrived as a message."""
     path, function = _calling_file()
     if not path.startswith(_SENT_COMMANDS):
-        return _door(path, function), False
-    return pending(context) if context else Door.UNSEEN, True
+        return _source(path, function), False
+    return pending(context) if context else MessageSource.UNSEEN, True
 
 
 def is_scheduled(context: Any) -> bool:
@@ -52,12 +52,12 @@ def is_scheduled(context: Any) -> bool:
     return bool(scheduler.get_tasks_by_context_id(context.id, only_running=True))
 
 
-def _door(path: str, function: str) -> Door:
-    door = door_of(path, function, memory().settings.get().owner_senders)
-    if door in (Door.UNSEEN, Door.PLUGIN):
+def _source(path: str, function: str) -> MessageSource:
+    via = source_of(path, function, memory().settings.get().owner_senders)
+    if via in (MessageSource.UNSEEN, MessageSource.PLUGIN):
         memory().notices.trouble(f"door:{path}", "unknown", unknown_source_advice(path))
-        spawn("door", lambda: memory().doctor.note_unknown_source(path))
-    return door
+        spawn("source", lambda: memory().doctor.note_unknown_source(path))
+    return via
 
 
 def _calling_file() -> tuple[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 from ...base.errors import Problem
 from ...base.model import OWNER
 from ...intake import speakers
-from ...intake.speakers import Door
+from ...intake.speakers import MessageSource
 from ..a0 import arrivals, chats
 from ..a0.runtime import TITLE, off_loop
 from . import (
@@ -47,8 +47,8 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
     name, text = str(payload["command"]["name"]), str(payload["invocation"]["raw_text"])
     # On the welcome screen the payload's agent belongs to some other chat.
     context = chats.find(str(payload["context"].get("context_id") or ""))
-    door, is_message = arrivals.of_command(context)
-    sender = _sender(context, text, door)
+    via, is_message = arrivals.of_command(context)
+    sender = _sender(context, text, via)
     if is_message and sender != OWNER:
         # Someone else's message that looks like a command goes on to the agent as a message.
         return {"text": text, "effects": []}
@@ -61,7 +61,7 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
             return _refusal(name, is_known=found is not None)
         caller = found
     arguments = str(payload["invocation"].get("raw_arguments") or "").strip()
-    request = Request(context, caller, arguments, in_browser=door is Door.OWNER and not is_message)
+    request = Request(context, caller, arguments, in_browser=via is MessageSource.OWNER and not is_message)
     if not text.startswith("/") and name not in _HARMLESS:
         refusal = Answer(f"Nothing was done: /{name} works only at the start of a message.")
         # In the browser the text goes back into the message box.
@@ -76,12 +76,12 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
         return _reply(request, Answer(str(problem)), failed=True)
 
 
-def _sender(context: Any, text: str, door: Door) -> str:
+def _sender(context: Any, text: str, via: MessageSource) -> str:
     if context is None:
-        return OWNER if door is Door.OWNER else ""
+        return OWNER if via is MessageSource.OWNER else ""
     if chats.is_background(context):
         return ""
-    return speakers.classify(text, door, context.id, chats.memo(context), "").sender
+    return speakers.classify(text, via, context.id, chats.memo(context), "").sender
 
 
 def _refusal(name: str, *, is_known: bool) -> dict[str, Any]:

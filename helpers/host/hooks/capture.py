@@ -11,7 +11,7 @@ from ...intake import speakers
 from ...intake.caller import Caller
 from ...intake.own_commands import OWN_COMMAND
 from ...intake.redaction import redact, split_private
-from ...intake.speakers import Door
+from ...intake.speakers import MessageSource
 from ..a0 import arrivals, chats, kept_conversation, private_part
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop, settled
@@ -34,23 +34,23 @@ def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: 
         return
     context = hook.context
     text = str(content.get("user_intervention" if is_intervention else "user_message", ""))
-    door = _door(context, text, is_intervention)
+    via = _source(context, text, is_intervention)
     if chats.parent_id(context):
         # A child chat reads as the chat it works for, and is told its task by an agent.
-        if door not in (Door.OWNER, Door.QUEUE, Door.BATCH, Door.CHANNEL):
+        if via not in (MessageSource.OWNER, MessageSource.QUEUE, MessageSource.BATCH, MessageSource.CHANNEL):
             chats.update(context, answering=False)
             chats.inherit(context)
             return
     elif chats.is_background(context):
-        door = Door.AGENT
-    if not text and door is Door.OWNER:
+        via = MessageSource.AGENT
+    if not text and via is MessageSource.OWNER:
         # Attachments alone: no words, but the turn is the owner's.
         speaker = speakers.Speaker(OWNER, "")
     else:
-        speaker = speakers.classify(text, door, context.id, chats.memo(context), chats.sender(context))
-    if speaker.words is None and (door is Door.NUDGE or not text.strip()):
+        speaker = speakers.classify(text, via, context.id, chats.memo(context), chats.sender(context))
+    if speaker.words is None and (via is MessageSource.NUDGE or not text.strip()):
         return
-    if command := OWN_COMMAND.fullmatch(text) if is_intervention or door is Door.OWNER else None:
+    if command := OWN_COMMAND.fullmatch(text) if is_intervention or via is MessageSource.OWNER else None:
         if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
             private_part.switched(context, is_on=True)
             chats.set_private(context, True)
@@ -61,7 +61,7 @@ def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: 
             chats.update(context, sender=speaker.sender, answering=False)
             turns.begin(context, None)
         return
-    scheduled = memory().clock() if door is Door.SCHEDULER else 0
+    scheduled = memory().clock() if via is MessageSource.SCHEDULER else 0
     chats.update(context, sender=speaker.sender, answering=speaker.words is not None, scheduled=scheduled)
     if context.id not in (ids := chats.state(context).get("ids", [])):
         chats.update(context, ids=[*ids, context.id])
@@ -97,14 +97,14 @@ async def private_echo(context: Any, caller: Caller, text: str) -> str:
     return await off_loop("private", judge)
 
 
-def _door(context: Any, text: str, is_intervention: bool) -> Door:
-    door = arrivals.take(context, is_intervention=is_intervention)
-    if door is not Door.UNSEEN:
-        return door
+def _source(context: Any, text: str, is_intervention: bool) -> MessageSource:
+    via = arrivals.take(context, is_intervention=is_intervention)
+    if via is not MessageSource.UNSEEN:
+        return via
     if _NUDGE in text[:80] and "system_message" in text[:80]:
-        return Door.NUDGE
+        return MessageSource.NUDGE
     # The scheduler adds its prompt to the history directly.
-    return Door.SCHEDULER if not is_intervention and arrivals.is_scheduled(context) else door
+    return MessageSource.SCHEDULER if not is_intervention and arrivals.is_scheduled(context) else via
 
 
 def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...base.model import OWNER
 from ...intake import speakers
-from ...intake.speakers import Door
+from ...intake.speakers import MessageSource
 from ..a0 import agents, arrivals, chats
 from ..a0.occasion import Occasion
 from ..a0.runtime import memory
@@ -26,7 +26,7 @@ def on_history(at: Occasion, content_data: Any = None, ai: bool = False, **_: An
     is_owners = speakers.resident(context.id, chats.memo(context)) == OWNER and not chats.parent_id(context)
     # A profile that has the plugin switched off could not go back.
     is_on = memory().settings.is_switched_on(chats.owner(context).scope.project, companion.key)
-    if is_owners and is_on and arrivals.pending(context) in (Door.OWNER, Door.QUEUE):
+    if is_owners and is_on and arrivals.pending(context) in (MessageSource.OWNER, MessageSource.QUEUE):
         chats.update(context, **{_KEY: [own, companion.key]})
         agents.switch(context, companion.key)
         chats.show(context, f"{companion.name} answers this message")
