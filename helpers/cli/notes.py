@@ -7,8 +7,7 @@ import click
 from ..base import completions
 from ..base.errors import Problem
 from ..base.model import Entry
-from ..base.plain import day
-from ..base.text import counted
+from ..base.text import counted, day
 from ..base.writer import NoAnswer
 from ..honcho_helper import Memory
 from ..notes import days, notes, trial

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..base.model import RULE, USER, Entry
-from ..base.plain import day
-from ..base.text import clip
+from ..base.text import clip, day
 from ..base.writer import NoAnswer
 from . import wordings
 from .batches import Batch, Stretch

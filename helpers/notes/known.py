@@ -9,9 +9,8 @@ from itertools import chain, zip_longest
 
 from ..base import tokens
 from ..base.model import RULE, Entry
-from ..base.plain import day
 from ..base.prompts import template
-from ..base.text import clip
+from ..base.text import clip, day
 from ..store.terms import WEAK, terms
 from . import notes, wordings
 from .batches import Batch, line
