@@ -219,3 +219,13 @@ def test_the_host_reads_a_chat_of_another_program_in_its_data(host, utility):
     host.chat()
 
     eventually(lambda: ("owner", "user", "Keeps bees.") in host.stored())
+
+
+def test_the_welcome_screen_offers_to_write_up_an_import_with_its_cost(host, utility, tmp_path):
+    (path := tmp_path / "t.jsonl").write_text('{"chat": "t", "role": "user", "content": "I keep bees"}')
+    host.memory.transfer.import_paths(host.memory.caller(Origin()), [path], print)
+
+    host.run(host.afire("banners", None, banners=(banners := [])))
+
+    assert ["Writing up 1 chat takes 2 calls" in card["html"] for card in banners] == [True]
+    assert utility.trials == 0
