@@ -1,4 +1,4 @@
-"""Describes one call of a hook point to the functions that run there."""
+"""The former name of hook_call.py."""
 
 from .hook_call import HookCall
 

@@ -8,7 +8,7 @@ from ...base.errors import Problem
 from ...base.model import OWNER
 from ...intake import speakers
 from ...intake.speakers import MessageSource
-from ..a0 import arrivals, chats
+from ..a0 import chats, message_sources
 from ..a0.runtime import TITLE, off_loop
 from . import (
     companion_commands,
@@ -47,13 +47,13 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
     name, text = str(payload["command"]["name"]), str(payload["invocation"]["raw_text"])
     # On the welcome screen the payload's agent belongs to some other chat.
     context = chats.find(str(payload["context"].get("context_id") or ""))
-    via, is_message = arrivals.of_command(context)
+    via, is_message = message_sources.of_command(context)
     sender = _sender(context, text, via)
     if is_message and sender != OWNER:
         # Someone else's message that looks like a command goes on to the agent as a message.
         return {"text": text, "effects": []}
     if is_message:
-        arrivals.take(context, is_intervention=False)
+        message_sources.take(context, is_intervention=False)
     caller = chats.owner(context, str(payload["context"].get("project_name") or ""))
     if sender != OWNER:
         found = chats.caller(context, sender) if speakers.is_proved(sender) else None

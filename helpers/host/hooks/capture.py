@@ -12,7 +12,7 @@ from ...intake.caller import Caller
 from ...intake.own_commands import OWN_COMMAND
 from ...intake.redaction import redact, split_private
 from ...intake.speakers import MessageSource
-from ..a0 import arrivals, chats, kept_conversation, private_part
+from ..a0 import chats, kept_conversation, message_sources, private_part
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop, settled
 from . import additions, model_writing, turns
@@ -30,7 +30,7 @@ def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: 
         return
     is_intervention = "user_intervention" in content
     # After a restart in mid-delegation, a person's message goes straight to the subordinate.
-    if not (hook.is_main or is_intervention or arrivals.is_pending(hook.context)):
+    if not (hook.is_main or is_intervention or message_sources.is_pending(hook.context)):
         return
     context = hook.context
     text = str(content.get("user_intervention" if is_intervention else "user_message", ""))
@@ -98,13 +98,13 @@ async def private_echo(context: Any, caller: Caller, text: str) -> str:
 
 
 def _source(context: Any, text: str, is_intervention: bool) -> MessageSource:
-    via = arrivals.take(context, is_intervention=is_intervention)
+    via = message_sources.take(context, is_intervention=is_intervention)
     if via is not MessageSource.UNSEEN:
         return via
     if _NUDGE in text[:80] and "system_message" in text[:80]:
         return MessageSource.NUDGE
     # The scheduler adds its prompt to the history directly.
-    return MessageSource.SCHEDULER if not is_intervention and arrivals.is_scheduled(context) else via
+    return MessageSource.SCHEDULER if not is_intervention and message_sources.is_scheduled(context) else via
 
 
 def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:

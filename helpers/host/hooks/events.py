@@ -15,7 +15,7 @@ from ...settings import older
 from ...settings.source import SettingsSource
 from ...setup import ensure
 from ...store.errors import StoreError
-from ..a0 import agents, arrivals, builtin_memory, chats, private_part
+from ..a0 import agents, builtin_memory, chats, message_sources, private_part
 from ..a0.hook_call import HookCall
 from ..a0.runtime import host_loop, memory, notify, off_loop, process
 from . import briefing, companion_prompt, model_writing, turns
@@ -70,12 +70,12 @@ def _follow_older_plugin_soon() -> None:
 
 def on_communicate(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     context, *rest = data["args"]
-    arrivals.note(context, rest[0] if rest else data["kwargs"]["msg"])
+    message_sources.note(context, rest[0] if rest else data["kwargs"]["msg"])
 
 
 def on_chain_end(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     """Drop the note of a message that never reached the history, such as a command."""
-    arrivals.take(data["args"][0], is_intervention=False)
+    message_sources.take(data["args"][0], is_intervention=False)
 
 
 def on_reset(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
