@@ -9,11 +9,9 @@ from ...base.text import clip
 from ...base.worker import spawn
 from ...base.writer import Busy, NoAnswer, Writer
 from . import chats
-from .runtime import host_loop, host_module
+from .runtime import MODEL_LOOP, host_loop, host_module
 
 _MODEL_CONFIG = "plugins._model_config.helpers.model_config"
-# The host keeps one loop for each name, so a slow model holds up no chat and no purge leaks a thread.
-_LOOP = "honcho-memory-models"
 _SECONDS, _WRITE_UP_SECONDS = 180.0, 600.0
 # For a model whose window is not set.
 _SMALL_WINDOW = 8_000
@@ -53,7 +51,7 @@ def _writer(kind: str, context: Any, seconds: float) -> Writer:
         building = spawn("model", build)
         if not (error := building.exception()):
             call = building.result().unified_call(system_message=instructions, user_message=message)
-            answer = host_loop(_LOOP).run_coroutine(call)
+            answer = host_loop(MODEL_LOOP).run_coroutine(call)
             if not wait([answer], seconds).done:
                 answer.cancel()
                 raise NoAnswer(f"The {kind} model did not answer in {seconds:.0f} s.")

@@ -23,6 +23,8 @@ from .embedding import HostEmbedders
 T = TypeVar("T")
 
 TITLE = "Honcho Memory"
+# The host keeps one loop for each name, so a slow model holds up no chat and no purge leaks a thread.
+MODEL_LOOP = "honcho-memory-models"
 
 # The host drops every plugin module when any plugin is installed or removed, but not this one. Through
 # it, the code that is loaded afterwards finds the threads of the code before, and stops them.
@@ -77,11 +79,13 @@ def memory() -> Memory:
 
 
 def shut_down() -> None:
-    """Stop the workers. What is queued stays queued."""
+    """Stop the workers and the loop for model calls. What is queued stays queued."""
     with process["lock"]:
         current = process.pop("memory", None)
     if current:
         current.close()
+    if any(thread.name == MODEL_LOOP for thread in threading.enumerate()):
+        host_loop(MODEL_LOOP).terminate()
 
 
 def notify(notice: Notice) -> None:
