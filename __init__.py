@@ -14,7 +14,6 @@ _MODULES = {
     "intake.caller": ("Caller",),
     "intake.origins": ("Origin",),
     "recall.embedding": ("Embedder", "local_embedder"),
-    "recall.recaller": ("Ask", "Found"),
     "remote.links": ("Timeouts",),
     "remote.probe": ("Verdict",),
     "services.doctor": ("Finding",),

@@ -16,7 +16,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from honcho_memory import Ask, Memory, Origin, Problem, Target
+from honcho_memory import Memory, Origin, Problem, Target
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.store import counts, state
 from honcho_memory.helpers.store.store import Store, add
@@ -47,7 +47,7 @@ def measure(memory: Memory, keys: list[str]) -> None:
         """A turn's deadline is 0.3 s. One that fails takes for ever."""
         begun = time.monotonic()
         try:
-            memory.reader.find(caller, Ask(LANGUAGE.sentence(4), time.time(), deadline=begun + 0.3))
+            memory.reader.recall(caller, LANGUAGE.sentence(4), 600, arrived=begun)
         except Problem:
             return float("inf")
         return time.monotonic() - begun

@@ -3,7 +3,7 @@
     ./run python benchmarks/knowing.py [--preferences FILE --real-chats FILE] [--beam FOLDER] [--embeddings]
 
 --preferences holds PrefEval's pairs, one JSON object a line; --real-chats is its filtered_inter_turns.json.
---beam holds some of BEAM's chats/100K. The model-labelled half years are always measured. The methods are in
+--beam holds some of BEAM's chats/100K. The methods are in
 docs/benchmarks.md. It uses only what release 0.1.0 had, so that it can measure that too.
 """
 
@@ -24,7 +24,6 @@ from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.recall.embedding import local_embedder
 
-HALF_YEAR = Path(__file__).parents[1] / "tests/recall/model-labelled/half-year"
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 Marks = dict[str, list[float]]
 
@@ -143,54 +142,13 @@ def _stands(name: str, text: str, blocks: tuple[Any, ...]) -> bool:
     return is_noted or any(own[at : at + 60] in shown for at in range(max(1, len(own) - 59)))
 
 
-def half_year_lines(folder: Path = HALF_YEAR) -> list[dict[str, Any]]:
-    lines, time = [], START
-    for text in filter(None, (folder / "chats.txt").read_text(encoding="utf-8").splitlines()):
-        if text.startswith("# "):
-            chat, time = (
-                f"chat-{len(lines)}",
-                datetime.fromisoformat(f"2026-{text[2:]}T09:00Z") + timedelta(minutes=len(lines) / 2),
-            )
-        else:
-            role, time = ("user" if text.startswith("> ") else "assistant"), time + timedelta(seconds=20)
-            lines.append(line(chat, role, text.removeprefix("> ").replace("⏎", "\n"), time))
-    return lines
-
-
-def requests(name: str, folder: Path = HALF_YEAR) -> list[tuple[str, str, list[str]]]:
-    lines = (folder / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    return [(kind, request, checks) for kind, request, *checks in (each.split(" | ") for each in lines)]
-
-
-def is_right(checks: list[str], briefing: str, recall: str) -> bool:
-    """A check names what must stand in the prompt (+), or what the recall must lack (-)."""
-    return all(c[1:] in briefing + recall if c[0] == "+" else c[1:] not in recall for c in checks)
-
-
-def half_year(folder: Path, embedder: Any, marks: Marks, miss: Any) -> None:
-    with user(half_year_lines(folder), embedder) as person:
-        marks[f"{folder.name}: tokens of the briefing"].append(person.briefing.tokens)
-        miss("blocks", "(the briefing)", person.briefing.text)
-        for name in (path.stem for path in folder.glob("*requests.txt")):
-            for kind, request, checks in requests(name, folder):
-                block = person.recall(request)
-                is_good = is_right(checks, person.briefing.text, block.text)
-                marks[f"{folder.name}, {name}: % right"].append(100 * is_good)
-                marks[f"{folder.name}, {name}: tokens for {kind}"].append(block.tokens)
-                miss("blocks", request, block.text)
-                if not is_good:
-                    miss("half-year", f"{request} {checks}", block.text)
-
-
 def main(embedder_for: Any = local_embedder) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("--preferences", "--real-chats", "--beam"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--embeddings", action="store_true", help="with all-MiniLM-L6-v2")
-    shown = ("preferences", "unrelated", "beam", "half-year", "blocks")
-    parser.add_argument(
-        "--show", nargs="+", default=[], choices=shown, help="print these misses, or every block"
-    )
+    shown = ("preferences", "unrelated", "beam")
+    parser.add_argument("--show", nargs="+", default=[], choices=shown, help="print these misses")
     options, marks = parser.parse_args(), defaultdict(list)
     embedder = embedder_for() if options.embeddings else None
     if options.embeddings and not embedder:
@@ -204,8 +162,6 @@ def main(embedder_for: Any = local_embedder) -> None:
         preferences(options.preferences, options.real_chats, embedder, marks, miss)
     if options.beam:
         beam(options.beam, embedder, marks, miss)
-    for folder in (HALF_YEAR, *sorted(HALF_YEAR.parent.glob("other-years/*"))):
-        half_year(folder, embedder, marks, miss)
     for name, values in sorted(marks.items()):
         print(f"{name:<60}{mean(values):7.1f}   of {len(values)}")
 

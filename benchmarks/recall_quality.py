@@ -68,19 +68,15 @@ def score(
         with tempfile.TemporaryDirectory() as data:
             recaller, texts = load(transcript, Path(data), embedder)
             for line in read_lines(transcript.with_name(transcript.name.replace(".chats.", ".questions."))):
-                found = recaller.find(
-                    ASKER, Ask(line["question"], now, line.get("previous", ""), embedder=embedder)
-                )
+                ask = Ask(line["question"], now, line.get("previous", ""), embedder=embedder)
                 for budget in budgets:
-                    block = recaller.block(found, budget)
+                    block = recaller.recall(ASKER, ask, budget)
                     whole = [source in texts and texts[source] in block.text for source in line["evidence"]]
                     marks[f"evidence recall at {budget} tokens"].append(mean(whole))
                     marks["blocks over budget"].append(block.tokens > budget)
             for path in off_topic:
                 for prompt in filter(None, path.read_text(encoding="utf-8").splitlines()):
-                    block = recaller.block(
-                        recaller.find(ASKER, Ask(prompt, now, embedder=embedder)), max(budgets)
-                    )
+                    block = recaller.recall(ASKER, Ask(prompt, now, embedder=embedder), max(budgets))
                     marks[f"nothing recalled for {path.name}"].append(not block.text)
     return {name: 100 * mean(values) for name, values in marks.items()}
 

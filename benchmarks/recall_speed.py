@@ -75,9 +75,9 @@ def fill(store: Store, bare: sqlite3.Connection, messages: Iterator[Entry]) -> f
 def recall(recaller: Recaller, query: str, seconds: float) -> tuple[float, bool, bool]:
     """Milliseconds taken, whether it was cut short, and whether it recalled anything."""
     start = time.monotonic()
-    found = recaller.find(ASKER, Ask(query, NOW, deadline=start + seconds))
-    block = recaller.block(found, BUDGET)
-    return 1000 * (time.monotonic() - start), found.cut_short, bool(block.text)
+    block = recaller.recall(ASKER, Ask(query, NOW, deadline=start + seconds), BUDGET)
+    taken = time.monotonic() - start
+    return 1000 * taken, taken > seconds, bool(block.text)
 
 
 def bare_query(bare: sqlite3.Connection, query: str) -> float:

@@ -1,13 +1,13 @@
 """`Memory`, which builds the parts for one data folder and offers the verbs."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
 from .base.eventlog import EventLog
-from .base.model import ASSISTANT, MESSAGE, SUMMARISED, Block, Entry
+from .base.model import ASSISTANT, MESSAGE, SUMMARISED, Entry
 from .base.notices import Notice, Notices
 from .base.worker import Failures
 from .base.writer import Writer
@@ -25,7 +25,7 @@ from .notes.noticing import Noticing
 from .notes.scheduling import Scheduler
 from .notes.write_ups import WriteUps
 from .recall.embedding import EmbedderFor
-from .recall.recaller import Found, Recaller
+from .recall.recaller import Recaller
 from .remote.backlog import Backlog
 from .remote.cloud_keys import cloud_has_accepted
 from .remote.delivery import Delivery
@@ -60,7 +60,7 @@ _NOTICING = 5.0
 class Memory:
     """One data folder. Building it touches neither disk nor network, and starts no thread.
 
-    `caller`, `record`, `warm`, `wake`, `epoch`, `recall_block` and `reader.look_up` never block, and
+    `caller`, `record`, `warm`, `wake`, `epoch` and `reader.look_up` never block, and
     may run on the host's event loop. With `background` off, nothing runs unless it is asked for.
     """
 
@@ -195,9 +195,6 @@ class Memory:
 
     def warm(self, caller: Caller) -> Future[None] | None:
         return self.profiles.warm(caller)
-
-    def recall_block(self, found: Found, budget: int, remote: Sequence[Entry]) -> Block:
-        return self._recaller.block(found, budget, remote)
 
     def sessions(self, caller: Caller, limit: int) -> list[queries.SessionSummary]:
         self.store.fold()

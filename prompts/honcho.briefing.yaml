@@ -9,7 +9,12 @@ later: "(noted later, and not confirmed by them: {{text}})"
 outcome: "outcome: {{text}}"
 next: "open: {{text}}"
 summary: This session so far
-chats: Recent chats that mattered
+agenda: The next two weeks, from {{today}}
+tasks: Open in this project
+subjects: Subjects with more notes, which honcho_search returns
+task: "(to do) {{text}}"
+past: "(past) {{text}}"
+guess: "(perhaps quoted, or only for that chat) {{text}}"
 conclusions: What Honcho concluded
 agent_said: "you said: "
 left_out: "({{count}} more left out for space; honcho_search finds them.)"

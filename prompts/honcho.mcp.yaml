@@ -1,5 +1,5 @@
 honcho_briefing:
-  description: What is known about the user, their lessons, unfinished work and latest chats. Read it when a conversation starts.
+  description: What is known about the user, their rules, the next two weeks, their lessons and unfinished work. Read it when a conversation starts.
   read_only: true
   arguments:
     topic: &topic {type: string, description: Also bring what matches this.}
@@ -9,7 +9,10 @@ honcho_about:
   read_only: true
   arguments: {}
 honcho_search:
-  description: Search long-term memory, which holds earlier chats, notes, lessons and handoffs.
+  description: >-
+    Search long-term memory, which holds notes, earlier chats, lessons and handoffs. Ask whenever a request touches the
+    user's people, projects, plans or past. A subject's name returns its whole page; "agenda next week", "open tasks"
+    and "total coffee this month" return complete lists and exact sums.
   read_only: true
   required: [query]
   arguments:

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.cli import app
 from honcho_memory.helpers.cli.main import main
-from honcho_memory.helpers.coding import events
+from honcho_memory.helpers.services import reading
 from honcho_memory.helpers.store import salvage
 from honcho_memory.helpers.store.store import Store
 from support.fake_honcho import FakeHoncho
@@ -63,7 +63,7 @@ def isolation(tmp_path, monkeypatch):
     time.tzset()
     monkeypatch.setattr(salvage, "QUIET", 0.05)
     # A busy test machine would cut a hook's search short.
-    monkeypatch.setattr(events, "_LEAST_LOCAL_TIME", 4.0)
+    monkeypatch.setattr(reading, "_LEAST_LOCAL_TIME", 4.0)
 
     outside = []
     resolve = socket.getaddrinfo

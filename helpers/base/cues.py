@@ -1,63 +1,46 @@
-"""The words by which requests and small talk are known. They are data: one table a language, in languages/.
+"""Reads the tables in languages/, which say how requests, dates and small talk are worded.
 
-Under `cues`, each line is a regular expression, in which `<name>` stands for that entry of `parts`. A cue is
-looked for in every language at once, in any letter case, and only as whole words.
+Under `cues`, each line is a regular expression. A cue is looked for in every language at once, in any letter
+case, and only as whole words.
 """
 
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-_PART = re.compile(r"<([a-z_]+)>")
 _APOSTROPHES = str.maketrans("’‘´", "'''")
 
 
 def has(name: str, text: str) -> bool:
-    return find(name, text) is not None
+    return pattern(name).search(text.translate(_APOSTROPHES)) is not None
 
 
-def find(name: str, text: str) -> re.Match[str] | None:
-    return pattern(name).search(_plain(text))
-
-
-def opens(name: str, text: str) -> re.Match[str] | None:
-    """The cue, if the text starts with it."""
-    return pattern(name).match(_plain(text))
+def opens(name: str, text: str) -> bool:
+    return pattern(name).match(text.translate(_APOSTROPHES)) is not None
 
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    lines = [
-        _filled(line, table.get("parts", {}))
-        for table in _tables()
-        for line in table.get("cues", {}).get(name, "").splitlines()
-    ]
-    return re.compile(rf"(?:(?<!\w)|(?!\w))(?:{'|'.join(lines)})(?:(?!\w)|(?<!\w))", re.IGNORECASE)
+    lines = "|".join(line for table in tables("cues") for line in table.get(name, "").splitlines())
+    return re.compile(rf"(?:(?<!\w)|(?!\w))(?:{lines})(?:(?!\w)|(?<!\w))", re.IGNORECASE)
 
 
 @cache
 def lists(section: str) -> dict[str, str]:
-    """A section of named lists of words, each joined over the languages."""
-    joined: dict[str, str] = {}
-    for table in _tables():
-        for name, words in table.get(section, {}).items():
-            joined[name] = f"{joined.get(name, '')} {words}"
-    return joined
+    """Return a section's named lists of words, each joined over the languages."""
+    names = dict.fromkeys(name for table in tables(section) for name in table)
+    return {name: " ".join(table.get(name, "") for table in tables(section)) for name in names}
 
 
-def _plain(text: str) -> str:
-    return text if text.isascii() else text.translate(_APOSTROPHES)
-
-
-def _filled(line: str, parts: dict[str, str]) -> str:
-    return _PART.sub(lambda part: f"(?:{_filled(''.join(parts[part[1]].splitlines()), parts)})", line)
+def tables(section: str) -> list[dict[str, str]]:
+    """Return one section of each language's table."""
+    return [language.get(section, {}) for language in _languages()]
 
 
 @cache
-def _tables() -> list[dict[str, Any]]:
+def _languages() -> list[dict[str, dict[str, str]]]:
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     paths = sorted(Path(__file__).with_name("languages").glob("*.yaml"))
     return [yaml.load(path.read_text(encoding="utf-8"), loader) for path in paths]

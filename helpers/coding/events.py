@@ -25,8 +25,8 @@ from ..intake.coding_agents import chat_of, typed
 from ..intake.origins import Origin
 from ..intake.redaction import split_private
 from ..intake.sessions import find_repository
-from ..recall.recaller import Ask
 from ..services import digest as weekly
+from ..services.reading import turn_deadline
 from ..work import citations
 from ..work.pending import Report
 from ..work.work import reminder
@@ -39,7 +39,6 @@ _LONGEST_CONTEXT = 9_500
 _MOST_WITHHELD = 50
 _PREVIOUS_LENGTH = 1_000
 _STORE_WAIT = 0.5
-_LEAST_LOCAL_TIME = 0.3
 
 
 class Events:
@@ -166,18 +165,15 @@ class Events:
             return [Report(str(problem), failed=True)]
 
     def _recall(self, session: Session, caller: Caller, text: str, previous: str) -> Block:
-        allowed, begun = caller.settings.recall_deadline_ms / 1000, time.monotonic()
-        seconds, lookup = max(_LEAST_LOCAL_TIME, allowed), self.memory.reader.look_up(caller, text)
-        ask = Ask(text, self.memory.clock(), previous, session.sees, deadline=begun + seconds)
-        finding = spawn("recall", partial(self.memory.reader.find, caller, ask))
-        if not wait([finding], seconds + _STORE_WAIT).done:
+        budget = min(caller.settings.recall_tokens, _LONGEST_CONTEXT // 6)
+        recall = partial(
+            self.memory.reader.recall, previous=previous, in_prompt=session.sees, arrived=time.monotonic()
+        )
+        recalling = spawn("recall", partial(recall, caller, text, budget))
+        if not wait([recalling], turn_deadline(caller)).done:
             self.memory.digest.count(weekly.LATE)
             return Block()
-        if self._failed(finding):
-            return Block()
-        wait(lookup.answers, max(0, begun + allowed - time.monotonic()) * lookup.is_worth_waiting)
-        budget = min(caller.settings.recall_tokens, _LONGEST_CONTEXT // 6)
-        return self.memory.recall_block(finding.result(), budget, lookup.entries())
+        return Block() if self._failed(recalling) else recalling.result()
 
     def _show(self, session: Session, block: Block) -> None:
         session.shown += [*(item.entry.key for item in block.items), *citations.shown_in(block.text)]

@@ -1,4 +1,4 @@
-"""What a chat was about, how it ended and what is open: from its note or, without one, from its messages."""
+"""Says what a chat was about, how it ended and what is open, from its note or else from its messages."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from ..base.data import word
 from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, OUTDATED_BY, TITLE, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import clip, sentences
-from ..store import queries
+from ..store import queries, written
 from ..store.scope import View
 from ..store.terms import WEAK, terms
 from . import chatter
@@ -47,9 +47,12 @@ class Outline:
 def of_chat(db: sqlite3.Connection, view: View, chat: str) -> Outline | None:
     read = partial(queries.select, db, view, chat=chat)
     last = read(kind=MESSAGE, order="last_stored", limit=_ENDS)
-    notes = read(kind=CHAT_NOTE, order="last_stored", limit=1)
+    notes = read(kind=CHAT_NOTE, order="latest", limit=1)
     first = read(kind=MESSAGE, limit=_ENDS) if len(last) == _ENDS else []
     told = of_messages(list({message.key: message for message in (*first, *last[::-1])}.values()))
+    # A write-up gives a note to each chat that matters beyond what its other notes say.
+    if told and not notes and written.noted(db, [last[0].key]):
+        return replace(told, weight=TRIVIAL)
     if not notes:
         return told and replace(told, subject=title_of(db, view, chat) or told.subject)
     note = notes[0]
@@ -61,13 +64,13 @@ def of_chat(db: sqlite3.Connection, view: View, chat: str) -> Outline | None:
 
 
 def title_of(db: sqlite3.Connection, view: View, chat: str) -> str:
-    """What the program that it was imported from called it."""
+    """Return what the program that a chat was imported from called it."""
     titles = queries.select(db, view, chat=chat, kind=TITLE, archived=None)
     return titles[-1].text if titles else ""
 
 
 def of_messages(messages: Sequence[Entry]) -> Outline | None:
-    """`messages` are a chat's, oldest first; its first and its last few are enough."""
+    """Return the outline of a chat's messages, oldest first. Its first and its last few are enough."""
     requests = [
         each for each in messages if each.role == USER and not chatter.is_small_talk(each.text[:_READ])
     ]
@@ -78,25 +81,19 @@ def of_messages(messages: Sequence[Entry]) -> Outline | None:
         for each in messages
         if each.role == ASSISTANT and not chatter.tells_nothing(each.text)
     ]
-    reports = [
-        s
-        for answer in answers
-        for s in sentences(answer)[:2]
-        if cues.has("reports_work", s) and _is_telling(s)
-    ]
     # What they have corrected since must not stand for the chat.
     requests.sort(key=lambda each: OUTDATED_BY in each.data)
     opening = next((each for each in requests if _is_telling(each.text[:_READ])), requests[0])
     ending = (s for each in messages[:-4:-1] if each is not opening for s in _open_ends(each))
     next_step = next(ending, "")
-    turns = sum(not chatter.is_question(each.text) for each in requests) + len(requests) // 4
-    # One request can set an agent to work for long, in whatever language it then reports.
-    has_worked = bool(reports) or any(
+    orders = sum(not chatter.is_question(each.text) for each in requests) + len(requests) // 4
+    # One request can set an agent to work for long.
+    has_worked = any(
         (one.role, other.role) == (USER, ASSISTANT) and other.time - one.time > _AT_WORK
         for one, other in pairwise(messages[-_ENDS:])
     )
-    weight = WEIGHTY if next_step or turns + has_worked >= _WEIGHTY_TURNS else int(turns + has_worked >= 2)
-    outcome = reports[-1] if reports else next(iter(sentences(answers[-1])), "") if answers else ""
+    weight = WEIGHTY if next_step or orders + has_worked >= _WEIGHTY_TURNS else min(REAL, orders + has_worked)
+    outcome = next(iter(sentences(answers[-1])), "") if answers else ""
     return Outline(
         opening,
         messages[-1].time,
@@ -110,7 +107,7 @@ def of_messages(messages: Sequence[Entry]) -> Outline | None:
 def latest(
     db: sqlite3.Connection, view: View, most_chats: int, start: float = 0, end: float = float("inf")
 ) -> Iterator[Outline]:
-    """Of the other chats that were spoken in during a period, the latest first."""
+    """Yield the outlines of the other chats that were spoken in during a period, the latest first."""
     chats = queries.column(
         db, view, "chat", kind=MESSAGE, since=start, before=end, archived=None, order="latest"
     )
@@ -119,14 +116,14 @@ def latest(
 
 
 def of_chats(db: sqlite3.Connection, view: View, chats: Iterable[str], most: int) -> Iterator[Outline]:
-    """Of the first few that are not the view's own chat."""
+    """Yield the outlines of the first few chats that are not the view's own chat."""
     seen = {view.scope.chat}
     fresh = (seen.add(chat) or chat for chat in chats if chat not in seen)  # type: ignore[func-returns-value]
     return (outline for chat in islice(fresh, most) if (outline := of_chat(db, view, chat)))
 
 
 def _open_ends(message: Entry) -> Iterator[str]:
-    """Each sentence that names what comes next, or stops the work, with the one after it."""
+    """Yield each sentence that names what comes next, or stops the work, with the one after it."""
     said = sentences(message.text[-_READ:])
     # An answer that explains something has "next steps" too.
     if message.role == USER or len(said) <= 4:

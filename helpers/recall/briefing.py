@@ -1,29 +1,34 @@
-"""Gathers what a briefing could hold: who the person is, their rules, what is open, and what mattered."""
+"""Gathers the block that opens a chat: who the user is, their rules, the next two weeks, and open work."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 
-from ..base import cues
-from ..base.model import CARD, CONCLUSION, FROM, NOTICED, RULE, SUMMARY, Block, Entry, Item
+from ..base.model import CARD, CONCLUSION, DRAWN, FROM, NOTE, RULE, SAVED, SUMMARY, Block, Entry, Item
 from ..base.prompts import phrase
-from ..base.text import clip, digest, one_line
+from ..base.text import clip, one_line
 from ..entries import outlines
 from ..intake.caller import Caller
-from ..notes import about, days, notes
-from ..notes.about import Known
+from ..notes import notes, review
+from ..notes.note import AMOUNT, TASK, Note
 from ..remote.profiles import Profile
-from ..store import queries
-from ..store.inventory import wordings
-from ..store.store import Store
+from ..store import note_search, queries
+from ..store.scope import View
+from .lines import computed, is_past, note_item
+from .note_index import NoteIndex
 from .sections import Section, compose, dated
 
+# The kinds of the lines that are no stored entry.
+SUBJECTS, COUNT = "subjects", "count"
+_AHEAD = timedelta(14)
 _MOST_NOTES = 3_000
-_CHATS = 3
+_MOST_SUBJECTS = 20
+_MOST_DATED = 5
+# Once write-ups keep the notes, Honcho's conclusions only fill gaps.
+_BESIDE_NOTES = 5
 _OF_AGENT = 3
-_CHATS_READ = 30
-# Of the facts and decisions that were noticed, the rest wait for a request that they bear on.
-_DETAILS = 12
 # A summary is one item; at this many characters per token of budget it can always fit.
 _SUMMARY_CHARACTERS = 1.2
 
@@ -42,115 +47,132 @@ def chat_line(chat: outlines.Outline) -> Item:
     return dated(chat.entry, str(chat), chat.time)
 
 
-def note_line(known: Known) -> Item:
-    """Return a note's line in the briefing. A rule or a liking needs no date."""
-    note = known.note
-    # Only the latest, and cut short, so that corrections cannot push the note out of the budget.
-    later = tuple(
-        Item(
-            new,
-            phrase(f"briefing.{'proposed' if notes.is_agents(new) else 'later'}", text=clip(new.text, 160)),
-        )
-        for new in known.corrections[:1]
-    )
-    text = _marked(note, note.text)
-    has_figure = known.subject != RULE and any(map(str.isdigit, note.text))
-    is_timeless = known.subject in (RULE, "preference") and not has_figure
-    return Item(note, text if is_timeless else dated(note, text).text, along=later)
-
-
-def _marked(entry: Entry, text: str) -> str:
-    return phrase("briefing.agents", text=text) if notes.is_agents(entry) else text
-
-
 def brief(
-    store: Store,
+    db: sqlite3.Connection,
+    view: View,
     caller: Caller,
+    index: NoteIndex,
     profile: Profile | None,
     extras: Extras,
     budget: int,
-    wait: float,
-    now: float,
+    today: date,
 ) -> Block:
-    scope, view = caller.scope, store.view(caller.scope)
+    known = _notes(db, view, caller, index, today)
+    copies = queries.wordings(db, caller.scope.person) if profile else set()
 
-    def honchos(kind: str, text: str) -> Item:
+    def adds(text: str) -> bool:
+        return not (one_line(text) in copies or index.knows(text) or queries.is_hidden(db, view, "", text))
+
+    def honchos(kind: str, texts: Sequence[str]) -> list[Item]:
         # Honcho's date is when it drew the conclusion, which may be long after the words were said.
-        return Item(Entry(f"{kind}-{digest(text, length=12)}", kind, text, 0, scope), text)
+        return [computed(kind, text, caller.scope) for text in texts]
 
-    with store.reading(wait) as db:
-        known = _by_subject(about.current(db, view, _MOST_NOTES), caller, now)
-        chats = _that_mattered(outlines.latest(db, view, _CHATS_READ), scope.project)
-        copies = wordings(db, scope.person) if profile else set()
-        conclusions = [
-            conclusion
-            for conclusion in (profile.conclusions if profile else ())
-            if one_line(conclusion.text) not in copies
-            and not queries.is_hidden(db, view, "", conclusion.text)
-        ]
-    conclusions.sort(key=lambda conclusion: -conclusion.time)
+    def section(name: str, share: float, items: Sequence[Item]) -> Section:
+        heading = phrase(f"briefing.{name}", today=f"{today:%a} {today}")
+        return Section(heading, share, items, sum(notes.is_pinned(item.entry) for item in items))
+
+    card = [line for line in (profile.card if profile else ()) if not index.knows(line)]
+    drawn = [
+        each.text
+        for each in sorted(profile.conclusions if profile else (), key=lambda each: -each.time)
+        if adds(each.text)
+    ]
+    drawn = drawn[:_BESIDE_NOTES] if any(each.note.quote for each in index.cards) else drawn
     of_agent = sorted(
         profile.of_agent if profile and not caller.companion else (), key=lambda each: -each.time
     )
     summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
-
-    def section(name: str, share: float, items: Sequence[Item]) -> Section:
-        return Section(
-            phrase(f"briefing.{name}"), share, items, sum(i.entry.data.get("pinned") is True for i in items)
-        )
-
-    card = [honchos(CARD, line) for line in (profile.card if profile else ())]
+    topic = [
+        note_item(i.entry, today, dated=True) if i.entry.kind == NOTE else dated(i.entry, i.text)
+        for i in extras.topic
+    ]
     sections = [
         *extras.leads,
-        section("card", 0.5, [*known["identity"], *card]),
-        section("rules", 0.6, known[RULE]),
+        section("card", 0.5, [*known["card"], *honchos(CARD, card)]),
+        section("rules", 0.6, known["rules"]),
+        section("agenda", 0.25, _nearest(known["agenda"], view)),
         *extras.work,
-        section("topic", 0.4, [dated(item.entry, _marked(item.entry, item.text)) for item in extras.topic]),
+        section("tasks", 0.15, known["tasks"]),
+        section("topic", 0.4, topic),
         section("notes", 0.35, known["notes"]),
-        section("preferences", 0.35, known["preference"]),
-        section("summary", 0.35, [honchos(SUMMARY, text) for text in summary]),
-        section("chats", 0.2, [chat_line(chat) for chat in chats]),
-        section("conclusions", 0.3, [honchos(CONCLUSION, item.text) for item in conclusions]),
-        section("agent", 0.08, [honchos(CONCLUSION, clip(item.text, 200)) for item in of_agent[:_OF_AGENT]]),
+        section("preferences", 0.35, known["preferences"]),
+        section("summary", 0.35, honchos(SUMMARY, summary)),
+        section(
+            "subjects", 0.2, _subjects(index, [item for items in known.values() for item in items], view)
+        ),
+        section("conclusions", 0.3, honchos(CONCLUSION, drawn)),
+        section("agent", 0.08, honchos(CONCLUSION, [clip(each.text, 200) for each in of_agent[:_OF_AGENT]])),
     ]
     return compose(sections, budget)
 
 
-def _that_mattered(latest: Iterable[outlines.Outline], project: str) -> list[outlines.Outline]:
-    """The project's own come first."""
-    own: list[outlines.Outline] = []
-    others: list[outlines.Outline] = []
-    for chat in (chat for chat in latest if chat.weight == outlines.WEIGHTY):
-        (own if project in ("", chat.entry.scope.project) else others).append(chat)
-        if len(own) == _CHATS:
-            break
-    return [*own, *others][:_CHATS]
-
-
-def _by_subject(current: Sequence[Known], caller: Caller, now: float) -> dict[str, list[Item]]:
+def _notes(
+    db: sqlite3.Connection, view: View, caller: Caller, index: NoteIndex, today: date
+) -> dict[str, list[Item]]:
+    """Return the lines of the notes that are briefed, by the name of their section."""
+    project = caller.scope.project
+    agenda = note_search.on_days(db, view, str(today), str(today + _AHEAD), _MOST_NOTES)
+    live = queries.select(db, view, kind=NOTE, order="pinned_first", limit=_MOST_NOTES)
+    live.sort(
+        key=lambda e: (not notes.is_pinned(e), notes.is_agents(e), e.scope.project not in ("", project))
+    )
+    waiting, coming = review.waiting(db, view), {entry.key for entry in agenda}
+    # A correction stands beside the old note, and the agent's copy of a rule adds nothing.
+    beside = {each.note.key for each in waiting}
+    rules = {notes.wording(entry.text) for entry in live if notes.is_rule(entry)}
     found: dict[str, list[Item]] = defaultdict(list)
-    details = 0
-    theirs = {notes.wording(k.note.text) for k in current if notes.is_rule(k.note)}
-    for known in current:
-        note, subject = known.note, known.subject
-        if not notes.applies(note, caller.scope.project, caller.companion):
+    for entry in (*agenda, *(each for each in live if each.key not in coming)):
+        name = "agenda" if entry.key in coming else _section_of(entry, project)
+        if not name or entry.key in beside or notes.is_guess(entry) or is_past(entry, today):
             continue
-        is_copy = notes.is_agents(note) and notes.wording(note.text) in theirs
-        if is_copy or notes.is_guess(note) or days.is_over(note, now):
-            continue
-        # One that has taken the place of a weightier note takes its weight too.
-        if subject in ("fact", "decision") and "identity" in map(notes.type_of, known.replaced):
-            subject = "identity"
-        if (
-            (note.author == NOTICED or FROM in note.data)
-            and not known.is_pinned
-            and subject in ("fact", "decision")
+        if notes.applies(entry, project, caller.companion) and not (
+            notes.is_agents(entry) and notes.wording(entry.text) in rules
         ):
-            can_wait = subject == "fact" and (FROM in note.data or cues.has("looked_up", note.text))
-            if not known.corrections and (
-                can_wait or note.scope.project != caller.scope.project or details >= _DETAILS
-            ):
-                continue
-            details += 1
-        found[subject if subject in ("identity", RULE, "preference") else "notes"].append(note_line(known))
+            # A write-up keeps its notes current. Any other may be outdated, unless it is a rule or a liking.
+            is_timeless = name == "rules" or (name == "preferences" and not any(map(str.isdigit, entry.text)))
+            is_dated = not (is_timeless or name == "agenda" or Note.of(entry).quote)
+            found[name].append(note_item(entry, today, review.beside(waiting, entry), dated=is_dated))
     return found
+
+
+def _section_of(entry: Entry, project: str) -> str:
+    """Return the section of a note that every chat gets, and nothing for one that waits for its request."""
+    data, kind = entry.data, notes.type_of(entry)
+    if kind == TASK and project and entry.scope.project == project:
+        return "tasks"
+    is_always = data.get("always") is True
+    if not notes.is_pinned(entry) and not is_always:
+        is_judged = entry.author == DRAWN and not notes.is_unchecked(entry)
+        is_detail = kind in ("fact", "decision") and (
+            FROM in data or (entry.author != SAVED and entry.scope.project != project)
+        )
+        if is_judged or is_detail or kind == AMOUNT:
+            return ""
+    if kind == RULE and notes.is_rule(entry):
+        return "rules"
+    return "card" if kind == "identity" or is_always else "preferences" if kind == "preference" else "notes"
+
+
+def _nearest(agenda: Sequence[Item], view: View) -> list[Item]:
+    """Return the first lines of the agenda, and how many follow. Recall has them all."""
+    more = len(agenda) - _MOST_DATED
+    return (
+        [*agenda[:_MOST_DATED], computed(COUNT, phrase("recall.cut", count=more), view.scope)]
+        if more > 1
+        else list(agenda)
+    )
+
+
+def _subjects(index: NoteIndex, shown: Sequence[Item], view: View) -> list[Item]:
+    """Return one line with the subjects that have further notes, the largest first."""
+    keys = {item.entry.key for item in shown}
+    sizes = Counter(
+        {
+            cards[0].note.subject: sum(c.key not in keys for c in cards)
+            for s, cards in index.by_subject.items()
+            if s
+        }
+    )
+    names = [name for name, _ in (+sizes).most_common()]
+    text = ", ".join(names[:_MOST_SUBJECTS] + ["…"] * (len(names) > _MOST_SUBJECTS))
+    return [computed(SUBJECTS, text, view.scope)] if text else []

@@ -1,155 +1,159 @@
-"""Finds the periods that a query names, in words or as ISO dates, in the machine's time zone."""
+"""Finds the periods that a request names.
+
+Each word is first put into a small common vocabulary by the languages' tables, so one set of forms reads all.
+"""
 
 import re
-from calendar import isleap
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cache
 
 from ..base import cues
+from ..store.terms import fold
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_NUMBERS = {
-    **{word: n for n, word in enumerate(("one", "two", "three", "four", "five", "six", "seven"), 1)},
-    "eight": 8,
-    "nine": 9,
-    "ten": 10,
-    "a": 1,
-    "an": 1,
-    "a couple of": 2,
-    "a few": 3,
-    "few": 3,
-}
+_WORD = re.compile(r"(?<![\w/.-])\d{4}-\d\d(?:-\d\d)?(?![\w/-])|\w+(?:[./]\w+|-\d+)*")
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|sept|{'|'.join(month[:3] for month in _MONTHS)})\b\.?"
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19[7-9]|20\d)\d)"
-_AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)}) (?P<unit>day|week|month|year)s?"
-# A month or day without its year may be that of any recent year.
-_YEARS_BACK = 6
+_NEAR = {"ereyesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "overmorrow": 2}
 _MOST_PERIODS = 12
 
-_Days = list[tuple[date, date]]
+_Parts = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Period:
-    start: float
-    end: float
+    first: date
+    last: date
+
+    @classmethod
+    def of(cls, unit: str, day: date) -> "Period":
+        """Return the day, week, weekend, month or year in which a day lies. Weeks start on Monday."""
+        monday = day - timedelta(day.weekday())
+        match unit:
+            case "week" | "weekend":
+                return cls(monday + timedelta(5 * (unit == "weekend")), monday + timedelta(6))
+            case "month":
+                return cls(
+                    day.replace(day=1), (day.replace(day=28) + timedelta(4)).replace(day=1) - timedelta(1)
+                )
+            case "year":
+                return cls(date(day.year, 1, 1), date(day.year, 12, 31))
+        return cls(day, day)
+
+    @property
+    def times(self) -> tuple[float, float]:
+        """Its start and its end in the machine's time zone."""
+        start, end = (
+            datetime.combine(day, time()).timestamp() for day in (self.first, self.last + timedelta(1))
+        )
+        return start, end
 
 
-def periods(text: str, now: float) -> tuple[tuple[Period, ...], str]:
-    """The periods named in the text, and the text without those words."""
-    today = datetime.fromtimestamp(now).astimezone().date()
+def periods(text: str, today: date) -> tuple[tuple[Period, ...], str]:
+    """Return the periods that a text names, and the text without their words.
+
+    A weekday, or a date without its year, gives two periods: the last such, and the next.
+    """
+    words = list(_WORD.finditer(text))
+    plain = "".join(f"{_vocabulary().get(fold(word[0]), _number(word[0]))} " for word in words)
     found: list[Period] = []
-    text = _in_english(text)
     for pattern, read in _FORMS:
-        for match in reversed(list(pattern.finditer(text))):
-            try:
-                parts = {name: value.lower() for name, value in match.groupdict().items() if value}
-                found += [Period(_midnight(first), _midnight(after)) for first, after in read(parts, today)]
-            except (ValueError, OverflowError, OSError, LookupError):
-                continue
-            text = f"{text[: match.start()]} {text[match.end() :]}"
-    return tuple(dict.fromkeys(found))[:_MOST_PERIODS], text
+        for match in pattern.finditer(plain):
+            with suppress(ValueError, OverflowError):
+                named = read({name: part for name, part in match.groupdict().items() if part}, today)
+                is_since = plain.endswith("since ", 0, match.start())
+                found += [Period(named[0].first, today)] if is_since else named
+                first = plain.count(" ", 0, match.start())
+                start, end = words[first].start(), words[first + match[0].count(" ") - 1].end()
+                text = text[:start] + " " * (end - start) + text[end:]
+                plain = plain[: match.start()] + re.sub(r"\S", "_", match[0]) + plain[match.end() :]
+    return tuple(each for each in dict.fromkeys(found) if 1970 < each.first.year < 2100)[:_MOST_PERIODS], text
 
 
-def _in_english(text: str) -> str:
-    """The text with the date phrases of other languages put into English."""
-    for foreign, english in cues.lists("dates").items():
-        text = re.sub(rf"(?i)\b(?:{foreign})\b", english.strip(), text)
-    return text
+@cache
+def _vocabulary() -> dict[str, str]:
+    found = {"the": "the", "el": "the", "before": "before", "after": "after", "que": "that"}
+    for table in reversed(cues.tables("dates")):
+        for name, words in table.items():
+            mark = {"months": "M", "weekdays": "W", "numbers": "N"}.get(name)
+            for number, spellings in enumerate(fold(words).split(), 1):
+                found |= dict.fromkeys(spellings.split("/"), f"{mark}{number}" if mark else name)
+    return found
 
 
-def _midnight(day: date) -> float:
-    return datetime.combine(day, time()).astimezone().timestamp()
+def _number(word: str) -> str:
+    """Return a number or an ISO date without its ordinal ending, and a blank for any other word."""
+    return found[1] if (found := re.fullmatch(r"([0-9][0-9-]*)(?:st|nd|rd|th|er)?", word)) else "_"
 
 
-def _days(first: date, count: int = 1) -> _Days:
-    return [(first, first + timedelta(count))]
+def _calendar(parts: _Parts, today: date) -> list[Period]:
+    unit = "day" if "day" in parts else "month" if "month" in parts else "year"
+    month, day = int(parts.get("month", 1)), int(parts.get("day", 1))
+    if "year" in parts or parts.get("which") == "this":
+        return [Period.of(unit, date(int(parts.get("year", today.year)), month, day))]
+    every = []
+    for year in range(today.year - 4, today.year + 5):
+        with suppress(ValueError):
+            every.append(Period.of(unit, date(year, month, day)))
+    return _nearest(every, parts.get("which", ""), today)
 
 
-def _month(year: int, month: int) -> tuple[date, date]:
-    return date(year, month, 1), date(year + month // 12, month % 12 + 1, 1)
+def _weekday(parts: _Parts, today: date) -> list[Period]:
+    day = today + timedelta(int(parts["day"]) - 1 - today.weekday())
+    which = parts.get("which") or parts.get("after", "")
+    if "week" in parts:
+        return [Period.of("day", day + timedelta({"last": -7, "next": 7}.get(parts["week"], 0)))]
+    return _nearest([Period.of("day", day + timedelta(7 * weeks)) for weeks in (-1, 0, 1)], which, today)
 
 
-def _calendar(parts: dict[str, str], today: date) -> _Days:
-    if "month" not in parts:
-        return [(date(int(parts["year"]), 1, 1), date(int(parts["year"]) + 1, 1, 1))]
-    name = parts["month"]
-    month = int(name) if name.isdigit() else [each[:3] for each in _MONTHS].index(name[:3]) + 1
-    if "year" in parts:
-        years = [int(parts["year"])]
-    elif parts.get("which") == "last":
-        years = [today.year - (month >= today.month)]
-    elif parts.get("which") == "this":
-        years = [today.year]
-    else:
-        years = [today.year - (month > today.month) - back for back in range(_YEARS_BACK)]
-    if "day" in parts:
-        if (month, parts["day"]) == (2, "29"):
-            years = [year for year in years if isleap(year)] or years
-        return [span for year in years for span in _days(date(year, month, int(parts["day"])))]
-    return [_month(year, month) for year in years]
+def _nearest(every: list[Period], which: str, today: date) -> list[Period]:
+    before = [each for each in every if each.last < today][-1:]
+    after = [each for each in every if each.first > today][:1]
+    now = [each for each in every if each.first <= today <= each.last]
+    if not (found := {"last": before, "next": after, "this": now or after}.get(which, now or before + after)):
+        raise ValueError("no such day")
+    return found
 
 
-def _this_or_last(parts: dict[str, str], today: date) -> _Days:
-    back = int(parts["which"] == "last")
-    monday = today - timedelta(today.weekday())
-    match parts["unit"]:
-        case "week":
-            return _days(monday - timedelta(7 * back), 7)
-        case "weekend":
-            return _days(monday + timedelta(5 if not back and today.weekday() > 4 else -2), 2)
-        case "month":
-            day = today.replace(day=1) - timedelta(back)
-            return [_month(day.year, day.month)]
-        case _:
-            return _calendar({"year": str(today.year - back)}, today)
+def _relative(parts: _Parts, today: date) -> list[Period]:
+    unit = parts["unit"]
+    present = Period.of("week" if unit == "weekend" else unit, today)
+    days = {"last": present.first - timedelta(1), "next": present.last + timedelta(1)}
+    return [Period.of(unit, days.get(parts["which"], today))]
 
 
-def _length(parts: dict[str, str]) -> int:
-    return (_NUMBERS.get(parts["count"]) or int(parts["count"])) * _DAYS_IN[parts["unit"]]
-
-
-def _ago(parts: dict[str, str], today: date) -> _Days:
+def _counted(parts: _Parts, today: date) -> list[Period]:
+    length = timedelta(int(parts["count"]) * _DAYS_IN[parts["unit"]])
     # "Two weeks ago" is as vague as its unit.
-    margin = _DAYS_IN[parts["unit"]] * (2 if "few" in parts["count"] else 1) // 2
-    return _days(today - timedelta(_length(parts) + margin), 2 * margin + 1)
+    margin = timedelta(_DAYS_IN[parts["unit"]] // 2)
+    spans = {"last": (today - length, today), "next": (today, today + length + margin / 3)}
+    return [Period(*spans.get(parts["which"], (today - length - margin, today - length + margin)))]
 
 
-def _past(parts: dict[str, str], today: date) -> _Days:
-    return _days(today - timedelta(_length(parts)), _length(parts) + 1)
+def _near(parts: _Parts, today: date) -> list[Period]:
+    return [Period.of("day", today + timedelta(_NEAR[parts["day"]] * (2 if "beyond" in parts else 1)))]
 
 
-def _weekday(parts: dict[str, str], today: date) -> _Days:
-    return _days(today - timedelta((today.weekday() - _WEEKDAYS.index(parts["day"]) - 1) % 7 + 1))
-
-
-def _back(count: int) -> Callable[[dict[str, str], date], _Days]:
-    return lambda _, today: _days(today - timedelta(count))
-
-
-_FORMS = [
-    (re.compile(rf"(?<![\w/.-])(?:{pattern})(?![\w/-]|\.\w)", re.IGNORECASE), read)
+_MONTH, _DAY, _YEAR = r"M(?P<month>\d+)", r"(?P<day>[0-3]?\d)", r"(?P<year>(?:19|20)\d\d)"
+_WHICH, _UNIT = "(?P<which>last|this|next)", "(?P<unit>weekend|week|month|year)"
+_COUNT = r"(?:N1 )?N?(?P<count>\d{1,3}) (?:in )?(?P<unit>day|week|month|year)"
+_FORMS: list[tuple[re.Pattern[str], Callable[[_Parts, date], list[Period]]]] = [
+    (re.compile(rf"(?<!\S){pattern} "), read)
     for pattern, read in (
         (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
-        (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-        (rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
-        (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
+        (rf"(?:W\d )?{_DAY} (?:in )?{_MONTH}(?: (?:in )?{_YEAR})?", _calendar),
+        (rf"(?:W\d )?{_MONTH} {_DAY}(?: {_YEAR})?", _calendar),
+        (rf"{_MONTH} (?:in )?{_YEAR}", _calendar),
         # On their own, "may" and "march" are verbs, and 2048 is a number.
-        (rf"(?P<which>last|this(?! may)|in|during|of|from|early|late|mid)[ -]{_MONTH}", _calendar),
-        (rf"(?:in|during|of|from) {_YEAR}", _calendar),
-        (rf"{_AMOUNT} ago", _ago),
-        (rf"(?:last|past) {_AMOUNT}", _past),
-        (r"(?P<which>last|this) (?P<unit>weekend|week|month|year)", _this_or_last),
-        (rf"(?:last|on) (?P<day>{'|'.join(_WEEKDAYS)})", _weekday),
-        (r"day before yesterday", _back(2)),
-        (r"yesterday|last night", _back(1)),
-        (r"today|this (?:morning|afternoon|evening)", _back(0)),
+        (rf"(?:(?P<which>last|next|this(?! M5))|in|(?<=since )|(?!M[35] )) ?{_MONTH}", _calendar),
+        (rf"(?:in |(?<=since )){_YEAR}", _calendar),
+        (rf"{_COUNT} (?P<which>ago|last|next)", _counted),
+        (rf"(?P<which>ago|last|next) {_COUNT}", _counted),
+        (r"W(?P<day>\d) (?:in )?(?P<week>last|this|next) week", _weekday),
+        (rf"(?:{_WHICH} )?W(?P<day>\d)(?: (?:that )?(?P<after>last|next)(?! week| month))?", _weekday),
+        (rf"{_WHICH} {_UNIT}", _relative),
+        (rf"{_UNIT} (?:that )?(?P<which>last|next)", _relative),
+        (rf"(?:(?P<beyond>day before|day after|last) )?(?P<day>{'|'.join(_NEAR)})", _near),
     )
 ]

@@ -1,5 +1,6 @@
 """Search by meaning with one embedding model, and keeping its vectors up to date."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,8 +16,8 @@ from ..store import vectors
 from ..store.search import Search
 from ..store.store import Store
 from .embedding import Embedder
+from .message_ranking import Nearness
 from .model_thread import ModelThread, outcome
-from .ranking import Nearness
 from .sketch import Sketch
 
 Vectors = NDArray[np.float32]
@@ -44,8 +45,14 @@ _UNRELATED = (
 class Probe:
     """A query's vector, and its likeness to texts that have nothing to do with it."""
 
+    meaning: "Meaning"
     vector: Vectors
     zero: float
+
+    def closeness(self, db: sqlite3.Connection, passages: Sequence[int]) -> dict[int, float]:
+        """Return how close each of these passages is, if it has a vector."""
+        found = vectors.of_passages(db, self.meaning.name, len(self.vector), passages)
+        return dict(zip(found, _closeness(b"".join(found.values()), self).tolist(), strict=True))
 
 
 @dataclass(slots=True)
@@ -60,7 +67,7 @@ class _Sweep:
 class Meaning:
     def __init__(self, store: Store, name: str) -> None:
         self._store = store
-        self._name = name
+        self.name = name
         self.thread = ModelThread()
         self._unrelated: Vectors | None = None
         self._catching_up = threading.Lock()
@@ -78,31 +85,31 @@ class Meaning:
         future.cancel()
         return probe
 
-    def compare(self, search: Search, probe: Probe, nearness: Nearness, kept: int = _KEPT) -> None:
+    def compare(self, search: Search, probe: Probe, nearness: Nearness) -> None:
         """Fill in `nearness`, newest first, so that it holds true if the deadline ends the scan."""
         size, scanned, into = len(probe.vector), 0, nearness.closeness
 
         def keep(ids: Sequence[int], data: bytes) -> None:
             close = _closeness(data, probe)
             into.update(
-                (ids[at], float(close[at])) for at in np.argsort(-close)[:kept].tolist() if close[at] > 0
+                (ids[at], float(close[at])) for at in np.argsort(-close)[:_KEPT].tolist() if close[at] > 0
             )
-            for passage in sorted(into, key=into.__getitem__, reverse=True)[kept:]:
+            for passage in sorted(into, key=into.__getitem__, reverse=True)[_KEPT:]:
                 del into[passage]
 
         sketch = self._sketch
         if search.session or not sketch or (sketch.epoch, len(sketch.centre)) != (self._store.epoch(), size):
             sketch = None
         for ids, data in vectors.batches(
-            search, self._name, size, _SCAN_BYTES // size + 1, sketch.top if sketch else 0
+            search, self.name, size, _SCAN_BYTES // size + 1, sketch.top if sketch else 0
         ):
             keep(ids, data)
             nearness.compared = range(ids[-1], nearness.compared.stop or ids[0] + 1)
             if (scanned := scanned + len(ids)) >= _MOST_SCANNED:
                 return
         if sketch:
-            likely = sketch.nearest(probe.vector, search.shelves, kept)
-            found = vectors.of_passages(search.db, self._name, size, likely)
+            likely = sketch.nearest(probe.vector, search.partitions, _KEPT)
+            found = vectors.of_passages(search.db, self.name, size, likely)
             keep(list(found), b"".join(found.values()))
             nearness.compared = range(nearness.compared.stop or sketch.top + 1)
 
@@ -164,7 +171,7 @@ class Meaning:
             epoch = self._store.epoch()
             sketch = self._sketch if self._sketch and self._sketch.epoch == epoch else None
             with self._store.reading() as db:
-                ids, data = vectors.finished(db, self._name, sketch.top if sketch else 0, _STRETCH)
+                ids, data = vectors.finished(db, self.name, sketch.top if sketch else 0, _STRETCH)
             if len(ids) < _STRETCH:
                 self._sketch = sketch
                 return False
@@ -179,7 +186,7 @@ class Meaning:
     ) -> bool | None:
         """Embed the next stretch. Returns whether it was the last, or None if it is unfinished."""
         with self._store.reading() as db:
-            gap = vectors.lacking(db, self._name, sweep.at, _BATCH * _BATCHES_PER_WRITE, wanted)
+            gap = vectors.lacking(db, self.name, sweep.at, _BATCH * _BATCHES_PER_WRITE, wanted)
         ids = list(gap.texts)
         done: list[Vectors] = []
         for at in range(0, len(ids), _BATCH):
@@ -201,23 +208,23 @@ class Meaning:
             return True
         packed = [np.rint(row * (127 / (np.abs(row).max() or 1))).astype(np.int8).tobytes() for row in rows]
         with self._store.writing() as db:
-            void = vectors.put(db, self._name, len(rows[0]), zip(ids, packed, strict=False))
+            void = vectors.put(db, self.name, len(rows[0]), zip(ids, packed, strict=False))
         if void:
             self._sweep = self._sketch = None
         return not void
 
     def _mark_done(self, passage: int) -> None:
         with self._store.reading() as db:
-            marked = vectors.done_up_to(db, self._name)
+            marked = vectors.done_up_to(db, self.name)
         if marked is not None and marked < passage:
             with self._store.writing() as db:
-                vectors.mark_done(db, self._name, passage)
+                vectors.mark_done(db, self.name, passage)
 
     def _probe(self, embedder: Embedder, text: str) -> Probe:
         vector = _embed(embedder, [text])[0]
         if self._unrelated is None or self._unrelated.shape[1] != len(vector):
             self._unrelated = _embed(embedder, _UNRELATED)
-        return Probe(vector, float(np.clip(np.median(self._unrelated @ vector), 0, 0.95)))
+        return Probe(self, vector, float(np.clip(np.median(self._unrelated @ vector), 0, 0.95)))
 
 
 def _closeness(data: bytes, probe: Probe) -> Vectors:

@@ -1,42 +1,41 @@
-"""Recall from the embedded store: a message goes in, and the block for the model comes out."""
+"""Recall from the embedded store: a message goes in, and the block for the model comes out. It only reads."""
 
+import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from ..base.model import NOTE, NOTICED, Block, Entry, Item, Scope
-from ..store import queries
+from cachetools import LRUCache
+
+from ..base.model import CHAT_NOTE, NOTE, NOTICED, OUTDATED_BY, Block, Entry, Item, Scope
+from ..notes.note import Note
+from ..store import note_search, queries, stemming
 from ..store.database import LOCK_WAIT
-from ..store.search import Search, page
+from ..store.index import stale
+from ..store.scope import View
+from ..store.search import Passage, Search, page
 from ..store.store import Store
-from ..store.terms import holding
-from . import bearing, overview, ranking, render, selection
+from ..store.terms import holding, terms
+from . import likings, lists, quotes, render
 from .embedding import Embedder
-from .gather import Gatherer
-from .note_index import NoteIndexes
-from .query import parse
-from .ranking import Hit, Nearness, Yardstick
-from .selection import Threads
+from .lines import quotation, quoted
+from .message_ranking import SEEDS, Hit, Nearness, Ranker, Ranking, Weights
+from .note_choice import FIRST_NOTES, NoteChooser, from_honcho
+from .note_index import NoteIndex
+from .query import SEEKING, Query, parse
+from .render import Group, Line
 
 if TYPE_CHECKING:
-    from .meaning import Meaning
+    from .meaning import Meaning, Probe
 
 # Without a deadline there is time for a model to load.
 _MODEL_WAIT = 60.0
-# Each stage may use this share of the time that is left when it starts.
-_MODEL_SHARE = 0.5
-_WORDS_SHARE = 0.5
-_VECTORS_SHARE = 0.6
-_READING_SHARE = 0.8
-_CLOSE_NOTES = 200
-
-
-def _nothing(entry: Entry) -> bool:
-    return False
+_MOST_NOTES = 10_000
+_MOST_VIEWS = 4
 
 
 @dataclass(frozen=True)
@@ -46,75 +45,139 @@ class Ask:
     #: The user's turn before, and the answer to it, for short follow-ups.
     previous: str = ""
     #: True for entries that the model already sees, the current message among them.
-    in_prompt: Callable[[Entry], bool] = _nothing
-    #: Only entries of this Honcho session.
+    in_prompt: Callable[[Entry], bool] = lambda entry: False
+    #: A search keeps to this Honcho session, and to these kinds.
     session: str = ""
-    #: Only entries of these kinds; all if empty.
     kinds: tuple[str, ...] = ()
     #: On the clock of `time.monotonic`.
     deadline: float | None = None
     embedder: Embedder | None = None
     #: The companion that asks, whose own rules apply.
     companion: str = ""
+    #: Returns Honcho's answers, and may wait for them. It is called once the store has been read.
+    remote: Callable[[], Sequence[Entry]] = tuple
 
-
-@dataclass(frozen=True)
-class Found:
-    """The local work of one turn, from which blocks are made."""
-
-    ask: Ask
-    stick: Yardstick = field(default_factory=Yardstick)
-    hits: Sequence[Hit] = ()
-    #: The deadline ended part of the search.
-    cut_short: bool = False
-    #: The embedding model answered in time.
-    by_meaning: bool = False
-    notes: Sequence[tuple[Hit, ...]] = ()
-    overview: Sequence[tuple[Hit, ...]] = ()
-    threads: Threads = field(default_factory=Threads)
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.hits or self.notes or self.overview)
+    def seconds(self, share: float, at_most: float) -> float:
+        """Return a share of the time that is left."""
+        left = at_most if self.deadline is None else share * (self.deadline - time.monotonic())
+        return min(at_most, max(0.0, left))
 
 
 class Recaller:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._meanings: dict[str, Meaning] = {}
-        self._notes = NoteIndexes()
+        self._indexes: LRUCache[object, NoteIndex] = LRUCache(_MOST_VIEWS)
         self._lock = threading.Lock()
 
-    def find(self, scope: Scope, ask: Ask) -> Found:
-        """Search the store for one turn. It blocks, and may raise `StoreError`."""
-        return self._find(scope, ask, limit=0)
-
-    def block(self, found: Found, budget: int, remote: Sequence[Entry] = ()) -> Block:
-        """What the model is told, within `budget` tokens. `remote` holds Honcho's hits, in its order."""
-        stick = found.stick
-        said = selection.choose(stick, found.hits, _remote_hits(found, remote), found.threads)
-        if found.overview and not stick.query.terms:
-            said = []
-        return render.compose(stick, [*found.overview, *found.notes, *said], budget)
-
-    def search(self, scope: Scope, ask: Ask, limit: int, remote: Sequence[Entry] = ()) -> list[Item]:
-        """An explicit search, best first. The passages are as stored, not yet neutralised."""
-        if limit <= 0:
-            return []
-        found = self._find(scope, ask, limit)
-        results = ranking.results(found.stick, found.hits, _remote_hits(found, remote))
-        keys = {hit.passage.entry.key for hit in results}
+    def recall(self, scope: Scope, ask: Ask, budget: int) -> Block:
+        """Return what the model is told, within `budget` tokens. It blocks, and may raise `StoreError`."""
+        view = self._store.view(scope)
+        query, probe = self._query(view, ask, explicit=False)
+        if query.is_empty:
+            return Block()
+        with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
+            search, index = Search(db, view, besides=NOTE), self.note_index(db, view)
+            ranker, floor = Ranker(search, query), quotes.floor_of(query)
+            closeness = probe.closeness(db, [card.passage for card in index.cards]) if probe else {}
+            weights = ranker.weights
+            noted = NoteChooser(db, view, index, weights, ask.in_prompt, ask.companion).choose(closeness)
+            shown = [group[0].item.entry for group in noted.ranked]
+            nearness, ranking, liked = self._nearness(search, probe, ask), Ranking(), []
+            with _until(db, ask, 1):
+                if ranker.best_cover >= floor.cover or nearness.closeness or query.periods or noted.ranked:
+                    ranking = ranker.rank(nearness, ask.in_prompt)
+                liked = likings.find(search, query, ask.in_prompt) if SEEKING in query.asks else []
+            chats = [_whole(chat) for chat in lists.chats(db, view, query, shown, ranking.hits)]
+            chooser = quotes.QuoteChooser(
+                search, weights, replace(ranking, hits=[*ranking.hits, *chats]), ask.companion
+            )
         # A noticed note is its message's words over again.
-        own = (
-            hit
-            for hit in results
-            if hit.passage.entry.author != NOTICED or keys.isdisjoint(hit.passage.entry.sources)
+        restated = {key: len(note.text) for note in shown if note.author == NOTICED for key in note.sources}
+
+        has_notes = any(Note.of(note).quote for note in shown[:FIRST_NOTES]) or bool(noted.listed)
+
+        def lines(*hits: Hit, label: str = "") -> Group:
+            fresh = (hit for hit in hits if len(hit.entry.text) > 1.5 * restated.get(hit.entry.key, 0))
+            return [
+                quotation(weights, hit, budget, label or chooser.label(hit.entry, has_notes)) for hit in fresh
+            ]
+
+        # The user may have taken a note back in words that no write-up has read.
+        first = [
+            [*group, *lines(later)]
+            if (later := chooser.later_word(note, terms(f"{note.text} {note.cues}")))
+            else group
+            for group, note in zip(noted.ranked, shown[:FIRST_NOTES], strict=False)
+        ]
+        said = [] if chats and query.is_review else chooser.groups(noted.cover)
+        remote = from_honcho(
+            index, weights, (each for each in ask.remote() if not ask.in_prompt(each)), floor
         )
-        hits = render.distinct(own, set())
-        return [render.item(found.stick, hit, render.passage_of(hit)) for hit in islice(hits, limit)]
+        said[2:2] = [(hit,) for hit in remote][: floor.most]
+        best = [lines(*group) for group in said[:1]]
+        # What no write-up has read may change any list, so the best of it comes early.
+        early = best if said and not chooser.is_written_up(said[0][0].entry) else []
+        groups = [
+            *(lines(chat, label="" if chat.entry.kind == CHAT_NOTE else "recall.chat") for chat in chats),
+            *(*noted.listed[:1], *early, *noted.ranked[: noted.leading], *noted.listed[1:]),
+            *(*first, *best, *noted.ranked[len(first) :]),
+            *map(lines, liked),
+            *(lines(*group) for group in said[1:]),
+        ]
+        return render.compose(groups, budget)
+
+    def search(self, scope: Scope, ask: Ask, limit: int) -> list[Item]:
+        """Return the best `limit` entries for an explicit search. Their texts are not yet neutralised."""
+        view = self._store.view(scope)
+        query, probe = self._query(view, ask, explicit=True)
+        if query.is_empty or limit <= 0:
+            return []
+        with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
+            search, index = Search(db, view, ask.session, ask.kinds), self.note_index(db, view)
+            ranker = Ranker(search, query)
+            ranking = ranker.rank(self._nearness(search, probe, ask), ask.in_prompt, max(SEEDS, limit))
+            is_dated = query.is_review and ranker.is_in_period
+            hits = [
+                hit
+                for hit in ranking.hits
+                if quotes.EXPLICIT.admits(hit) or (is_dated and is_dated(hit.entry.time))
+            ]
+            keys = {hit.entry.key for hit in hits}
+            outdated = quotes.outdated(note_search.made_from(db, view, keys))
+        remote = (entry for entry in ask.remote() if not ask.kinds or entry.kind in ask.kinds)
+        hits += from_honcho(index, ranker.weights, remote, quotes.EXPLICIT)
+        found: dict[str, Item] = {}
+        for hit in sorted(hits, key=lambda hit: -hit.score):
+            entry, item = hit.entry, quoted(ranker.weights, hit, len(hit.passage.text))
+            # A noticed note is its message's words over again.
+            if entry.author != NOTICED or keys.isdisjoint(entry.sources):
+                marked = (
+                    replace(entry, data={OUTDATED_BY: "", **entry.data}) if entry.key in outdated else entry
+                )
+                found.setdefault(render.wording(item.text), replace(item, entry=marked))
+        return list(found.values())[:limit]
+
+    def pages(self, scope: Scope, ask: Ask) -> list[Line]:
+        """Return, whole, the totals, the agenda, the open tasks and the pages that a query asks for."""
+        view, query = self._store.view(scope), parse(ask.text, ask.now, explicit=True)
+        with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
+            weights = Weights(query, {**query.hints, **query.terms})
+            noted = NoteChooser(
+                db, view, self.note_index(db, view), weights, ask.in_prompt, ask.companion
+            ).choose({})
+        lines = (line for group in (*noted.listed, *noted.ranked) for line in group if line.is_listed)
+        return render.in_order(list({line.item.entry.key: line for line in lines}.values()))
+
+    def note_index(self, db: sqlite3.Connection, view: View) -> NoteIndex:
+        key = (self._store.epoch(), note_search.signature(db, view), stemming.name(), stale(db) > 0)
+        with self._lock:
+            if key not in self._indexes:
+                self._indexes[key] = NoteIndex(note_search.indexed(db, view, _MOST_NOTES))
+            return self._indexes[key]
 
     def matching(self, scope: Scope, text: str, *, archived: bool = False) -> list[Entry]:
-        """Every entry in view that holds all the words of `text`; with `archived`, those too.
+        """Return every entry in view that holds all the words of `text`; with `archived`, those too.
 
         It reads the entries and not the index, which leaves out common words.
         """
@@ -122,18 +185,14 @@ class Recaller:
 
     def passing(self, scope: Scope, holds: Callable[[str], bool], *, archived: bool = False) -> list[Entry]:
         """Return every entry in view whose text passes a test."""
-        view = self._store.view(scope)
-        found: list[Entry] = []
-        after = 0
+        view, found, after = self._store.view(scope), list[Entry](), 0
         while True:
-            start = after
             with self._store.reading() as db:
-                for row in page(db, view, start, archived=archived):
-                    after = row["id"]
-                    if holds(row["text"]):
-                        found.append(queries.from_row(row))
-            if after == start:
+                rows = list(page(db, view, after, archived=archived))
+            if not rows:
                 return found
+            found += (queries.from_row(row) for row in rows if holds(row["text"]))
+            after = rows[-1]["id"]
 
     def catch_up(self, embedder: Embedder, seconds: float, wanted: Callable[[Scope], bool]) -> bool:
         """Embed what lacks vectors, newest first. True when more remains and the model is not failing."""
@@ -141,54 +200,26 @@ class Recaller:
         return meaning.catch_up(embedder, seconds, wanted) if meaning else False
 
     def fault(self, embedder: Embedder) -> str:
-        """Why this model is not in use at present; empty if nothing is known against it."""
+        """Return why this model is not in use at present; empty if nothing is known against it."""
         meaning = self._meaning(embedder)
         return meaning.thread.fault if meaning else "numpy is not installed"
 
-    def _find(self, scope: Scope, ask: Ask, limit: int) -> Found:
-        explicit = limit > 0
-        query = parse(ask.text, ask.now, ask.previous, explicit=explicit)
-        if query.is_empty:
-            return Found(ask)
-        view = self._store.view(scope)
-        meaning = probe = None
-        if ask.embedder and query.terms and (meaning := self._meaning(ask.embedder)):
-            with self._store.reading(wait=_left(ask, 1, LOCK_WAIT)) as db:
-                names = Search(db, view).names
-            topic = parse(ask.text, ask.now, ask.previous, names, explicit=explicit).topic
-            seconds = _left(ask, _MODEL_SHARE, _MODEL_WAIT)
-            probe = meaning.probe(ask.embedder, topic, seconds, patient=ask.deadline is None)
-        with self._store.reading(wait=_left(ask, 1, LOCK_WAIT)) as db:
-            search = Search(db, view, ask.session, ask.kinds, besides="" if explicit else NOTE)
-            if search.names:
-                query = parse(ask.text, ask.now, ask.previous, search.names, explicit=explicit)
-            gatherer = Gatherer(search, query, ask.in_prompt, limit)
-            gatherer.look_up(_until(ask, _WORDS_SHARE))
-            nearness = Nearness()
-            if meaning and probe:
-                with gatherer.until(_until(ask, _VECTORS_SHARE)):
-                    meaning.compare(search, probe, nearness)
-            stick = Yardstick(
-                query, ask.now, scope.project, ranking.weigh(query, gatherer.counts, search.size)
-            )
-            pool = gatherer.pool(stick.weights, nearness, _until(ask, _READING_SHARE))
-            found = Found(ask, stick, ranking.rank(stick, pool), gatherer.cut_short, probe is not None)
-            if explicit:
-                return found
-            of_notes = Search(db, view, ask.session, (NOTE,))
-            index = self._notes.get(of_notes, self._store.epoch())
-            near = Nearness()
-            if meaning and probe:
-                meaning.compare(of_notes, probe, near, _CLOSE_NOTES)
-            best = max((hit.cover for hit in found.hits), default=0)
-            return replace(
-                found,
-                notes=bearing.find(
-                    of_notes, index, stick, near.closeness, ask.in_prompt, ask.companion, best
-                ),
-                overview=overview.find(search, query, found.hits, ask.in_prompt, ask.companion),
-                threads=gatherer.threads(found.hits, pool),
-            )
+    def _query(self, view: View, ask: Ask, *, explicit: bool) -> "tuple[Query, Probe | None]":
+        """Return the query and its vector. The model is waited for with the store let go."""
+        with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
+            names = Search(db, view).names
+        query = parse(ask.text, ask.now, ask.previous, names, explicit=explicit)
+        if not (query.topic and ask.embedder and (meaning := self._meaning(ask.embedder))):
+            return query, None
+        seconds = ask.seconds(0.5, _MODEL_WAIT)
+        return query, meaning.probe(ask.embedder, query.topic, seconds, patient=ask.deadline is None)
+
+    def _nearness(self, search: Search, probe: "Probe | None", ask: Ask) -> Nearness:
+        nearness = Nearness()
+        if probe:
+            with _until(search.db, ask, 0.5):
+                probe.meaning.compare(search, probe, nearness)
+        return nearness
 
     def _meaning(self, embedder: Embedder) -> "Meaning | None":
         if embedder.name not in self._meanings:
@@ -202,21 +233,20 @@ class Recaller:
         return self._meanings[embedder.name]
 
 
-def _remote_hits(found: Found, remote: Sequence[Entry]) -> list[Hit]:
-    ask = found.ask
-    if not remote or found.stick.query.is_empty:
-        return []
-    wanted = [e for e in remote if (not ask.kinds or e.kind in ask.kinds) and not ask.in_prompt(e)]
-    # The stored one has the true date and speaker.
-    local = {render.wording(hit) for hit in (*found.hits, *chain.from_iterable(found.notes))}
-    return [hit for hit in ranking.rank_remote(found.stick, wanted) if render.wording(hit) not in local]
+def _whole(entry: Entry) -> Hit:
+    return Hit(Passage(-1, 0, entry, 0, len(entry.text), ""), 0)
 
 
-def _left(ask: Ask, share: float, at_most: float) -> float:
-    if ask.deadline is None:
-        return at_most
-    return min(at_most, max(0.0, share * (ask.deadline - time.monotonic())))
-
-
-def _until(ask: Ask, share: float) -> float | None:
-    return None if ask.deadline is None else time.monotonic() + _left(ask, share, _MODEL_WAIT)
+@contextmanager
+def _until(db: sqlite3.Connection, ask: Ask, share: float) -> Iterator[None]:
+    """Leave the block quietly if SQLite is still at work when that share of the time is used up."""
+    end = time.monotonic() + ask.seconds(share, _MODEL_WAIT)
+    db.set_progress_handler(lambda: time.monotonic() > end, 2_000)
+    try:
+        yield
+    except sqlite3.DatabaseError:
+        # FTS5 may pass an interruption on under another error's name.
+        if time.monotonic() <= end:
+            raise
+    finally:
+        db.set_progress_handler(None, 0)

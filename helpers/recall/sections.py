@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from ..base import tokens
 from ..base.model import ASSISTANT, MESSAGE, Block, Entry, Item
-from ..base.plain import day, neutralise
 from ..base.prompts import phrase, template
-from ..base.text import one_line
+from ..base.text import day, one_line
+from .render import plain
 
 # No text has so few tokens that more characters than this, per token of budget, could fit.
 _CHARACTERS_PER_TOKEN = 12
@@ -65,13 +65,13 @@ def _without_repeats(sections: Sequence[Section]) -> list[Section]:
 
 def _shortlisted(section: Section, budget: int) -> Section:
     first = section.items[: max(section.firm, budget // _SHORTEST_LINE)]
+    return replace(section, items=[_explained(plain(item), section.heading) for item in first])
 
-    def plain(item: Item) -> Item:
-        return Item(
-            item.entry, neutralise(item.text), item.reason or section.heading, tuple(map(plain, item.along))
-        )
 
-    return replace(section, items=[plain(item) for item in first])
+def _explained(item: Item, reason: str) -> Item:
+    return replace(
+        item, reason=item.reason or reason, along=tuple(_explained(each, reason) for each in item.along)
+    )
 
 
 def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:

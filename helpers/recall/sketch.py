@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..store.index import SHELF_MASK
+from ..store.index import PARTITION_MASK
 
 _ONES = np.unpackbits(np.arange(2**16, dtype=np.uint16).view(np.uint8)).reshape(-1, 16).sum(1, np.uint8)
 
@@ -34,7 +34,7 @@ class Sketch:
         return Sketch(self.epoch, ids[-1], np.append(self.ids, ids), bits, self.centre)
 
     def nearest(self, vector: NDArray[np.float32], shelves: Iterable[int], count: int) -> list[int]:
-        among = np.flatnonzero(np.isin(self.ids & SHELF_MASK, list(shelves)))
+        among = np.flatnonzero(np.isin(self.ids & PARTITION_MASK, list(shelves)))
         if len(among) > count:
             # Picking a few out first saves time, and picking nearly all does not.
             is_few = len(among) < len(self.ids) / 4

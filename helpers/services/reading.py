@@ -1,13 +1,15 @@
 """Reads memory for a caller: the embedded store and Honcho together. Everything here may block."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 
 from ..base.errors import Problem
-from ..base.model import Block, Item
+from ..base.model import Block, Entry, Item
+from ..base.text import day
 from ..companions.companions import Companions
 from ..intake import intake
 from ..intake.caller import Caller
@@ -16,13 +18,12 @@ from ..notes.about import Known
 from ..notes.noticing import Noticing
 from ..recall.briefing import Extras, brief
 from ..recall.embedding import EmbedderFor
-from ..recall.query import parse
-from ..recall.recaller import Ask, Found, Recaller
+from ..recall.recaller import Ask, Recaller
+from ..recall.render import Line
 from ..remote.errors import RemoteError
 from ..remote.insight import Insight
 from ..remote.lookups import Lookup, Lookups
 from ..remote.profiles import Profiles
-from ..store import notes
 from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import words
@@ -35,6 +36,8 @@ BRIEFING_DEADLINE = 5.0
 #: How long someone who asked for it waits for Honcho.
 PATIENCE = 6.0
 _STORE_WAIT = 0.4
+# The store is searched for at least so long, however short a turn's deadline is.
+_LEAST_LOCAL_TIME = 0.3
 # A commit shuts readers out, and on a busy disk one of our own can take a second.
 _BRIEFING_WAIT = 1.5
 _LOOKUP_HITS = 10
@@ -47,6 +50,8 @@ class Results:
     items: list[Item]
     #: Why Honcho is not among the sources: "" if it is, else unused or unreachable.
     without_honcho: str
+    #: The totals, the agenda, the open tasks and the pages that the query asks for, whole.
+    pages: Sequence[Line] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,11 @@ class Loaded:
     block: Block
     #: What kept Honcho from answering, if anything did.
     trouble: str = ""
+
+
+def turn_deadline(caller: Caller) -> float:
+    """Return how many seconds a turn waits for its recall, with a moment to hand over what it has."""
+    return max(_LEAST_LOCAL_TIME, caller.settings.recall_deadline_ms / 1000) + _STORE_WAIT
 
 
 class Reader:
@@ -132,17 +142,35 @@ class Reader:
         """Start asking Honcho. This alone never blocks."""
         return self._lookups.start(caller, lambda: intake.clean(caller, text), limit, session)
 
-    def find(self, caller: Caller, ask: Ask) -> Found:
+    def recall(
+        self,
+        caller: Caller,
+        text: str,
+        budget: int,
+        *,
+        previous: str = "",
+        in_prompt: Callable[[Entry], bool] = lambda entry: False,
+        lookup: Lookup | None = None,
+        arrived: float | None = None,
+    ) -> Block:
+        """Return a message's recall. Every host, hook, page and command gets it here.
+
+        A turn gives the `time.monotonic` at which the message `arrived`, and then has `recall_deadline_ms`.
+        `lookup` is Honcho's, if that has been started already.
+        """
+        asked, now = lookup or self.look_up(caller, text), time.monotonic()
+        allowed = caller.settings.recall_deadline_ms / 1000
+        deadline = None if arrived is None else now + max(_LEAST_LOCAL_TIME, allowed)
+        end = now + PATIENCE if arrived is None else arrived + allowed
+
+        def remote() -> list[Entry]:
+            wait(asked.answers, max(0, end - time.monotonic()) * asked.is_worth_waiting)
+            return asked.entries()
+
         # A store that another writer holds can still be read, in what is left of the deadline.
         self._catch_up(caller, _STORE_WAIT / 4)
-        return self._recaller.find(caller.scope, self._prepared(caller, ask))
-
-    def recall(self, caller: Caller, text: str, budget: int) -> Block:
-        """A whole recall in one call, for those who can wait."""
-        lookup = self.look_up(caller, text)
-        found = self.find(caller, Ask(text, self._clock()))
-        wait(lookup.answers, PATIENCE if lookup.is_worth_waiting else 0)
-        return self._recaller.block(found, budget, lookup.entries())
+        ask = Ask(text, self._clock(), previous, in_prompt, deadline=deadline, remote=remote)
+        return self._recaller.recall(caller.scope, self._prepared(caller, ask), budget)
 
     def search(
         self, caller: Caller, query: str, limit: int, session: str = "", patience: float = PATIENCE
@@ -150,13 +178,14 @@ class Reader:
         lookup = self.look_up(caller, query, limit, session) if patience else Lookup()
         self._catch_up(replace(caller, scope=replace(caller.scope, chat="")))
         late = wait(lookup.answers, patience if lookup.is_worth_waiting else 0).not_done
-        ask = Ask(query, self._clock(), session=session, deadline=time.monotonic() + PATIENCE)
-        items = self._recaller.search(caller.scope, self._prepared(caller, ask), limit, lookup.entries())
+        deadline = time.monotonic() + PATIENCE
+        ask = Ask(query, self._clock(), session=session, deadline=deadline, remote=lookup.entries)
+        ask = self._prepared(caller, ask)
+        pages = [] if session else self._recaller.pages(caller.scope, ask)
+        listed = {each.entry.key for line in pages for each in (line.item, *line.item.along)}
+        items = self._recaller.search(caller.scope, replace(ask, in_prompt=lambda e: e.key in listed), limit)
         with self._store.reading() as db:
-            view, asked = self._store.view(caller.scope), parse(query, ask.now).days
-            waiting = review.waiting(db, view)
-            dated = notes.on_days(db, view, *asked, limit) if asked and not session else ()
-            items = [*(Item(note, note.text, "is about that day") for note in dated), *items][:limit]
+            waiting = review.waiting(db, self._store.view(caller.scope))
         # A note and the correction that waits beside it are found together.
         both = (
             each
@@ -165,8 +194,8 @@ class Reader:
         )
         items = list({each.entry.key: each for each in both}.values())
         if not caller.settings.address or caller.private or not words(query):
-            return Results(items, "unused")
-        return Results(items, "unreachable" if late or lookup.failure or not lookup.answers else "")
+            return Results(items, "unused", pages)
+        return Results(items, "unreachable" if late or lookup.failure or not lookup.answers else "", pages)
 
     def _prepared(self, caller: Caller, ask: Ask) -> Ask:
         """The embedding model may be remote, so it sees only what could be stored."""
@@ -180,13 +209,19 @@ class Reader:
         return ask
 
     def _on_topic(self, caller: Caller, topic: str, patience: float) -> list[Item]:
-        return self.search(caller, topic, _TOPIC_HITS, patience=patience).items if topic.strip() else []
+        if not topic.strip():
+            return []
+        results = self.search(caller, topic, _TOPIC_HITS, patience=patience)
+        return [*(line.item for line in results.pages), *results.items]
 
     def _brief(self, caller: Caller, extras: Extras, budget: int | None) -> Block:
         budget = caller.settings.context_tokens if budget is None else budget
         profile = self._profiles.last_good(caller, _BRIEFING_WAIT)
         extras = replace(extras, leads=self._companions.sections(caller, _BRIEFING_WAIT))
-        return brief(self._store, caller, profile, extras, budget, _BRIEFING_WAIT, self._clock())
+        view, today = self._store.view(caller.scope), date.fromisoformat(day(self._clock()))
+        with self._store.reading(_BRIEFING_WAIT) as db:
+            index = self._recaller.note_index(db, view)
+            return brief(db, view, caller, index, profile, extras, budget, today)
 
     def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:
         """What other chats said a moment ago is wanted. This chat's own is in its prompt already."""

@@ -14,6 +14,7 @@ from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import on_behalf
 from ..notes.notes import CORRECTS, TYPES, Saved, is_agents
+from ..recall import render
 from ..remote.insight import LEVELS, Insight
 from ..store import queries
 from ..store.store import Store
@@ -119,12 +120,12 @@ class Tools:
     def _found(self, caller: Caller, query: str, session: str, limit: int) -> str:
         results = self._reader.search(caller, query, limit, session)
         source = phrase(f"tools.source_{results.without_honcho or 'both'}")
-        if not results.items:
+        if not (results.items or results.pages):
             return phrase("tools.nothing", source=source)
         length = caller.settings.tool_preview_length
         project = caller.scope.project
         lines = [_line(item, _excerpt(item, query, length), project) for item in results.items]
-        return _block(source, lines)
+        return _block(source, [*render.whole(results.pages), *lines])
 
     def _digest(self, caller: Caller, session: str) -> str:
         self._store.fold()

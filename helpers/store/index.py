@@ -22,7 +22,6 @@ from .terms import load_stemmer, rough_terms, terms
 
 PARTITION_BITS = 24
 PARTITION_MASK = (1 << PARTITION_BITS) - 1
-SHELF_BITS, SHELF_MASK = PARTITION_BITS, PARTITION_MASK
 #: How many letters at the start of a term have a digest of their own, for searches by prefix.
 START = 3
 #: The data of a row of `entries` if it is a note, and else an empty object.

@@ -8,16 +8,6 @@ from .queries import COLUMNS, from_row
 from .scope import View
 
 
-def on_days(db: sqlite3.Connection, view: View, first: str, last: str, limit: int) -> Iterator[Entry]:
-    """Yield the live notes that are about a day from `first` to `last`, the earliest first."""
-    rows = db.execute(
-        f"SELECT {COLUMNS} FROM entries AS e WHERE {view.sql} AND e.kind = '{NOTE}' AND NOT e.archived"
-        " AND on_day <= :last AND coalesce(until_day, on_day) >= :first ORDER BY on_day, e.id LIMIT :limit",
-        view.parameters | {"first": first, "last": last, "limit": limit},
-    )
-    return map(from_row, rows)
-
-
 def replaced(db: sqlite3.Connection, view: View) -> Iterator[tuple[Entry, float | None]]:
     """Yield each archived note, with the time of the note that took its place if that is still stored."""
     rows = db.execute(

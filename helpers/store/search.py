@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,11 +10,14 @@ from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
 from .index import PARTITION_MASK, match
 from .queries import COLUMNS, from_row
 from .scope import View
+from .written import NOTED
 
 # Bounds the memory of one search in a store of huge pastes. Ordinary entries are always read.
 _MOST_CHARACTERS = 32_000_000
 _ORDINARY_PARTS = 40
 _PAGE = 2000
+#: A condition on `entries AS e`.
+IS_WRITTEN_UP = f"EXISTS (SELECT 1 FROM written_up AS w WHERE w.key = e.key AND w.level = {NOTED})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,7 @@ class Search:
         rows = db.execute(
             f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.scope_sql}", self.values
         )
-        self.partitions = self.shelves = {
+        self.partitions = {
             row[0]: Partition(*row[1:])
             for row in rows
             if row["kind"] != besides and (not kinds or row["kind"] in kinds)
@@ -88,60 +91,33 @@ class Search:
             last=last,
         )
 
-    def typed(self, ids: Sequence[int], limit: int) -> list[int]:
-        """The first of these passages that the person wrote."""
+    def holding_any(self, terms: Collection[str], limit: int) -> list[int]:
+        """Return the latest passages that hold any of the terms, the latest first."""
+        select = f"SELECT rowid AS id FROM search WHERE search MATCH :match AND {self.within('rowid')}"
+        either = " OR ".join(map(match, sorted(terms)))
+        return self._ids(f"{select} ORDER BY rowid DESC LIMIT {limit}", match=either) if terms else []
+
+    def typed(self, ids: Sequence[int], limit: int, *, unread: bool = False) -> list[int]:
+        """Return the first of these passages that the person wrote; with `unread`, those not written up."""
+        only = f"AND NOT {IS_WRITTEN_UP}" if unread else ""
         return self._ids(
             "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
-            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = :user LIMIT {limit}",
+            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = :user {only} LIMIT {limit}",
             ids=json.dumps(ids),
             user=USER,
         )
 
-    def typed_after(self, passage: Passage, limit: int) -> list[Passage]:
-        """The starts of what the person wrote next in that chat."""
-        ids = self._ids(
-            "SELECT p.id FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id AND p.part = 0"
-            f" WHERE e.chat = :chat AND e.id > :row AND +e.kind = :kind AND e.role = :user"
-            f" AND {self.within('p.id')}"
-            f" ORDER BY e.id LIMIT {limit}",
-            chat=passage.entry.scope.chat,
-            row=passage.row,
-            kind=MESSAGE,
-            user=USER,
-        )
-        return self.passages(ids)
-
-    def of_kind(self, kind: str, limit: int) -> list[tuple[int, str]]:
-        """The latest passages of a kind that has few, with their terms."""
-        rows = self.db.execute(
-            "SELECT p.id, p.terms FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id"
-            f" WHERE e.person = :view_person AND e.kind = :kind AND {self.within('p.id')}"
-            f" ORDER BY e.time DESC LIMIT {limit}",
-            self.values | {"kind": kind},
-        )
-        return [(passage, held) for passage, held in rows]
-
-    def signature(self, kind: str) -> tuple[object, ...]:
-        """It changes when a passage of this kind, which has few, comes into view or leaves it."""
-        (latest,) = self.db.execute(
-            "SELECT max(+id) FROM entries WHERE person = :view_person AND kind = :kind",
-            self.values | {"kind": kind},
-        ).fetchone()
-        return latest, self.session, *self.partitions.items()
-
-    def during(self, start: float, end: float, limit: int, *, requests: bool = False) -> list[int]:
-        """The latest passages of a period; with `requests`, only the start of what the user said."""
-        only = "AND p.part = 0 AND e.role = :user" if requests else ""
+    def during(self, start: float, end: float, limit: int) -> list[int]:
+        """Return the latest passages of a period."""
         found: list[int] = []
         for kind in {partition.kind for partition in self.partitions.values()}:
             found += self._ids(
                 "SELECT p.id FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id"
                 " WHERE e.person = :view_person AND e.kind = :kind AND e.time >= :start AND e.time < :end"
-                f" AND {self.within('p.id')} {only} ORDER BY e.time DESC LIMIT {limit}",
+                f" AND {self.within('p.id')} ORDER BY e.time DESC LIMIT {limit}",
                 kind=kind,
                 start=start,
                 end=end,
-                user=USER,
             )
         return found
 

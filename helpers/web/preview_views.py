@@ -1,14 +1,9 @@
 """Shows the briefing and the recall that a new chat would get, if it opened with a given message."""
 
-import time
-from concurrent.futures import wait
-
 from flask import Response
 
 from ..base.model import Block
-from ..recall.recaller import Ask
 from ..remote.lookups import Lookup
-from ..services.reading import PATIENCE
 from .visit import Visit
 
 
@@ -41,10 +36,10 @@ def _blocks(visit: Visit, ask_honcho: bool) -> dict[str, object]:
         briefing, trouble = reader.briefing(caller, patience=0), ""
     recall, shown = Block(), briefing.whole_keys
     if is_recalling:
-        deadline = time.monotonic() + PATIENCE
-        ask = Ask(text, memory.clock(), in_prompt=lambda entry: entry.key in shown, deadline=deadline)
-        found = reader.find(caller, ask)
-        if wait(lookup.answers, PATIENCE if lookup.is_worth_waiting else 0).not_done or lookup.failure:
+        budget = settings.recall_tokens
+        recall = reader.recall(
+            caller, text, budget, in_prompt=lambda entry: entry.key in shown, lookup=lookup
+        )
+        if lookup.failure or not all(answer.done() for answer in lookup.answers):
             trouble = trouble or "Honcho did not answer the search."
-        recall = memory.recall_block(found, settings.recall_tokens, lookup.entries())
     return {"briefing": briefing, "recall": recall, "trouble": trouble}

@@ -47,7 +47,8 @@ def assert_remembers(rig):
     assert "called Juniper" in rig.recall("東京 cafe")
     assert "bike is red" in rig.recall("my bike", sender="telegram:1001")
     briefing = rig.briefing() + rig.briefing(project="site")
-    assert all(text in briefing for text in ("Tuesdays", "[L001]", "rsync timed out", "Naming the release"))
+    assert all(text in briefing for text in ("Tuesdays", "[L001]", "rsync timed out"))
+    assert "Naming the release" in rig.tool("search", {"query": "naming the release"})
     assert not any(text in briefing for text in ("Fridays", "bike", "llamas", "quince"))
 
 

@@ -33,19 +33,16 @@ class Memory:
                 add(db, entry, None)
         return entries
 
-    def find(self, text, scope=None, **options):
-        return self.recaller.find(scope or Scope(chat="now"), Ask(text, self.now, **options))
-
-    def block(self, text, budget=600, remote=(), **options):
-        return self.recaller.block(self.find(text, **options), budget, remote)
+    def block(self, text, budget=600, remote=(), scope=None, **options):
+        ask = Ask(text, self.now, remote=lambda: remote, **options)
+        return self.recaller.recall(scope or Scope(chat="now"), ask, budget)
 
     def recalled(self, text, **options):
         return [item.entry for item in self.block(text, **options).items]
 
     def search(self, text, limit=8, scope=None, remote=(), **options):
-        items = self.recaller.search(
-            scope or Scope(chat="now"), Ask(text, self.now, **options), limit, remote
-        )
+        ask = Ask(text, self.now, remote=lambda: remote, **options)
+        items = self.recaller.search(scope or Scope(chat="now"), ask, limit)
         return [item.entry for item in items]
 
 

@@ -1,15 +1,14 @@
-from datetime import UTC, datetime
+from datetime import date, timedelta
 
 import pytest
 
 from honcho_memory.helpers.recall.dates import periods
 
-WEDNESDAY = datetime(2026, 6, 17, 15, tzinfo=UTC).timestamp()
+WEDNESDAY = date(2026, 6, 17)
 
 
 def days(text):
-    found, _ = periods(text, WEDNESDAY)
-    return [tuple(datetime.fromtimestamp(t, UTC).date().isoformat() for t in (p.start, p.end)) for p in found]
+    return [(str(each.first), str(each.last + timedelta(1))) for each in periods(text, WEDNESDAY)[0]]
 
 
 @pytest.mark.parametrize(
@@ -32,6 +31,18 @@ def days(text):
         ("on February 29", "2024-02-29", "2024-03-01"),
         ("May 2024", "2024-05-01", "2024-06-01"),
         ("in 2024", "2024-01-01", "2025-01-01"),
+        ("since March", "2026-03-01", "2026-06-18"),
+        ("the next couple of weeks", "2026-06-17", "2026-07-03"),
+        ("thursday next week", "2026-06-25", "2026-06-26"),
+        ("this weekend", "2026-06-20", "2026-06-22"),
+        ("vor drei Tagen", "2026-06-14", "2026-06-15"),
+        ("am 3. März 2025", "2025-03-03", "2025-03-04"),
+        ("la semana que viene", "2026-06-22", "2026-06-29"),
+        ("el 9 de julio de 2026", "2026-07-09", "2026-07-10"),
+        ("le mois dernier", "2026-05-01", "2026-06-01"),
+        ("amanhã", "2026-06-18", "2026-06-19"),
+        ("quest'anno", "2026-01-01", "2027-01-01"),
+        ("due settimane fa", "2026-05-31", "2026-06-07"),
     ],
 )
 def test_periods(text, first, after):

@@ -7,9 +7,9 @@ import pytest
 
 from honcho_memory.helpers.base.model import Scope
 from honcho_memory.helpers.recall import meaning
-from honcho_memory.helpers.recall.gather import Gatherer
 from honcho_memory.helpers.recall.model_thread import ModelThread, outcome
 from honcho_memory.helpers.store import entries, vectors
+from honcho_memory.helpers.store.search import Search
 from honcho_memory.helpers.store.terms import words
 
 TOPICS = (("car", "vehicle", "drive"), ("dog", "puppy", "pet"), ("tea", "drink"))
@@ -159,9 +159,7 @@ def test_a_stuck_model_holds_one_thread_and_no_turn(memory):
     model.before = release.wait
     try:
         for _ in range(3):
-            found = memory.find("Volvo", embedder=model, deadline=time.monotonic() + 0.2)
-            assert [hit.passage.entry for hit in found.hits] == [car]
-            assert not found.by_meaning
+            assert memory.recalled("Volvo", embedder=model, deadline=time.monotonic() + 0.4) == [car]
             assert memory.recaller.catch_up(model, 0, lambda _: True)
         assert len(threads()) == 1
     finally:
@@ -195,11 +193,11 @@ def test_a_large_store_is_searched_through_its_sketch_and_finds_the_same(memory,
     stranger = memory.say("entry q7", scope=Scope(person="telegram:1"))
     while memory.recaller.catch_up(Hashing(), 30, lambda scope: True):
         pass
-    mocker.patch.object(Gatherer, "look_up")
+    mocker.patch.object(Search, "holding", return_value=[])
     scanned = mocker.spy(vectors, "batches")
 
     for number in (7, 700, 1499):
-        hits = memory.find(f"q{number}", embedder=Hashing()).hits
-        assert hits[0].passage.entry == stored[number]
-        assert stranger not in [hit.passage.entry for hit in hits]
+        found = memory.search(f"q{number}", embedder=Hashing())
+        assert found[0] == stored[number]
+        assert stranger not in found
     assert all(call.args[-1] > 0 for call in scanned.call_args_list)

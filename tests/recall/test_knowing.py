@@ -2,10 +2,8 @@
 
 import json
 import runpy
-from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
-from statistics import mean
 
 import pytest
 
@@ -188,7 +186,6 @@ def test_resuming_finds_the_chat_that_mattered(user, rig, request_):
     user.trivia()
 
     assert all(words in rig.recall(request_) for words in ("catalogue", "the reindex is next"))
-    assert "reindex" in rig.briefing()
     assert not any(words in user.prompt(request_) for words in ("Peru", "joke", "rhythm"))
 
 
@@ -289,23 +286,15 @@ def test_every_item_stands_in_the_json_with_its_source(rig, cli, tmp_path):
         assert (item["kind"], item["source_id"]) == ("note", "m7")
 
 
-@pytest.fixture(scope="module", params=["half-year", "other-years/engineer", "other-years/plasterer"])
-def scores(request):
-    """The mean of each measure over one invented user's requests, and that user's folder."""
-    marks, folder = defaultdict(list), HERE / "model-labelled" / request.param
-    measure = runpy.run_path(str(HERE.parents[1] / "benchmarks/knowing.py"))["half_year"]
-    measure(folder, None, marks, lambda *_: None)
-    prefix = f"{folder.name}, requests: "
-    return {name.removeprefix(prefix): mean(values) for name, values in marks.items()}, folder.name
+@pytest.mark.parametrize("name", ["one", "two"])
+def test_half_a_year_with_no_model_keeps_unrelated_requests_quiet(rig, tmp_path, name):
+    history = runpy.run_path(str(HERE.parents[1] / "benchmarks/months.py"))["read_history"](
+        HERE / "model-labelled" / name
+    )
+    (path := tmp_path / "chats.jsonl").write_text("\n".join(map(json.dumps, history.messages)))
+    rig.now = history.now.timestamp()
+    rig.take(path)
 
-
-def test_the_model_labelled_half_years_cost_few_tokens(scores):
-    means, _ = scores
-    assert means["tokens for work"] <= 170
-    assert means["tokens for unrelated"] == 0
-
-
-@pytest.mark.xfail(strict=True, reason="What is said offhand needs a language model to become a note.")
-def test_the_model_labelled_half_years_get_what_they_need(scores):
-    means, name = scores
-    assert means["% right"] >= (60 if name == "plasterer" else 90)
+    unrelated = [rig.recall(each["request"]) for each in history.checks if each["needed"] == "nothing"]
+    assert len(unrelated) == 10
+    assert unrelated.count("") >= 8

@@ -143,7 +143,7 @@ def test_the_current_project_and_notes_rank_first(memory):
     note = memory.say("The formatter is black", kind=NOTE)
     memory.say("The formatter is yapf")
     assert memory.search("formatter")[0] == note
-    assert "note by user: The formatter is black" in memory.block("formatter").text
+    assert "- [2026-05-04] The formatter is black" in memory.block("formatter").text
 
 
 def test_a_named_speaker_ranks_first(memory):
@@ -202,8 +202,8 @@ def test_honchos_hits_serve_an_empty_store(memory):
 
 def test_a_passed_deadline_cuts_the_search_short_and_harms_nothing(memory):
     memory.keep([memory.entry(f"deploy item{n}") for n in range(3000)])
-    assert memory.find("deploy item7", deadline=time.monotonic() - 1).cut_short
-    assert not memory.find("deploy item7").cut_short
+    assert memory.block("deploy item7", deadline=time.monotonic() - 1) == Block()
+    assert memory.recalled("is item7 deployed?")[0].text == "deploy item7"
     assert memory.search("deploy item7")[0].text == "deploy item7"
 
 

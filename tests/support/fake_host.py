@@ -39,9 +39,8 @@ _SHIPPED = ("api", "commands", "extensions", "helpers", "prompts", "roles", "too
 # How long a turn waits for its own local work. A busy test machine overruns the shipped times, which the
 # real host's tests keep. The waits for Honcho stay as they are.
 _PATIENCE = {
-    "host/hooks/recall.py": ("_LEAST_LOCAL_TIME", "_GRACE"),
     "host/hooks/work.py": ("_WAIT",),
-    "services/reading.py": ("_STORE_WAIT",),
+    "services/reading.py": ("_STORE_WAIT", "_LEAST_LOCAL_TIME"),
 }
 
 
@@ -366,7 +365,7 @@ class FakeHost(Folders):
                 "indexer",
                 "private",
                 "writing",
-                "chat-notes",
+                "writer",
             ):
                 thread.join(5)
         self.purge()

@@ -1,40 +1,23 @@
-# German. en.yaml says what each cue is for.
+# German. en.yaml says what each entry is for.
 cues:
-  lead_in: |
-    ach(?: ja)?|und|aber|also|übrigens|außerdem|ja|nein|hallo|okay|danke|noch (?:et)?was|zur info|nur zur info|nebenbei|korrektur|kurzes update|(?:bitte )?(?:merk|merke) dir|denk (?:bitte )?daran|zur erinnerung
-  possessive: mein(?:e[nmrs]?)?|unser(?:e[nmrs]?)?
-  describes: (?:meine?|unsere?) (?:neue[rs]? )?((?:[\w'-]+ ){1,4}?)(?:ist|heißt|lautet)
-  request: |
-    (?:kannst|könntest|würdest|hast|weißt) du|(?:kann|soll) ich|was|wie|welche[rsnm]?|wo|wer|warum|wann|gibt es
-    (?:bitte )?(?:hilf|such|find|gib|zeig|schreib|mach|buch|empfiehl|schlag|erstell|plan|erklär|prüf|änder|installier)e?|ich (?:brauche|möchte|will|suche|hätte gern)
-  looked_up: \w*(?:code|pin|nummer|kennzeichen) (?:ist|lautet)
-  change: |
-    nicht mehr|keine?n? \w+ mehr|jetzt|inzwischen|mittlerweile|neuerdings|umgezogen|gezogen|umgestiegen|umgestellt|gewechselt|geändert|gekündigt|stattdessen|doch|wieder|verschoben|korrektur
-  correction: |
-    nein[,.!]|nee|doch (?:nicht|lieber)|moment,|korrektur|ich meinte|mach (?:daraus|lieber|doch)|stimmt nicht|quatsch
-  narration: |
-    (?:be)?nutzer(?:in)? (?:fragte?|bat|bittet|sucht|möchte wissen)
-  refusal: |
-    (?:das )?(?:weiß|kenne) ich (?:leider )?nicht|ich (?:weiß|kenne|habe|kann|finde) (?:\w+ ){0,4}(?:nicht|keine?n?)|dazu (?:habe ich|liegt mir|liegen mir)
-  pleasantry: |
-    gern(?:e)? geschehen|sehr gerne?|freut mich|kein problem|viel (?:erfolg|spaß)|sag (?:mir )?bescheid|melde dich|tut mir leid|bis (?:dann|morgen|später)
-  agreeing: |
-    notiert|verstanden|alles klar|du hast recht|mache ich
-  question: |
-    was|wie|welche[rsnm]?|wo|wer|warum|wieso|wann|(?:kannst|weißt|hast) du|(?:ist|sind|gibt) (?:es|das|der|die)
-  reports_work: |
-    erledigt|behoben|erstellt|geändert|eingerichtet|installiert|gebucht|gesendet|verschickt|gespeichert|fertig|aktualisiert|läuft (?:jetzt|wieder)
-  next_step: |
-    als nächstes|nächste[rn]? schritt|noch offen|fehlt noch|(?:schluss|genug) für heute|morgen (?:weiter|machen wir)|machen (?:wir )?(?:\w+ )?(?:morgen|später)
-  about_me: |
-    was (?:weißt|weisst) du (?:\w+ ){0,2}über mich|wer bin ich|erzähl\w* (?:mir )?(?:\w+ )?(?:über|von) mi(?:ch|r)|kennst du mich|beschreib\w* mich
+  question: was|wie|wieviel\w*|welche[rsnm]?|wo|wer|warum|wieso|wann|(?:kannst|weißt|hast) du|(?:ist|sind|gibt) (?:es|das|der|die)|(?:habe?|bin) ich
+  refusal: (?:weiß|kenne) ich (?:leider )?nicht|ich (?:weiß|kenne|habe|kann|finde) (?:\w+ ){0,4}(?:nicht|keine?n?)
+  pleasantry: gerne? geschehen|sehr gerne?|freut mich|kein problem|viel (?:erfolg|spaß)|sag (?:mir )?bescheid|tut mir leid
+  correction: nein[,.!]|nee|doch (?:nicht|lieber)|moment,|korrektur|ich meinte|mach (?:daraus|lieber|doch)|stimmt nicht
+  next_step: als nächstes|nächste[rn]? schritt|noch offen|fehlt noch|(?:schluss|genug) für heute|morgen weiter
+  about_me: wei(?:ß|ss)t du (?:\w+ ){0,2}über mich|wer bin ich|kennst du mich|beschreib\w* mich
+  resuming: wo (?:waren|sind|war) (?:wir|ich)|aufgehört|stehen ?geblieben|woran haben wir|weitermachen|machen wir (?:\w+ ){0,4}weiter
+  agenda: termine|kalender|steht .{0,30}an|demnächst|fristen
+  tasks: noch (?:offen|zu tun|erledigen|machen)|offene[n]? (?:aufgaben|punkte)|meine aufgaben|unerledigt\w*
+  amounts: wie ?(?:viele?|oft)|insgesamt|summe|durchschnitt\w*|bisher|ausgegeben|am (?:meisten|wenigsten)
+  said: gesagt|erzählt|erwähnt|besprochen|vorgeschlagen|früher|ursprünglich
+  personal: ich|wir|uns|mein\w*|unser\w*|war|waren|hatten?|damals
+  advice: (?:kann|soll|sollte) ich
+  past: war|waren|hatten?|gemacht|gearbeitet|erledigt|besprochen|\w*bericht|zusammen\w*
   of_self: (?:bin|mag|hasse|spreche) ich
-  resuming: |
-    wo (?:waren|sind) wir(?: \w+)?(?: stehen ?geblieben)?|wo (?:haben )?wir (?:\w+ )?(?:aufgehört|stehen ?geblieben)(?: haben| sind)?|woran haben wir (?:\w+ )?gearbeitet|was (?:ist|war) noch offen
-  of_own_likes: ich (?:mag|hasse|liebe|bevorzuge|meide|vertrage|esse|trinke)
-  agenda: termine?|steht .{0,30}an
-  seeking: |
-    empfiehl\w*|empfehl\w+|vorschl\w+|schlag\w*|ideen?|tipps?|soll(?:te)? ich|beste[nrs]?|gute[nrs]?|für mich|such\w*|plan\w*|buch\w*|kauf\w*|koch\w*
+  pointing: es|das|dies|dazu|davon|damit|dort|und|auch|ihr|ihm
+  seeking: empfiehl\w*|empfehl\w+|vorschl\w+|schlag\w*|ideen?|tipps?|soll(?:te)? ich|beste[nrs]?|gute[nrs]?|für mich|such\w*|plan\w*
+  likes: ich (?:mag|hasse|liebe|bevorzuge|meide|vertrage|esse|trinke)
 
 words:
   weak: >
@@ -42,48 +25,31 @@ words:
     den des die einem einer eines meinen meinem meiner dein deine du dir dich uns sie ihr man habe hab hast hat
     haben hatte bin bist war waren wird werden kann kannst können soll muss möchte will mach machen gemacht
     gibt gib sag sagen zeig etwas alles wer wann warum welches welchen heißt weiter gut gerne mag kein keine
+  filler: schreib schreibe erstelle projekt zuletzt lass viel viele eigentlich unterschied
   reviewing: zusammenfassung zusammen fasse bericht wochenbericht gearbeitet erledigt besprochen
-  writing: schreib schreibe erstelle
-  filling: projekt arbeit gestern zuletzt lass weitermachen
   retelling: zusammenfassung zusammen fasse übersetze oben
   acknowledging: danke vielen dank ja nein bitte weiter gut super prima passt klasse genau perfekt alles klar hallo
-  pointing: es das dies dazu davon damit dort und auch
-  ours: ich wir uns mein meine meinen meinem meiner unser unsere unserem unseren
-  past: war waren hatte hatten gemacht gesagt besprochen entschieden damals
-  asking: welche welcher welches wann wo wer wie
-  recalling: erinnere erinnerst
 
-# Each phrase with its English, in the order in which they are tried.
 dates:
-  (?:in der |im |am )?(?:letzte|vergangene|vorige)[nrms]? (?=woche|monat|jahr|\w+tag|mittwoch): "last"
-  diese[nrms]? (?=woche|monat|jahr): "this"
-  (last|this) ?wochenende: \1 weekend
-  (last|this) ?woche: \1 week
-  (last|this) ?monats?: \1 month
-  (last|this) ?jahr(?:es)?: \1 year
-  (?:am |last ?)montag: last monday
-  (?:am |last ?)dienstag: last tuesday
-  (?:am |last ?)mittwoch: last wednesday
-  (?:am |last ?)donnerstag: last thursday
-  (?:am |last ?)freitag: last friday
-  (?:am |last ?)samstag: last saturday
-  (?:am |last ?)sonntag: last sunday
-  vorgestern: day before yesterday
-  gestern: yesterday
-  heute: today
-  vor einer woche: a week ago
-  vor einem monat: a month ago
-  vor zwei wochen: two weeks ago
-  vor drei wochen: three weeks ago
-  vor ein paar tagen: a few days ago
-  vor (\d+) tagen: \1 days ago
-  vor (\d+) wochen: \1 weeks ago
-  vor (\d+) monaten: \1 months ago
-  im (jan|feb|apr|jun|jul|aug|sep|nov)(?:uar|ruar|il|i|ust|tember|ember): in \1
-  im märz: in march
-  im mai: in may
-  im oktober: in october
-  im dezember: in december
+  months: januar/jänner februar märz april mai juni juli august september oktober november dezember
+  weekdays: montag dienstag mittwoch donnerstag freitag samstag sonntag
+  numbers: einer/einem zwei/paar drei vier fünf sechs sieben acht neun zehn
+  ereyesterday: vorgestern
+  yesterday: gestern
+  today: heute
+  tomorrow: morgen
+  overmorrow: übermorgen
+  day: tag tage tagen
+  week: woche wochen
+  weekend: wochenende
+  month: monat monats monate monaten
+  year: jahr jahres jahre jahren
+  last: letzte letzten letzter letztes letztem vergangene vergangenen vorige vorigen
+  this: diese diesen dieser dieses diesem
+  next: nächste nächsten nächster nächstes nächstem kommende kommenden
+  ago: vor
+  since: seit
+  in: im am für bis
 
 topics:
   food: >
@@ -105,7 +71,4 @@ topics:
   pets: haustier hund katze kater tierarzt
   home: wohnung haus möbel garten küche miete
   money: geld sparen aktien steuer kredit versicherung
-  billing: stundensatz tagessatz honorar preis rechnung angebot
   family: geschenk geburtstag frau tochter sohn kinder mutter vater hochzeit
-  calendar: termin termine kalender besprechung
-  system: installieren installiere paket

@@ -1,62 +1,44 @@
-# English. helpers/base/cues.py says how this is read. The lines of a part are joined without a space.
-parts:
-  am: i'?m|i am
-  dont: don'?t|do not
-  cant: can'?t|cannot|can not|won'?t|will not
-  liking: |
-    prefer|like|love|enjoy|adore|favou?r|value|prioriti[sz]e|appreciate it when|hate|dislike|despise|detest|
-    loathe|abhor|avoid|refuse|oppose|boycott|insist|steer clear|stay away|stick (?:to|with)|abstain|refrain|
-    swear by|opt for|choose|gravitate|thrive|struggle with|adhere|care (?:\w+ )?about|believe in|require
-
+# English. helpers/base/cues.py says how this is read.
 cues:
-  # What a clause may open with, before its statement.
-  lead_in: |
-    (?:oh|ah|and|also|but|so|well|plus|ok(?:ay)?|hey|hi|hello|yes|yeah|no|nope|right|anyway|btw|fyi|ps|actually|honestly|personally|because|since|as(?! an? )|though|although|however|now|again|thanks|sorry|ugh)
-    by the way|for the record|for (?:future )?reference|for context|heads.up|one more thing|in general|generally|these days|nowadays|to be honest|good news|big news|correction|(?:quick |small |an )?update|reminder
-    (?:just )?so you know|(?:please )?(?:remember|note|keep in mind|bear in mind|don'?t forget)(?: that)?|you should know(?: that)?|as you know|i told you|like i said
-  possessive: my|our
-  describes: (?:my|our) (?:new )?((?:[\w'-]+ ){1,4}?)(?:is|are|runs?)
-  request: |
-    (?:please )?(?:can|could|would|will|do|did|are|have) you|(?:can|could|should|do|shall) (?:i|we)|what|what's|which|how|why|where|who|is (?:it|there|this|that)|are there|any (?:ideas|tips|suggestions|advice|thoughts)
-    (?:please )?(?:help|find|give|show|tell|write|make|book|suggest|recommend|fix|add|create|plan|draft|list|check|explain|get|set|put|run|update|change|remove|look|pick|send|install|use|try|redo|rewrite|order|schedule|compare|summari[sz]e|convert|tidy|clean|rename|refactor|delete|deploy|commit|push|bump|review|generate|implement|move|build|open|merge|revert|go|carry on|continue)
-    i (?:need|want|was wondering|wonder)|i'd like|i would like|<am> (?:trying|looking|wondering|not sure)|let's|here(?:'s| is| are)
-  # A fact with one of these is asked for when it is needed, and shapes no other answer.
-  looked_up: (?:code|pin|combo|combination|number|id|serial|plate|reference) is|\d{5,}
-  change: |
-    no longer|any ?more|switch(?:ed|ing)|mov(?:ed|ing)|migrated|renamed|replaced|changed|instead|(?<!right )(?<!for )(?<!from )now|these days|nowadays|quit|stopped|dropped|gave up|given up|again|correction|updated?|scratch that|forget what i said|after all|actually|extended|postponed|rescheduled|increased|raised|reduced|lowered|cancell?ed|sold
-  correction: |
-    no(?:pe)?[,.!]|no wait|wait,|actually|sorry,|oops|correction|scratch that|make (?:it|that)|i meant|my (?:bad|mistake)|that'?s (?:wrong|not right)|that should (?:be|have been)|change (?:it|that) to|on second thought|not \S+,
-
-  # A model's note that only tells what went on in the chat.
-  narration: |
-    user (?:has |had |also )?(?:ask(?:ed|s)|request(?:ed|s)|inquired|expressed|mentioned \w+ing|wants to know|is (?:looking|asking|seeking|inquiring|trying))
-
   # Messages that tell nothing.
-  refusal: |
-    i (?:<dont>|<cant>|couldn'?t|could not|didn'?t|did not|am unable to|am not able to) (?:\w+ )?(?:know|have|find|see|recall|remember|access|tell|help|locate)|<am> (?:not (?:sure|able|aware)|unable|afraid)|i have no|(?:there(?:'s| is) )?no (?:record|information|memory|mention) (?:of|about|on)|you (?:haven'?t|have not|never|didn'?t) (?:told|tell|mention\w*|shared?|said|given)|that(?: is|'s) not something|as an ai
-  pleasantry: |
-    (?:<am> )?(?:glad|happy) (?:to|it|that|i|you)|you'?re (?:very )?welcome|no problem|my pleasure|any ?time|let me know|feel free|good luck|hope (?:this|that|it)|have a (?:good|great|nice)|is there anything|anything else|will do|of course|sure thing|certainly|great question|good question|(?:<am> )?sorry|i apologi[sz]e|see you|talk (?:soon|later)|take care|enjoy
-  agreeing: |
-    noted|understood|got it|ok(?:ay)?|will do|you(?: are|'re) right|good to know|i(?:'ll| will) (?:remember|keep)
   question: |
-    what|what's|whats|which|when|where|where's|who|who's|whose|why|how|(?:do|does|did|is|are|was|were|can|could|would|should|have|has) (?:i|you|we|it|there|my|the|this|that|a|an)|remind me|(?:tell|show) me (?:what|my|again|wh\w+|how)
-  reports_work: |
-    done|fixed|deployed|merged|pushed|committed|created|added|updated|removed|renamed|migrated|installed|configured|booked|sent|saved|written|(?:re)?wrote|drafted|finished|completed|resolved|released|shipped|implemented|set up|(?:tests?|checks?) (?:now )?pass\w*|now (?:works|runs|passes)|is (?:live|ready)
+    what|whats|which|when|where|who|whos|whose|why|how|remind me|(?:tell|show) me (?:what|my|again|wh\w+|how)
+    (?:do|does|did|is|are|was|were|can|could|would|should|have|has|am) (?:i|you|we|it|there|my|the|this|that|a|an)
+  refusal: |
+    i (?:don'?t|do not|can'?t|cannot|couldn'?t|could not|didn'?t|am unable to) (?:\w+ )?(?:know|have|find|see|recall|remember|access|tell|help)
+    i(?:'m| am) (?:not sure|unable|afraid)|i have no|no (?:record|information|memory) of|you (?:haven'?t|never|didn'?t) (?:told|tell|mention\w*)
+  pleasantry: |
+    (?:i'm )?(?:glad|happy) (?:to|it|that|i|you)|you'?re welcome|no problem|let me know|feel free|good luck|hope (?:this|that|it)|anything else|will do|of course|sorry
+  # How a message opens that puts the one before it right.
+  correction: no(?:pe)?[,.!]|no wait|wait,|actually|sorry,|oops|correction|scratch that|make (?:it|that)|i meant|change (?:it|that) to|not \S+,
   next_step: |
-    (?:is|are|comes?) next|(?:is|are) (?:still )?left(?! (?:in|on|at|to right))|next (?:step|up|time|session)|next(?: is|:| we| i)|still (?:to do|open|need|needs|have to|missing|left)|left to do|remain(?:s|ing)|to.?do:|(?:stop|pause|leave it|call it) (?:here|there|a day|for (?:today|now|tonight))|(?:continue|finish|resume|pick (?:it|this) up|carry on|do (?:that|it|the \w+)) (?:\w+ ){0,3}(?:tomorrow|later|next|on \w+day)|tomorrow (?:we|i)
+    (?:is|are|comes?) next|next (?:step|up|time)|next(?: is|:)|still (?:to do|open|needs?|missing)|left to do|to.?do:
+    (?:stop|pause|leave it|call it) (?:here|there|a day|for (?:today|now))|(?:continue|finish|carry on) (?:\w+ ){0,3}(?:tomorrow|later)
 
-  # What a request asks of memory.
-  about_me: |
-    what (?:else |all )?(?:do|did|have|can) you (?:\w+ )?(?:know|remember|learn\w*|recall|tell me|got|noted?|stored?) (?:\w+ )?(?:about|of|on) (?:me|myself)|who am i|(?:tell me|everything you know) about (?:me|myself)|describe me|do you (?:know|remember) (?:me|who i am)|what are my (?:preferences|rules)|(?:my|a short) bio|introduce me
-  of_self: am i|do i (?:<liking>|own|speak|eat|drink)|where do (?:i|we) (?:live|work)
+  # What a request asks of memory. With a model, the cues of tasks, events and amounts say this in any language.
+  about_me: (?:know|remember|learn\w*|tell me) (?:\w+ )?about (?:me|myself)|who am i|describe me|my (?:preferences|rules|bio)|a short bio|introduce me
   resuming: |
-    where (?:did|do|had) (?:we|i) (?:leave|left|stop|get to|end)(?: off| it| things)?|where (?:we|i) (?:left(?: off| it| things)?|stopped|were)|where (?:were we|was i)|what (?:were we|was i) (?:\w+ )?(?:doing|working on)|what(?:'s| is| was) (?:still )?(?:next|left|open)(?=\W*$)|(?:continue|resume|pick up|carry on with|get back to|back to) (?:with |on |working on )?(?:the|our|my|that) (?=.{0,40}(?:work|project|thing|stuff|task)\b)
-  # The person speaks of their own likes or needs.
-  of_own_likes: |
-    i(?:'m|'d|'ve| am)? (?:[\w']+ ){0,3}(?:<liking>|only|never|always|<cant>|allerg\w+|aversion|interested|fan|fear|afraid|vegan|vegetarian)|i have an?|i find
-  agenda: agenda|appointments?|schedule for|my (?:day|week|schedule|plans)|coming up
-  seeking: |
-    recommend\w*|suggest\w*|advi[cs]e|ideas?|tips|options|should (?:i|we)|(?:can|could|do) i|best|good|must.\w+|some|for me|help me|find me|looking for|plan\w*|book|buy|order|cook|choose|pick
+    where (?:did |had )?(?:we|i) (?:leave|left|stop\w*|g[eo]t to|were)|where (?:were we|was i)|what (?:were we|was i) (?:doing|working on)|what'?s next
+    (?:continue|resume|pick up|carry on|back to) (?:with |on |working on )?(?:the|our|my|that)|(?:let'?s|can we) (?:continue|resume|carry on|pick up)
+  agenda: agenda|coming up|upcoming|deadlines|appointments|my (?:calendar|diary|schedule|day|week|plans)|(?:what'?s|have i got|do i have) on|am i (?:free|busy)
+  tasks: |
+    still (?:open|to do|(?:need|have|got) to)|to.?dos?|outstanding|loose ends|(?:open|my|pending|remaining) tasks|left to do|on my plate|putting off
+    (?:what|anything) (?:\w+ ){0,3}(?:pending|unfinished|forg[eo]t\w*|(?:need|have|supposed) to do)|not (?:yet )?done
+  amounts: how (?:many|much|often|far)|totals?|altogether|average|so far|budget|spen[dt]|spending|the (?:most|least)
+  said: (?:i|we|you) (?:say|said|tell|told|mention\w*|ask\w*|g[ai]ve|suggested|recommended|discuss\w*|talk\w*)|previous\w*|originally|used to
+  # A question on the user's own affairs has one of these, unless it asks for advice.
+  personal: my|mine|our|ours|we|us|i|did|was|were|had|remember|remind|recall|earlier|ago
+  advice: (?:how (?:do|would)|can|could|should) (?:i|we)
+  past: did|was|were|had|happened|summar\w+|recap|report|standup|timesheet|worked|done
+  of_self: am i|do i (?:like|love|hate|prefer|own|speak|eat|drink)|where do (?:i|we) (?:live|work)
+  # A short request with one of these goes on from the turn before.
+  pointing: it|its|that|this|those|these|they|them|their|there|he|him|his|she|her|and|also|about
+
+  # Without a model, a request that is `seeking` gets what the user has said of their `likes` on its topic.
+  seeking: recommend\w*|suggest\w*|advi[cs]e|ideas?|tips|options|(?:should|can|could|do) (?:i|we)|best|good|must.\w+|some|for me|help me|looking for|plan\w*
+  likes: |
+    i(?:'m|'d|'ve| am)? (?:[\w']+ ){0,3}(?:prefer|like|love|enjoy|value|hate|dislike|despise|detest|loathe|avoid|refuse|insist|only|never|always|can'?t|cannot|allerg\w+|aversion|interested|fan|afraid|vegan|vegetarian)
+    i have an?|i find
 
 words:
   # They say how something is asked, and little of what about.
@@ -65,11 +47,12 @@ words:
     make take give show help let thing stuff kind type sort way one two something anything now still already
     really recent earlier last time first new look try call name continue resume carry pick left leave stop
     attempt back always never prefer good best recommend suggest keep day long based add create fix put
-  reviewing: >
-    summarise summarize summary recap conversation chat report standup timesheet weekly status update overview
-    accomplish achieve
-  writing: draft write prepare list
-  filling: project task yesterday please today
+  # More such words, which only recall passes over.
+  filler: >
+    whats whos im ive id ill dont cant didnt isnt lets pls u ur write draft project task idea next week ok okay thanks
+    difference explain someone anyone us
+  # They ask for an account of a period, and name no topic.
+  reviewing: summarise summarize summary recap conversation chat report standup timesheet weekly status update overview prepare list decide
   # A request with one of these may have the agent retell the chat.
   retelling: summarise summarize summary recap conversation chat above earlier translate
   acknowledging: >
@@ -78,13 +61,28 @@ words:
     goodbye morning evening night lol haha hmm oh ah wow lgtm continue proceed go ahead carry keep going next
     stop wait cancel retry try run fix sounds looks seems works worked makes sense got let lets now well really
     job work appreciate appreciated worries problem never mind helpful noted glad welcome
-  pointing: it its that this those these they them their there he him his she her and also about
-  ours: my mine our ours we us i
-  past: did was were had happened remember remind recall earlier ago told said decided agreed mentioned
-  asking: what which when where who whose how
-  recalling: remind remember recall
 
-# A note and a request that share no word may still be about one thing.
+# The words for each part of a date. Months and weekdays are in their order.
+dates:
+  months: january/jan february/feb march/mar april/apr may june/jun july/jul august/aug september/sep/sept october/oct november/nov december/dec
+  weekdays: monday tuesday wednesday thursday friday saturday sunday
+  numbers: one/a/an two/couple three/few four five six seven eight nine ten
+  yesterday: yesterday
+  today: today tonight
+  tomorrow: tomorrow
+  day: day days
+  week: week weeks
+  weekend: weekend
+  month: month months
+  year: year years
+  last: last past previous
+  this: this
+  next: next coming
+  ago: ago
+  since: since
+  in: in on during of from for by until early late mid
+
+# A statement that no model has given cues is found by its topic.
 topics:
   food: >
     food eat meal dinner lunch breakfast brunch snack recipe cook bake dish cuisine restaurant menu dining dine
@@ -124,13 +122,5 @@ topics:
   pets: pet dog cat puppy kitten breed vet rabbit bird parrot aquarium reptile animal
   home: home house flat apartment furniture decor kitchen garden plant sofa rent mortgage appliance cleaning
   money: money budget invest saving stock fund crypto tax loan debt bank pension insurance cheap expensive afford
-  billing: charge rate fee price invoice quote bill euro dollar pound vat
   family: gift present birthday anniversary wife husband partner daughter son kid child family mum mom dad wedding
-  calendar: meeting calendar schedule appointment reschedule availability slot timezone
-  mail: email mail letter newsletter signature reply tone greeting
   gadgets: phone laptop tablet headphones camera gadget smartwatch monitor keyboard apple android iphone
-  git: git commit branch merge rebase push squash pr repo
-  system: install package linux nixos ubuntu debian macos windows brew apt nix shell terminal
-  releasing: deploy deployment release production staging rollback ship
-  testing: test pytest unittest jest mock coverage
-  data: database sql postgres postgresql mysql sqlite migration schema orm

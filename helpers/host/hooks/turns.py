@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...base.model import Block, Scope
-from ...recall.recaller import Found
 from ...remote.lookups import Lookup
 from ..a0 import chats
 
@@ -22,7 +21,7 @@ class Turn:
     previous: str = ""
     lookup: Lookup = field(default_factory=Lookup)
     answer: str = ""
-    found: Future[Found] | None = None
+    recalling: Future[Block] | None = None
     block: Block = field(default_factory=Block)
     #: How many of Honcho's answers the block was made with; None before it is made.
     answers_used: int | None = None

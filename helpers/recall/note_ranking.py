@@ -1,0 +1,99 @@
+"""Ranks the notes for a request: by their subjects' names, their cues, their words and their meaning."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..notes.note import AMOUNT
+from .message_ranking import Weights
+from .note_index import Card, NoteIndex
+from .query import GENERAL, OWN, PERSONAL, SEEKING, WEAK
+
+# A rare cue that the request has adds 1 to a note's score. These were tuned on months of two users' chats.
+# A word of the note's own text, and another form of a word, add this share of that.
+_OWN_WORD = 0.8
+_OTHER_FORM = 0.6
+# Each note of a subject that the request names gets this.
+_NAMED = 1.0
+# This closeness in meaning counts as one rare cue.
+_CLOSE = 0.36
+# So many of the best notes lend of their score: to those with like cues, and to their own page.
+_LENDERS = 5
+_ALIKE = 1.5
+_SAME_PAGE = 0.4
+_MOST_LENT = 2.0
+# The best note needs this score: for a request, for one on the user's affairs, and for a general question.
+_FLOOR = 0.5
+_FLOOR_IF_OWN = 0.35
+_FLOOR_IF_GENERAL = 0.75
+# Any other note needs half of that, and this share of the best.
+_TAIL = 0.24
+# A request with more terms shares one with some note by chance.
+_USUAL_TERMS = 8
+# A note without cues needs this cover, unless the request is personal or seeks a suggestion.
+_COVER = 0.72
+
+
+class Match(NamedTuple):
+    card: Card
+    score: float
+    #: The request names its subject.
+    is_named: bool
+
+
+def rank(index: NoteIndex, weights: Weights, closeness: Mapping[int, float], least: float = 0) -> list[Match]:
+    """Return the notes that bear on the query and have at least that score, the best first."""
+    query, scores = weights.query, _by_words(index, weights)
+    for card in index.cards if closeness else ():
+        if (close := closeness.get(card.passage, 0)) > _CLOSE / 2:
+            scores[card] += (close / _CLOSE) ** 3
+    named = index.named([*query.terms, *query.context])
+    for subject, share in named.items():
+        for card in index.by_subject[subject]:
+            scores[card] += _NAMED * share * (card.note.type != AMOUNT)
+    floor = _FLOOR_IF_OWN if OWN in query.asks else _FLOOR_IF_GENERAL if GENERAL in query.asks else _FLOOR
+    lenders = heapq.nlargest(_LENDERS, scores, key=lambda card: (scores[card], card.passage))
+    if not lenders or (best := scores[lenders[0]]) < floor:
+        return []
+    lent: dict[Card, float] = defaultdict(float)
+    for lender in (card for card in lenders if card.cues):
+        page = index.by_subject[lender.subject] if lender.subject else ()
+        shares = defaultdict(
+            float, {card: _ALIKE * likeness for card, likeness in index.alike(lender).items()}
+        )
+        for card in page:
+            shares[card] += _SAME_PAGE / math.sqrt(len(page))
+        for card, share in shares.items():
+            lent[card] = math.hypot(
+                lent[card], min(share, 1) * min(scores[lender], _MOST_LENT) * (card is not lender)
+            )
+    for card, gain in lent.items():
+        scores[card] += gain * (card.note.type != AMOUNT)
+    least = max(least, floor / 2, _TAIL * best)
+    matches = (
+        Match(card, score, named.get(card.subject) == 1) for card, score in scores.items() if score >= least
+    )
+    return sorted(matches, key=lambda match: (-match.score, -match.card.passage))
+
+
+def _by_words(index: NoteIndex, weights: Weights) -> dict[Card, float]:
+    query, scores = weights.query, defaultdict[Card, float](float)
+    asked, length = {**query.hints, **query.terms}, math.sqrt(max(1, len(query.terms) / _USUAL_TERMS))
+    for term in sorted(asked.keys() - index.general_terms):
+        # A cue was chosen for such a request. A word of the text says less, the commoner it is in chats.
+        of_cue, of_text = math.sqrt(asked[term]), _OWN_WORD * weights.of[term] / weights.rarest
+        gains: dict[Card, float] = {}
+        for form in (term, *(index.forms(term) if term not in WEAK else ())):
+            worth = index.rarity(form) * (1 if form == term else _OTHER_FORM) / length
+            for card in index.by_term.get(form, ()):
+                gains[card] = max(gains.get(card, 0), worth * (of_cue if form in card.cues else of_text))
+        for card, gain in gains.items():
+            scores[card] += gain
+    for card in [card for card in scores if not card.cues]:
+        is_wanted = query.asks & {PERSONAL, SEEKING} and not card.own.isdisjoint(query.telling)
+        scores[card] = (
+            max(_FLOOR_IF_GENERAL, scores[card]) if is_wanted or weights.cover(card.own) >= _COVER else 0
+        )
+    return scores

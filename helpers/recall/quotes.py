@@ -1,0 +1,221 @@
+"""Chooses, from the ranked messages, the quotations that would change the answer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from ..base import cues
+from ..base.model import (
+    CHAT_NOTE,
+    LESSON,
+    MESSAGE,
+    OUTDATED_BY,
+    PLAYED,
+    USER,
+    Entry,
+)
+from ..entries import chatter
+from ..notes import notes, wordings
+from ..notes.note import Note
+from ..store import note_search, written
+from ..store.search import Search
+from ..store.terms import WHOLE, every_word
+from .message_ranking import Hit, Ranking, Weights, is_answer
+from .query import OF_SELF, PERSONAL, QUESTION, SAID, WEAK, Query
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """A hit needs this cover or this closeness, and this share of the best score. So many are shown."""
+
+    cover: float
+    closeness: float
+    tail: float
+    most: int
+
+    def admits(self, hit: Hit) -> bool:
+        return hit.cover >= self.cover or hit.closeness >= self.closeness
+
+
+# These were tuned on BEAM, LoCoMo and prompts that should recall nothing.
+_REQUEST = Floor(0.72, 0.52, 0.6, 3)
+_QUESTION = Floor(0.72, 0.5, 0.35, 6)
+_PERSONAL = Floor(0.35, 0.3, 0.3, 14)
+_OF_SPEAKER = Floor(0.1, 0.2, 0.1, 100)
+EXPLICIT = Floor(0.1, 0.3, 0, 0)
+# A written-up message needs this cover, and more than the best notes have.
+_WRITTEN_UP = 0.8
+_MOST_ANSWERS = 2
+# A later statement is on the same matter if it has this share of what the earlier one matched.
+_SAME_MATTER = 0.45
+
+
+def floor_of(query: Query) -> Floor:
+    if PERSONAL in query.asks or SAID in query.asks:
+        return _OF_SPEAKER if query.speakers else _PERSONAL
+    floor = _QUESTION if QUESTION in query.asks else _REQUEST
+    # A long prompt shares a few words with nearly anything.
+    return replace(floor, cover=floor.cover * max(1, 0.8 + 0.04 * len(query.terms)))
+
+
+class QuoteChooser:
+    """One turn's choice of quotations. Building it reads the store; its methods do not."""
+
+    def __init__(self, search: Search, weights: Weights, ranking: Ranking, companion: str) -> None:
+        self._weights, self._query, self._following = weights, weights.query, ranking.following
+        self._hits, self._project = ranking.hits, search.view.scope.project
+        keys = {key for hit in self._hits for key in (hit.entry.key, *hit.entry.sources)}
+        made = note_search.made_from(search.db, search.view, keys) if keys else []
+        self._written = written.noted(search.db, keys) if keys else set()
+        self._elsewhere = {key for key, note, _ in made if not notes.applies(note, self._project, companion)}
+        self._outdated = outdated(made)
+        # An answer repeats what it has just been told.
+        told = (hit for hit in self._hits if hit.entry.key in self._outdated)
+        self._outdated |= {
+            each.entry.key for hit in told for each in self._after(hit)[:1] if is_answer(each.entry)
+        }
+
+    def groups(self, noted: float) -> list[tuple[Hit, ...]]:
+        """Return the best first. `noted` is the cover of the best notes."""
+        query, floor = self._query, floor_of(self._query)
+        # Between people, what is asked is spread over turns that lack its words.
+        is_spread = query.speakers and any(map(floor.admits, self._hits))
+        hits = (
+            hit for hit in self._hits if (is_spread or self._clears(hit, floor)) and self._adds(hit, noted)
+        )
+        return list(islice(self._distinct(self._told(hits, floor)), floor.most))
+
+    def later_word(self, entry: Entry, held: Iterable[str]) -> Hit | None:
+        """Return the user's latest statement on the same matter, if no write-up has weighed it yet."""
+        own = set(held) - WEAK
+        needed = _SAME_MATTER * self._weights.cover(own)
+        later = [
+            hit
+            for hit in self._hits
+            if (hit.entry.kind, hit.entry.role, hit.entry.name) == (MESSAGE, USER, "")
+            if hit.entry.time > entry.time and hit.entry.key not in (*entry.sources, entry.key)
+            if self._weights.cover(own & _terms(hit)) > needed and _terms(hit) - own - WEAK
+        ]
+        later.sort(key=lambda hit: -hit.entry.time)
+        unread = (hit for hit in later if not self.is_written_up(hit.entry) and self._is_wanted(hit))
+        return next((hit for hit in unread if not chatter.is_question(hit.entry.text)), None)
+
+    def is_written_up(self, entry: Entry) -> bool:
+        return entry.key in self._written or entry.kind == CHAT_NOTE
+
+    def label(self, entry: Entry, beside_notes: bool) -> str:
+        """Return the phrase that says how an entry stands to the notes, or nothing if it needs none."""
+        if entry.kind == CHAT_NOTE:
+            return "recall.chat" if self._outdated.isdisjoint(entry.sources) else "recall.outdated_chat"
+        if entry.key in self._outdated:
+            return "recall.outdated"
+        is_news = (entry.kind, entry.role) == (MESSAGE, USER) and not (
+            entry.key in self._written or PLAYED in entry.data
+        )
+        return "recall.unread" if is_news and beside_notes else ""
+
+    def _clears(self, hit: Hit, floor: Floor) -> bool:
+        telling = self._query.telling
+        return floor.admits(hit) and bool(
+            hit.closeness >= floor.closeness or not telling or _terms(hit) & {*telling, *self._query.hints}
+        )
+
+    def _adds(self, hit: Hit, noted: float) -> bool:
+        """Return whether the hit may say more than the notes. A write-up has left out pastes and one-offs."""
+        entry, asks = hit.entry, self._query.asks
+        if SAID in asks or not self.is_written_up(entry):
+            return True
+        if entry.kind == CHAT_NOTE:
+            return hit.cover > max(_WRITTEN_UP, noted)
+        is_pasted = entry.role == USER and ("\n" in entry.text or PLAYED in entry.data)
+        is_sought = QUESTION in asks or any(
+            term.startswith(WHOLE) for term in _terms(hit) & self._query.telling
+        )
+        return is_sought and not is_pasted and hit.cover > max(_WRITTEN_UP, noted)
+
+    def _told(self, hits: Iterable[Hit], floor: Floor) -> Iterator[tuple[Hit, ...]]:
+        """Yield the hits' groups. The best comes with the user's later word, and with its answer."""
+        best = 0.0
+        for hit in hits:
+            if hit.score < floor.tail * best:
+                return
+            if not (self._is_wanted(hit) and (group := self._group(hit))):
+                continue
+            is_best, best = not (best or hit.entry.name), best or hit.score
+            later = self.later_word(hit.entry, _terms(hit)) if is_best and not self._query.periods else None
+            yield (*group, later) if later else group
+            if (
+                is_best
+                and group == (hit,)
+                and (reply := self._reply(hit))
+                and _terms(reply) - _terms(hit) - WEAK
+            ):
+                yield (reply,)
+
+    def _is_wanted(self, hit: Hit) -> bool:
+        entry, asks = hit.entry, self._query.asks
+        if OUTDATED_BY in entry.data or entry.key in self._elsewhere:
+            return False
+        if entry.kind != MESSAGE:
+            return entry.kind != LESSON or entry.scope.project in ("", self._project)
+        if entry.key in self._outdated and SAID not in asks:
+            return False
+        if is_answer(entry):
+            return OF_SELF not in asks and not chatter.tells_nothing(entry.text)
+        is_theirs = OF_SELF not in asks or (
+            PLAYED not in entry.data and any(wordings.own_sentences(entry.text))
+        )
+        return is_theirs and not chatter.is_small_talk(hit.passage.text)
+
+    def _group(self, hit: Hit) -> tuple[Hit, ...]:
+        """Return what the hit has to tell, with the user's correction of it."""
+        entry, query = hit.entry, self._query
+        if entry.kind != MESSAGE:
+            return (hit,)
+        if chatter.is_question(entry.text):
+            # Alone it tells nothing, but a short answer cannot be read without it.
+            reply = None if entry.name else self._reply(hit)
+            return () if not reply else (reply,) if reply.cover >= hit.cover / 2 else (hit, reply)
+        # That the same was ordered before does not help to do it now.
+        if QUESTION not in query.asks and set(every_word(hit.passage.text)) <= set(
+            every_word(" ".join(query.words))
+        ):
+            return ()
+        for later in self._after(hit) if not entry.name else ():
+            if (
+                later.entry.role == USER
+                and cues.opens("correction", later.entry.text)
+                and len(_terms(later)) > 1
+            ):
+                return (hit, *(self._group(later) or (later,)))
+        return (hit,)
+
+    def _distinct(self, groups: Iterable[tuple[Hit, ...]]) -> Iterator[tuple[Hit, ...]]:
+        """Yield the groups, with few answers among them, and none that only repeats what is shown."""
+        asked, shown, answers = WEAK.union(self._query.terms), set[str](), 0
+        for group in groups:
+            held = set().union(*map(_terms, group)) - asked
+            is_repeat = answers >= _MOST_ANSWERS or len(held - shown) < len(held) / 3
+            if not (is_repeat and all(is_answer(hit.entry) for hit in group)):
+                shown |= held
+                answers += any(is_answer(hit.entry) for hit in group)
+                yield group
+
+    def _after(self, hit: Hit) -> Sequence[Hit]:
+        return self._following.get(hit.passage.row, ())
+
+    def _reply(self, hit: Hit) -> Hit | None:
+        replies = (each for each in self._after(hit)[:1] if each.entry.role != hit.entry.role)
+        return next(
+            (r for r in replies if self._is_wanted(r) and not chatter.is_question(r.entry.text)), None
+        )
+
+
+def outdated(made: Iterable[tuple[str, Entry, bool]]) -> set[str]:
+    """Return the keys of the messages that stand behind a write-up's note that is replaced or ended."""
+    gone = ((key, Note.of(entry)) for key, entry, is_archived in made if is_archived)
+    return {key for key, note in gone if note.quote and (note.replaced_by or note.ended)}
+
+
+def _terms(hit: Hit) -> set[str]:
+    return set(hit.passage.terms.split())

@@ -1,0 +1,190 @@
+"""Adds up the amounts that a request asks about, so that the chat model never has to."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
+from functools import partial
+
+from ..base.model import Entry
+from ..base.prompts import phrase
+from ..base.text import day
+from ..notes.note import AMOUNT, GOAL, PERIODS, Note
+from ..store import note_search, queries
+from ..store.note_search import DayTotal
+from ..store.scope import View
+from ..store.terms import terms
+from .dates import Period
+from .lines import computed, is_past, note_item, short_day
+from .note_index import NoteIndex
+from .query import AMOUNTS, Query
+from .render import Group, Line
+
+TOTAL = "total"
+_MOST_LABELS = 3
+# A label needs this share of the best one's fit.
+_RIVAL = 0.6
+# Up to so many amounts are listed one by one, and up to so many weeks or months.
+_FEW = 12
+_MONTH_WEEK = "month_week"
+_EVER = Period(date.min, date.max)
+
+
+def find(db: sqlite3.Connection, view: View, index: NoteIndex, query: Query) -> tuple[list[Group], set[str]]:
+    """Return the totals of the labels that the query means, and the keys of the amounts that they count."""
+    is_asked = AMOUNTS in query.asks or bool(index.general[AMOUNT] & query.telling)
+    # Unasked, a sum only stands in for amounts that are too many to show.
+    fitting = _labels(index, query) if is_asked or len(query.telling) <= _FEW // 2 else []
+    labels = [each for each in fitting if is_asked or len(index.by_label[each]) > _FEW]
+    if not labels:
+        return [], set()
+    is_asked |= bool(query.past_periods)
+    periods = query.past_periods or [_EVER]
+    span = Period(min(each.first for each in periods), max(each.last for each in periods))
+    heading = phrase("recall.open_totals" if note_search.has_unread(db, view) else "recall.totals")
+    lines: list[tuple[int, Line]] = []
+    for place, label in enumerate(labels):
+        items, days = [], note_search.totals_by_day(db, view, label)
+        for unit in dict.fromkeys(each.unit.casefold() for each in days):
+            sums = _Sums(label, [each for each in days if each.unit.casefold() == unit], span, query.today)
+            texts = [*sums.sums(), *(sums.details(_goals(db, view, index, label, unit)) if is_asked else ())]
+            items += [computed(TOTAL, text, view.scope, "added up from notes") for text in texts]
+        cards = sorted((card.note.on or day(card.time), card.key) for card in index.by_label[label])
+        within = [key for when, key in cards if str(span.first) <= when <= str(span.last)]
+        if is_asked and len(within) <= _FEW:
+            amounts = sorted(queries.select(db, view, key=within), key=lambda each: within.index(each.key))
+            items += [note_item(each, query.today, reason="is counted") for each in amounts]
+        lines += (
+            (at, Line(item, heading, order=(place, at), is_listed=is_asked)) for at, item in enumerate(items)
+        )
+    # Each label's sum comes before any label's details.
+    groups: list[Group] = [[line] for _, line in sorted(lines, key=lambda pair: pair[0])]
+    return groups, {card.key for label in labels for card in index.by_label[label]}
+
+
+def _labels(index: NoteIndex, query: Query) -> list[str]:
+    """Return the labels that fit the query, the best first. Of any that share amounts, only the narrowest."""
+    sets = {label: set(cards) for label, cards in index.by_label.items()}
+    meant = {label for label in sets if set() < set(terms(label)) <= query.terms.keys()}
+    fit: dict[str, float] = defaultdict(float)
+    for term in sorted(query.telling):
+        forms = {term} if term in index.by_term else index.forms(term)
+        holders = {card for form in forms for card in index.by_term[form] if card.note.type == AMOUNT}
+        shared = {label: count for label, cards in sets.items() if (count := len(cards & holders))}
+        # A term means the label whose amounts are most nearly those that have it.
+        overlaps = {label: count / len(sets[label] | holders) for label, count in shared.items()}
+        meant.update(label for label, each in overlaps.items() if each >= max(0.5, *overlaps.values()))
+        for label, count in shared.items():
+            # One amount has every word of its own, so its label fits too easily.
+            fit[label] += count / (len(sets[label]) + 1) * max(map(index.rarity, forms))
+    least = max((fit[label] for label in meant), default=0) * _RIVAL
+    found: list[str] = []
+    for label in sorted(
+        (each for each in meant if fit[each] >= least),
+        key=lambda each: (len(sets[each]), each not in query.words, each),
+    ):
+        if all(sets[label].isdisjoint(sets[each]) for each in found):
+            found.append(label)
+    return sorted(found, key=lambda label: -fit[label])[:_MOST_LABELS]
+
+
+def _goals(db: sqlite3.Connection, view: View, index: NoteIndex, label: str, unit: str) -> list[Entry]:
+    """Return the goals that are set for these very amounts, under any of their labels."""
+    same = {each for each, cards in index.by_label.items() if cards == index.by_label[label]}
+    goals = (card for card in index.cards if card.note.type == GOAL and card.note.value is not None)
+    keys = [
+        c.key for c in goals if same.intersection(c.note.labels[:1]) and c.note.unit.casefold() in (unit, "")
+    ]
+    return queries.select(db, view, key=keys, order="latest", limit=2)
+
+
+class _Sums:
+    """The amounts of one label and one unit."""
+
+    def __init__(self, label: str, days: Sequence[DayTotal], span: Period, today: date) -> None:
+        self._label, self._all, self._span, self._today = label, days, span, today
+        self._days = [each for each in days if str(span.first) <= each.day <= str(span.last)]
+        self._times = sum(each.times for each in self._days)
+
+    def sums(self) -> Iterator[str]:
+        if self._span != _EVER:
+            yield self._sum(self._days, f"{self._span.first} to {self._span.last}")
+        if self._span == _EVER or len(self._days) < len(self._all):
+            yield self._sum(
+                self._all, phrase("recall.overall", first=self._all[0].day, last=self._all[-1].day)
+            )
+
+    def details(self, goals: Sequence[Entry]) -> Iterator[str]:
+        """Yield how the amounts stand against the goals, and their sums by week, month and year."""
+        # A month's weeks are counted from its first day by some people, and from Monday by others.
+        is_month = self._span != _EVER and self._span == Period.of("month", self._span.first)
+        ways = {_MONTH_WEEK: _week_of_month} if is_month else {}
+        splits = {
+            name: self._by(way)
+            for name, way in (ways | {unit: partial(Period.of, unit) for unit in PERIODS}).items()
+        }
+        for goal in (goal for goal in goals if self._days and not is_past(goal, self._today)):
+            note = Note.of(goal)
+            if not note.per:
+                rest = (note.value or 0) - sum(each.total for each in self._all)
+                yield phrase(
+                    "recall.short_of" if rest >= 0 else "recall.beyond",
+                    goal=goal.text,
+                    rest=_figure(abs(rest)),
+                )
+            for name in (name for name in splits if note.per and name.endswith(note.per)):
+                over, under = (
+                    sum(sign * (total - (note.value or 0)) > 0 for total in splits[name].values())
+                    for sign in (1, -1)
+                )
+                counts = {"count": len(splits[name]), "over": over, "under": under}
+                yield phrase("recall.against", goal=goal.text, by=phrase(f"recall.by_{name}"), **counts)
+        for name, sums in splits.items():
+            if len(sums) > 1 and (self._times > _FEW or (name != "day" and len(sums) < self._times)):
+                yield self._split(name, sums)
+
+    def _by(self, period_of: Callable[[date], Period]) -> dict[Period, float]:
+        sums: dict[Period, float] = defaultdict(float)
+        for each in self._days:
+            sums[period_of(date.fromisoformat(each.day))] += each.total
+        return {period: round(total, 6) for period, total in sums.items()}
+
+    def _sum(self, days: Sequence[DayTotal], when: str) -> str:
+        total, times = sum(each.total for each in days), sum(each.times for each in days)
+        text = phrase(
+            "recall.sum", label=self._label, when=when, total=f"{_figure(total)} {self._all[0].unit}".strip()
+        )
+        return text + (
+            phrase("recall.mean", times=times, mean=_figure(total / times))
+            if times > 1 and total != times
+            else ""
+        )
+
+    def _split(self, name: str, sums: Mapping[Period, float]) -> str:
+        parts = {period: f"{self._name(name, period)}: {_figure(total)}" for period, total in sums.items()}
+        shown = list(parts.values())[-_FEW:] if name != "day" else []
+        most, least = (parts[pick(sums, key=sums.__getitem__)] for pick in (max, min))
+        texts = [
+            *["…"] * (0 < len(shown) < len(parts)),
+            *shown,
+            phrase("recall.extremes", most=most, least=least),
+        ]
+        return f"{self._label} {phrase(f'recall.by_{name}')}: {'; '.join(texts)}"
+
+    def _name(self, name: str, period: Period) -> str:
+        first = period.first
+        names = {
+            _MONTH_WEEK: f"week {first.day // 7 + 1} ({first.day}-{period.last.day} {first:%b})",
+            "month": f"{first:%b %Y}",
+            "year": str(first.year),
+        }
+        return names.get(name) or short_day(first, self._today)
+
+
+def _week_of_month(when: date) -> Period:
+    first = when - timedelta((when.day - 1) % 7)
+    return Period(first, min(first + timedelta(6), Period.of("month", when).last))
+
+
+def _figure(number: float) -> str:
+    return f"{number:,.2f}".removesuffix(".00") if abs(number) >= 1 else f"{number:.3g}"
