@@ -58,7 +58,7 @@ _NOTICING = 5.0
 
 
 class Memory:
-    """One data folder. Building it touches neither disk nor network, and starts no thread.
+    """This is the memory in one data folder. Building it touches no disk or network, and starts no thread.
 
     `caller`, `record`, `warm`, `wake`, `epoch` and `reader.look_up` never block, and
     may run on the host's event loop. With `background` off, nothing runs unless it is asked for.
@@ -88,10 +88,10 @@ class Memory:
         self.failures = failures = Failures(data_dir, notices)
         self.settings = source = SettingsSource(data_dir, partial(cloud_has_accepted, data_dir))
         self.log = log = EventLog(data_dir, lambda: source.get().debug)
-        self.store = self._store = store = Store(data_dir, notices, source.isolated_projects)
+        self.store = store = Store(data_dir, notices, source.isolated_projects)
         self.digest: Digest = Digest(store, notices, clock)
         self._links = links = Links(timeouts or Timeouts(), clock)
-        self.profiles = self._profiles = profiles = Profiles(store, links, log, clock)
+        self.profiles = profiles = Profiles(store, links, log, clock)
         self._delivery = Delivery(store, source, links, notices, failures, log, clock)
         self._recaller = recaller = Recaller(store)
         self._notes = Notes(store, clock)
@@ -165,7 +165,7 @@ class Memory:
         entry = intake.entry(caller, MESSAGE, role, kept, self.clock(), **data)
         self.store.append(entry, route)
         self.profiles.count_message(caller)
-        self.upkeep.recorded(is_answer=role == ASSISTANT, is_queued=route is not None)
+        self.upkeep.on_recorded(is_answer=role == ASSISTANT, is_queued=route is not None)
         return entry
 
     def summarise(self, caller: Caller, answer: Entry, writer: Writer) -> None:
@@ -212,7 +212,7 @@ class Memory:
         return outcome
 
     def epoch(self) -> str:
-        """Changes whenever something is forgotten, by any process."""
+        """Return a value that changes whenever something is forgotten, by any process."""
         return self.store.epoch()
 
     def retry(self, *, set_aside: bool = False, move: bool = False, rewrite: str = "") -> None:
@@ -231,7 +231,7 @@ class Memory:
             self.notices.well("set-aside")
         self._links.retry_now()
         self.upkeep.wake()
-        self.upkeep.look()
+        self.upkeep.check_for_changes()
 
     def sync(
         self,
@@ -242,7 +242,7 @@ class Memory:
         report: Report = lambda fault: None,
         watch: Watch = unwatched,
     ) -> Tally:
-        """On this thread: deliver, waiting up to `seconds`, and exchange changes with other machines."""
+        """Deliver on this thread, waiting up to `seconds`, and exchange changes with other machines."""
         self.store.fold()
         self._delivery.drain(seconds, pause)
         self.noticing.catch_up(_NOTICING)
@@ -260,11 +260,11 @@ class Memory:
         return self.doctor.examine(caller)
 
     def tick(self) -> None:
-        """For a long-running process, now and then: the workers look for work."""
+        """Have the workers look for work. A long-running process calls this now and then."""
         self.upkeep.wake()
 
     def wake(self) -> None:
-        """The settings, or the packages, may have changed."""
+        """Have the workers start over, since the settings or the packages may have changed."""
         self._links.retry_now()
         self.upkeep.wake(settings_changed=True)
 

@@ -76,7 +76,7 @@ class Simulation:
         if text := self._pick():
             key = self._key(text)
             with pytest.MonkeyPatch.context() as patch, pytest.raises(Crash):
-                patch.setattr(self.rig.memory._store, "scrub", _crash) or self.rig.forget("entry", key)
+                patch.setattr(self.rig.memory.store, "scrub", _crash) or self.rig.forget("entry", key)
             self.crash()
             self._lose(text)
 
@@ -109,7 +109,7 @@ class Simulation:
         at = self.chance.randrange(len(data) // 4096) * 4096
         torn = [b"", data[:at], bytes(32) + data[32:], data[:at] + b"\xff" * 4096 + data[at + 4096 :]]
         path.write_bytes(self.chance.choice(torn))
-        self.rig.memory._store.mend(thorough=True)
+        self.rig.memory.store.mend(thorough=True)
         # The user is asked to delete it.
         for kept in salvage.set_aside(self.rig.data):
             kept.unlink()

@@ -130,7 +130,7 @@ class Events:
     def _start(self, session: Session, caller: Caller, payload: Payload) -> tuple[str, str]:
         if payload["source"] != "resume":
             session.shown, session.since = [], self.memory.clock()
-        self.memory.upkeep.look(1)
+        self.memory.upkeep.check_for_changes(1)
         block, budget = Block(), caller.settings.context_tokens * (caller.settings.mode == "auto")
         while (
             budget

@@ -120,11 +120,6 @@ class Upkeep:
         for worker in workers:
             worker.join(deadline)
 
-    look = check_for_changes
-    recorded = on_recorded
-
-    settle = run_now
-
     def stop(self) -> None:
         self.delivery.stop()
         self.sync.stop()

@@ -4,28 +4,28 @@ from flask import Response
 
 from ..base.model import Block
 from ..remote.lookups import Lookup
-from .visit import Visit
+from .page_request import PageRequest
 
 
-def preview(visit: Visit) -> Response:
-    return visit.page("preview", message=visit.field("message"))
+def preview(request: PageRequest) -> Response:
+    return request.page("preview", message=request.field("message"))
 
 
-def blocks(visit: Visit, *, ask_honcho: bool) -> Response:
+def blocks(request: PageRequest, *, ask_honcho: bool) -> Response:
     """Without `ask_honcho`, use the store and the cache. With Honcho in use, the page then asks again."""
-    caller = visit.caller
-    return visit.part(
+    caller = request.caller
+    return request.part(
         "blocks",
-        blocks=_blocks(visit, ask_honcho) if caller.settings.enabled else None,
-        message=visit.field("message"),
+        blocks=_blocks(request, ask_honcho) if caller.settings.enabled else None,
+        message=request.field("message"),
         viewer=caller,
         is_final=ask_honcho or not caller.settings.address,
     )
 
 
-def _blocks(visit: Visit, ask_honcho: bool) -> dict[str, object]:
+def _blocks(request: PageRequest, ask_honcho: bool) -> dict[str, object]:
     """Return the two blocks, and what kept Honcho from answering, if anything did."""
-    memory, caller, text = visit.memory, visit.caller, visit.field("message")
+    memory, caller, text = request.memory, request.caller, request.field("message")
     reader, settings = memory.reader, caller.settings
     is_recalling = bool(text.strip()) and settings.mode == "auto" and settings.recall_tokens > 0
     lookup = reader.look_up(caller, text) if ask_honcho and is_recalling else Lookup()

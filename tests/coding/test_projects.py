@@ -88,7 +88,7 @@ def test_memory_of_an_earlier_release_stays_with_the_repository_it_was_made_in(r
     hook(rig, acme, "SessionStart")
     hook(rig, acme, "UserPromptSubmit", prompt="LESSON: Deploys - ask the release desk")
     rig.texts()
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         db.execute("DELETE FROM entries WHERE kind = 'repository'")
 
     assert "release desk" not in hook(rig, hobby, "SessionStart", session="b")

@@ -60,7 +60,7 @@ def fill(rig):
     memory.companions.review(runner, pace, writer(REVISION))
     memory.companions.set_primary(pace)
     memory.companions.export(runner, pace)
-    with memory._store.writing() as db:
+    with memory.store.writing() as db:
         outbox.advance(db, outbox.heads(db)[0], 1, complete=True)
     rig.forget("match", "quince")
     (listed := rig.root / "MEMORY.md").write_text("- Prefers short answers.\n")

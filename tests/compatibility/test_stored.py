@@ -72,7 +72,7 @@ def test_its_store_and_spill_file_open_whole(opened, release):
 
 def test_its_entries_get_their_links(opened):
     fields = ("sources", "replaced_by", "outdated_by", "corrects", "chats")
-    with opened.memory._store.reading() as db:
+    with opened.memory.store.reading() as db:
         read = partial(queries.select, db, queries.EVERYTHING, archived=None)
         linked = [entry for field in fields for entry in read(link=(field, None))]
         assert linked == [entry for field in fields for entry in read() if entry.data.get(field)] != []

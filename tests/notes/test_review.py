@@ -145,7 +145,7 @@ def guessed(rig, message, text, kind, chat, **data):
     """Store a note as 0.2.0 noticed it, with its message if there is one."""
     sources = [f"{chat}-message"]
     note = intake.entry(rig.caller(chat), NOTE, "user", text, rig.now, author="noticed", type=kind, **data)
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         if message:
             entries.add(db, replace(note, key=sources[0], kind="message", text=message, data={}))
         entries.add(db, replace(note, key=chat, data={**note.data, "sources": sources}))

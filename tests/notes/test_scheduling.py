@@ -180,7 +180,7 @@ def test_an_upgrade_reviews_the_old_notes_by_their_messages_alone(rig, model):
         turn(rig, text, str(chat))
     rig.memory.upkeep.run_now()
     rig.memory.remember(rig.caller(), "Saved by hand")
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         state.put(db, "write-ups:review", 99)
     model.replies = [{"changes": [add("Leeds", "Lives in Leeds.")], "chats": [{"about": "A part."}]}]
 

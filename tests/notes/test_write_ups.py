@@ -39,8 +39,8 @@ def test_a_note_gets_its_fields_and_is_indexed_with_its_cues(rig):
     assert Note.of(note) == Note(
         "fact", "Dana", ("sister",), cues=("wine", "toast"), quote="Dana has been sober"
     )
-    with rig.memory._store.reading() as db:
-        search = Search(db, rig.memory._store.view(note.scope))
+    with rig.memory.store.reading() as db:
+        search = Search(db, rig.memory.store.view(note.scope))
         assert [each.entry for each in search.passages(search.holding(terms("wine sister"), 9))] == [note]
         assert written.noted(db, [*note.sources, "other"]) == set(note.sources)
     assert not write_up(rig).asked

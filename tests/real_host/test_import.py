@@ -11,7 +11,7 @@ LONG = "A long paste. " + " ".join(f"word{number}" for number in range(3000))
 
 def messages(rig):
     rig.memory.upkeep.run_now()
-    with rig.memory._store.reading() as db:
+    with rig.memory.store.reading() as db:
         rows = db.execute("SELECT chat, person, role, text FROM entries WHERE kind = 'message'")
         return sorted(map(tuple, rows))
 

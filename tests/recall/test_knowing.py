@@ -30,7 +30,7 @@ class User:
         for thing in THINGS:
             for deed in DEEDS:
                 self.chat(f"{deed} the {thing}", f"Here is the {thing}.", "perfect", "Glad it works.")
-        self.rig.memory.upkeep.settle()
+        self.rig.memory.upkeep.run_now()
 
     def trivia(self, days=0.1):
         for question in ("capital of Peru?", "what's 12% of 80", "tell me a joke", "spell rhythm", "2+2?"):
@@ -60,7 +60,7 @@ def test_a_guess_takes_no_rule_out_of_the_briefing(user, rig):
     rules = ["Always round invoice totals up.", "Always put invoice totals in bold."]
     for text in (*rules, "We now use Ledgerly for invoice totals."):
         user.chat(text, "Noted.")
-    rig.memory.upkeep.settle()
+    rig.memory.upkeep.run_now()
 
     assert all(rule in rig.briefing() for rule in rules)
 

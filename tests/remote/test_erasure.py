@@ -360,7 +360,7 @@ def test_a_removed_note_takes_its_sentence_and_paraphrase_out_of_honcho(join, an
 
 
 def test_what_0_2_0_left_in_a_session_is_finished_unasked(a, honcho):
-    with a.memory._store.writing() as db:
+    with a.memory.store.writing() as db:
         forgotten.add(db, [honcho.messages("chat-c1")[1]["metadata"]["hm_key"]])
         outbox.remove(db, outbox.of_session(db, "chat-c1")[1:2])
         left = {

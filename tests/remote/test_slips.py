@@ -116,7 +116,7 @@ def test_a_new_container_keeps_the_origin_and_a_copy_gets_its_own(rig, keyed, tm
     shutil.copytree(rig.usr, tmp_path / "copy/usr")
     with Rig(tmp_path / "copy") as copy:
         for each, text in ((rig, "kiln two"), (copy, "kiln three")):
-            each.memory._store.identity(each.now)
+            each.memory.store.identity(each.now)
             each.say(text)
             each.sync()
 

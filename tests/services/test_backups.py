@@ -169,12 +169,12 @@ def test_a_snapshot_with_other_columns_and_tables_is_cleaned_and_restored(rig):
     with closing(sqlite3.connect(snapshot.path)) as db:
         db.executescript("DROP TABLE shared; ALTER TABLE entries ADD COLUMN retired TEXT")
     # As 0.2.0 left the store after a restore.
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         db.execute("DELETE FROM entries")
         db.execute("DELETE FROM passages")
         for table in ("entries", "outbox", "destinations"):
             db.execute(f"ALTER TABLE {table} ADD COLUMN later TEXT NOT NULL DEFAULT ''")
-    rig.memory._store.snapshots.drop_running()
+    rig.memory.store.snapshots.drop_running()
     rig.memory.upkeep.run_now()
 
     rig.forget("match", "kiln")

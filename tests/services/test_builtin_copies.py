@@ -43,7 +43,7 @@ def plan(rig, kind, value, **origin):
 
 
 def queued(rig):
-    with rig.memory._store.reading() as db:
+    with rig.memory.store.reading() as db:
         return builtin_copies.queued(db)
 
 
@@ -75,10 +75,10 @@ def test_deletions_wait_for_the_host_and_outlast_its_failure(rig, index):
 def test_another_machines_forget_takes_only_retellings(rig, index):
     rig.say("I have asthma.")
     rig.say("I keep ferrets. They bite.")
-    rig.memory._store.fold()
-    with rig.memory._store.writing() as db:
+    rig.memory.store.fold()
+    with rig.memory.store.writing() as db:
         gone = queries.select(db, queries.EVERYTHING, kind="message", archived=None)
-        builtin_copies.follow(db, rig.usr, rig.memory._store.view(rig.caller().scope), gone)
+        builtin_copies.follow(db, rig.usr, rig.memory.store.view(rig.caller().scope), gone)
     assert queued(rig) == {"default": ["a"]}
 
 

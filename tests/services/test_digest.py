@@ -57,7 +57,7 @@ def test_the_agents_own_record_stands_apart_and_only_before_the_owner(rig, any_h
     rig.say("Hello.", role="assistant")
     rig.sync()
     any_honcho.conclude("The agent tends to overexplain", peer=rig.caller().agent_peer)
-    rig.memory._profiles.fetch(rig.caller())
+    rig.memory.profiles.fetch(rig.caller())
 
     assert "overexplain" in rig.briefing().partition("about you, the agent")[2]
     assert "overexplain" not in rig.briefing(sender="telegram:1001")

@@ -11,7 +11,7 @@ def say(rig, text):
 
 
 def forget(rig, words):
-    rig.memory._store.snapshot("manual", rig.now)
+    rig.memory.store.snapshot("manual", rig.now)
     rig.forget("match", words)
     assert not rig.holds_bytes(words)
 

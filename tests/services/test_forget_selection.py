@@ -24,7 +24,7 @@ def draw(rig, text, *sources):
     """Store a note as a model would draw it from the messages with these positions."""
     keys = stored(rig, column="key")
     note = intake.entry(rig.caller(), NOTE, USER, text, rig.now, sources=[keys[at] for at in sources])
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         entries.add(db, note)
     return note.key
 
@@ -200,14 +200,14 @@ def test_a_lesson_takes_its_line(host):
     host.chat().say("Fix the build.\nLESSON: gotcha: Pin the wombat version. It breaks weekly.", "Done.")
     host.stored()
     host.memory.work.pending.settle()
-    with host.memory._store.reading() as db:
+    with host.memory.store.reading() as db:
         (key,) = db.execute("SELECT key FROM entries WHERE kind = 'lesson'").fetchone()
     chat = host.chat()
 
     chat.command(f"/forget entry {key}")
     chat.command("/forget confirm")
 
-    with host.memory._store.reading() as db:
+    with host.memory.store.reading() as db:
         assert [text for (text,) in db.execute("SELECT text FROM entries")] == ["Fix the build.", "Done."]
 
 

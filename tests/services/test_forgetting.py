@@ -43,7 +43,7 @@ def test_no_byte_is_left_in_the_data_folder(rig, honcho):
 
 def test_a_rewrite_that_fails_is_reported_and_made_up_for(rig, mocker):
     rig.say("quokka")
-    clear = mocker.patch.object(rig.memory._store.snapshots, "compact")
+    clear = mocker.patch.object(rig.memory.store.snapshots, "compact")
     clear.side_effect = [StoreError(LOCKED, rig.data), None]
 
     with pytest.raises(Exception, match="may hold traces"):
@@ -245,7 +245,7 @@ def test_old_messages_expire_by_their_projects_setting_and_notes_stay(rig):
 def test_the_host_expires_messages_by_itself(host):
     host.chat().say("old")
     host.stored()
-    with host.memory._store.writing() as db:
+    with host.memory.store.writing() as db:
         db.execute("UPDATE entries SET time = time - 10 * 86400")
 
     host.configure(retention_days=7)

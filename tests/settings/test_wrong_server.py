@@ -84,14 +84,14 @@ def test_a_key_that_the_cloud_has_accepted_keeps_working(rig, honcho, state, add
     rig.set_secrets(HONCHO_API_KEY="older-key")
     rig.connect(honcho)
     rig.say("hello")
-    rig.memory._store.fold()
+    rig.memory.store.fold()
     rig.configure(url="")
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         db.execute("UPDATE destinations SET url = ?", (CLOUD_URL,))
         db.execute("UPDATE outbox SET state = ?", (state,))
     assert after_a_restart() == address
 
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         db.execute("DELETE FROM outbox")
     assert after_a_restart() == address
     rig.set_secrets(HONCHO_API_KEY="another-key")

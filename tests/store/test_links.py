@@ -135,7 +135,7 @@ def test_the_index_follows_a_change_of_data_alone(store):
 
 
 def test_links_go_back_with_a_snapshot_and_travel_in_an_export(rig, tmp_path):
-    store = rig.memory._store
+    store = rig.memory.store
     add(store, replace(NOTE_1, time=rig.now))
     name = store.snapshot("manual", rig.now).name
     with store.writing() as db:
@@ -147,4 +147,4 @@ def test_links_go_back_with_a_snapshot_and_travel_in_an_export(rig, tmp_path):
     rig.memory.transfer.export(tmp_path / "export.jsonl")
     with Rig(tmp_path / "other") as other:
         other.take(tmp_path / "export.jsonl")
-        assert links(other.memory._store) == LINKS
+        assert links(other.memory.store) == LINKS

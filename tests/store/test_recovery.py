@@ -115,7 +115,7 @@ def test_a_restore_that_stalls_is_waited_for(used, written, mocker):
 
 
 def test_a_write_that_a_restore_overtakes_is_not_committed(used):
-    store = used.memory._store
+    store = used.memory.store
     backup = store.path.read_bytes()
 
     def overtaken():

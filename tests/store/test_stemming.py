@@ -29,7 +29,7 @@ def test_different_words_do_not(words):
 
 def indexed(rig):
     """Each passage's terms, once the index itself is seen to hold them."""
-    with rig.memory._store.reading() as db:
+    with rig.memory.store.reading() as db:
         passages = db.execute("SELECT id, terms FROM passages ORDER BY id").fetchall()
         for passage, held in passages:
             for term in held.split():
@@ -40,7 +40,7 @@ def indexed(rig):
 
 def test_memory_works_without_the_stemmer_and_its_index_is_mended_once_that_is_installed(rig, monkeypatch):
     rig.say("Invoices are archived", "c0")
-    rig.memory._store.fold()
+    rig.memory.store.fold()
     monkeypatch.setattr(index, "_REFRESHED", 1)
     monkeypatch.setattr(stemming, "stem", str)
     with monkeypatch.context() as patch:
@@ -71,6 +71,6 @@ def test_an_earlier_releases_index_is_rebuilt_and_its_forgotten_words_stay_forgo
 
         texts = rig.rows("SELECT text FROM passages AS p JOIN entries AS e ON e.id = entry ORDER BY p.id")
         assert indexed(rig) == [" ".join(terms(text)) for text in texts]
-        with rig.memory._store.reading() as db:
+        with rig.memory.store.reading() as db:
             assert index.stale(db) == 0
             assert forgotten.words_filter(db, "user")("A quince tree", 0)

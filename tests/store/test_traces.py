@@ -84,7 +84,7 @@ def test_the_digests_of_forgotten_words_leave_with_the_days_merge(store):
 def test_no_other_process_gets_the_write_lock_while_a_thread_holds_it(rig):
     """Another thread's work fails on the lock, and must not drop it by closing the file."""
     rig.say("the kiln is lit")
-    store, backups = rig.memory._store, rig.memory.backups
+    store, backups = rig.memory.store, rig.memory.backups
     name = backups.make().name
     locking = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
 

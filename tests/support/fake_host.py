@@ -306,7 +306,7 @@ class FakeHost(Folders):
 
     def stored(self):
         """(person, role, text) of everything in the store."""
-        store = self.memory._store
+        store = self.memory.store
         store.fold()
         with store.reading() as db:
             return [tuple(row) for row in db.execute("SELECT person, role, text FROM entries ORDER BY id")]

@@ -104,7 +104,7 @@ class Rig(Folders):
 
     def tend(self):
         """What the host's workers do when a chat opens."""
-        self.memory._store.fold()
+        self.memory.store.fold()
         self.memory._delivery.drain(600, self.pause)
         self.memory.noticing.catch_up(60)
         self.memory.sharing.look()
@@ -145,14 +145,14 @@ class Rig(Folders):
         return self.memory.transfer.pull(self.caller("", **origin), self.faults.append, pause=self.pause)
 
     def rows(self, query):
-        self.memory._store.fold()
-        with self.memory._store.reading() as db:
+        self.memory.store.fold()
+        with self.memory.store.reading() as db:
             return [tuple(row) if len(row) > 1 else row[0] for row in db.execute(query)]
 
     def store(self, kind, text, chat="c1", **data):
         """An entry of the agent's own making."""
         entry = intake.entry(self.caller(chat), kind, "assistant", text, self.now, **data)
-        self.memory._store.append(entry, None)
+        self.memory.store.append(entry, None)
         return entry
 
     def data_of(self, entry):

@@ -79,9 +79,9 @@ def write_up(rig, *changes, chats=()):
 
 def current(rig, kind="note", archived=False, **origin):
     """Return the entries of a kind that a scope sees, the oldest first."""
-    rig.memory._store.fold()
-    with rig.memory._store.reading() as db:
-        view = rig.memory._store.view(rig.caller("", **origin).scope)
+    rig.memory.store.fold()
+    with rig.memory.store.reading() as db:
+        view = rig.memory.store.view(rig.caller("", **origin).scope)
         return queries.select(db, view, kind=kind, archived=archived, order="latest")[::-1]
 
 

@@ -20,7 +20,7 @@ def rename(machine, server):
 
 def as_released(machine, version):
     """Leaves in the store only what that release kept about a workspace."""
-    with machine.memory._store.writing() as db:
+    with machine.memory.store.writing() as db:
         db.execute("DELETE FROM state WHERE key LIKE 'workspace:%'")
         for table in ("shared", "cursors") if version == "0.1.0" else ():
             db.execute(f"DELETE FROM {table}")

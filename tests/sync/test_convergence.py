@@ -193,7 +193,7 @@ class World:
 
     def crash(self, at):
         """Before one of the sync's writes to the store."""
-        store, left = at.memory._store, iter(range(self.chance.randrange(12)))
+        store, left = at.memory.store, iter(range(self.chance.randrange(12)))
         writing = store.writing
 
         def dying(*arguments):

@@ -126,7 +126,7 @@ def test_a_migrated_copy_gives_way_when_its_machine_is_updated(old, b):
     assert b.rows("SELECT project FROM entries WHERE kind = 'lesson'") == [""]
     old.say("said meanwhile")
     old.sync()
-    with old.memory._store.writing() as db:
+    with old.memory.store.writing() as db:
         db.execute("DELETE FROM cursors")
     old.configure(sync=True)
     in_step(old, b)

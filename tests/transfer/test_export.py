@@ -98,7 +98,7 @@ def test_a_restore_makes_no_note_anew_and_keeps_a_correction(rig, other, tmp_pat
     [key] = rig.rows("SELECT key FROM entries WHERE kind = 'note'")
     rig.memory.edits.reword(rig.caller(), key, "I am allergic to pecans.")
     rig.say("I am allergic to figs.")
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         # As if an earlier release had read it, and had made no note.
         state.put(db, "noticed:words", 10**6)
     export(rig, path := tmp_path / "export.jsonl")
@@ -295,7 +295,7 @@ def test_what_companions_and_chat_notes_store_is_restored(rig, other, tmp_path):
     rig.store(TURN, "", tools=2, failures=0)
     rig.store(REVISION, "The user wants shorter answers", role_text="Be brief.")
     kept = {"companions:primary": "penny", "companions:penny": {"peer": "companion-penny", "tools": ["a"]}}
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         for key, value in kept.items():
             state.put(db, key, value)
     export(rig, path := tmp_path / "export.jsonl")

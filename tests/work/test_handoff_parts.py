@@ -28,7 +28,7 @@ def test_the_parts_are_stored_with_their_chat_and_author(work, shop):
 def test_a_handoff_of_the_last_release_keeps_its_chats_and_authors(rig, work, shop):
     data = {"added": {"c2": [digest("Note: ask Quokka", length=8)]}, "agents": [digest("half", length=8)]}
     text = "Move\nCheckpoint: half\nNext: ship\nNote: ask Quokka"
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         entries.add(db, Entry("hf-1234567", HANDOFF, text, rig.now, shop().scope, data=data))
 
     work.update_handoff(shop(), "hf-1234567", Change(checkpoint="most", next_steps=(), by_agent=True))

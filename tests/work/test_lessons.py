@@ -268,7 +268,7 @@ def test_imported_lessons_with_clashing_ids_or_odd_data_are_numbered_anew(rig, t
     typed("LESSON: Packages - use pnpm")
     entry = work.lesson(shop(), "L001").entry
     odd = json.loads('{"id": 7, "uses": "many", "velocity": NaN, "category": [], "confirmed": -1}')
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         entries.add(db, replace(entry, key="a", text="From a laptop", time=entry.time + 1))
         entries.add(db, replace(entry, key="b", text="By hand", time=entry.time + 2, data=odd))
 
@@ -295,7 +295,7 @@ def test_a_pasted_syllabus_makes_no_lessons(typed, work, shop):
 def test_an_id_means_the_listed_lesson_when_an_archived_one_came_with_the_same(rig, typed, work, shop):
     typed("LESSON: Packages - use pnpm")
     (live,) = work.lessons(shop())
-    with rig.memory._store.writing() as db:
+    with rig.memory.store.writing() as db:
         entries.add(db, replace(live.entry, key="restored", text="An old rule", time=live.entry.time - DAY))
         entries.archive(db, "restored")
     assert [lesson.id for lesson in work.lessons(shop())] == ["L001"]

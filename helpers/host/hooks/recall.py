@@ -11,24 +11,28 @@ from ...services import digest
 from ...services.reading import turn_deadline
 from ...store.errors import StoreError
 from ..a0 import chats
+from ..a0.hook_call import HookCall
 from ..a0.in_prompt import InPrompt
-from ..a0.occasion import Occasion
 from ..a0.runtime import memory, settled
 from . import additions, briefing, turns
 
 
-async def on_prompt(at: Occasion, loop_data: Any, **_: Any) -> None:
-    if not at.is_main or (turn := turns.current(at.context)) is None:
+async def on_prompt(hook: HookCall, loop_data: Any, **_: Any) -> None:
+    if not hook.is_main or (turn := turns.current(hook.context)) is None:
         return
-    caller, history = at.caller, loop_data.history_output
+    caller, history = hook.caller, loop_data.history_output
     if caller is None or not _is_wanted(turn, caller):
-        turns.begin(at.context, None)
+        turns.begin(hook.context, None)
         return
-    if not (turn.block.text and additions.is_fixed(at.agent, turn.block.text, history)):
+    if not (turn.block.text and additions.is_fixed(hook.agent, turn.block.text, history)):
         await _recall(
-            at.context, caller, turn, history, additions.room_for_recall(at, caller.settings.recall_tokens)
+            hook.context,
+            caller,
+            turn,
+            history,
+            additions.room_for_recall(hook, caller.settings.recall_tokens),
         )
-    additions.of(at.agent).recall = turn.block.text
+    additions.of(hook.agent).recall = turn.block.text
 
 
 def _is_wanted(turn: turns.Turn, caller: Caller) -> bool:

@@ -1,5 +1,0 @@
-"""The former name of page_request.py."""
-
-from .page_request import PageRequest
-
-Visit = PageRequest
