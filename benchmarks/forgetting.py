@@ -32,7 +32,7 @@ def fill(folder: Path, size: int, words: int) -> list[str]:
             for entry, text in zip(batch, more, strict=False):
                 add(db, replace(entry, text=f"{entry.text} {text}"), None)
             state.put(db, "noticed:words", counts.last_row(db))
-        keys += [entry.key for entry in batch[::1_000]]
+        keys += [entry.key for entry in batch[:: min(1_000, size // 5)]]
     return keys
 
 
