@@ -1,5 +1,5 @@
 name: about
 description: Show what memory has noted about you.
-argument_hint: "[words | accept ID | reject ID]"
+argument_hint: "[subject | words | review | history | undo ID | rename A to B]"
 type: script
 script_path: honcho_command.py

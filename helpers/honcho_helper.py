@@ -20,6 +20,7 @@ from .intake.origins import Origin
 from .intake.told_secrets import ToldSecrets
 from .notes.about import Known
 from .notes.editor import Editor
+from .notes.news import News
 from .notes.notes import Notes, Saved
 from .notes.noticing import Noticing
 from .notes.scheduling import Scheduler
@@ -39,6 +40,7 @@ from .services.digest import WARNINGS, Digest
 from .services.doctor import Doctor, Finding
 from .services.forgetting import Forgetting, Outcome, Plan
 from .services.indexing import Indexing
+from .services.paraphrases import Paraphrases
 from .services.reading import Reader
 from .services.status import Reporter
 from .services.tools import Tools
@@ -53,7 +55,6 @@ from .vault.vaults import Vaults
 from .work.projects import Projects
 from .work.work import Work
 
-_GOING_ON = 3_600
 _NOTICING = 5.0
 
 
@@ -131,6 +132,10 @@ class Memory:
         self.reader = Reader(
             store, recaller, noticing, profiles, lookups, insight, work, companions, embedder_for, clock
         )
+        self.forgetting.paraphrases = Paraphrases(store, self.reader, self.write_ups, self.scheduler)
+        self.news = News(store, notices, clock, upkeep.wake)
+        noticing.listeners.append(self.news.noticed)
+        self.write_ups.listeners.append(self.news.written_up)
         self.tools = Tools(store, self.reader, insight, partial(self.remember, by_agent=True), work)
         self.transfer = Transfer(
             store, source, sharing.pull, notices, clock, upkeep.wake, is_companion, is_in_host
@@ -142,6 +147,7 @@ class Memory:
         upkeep.chores["scheduling"] = lambda: upkeep.schedule("writer", self.scheduler.step, 0)
         upkeep.chores["counts"] = self.digest.save
         if is_in_host:
+            upkeep.chores["rules"] = self.news.tell_rules
             upkeep.chores["digest"] = lambda: self.digest.tell_weekly(self.caller(Origin()))
         self.doctor = Doctor(store, source, self.reporter, self.backups, clock)
         self.edits = Editor(transactions, noticing)
@@ -183,15 +189,6 @@ class Memory:
 
     def about(self, caller: Caller) -> dict[str, list[Known]]:
         return self.reader.about(caller)
-
-    def on_noted(self, listener: Callable[[list[Entry]], object]) -> None:
-        """Have it told of the notes that are noticed or drawn from a chat that is going on."""
-
-        def tell(notes: list[Entry]) -> None:
-            listener([note for note in notes if self.clock() - note.time < _GOING_ON])
-
-        self.noticing.listeners.append(tell)
-        self.write_ups.listeners.append(lambda done: tell(done.notes))
 
     def warm(self, caller: Caller) -> Future[None] | None:
         return self.profiles.warm(caller)

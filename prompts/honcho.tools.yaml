@@ -19,7 +19,10 @@ no_session: No summary from Honcho, and the embedded store holds nothing of sess
 saved: Saved as note {{id}}.
 merged: Already known, as note {{id}}; merged with it.
 replaced: "It replaces: {{text}}"
-corrected: "It replaces nothing yet, as this is the user's note: “{{text}}”. Both are shown until they type /about accept {{id}}."
+corrected: "It replaces nothing yet, as this is the user's note: “{{text}}”. If they have just said so, do not ask them to confirm: a write-up takes it from their words, or asks them. Until then both are shown, and /about accept {{id}} settles it."
+forget_shown: Nothing is forgotten yet. The user is shown a list of {{size}}, and only they can confirm it. Ask them to read it and type /forget confirm. Do not repeat what it is about.
+forget_nothing: Nothing in memory matches those words, and nothing was forgotten. Try a name or the user's own words.
+forget_unattended: Nothing was forgotten, as no user is here to confirm it.
 agents: your own note
 proposed: your correction, which the user has not accepted
 saved_embedded: It is in the embedded store; Honcho is not in use.

@@ -49,6 +49,8 @@ class App:
             # The command's own outcome matters more; the next one catches up.
             with suppress(StoreError):
                 self.memory.upkeep.do_chores()
+                if "caller" in vars(self) and (rules := self.memory.news.rules_for(self.caller.scope)):
+                    say(rules)
         if "unchecked" in vars(self):
             self.unchecked.close()
 

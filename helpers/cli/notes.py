@@ -1,6 +1,7 @@
 """about, write-up and index."""
 
 import sys
+from typing import Any
 
 import click
 
@@ -10,37 +11,73 @@ from ..base.model import Entry
 from ..base.text import counted, day
 from ..base.writer import NoAnswer
 from ..honcho_helper import Memory
-from ..notes import days, notes, trial
-from ..notes.about import SUBJECTS, Known, author_of
+from ..notes import notes, trial
+from ..notes.about import Known, author_of, matching
+from ..notes.note import Note
 from ..notes.scheduling import IN_HOST, JOB
 from ..notes.write_ups import WrittenUp, told
-from .app import App, agrees, say, show, show_json
+from .app import App, agrees, json_option, say, show, show_json
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.argument("words", nargs=-1)
+@json_option
+@click.option("--history", is_flag=True, help="List what was noted, replaced and ended, the latest first.")
+@click.option("--review", is_flag=True, help="Go through the corrections that wait for you.")
 @click.option("--accept", metavar="ID", help="Let this correction replace your note.")
 @click.option("--reject", metavar="ID", help="Drop this correction, and keep your note.")
+@click.option("--undo", metavar="ID", help="Take this note back, and restore what it replaced.")
+@click.option("--restore", metavar="ID", help="Bring a replaced or ended note back.")
+@click.option("--rename", nargs=2, metavar="OLD NEW", help="Rename a subject, or merge it into another.")
 @click.pass_obj
-def about(app: App, as_json: bool, accept: str | None, reject: str | None) -> None:
-    """List the current notes about you, each with its date, its author and its source."""
-    if accept and reject:
-        raise click.UsageError("Give either --accept or --reject.")
-    if key := accept or reject:
-        show(app.memory.edits.settle(app.caller, key, accept=bool(accept)))
-        return
-    found = app.memory.about(app.caller)
+def about(app: App, /, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """List the current notes by subject, each with its date, its author and its source.
+
+    WORDS name a subject, or else choose the notes that hold them.
+    """
+    given, edits = {name: value for name, value in options.items() if value}, app.memory.edits
+    if len(given) + bool(words or as_json) > 1:
+        raise click.UsageError("Give one option at a time. Only --json goes with words.")
+    match next(iter(given.items()), None):
+        case None:
+            _list(app, " ".join(words), as_json)
+        case ("history", _):
+            show("\n".join(map(str, edits.changes(app.caller))) or "Nothing has changed.")
+        case ("review", _):
+            _review(app)
+        case ("rename", (old, new)):
+            show(f"The notes of {old} are now under {edits.rename(app.caller, old, new)}.")
+        case (action, key):
+            show(edits.act(app.caller, action, key))
+
+
+def _list(app: App, words: str, as_json: bool) -> None:
+    every = app.memory.about(app.caller)
+    found = matching(every, words) if words else every
     if app.memory.noticing.left():
         say("Some messages are still to be read; index finishes that.")
     if as_json:
-        show_json({"items": [_described(known) for every in found.values() for known in every]})
+        show_json({"items": [_described(known) for page in found.values() for known in page]})
         return
-    for subject, every in found.items():
-        show("\n  ".join([SUBJECTS[subject], *map(str, every)]))
+    for heading, lines in (
+        *found.items(),
+        *app.memory.reader.agenda(app.caller, found.values()).sections().items(),
+    ):
+        show("\n  ".join([heading, *map(str, lines)]))
     if not found:
-        say("Nothing is noted yet.")
+        say("No note has those words." if every else "Nothing is noted yet.")
     if app.memory.edits.waiting(app.caller):
-        say("about --accept ID or about --reject ID settles a correction.")
+        say("Corrections wait for you; about --review goes through them.")
+
+
+def _review(app: App) -> None:
+    waiting = app.memory.edits.waiting(app.caller)
+    for number, correction in enumerate(waiting, 1):
+        say(f"{number}/{len(waiting)}. {correction}\nType y to accept, n to reject, or Enter to skip.")
+        if (answer := sys.stdin.readline().strip().lower()) in ("y", "yes", "n", "no"):
+            show(app.memory.edits.settle(app.caller, correction.note.key, accept=answer[0] == "y"))
+    if not waiting:
+        say("Nothing waits for you.")
 
 
 @click.command()
@@ -102,7 +139,7 @@ def advise(memory: Memory) -> None:
 
 
 def _described(known: Known) -> dict[str, object]:
-    note = known.note
+    note, fields = known.note, Note.of(known.note)
     return _briefly(note) | {
         "kind": note.kind,
         "type": note.data.get("type"),
@@ -117,8 +154,9 @@ def _described(known: Known) -> dict[str, object]:
         "replaced": [_briefly(old) for old in known.replaced],
         "corrections": [_briefly(new) | {"author": author_of(new)} for new in known.corrections],
         "by_agent": notes.is_agents(note),
-        "on": note.data.get(days.ON),
-        "until": note.data.get(days.UNTIL),
+        "always": fields.always,
+        "value": fields.value,
+        **{name: getattr(fields, name) or None for name in ("quote", "on", "until", "unit", "labels")},
     }
 
 

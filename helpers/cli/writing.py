@@ -55,9 +55,9 @@ def forget(
         raise click.UsageError(
             "Give one of --chat ID, --entry ID, --match TEXT, --person ID, --expired and --all."
         )
-    plan = app.memory.forgetting.plan(app.caller, targets[0])
+    plan = app.memory.forgetting.plan(app.caller, targets[0], is_previewed=not yes)
     if not plan.size:
-        show("Nothing in memory matches that.")
+        show(" ".join(["Nothing in memory matches that.", *plan.notes]))
         return 0
     if not yes:
         plan = _confirmed(plan)

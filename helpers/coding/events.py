@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,7 @@ from ..intake.redaction import split_private
 from ..intake.sessions import find_repository
 from ..services import digest as weekly
 from ..services.reading import turn_deadline
+from ..store.errors import StoreError
 from ..work import citations
 from ..work.pending import Report
 from ..work.work import reminder
@@ -94,6 +96,10 @@ class Events:
             return b""
         handle = (self._start, self._prompt, self._stop, self._tool, self._pause, self._pause)[event]
         context, message = handle(session, caller, payload) or ("", "")
+        if event in (payloads.START, payloads.PROMPT) and not session.is_delegated:
+            # The next hook tells of them, if the store is busy now.
+            with suppress(StoreError):
+                message = f"{message}\n{self.memory.news.rules_for(caller.scope)}".strip()
         self.memory.log.write("hook", name=name, characters=len(context))
         reply: dict[str, object] = {"systemMessage": message} if message else {}
         reply |= (

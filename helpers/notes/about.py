@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..base.data import word
@@ -10,16 +10,23 @@ from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
 from ..base.text import clip, day
 from ..store import queries
 from ..store.scope import View
-from . import notes
+from ..store.terms import holding
+from . import history, notes
+from .note import AMOUNT, EVENT, TASK, Note
 
-#: For each type, in the order in which they are listed. Any other type is among the facts.
-SUBJECTS = {
+#: The subject of the notes that name none.
+YOU = "You"
+#: The headings of a page by type, in their order. Any other type is among the facts.
+HEADINGS = {
     "identity": "Who you are",
     RULE: "Your rules for the agent",
     "preference": "Preferences",
     "goal": "Goals",
     "decision": "Decisions",
     "fact": "Facts",
+    TASK: "Tasks",
+    EVENT: "Dates",
+    AMOUNT: "Amounts",
 }
 _WORDS_SHOWN = 300
 
@@ -36,9 +43,14 @@ class Known:
 
     @property
     def subject(self) -> str:
+        return subject_of(self.note)
+
+    @property
+    def heading(self) -> str:
+        """The key of its heading in HEADINGS."""
         kind = notes.type_of(self.note)
         is_fact = notes.is_guess(self.note) or (kind == RULE and not notes.is_rule(self.note))
-        return kind if kind in SUBJECTS and not is_fact else "fact"
+        return kind if kind in HEADINGS and not is_fact else "fact"
 
     @property
     def is_pinned(self) -> bool:
@@ -59,7 +71,7 @@ class Known:
     @property
     def words(self) -> str:
         """The part of its message that it came from."""
-        text = self.source.text if self.source else ""
+        text = Note.of(self.note).quote or (self.source.text if self.source else "")
         start = max(0, text.find(self.note.text) - _WORDS_SHOWN // 4) if len(text) > _WORDS_SHOWN else 0
         return ("…" if start else "") + clip(text[start:], _WORDS_SHOWN)
 
@@ -76,8 +88,18 @@ class Known:
             for new in self.corrections
         ]
         return " ".join(
-            [*parts, *(f"Replaced: “{clip(old.text, 120)}” ({day(old.time)})" for old in self.replaced[:3])]
+            [
+                *parts,
+                *(
+                    f"Replaced: “{clip(old.text, 120)}” ({day(old.time)}; {old.key})"
+                    for old in self.replaced[:3]
+                ),
+            ]
         )
+
+
+def subject_of(note: Entry) -> str:
+    return Note.of(note).subject or YOU
 
 
 def author_of(note: Entry) -> str:
@@ -96,13 +118,13 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
     beside: dict[str, list[Entry]] = defaultdict(list)
     for note, is_archived in every:
         if is_archived:
-            before[word(note, REPLACED_BY)].append(note)
+            before[word(note, REPLACED_BY)] += [note] * history.is_history(note)
         elif (old := word(note, notes.CORRECTS)) in live:
             beside[old].append(note)
     # What the user said is never listed only as a correction.
     moved = {new.key for found in beside.values() for new in found if notes.is_agents(new)}
 
-    def history(note: Entry) -> Iterator[Entry]:
+    def earlier(note: Entry) -> Iterator[Entry]:
         waiting = [note]
         while waiting:
             older = before.pop(waiting.pop(0).key, [])
@@ -110,7 +132,7 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
             waiting += older
 
     found = [
-        Known(note, tuple(history(note)), tuple(beside.get(key, ())))
+        Known(note, tuple(earlier(note)), tuple(beside.get(key, ())))
         for key, note in live.items()
         if key not in moved
     ]
@@ -127,12 +149,41 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
 
 
 def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
-    """Every current note with its source, for a person to read. Empty subjects are left out."""
+    """Return every current note with its source: the user's own page first, then the subjects by name."""
     known = current(db, view)
     cited = queries.by_keys(db, (key for each in known for key in each.note.sources[:3]))
     said = {message.key: message for message in cited if message.role == USER and view.allows(message.scope)}
-    grouped: dict[str, list[Known]] = {subject: [] for subject in SUBJECTS}
-    for each in known:
+    pages: dict[str, list[Known]] = defaultdict(list)
+    for each in sorted(known, key=lambda each: list(HEADINGS).index(each.heading)):
         source = next((said[key] for key in each.note.sources if key in said), None)
-        grouped[each.subject].append(Known(each.note, each.replaced, each.corrections, source))
-    return {subject: found for subject, found in grouped.items() if found}
+        pages[each.subject.casefold()].append(Known(each.note, each.replaced, each.corrections, source))
+    return {page[0].subject: page for _, page in sorted(pages.items(), key=lambda p: (p[0] != "you", p[0]))}
+
+
+def names_of(page: Iterable[Known]) -> list[str]:
+    """Return the other names of a page's subject."""
+    return list(dict.fromkeys(name for each in page for name in Note.of(each.note).names))
+
+
+def matching(pages: Mapping[str, Sequence[Known]], words: str) -> dict[str, Sequence[Known]]:
+    """Return the page of the subject that has this name, or else the notes that hold the words."""
+    name, holds = words.strip().casefold(), holding(words)
+    named = {subject: page for subject, page in pages.items() if name == subject.casefold()}
+    found = {
+        subject: [
+            each
+            for each in page
+            if name in map(str.casefold, names)
+            or holds(" ".join([subject, each.heading, *(n.text for n in (each.note, *each.corrections))]))
+        ]
+        for subject, page in ({} if named else pages).items()
+        for names in [names_of(page)]
+    }
+    return named or {subject: page for subject, page in found.items() if page}
+
+
+def under_headings(page: Iterable[Known]) -> dict[str, list[Known]]:
+    found = defaultdict(list)
+    for each in page:
+        found[HEADINGS[each.heading]].append(each)
+    return dict(found)

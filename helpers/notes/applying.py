@@ -64,6 +64,15 @@ class Applier:
                 self._change(note, note, archived=True)
 
     def apply(self, change: Change) -> list[Applied]:
+        applied = self._apply(change)
+        # The user's own words have now said what the agent's correction of these notes proposed.
+        settled = [each.old.key for each in applied if each.old]
+        for note in queries.select(self._db, self._view, kind=NOTE, link=(notes.CORRECTS, settled)):
+            if notes.is_agents(note):
+                self._change(note, note, archived=True)
+        return applied
+
+    def _apply(self, change: Change) -> list[Applied]:
         source, message = change.source, change.source.message
         olds = [live for old in change.olds if (live := self._live(old, message))]
         if change.do == CONFIRM:

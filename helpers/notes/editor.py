@@ -11,9 +11,11 @@ from ..entries import editing
 from ..entries.transaction import Transaction, Transactions
 from ..intake import intake
 from ..intake.caller import Caller
-from ..store import erasures, queries
+from ..store import entries, erasures, queries
 from ..store.outbox import Place
 from . import history, notes, review, wordings
+from .about import YOU, subject_of
+from .note import Note
 from .noticing import Noticing
 
 
@@ -47,11 +49,47 @@ class Editor:
                 raise BadInput("Only notes and lessons can be pinned.")
             return tx.rewrite(Row(note), Row(with_data(note, pinned=pinned))).entry
 
-    def bring_back(self, caller: Caller, key: str) -> Entry:
-        """Make a replaced or ended note current again, in the place of whatever has replaced it."""
+    def act(self, caller: Caller, action: str, key: str) -> str:
+        """Take one of `history.ACTIONS` on a note, and return a sentence that says what holds now."""
+        if action not in history.ACTIONS:
+            raise BadInput(f"Nothing was changed: choose one of {', '.join(history.ACTIONS)}.")
+        if action in (history.ACCEPT, history.REJECT):
+            return self.settle(caller, key, accept=action == history.ACCEPT)
         with self._transactions.writing(caller, is_correction=True) as tx:
+            back = history.undo(tx, key) if action == history.UNDO else [history.bring_back(tx, key)]
             self._store.new_epoch()
-            return history.bring_back(tx, key)
+        if not back:
+            return "Undone. The note is in the history, from where it can be brought back."
+        return f"This holds again: {' '.join(clip(note.text, 200) for note in back)}"
+
+    def changes(self, caller: Caller) -> list[history.NoteChange]:
+        with self._transactions.reading(caller) as tx:
+            return history.changes(tx.db, tx.view)
+
+    def rename(self, caller: Caller, old: str, new: str) -> str:
+        """Give a subject another name, which merges it with a subject of that name. Return that name."""
+        old = old.strip()
+        if old.casefold() == YOU.casefold():
+            raise BadInput("Nothing was changed: your own page keeps its name. Move single notes instead.")
+        with self._transactions.writing(caller, is_correction=True) as tx:
+            every = queries.select(tx.db, tx.view, kind=NOTE, archived=None)
+            page = [note for note in every if subject_of(note).casefold() == old.casefold()]
+            if not page:
+                raise BadInput(f"Nothing was changed: there is no subject “{clip(old, 60)}”.")
+            name = _spelt(tx, new, besides=old)
+            # Requests that use the old name still find the page.
+            former = [subject_of(page[0])] * (name.casefold() != old.casefold())
+            for note in page:
+                _file(tx, note, name, [*former, *Note.of(note).names])
+            return name
+
+    def move(self, caller: Caller, key: str, subject: str) -> Entry:
+        """File one note under a subject."""
+        with self._transactions.writing(caller, is_correction=True) as tx:
+            note, name = _live(tx, key), _spelt(tx, subject.strip() or YOU)
+            if note.kind == NOTE and name.casefold() != subject_of(note).casefold():
+                _file(tx, note, name, [])
+            return _live(tx, key)
 
     def waiting(self, caller: Caller) -> list[review.Correction]:
         """Return the corrections that wait for the person."""
@@ -76,6 +114,21 @@ class Editor:
         with self._transactions.writing(caller, is_correction=True) as tx:
             erasures.remove_conclusions(tx.db, Place(destination, "", caller.peer), [text])
             editing.erase(self._store, tx.db)
+
+
+def _spelt(tx: Transaction, name: str, besides: str = "") -> str:
+    """Return a subject's name as it may be kept, in the spelling that other notes have for it."""
+    if not (name := Note.from_data({"subject": tx.clean(name)}).subject):
+        raise BadInput("Nothing was changed: give the subject a name.")
+    known = (YOU, *filter(None, queries.distinct(tx.db, tx.view, "subject", kind=NOTE)))
+    return next((each for each in known if each.casefold() == name.casefold() != besides.casefold()), name)
+
+
+def _file(tx: Transaction, note: Entry, subject: str, names: list[str]) -> None:
+    data = {name: value for name, value in note.data.items() if name not in ("subject", "names")}
+    data |= {} if subject == YOU else {"subject": subject, "names": list(dict.fromkeys(names))}
+    entries.set_data(tx.db, note.key, data)
+    tx.store.new_epoch()
 
 
 def _live(tx: Transaction, key: str) -> Entry:

@@ -1,14 +1,93 @@
-"""Brings back a note that was replaced or ended."""
+"""What happened to the notes, and the ways back: undoing a change, and restoring a replaced or ended note."""
 
-from dataclasses import replace
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from ..base.data import with_data
 from ..base.errors import BadInput
-from ..base.model import NOTE, OUTDATED_BY, OUTDATED_SPANS, REPLACED_BY, USER, Entry, Row
+from ..base.model import NOTE, OUTDATED_BY, OUTDATED_SPANS, REPLACED_BY, SAVED, USER, Entry, Row
+from ..base.text import clip, day, one_line
 from ..entries import editing
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..store import entries, queries
+from ..store.scope import View
+from . import notes
 from .note import ENDED, Note
+
+UNDO, RESTORE, ACCEPT, REJECT = ACTIONS = ("undo", "restore", "accept", "reject")
+
+
+@dataclass(frozen=True, slots=True)
+class NoteChange:
+    """One thing that happened to a note, as the user is told of it."""
+
+    label: str
+    note: Entry
+    #: Which of the ACTIONS the user can take on the note.
+    actions: tuple[str, ...]
+    #: The user's words that it was done for.
+    quote: str = ""
+    #: The note whose place it takes.
+    old: Entry | None = None
+
+    @classmethod
+    def made(cls, note: Entry, olds: Sequence[Entry] = ()) -> "NoteChange":
+        label = "New rule" if notes.is_rule(note) else "Updated" if olds else "Noted"
+        return cls(label, note, (UNDO,), Note.of(note).quote, next(iter(olds), None))
+
+    @property
+    def headline(self) -> str:
+        return f"{self.label}: {clip(self.note.text, 300)}"
+
+    @property
+    def details(self) -> str:
+        parts = [f"In place of “{clip(self.old.text, 200)}”"] if self.old else []
+        is_new = notes.wording(self.quote) not in ("", notes.wording(self.note.text))
+        return " · ".join([*parts, *([f"You said “{clip(self.quote, 200)}”"] if is_new else [])])
+
+    def __str__(self) -> str:
+        return f"{self.headline} ({day(self.note.time)}; {self.note.key}) {self.details}".strip()
+
+
+def changes(db: sqlite3.Connection, view: View) -> list[NoteChange]:
+    """Return what memory noted by itself, and every replaced or ended note, the latest first."""
+    rows = queries.rows(db, view, kind=NOTE, archived=None, order="latest")
+    past = [row.entry for row in rows if row.archived and is_history(row.entry)]
+    olds = defaultdict(list)
+    for old in past:
+        olds[Note.of(old).replaced_by].append(old)
+    live = (row.entry for row in rows if not (row.archived or Note.of(row.entry).corrects))
+    found = [NoteChange.made(new, olds[new.key]) for new in live if new.author != SAVED or olds[new.key]]
+    found += (NoteChange("Ended" if Note.of(old).ended else "Replaced", old, (RESTORE,)) for old in past)
+    return sorted(found, key=lambda each: Note.of(each.note).ended or day(each.note.time), reverse=True)
+
+
+def is_history(archived: Entry) -> bool:
+    """Return whether it once was a current note. A write-up also archives bare quotes that were overtaken."""
+    note = Note.of(archived)
+    is_bare = archived.text == one_line(note.quote) and not (note.cues or note.subject)
+    return bool(note.replaced_by or note.ended) and not is_bare
+
+
+def replaced_by(db: sqlite3.Connection, view: View, key: str) -> list[Entry]:
+    return list(
+        filter(is_history, queries.select(db, view, kind=NOTE, link=(REPLACED_BY, key), archived=True))
+    )
+
+
+def undo(tx: Transaction, key: str) -> list[Entry]:
+    """Move a current note into the history, and return the notes that it had replaced, now current again."""
+    if not (found := queries.select(tx.db, tx.view, kind=NOTE, key=key)):
+        raise BadInput("Nothing was changed: no current note has that id.")
+    back = [_revive(tx, old) for old in replaced_by(tx.db, tx.view, key)]
+    if back:
+        editing.supersede(tx.db, tx.view, found[0], back[0])
+    else:
+        editing.change(tx.db, Row(found[0]), Row(with_data(found[0], ended=day(tx.now)), archived=True), None)
+    return back
 
 
 def bring_back(tx: Transaction, key: str) -> Entry:
@@ -16,17 +95,21 @@ def bring_back(tx: Transaction, key: str) -> Entry:
     found = queries.select(tx.db, tx.view, kind=NOTE, key=key, archived=True)
     if not found:
         raise BadInput("Nothing was changed: no replaced or ended note has that id.")
-    old, back = found[0], _without(found[0], REPLACED_BY, ENDED)
-    editing.change(tx.db, Row(old, archived=True), Row(back), intake.maker_of(back, tx.source).route(USER))
-    seen, successor = {key}, Note.of(old).replaced_by
-    # Its old words are true again, also where messages hold them.
-    for message in queries.select(tx.db, tx.view, link=(OUTDATED_BY, successor)):
-        entries.set_data(tx.db, message.key, _without(message, OUTDATED_BY, OUTDATED_SPANS).data)
+    back, seen, successor = _revive(tx, found[0]), {key}, Note.of(found[0]).replaced_by
     while successor not in seen and (later := queries.select(tx.db, tx.view, key=successor, archived=None)):
         seen.add(successor)
         if queries.select(tx.db, tx.view, key=successor):
             editing.supersede(tx.db, tx.view, later[0], back)
         successor = Note.of(later[0]).replaced_by
+    return back
+
+
+def _revive(tx: Transaction, old: Entry) -> Entry:
+    back = _without(old, REPLACED_BY, ENDED)
+    editing.change(tx.db, Row(old, archived=True), Row(back), intake.maker_of(back, tx.source).route(USER))
+    # Its old words are true again, also where messages hold them.
+    for message in queries.select(tx.db, tx.view, link=(OUTDATED_BY, Note.of(old).replaced_by)):
+        entries.set_data(tx.db, message.key, _without(message, OUTDATED_BY, OUTDATED_SPANS).data)
     return back
 
 

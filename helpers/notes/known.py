@@ -32,11 +32,14 @@ def room_for(batch: Batch) -> int:
     return min(MOST_TOKENS, max(LEAST_TOKENS, int(left)))
 
 
-def with_notes(batch: Batch, current: Iterable[Entry], room: int) -> Batch:
+def with_notes(batch: Batch, current: Sequence[Entry], room: int) -> Batch:
     """Return the batch with the current notes that it most likely touches, in at most `room` tokens."""
     start = batch.messages[0].time
     # The write-up takes the place of what was noticed in its own messages, and in later ones.
     shown = (each for each in current if not (notes.is_unchecked(each) and each.time >= start))
+    # In place of an agent's correction it sees the note in doubt, so that only the user's words settle it.
+    doubted = {Note.of(each).corrects for each in current if notes.is_agents(each)} & {e.key for e in current}
+    shown = (each for each in shown if not (notes.is_agents(each) and Note.of(each).corrects in doubted))
     every = [(each, Note.of(each)) for each in sorted(shown, key=lambda each: (-each.time, each.text))]
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for _, note in every:
@@ -48,7 +51,8 @@ def with_notes(batch: Batch, current: Iterable[Entry], room: int) -> Batch:
     subjects = _within(filter(None, names), room * _LIST_SHARE)
     room -= tokens.count(line(subjects=subjects, labels=in_use))
     pages: dict[str, list[int]] = {}
-    for at in dict.fromkeys(_by_likelihood(batch, every)):
+    first = (at for at, (entry, _) in enumerate(every) if entry.key in doubted)
+    for at in dict.fromkeys(chain(first, _by_likelihood(batch, every))):
         entry, note = every[at]
         room -= tokens.count(" ".join(_described(entry, note, start))) + _LINE_TOKENS
         if note.subject not in pages:

@@ -11,10 +11,12 @@ from dataclasses import dataclass, replace
 from ..base.data import with_data, word
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, NOTE, RULE, SOURCES, Entry, Row
+from ..base.text import clip, day
 from ..entries import editing
 from ..store import entries, queries
 from ..store.scope import View
 from . import notes
+from .about import author_of
 from .note import QUOTE
 from .notes import BY_AGENT, CORRECTS
 
@@ -23,6 +25,10 @@ from .notes import BY_AGENT, CORRECTS
 class Correction:
     note: Entry
     old: Entry
+
+    def __str__(self) -> str:
+        by = f"{author_of(self.note)}, {day(self.note.time)}"
+        return f"“{clip(self.note.text, 300)}” ({by}) in place of “{clip(self.old.text, 300)}”"
 
 
 def waiting(db: sqlite3.Connection, view: View) -> list[Correction]:
@@ -53,7 +59,8 @@ def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Cor
     if not accept:
         editing.change(db, Row(note), Row(note, archived=True), None)
         return found
-    data = {
+    # The agent gives no subject, and cannot say what is always briefed.
+    data = {name: old.data[name] for name in ("subject", "names", "always") if name in old.data} | {
         name: value
         for name, value in note.data.items()
         if name not in (CORRECTS, BY_AGENT, AUTHOR, SOURCES, QUOTE)

@@ -67,11 +67,6 @@ class WrittenUp:
     #: What the user is told of a model that has just failed its trial.
     weakness: str = ""
 
-    @property
-    def notes(self) -> list[Entry]:
-        """The notes that it made."""
-        return list({d.new.key: d.new for d in self.applied if d.new and d.did != changes.CONFIRM}.values())
-
 
 class WriteUps:
     def __init__(self, store: Store, source: SettingsSource) -> None:

@@ -27,6 +27,7 @@ from ..transfer import builtin_copies
 from . import expiry, forget_search, host_chats
 from .forget_plan import Kind, Outcome, Plan, Target
 from .forget_search import Selection
+from .paraphrases import Paraphrases
 
 __all__ = ["Forgetting", "Kind", "Outcome", "Plan", "Target"]
 
@@ -55,10 +56,16 @@ class Forgetting:
         self.takers_back: list[Callable[[sqlite3.Connection, str], int]] = []
         #: Inside Agent Zero: deletes ids from an index of its built-in memory, and says how many were there.
         self.delete_in_host: Callable[[str, Sequence[str]], int] | None = None
+        self.paraphrases: Paraphrases | None = None
         self._deleting = threading.Lock()
 
-    def plan(self, caller: Caller, target: Target, *, seen_as: Scope | None = None) -> Plan:
-        """Return what would go. The list shows what the caller may see, or else the scope `seen_as`."""
+    def plan(
+        self, caller: Caller, target: Target, *, seen_as: Scope | None = None, is_previewed: bool = False
+    ) -> Plan:
+        """Return what would go. The list shows what the caller may see, or else the scope `seen_as`.
+
+        It may wait for the model. `is_previewed` says that the user will read the list before it goes.
+        """
         if not caller.is_owner and target.kind in ("person", "all"):
             if target.kind == "person" and person_named(target.value) != caller.scope.person:
                 raise BadInput("Only the owner can forget that.")
@@ -72,7 +79,10 @@ class Forgetting:
         self._store.fold()
         only = "" if caller.is_owner and target.kind not in _BY_WORDS else caller.scope.person
         selection = self._select(caller, target, only)
-        view = self._store.view(seen_as or caller.scope)
+        view, remark = self._store.view(seen_as or caller.scope), ""
+        if self.paraphrases and (words := self._words_of(target, view, only)):
+            reader = replace(caller, scope=view.scope)
+            remark = self.paraphrases.add(reader, selection, words, is_previewed=is_previewed)
 
         def is_shown(scope: Scope) -> bool:
             return scope.person == caller.scope.person if target.kind == "anywhere" else view.allows(scope)
@@ -85,7 +95,15 @@ class Forgetting:
             first = {entry.key: entry for entry in queries.by_keys(db, keys[:_MOST_LISTED])}
         listed = [first[key] for key in keys[:_MOST_LISTED] if key in first and is_shown(first[key].scope)]
         plan = Plan(target, keys, tuple(listed), reasons=selection.reasons, only=only, cuts=selection.cuts)
-        return plan if target.kind == "expired" else self._elsewhere(caller, plan, is_shown)
+        return plan if target.kind == "expired" else self._elsewhere(caller, plan, is_shown, remark)
+
+    def _words_of(self, target: Target, view: View, only: str) -> str:
+        """Return what the target says, if other entries may say it in other words."""
+        if target.kind != "entry":
+            return target.value if target.kind in _BY_WORDS else ""
+        with self._store.reading() as db:
+            found = queries.select(db, view, kind=NOTE, key=_keys(db, target, only), archived=None)
+        return "".join(note.text for note in found)
 
     def _select(self, caller: Caller, target: Target, only: str) -> Selection:
         if target.kind == "expired":
@@ -114,7 +132,7 @@ class Forgetting:
     def _whole_view(self, scope: Scope) -> View:
         return replace(self._store.view(scope), with_set_aside=True)
 
-    def _elsewhere(self, caller: Caller, plan: Plan, is_shown: Callable[[Scope], bool]) -> Plan:
+    def _elsewhere(self, caller: Caller, plan: Plan, is_shown: Callable[[Scope], bool], remark: str) -> Plan:
         """Add what lies outside the store: in Honcho, and in Agent Zero's built-in memory and chats."""
         kind, usr = plan.target.kind, self._source.usr if caller.is_owner else None
         topics = forget_search.topics_of(plan.target.value) if kind in _BY_WORDS else []
@@ -140,7 +158,11 @@ class Forgetting:
         with self._store.reading() as db:
             notes.append(rewriting.cost(db, self._source, plan.keys if kind != "all" else ()))
         return replace(
-            plan, conclusions=concluded, place=place, copies=tuple(copies), notes=tuple(filter(None, notes))
+            plan,
+            conclusions=concluded,
+            place=place,
+            copies=tuple(copies),
+            notes=tuple(filter(None, [*notes, remark])),
         )
 
     def carry_out(self, plan: Plan) -> Outcome:

@@ -1,7 +1,7 @@
 """Reads memory for a caller: the embedded store and Honcho together. Everything here may block."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from ..intake.caller import Caller
 from ..notes import about, review
 from ..notes.about import Known
 from ..notes.noticing import Noticing
+from ..recall import agenda
 from ..recall.briefing import Extras, brief
 from ..recall.embedding import EmbedderFor
 from ..recall.recaller import Ask, Recaller
@@ -137,6 +138,15 @@ class Reader:
         self._catch_up(replace(caller, scope=replace(caller.scope, chat="")), PATIENCE)
         with self._store.reading() as db:
             return about.by_subject(db, self._store.view(caller.scope))
+
+    def agenda(self, caller: Caller, pages: Iterable[Iterable[Known]]) -> agenda.Agenda:
+        """Return what is coming up, open and added up on these pages."""
+        keys, today = (
+            {each.note.key for page in pages for each in page},
+            date.fromisoformat(day(self._clock())),
+        )
+        with self._store.reading() as db:
+            return agenda.of(db, self._store.view(caller.scope), today, keys)
 
     def look_up(self, caller: Caller, text: str, limit: int = _LOOKUP_HITS, session: str = "") -> Lookup:
         """Start asking Honcho. This alone never blocks."""

@@ -100,13 +100,13 @@ class Transfer:
             return listed(db)
 
     def learned(self, caller: Caller, number: int) -> list[Known]:
-        """Return the current notes that came with an import or were noticed in it, by subject."""
+        """Return the current notes that came with an import or were noticed in it, by type."""
         with self.store.reading() as db:
             current = about.current(db, self.store.view(caller.scope))
             # A page that is short enough to be a note tells of anything.
             known = [each for each in current if not each.note.data.get(PAGE)]
             found = [each for each in known if has_any(db, number, [each.note.key, *each.note.sources])]
-        return sorted(found, key=lambda each: list(about.SUBJECTS).index(each.subject))
+        return sorted(found, key=lambda each: list(about.HEADINGS).index(each.heading))
 
     def preview_undo(self, number: int) -> undoing.Preview:
         return undoing.preview(self.store, number)

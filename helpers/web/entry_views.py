@@ -6,6 +6,7 @@ from ..base import kinds
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, NOTE, OWNER, Entry
 from ..intake.caller import Caller
+from ..notes.about import subject_of
 from ..notes.notes import TYPES
 from ..services.forgetting import Plan, Target
 from ..store.listing import Listed
@@ -34,13 +35,15 @@ def edit(request: PageRequest) -> Response:
     entry = _entry(request)
     if len(entry.text) > (longest := kinds.of(MESSAGE).longest):
         raise BadInput(f"An entry of over {longest:,} characters can be forgotten, but not edited.")
-    return request.part("entry-edit", entry=entry, types=TYPES)
+    return request.part("entry-edit", entry=entry, types=TYPES, subject=subject_of(entry))
 
 
 def save(request: PageRequest) -> Response:
     entry = request.memory.edits.reword(
         request.caller, request.field("key"), request.field("text"), request.field("type")
     )
+    if "filed_under" in request.http.form:
+        entry = request.memory.edits.move(request.caller, entry.key, request.field("filed_under"))
     echoes = request.memory.forgetting.plan(_owner(request), Target("echoes", entry.key), seen_as=entry.scope)
     return _card(request, entry, echoes=echoes)
 
@@ -56,7 +59,8 @@ def ask_to_forget(request: PageRequest) -> Response:
     plan = None if what == "conclusion" else _plan(request)
     count = len(plan.keys) if plan else 1
     fields = {
-        name: request.field(name) for name in ("what", "key", "chat", "person", "project", "conclusion")
+        name: request.field(name)
+        for name in ("what", "key", "chat", "person", "project", "conclusion", "subject")
     }
     return request.part(
         "forget", what=what, count=count, plan=plan, fields=fields, scope=request.caller.scope
@@ -86,11 +90,18 @@ def _plan(request: PageRequest) -> Plan:
             target = Target(kind, request.field("key"))
         case "chat":
             target = Target("chat", request.field("chat"))
+        case "subject":
+            target = Target("match", request.field("subject"))
         case "person":
             target = Target("person", request.caller.scope.person)
         case _:
             raise BadInput("Say what to forget.")
-    plan = request.memory.forgetting.plan(_owner(request), target, seen_as=request.caller.scope)
+    caller = request.caller if target.kind == "match" else _owner(request)
+    # Also when it is confirmed, as only what was listed and ticked goes then.
+    is_previewed = request.field("confirmed") != "yes" or bool(request.field("listed"))
+    plan = request.memory.forgetting.plan(
+        caller, target, seen_as=request.caller.scope, is_previewed=is_previewed
+    )
     if not plan.keys:
         raise BadInput("There is nothing to forget: that is no longer in memory.")
     return plan

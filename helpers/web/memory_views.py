@@ -1,4 +1,4 @@
-"""What is known about a person, the search over everything, and a stored chat."""
+"""What Honcho knows of a person, the search over everything, and a stored chat."""
 
 import json
 from concurrent.futures import wait
@@ -9,8 +9,6 @@ from flask import Response
 
 from ..base.errors import BadInput
 from ..base.model import CARD, CONCLUSION
-from ..notes.about import SUBJECTS, author_of
-from ..notes.notes import TYPES
 from ..services.reading import PATIENCE
 from ..store import listing
 from ..store.counts import start_of
@@ -19,29 +17,9 @@ from ..store.terms import holding
 from . import reads
 from .jobs import in_words
 from .page_request import EVERYONE, PageRequest
-from .reads import KINDS, PAGE
+from .reads import KINDS
 
 _LONGEST_SEARCH = 500
-
-
-def memory(request: PageRequest, said: str = "") -> Response:
-    profile = reads.profile(request.memory, request.caller)
-    return request.page(
-        "memory",
-        profile=profile,
-        trouble=None,
-        types=TYPES,
-        said=said,
-        subjects=SUBJECTS,
-        pages=_notes(request),
-        waiting=[(each, author_of(each.note)) for each in request.memory.edits.waiting(request.caller)],
-    )
-
-
-def settle(request: PageRequest) -> Response:
-    """Accept or reject a correction that waits."""
-    accept = request.field("verdict") == "accept"
-    return memory(request, request.memory.edits.settle(request.caller, request.field("key"), accept=accept))
 
 
 def profile(request: PageRequest) -> Response:
@@ -52,18 +30,6 @@ def profile(request: PageRequest) -> Response:
         trouble=trouble,
         scope=request.caller.scope,
     )
-
-
-def more_notes(request: PageRequest) -> Response:
-    return request.part(
-        "notes", page=_notes(request).get(request.field("subject") or "fact", {"found": [], "more": None})
-    )
-
-
-def add_note(request: PageRequest) -> Response:
-    saved = request.memory.remember(request.caller, request.field("text"), request.field("type"))
-    said = "That was known already; its date is renewed." if saved.is_repeat else "Saved."
-    return memory(request, f"{said} Chats that start from now on are told.")
 
 
 def search(request: PageRequest) -> Response:
@@ -100,19 +66,6 @@ def _refresh(request: PageRequest) -> str:
     if not wait([fetching], PATIENCE).done:
         return "Honcho did not answer in time."
     return in_words(fetching.exception())
-
-
-def _notes(request: PageRequest) -> dict[str, dict[str, object]]:
-    """A page of each subject."""
-    project, start = request.caller.scope.project, request.number("skip")
-    scope = {name: request.field(name) for name in ("person", "project")}
-    pages: dict[str, dict[str, object]] = {}
-    for subject, every in request.memory.about(request.caller).items():
-        found = [known for known in every if project in ("", known.note.scope.project)]
-        more = {"view": "notes", "fields": {**scope, "subject": subject, "skip": start + PAGE}}
-        if shown := found[start : start + PAGE]:
-            pages[subject] = {"found": shown, "more": more if found[start + PAGE :] else None}
-    return pages
 
 
 def _found(request: PageRequest) -> dict[str, object]:

@@ -8,6 +8,7 @@ from flask import Request, Response
 from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
 from . import (
+    about_views,
     companion_views,
     entry_views,
     memory_views,
@@ -37,11 +38,14 @@ DASHBOARD: Views = {
     "backlog-upload": overview_views.upload_backlog,
     "write-up": overview_views.write_up,
     "welcome-decline": overview_views.decline_welcome,
-    "memory": memory_views.memory,
+    "memory": about_views.memory,
     "profile": memory_views.profile,
-    "notes": memory_views.more_notes,
-    "note-settle": memory_views.settle,
-    "note-add": memory_views.add_note,
+    "notes": about_views.more_notes,
+    "history": about_views.history,
+    "subject-rename": about_views.rename,
+    "note-act": about_views.act,
+    "note-line": about_views.act_in_chat,
+    "note-add": about_views.add_note,
     "search": memory_views.search,
     "results": memory_views.results,
     "chat": memory_views.chat,

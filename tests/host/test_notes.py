@@ -17,9 +17,9 @@ def test_a_note_is_announced_reaches_the_next_chat_and_leaves_this_ones_prompt(h
     first = chat.say("sort the list")
     chat.say("good. Never use semicolons.")
 
-    (line,) = eventually(lambda: [item for item in chat.log.items if item["heading"].startswith("Noted")])
+    (line,) = eventually(lambda: [item for item in chat.log.items if item["heading"].startswith("New")])
 
-    assert line["heading"] == "Noted: Never use semicolons."
+    assert line["heading"] == "New rule: Never use semicolons."
     assert chat.say("and the other list").system == first.system
     assert "to be followed\n- Never use semicolons." in host.chat().say("hello").system
 
@@ -49,6 +49,43 @@ def test_about_settles_the_agents_correction(host):
     assert f"“Has no allergies” (saved by the agent; {key})" in chat.command("/about").answer
     assert "Rejected" in chat.command(f"/about reject {key}").answer
     assert "no allergies" not in chat.command("/about").answer
+
+
+def test_a_review_keeps_its_numbers_while_it_is_answered(host):
+    chat = host.chat()
+    for old, new in (("Drives a Volvo", "Drives a Fiat"), ("Takes tea", "Takes mate")):
+        chat.command(f"/remember {old}")
+        chat.tool("honcho_remember", text=new, replaces=old)
+
+    assert "Nothing was changed" in chat.command("/about accept 1").answer
+    assert "2 corrections wait" in chat.command("/about review").answer
+    assert "Fiat" in chat.command("/about accept 1").answer
+    assert "Rejected. The note reads: Takes tea" in chat.command("/about reject 2").answer
+    assert "Nothing waits" in chat.command("/about review").answer
+
+
+def test_the_agent_opens_a_forgets_preview_that_only_the_user_confirms(host):
+    host.chat().say("My dog Rex has epilepsy.", "Sorry to hear it.")
+    chat = host.chat()
+
+    told = chat.tool("honcho_remember", forget="my dog")
+    for word in ("confirm", "all"):
+        assert "matches" in chat.tool("honcho_remember", forget=word)
+
+    assert ("only they can confirm" in told, "Rex" in told) == (True, False)
+    assert "Rex has epilepsy" in chat.log.items[-1]["content"]
+    assert "Rex" in str(host.stored())
+    assert "Forgot" in chat.command("/forget confirm").answer
+    assert "Rex" not in str(host.stored())
+
+
+def test_a_rule_from_the_command_line_is_told_in_the_host_too(host, cli):
+    assert "New rule" in cli("--data", host.data, "remember", "Always sign as Bo").err
+    assert "New rule" not in cli("--data", host.data, "about").err
+
+    host.memory.tick()
+
+    eventually(lambda: "Always sign as Bo" in str(host.notifications))
 
 
 def test_a_stranger_sees_none_of_the_owners_notes_and_spends_nothing(host):

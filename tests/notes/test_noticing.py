@@ -87,7 +87,7 @@ def test_a_removed_note_does_not_come_back(rig, tmp_path):
 def test_a_corrected_note_stays_corrected_after_a_restore(rig, tmp_path):
     rig.say("I am a luthier.")
     rig.say("I prefer aisle seats.")
-    note = rig.memory.about(rig.caller())["identity"][0].note
+    note = rig.memory.about(rig.caller())["You"][0].note
     rig.memory.edits.reword(rig.caller(), note.key, "I am a retired luthier.")
     rig.memory.transfer.export(tmp_path / "all.jsonl")
 

@@ -85,11 +85,13 @@ def test_a_change_replaces_or_ends_a_note_which_can_be_brought_back(rig):
         ("replace", "doubled it", before[0]),
         ("end", "emojis are fine", before[1]),
     ]
-    assert [rig.memory.edits.bring_back(rig.caller(), old.key) for old in before] == before == current(rig)
-    rig.memory.edits.bring_back(rig.caller(), note.key)
+    for old in before:
+        rig.memory.edits.act(rig.caller(), "restore", old.key)
+    assert before == current(rig)
+    rig.memory.edits.act(rig.caller(), "restore", note.key)
     assert texts(rig) == ["Use no emojis.", note.text]
     with pytest.raises(BadInput):
-        rig.memory.edits.bring_back(rig.caller(sender="telegram:1001"), before[0].key)
+        rig.memory.edits.act(rig.caller(sender="telegram:1001"), "restore", before[0].key)
 
 
 def test_a_rule_that_was_lifted_can_be_made_again(rig):

@@ -98,7 +98,7 @@ def test_what_the_first_release_uploaded_is_taken_in_whole(a, b, join, server):
     assert sorted(a.rows("SELECT kind FROM entries")) == ["handoff", "lesson", "message", "note", "note"]
     assert a.memory.work.lessons(a.caller())[0].id == "S001"
     assert a.memory.work.handoffs(a.caller())[0].next_steps == ("export it",)
-    assert "rule" not in a.memory.about(a.caller())
+    assert all(each.heading != "rule" for page in a.memory.about(a.caller()).values() for each in page)
     assert "invoices" not in str(server.messages(LOG))
 
     server.conclude("Written after the migration")

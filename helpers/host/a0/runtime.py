@@ -11,12 +11,11 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any, TypeVar
 
-from ...base.model import Entry
 from ...base.notices import Notice
 from ...base.paths import PLUGIN_DIR, PLUGIN_NAME
-from ...base.text import clip
 from ...base.worker import spawn
 from ...honcho_helper import Memory
+from ...notes.history import NoteChange
 from . import builtin_memory
 from .embedding import HostEmbedders
 
@@ -70,7 +69,7 @@ def memory() -> Memory:
                 directory_of=directory_of,
                 is_in_host=True,
             )
-            current.on_noted(_show_noted)
+            current.news.show = _show_change
             current.forgetting.delete_in_host = builtin_memory.delete
             current.upkeep.chores["built-in memory"] = current.forgetting.delete_copies
             current.upkeep.wake()
@@ -101,14 +100,23 @@ def notify(notice: Notice) -> None:
     )
 
 
-def _show_noted(notes: list[Entry]) -> None:
-    """Show a quiet line in the chat that each note came from, if that is open."""
-    for note in notes:
-        if context := host_module("agent").AgentContext.get(note.scope.chat):
-            content = f"{note.text}\n\n/about lists the notes, and /forget entry {note.key} removes this one."
-            context.log.log(
-                type="info", heading=f"Noted: {clip(note.text, 80)}", content=content, update_progress="none"
-            )
+def show_line(context: Any, headline: str, details: str, **fields: object) -> None:
+    """Show plain text in a chat, which the model does not read. honcho-line.js draws it."""
+    content = f"{headline}\n{details}".strip()
+    context.log.log(
+        type="honcho_line", heading=headline, content=content, kvps=fields, update_progress="none"
+    )
+    # A running turn saves the chat itself.
+    if not context.is_running():
+        host_module("helpers.persist_chat").save_tmp_chat(context)
+
+
+def _show_change(chat: str, change: NoteChange) -> bool:
+    if context := host_module("agent").AgentContext.get(chat) if chat else None:
+        note, scope = change.note, change.note.scope
+        fields = {"key": note.key, "person": scope.person, "project": scope.project}
+        show_line(context, change.headline, change.details, actions=list(change.actions), **fields)
+    return bool(context)
 
 
 async def settled(futures: Iterable[Future[Any]], seconds: float | None) -> None:

@@ -12,12 +12,10 @@ from ...services.forget_plan import Plan, Target, numbers_in
 from ...store.errors import StoreError
 from ..a0 import chats, private_part
 from ..a0.runtime import memory, off_loop
-from ..hooks import events, turns
+from ..hooks import events, forget_previews, model_writing, turns
+from ..hooks.forget_previews import HOW
 from .requests import Answer, Request
 
-_PENDING = "_honcho_forget"
-_PENDING_SECONDS = 600
-_HOW = "Type /forget confirm to do it, /forget confirm except 2 5 to leave items out, or /forget cancel."
 _USAGE = "Use /forget with some words, or with: entry ID, chat, person telegram:1001, all."
 
 
@@ -53,20 +51,18 @@ def _switch(context: Any, on: bool, caller: Caller) -> Answer:
 def forget(request: Request) -> Answer:
     context = request.chat()
     verb, rest = request.verb()
-    # Nobody confirms what another has asked for.
-    memo, name = chats.memo(context), f"{_PENDING} {request.caller.scope.person}"
-    waiting, asked = memo.get(name, (None, 0))
-    if not isinstance(waiting, Plan) or memory().clock() - asked > _PENDING_SECONDS:
-        waiting = None
+    caller, waiting = request.caller, forget_previews.held(context, request.caller)
     if not rest and verb in ("cancel", "no"):
-        memo.pop(name, None)
+        forget_previews.drop(context, caller)
         return Answer("Nothing was forgotten.")
     leaving_out = re.fullmatch(r"(?:except|but|without|außer|ohne)\b(.*)", rest, re.IGNORECASE)
     if verb in ("confirm", "yes") and (leaving_out or not rest):
         if waiting is None:
             raise BadInput(f"Nothing is waiting to be confirmed. {_USAGE}")
-        plan = waiting.without(numbers_in(leaving_out[1])) if leaving_out else waiting
-        del memo[name]
+        if waiting.is_agents and not request.in_browser:
+            return _previewed(request, waiting.plan)
+        plan = waiting.plan.without(numbers_in(leaving_out[1])) if leaving_out else waiting.plan
+        forget_previews.drop(context, caller)
         try:
             outcome = memory().forget(plan)
         finally:
@@ -76,18 +72,19 @@ def forget(request: Request) -> Answer:
         verb.isdigit() and len(verb) < 4
     )
     if waiting and (is_typo or not verb):
-        raise BadInput(f"Nothing was forgotten, and the list is still waiting. {_HOW}")
-    plan = memory().forgetting.plan(request.caller, _target(request, context.id))
+        raise BadInput(f"Nothing was forgotten, and the list is still waiting. {HOW}")
+    model_writing.scheduler()
+    plan = memory().forgetting.plan(caller, _target(request, context.id), is_previewed=True)
     if not plan.size:
-        still = f"The earlier list, of {waiting.size}, is still waiting. {_HOW}" if waiting else ""
-        return Answer("Nothing in memory matches that.", closing=still)
-    memo[name] = (plan, memory().clock())
-    whole = " That is everything, of every person and project." if plan.target.kind == "all" else ""
+        still = [f"The earlier list, of {waiting.plan.size}, is still waiting. {HOW}"] if waiting else []
+        return Answer("Nothing in memory matches that.", closing=" ".join([*plan.notes, *still]))
+    return _previewed(request, plan)
+
+
+def _previewed(request: Request, plan: Plan) -> Answer:
+    preview = forget_previews.hold(request.context, request.caller, plan)
     return Answer(
-        f"This would forget {plan.size}.{whole}",
-        tuple(item.line for item in plan.items),
-        "\n\n".join(filter(None, [plan.unlisted, *plan.notes, f"{_HOW} It cannot be undone."])),
-        is_numbered=True,
+        preview.headline, tuple(item.line for item in plan.items), preview.closing, is_numbered=True
     )
 
 

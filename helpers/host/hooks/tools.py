@@ -3,11 +3,13 @@
 import re
 from typing import Any
 
+from ...base.errors import Problem
 from ...base.prompts import phrase
-from ..a0 import agents
+from ...services.tools import text_argument
+from ..a0 import agents, chats
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop
-from . import capture
+from . import capture, forget_previews, model_writing
 
 SAVING = ("honcho_remember", "honcho_handoff")
 _CHOICES = ("action", "type", "category", "status", "phase", "outcome")
@@ -18,6 +20,14 @@ async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
     caller = agents.at_work(agent, HookCall(agent).caller)
     if caller is None:
         return phrase("tools.no_person")
+    if name == "honcho_remember" and arguments.get("forget") and caller.settings.enabled:
+        model_writing.scheduler()
+        chat = chats.root(agent.context) or agent.context
+        try:
+            words = text_argument(arguments, "forget")
+            return await off_loop("tool", lambda: forget_previews.open_for_agent(chat, caller, words))
+        except Problem as problem:
+            return phrase("tools.error", reason=str(problem))
     if name in SAVING and not caller.private:
         text = " ".join(str(value) for key, value in arguments.items() if key not in _CHOICES)
         if why := await capture.private_echo(agent.context, caller, text):

@@ -1,0 +1,97 @@
+"""Tells the user what has changed in their notes. A new rule is told wherever it came from."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from ..base.model import DAY, NOTE, OWNER, RULE, Entry, Scope
+from ..base.notices import Notices
+from ..base.text import clip, counted
+from ..store import queries, state
+from ..store.database import LOCK_WAIT
+from ..store.store import Store
+from . import history, notes
+from .applying import PROPOSE
+from .changes import CONFIRM, END
+from .history import ACCEPT, REJECT, RESTORE, NoteChange
+from .write_ups import WrittenUp
+
+# The host keeps its own list, as what a command printed may have been read only by an agent.
+_TOLD, _TOLD_IN_HOST = "told-rule:", "told-rule:host:"
+# An import's chats get no lines.
+_GOING_ON = 2 * DAY
+_MOST_NAMED = 5
+# A coding agent's turn waits for this.
+_STORE_WAIT = 0.3
+
+
+class News:
+    def __init__(
+        self, store: Store, notices: Notices, clock: Callable[[], float], wake: Callable[[], None]
+    ) -> None:
+        self._store = store
+        self._notices = notices
+        self._clock = clock
+        self._wake = wake
+        #: The host's: shows a change in the chat of that id, and returns whether there is such a chat.
+        self.show: Callable[[str, NoteChange], bool] = lambda chat, change: False
+
+    def noticed(self, made: Iterable[Entry]) -> None:
+        for note in made:
+            self._tell(note, NoteChange.made(note))
+
+    def written_up(self, done: WrittenUp) -> None:
+        for each in done.applied:
+            said = each.source
+            if each.did == END and each.old:
+                self._tell(said.message, NoteChange("No longer holds", each.old, (RESTORE,), said.quote))
+            elif each.did == PROPOSE and each.new:
+                asked = NoteChange("Waits for you", each.new, (ACCEPT, REJECT), said.quote, each.old)
+                self._tell(said.message, asked)
+            elif each.did != CONFIRM and each.new:
+                self._tell(said.message, NoteChange.made(each.new, [each.old] if each.old else []))
+
+    def tell_rules(self) -> None:
+        """In the host, show each new rule in its chat, and the owner's others in one notice."""
+        unshown = [
+            change
+            for change in self._new_rules(None, LOCK_WAIT)
+            if not self._shown(change.note, change) and change.note.scope.person == OWNER
+        ]
+        if unshown:
+            text = f"{_listed(unshown)}\n/about undo ID takes one back, and /about lists them."
+            self._notices.trouble("rules", text, text, "info")
+
+    def rules_for(self, scope: Scope) -> str:
+        """Outside the host, return the text that tells of the new rules in view. Each is told once."""
+        new = self._new_rules(scope, _STORE_WAIT)
+        return f"{_listed(new)}\nhoncho-memory about --undo ID takes one back." if new else ""
+
+    def _tell(self, said: Entry, change: NoteChange) -> None:
+        if history.UNDO in change.actions and notes.is_rule(change.note):
+            self._wake()
+        else:
+            self._shown(said, change)
+
+    def _shown(self, said: Entry, change: NoteChange) -> bool:
+        return self._clock() - said.time < _GOING_ON and self.show(said.scope.chat, change)
+
+    def _new_rules(self, scope: Scope | None, wait: float) -> list[NoteChange]:
+        prefix, view = (_TOLD, self._store.view(scope)) if scope else (_TOLD_IN_HOST, queries.EVERYONE)
+        with self._store.reading(wait) as db:
+            told = set(state.under(db, prefix))
+            rules = queries.select(db, view, kind=NOTE, type=RULE, order="latest")
+            new = [
+                NoteChange.made(rule, history.replaced_by(db, self._store.view(rule.scope), rule.key))
+                for rule in rules
+                if notes.is_rule(rule) and rule.key not in told
+            ]
+        if new:
+            with self._store.writing(wait) as db:
+                for change in new:
+                    state.put(db, prefix + change.note.key, change.note.key)
+        return new
+
+
+def _listed(rules: Sequence[NoteChange]) -> str:
+    lines = [f"New rule: “{clip(each.note.text, 200)}” ({each.note.key})" for each in rules[:_MOST_NAMED]]
+    rest = len(rules) - len(lines)
+    return "\n".join([*lines, *([f"And {counted(rest, 'more rule')}."] if rest else [])])
