@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from .text import digest
+
 OWNER = "owner"
 DAY = 86_400
 
@@ -199,5 +201,11 @@ def edited_stem(key: str) -> str:
     return key.partition("--")[0][:48] + "--"
 
 
-def edited_key(key: str) -> str:
-    return edited_stem(key) + secrets.token_hex(4)
+def edited_key(key: str, text: str) -> str:
+    """Return a message's key for new words. Machines that make the same edit get the same key."""
+    return edited_stem(key) + digest(edited_stem(key), text, length=8)
+
+
+def lost_key(winner: str, text: str) -> str:
+    """Return the key under which the words of an edit that lost against another machine's are history."""
+    return digest("lost", winner, text, length=20)

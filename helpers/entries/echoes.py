@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -13,7 +13,7 @@ from ..base.text import clip, sentences
 from ..store import entries, erasures, queries
 from ..store.scope import View
 from ..store.search import Search
-from ..store.terms import WEAK, listed, terms
+from ..store.terms import WEAK, fold, listed, terms
 from . import mentions
 
 _SAID = "is where it was said"
@@ -155,10 +155,11 @@ def outdated_by(db: sqlite3.Connection, key: str, person: str = "") -> list[str]
 def _restatements(db: sqlite3.Connection, view: View, entry: Entry) -> Iterator[Echo]:
     """Yield the person's messages, in the entry's project, that say what one of its sentences says."""
     search = Search(db, view, kinds=(MESSAGE,))
+    aside = [each for each in queries.set_aside(db, view) if (each.kind, each.role) == (MESSAGE, USER)]
     for sentence in sentences(entry.text)[:_MOST_VALUES]:
         own, is_same = mentions.telling(sentence), partial(mentions.restates, sentence)
-        for passage in search.passages(search.holding(own, _COMMON)) if own else ():
-            other = passage.entry
+        indexed = [passage.entry for passage in search.passages(search.holding(own, _COMMON))] if own else []
+        for other in [*indexed, *_holding(aside, own)]:
             is_here = entry.scope.project in ("", other.scope.project)
             if other.role == USER and is_here and (parts := mentions.chosen(other.text, is_same)):
                 yield Echo(other, tuple(parts), _SAID)
@@ -174,13 +175,14 @@ def _repeats(
     names_count: bool,
 ) -> Iterator[Echo]:
     """Yield what the agent wrote later with one of the values. A lone name needs `names_count`."""
-    search = Search(db, view)
+    search, aside = Search(db, view), queries.set_aside(db, view) if values else []
     replies = {reply.key for reply in _replies(db, view, statement)}
     for value in values:
         topic = set(terms(subject)) - WEAK - value.terms
         if len(ids := search.holding(value.terms, _COMMON)) == _COMMON:
             continue
-        held = {p.entry.key: p.entry for p in search.passages(ids) if value.is_in(p.text)}.values()
+        indexed = {p.entry.key: p.entry for p in search.passages(ids) if value.is_in(p.text)}
+        held = [*indexed.values(), *(each for each in _holding(aside, value.terms) if value.is_in(each.text))]
         is_new = all(each.time >= statement.time for each in held)
         is_unique = value.is_distinctive and is_new and (names_count or bool(_CODE.fullmatch(value.word)))
         later = [
@@ -212,6 +214,14 @@ def _repeats(
                     parts.append(sentence)
             if parts:
                 yield Echo(entry, tuple(parts), f"repeats “{clip(value.word, 40)}”")
+
+
+def _holding(among: Iterable[Entry], wanted: Set[str]) -> Iterator[Entry]:
+    """Yield the entries that hold all these terms. Looking for their starts first saves stemming."""
+    for entry in among if wanted else ():
+        text = fold(entry.text)
+        if all(term[:3] in text for term in wanted) and wanted <= set(terms(text)):
+            yield entry
 
 
 def _other_uses(

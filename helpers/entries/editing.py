@@ -31,7 +31,7 @@ from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
-from . import echoes
+from . import echoes, mentions
 
 _AT_ONCE = 2_000
 _THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}\b)")
@@ -74,7 +74,7 @@ def overwrite(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -
     change(db, old, new, route)
     if new.entry.kind == LESSON and old.entry.text != new.entry.text:
         # The old words can no longer be found and forgotten, so no trace of them may stay.
-        _mark_corrected(db, new.entry.key)
+        mark_corrected(db, new.entry.key)
         entries.delete(db, ())
     return new
 
@@ -86,6 +86,10 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     if old.entry.text == new.entry.text or (keeps_lines and kinds.of(old.entry.kind).has_form):
         change(db, old, new, route)
         return new
+    if forgotten_pieces(db, old.entry.key, new.entry.text):
+        raise BadInput(
+            "Nothing was saved: those words were forgotten from this entry. Save them as a new note."
+        )
     derived = queries.derived_from(db, [old.entry.key])
     _tell_other_machines(db, [each.key for each in derived])
     erasures.withdraw(db, derived, erasures.REPLACED)
@@ -106,7 +110,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     """Give an entry new words, so that the old ones cannot come back from an import or another machine."""
     entry = new.entry
     _tell_other_machines(db, [entry.key] if entry.kind == MESSAGE else [])
-    _mark_corrected(db, entry.key)
+    mark_corrected(db, entry.key)
     dropped = _OF_OLD_WORDS.get(entry.kind, (SUMMARISED, OUTDATED_SPANS))
     if entry.kind == NOTE:
         forgotten.add(db, [forgotten.statement_mark(old.entry)])
@@ -115,9 +119,18 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     if entry.kind == MESSAGE:
         # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
         forgotten.add(db, [entry.key, forgotten.content_mark(old.entry)])
-        entry = replace(entry, key=edited_key(entry.key))
+        key = edited_key(entry.key, entry.text)
+        while forgotten.has(db, key) or queries.known_keys(db, [key]):
+            key = edited_key(key, key)
+        entry = replace(entry, key=key)
     change(db, old, new := replace(new, entry=entry), route, erasures.FORGOTTEN)
     return new
+
+
+def forgotten_pieces(db: sqlite3.Connection, key: str, text: str) -> tuple[str, ...]:
+    """Return the sentences and clauses of a text that some machine has cut from the entry with this key."""
+    every = dict.fromkeys([*mentions.pieces(text, by_clause=False), *mentions.pieces(text)])
+    return tuple(piece for piece in every if forgotten.has(db, forgotten.cut_mark(key, piece)))
 
 
 def set_sources(db: sqlite3.Connection, entry: Entry, sources: Sequence[str]) -> None:
@@ -166,7 +179,7 @@ def clear_file(store: Store, done: object = "Saved.") -> None:
         ) from fault
 
 
-def _mark_corrected(db: sqlite3.Connection, key: str) -> None:
+def mark_corrected(db: sqlite3.Connection, key: str) -> None:
     """Have the entry's earlier words leave the log, the other machines, the files and the snapshots."""
     shared.mark_corrected(db, key)
     entries.mark_erased(db, key)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..base.errors import BadInput, Problem
-from ..base.model import DAY, Row
+from ..base.model import DAY, NOTE, Row
 from ..base.text import counted
-from ..store import outbox, restoring, shared, snapshots, state
+from ..store import forgotten, outbox, restoring, shared, snapshots, state
 from ..store.database import connection
 from ..store.restoring import Difference
 from ..store.snapshot_files import RESTORE, SHARE, Snapshot
@@ -84,6 +84,9 @@ class Backups:
             difference = restoring.compare(db, old)
             restoring.apply(db, difference)
             _keep_here(db, [then for _, then in difference.changed], restoring.waiting_changes(old))
+            # Honcho's copy of a newer wording would show among its conclusions.
+            newer = {now.entry.text for now, then in difference.changed if now.entry.text != then.entry.text}
+            forgotten.add(db, map(forgotten.note_mark, newer))
             state.drop(db, state.PROFILES)
             self._store.new_epoch()
             self._store.snapshots.drop_running()
@@ -128,7 +131,9 @@ def _keep_here(db: sqlite3.Connection, changed: list[Row], waiting: set[tuple[st
         for place in shared.published_in(db, row.entry.key):
             known = shared.get(db, row.entry.key, place)
             if (known.key, known.revision) in waiting:
-                shared.put(db, replace(known, base={}))
+                shared.put(db, replace(known, base={}, is_restored=False))
             else:
                 base = merging.outline(merging.form(row))
+                # A note that is edited again is meant as it stands. Lines and counts are merged.
+                known = replace(known, is_restored=row.entry.kind != NOTE)
                 shared.put(db, replace(known, base=base, edited=0, is_due=known.corrects))

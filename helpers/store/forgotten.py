@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from ..base.model import Entry
+from ..base.model import Entry, edited_stem
 from ..base.text import digest, one_line
 from . import queries
 from .terms import every_word, words
@@ -29,6 +29,17 @@ def note_mark(text: str) -> str:
 def statement_mark(note: Entry) -> str:
     """Return the mark that keeps a removed or corrected note from being noticed or drawn again."""
     return "statement:" + digest(note.scope.person, *every_word(note.text))
+
+
+def cut_mark(key: str, piece: str) -> str:
+    """Return the mark of a piece that was cut from an entry. It travels, so its digest is short."""
+    return f"cut-{edited_stem(key)}{digest(edited_stem(key), *every_word(piece), length=4)}"
+
+
+def cut_stems(db: sqlite3.Connection) -> set[str]:
+    """Return the stems of the keys of all entries from which a piece was cut."""
+    rows = db.execute("SELECT mark FROM forgotten WHERE mark GLOB 'cut-*'")
+    return {edited_stem(mark.removeprefix("cut-")) for (mark,) in rows}
 
 
 def word_marks(text: str) -> list[str]:

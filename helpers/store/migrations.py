@@ -241,6 +241,7 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         "CREATE TRIGGER unread_if_deleted AFTER DELETE ON entries"
         " BEGIN DELETE FROM written_up WHERE key = old.key; END"
     )
+    db.execute("ALTER TABLE shared ADD COLUMN is_restored INTEGER NOT NULL DEFAULT 0")
     # A write-up reviews the notes that are there already.
     db.execute("INSERT INTO state SELECT 'write-ups:review', id FROM entries ORDER BY id DESC LIMIT 1")
     db.execute(f"CREATE TRIGGER links_added AFTER INSERT ON entries WHEN new.data != '' BEGIN {link} END")

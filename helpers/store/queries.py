@@ -191,6 +191,22 @@ def known_keys(db: sqlite3.Connection, wanted: Iterable[str], *, set_aside: bool
     return distinct(db, EVERYTHING if set_aside else EVERYONE, "key", key=list(wanted), archived=None)
 
 
+def edited_keys(db: sqlite3.Connection) -> list[str]:
+    """Return the keys of the messages that have been edited or cut."""
+    found = db.execute("SELECT key FROM entries WHERE key GLOB ?", ("*--" + "[0-9a-f]" * 8,))
+    return [key for (key,) in found]
+
+
+def set_aside(db: sqlite3.Connection, view: View) -> list[Entry]:
+    """Return what a restore has taken out of this view. The search index does not hold it."""
+    found = db.execute(
+        f"SELECT {COLUMNS} FROM entries AS e INDEXED BY archived_entries"
+        f" WHERE archived AND archived = {SET_ASIDE} AND {view.scope_sql}",
+        view.parameters,
+    )
+    return list(map(from_row, found))
+
+
 def derived_from(db: sqlite3.Connection, sources: Collection[str]) -> list[Entry]:
     """Return the other entries that were drawn from these, directly or through one another."""
     found, derived = set(latest := sources), kinds.where(lambda kind: kind.is_derived)

@@ -37,6 +37,8 @@ class Shared:
     is_gone: bool = False
     #: The log still holds revisions that are to be overwritten.
     wipes: bool = False
+    #: A restore has changed it back, so `base` outlines that state and not the latest revision.
+    is_restored: bool = False
 
 
 def get(db: sqlite3.Connection, key: str, place: str) -> Shared:
@@ -60,6 +62,12 @@ def remove(db: sqlite3.Connection, row: Shared) -> None:
 
 def due(db: sqlite3.Connection, place: str, limit: int, *, gone: bool = False) -> list[Shared]:
     return _rows(db, f"{_WAITING} AND is_due AND is_gone = ? LIMIT ?", place, gone, limit)
+
+
+def edited_after_restore(db: sqlite3.Connection, place: str, limit: int) -> list[Shared]:
+    return _rows(
+        db, f"{_WAITING} AND is_due AND is_restored AND edited AND NOT is_gone LIMIT ?", place, limit
+    )
 
 
 def to_wipe(db: sqlite3.Connection, place: str, limit: int) -> list[Shared]:

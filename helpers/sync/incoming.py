@@ -6,8 +6,7 @@ from dataclasses import replace
 from ..base import kinds
 from ..base.data import with_data, word
 from ..base.errors import BadInput, Problem
-from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, Entry, Row
-from ..base.text import digest
+from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, Entry, Row, lost_key
 from ..entries import editing
 from ..entries.transaction import Transaction
 from ..intake import intake
@@ -75,7 +74,8 @@ class Incoming:
             else:
                 row = replace(row, is_due=False, edited=0, corrects=False)
             wipes = row.wipes or revision.corrects
-            shared.put(db, replace(row, revision=revision.revision, base=base, is_sent=False, wipes=wipes))
+            row = replace(row, is_sent=False, is_restored=False, wipes=wipes)
+            shared.put(db, replace(row, revision=revision.revision, base=base))
 
     def _merge_theirs(self, db: sqlite3.Connection, revision: Revision, *, is_gone: bool) -> None:
         """Merge another machine's revision with what this machine has changed."""
@@ -86,7 +86,7 @@ class Incoming:
             if is_gone or row.is_gone or not is_message:
                 shared.put(db, Shared(row.key, row.place, is_due=True, is_gone=True, wipes=True))
             return
-        if revision.revision <= row.revision:
+        if revision.revision <= row.revision - row.is_restored:
             return
         old = queries.get(db, row.key)
         is_same_person = is_message or (old and old.entry.scope.person == revision.entry.get("person"))
@@ -107,7 +107,9 @@ class Incoming:
         # A revision of this machine's that lost may hold the corrected words.
         corrects = row.corrects or (row.is_sent and revision.corrects)
         is_due = merged != theirs or corrects
-        settled = replace(row, revision=revision.revision, base=merging.outline(theirs), is_sent=False)
+        settled = replace(
+            row, revision=revision.revision, base=merging.outline(theirs), is_sent=False, is_restored=False
+        )
         if arrived:
             first_release.drop_copy(self._space, db, arrived.entry)
         if old:
@@ -175,7 +177,7 @@ class Incoming:
     def _keep_history(self, db: sqlite3.Connection, winner: Entry, lost: str) -> None:
         if lost and winner.kind in (NOTE, LESSON):
             data = {name: value for name, value in winner.data.items() if name in ("type", "category")}
-            key = digest("lost", winner.key, lost, length=20)
+            key = lost_key(winner.key, lost)
             if entries.add(db, replace(winner, key=key, text=lost, data=data | {REPLACED_BY: winner.key})):
                 entries.archive(db, key)
                 shared.enrol(db, key, self._space.place)

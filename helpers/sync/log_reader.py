@@ -1,5 +1,6 @@
 """Reads a workspace's log to its end, and keeps only the latest change of each entry."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..base.errors import BadInput
@@ -58,6 +59,24 @@ def read(space: Workspace) -> Changes:
         last = page.messages[-1].id if page.messages else found.cursor.last
         found.cursor = Cursor(page.start + len(page.messages), last)
         space.run.advance(0)
+    return found
+
+
+def read_again(space: Workspace) -> Changes:
+    """Return the latest revision of each entry that a restore has changed back, and that was edited since.
+
+    The edit is merged with it, or it would overwrite what the restore took away on this machine alone.
+    """
+    found = Changes(Cursor(), is_first=False)
+    with space.store.reading() as db:
+        latest = {
+            row.key: row.revision for row in shared.edited_after_restore(db, space.place, wire.BATCH_SIZE)
+        }
+    for message in space.ask(lambda api: api.messages(space.log, list(latest), log.ENTRY)) if latest else ():
+        with suppress(BadInput):
+            change = log.read(message)
+            if isinstance(change, Revision) and change.revision == latest.get(change.key):
+                found.theirs.setdefault(change.key, (change, message.id))
     return found
 
 

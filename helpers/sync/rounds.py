@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from ..entries import cutting
 from ..remote import addresses
 from ..store import cursors, listing, outbox, shared
 from ..store.cursors import EARLIER, WANTED, Cursor
@@ -50,6 +51,7 @@ def carry_out(space: Workspace, depth: Depth) -> None:
         try:
             must_announce = has_read and _read(space, depth)
             _take_messages(space, depth)
+            space.run.tally.forgotten += cutting.catch_up(space.store, space.source)
         finally:
             space.store.scrub()
     _write(space, has_read=has_read, must_announce=must_announce and space.is_active)
@@ -110,6 +112,8 @@ def _write(space: Workspace, *, has_read: bool, must_announce: bool) -> None:
             _read(space, Depth.SEND)
             has_read = True
         elif has_changes or has_news or has_gone:
+            if has_changes:
+                Incoming(space).apply(log_reader.read_again(space))
             is_new_log = space.is_active and cursor == Cursor()
             if outgoing.write(space, has_read=has_read, must_announce=must_announce) or is_new_log:
                 _read(space, Depth.SEND)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from honcho_memory.helpers.work.handoffs import Change, Step
 from support.rig import in_step
 
 
@@ -96,3 +97,22 @@ def test_a_forget_of_what_only_a_snapshot_shows_reaches_the_other_machine(a, b, 
 
     assert not any(machine.holds_bytes("90210") for machine in (a, b))
     assert server.conclusions() == []
+
+
+def test_adding_to_a_handoff_that_was_changed_back_keeps_its_newer_lines(a, b):
+    def tried(machine, text):
+        machine.memory.work.update_handoff(machine.caller(), key, Change(tried=(Step("fail", text),)))
+
+    key = a.memory.work.begin_handoff(a.caller(), Change("Move to pnpm"))[0].id
+    in_step(a, b)
+    name = a.memory.backups.make().name
+    tried(b, "the old script")
+    in_step(b, a)
+    restore(a, name)
+    settle(a, b)
+    assert "the old script" not in a.briefing()
+
+    tried(a, "a clean install")
+    in_step(a, b)
+
+    assert all(text in b.briefing() for text in ("the old script", "a clean install"))
