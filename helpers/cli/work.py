@@ -110,7 +110,7 @@ def delete(app: App, name: str) -> None:
     lesson = memory.work.lesson(app.caller, name)
     # The command line is the owner's, also when --person names whose lesson this is.
     owner = memory.caller(Origin())
-    say(str(memory.forget(memory.forgetting.plan(owner, Target("entry", lesson.entry.key)))))
+    say(str(memory.forget(memory.forgetting.plan(owner, Target("entry", lesson.entry.key)).unseen())))
     show(f"Deleted lesson {lesson.id}: {lesson.text}")
 
 

@@ -91,6 +91,10 @@ class Plan:
             spared=self.spared.union(ids),
         )
 
+    def unseen(self) -> "Plan":
+        """Return the plan to carry out with no preview. A built-in memory that says more stays."""
+        return replace(self, copies=tuple(copy for copy in self.copies if not copy.says_more))
+
     @property
     def unlisted(self) -> str:
         """Return a sentence about the entries that go too, and have no number; empty if there are none."""

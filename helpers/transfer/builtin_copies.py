@@ -25,6 +25,11 @@ class Copy:
     id: str
     text: str
 
+    @property
+    def says_more(self) -> bool:
+        """Return whether it holds several statements. It can only go whole, so it then needs a preview."""
+        return len(mentions.pieces(self.text)) > 1
+
 
 def find(
     usr: Path | None, is_wanted: Callable[[Scope], bool], test: Callable[[str], bool]
@@ -69,7 +74,8 @@ def follow(db: sqlite3.Connection, usr: Path | None, view: View, gone: Iterable[
             or ((entry.kind, entry.role) == (MESSAGE, USER) and len(mentions.pieces(entry.text)) == 1)
         )
     ]
-    queue(db, find(usr if statements else None, view.allows, retelling(statements))[0])
+    copies, _ = find(usr if statements else None, view.allows, retelling(statements))
+    queue(db, (copy for copy in copies if not copy.says_more))
 
 
 def queue(db: sqlite3.Connection, copies: Iterable[Copy]) -> None:

@@ -36,6 +36,7 @@ def index(rig, monkeypatch):
     write("projects/secret/.a0proj/memory", e="User has asthma.")
     rig.configure("secret", isolated=True)
     rig.restart()
+    return write
 
 
 def plan(rig, kind, value, **origin):
@@ -72,7 +73,17 @@ def test_deletions_wait_for_the_host_and_outlast_its_failure(rig, index):
     assert queued(rig) == {}
 
 
+def test_deleting_a_lesson_leaves_a_memory_that_says_more(rig, index, cli):
+    index("memory/more", f="Never edit the lock file.", g="Never edit the lock file. The port is 5433.")
+    lesson = rig.memory.work.add_lesson(rig.caller(), "Never edit the lock file.").lesson
+
+    assert cli("--data", rig.data, "lessons", "delete", lesson.id).status == 0
+
+    assert queued(rig) == {"more": ["f"]}
+
+
 def test_another_machines_forget_takes_only_retellings(rig, index):
+    index("memory/more", f="User has asthma. The port is 5433.")
     rig.say("I have asthma.")
     rig.say("I keep ferrets. They bite.")
     rig.memory.store.fold()

@@ -127,5 +127,5 @@ def _changed(verb: str, learned: Learned) -> Answer:
 
 
 def _forget(request: Request, key: str) -> None:
-    memory().forget(memory().forgetting.plan(request.caller, Target("entry", key)))
+    memory().forget(memory().forgetting.plan(request.caller, Target("entry", key)).unseen())
     events.clear_briefings()

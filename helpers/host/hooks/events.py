@@ -130,7 +130,8 @@ def _is_outdated(context: Any) -> bool:
 
 def _forget_chat(chat: str) -> None:
     try:
-        if memory().forget(memory().forgetting.plan(chats.owner(None), Target("chat", chat))).forgotten:
+        plan = memory().forgetting.plan(chats.owner(None), Target("chat", chat))
+        if memory().forget(plan.unseen()).forgotten:
             clear_briefings()
     except Problem as fault:
         text = f"The deleted chat {chat} could not be forgotten. {fault} Then use /forget chat {chat}."
