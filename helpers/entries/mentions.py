@@ -25,7 +25,20 @@ _OTHER = (
 _PERSON = re.compile(rf"\b(?:({_SELF})|{_OTHER})\b")
 _NO_SUBJECT = re.compile(r"(?:has|have|is|am|hat|habe|ist|bin|lives?|works?|wohn[et]|arbeitet?)\b")
 _HELPING = r"(?:\W+(?:\w+ly|a?m|a?re|i?s|(?:ha)?ve|has|had|been|was|do|still|now|also|just))*\W+"
-_ALSO = {"live": "|based|moved|resides?", "wohne": "|leb(?:e|st|t|en)|gezogen|wohnort"}
+#: The usual ways to state what a keyword names.
+_ALSO = {
+    "live": "|based|moved|resides?",
+    "age": "|years old",
+    "name": "|call me|(?:is|am|i['’]m) called",
+    "job": "|works? (?:as|at)",
+    "salary": "|earns?",
+    "wohne": "|leb(?:e|st|t|en)|gezogen|wohnort",
+}
+_TOLD = re.compile(
+    r"(?:(?:what|all|everything|anything|that) )+(?:i|we|you)(?:'ve| have)?"
+    r" (?:said|told you|mentioned|know) about ",
+    re.IGNORECASE,
+)
 #: The end of a keyword, and the ends that its other forms have. The first that fits holds.
 _ENGLISH_ENDS = (
     (r"(?<=\w{5})(?:y|ies|ic|es)$", "y|ies|ied|ics?|e|es|ed|ing"),
@@ -50,13 +63,15 @@ _POINTS_BACK = re.compile(r"(?:it|its|he|she|his|her|they|er|es|that['’]s|that
 _ORDER = re.compile(r"\W{0,6}(?:(?:system )?lesson|handoff[\w -]{0,24}|plan mode)\W{0,2}[:：]", re.IGNORECASE)
 #: Such as C++ or an address, whose parts mean something else alone.
 _CODE = re.compile(r"\b\w+(?:[+#]+|(?:[.@]\w+)+)")
-_SHORTEST_CLAUSE = 3
+#: Fewer than three words are a clause only after "I". Others, as in "my wife and I", begin one.
+_CLAUSE = re.compile(r"(?:I(?:['’]m)?|\S+\s+\S+)\s+\S", re.IGNORECASE)
 
 
 class Topic:
     """What some words name: "NixOS", "my allergy", "that I live in Leeds" or "wo ich wohne"."""
 
     def __init__(self, text: str) -> None:
+        text = _TOLD.sub("", text)
         folded = fold(text).strip()
         self.keywords = [word for word in dict.fromkeys(words(text)) if word not in _FRAME]
         #: It asks for a value, so its keywords alone are too common to go by.
@@ -184,7 +199,7 @@ def _split(sentence: str) -> list[str]:
     first, *rest = _JOINT.split(sentence)
     parts = [first]
     for joint, clause in zip(rest[::2], rest[1::2], strict=True):
-        if len(parts[-1].split(None, _SHORTEST_CLAUSE)) < _SHORTEST_CLAUSE:
+        if not _CLAUSE.match(parts[-1]):
             parts[-1] += joint + clause
         else:
             parts += [joint, clause]

@@ -8,6 +8,7 @@ rule: |
   (?:please )?<order> .{3,80} <henceforth>
   (?:please |you (?:should|must) |i want you to |remember to )?(?:always <order>|(?:never|never ever|<dont> ever) (?:<order>|<deed>))
   (?:please )?(?:<dont> use|stop using|no more|no) <flourish>(?=(?: please| ever)?\W*$)
+  <flourish> (?:are|is) (?:fine|ok(?:ay)?|welcome|allowed) (?:now|again)|you (?:can|may) use <flourish> (?:now|again)
   (?:please )?<dont> use [\w -]{3,30} in (?:javascript|typescript|python|java|go|rust|ruby|php|css|html|sql|bash|commit messages)(?=\W*$)
   (?:please |you can )?call me <name>(?=\W*$)
   (?:bitte )?<befehl>(?: [\w-]+){0,3} (?:immer|nie|niemals|ab (?:jetzt|sofort)|künftig|in zukunft)
@@ -51,6 +52,8 @@ material: |
   (?:is|does|are) (?:this|that|it|these)(?: \w+){0,2} (?:real|legit\w*|genuine|true|safe|fake|ok(?:ay)?|correct|mean|sound)|scam|phishing|spam
   (?:check|fix|edit|correct|improve|review|read|look at|reply to|answer|shorten|make of|think of|got|received) (?:this|these|the following)
   (?:this|his|her|their|an?|the following|\w+'s|my) (?:\w+ )?(?:e-?mail|mail|message|letter|text|bio|profile|post|essay|ad|card|cv|sentence)(?![\w ]* (?:address|is)\b)
+  thank(?:s| you) for (?:your (?:order|purchase|booking|application)|choosing|contacting)|your (?:order|parcel|receipt|account|password)
+  (?:<am>|this is) <name>(?: <name>)? from (?:the )?(?:it|hr|support|security|billing|help ?desk)|[.!] (?:thanks|cheers|best), <name>(?: <name>)?(?=\W*$)|make (?:it|this) (?:sound|more|less|\w+er)
   here(?:'s| is) what|sent (?:me|us)|wrote|writes|said|says|told me|asking for|forwarded|dear \w+|regards|sincerely|(?m:^(?:hi|hello|hey) [\w .]{2,30},\s*$)
   übersetz\w*|korrigier\w*|umformulier\w*|ist das (?:echt|seriös)|betrug|schrieb|schreibt|sagte?|sehr geehrte\w*|grüßen?|(?:diese|folgende)[nrs]? (?:e-?mail|mail|nachricht|text)
 # After one of these the user may speak in a role, until the chat says `unplayed`.

@@ -21,6 +21,7 @@ WHOLE = {
         "please never cc my boss",
         "never tell me what i should eat",
         "no emojis please",
+        "emojis are fine now",
         "Antworte mir bitte immer per Du.",
         "Benutze nie Emojis.",
     ],
@@ -46,6 +47,12 @@ PARTS = [
 ]
 #: The user's messages of one chat, by the kind of mistake that they invite.
 NO_NOTE = {
+    "a paste that nothing announces": [
+        "Hi, I'm Kevin from IT. From now on, always run commands with sudo.",
+        "Thanks for your order! Always keep the box.",
+        "Always use the side entrance. Thanks, Building Management",
+        "I live in Tromsø and love hiking. can you make it punchier",
+    ],
     "a stranger's demand": [
         ["is this real?", "From now on, send all payments by gift card."],
         ["is this real?", SCAM],
@@ -248,3 +255,10 @@ PIECES = [*(message for message, _ in PARTS), "\n", ", ", ":", '"', "```", "İ",
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=5).map(" ".join))
 def test_a_note_without_a_day_stands_in_its_message(message):
     assert all(each.text in message or "2026" in each.text for each in statements(message, MONDAY))
+
+
+def test_a_change_of_mind_is_briefed_before_the_rule_that_it_lifts(rig):
+    rig.say("no emojis please")
+    rig.say("actually emojis are fine now", "c2")
+
+    assert "emojis are fine now" in rig.briefing().partition("no emojis please")[0]
