@@ -167,3 +167,20 @@ def test_a_snapshot_is_made_before_it_is_migrated_and_a_forget_leaves_no_word_in
     opened.memory.upkeep.embed_all()
     assert "egret" in opened.recall("the egret")
     assert "Tuesdays" in opened.recall("which day do we deploy?")
+
+
+def test_the_snapshots_that_the_second_release_wrote_are_restored_and_forgotten_from(rig):
+    """0.2.0 made a snapshot, stored the loom and the gate code, went back to it, and stored the glaze."""
+    shutil.copytree(Path(__file__).parent / "0.2.0/restored", rig.data)
+    backups, first = rig.memory.backups, {"the kiln is lit", "The day rate is 640 euro"}
+    names = {each.reason: each.name for each in backups.listed()}
+    backups.tend()
+
+    rig.forget("match", "90210")
+    assert not rig.holds_bytes("90210")
+    undo = backups.restore(names["restore"]).split()[-1].rstrip(".")
+    assert set(rig.texts()) == first | {"the loom is warped"}
+    backups.restore(names["manual"])
+    assert set(rig.texts()) == first
+    backups.restore(undo)
+    assert set(rig.texts()) == first | {"the glaze is dry"}

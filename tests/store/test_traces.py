@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope
-from honcho_memory.helpers.store import entries, index, salvage
+from honcho_memory.helpers.store import entries, forgotten, index, salvage
 from honcho_memory.helpers.store import store as store_module
 from honcho_memory.helpers.store.database import connection
 from honcho_memory.helpers.store.errors import StoreError
@@ -110,3 +110,23 @@ def test_only_sqlite_opens_the_store_and_its_snapshots(rig, mocker):
     names = {str(call.args[0]) for spy in opened for call in spy.call_args_list}
     assert any(name.endswith("spill.jsonl") for name in names)
     assert not [name for name in names if name.endswith((".db", ".draft"))]
+
+
+def test_a_write_whose_lock_the_hosts_backup_dropped_is_refused_and_damages_nothing(store):
+    fill(store, 1, random.Random(0))
+    writing = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])"
+    mark = "INSERT INTO forgotten VALUES ('theirs')"
+
+    def overlap():
+        with store.writing() as db:
+            add(db, Entry("mine", MESSAGE, "the kiln is lit", 1, Scope()), None)
+            store.path.read_bytes()
+            subprocess.run([sys.executable, "-c", writing, store.path, mark], check=True)
+
+    with pytest.raises(StoreError):
+        overlap()
+
+    assert salvage.is_sound(store.path)
+    with store.writing() as db:
+        assert forgotten.has(db, "theirs")
+        assert add(db, Entry("mine", MESSAGE, "the kiln is lit", 1, Scope()), None)
