@@ -6,7 +6,7 @@ What Honcho drew across sessions, and the card, name no source, so all of it tha
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ..base import tokens
@@ -80,7 +80,9 @@ class Erasure:
         if not holding.owner:
             holding.claim(token)
         setup = job.gateway.session_setup(job.session)
-        rewrite = rewriting.Rewrite(self._store, job.gateway, job.session, holding)
+        rewrite = rewriting.Rewrite(
+            self._store, job.gateway, replace(job.row.place, session=job.session), holding
+        )
         if setup is None and rewrite.present:
             if holding.owner == token:
                 rewrite.save_latecomers()
@@ -102,6 +104,11 @@ class Erasure:
                 self._delete_inferences(job, min(times))
             with self._store.writing() as db:
                 rewriting.reconcile(db, job.row.place, rewrite.present, resend="resend" in job.order)
+                if holding.copies and rewrite.present:
+                    # Nobody else announces what was put back, and this machine too may lack some of it.
+                    place = job.row.destination.place
+                    cursors.note_upload(db, place, job.session, rewrite.present[-1].entry_key)
+                    cursors.mark(db, place, {job.session: cursors.WANTED})
             holding.release()
             self._finish(job)
 
@@ -137,9 +144,6 @@ class Erasure:
             size = sum(tokens.count(each.text) for each in batch if wire.WITHHELD not in each.metadata)
             with self._store.writing() as db:
                 usage.add(db, self._clock(), usage.TOKENS, size, job.settings.price_of(size))
-                cursors.note_upload(db, job.row.destination.place, job.session, batch[-1].entry_key)
-                # Some may be another machine's that this one lacks, and nobody else will announce them.
-                cursors.mark(db, job.row.destination.place, {job.session: cursors.WANTED})
             self._log.write("restored", session=job.session, messages=len(batch), tokens=size)
             self._reschedule(job, _SETTLE)
         self._reschedule(job, 0)

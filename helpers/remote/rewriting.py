@@ -111,17 +111,18 @@ class HoldingSession:
 class Rewrite:
     """The present state of a session and its holding session, with the steps that can follow from it."""
 
-    def __init__(self, store: Store, gateway: "Gateway", session: str, holding: HoldingSession) -> None:
+    def __init__(self, store: Store, gateway: "Gateway", place: Place, holding: HoldingSession) -> None:
         self._store = store
         self._gateway = gateway
-        self._session = session
+        self._place = place
+        self._session = place.session
         self._holding = holding
         self._read()
 
     def _read(self) -> None:
         self.present = self._gateway.messages(self._session)
         with self._store.reading() as db:
-            self._wanted = _kept(db, _edited(db, self._session, [*self._holding.copies, *self.present]))
+            self._wanted = _kept(db, _edited(db, self._place, [*self._holding.copies, *self.present]))
             #: The present messages that Honcho must forget having read.
             self.tainted = [each for each in self.present if _is_tainted(db, each)]
 
@@ -172,18 +173,16 @@ def reconcile(db: sqlite3.Connection, place: Place, present: Sequence[wire.Messa
     it again, which is safe once that machine has said what it has forgotten.
     """
     there = {each.entry_key for each in present if wire.MORE not in each.metadata}
-    for row in outbox.of_session(db, place.session):
-        if row.destination.place != place.destination.place:
-            continue
+    for row in outbox.at_place(db, place):
         if row.key in there and row.state == outbox.QUEUED:
             outbox.advance(db, row, 1, complete=True)
         elif resend and row.key not in there and row.state == outbox.SENT:
             outbox.advance(db, row, 0, complete=False)
 
 
-def _edited(db: sqlite3.Connection, session: str, messages: Sequence[wire.Message]) -> list[wire.Message]:
+def _edited(db: sqlite3.Connection, place: Place, messages: Sequence[wire.Message]) -> list[wire.Message]:
     """Return the messages with each queued edit in its original's place. A long edit follows later."""
-    rows = {row.key: row for row in outbox.of_session(db, session) if not row.may_have_arrived}
+    rows = {row.key: row for row in outbox.at_place(db, place) if not row.may_have_arrived}
     edits = {edited_stem(entry.key): entry for entry in queries.by_keys(db, rows)}
     result = []
     for message in messages:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from ..base import tokens
 from ..base.errors import Problem
 from ..base.eventlog import EventLog
-from ..base.model import SUMMARISED
+from ..base.model import SUMMARISED, edited_stem
 from ..base.notices import Notices
 from ..settings.resolve import Settings
 from ..store import cursors, erasures, outbox, queries, usage
@@ -68,7 +68,9 @@ class Uploads:
         if not parts:
             return False
         is_in_doubt = head.state == outbox.FLIGHT
-        must_ask = is_in_doubt or self._went_elsewhere(parts)
+        # A rewrite puts an edit in its original's place, and another machine may have made the same edit.
+        has_edit = any(part.row.key.startswith(edited_stem(part.row.key)) for part in parts)
+        must_ask = is_in_doubt or has_edit or self._went_elsewhere(parts)
         if (must_ask and self._ask_what_arrived(parts, link, settings)) or is_in_doubt:
             return False
         cost = self._within_cap([part.message.text for part in parts], settings)

@@ -84,8 +84,7 @@ def follow(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
 
 def kept_texts(db: sqlite3.Connection, place: Place, without: Iterable[str]) -> list[str]:
     """Return the texts of the stored messages that lie in a session, leaving out some keys."""
-    rows = outbox.of_session(db, place.session)
-    keys = {r.key for r in rows if r.may_have_arrived and r.destination.place == place.destination.place}
+    keys = {row.key for row in outbox.at_place(db, place) if row.may_have_arrived}
     return [entry.text for entry in queries.by_keys(db, keys - set(without)) if entry.kind == MESSAGE]
 
 

@@ -246,6 +246,11 @@ def of_session(db: sqlite3.Connection, session: str) -> list[Row]:
     return _rows(db, "o.session = ? AND o.key != ''", session)
 
 
+def at_place(db: sqlite3.Connection, place: Place) -> list[Row]:
+    """Return the rows of the place's session, less those of its namesakes in other workspaces."""
+    return [row for row in of_session(db, place.session) if row.destination.place == place.destination.place]
+
+
 def keys_at(db: sqlite3.Connection, keys: Iterable[str], place: str) -> set[str]:
     """Return those of the keys that have gone to the workspace, or are on their way."""
     return {row.key for row in for_keys(db, keys) if row.destination.place == place}

@@ -34,8 +34,11 @@ def compare(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> Difference:
         else:
             difference.back.append(row["key"])
         # A message changes only by a correction, which holds.
-        if row["kind"] != MESSAGE and (now := queries.get(db, row["key"])) and now != queries.row_of(row):
-            difference.changed.append((now, queries.row_of(row)))
+        if row["kind"] != MESSAGE and (now := queries.get(db, row["key"])):
+            then = queries.row_of(row)
+            # A note that a forget has spared would go with the forgotten message if it stood on it again.
+            if now != then and not forgotten.has_any(db, list({*then.entry.sources} - {*now.entry.sources})):
+                difference.changed.append((now, then))
     difference.going = sorted(shown)
     return difference
 

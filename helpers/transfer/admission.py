@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import TypeVar
 
 from ..base import kinds
-from ..base.model import ASSISTANT, MESSAGE, TITLE, USER, Entry
+from ..base.model import ASSISTANT, MESSAGE, TITLE, USER, Entry, edited_stem
 from ..base.text import digest, one_line
 from ..intake import intake
 from ..intake.caller import Caller
@@ -29,7 +29,7 @@ _MOST_CHARACTERS = 8_000_000
 
 def is_live(key: str) -> bool:
     """Return whether a message was captured as it was said, on any machine, and not read from a file."""
-    return len(key) < KEY_LENGTH
+    return len(edited_stem(key).removesuffix("--")) < KEY_LENGTH
 
 
 def messages_in(db: sqlite3.Connection, *chats: str) -> list[Entry]:
