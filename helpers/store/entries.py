@@ -53,11 +53,11 @@ def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
     found = db.execute(f"SELECT id, archived & {SET_ASIDE} FROM entries WHERE key = ?", (old.entry.key,))
     row_id, aside = found.fetchone()
     db.execute(
-        "UPDATE entries SET key = ?, text = ?, data = ?, time = ?, project = ?, role = ?, archived = ?"
-        " WHERE id = ?",
+        "UPDATE entries SET key = ?, text = ?, data = ?, time = ?, project = ?, chat = ?, role = ?,"
+        " archived = ? WHERE id = ?",
         (
             *(entry.key, entry.text, json.dumps(dict(entry.data)), entry.time),
-            *(scope.project, entry.role, new.archived | aside, row_id),
+            *(scope.project, scope.chat, entry.role, new.archived | aside, row_id),
         ),
     )
     shared.touch(db, entry.key)

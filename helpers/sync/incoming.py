@@ -219,6 +219,5 @@ def _row(old: Row, merged: Form) -> Row:
         kept = {name: value for name, value in entry.data.items() if name not in shared.MARKS}
         return replace(old, entry=with_data(replace(entry, data=kept), **merged["data"]))
     changes = {name: merged[name] for name in ("text", "time", "role", "data")}
-    return Row(
-        replace(entry, scope=replace(entry.scope, project=merged["project"]), **changes), merged["archived"]
-    )
+    scope = replace(entry.scope, project=merged["project"], chat=merged["chat"])
+    return Row(replace(entry, scope=scope, **changes), merged["archived"])

@@ -70,3 +70,13 @@ def test_a_restore_does_not_tie_a_note_to_a_forgotten_message_again(a, b):
         machine.sync()
 
     assert b.rows("SELECT text FROM entries WHERE kind = 'note'") == ["I am allergic to sesame."]
+
+
+def test_a_note_that_outlives_its_first_message_moves_to_the_next_ones_chat_everywhere(a, b):
+    a.say("I am allergic to sesame.", "c1")
+    a.say("I am allergic to sesame.", "c2")
+    in_step(a, b)
+    a.forget("chat", "c1")
+    in_step(a, b)
+
+    assert b.rows("SELECT chat FROM entries WHERE kind = 'note'") == ["c2"]
