@@ -9,28 +9,43 @@ from pathlib import Path
 
 import click
 
+from ..base import completions
 from ..base.errors import Problem
 from ..base.model import DAY, USER, Scope
 from ..base.paths import PLUGIN_DIR
+from ..base.writer import Writer
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
+from ..notes.write_ups import told
 from ..settings.resolve import Layer, resolve
 from ..setup import assets
 from ..work.handoffs import Change, Step
 from .app import App, say, show
 
-# Whatever the user has set up, the demo sends nothing anywhere.
+# Whatever the user has set up, the demo sends nothing to Honcho.
 _OFFLINE = {"endpoint": "embedded", "embeddings": "off"}
 #: Each in a chat of its own, so many days ago.
 _SAID = (
     (42, "push it. oh and don't ever force-push, also I'm on NixOS"),
     (35, "Add a nightly backup. The staging database runs on port 5432."),
     (21, "Book a table for Friday. I can't stand coriander."),
+    (16, "My sister Dana is two years sober next month. Help me write her a card."),
+    (12, "The backup disk cost me 89 euros. Which file system should it get?"),
     (9, "There was a clash, so we moved the staging database to port 6543."),
+    (3, "Paid 34 euros for the disk's case. How do I fit it?"),
 )
 _ASKED = (
     ("A correction wins.", "Which port does the staging database use?"),
     ("An unrelated request gets nothing.", "Write a haiku about autumn."),
+)
+_FOR_A_MODEL = (
+    ("A person has a page.", "Suggest a present for my sister."),
+    ("Amounts are added up.", "How much have I spent in total?"),
+)
+_WITHOUT_A_MODEL = (
+    "No model was used: plain wordings made those notes, and the rest was found by its words. A model also "
+    "notes what is said in passing, keeps a page for each person and project, replaces what has changed, and "
+    f"keeps an agenda and totals. Set {completions.NAME} and {completions.URL} to see it."
 )
 _NOTES = (
     ("goal", "Ship the Juniper release before the end of the quarter."),
@@ -114,10 +129,22 @@ def _play(folder: Path) -> None:
             memory.record(_offline_caller(f"day-{days}"), USER, text)
             show(f"{days:>2} days ago, you: {text}")
         now = today
-        show(f"\nWhat was said in passing opens today's chat:\n\n{memory.reader.load(caller).block.text}")
-        for claim, question in _ASKED:
+        if writer := completions.configured():
+            _write_up(memory, caller, writer)
+        show(f"\nThis opens today's chat:\n\n{memory.reader.load(caller).block.text}")
+        for claim, question in (*_ASKED, *(_FOR_A_MODEL if writer else ())):
             block = memory.reader.recall(caller, question, caller.settings.recall_tokens)
             show(f'\n{claim} You: "{question}"\n\n{block.text or "(nothing is added)"}')
+        if not writer:
+            show(f"\n{_WITHOUT_A_MODEL}")
+
+
+def _write_up(memory: Memory, caller: Caller, writer: Writer) -> None:
+    say(f"{writer.name} takes its trial and reads these examples. That can take a minute or two.")
+    done = list(memory.write_ups.write_all(writer))
+    show("\n".join(["", *(each.weakness for each in done if each.weakness), told(done)]))
+    for subject, page in memory.about(caller).items():
+        show("\n  ".join([subject, *(known.note.text for known in page)]))
 
 
 def _serve(memory: Memory, port: int) -> None:

@@ -63,7 +63,7 @@ class Folder:
             for path in (os.path.join(parent, name) for name in pages):
                 try:
                     if stat.S_ISREG(os.lstat(path).st_mode):
-                        found[path] = self._file(path)
+                        found[path] = self.file(path)
                 except FileNotFoundError:
                     continue
                 except OSError as error:
@@ -100,7 +100,7 @@ class Folder:
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
-    def _file(self, path: str) -> File:
+    def file(self, path: str) -> File:
         now, known = signature(path), self._read.get(path)
         if known and known.signature == now:
             return known

@@ -64,6 +64,12 @@ def raw(text: str) -> str:
     return front[1] if front else text[:2_000] if text.lstrip().startswith("---") else ""
 
 
+def split(text: str) -> tuple[str, str]:
+    """Return the front matter with its fences, unread, and the rest."""
+    end = front.end() if (front := _FRONT.match(text)) else 0
+    return text[:end], text[end:]
+
+
 def parse(text: str) -> Page:
     front = _FRONT.match(text)
     if not front:

@@ -28,6 +28,7 @@ KEY = "honcho_memory"
 #: The same, on the copy that is kept of a conflicting edit.
 CONFLICT = "honcho_memory_conflict"
 INDEX = "honcho_memory_index"
+SUBJECT = "honcho_memory_subject"
 TEXT = "text"
 KINDS = kinds.where(lambda kind: kind.folder)
 _TAG = "honcho-memory"
@@ -42,7 +43,9 @@ _CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
 }
 _OPTIONAL = ("project", "chat", "archived", "lesson", "uses")
 _SPELLINGS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
-_MARKER = re.compile(rf"""(?im)^[ \t]*["']?({KEY}|{CONFLICT}|{INDEX})["']?[ \t]*:[ \t]*["']?([^\s"']+)""")
+_MARKER = re.compile(
+    rf"""(?im)^[ \t]*["']?({KEY}|{CONFLICT}|{INDEX}|{SUBJECT})["']?[ \t]*:[ \t]*["']?([^\s"']+)"""
+)
 
 
 def marker(text: str) -> tuple[str, str]:
@@ -87,9 +90,13 @@ def base_of(page: Page, kind: str) -> dict[str, str]:
     return dict(zip([TEXT, *_CHOICES.get(kind, {})], stamps, strict=False))
 
 
+def revision_of(row: Row) -> str:
+    return _ESCAPED + "-".join(map(stamp, values_of(row).values()))
+
+
 def stamp(value: str) -> str:
     """Return a digest that ignores spacing, line ends and the form of accents, which editors change."""
-    lines = (one_line(line) for line in unicodedata.normalize("NFC", as_written(value)).splitlines())
+    lines = (one_line(each) for each in unicodedata.normalize("NFC", as_written(value)).splitlines())
     return digest(*filter(None, lines), length=8)
 
 
@@ -99,13 +106,13 @@ def page_of(row: Row, old: Page | None = None) -> Page:
     scope = entry.scope
     properties: dict[str, object] = {KEY: quote(entry.key, safe=":@/"), "kind": entry.kind}
     if entry.kind == LESSON:
-        properties |= {"lesson": _line(word(entry, "id")), "uses": Plain(int(number(entry, "uses")))}
+        properties |= {"lesson": line(word(entry, "id")), "uses": Plain(int(number(entry, "uses")))}
     if entry.kind == NOTE:
-        properties["author"] = Plain(_line(entry.author))
+        properties["author"] = Plain(line(entry.author))
     properties |= {name: Plain(values[name]) for name in _CHOICES.get(entry.kind, {})}
     optional = {
-        "project": _line(scope.project),
-        "chat": _line(scope.chat),
+        "project": line(scope.project),
+        "chat": line(scope.chat),
         "archived": row.archived and Plain("true"),
     }
     properties |= {name: value for name, value in optional.items() if value}
@@ -113,7 +120,7 @@ def page_of(row: Row, old: Page | None = None) -> Page:
     before = old.properties if old else {}
     theirs = [tag for tag in front_matter.items(before.get("tags")) if tag.partition("/")[0] != _TAG]
     properties["tags"] = [*_our_tags(row), *theirs]
-    properties["revision"] = _ESCAPED + "-".join(map(stamp, values.values()))
+    properties["revision"] = revision_of(row)
     ours = {*properties, *_OPTIONAL}
     properties |= {name: value for name, value in before.items() if name.strip().lower() not in ours}
     text = text_of(old) if old and stamp(text_of(old)) == stamp(entry.text) else as_written(entry.text)
@@ -134,21 +141,19 @@ def escaped(conflict: Page) -> Page:
     return Page({**conflict.properties, "revision": _ESCAPED}, escape(conflict.body))
 
 
-def index_page(pages: Iterable[tuple[Row, str]], conflicts: Iterable[str]) -> str:
-    """Return the text of the index. Each page comes with its path, relative to the index."""
-    sections: dict[str, list[str]] = {
-        "Conflicts": [_link(path.rpartition("/")[2], path) for path in conflicts]
-    }
+def index_page(pages: Iterable[tuple[Row, str]], first: Mapping[str, list[str]]) -> str:
+    """Return the text of the index: the `first` sections, then the pages, each given with its path."""
+    sections = dict(first)
     archived: list[str] = []
     for row, path in sorted(
         pages, key=lambda page: (KINDS.index(page[0].entry.kind), -page[0].entry.time, page[1])
     ):
         project = row.entry.scope.project
-        line = _link(title_of(row.entry), path) + (f" ({_line(project)})" if project else "")
-        (archived if row.archived else sections.setdefault(folder_of(row.entry), [])).append(line)
+        listed = link(title_of(row.entry), path) + (f" ({line(project)})" if project else "")
+        (archived if row.archived else sections.setdefault(folder_of(row.entry), [])).append(listed)
+    sections["Archived"] = archived
     parts = ["# Honcho Memory", "This page is written anew at each change. Edit the pages that it links to."]
-    parts += [f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items() if lines]
-    parts += ["## Archived\n\n" + "\n".join(archived)] if archived else []
+    parts += [f"## {name}\n\n- " + "\n- ".join(lines) for name, lines in sections.items() if lines]
     return str(Page({INDEX: Plain("true"), "tags": [_TAG]}, "\n\n".join(parts)))
 
 
@@ -165,7 +170,7 @@ def folder_of(entry: Entry) -> str:
 
 def name_of(entry: Entry) -> str:
     """Return a file name without its ending that is valid on every system and as a link in Obsidian."""
-    return f"{_file_name(title_of(entry), 60) or 'Untitled'} {suffix_of(entry.key)}"
+    return f"{file_name(title_of(entry), 60) or 'Untitled'} {suffix_of(entry.key)}"
 
 
 def is_outdated_name(name: str, old_text: str, entry: Entry) -> bool:
@@ -182,18 +187,18 @@ def _day(entry: Entry) -> str:
     return datetime.fromtimestamp(entry.time, UTC).date().isoformat()
 
 
-def _file_name(text: str, length: int) -> str:
+def file_name(text: str, length: int) -> str:
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "-_,'" else " " for c in text[:length])
     # Most file systems count a name in bytes.
     return one_line(kept.encode()[:150].decode(errors="ignore")).lstrip("-")
 
 
-def _line(text: str) -> str:
+def line(text: str) -> str:
     return escape(one_line(text))
 
 
-def _link(title: str, path: str) -> str:
-    return f"- [{_line(title)}]({quote(path, errors='surrogateescape')})"
+def link(title: str, path: str) -> str:
+    return f"[{line(title)}]({quote(path, errors='surrogateescape')})"
 
 
 def _our_tags(row: Row) -> list[str]:

@@ -1,5 +1,6 @@
 """Keeps the owner's notes, lessons, handoffs and chat notes as Markdown pages, and takes edits back.
 
+Notes stand on their subjects' pages. The page that an earlier release gave a note is kept in step too.
 The store is the original. Only forgetting removes an entry: a page that is deleted is written again.
 """
 
@@ -8,20 +9,28 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from ..base.errors import BadInput
-from ..base.model import OWNER, Row
-from ..base.text import counted
+from ..base.model import NOTE, OWNER, Row
+from ..base.text import counted, day
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.redaction import PatternTooSlow
+from ..notes import history
+from ..notes.about import YOU, subject_of
+from ..recall import agenda
 from ..settings.source import SettingsSource
 from ..store import forgotten, queries
 from ..store.store import Store
-from . import merging, pages
+from . import merging, pages, subjects
 from .folder import Changed, File, Folder
-from .pages import CONFLICT, INDEX, KEY, TEXT
+from .front_matter import Page
+from .pages import CONFLICT, INDEX, KEY, SUBJECT, TEXT
+
+#: A subject's page as it was found, with the lines that must stay as they were typed, by key.
+_Read = tuple[File, subjects.Parsed, dict[str, str]]
 
 
 @dataclass(slots=True)
@@ -68,19 +77,22 @@ class Round:
         files, errors = self.folder.scan()
         self.synced.faults += [f"{error.filename}: cannot be read ({error.strerror})." for error in errors]
         files = self._without_forgotten(files)
-        with self.store.reading() as db:
-            rows = queries.rows(db, queries.EVERYONE, person=OWNER, kind=pages.KINDS, archived=None)
+        rows = self._rows()
         places = {(row.entry.scope.project, row.entry.scope.isolated) for row in rows}
         wanted = {place for place in places if self._belongs_here(*place)}
         switched_on = {project for project, _ in places if self._is_on(project)}
         # A round follows every message, and holds up the host's threads. Most have nothing to do.
-        seen = (rows, files, wanted, switched_on)
+        seen = (rows, files, wanted, switched_on, day(self.now))
         if errors or seen != self.folder.last_unchanged:
             faults, writes = len(self.synced.faults), self.folder.writes
             unread = {Path(error.filename).stem.rpartition(" ")[2] for error in errors}
             self._compare(rows, files, wanted, switched_on, unread)
             is_quiet = not errors and (faults, writes) == (len(self.synced.faults), self.folder.writes)
             self.folder.last_unchanged = seen if is_quiet else None
+
+    def _rows(self) -> list[Row]:
+        with self.store.reading() as db:
+            return queries.rows(db, queries.EVERYONE, person=OWNER, kind=pages.KINDS, archived=None)
 
     def _compare(
         self,
@@ -92,7 +104,8 @@ class Round:
     ) -> None:
         by_key = _pages(files, rows)
         conflicts = [self._conflict(file) for file in files if file.marker[0] == CONFLICT]
-        listed: list[tuple[Row, str]] = []
+        read = self._take_lines(files, rows, switched_on, conflicts)
+        rows, listed = self._rows(), []
         for row in rows:
             scope, file = row.entry.scope, by_key.get(row.entry.key)
             is_wanted, path = (scope.project, scope.isolated) in wanted, file.path if file else None
@@ -100,11 +113,97 @@ class Round:
                 with self.synced.reporting(path or self.folder.root):
                     if file:
                         row, path = self._update(row, file, conflicts, is_wanted)
-                    elif is_wanted:
+                    elif is_wanted and row.entry.kind != NOTE:
                         path = self._create(row)
             if path and is_wanted:
                 listed.append((row, self.folder.relative(path)))
-        self._write_index(files, pages.index_page(listed, sorted(conflicts)))
+        kept = {key for _, _, lines in read for key in lines}
+        notes = [
+            row
+            for row in self._rows()
+            if row.entry.kind == NOTE and (not row.archived or history.is_history(row.entry))
+            if (row.entry.scope.project, row.entry.scope.isolated) in wanted
+            if row.entry.scope.project in switched_on or row.entry.key in kept
+        ]
+        first = {
+            "Conflicts": [pages.link(path.rpartition("/")[2], path) for path in sorted(conflicts)],
+            **self._agenda(notes),
+            subjects.FOLDER: self._write_subjects(read, notes, unread),
+        }
+        self._write_index(files, pages.index_page(listed, first))
+
+    def _take_lines(
+        self, files: Sequence[File], rows: Sequence[Row], switched_on: set[str], conflicts: list[str]
+    ) -> list[_Read]:
+        """Take in the edits on the subjects' pages."""
+        notes, read = {row.entry.key: row for row in rows if row.entry.kind == NOTE}, []
+        names = {subjects.name_of(name): name for name in {subject_of(row.entry) for row in notes.values()}}
+        for file in sorted(files, key=lambda file: len(str(file.path))):
+            is_named = (
+                not file.marker[0] and file.path.parent.name == subjects.FOLDER and file.path.stem in names
+            )
+            if not (is_named or file.marker[0] == SUBJECT):
+                continue
+            parsed, kept = subjects.parse(file.text), {}
+            # A page that was emptied or has lost its front matter is still ours. Another of its name is not.
+            if is_named and file.text.strip() and not parsed.lines:
+                continue
+            with self.store.reading() as db:
+                lines = [line for line in parsed.lines if not forgotten.has(db, line.key)]
+            if file.fault and lines != parsed.lines:
+                with self.synced.reporting(file.path):
+                    self.folder.remove(file)
+                continue
+            for line in () if file.fault else lines:
+                kept[line.key] = line.raw
+                if (row := notes.get(line.key)) and row.entry.scope.project in switched_on:
+                    with self.synced.reporting(file.path):
+                        self._take(row, line.page, file, conflicts)
+                        del kept[line.key]
+            read.append((file, parsed, kept))
+        return read
+
+    def _write_subjects(self, read: Sequence[_Read], notes: Sequence[Row], unread: set[str]) -> list[str]:
+        """Write the subjects' pages, remove those that have nothing left, and return the index's links."""
+        rows: dict[str, list[Row]] = defaultdict(list)
+        for row in notes:
+            rows[subjects.id_of(subject_of(row.entry))].append(row)
+        names = {marker: subject_of(own[0].entry) for marker, own in rows.items()}
+        by_stem = {subjects.name_of(name): marker for marker, name in names.items()}
+        found = [(each[0].marker[1] or by_stem.get(each[0].path.stem, ""), *each) for each in read]
+        paths = {marker: file.path for marker, file, _, _ in reversed(found)}
+        for marker in sorted(names.keys() - paths.keys()):
+            if (name := subjects.name_of(names[marker])).rpartition(" ")[2] not in unread:
+                with self.synced.reporting(self.folder.root):
+                    paths[marker] = self.folder.create(subjects.FOLDER, name, "")
+                    found.append((marker, self.folder.file(str(paths[marker])), subjects.Parsed(), {}))
+        for marker, file, parsed, kept in found:
+            others = (other for other in names if other in paths and other != marker and names[other] != YOU)
+            links = {
+                names[each]: Path(os.path.relpath(paths[each], file.path.parent)).as_posix()
+                for each in others
+            }
+            with self.synced.reporting(file.path):
+                if file.fault:
+                    raise BadInput(file.fault)
+                if not (text := subjects.text_of(marker, rows.get(marker, ()), parsed, kept, links)):
+                    self.folder.remove(file)
+                    self.synced.removed += 1
+                elif text != file.text:
+                    self.folder.rewrite(file, text)
+                    self.synced.written += 1
+        listed = sorted(
+            (name != YOU, name.casefold(), marker) for marker, name in names.items() if marker in paths
+        )
+        return [pages.link(names[marker], self.folder.relative(paths[marker])) for *_, marker in listed]
+
+    def _agenda(self, notes: Sequence[Row]) -> dict[str, list[str]]:
+        if not notes:
+            return {}
+        view = self.store.view(intake.maker_of(notes[0].entry, self.source).scope)
+        with self.store.reading() as db:
+            found = agenda.of(db, view, date.fromisoformat(day(self.now)), {row.entry.key for row in notes})
+        return {heading: list(map(pages.line, lines)) for heading, lines in found.sections().items()}
 
     def _conflict(self, file: File) -> str:
         """Return a conflict page's path for the index, and escape its text if it is from before 0.3.0."""
@@ -142,19 +241,25 @@ class Round:
         self.synced.written += 1
         return path
 
+    def _take(self, row: Row, page: Page, file: File, conflicts: list[str]) -> Row:
+        """Store a page's or a line's edits, and keep in a conflict page those that cannot be taken."""
+        if not pages.edits_in(page, row.entry.kind):
+            return row
+        merged = self._merge(row, page)
+        self.synced.taken += merged.row != row
+        if merged.conflicts:
+            entry = merged.row.entry
+            kept = pages.conflict_page(entry.key, merged.conflicts)
+            copy = self.folder.create(pages.folder_of(entry), f"{pages.name_of(entry)} conflict", str(kept))
+            conflicts.append(self.folder.relative(copy))
+            self.synced.conflicts.append(
+                f"{file.path.name} was changed both in the vault and in memory. The page now shows "
+                f"memory's version, and yours is kept in {copy}."
+            )
+        return merged.row
+
     def _update(self, row: Row, file: File, conflicts: list[str], is_wanted: bool) -> tuple[Row, Path]:
-        if edits := pages.edits_in(file.page, row.entry.kind):
-            merged = self._merge(row, file)
-            self.synced.taken += merged.row != row
-            row = merged.row
-            if merged.conflicts:
-                name, kept = pages.name_of(row.entry), pages.conflict_page(row.entry.key, merged.conflicts)
-                copy = self.folder.create(pages.folder_of(row.entry), f"{name} conflict", str(kept))
-                conflicts.append(self.folder.relative(copy))
-                self.synced.conflicts.append(
-                    f"{file.path.name} was changed both in the vault and in memory. The page now shows "
-                    f"memory's version, and yours is kept in {copy}."
-                )
+        edits, row = pages.edits_in(file.page, row.entry.kind), self._take(row, file.page, file, conflicts)
         if not is_wanted:
             self.folder.remove(file)
             self.synced.removed += 1
@@ -168,14 +273,14 @@ class Round:
                 return row, self.folder.rename(file.path, pages.name_of(row.entry))
         return row, file.path
 
-    def _merge(self, row: Row, file: File) -> merging.Merge:
+    def _merge(self, row: Row, page: Page) -> merging.Merge:
         caller = intake.maker_of(row.entry, self.source)
         with self.store.writing() as db:
             # As it stands under the lock: a chat may have changed it, or had it forgotten, a moment ago.
             if not (current := queries.get(db, row.entry.key)):
                 raise Changed
             tx = Transaction(self.store, db, caller, self.source, self.now, is_correction=True)
-            return merging.merge(tx, current, file.page)
+            return merging.merge(tx, current, page)
 
     def _write_index(self, files: Sequence[File], text: str) -> None:
         indexes = [file for file in files if file.marker[0] == INDEX]

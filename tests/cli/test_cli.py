@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from honcho_memory.helpers.base import eventlog, tokens
+from honcho_memory.helpers.base import completions, eventlog, tokens
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
+from support.writing import Model, add
 
 EXAMPLES = PLUGIN_DIR / "examples"
 
@@ -33,9 +34,24 @@ def test_the_demo_shows_both_blocks_and_touches_nothing_of_the_users(cli, honcho
     assert result.status == 0
     assert all(part in result.out for part in ("<memory-briefing>", "<memory-recall>", "port 6543"))
     assert "to be followed\n- don't ever force-push" in result.out
-    assert result.out.endswith("(nothing is added)\n")
+    assert "(nothing is added)\n\nNo model was used" in result.out
     assert honcho.requests == []
     assert list((tmp_path / "home").iterdir()) == []
+
+
+def test_the_demo_shows_what_a_configured_model_adds(cli, mocker):
+    paid = {"type": "amount", "unit": "EUR", "labels": ["spending"], "cues": "spent total"}
+    changes = [
+        add("two years sober", "Dana is sober.", subject="Dana", names=["sister"]),
+        add("89 euros", "A disk cost 89 euros.", value=89, **paid),
+        add("34 euros", "A case cost 34 euros.", value=34, **paid),
+    ]
+    mocker.patch.object(completions, "configured", return_value=Model(changes).writer)
+
+    out = cli("demo").out
+
+    assert "Dana is sober." in out.partition("a present for my sister")[2]
+    assert ("123 EUR" in out, "No model" in out) == (True, False)
 
 
 def test_the_default_folder_is_the_users_own(cli, tmp_path):

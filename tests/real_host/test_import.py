@@ -135,7 +135,7 @@ def test_an_edit_in_the_vault_reaches_the_model_and_forgetting_removes_the_page(
     host.write_config(vault_path=str(tmp_path / "vault"))
     chat = host.new_chat()
     host.say(chat, "/remember The quayside gate code is on the blue card")
-    page = wait_until(lambda: next(tmp_path.glob("vault/*/Notes/The quayside*"), None))
+    page = wait_until(lambda: next(tmp_path.glob("vault/*/Subjects/You.md"), None))
     page.write_text(page.read_text().replace("blue card", "ochre card"))
 
     def is_told():

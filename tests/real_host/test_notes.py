@@ -14,7 +14,9 @@ def test_a_rule_is_announced_and_reaches_the_next_chat_but_not_this_ones_cache(h
     chat = host.new_chat()
     host.say(chat, "hello")
     host.say(chat, "good. oh and never use the Oxford comma")
-    wait_until(lambda: any("Noted: never use the Oxford" in item["heading"] for item in host.chat_log(chat)))
+    wait_until(
+        lambda: any("New rule: never use the Oxford" in item["heading"] for item in host.chat_log(chat))
+    )
     host.say(chat, "go on")
     assert len({prompt.system_text for prompt in model.prompts}) == 1
 

@@ -5,10 +5,11 @@ from urllib.parse import unquote
 import pytest
 import yaml
 
-from honcho_memory.helpers.base.model import CHAT_NOTE, REVISION, TURN
+from honcho_memory.helpers.base.model import CHAT_NOTE, REVISION, TURN, Row
 from honcho_memory.helpers.vault import pages
 from honcho_memory.helpers.work.handoffs import Change
 from support.markdown import LIVE, active_in
+from support.writing import add, texts, write_up
 
 
 class Vault:
@@ -31,7 +32,11 @@ class Vault:
         page.write_text(page.read_text().replace(old, new))
 
     def note(self, text="I take tea", **origin):
+        """Save a note, with the page of its own that releases before 0.3.0 gave it."""
         note = self.rig.memory.remember(self.rig.caller("", **origin), text).note
+        if note.scope.person == "owner" and not note.scope.isolated:
+            (self.root / "Notes").mkdir(parents=True, exist_ok=True)
+            (self.root / f"Notes/{pages.name_of(note)}.md").write_text(str(pages.page_of(Row(note))))
         self.sync()
         return note
 
@@ -65,7 +70,7 @@ def test_the_owners_knowledge_has_pages_with_tags_and_an_index(rig, vault):
     assert vault.page("Handoffs").read_text().endswith("---\n\nMove to pnpm\nNext: update CI\n")
     index = unquote((vault.root / "Index.md").read_text())
     assert all(f"({name}/{vault.page(name).name})" in index for name in ("Notes", "Lessons", "Handoffs"))
-    assert len(vault.files()) == 4
+    assert len(vault.files()) == 5
     assert rig.memory.vaults.sync().written == 0
 
 
@@ -221,7 +226,7 @@ def test_no_title_leaves_the_folder(rig, vault, title, tmp_path):
 def test_no_link_is_followed(rig, vault, tmp_path):
     vault.root.mkdir(parents=True)
     (outside := tmp_path / "outside").mkdir()
-    (vault.root / "Notes").symlink_to(outside)
+    (vault.root / "Subjects").symlink_to(outside)
     vault.note()
     assert not list(outside.iterdir())
     assert "is a link" in rig.notices[0]
@@ -229,12 +234,13 @@ def test_no_link_is_followed(rig, vault, tmp_path):
 
 @pytest.mark.parametrize("loss", ["page", "text", "bytes", "folder"])
 def test_what_is_emptied_deletes_nothing_and_is_written_again(rig, vault, loss):
-    vault.note()
+    rig.memory.remember(rig.caller(), "I take tea")
+    vault.sync()
     before = vault.files()
     {
-        "page": vault.page().unlink,
-        "text": lambda: vault.edit("I take tea", ""),
-        "bytes": lambda: vault.page().write_text(""),
+        "page": vault.page("Subjects").unlink,
+        "text": lambda: vault.edit("I take tea", "", "Subjects"),
+        "bytes": lambda: vault.page("Subjects").write_text(""),
         "folder": lambda: shutil.rmtree(vault.root),
     }[loss]()
     vault.sync()
@@ -264,9 +270,9 @@ def test_a_project_that_is_isolated_takes_its_pages_and_edits_to_its_own_vault(r
 
 def test_the_command_line_keeps_the_vault_and_reports_on_it(rig, vault, cli):
     cli("--data", rig.data, "remember", "I take tea")
-    vault.edit("I take tea", "I take mate")
+    vault.edit("I take tea", "I take mate", "Subjects")
     assert cli("--data", rig.data, "vault").out == "Wrote 1 page, took 1 edit and removed 0 pages.\n"
-    vault.edit("I take mate", "I take cocoa")
+    vault.edit("I take mate", "I take cocoa", "Subjects")
     assert "I take cocoa" in cli("--data", rig.data, "briefing").out
     rig.configure(vault_path="relative/folder")
     result = cli("--data", rig.data, "vault")
@@ -344,6 +350,7 @@ def active_parts(vault):
         body = path.read_text().split("---\n", 2)[2]
         if path.name == "Index.md":
             body = re.sub(r"(?m)^- \[(.*)\]\([\w%/ .-]+\.md\)", r"- \1", body)
+        body = re.sub(r"<!-- hm \w+ [\w-]+ -->", "", body)
         found += [part for text in (path.name, body, *front(path).values()) for part in active_in(str(text))]
     return found
 
@@ -357,7 +364,7 @@ def test_no_page_runs_what_its_entry_says_and_an_edit_changes_only_what_was_edit
     rig.store(CHAT_NOTE, text)
     stored = rig.texts()
     vault.sync()
-    assert (len(vault.files()), active_parts(vault)) == (5, [])
+    assert (len(vault.files()), active_parts(vault)) == (6, [])
     assert str(rig.memory.vaults.sync()) == "Wrote 0 pages, took 0 edits and removed 0 pages."
 
     for folder in ("Notes", "Lessons", "Handoffs", "Chat notes"):
@@ -390,3 +397,74 @@ def test_pages_from_before_text_was_escaped_become_safe_and_keep_their_backslash
     before = vault.files()
     vault.sync()
     assert vault.files() == before
+
+
+@pytest.fixture
+def family(rig, vault):
+    rig.say("Dana walks Rex. Rex is a beagle. Dana is sober. Her party is in 2099.")
+    write_up(
+        rig,
+        add("Dana walks Rex", "Dana walks Rex.", subject="Dana", names=["sister"]),
+        add("Dana is sober", "Dana is sober.", subject="Dana"),
+        add("Her party", "Party on 3 May 2099.", subject="Dana", type="event", on="2099-05-03"),
+        add("a beagle", "A beagle.", subject="Rex"),
+    )
+    vault.sync()
+    return vault.root / "Subjects/Dana.md"
+
+
+def test_each_subject_has_one_page_that_links_to_those_it_names(rig, vault, family):
+    assert sorted(path.name for path in vault.files()) == ["Dana.md", "Index.md", "Rex.md"]
+    assert all(part in family.read_text() for part in ("Also called sister", "drawn · [Rex](Rex.md)"))
+    assert "## Coming up\n\n- Party on 3 May" in (vault.root / "Index.md").read_text()
+    assert rig.memory.vaults.sync().written == 0
+
+    rig.memory.edits.rename(rig.caller(), "Rex", "../Dog")
+    vault.sync()
+    assert sorted(path.name for path in vault.files()) == ["Dana.md", "Dog.md", "Index.md"]
+
+
+def test_a_subjects_edits_come_back_and_the_users_own_lines_stay(rig, vault, family):
+    text = (
+        family.read_text()
+        .replace("is sober.", "is sober\n  since <b>2020")
+        .replace("tags:", "mine: no\ntags:")
+    )
+    family.write_text(text.replace("## Events", "## Tasks") + "- ask about [[cake]]\n\nmy musings\n")
+    vault.sync()
+
+    assert "Dana is sober\nsince <b>2020" in texts(rig)
+    assert rig.rows("SELECT text FROM entries WHERE type = 'task'") == ["Party on 3 May 2099."]
+    assert all(
+        part in family.read_text() for part in ("mine: no", "lines\n\n- ask about [[cake]]\n\nmy musings")
+    )
+    assert (rig.memory.vaults.sync().written, rig.notices) == (0, [])
+
+
+def test_a_bad_line_waits_while_a_forgotten_one_leaves_even_from_a_stale_editor(rig, vault, family):
+    opened = family.read_text().replace("walks Rex.", "walks " * 400)
+    for _ in range(2):
+        family.write_text(opened)
+        rig.forget("match", "sober")
+        assert (vault.holds("sober"), vault.holds("walks " * 399)) == (False, True)
+    assert "at most 2,000" in rig.notices[0]
+
+
+def test_a_line_that_both_sides_changed_is_kept_in_a_conflict_page(rig, vault, family):
+    family.write_text(family.read_text().replace("is sober", "is teetotal"))
+    (note,) = [each.note for each in rig.memory.about(rig.caller())["Dana"] if "sober" in each.note.text]
+    rig.memory.edits.reword(rig.caller(), note.key, "Dana drinks no wine.")
+    vault.sync()
+
+    assert "no wine" in family.read_text()
+    assert "teetotal" in next(vault.root.rglob("*conflict*")).read_text()
+
+
+@pytest.mark.parametrize("text", ["a\n- b\n\n## Rules\n  c", "x <!-- hm k r -->", "- a\\", "\n\n".join(LIVE)])
+def test_no_text_breaks_out_of_its_line(rig, vault, text):
+    rig.memory.remember(rig.caller(), f"{text} tea")
+    vault.sync()
+    assert (rig.memory.vaults.sync().taken, active_parts(vault)) == (0, [])
+    vault.edit(" tea\n", " mate\n", "Subjects")
+    vault.sync()
+    assert rig.texts() == [f"{text} mate"]
