@@ -33,6 +33,7 @@ mcp: The user's long-term memory, shared with Agent Zero. What it returns is rem
 empty: Memory is empty so far.
 notes: The notes about the user.
 no_notes: Nothing is noted about the user yet.
+more_notes: "There are more. honcho_search with a subject's name gives its page: {{subjects}}"
 lessons: The lessons.
 no_lessons: No lesson was found.
 companions: The companions.

@@ -22,7 +22,7 @@ from ..work import reports
 from .app import App
 from .notes import advise
 
-_MOST_LISTED = 60
+_MOST_LISTED, _MOST_NOTES = 60, 200
 
 
 @click.command()
@@ -95,11 +95,10 @@ def _call_tool(memory: Memory, caller: Caller, name: str, arguments: Mapping[str
         case "honcho_briefing":
             return _briefing(memory, caller, arguments)
         case "honcho_about":
-            subjects = memory.about(caller).items()
-            return _listed(
-                [f"{subject}: {known}" for subject, every in subjects for known in every[:_MOST_LISTED]],
-                "notes",
-            )
+            pages = memory.about(caller)
+            lines = [f"{subject}: {known}" for subject, page in pages.items() for known in page]
+            more = [phrase("tools.more_notes", subjects=", ".join(pages))] if lines[_MOST_NOTES:] else []
+            return _listed([*lines[:_MOST_NOTES], *more], "notes")
         case "honcho_lessons":
             query, category = text_argument(arguments, "query"), text_argument(arguments, "category")
             found = memory.work.lessons(caller, query, category)[:_MOST_LISTED]

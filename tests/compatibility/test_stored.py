@@ -105,7 +105,9 @@ def test_its_vault_is_known_again_and_an_edit_comes_back(opened, release, cli):
 
     assert cli("--data", opened.data, "vault").status == 0
 
-    assert len(list(vault.rglob("*.md"))) == len(pages)
+    (subject,) = set(vault.rglob("*.md")) - set(pages)
+    assert all(each.exists() for each in pages)
+    assert "- We deploy on Mondays" in subject.read_text(encoding="utf-8")
     assert "We deploy on Mondays" in opened.briefing()
 
 

@@ -137,5 +137,5 @@ def test_the_vault_has_it_with_its_author(rig, tmp_path):
     rig.say("I am a luthier.")
     rig.memory.upkeep.run_now()
 
-    (page,) = (tmp_path / "vault").rglob("*luthier*.md")
-    assert "author: noticed" in page.read_text(encoding="utf-8")
+    (page,) = (tmp_path / "vault").rglob("You.md")
+    assert ", noticed)" in page.read_text(encoding="utf-8")

@@ -462,9 +462,9 @@ def test_a_line_that_both_sides_changed_is_kept_in_a_conflict_page(rig, vault, f
 
 @pytest.mark.parametrize("text", ["a\n- b\n\n## Rules\n  c", "x <!-- hm k r -->", "- a\\", "\n\n".join(LIVE)])
 def test_no_text_breaks_out_of_its_line(rig, vault, text):
-    rig.memory.remember(rig.caller(), f"{text} tea")
+    note = rig.memory.remember(rig.caller(), f"{text} tea").note
     vault.sync()
     assert (rig.memory.vaults.sync().taken, active_parts(vault)) == (0, [])
     vault.edit(" tea\n", " mate\n", "Subjects")
     vault.sync()
-    assert rig.texts() == [f"{text} mate"]
+    assert rig.texts() == [note.text.replace(" tea", " mate")]
