@@ -5,20 +5,17 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..base.data import word
 from ..base.errors import BadInput, Problem
-from ..base.model import AUTHOR, LESSON, MESSAGE, NOTE, SOURCES, USER, Scope
+from ..base.model import LESSON, MESSAGE, NOTE, SOURCES, USER, Scope
 from ..base.notices import Notices
-from ..entries import echoes, editing, mentions
-from ..intake import intake
+from ..entries import cutting, echoes, editing, mentions
 from ..intake.caller import Caller
 from ..intake.origins import person_named
-from ..notes.note import QUOTE
 from ..recall.recaller import Recaller
 from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import entries, erasures, forgotten, outbox, queries, salvage, shared, state
+from ..store import erasures, forgotten, outbox, queries, salvage, state
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
@@ -32,7 +29,8 @@ from .paraphrases import Paraphrases
 __all__ = ["Forgetting", "Kind", "Outcome", "Plan", "Target"]
 
 _ISOLATED = "isolated-projects"
-_MOST_LISTED = 100
+#: A person or everything goes as a whole, so that list only shows a sample.
+_MOST_LISTED, _SAMPLE = 9_000, 100
 _BY_WORDS = ("match", "anywhere")
 
 
@@ -90,10 +88,11 @@ class Forgetting:
         with self._store.reading() as db:
             # Notes outlive their messages' retention.
             if target.kind != "expired":
-                selection.reasons |= forget_search.made_from(db, list(selection.reasons), selection.cuts)[0]
+                selection.reasons |= cutting.made_from(db, list(selection.reasons), selection.cuts)[0]
             keys = tuple(selection.reasons)
-            first = {entry.key: entry for entry in queries.by_keys(db, keys[:_MOST_LISTED])}
-        listed = [first[key] for key in keys[:_MOST_LISTED] if key in first and is_shown(first[key].scope)]
+            most = _SAMPLE if target.kind in ("person", "all", "expired") else _MOST_LISTED
+            first = {entry.key: entry for entry in queries.by_keys(db, keys[:most])}
+        listed = [first[key] for key in keys[:most] if key in first and is_shown(first[key].scope)]
         plan = Plan(target, keys, tuple(listed), reasons=selection.reasons, only=only, cuts=selection.cuts)
         return plan if target.kind == "expired" else self._elsewhere(caller, plan, is_shown, remark)
 
@@ -207,35 +206,9 @@ class Forgetting:
             return self._remove_expired(db, plan.keys)
         now = _keys(db, plan.target, plan.only) if kind in ("chat", "person", "all") else plan.keys
         keys = [key for key in now if key not in plan.spared]
-        lost, staying = forget_search.made_from(db, keys, plan.cuts, plan.spared)
         for note in queries.by_keys(db, {plan.target.value.strip()} & set(keys) if kind == "entry" else ()):
             forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
-        cut = {key: new for key in keys if key in plan.cuts and (new := self._cut(db, key, plan.cuts[key]))}
-        gone = [key for key in [*keys, *lost] if key not in cut]
-        for entry in staying:
-            editing.set_sources(db, entry, [cut.get(key, key) for key in entry.sources if key not in gone])
-            if _drop_lost_quote(db, entry.key):
-                shared.mark_corrected(db, entry.key)
-        if cut:
-            editing.erase(self._store, db)
-        count, places = editing.remove(self._store, db, gone)
-        return count + len(cut), places
-
-    def _cut(self, db: sqlite3.Connection, key: str, pieces: Sequence[str]) -> str:
-        """Take pieces out of an entry. Return its key afterwards; empty if nothing of it would be left."""
-        old = queries.get(db, key)
-        if not (old and (rest := forget_search.rest_of(old.entry, pieces))):
-            return ""
-        route = intake.maker_of(old.entry, self._source).route(
-            old.entry.role if old.entry.kind == MESSAGE else USER
-        )
-        new = editing.reword(db, old, replace(old, entry=replace(old.entry, text=rest)), route).entry
-        if "by_agent" in old.entry.data or old.entry.sources:
-            # Nobody has vouched for the rest, so it keeps its author.
-            kept = {name: value for name, value in old.entry.data.items() if name == "by_agent"}
-            kept |= {QUOTE: ""} if QUOTE in old.entry.data else {}
-            entries.set_data(db, new.key, {**new.data, **kept, SOURCES: [], AUTHOR: old.entry.author})
-        return new.key
+        return cutting.take(self._store, self._source, db, keys, plan.cuts, plan.spared)
 
     def delete_copies(self) -> None:
         """Have the host delete what waits. An id stays until it is found gone: a load may overlap."""
@@ -288,7 +261,7 @@ class Forgetting:
         """Remove messages. The notes that were made of them stay, and lose their quotes."""
         removed = editing.remove(self._store, db, keys, erasures.EXPIRED, everywhere=False)
         for key in queries.keys(db, queries.EVERYTHING, kind=NOTE, link=(SOURCES, keys), archived=None):
-            _drop_lost_quote(db, key)
+            cutting.drop_lost_quote(db, key)
         return removed
 
     def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
@@ -312,17 +285,6 @@ class Forgetting:
         forgotten.add_chat(db, chat, self._clock())
         if sum(take_back(db, chat) for take_back in self.takers_back):
             editing.erase(self._store, db)
-
-
-def _drop_lost_quote(db: sqlite3.Connection, key: str) -> bool:
-    """Empty a note's quote if none of its messages holds those words any longer, and return whether so."""
-    for note in queries.by_keys(db, [key]):
-        quote = word(note, QUOTE)
-        if quote and not any(quote in source.text for source in queries.by_keys(db, note.sources)):
-            entries.set_data(db, key, {**note.data, QUOTE: ""})
-            entries.mark_erased(db, key)
-            return True
-    return False
 
 
 def _erase_peers(db: sqlite3.Connection, places: set[Place]) -> None:

@@ -53,6 +53,11 @@ def plan(rig, kind, value):
         ("where I live", "I'm based in Ghent.", "Ghent, noted.", "Penguins live in Antarctica."),
         ("where I work", "I work at Brightwell.", "Brightwell it is.", "I am working on a parser."),
         ("my allergy", "I'm allergic to sesame.", "No sesame, then.", "My son is allergic to cats."),
+        ("what I told you about Marta", "Marta leaves in May.", "I won't mention Marta.", "I told you so."),
+        ("my age", "I'm 47 years old.", "At 47, lift weights.", "My son is 9 years old."),
+        ("my job", "I work as a nurse.", "As a nurse you know that.", "My sister works at a bank."),
+        ("my salary", "I earn 84k.", "With 84k, save a fifth.", "What is the average salary?"),
+        ("my daughter's name", "My daughter is called Ottilie.", "Ottilie is lovely.", "My name is Sam."),
         ("my car", "My car is a red Skoda.", "A Skoda is sensible.", "I don't care."),
         (
             "that I am pregnant",
@@ -90,6 +95,7 @@ def test_words_take_the_statement_and_its_answer_and_no_lookalike(rig, words, sa
     [
         ("NixOS", "I use NixOS. Always reply in British English.", "Always reply in British English."),
         ("NixOS", "I use NixOS, and never give me sudo commands.", "never give me sudo commands."),
+        ("that I'm vegan", "I'm vegan and I live in Bath.", "I live in Bath."),
         ("NixOS", "Always indent with tabs, and I run NixOS.", "Always indent with tabs."),
         (
             "NixOS",
@@ -266,7 +272,7 @@ def test_what_is_left_out_stays(rig):
 def test_a_number_never_reaches_what_is_not_listed(rig):
     for number in range(103):
         rig.say(f"quokka {number}x", role="assistant")
-    listed = plan(rig, "match", "quokka")
+    listed = plan(rig, "all", "")
 
     assert (len(listed.items), "3 entries" in listed.unlisted) == (100, True)
     with pytest.raises(BadInput, match="no item 101"):
@@ -307,3 +313,25 @@ def test_undoing_an_import_asks_first(rig, cli, tmp_path):
     assert (refused.status, stored(rig)) == (1, ["Plan the kiln"])
     cli("--data", rig.data, "import", "--undo", "1", typed="y\n")
     assert stored(rig) == []
+
+
+def test_repeats_that_a_restore_has_set_aside_go_too(rig):
+    note = rig.memory.remember(rig.caller(), "The gate code is 90210").note
+    name = rig.memory.backups.make().name
+    talk(rig, "c2", "How do I get in?", "Type 90210 at the gate. Then turn left.", "The gate code is 90210.")
+    undo = rig.memory.backups.restore(name).split()[-1].rstrip(".")
+
+    rig.forget("entry", note.key)
+    rig.memory.backups.restore(undo)
+
+    assert stored(rig) == ["How do I get in?", "Then turn left."]
+
+
+def test_every_item_of_a_long_list_can_be_left_out(rig):
+    for number in range(130):
+        rig.say(f"Invoice {number} is overdue.", f"c{number}")
+    listed = plan(rig, "match", "overdue")
+
+    rig.memory.forget(listed.without([125]))
+
+    assert stored(rig) == [listed.items[124].text]

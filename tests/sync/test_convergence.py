@@ -55,6 +55,8 @@ class World:
         self.said, self.uses = {}, Counter()
         #: The keys and the words that were forgotten, and the keys that a restore changed on one machine.
         self.gone, self.gone_words, self.reverted = set(), set(), set()
+        #: By a message's stem: the words forgotten from it. Some messages went whole.
+        self.cut, self.whole = defaultdict(set), set()
         #: For each machine: the keys in each snapshot, the snapshot that undoes, and the keys set aside.
         self.snapshots, self.undos = {at: {} for at in machines}, {}
         self.aside = {at: set() for at in machines}
@@ -140,6 +142,9 @@ class World:
             rest, others = rests.get(edited_stem(each), ""), set(WORD.findall(held[each])) - words
             assert others == set(WORD.findall(left.get(rest, ""))), "it took too much"
             self.said |= {rest: Said(others)} if rest else {}
+            if rest or (stem := edited_stem(each)) not in map(edited_stem, left):
+                self.cut[edited_stem(each)] |= words & set(WORD.findall(held[each]))
+                self.whole |= set() if rest else {stem}
         echo = self.said[key].echo if key in self.said else ""
         due = {each for each in held if words & set(WORD.findall(held[each]))} if by_word else {key, echo}
         assert due & held.keys() <= taken, "it took too little"
@@ -220,6 +225,7 @@ class World:
         for at in self.machines:
             self.check(at)
             assert not at.memory.reporter.counts().waiting
+        self._check_crossed(self._shown(newcomer))
         self._check_kept(newcomer)
         self._check_forgotten(self._rows(newcomer))
 
@@ -233,6 +239,16 @@ class World:
         found = {key: rows for key, rows in by_key.items() if rows.count(rows[0]) < len(rows)}
         print(*found.items(), sep="\n")
         return found
+
+    def _check_crossed(self, held):
+        """An edit or a cut that crossed a forget loses what was forgotten, and keeps its other words."""
+        for stem, words in self.cut.items():
+            versions = {key: set(WORD.findall(text)) for key, text in held.items() if key.startswith(stem)}
+            assert words.isdisjoint(chain(*versions.values())), "another version kept it"
+            for key in [key for key in self.said.keys() - self.gone if key.startswith(stem)]:
+                rest = self.said.pop(key).words - words
+                assert stem in self.whole or not rest or rest in versions.values(), "it took too much"
+            self.said |= {key: Said(words) for key, words in versions.items()}
 
     def _check_kept(self, at):
         held = self._rows(at)
@@ -249,7 +265,7 @@ class World:
         assert self.gone.isdisjoint(held)
         log = self.server.messages(LOG)
         assert self.gone.isdisjoint(message["metadata"].get("hm_entry") for message in log)
-        # A twin or an edit that the forgetting machine had not seen, or was not asked to forget, stays.
+        # A twin that the forgetting machine had not seen, or was not asked to forget, stays.
         kept = {word for key in self.said.keys() - self.gone for word in self.said[key].words}
         words = sorted(self.gone_words - kept)
         in_honcho = str([log, self._messages()])
