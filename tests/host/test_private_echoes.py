@@ -73,3 +73,10 @@ def test_the_built_in_memory_does_not_memorise_a_chat_with_a_private_part(host, 
     assert memorises(chat.agent0, "another")
     assert memorises(host.chat().agent0)
     assert memorises(None)
+
+
+def test_the_built_in_memory_saves_nothing_in_a_chat_with_a_private_part(host, chat):
+    assert "Nothing was saved" in chat.agent0.use("memory_save", text="Has coeliac disease")
+    assert chat.agent0.use("memory_load", query="diet") == "done"
+    assert host.chat().agent0.use("memory_save", text="Likes tea") == "done"
+    assert host.tools_run == ["memory_load", "memory_save"]

@@ -1,4 +1,4 @@
-"""Holds a companion to its role, and logs a command before the host puts secrets into it."""
+"""Refuses what a role or a private chat forbids, and logs a command before the host puts secrets in."""
 
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,6 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoRole(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        for refusal in filter(
-            None,
-            await guard.afire(self.agent, kwargs, "companion_tools.before_tool", "work.before_tool"),
-        ):
+        hooks = ("companion_tools.before_tool", "events.before_tool", "work.before_tool")
+        for refusal in filter(None, await guard.afire(self.agent, kwargs, *hooks)):
             raise refusal

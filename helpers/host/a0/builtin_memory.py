@@ -9,6 +9,7 @@ from typing import Any
 from ...base.errors import Problem
 
 NAME = "_memory"
+SAVING_TOOL = "memory_save"
 
 
 def delete(index: str, ids: Sequence[str]) -> int:

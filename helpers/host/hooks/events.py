@@ -8,6 +8,7 @@ from typing import Any
 from ...base.errors import Problem
 from ...base.notices import Notice
 from ...base.paths import PLUGIN_NAME
+from ...base.prompts import phrase
 from ...base.text import counted
 from ...base.worker import spawn
 from ...services.forgetting import Target
@@ -15,7 +16,7 @@ from ...settings import older
 from ...settings.source import SettingsSource
 from ...setup import ensure
 from ...store.errors import StoreError
-from ..a0 import agents, builtin_memory, chats, message_sources, private_part
+from ..a0 import agents, builtin_memory, chats, message_sources, private_part, tool_calls
 from ..a0.hook_call import HookCall
 from ..a0.runtime import host_loop, memory, notify, off_loop, process
 from . import briefing, companion_prompt, model_writing, turns
@@ -90,12 +91,22 @@ def on_reset(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
 def on_plugin_config(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     """Keep the built-in memory, which reads the whole history, off where that is private or isolated."""
     name = next(iter(data["args"]), data["kwargs"].get("plugin_name"))
-    if name != builtin_memory.NAME or not hook.agent:
-        return
-    if private_part.exists(hook.context) or chats.isolated_elsewhere(
-        chats.root(hook.context) or hook.context
-    ):
+    if name == builtin_memory.NAME and _is_kept_apart(hook):
         builtin_memory.stop_memorising(data)
+
+
+def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
+    """Refuse the built-in memory's tool for saving in the same chats."""
+    if tool_name == builtin_memory.SAVING_TOOL and _is_kept_apart(hook):
+        return tool_calls.refuse(hook.agent, tool_name, tool_args, phrase("work.not_saved"), lambda: None)
+    return None
+
+
+def _is_kept_apart(hook: HookCall) -> bool:
+    return bool(hook.agent) and bool(
+        private_part.exists(hook.context)
+        or chats.isolated_elsewhere(chats.root(hook.context) or hook.context)
+    )
 
 
 def on_remove(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
