@@ -45,17 +45,20 @@ def cost(db: sqlite3.Connection, source: SettingsSource, keys: Sequence[str]) ->
     sources = [key for entry in queries.by_keys(db, keys) if entry.kind == NOTE for key in entry.sources]
     rows = outbox.for_keys(db, [*keys, *sources])
     places = {outbox.lane_of(row): row.place for row in rows if row.session and row.may_have_arrived}
-    count, size, price = 0, 0, 0.0
+    count, size, price, has_cap = 0, 0, 0.0, False
     for place in places.values():
         settings = source.get(place.destination.project, place.destination.profile)
         kept = sum(map(tokens.count, erasures.kept_texts(db, place, keys)))
         count, size = count + bool(kept), size + kept
         price += settings.price_of(kept)
+        has_cap |= bool(settings.monthly_cap)
     if not count:
         return ""
     return (
         f"Honcho deletes only whole sessions, so the rest of {counted(count, 'session')} is uploaded again: "
         f"about {counted(size, 'token')}, or {dollars(price)}."
+        + " This goes ahead even at your monthly cap."
+        * has_cap
     )
 
 

@@ -125,6 +125,8 @@ def test_the_cost_is_estimated_and_several_forgets_pay_it_once(a, honcho):
     one, whole = (Target("entry", key_of(a, SECRET)), Target("chat", "c1"))
     assert "about 3 tokens, or $0.0030" in "".join(a.memory.forgetting.plan(a.caller(), one).notes)
     assert "uploaded" not in "".join(a.memory.forgetting.plan(a.caller(), whole).notes)
+    a.configure(monthly_cap=1000)
+    assert "even at your monthly cap" in "".join(a.memory.forgetting.plan(a.caller(), one).notes)
     paid = a.rows("SELECT total(cost) FROM usage")[0]
 
     forget(a)
