@@ -57,7 +57,7 @@ class News:
             if not self._shown(change.note, change) and change.note.scope.person == OWNER
         ]
         if unshown:
-            text = f"{_listed(unshown)}\n/about undo ID takes one back, and /about lists them."
+            text = f"{_listed(unshown)}\n/about undo ID takes one back, and /about rule lists them."
             self._notices.trouble("rules", text, text, "info")
 
     def rules_for(self, scope: Scope) -> str:
