@@ -10,7 +10,7 @@ from support.browser import DashboardPage, open_host, picture
 from support.mcp_client import converse
 from support.real_host import wait_until
 from support.scripted_model import UTILITY_MODEL, prose, tool_call
-from support.writing import PASSING, add
+from support.writing import add
 
 GOAL = "Save 9000 euros for a boat by June"
 
@@ -121,7 +121,8 @@ def test_a_family_is_hatched_asked_renamed_exported_and_retired(host, model):
     assert "Imported Stride" in host.say(chat, "/companions import pace")
 
 
-def test_a_quiet_chat_gets_its_note_and_a_long_answer_its_summary(host, model, server):
+def test_a_quiet_chat_gets_its_note_and_a_long_answer_its_summary(make_host, model, server):
+    host = make_host()
     host.write_config(
         url=server.url,
         workspace=server.workspace,
@@ -129,10 +130,10 @@ def test_a_quiet_chat_gets_its_note_and_a_long_answer_its_summary(host, model, s
         chat_note_minutes=0.05,
         summarise_answers_over=300,
     )
+    host.start()
     rule = add("in euros", "Give prices in euros.", message=1, type="rule", always=True)
     written = {"changes": [rule], "chats": [{"chat": 1, "about": "Moving the wiki to heron."}]}
     replies = (
-        prose(json.dumps(PASSING), when="tahini"),
         prose(json.dumps(written), when='"user": "Move the wiki'),
         prose("It has steps.", when='{"answer": '),
     )
@@ -144,8 +145,9 @@ def test_a_quiet_chat_gets_its_note_and_a_long_answer_its_summary(host, model, s
 
     wait_until(lambda: len(server.texts(f"chat-{chat}")) == 2)
     assert server.texts(f"chat-{chat}")[1] == "(Summary of a longer answer) It has steps."
+    wait_until(lambda: model.write_ups)
     wait_until(lambda: "Give prices in euros." in host.say(host.new_chat(), "/load-memory"))
-    assert sum('"user": "Move the wiki' in request.text for request in model.requests) == 1
+    assert ['"user": "Move the wiki' in text for text in model.write_ups] == [True]
 
 
 def test_the_picker_and_the_cards_in_the_browser(host, model, page):

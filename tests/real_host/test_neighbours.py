@@ -114,7 +114,11 @@ def test_beside_the_built_in_memory_each_keeps_its_own(make_host, model):
     # It learns from the history, which never holds our blocks.
     memorising = wait_until(
         lambda: [
-            ask.text for ask in model.requests if ask.model == UTILITY_MODEL and "boiler code: w" in ask.text
+            ask.text
+            for ask in model.requests
+            if ask.model == UTILITY_MODEL
+            and "boiler code: w" in ask.text
+            and ask.messages[-1][1] not in model.write_ups
         ]
     )
     assert not [text for text in memorising if "<memory-" in text or "Juniper" in text]

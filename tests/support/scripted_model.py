@@ -10,6 +10,11 @@ from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from honcho_memory.helpers.base.prompts import phrase
+from honcho_memory.helpers.notes import trial
+
+from .writing import PASSING
+
 CHAT_MODEL = "scripted-chat"
 UTILITY_MODEL = "scripted-utility"
 EMBEDDING_MODEL = "scripted-embedding"
@@ -97,6 +102,13 @@ class ScriptedModel:
         with self._lock:
             return [request for request in self.requests if request.model == CHAT_MODEL]
 
+    @property
+    def write_ups(self):
+        """The chats that it was asked to write up, one text for each call. The trial is not among them."""
+        with self._lock:
+            asked = [request.messages[-1][1] for request in self.requests if request.model == UTILITY_MODEL]
+        return [text for text in asked if _is_write_up(text) and not _is_trial(text)]
+
     def last_system(self):
         return self.prompts[-1].system_text
 
@@ -173,9 +185,24 @@ class ScriptedModel:
             if reply:
                 script.remove(reply)
             self._lock.notify_all()
-        reply = reply or (answer(DEFAULT_ANSWER) if request.model == CHAT_MODEL else prose("A chat"))
+        reply = reply or (answer(DEFAULT_ANSWER) if request.model == CHAT_MODEL else _unscripted(latest))
         self._closed.wait(reply.delay)
         return reply.text
+
+
+def _unscripted(latest):
+    """A host writes chats up unasked, so the utility model passes its trial and then finds nothing."""
+    if not _is_write_up(latest):
+        return prose("A chat")
+    return prose(json.dumps(PASSING if _is_trial(latest) else {"changes": [], "chats": []}))
+
+
+def _is_write_up(text):
+    return phrase("written.closing") in text
+
+
+def _is_trial(text):
+    return trial.batch().request() in text
 
 
 def _text(item):
