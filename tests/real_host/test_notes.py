@@ -27,21 +27,26 @@ def test_a_rule_is_announced_and_reaches_the_next_chat_but_not_this_ones_cache(h
     assert described == ["honcho_handoff", "honcho_remember", "honcho_search", "honcho_session_summary"]
 
 
-def test_a_real_chat_costs_one_call_and_a_trivial_one_none(host, model):
+def test_a_real_chat_costs_one_call_and_a_trivial_one_none(make_host, model):
+    host = make_host()
     host.write_config(chat_note_minutes=0.02)
-    note = {"type": "decision", "text": "The almanac is printed at Dunlin Press.", "messages": [1]}
-    written = {"context": "Printing the almanac.", "notes": [note]}
-    model.queue(prose(json.dumps(written), when='"number": 1'), model=UTILITY_MODEL)
+    host.start()
+    about, text = "Printing the almanac.", "The almanac is printed at Dunlin Press."
+    note = add("printed at Dunlin Press", text, message=2, type="decision", always=True)
+    written = {"changes": [note], "chats": [{"chat": 2, "about": about}]}
+    model.queue(prose(json.dumps(written), when='"user": "Get the almanac'), model=UTILITY_MODEL)
     host.say(host.new_chat(), "capital of Peru?")
     model.queue(answer("Sent the files to the printer."))
     host.say(host.new_chat(), "Get the almanac printed at Dunlin Press")
 
-    wait_until(lambda: host.stored("Dunlin", "note"))
+    # Looking into the store runs a turn, during which nothing is written up.
+    wait_until(lambda: model.write_ups)
+    wait_until(lambda: host.stored(text, "note"))
 
-    asked = [each.text for each in model.requests if "note of a chat" in each.text]
-    assert [("almanac" in text, "Peru" in text) for text in asked] == [(True, False)]
+    assert [("almanac" in asked, "Peru" in asked) for asked in model.write_ups] == [(True, True)]
     host.say(host.new_chat(), "hello")
-    assert all(text in model.last_system() for text in (written["context"], note["text"]))
+    assert about in model.last_system()
+    assert text in model.last_system()
 
 
 def test_written_up_notes_reach_a_new_chat_by_name_and_as_a_total(make_host, model):
