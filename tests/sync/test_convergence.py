@@ -2,6 +2,7 @@
 
 All must end the same, without what was forgotten and with everything else.
 SYNC_SEEDS=500 runs the first 500 seeds, and SYNC_SEEDS=100-200 those.
+A seed plays the same each time under the same PYTHONHASHSEED, which decides the order of sets.
 """
 
 import os
@@ -62,6 +63,8 @@ class World:
         self.aside = {at: set() for at in machines}
         self.statements, self.concluded, self.is_down = [], set(), False
         for machine in machines:
+            # Keys start with the time, and their order must be the same in every run.
+            machine.now = machine.now if machine.is_on_real_server else 1_750_000_000.0
             machine.pause(self.chance.choice([0, -86_400 * 400, 86_400 * 30]))
 
     def say(self, at, text=""):
@@ -347,6 +350,7 @@ def server(any_honcho, monkeypatch, seed):
         answer_in_process(any_honcho, monkeypatch)
         chance = random.Random(seed)
         monkeypatch.setattr(secrets, "token_hex", lambda size: chance.randbytes(size).hex())
+        monkeypatch.setattr(random, "random", chance.random)
     return any_honcho
 
 
