@@ -1,4 +1,5 @@
 card: Who they are
+always: Always to be kept in mind
 topic: On the topic they asked about
 rules: Their standing rules, to be followed
 preferences: Their preferences

@@ -17,11 +17,13 @@ cut: "({{count}} more left out; honcho_search returns all)"
 agenda: Agenda (today is {{today}})
 tasks: All open tasks
 open_tasks: Open tasks; chats that are not yet written up may change them
+own_tasks: Open tasks on that subject
 totals: Totals of what they reported
 open_totals: Totals of what they reported; chats that are not yet written up may hold more
 sum: "{{label}}, {{when}}: {{total}} in all"
 overall: all time ({{first}} to {{last}})
 mean: ", from {{times}} amounts of {{mean}} on average"
+part: " (in part)"
 by_day: by day
 by_week: by week (Monday's date)
 by_month_week: by week of the month

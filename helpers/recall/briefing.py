@@ -20,12 +20,13 @@ from .lines import computed, is_past, note_item
 from .note_index import NoteIndex
 from .sections import Section, compose, dated
 
-# The kinds of the lines that are no stored entry.
-SUBJECTS, COUNT = "subjects", "count"
+#: The kind of the line that names the subjects.
+SUBJECTS = "subjects"
 _AHEAD = timedelta(14)
 _MOST_NOTES = 3_000
-_MOST_SUBJECTS = 20
-_MOST_DATED = 5
+_MOST_SUBJECTS = 15
+# Recall has the whole agenda for a request that asks for it, or names one of its days.
+_MOST_DATED = 6
 # Once write-ups keep the notes, Honcho's conclusions only fill gaps.
 _BESIDE_NOTES = 5
 _OF_AGENT = 3
@@ -68,8 +69,9 @@ def brief(
         return [computed(kind, text, caller.scope) for text in texts]
 
     def section(name: str, share: float, items: Sequence[Item]) -> Section:
-        heading = phrase(f"briefing.{name}", today=f"{today:%a} {today}")
-        return Section(heading, share, items, sum(notes.is_pinned(item.entry) for item in items))
+        return Section(
+            phrase(f"briefing.{name}"), share, items, sum(notes.is_pinned(item.entry) for item in items)
+        )
 
     card = [line for line in (profile.card if profile else ()) if not index.knows(line)]
     drawn = [
@@ -86,11 +88,16 @@ def brief(
         note_item(i.entry, today, dated=True) if i.entry.kind == NOTE else dated(i.entry, i.text)
         for i in extras.topic
     ]
+    later = len(known["agenda"]) - _MOST_DATED
+    agenda = phrase(
+        "briefing.agenda", today=f"{today:%a} {today}"
+    ) + f" {phrase('recall.cut', count=later)}" * (later > 0)
     sections = [
         *extras.leads,
         section("card", 0.5, [*known["card"], *honchos(CARD, card)]),
+        section("always", 0.4, known["always"]),
         section("rules", 0.6, known["rules"]),
-        section("agenda", 0.25, _nearest(known["agenda"], view)),
+        Section(agenda, 0.25, known["agenda"][:_MOST_DATED]),
         *extras.work,
         section("tasks", 0.15, known["tasks"]),
         section("topic", 0.4, topic),
@@ -150,17 +157,9 @@ def _section_of(entry: Entry, project: str) -> str:
             return ""
     if kind == RULE and notes.is_rule(entry):
         return "rules"
-    return "card" if kind == "identity" or is_always else "preferences" if kind == "preference" else "notes"
-
-
-def _nearest(agenda: Sequence[Item], view: View) -> list[Item]:
-    """Return the first lines of the agenda, and how many follow. Recall has them all."""
-    more = len(agenda) - _MOST_DATED
-    return (
-        [*agenda[:_MOST_DATED], computed(COUNT, phrase("recall.cut", count=more), view.scope)]
-        if more > 1
-        else list(agenda)
-    )
+    if is_always and kind != "identity":
+        return "always"
+    return {"identity": "card", "preference": "preferences"}.get(kind, "notes")
 
 
 def _subjects(index: NoteIndex, shown: Sequence[Item], view: View) -> list[Item]:

@@ -152,8 +152,9 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[_Parts, date], list[Period]]]] = [
         (rf"(?P<which>ago|last|next) {_COUNT}", _counted),
         (r"W(?P<day>\d) (?:in )?(?P<week>last|this|next) week", _weekday),
         (rf"(?:{_WHICH} )?W(?P<day>\d)(?: (?:that )?(?P<after>last|next)(?! week| month))?", _weekday),
+        ("last night", lambda _, today: _near({"day": "yesterday"}, today)),
         (rf"{_WHICH} {_UNIT}", _relative),
         (rf"{_UNIT} (?:that )?(?P<which>last|next)", _relative),
-        (rf"(?:(?P<beyond>day before|day after|last) )?(?P<day>{'|'.join(_NEAR)})", _near),
+        (rf"(?:(?P<beyond>day before|day after) )?(?P<day>{'|'.join(_NEAR)})", _near),
     )
 ]

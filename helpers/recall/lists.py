@@ -15,7 +15,7 @@ from ..store.scope import View
 from .dates import Period
 from .message_ranking import Hit
 from .note_index import NoteIndex
-from .query import AGENDA, PAST, PERSONAL, RESUMING, TASKS, Query
+from .query import AGENDA, AMOUNTS, QUESTION, RESUMING, TASKS, Query
 
 MOST_LISTED = 300
 _MONTH = timedelta(31)
@@ -26,28 +26,31 @@ _STILL_OPEN = 2
 
 def notes(
     db: sqlite3.Connection, view: View, index: NoteIndex, query: Query
-) -> Iterator[tuple[str, list[Entry], bool]]:
-    """Yield the open tasks and the agenda: a heading, the notes, and whether the query asks for just that."""
+) -> Iterator[tuple[str, list[Entry]]]:
+    """Yield the open tasks and the agenda, each with its heading, if the query asks for them."""
     today = query.today
     if TASKS in query.asks or _asks_for_all(index, query, TASK):
-        named = index.named(query.terms)
-
-        def urgency(task: Entry) -> tuple[bool, str]:
-            note = Note.of(task)
-            return note.subject.casefold() not in named, note.on if note.on > str(today - _MONTH) else "later"
-
         tasks = queries.select(db, view, kind=NOTE, type=TASK, order="latest", limit=MOST_LISTED)
+        # What is due comes first, and what has long been overdue has no day worth sorting by.
+        tasks.sort(key=lambda task: on if (on := Note.of(task).on) > str(today - _MONTH) else "later")
+        # A subject that is only a list of tasks narrows nothing down.
+        named = {
+            s
+            for s, share in index.named(query.terms).items()
+            if share == 1 and any(c.note.type != TASK for c in index.by_subject[s])
+        }
+        own = [task for task in tasks if Note.of(task).subject.casefold() in named]
         heading = phrase("recall.open_tasks" if note_search.has_unread(db, view) else "recall.tasks")
-        yield heading, sorted(tasks, key=urgency), True
-    is_asked = AGENDA in query.asks or _asks_for_all(index, query, EVENT)
-    # "Thursday" and "in March" are the next ones, unless the request looks back.
-    looks_back = {PAST, PERSONAL} <= query.asks or query.is_review
-    ahead = [Period(max(today, each.first), each.last) for each in query.periods if each.last >= today]
-    periods = query.past_periods if looks_back else ahead
+        yield (phrase("recall.own_tasks"), own) if own else (heading, tasks)
+    # An order to put something into the calendar does not ask for the calendar.
+    is_asked = (AGENDA in query.asks and (QUESTION in query.asks or len(query.telling) < 3)) or _asks_for_all(
+        index, query, EVENT
+    )
+    periods = query.meant_periods
     for period in periods or [Period(today, date.max)] * (is_asked and not query.periods):
-        if is_asked or looks_back or period.last - period.first <= _MONTH:
+        if is_asked or query.is_review or not (query.telling or AMOUNTS in query.asks):
             found = note_search.on_days(db, view, str(period.first), str(period.last), MOST_LISTED)
-            yield phrase("recall.agenda", today=f"{today:%a} {today}"), found, is_asked or not query.telling
+            yield phrase("recall.agenda", today=f"{today:%a} {today}"), found
 
 
 def chats(

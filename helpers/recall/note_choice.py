@@ -27,7 +27,7 @@ from .render import Group, Line
 # A note that is older than this says when it was made.
 _OLD = timedelta(180)
 # Two notes of one page that are this alike are about one thing, and the later may have changed it.
-_SAME_MATTER = 0.25
+_SAME_MATTER = 0.3
 # No budget holds more notes than these, except on the pages that a request names.
 _MOST_RANKED = 40
 # So many notes with this score come before a list that the request also asks for.
@@ -73,13 +73,11 @@ class NoteChooser:
         db, view, index, query = self._db, self._view, self._index, self._query
         sums, counted = totals.find(db, view, index, query)
         listed: dict[str, Group] = {}
-        besides: list[Group] = []
-        for heading, found, is_asked in lists.notes(db, view, index, query):
+        for heading, found in lists.notes(db, view, index, query):
             for entry in (each for each in found if self._is_wanted(each) and not notes.is_guess(each)):
-                line = self._line(
-                    entry, heading, len(listed) + len(besides), is_listed=is_asked, is_plain=True
+                listed.setdefault(
+                    entry.key, [self._line(entry, heading, len(listed), is_listed=True, is_plain=True)]
                 )
-                listed.setdefault(entry.key, [line]) if is_asked else besides.append([line])
         # Beside a list that answers the request, only a good match adds something.
         is_answered = bool(listed) or any(line.is_listed for (line,) in sums)
         matches = note_ranking.rank(index, self._weights, closeness, _GOOD * is_answered)
@@ -98,7 +96,7 @@ class NoteChooser:
         ]
         return Noted(
             [*sums, *listed.values()],
-            [*(group for _, group in ranked), *(besides if not sums else ())],
+            [group for _, group in ranked],
             0 if sums else sum(score >= _LEADING for score, _ in ranked[:_MOST_LEADING]),
             math.inf if is_answered else self._weights.cover(held),
         )

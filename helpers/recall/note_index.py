@@ -124,8 +124,10 @@ class NoteIndex:
             shared and (2 * shared >= len(own) or shared >= max(2, size * 2 / 3)) for shared, size in shares
         )
 
-    def _telling(self, card: Card) -> set[str]:
-        return {term for term in card.own | card.cues if term.isalpha()} - WEAK - self.general_terms
+    def _telling(self, card: Card) -> frozenset[str]:
+        """Return a note's cues and the subjects that its text names, less the names of its own subject."""
+        own = terms(" ".join((card.subject, *card.note.names)))
+        return (card.cues | self._names.keys() & card.own).difference(WEAK, self.general_terms, own)
 
     @cached_property
     def _statements(self) -> list[set[str]]:

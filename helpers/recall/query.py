@@ -18,7 +18,7 @@ ABOUT_ME, RESUMING, AGENDA, TASKS, AMOUNTS = "about_me", "resuming", "agenda", "
 SAID, PAST, SEEKING, OF_SELF = "said", "past", "seeking", "of_self"
 #: It has a question, and one about the user's own affairs, which memory is likely to answer.
 QUESTION, PERSONAL = "question", "personal"
-#: It speaks of the user or seeks something for them; or else it opens as a question.
+#: It speaks of the user; or else it opens as a question.
 OWN, GENERAL = "own", "general"
 #: The terms that say how something is asked, and little of what about.
 WEAK = listed("weak", "filler")
@@ -67,6 +67,14 @@ class Query:
         return [period for period in self.periods if period.first <= self.today]
 
     @property
+    def meant_periods(self) -> list[Period]:
+        """The periods for dated notes. "Thursday" and "in March" are the next ones, unless it looks back."""
+        ahead = [
+            Period(max(self.today, each.first), each.last) for each in self.periods if each.last >= self.today
+        ]
+        return (self.past_periods or ahead) if PAST in self.asks else ahead
+
+    @property
     def is_review(self) -> bool:
         """Whether it asks what happened in a period, and names no topic."""
         return bool(self.past_periods) and PAST in self.asks and self.telling <= _REVIEWING
@@ -86,7 +94,7 @@ def parse(
     if not (explicit or asks & {ABOUT_ME, RESUMING, AGENDA, TASKS}) and chatter.is_small_talk(text):
         return Query(today)
     named, rest = periods(text, today)
-    for cue in sorted(asks & {ABOUT_ME, RESUMING, TASKS}):
+    for cue in sorted(asks & {ABOUT_ME, RESUMING, TASKS, AGENDA}):
         rest = cues.pattern(cue).sub(" ", rest)
     said = set(every_word(rest)) - STOP_WORDS
     speakers = frozenset(name for name in names if said.intersection(every_word(name[:100])[:1]))
@@ -94,7 +102,7 @@ def parse(
     own = [term for term in dict.fromkeys(terms(rest)) if term not in of_names] or sorted(of_names)
     own = own if len(own) <= _MOST_TERMS else own[: _MOST_TERMS // 2] + own[-_MOST_TERMS // 2 :]
     asks |= {PERSONAL} if speakers and QUESTION in asks else set()
-    asks |= {PAST} if named and (explicit or not every_word(rest)) else set()
+    asks |= {PAST} if named and not asks & {AGENDA, TASKS} and (explicit or not every_word(rest)) else set()
     if WEAK.issuperset(own) and not (explicit or (PERSONAL in asks and not asks & {ABOUT_ME, RESUMING})):
         own = []
     # A single day is also found by its weekday, as habits name that.
@@ -145,7 +153,7 @@ def _asks(text: str) -> set[str]:
         PERSONAL: cues.has(PERSONAL, question),
         OF_SELF: cues.opens(OF_SELF, question),
     }
-    is_own = found - {AMOUNTS, PAST} or cues.has(PERSONAL, text) or cues.has("advice", text)
+    is_own = found - {AMOUNTS, PAST, SEEKING} or cues.has(PERSONAL, text) or cues.has("advice", text)
     found |= {OWN} if is_own else {GENERAL} if cues.opens(QUESTION, text) else set()
     return found | {name for name, holds in of_question.items() if holds}
 

@@ -1,5 +1,6 @@
 """Chooses, from the ranked messages, the quotations that would change the answer."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -21,7 +22,7 @@ from ..store import note_search, written
 from ..store.search import Search
 from ..store.terms import WHOLE, every_word
 from .message_ranking import Hit, Ranking, Weights, is_answer
-from .query import OF_SELF, PERSONAL, QUESTION, SAID, WEAK, Query
+from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, WEAK, Query
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +41,12 @@ class Floor:
 # These were tuned on BEAM, LoCoMo and prompts that should recall nothing.
 _REQUEST = Floor(0.72, 0.52, 0.6, 3)
 _QUESTION = Floor(0.72, 0.5, 0.35, 6)
-_PERSONAL = Floor(0.35, 0.3, 0.3, 14)
+_PERSONAL = Floor(0.25, 0.3, 0.2, 16)
 _OF_SPEAKER = Floor(0.1, 0.2, 0.1, 100)
 EXPLICIT = Floor(0.1, 0.3, 0, 0)
 # A written-up message needs this cover, and more than the best notes have.
 _WRITTEN_UP = 0.8
-_MOST_ANSWERS = 2
+_MOST_ANSWERS, _UNASKED_ANSWER = 2, 1.3
 # A later statement is on the same matter if it has this share of what the earlier one matched.
 _SAME_MATTER = 0.45
 
@@ -76,7 +77,7 @@ class QuoteChooser:
         }
 
     def groups(self, noted: float) -> list[tuple[Hit, ...]]:
-        """Return the best first. `noted` is the cover of the best notes."""
+        """Return the best first. `noted` is the cover of the best notes, and infinite if a list answers."""
         query, floor = self._query, floor_of(self._query)
         # Between people, what is asked is spread over turns that lack its words.
         is_spread = query.speakers and any(map(floor.admits, self._hits))
@@ -116,6 +117,9 @@ class QuoteChooser:
 
     def _clears(self, hit: Hit, floor: Floor) -> bool:
         telling = self._query.telling
+        # A long answer touches on many things that nobody has asked about.
+        if is_answer(hit.entry) and OWN not in self._query.asks:
+            floor = replace(floor, cover=floor.cover * _UNASKED_ANSWER)
         return floor.admits(hit) and bool(
             hit.closeness >= floor.closeness or not telling or _terms(hit) & {*telling, *self._query.hints}
         )
@@ -123,7 +127,7 @@ class QuoteChooser:
     def _adds(self, hit: Hit, noted: float) -> bool:
         """Return whether the hit may say more than the notes. A write-up has left out pastes and one-offs."""
         entry, asks = hit.entry, self._query.asks
-        if SAID in asks or not self.is_written_up(entry):
+        if (SAID in asks and noted < math.inf) or not self.is_written_up(entry):
             return True
         if entry.kind == CHAT_NOTE:
             return hit.cover > max(_WRITTEN_UP, noted)
@@ -154,12 +158,11 @@ class QuoteChooser:
 
     def _is_wanted(self, hit: Hit) -> bool:
         entry, asks = hit.entry, self._query.asks
-        if OUTDATED_BY in entry.data or entry.key in self._elsewhere:
+        is_outdated = entry.key in self._outdated
+        if entry.key in self._elsewhere or (SAID not in asks if is_outdated else OUTDATED_BY in entry.data):
             return False
         if entry.kind != MESSAGE:
             return entry.kind != LESSON or entry.scope.project in ("", self._project)
-        if entry.key in self._outdated and SAID not in asks:
-            return False
         if is_answer(entry):
             return OF_SELF not in asks and not chatter.tells_nothing(entry.text)
         is_theirs = OF_SELF not in asks or (

@@ -26,7 +26,7 @@ from .lines import quotation, quoted
 from .message_ranking import SEEDS, Hit, Nearness, Ranker, Ranking, Weights
 from .note_choice import FIRST_NOTES, NoteChooser, from_honcho
 from .note_index import NoteIndex
-from .query import SEEKING, Query, parse
+from .query import Query, parse
 from .render import Group, Line
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Recaller:
             with _until(db, ask, 1):
                 if ranker.best_cover >= floor.cover or nearness.closeness or query.periods or noted.ranked:
                     ranking = ranker.rank(nearness, ask.in_prompt)
-                liked = likings.find(search, query, ask.in_prompt) if SEEKING in query.asks else []
+                liked = likings.find(search, weights, ranking.hits, ask.in_prompt)
             chats = [_whole(chat) for chat in lists.chats(db, view, query, shown, ranking.hits)]
             chooser = quotes.QuoteChooser(
                 search, weights, replace(ranking, hits=[*ranking.hits, *chats]), ask.companion

@@ -70,21 +70,29 @@ def _labels(index: NoteIndex, query: Query) -> list[str]:
     for term in sorted(query.telling):
         forms = {term} if term in index.by_term else index.forms(term)
         holders = {card for form in forms for card in index.by_term[form] if card.note.type == AMOUNT}
+        holders |= {
+            card
+            for subject in index.named([term])
+            for card in index.by_subject[subject]
+            if card.note.type == AMOUNT
+        }
         shared = {label: count for label, cards in sets.items() if (count := len(cards & holders))}
         # A term means the label whose amounts are most nearly those that have it.
         overlaps = {label: count / len(sets[label] | holders) for label, count in shared.items()}
         meant.update(label for label, each in overlaps.items() if each >= max(0.5, *overlaps.values()))
         for label, count in shared.items():
             # One amount has every word of its own, so its label fits too easily.
-            fit[label] += count / (len(sets[label]) + 1) * max(map(index.rarity, forms))
+            fit[label] += count / (len(sets[label]) + 1) * index.rarity(term)
     least = max((fit[label] for label in meant), default=0) * _RIVAL
     found: list[str] = []
-    for label in sorted(
-        (each for each in meant if fit[each] >= least),
-        key=lambda each: (len(sets[each]), each not in query.words, each),
-    ):
+    # A label's place among its amounts' labels says how wide it is.
+    width = {label: min(card.note.labels.index(label) for card in sets[label]) for label in meant}
+    good = (label for label in sorted(meant) if fit[label] >= least)
+    for label in sorted(good, key=lambda each: (len(sets[each]), each not in query.words, width[each])):
         if all(sets[label].isdisjoint(sets[each]) for each in found):
             found.append(label)
+    best = max(found, key=fit.__getitem__, default="")
+    found = [label for label in found if label == best or not width[label]]
     return sorted(found, key=lambda label: -fit[label])[:_MOST_LABELS]
 
 
@@ -130,9 +138,9 @@ class _Sums:
                 yield phrase(
                     "recall.short_of" if rest >= 0 else "recall.beyond",
                     goal=goal.text,
-                    rest=_figure(abs(rest)),
+                    rest=figure(abs(rest)),
                 )
-            for name in (name for name in splits if note.per and name.endswith(note.per)):
+            for name in [name for name in splits if note.per and name.endswith(note.per)][:1]:
                 over, under = (
                     sum(sign * (total - (note.value or 0)) > 0 for total in splits[name].values())
                     for sign in (1, -1)
@@ -152,16 +160,16 @@ class _Sums:
     def _sum(self, days: Sequence[DayTotal], when: str) -> str:
         total, times = sum(each.total for each in days), sum(each.times for each in days)
         text = phrase(
-            "recall.sum", label=self._label, when=when, total=f"{_figure(total)} {self._all[0].unit}".strip()
+            "recall.sum", label=self._label, when=when, total=f"{figure(total)} {self._all[0].unit}".strip()
         )
         return text + (
-            phrase("recall.mean", times=times, mean=_figure(total / times))
+            phrase("recall.mean", times=times, mean=figure(total / times))
             if times > 1 and total != times
             else ""
         )
 
     def _split(self, name: str, sums: Mapping[Period, float]) -> str:
-        parts = {period: f"{self._name(name, period)}: {_figure(total)}" for period, total in sums.items()}
+        parts = {period: f"{self._name(name, period)}: {figure(total)}" for period, total in sums.items()}
         shown = list(parts.values())[-_FEW:] if name != "day" else []
         most, least = (parts[pick(sums, key=sums.__getitem__)] for pick in (max, min))
         texts = [
@@ -178,7 +186,8 @@ class _Sums:
             "month": f"{first:%b %Y}",
             "year": str(first.year),
         }
-        return names.get(name) or short_day(first, self._today)
+        is_cut = name == "week" and (first < self._span.first or period.last > self._span.last)
+        return names.get(name) or short_day(first, self._today) + phrase("recall.part") * is_cut
 
 
 def _week_of_month(when: date) -> Period:
@@ -186,5 +195,5 @@ def _week_of_month(when: date) -> Period:
     return Period(first, min(first + timedelta(6), Period.of("month", when).last))
 
 
-def _figure(number: float) -> str:
+def figure(number: float) -> str:
     return f"{number:,.2f}".removesuffix(".00") if abs(number) >= 1 else f"{number:.3g}"

@@ -25,11 +25,11 @@ cues:
     still (?:open|to do|(?:need|have|got) to)|to.?dos?|outstanding|loose ends|(?:open|my|pending|remaining) tasks|left to do|on my plate|putting off
     (?:what|anything) (?:\w+ ){0,3}(?:pending|unfinished|forg[eo]t\w*|(?:need|have|supposed) to do)|not (?:yet )?done
   amounts: how (?:many|much|often|far)|totals?|altogether|average|so far|budget|spen[dt]|spending|the (?:most|least)
-  said: (?:i|we|you) (?:say|said|tell|told|mention\w*|ask\w*|g[ai]ve|suggested|recommended|discuss\w*|talk\w*)|previous\w*|originally|used to
+  said: (?:i|we|you) (?:say|said|tell|told|mention\w*|ask\w*|g[ai]ve|suggested|recommended|discuss\w*|talk\w*)|previously|originally|(?:i|we) used to
   # A question on the user's own affairs has one of these, unless it asks for advice.
-  personal: my|mine|our|ours|we|us|i|did|was|were|had|remember|remind|recall|earlier|ago
+  personal: my|mine|our|ours|we|us|i|did|(?<=. )was|were|had|remember|remind|recall|earlier|ago
   advice: (?:how (?:do|would)|can|could|should) (?:i|we)
-  past: did|was|were|had|happened|summar\w+|recap|report|standup|timesheet|worked|done
+  past: did|(?<=. )was|^was (?:i|it|my|the|there)|were|had|happened|summar\w+|recap|report|standup|timesheet|worked|done
   of_self: am i|do i (?:like|love|hate|prefer|own|speak|eat|drink)|where do (?:i|we) (?:live|work)
   # A short request with one of these goes on from the turn before.
   pointing: it|its|that|this|those|these|they|them|their|there|he|him|his|she|her|and|also|about
@@ -37,8 +37,10 @@ cues:
   # Without a model, a request that is `seeking` gets what the user has said of their `likes` on its topic.
   seeking: recommend\w*|suggest\w*|advi[cs]e|ideas?|tips|options|(?:should|can|could|do) (?:i|we)|best|good|must.\w+|some|for me|help me|looking for|plan\w*
   likes: |
-    i(?:'m|'d|'ve| am)? (?:[\w']+ ){0,3}(?:prefer|like|love|enjoy|value|hate|dislike|despise|detest|loathe|avoid|refuse|insist|only|never|always|can'?t|cannot|allerg\w+|aversion|interested|fan|afraid|vegan|vegetarian)
+    i(?:'m|'d|'ve| am)? (?:[\w']+ ){0,3}(?:prefer|like|love|enjoy|value|prioriti[sz]e|hate|dislike|despise|detest|loathe|abhor|avoid|refuse|insist|only|never|always|can'?t|cannot|allerg\w+|aversion|interested|fan|afraid|vegan|vegetarian)
     i have an?|i find
+  # These say it outright, and so need less of the request's words.
+  wishes: i (?:\w+ )?prefer|my preference|^(?:please )?(?:always|never)
 
 words:
   # They say how something is asked, and little of what about.
@@ -49,8 +51,8 @@ words:
     attempt back always never prefer good best recommend suggest keep day long based add create fix put
   # More such words, which only recall passes over.
   filler: >
-    whats whos im ive id ill dont cant didnt isnt lets pls u ur write draft project task idea next week ok okay thanks
-    difference explain someone anyone us
+    whats whos im ive id ill dont cant didnt isnt lets pls u ur draft project task idea next week ok okay thanks
+    difference explain someone anyone us mr mrs ms dr every
   # They ask for an account of a period, and name no topic.
   reviewing: summarise summarize summary recap conversation chat report standup timesheet weekly status update overview prepare list decide
   # A request with one of these may have the agent retell the chat.
@@ -70,6 +72,7 @@ dates:
   yesterday: yesterday
   today: today tonight
   tomorrow: tomorrow
+  night: night
   day: day days
   week: week weeks
   weekend: weekend
