@@ -19,13 +19,14 @@ from itertools import accumulate, islice
 from pathlib import Path
 from statistics import mean, quantiles
 
-from honcho_memory.helpers.base.model import ASSISTANT, MESSAGE, USER, Entry, Scope, new_key
+from honcho_memory.helpers.base.model import ASSISTANT, MESSAGE, NOTE, USER, Entry, Scope, new_key
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.recall.recaller import Ask, Recaller
 from honcho_memory.helpers.store.store import Store, add
 from honcho_memory.helpers.store.terms import words
 
 NOW = 1_800_000_000.0
+NOTES = 2_000
 BUDGET = 600
 DEADLINE = 0.3
 TIGHT_DEADLINE = 0.01
@@ -72,6 +73,18 @@ def fill(store: Store, bare: sqlite3.Connection, messages: Iterator[Entry]) -> f
     return seconds
 
 
+def add_notes(store: Store, language: Language, count: int) -> None:
+    with store.writing() as db:
+        for number in range(count):
+            cues = language.sentence(12).split()
+            data = {"type": "fact", "subject": f"Subject{number % 150}", "cues": cues, "quote": "said"}
+            add(
+                db,
+                Entry(f"note{number}", NOTE, language.sentence(12), NOW - number, Scope(), data=data),
+                None,
+            )
+
+
 def recall(recaller: Recaller, query: str, seconds: float) -> tuple[float, bool, bool]:
     """Milliseconds taken, whether it was cut short, and whether it recalled anything."""
     start = time.monotonic()
@@ -97,6 +110,7 @@ def measure(size: int, folder: Path) -> None:
     recaller = Recaller(store)
     with closing(sqlite3.connect(folder / "bare.db")) as bare:
         seconds = fill(store, bare, language.messages(size))
+        add_notes(store, language, min(NOTES, size // 50))
         queries = [f"what did {language.sentence(language.random.randint(3, 9))}?" for _ in range(QUERIES)]
         recall(recaller, queries[0], DEADLINE)
         runs = [(recall(recaller, query, DEADLINE), bare_query(bare, query)) for query in queries]

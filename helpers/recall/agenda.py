@@ -15,7 +15,7 @@ from ..store.scope import View
 from .dates import Period
 from .lines import note_item
 from .lists import MOST_LISTED
-from .totals import _figure as figure
+from .totals import figure
 
 _BARS = 12
 _BLOCKS = "·▁▂▃▄▅▆▇█"

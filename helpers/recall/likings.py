@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..base import cues
-from ..base.model import MESSAGE, OUTDATED_BY, Entry
+from ..base.model import MESSAGE, OUTDATED_BY, PLAYED, Entry
 from ..notes import wordings
 from ..store import stemming
 from ..store.search import Search
 from ..store.terms import terms
 from .message_ranking import Hit, Weights
-from .query import OWN, SEEKING, WEAK
+from .query import OF_SELF, OWN, SEEKING, WEAK
 
 _MOST_READ = 200
 _MOST_SHOWN = 8
@@ -48,6 +48,8 @@ def find(
         if is_firm := cues.has("wishes", passage.text):
             cover = 2 * cover + _COVER * math.sqrt(len(held & related))
         is_wish = (held & near or cover >= _COVER) and (is_firm or cues.has("likes", passage.text))
+        # What was said in a role is labelled so, but never answers who the user is.
+        is_wish = is_wish and not (OF_SELF in query.asks and PLAYED in entry.data)
         if is_wish and _is_own(entry, search.view.scope.project) and not in_prompt(entry):
             found.append(Hit(passage, (cover + _TOPIC * len(held & near)) / len(held) ** 0.3))
     return sorted(found, key=lambda hit: -hit.score)[:_MOST_SHOWN]

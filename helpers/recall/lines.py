@@ -10,7 +10,7 @@ from ..base.prompts import phrase
 from ..base.sanitising import neutralise
 from ..base.text import clip, day, digest
 from ..notes import notes
-from ..notes.note import EVENT, TASK, Note
+from ..notes.note import EVENT, QUOTE, TASK, Note
 from ..store.search import Passage
 from ..store.terms import terms
 from .message_ranking import Hit, Weights
@@ -35,7 +35,7 @@ def note_item(
     marks_task: bool = True,
 ) -> Item:
     """Return a note's line, with the latest correction that waits beside it."""
-    note, text = Note.of(entry), entry.text
+    note, text = _dates_of(entry), entry.text
     marks = {
         "past": is_past(entry, today),
         "guess": notes.is_guess(entry),
@@ -59,9 +59,14 @@ def _correction(new: Entry, reason: str) -> Item:
 
 def is_past(entry: Entry, today: date) -> bool:
     """Return whether a note's last day has passed, or the day that it looked forward to. A task never has."""
-    note = Note.of(entry)
+    note = _dates_of(entry)
     awaited = note.on if note.type == EVENT or (not note.quote and note.on > day(entry.time)) else ""
     return note.type != TASK and "" < (note.until or awaited) < today.isoformat()
+
+
+def _dates_of(entry: Entry) -> Note:
+    """Return a note's fields without its lists, which are slow to check and are never shown."""
+    return Note.from_data({name: entry.data.get(name) for name in ("type", "on", "until", QUOTE)})
 
 
 def short_day(when: date, today: date) -> str:

@@ -10,7 +10,7 @@ from ..base.model import CONCLUSION, Entry
 from ..base.prompts import phrase
 from ..base.text import day
 from ..notes import notes, review
-from ..notes.note import AMOUNT, EVENT, TASK, Note
+from ..notes.note import AMOUNT, EVENT, QUOTE, TASK
 from ..store import queries
 from ..store.passages import spans
 from ..store.scope import View
@@ -145,7 +145,7 @@ class NoteChooser:
         query = self._query
         entry = next((each.old for each in self._waiting if each.note.key == entry.key), entry)
         looks_back = SAID in query.asks or {PAST, PERSONAL} <= query.asks
-        dated = not Note.of(entry).quote or (
+        dated = QUOTE not in entry.data or (
             not is_plain and (looks_back or day(entry.time) < str(query.today - _OLD))
         )
         why = reason(query, terms(f"{entry.text} {entry.cues}"))

@@ -23,7 +23,7 @@ _SHORT_PAGE = 6
 _CLOSEST = 10
 _CLOSE = 0.15
 _CLOSER = 0.22
-# So many notes, with this share of the best score, lend of theirs: to those with like cues, and to their own page.
+# So many notes, with this share of the best score, lend of theirs to like notes and to their own page.
 _LENDERS = 5
 _LENDS = 0.7
 _ALIKE = 1.8

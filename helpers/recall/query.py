@@ -51,8 +51,9 @@ class Query:
     speakers: frozenset[str] = frozenset()
     #: The names of the cues that it has.
     asks: frozenset[str] = frozenset()
-    #: The words as they were typed, to say why an entry was chosen.
+    #: Its words as they were typed, and the one that each of its terms comes from.
     words: tuple[str, ...] = ()
+    typed: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def telling(self) -> set[str]:
@@ -81,8 +82,7 @@ class Query:
 
     def shared(self, held: Collection[str]) -> list[str]:
         """Return the words, as they were typed, that have one of these terms."""
-        found = (word for word in self.words if any(t in held and t in self.terms for t in terms(word)))
-        return [clip(word, 30) for word in found]
+        return list(dict.fromkeys(clip(word, 30) for term, word in self.typed.items() if term in held))
 
 
 def parse(
@@ -123,6 +123,7 @@ def parse(
         context = list(islice(before, _CONTEXT_TERMS))
         hints |= dict.fromkeys(context, min(1, (2 / max(1, len(context))) ** 0.5))
         topic = f"{clip(storable(previous), _LONGEST_ASKING)}\n{topic}"
+    words = tuple(dict.fromkeys(word.strip(punctuation) for word in rest.split()))
     return Query(
         today,
         topic if own else "",
@@ -132,7 +133,8 @@ def parse(
         named,
         speakers,
         frozenset(asks),
-        tuple(dict.fromkeys(word.strip(punctuation) for word in rest.split())),
+        words,
+        {term: word for word in words for term in terms(word) if term in own},
     )
 
 
