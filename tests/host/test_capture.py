@@ -74,7 +74,7 @@ def test_a_scheduled_task_reads_the_owners_memory(host):
     chat = host.chat()
     host.running_tasks.add(chat.id)
 
-    assert "green" in chat.say("## Task:\norder paint for my bike", door=None).text
+    assert "green" in chat.say("## Task:\nwhat colour is my bike?", door=None).recall
     assert len(host.stored()) == 2
 
 
@@ -279,7 +279,7 @@ def test_an_answer_stays_in_the_isolated_project_that_it_was_asked_in(host):
 
 
 def test_isolating_a_project_clears_it_from_open_chats(host):
-    host.chat(project="hr").say("Kim earns 90,000", "Saved. The letter is next.")
+    host.chat(project="hr").command("/remember Kim earns 90,000")
     chat = host.chat()
     assert "90,000" in chat.say("hello").system
 

@@ -29,7 +29,7 @@ def test_a_rule_is_announced_and_reaches_the_next_chat_but_not_this_ones_cache(h
 
 def test_a_real_chat_costs_one_call_and_a_trivial_one_none(make_host, model):
     host = make_host()
-    host.write_config(chat_note_minutes=0.02)
+    host.write_config(chat_notes=True, chat_note_minutes=0.02)
     host.start()
     about, text = "Printing the almanac.", "The almanac is printed at Dunlin Press."
     note = add("printed at Dunlin Press", text, message=2, type="decision", always=True)
