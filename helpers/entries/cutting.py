@@ -5,9 +5,10 @@ and for each message that went whole, and `catch_up` applies those to every vers
 """
 
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
+from ..base.coerce import to_list, to_text
 from ..base.data import word
 from ..base.model import (
     AUTHOR,
@@ -29,6 +30,7 @@ from ..store import entries, forgotten, outbox, queries, shared
 from ..store.outbox import Place
 from ..store.store import Store
 from . import editing, mentions
+from .rewording import CUES
 
 _MADE = "was made from one of these"
 _QUOTE = "quote"
@@ -69,6 +71,7 @@ def take(
 ) -> tuple[int, set[Place]]:
     """Cut and remove the entries. Return how many there were, and where in Honcho they had arrived."""
     lost, staying = made_from(db, keys, cuts, spared)
+    told = {entry.key: _told(db, entry.sources) for entry in staying}
     cut = {key: new for key in keys if key in cuts and (new := _cut(store, source, db, key, cuts[key]))}
     gone = dict.fromkeys(key for key in [*keys, *lost] if key not in cut)
     for entry in staying:
@@ -76,6 +79,8 @@ def take(
         editing.set_sources(db, entry, list(sources))
         if drop_lost_quote(db, entry.key):
             editing.mark_corrected(db, entry.key)
+        unsaid = told[entry.key] - _told(db, list(sources)) - mentions.telling(entry.text)
+        _drop_cues(db, entry.key, lambda cue: unsaid & mentions.telling(cue))  # noqa: B023
     if cut:
         editing.erase(store, db)
     # The user has seen the versions of a message that are here, and may have left one out.
@@ -108,12 +113,27 @@ def drop_lost_quote(db: sqlite3.Connection, key: str) -> bool:
     return False
 
 
+def _told(db: sqlite3.Connection, keys: Sequence[str]) -> set[str]:
+    return {term for each in queries.by_keys(db, keys) for term in mentions.telling(each.text)}
+
+
+def _drop_cues(db: sqlite3.Connection, key: str, is_lost: Callable[[str], object]) -> None:
+    for note in queries.by_keys(db, [key]):
+        cues = to_list(note.data.get(CUES))
+        if (kept := [cue for cue in cues if not is_lost(to_text(cue))]) != cues:
+            entries.set_data(db, key, {**note.data, CUES: kept})
+            editing.mark_corrected(db, key)
+
+
 def _cut(
     store: Store, source: SettingsSource, db: sqlite3.Connection, key: str, pieces: Sequence[str]
 ) -> str:
     """Take pieces out of an entry. Return its key afterwards; empty if nothing of it would be left."""
+    _drop_cues(db, key, pieces.__contains__)
     if not (old := queries.get(db, key)):
         return ""
+    if old.entry.kind == NOTE and rest_of(old.entry, pieces) == rest_of(old.entry, ()):
+        return key
     is_message = old.entry.kind == MESSAGE
     # A handoff's lines are merged one by one.
     if old.entry.kind != HANDOFF:

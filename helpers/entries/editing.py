@@ -1,6 +1,5 @@
 """The one way to change or remove an entry: it redacts, indexes, tells Honcho and outdates briefings."""
 
-import re
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,14 +30,12 @@ from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
-from . import echoes, mentions
+from . import echoes, mentions, rewording
 
 _AT_ONCE = 2_000
-_THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}\b)")
-_FIGURE = re.compile(r"\d{1,12}(?:[.,]\d\d?(?!\d))?")
 # In the person's own words, a note no longer depends on the messages that it was drawn from.
 _OF_OLD_WORDS = {
-    NOTE: (SOURCES, AUTHOR, "by_agent", "quote", "cues"),
+    NOTE: (SOURCES, AUTHOR, "by_agent", "quote"),
     CHAT_NOTE: ("about", "outcome", "open"),
 }
 
@@ -114,7 +111,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     dropped = _OF_OLD_WORDS.get(entry.kind, (SUMMARISED, OUTDATED_SPANS))
     if entry.kind == NOTE:
         forgotten.add(db, [forgotten.statement_mark(old.entry)])
-        entry = _with_new_value(old.entry, entry)
+        entry = rewording.followed(old.entry, entry)
     entry = replace(entry, data={name: value for name, value in entry.data.items() if name not in dropped})
     if entry.kind == MESSAGE:
         # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
@@ -189,14 +186,3 @@ def _tell_other_machines(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     """Queue these keys for the log as gone. Call it while the outbox still says where they went."""
     arrived = [(row.key, row.destination.place) for row in outbox.for_keys(db, keys) if row.may_have_arrived]
     shared.mark_gone(db, keys, arrived)
-
-
-def _with_new_value(old: Entry, new: Entry) -> Entry:
-    """Return an amount whose value follows its corrected figure, or has none if that is unclear."""
-    before, after = (
-        {float(each.replace(",", ".")) for each in _FIGURE.findall(_THOUSANDS.sub("", e.text))}
-        for e in (old, new)
-    )
-    if not any(new.data.get("value") == lost for lost in before - after):
-        return new
-    return with_data(new, value=fresh.pop() if len(fresh := after - before) == 1 else None)

@@ -13,7 +13,7 @@ from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries, erasures, queries
 from ..store.outbox import Place
-from . import history, notes, review, wordings
+from . import days, history, notes, review, wordings
 from .about import YOU, subject_of
 from .note import Note
 from .noticing import Noticing
@@ -36,6 +36,10 @@ class Editor:
             if kinds.of(old.kind).has_form:
                 raise BadInput(f"Nothing was saved: a {old.kind} is edited under its own heading.")
             new = replace(old, text=editing.checked(intake.maker_of(old, tx.source), old, text))
+            if old.kind == NOTE and days.absolute(old.text, tx.now)[0] == old.text:
+                # A "tomorrow" that this edit brings counts from today.
+                text, dates = days.absolute(new.text, tx.now, is_rule=notes.is_rule(old))
+                new = with_data(replace(new, text=text), **dates) if text != new.text else new
             if old.kind == NOTE and note_type:
                 new = with_data(new, type=notes.checked_type(note_type))
             new = tx.rewrite(Row(old), Row(new)).entry

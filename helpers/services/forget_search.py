@@ -1,13 +1,13 @@
 """Finds what goes with something that is forgotten: where it was said, its echoes, what was made of it."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, PAGE, TITLE, USER, Entry, Scope
+from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, PAGE, USER, Entry, Scope
 from ..base.text import sentences
-from ..entries import echoes, mentions
+from ..entries import cutting, echoes, mentions
 from ..entries.echoes import Echo
 from ..entries.mentions import Topic
 from ..notes.note import Note
@@ -15,7 +15,6 @@ from ..store import queries
 from ..store.scope import View
 
 _MOST_STATEMENTS = 50
-_MADE = "was made from one of these"
 
 
 @dataclass
@@ -35,14 +34,8 @@ class Selection:
             title, *lines = entry.text.split("\n")
             every = tuple(line for line in lines if any(each in line for each in every))
             parts = () if any(each in title for each in parts) else parts
-        if parts and entry.kind in (MESSAGE, NOTE, PAGE, HANDOFF) and rest_of(entry, every):
+        if parts and entry.kind in (MESSAGE, NOTE, PAGE, HANDOFF) and cutting.rest_of(entry, every):
             self.cuts[entry.key] = every
-
-
-def rest_of(entry: Entry, gone: Collection[str]) -> str:
-    if entry.kind == HANDOFF:
-        return "\n".join(line for line in entry.text.split("\n") if line not in gone)
-    return mentions.without(entry.text, gone)
 
 
 def topics_of(words: str) -> list[Topic]:
@@ -80,11 +73,14 @@ def by_words(
 def add_filed_under(
     selection: Selection, db: sqlite3.Connection, view: View, topics: Sequence[Topic]
 ) -> None:
-    """Select, whole, the notes whose subject, other name or label is on the topic, whatever their text."""
+    """Select, whole, the notes whose subject, other name or label is on the topic. Others lose such cues."""
     for entry in queries.select(db, view, kind=NOTE, archived=None):
         note = Note.of(entry)
         if any(is_on(topics, name) for name in (note.subject, *note.names, *note.labels)):
             selection.add(Echo(entry, (), "is filed under these words"))
+        for topic in (each for each in topics if each.may_be_in(" ".join(note.cues))):
+            if cues := tuple(filter(topic.touches, note.cues)):
+                selection.add(Echo(entry, cues, "is a hidden search word of that note, whose text stays"))
 
 
 def is_on(topics: Sequence[Topic], piece: str, *, is_message: bool = False) -> bool:
@@ -109,38 +105,3 @@ def _add_with_echoes(
     parts = said.pieces or mentions.pieces(said.entry.text)
     for echo in echoes.find(db, view, said.entry, parts, words) if said.entry.role == USER else ():
         selection.add(echo)
-
-
-def made_from(
-    db: sqlite3.Connection,
-    keys: Sequence[str],
-    cuts: Mapping[str, tuple[str, ...]],
-    spared: Collection[str] = (),
-) -> tuple[dict[str, str], list[Entry]]:
-    """Return what goes because it was made from these, and what was made from them and stays."""
-    going, lost, staying = set(keys), {}, []
-    for entry in queries.derived_from(db, keys):
-        if going.isdisjoint(entry.sources):
-            continue
-        if entry.key in spared or _stands(db, entry, going, cuts):
-            staying.append(entry)
-        else:
-            going.add(entry.key)
-            lost[entry.key] = _MADE
-    return lost, staying
-
-
-def _stands(
-    db: sqlite3.Connection, entry: Entry, going: set[str], cuts: Mapping[str, tuple[str, ...]]
-) -> bool:
-    """Return whether what remains of a note's or a title's sources still says all that it took from them."""
-    if entry.kind not in (NOTE, TITLE) or all(key in going and key not in cuts for key in entry.sources):
-        return False
-    own = mentions.telling(entry.text)
-    before: set[str] = set()
-    after: set[str] = set()
-    for source in queries.by_keys(db, entry.sources):
-        before |= mentions.telling(source.text)
-        if source.key in cuts or source.key not in going:
-            after |= mentions.telling(rest_of(source, cuts.get(source.key, ())))
-    return bool(own & after) and own & before <= after
