@@ -116,6 +116,10 @@ class Jobs:
                     "Nothing was imported: that check is no longer the latest. Check the file again."
                 )
             pending, checked.pending = checked.pending, None
+        self.begin(pending)
+
+    def begin(self, pending: Pending, then: Callable[[], object] = lambda: None) -> None:
+        """Begin an import. `then` is called once it has stored everything."""
         job = Job(pending.title)
 
         def work(report: Report, watch: Watch) -> Tally:
@@ -127,6 +131,7 @@ class Jobs:
                 job.doing = "Reading for notes"
                 self._memory.indexing.read_all(watch)
                 job.learned = self._memory.transfer.learned(pending.caller, tally.number)
+            then()
             return tally
 
         self.start(job, work)

@@ -1,6 +1,7 @@
 """The views of the overview. All its figures are one fragment, so that they cannot contradict each other."""
 
 from concurrent.futures import wait
+from functools import partial
 
 from flask import Response
 from markupsafe import Markup
@@ -10,6 +11,7 @@ from ..base.text import digest
 from ..notes.write_ups import Estimate
 from ..services import import_offer
 from . import reads
+from .jobs import Pending
 from .page_request import PageRequest
 from .rendering import installed
 
@@ -22,11 +24,12 @@ def start(request: PageRequest) -> Response:
     return request.part("start", **installed())
 
 
-def overview(request: PageRequest) -> Response:
+def overview(request: PageRequest, *, is_awaited: bool = False) -> Response:
     memory = request.memory
     memory.upkeep.check_for_changes(_JUST_LOOKED)
     return request.page(
         "overview",
+        is_awaited=is_awaited,
         unknown_chats=memory.offered_chats(),
         has_builtin=memory.transfer.has_builtin_memory(),
         is_empty=not any(reads.totals(memory).kinds.values()),
@@ -67,14 +70,37 @@ def upload_backlog(request: PageRequest) -> Response:
 def write_up(request: PageRequest) -> Response:
     """Offer to write up the old chats, with the cost, or show how far that has come."""
     memory, wish = request.memory, request.field("wish")
-    if wish == "begin":
+    jobs, caller = request.background.jobs, request.caller
+
+    def begin() -> None:
         memory.scheduler.ask_for_all()
         memory.tick()
+
+    if wish == "cost":
+        return request.part(
+            "welcome", estimate=import_offer.cost(memory.transfer, caller, memory.scheduler.models)
+        )
+    if wish == "import":
+        work = partial(memory.transfer.import_saved_chats, caller)
+        jobs.begin(Pending("Agent Zero's saved chats", work, caller), then=begin)
+        return overview(request, is_awaited=True)
+    if wish == "begin":
+        begin()
     elif wish == "stop":
         memory.scheduler.cancel()
+    job = jobs.latest if request.field("polled") else None
+    # Read first, so that an import which ends now is never taken for a finished write-up.
+    is_importing = job and job.is_running
     standing = memory.scheduler.standing(memory.settings.get())
     estimate = memory.scheduler.estimate() if standing.has_offer else Estimate()
-    return request.part("write-up", standing=standing, estimate=estimate, is_finished=request.field("polled"))
+    return request.part(
+        "write-up",
+        job=job,
+        is_importing=is_importing,
+        standing=standing,
+        estimate=estimate,
+        is_finished=request.field("polled"),
+    )
 
 
 def _flow(request: PageRequest, *, may_ask: bool = True) -> str:

@@ -1,5 +1,6 @@
 """The dashboard's main flows, in a real Agent Zero."""
 
+import json
 import os
 import re
 from contextlib import closing
@@ -13,8 +14,9 @@ from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.setup import assets
 from support.browser import DashboardPage, open_host, picture, violations
 from support.real_host import wait_until
-from support.scripted_model import tool_call
+from support.scripted_model import UTILITY_MODEL, prose, tool_call
 from support.settings_page import SettingsPage
+from support.writing import PASSING, add
 
 VIEW = "plugins/honcho_memory/page?view=overview"
 
@@ -34,20 +36,29 @@ def test_the_welcome_card_offers_the_import_then_goes_away_and_a_login_guards_th
     host.say(host.new_chat(), "I love my canoe Wigeon.")
     host.stop()
     host.copy_plugin()
+    written = {
+        "changes": [add("my canoe Wigeon", "Owns the canoe Wigeon.", message=1, always=True)],
+        "chats": [],
+    }
+    replies = (prose(json.dumps(PASSING), when="Ghent"), prose(json.dumps(written), when='"message": 1'))
+    model.queue(*replies, model=UTILITY_MODEL)
     host.start()
     wait_until(lambda: not assets.missing(host.plugin), message="htmx was not fetched")
     open_host(page, host.url)
     card = page.locator(".welcome-banner", has_text="does not know 1 saved chat")
     card.get_by_role("button", name="Import chats").click()
     board = DashboardPage(page)
-    board.press("Import saved chats")
-    board.press("Import")
-    board.shows("Imported 2 messages.")
+    board.shows("Writing up 1 chat takes 2 calls and about")
+    picture(page, "first-install")
+    assert not any("Ghent" in request.text for request in model.requests)
+    board.press("Import and write up 1 chat")
+    expect(page.get_by_text("Your chats are written up")).to_be_visible(timeout=60_000)
+    picture(page, "first-install-done")
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
 
     host.say(host.new_chat(), "Hello.")
-    assert "Wigeon" in model.last_system()
+    assert "Owns the canoe Wigeon." in model.last_system()
     assert page.errors == []
 
     # Last, and in this host of the test's own, as it locks the tests out.
