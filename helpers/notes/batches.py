@@ -4,10 +4,12 @@ A request depends only on what is stored: it holds no key and no present time.
 """
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import count
 
 from ..base import tokens
 from ..base.model import USER, Entry, Scope
@@ -28,15 +30,23 @@ Day = Sequence[Message]
 _ANSWER, _REFERRED_TO, _LAST_ANSWER = 240, 600, 900
 _SHORT_REPLY = 120
 _SMALL_TALK = 200
+# A message was typed if it has at most so many characters, and a fifth of its samples have few signs.
+_LONGEST_TYPED, _SAMPLE, _SIGNS_IN_PROSE = 100_000, 500, 40
+_SIGN = re.compile(r"[\d\[\]{}()<>=_/\\|:;\"#$%@+]| {4}")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """Messages of one person, chat and day, each with its text as the model is shown it."""
+    """Messages of one person, chat and day, each with its text as the model is shown it.
+
+    A long typed message stands once for each of its parts.
+    """
 
     messages: Sequence[Entry]
     shown: Sequence[str]
+    #: If its last message goes on in the next stretch: how many of its characters are read by then.
+    stops_at: int = 0
     #: The exchange before it, which the model may read and not cite.
     earlier: Sequence[Entry] = ()
 
@@ -88,7 +98,7 @@ class Batch:
         )
 
     def _chat_lines(self) -> Iterator[str]:
-        numbers = {message.key: number for number, message in self.said.items()}
+        numbers = count(1)
         seen: dict[str, int] = {}
         for number, stretch in enumerate(self.read, 1):
             when, scope = date.fromisoformat(day(stretch.messages[0].time)), stretch.scope
@@ -97,7 +107,8 @@ class Batch:
             for message in stretch.earlier if scope.chat not in seen else ():
                 yield line(**{f"earlier_{_role(message)}": preview(message.text, _REFERRED_TO)})
             for message, text in zip(stretch.messages, stretch.shown, strict=True):
-                yield line(message=numbers.get(message.key), name=message.name, **{_role(message): text})
+                cited_as = message.role == USER and next(numbers)
+                yield line(message=cited_as, name=message.name, **{_role(message): text})
             seen[scope.chat] = number
 
 
@@ -127,7 +138,8 @@ def batches(store: Store, view: View, days: Iterable[Day], limits: Limits) -> It
         # A short transaction for each day, as writers wait for it.
         with store.reading() as db:
             messages = sorted(queries.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)
-            found = [(s, size, _before(db, view, s.messages[0])) for s, size in _stretches(messages, limits)]
+            stretches = _stretches(list(_shown(db, messages, limits.longest)), limits.room)
+            found = [(each, size, _before(db, view, each.messages[0])) for each, size in stretches]
         for stretch, tokens_taken, earlier in found:
             size = 0 if stretch.is_trivial else max(tokens_taken, LEAST_TOKENS)
             if used and used + size > limits.room:
@@ -139,26 +151,54 @@ def batches(store: Store, view: View, days: Iterable[Day], limits: Limits) -> It
         yield Batch(taken, used)
 
 
-def _stretches(messages: Sequence[Entry], limits: Limits) -> Iterator[tuple[Stretch, int]]:
-    following = [*messages[1:], None]
-    shown = [
-        _shown(message, after, limits.longest) for message, after in zip(messages, following, strict=False)
-    ]
+def _stretches(parts: Sequence[tuple[Entry, str, int]], room: int) -> Iterator[tuple[Stretch, int]]:
+    messages, shown = [part[0] for part in parts], [part[1] for part in parts]
     start = size = 0
     for at, text in enumerate(shown):
         cost = tokens.count(line(message=at + 1, user=text))
         # An answer may go a little beyond the room, to stay with its request.
-        if size and size + cost > limits.room + LEAST_TOKENS * (messages[at].role != USER):
-            yield Stretch(messages[start:at], shown[start:at]), size
+        if size and size + cost > room + LEAST_TOKENS * (messages[at].role != USER):
+            yield Stretch(messages[start:at], shown[start:at], parts[at - 1][2]), size
             start, size = at, 0
         size += cost
     if messages:
         yield Stretch(messages[start:], shown[start:]), size
 
 
-def _shown(message: Entry, following: Entry | None, longest: int) -> str:
-    if message.role == USER:
-        return cut(message.text, longest)
+def _shown(
+    db: sqlite3.Connection, messages: Sequence[Entry], longest: int
+) -> Iterator[tuple[Entry, str, int]]:
+    """Yield each message with a text that is shown of it, and where that stops if more of it follows."""
+    for message, following in zip(messages, [*messages[1:], None], strict=False):
+        text = message.text
+        if message.role != USER:
+            yield message, _clipped_answer(message, following), 0
+        elif (shown := cut(text, longest)) == text or not _is_typed(text):
+            yield message, shown, 0
+        else:
+            at = written.characters_read(db, message.key)
+            while at < len(text):
+                at += len(part := _first_part(text[at : at + 6 * longest + 1], longest))
+                yield message, part, at % len(text)
+
+
+def _is_typed(text: str) -> bool:
+    """Return whether much of a long text is prose, unlike a log or data."""
+    samples = [text[at : at + _SAMPLE] for at in range(0, min(len(text), _LONGEST_TYPED), _SAMPLE)]
+    prose = sum(len(_SIGN.findall(each)) < _SIGNS_IN_PROSE for each in samples)
+    return len(text) <= _LONGEST_TYPED and 5 * prose >= len(samples)
+
+
+def _first_part(text: str, room: int) -> str:
+    """Return the start of the text that fits the room, up to the end of a sentence if one is near."""
+    while len(text) > _SAMPLE // 5 and cut(text, room) != text:
+        text = text[: len(text) * 4 // 5]
+        end = max(text.rfind(mark, len(text) * 3 // 4) for mark in ("\n", ". ", "? ", "! ", "。"))
+        text = text[: end + 1] or text
+    return text
+
+
+def _clipped_answer(message: Entry, following: Entry | None) -> str:
     if following is None or chatter.is_small_talk(following.text[:_SMALL_TALK]):
         return preview(message.text, _LAST_ANSWER)
     is_referred_to = following.role == USER and len(following.text) < _SHORT_REPLY

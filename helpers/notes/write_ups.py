@@ -239,9 +239,11 @@ class WriteUps:
             for stretch, fields in summaries:
                 applier.add_chat_note(stretch, fields, is_noted=not weakness)
             written.mark(db, keys, written.SUMMARISED if weakness else written.NOTED)
+            if (last := batch.stretches[-1]).stops_at and not weakness:
+                written.mark_part(db, last.messages[-1].key, last.stops_at)
             state.put(db, DROPPED, (state.get(db, DROPPED) or 0) + len(dropped))
             state.put(db, WEAKNESS, weakness)
-        return WrittenUp(len(keys), applied, len(dropped), is_full=batch.is_full)
+        return WrittenUp(len(set(keys)), applied, len(dropped), is_full=batch.is_full)
 
     def _batches(
         self, models: Models, days: Sequence[Day], *, trusting: bool = False, is_review: bool = False

@@ -14,6 +14,8 @@ VERSION = 1
 PREFIX = "honcho-memory-log-"
 LOG = "hm_log"
 MACHINE = "hm_machine"
+#: Whether the machine writes chats up, or lacks a model for it. It is empty where write-ups are off.
+WRITE_UPS, CAN, CANNOT = "hm_write_ups", "can", "cannot"
 ENTRY = "hm_entry"
 CHANGE = "hm_change"
 _SMALLEST_PAGE = 80
@@ -56,14 +58,15 @@ def session_of(user_peer: str) -> str:
     return ids.make(PREFIX + user_peer)
 
 
-def labels(change: Change, origin: str, machine: str) -> dict[str, str]:
+def labels(change: Change, origin: str, machine: str, write_ups: str = "") -> dict[str, str]:
     fields = {name: getattr(change, name) for name in getattr(change, "__slots__", ())}
     named = {ENTRY: change.key} if isinstance(change, Revision) else {}
+    named |= {WRITE_UPS: write_ups} if write_ups else {}
     return {LOG: str(VERSION), wire.ORIGIN: origin, MACHINE: machine, CHANGE: json.dumps(fields), **named}
 
 
 def wiped(message: wire.Message) -> dict[str, str]:
-    return labels(None, message.metadata.get(wire.ORIGIN, ""), message.metadata.get(MACHINE, ""))
+    return labels(None, *(message.metadata.get(name, "") for name in (wire.ORIGIN, MACHINE, WRITE_UPS)))
 
 
 def read(message: wire.Message) -> Change:

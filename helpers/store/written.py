@@ -5,9 +5,10 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..base.model import DRAWN, MESSAGE, NOTE, NOTICED, SOURCES, Scope
+from ..base.model import CHAT_NOTE, DRAWN, MESSAGE, NOTE, NOTICED, SOURCES, Scope
 from .outbox import LOGGED, TAKEN
 
+#: A lower mark counts the characters that were read of a long message, which is still unread.
 UNREAD = -1
 #: The model could not read it, though it answers other requests.
 REFUSED = 0
@@ -16,6 +17,8 @@ SUMMARISED = 1
 NOTED = 2
 #: In a chat note's data: the time of the first message that its write-up has read for notes too.
 SINCE = "since"
+#: In the state: another machine reads the chats of those that have no model.
+LEFT_TO_ANOTHER = "write-ups:left-to-another"
 
 _DRAWN_FROM = (
     f"SELECT 1 FROM links AS l CROSS JOIN entries AS n ON n.id = l.entry"
@@ -23,18 +26,20 @@ _DRAWN_FROM = (
 )
 # The marks stay in their store. What was written of a message shows as well that it was read elsewhere.
 _LEVEL = f"""coalesce(
-    (SELECT level FROM written_up WHERE key = e.key),
+    (SELECT max(level, {UNREAD}) FROM written_up WHERE key = e.key AND level != {UNREAD}),
     (SELECT {NOTED} WHERE EXISTS ({_DRAWN_FROM}
         AND e.time >= iif(n.has_quote, n.time, n.read_since))),
     {UNREAD})"""
-_IS_OWN = (
-    "NOT EXISTS (SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key"
-    f" WHERE o.key = e.key AND o.state = '{TAKEN}' AND o.detail = '{LOGGED}')"
-)
-_IS_LIVE = (
-    "e.time >= :since"
-    " AND NOT EXISTS (SELECT 1 FROM imported WHERE import IN (SELECT id FROM imports) AND key = e.key)"
-)
+_IS_MARKED = "EXISTS (SELECT 1 FROM written_up WHERE key = e.key)"
+_IS_OWN = f"""(
+    NOT EXISTS (SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key
+        WHERE o.key = e.key AND o.state = '{TAKEN}' AND o.detail = '{LOGGED}')
+    OR {_IS_MARKED}
+    AND NOT EXISTS (SELECT 1 FROM state WHERE key = '{LEFT_TO_ANOTHER}' AND value = 'true'))"""
+# Where an earlier version has written a chat's note, the user has paid once already.
+_IS_LIVE = f"""e.time >= :since
+    AND NOT EXISTS (SELECT 1 FROM imported WHERE import IN (SELECT id FROM imports) AND key = e.key)
+    AND ({_IS_MARKED} OR NOT EXISTS ({_DRAWN_FROM} AND n.kind = '{CHAT_NOTE}' AND n.read_since IS NULL))"""
 
 
 class Message(NamedTuple):
@@ -58,8 +63,23 @@ def mark(db: sqlite3.Connection, keys: Iterable[str], level: int) -> None:
     db.executemany("INSERT OR REPLACE INTO written_up VALUES (?, ?)", ((key, level) for key in keys))
 
 
+def mark_part(db: sqlite3.Connection, key: str, characters: int) -> None:
+    mark(db, [key], UNREAD - characters)
+
+
+def characters_read(db: sqlite3.Connection, key: str) -> int:
+    row = db.execute("SELECT level FROM written_up WHERE key = ? AND level < ?", (key, UNREAD)).fetchone()
+    return UNREAD - row[0] if row else 0
+
+
+def adopt(db: sqlite3.Connection, keys: Iterable[str]) -> None:
+    """Mark messages of another machine as ones that it cannot write up."""
+    query = "INSERT OR IGNORE INTO written_up SELECT key, ? FROM entries WHERE key = ?"
+    db.executemany(query, ((UNREAD, key) for key in keys))
+
+
 def retry_refused(db: sqlite3.Connection) -> None:
-    db.execute("DELETE FROM written_up WHERE level = ?", (REFUSED,))
+    db.execute("UPDATE written_up SET level = ? WHERE level = ?", (UNREAD, REFUSED))
 
 
 def drop_failed_trials(db: sqlite3.Connection, prefix: str) -> None:
@@ -72,7 +92,7 @@ def unread(db: sqlite3.Connection) -> list[Message]:
 
 
 def live(db: sqlite3.Connection, since: float, *, only_unread: bool = True) -> list[Message]:
-    """Return the messages since that time that no import has brought."""
+    """Return the messages since that time that are read without the user's asking."""
     return _messages(db, f"{_IS_LIVE} AND level < {NOTED + (not only_unread)}", since=since)
 
 
@@ -93,7 +113,7 @@ def texts(db: sqlite3.Connection, keys: Iterable[str]) -> dict[str, str]:
 
 
 def _messages(db: sqlite3.Connection, condition: str, **values: object) -> list[Message]:
-    """Return messages, the oldest first. Those of another machine's chats are written up there."""
+    """Return messages, the oldest first. Another machine writes up its own, if it has a model."""
     rows = db.execute(
         f"SELECT key, time, role, {_LEVEL} AS level, person, project, profile, chat, isolated"
         f" FROM entries AS e WHERE person IN (SELECT person FROM shelves) AND kind = '{MESSAGE}'"

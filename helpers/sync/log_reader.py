@@ -24,7 +24,8 @@ class Changes:
     gone: dict[str, None] = field(default_factory=dict)
     #: For each session with new messages: the key of the last, or "" if another machine wrote any.
     news: dict[str, str] = field(default_factory=dict)
-    #: These two are as in `status.Record`.
+    #: These three are as in `status.Record`.
+    write_ups: dict[str, str] = field(default_factory=dict)
     machines: dict[str, tuple[str, float]] = field(default_factory=dict)
     aside: dict[str, str] = field(default_factory=dict)
 
@@ -48,6 +49,7 @@ def read(space: Workspace) -> Changes:
                 if origin := clip(storable(message.metadata.get(wire.ORIGIN, "")), 40):
                     name = clip(storable(message.metadata.get(log.MACHINE, "")), 60)
                     found.machines[origin] = (name, message.time)
+                    found.write_ups[origin] = clip(storable(message.metadata.get(log.WRITE_UPS, "")), 40)
                 try:
                     change = log.read(message)
                 except BadInput as fault:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ..base import tokens
+from ..base import completions, tokens
 from ..base.data import word
 from ..base.errors import BadInput
 from ..base.model import FROM_HONCHO, MESSAGE, REPLACED_BY, REPOSITORY, Entry, Row
@@ -126,7 +126,9 @@ def _revisions(db: sqlite3.Connection, space: Workspace, rows: Sequence[Shared])
 
 def _send(space: Workspace, changes: Sequence[log.Change]) -> None:
     settings, origin = space.caller.settings, space.store.identity(space.clock()).origin
-    labels = [log.labels(change, origin, settings.machine_name or socket.gethostname()) for change in changes]
+    name = settings.machine_name or socket.gethostname()
+    write_ups = log.CAN if space.source.usr or completions.is_named() else log.CANNOT
+    labels = [log.labels(change, origin, name, write_ups * settings.chat_notes) for change in changes]
     with space.store.reading() as db:
         cursor = cursors.get(db, space.place, space.log)
     if not (cursor and cursor.position):

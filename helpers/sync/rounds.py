@@ -70,6 +70,7 @@ def _read(space: Workspace, depth: Depth) -> bool:
     if found.machines or found.aside or found.is_first or states:
         with space.store.writing() as db, status.changing(db, space.place) as record:
             record.machines |= found.machines
+            record.write_ups |= found.write_ups
             record.aside |= found.aside
             cursors.mark(db, space.place, states)
             cursors.advance(db, space.place, space.log, found.cursor)

@@ -6,12 +6,14 @@ from itertools import count, groupby
 from operator import methodcaller
 from typing import TypeVar
 
+from ..base.model import DAY
 from ..base.worker import spawn
 from ..intake.redaction import PatternTooSlow
 from ..remote import log, wire
-from ..store import cursors, forgotten, outbox, queries
+from ..store import cursors, forgotten, outbox, queries, state, written
 from ..store.cursors import EARLIER, READ, WANTED, Cursor
 from ..transfer.pull import Pull
+from . import status
 from .workspace import Workspace
 
 T = TypeVar("T")
@@ -20,6 +22,8 @@ T = TypeVar("T")
 UNASKED = 20
 # 0.1.0 did not say whether a message has more parts, so one of this length may have.
 _LONG_PART = 20_000
+# A machine that has been silent for longer is not relied on to write up the chats of others.
+_RELIED_ON_FOR = 3 * DAY
 
 
 def discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_too: bool) -> dict[str, str]:
@@ -51,11 +55,21 @@ def behind(space: Workspace, news: Mapping[str, str]) -> list[str]:
 
 def take(space: Workspace, pull: Pull, names: Sequence[str], *, other_tools: bool) -> None:
     """Store the new messages of these sessions; with `other_tools`, also those that have no key."""
-    pages = _pages(space, names)
+    pages, helped = _pages(space, names), _share_write_ups(space)
     for (session, cursor), own in groupby(
         _prefetched(pages) if len(names) > UNASKED else pages, lambda p: p[:2]
     ):
-        _take(space, pull, session, cursor, (page for *_, page in own), other_tools)
+        _take(space, pull, session, cursor, (page for *_, page in own), other_tools, helped)
+
+
+def _share_write_ups(space: Workspace) -> set[str]:
+    """Return the machines that lack a model. Of the others, the first by origin writes up their chats."""
+    own, since = space.store.identity(space.clock()).origin, space.clock() - _RELIED_ON_FOR
+    with space.store.writing() as db:
+        record = status.record(db, space.place)
+        able = (origin for origin, said in record.write_ups.items() if said == log.CAN)
+        state.put(db, written.LEFT_TO_ANOTHER, any(o < own and record.machines[o][1] > since for o in able))
+    return {origin for origin, said in record.write_ups.items() if said == log.CANNOT}
 
 
 def _pages(space: Workspace, names: Sequence[str]) -> Iterator[tuple[str, Cursor, log.Page]]:
@@ -75,7 +89,13 @@ def _prefetched(items: Iterator[T]) -> Iterator[T]:
 
 
 def _take(
-    space: Workspace, pull: Pull, session: str, cursor: Cursor, pages: Iterable[log.Page], other_tools: bool
+    space: Workspace,
+    pull: Pull,
+    session: str,
+    cursor: Cursor,
+    pages: Iterable[log.Page],
+    other_tools: bool,
+    helped: set[str],
 ) -> None:
     pull.begin_session()
     waiting: list[wire.Message] = []
@@ -90,6 +110,7 @@ def _take(
             found = []
         with space.store.writing() as db:
             pull.store(db, found)
+            written.adopt(db, (each.entry_key for each in whole if each.metadata.get(wire.ORIGIN) in helped))
             if whole or end < cursor.position:
                 cursor = Cursor(end - len(waiting), whole[-1].id) if whole else Cursor()
                 cursors.advance(db, space.place, session, cursor)

@@ -22,6 +22,8 @@ class Record:
     aside: dict[str, str]
     #: Why the last round failed, if it did.
     fault: str
+    #: By origin: what the machine last said of its write-ups.
+    write_ups: dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,9 @@ def of(db: sqlite3.Connection, places: Sequence[str], own_origin: str, held: int
 
 def record(db: sqlite3.Connection, place: str) -> Record:
     saved = state.get(db, f"sync:{place}") or {}
-    return Record(saved.get("machines", {}), saved.get("aside", {}), saved.get("fault", ""))
+    return Record(
+        saved.get("machines", {}), saved.get("aside", {}), saved.get("fault", ""), saved.get("write_ups", {})
+    )
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import pytest
 from honcho_memory.helpers.work.handoffs import Change, Step
 from support.faults import LOG
 from support.rig import holds_bytes, in_step
-from support.writing import add, current, write_up
+from support.writing import Model, add, current, texts, write_up
 
 
 @pytest.fixture
@@ -112,6 +112,26 @@ def test_pins_chat_notes_and_companions_notes_travel_and_one_machine_writes_a_ch
 
     assert [each.data["open"] for each in current(b, "chat-note")] == ["Order bricks."]
     assert {"pinned": True, "companion": "pace"}.items() <= a.data_of(note).items()
+
+
+@pytest.mark.parametrize(("chat_notes", "calls"), [(True, 1), (False, 0)])
+def test_one_other_machine_writes_up_the_chat_of_one_without_a_model(join, mocker, chat_notes, calls):
+    bare, *able = join(chat_notes=chat_notes), join(chat_notes=True), join(chat_notes=True)
+    model = Model([add("keep bees", "Keeps bees.")])
+    for machine in able:
+        machine.memory.scheduler.models = lambda scope: model.writer
+    bare.say("We keep bees")
+    # Outside Agent Zero, and with no model named.
+    mocker.patch.object(bare.memory.settings, "usr", None)
+    in_step(bare, *able)
+
+    for machine in able:
+        machine.pause(3_600)
+        machine.memory.scheduler.finish("owner")
+    in_step(*able, bare)
+
+    assert (len(model.asked), texts(bare)) == (calls, ["Keeps bees."] * calls)
+    assert [write_up(machine).asked for machine in able] == [[], []]
 
 
 def test_two_machines_that_write_up_one_import_merge_their_twins(a, b, tmp_path):
