@@ -28,12 +28,14 @@ def test_a_late_line_has_an_undo_and_the_agent_opens_a_forgets_preview(make_host
     expect(line).to_contain_text("You said “Rex gets fits”", timeout=60_000)
     expect(history).to_contain_text("New rule: Never use emojis.")
     assert line.locator("a, b").count() == 0
+    expect(history).not_to_contain_text("Processing...")
     picture(page, "told")
     line.get_by_role("button", name="Undo").click()
     expect(line).to_contain_text("Undone")
 
     model.queue(tool_call("honcho_remember", {"forget": "my dog"}), answer("Please read the list."))
     host.say(chat, "Forget what I told you about my dog")
+    open_host(page, f"{host.url}/?ctxid={chat}")
     expect(history).to_contain_text("Please read the list.")
     expect(history.locator(".honcho-line").last).to_contain_text("Rex gets fits")
     expect(history).not_to_contain_text("Processing...")
