@@ -86,7 +86,7 @@ def take(
     # The user has seen the versions of a message that are here, and may have left one out.
     kept = {edited_stem(key) for key in queries.edited_keys(db) if key not in gone}
     whole = (row for row in outbox.for_keys(db, gone) if row.session and edited_stem(row.key) not in kept)
-    _announce(db, [(edited_stem(row.key), row.destination.place) for row in whole if _may_be_known(row)])
+    _announce(db, [(edited_stem(row.key), row.destination.place) for row in whole if row.may_be_known])
     count, places = editing.remove(store, db, list(gone))
     return count + len(cut), places
 
@@ -137,7 +137,7 @@ def _cut(
     is_message = old.entry.kind == MESSAGE
     # A handoff's lines are merged one by one.
     if old.entry.kind != HANDOFF:
-        places = {row.destination.place for row in outbox.for_keys(db, [key]) if _may_be_known(row)}
+        places = {row.destination.place for row in outbox.for_keys(db, [key]) if row.may_be_known}
         places |= shared.published_in(db, key)
         _announce(db, [(forgotten.cut_mark(key, piece), place) for piece in pieces for place in places])
     if not (rest := rest_of(old.entry, pieces)):
@@ -153,11 +153,6 @@ def _cut(
         kept |= {_QUOTE: ""} if _QUOTE in old.entry.data else {}
         entries.set_data(db, new.key, {**new.data, **kept, SOURCES: [], AUTHOR: old.entry.author})
     return new.key
-
-
-def _may_be_known(row: outbox.Row) -> bool:
-    """Return whether another machine may have the entry, or the message that it is an edit of."""
-    return row.may_have_arrived or row.key.startswith(edited_stem(row.key))
 
 
 def _announce(db: sqlite3.Connection, marks: Sequence[tuple[str, str]]) -> None:

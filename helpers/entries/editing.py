@@ -184,5 +184,5 @@ def mark_corrected(db: sqlite3.Connection, key: str) -> None:
 
 def _tell_other_machines(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     """Queue these keys for the log as gone. Call it while the outbox still says where they went."""
-    arrived = [(row.key, row.destination.place) for row in outbox.for_keys(db, keys) if row.may_have_arrived]
+    arrived = [(row.key, row.destination.place) for row in outbox.for_keys(db, keys) if row.may_be_known]
     shared.mark_gone(db, keys, arrived)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, replace
 
 from ..base import kinds
-from ..base.model import NOTICED, SUMMARISED, Destination, Entry, Route, Scope
+from ..base.model import NOTICED, SUMMARISED, Destination, Entry, Route, Scope, edited_stem
 from . import shared
 from .queries import COLUMNS, from_row
 
@@ -80,6 +80,11 @@ class Row:
     @property
     def may_have_arrived(self) -> bool:
         return self.state != QUEUED or self.parts_done > 0
+
+    @property
+    def may_be_known(self) -> bool:
+        """Return whether another machine may have the entry. A rewrite delivers an edit that still waits."""
+        return self.may_have_arrived or self.key.startswith(edited_stem(self.key))
 
 
 @dataclass(frozen=True, slots=True)

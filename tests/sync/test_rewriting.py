@@ -80,3 +80,16 @@ def test_a_note_that_outlives_its_first_message_moves_to_the_next_ones_chat_ever
     in_step(a, b)
 
     assert b.rows("SELECT chat FROM entries WHERE kind = 'note'") == ["c2"]
+
+
+def test_an_edit_that_is_replaced_while_it_is_put_back_leaves_the_machine_that_read_it(a, b, server):
+    key = a.memory.record(a.caller(), "user", "the kiln is lit").key
+    in_step(a, b)
+    key = a.memory.edits.reword(a.caller(), key, "the kiln is warm").key
+    while server.texts("chat-c1") != ["the kiln is warm"]:
+        a.pause(a.memory._delivery.step())
+    b.pull()
+    a.memory.edits.reword(a.caller(), key, "the kiln is cold")
+    in_step(a, b)
+
+    assert not b.holds_bytes("warm")
