@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from cachetools import LRUCache
-
 from ..base.model import CHAT_NOTE, NOTE, NOTICED, OUTDATED_BY, Block, Entry, Item, Scope
 from ..notes.note import Note
 from ..store import note_search, queries, stemming
@@ -67,7 +65,7 @@ class Recaller:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._meanings: dict[str, Meaning] = {}
-        self._indexes: LRUCache[object, NoteIndex] = LRUCache(_MOST_VIEWS)
+        self._indexes: dict[object, NoteIndex] = {}
         self._lock = threading.Lock()
 
     def recall(self, scope: Scope, ask: Ask, budget: int) -> Block:
@@ -172,9 +170,9 @@ class Recaller:
     def note_index(self, db: sqlite3.Connection, view: View) -> NoteIndex:
         key = (self._store.epoch(), note_search.signature(db, view), stemming.name(), stale(db) > 0)
         with self._lock:
-            if key not in self._indexes:
-                self._indexes[key] = NoteIndex(note_search.indexed(db, view, _MOST_NOTES))
-            return self._indexes[key]
+            index = self._indexes.pop(key, None) or NoteIndex(note_search.indexed(db, view, _MOST_NOTES))
+            self._indexes = dict([*self._indexes.items(), (key, index)][-_MOST_VIEWS:])
+            return index
 
     def matching(self, scope: Scope, text: str, *, archived: bool = False) -> list[Entry]:
         """Return every entry in view that holds all the words of `text`; with `archived`, those too.

@@ -1,11 +1,10 @@
 """Has the utility model find the stored sentences that say what is to be forgotten in other words."""
 
 import threading
+import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import wait
 from dataclasses import dataclass, replace
-
-from cachetools import TTLCache
 
 from ..base import completions, tokens
 from ..base.errors import Problem
@@ -28,6 +27,7 @@ from .forget_search import Selection
 from .reading import Reader
 
 SECONDS = 30.0
+_KEPT_FOR = 600.0
 _REASON = "says the same, by the model's reading"
 _SEEDS, _HITS = 4, 20
 _PIECES_OF_ONE, _LONGEST_PIECE, _MOST_TOKENS = 4, 300, 6_000
@@ -42,7 +42,7 @@ class Paraphrases:
 
     def __post_init__(self) -> None:
         # The dashboard plans again when the user confirms, and must then get the same list.
-        self._answers: TTLCache[str, list[object]] = TTLCache(16, 600)
+        self._answers: dict[str, tuple[float, list[object]]] = {}
         self._lock = threading.Lock()
 
     def add(self, caller: Caller, selection: Selection, words: str, *, is_previewed: bool) -> str:
@@ -114,14 +114,17 @@ class Paraphrases:
     ) -> list[tuple[Entry, str]]:
         lines = {str(number): clip(piece, _LONGEST_PIECE) for number, (_, piece) in enumerate(offered, 1)}
         data = {"forget": topic, "lines": lines}
+        name, now = digest(writer.name, str(data)), time.monotonic()
         with self._lock:
-            numbers = self._answers.get(name := digest(writer.name, str(data)))
+            self._answers = {key: kept for key, kept in self._answers.items() if now - kept[0] < _KEPT_FOR}
+            _, numbers = self._answers.get(name, (now, None))
         if numbers is None:
             asking = spawn("paraphrases", lambda: writer.fill(template("forget"), data))
             if not wait([asking], SECONDS).done:
                 raise NoAnswer(f"The model did not answer in {SECONDS:.0f} s.")
             if not isinstance(given := asking.result().get("forget"), list):
                 raise NoAnswer("The model's answer is not the JSON that was asked for.")
+            numbers = [each for each in given if str(each) in lines]
             with self._lock:
-                numbers = self._answers[name] = [each for each in given if str(each) in lines]
+                self._answers[name] = (now, numbers)
         return [offered[int(str(each)) - 1] for each in numbers]

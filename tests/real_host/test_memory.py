@@ -8,12 +8,14 @@ from support.scripted_model import prose, tool_call
 
 def test_a_new_chat_is_told_without_honcho(host, model):
     host.say(host.new_chat(), "our release is called Juniper")
+    host.say(host.new_chat(), "/remember The orchard is pruned in February")
 
     chat = host.new_chat()
     host.say(chat, "What is our release called?")
 
     assert "our release is called Juniper" in model.last_prompt()
     assert model.last_system().count("<memory-briefing>") == 1
+    assert "orchard is pruned" in model.last_system()
     assert not [note for note in host.notifications() if note["type"] == "error"]
 
 
