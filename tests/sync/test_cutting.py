@@ -89,12 +89,12 @@ def test_a_note_keeps_no_cut_sentence_whichever_change_wins(a, b, server, order,
     in_step(a, b)
     changes = [
         lambda: a.forget("match", "sesame"),
-        lambda: b.memory.edits.reword(b.caller(), key, SAID.replace("Friday", "Monday")),
+        lambda: b.memory.edits.reword(b.caller(), key, SAID.replace("on Friday", "in the barn")),
     ]
     for change in changes if is_edit_later else changes[::-1]:
         change()
     settle(*order, server)
 
-    assert "The party is on Monday. Bring the blue chairs." in a.texts()
+    assert "The party is in the barn. Bring the blue chairs." in a.texts()
     with pytest.raises(BadInput, match="forgotten from this entry"):
         b.memory.edits.reword(b.caller(), key, SAID)
