@@ -13,7 +13,8 @@ PAGES = sorted([*PLUGIN_DIR.glob("*.md"), *PLUGIN_DIR.glob("docs/**/*.md")])
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_its_links_and_commands(page, cli, tmp_path):
     text = page.read_text(encoding="utf-8")
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+    prose = re.sub(r"(?ms)^```.*?^```", "", text)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
         headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []

@@ -97,7 +97,7 @@ def test_what_is_edited_or_forgotten_leaves_open_chats(host, model, page):
 
 def test_the_preview_is_what_the_model_then_reads(host, model, page):
     earlier = host.new_chat()
-    host.say(earlier, "Good morning. I grow orchids.")
+    host.say(earlier, "I live in Leeds.")
     host.say(earlier, "The greenhouse thermostat is set to 19 degrees.")
     board = from_sidebar(page, host).tab("preview")
     question = "What is the greenhouse thermostat set to?"

@@ -37,7 +37,7 @@ def test_a_misnamed_folder_gets_one_notice_and_works_once_it_is_renamed(make_hos
     misnamed.rename(host.plugin)
     for enabled in (False, True):
         host.post("plugins", {"action": "toggle_plugin", "plugin_name": "honcho_memory", "enabled": enabled})
-    host.say(host.new_chat(), "I love my canoe Juniper.")
+    host.say(host.new_chat(), "I live in Juniper Falls.")
     host.say(host.new_chat(), "Hello.")
     assert "Juniper" in model.last_system()
 
@@ -103,13 +103,13 @@ def test_beside_the_built_in_memory_each_keeps_its_own(make_host, model):
     host.add_file("usr/plugins/_memory/config.json", json.dumps(defaults | lenient))
     host.start()
     model.queue(tool_call("memory_save", {"text": "The boiler code is on the fridge."}))
-    host.say(host.new_chat(), "I love my canoe Juniper.")
+    host.say(host.new_chat(), "I live in Juniper Falls.")
     chat = host.new_chat()
 
     host.say(chat, "The boiler code: where is it, and what is our release called?")
 
     assert "The boiler code is on the fridge." in model.last_prompt()
-    assert "I love my canoe Juniper." in model.last_prompt()
+    assert "I live in Juniper Falls." in model.last_prompt()
     assert "fridge" not in host.say(chat, "/load-memory")
     # It learns from the history, which never holds our blocks.
     memorising = wait_until(

@@ -159,7 +159,7 @@ def test_secrets_reach_neither_the_store_nor_honcho(host, model, server):
 def test_a_forgotten_chat_leaves_the_store_other_chats_and_honcho(host, model, server, how):
     host.write_config(url=server.url, workspace=server.workspace, forget_deleted_chats=True)
     chat, other = host.new_chat(), host.new_chat()
-    host.say(chat, "I love my quokka Biscuit")
+    host.say(chat, "Remember that I love my quokka Biscuit")
     wait_until(lambda: server.texts(f"chat-{chat}"))
     server.conclude("has a quokka called Biscuit")
     host.say(other, "hello")
