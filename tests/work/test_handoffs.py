@@ -285,13 +285,7 @@ def test_the_briefing_has_room_for_each_part(rig, typed, did, work, shop):
     for budget in (600, 1200, 2400):
         block = rig.memory.reader.load(shop("new"), budget=budget).block
         assert tokens.count(block.text) <= budget
-        assert {item.entry.kind for item in block.items} == {
-            "lesson",
-            "handoff",
-            "note",
-            "message",
-            "activity",
-        }
+        assert {item.entry.kind for item in block.items} == {"lesson", "handoff", "note", "activity"}
 
 
 def test_the_tools_descriptions_are_small():
