@@ -2,9 +2,10 @@
 
 from enum import IntEnum
 
+from ..base.model import DAY
 from ..entries import cutting
-from ..remote import addresses
-from ..store import cursors, listing, outbox, shared
+from ..remote import addresses, log
+from ..store import cursors, listing, outbox, shared, state, written
 from ..store.cursors import EARLIER, WANTED, Cursor
 from ..transfer.pull import Pull
 from . import first_release, log_reader, outgoing, sessions, status
@@ -14,6 +15,8 @@ from .workspace import Workspace
 #: In the background, so that this machine's own changes do not wait for a long history.
 _SESSIONS_IN_A_ROUND = 100
 _MOST_WRITES = 1_000
+# A machine that has been silent for longer is not relied on to write up the chats of others.
+_RELIED_ON_FOR = 3 * DAY
 
 
 class Depth(IntEnum):
@@ -68,9 +71,13 @@ def _read(space: Workspace, depth: Depth) -> bool:
     else:
         states |= dict.fromkeys(sessions.behind(space, found.news), WANTED)
     if found.machines or found.aside or found.is_first or states:
+        own, since = space.store.identity(space.clock()).origin, space.clock() - _RELIED_ON_FOR
         with space.store.writing() as db, status.changing(db, space.place) as record:
             record.machines |= found.machines
             record.write_ups |= found.write_ups
+            # Of the machines with a model, the first by origin writes up the chats of those without.
+            before = (each for each, said in record.write_ups.items() if said == log.CAN and each < own)
+            state.put(db, written.LEFT_TO_ANOTHER, any(record.machines[each][1] > since for each in before))
             record.aside |= found.aside
             cursors.mark(db, space.place, states)
             cursors.advance(db, space.place, space.log, found.cursor)

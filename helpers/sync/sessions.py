@@ -6,11 +6,10 @@ from itertools import count, groupby
 from operator import methodcaller
 from typing import TypeVar
 
-from ..base.model import DAY
 from ..base.worker import spawn
 from ..intake.redaction import PatternTooSlow
 from ..remote import log, wire
-from ..store import cursors, forgotten, outbox, queries, state, written
+from ..store import cursors, forgotten, outbox, queries, written
 from ..store.cursors import EARLIER, READ, WANTED, Cursor
 from ..transfer.pull import Pull
 from . import status
@@ -22,8 +21,6 @@ T = TypeVar("T")
 UNASKED = 20
 # 0.1.0 did not say whether a message has more parts, so one of this length may have.
 _LONG_PART = 20_000
-# A machine that has been silent for longer is not relied on to write up the chats of others.
-_RELIED_ON_FOR = 3 * DAY
 
 
 def discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_too: bool) -> dict[str, str]:
@@ -55,21 +52,15 @@ def behind(space: Workspace, news: Mapping[str, str]) -> list[str]:
 
 def take(space: Workspace, pull: Pull, names: Sequence[str], *, other_tools: bool) -> None:
     """Store the new messages of these sessions; with `other_tools`, also those that have no key."""
-    pages, helped = _pages(space, names), _share_write_ups(space)
+    with space.store.reading() as db:
+        helped = {
+            name for name, said in status.record(db, space.place).write_ups.items() if said == log.CANNOT
+        }
+    pages = _pages(space, names)
     for (session, cursor), own in groupby(
         _prefetched(pages) if len(names) > UNASKED else pages, lambda p: p[:2]
     ):
         _take(space, pull, session, cursor, (page for *_, page in own), other_tools, helped)
-
-
-def _share_write_ups(space: Workspace) -> set[str]:
-    """Return the machines that lack a model. Of the others, the first by origin writes up their chats."""
-    own, since = space.store.identity(space.clock()).origin, space.clock() - _RELIED_ON_FOR
-    with space.store.writing() as db:
-        record = status.record(db, space.place)
-        able = (origin for origin, said in record.write_ups.items() if said == log.CAN)
-        state.put(db, written.LEFT_TO_ANOTHER, any(o < own and record.machines[o][1] > since for o in able))
-    return {origin for origin, said in record.write_ups.items() if said == log.CANNOT}
 
 
 def _pages(space: Workspace, names: Sequence[str]) -> Iterator[tuple[str, Cursor, log.Page]]:

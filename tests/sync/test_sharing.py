@@ -118,6 +118,8 @@ def test_pins_chat_notes_and_companions_notes_travel_and_one_machine_writes_a_ch
 def test_one_other_machine_writes_up_the_chat_of_one_without_a_model(join, mocker, chat_notes, calls):
     bare, *able = join(chat_notes=chat_notes), join(chat_notes=True), join(chat_notes=True)
     model = Model([add("keep bees", "Keeps bees.")])
+    # The one that is not to read has the chat before it hears of the other.
+    able.sort(key=lambda machine: machine.memory.store.identity(machine.now).origin, reverse=True)
     for machine in able:
         machine.memory.scheduler.models = lambda scope: model.writer
     bare.say("We keep bees")
