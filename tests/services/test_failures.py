@@ -25,7 +25,7 @@ def shown(rig, cli, job):
 @pytest.mark.parametrize(
     ("job", "part", "step"),
     [
-        ("housework", "_store", "scrub"),
+        ("housework", "store", "scrub"),
         ("sender", "_delivery", "step"),
         ("indexer", "indexing", "by_words"),
     ],

@@ -25,7 +25,7 @@ def test_no_byte_is_left_in_the_data_folder(rig, honcho):
             rig.sync()
     rig.memory.remember(rig.caller(), "Likes quokkafruit")
     rig.memory.remember(rig.caller(), "Likes plums", replaces="quokkafruit")
-    honcho.set_card(["Eats quokkafruit"])
+    honcho.set_card(["Sells quokkafruit jam at the harbour market"])
     rig.sync()
     assert "quokkafruit" in rig.briefing()
     rig.say("still in the spill file: quokkafruit")
