@@ -64,7 +64,7 @@ class QuoteChooser:
 
     def __init__(self, search: Search, weights: Weights, ranking: Ranking, companion: str) -> None:
         self._weights, self._query, self._following = weights, weights.query, ranking.following
-        self._hits, self._project = ranking.hits, search.view.scope.project
+        self._hits, self._project = _chat_notes_first(ranking.hits), search.view.scope.project
         keys = {key for hit in self._hits for key in (hit.entry.key, *hit.entry.sources)}
         made = note_search.made_from(search.db, search.view, keys) if keys else []
         self._written = written.noted(search.db, keys) if keys else set()
@@ -212,6 +212,18 @@ class QuoteChooser:
         return next(
             (r for r in replies if self._is_wanted(r) and not chatter.is_question(r.entry.text)), None
         )
+
+
+def _chat_notes_first(hits: Sequence[Hit]) -> list[Hit]:
+    """Return the hits with each chat note as good as its best message, since it tells how the matter ended."""
+    by_key = {hit.entry.key: hit for hit in hits}
+
+    def lifted(hit: Hit) -> Hit:
+        sources = hit.entry.sources if hit.entry.kind == CHAT_NOTE and hit.cover else ()
+        own = [hit, *(by_key[key] for key in sources if key in by_key)]
+        return hit._replace(score=max(each.score for each in own), cover=max(each.cover for each in own))
+
+    return sorted(map(lifted, hits), key=lambda hit: (-hit.score, hit.entry.kind != CHAT_NOTE))
 
 
 def outdated(made: Iterable[tuple[str, Entry, bool]]) -> set[str]:

@@ -22,3 +22,23 @@ def test_a_raise_is_worked_out_from_the_note_that_the_model_is_shown(rig):
     prompt = rig.briefing() + rig.recall("draft an invoice for three days at my rate")
 
     assert ("650" in prompt, "600" in prompt) == (True, False)
+
+
+def test_the_model_reads_the_fix_of_a_crash_and_the_same_error_brings_it_back(rig):
+    padding = " Here is why that may help." * 40
+    for said, answer in (
+        ("the importer crashes with sqlite3.OperationalError: database is locked", "Raise the timeout."),
+        ("still crashes", "Run VACUUM."),
+        ("no change", "Close the cursor before the commit."),
+        ("that fixed it, thanks", "Glad it works."),
+    ):
+        rig.say(said)
+        rig.say(answer + padding, role="assistant")
+    outcome = "Closing the cursor before the commit fixed it; a longer timeout and VACUUM did not."
+    model = write_up(rig, chats=[{"about": "The importer crashed: database is locked.", "outcome": outcome}])
+    later_chats(rig)
+
+    assert all(step in model.asked[0] for step in ("Raise the timeout", "Run VACUUM", "Close the cursor"))
+    recalled = rig.recall("OperationalError: database is locked, what now?")
+    assert outcome in recalled
+    assert "Raise the timeout" not in recalled
