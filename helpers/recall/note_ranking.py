@@ -2,8 +2,8 @@
 
 import heapq
 import math
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..notes.note import AMOUNT
@@ -35,6 +35,8 @@ _FLOOR_IF_OWN = 0.35
 _FLOOR_IF_GENERAL = 0.75
 # Any other note needs half of that, and this share of the best.
 _TAIL = 0.3
+# Each further note of a page counts this much of the one before, so that a long page leaves room for others.
+_FURTHER = 0.93
 # A request with more terms shares one with some note by chance.
 _USUAL_TERMS = 8
 # A note without cues needs this cover, unless the request is personal or seeks a suggestion.
@@ -98,7 +100,19 @@ def rank(index: NoteIndex, weights: Weights, closeness: Mapping[int, float], lea
     matches = (
         Match(card, score, named.get(card.subject) == 1) for card, score in scores.items() if score >= least
     )
-    return sorted(matches, key=lambda match: (-match.score, -match.card.passage))
+    return _across_pages(sorted(matches, key=lambda match: (-match.score, -match.card.passage)), least)
+
+
+def _across_pages(matches: Sequence[Match], least: float) -> list[Match]:
+    """Return the matches in the order of what each adds to the better ones of its page."""
+    taken: Counter[object] = Counter()
+    worth = {}
+    for match in matches:
+        page = match.card.subject or match.card
+        worth[match] = match.score * _FURTHER ** taken[page]
+        taken[page] += 1
+    kept = (match for match in matches if worth[match] >= least or match.is_named)
+    return sorted(kept, key=lambda match: -worth[match])
 
 
 def _by_words(index: NoteIndex, weights: Weights) -> dict[Card, float]:

@@ -215,7 +215,7 @@ class QuoteChooser:
 
 
 def _chat_notes_first(hits: Sequence[Hit]) -> list[Hit]:
-    """Return the hits with each chat note as good as its best message, since it tells how the matter ended."""
+    """Return the hits with each chat note as good as its best message, as it tells what came of that."""
     by_key = {hit.entry.key: hit for hit in hits}
 
     def lifted(hit: Hit) -> Hit:
