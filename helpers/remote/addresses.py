@@ -134,6 +134,8 @@ def move(store: Store, source: SettingsSource, *, unused_only: bool = False) -> 
                 if new := intake.maker_of(entry, source).destination:
                     shared.put(db, replace(changes[entry.key], is_due=False))
                     shared.enrol(db, entry.key, new.place)
+                    # So that the change is found there, should the settings move on again.
+                    outbox.destination_id(db, new)
             shared.enrol_all(db)
     return count
 

@@ -82,7 +82,10 @@ def count_waiting(db: sqlite3.Connection, place: str, *, gone_only: bool = False
 
 def due_only_at(db: sqlite3.Connection, place: str) -> list[Shared]:
     """Return the changes that wait for this workspace, of entries that are shared with no other."""
-    others = "SELECT 1 FROM shared AS o WHERE o.key = shared.key AND o.place NOT IN (shared.place, '')"
+    others = (
+        "SELECT 1 FROM shared AS o WHERE o.key = shared.key AND o.place NOT IN (shared.place, '')"
+        " AND (o.revision OR o.is_due OR o.is_sent)"
+    )
     return _rows(db, f"{_WAITING} AND is_due AND NOT is_gone AND NOT EXISTS ({others})", place)
 
 

@@ -156,3 +156,17 @@ def test_a_backlog_that_another_machine_has_uploaded_is_not_doubled(a, b, server
             machine.memory.backlog.queue()
         in_step(a, b)
         assert other.texts("chat-c1") == ["one"]
+
+
+def test_a_replaced_note_arrives_after_another_address_was_tried_in_an_outage(a, b, server):
+    server.fault = lambda request: "drop"
+    old = a.memory.remember(a.caller(), "The day rate is 640 euro").note
+    a.memory.remember(a.caller(), "The day rate is 720 euro", replaces=old.key)
+    a.configure(url=server.url.replace("127.0.0.1", "localhost"))
+    a.sync(0)
+    a.configure(url=server.url)
+    server.mend()
+    a.pause(3600)
+    in_step(a, b)
+
+    assert b.texts() == a.texts() == ["The day rate is 640 euro", "The day rate is 720 euro"]

@@ -219,6 +219,9 @@ class World:
 
     def finish(self, newcomer):
         self.server.mend()
+        for at in self.machines:
+            # A machine with nothing to deliver does not wait for its back-off to end.
+            at.pause(3600)
         self._sync_all(self.machines * 2)
         if self._differences(*self.machines):
             # What one machine merged in the second round reaches the others in a third.
