@@ -161,7 +161,7 @@ def test_a_forgotten_chat_leaves_the_store_other_chats_and_honcho(host, model, s
     chat, other = host.new_chat(), host.new_chat()
     host.say(chat, "Remember that I love my quokka Biscuit")
     wait_until(lambda: server.texts(f"chat-{chat}"))
-    server.conclude("has a quokka called Biscuit")
+    server.conclude("has a quokka called Biscuit", session=f"chat-{chat}")
     host.say(other, "hello")
     assert "quokka" in model.last_system()
 
