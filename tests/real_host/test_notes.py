@@ -45,7 +45,7 @@ def test_a_real_chat_costs_one_call_and_a_trivial_one_none(make_host, model):
 
     assert [("almanac" in asked, "Peru" in asked) for asked in model.write_ups] == [(True, True)]
     host.say(host.new_chat(), "hello")
-    assert about in model.last_system()
+    assert host.stored(about, "chat-note")
     assert text in model.last_system()
 
 
