@@ -54,6 +54,8 @@ class Query:
     #: Its words as they were typed, and the one that each of its terms comes from.
     words: tuple[str, ...] = ()
     typed: Mapping[str, str] = field(default_factory=dict)
+    #: The terms of the things that it calls the user's own, such as "my bike".
+    owned: frozenset[str] = frozenset()
 
     @property
     def telling(self) -> set[str]:
@@ -135,6 +137,7 @@ def parse(
         frozenset(asks),
         words,
         {term: word for word in words for term in terms(word) if term in own},
+        frozenset(terms(" ".join(cues.pattern("owning").findall(rest)))) - WEAK,
     )
 
 

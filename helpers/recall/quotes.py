@@ -20,7 +20,7 @@ from ..notes import notes, wordings
 from ..notes.note import Note
 from ..store import note_search, written
 from ..store.search import Search
-from ..store.terms import WHOLE, every_word
+from ..store.terms import WHOLE, every_word, terms
 from .message_ranking import Hit, Ranking, Weights, is_answer
 from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, WEAK, Query
 
@@ -117,6 +117,9 @@ class QuoteChooser:
 
     def _clears(self, hit: Hit, floor: Floor) -> bool:
         telling = self._query.telling
+        described = cues.pattern("describing").findall(hit.passage.text) if hit.entry.role == USER else []
+        if not self._query.owned.isdisjoint(terms(" ".join(described))):
+            return True
         # A long answer touches on many things that nobody has asked about.
         if is_answer(hit.entry) and OWN not in self._query.asks:
             floor = replace(floor, cover=floor.cover * _UNASKED_ANSWER)

@@ -83,7 +83,8 @@ class Recaller:
             shown = [group[0].item.entry for group in noted.ranked]
             nearness, ranking, liked = self._nearness(search, probe, ask), Ranking(), []
             with _until(db, ask, 1):
-                if ranker.best_cover >= floor.cover or nearness.closeness or query.periods or noted.ranked:
+                may_match = ranker.best_cover >= floor.cover or nearness.closeness or query.owned
+                if may_match or query.periods or noted.ranked:
                     ranking = ranker.rank(nearness, ask.in_prompt)
                 liked = likings.find(search, weights, ranking.hits, ask.in_prompt)
             chats = [_whole(chat) for chat in lists.chats(db, view, query, shown, ranking.hits)]

@@ -74,7 +74,7 @@ def test_a_scheduled_task_reads_the_owners_memory(host):
     chat = host.chat()
     host.running_tasks.add(chat.id)
 
-    assert "green" in chat.say("## Task:\nwhat colour is my bike?", door=None).recall
+    assert "green" in chat.say("## Task:\norder paint for my bike", door=None).recall
     assert len(host.stored()) == 2
 
 

@@ -12,6 +12,8 @@ cues:
   amounts: wie ?(?:viele?|oft)|insgesamt|summe|durchschnitt\w*|bisher|ausgegeben|am (?:meisten|wenigsten)
   said: gesagt|erzählt|erwähnt|besprochen|vorgeschlagen|früher|ursprünglich
   personal: ich|wir|uns|mein\w*|unser\w*|war|waren|hatten?|damals
+  owning: (?:mein|unser)\w* \w+
+  describing: (?:mein|unser)\w* \w+(?= (?:ist|sind)\b)
   advice: (?:kann|soll|sollte) ich
   past: war|waren|hatten?|gemacht|gearbeitet|erledigt|besprochen|\w*bericht|zusammen\w*
   of_self: (?:bin|mag|hasse|spreche) ich

@@ -28,6 +28,9 @@ cues:
   said: (?:i|we|you) (?:say|said|tell|told|mention\w*|ask\w*|g[ai]ve|suggested|recommended|discuss\w*|talk\w*)|previously|originally|(?:i|we) used to
   # A question on the user's own affairs has one of these, unless it asks for advice.
   personal: my|mine|our|ours|we|us|i|did|(?<=. )was|were|had|remember|remind|recall|earlier|ago
+  # A request that names "my bike" gets the statement of what "my bike is".
+  owning: (?:my|our) \w+
+  describing: (?:my|our) \w+(?= (?:is|are)\b)
   advice: (?:how (?:do|would)|can|could|should) (?:i|we)
   past: did|(?<=. )was|^was (?:i|it|my|the|there)|were|had|happened|summar\w+|recap|report|standup|timesheet|worked|done
   of_self: am i|do i (?:like|love|hate|prefer|own|speak|eat|drink)|where do (?:i|we) (?:live|work)
