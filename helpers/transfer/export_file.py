@@ -23,13 +23,18 @@ DEEPEST = 32
 _NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "an object"}
 _REQUIRED = ("key", "kind", "time", "person", "role", "mark", "url", "workspace", "action", "day")
 _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
-# These hold ids and digests, which lead nowhere once a pattern has redacted a part of them.
+# These hold ids, digests and days, which lead nowhere once a pattern has redacted a part of them.
 _REFERENCES = (
     SOURCES,
     model.OUTDATED_BY,
     model.REPLACED_BY,
     model.COMPANION,
     "base",
+    "corrects",
+    "on",
+    "until",
+    "ended",
+    "chat",
     "chats",
     "added",
     "goal",
@@ -165,17 +170,17 @@ def _data(caller: Caller, data: dict[str, Any]) -> dict[str, Any]:
         raise BadInput(f'"{SOURCES}" must be a list of keys')
     if not isinstance(data.get(SUMMARISED, ""), str):
         raise BadInput(f'"{SUMMARISED}" must be text')
-    return {
-        storable(name): _cleaned(None if name in _REFERENCES else caller, value, 1)
-        for name, value in data.items()
-    }
+    return dict(_cleaned(caller, data))
 
 
 def _cleaned(caller: Caller | None, value: Any, depth: int = 0) -> Any:
     if depth > DEEPEST:
         raise BadInput(f'"data" is nested more than {DEEPEST} deep')
     if isinstance(value, dict):
-        return {storable(name): _cleaned(caller, item, depth + 1) for name, item in value.items()}
+        return {
+            storable(name): _cleaned(None if name in _REFERENCES else caller, item, depth + 1)
+            for name, item in value.items()
+        }
     if isinstance(value, list):
         return [_cleaned(caller, item, depth + 1) for item in value]
     if isinstance(value, float) and not math.isfinite(value):

@@ -367,3 +367,15 @@ def test_damaged_references_and_marks_do_no_harm(rig, other, write, honcho, tmp_
 def test_a_dash_is_not_taken_for_a_files_name(rig, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert (cli("--data", rig.data, "export", "-").status, (tmp_path / "-").exists()) == (2, False)
+
+
+def test_a_redaction_pattern_leaves_ids_and_days_whole(rig, other, tmp_path):
+    rig.store("note", "Dentist", type="event", on="2026-07-02", until="2026-07-03", corrects="key1234")
+    rig.memory.work.begin_handoff(rig.caller("chat1234"), Change("Move the wiki"))
+    export(rig, path := tmp_path / "export.jsonl")
+    other.configure(redact_patterns=[r"\d{4}"])
+
+    other.take(path)
+
+    query = "SELECT data FROM entries WHERE kind IN ('note', 'handoff') ORDER BY kind"
+    assert list(map(json.loads, other.rows(query))) == list(map(json.loads, rig.rows(query)))
