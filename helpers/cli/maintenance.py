@@ -39,7 +39,7 @@ def doctor(app: App, remove_secrets: bool) -> int:
     if remove_secrets:
         show(f"Redacted {counted(app.memory.doctor.remove_secrets(), 'entry', 'entries')}.")
         if app.caller.destination:
-            say("Honcho cannot delete one message of a session, so change any secret that was uploaded.")
+            say("Honcho and its model provider may have read them, so change any secret that was uploaded.")
     is_well = True
     for finding in app.unchecked.examine(app.caller):
         show(f"{'ok' if finding.is_well else 'MEND':<5}{finding.subject:<11}{finding.text}")

@@ -150,21 +150,19 @@ class Upkeep:
             self._sender.wake()
 
     def _announce_upgrade(self) -> None:
-        """Tell once what has changed, to whoever had a store before notes made themselves."""
+        """Tell once what has changed, to whoever had a store of an earlier release."""
         with self.store.reading() as db:
             is_due = state.get(db, "upgraded")
         if is_due and (settings := self.source.get()).enabled:
             with self.store.writing() as db:
                 state.drop(db, "upgraded")
-            text = (
-                "New: memory now notes what you say about yourself, and gives the agent your standing rules."
-                " /about shows the notes."
-            )
+            text = "New: /about shows your notes as pages by subject."
             calls = (
-                " A chat that has gone quiet is written up with one call to your utility model, at most "
-                f"{settings.chat_notes_per_day} a day; Chat notes in the settings switches that off."
+                " Your utility model now keeps them: it reviews your earlier notes, and reads each quiet"
+                f" chat, in at most {settings.chat_notes_per_day} calls a day. To stop that, switch off"
+                " “Write up finished chats” in the settings."
             )
-            shares = " Machines on one Honcho workspace now share their memory, unless sync is switched off."
+            shares = " Machines on one Honcho workspace share their memory, so update them all."
             text += calls * settings.chat_notes + shares * bool(settings.address and settings.sync)
             self.notices.trouble("news", "told", text, "info")
 

@@ -242,8 +242,9 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         " BEGIN DELETE FROM written_up WHERE key = old.key; END"
     )
     db.execute("ALTER TABLE shared ADD COLUMN is_restored INTEGER NOT NULL DEFAULT 0")
-    # A write-up reviews the notes that are there already.
-    db.execute("INSERT INTO state SELECT 'write-ups:review', id FROM entries ORDER BY id DESC LIMIT 1")
+    # A write-up reviews the notes that are there already, and the user is told.
+    for key in ("write-ups:review", "upgraded"):
+        db.execute("INSERT OR REPLACE INTO state SELECT ?, id FROM entries ORDER BY id DESC LIMIT 1", (key,))
     db.execute(f"CREATE TRIGGER links_added AFTER INSERT ON entries WHEN new.data != '' BEGIN {link} END")
     db.execute(f"CREATE TRIGGER links_changed AFTER UPDATE OF data ON entries BEGIN {unlink} {link} END")
     db.execute(f"CREATE TRIGGER links_deleted AFTER DELETE ON entries BEGIN {unlink} END")

@@ -186,3 +186,12 @@ def test_the_snapshots_that_the_second_release_wrote_are_restored_and_forgotten_
     assert set(rig.texts()) == first
     backups.restore(undo)
     assert set(rig.texts()) == first | {"the glaze is dry"}
+
+
+def test_an_upgrade_says_once_what_goes_to_the_model(opened):
+    for _ in range(2):
+        opened.restart()
+        opened.memory.upkeep._do_housework()
+
+    [news] = [text for text in opened.notices if text.startswith("New:")]
+    assert ("utility model" in news) == opened.caller().settings.chat_notes

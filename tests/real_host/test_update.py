@@ -61,5 +61,5 @@ def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     assert model.last_prompt().count("<memory-briefing>") == 1
     # A real Honcho draws a conclusion from the message too.
     assert model.last_system().partition("## What Honcho concluded")[0].count("sign every tag") == 1
-    told = [text for text in host.notices() if not text.startswith("Honcho ")]
-    assert (host.pid, told) == (pid, [])
+    told = [text[:4] for text in host.notices() if not text.startswith("Honcho ")]
+    assert (host.pid, told) == (pid, ["New:"])
