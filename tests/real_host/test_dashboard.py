@@ -212,4 +212,4 @@ def test_the_built_in_memory_is_imported_from_its_own_index(make_host, model, pa
     board.shows("User prefers oolong tea.")
     picture(page, "imported")
     host.say(host.new_chat(), "Hello.")
-    assert "Their preferences\n- User prefers oolong tea." in model.last_system()
+    assert "Their preferences\n- (your own note) User prefers oolong tea." in model.last_system()
