@@ -17,6 +17,7 @@ from ..store import state
 from ..store.errors import CORRUPT, StoreError
 from ..store.store import Store
 from ..sync.sync import Sync
+from . import import_offer
 from .forgetting import Forgetting
 from .indexing import Indexing
 
@@ -145,6 +146,7 @@ class Upkeep:
 
     def _expire(self) -> None:
         self._expired_at = self.clock()
+        import_offer.remove_leftovers(self.store)
         if expired := self.forgetting.expire():
             self.log.write("expired", entries=expired)
             self._sender.wake()

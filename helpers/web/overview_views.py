@@ -77,9 +77,9 @@ def write_up(request: PageRequest) -> Response:
         memory.tick()
 
     if wish == "cost":
-        return request.part(
-            "welcome", estimate=import_offer.cost(memory.transfer, caller, memory.scheduler.models)
-        )
+        is_polled = bool(request.field("polled"))
+        cost = request.background.cost.estimate(caller, memory.scheduler.models, is_polled=is_polled)
+        return request.part("welcome", estimate=cost)
     if wish == "import":
         work = partial(memory.transfer.import_saved_chats, caller)
         jobs.begin(Pending("Agent Zero's saved chats", work, caller), then=begin)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from ..base.worker import spawn
 from ..honcho_helper import Memory
 from ..remote import probe
+from ..services.import_offer import Cost
 from ..settings.resolve import Settings
 from .backlog_upload import Upload
 from .jobs import Jobs
@@ -42,6 +43,7 @@ class Background:
         self.jobs = Jobs(memory)
         self.upload = Upload(memory)
         self.connection = ConnectionCheck()
+        self.cost = Cost(memory.transfer)
 
 
 @lru_cache(maxsize=1)

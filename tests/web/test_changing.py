@@ -2,17 +2,20 @@
 
 import io
 import json
+import os
 import tempfile
 import threading
 
 import pytest
 
 from honcho_memory.helpers.transfer.run import Progress, Tally
+from honcho_memory.helpers.transfer.transfer import Transfer
 from honcho_memory.helpers.web import backlog_upload, reads
 from honcho_memory.helpers.web.jobs import Job
 from honcho_memory.helpers.web.polling import background
 from honcho_memory.helpers.work.handoffs import Change
 from support.rig import Rig, eventually
+from support.writing import Model
 
 
 def transcript(*texts):
@@ -268,6 +271,48 @@ def test_the_welcome_card_goes_away(rig, ask, end):
         rig.pause(15 * 86_400)
     rig.restart()
     assert "hm-welcome" not in type(ask)(rig)("overview")
+
+
+def test_the_cost_of_the_saved_chats_is_worked_out_once_on_a_thread_and_in_the_data_folder(rig, ask, mocker):
+    def save(chat):
+        logs = [{"type": "user", "content": f"We keep {chat}.", "timestamp": rig.now - 60}]
+        (rig.usr / "chats" / chat).mkdir(parents=True)
+        (rig.usr / "chats" / chat / "chat.json").write_text(json.dumps({"id": chat, "log": {"logs": logs}}))
+
+    def held(transfer, *arguments):
+        folders.append(transfer.store.folder)
+        gate.wait(20)
+        return real(transfer, *arguments)
+
+    folders, gate, real = [], threading.Event(), Transfer.import_saved_chats
+    mocker.patch.object(Transfer, "import_saved_chats", held)
+    rig.memory.scheduler.models = lambda scope: Model().writer
+    save("bees")
+    ask("overview")
+
+    assert all("Working out" in ask("write-up", wish="cost") for _ in range(2))
+    gate.set()
+    assert eventually(lambda: "write up 1 chat" in ask("write-up", wish="cost", polled="1"))
+    assert "write up 1 chat" in ask("write-up", wish="cost")
+    assert [folder.parent for folder in folders] == [rig.memory.store.folder]
+    assert not rig.holds_bytes("keep bees")
+
+    save("hens")
+    assert eventually(lambda: "write up 2 chats" in ask("write-up", wish="cost"))
+    assert [folder.exists() for folder in folders] == [False, False]
+
+
+def test_the_store_of_an_estimate_that_was_cut_off_is_deleted(rig):
+    rig.say("hello")
+    left, running = (rig.memory.store.folder / f"estimating-{name}" for name in "ab")
+    for folder in (left, running):
+        folder.mkdir()
+        (folder / "memory.db").write_text("We keep bees.")
+    os.utime(left, (0, 0))
+
+    rig.memory.upkeep._do_housework()
+
+    assert (left.exists(), running.exists()) == (False, True)
 
 
 def test_after_an_empty_start_later_chats_are_not_offered(rig, ask):
