@@ -15,6 +15,7 @@ from .history import ACCEPT, REJECT, RESTORE, NoteChange
 from .write_ups import WrittenUp
 
 # The host keeps its own list, as what a command printed may have been read only by an agent.
+# An upgrade puts the earlier rules on it, and the messages that they came from.
 _TOLD, _TOLD_IN_HOST = "told-rule:", "told-rule:host:"
 # An import's chats get no lines.
 _GOING_ON = 2 * DAY
@@ -82,7 +83,9 @@ class News:
             new = [
                 NoteChange.made(rule, history.replaced_by(db, self._store.view(rule.scope), rule.key))
                 for rule in rules
-                if notes.is_rule(rule) and rule.key not in told
+                if notes.is_rule(rule)
+                and rule.key not in told
+                and not told.issuperset(rule.sources or [rule.key])
             ]
         if new:
             with self._store.writing(wait) as db:

@@ -245,6 +245,12 @@ def columns_and_links(db: sqlite3.Connection) -> None:
     # A write-up reviews the notes that are there already, and the user is told.
     for key in ("write-ups:review", "upgraded"):
         db.execute("INSERT OR REPLACE INTO state SELECT ?, id FROM entries ORDER BY id DESC LIMIT 1", (key,))
+    # The user knows these rules, also once the review has drawn them again from the same messages.
+    db.execute(
+        "WITH rules AS (SELECT id, key FROM entries WHERE kind = 'note' AND type = 'rule' AND NOT by_agent)"
+        " INSERT OR IGNORE INTO state SELECT 'told-rule:host:' || key, json_quote(key) FROM ("
+        "SELECT key FROM rules UNION SELECT target FROM rules JOIN links ON entry = id AND field = 'sources')"
+    )
     db.execute(f"CREATE TRIGGER links_added AFTER INSERT ON entries WHEN new.data != '' BEGIN {link} END")
     db.execute(f"CREATE TRIGGER links_changed AFTER UPDATE OF data ON entries BEGIN {unlink} {link} END")
     db.execute(f"CREATE TRIGGER links_deleted AFTER DELETE ON entries BEGIN {unlink} END")

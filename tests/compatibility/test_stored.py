@@ -11,6 +11,7 @@ import pytest
 
 from honcho_memory.helpers.store import queries
 from support.rig import Rig
+from support.writing import add, texts, write_up
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/export.jsonl"))
 
@@ -195,3 +196,27 @@ def test_an_upgrade_says_once_what_goes_to_the_model(opened):
 
     [news] = [text for text in opened.notices if text.startswith("New:")]
     assert ("utility model" in news) == opened.caller().settings.chat_notes
+
+
+def test_an_upgrade_tells_only_of_the_rules_that_are_new(release, tmp_path):
+    shutil.copytree(release / "usr", tmp_path / "old/usr")
+    [path] = (tmp_path / "old").rglob("memory.db")
+    with closing(sqlite3.connect(path)) as db, db:
+        [(said,)] = db.execute("SELECT key FROM entries WHERE kind = 'message' AND text LIKE 'Our release%'")
+        for words, data in (("Tuesdays", {}), ("Fridays", {"sources": [said]})):
+            db.execute(
+                "UPDATE entries SET data = ? WHERE kind = 'note' AND text = ?",
+                (json.dumps({"type": "rule", **data}), f"We deploy on {words}"),
+            )
+        db.execute("DELETE FROM entries WHERE kind = 'chat-note'")
+
+    with Rig(tmp_path / "old") as rig:
+        rig.configure(endpoint="embedded")
+        write_up(rig, add("release is called Juniper", "Call the release Juniper.", type="rule"))
+        assert "Call the release Juniper." in texts(rig)
+        rig.memory.remember(rig.caller(), "Sign as Bo", "rule")
+        printed = rig.memory.news.rules_for(rig.caller().scope)
+        rig.memory.news.tell_rules()
+
+        for told in (printed, "".join(rig.notices)):
+            assert (told.count("New rule"), "Sign as Bo" in told) == (1, True)
