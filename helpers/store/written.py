@@ -25,10 +25,11 @@ _DRAWN_FROM = (
     f" WHERE l.field = '{SOURCES}' AND l.target = e.key"
 )
 # The marks stay in their store. What was written of a message shows as well that it was read elsewhere.
+# There its time was rounded to a microsecond, on the way through Honcho.
 _LEVEL = f"""coalesce(
     (SELECT max(level, {UNREAD}) FROM written_up WHERE key = e.key AND level != {UNREAD}),
     (SELECT {NOTED} WHERE EXISTS ({_DRAWN_FROM}
-        AND e.time >= iif(n.has_quote, n.time, n.read_since))),
+        AND e.time + 1e-6 >= iif(n.has_quote, n.time, n.read_since))),
     {UNREAD})"""
 _IS_MARKED = "EXISTS (SELECT 1 FROM written_up WHERE key = e.key)"
 _IS_OWN = f"""(

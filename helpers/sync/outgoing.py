@@ -11,11 +11,12 @@ from ..base.data import word
 from ..base.errors import BadInput
 from ..base.model import FROM_HONCHO, MESSAGE, REPLACED_BY, REPOSITORY, Entry, Row
 from ..intake import intake
+from ..notes.write_ups import WEAKNESS
 from ..remote import log, wire
 from ..remote.errors import RemoteError
 from ..remote.log import Gone, News, Revision
 from ..settings.source import SettingsSource
-from ..store import cursors, forgotten, outbox, queries, shared, usage
+from ..store import cursors, forgotten, outbox, queries, shared, state, usage
 from ..store.shared import Shared
 from ..store.store import Store
 from . import merging, status
@@ -128,9 +129,11 @@ def _send(space: Workspace, changes: Sequence[log.Change]) -> None:
     settings, origin = space.caller.settings, space.store.identity(space.clock()).origin
     name = settings.machine_name or socket.gethostname()
     write_ups = log.CAN if space.source.usr or completions.is_named() else log.CANNOT
-    labels = [log.labels(change, origin, name, write_ups * settings.chat_notes) for change in changes]
     with space.store.reading() as db:
         cursor = cursors.get(db, space.place, space.log)
+        # With a model that failed its trial, a machine neither offers write-ups nor asks for them.
+        takes_part = settings.chat_notes and not state.get(db, WEAKNESS)
+    labels = [log.labels(change, origin, name, write_ups * takes_part) for change in changes]
     if not (cursor and cursor.position):
         space.gateway().prepare_log(space.log)
     messages = [wire.Message(settings.agent_peer, "", 0, each) for each in labels]

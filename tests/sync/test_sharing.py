@@ -136,6 +136,46 @@ def test_one_other_machine_writes_up_the_chat_of_one_without_a_model(join, mocke
     assert [write_up(machine).asked for machine in able] == [[], []]
 
 
+@pytest.mark.parametrize("fraction", [0.1234562, 0.1234568])
+def test_a_chat_that_another_machine_has_written_up_waits_no_more(join, mocker, fraction):
+    bare, able = join(chat_notes=True), join(chat_notes=True)
+    model = Model({"chats": [{"about": "Bees."}]})
+    able.memory.scheduler.models = lambda scope: model.writer
+    bare.now = int(bare.now) + fraction
+    bare.say("We keep bees")
+    mocker.patch.object(bare.memory.settings, "usr", None)
+    in_step(bare, able)
+    assert bare.memory.scheduler.standing(bare.caller().settings).waiting == 1
+
+    able.pause(3_600)
+    able.memory.scheduler.finish("owner")
+    in_step(able, bare)
+
+    assert bare.memory.scheduler.standing(bare.caller().settings).waiting == 0
+
+
+def test_a_machine_whose_model_failed_the_trial_is_not_relied_on(join, mocker):
+    bare, *others = (join(chat_notes=True) for _ in range(3))
+    weak, able = sorted(others, key=lambda machine: machine.memory.store.identity(machine.now).origin)
+    failing = Model({"chats": [{"about": "The kiln."}]}, trial={"changes": [], "chats": []})
+    model = Model([add("keep bees", "Keeps bees.")])
+    weak.memory.scheduler.models = lambda scope: failing.writer
+    able.memory.scheduler.models = lambda scope: model.writer
+    weak.say("The kiln is gas fired")
+    weak.memory.scheduler.finish("owner")
+    bare.say("We keep bees")
+    mocker.patch.object(bare.memory.settings, "usr", None)
+    in_step(bare, weak, able)
+
+    able.pause(3_600)
+    able.memory.scheduler.finish("owner")
+    in_step(able, bare)
+
+    assert texts(bare) == ["Keeps bees."]
+    assert not any("gas fired" in request for request in model.asked)
+    assert bare.memory.scheduler.standing(bare.caller().settings).waiting == 0
+
+
 def test_two_machines_that_write_up_one_import_merge_their_twins(a, b, tmp_path):
     line = {"chat": "t", "role": "user", "content": "I keep bees, and paid 9 for wax", "time": 1_700_000_000}
     (path := tmp_path / "t.jsonl").write_text(json.dumps(line))
