@@ -73,7 +73,8 @@ def brief(
             phrase(f"briefing.{name}"), share, items, sum(notes.is_pinned(item.entry) for item in items)
         )
 
-    card = [line for line in (profile.card if profile else ()) if not index.knows(line)]
+    # A card's lines are so short that one word is half of many.
+    card = [line for line in (profile.card if profile else ()) if not index.knows(line, least=2)]
     drawn = [
         each.text
         for each in sorted(profile.conclusions if profile else (), key=lambda each: -each.time)

@@ -116,12 +116,17 @@ class NoteIndex:
     def general_terms(self) -> set[str]:
         return set().union(*self.general.values())
 
-    def knows(self, text: str) -> bool:
-        """Return whether a note, current or not, speaks of the same, so that the text adds nothing."""
+    def knows(self, text: str, least: int = 1) -> bool:
+        """Return whether a note, current or not, speaks of the same, so that the text adds nothing.
+
+        The two must share `least` words, unless neither has so many.
+        """
         own = set(terms(text)) - WEAK - _THIRD_PERSON
         shares = ((len(own & other), len(other)) for other in self._statements)
         return any(
-            shared and (2 * shared >= len(own) or shared >= max(2, size * 2 / 3)) for shared, size in shares
+            shared and (2 * shared >= len(own) or shared >= max(2, size * 2 / 3))
+            for shared, size in shares
+            if shared >= min(least, max(len(own), size))
         )
 
     def _telling(self, card: Card) -> frozenset[str]:

@@ -19,6 +19,22 @@ def fetches(server):
     return len([request for request in server.requests if request.path.endswith("/context")])
 
 
+@pytest.mark.parametrize(
+    ("line", "note", "is_shown"),
+    [
+        ("Name: Ada", "Ada's dog is Rex", True),
+        ("Allergy: sesame", "Sesame Street is on at six", True),
+        ("Dog: Rex", "Ada's dog is Rex", False),
+        ("VEGAN", "Vegan", False),
+    ],
+)
+def test_one_shared_word_does_not_hide_a_line_of_the_card(rig, honcho, line, note, is_shown):
+    honcho.set_card([line])
+    rig.memory.remember(rig.caller(), note)
+
+    assert (line in rig.briefing()) == is_shown
+
+
 def test_a_stale_profile_is_served_while_one_refresh_runs(rig, honcho):
     honcho.set_card(["Lives in Ghent"])
     assert "Ghent" in rig.briefing()
