@@ -17,7 +17,6 @@ class Kind:
     is_searched: bool = True
     #: What it becomes in Honcho, if anything.
     upload: Literal["message", "conclusion", ""] = "conclusion"
-    is_exported: bool = True
     #: It travels to the user's other machines.
     is_shared: bool = True
     #: Its folder in a vault, if it has pages.

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..base import kinds
 from ..base.errors import BadInput, Problem
 from ..base.files import replacing
 from ..base.model import Scope
@@ -108,7 +107,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
 
 def _is_exported(name: str, row: sqlite3.Row) -> bool:
     if name == "entry":
-        return kinds.of(row["kind"]).is_exported and row["archived"] < SET_ASIDE
+        return bool(row["archived"] < SET_ASIDE)
     if name == "change":
         return bool(row["is_due"] and (row["revision"] or row["is_gone"]))
     return name != "state" or bool(row["key"].startswith(KEPT_STATE))
