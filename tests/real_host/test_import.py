@@ -136,6 +136,7 @@ def test_an_edit_in_the_vault_reaches_the_model_and_forgetting_removes_the_page(
     chat = host.new_chat()
     host.say(chat, "/remember The quayside gate code is on the blue card")
     page = wait_until(lambda: next(tmp_path.glob("vault/*/Subjects/You.md"), None))
+    wait_until(lambda: "blue card" in page.read_text())
     page.write_text(page.read_text().replace("blue card", "ochre card"))
 
     def is_told():

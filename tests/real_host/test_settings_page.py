@@ -32,11 +32,11 @@ def test_the_page_refuses_then_saves_and_the_change_applies_at_once(host, model,
     expect(settings.note("context_tokens")).to_have_text("Must be a whole number from 0 to 32,000.")
     settings.press("Save")
     expect(settings.refusal).to_contain_text("Self-hosted needs an address.")
-    assert saved(host) == {}
+    assert saved(host) == {"chat_notes": False}
 
     settings.set(endpoint="auto", context_tokens=" 500 ", mode="explicit")
     settings.save()
-    assert saved(host) == {"mode": "explicit", "context_tokens": 500}
+    assert saved(host) == {"chat_notes": False, "mode": "explicit", "context_tokens": 500}
     host.say(host.new_chat(), "Hello.")
     assert "Osprey" not in model.last_system()
 
@@ -126,7 +126,7 @@ def test_the_hosts_own_interface_merges_refuses_and_checks_the_token(host):
         )
 
     assert ask("save_config", settings={"search_limit": 0}).status_code == 500
-    assert saved(host) == {}
+    assert saved(host) == {"chat_notes": False}
     (host.plugin / "config.json").unlink()
     assert ask("get_config").json()["data"]["search_limit"] == 8
     page = "plugins/honcho_memory/page?view=settings"

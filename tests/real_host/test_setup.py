@@ -95,7 +95,11 @@ def test_a_host_lacking_the_packages_remembers_then_sets_them_up_and_delivers(ma
     assert settings.try_connection()[0] == "missing-package"
     settings.set(search_limit="3")
     settings.save()
-    assert json.loads((host.plugin / "config.json").read_text()) == {"url": honcho.url, "search_limit": 3}
+    assert json.loads((host.plugin / "config.json").read_text()) == {
+        "chat_notes": False,
+        "url": honcho.url,
+        "search_limit": 3,
+    }
     assert delivered(honcho) == []
 
     page.goto("about:blank")
@@ -111,7 +115,7 @@ def test_a_host_lacking_the_packages_remembers_then_sets_them_up_and_delivers(ma
     wait_until(lambda: not assets.missing(host.plugin))
     after = installed(host)
     assert before.items() <= after.items()
-    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "pystemmer"}
+    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "json-repair", "pystemmer"}
     assert not host.installation.find("honcho_ai-*")
     assert open_in_host(page, host).ready().try_connection()[0] == "ok"
 
@@ -137,7 +141,7 @@ def test_the_hosts_installer_installs_updates_and_uninstalls_without_a_restart(
     host.start()
     installer(host, "install_git", git_url=origin.as_uri())
     assert before.items() <= installed(host).items()
-    assert {"honcho-ai", "htmx-flask", "pystemmer"} <= installed(host).keys()
+    assert {"honcho-ai", "htmx-flask", "json-repair", "pystemmer"} <= installed(host).keys()
     assert not assets.missing(host.plugin)
     assert remembers(host, model)
     assert (host.notices(), page_says(host)) == ([], "No such view.")
@@ -182,7 +186,7 @@ def test_the_zip_installs_with_pip_alone_and_a_newer_zip_keeps_settings_and_queu
 
     after = installed(host)
     assert before.items() <= after.items()
-    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "pystemmer"}
+    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "json-repair", "pystemmer"}
     assert remembers(host, model)
     assert "htmx" in host.request("GET", f"/plugins/honcho_memory/webui/vendor/{assets.HTMX.file_name}").text
     assert host.notices() == []

@@ -45,6 +45,10 @@ def test_two_hosts_have_one_memory(make_host, model, server, make_machine):
     a.say(chat, "/forget my locker code")
     assert "other machines forget it too" in a.say(chat, "/forget confirm")
     wait_until(lambda: b.stored("720", "note") and not holds_bytes(b.data, "is 4471"))
+    assert all(text in prompt(b, "hello") for text in ("640 euro", "not accepted: The day rate is 720 euro"))
+    b.say(there, "/about review")
+    b.say(there, "/about accept 1")
+    wait_until(lambda: on(a, "/about") and "640 euro" not in prompt(a, "hello"))
     assert all(name in on(b, "/honcho-status") for name in ("laptop", "desk (this one)"))
 
     third = make_machine()
