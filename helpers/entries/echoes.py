@@ -97,8 +97,10 @@ def find(
 def origins(db: sqlite3.Connection, view: View, entry: Entry) -> list[Echo]:
     """Return where the person said what a note, a lesson or a handoff holds."""
     found: dict[str, Echo] = {}
-    own = mentions.telling(entry.text)
     for source in queries.by_keys(db, entry.sources if entry.kind == NOTE else ()):
+        # A model may have written the note in other words than those that it quotes.
+        quote = str(entry.data.get("quote") or "")
+        own = mentions.telling(f"{entry.text} {quote if quote in source.text else ''}")
         shares = {each: len(own & mentions.telling(each)) for each in mentions.pieces(source.text)}
         if best := max(shares.values(), default=0):
             parts = {

@@ -53,7 +53,10 @@ def by_words(
         test = partial(is_on, topics, is_message=entry.kind == MESSAGE)
         by_clause = is_one_clause and (entry.role == USER or entry.kind == NOTE)
         if parts := mentions.chosen(entry.text, test, by_clause=by_clause):
-            matches.append(Echo(entry, tuple(parts), "holds these words"))
+            # No clause can be cut from a message that put it in other words, so its note goes whole.
+            quote = Note.of(entry).quote if entry.kind == NOTE else ""
+            is_whole = quote and not is_on(topics, quote)
+            matches.append(Echo(entry, () if is_whole else tuple(parts), "holds these words"))
     for match in matches:
         selection.add(match)
     for match in [each for each in matches if each.entry.role == USER][-_MOST_STATEMENTS:]:

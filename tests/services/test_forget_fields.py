@@ -3,6 +3,7 @@
 import pytest
 
 from honcho_memory.helpers.base.model import NOTE
+from support.writing import add, write_up
 
 
 def say(rig, text):
@@ -45,3 +46,13 @@ def test_a_note_that_stays_keeps_its_quote_only_if_its_message_does(rig, quote):
     forget(rig, "Quillon")
 
     assert rig.data_of(note)["quote"] == ("" if "Quillon" in quote else quote)
+
+
+@pytest.mark.parametrize("quote", ["the left one has torn cartilage", "me duele la rodilla izquierda"])
+def test_a_note_in_other_words_than_its_message_goes_whole_with_its_sentence(rig, quote):
+    rig.say(f"Order the slabs for Friday. {quote}")
+    write_up(rig, add(quote, "Tore cartilage in the left knee; kneeling is very painful."))
+
+    rig.forget("match", "my knee")
+
+    assert rig.texts() == ["Order the slabs for Friday."]
