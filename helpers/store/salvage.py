@@ -50,11 +50,11 @@ def is_sound(path: Path) -> bool:
         return False
 
 
-def mend(path: Path, copies: Sequence[Path]) -> Rebuilt | None:
+def mend(path: Path, copies: Sequence[Path], *, is_torn: bool = False) -> Rebuilt | None:
     """Rebuild the store, or return None if it is sound. One that is still being written is waited for."""
     while True:
         seen = signature(path)
-        if is_sound(path):
+        if is_sound(path) and not is_torn:
             return None
         time.sleep(QUIET)
         if signature(path) == seen and not _is_being_written(path) and (done := _rebuild(path, copies, seen)):

@@ -58,6 +58,8 @@ class Store:
         #: When one of them last finished, by `time.monotonic`.
         self._worked = 0.0
         self._suspect = False
+        #: The file contradicts itself, although SQLite's own check may find it sound.
+        self._is_torn = False
 
     def view(self, scope: Scope) -> View:
         return View(scope, self._isolated_projects())
@@ -117,7 +119,12 @@ class Store:
             with self.writing(wait) as db:
                 # Claimed under the write lock, so that no other process folds a later file first.
                 claimed = self._spill.claim()
-                added = sum(add(db, *record) for path in claimed for record in spill.read(path))
+                try:
+                    added = sum(add(db, *record) for path in claimed for record in spill.read(path))
+                except sqlite3.IntegrityError as error:
+                    # A backup that was copied during a write has pages from before it and after it.
+                    self._is_torn = True
+                    raise StoreError(CORRUPT, self.path, error) from error
             with self._store_errors():
                 for path in claimed:
                     path.unlink(missing_ok=True)
@@ -147,13 +154,15 @@ class Store:
         ):
             return
         with self._store_errors(), exclusively(self.folder / "mend.lock", _MENDING) as held, self._at_work():
-            if held and (rebuilt := salvage.mend(self.path, self.snapshots.best_first())):
+            if held and (
+                rebuilt := salvage.mend(self.path, self.snapshots.best_first(), is_torn=self._is_torn)
+            ):
                 self._notices.trouble("damage", secrets.token_hex(4), _damage_notice(rebuilt))
                 self._suspect = True
         if self._suspect:
             # It may be another file now.
             self.new_epoch()
-        self._suspect = False
+        self._suspect = self._is_torn = False
 
     def scrub(self) -> None:
         """Clear the traces of what was deleted since the last time, also by a process that then died."""

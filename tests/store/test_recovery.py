@@ -158,3 +158,15 @@ def test_an_edit_reaches_a_snapshot_that_has_the_message_in_another_row(rig):
     backups.restore(holding)
 
     assert rig.texts() == ["kept", "port 7766"]
+
+
+def test_a_backup_whose_sequence_lags_behind_its_index_takes_new_messages(rig):
+    rig.say("The first parcel went to Ghent.")
+    rig.memory.store.fold()
+    with rig.memory.store.writing() as db:
+        db.execute("UPDATE sqlite_sequence SET seq = 0 WHERE name = 'passages'")
+
+    rig.say("The second parcel went to Lille.")
+    rig.memory.upkeep.run_now()
+
+    assert rig.texts() == ["The first parcel went to Ghent.", "The second parcel went to Lille."]
