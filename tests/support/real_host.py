@@ -136,7 +136,9 @@ class RealHost:
             path.mkdir(parents=True)
         for name in _SWITCHED_OFF + (() if builtin_memory else ("_memory",)):
             self.add_file(f"usr/plugins/{name}/.toggle-0", "")
-        self.add_file("usr/plugins/_code_execution/config.json", json.dumps({"ssh_enabled": "false"}))
+        # Saved settings replace the defaults, and without those the host does not see a command end.
+        shell = yaml.safe_load((self.root / "plugins/_code_execution/default_config.yaml").read_text())
+        self.add_file("usr/plugins/_code_execution/config.json", json.dumps(shell | {"ssh_enabled": "false"}))
         self.use()
         if plugin:
             self.copy_plugin()
