@@ -40,6 +40,7 @@ KINDS = {
         "lesson",
         ("work.recalled_lesson", "work.recalled_own_lesson"),
         folder="Lessons",
+        is_derived=True,
         longest=1_000,
         has_form=True,
     ),

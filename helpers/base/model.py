@@ -62,6 +62,8 @@ DRAWN = "drawn"
 REPLACED_BY = "replaced_by"
 #: The type of a note that tells the agent what to do.
 RULE = "rule"
+#: What a write-up has drawn from a chat's steps. It stands under DRAWN in a lesson's data.
+SOLUTION, FINDING = "solution", "finding"
 
 USER = "user"
 ASSISTANT = "assistant"
@@ -108,8 +110,14 @@ class Entry:
 
     @property
     def cues(self) -> str:
-        """The further words by which a note is found. They are indexed and embedded with its text."""
-        return cues_in(self.data) if self.kind == NOTE else ""
+        """The further words by which a note or a lesson is found. They are indexed with its text."""
+        return cues_in(self.data) if self.kind in (NOTE, LESSON) else ""
+
+    @property
+    def drawn(self) -> str:
+        """SOLUTION or FINDING for a lesson that comes from steps, until the user makes it their own."""
+        found = self.data.get(DRAWN) if (self.kind, self.role) == (LESSON, ASSISTANT) else ""
+        return str(found) if found in (SOLUTION, FINDING) else ""
 
     @property
     def sources(self) -> list[str]:
@@ -185,8 +193,8 @@ class Block:
 
 
 def cues_in(data: Mapping[str, object]) -> str:
-    """Return a note's subject, its other names, its labels and its cues as one text."""
-    values = (data.get(name) for name in ("subject", "names", "labels", "cues"))
+    """Return a note's subject, its other names, its labels and cues, or a solution's error, as one text."""
+    values = (data.get(name) for name in ("subject", "names", "labels", "cues", "error"))
     listed = (value if isinstance(value, list) else [value] for value in values)
     return " ".join(each for items in listed for each in items if isinstance(each, str))
 

@@ -10,6 +10,7 @@ from ..base.errors import BadInput, Problem
 from ..base.model import (
     AUTHOR,
     CHAT_NOTE,
+    DRAWN,
     LESSON,
     MESSAGE,
     NOTE,
@@ -22,6 +23,7 @@ from ..base.model import (
     Route,
     Row,
     edited_key,
+    lost_key,
 )
 from ..intake import intake
 from ..intake.caller import Caller
@@ -37,7 +39,9 @@ _AT_ONCE = 2_000
 _OF_OLD_WORDS = {
     NOTE: (SOURCES, AUTHOR, "by_agent", "quote"),
     CHAT_NOTE: ("about", "outcome", "open"),
+    LESSON: ("cues",),
 }
+_OF_HISTORY = {NOTE: ("type",), LESSON: ("category", DRAWN, "error", SOURCES, "chats")}
 
 
 def checked(maker: Caller, old: Entry, text: str) -> str:
@@ -66,14 +70,13 @@ def change(
         outbox.queue(db, new.entry, route)
 
 
-def overwrite(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:
-    """Make a change that corrects nobody, so that open chats keep their briefings."""
-    change(db, old, new, route)
-    if new.entry.kind == LESSON and old.entry.text != new.entry.text:
-        # The old words can no longer be found and forgotten, so no trace of them may stay.
-        mark_corrected(db, new.entry.key)
-        entries.delete(db, ())
-    return new
+def keep_history(db: sqlite3.Connection, old: Entry, place: str = "") -> None:
+    """Archive a copy of the words that a note or a lesson is losing, as replaced by it."""
+    data = {name: value for name, value in old.data.items() if name in _OF_HISTORY[old.kind]}
+    key = lost_key(old.key, old.text)
+    if entries.add(db, replace(old, key=key, data=data | {REPLACED_BY: old.key})):
+        entries.archive(db, key)
+        shared.enrol(db, key, place)
 
 
 def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> Row:

@@ -57,7 +57,8 @@ class Transaction:
     def rewrite(self, old: Row, new: Row) -> Row:
         if self.is_correction:
             return editing.correct(self.store, self.db, old, new, self.route(new.entry))
-        return editing.overwrite(self.db, old, new, self.route(new.entry))
+        editing.change(self.db, old, new, self.route(new.entry))
+        return new
 
     def keep_only(self, kind: str, keys: Collection[str]) -> None:
         """Delete the project's other entries of a kind that is never indexed or sent."""

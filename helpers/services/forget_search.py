@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, PAGE, USER, Entry, Scope
+from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, PAGE, REPLACED_BY, USER, Entry, Scope
 from ..base.text import sentences
 from ..entries import cutting, echoes, mentions
 from ..entries.echoes import Echo
@@ -84,6 +84,9 @@ def add_filed_under(
         for topic in (each for each in topics if each.may_be_in(" ".join(note.cues))):
             if cues := tuple(filter(topic.touches, note.cues)):
                 selection.add(Echo(entry, cues, "is a hidden search word of that note, whose text stays"))
+    for entry in queries.select(db, view, kind=LESSON, archived=None):
+        if is_on(topics, entry.cues):
+            selection.add(Echo(entry, (), "has these words in its error or its hidden search words"))
 
 
 def is_on(topics: Sequence[Topic], piece: str, *, is_message: bool = False) -> bool:
@@ -93,7 +96,10 @@ def is_on(topics: Sequence[Topic], piece: str, *, is_message: bool = False) -> b
 def by_entry(db: sqlite3.Connection, view: View, entry: Entry) -> Selection:
     """Select the entry, where it was said, and the repeats of both."""
     selection = Selection({entry.key: ""})
-    said = echoes.origins(db, view, entry) if entry.kind in (NOTE, LESSON, HANDOFF) else []
+    for old in queries.select(db, view, kind=LESSON, link=(REPLACED_BY, entry.key), archived=True):
+        selection.add(Echo(old, (), "is an earlier wording of it"))
+    is_said = entry.kind in (NOTE, LESSON, HANDOFF) and not entry.drawn
+    said = echoes.origins(db, view, entry) if is_said else []
     if entry.kind == NOTE or (entry.kind, entry.role) == (MESSAGE, USER):
         said.append(Echo(entry, (), ""))
     for each in said:

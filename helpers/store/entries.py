@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..base import kinds
 from ..base.data import with_sources
 from ..base.model import CHAT_NOTE, HANDOFF, SOURCES, Entry, Row
-from . import forgotten, index, queries, shared, state
+from . import forgotten, index, queries, shared, state, transcripts
 from .scope import SET_ASIDE
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
@@ -125,6 +125,7 @@ def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
         shared.drop(db, key)
         state.put(db, ERASED + key, True)
     index.scrub(db)
+    transcripts.prune(db)
     state.put(db, SCRUB_DUE, secrets.token_hex(4))
 
 

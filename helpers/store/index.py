@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from zlib import crc32
 
-from ..base.model import NOTE, Entry, cues_in
+from ..base.model import LESSON, NOTE, Entry, cues_in
 from . import state, stemming
 from .passages import spans
 from .terms import load_stemmer, rough_terms, terms
@@ -25,7 +25,7 @@ PARTITION_MASK = (1 << PARTITION_BITS) - 1
 #: How many letters at the start of a term have a digest of their own, for searches by prefix.
 START = 3
 #: The data of a row of `entries` if it is a note, and else an empty object.
-NOTE_DATA = f"CASE WHEN kind = '{NOTE}' AND data != '' THEN data ELSE '{{}}' END"
+NOTE_DATA = f"CASE WHEN kind IN ('{NOTE}', '{LESSON}') AND data != '' THEN data ELSE '{{}}' END"
 
 # One pasted log must not make its words look common, nor bury the other entries that hold them.
 _MOST_POSTINGS = 12

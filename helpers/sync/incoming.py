@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..base import kinds
 from ..base.data import with_data, word
 from ..base.errors import BadInput, Problem
-from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, Entry, Row, lost_key
+from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, Entry, Row
 from ..entries import editing
 from ..entries.transaction import Transaction
 from ..intake import intake
@@ -176,11 +176,7 @@ class Incoming:
 
     def _keep_history(self, db: sqlite3.Connection, winner: Entry, lost: str) -> None:
         if lost and winner.kind in (NOTE, LESSON):
-            data = {name: value for name, value in winner.data.items() if name in ("type", "category")}
-            key = lost_key(winner.key, lost)
-            if entries.add(db, replace(winner, key=key, text=lost, data=data | {REPLACED_BY: winner.key})):
-                entries.archive(db, key)
-                shared.enrol(db, key, self._space.place)
+            editing.keep_history(db, replace(winner, text=lost), self._space.place)
 
     def _keep_later_replacement(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
         """Keep the later note current where two machines have each replaced one note by their own."""

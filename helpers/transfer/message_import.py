@@ -1,5 +1,6 @@
 """Stores the messages that a format's reader finds, in batches, and hands the rest to `NoteImport`."""
 
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,13 +10,14 @@ from functools import lru_cache, partial
 
 from ..base.errors import Problem
 from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry, Scope
+from ..base.step import Step
 from ..base.text import clip, digest
 from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions
 from ..intake.caller import Caller
 from ..intake.redaction import split_private
 from ..intake.told_secrets import ToldSecrets
-from ..store import imports, queries
+from ..store import imports, queries, transcripts
 from . import admission
 from .admission import KEY_LENGTH, Duplicates, Gate
 from .formats.reader import WORDLESS, FoundNote, Message, Skipped
@@ -58,6 +60,7 @@ class MessageImport:
     def store_file(self, source: Source, found: Format) -> None:
         self._run.tally.formats[found.label] += 1
         self._by_words.clear()
+        self._with_steps: set[str] = set()
         # Someone may really say the same thing twice, so each file's repeats are counted.
         with closing(imports.KeyCounter()) as self._repeats:
             for batch in admission.batches(self._read(source, found)):
@@ -65,6 +68,9 @@ class MessageImport:
                     self._store_messages(messages, found)
                 self._notes.add([each for each in batch if isinstance(each, FoundNote)], source, found.label)
         self._notes.retire_replaced()
+        for chat in self._with_steps if source.path else ():
+            with self._run.writing() as db:
+                transcripts.add(db, chat, os.path.abspath(str(source.path)))
 
     def _read(self, source: Source, found: Format) -> Iterator[tuple[_Pending | FoundNote, int]]:
         for number, each in found.read(source, self._run):
@@ -72,6 +78,8 @@ class MessageImport:
                 self._run.tally.skip(each.reason, each.count)
             elif isinstance(each, FoundNote):
                 yield each, len(each.text)
+            elif isinstance(each, Step):
+                self._with_steps.add(each.chat)
             else:
                 try:
                     message = self._message(each, found.is_own)

@@ -8,7 +8,10 @@ The entry's text is "title - content", or the content alone. Its data:
   uses       citations so far; velocity is their decaying sum as it stood at the time used
   confirmed  when a person last wrote, edited or confirmed it
   chats      the chats that reworded it, besides the one that it was made in
-Its role says who proposed it.
+  drawn      solution or finding, if a write-up made it from the steps of the messages in sources
+  error      the line that identifies a solution's error; cues are words that describe its symptom
+  misses     how often in a row the error came back after the solution was given
+Its role says who proposed it. Words that it has lost are an archived lesson, with its key in replaced_by.
 """
 
 import math
@@ -20,7 +23,7 @@ from functools import lru_cache
 import regex
 
 from ..base.data import number, word
-from ..base.model import ASSISTANT, DAY, FROM, Entry, Row
+from ..base.model import ASSISTANT, DAY, FROM, REPLACED_BY, Entry, Row
 from ..settings.resolve import Settings
 from ..store.terms import every_word, terms
 
@@ -79,9 +82,21 @@ class Lesson:
         return self.entry.role == ASSISTANT
 
     @property
-    def is_untried(self) -> bool:
-        """Return whether it is an imported lesson of a model's that has not helped here yet."""
-        return FROM in self.entry.data and self.by_agent and not self.uses
+    def is_briefed(self) -> bool:
+        """Return False for what comes from steps, and for a model's imported lesson that has not helped."""
+        return not (self.entry.drawn or (FROM in self.entry.data and self.by_agent and not self.uses))
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.archived and REPLACED_BY in self.entry.data
+
+    @property
+    def error(self) -> str:
+        return word(self.entry, "error")
+
+    @property
+    def misses(self) -> int:
+        return int(number(self.entry, "misses"))
 
     @property
     def stars(self) -> int:

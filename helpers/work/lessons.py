@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from ..base import kinds
 from ..base.data import names, with_data, word
 from ..base.errors import BadInput
-from ..base.model import ASSISTANT, FROM, LESSON, USER, Entry, Row
+from ..base.model import ASSISTANT, FROM, LESSON, REPLACED_BY, SOURCES, USER, Entry, Row
 from ..base.text import clip, digest
+from ..entries import editing
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..store import state
@@ -66,7 +67,7 @@ def add(
     scope = tx.caller.scope
     project = "" if system and not scope.isolated else scope.project
     is_near = near(text)
-    twins = (lesson for lesson in here(tx, archived=True) if is_near(lesson.text))
+    twins = (lesson for lesson in here(tx, archived=True) if not lesson.is_replaced and is_near(lesson.text))
     if twin := min(twins, key=lambda lesson: (lesson.archived, not lesson.is_system), default=None):
         entry = twin.entry
         if by_agent and not twin.by_agent:
@@ -81,9 +82,15 @@ def add(
             entry = _promoted(tx, entry)
         return replace(_save(tx, twin, entry), is_merged=True)
     entry = intake.entry(tx.caller, LESSON, ASSISTANT if by_agent else USER, text, tx.now)
-    entry = replace(entry, scope=replace(scope, project=project))
-    entry = with_data(entry, id=next_id(tx, project), category=category or CATEGORIES[0])
-    tx.add(entry)
+    entry = with_data(
+        replace(entry, scope=replace(scope, project=project)), category=category or CATEGORIES[0]
+    )
+    return put(tx, entry)
+
+
+def put(tx: Transaction, entry: Entry) -> Learned:
+    """Number and store a new lesson."""
+    tx.add(entry := with_data(entry, id=next_id(tx, entry.scope.project)))
     return Learned(_read(tx, Row(entry)), archived=_make_room(tx, entry))
 
 
@@ -101,7 +108,11 @@ def edit(tx: Transaction, name: str, text: str, category: str, *, by_agent: bool
 def mark(tx: Transaction, name: str, verb: str) -> Learned:
     """Carry out one of MARKS. All but unpinning say that the lesson is still true, and restore it."""
     lesson = find(tx, name)
-    entry = with_data(lesson.entry, pinned=verb == "pin") if verb.endswith("pin") else lesson.entry
+    entry = lesson.entry
+    # Earlier words go back into the lesson that lost them.
+    for row in tx.select(LESSON, key=word(entry, REPLACED_BY)) if verb != "unpin" else ():
+        lesson, entry = _read(tx, row), replace(row.entry, text=entry.text)
+    entry = with_data(entry, pinned=verb == "pin") if verb.endswith("pin") else entry
     if verb != "unpin":
         return _save(tx, lesson, confirmed(entry, tx.now))
     return Learned(lesson) if lesson.archived else _save(tx, lesson, entry)
@@ -109,7 +120,8 @@ def mark(tx: Transaction, name: str, verb: str) -> Learned:
 
 def confirmed(entry: Entry, now: float) -> Entry:
     """Return the lesson as one that a person has just vouched for, which makes it theirs."""
-    return with_data(replace(entry, role=USER), confirmed=now)
+    data = {name: value for name, value in entry.data.items() if name not in (SOURCES, REPLACED_BY, "misses")}
+    return replace(entry, role=USER, data=data | {"confirmed": now})
 
 
 def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:
@@ -119,7 +131,8 @@ def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:
     entry = with_data(
         lesson.entry, uses=lesson.uses + 1, velocity=lesson.velocity + 1, used=tx.now, turn=turn
     )
-    if 0 < tx.caller.settings.lesson_promotion_uses <= lesson.uses + 1 and _can_leave(tx, lesson):
+    is_due = 0 < tx.caller.settings.lesson_promotion_uses <= lesson.uses + 1 and not lesson.entry.drawn
+    if is_due and _can_leave(tx, lesson):
         return _save(tx, lesson, _promoted(tx, entry)).lesson
     return _read(tx, tx.rewrite(Row(lesson.entry), Row(entry)))
 
@@ -162,6 +175,8 @@ def _checked(tx: Transaction, text: str, category: str) -> tuple[str, str]:
 def _save(tx: Transaction, old: Lesson, entry: Entry) -> Learned:
     if entry.text != old.text and tx.chat not in ("", entry.scope.chat, *names(entry, "chats")):
         entry = with_data(entry, chats=[*names(entry, "chats"), tx.chat])
+    if entry.text != old.text and not tx.is_correction:
+        editing.keep_history(tx.db, old.entry)
     tx.rewrite(Row(old.entry, old.archived), Row(entry))
     joins_level = old.archived or old.pinned or old.entry.scope != entry.scope
     return Learned(_read(tx, Row(entry)), archived=_make_room(tx, entry) if joins_level else ())
@@ -192,8 +207,8 @@ def next_id(tx: Transaction, project: str) -> str:
 def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
     """Archive the weakest lessons of the newcomer's level until it is within its limit, and return them."""
     rows = tx.select(LESSON, project=newcomer.scope.project, archived=False)
-    # One new lesson must not archive most of an import.
-    rows = [row for row in rows if FROM not in row.entry.data]
+    # One new lesson must not archive most of an import, and what comes from steps takes no briefing's room.
+    rows = [row for row in rows if not (FROM in row.entry.data or row.entry.drawn)]
     others = (_read(tx, row) for row in rows if row.entry.key != newcomer.key)
     # The agent's lesson never takes the place of the user's.
     candidates = sorted(

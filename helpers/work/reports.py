@@ -13,7 +13,7 @@ def lesson_line(lesson: Lesson) -> str:
         "pinned": lesson.pinned,
         "proposed by the agent": lesson.by_agent,
         f"review it: unconfirmed since {day(lesson.confirmed)}": lesson.needs_review,
-        "archived": lesson.archived,
+        "replaced" if lesson.is_replaced else "archived": lesson.archived,
     }
     facts = [lesson.category, counted(lesson.uses, "use")]
     facts += [f"velocity {lesson.velocity:.1f}"] if lesson.uses else []

@@ -19,7 +19,7 @@ _DETAIL = ((300, 8), (200, 5), (140, 3), (90, 2), (60, 1))
 
 def lessons(found: Sequence[Lesson], top: int) -> list[Section]:
     pinned = [lesson for lesson in found if lesson.pinned]
-    best = [lesson for lesson in found if not (lesson.pinned or lesson.is_untried)][:top]
+    best = [lesson for lesson in found if lesson.is_briefed and not lesson.pinned][:top]
     items = [Item(lesson.entry, lesson_line(lesson)) for lesson in (*pinned, *best)]
     return [Section(phrase("work.lessons"), 0.3, items, firm=len(pinned))]
 

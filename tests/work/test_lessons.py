@@ -300,3 +300,25 @@ def test_an_id_means_the_listed_lesson_when_an_archived_one_came_with_the_same(r
         entries.archive(db, "restored")
     assert [lesson.id for lesson in work.lessons(shop())] == ["L001"]
     assert work.lesson(shop(), "L001").text == "Packages - use pnpm"
+
+
+def test_adding_a_lesson_again_keeps_its_category(typed, work, shop):
+    typed("LESSON: gotcha: Packages - use pnpm")
+    typed("LESSON: Packages - use pnpm")
+    work.add_lesson(shop(), "Packages - use pnpm", by_agent=True)
+    assert [lesson.category for lesson in work.lessons(shop())] == ["gotcha"]
+
+
+def test_a_replaced_lesson_keeps_its_history_which_can_come_back_and_goes_with_it(rig, work, shop):
+    work.add_lesson(shop(), "Packages - use zanzibar", by_agent=True)
+    work.edit_lesson(shop(), "L001", "Packages - use timbuktu", by_agent=True)
+    current, old = work.lessons(shop(), archived=True)
+    assert (current.id, old.text, old.is_replaced) == ("L001", "Packages - use zanzibar", True)
+    assert "zanzibar" not in rig.briefing(project="shop")
+
+    work.mark_lesson(shop(), old.id, "restore")
+
+    assert [(each.id, each.text) for each in work.lessons(shop())] == [("L001", old.text)]
+    rig.forget("entry", current.entry.key)
+    assert not rig.holds_bytes("zanzibar")
+    assert not rig.holds_bytes("timbuktu")

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from ...base.coerce import to_dict, to_text
 from ...base.errors import BadInput
 from ...base.model import USER
+from ...base.step import Step
 from ...base.text import digest
 from .. import times
 
@@ -59,7 +60,7 @@ class Skipped:
     count: int = 1
 
 
-Found = Message | FoundNote | Skipped
+Found = Message | FoundNote | Skipped | Step
 
 
 class Reader:
