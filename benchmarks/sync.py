@@ -59,7 +59,7 @@ def machine(folder, url, workspace):
         json.dumps({"url": url, "workspace": workspace, "embeddings": "off"})
     )
     memory, times = Memory(Path(folder), print, background=False), []
-    pace = memory._links.get(url, workspace, "").pace
+    pace = memory.links.get(url, workspace, "").pace
     count = pace.count
     pace.count = lambda: (times.append(time.time()), count())
     return memory, times

@@ -26,14 +26,19 @@ _STORE_WAIT = 0.3
 
 class News:
     def __init__(
-        self, store: Store, notices: Notices, clock: Callable[[], float], wake: Callable[[], None]
+        self,
+        store: Store,
+        notices: Notices,
+        clock: Callable[[], float],
+        wake: Callable[[], None],
+        show: Callable[[str, NoteChange], bool],
     ) -> None:
         self._store = store
         self._notices = notices
         self._clock = clock
         self._wake = wake
         #: The host's: shows a change in the chat of that id, and returns whether there is such a chat.
-        self.show: Callable[[str, NoteChange], bool] = lambda chat, change: False
+        self.show = show
 
     def noticed(self, made: Iterable[Entry]) -> None:
         for note in made:

@@ -29,12 +29,12 @@ _FIRST_PERSON = re.compile(r"(?i)(?:i|my|ich|meine?)\b")
 
 
 class Noticing:
-    def __init__(self, store: Store, source: SettingsSource) -> None:
+    def __init__(self, store: Store, source: SettingsSource, tell: Callable[[list[Entry]], object]) -> None:
         self._store = store
         self._source = source
         self._lock = threading.Lock()
-        #: Each is given the notes that were just made.
-        self.listeners: list[Callable[[list[Entry]], object]] = []
+        #: It is given the notes that were just made.
+        self._tell = tell
 
     def left(self) -> int:
         """Return about how many entries are still to be read."""
@@ -99,8 +99,8 @@ class Noticing:
             )
             state.put(db, _JUDGED, last := counts.last_row(db))
             state.put(db, _NOTICED, last if is_only_notes else end)
-        for listener in self.listeners if made else ():
-            listener(made)
+        if made:
+            self._tell(made)
         return not is_only_notes
 
     def _judge(self, db: sqlite3.Connection, note: Entry) -> None:

@@ -69,12 +69,14 @@ class WrittenUp:
 
 
 class WriteUps:
-    def __init__(self, store: Store, source: SettingsSource) -> None:
+    def __init__(
+        self, store: Store, source: SettingsSource, tell: Callable[[WrittenUp], object] = lambda done: None
+    ) -> None:
         self._store = store
         self._source = source
         self._limits: dict[str, Limits] = defaultdict(Limits)
-        #: Each is told of every write-up that changed notes.
-        self.listeners: list[Callable[[WrittenUp], object]] = []
+        #: It is told of every write-up that changed notes.
+        self._tell = tell
 
     def weakness(self, writer: Writer) -> str | None:
         """Return what the model got wrong in its trial: empty if it passed, and None if it has had none."""
@@ -179,8 +181,8 @@ class WriteUps:
         except NoAnswer as fault:
             return self._recover(writer, instructions, batch, fault)
         limits.succeeded()
-        for listener in self.listeners if done.applied else ():
-            listener(done)
+        if done.applied:
+            self._tell(done)
         return done
 
     def _hold_trial(self, writer: Writer, limits: Limits) -> WrittenUp:

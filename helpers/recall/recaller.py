@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from ..base.model import CHAT_NOTE, NOTE, NOTICED, OUTDATED_BY, Block, Entry, Item, Scope
 from ..notes.note import Note
-from ..store import note_search, queries, stemming
+from ..store import note_search, stemming
 from ..store.database import LOCK_WAIT
 from ..store.index import stale
 from ..store.scope import View
-from ..store.search import Passage, Search, page
+from ..store.search import Passage, Search
 from ..store.store import Store
-from ..store.terms import holding, terms
+from ..store.terms import terms
 from . import likings, lists, quotes, render
 from .embedding import Embedder
 from .lines import quotation, quoted
@@ -174,24 +174,6 @@ class Recaller:
             index = self._indexes.pop(key, None) or NoteIndex(note_search.indexed(db, view, _MOST_NOTES))
             self._indexes = dict([*self._indexes.items(), (key, index)][-_MOST_VIEWS:])
             return index
-
-    def matching(self, scope: Scope, text: str, *, archived: bool = False) -> list[Entry]:
-        """Return every entry in view that holds all the words of `text`; with `archived`, those too.
-
-        It reads the entries and not the index, which leaves out common words.
-        """
-        return self.passing(scope, holding(text), archived=archived)
-
-    def passing(self, scope: Scope, holds: Callable[[str], bool], *, archived: bool = False) -> list[Entry]:
-        """Return every entry in view whose text passes a test."""
-        view, found, after = self._store.view(scope), list[Entry](), 0
-        while True:
-            with self._store.reading() as db:
-                rows = list(page(db, view, after, archived=archived))
-            if not rows:
-                return found
-            found += (queries.from_row(row) for row in rows if holds(row["text"]))
-            after = rows[-1]["id"]
 
     def catch_up(self, embedder: Embedder, seconds: float, wanted: Callable[[Scope], bool]) -> bool:
         """Embed what lacks vectors, newest first. True when more remains and the model is not failing."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..base.data import number
 from ..base.model import DAY, HANDOFF, LESSON, Entry
-from ..base.notices import Notices
+from ..base.notices import Notice, Notices
 from ..base.text import clip, counted, day
 from ..intake.caller import Caller
 from ..notes import about
@@ -46,6 +46,9 @@ class Digest:
         """Add to one of the counts. This never blocks."""
         with self._lock:
             self._unsaved[what] += amount
+
+    def count_notice(self, notice: Notice) -> None:
+        self.count(WARNINGS, notice.level in ("warning", "error"))
 
     def save(self, *, is_last: bool = False) -> None:
         if not +self._unsaved or not (is_last or abs(self._clock() - self._saved_at) > _SAVE_EVERY):

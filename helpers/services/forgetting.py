@@ -11,11 +11,10 @@ from ..base.notices import Notices
 from ..entries import cutting, echoes, editing, mentions
 from ..intake.caller import Caller
 from ..intake.origins import person_named
-from ..recall.recaller import Recaller
 from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import erasures, forgotten, outbox, queries, salvage, state
+from ..store import erasures, forgotten, outbox, queries, salvage, search, state
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
@@ -39,22 +38,23 @@ class Forgetting:
         self,
         store: Store,
         source: SettingsSource,
-        recaller: Recaller,
         profiles: Profiles,
         notices: Notices,
         clock: Callable[[], float],
+        paraphrases: Paraphrases,
+        take_back: Callable[[sqlite3.Connection, str], int],
+        delete_in_host: Callable[[str, Sequence[str]], int] | None,
     ):
         self._store = store
         self._source = source
-        self._recaller = recaller
         self._profiles = profiles
         self._notices = notices
         self._clock = clock
-        #: Each takes a forgotten chat's words out of entries that stay, and says how many it changed.
-        self.takers_back: list[Callable[[sqlite3.Connection, str], int]] = []
+        self._paraphrases = paraphrases
+        #: Takes a forgotten chat's words out of entries that stay, and says how many it changed.
+        self._take_back = take_back
         #: Inside Agent Zero: deletes ids from an index of its built-in memory, and says how many were there.
-        self.delete_in_host: Callable[[str, Sequence[str]], int] | None = None
-        self.paraphrases: Paraphrases | None = None
+        self.delete_in_host = delete_in_host
         self._deleting = threading.Lock()
 
     def plan(
@@ -78,9 +78,9 @@ class Forgetting:
         only = "" if caller.is_owner and target.kind not in _BY_WORDS else caller.scope.person
         selection = self._select(caller, target, only)
         view, remark = self._store.view(seen_as or caller.scope), ""
-        if self.paraphrases and (words := self._words_of(target, view, only)):
+        if words := self._words_of(target, view, only):
             reader = replace(caller, scope=view.scope)
-            remark = self.paraphrases.add(reader, selection, words, is_previewed=is_previewed)
+            remark = self._paraphrases.add(reader, selection, words, is_previewed=is_previewed)
 
         def is_shown(scope: Scope) -> bool:
             return scope.person == caller.scope.person if target.kind == "anywhere" else view.allows(scope)
@@ -113,8 +113,8 @@ class Forgetting:
             found = {
                 entry.key: entry
                 for scope in scopes
-                for entry in self._recaller.passing(
-                    scope, lambda text: any(topic.may_be_in(text) for topic in topics), archived=True
+                for entry in search.passing(
+                    self._store, scope, lambda text: any(topic.may_be_in(text) for topic in topics)
                 )
             }
             with self._store.reading() as db:
@@ -283,7 +283,7 @@ class Forgetting:
 
     def _close_chat(self, db: sqlite3.Connection, chat: str) -> None:
         forgotten.add_chat(db, chat, self._clock())
-        if sum(take_back(db, chat) for take_back in self.takers_back):
+        if self._take_back(db, chat):
             editing.erase(self._store, db)
 
 

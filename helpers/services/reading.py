@@ -10,25 +10,21 @@ from datetime import date
 from ..base.errors import Problem
 from ..base.model import Block, Entry, Item
 from ..base.text import day
-from ..companions.companions import Companions
 from ..intake import intake
 from ..intake.caller import Caller
 from ..notes import about, review
 from ..notes.about import Known
-from ..notes.noticing import Noticing
 from ..recall import agenda
 from ..recall.briefing import Extras, brief
 from ..recall.embedding import EmbedderFor
 from ..recall.recaller import Ask, Recaller
 from ..recall.render import Line
+from ..recall.sections import Section
 from ..remote.errors import RemoteError
-from ..remote.insight import Insight
 from ..remote.lookups import Lookup, Lookups
 from ..remote.profiles import Profiles
-from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import words
-from ..work.work import Work
 
 #: How long a chat's first briefing waits for Honcho when nothing is cached.
 FIRST_BRIEFING_WAIT = 1.5
@@ -67,30 +63,21 @@ def turn_deadline(caller: Caller) -> float:
     return max(_LEAST_LOCAL_TIME, caller.settings.recall_deadline_ms / 1000) + _STORE_WAIT
 
 
+@dataclass(eq=False)
 class Reader:
-    def __init__(
-        self,
-        store: Store,
-        recaller: Recaller,
-        noticing: Noticing,
-        profiles: Profiles,
-        lookups: Lookups,
-        insight: Insight,
-        work: Work,
-        companions: Companions,
-        embedder_for: EmbedderFor,
-        clock: Callable[[], float],
-    ) -> None:
-        self._store = store
-        self._recaller = recaller
-        self._noticing = noticing
-        self._profiles = profiles
-        self._lookups = lookups
-        self._insight = insight
-        self._work = work
-        self._companions = companions
-        self._embedder_for = embedder_for
-        self._clock = clock
+    store: Store
+    recaller: Recaller
+    profiles: Profiles
+    lookups: Lookups
+    embedder_for: EmbedderFor
+    clock: Callable[[], float]
+    #: Has what was just said stored and noticed, and waits so many seconds for that.
+    catch_up: Callable[[float], None]
+    #: These two give their part of a briefing, and wait so many seconds for the store.
+    work_sections: Callable[[Caller, int | None, float], list[Section]]
+    companion_sections: Callable[[Caller, float], list[Section]]
+    #: Asks Honcho for the summary of the caller's session.
+    summary_of: Callable[[Caller], str]
 
     def briefing(
         self,
@@ -101,13 +88,13 @@ class Reader:
     ) -> Block:
         """With a profile in the cache, however stale, this does not wait for Honcho."""
         end = time.monotonic() + patience
-        refresh = self._profiles.warm(caller)
-        self._catch_up(caller)
-        work = self._work.sections(caller, budget, _BRIEFING_WAIT)
+        refresh = self.profiles.warm(caller)
+        self.catch_up(_STORE_WAIT)
+        work = self.work_sections(caller, budget, _BRIEFING_WAIT)
         if (
             refresh
-            and self._profiles.is_worth_waiting(caller)
-            and not self._profiles.last_good(caller, _BRIEFING_WAIT)
+            and self.profiles.is_worth_waiting(caller)
+            and not self.profiles.last_good(caller, _BRIEFING_WAIT)
         ):
             wait([refresh], max(0, end - time.monotonic()))
         return self._brief(caller, Extras(self._on_topic(caller, topic, 0), work=work), budget)
@@ -117,40 +104,40 @@ class Reader:
     ) -> Loaded:
         """The briefing that someone asked for and will wait for; `fresh` adds the session's summary."""
         summary, trouble = "", ""
-        self._catch_up(caller)
+        self.catch_up(_STORE_WAIT)
         if fresh:
             try:
-                self._profiles.fetch(caller)
-                summary = self._insight.summary(caller, caller.session)
+                self.profiles.fetch(caller)
+                summary = self.summary_of(caller)
             except RemoteError as error:
                 trouble = str(error)
-        elif refresh := self._profiles.warm(caller):
+        elif refresh := self.profiles.warm(caller):
             if not wait([refresh], PATIENCE).done:
                 trouble = "Honcho did not answer in time."
             elif refresh.exception():
                 trouble = str(refresh.exception())
         found = self._on_topic(caller, topic, 0 if trouble else PATIENCE)
-        work = self._work.sections(caller, budget, _BRIEFING_WAIT)
+        work = self.work_sections(caller, budget, _BRIEFING_WAIT)
         return Loaded(self._brief(caller, Extras(found, summary, work), budget), trouble)
 
     def about(self, caller: Caller) -> dict[str, list[Known]]:
         """The current notes, by subject."""
-        self._catch_up(replace(caller, scope=replace(caller.scope, chat="")), PATIENCE)
-        with self._store.reading() as db:
-            return about.by_subject(db, self._store.view(caller.scope))
+        self.catch_up(PATIENCE)
+        with self.store.reading() as db:
+            return about.by_subject(db, self.store.view(caller.scope))
 
     def agenda(self, caller: Caller, pages: Iterable[Iterable[Known]]) -> agenda.Agenda:
         """Return what is coming up, open and added up on these pages."""
         keys, today = (
             {each.note.key for page in pages for each in page},
-            date.fromisoformat(day(self._clock())),
+            date.fromisoformat(day(self.clock())),
         )
-        with self._store.reading() as db:
-            return agenda.of(db, self._store.view(caller.scope), today, keys)
+        with self.store.reading() as db:
+            return agenda.of(db, self.store.view(caller.scope), today, keys)
 
     def look_up(self, caller: Caller, text: str, limit: int = _LOOKUP_HITS, session: str = "") -> Lookup:
         """Start asking Honcho. This alone never blocks."""
-        return self._lookups.start(caller, lambda: intake.clean(caller, text), limit, session)
+        return self.lookups.start(caller, lambda: intake.clean(caller, text), limit, session)
 
     def recall(
         self,
@@ -177,25 +164,26 @@ class Reader:
             wait(asked.answers, max(0, end - time.monotonic()) * asked.is_worth_waiting)
             return asked.entries()
 
-        # A store that another writer holds can still be read, in what is left of the deadline.
-        self._catch_up(caller, _STORE_WAIT / 4)
-        ask = Ask(text, self._clock(), previous, in_prompt, deadline=deadline, remote=remote)
-        return self._recaller.recall(caller.scope, self._prepared(caller, ask), budget)
+        # What other chats said a moment ago is wanted. This chat's own is in its prompt already.
+        if arrived is None or self.store.has_unfolded(besides=caller.scope.chat):
+            self.catch_up(_STORE_WAIT / 4)
+        ask = Ask(text, self.clock(), previous, in_prompt, deadline=deadline, remote=remote)
+        return self.recaller.recall(caller.scope, self._prepared(caller, ask), budget)
 
     def search(
         self, caller: Caller, query: str, limit: int, session: str = "", patience: float = PATIENCE
     ) -> Results:
         lookup = self.look_up(caller, query, limit, session) if patience else Lookup()
-        self._catch_up(replace(caller, scope=replace(caller.scope, chat="")))
+        self.catch_up(_STORE_WAIT)
         late = wait(lookup.answers, patience if lookup.is_worth_waiting else 0).not_done
         deadline = time.monotonic() + PATIENCE
-        ask = Ask(query, self._clock(), session=session, deadline=deadline, remote=lookup.entries)
+        ask = Ask(query, self.clock(), session=session, deadline=deadline, remote=lookup.entries)
         ask = self._prepared(caller, ask)
-        pages = [] if session else self._recaller.pages(caller.scope, ask)
+        pages = [] if session else self.recaller.pages(caller.scope, ask)
         listed = {each.entry.key for line in pages for each in (line.item, *line.item.along)}
-        items = self._recaller.search(caller.scope, replace(ask, in_prompt=lambda e: e.key in listed), limit)
-        with self._store.reading() as db:
-            waiting = review.waiting(db, self._store.view(caller.scope))
+        items = self.recaller.search(caller.scope, replace(ask, in_prompt=lambda e: e.key in listed), limit)
+        with self.store.reading() as db:
+            waiting = review.waiting(db, self.store.view(caller.scope))
         # A note and the correction that waits beside it are found together.
         both = (
             each
@@ -210,7 +198,7 @@ class Reader:
     def _prepared(self, caller: Caller, ask: Ask) -> Ask:
         """The embedding model may be remote, so it sees only what could be stored."""
         ask = replace(ask, companion=caller.companion)
-        embedder = None if caller.private else self._embedder_for(caller.settings)
+        embedder = None if caller.private else self.embedder_for(caller.settings)
         if embedder is None:
             return ask
         with suppress(Problem):
@@ -226,17 +214,9 @@ class Reader:
 
     def _brief(self, caller: Caller, extras: Extras, budget: int | None) -> Block:
         budget = caller.settings.context_tokens if budget is None else budget
-        profile = self._profiles.last_good(caller, _BRIEFING_WAIT)
-        extras = replace(extras, leads=self._companions.sections(caller, _BRIEFING_WAIT))
-        view, today = self._store.view(caller.scope), date.fromisoformat(day(self._clock()))
-        with self._store.reading(_BRIEFING_WAIT) as db:
-            index = self._recaller.note_index(db, view)
+        profile = self.profiles.last_good(caller, _BRIEFING_WAIT)
+        extras = replace(extras, leads=self.companion_sections(caller, _BRIEFING_WAIT))
+        view, today = self.store.view(caller.scope), date.fromisoformat(day(self.clock()))
+        with self.store.reading(_BRIEFING_WAIT) as db:
+            index = self.recaller.note_index(db, view)
             return brief(db, view, caller, index, profile, extras, budget, today)
-
-    def _catch_up(self, caller: Caller, wait: float = _STORE_WAIT) -> None:
-        """What other chats said a moment ago is wanted. This chat's own is in its prompt already."""
-        # What is stored can still be read, and the worker reports the fault.
-        with suppress(StoreError):
-            if self._store.has_unfolded(besides=caller.scope.chat):
-                self._store.fold(wait)
-            self._noticing.catch_up(wait / 2)

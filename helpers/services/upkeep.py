@@ -6,20 +6,12 @@ Each has a thread of its own, so that a hung server or a slow model delays nothi
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
-from ..base.eventlog import EventLog
-from ..base.notices import Notices
-from ..base.worker import Failures, Worker
-from ..remote.delivery import Delivery
-from ..settings.source import SettingsSource
+from ..base.worker import Worker
+from ..intake import origins
 from ..store import state
 from ..store.errors import CORRUPT, StoreError
-from ..store.store import Store
-from ..sync.sync import Sync
-from . import import_offer
-from .forgetting import Forgetting
-from .indexing import Indexing
+from .parts import Parts
 
 # A request waits this long for its answer, so that the two leave in one upload.
 _LINGER = 20.0
@@ -33,41 +25,52 @@ _SYNC_AFTER = 1.0
 _STOP_WITHIN = 5.0
 
 
-@dataclass
 class Upkeep:
-    store: Store
-    source: SettingsSource
-    notices: Notices
-    failures: Failures
-    log: EventLog
-    delivery: Delivery
-    sync: Sync
-    forgetting: Forgetting
-    indexing: Indexing
-    clock: Callable[[], float]
-
-    def __post_init__(self) -> None:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self.store, self.source, self.indexing = parts.store, parts.settings, parts.indexing
+        self.notices, self.failures, self.log, self.clock = (
+            parts.notices,
+            parts.failures,
+            parts.log,
+            parts.clock,
+        )
         self._housework = self._worker("housework", self._do_housework)
         self._sender = self._worker("sender", self._deliver)
         self._indexer = self._worker("indexer", self._index)
-        self._syncer = self._worker("sync", self.sync.step)
+        self._syncer = self._worker("sync", lambda: parts.sharing.step())
         #: What the housework runs after each fold, by the name that the user sees if it fails.
-        self.chores: dict[str, Callable[[], object]] = {}
+        self.chores: dict[str, Callable[[], object]] = {
+            "work": lambda: parts.work.pending.settle(),
+            "vault": lambda: parts.vaults.tend(),
+            "snapshots": lambda: parts.backups.tend(),
+            "scheduling": lambda: self.schedule("writer", lambda: parts.scheduler.step(), 0),
+            "counts": lambda: parts.digest.save(),
+        }
+        if parts.host:
+            owner = origins.Origin(), parts.settings, parts.notices
+            self.chores |= {
+                "rules": lambda: parts.news.tell_rules(),
+                "digest": lambda: parts.digest.tell_weekly(origins.identify(*owner)),
+                "built-in memory": lambda: parts.forgetting.delete_copies(),
+            }
         self._extra: dict[str, Worker] = {}
         self._is_stopped = False
         self._is_checked = False
         self._expired_at = 0.0
+        if not parts.has_workers:
+            self.stop_workers()
 
     def wake(self, *, settings_changed: bool = False) -> None:
         if settings_changed:
             self._expired_at = 0
-            self.sync.look()
+            self._parts.sharing.look()
         self._housework.wake()
         self._sender.wake()
 
     def check_for_changes(self, unless_within: float = 0) -> None:
         """Take in what other machines have changed, in the background."""
-        if self.sync.look(unless_within):
+        if self._parts.sharing.look(unless_within):
             self._syncer.wake()
 
     def on_recorded(self, *, is_answer: bool, is_queued: bool) -> None:
@@ -93,7 +96,7 @@ class Upkeep:
             self.store.mend()
             self.store.fold()
         if self.source.get().retention_days:
-            self.failures.attempt("expiry", self.forgetting.expire, StoreError)
+            self.failures.attempt("expiry", self._parts.forgetting.expire, StoreError)
         with suppress(StoreError):
             self.failures.attempt("indexing", self.indexing.by_words, StoreError)
             self.store.scrub()
@@ -122,8 +125,9 @@ class Upkeep:
             worker.join(deadline)
 
     def stop(self) -> None:
-        self.delivery.stop()
-        self.sync.stop()
+        if self._parts.has_workers:
+            self._parts.delivery.stop()
+            self._parts.sharing.stop()
         self.stop_workers()
         # The last chance for what a full disk made wait in memory.
         with suppress(StoreError):
@@ -136,7 +140,7 @@ class Upkeep:
         self._is_checked = True
         if stored := self.store.fold():
             self.log.write("stored", entries=stored)
-        self.forgetting.notice_isolation()
+        self._parts.forgetting.notice_isolation()
         self._announce_upgrade()
         if abs(self.clock() - self._expired_at) >= _EXPIRE_EVERY:
             self.failures.attempt("expiry", self._expire, StoreError)
@@ -145,9 +149,11 @@ class Upkeep:
         self.do_chores()
 
     def _expire(self) -> None:
+        from . import import_offer
+
         self._expired_at = self.clock()
         import_offer.remove_leftovers(self.store)
-        if expired := self.forgetting.expire():
+        if expired := self._parts.forgetting.expire():
             self.log.write("expired", entries=expired)
             self._sender.wake()
 
@@ -170,7 +176,7 @@ class Upkeep:
 
     def _deliver(self) -> float | None:
         self.store.fold()
-        wait = self.delivery.step()
+        wait = self._parts.delivery.step()
         self._syncer.wake(_SYNC_AFTER)
         return wait
 

@@ -2,14 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
+from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry, Scope
 from .index import PARTITION_MASK, match
 from .queries import COLUMNS, from_row
 from .scope import View
+from .store import Store
 from .written import NOTED
 
 # Bounds the memory of one search in a store of huge pastes. Ordinary entries are always read.
@@ -198,11 +199,17 @@ def _still_true(entry: Entry) -> Entry:
     )
 
 
-def page(db: sqlite3.Connection, view: View, after: int, *, archived: bool) -> Iterator[sqlite3.Row]:
-    """The next entries in view, for a scan that lets writers in between pages."""
-    view = replace(view, with_set_aside=archived)
-    return db.execute(
-        f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED WHERE e.id > :after AND {view.sql}"
-        f" AND (:archived OR NOT e.archived) ORDER BY e.id LIMIT {_PAGE}",
-        view.parameters | {"after": after, "archived": archived},
-    )
+def passing(store: Store, scope: Scope, holds: Callable[[str], bool]) -> Iterator[Entry]:
+    """Yield every entry in view, archived or not, whose text passes a test. Writers get in between pages."""
+    view, after = replace(store.view(scope), with_set_aside=True), 0
+    while True:
+        with store.reading() as db:
+            rows = db.execute(
+                f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED WHERE e.id > :after AND {view.sql}"
+                f" ORDER BY e.id LIMIT {_PAGE}",
+                view.parameters | {"after": after},
+            ).fetchall()
+        if not rows:
+            return
+        yield from (from_row(row) for row in rows if holds(row["text"]))
+        after = rows[-1]["id"]

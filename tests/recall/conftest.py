@@ -6,7 +6,9 @@ import pytest
 from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.recall.recaller import Ask, Recaller
+from honcho_memory.helpers.store.search import passing
 from honcho_memory.helpers.store.store import Store, add
+from honcho_memory.helpers.store.terms import holding
 
 
 class Memory:
@@ -44,6 +46,9 @@ class Memory:
         ask = Ask(text, self.now, remote=lambda: remote, **options)
         items = self.recaller.search(scope or Scope(chat="now"), ask, limit)
         return [item.entry for item in items]
+
+    def matching(self, scope, text):
+        return list(passing(self.store, scope, holding(text)))
 
 
 @pytest.fixture

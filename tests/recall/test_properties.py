@@ -55,14 +55,14 @@ def test_any_text_is_a_safe_query(memory, query, previous):
     memory.say("a.b x NEAR 数据库", name="x")
     assert memory.block(query, previous=previous).tokens <= 600
     assert len(memory.search(query, limit=1)) <= 1
-    assert all(entry.text for entry in memory.recaller.matching(Scope(), query))
+    assert all(entry.text for entry in memory.matching(Scope(), query))
 
 
 @given(texts)
 def test_a_text_finds_itself(new_memory, text):
     memory = new_memory()
     entry = memory.say(f"{text} marker")
-    assert memory.search(entry.text) == memory.recaller.matching(Scope(), entry.text) == [entry]
+    assert memory.search(entry.text) == memory.matching(Scope(), entry.text) == [entry]
 
 
 @given(texts)
@@ -89,7 +89,7 @@ def test_nothing_out_of_scope_is_read_and_nothing_in_scope_is_lost(new_memory, s
         assert keys(memory.recalled(request, scope=asker)) <= visible
     assert bool(hits & keys(memory.recalled("marker", scope=asker))) == bool(hits)
     assert keys(memory.search("yesterday", 20, asker)) == visible
-    assert keys(memory.search("marker", 20, asker)) == keys(memory.recaller.matching(asker, "marker")) == hits
+    assert keys(memory.search("marker", 20, asker)) == keys(memory.matching(asker, "marker")) == hits
 
 
 @given(st.lists(st.tuples(st.integers(1, 12), st.integers(0, 14), st.booleans()), min_size=1, max_size=6))

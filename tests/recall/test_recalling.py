@@ -165,8 +165,8 @@ def test_an_archived_entry_never_appears(memory):
     archived = memory.say("The release is Hazel", chat="a")
     with memory.store.writing() as db:
         entries.archive(db, archived.key)
-    assert memory.recalled("release") == memory.recaller.matching(Scope(), "release") == [kept]
-    assert memory.recaller.matching(Scope(), "hazel", archived=True) == [archived]
+    assert memory.recalled("release") == [kept]
+    assert memory.matching(Scope(), "hazel") == [archived]
 
 
 def test_stored_text_and_names_stay_text(memory):
@@ -212,6 +212,6 @@ def test_matching_needs_every_whole_word(memory):
     memory.say("The cafeteria is not open")
     memory.say("Café open")
     memory.say("The café is not open", scope=Scope(person="telegram-1001"))
-    assert memory.recaller.matching(Scope(), "not the cafe") == [wanted]
-    assert memory.recaller.matching(Scope(), "猫叫") == [wanted]
-    assert memory.recaller.matching(Scope(), " ?! ") == []
+    assert memory.matching(Scope(), "not the cafe") == [wanted]
+    assert memory.matching(Scope(), "猫叫") == [wanted]
+    assert memory.matching(Scope(), " ?! ") == []

@@ -72,7 +72,7 @@ def run_until(machine, check):
     for _ in range(100):
         if check():
             return
-        machine.pause(machine.memory._delivery.step() or 0)
+        machine.pause(machine.memory.delivery.step() or 0)
     raise AssertionError("it did not happen")
 
 
@@ -213,7 +213,7 @@ def test_two_machines_that_forget_in_one_session_take_turns(a, join, honcho, ste
     forget(a)
     forget(b, "three")
     for _ in range(steps):
-        a.pause(a.memory._delivery.step() or 0)
+        a.pause(a.memory.delivery.step() or 0)
     b.sync(60)
 
     in_step(a, b)

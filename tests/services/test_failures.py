@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from honcho_memory import Memory
+from honcho_memory.helpers.services.parts import Host
 from support.rig import eventually
 
 
@@ -26,7 +27,7 @@ def shown(rig, cli, job):
     ("job", "part", "step"),
     [
         ("housework", "store", "scrub"),
-        ("sender", "_delivery", "step"),
+        ("sender", "delivery", "step"),
         ("indexer", "indexing", "by_words"),
     ],
 )
@@ -77,13 +78,13 @@ def test_a_model_that_fails_to_load_is_shown_and_tried_again(rig, cli):
 
     model, notices = SimpleNamespace(name="m", embed=embed), []
     rig.say("The ferry to the island leaves at noon.")
-    host = Memory(rig.data, notices.append, embedder_for=lambda _: model, background=False, is_in_host=True)
+    host = Memory(rig.data, notices.append, embedder_for=lambda _: model, background=False, host=Host())
     host.upkeep.run_now()
     host.upkeep.embed_all()
     host.upkeep.embed_all()
     assert shown(rig, cli, "embedding") == [True] * 3
 
-    host._recaller._meaning(model).thread._rests_until = 0
+    host.recaller._meaning(model).thread._rests_until = 0
     host.upkeep.embed_all()
     assert host.indexing.left() == 0
     assert ["meta tensor" in notice.text for notice in notices] == [True]

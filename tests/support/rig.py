@@ -105,7 +105,7 @@ class Rig(Folders):
     def tend(self):
         """What the host's workers do when a chat opens."""
         self.memory.store.fold()
-        self.memory._delivery.drain(600, self.pause)
+        self.memory.delivery.drain(600, self.pause)
         self.memory.noticing.catch_up(60)
         self.memory.sharing.look()
         while self.memory.sharing.step() == 0:

@@ -87,7 +87,7 @@ def test_an_edit_that_is_replaced_while_it_is_put_back_leaves_the_machine_that_r
     in_step(a, b)
     key = a.memory.edits.reword(a.caller(), key, "the kiln is warm").key
     while server.texts("chat-c1") != ["the kiln is warm"]:
-        a.pause(a.memory._delivery.step())
+        a.pause(a.memory.delivery.step())
     b.pull()
     a.memory.edits.reword(a.caller(), key, "the kiln is cold")
     in_step(a, b)

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.honcho_helper import Memory
+from honcho_memory.helpers.services.parts import Host
 from honcho_memory.helpers.transfer.formats import table
 from honcho_memory.helpers.web import reads
 
@@ -486,7 +487,7 @@ def test_the_built_in_memory_is_read_in_the_host_alone_and_runs_nothing(rig, ind
     index("memory/odd").write_bytes(pickle.dumps(Trap()))
     assert not rig.memory.transfer.has_builtin_memory()
     assert rig.take(path).added == 0
-    faults, inside = [], Memory(rig.data, print, background=False, is_in_host=True)
+    faults, inside = [], Memory(rig.data, print, background=False, host=Host())
 
     inside.transfer.import_builtin_memory(rig.caller(""), faults.append)
 
@@ -592,7 +593,7 @@ def test_a_damaged_zip_is_stored_or_reported(rig, tmp_path, data):
 def test_a_damaged_built_in_memory_is_stored_or_reported(rig, index, data):
     path = index("memory/default", ("User prefers dark themes.", {"timestamp": "2026-03-02 09:22:22"}))
     path.write_bytes(_with_odd_bytes(path.read_bytes(), data))
-    faults, inside = [], Memory(rig.data, print, background=False, is_in_host=True)
+    faults, inside = [], Memory(rig.data, print, background=False, host=Host())
     with closing(inside):
         tally = inside.transfer.import_builtin_memory(rig.caller(""), faults.append, dry_run=True)
     assert tally.faults == len(faults)

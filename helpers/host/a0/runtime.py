@@ -16,6 +16,7 @@ from ...base.paths import PLUGIN_DIR, PLUGIN_NAME
 from ...base.worker import spawn
 from ...honcho_helper import Memory
 from ...notes.history import NoteChange
+from ...services.parts import Host
 from . import builtin_memory
 from .embedding import HostEmbedders
 
@@ -67,11 +68,8 @@ def memory() -> Memory:
                 notify,
                 embedder_for=HostEmbedders().choose,
                 directory_of=directory_of,
-                is_in_host=True,
+                host=Host(_show_change, builtin_memory.delete),
             )
-            current.news.show = _show_change
-            current.forgetting.delete_in_host = builtin_memory.delete
-            current.upkeep.chores["built-in memory"] = current.forgetting.delete_copies
             current.upkeep.wake()
         found: Memory = current
         return found

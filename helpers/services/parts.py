@@ -1,0 +1,273 @@
+"""Builds the parts of one data folder's memory, each when it is first used.
+
+A part that a recall does not need is also imported only then, so that a short-lived process starts fast.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ..base.eventlog import EventLog
+from ..base.notices import Notice, Notices
+from ..base.worker import Failures, spawn
+from ..notes.noticing import Noticing
+from ..recall.embedding import EmbedderFor
+from ..recall.recaller import Recaller
+from ..remote.cloud_keys import cloud_has_accepted
+from ..remote.links import Links, Timeouts
+from ..remote.lookups import Lookups
+from ..remote.profiles import Profiles
+from ..settings.source import SettingsSource
+from ..store.errors import StoreError
+from ..store.store import Store
+from .indexing import Indexing
+from .reading import Reader
+
+if TYPE_CHECKING:
+    from ..companions.companions import Companions
+    from ..entries.transaction import Transactions
+    from ..notes.editor import Editor
+    from ..notes.history import NoteChange
+    from ..notes.news import News
+    from ..notes.scheduling import Scheduler
+    from ..notes.write_ups import WriteUps
+    from ..remote.backlog import Backlog
+    from ..remote.delivery import Delivery
+    from ..remote.insight import Insight
+    from ..sync.sync import Sync
+    from ..transfer.transfer import Transfer
+    from ..vault.vaults import Vaults
+    from ..work.projects import Projects
+    from ..work.work import Work
+    from .backups import Backups
+    from .digest import Digest
+    from .doctor import Doctor
+    from .forgetting import Forgetting
+    from .status import Reporter
+
+T = TypeVar("T")
+
+
+class part(Generic[T]):
+    """A cached property that gives every thread the same value, which `cached_property` does not promise."""
+
+    def __init__(self, build: Callable[[Any], T]) -> None:
+        self._build = build
+
+    def __get__(self, parts: object, owner: type) -> T:
+        built: T = vars(parts).setdefault(self._build.__name__, self._build(parts))
+        return built
+
+
+@dataclass(frozen=True)
+class Host:
+    """What Agent Zero does for the plugin."""
+
+    #: Shows a change in the chat of that id, and returns whether there is such a chat.
+    show_change: Callable[[str, NoteChange], bool] = lambda chat, change: False
+    #: Deletes ids from an index of its built-in memory, and returns how many were there.
+    delete_copies: Callable[[str, Sequence[str]], int] | None = None
+
+
+class Parts:
+    """Building a part touches no disk or network, and starts no thread."""
+
+    def __init__(
+        self,
+        data_dir: Path,
+        show: Callable[[Notice], None],
+        *,
+        embedder_for: EmbedderFor = lambda settings: None,
+        directory_of: Callable[[str], str] = lambda project: "",
+        background: bool = True,
+        clock: Callable[[], float] = time.time,
+        timeouts: Timeouts | None = None,
+        host: Host | None = None,
+    ) -> None:
+        def count_and_show(notice: Notice) -> None:
+            self.digest.count_notice(notice)
+            show(notice)
+
+        self.clock, self.has_workers, self.host, self._directory_of = clock, background, host, directory_of
+        self.notices = Notices(count_and_show)
+        self.failures = Failures(data_dir, self.notices)
+        self.settings = source = SettingsSource(data_dir, partial(cloud_has_accepted, data_dir))
+        self.log = EventLog(data_dir, lambda: source.get().debug)
+        self.store = store = Store(data_dir, self.notices, source.isolated_projects)
+        self.links = Links(timeouts or Timeouts(), clock)
+        self.profiles = Profiles(store, self.links, self.log, clock)
+        self.recaller = recaller = Recaller(store)
+        self.noticing = Noticing(store, source, lambda made: self.news.noticed(made))
+        self.indexing = Indexing(
+            store, source, self.noticing, recaller, embedder_for, self.failures, host is not None
+        )
+        self.reader = Reader(
+            store,
+            recaller,
+            self.profiles,
+            Lookups(store, self.links, self.log, clock),
+            embedder_for,
+            clock,
+            catch_up=self._catch_up,
+            work_sections=lambda *asked: self.work.sections(*asked),
+            companion_sections=lambda *asked: self.companions.sections(*asked),
+            summary_of=lambda caller: self.insight.summary(caller, caller.session),
+        )
+
+    def tick(self) -> None:
+        """Have the workers look for work. The parts alone have none."""
+
+    def _catch_up(self, seconds: float) -> None:
+        """Have what was just said stored and noticed, and wait so long for that."""
+
+        def store_and_notice() -> None:
+            # What is stored can still be read, and the housework reports the fault.
+            with suppress(StoreError):
+                self.store.fold(seconds)
+                self.noticing.catch_up(seconds / 2)
+
+        if not self.has_workers:
+            store_and_notice()
+        elif wait([storing := spawn("catch-up", store_and_notice)], seconds).done:
+            storing.result()
+
+    @part
+    def digest(self) -> Digest:
+        from .digest import Digest
+
+        return Digest(self.store, self.notices, self.clock)
+
+    @part
+    def delivery(self) -> Delivery:
+        from ..remote.delivery import Delivery
+
+        return Delivery(
+            self.store, self.settings, self.links, self.notices, self.failures, self.log, self.clock
+        )
+
+    @part
+    def insight(self) -> Insight:
+        from ..remote.insight import Insight
+
+        return Insight(self.store, self.links, self.log, self.clock)
+
+    @part
+    def backlog(self) -> Backlog:
+        from ..remote.backlog import Backlog
+
+        return Backlog(self.store, self.settings, self.links)
+
+    @part
+    def news(self) -> News:
+        from ..notes.news import News
+
+        return News(self.store, self.notices, self.clock, self.tick, (self.host or Host()).show_change)
+
+    @part
+    def write_ups(self) -> WriteUps:
+        from ..notes.write_ups import WriteUps
+
+        return WriteUps(self.store, self.settings, self.news.written_up)
+
+    @part
+    def scheduler(self) -> Scheduler:
+        from ..notes.scheduling import Scheduler
+
+        return Scheduler(self.store, self.settings, self.write_ups, self.notices, self.failures, self.clock)
+
+    @part
+    def transactions(self) -> Transactions:
+        from ..entries.transaction import Transactions
+
+        return Transactions(self.store, self.settings, self.clock, self.tick)
+
+    @part
+    def edits(self) -> Editor:
+        from ..notes.editor import Editor
+
+        return Editor(self.transactions, self.noticing)
+
+    @part
+    def work(self) -> Work:
+        from ..work.work import Work
+
+        return Work(self.transactions, self.recaller, self.notices, self._directory_of)
+
+    @part
+    def projects(self) -> Projects:
+        from ..work.projects import Projects
+
+        return Projects(self.store, self.settings, self.clock)
+
+    @part
+    def companions(self) -> Companions:
+        from ..companions.companions import Companions
+
+        return Companions(self.store, self.settings.usr, self.clock)
+
+    def _is_companion(self, profile: str) -> bool:
+        return bool(self.companions.roster.get(profile))
+
+    @part
+    def sharing(self) -> Sync:
+        from ..sync.sync import Sync
+
+        reaching = self.store, self.settings, self.links
+        return Sync(*reaching, self.notices, self.failures, self.clock, self.tick, self._is_companion)
+
+    @part
+    def transfer(self) -> Transfer:
+        from ..transfer.transfer import Transfer
+
+        telling = self.notices, self.clock, self.tick
+        return Transfer(
+            self.store, self.settings, self.sharing.pull, *telling, self._is_companion, self.host is not None
+        )
+
+    @part
+    def vaults(self) -> Vaults:
+        from ..vault.vaults import Vaults
+
+        return Vaults(self.store, self.settings, self.notices, self.clock, self.tick)
+
+    @part
+    def backups(self) -> Backups:
+        from .backups import Backups
+
+        return Backups(self.store, self.clock)
+
+    @part
+    def forgetting(self) -> Forgetting:
+        from .forgetting import Forgetting
+        from .paraphrases import Paraphrases
+
+        return Forgetting(
+            self.store,
+            self.settings,
+            self.profiles,
+            self.notices,
+            self.clock,
+            Paraphrases(self.store, self.reader, self.write_ups, self.scheduler),
+            self.work.take_back,
+            self.host.delete_copies if self.host else None,
+        )
+
+    @part
+    def reporter(self) -> Reporter:
+        from .status import Reporter
+
+        asked = self.profiles, self.backlog, self.scheduler, self.sharing, self.failures
+        return Reporter(self.store, self.settings, *asked, self.clock)
+
+    @part
+    def doctor(self) -> Doctor:
+        from .doctor import Doctor
+
+        return Doctor(self.store, self.settings, self.reporter, self.backups, self.clock)
