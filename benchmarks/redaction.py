@@ -8,6 +8,10 @@ import time
 from honcho_memory.helpers.intake.redaction import redact
 
 PASTES = {
+    "prose": "The user asked for the key figures, and we talked about the garden for an hour or two. ",
+    "the word password": "password ",
+    "cues among numbers": "password {} ",
+    "cues with values": "password={}! ",
     "a log": "2026-03-02 09:15:00 INFO GET https://example.com/a?token=7 took 4111 ms, max_tokens=64\n",
     "one long word": "a",
     "digits": "4111 ",

@@ -42,6 +42,9 @@ _TOKEN = regex.compile(
     )""",
     regex.VERBOSE,
 )
+# Every token and key block holds one of these, and most messages none.
+_TOKEN_HINTS = ("-", "_", "ya29.", "AKIA", "ASIA", "AIza", "SG.", "eyJ", ":AA")
+_THREE_DIGITS = regex.compile(r"\d\d\d")
 # Each pattern with the text that it cannot match without, which is far quicker to look for.
 _AFTER_A_LEAD = {
     hint: regex.compile(pattern)
@@ -84,6 +87,8 @@ class PatternTooSlow(Problem):
 
 def split_private(text: str) -> tuple[str, list[str]]:
     """Return the text without its <private> passages, and those. An unclosed one runs to the end."""
+    if "<" not in text:
+        return text, []
     kept, passages, position, depth = [], [], 0, 0
     for tag in _PRIVATE_PASSAGE.finditer(text):
         if not tag[1]:
@@ -113,11 +118,13 @@ def redact(
             text = regex.sub(pattern, lambda match: REDACTED if match[0] else "", text, timeout=allowed)
         except TimeoutError:
             raise PatternTooSlow(line) from None
-    text = _KEY_BLOCK.sub(REDACTED, text)
-    text = _TOKEN.sub(REDACTED, text)
+    if any(map(text.__contains__, _TOKEN_HINTS)):
+        text = _TOKEN.sub(REDACTED, _KEY_BLOCK.sub(REDACTED, text))
     for hint, lead in _AFTER_A_LEAD.items():
         if hint in text:
             text = lead.sub(_hide_value, text)
+    if not _THREE_DIGITS.search(text):
+        return _hide_spans(text, secret_spans(text))
     text = _SHORT_CODE.sub(_hide_value, text)
     return _CARD.sub(_hide_card, _hide_spans(text, secret_spans(text)))
 

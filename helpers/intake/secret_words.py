@@ -5,8 +5,9 @@ stretch of text, so the time is linear.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 import regex
 
@@ -25,20 +26,26 @@ class _Cue(IntEnum):
     PASSWORD = 2
 
 
-_PASSWORDS = (
-    "pass(?:word|wr?d|wrod|wort|phrase|code)|pasword|pwd|psk|requirepass|kennwort|zugangsdaten|"
-    "mot de passe|contraseña|"
-    "wachtwoord|hasło|heslo|lösenord(?:et)?|salasana|adgangskode|passord|jelszó|şifre|parola|парол|κωδικός|密码|密碼|"
-    "senha|パスワード|비밀번호|mật khẩu|كلمة المرور|סיסמה|पासवर्ड|identified(?: with \\w+)? by|"
-    "credentials?|creds|(?:store|key)pass"
+_PASSWORD_WORDS = (
+    "pasword|pwd|psk|requirepass|kennwort|zugangsdaten|mot de passe|contraseña|wachtwoord|hasło|heslo|"
+    "lösenordet|lösenord|salasana|adgangskode|passord|jelszó|şifre|parola|парол|κωδικός|密码|密碼|senha|"
+    "パスワード|비밀번호|mật khẩu|كلمة المرور|סיסמה|पासवर्ड"
 )
+_PASSWORDS = (
+    rf"pass(?:word|wr?d|wrod|wort|phrase|code)|{_PASSWORD_WORDS}|identified(?: with \w+)? by"
+    "|credentials?|creds|(?:store|key)pass"
+)
+_VAGUE_WORDS = "token|key|schlüssel|clé|密钥|ключ|токен"
 _KEYS = "secret|(?:api|access|private|auth|signing|licen[cs]e|encryption|master|account)[-_ ]?(?:key|token)"
 _CUES = regex.compile(
     rf"(?i)(?P<password>{_PASSWORDS}|(?<![a-z])(?:pw|mdp|clave)(?![a-z]))|(?P<key>{_KEYS})"
-    r"|token|key|schlüssel|clé|密钥|ключ|токен|(?<![a-z])(?:pass|auth|login|user(?:name)?|benutzer|(?-i:PIN))(?![a-z])"
+    rf"|{_VAGUE_WORDS}|(?<![a-z])(?:pass|auth|login|user(?:name)?|benutzer|(?-i:PIN))(?![a-z])"
 )
-# Four times as quick, and most messages have no cue.
-_ANY_CUE = re.compile(re.sub(r"\(\?P<\w+>|\(\?-i:", "(?:", _CUES.pattern.removeprefix("(?i)")).lower())
+# Each cue holds one of these. Looking for them is ten times as quick, and most messages have none.
+_HINTS = (
+    *("pass", "identified", "cred", "secret", "pw", "mdp", "clave", "auth", "login", "user", "benutzer"),
+    *f"{_PASSWORD_WORDS}|{_VAGUE_WORDS}".casefold().split("|"),
+)
 _REST_OF_NAME = re.compile(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
 _ABOUT_A_SECRET = re.compile(
     r"(?i)file|path|dir|name|id\b|url|uri|type|len|size|count|limit|min|max|ttl|expir|header|field|env|hint"
@@ -73,42 +80,68 @@ _HASH = re.compile(r"(?i)(commit|sha\d*|hash|digest|checksum|id|uuid|revision|fi
 _LONGEST_JUDGED = 256
 _REACH = 90
 _WORDS_BEFORE = 5
+_MOST_JUDGED = 256
+_OUTSIDE_NAME = re.compile(r"[^\w.-]")
+# What a value is bound to its cue with. Without it, a value must look made up or random.
+_BINDS = r"""[:=>："'`]|--| (?:is|was|ist|lautet|est|es|é|è)\b"""
+_MADE_UP = r"[\d!@#$%^&*+?~]|[A-Za-z_+/=.~:-]{16}"
+_SIGN_OF_VALUE = re.compile(rf"{_BINDS}|{_MADE_UP}")
+_MAY_BE_MADE_UP = re.compile(_MADE_UP)
+# No cue looks further than this for the start of its value.
+_FURTHEST = 400
+
+_Judge = Callable[..., Shape]
 
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each secret, in order and never overlapping."""
-    if text.isascii() and not _ANY_CUE.search(text.lower()):
+    folded = text.casefold().replace("i\u0307", "i")
+    if "PIN" not in text and not any(map(folded.__contains__, _HINTS)):
         return
-    done = 0
-    for match in _CUES.finditer(text):
+    done, judge = 0, lru_cache(_MOST_JUDGED)(shape_of)
+    for match in _cues_near_values(text):
         rest = _REST_OF_NAME.match(text, match.end()) if match.start() >= done else None
         before = text[max(done, match.start() - _REACH) : match.start()].rpartition("\n")[2]
         if not rest or _ABOUT_A_SECRET.search(rest[1] or "") or _OTHER_KEYS.search(before[-14:]):
             continue
         cue = _Cue.PASSWORD if match["password"] else _Cue.KEY if match["key"] else _Cue.VAGUE
-        name = re.split(r"[^\w.-]", before)[-1] + text[match.start() : rest.end()]
+        name = _OUTSIDE_NAME.split(before[::-1], 1)[0][::-1] + text[match.start() : rest.end()]
         if match[0] in ("PASS", "PIN") and ((name.isupper() and "_" in name) or match[0] == "PIN"):
             cue = _Cue.PASSWORD
         is_pass = match[0].lower() in ("pass", "login")
         if match[0].lower().startswith(("user", "benutzer")):
             cue = _Cue.USER
-        span = None if cue is _Cue.USER else _assigned_value(text, rest.end(), cue, name, is_pass)
+        span = None if cue is _Cue.USER else _assigned_value(text, rest.end(), cue, name, is_pass, judge)
         cue = _Cue.PASSWORD if is_pass and text[rest.end() : rest.end() + 1] == ":" else cue
-        if span := span or _nearby_value(text, match.start(), rest.end(), before, cue):
+        if span := span or _nearby_value(text, match.start(), rest.end(), before, cue, judge):
             start, done = span
             if done - start >= _LONGEST_JUDGED and (more := _REST_OF_VALUE.match(text, done)):
                 done = more.end()
             yield start, done
 
 
-def _assigned_value(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int, int] | None:
+def _cues_near_values(text: str) -> Iterator[regex.Match[str]]:
+    """Yield the cues, but none from a stretch of plain words, however many it holds."""
+    position = 0
+    while position < len(text) and (sign := _SIGN_OF_VALUE.search(text, max(0, position - _FURTHEST))):
+        start, end = max(position, sign.start() - _FURTHEST), max(position, sign.end()) + _FURTHEST
+        for match in _CUES.finditer(text, start, end + _FURTHEST):
+            if match.start() >= end:
+                break
+            yield match
+        position = end
+
+
+def _assigned_value(
+    text: str, at: int, cue: _Cue, name: str, is_pass: bool, judge: _Judge
+) -> tuple[int, int] | None:
     """Return the span of the value that the word is given, as in `password=x` or "the password is x"."""
     if not (binding := _BINDING.match(text, at)) or not (found := _VALUE.match(text, binding.end())):
         return None
     is_quoted = bool(found["quoted"])
     start, end = found.span("quoted") if is_quoted else _trimmed(text, *found.span())
     value = text[start : min(end, start + _LONGEST_JUDGED)]
-    shape = shape_of(value, is_quoted=is_quoted)
+    shape = judge(value, is_quoted=is_quoted)
     is_variable = name.isupper() and binding["sign"] and "_" in name and text[at] in "=: "
     is_flag = name.startswith("--")
     is_loose = bool(binding["below"] or (binding["space"] and not (is_flag or is_quoted)))
@@ -142,7 +175,9 @@ def _assigned_value(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> 
     return (start, end) if is_whole and len(value) >= 5 and not is_code else None
 
 
-def _nearby_value(text: str, first: int, last: int, before: str, cue: _Cue) -> tuple[int, int] | None:
+def _nearby_value(
+    text: str, first: int, last: int, before: str, cue: _Cue, judge: _Judge
+) -> tuple[int, int] | None:
     """Return the span of a value that looks like a secret, later in the line or just before the word."""
     line, _, below = text[last : last + _REACH].partition("\n")
     reach = len(line) + (len(below.partition("\n")[0]) + 1 if line.rstrip()[-1:] in ":" else 0)
@@ -154,9 +189,12 @@ def _nearby_value(text: str, first: int, last: int, before: str, cue: _Cue) -> t
         # What touches the word is a part of its name, except in a script without spaces.
         if not found or found.end() == first or (found.start() == last and text[last - 1].isascii()):
             continue
+        if not _MAY_BE_MADE_UP.search(found[0]):
+            continue
         start, end = _trimmed(text, *found.span())
         value = text[start : min(end, start + _LONGEST_JUDGED)]
-        shape = shape_of(value, is_quoted=False)
+        if (shape := judge(value, is_quoted=False)) < Shape.MIXED:
+            continue
         if shape is Shape.RANDOM and cue >= _Cue.VAGUE and not _HASH.search(text[max(0, start - 16) : start]):
             return start, end
         is_code = re.search(r"[=(\[{<>\\]", value)

@@ -1,9 +1,9 @@
 """Finds the statements of a message that the table in wordings.yaml makes unmistakable."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import yaml
@@ -28,6 +28,7 @@ _SET_OFF = re.compile(
 _BLOCK = re.compile(r"```.*?```|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 # A quotation of up to three words is a name within the user's own sentence.
 _QUOTED = re.compile(r"""["“„«](?:[^"“”«»\s]+\s+){3}[^"“”«»]*["”“»]|(?<!\w)'(?:\S+ ){3}.*?'(?!\w)""")
+_LETTERS = re.compile(r"[a-zäöüß]+")
 _NOT_PROSE = re.compile(r"[\0{}\[\]=|]|§§")
 _LABEL = re.compile(r"^\W*\[|:(?:\s|$)")
 _JOINT = re.compile(
@@ -52,16 +53,19 @@ def has(name: str, text: str) -> bool:
 def statements(message: str, time: float) -> list[Statement]:
     """Return the notes to make of a message that was sent at `time`."""
     text = _SET_OFF.sub("", message).strip() if len(message) < 20 * _LONGEST_MESSAGE else ""
-    if len(text) > _LONGEST_MESSAGE or has("automated", text) or _hand_over(text) < len(text):
+    if len(text) > _LONGEST_MESSAGE or _telling().isdisjoint(_LETTERS.findall(text.lower())):
         return []
+
+    def found_in(said: Iterable[str]) -> Iterator[Statement]:
+        clauses = (clause for sentence in said for clause in _JOINT.split(sentence))
+        return filter(None, (_statement(clause, text, time) for clause in clauses))
+
     # What follows the first line may be pasted.
-    found = [
-        statement
-        for sentence in own_sentences(text.partition("\n")[0])
-        for clause in _JOINT.split(sentence)
-        if (statement := _statement(clause, text, time))
-    ]
-    return list({statement.text: statement for statement in found}.values())
+    first = text.partition("\n")[0]
+    # Few messages hold a statement, and asking whose words they are takes several times as long.
+    if not any(found_in(sentences(first))) or has("automated", text) or _hand_over(text) < len(text):
+        return []
+    return list({statement.text: statement for statement in found_in(own_sentences(first))}.values())
 
 
 def type_of(text: str) -> str:
@@ -86,9 +90,10 @@ def own_sentences(message: str) -> Iterator[str]:
 def is_played(earlier: Sequence[str], text: str) -> bool:
     """Return whether a message is said in a role, or is material, that the `earlier` ones have announced."""
     for message in (text, *reversed(earlier)):
-        if has("unplayed", message[:_LONGEST_MESSAGE]):
+        ends, begins = _turns_role(message[:_LONGEST_MESSAGE])
+        if ends:
             break
-        if message is not text and has("played", message[:_LONGEST_MESSAGE]):
+        if message is not text and begins:
             return True
     return bool(earlier) and len(earlier[-1]) < 200 and earlier[-1].rstrip().endswith(":")
 
@@ -97,6 +102,12 @@ def is_announced(earlier: Sequence[str]) -> bool:
     """Return whether the last message asks about a text that it does not hold, which may come next."""
     last = earlier[-1].strip() if earlier else ""
     return len(last) < 120 and "\n" not in last and ": " not in last and has("material", last)
+
+
+@lru_cache(maxsize=64)
+def _turns_role(message: str) -> tuple[bool, bool]:
+    """Return whether a message ends a role, and whether it begins one. Each later message asks again."""
+    return has("unplayed", message), has("played", message)
 
 
 def _hand_over(text: str) -> int:
@@ -140,6 +151,11 @@ def _pattern(name: str) -> re.Pattern[str]:
 def _expression(name: str) -> str:
     lines = "|".join(_table()[name].splitlines())
     return "(?:" + re.sub(r"<([a-z_]+)>", lambda part: _expression(part[1]), lines) + ")"
+
+
+@cache
+def _telling() -> frozenset[str]:
+    return frozenset(_table()["telling"].split())
 
 
 @cache

@@ -33,6 +33,10 @@ preference: |
 remember: |
   (?:please )?(?:remember (?:that(?= (?:my|our|i|we)\b)|this:)|remember(?:[:,]|(?= (?:my|our) [\w ]{3,30} is\b))|for future reference[,:])
   (?:bitte )?merke? dir(?: bitte)?(?::|,(?: dass)?)
+# Plain words, of which each wording above holds at least one. A message without any is not looked at.
+telling: |
+  i im we my always never ever don dont not stop no now again call forward future remember
+  ich wir mein immer nie niemals jetzt sofort künftig zukunft merk merke
 
 # These may stand before a statement, and are no part of it.
 lead_in: |

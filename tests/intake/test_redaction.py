@@ -182,3 +182,9 @@ def test_a_long_secret_goes_whole_though_only_its_start_is_read(mocker):
     assert redact(f"token={'aB3xQ9zK7mW2' * 200}&page=2", {}) == "token=[redacted]&page=2"
     redact("token=f(" * 500, {})
     assert max(call.args[2] - call.args[1] for call in judged.call_args_list) == 300
+
+
+@pytest.mark.parametrize("words", range(0, 400, 7))
+def test_a_password_is_found_wherever_it_stands_among_plain_cues(words):
+    plain = "password " * words + "and so on\n"
+    assert "Tr0ub4dor" not in redact(f"{plain}my password, by the way, Tr0ub4dor&3\n{plain}", {})
