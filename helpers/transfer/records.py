@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from ..base.decoding import open_text
 from .sources import Source
 
 LONGEST_RECORD = 32_000_000
@@ -36,10 +35,10 @@ def read(source: Source, reached: Callable[[int], None] = lambda offset: None) -
     """Yield the file's records. `reached` is told now and then how many bytes have been read."""
     head = source.head().replace("\r", "\n")
     spans_lines = _SPANS_LINES.match(head, _skip(head, 0))
-    with source.open() as file, open_text(file) as text:
+    with source.text() as text:
         for number, record in enumerate(_Stream(text).records() if spans_lines else _lines(text), 1):
             if not number % 100:
-                reached(file.tell())
+                reached(text.buffer.tell())
             yield record
 
 

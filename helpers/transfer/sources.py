@@ -1,5 +1,6 @@
 """Finds the files to import in folders and ZIPs, and tells their kinds apart by their first bytes."""
 
+import io
 import os
 import re
 import zipfile
@@ -9,9 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TextIO
 
-from ..base.decoding import peek
+from ..base.decoding import encoding_of
 from ..base.errors import BadInput
 from ..base.paths import PLUGIN_NAME
 from .formats import markdown
@@ -49,8 +50,13 @@ class Source:
     modified: float | None = None
 
     def head(self) -> str:
+        with self.text() as text:
+            return text.read(_HEAD)
+
+    def text(self) -> TextIO:
         with self.open() as file:
-            return peek(file.read(_HEAD))
+            encoding = encoding_of(file)
+        return io.TextIOWrapper(self.open(), encoding, "surrogateescape")
 
 
 @contextmanager
@@ -67,9 +73,10 @@ def readable() -> Iterator[None]:
 
 
 def kind_of(source: Source) -> str:
+    with source.open() as file:
+        if file.read(4) in (b"PK\3\4", b"PK\5\6"):
+            return ZIP
     head = source.head()
-    if head.startswith(("PK\3\4", "PK\5\6")):
-        return ZIP
     if _EXPORT.search(head) and not source.name.lower().endswith(markdown.SUFFIXES):
         return EXPORT
     chat = _OBJECT.match(head) and _CHAT.search(head)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from ..base.decoding import decode, peek
+from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.files import replacing
 from ..base.paths import signature
@@ -111,7 +111,8 @@ class Folder:
                 raise BadInput(f"it is larger than {LARGEST // 10**6} MB")
             text, fault = decode(data), ""
         except BadInput as problem:
-            text, fault = peek(data), str(problem)
+            # Enough to find the page's id, in UTF-16 too, so that forgetting still reaches it.
+            text, fault = data.decode("ascii", "ignore").replace("\0", ""), str(problem)
         return File(Path(path), now, front_matter.as_written(text), fault)
 
     def _require_unchanged(self, file: File) -> None:

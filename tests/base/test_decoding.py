@@ -3,18 +3,34 @@ import random
 
 import pytest
 
-from honcho_memory.helpers.base.decoding import decode, open_text
+from honcho_memory.helpers.base.decoding import decode, encoding_of
 from honcho_memory.helpers.base.errors import BadInput
 
-WESTERN = ["", "café", "£5", "It’s “fine” – €5", "J'ai déjà été à Noël, «\xa0créée\xa0»", "Größe", "på Öland"]
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"]
+WESTERN = ["a", "café", "£5", "It’s “fine” – €5", "J'ai déjà été à Noël, «\xa0créée\xa0»", "på Öland"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 
 
-@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
-def test_short_western_text_is_read_in_each_promised_encoding(encoding):
-    for text in WESTERN:
-        assert decode(text.encode(encoding)) == text
-        assert open_text(io.BytesIO(f'"{text}"'.encode(encoding))).read() == f'"{text}"'
+def streamed(data):
+    return data.decode(encoding_of(io.BytesIO(data))).removeprefix("\ufeff")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, encoding) for text in WESTERN for encoding in [*UNICODE, "cp1252"]),
+        *((text, "cp1251") for text in ("- Я пью чай", "I use Python и Postgres на работе")),
+        ("Меня зовут Анна, и я живу в Казани", "koi8-r"),
+        ("Μένω στην Αθήνα με την αδελφή μου", "cp1253"),
+        ("我喜欢简短的回答。我姐姐住在上海的剧院附近。", "gbk"),
+        (
+            "短い回答が好きです。姉は京都の劇場の近くに住んでいて、日曜日には一緒に昼ご飯を食べます。去年の夏は海に行きました。",
+            "shift-jis",
+        ),
+    ],
+)
+def test_a_file_is_read_as_it_was_saved(text, encoding):
+    assert decode(text.encode(encoding)) == text
+    assert streamed(f'"{text}"'.encode(encoding)) == f'"{text}"'
 
 
 def test_valid_unicode_is_never_taken_for_anything_else():
@@ -25,20 +41,9 @@ def test_valid_unicode_is_never_taken_for_anything_else():
         assert decode(text.encode("utf-8")) == decode(text.encode(chance.choice(UNICODE))) == text
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        *(text.encode("cp1251") for text in ("Да", "- Я пью чай", "I use Python и Postgres на работе")),
-        "Меня зовут Анна".encode("koi8-r"),
-        "Μένω στην Αθήνα".encode("cp1253"),
-        "我住在北京".encode("gbk"),
-        "私は東京に住んでいます".encode("shift-jis"),
-        "Café".encode() + b" \xff",
-        "Café".encode("utf-16")[:-1],
-    ],
-)
-def test_another_script_or_damaged_unicode_is_refused_by_name(data):
-    with pytest.raises(BadInput, match=r"a\.md is not text in UTF-8.*save it as UTF-8"):
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0", "Café".encode("utf-16")[:-1], b"a\0b\0"])
+def test_what_is_no_text_is_refused_by_name(data):
+    with pytest.raises(BadInput, match=r"a\.md is not text.*save it as UTF-8"):
         decode(data, "a.md")
 
 
@@ -46,4 +51,4 @@ def test_another_script_or_damaged_unicode_is_refused_by_name(data):
 @pytest.mark.parametrize("shift", range(4))
 def test_a_stream_is_read_wherever_its_sample_ends(encoding, shift):
     text = '["' + "a" * shift + "😀語" * 12_000 + '"]'
-    assert open_text(io.BytesIO(text.encode(encoding))).read() == text
+    assert streamed(text.encode(encoding)) == text

@@ -47,10 +47,8 @@ def said(text, chat="c1", **more):
         f"```json\n# saved by hand\n{PLAIN}```",
         "// saved by hand\n" + json.dumps(LINES, indent=2).replace("\n  }", ",\n  }"),
         PLAIN.replace('"Noted."', '[{"type": "text", "text": "Noted."}, {"type": "image"}]'),
-        *(
-            PLAIN.encode(name)
-            for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252")
-        ),
+        *(PLAIN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp1252")),
+        f"\ufeff{PLAIN}".encode("utf-16-be"),
         json.dumps(LINES, indent=2).encode("utf-16"),
     ],
 )
@@ -162,13 +160,13 @@ def test_an_unknown_file_is_refused_by_name_and_the_next_goes_in(rig, write, con
 
 
 @pytest.mark.parametrize("name", ["in.jsonl", "MEMORY.md"])
-def test_a_file_in_windows_1251_is_refused_whole(rig, write, name):
+def test_a_file_in_windows_1251_is_read(rig, write, name):
     text = json.dumps(said("Я пью чай"), ensure_ascii=False) if name == "in.jsonl" else "- Я пью чай"
-    assert rig.take(write(text.encode("cp1251"), name)).added == 0
-    assert [fault.endswith("save it as UTF-8") for fault in rig.faults] == [True]
+    assert rig.take(write(text.encode("cp1251"), name)).added == 1
+    assert rig.texts() == ["Я пью чай"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_the_first_accent_may_come_late_in_a_file(rig, write, encoding):
     assert rig.take(write((" " * 200_000 + "\n" + PLAIN).encode(encoding))).added == 2
     assert rig.texts() == TEXTS

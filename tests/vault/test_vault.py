@@ -152,18 +152,19 @@ def test_saving_twice_without_reloading_is_no_conflict(rig, vault):
     assert (rig.texts(), rig.notices) == (["I take tea and cake"], [])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "cp1251"])
 def test_a_page_that_a_windows_editor_saved_is_read(rig, vault, encoding):
+    edited = "Я пью чай с молоком" if encoding == "cp1251" else "I take café"
     vault.note()
-    text = vault.page().read_text().replace("I take tea", "I take café").replace("\n", " \r\n")
+    text = vault.page().read_text().replace("I take tea", edited).replace("\n", " \r\n")
     vault.page().write_bytes(text.encode(encoding))
     vault.sync()
-    assert rig.texts() == ["I take café"]
+    assert rig.texts() == [edited]
 
 
-def test_a_page_in_windows_1251_is_reported_and_can_still_be_forgotten(rig, vault):
+def test_a_page_that_is_no_text_is_reported_and_can_still_be_forgotten(rig, vault):
     vault.note()
-    vault.page().write_bytes(vault.page().read_text().replace("tea", "чай").encode("cp1251"))
+    vault.page().write_bytes(vault.page().read_text().encode("utf-16")[:-1])
     vault.sync()
     assert (rig.texts(), "save it as UTF-8" in rig.notices[0]) == (["I take tea"], True)
     rig.forget("all")
