@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..base import ids
+from ..base.checkout import Checkout
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, OWNER, Destination, Route, Scope
 from ..base.text import digest
@@ -23,6 +24,8 @@ class Caller:
     companion: str = ""
     #: When the run of a scheduled task began; 0 in any other turn.
     scheduled_since: float = 0
+    #: Where a coding agent works. Without it, the project's folder in the host counts.
+    checkout: Checkout | None = None
 
     @property
     def is_owner(self) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, replace
 
+from ..base.checkout import Checkout
 from ..base.errors import BadInput
 from ..base.model import OWNER, Scope
 from ..base.notices import Notices
@@ -28,7 +29,8 @@ class Origin:
     isolated: bool = False
     #: The session that the user chose, if any.
     session: str = ""
-    directory: str = ""
+    #: The folder that the agent works in. A coding agent describes its own.
+    directory: str | Checkout = ""
     withheld: tuple[str, ...] = ()
     companion: str = ""
     scheduled_since: float = 0
@@ -47,8 +49,9 @@ def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller
     session = sessions.name_for(settings.session_strategy, scope, origin.directory, origin.session)
     private = origin.private or (bool(origin.chat) and not settings.save_messages)
     session = session if origin.chat else ""
+    checkout = origin.directory if isinstance(origin.directory, Checkout) else None
     return Caller(
-        scope, settings, session, private, origin.withheld, origin.companion, origin.scheduled_since
+        scope, settings, session, private, origin.withheld, origin.companion, origin.scheduled_since, checkout
     )
 
 

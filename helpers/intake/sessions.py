@@ -1,10 +1,10 @@
 """Names the Honcho session that a chat writes to, and the git repository that it works in."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..base import ids
+from ..base.checkout import Checkout, Repository
 from ..base.model import OWNER, Scope
 from ..base.text import digest
 
@@ -12,24 +12,16 @@ _ORIGIN = re.compile(r'\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTIL
 _MOST_BYTES = 64_000
 
 
-@dataclass(frozen=True, slots=True)
-class Repository:
-    name: str
-    #: Empty for a detached head.
-    branch: str
-    #: What `name` would be without an origin.
-    local_name: str
-
-
-def name_for(strategy: str, scope: Scope, directory: str = "", chosen: str = "") -> str:
+def name_for(strategy: str, scope: Scope, directory: str | Checkout = "", chosen: str = "") -> str:
     """Return the session's name. `chosen` wins. No two people share one, as Honcho would mix them."""
     name = chosen or _by_strategy(strategy, scope, directory)
     return ids.make(name if scope.person == OWNER else f"{name}-{digest(scope.person, length=8)}")
 
 
-def _by_strategy(strategy: str, scope: Scope, directory: str) -> str:
+def _by_strategy(strategy: str, scope: Scope, place: str | Checkout) -> str:
     """Return the strategy's name or else that of the next wider one, and in the end the chat's."""
-    if strategy in ("repo", "git-branch") and directory and (repository := find_repository(Path(directory))):
+    directory = place if isinstance(place, str) else place.folder
+    if strategy in ("repo", "git-branch") and (repository := checkout_of(place).repository):
         branch = repository.branch if strategy == "git-branch" else ""
         return f"repo-{repository.name}--{branch}" if branch else f"repo-{repository.name}"
     if strategy in ("repo", "git-branch", "directory") and directory:
@@ -37,6 +29,13 @@ def _by_strategy(strategy: str, scope: Scope, directory: str) -> str:
     if strategy != "chat" and scope.project:
         return f"project-{scope.project}"
     return f"chat-{scope.chat}"
+
+
+def checkout_of(place: str | Checkout) -> Checkout:
+    """Return what is known of a folder. One that is given by its path is looked at on this machine."""
+    if isinstance(place, Checkout):
+        return place
+    return Checkout(place, find_repository(Path(place)) if place else None)
 
 
 def find_repository(directory: Path) -> Repository | None:

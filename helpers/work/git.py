@@ -5,8 +5,10 @@ import re
 import shutil
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
+
+from ..base.checkout import Head, State
 
 SECONDS = 0.8
 MOST_COMMITS = 50
@@ -32,31 +34,14 @@ _ENVIRONMENT = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Head:
-    #: Empty for a detached head.
-    branch: str
-    #: Empty before the first commit.
-    commit: str
-
-
-@dataclass(frozen=True, slots=True)
-class State:
-    head: Head
-    subject: str = ""
-    #: None if the repository is too large to ask.
-    uncommitted: tuple[str, ...] | None = None
-    #: Short id and subject of each commit since the earlier head, latest first.
-    new_commits: tuple[str, ...] = ()
-
-
 def head(root: Path) -> Head | None:
     return _Call(root).head()
 
 
-def state(root: Path, since: str, slow: dict[Path, float]) -> State | None:
+def state(root: Path, since: str | None, slow: dict[Path, float]) -> State | None:
     """Return whatever could be read in time, or None if not even the head could.
 
+    Without `since`, the latest commits count as new, and `narrowed` chooses among them later.
     `slow` holds the repositories that ran out of time, and until when their files are left alone.
     """
     call = _Call(root)
@@ -64,13 +49,21 @@ def state(root: Path, since: str, slow: dict[Path, float]) -> State | None:
         return None
     subject = call.run("log", "-1", "--format=%s", head.commit, "--") if head.commit else None
     commits = uncommitted = None
-    if head.commit not in ("", since) and _COMMIT.fullmatch(since):
-        commits = call.run("log", f"-{MOST_COMMITS}", "--format=%h %s", f"{since}..{head.commit}", "--")
+    if head.commit not in ("", since) and (since is None or _COMMIT.fullmatch(since)):
+        span = f"{since}..{head.commit}" if since else head.commit
+        commits = call.run("log", f"-{MOST_COMMITS}", "--topo-order", "--format=%h %s", span, "--")
     if slow.get(root, 0) <= time.monotonic():
         uncommitted = call.uncommitted()
         if call.is_late:
             slow[root] = time.monotonic() + _SLOW_FOR
     return State(head, (subject or "").strip(), uncommitted, tuple(filter(None, (commits or "").split("\n"))))
+
+
+def narrowed(state: State, since: str) -> State:
+    """Return the state with only the commits that came after `since`, or with none if it is not listed."""
+    commits = state.new_commits
+    count = next((at for at, line in enumerate(commits) if since.startswith(line.partition(" ")[0])), 0)
+    return replace(state, new_commits=commits[:count])
 
 
 def lacks_all(root: Path, commits: list[str]) -> bool:

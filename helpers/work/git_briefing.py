@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..base.checkout import Head, State
 from ..base.data import word
 from ..base.model import ASSISTANT, GIT, Entry, Item
 from ..base.prompts import phrase
@@ -16,7 +17,7 @@ from ..intake import intake
 from ..intake.caller import Caller
 from ..recall.sections import Section
 from . import git
-from .git import MOST_COMMITS, Head, State
+from .git import MOST_COMMITS
 
 _MOST_MARKS = 5
 _MOST_PATHS = 8
@@ -34,8 +35,8 @@ class GitBriefing:
     def sections(self, caller: Caller, marks: list[Entry]) -> list[Section]:
         """Return git's section, within git's time limit. `marks` are the project's, latest first."""
         before = next((_head(mark) for mark in marks if mark.scope.chat != caller.scope.chat), None)
-        root = self._root(caller)
-        state = git.state(root, before.commit if before else "", self._slow) if root else None
+        root, since = self._root(caller), before.commit if before else ""
+        state = git.state(root, since, self._slow) if root else _sent(caller, since)
         if state is None:
             return []
         mark = self._leave(caller, state.head, marks)
@@ -49,14 +50,16 @@ class GitBriefing:
 
     def mark(self, caller: Caller) -> None:
         """Leave a mark after the agent's own work, which the next chat is not to be told of as news."""
-        if (root := self._root(caller)) and (head := git.head(root)):
+        root, sent = self._root(caller), _sent(caller, "")
+        if head := git.head(root) if root else sent.head if sent else None:
             self._leave(caller, head, [])
 
     def _root(self, caller: Caller) -> Path | None:
-        # The work folder is the owner's, whoever else may talk to the agent.
-        if not (caller.is_owner and caller.settings.git_state):
+        checkout = caller.checkout
+        if not _is_wanted(caller) or (checkout and checkout.is_remote):
             return None
-        return git.root_of(self.directory_of(caller.scope.project), self.transactions.source.usr)
+        folder = checkout.folder if checkout else self.directory_of(caller.scope.project)
+        return git.root_of(folder, self.transactions.source.usr)
 
     def _leave(self, caller: Caller, head: Head, marks: list[Entry]) -> Entry:
         branch = intake.clean(caller, head.branch) or _DETACHED
@@ -64,6 +67,17 @@ class GitBriefing:
         if caller.scope.chat and not caller.private and not (marks and _head(marks[0]) == _head(mark)):
             self.transactions.store.append(mark, None)
         return mark
+
+
+def _is_wanted(caller: Caller) -> bool:
+    # The work folder is the owner's, whoever else may talk to the agent.
+    return caller.is_owner and caller.settings.git_state
+
+
+def _sent(caller: Caller, since: str) -> State | None:
+    """Return the state that a coding agent on another machine has sent."""
+    state = caller.checkout.state if caller.checkout and _is_wanted(caller) else None
+    return git.narrowed(state, since) if state else None
 
 
 def marks(tx: Transaction) -> list[Entry]:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
+from ..base.checkout import Checkout
 from ..base.data import word
 from ..base.model import ASSISTANT, GIT, REPOSITORY, Entry, Scope, new_key
 from ..intake.sessions import find_repository, repository_name
@@ -30,20 +31,23 @@ class Projects:
         self._source = source
         self._clock = clock
 
-    def of(self, folder: str, origin: str = "", *, is_dry: bool = False) -> str:
+    def of(self, place: str | Checkout, origin: str = "", *, is_dry: bool = False) -> str:
         """Return the host's project in that folder or on that repository, or else one named after it.
 
         The folder may be on another machine. `origin` is its repository's address, if that is known.
         """
-        path = Path(os.path.realpath(folder)) if os.path.isabs(folder) and os.path.isdir(folder) else None
+        checkout = Checkout(place) if isinstance(place, str) else place
+        folder = checkout.folder
+        is_here = not checkout.is_remote and os.path.isabs(folder) and os.path.isdir(folder)
+        path = Path(os.path.realpath(folder)) if is_here else None
         projects = Path(os.path.realpath(self._source.usr / "projects")) if self._source.usr else None
         if path and projects and projects in path.parents:
             return path.relative_to(projects).parts[0]
-        found = find_repository(path) if path else None
+        found = find_repository(path) if path else checkout.repository
         if not (found or origin):
             # It reads both kinds of separator.
-            place = PureWindowsPath(folder)
-            return "" if path == Path.home() or _HOME.fullmatch(place.as_posix()) else _fitted(place.name)
+            named = PureWindowsPath(folder)
+            return "" if path == Path.home() or _HOME.fullmatch(named.as_posix()) else _fitted(named.name)
         repository = found.name if found else repository_name(origin)
         clones = self._clones_in_host(projects) if projects else {}
         if own := next((project for project in clones if clones[project] == repository), ""):
