@@ -31,7 +31,6 @@ def overview(request: PageRequest, *, is_awaited: bool = False) -> Response:
         "overview",
         is_awaited=is_awaited,
         unknown_chats=memory.offered_chats(),
-        has_builtin=memory.transfer.has_builtin_memory(),
         is_empty=not any(reads.totals(memory).kinds.values()),
         job=request.background.jobs.latest,
         owner=memory.settings.get(),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from flask import Request, Response
+from werkzeug.exceptions import ClientDisconnected
 
 from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
@@ -82,6 +83,7 @@ DASHBOARD: Views = {
     "import-check": transfer_views.check,
     "import-confirm": transfer_views.confirm,
     "import-undo": transfer_views.undo,
+    "take-over": transfer_views.take_over,
     "pull": transfer_views.pull,
     "export": transfer_views.export,
     "snapshots": transfer_views.snapshots,
@@ -106,6 +108,9 @@ def respond(memory: Memory, request: Request, views: Views = VIEWS) -> Response:
             response = Response(
                 str(problem), 400 if isinstance(problem, BadInput) else 503, mimetype="text/plain"
             )
+        except ClientDisconnected:
+            # The user has left the page, which is no fault to tell them of.
+            response = Response(status=400)
     response.headers["Cache-Control"] = "no-store"
     response.headers["X-Content-Type-Options"] = "nosniff"
     return response

@@ -9,6 +9,7 @@ from flask import Response, jsonify
 from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
 from ..remote import probe
+from ..services.takeover import Takeover
 from ..settings import files, saving
 from ..settings.resolve import CLOUD_URL, address_of
 from ..settings.schema import FIELDS, KEY_VARIABLE
@@ -55,6 +56,7 @@ def form(request: PageRequest) -> Response:
         key_source=settings_form.key_source(review.outcome),
         saved=saved,
         has_secrets=source.usr is not None,
+        can_take_over=Takeover(request.memory.transfer).is_possible,
         **installed(),
     )
     return Response(html, mimetype="text/html")

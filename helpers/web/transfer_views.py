@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from concurrent.futures import wait
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
@@ -11,11 +12,14 @@ from flask import Response
 from werkzeug.datastructures import FileStorage
 
 from ..base.errors import BadInput, Problem
+from ..base.model import OWNER
+from ..services.takeover import Takeover
 from ..transfer.times import ORDERS
 from .jobs import Job, Pending
 from .page_request import PageRequest
 
 _CHUNK = 1 << 16
+_PLACES = ("overview", "settings")
 
 
 def transfer(request: PageRequest) -> Response:
@@ -60,6 +64,24 @@ def undo(request: PageRequest) -> Response:
         return request.part("undo", number=number, preview=request.memory.transfer.preview_undo(number))
     request.background.jobs.undo(request.number("number"))
     return job(request)
+
+
+def take_over(request: PageRequest) -> Response:
+    """Show whether this plugin has taken over from the built-in memory, after doing what the user wishes."""
+    takeover, wish, job = Takeover(request.memory.transfer), request.field("wish"), None
+    place = next((each for each in _PLACES if each == request.field("place")), "")
+    if wish == "take":
+        work = partial(takeover.take, request.caller_in(OWNER, ""))
+        job = request.background.jobs.start(Job("Agent Zero's built-in memory"), work)
+        wait([job.outcome])
+    elif wish in ("undo", "decline"):
+        takeover.decline()
+    is_shown = (
+        takeover.is_offered if place == "overview" and wish in ("", "decline") else takeover.is_possible
+    )
+    if not is_shown:
+        return Response("", mimetype="text/html")
+    return request.part("take-over", place=place, job=job, is_done=takeover.is_done, missed=takeover.missed())
 
 
 def pull(request: PageRequest) -> Response:

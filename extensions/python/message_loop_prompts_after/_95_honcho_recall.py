@@ -14,6 +14,7 @@ class HonchoRecall(Extension):
         await guard.afire(
             self.agent,
             kwargs,
+            "builtin.on_prompt",
             "work.on_prompt",
             "companion_tools.on_prompt",
             "recall.on_prompt",

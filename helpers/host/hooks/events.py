@@ -8,15 +8,15 @@ from typing import Any
 from ...base.errors import Problem
 from ...base.notices import Notice
 from ...base.paths import PLUGIN_NAME
-from ...base.prompts import phrase
 from ...base.text import counted
 from ...base.worker import spawn
 from ...services.forgetting import Target
+from ...services.takeover import Takeover
 from ...settings import older
 from ...settings.source import SettingsSource
 from ...setup import ensure
 from ...store.errors import StoreError
-from ..a0 import agents, builtin_memory, chats, message_sources, private_part, tool_calls
+from ..a0 import agents, chats, message_sources, private_part
 from ..a0.hook_call import HookCall
 from ..a0.runtime import host_loop, memory, notify, off_loop, process
 from . import briefing, companion_prompt, model_writing, turns
@@ -88,27 +88,6 @@ def on_reset(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     turns.begin(context, None)
 
 
-def on_plugin_config(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
-    """Keep the built-in memory, which reads the whole history, off where that is private or isolated."""
-    name = next(iter(data["args"]), data["kwargs"].get("plugin_name"))
-    if name == builtin_memory.NAME and _is_kept_apart(hook):
-        builtin_memory.stop_memorising(data)
-
-
-def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
-    """Refuse the built-in memory's tool for saving in the same chats."""
-    if tool_name == builtin_memory.SAVING_TOOL and _is_kept_apart(hook):
-        return tool_calls.refuse(hook.agent, tool_name, tool_args, phrase("work.not_saved"), lambda: None)
-    return None
-
-
-def _is_kept_apart(hook: HookCall) -> bool:
-    return bool(hook.agent) and bool(
-        private_part.exists(hook.context)
-        or chats.isolated_elsewhere(chats.root(hook.context) or hook.context)
-    )
-
-
 def on_remove(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
     context = chats.find(next(iter(data["args"]), data["kwargs"].get("id", "")))
     if context is None or chats.is_background(context) or chats.parent_id(context):
@@ -150,8 +129,8 @@ def _forget_chat(chat: str) -> None:
 
 
 async def on_banners(hook: HookCall, banners: list[dict[str, Any]], **_: Any) -> None:
-    """Add the card that offers to import the saved chats or, after that, to write them up."""
-    if card := await off_loop("welcome", _offer):
+    """Add the cards that offer to import or write up the saved chats, and to replace the built-in memory."""
+    for card in filter(None, await off_loop("welcome", lambda: [_offer(), _offer_takeover()])):
         action = f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html"
         common = {
             "type": "info",
@@ -161,6 +140,16 @@ async def on_banners(hook: HookCall, banners: list[dict[str, Any]], **_: Any) ->
             "source": "backend",
         }
         banners.append(card | common)
+
+
+def _offer_takeover() -> dict[str, object]:
+    card: dict[str, object] = {
+        "id": "honcho-memory-take-over",
+        "title": "Let Honcho Memory take over from the built-in memory",
+        "html": "That saves model calls in every turn. Its memories and your knowledge files are kept.",
+        "cta_text": "See what changes",
+    }
+    return card if Takeover(memory().transfer).is_offered else {}
 
 
 def _offer() -> dict[str, object]:

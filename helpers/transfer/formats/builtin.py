@@ -65,7 +65,7 @@ def read(file: IO[bytes], project: str) -> Iterator[Found]:
 
 def texts(file: IO[bytes]) -> dict[str, str]:
     """Return the memories by id, without the copies of knowledge files, which the host would make again."""
-    return {to_text(about.get("id")): text for text, about in _documents(file) if not _is_copied(about)}
+    return {to_text(about.get("id")): text for text, about in _documents(file) if not is_knowledge(about)}
 
 
 def _documents(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -78,12 +78,12 @@ def _documents(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
         yield to_text(fields.get("page_content")).strip(), to_dict(fields.get("metadata"))
 
 
-def _is_copied(about: dict[str, Any]) -> bool:
+def is_knowledge(about: dict[str, Any]) -> bool:
     return about.get("knowledge_source") is True or "source_file" in about
 
 
 def _found(text: str, about: dict[str, Any], project: str) -> Found:
-    if _is_copied(about):
+    if is_knowledge(about):
         return Skipped("copied from knowledge files")
     if _DEBRIS.match(text) or len(text.split()) < 2:
         return Skipped("not a memory")
