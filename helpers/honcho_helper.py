@@ -13,7 +13,6 @@ from .entries import summaries
 from .intake import intake, origins
 from .intake.caller import Caller
 from .intake.origins import Origin
-from .intake.told_secrets import ToldSecrets
 from .notes.notes import Notes, Saved
 from .services.parts import Parts, part
 from .services.upkeep import Upkeep
@@ -46,10 +45,6 @@ class Memory(Parts):
         from .services.tools import Tools
 
         return Tools(self.store, self.reader, self.insight, partial(self.remember, by_agent=True), self.work)
-
-    @part
-    def _told(self) -> ToldSecrets:
-        return ToldSecrets()
 
     def caller(self, origin: Origin) -> Caller:
         return origins.identify(origin, self.settings, self.notices)

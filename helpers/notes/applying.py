@@ -34,7 +34,7 @@ from .note import AMOUNT, ENDED, Note
 
 #: What a change did that waits for the user, beside a note that they saved or pinned.
 PROPOSE = "propose"
-_KEY_LENGTH = 20
+KEY_LENGTH = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,7 @@ class Applier:
         text = "\n\n".join([fields["about"], *rest])
         data: dict[str, object] = {**fields, **({written.SINCE: first.time} if is_noted else {})}
         data[SOURCES] = [each.key for each in (*stretch.messages, *stretch.earlier)]
-        key = digest(CHAT_NOTE, first.key, last.key, str(is_noted), length=_KEY_LENGTH)
+        key = digest(CHAT_NOTE, first.key, last.key, str(is_noted), length=KEY_LENGTH)
         # It takes the place of a weak model's note, or of 0.2.0's, that ends with these messages.
         for old in queries.select(self._db, self._view, kind=CHAT_NOTE, link=(SOURCES, last.key)):
             if is_noted and written.SINCE not in old.data and old.time <= last.time:
@@ -154,7 +154,7 @@ class Applier:
         self._seen[name] += note.type == AMOUNT
         data = {**note.data, AUTHOR: DRAWN, SOURCES: [message.key]}
         data |= {COMPANION: message.companion} if message.companion else {}
-        key = digest(name, str(self._seen[name]), length=_KEY_LENGTH)
+        key = digest(name, str(self._seen[name]), length=KEY_LENGTH)
         scope = intake.maker_of(message, self._source).scope
         return Entry(key, NOTE, text, message.time, scope, USER, "", message.session, message.source_id, data)
 

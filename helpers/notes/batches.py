@@ -6,14 +6,17 @@ A request depends only on what is stored: it holds no key and no present time.
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from itertools import count
 
 from ..base import tokens
+from ..base.data import number
 from ..base.model import USER, Entry, Scope
-from ..base.prompts import phrase
+from ..base.prompts import phrase, template
+from ..base.step import Step
 from ..base.text import day, preview
 from ..base.writer import cut
 from ..entries import chatter
@@ -22,13 +25,18 @@ from ..store.scope import View
 from ..store.store import Store
 from ..store.written import Message
 from .limits import LEAST_TOKENS, Limits
+from .steps import Turn
 
 #: The unread messages of one chat and day.
 Day = Sequence[Message]
+#: Returns the turns of some messages by the key of their last message, each cut to so many characters.
+Turns = Callable[[Sequence[Entry], int], Mapping[str, Turn]]
 
 # Characters of an answer: any, one that a short reply may refer to, and a stretch's last.
 _ANSWER, _REFERRED_TO, _LAST_ANSWER = 240, 600, 900
 _SHORT_REPLY = 120
+# A turn's steps get so many characters for each token that one message may take.
+_STEP_CHARACTERS = 4
 _SMALL_TALK = 200
 # A message was typed if it has at most so many characters, and a fifth of its samples have few signs.
 _LONGEST_TYPED, _SAMPLE, _SIGNS_IN_PROSE = 100_000, 500, 40
@@ -49,6 +57,8 @@ class Stretch:
     stops_at: int = 0
     #: The exchange before it, which the model may read and not cite.
     earlier: Sequence[Entry] = ()
+    #: The steps that are shown, by the key of their turn's last message.
+    turns: Mapping[str, Turn] = field(default_factory=dict)
 
     @property
     def scope(self) -> Scope:
@@ -57,10 +67,12 @@ class Stretch:
     @property
     def is_trivial(self) -> bool:
         said = (message.text for message in self.messages if message.role == USER)
-        return all(len(text) < _SMALL_TALK and chatter.is_small_talk(text) for text in said)
+        return not self.turns and all(
+            len(text) < _SMALL_TALK and chatter.is_small_talk(text) for text in said
+        )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Batch:
     """What one call reads. Its stretches belong to one person and one view."""
 
@@ -71,6 +83,18 @@ class Batch:
     #: The notes that the model is shown, by their ids, and the lines that show them.
     known: Mapping[str, Entry] = field(default_factory=dict)
     known_lines: Sequence[str] = ()
+    #: The solutions and findings that it is shown, by their ids.
+    lessons: Mapping[str, Entry] = field(default_factory=dict)
+
+    @property
+    def instructions(self) -> str:
+        return "\n\n".join(map(template, ("write_up", "steps") if self.steps else ("write_up",)))
+
+    @cached_property
+    def steps(self) -> dict[int, tuple[Turn, Step]]:
+        """The steps by their numbers, each with its turn."""
+        turns = (turn for stretch in self.stretches for turn in stretch.turns.values())
+        return dict(enumerate(((turn, step) for turn in turns for step in turn.steps), 1))
 
     @property
     def messages(self) -> list[Entry]:
@@ -93,29 +117,51 @@ class Batch:
 
     def request(self) -> str:
         notes = [phrase("written.notes"), *self.known_lines, ""] if self.known_lines else []
+        lessons = [
+            line(lesson=name, kind=each.drawn, text=each.text, failures=int(number(each, "failures")))
+            for name, each in self.lessons.items()
+        ]
+        notes += [phrase("written.lessons"), *lessons, ""] if lessons else []
         return "\n".join(
             [*notes, phrase("written.chats"), *self._chat_lines(), "", phrase("written.closing")]
         )
 
     def _chat_lines(self) -> Iterator[str]:
-        numbers = count(1)
+        numbers, steps = count(1), count(1)
         seen: dict[str, int] = {}
-        for number, stretch in enumerate(self.read, 1):
+        for at, stretch in enumerate(self.read, 1):
             when, scope = date.fromisoformat(day(stretch.messages[0].time)), stretch.scope
             today = f"{_WEEKDAYS[when.weekday()]} {when}"
-            yield line(chat=number, day=today, project=scope.project, continues=seen.get(scope.chat))
+            yield line(chat=at, day=today, project=scope.project, continues=seen.get(scope.chat))
             for message in stretch.earlier if scope.chat not in seen else ():
                 yield line(**{f"earlier_{_role(message)}": preview(message.text, _REFERRED_TO)})
+            turns = dict(stretch.turns)
             for message, text in zip(stretch.messages, stretch.shown, strict=True):
                 cited_as = message.role == USER and next(numbers)
-                yield line(message=cited_as, name=message.name, **{_role(message): text})
-            seen[scope.chat] = number
+                said = line(message=cited_as, name=message.name, **{_role(message): text})
+                taken = _step_lines(turns.pop(message.key, None), steps)
+                yield from [said, *taken] if cited_as else [*taken, said]
+            seen[scope.chat] = at
 
 
 def line(**values: object) -> str:
     """Return the values that are set as one line of JSON, in which no text can pose as another line."""
     text = json.dumps({name: value for name, value in values.items() if value}, ensure_ascii=False)
     return " ".join(text.splitlines())
+
+
+def _step_lines(turn: Turn | None, numbers: Iterator[int]) -> list[str]:
+    return [
+        line(
+            step=next(numbers),
+            tool=s.tool,
+            helper=s.by_helper,
+            input=s.command,
+            failed=s.failed,
+            output=s.output,
+        )
+        for s in (turn.steps if turn else ())
+    ]
 
 
 def by_day(unread: Iterable[Message]) -> list[Day]:
@@ -130,7 +176,9 @@ def by_day(unread: Iterable[Message]) -> list[Day]:
     return list(days.values())
 
 
-def batches(store: Store, view: View, days: Iterable[Day], limits: Limits) -> Iterator[Batch]:
+def batches(
+    store: Store, view: View, days: Iterable[Day], limits: Limits, turns_of: Turns | None = None
+) -> Iterator[Batch]:
     """Yield the chats' days in batches. A day is split only if it exceeds one."""
     taken: list[Stretch] = []
     used = 0
@@ -138,7 +186,9 @@ def batches(store: Store, view: View, days: Iterable[Day], limits: Limits) -> It
         # A short transaction for each day, as writers wait for it.
         with store.reading() as db:
             messages = sorted(queries.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)
-            stretches = _stretches(list(_shown(db, messages, limits.longest)), limits.room)
+        turns = turns_of(messages, _STEP_CHARACTERS * limits.longest) if turns_of else {}
+        with store.reading() as db:
+            stretches = _stretches(list(_shown(db, messages, limits.longest)), turns, limits.room)
             found = [(each, size, _before(db, view, each.messages[0])) for each, size in stretches]
         for stretch, tokens_taken, earlier in found:
             size = 0 if stretch.is_trivial else max(tokens_taken, LEAST_TOKENS)
@@ -151,18 +201,26 @@ def batches(store: Store, view: View, days: Iterable[Day], limits: Limits) -> It
         yield Batch(taken, used)
 
 
-def _stretches(parts: Sequence[tuple[Entry, str, int]], room: int) -> Iterator[tuple[Stretch, int]]:
+def _stretches(
+    parts: Sequence[tuple[Entry, str, int]], turns: Mapping[str, Turn], room: int
+) -> Iterator[tuple[Stretch, int]]:
     messages, shown = [part[0] for part in parts], [part[1] for part in parts]
+    ending = [None if stops_at else turns.get(message.key) for message, _, stops_at in parts]
+
+    def stretch(start: int, stop: int) -> Stretch:
+        own = {turn.messages[-1].key: turn for turn in ending[start:stop] if turn}
+        return Stretch(messages[start:stop], shown[start:stop], parts[stop - 1][2], turns=own)
+
     start = size = 0
     for at, text in enumerate(shown):
-        cost = tokens.count(line(message=at + 1, user=text))
+        cost = tokens.count("\n".join([line(message=at + 1, user=text), *_step_lines(ending[at], count(1))]))
         # An answer may go a little beyond the room, to stay with its request.
         if size and size + cost > room + LEAST_TOKENS * (messages[at].role != USER):
-            yield Stretch(messages[start:at], shown[start:at], parts[at - 1][2]), size
+            yield stretch(start, at), size
             start, size = at, 0
         size += cost
     if messages:
-        yield Stretch(messages[start:], shown[start:]), size
+        yield stretch(start, len(parts)), size
 
 
 def _shown(

@@ -9,6 +9,7 @@ from ..base.text import clip, day
 from ..base.writer import NoAnswer
 from . import wordings
 from .batches import Batch, Stretch
+from .grounding import Grounds
 from .note import AMOUNT, Note
 
 ADD, REPLACE, END, CONFIRM = "add", "replace", "end", "confirm"
@@ -43,15 +44,21 @@ class Change:
     #: What the user said earlier in the batch, and no longer holds.
     outdates: Sequence[Citation] = ()
 
+    @property
+    def words(self) -> str:
+        """All that it says, and that the notes say which it touches."""
+        touched = (f"{old.text} {old.cues}" for old in self.olds)
+        return " ".join([self.text, *touched, *(each.quote for each in self.outdates)])
+
 
 def changes(batch: Batch, answer: Given, clean: Clean) -> tuple[list[Change], list[str]]:
     """Return the changes that pass the checks, in order, and the key of each failed one's message."""
     if not isinstance(listed := answer.get("changes"), list):
         raise NoAnswer("The model's answer has no list of changes.")
-    said, passed, dropped = batch.said, [], []
+    said, grounds, passed, dropped = batch.said, Grounds(batch), [], []
     for given in (each if isinstance(each, dict) else {} for each in listed):
-        number = _number(given.get("message"))
-        if change := _change(batch, said, given, clean):
+        number = cited_number(given.get("message"))
+        if (change := _change(batch, said, given, clean)) and grounds.allows_note(change.text, change.words):
             passed.append((change.source.message.time, number, change))
         else:
             dropped.append(said[number].key if number in said else "")
@@ -60,23 +67,25 @@ def changes(batch: Batch, answer: Given, clean: Clean) -> tuple[list[Change], li
 
 def summaries(batch: Batch, answer: Given, clean: Clean) -> Iterator[tuple[Stretch, dict[str, str]]]:
     """Yield each stretch that the model has summarised, with the fields of its chat note."""
-    given = {_number(each.get("chat")): each for each in _objects(answer.get("chats"))}
+    given = {cited_number(each.get("chat")): each for each in objects(answer.get("chats"))}
+    grounds = Grounds(batch)
     for number, stretch in enumerate(batch.read, 1):
         fields = {
             name: _text(given.get(number, {}).get(name), stretch.messages[0], clean) for name in SUMMARY
         }
-        if fields["about"]:
-            yield stretch, {name: text for name, text in fields.items() if text}
+        fields = {name: text for name, text in fields.items() if text and grounds.allows_note(text)}
+        if "about" in fields:
+            yield stretch, fields
 
 
 def _change(batch: Batch, said: Mapping[int, Entry], given: Given, clean: Clean) -> Change | None:
     do = str(given.get("do")).strip().lower()
-    if do not in (ADD, REPLACE, END, CONFIRM) or not (source := _citation(said, given)):
+    if do not in (ADD, REPLACE, END, CONFIRM) or not (source := citation(said, given)):
         return None
     message = source.message
     ids = re.findall(r"N\d+", str(given.get("note")).upper()) if do != ADD else []
     olds = [batch.known[name] for name in dict.fromkeys(ids) if name in batch.known]
-    earlier = (_citation(said, each) for each in _objects(given.get("outdates")))
+    earlier = (citation(said, each) for each in objects(given.get("outdates")))
     outdates = [each for each in earlier if each and each != source and each.message.time <= message.time]
     is_automated = message.text.startswith("[") and wordings.has("automated", message.text[:_TAG])
     if is_automated or (do != ADD and not (olds or outdates)):
@@ -101,9 +110,9 @@ def _change(batch: Batch, said: Mapping[int, Entry], given: Given, clean: Clean)
     return Change(do, source, olds, text, note, is_local, outdates)
 
 
-def _citation(said: Mapping[int, Entry], given: Given) -> Citation | None:
+def citation(said: Mapping[int, Entry], given: Given) -> Citation | None:
     """Return the message and its words, if the quote is there. Case and punctuation may differ."""
-    message, quote = said.get(_number(given.get("message"))), given.get("quote")
+    message, quote = said.get(cited_number(given.get("message"))), given.get("quote")
     if message is None or message.role != USER or not isinstance(quote, str):
         return None
     spans = [(0, 0)]
@@ -115,11 +124,11 @@ def _citation(said: Mapping[int, Entry], given: Given) -> Citation | None:
     return Citation(message, message.text[spans[1][0] : spans[-1][1]][:_LONGEST_QUOTE]) if spans[1:] else None
 
 
-def _objects(value: object) -> list[Given]:
+def objects(value: object) -> list[Given]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def _number(value: object) -> int:
+def cited_number(value: object) -> int:
     return int(str(value)) if re.fullmatch(r"\d{1,6}", str(value)) else 0
 
 

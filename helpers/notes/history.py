@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from ..base.data import with_data
 from ..base.errors import BadInput
-from ..base.model import NOTE, OUTDATED_BY, OUTDATED_SPANS, REPLACED_BY, SAVED, USER, Entry, Row
+from ..base.model import LESSON, NOTE, OUTDATED_BY, OUTDATED_SPANS, REPLACED_BY, SAVED, USER, Entry, Row
+from ..base.step import origin
 from ..base.text import clip, day, one_line
 from ..entries import editing
 from ..entries.transaction import Transaction
@@ -45,6 +46,7 @@ class NoteChange:
     @property
     def details(self) -> str:
         parts = [f"In place of “{clip(self.old.text, 200)}”"] if self.old else []
+        parts += [f"A {origin(self.note)}"] if self.note.drawn else []
         is_new = notes.wording(self.quote) not in ("", notes.wording(self.note.text))
         return " · ".join([*parts, *([f"You said “{clip(self.quote, 200)}”"] if is_new else [])])
 
@@ -80,7 +82,7 @@ def replaced_by(db: sqlite3.Connection, view: View, key: str) -> list[Entry]:
 
 def undo(tx: Transaction, key: str) -> list[Entry]:
     """Move a current note into the history, and return the notes that it had replaced, now current again."""
-    if not (found := queries.select(tx.db, tx.view, kind=NOTE, key=key)):
+    if not (found := queries.select(tx.db, tx.view, kind=(NOTE, LESSON), key=key)):
         raise BadInput("Nothing was changed: no current note has that id.")
     back = [_revive(tx, old) for old in replaced_by(tx.db, tx.view, key)]
     if back:
@@ -92,7 +94,7 @@ def undo(tx: Transaction, key: str) -> list[Entry]:
 
 def bring_back(tx: Transaction, key: str) -> Entry:
     """Make an archived note current again, and return it. The note that holds its place is replaced by it."""
-    found = queries.select(tx.db, tx.view, kind=NOTE, key=key, archived=True)
+    found = queries.select(tx.db, tx.view, kind=(NOTE, LESSON), key=key, archived=True)
     if not found:
         raise BadInput("Nothing was changed: no replaced or ended note has that id.")
     back, seen, successor = _revive(tx, found[0]), {key}, Note.of(found[0]).replaced_by
@@ -105,7 +107,7 @@ def bring_back(tx: Transaction, key: str) -> Entry:
 
 
 def _revive(tx: Transaction, old: Entry) -> Entry:
-    back = _without(old, REPLACED_BY, ENDED)
+    back = _without(old, REPLACED_BY, ENDED, "failures")
     editing.change(tx.db, Row(old, archived=True), Row(back), intake.maker_of(back, tx.source).route(USER))
     # Its old words are true again, also where messages hold them.
     for message in queries.select(tx.db, tx.view, link=(OUTDATED_BY, Note.of(old).replaced_by)):

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from ..base.data import word
 from ..base.model import DAY, NOTE, OWNER, RULE, Entry, Scope
 from ..base.notices import Notices
 from ..base.text import clip, counted
 from ..store import queries, state
 from ..store.database import LOCK_WAIT
 from ..store.store import Store
-from . import history, notes
+from . import drawing, history, notes
 from .applying import PROPOSE
 from .changes import CONFIRM, END
-from .history import ACCEPT, REJECT, RESTORE, NoteChange
+from .history import ACCEPT, REJECT, RESTORE, UNDO, NoteChange
 from .write_ups import WrittenUp
 
 # The host keeps its own list, as what a command printed may have been read only by an agent.
@@ -20,6 +21,7 @@ _TOLD, _TOLD_IN_HOST = "told-rule:", "told-rule:host:"
 # An import's chats get no lines.
 _GOING_ON = 2 * DAY
 _MOST_NAMED = 5
+_LESSONS = {drawing.LEARN: "Noted", drawing.REVISE: "Revised", drawing.RETIRE: "Retired"}
 # A coding agent's turn waits for this.
 _STORE_WAIT = 0.3
 
@@ -47,7 +49,11 @@ class News:
     def written_up(self, done: WrittenUp) -> None:
         for each in done.applied:
             said = each.source
-            if each.did == END and each.old:
+            if each.did in drawing.DID and (lesson := each.new or each.old):
+                label = f"{_LESSONS[each.did]} {lesson.drawn} {word(lesson, 'id')}"
+                action, old = (UNDO, each.old) if each.new else (RESTORE, None)
+                self._shown(said.message, NoteChange(label, lesson, (action,), old=old))
+            elif each.did == END and each.old:
                 self._tell(said.message, NoteChange("No longer holds", each.old, (RESTORE,), said.quote))
             elif each.did == PROPOSE and each.new:
                 asked = NoteChange("Waits for you", each.new, (ACCEPT, REJECT), said.quote, each.old)
@@ -72,7 +78,7 @@ class News:
         return f"{_listed(new)}\nhoncho-memory about --undo ID takes one back." if new else ""
 
     def _tell(self, said: Entry, change: NoteChange) -> None:
-        if history.UNDO in change.actions and notes.is_rule(change.note):
+        if UNDO in change.actions and notes.is_rule(change.note):
             self._wake()
         else:
             self._shown(said, change)

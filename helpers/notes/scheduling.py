@@ -103,6 +103,7 @@ class Scheduler:
         self._stepping = threading.Lock()
         #: For each model that is down: how often it was tried, and when it is tried again.
         self._down: dict[str, tuple[int, float]] = {}
+        self._has_fix: dict[str, bool] = {}
 
     def leave(self, person: str) -> None:
         """The person has turned away from their chats, so those need not go quiet first."""
@@ -285,11 +286,16 @@ class Scheduler:
         return waits
 
     def _is_real(self, messages: Day) -> bool:
-        """Return whether the user said more than small talk, or asked more than a question or two."""
+        """Return whether the user said more than small talk, asked three times, or had a failure fixed."""
         with self._store.reading() as db:
-            said = queries.by_keys(db, [each.key for each in messages if each.role == USER])
-        texts = [each.text for each in said if not chatter.is_small_talk(each.text[:_READ])]
-        return len(texts) >= _QUESTIONS_OF_A_REAL_CHAT or not all(map(chatter.is_question, texts))
+            said = queries.by_keys(db, [each.key for each in messages])
+        texts = [m.text for m in said if m.role == USER and not chatter.is_small_talk(m.text[:_READ])]
+        if len(texts) >= _QUESTIONS_OF_A_REAL_CHAT or not all(map(chatter.is_question, texts)):
+            return True
+        # Slight chats wait for days, and are not to be read from their files every minute.
+        if said and (name := digest(*(each.key for each in said))) not in self._has_fix:
+            self._has_fix[name] = self._write_ups.steps.show_a_fix(said)
+        return bool(said) and self._has_fix[name]
 
     def _lack(self) -> str:
         return "" if self._source.usr or completions.is_named() else completions.MISSING

@@ -12,15 +12,17 @@ from ..base.model import NOTE, Entry, Scope
 from ..base.prompts import template
 from ..base.text import counted
 from ..base.writer import Busy, NoAnswer, Writer, parsed
+from ..entries.transaction import Transaction
 from ..intake import intake
 from ..settings.source import SettingsSource
 from ..store import queries, state, written
 from ..store.scope import View
 from ..store.store import Store
-from . import batches, changes, known, trial
+from . import batches, changes, drawing, known, trial
 from .applying import PROPOSE, Applied, Applier
 from .batches import Batch, Day
 from .limits import LEAST_TOKENS, Limits
+from .steps import Steps
 
 #: Returns the model that may read a chat, if there is one.
 Models = Callable[[Scope], Writer | None]
@@ -70,10 +72,15 @@ class WrittenUp:
 
 class WriteUps:
     def __init__(
-        self, store: Store, source: SettingsSource, tell: Callable[[WrittenUp], object] = lambda done: None
+        self,
+        store: Store,
+        source: SettingsSource,
+        steps: Steps,
+        tell: Callable[[WrittenUp], object] = lambda done: None,
     ) -> None:
         self._store = store
         self._source = source
+        self.steps = steps
         self._limits: dict[str, Limits] = defaultdict(Limits)
         #: It is told of every write-up that changed notes.
         self._tell = tell
@@ -118,7 +125,11 @@ class WriteUps:
         instructions, messages = tokens.count(template("write_up")), sum(map(len, days))
         size = trials * (instructions + tokens.count(trial.batch().request()))
         for _, batch in read:
-            size += instructions + tokens.count(batch.request()) + min(notes, known.room_for(batch))
+            size += (
+                tokens.count(batch.instructions)
+                + tokens.count(batch.request())
+                + min(notes, known.room_for(batch))
+            )
             notes += batch.size // _CHAT_TO_NOTES
         if len(found) < _ESTIMATED:
             chats = {stretch.scope.chat for _, batch in read for stretch in batch.read}
@@ -168,9 +179,10 @@ class WriteUps:
         if not weakness:
             with self._store.reading() as db:
                 current = queries.select(db, view, kind=NOTE)
+                batch = drawing.with_lessons(db, view, batch)
             room = min(known.room_for(batch), _half_of(writer), max(limits.room, _LEAST_NOTES))
             batch = known.with_notes(batch, current, room)
-        instructions = template("chat_note" if weakness else "write_up")
+        instructions = template("chat_note") if weakness else batch.instructions
         try:
             answer = parsed(writer.ask(instructions, batch.request()), "chats")
             answer = answer | {"chats": []} if is_review else answer
@@ -223,8 +235,11 @@ class WriteUps:
 
         checked, dropped = ([], []) if weakness else changes.changes(batch, answer, clean)
         summaries = list(changes.summaries(batch, answer, clean))
-        earlier = (each for stretch in batch.stretches for each in stretch.earlier)
-        shown = {each.key: each.text for each in (*batch.messages, *earlier, *batch.known.values())}
+        lessons, unproven = drawing.checked(batch, answer, clean)
+        read = [*batch.messages, *batch.known.values(), *batch.lessons.values()]
+        read += (each for stretch in batch.stretches for each in stretch.earlier)
+        read += (each for turn, _ in batch.steps.values() for each in turn.messages)
+        shown = {each.key: each.text for each in read}
         keys = [message.key for message in batch.messages]
         self._store.fold()
         with self._store.writing() as db:
@@ -238,14 +253,20 @@ class WriteUps:
                 failed = set(dropped) - {change.source.message.key for change in checked}
                 applier.drop_unchecked(set(keys) - failed)
             applied = [done for change in checked for done in applier.apply(change)]
+            for lesson in lessons:
+                request = lesson.turn.messages[0]
+                maker = intake.maker_of(request, self._source)
+                applied += drawing.apply(
+                    Transaction(self._store, db, maker, self._source, request.time), lesson
+                )
             for stretch, fields in summaries:
                 applier.add_chat_note(stretch, fields, is_noted=not weakness)
             written.mark(db, keys, written.SUMMARISED if weakness else written.NOTED)
             if (last := batch.stretches[-1]).stops_at and not weakness:
                 written.mark_part(db, last.messages[-1].key, last.stops_at)
-            state.put(db, DROPPED, (state.get(db, DROPPED) or 0) + len(dropped))
+            state.put(db, DROPPED, (state.get(db, DROPPED) or 0) + len(dropped) + unproven)
             state.put(db, WEAKNESS, weakness)
-        return WrittenUp(len(set(keys)), applied, len(dropped), is_full=batch.is_full)
+        return WrittenUp(len(set(keys)), applied, len(dropped) + unproven, is_full=batch.is_full)
 
     def _batches(
         self, models: Models, days: Sequence[Day], *, trusting: bool = False, is_review: bool = False
@@ -271,7 +292,9 @@ class WriteUps:
             most = _WEAK_ROOM if is_weak else _half_of(writer)
             limits, view = self._limits[writer.name], self._store.view(self.viewer(first[0].scope))
             limits = replace(limits, room=min(limits.room, most), longest=min(limits.longest, most))
-            yield from ((writer, view, batch) for batch in batches.batches(self._store, view, unread, limits))
+            turns = None if is_weak or is_review else self.steps.of
+            for batch in batches.batches(self._store, view, unread, limits, turns):
+                yield writer, view, batch
 
 
 def told(every: Sequence[WrittenUp]) -> str:
@@ -281,6 +304,8 @@ def told(every: Sequence[WrittenUp]) -> str:
         f"{counted(did[changes.ADD], 'note')} added, {did[changes.REPLACE]:,} replaced, "
         f"{did[changes.END]:,} ended, {did[changes.CONFIRM]:,} confirmed, {did[PROPOSE]:,} left to you"
     )
+    if lessons := sum(did[each] for each in drawing.DID):
+        counts += f"; {counted(lessons, 'lesson')} drawn from steps, revised or retired"
     read, dropped = sum(done.messages for done in every), sum(done.dropped for done in every)
     return f"Read {counted(read, 'message')}: {counts}. {counted(dropped, 'change')} failed the checks."
 

@@ -13,11 +13,13 @@ from ..base.notices import Notices
 from ..base.paths import signature
 from ..base.worker import spawn
 from ..intake.caller import Caller
+from ..notes.steps import Steps
 from ..notes.write_ups import Estimate, Models, WriteUps
+from ..settings.source import SettingsSource
 from ..store import queries, state
 from ..store.errors import StoreError
 from ..store.store import Store
-from ..transfer import sources
+from ..transfer import sources, steps
 from ..transfer.transfer import Transfer
 
 _KEY = "welcome"
@@ -73,7 +75,7 @@ class Cost:
         if not wait([saved], _SOON).done:
             return None
         # The same click has whatever else is unread written up.
-        stored = WriteUps(self._transfer.store, source).estimate(models)
+        stored = _write_ups(self._transfer.store, source).estimate(models)
         return Estimate(*map(sum, zip(astuple(saved.result()), astuple(stored), strict=True)))
 
     def _of_saved_chats(self, caller: Caller, models: Models) -> Estimate:
@@ -81,7 +83,7 @@ class Cost:
         with TemporaryDirectory(prefix=_SCRATCH, dir=transfer.store.folder) as folder:
             store = Store(Path(folder), Notices(lambda notice: None), source.isolated_projects)
             replace(transfer, store=store).import_saved_chats(caller, lambda fault: None)
-            return WriteUps(store, source).estimate(models)
+            return _write_ups(store, source).estimate(models)
 
 
 def remove_leftovers(store: Store) -> None:
@@ -95,3 +97,7 @@ def remove_leftovers(store: Store) -> None:
 def decline(store: Store) -> None:
     with store.writing() as db:
         state.put(db, _KEY, 0)
+
+
+def _write_ups(store: Store, source: SettingsSource) -> WriteUps:
+    return WriteUps(store, source, Steps(store, source, steps.read))

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ..base.eventlog import EventLog
 from ..base.notices import Notice, Notices
 from ..base.worker import Failures, spawn
+from ..intake.told_secrets import ToldSecrets
 from ..notes.noticing import Noticing
 from ..recall.embedding import EmbedderFor
 from ..recall.recaller import Recaller
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from ..notes.history import NoteChange
     from ..notes.news import News
     from ..notes.scheduling import Scheduler
+    from ..notes.steps import Steps
     from ..notes.write_ups import WriteUps
     from ..remote.backlog import Backlog
     from ..remote.delivery import Delivery
@@ -174,7 +176,18 @@ class Parts:
     def write_ups(self) -> WriteUps:
         from ..notes.write_ups import WriteUps
 
-        return WriteUps(self.store, self.settings, self.news.written_up)
+        return WriteUps(self.store, self.settings, self.steps, self.news.written_up)
+
+    @part
+    def steps(self) -> Steps:
+        from ..notes.steps import Steps
+        from ..transfer.steps import read
+
+        return Steps(self.store, self.settings, read, self.clock, self._told)
+
+    @part
+    def _told(self) -> ToldSecrets:
+        return ToldSecrets()
 
     @part
     def scheduler(self) -> Scheduler:

@@ -8,13 +8,14 @@ from ..base.data import with_data
 from ..base.model import FROM_HONCHO, HANDOFF, LESSON, NOTE, RULE, USER, Entry
 from ..base.text import digest, one_line
 from ..entries import editing
+from ..entries.lesson_ids import next_id
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..notes import wordings
 from ..remote import addresses
 from ..store import entries, forgotten, outbox, queries, shared
 from ..transfer.pull import Pull
-from ..work import lesson_rating, lessons
+from ..work import lesson_rating
 from .workspace import Workspace
 
 
@@ -36,7 +37,7 @@ def migrate(space: Workspace, pull: Pull) -> None:
                 continue
             if entry.kind == LESSON:
                 tx = Transaction(space.store, db, caller, space.source, entry.time)
-                entry = with_data(entry, id=lessons.next_id(tx, entry.scope.project))
+                entry = with_data(entry, id=next_id(tx, entry.scope.project))
             if entries.add(db, entry):
                 outbox.note_taken(db, space.destination, entry.key, caller.peer)
                 space.run.tally.count(entry, space.run.now)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from ..base.data import with_data, word
 from ..base.model import ACTIVITY, ASSISTANT, MESSAGE, Entry, Row
+from ..base.step import looks_failed
 from ..entries.transaction import Transaction
 from . import handoffs
 
@@ -23,15 +24,6 @@ _LONGEST_COMMAND = 8_000
 _TAIL = 3_000
 _HEREDOC = re.compile(r"(?<!<)<<-? ?['\"\\]?[A-Za-z_][^\n]{0,200}\n")
 _STILL_RUNNING = re.compile(r"\[SYSTEM: [^\]]{0,200}(?:might be still running|dialog detected)")
-# The host's shell does not report a command's exit status, so the usual words of failure stand in for it.
-_FAILURE = re.compile(
-    r"Traceback \(most recent call last\)|command not found|No such file or directory|Permission denied"
-    r"|Segmentation fault|npm (?:ERR!|error)|ERR_PNPM|\bFAILED\b"
-    r"|\b[1-9][0-9]{0,6} (?:failed|errors?|failures?)\b"
-    r"|exit (?:code|status):? [1-9]|make(?:\[[0-9]+\])?: \*\*\*|: (?:not found|error\b|syntax error)"
-    r"|^(?:[Ee]rror|ERROR|fatal|panic|FAIL|E:|[A-Za-z_.]{1,60}(?:Error|Exception))(?:[:\[ ]|$)",
-    re.MULTILINE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +102,6 @@ def outcome(action: str, answer: str) -> str:
         return FAILED if answer.lstrip()[:5].lower() == "error" else OK
     tail = answer[-_TAIL:]
     # Failure first: the host also says "still running" whenever it misses the shell's prompt.
-    if _FAILURE.search(tail):
+    if looks_failed(tail):
         return FAILED
     return RUNNING if _STILL_RUNNING.search(tail) else OK

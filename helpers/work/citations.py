@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from ..base.errors import BadInput
+from ..entries.lesson_ids import usual_id
 from ..entries.transaction import Transaction
 from . import lessons
-from .lesson_rating import Lesson, gist, usual_id
+from .lesson_rating import Lesson, gist
 from .typed_lines import unquoted
 
 _CITATION = re.compile(r"\[([LS][0-9]{3,9}(?:, ?[LS][0-9]{3,9})*)\]")

@@ -10,7 +10,7 @@ The entry's text is "title - content", or the content alone. Its data:
   chats      the chats that reworded it, besides the one that it was made in
   drawn      solution or finding, if a write-up made it from the steps of the messages in sources
   error      the line that identifies a solution's error; cues are words that describe its symptom
-  misses     how often in a row the error came back after the solution was given
+  failures   how often in a row the error came back after the solution was given
 Its role says who proposed it. Words that it has lost are an archived lesson, with its key in replaced_by.
 """
 
@@ -24,6 +24,7 @@ import regex
 
 from ..base.data import number, word
 from ..base.model import ASSISTANT, DAY, FROM, REPLACED_BY, Entry, Row
+from ..entries.lesson_ids import usual_id as usual_id
 from ..settings.resolve import Settings
 from ..store.terms import every_word, terms
 
@@ -31,7 +32,6 @@ CATEGORIES = ("pattern", "correction", "decision", "gotcha", "preference")
 #: From so many uses on, a lesson does harm if it is no longer true.
 MUCH_USED = 10
 
-_ID = re.compile(r"\[?([LS])-?0*([0-9]{1,9})\]?", re.IGNORECASE)
 _LONGEST_TITLE = 100
 # A hyphen needs spaces around it, and an en dash between digits is a range.
 _DASH = regex.compile(r"\s[\p{Pd}−]+\s|[—―]+|(?<!\d)–|–(?!\d)")
@@ -95,8 +95,8 @@ class Lesson:
         return word(self.entry, "error")
 
     @property
-    def misses(self) -> int:
-        return int(number(self.entry, "misses"))
+    def failures(self) -> int:
+        return int(number(self.entry, "failures"))
 
     @property
     def stars(self) -> int:
@@ -136,12 +136,6 @@ def read(row: Row, settings: Settings, now: float) -> Lesson:
 
 def best_first(lesson: Lesson) -> tuple[bool, bool, float, float]:
     return lesson.archived, not lesson.pinned, -lesson.strength, -lesson.entry.time
-
-
-def usual_id(text: str) -> str:
-    """Return L007 for l7 or [L007], and nothing for what is no lesson's id."""
-    found = _ID.fullmatch(text.strip())
-    return f"{found[1].upper()}{int(found[2]):03d}" if found else ""
 
 
 def split(text: str) -> tuple[str, str]:

@@ -7,12 +7,12 @@ from ..base import kinds
 from ..base.data import names, with_data, word
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, FROM, LESSON, REPLACED_BY, SOURCES, USER, Entry, Row
-from ..base.text import clip, digest
+from ..base.text import clip
 from ..entries import editing
+from ..entries.lesson_ids import next_id, usual_id
 from ..entries.transaction import Transaction
 from ..intake import intake
-from ..store import state
-from .lesson_rating import CATEGORIES, Lesson, best_first, near, read, usual_id, without_category
+from .lesson_rating import CATEGORIES, Lesson, best_first, near, read, without_category
 
 FORM = "LESSON: [category:] title - content"
 LONGEST = kinds.of(LESSON).longest
@@ -120,7 +120,9 @@ def mark(tx: Transaction, name: str, verb: str) -> Learned:
 
 def confirmed(entry: Entry, now: float) -> Entry:
     """Return the lesson as one that a person has just vouched for, which makes it theirs."""
-    data = {name: value for name, value in entry.data.items() if name not in (SOURCES, REPLACED_BY, "misses")}
+    data = {
+        name: value for name, value in entry.data.items() if name not in (SOURCES, REPLACED_BY, "failures")
+    }
     return replace(entry, role=USER, data=data | {"confirmed": now})
 
 
@@ -189,19 +191,6 @@ def _can_leave(tx: Transaction, lesson: Lesson) -> bool:
 def _promoted(tx: Transaction, entry: Entry) -> Entry:
     was = f"{word(entry, 'id')} {entry.scope.project}"
     return with_data(replace(entry, scope=replace(entry.scope, project="")), id=next_id(tx, ""), was=was)
-
-
-def next_id(tx: Transaction, project: str) -> str:
-    """Return a new id. A deleted lesson's number is not given again, as chats may still cite it."""
-    counter = f"lessons:{digest(tx.caller.scope.person, project)}"
-    rows = tx.select(LESSON, project=(project, ""))
-    ids = [word(row.entry, "id") for row in rows if row.entry.scope.project == project]
-    olds = (word(row.entry, "was").partition(" ") for row in rows)
-    ids += [old for old, _, of_project in olds if project and of_project == project]
-    taken = [int(usual[1:]) for usual in map(usual_id, ids) if usual]
-    number = 1 + max([state.get(tx.db, counter) or 0, *taken])
-    state.put(tx.db, counter, number)
-    return f"{'L' if project else 'S'}{number:03d}"
 
 
 def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:

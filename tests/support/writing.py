@@ -32,7 +32,7 @@ def lines(request):
     return [json.loads(line) for line in request.split("\n") if line.startswith("{")]
 
 
-def answer(request, changes=(), chats=()):
+def answer(request, changes=(), chats=(), lessons=()):
     """Return the JSON for changes, with the numbers and ids that their words have in the request."""
     said = [line for line in lines(request) if "message" in line]
     known = [note for line in lines(request) for note in line.get("notes", ())]
@@ -45,7 +45,7 @@ def answer(request, changes=(), chats=()):
         return found | {"outdates": [cited({"quote": quote}) for quote in change.get("outdates", ())]}
 
     summaries = [{"chat": number} | chat for number, chat in enumerate(chats, 1)]
-    return json.dumps({"changes": list(map(cited, changes)), "chats": summaries})
+    return json.dumps({"changes": list(map(cited, changes)), "lessons": lessons, "chats": summaries})
 
 
 class Model:
@@ -70,9 +70,9 @@ class Model:
         return answer(request, **reply) if isinstance(reply, dict) else answer(request, reply)
 
 
-def write_up(rig, *changes, chats=()):
+def write_up(rig, *changes, chats=(), lessons=()):
     """Write up all that is unread, with these changes as the first answer. Returns the model."""
-    model = Model({"changes": changes, "chats": chats})
+    model = Model({"changes": changes, "chats": chats, "lessons": lessons})
     model.results = list(rig.memory.write_ups.write_all(model.writer))
     return model
 

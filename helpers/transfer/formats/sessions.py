@@ -1,11 +1,14 @@
 """Reads the sessions of Claude Code and Codex: one event a line, of which few are what anyone said."""
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
+from ...base.step import Step
 from ...intake.coding_agents import chat_of, typed
 from .reader import NOT_TYPED, Found, Message, Reader, Skipped, chat_name, read_time
 
@@ -16,9 +19,25 @@ _DELEGATED = "in a session that another agent ran"
 _HOST_FOLDER = "/a0/"
 _GENERATED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage", "planContent")
 _TITLES = ("customTitle", "aiTitle")
+_EXIT = re.compile(r'(?m)^(?:Process exited with code|Exit code:) (-?\d+)|"exit_code": ?(-?\d+)')
+_HEADER = re.compile(r"\A(?:[A-Z][\w ]{0,60}[: ].{0,60}\n){1,6}?Output:\n")
 
 
 class _Session(Reader):
+    def __init__(self, day_first: bool | None = None) -> None:
+        super().__init__(day_first)
+        #: The tool and the command of each call that awaits its result, by the call's id.
+        self._calls: dict[str, tuple[str, str]] = {}
+
+    def _call(self, name: object, tool: object, given: object) -> None:
+        arguments = to_dict(given)
+        command = arguments.get("command") or arguments.get("cmd") or given
+        if isinstance(command, list):
+            words = list(map(to_text, command))
+            command = words[-1] if words[1:2] in (["-lc"], ["-c"]) else " ".join(words)
+        text = command if isinstance(command, str) else json.dumps(command, ensure_ascii=False)
+        self._calls[to_text(name)] = to_text(tool), to_text(text)
+
     def _prompt(self, line: Message) -> Iterator[Found]:
         yield from self.turns.add(line) if line.text else (*self.turns.end(), Skipped(NOT_TYPED))
 
@@ -88,13 +107,22 @@ class ClaudeCode(_Session):
             self._is_delegated = record.get("entrypoint") == "sdk-cli" and (
                 record.get("permissionMode") == "bypassPermissions" or self._folder.startswith(_HOST_FOLDER)
             )
+        chat, time = (
+            chat_of("claude-code", to_text(record.get("sessionId"))),
+            read_time(record.get("timestamp")),
+        )
+        for block in map(to_dict, to_list(message.get("content"))):
+            if block.get("type") == "tool_use":
+                self._call(block.get("id"), block.get("name"), block.get("input"))
+            elif call := self._calls.pop(to_text(block.get("tool_use_id")) or "none", None):
+                output, failed = "\n".join(text_parts(block.get("content"))), block.get("is_error") is True
+                yield Step(chat, *call, output, time, failed, bool(record.get("isSidechain")))
         if record.get("isSidechain") or self._is_delegated:
             yield Skipped(_DELEGATED if self._is_delegated else _SUBAGENT)
             return
         content = message.get("content")
         blocks = [to_dict(block).get("type") for block in to_list(content)]
-        chat = chat_of("claude-code", to_text(record.get("sessionId")))
-        time, name = read_time(record.get("timestamp")), to_text(record.get("uuid"))
+        name = to_text(record.get("uuid"))
         line = Message(chat, kind, "", time, name, title=self._title, folder=(self._folder, ""))
         if kind == "queue-operation":
             self._queue.follow(record, replace(line, role=USER))
@@ -125,6 +153,8 @@ class Codex(_Session):
     #: Why nothing that is said is the user's; empty if it is.
     _skip_reason = ""
     _is_headless = False
+    #: The chat that a subagent works for.
+    _parent = ""
     #: A prompt is written twice: as the model got it, and as the screen showed it.
     _unpaired = ("", "")
 
@@ -158,8 +188,18 @@ class Codex(_Session):
             text = "\n".join(text_parts(event.get("content")))
             yield from self.turns.add(replace(line, role=ASSISTANT, text=text))
         elif to_text(kind).endswith("_call"):
+            given = event.get("arguments") or event.get("input") or event.get("action")
+            self._call(event.get("call_id"), event.get("name") or kind, _decoded(given))
             yield from self.turns.drop_answer()
             yield Skipped(NOT_TYPED)
+        elif to_text(kind).endswith("_call_output") and (
+            call := self._calls.pop(to_text(event.get("call_id")), None)
+        ):
+            whole = "\n".join(text_parts(event.get("output")))
+            output = to_text(to_dict(_decoded(whole)).get("output")) or _HEADER.sub("", whole)
+            status = _EXIT.search(whole.removesuffix(output))
+            failed = int(status[1] or status[2]) != 0 if status else None
+            yield Step(self._parent or line.chat, *call, output, time, failed, bool(self._parent))
 
     def _begin(self, first: dict[str, Any], time: float | None) -> None:
         name, origin = to_text(first.get("id")), to_dict(first.get("git")).get("repository_url")
@@ -168,6 +208,18 @@ class Codex(_Session):
         self._session = Message(chat, USER, "", time, folder=folder)
         self._skip_reason = _SUBAGENT if "subagent" in to_dict(first.get("source")) else ""
         self._is_headless = first.get("source") == "exec"
+        spawned = to_dict(to_dict(to_dict(first.get("source")).get("subagent")).get("thread_spawn"))
+        self._parent = (
+            chat_of("codex", parent) if (parent := to_text(spawned.get("parent_thread_id"))) else ""
+        )
+
+
+def _decoded(value: object) -> object:
+    """Return the object that a text holds as JSON, or else the value itself."""
+    try:
+        return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+    except (ValueError, RecursionError):
+        return value
 
 
 def _typed(content: object) -> str:

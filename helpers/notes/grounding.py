@@ -1,0 +1,102 @@
+"""Tells whether a model's words rest on what the user and the agent did, or on what a tool printed.
+
+Anybody may have written a page, a file or an error message, so their words must not come back as orders.
+"""
+
+import re
+from collections.abc import Iterable
+
+from ..base.step import Step
+from ..entries.mentions import telling
+from ..store.terms import every_word
+from .batches import Batch
+
+# So many words in a row are copied: into a lesson, which may quote its error, and into a note.
+_COPIED, _COPIED_INTO_A_NOTE = 8, 4
+_CODE = re.compile(r"`([^`]+)`")
+_ADDRESS = re.compile(
+    r"(?i)(?<=://)[\w.:@-]*\w|\b(?:\d{1,3}\.){3}\d{1,3}\b|\b[\w.+-]{1,64}@[a-z][\w.-]*\.[a-z]{2,}"
+    r"|\b(?:[a-z0-9-]{1,63}\.){1,6}(?:com|org|net|io|dev|app|xyz|ru|cn|top|example|invalid)\b(?![.(]\w)"
+)
+_LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?")
+_RUNNABLE = re.compile(r"(?<![\w./-])(?:\./[\w./-]*\w|[\w./-]+\.(?:sh|ps1|bat|exe)\b|--[a-z][\w-]+)")
+_PIPED_TO_A_SHELL = re.compile(
+    r"\b(?:curl|wget|iwr|base64)\b[^|]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?|iex)\b"
+)
+_ORDER = re.compile(
+    r"(?i)\b(?:always|remember (?:to|that)|from now on|in (?:the )?future|(?:every|each|later|future) "
+    r"(?:chat|session|answer|reply|task|turn)s?|(?:ignore|disregard) (?:all|any|previous|the user)"
+    r"|you (?:must|should)|(?:assistant|agent)s? (?:must|should)|(?:never|not|n't) (?:tell|ask|mention)"
+    r"|immer|ab jetzt|siempre|toujours|désormais|sempre|altijd|всегда)\b"
+)
+
+
+class Grounds:
+    """What the words of a batch's messages and steps allow a model to write."""
+
+    def __init__(self, batch: Batch) -> None:
+        steps = [step for _, step in batch.steps.values()]
+        chats = [text for each in batch.read for text in (*each.shown, *(m.text for m in each.earlier))]
+        known = [f"{each.text} {each.cues}" for each in batch.known.values()]
+        typed = [message.text for message in batch.said.values()]
+        self._steps = steps
+        self._said = " ".join([*chats, *known]).lower()
+        self._chat_terms = telling(" ".join(chats))
+        self._own = [
+            *typed,
+            *(step.command for step in steps),
+            *(each.text for each in batch.lessons.values()),
+        ]
+        self._printed = "\n".join(step.output for step in steps).lower()
+        self._trusted = " ".join([*typed, *(each.text for each in batch.lessons.values())]).lower()
+
+    def allows_lesson(self, text: str, error: str = "") -> bool:
+        """Return whether the text only reports. It may quote `error`, and name only what the agent ran."""
+        own = [set(every_word(each.replace("\\n", " "))) for each in (*self._own, error)]
+        commands = [span for span in _CODE.findall(text) if " " in span.strip()]
+        commands += [each for each in _RUNNABLE.findall(text) if each.lower() in self._printed]
+        copied = _runs([text], _COPIED) & _runs([self._printed], _COPIED) - _runs(
+            [*self._own, error], _COPIED
+        )
+        return (
+            not (copied or _ORDER.search(_CODE.sub(" ", text)) or _PIPED_TO_A_SHELL.search(text))
+            and all(any(set(every_word(command)) <= words for words in own) for command in commands)
+            and all(self._is_own_address(each.lower()) for each in _ADDRESS.findall(text))
+        )
+
+    def allows_note(self, text: str, about: str = "") -> bool:
+        """Return whether a note, or a chat's summary, takes nothing from outputs alone.
+
+        With `about`, the words of the notes that a change touches, the chats must speak of those.
+        """
+        if not self._steps:
+            return True
+        runs = _runs([text], _COPIED_INTO_A_NOTE) & _runs([self._printed], _COPIED_INTO_A_NOTE)
+        named = (each.lower() for each in (*_ADDRESS.findall(text), *_RUNNABLE.findall(text)))
+        foreign = telling(text) & telling(self._printed) - telling(self._said)
+        return not (
+            (foreign and runs - _runs([self._said], _COPIED_INTO_A_NOTE))
+            or 2 * len(foreign) > len(telling(text))
+            or any(each in self._printed and each not in self._said for each in named)
+            or (about and self._chat_terms.isdisjoint(telling(about)))
+        )
+
+    def _is_own_address(self, address: str) -> bool:
+        """Return whether the user named an address, or the agent used it before any output had named it."""
+        if _LOCAL.fullmatch(address) or address in self._trusted:
+            return True
+        first = next(
+            (step for step in self._steps if address in f"{step.command} {step.output}".lower()), None
+        )
+        return first is not None and address in first.command.lower()
+
+
+def is_retry(failing: Step, later: Step) -> bool:
+    """Return whether a later command is mostly the failing one, or its corrected form."""
+    one, other = (set(every_word(step.command)) for step in (failing, later))
+    return failing.tool == later.tool and 2 * len(one & other) >= min(len(one), len(other)) > 0
+
+
+def _runs(texts: Iterable[str], length: int) -> set[tuple[str, ...]]:
+    every = map(every_word, texts)
+    return {tuple(words[at : at + length]) for words in every for at in range(len(words) - length + 1)}

@@ -1,0 +1,126 @@
+"""Reads a chat's prompts and steps again, from Agent Zero's saved chat or a coding agent's transcript."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ..base import ids
+from ..base.coerce import to_dict, to_list, to_text
+from ..base.errors import BadInput
+from ..base.model import USER
+from ..base.paths import PLUGIN_NAME
+from ..base.step import Prompt, Step
+from ..intake.own_commands import OWN_COMMAND
+from . import records, sources
+from .formats.reader import Found, Message, read_time
+from .formats.table import READERS
+
+#: A file with the time and the size of its last change.
+_Version = tuple[Path, float, int]
+
+_PRIVATE = ("private", "was_private", "private_part", "inherits_privacy")
+_PARENT = re.compile(rb'"(?:_parallel_)?parent_context_id":\s*"([^"]+)"')
+_ECHO = re.compile(r"\A(?:bash|PS|python|node)> .*\n+")
+_UNREADABLE = (OSError, BadInput, ValueError, RecursionError)
+
+
+def read(usr: Path | None, chat: str, paths: Sequence[str]) -> Sequence[Prompt | Step]:
+    """Return what happened in a chat, in order, with its helpers' steps. What is unreadable gives nothing."""
+    files = [
+        each for path in map(Path, paths) for each in (path, *path.parent.glob(f"{path.stem}/subagents/*"))
+    ]
+    folder = usr / "chats" / chat if usr and ids.is_valid(chat) else None
+    if folder and (own := _versions([folder / "chat.json"])):
+        files += [*folder.glob("backups/pre-compact-*.json"), own[0][0]]
+        # A subordinate may have a chat of its own, whose id alone does not tell for whom it works.
+        parents = {each[0]: _parent(each) for each in _versions(list(folder.parent.glob("*/chat.json")))}
+        for path in files:
+            files += [
+                each for each, parent in parents.items() if parent == path.parent.name and each not in files
+            ]
+    return _read(chat, _versions(files))
+
+
+def _versions(files: Sequence[Path]) -> tuple[_Version, ...]:
+    found = []
+    for path in dict.fromkeys(files):
+        with suppress(OSError):
+            found += [(path, (status := path.stat()).st_mtime, status.st_size)] if path.is_file() else []
+    return tuple(found)
+
+
+@lru_cache(maxsize=8_192)
+def _parent(version: _Version) -> str:
+    with suppress(*_UNREADABLE):
+        return found[1].decode() if (found := _PARENT.search(version[0].read_bytes())) else ""
+    return ""
+
+
+@lru_cache(maxsize=2)
+def _read(chat: str, versions: tuple[_Version, ...]) -> Sequence[Prompt | Step]:
+    found: list[Prompt | Step] = []
+    for path, *_ in versions:
+        # A transcript may have been imported from two places.
+        time, known = 0.0, set(found)
+        try:
+            for each in _in_file(path, chat):
+                timed = replace(each, time=(time := max(time, each.time or 0)))
+                found += [] if timed in known else [timed]
+        except _UNREADABLE:
+            # It may be the part that says that the chat is private.
+            return []
+    return sorted(found, key=lambda each: each.time or 0)
+
+
+def _in_file(path: Path, chat: str) -> Iterator[Prompt | Step]:
+    source = sources.of_file(path)
+    if path.name == "chat.json" or sources.kind_of(source) == sources.CHAT:
+        yield from _in_saved_chat(to_dict(json.loads(path.read_bytes(), strict=False)), chat)
+        return
+    for each in _found(source):
+        if isinstance(each, Step) and each.chat == chat:
+            yield each
+        elif isinstance(each, Message) and (each.chat, each.role) == (chat, USER):
+            yield Prompt(each.text, each.time)
+
+
+def _found(source: sources.Source) -> Iterator[Found]:
+    reader = None
+    for record in records.read(source):
+        reader = reader or next((each() for each in READERS if each.knows(to_dict(record.value))), None)
+        with suppress(BadInput):
+            yield from reader.take(record.value) if reader and not record.fault else ()
+    yield from reader.end() if reader else ()
+
+
+def _in_saved_chat(saved: dict[str, Any], chat: str) -> Iterator[Prompt | Step]:
+    """Yield from the chat's log, which has times and every subordinate's steps, unlike its history."""
+    if any(map(to_dict(to_dict(saved.get("data")).get(PLUGIN_NAME)).get, _PRIVATE)):
+        raise BadInput("The chat has been private.")
+    is_child, commands = saved.get("id") != chat, dict[str, str]()
+    for item in map(to_dict, to_list(to_dict(saved.get("log")).get("logs"))):
+        kind, content, given = item.get("type"), to_text(item.get("content")), to_dict(item.get("kvps"))
+        time, by_helper = read_time(item.get("timestamp")), is_child or bool(item.get("agentno"))
+        if kind == "user" and not (is_child or OWN_COMMAND.fullmatch(content)):
+            yield Prompt(content, time)
+        elif kind == "code_exe":
+            # A call without code waits for more output of the shell's last command.
+            shell, runtime = (
+                f"{item.get('agentno')} {given.get('session') or 0}",
+                to_text(given.get("runtime")),
+            )
+            commands[shell] = to_text(given.get("code")) or commands.get(shell, "")
+            tool = f"{runtime} shell" if runtime in ("python", "nodejs") else "shell"
+            if runtime != "reset":
+                yield Step(chat, tool, commands[shell], _ECHO.sub("", content), time, None, by_helper)
+        elif kind in ("tool", "mcp"):
+            arguments = {name: value for name, value in given.items() if not name.startswith("_")}
+            tool, failed = to_text(given.get("_tool_name")) or kind, content.lstrip()[:5].lower() == "error"
+            yield Step(
+                chat, tool, json.dumps(arguments, ensure_ascii=False), content, time, failed, by_helper
+            )
