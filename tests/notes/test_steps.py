@@ -47,8 +47,8 @@ def work(rig, *steps, said="ok", chat="c1", state=None, agent=0, logged=None, **
     )
 
 
-def drawn(rig, project="shop", **options):
-    return current(rig, LESSON, project=project, **options)
+def drawn(rig):
+    return current(rig, LESSON, project="shop")
 
 
 def steps_in(model):
@@ -72,7 +72,7 @@ def test_a_solved_failure_becomes_a_lesson_that_is_no_rule_and_leaves_no_output(
     assert (lesson.id, lesson.text, lesson.error, lesson.entry.drawn) == ("L001", TEXT, ERROR, "solution")
     assert "quokka" not in rig.briefing(project="shop")
     assert not rig.holds_bytes("zanzibar")
-    assert not drawn(rig, "other")
+    assert not rig.memory.work.lessons(rig.caller(project="other"))
 
 
 def test_only_a_request_with_steps_gets_their_instructions(rig):
