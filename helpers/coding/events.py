@@ -31,6 +31,7 @@ from ..services.reading import turn_deadline
 from ..store.errors import StoreError
 from ..work import citations
 from ..work.pending import Report
+from ..work.solutions import Watch
 from ..work.work import reminder
 from . import client, delegation, payloads, sessions
 from .payloads import Payload
@@ -147,6 +148,7 @@ class Events:
         return block.text, ""
 
     def _prompt(self, session: Session, caller: Caller, payload: Payload) -> tuple[str, str] | None:
+        session.watches = {}
         if not (text := typed(payload["prompt"])):
             return None
         previous = f"{session.request[:_PREVIOUS_LENGTH]}\n{session.answer[:_PREVIOUS_LENGTH]}"
@@ -195,11 +197,19 @@ class Events:
         ):
             self.memory.record(caller, ASSISTANT, answer)
             session.answer = answer
-            turn = digest(session.chat, str(session.turns), length=8)
-            self.memory.work.pending.add_answer(caller, answer, session.request, session.shown, turn)
+            self.memory.work.pending.add_answer(caller, answer, session.request, session.shown, session.turn)
         self._afterwards(session, partial(self.memory.work.tidy, caller, answered=True, mark=True))
 
-    def _tool(self, session: Session, caller: Caller, payload: Payload) -> None:
+    def _tool(self, session: Session, caller: Caller, payload: Payload) -> tuple[str, str]:
+        work, block = self.memory.work, Block()
+        watch = session.watches.setdefault(payload["agent_id"], Watch(session.turn))
+        with suppress(StoreError):
+            block = work.solutions.after_step(caller, watch, *payload.step())
+        self.memory.digest.count(weekly.TOKENS, block.tokens)
+        self._follow(session, caller, payload)
+        return block.text, ""
+
+    def _follow(self, session: Session, caller: Caller, payload: Payload) -> None:
         work = self.memory.work
         if [each for each in payload.activities() if work.log_activity(caller, *each)]:
             self._afterwards(session, partial(work.tidy, caller))

@@ -76,6 +76,15 @@ class Payload:
             is_inside = self["cwd"] and path.startswith((self["cwd"] + "/", self["cwd"] + "\\"))
             yield WROTE, path[len(self["cwd"]) + 1 :] if is_inside else path, FAILED if has_failed else OK
 
+    def step(self) -> tuple[str, str, bool]:
+        """Return the tool's command, its output, and whether it failed. An edit's echo is no output."""
+        tool, response = self["tool_name"], self.fields.get("tool_response")
+        error = self["error"] or "\n".join(_texts(to_dict(response).get("error")))
+        outcomes = [outcome for _, _, outcome in self.activities()]
+        output = "" if tool in TOOLS and tool not in _SHELLS else "\n".join(_texts(response))
+        command = to_text(self.arguments.get("command")) or " ".join([tool, *_texts(self.arguments)])
+        return "" if RUNNING in outcomes else command, f"{output}\n{error}", bool(error) or FAILED in outcomes
+
     def todos(self) -> tuple[list[str], list[str]] | None:
         """Return what is still to do and what is done, or None unless the tool wrote a whole list."""
         if self["tool_name"] not in _LISTS:
@@ -115,3 +124,10 @@ class Payload:
                     each for each in (reader.take(record) if reader else ()) if isinstance(each, Message)
                 )
         yield from (each for each in (reader.end() if reader else ()) if isinstance(each, Message))
+
+
+def _texts(value: object, depth: int = 4) -> list[str]:
+    inner = value.values() if isinstance(value, dict) else to_list(value)
+    return (
+        [value] if isinstance(value, str) else [t for each in inner if depth for t in _texts(each, depth - 1)]
+    )

@@ -9,6 +9,8 @@ from pathlib import Path
 from ..base import coerce
 from ..base.files import replacing
 from ..base.model import CHAT_NOTE, DAY, MESSAGE, NOTICED, Entry
+from ..base.text import digest
+from ..work.solutions import Watch
 
 _KEPT_FOR = 30 * DAY
 _MOST_SHOWN = 2_000
@@ -33,6 +35,8 @@ class Session:
     request: str = ""
     answer: str = ""
     withheld: tuple[str, ...] = ()
+    #: This turn's solutions, by subagent.
+    watches: dict[str, Watch] = field(default_factory=dict)
     has_ended: bool = False
     #: Agent Zero started it, so it reads memory and stores nothing. None until that is known.
     is_delegated: bool | None = None
@@ -59,6 +63,10 @@ class Session:
         ]
         with suppress(OSError), replacing(self.path, durable=False) as file:
             file.write(json.dumps(values).encode())
+
+    @property
+    def turn(self) -> str:
+        return digest(self.chat, str(self.turns), length=8)
 
     def sees(self, entry: Entry) -> bool:
         is_said = entry.kind in (MESSAGE, CHAT_NOTE) or entry.author == NOTICED

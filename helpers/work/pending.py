@@ -8,9 +8,9 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..base.data import names, word
+from ..base.data import names, number, with_data, word
 from ..base.errors import BadInput, Problem
-from ..base.model import REQUEST, USER, Entry
+from ..base.model import LESSON, REQUEST, USER, Entry, Row
 from ..base.notices import Notices
 from ..base.prompts import phrase
 from ..base.sanitising import neutralise
@@ -26,6 +26,7 @@ from . import citations, handoffs, lessons, progress, reports, typed_lines
 _CLAIM_TIME = 30.0
 # More is a pasted document, and would hold the store for long.
 _MOST_LINES = 100
+_MOST_MISSES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,12 @@ class Pending:
         return self._add(
             caller, "cited", intake.clean(caller, "\n".join(found)), shown=sorted(shown), turn=turn
         )
+
+    def add_attempt(self, caller: Caller, lesson: str, turn: str, *, worked: bool) -> None:
+        """Queue whether a command worked after the solution with this key was given."""
+        if is_recorded(caller):
+            self._add(caller, "attempt", lesson, turn=turn, worked=worked)
+            self._transactions.wake()
 
     def add_goal(self, caller: Caller, objective: str, status: str, note: str, *, is_new: bool) -> str:
         """Queue a change of the chat's goal, which its handoff mirrors."""
@@ -137,9 +144,23 @@ def _carry_out(tx: Transaction, change: Entry) -> list[Report]:
                 Report(f"After {counted(new.uses, 'use')}, lesson {old} applies everywhere, as {new.id}.")
                 for old, new in citations.count(tx, lines, set(names(change, "shown")), word(change, "turn"))
             ]
+        case "attempt":
+            _rate(tx, change)
+            return []
         case "goal":
             return _follow_goal(tx, change)
     return [_obey(tx, line) for line in lines]
+
+
+def _rate(tx: Transaction, change: Entry) -> None:
+    """Count a use of a solution, or a miss. The agent's own is archived when it keeps missing."""
+    for row in tx.select(LESSON, key=change.text, archived=False):
+        worked = change.data.get("worked") is True
+        misses = 0 if worked else int(number(row.entry, "misses")) + 1
+        is_retired = misses >= _MOST_MISSES and row.entry.role != USER
+        tx.rewrite(row, Row(with_data(row.entry, misses=misses), is_retired))
+        if worked:
+            lessons.use(tx, lessons.find(tx, change.text), word(change, "turn"))
 
 
 def _obey(tx: Transaction, line: str) -> Report:

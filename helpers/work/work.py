@@ -26,6 +26,7 @@ from .handoffs import Change, Handoff
 from .lesson_rating import CATEGORIES, Lesson
 from .lessons import Learned
 from .pending import Pending, is_recorded
+from .solutions import Solutions
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -81,6 +82,7 @@ class Work:
         self._recaller = recaller
         self._git = git_briefing.GitBriefing(transactions, directory_of)
         self.pending = Pending(transactions, notices)
+        self.solutions = Solutions(transactions, self.pending)
 
     lesson = _reads(lessons.find)
     add_lesson = _writes(lessons.add)

@@ -1,4 +1,4 @@
-"""Logs how a tool call went."""
+"""Logs how a tool call went, and adds the solution of its error."""
 
 from pathlib import Path
 from typing import Any
@@ -11,4 +11,6 @@ guard = import_module(str(Path(__file__).parents[3] / "guard.py"))
 
 class HonchoOutcome(Extension):
     async def execute(self, **kwargs: Any) -> None:
-        await guard.afire(self.agent, kwargs, "work.after_tool", "companion_tools.after_tool")
+        await guard.afire(
+            self.agent, kwargs, "work.after_tool", "companion_tools.after_tool", "solutions.after_tool"
+        )

@@ -48,7 +48,7 @@ def on_history(hook: HookCall, ai: bool = False, **_: Any) -> None:
     """Queue typed lines. `capture.on_history` has decided before whether this begins a turn, and whose."""
     if ai or not hook.agent or not (turn := turns.current(context := hook.context)):
         return
-    if (before := _current(context)) and before.turn is turn:
+    if (before := current(context)) and before.turn is turn:
         return
     # An interruption starts a new turn in the middle of the work.
     own = chats.memo(context)[_TURN] = WorkTurn(turn, has_activity=bool(before and before.has_activity))
@@ -62,7 +62,7 @@ def on_history(hook: HookCall, ai: bool = False, **_: Any) -> None:
 
 async def on_prompt(hook: HookCall, **_: Any) -> None:
     """Tell the model what came of the turn's changes, and remind it of lessons."""
-    if not (hook.is_main and (own := _current(hook.context))):
+    if not (hook.is_main and (own := current(hook.context))):
         return
     if not own.is_opened:
         _open(hook, own)
@@ -78,7 +78,7 @@ async def on_prompt(hook: HookCall, **_: Any) -> None:
 
 
 async def on_answer(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
-    if not (hook.is_main and (own := _current(hook.context))):
+    if not (hook.is_main and (own := current(hook.context))):
         return
     is_answered = not data.get("exception") and isinstance(data.get("result"), str)
     if is_answered:
@@ -125,7 +125,7 @@ async def after_tool(hook: HookCall, tool_name: str = "", response: Any = None, 
     started = chats.memo(context).get(_STARTED, {}).pop(hook.depth, None)
     if not (started or tool_name in (*_GOAL_TOOLS, "honcho_search")) or not (caller := hook.caller):
         return
-    turn = _current(chats.root(context))
+    turn = current(chats.root(context))
     if started:
         action, text, step, shell = started
         if (outcome := activity.outcome(action, answer)) == activity.RUNNING:
@@ -142,7 +142,7 @@ async def after_tool(hook: HookCall, tool_name: str = "", response: Any = None, 
 
 
 def _count_citations(hook: HookCall, answer: str) -> None:
-    own = _current(context := hook.context)
+    own = current(context := hook.context)
     caller = hook.caller if citations.may_cite(answer) else None
     if own is None or caller is None or own.turn.scope != caller.scope:
         return
@@ -197,7 +197,7 @@ def _follow_goal(context: Any) -> None:
         _carry_out(context, memory().work.pending.add_goal(caller, objective, status, note, is_new=is_new))
 
 
-def _current(context: Any) -> WorkTurn | None:
+def current(context: Any) -> WorkTurn | None:
     found = chats.memo(context).get(_TURN)
     return found if isinstance(found, WorkTurn) else None
 
@@ -206,7 +206,7 @@ def _carry_out(context: Any, key: str, *, is_typed: bool = False) -> None:
     """Have a queued change carried out, and show in the chat what came of it."""
     if key:
         future = spawn("work", lambda: _show(context, memory().work.pending.report(key, is_typed=is_typed)))
-        if turn := _current(context):
+        if turn := current(context):
             turn.pending.append(future)
 
 

@@ -1,0 +1,179 @@
+"""Tells whether a tool's output holds an error that is known by one line. Everything here is pure.
+
+No tool's format is known here. Two lines are the same error if they have the same words in the same order,
+apart from places in files, folders, numbers, ids, times and what a shell or a logger puts in front.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from http import HTTPStatus
+from string import ascii_letters
+from typing import NamedTuple
+
+# An error stands near an end of the output, so its size beyond these costs nothing.
+_HEAD, _TAIL = 6_000, 18_000
+_LONGEST_LINE = 400
+_MOST_VARYING = 3
+# A line of fewer words says so little that whatever stands beside them may make it another error.
+_TELLING = 4
+
+_COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[0-9;?]{0,20}[A-Za-z]")
+# As in JSON, but not as in C:\new.
+_ESCAPED_LINE_END = re.compile(r"\\n(?![a-z]+[\\._])")
+_LETTERS = bytes(ord(chr(n).lower()) if chr(n) in ascii_letters else ord(" ") for n in range(256))
+_NAME = r"(?<![^\s\"'(\[<])[^\s\"'(\[<]{1,200}?"
+_PLACE = re.compile(
+    rf"{_NAME}(?:\.\w{{1,6}}(?::\d+|\(\d+,\d+\)|:\(\S+|::\S+|\"?,? (?:on )?line \d+)"
+    r"|>?:\d+[:)]|: (?:line )?\d+:)"
+    r"|\b(?:line|port|pid|column|position) \d+|\b[a-z]:(?=[/\\])"
+)
+_WORD = re.compile(r"\w+://[^\s'\"`<>)]+|[^\s'\"`‘’“”«»„「」()（）\[\]{}<>,，;:：=|*!?。]+")
+_PATH = re.compile(
+    r"(?:~|\.{0,2})[/\\]\w|\.\w*/|.*[/\\].*\.\w{1,6}$|.+\.(?:[chom]|[ch]pp|cc|cs|go|java|kt|swift|php"
+    r"|p[lmy]|r[bs]|[cm]?[jt]sx?|vue|sh|ps1|sql|tf|jsonl?|ya?ml|toml|xml|ini|conf|cfg|csv|txt|md|log|html|css"
+    r"|pdf|png|jpe?g|mp[34]|xlsx|zip|t?gz|tar|jar|db|pem|crt|so[.\d]*)$"
+)
+_ID = re.compile(r"(?<![a-z0-9])(?:(?=[a-f]*\d)[0-9a-f]{7}|(?=\w{5})[a-z]*\d+[a-z]+\d|tmp\w{6})[\w-]*")
+_NUMBER = re.compile(
+    r"[-+#$@]?v?\d.*|localhost|ms|[ap]m|utc|gmt|mon|tue|wed|thu|fri|sat|sun"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+)
+_CODE = re.compile(r"(?:code|status|errno|error|exit|signal)\W{1,3}(\d{1,3})\b")
+_STATUSES = {str(status.value) for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST}
+_MISSING = re.compile(r"no such|not found|not exist|missing|enoent|(?:not|n t|to) (?:find|locate|resolve)")
+_WHERE = ("in", "from", "at", "by")
+_LEVEL = re.compile(r"e|error|fatal|failed|critical|panic|uncaught|caused|by|stderr")
+_SPEAKER = re.compile(r"/?(?:ba|z|da)?sh|[\w.#]+(?:error|exception)")
+# The words of an error also stand in the code that raises it.
+_CALL = re.compile(r"\b(?:raise|throw|print\w*|echo|log\w*\.\w+|console\.\w+|errorf)\b[^\"']{0,40}[\"']")
+_ANY = "\0"
+
+
+class _Shape(NamedTuple):
+    """What is left of a line without the parts that vary. A path is its last name, after a slash."""
+
+    words: list[str]
+    #: The numbers that say which error it is.
+    codes: set[str]
+
+
+class Output:
+    """The ends of a tool's output, made ready once for any number of known errors."""
+
+    def __init__(self, text: str) -> None:
+        ends = text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}\n{text[-_TAIL:]}"
+        ends = _COLOUR.sub("", ends) if "\x1b" in ends or "\\u001b" in ends else ends
+        self.text = _ESCAPED_LINE_END.sub("\n", ends)
+        self.runs = _runs(self.text)
+
+    @cached_property
+    def lines(self) -> list[tuple[str, set[bytes]]]:
+        return [(line, _runs(line)) for line in dict.fromkeys(self.text.splitlines())]
+
+
+class Known:
+    """An error, known by its line. `varies` has the parts of it that the same error may have otherwise."""
+
+    def __init__(self, line: str, varies: Sequence[str] = ()) -> None:
+        # The last word of a line that was cut may be half a word.
+        line = _COLOUR.sub("", re.sub(r"\S*…$", "", line[:_LONGEST_LINE]))
+        self._line = line.lower()
+        self._shape = _shape(line.replace("[redacted]", f" {_ANY} ", _MOST_VARYING))
+        for part in filter(None, varies[:_MOST_VARYING]):
+            line = re.sub(rf"(?<![\w./-]){re.escape(part)}(?![\w/-])", f" {_ANY} ", line, count=2)
+        looser = _shape(line.replace("[redacted]", f" {_ANY} ", _MOST_VARYING))
+        # Without its name, "KeyError: 'region'" would be any KeyError.
+        if len(_fixed(looser.words)) >= _TELLING - 1:
+            self._shape = looser
+        self._words = _unframed(self._shape.words)
+        self._runs = _runs(" ".join(word for word in _fixed(self._words) if "#" not in word)) - {b"error"}
+
+    def may_be_in(self, output: Output) -> bool:
+        """Return False for nearly every output that lacks the error, at next to no cost."""
+        return self._runs <= output.runs and bool(_fixed(self._words))
+
+    def is_in(self, output: Output | str) -> bool:
+        output = Output(output) if isinstance(output, str) else output
+        return self.may_be_in(output) and any(
+            self._is(line) for line, runs in output.lines if self._runs <= runs
+        )
+
+    def _is(self, line: str) -> bool:
+        if any(
+            re.search(sign, line.lower()) and not re.search(sign, self._line) for sign in (_CALL, r"^\W*warn")
+        ):
+            return False
+        words, codes = _shape(line)
+        if codes - self._shape.codes and self._shape.codes - codes:
+            return False
+        fixed = _fixed(self._words)
+        if len(fixed) < _TELLING - 1 and not _SPEAKER.fullmatch(fixed[0]):
+            return bool(self._pattern.fullmatch(_joined(_unframed(words))))
+        return bool(self._pattern.search(_joined(words)))
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        words, is_short = self._words, len(_fixed(self._words)) < _TELLING
+        paths = [at for at, word in enumerate(words) if word[0] == "/" and words[at - 1] not in _WHERE]
+        missing = None
+        # The file that is missing is the first one after the words that say so, or else the last before.
+        if paths and (said := _MISSING.search(text := " ".join(words))):
+            start = text.count(" ", 0, said.start())
+            missing = next((at for at in paths if at > start), paths[-1])
+            # Far before them, at the line's start, it is the program that speaks.
+            missing = missing if missing or start < _TELLING else None
+
+        def part(at: int, word: str) -> str:
+            if word == _ANY:
+                return r"(?: \S+){0,3}"
+            if word[0] != "/" or at == missing:
+                return re.escape(f" {word}")
+            if is_short:
+                return rf" /\S*\.{re.escape(word.rpartition('.')[2])}" if "." in word else r" /[^\s.]*"
+            return r" /\S*" if at else ""
+
+        return re.compile(
+            "".join(part(*each) for each in enumerate(words)) + ("$" if is_short else r"(?!\S)")
+        )
+
+
+def _shape(line: str) -> _Shape:
+    line = _PLACE.sub(" ", line.lower())
+    words, numbers = [], set()
+    for found in _WORD.findall(line):
+        if _PATH.match(word := found.rstrip("./")) and any(map(str.isalpha, word)):
+            words.append("/" + _masked(re.split(r"[/\\]", word.partition("?")[0])[-1]))
+        elif _NUMBER.fullmatch(word):
+            numbers.add(word)
+        elif any(map(str.isalpha, word := _masked(word))) or word == _ANY:
+            words.append("error" if word == "err" else word)
+    if "assert" in line or len(words) < _TELLING - 1:
+        return _Shape(words, {number for number in numbers if len(number) < 4})
+    return _Shape(words, numbers & _STATUSES | set(_CODE.findall(line)))
+
+
+def _masked(word: str) -> str:
+    return re.sub(r"\d[\d._-]*(?<=\d)", "#", _ID.sub("0", word))
+
+
+def _unframed(words: list[str]) -> list[str]:
+    """Return the words without the level, the shell or the exception's class that they open with."""
+    for at, word in enumerate(words):
+        rest = len(words) - at - 1
+        if not ((rest and _LEVEL.fullmatch(word)) or (rest >= _TELLING - 1 and _SPEAKER.fullmatch(word))):
+            return words[at:]
+    return words
+
+
+def _fixed(words: list[str]) -> list[str]:
+    return [word for word in words if word[0] not in ("/", _ANY)]
+
+
+def _joined(words: list[str]) -> str:
+    return "".join(f" {word}" for word in words)
+
+
+def _runs(text: str) -> set[bytes]:
+    """Return the runs of ASCII letters, in lower case."""
+    return set(text.encode("ascii", "replace").translate(_LETTERS).split())
