@@ -9,6 +9,7 @@ from ..base.errors import BadInput, Problem
 from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, OUTDATED_BY, Item
 from ..base.prompts import phrase, template
 from ..base.sanitising import neutralise
+from ..base.step import origin
 from ..base.text import clip, day, one_line, preview
 from ..intake import intake
 from ..intake.caller import Caller
@@ -155,6 +156,7 @@ def _line(item: Item, text: str, project: str = "") -> str:
     entry = item.entry
     if entry.kind == LESSON and entry.scope.project in ("", project):
         label = f"{LESSON}, {phrase('work.own')}" if entry.role == ASSISTANT else LESSON
+        label = origin(entry) if entry.drawn else label
         return neutralise(f"- [{word(entry, 'id')}] ({label}) {text}")
     if entry.kind == MESSAGE:
         who = entry.speaker or phrase("tools.agent" if entry.role == ASSISTANT else "tools.user")

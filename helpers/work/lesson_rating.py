@@ -100,8 +100,8 @@ class Lesson:
 
     @property
     def stars(self) -> int:
-        """Return 0 to 5. Recent uses count three times."""
-        return sum(self.uses + 2 * self.velocity >= least for least in _STARS)
+        """Return 0 to 5. Recent uses count three times, and each recent failure takes a star."""
+        return max(0, sum(self.uses + 2 * self.velocity >= least for least in _STARS) - self.failures)
 
     @property
     def rating(self) -> str:
@@ -130,7 +130,7 @@ def read(row: Row, settings: Settings, now: float) -> Lesson:
         velocity=velocity,
         confirmed=confirmed,
         needs_review=uses >= MUCH_USED and 0 < review_after <= now - confirmed and not row.archived,
-        strength=math.log1p(uses) + velocity + freshness,
+        strength=(math.log1p(uses) + velocity + freshness) / (1 + number(entry, "failures")),
     )
 
 

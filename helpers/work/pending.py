@@ -26,7 +26,7 @@ from . import citations, handoffs, lessons, progress, reports, typed_lines
 _CLAIM_TIME = 30.0
 # More is a pasted document, and would hold the store for long.
 _MOST_LINES = 100
-_MOST_MISSES = 3
+_MOST_FAILURES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,12 +153,12 @@ def _carry_out(tx: Transaction, change: Entry) -> list[Report]:
 
 
 def _rate(tx: Transaction, change: Entry) -> None:
-    """Count a use of a solution, or a miss. The agent's own is archived when it keeps missing."""
+    """Count a use of a solution, or a failure. The agent's own is archived when it keeps failing."""
     for row in tx.select(LESSON, key=change.text, archived=False):
         worked = change.data.get("worked") is True
-        misses = 0 if worked else int(number(row.entry, "misses")) + 1
-        is_retired = misses >= _MOST_MISSES and row.entry.role != USER
-        tx.rewrite(row, Row(with_data(row.entry, misses=misses), is_retired))
+        failures = 0 if worked else int(number(row.entry, "failures")) + 1
+        is_retired = failures >= _MOST_FAILURES and row.entry.role != USER
+        tx.rewrite(row, Row(with_data(row.entry, failures=failures), is_retired))
         if worked:
             lessons.use(tx, lessons.find(tx, change.text), word(change, "turn"))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..base.model import Item
 from ..base.prompts import phrase
+from ..base.step import origin
 from ..base.text import clip, day
 from ..recall.sections import Section
 from .activity import Activity
@@ -25,8 +26,9 @@ def lessons(found: Sequence[Lesson], top: int) -> list[Section]:
 
 
 def lesson_line(lesson: Lesson) -> str:
-    marks = [lesson.category]
-    marks += [phrase("work.own")] if lesson.by_agent else []
+    marks = [origin(lesson.entry) if lesson.entry.drawn else lesson.category]
+    marks += [phrase("work.own")] if lesson.by_agent and not lesson.entry.drawn else []
+    marks += [phrase("work.unhelpful", count=lesson.failures)] if lesson.failures else []
     marks += [phrase("work.unconfirmed", day=day(lesson.confirmed))] if lesson.needs_review else []
     return f"[{lesson.id}] ({', '.join(marks)}) {lesson.text}"
 

@@ -11,11 +11,10 @@ from ..base.error_lines import Known, Output
 from ..base.model import LESSON, Block, Entry, Item, Row
 from ..base.prompts import phrase, template
 from ..base.sanitising import neutralise
-from ..base.text import counted
 from ..entries.transaction import Transactions
 from ..intake.caller import Caller
 from . import sections
-from .lesson_rating import Lesson, read
+from .lesson_rating import read
 from .pending import Pending
 
 _MOST_GIVEN = 2
@@ -92,12 +91,15 @@ class Solutions:
             for entry in self.read(caller, watch)
             if entry.key not in watch.given and _error(entry).is_in(seen)
         ]
-        found.sort(key=lambda lesson: (lesson.misses, lesson.is_system))
+        found.sort(key=lambda lesson: (lesson.failures, lesson.is_system))
         block = Block()
         for lesson in found[:_MOST_GIVEN]:
-            items = (*block.items, Item(lesson.entry, _line(lesson), "has the same error"))
+            items = (
+                *block.items,
+                Item(lesson.entry, neutralise(sections.lesson_line(lesson)), "has the same error"),
+            )
             lines = "\n".join(f"- {item.text}" for item in items)
-            text = template("results", source=phrase("solutions.known"), lines=lines)
+            text = template("results", source=phrase("work.solved"), lines=lines)
             if (count := tokens.count(text)) <= caller.settings.recall_tokens:
                 block = Block(text, count, items)
                 watch.given.add(lesson.entry.key)
@@ -128,9 +130,3 @@ def _words(command: str) -> set[str]:
     """Return a command's programs and operands, without its options and the folders that they are in."""
     found = re.findall(r"[\w./\\-]+", _AROUND_COMMAND.sub(" ", command[:_LONGEST_COMMAND]))
     return {re.split(r"[/\\]", each)[-1].rstrip("0123456789.") for each in found} - {""}
-
-
-def _line(lesson: Lesson) -> str:
-    marks = [phrase("solutions.worked", times=counted(lesson.uses, "time"))] if lesson.uses else []
-    marks += [phrase("solutions.missed", times=counted(lesson.misses, "time"))] if lesson.misses else []
-    return neutralise(sections.lesson_line(lesson) + "".join(f" ({mark})" for mark in marks))

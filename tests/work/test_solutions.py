@@ -72,7 +72,7 @@ def test_a_private_chat_gets_the_fix_and_leaves_no_trace(rig, work, shop, turn):
 
 
 @pytest.mark.parametrize(
-    ("commands", "uses", "misses"),
+    ("commands", "uses", "failures"),
     [
         (["cd app && python a.py 2>&1 | tail -5!", "ls", "PYTHONPATH=src .venv/bin/python3 a.py"], 1, 0),
         (["python a.py!", "cat a.py", "python b.py"], 0, 0),
@@ -81,11 +81,11 @@ def test_a_private_chat_gets_the_fix_and_leaves_no_trace(rig, work, shop, turn):
         (["python a.py!", "python a.py!", "export PYTHONPATH=src", "python a.py", "python a.py"], 1, 0),
     ],
 )
-def test_the_next_attempt_rates_it(rig, work, shop, turn, commands, uses, misses):
+def test_the_next_attempt_rates_it(rig, work, shop, turn, commands, uses, failures):
     solve(rig.memory, shop())
     turn(*commands)
     lesson = work.lesson(shop(), "L1")
-    assert (lesson.uses, lesson.misses) == (uses, misses)
+    assert (lesson.uses, lesson.failures) == (uses, failures)
 
 
 def test_one_that_keeps_failing_is_retired_until_the_user_restores_it(rig, work, shop, turn):
@@ -96,7 +96,7 @@ def test_one_that_keeps_failing_is_retired_until_the_user_restores_it(rig, work,
         work.pending.settle()
 
     assert [FIX in each for each in given] == [True, True, True, False]
-    assert "did not help the last 2 times" in given[2]
+    assert "did not help: 2" in given[2]
     work.mark_lesson(shop(), "L1", "restore")
     assert FIX in turn("python a.py!")[0]
 
