@@ -1,5 +1,6 @@
 """A person's edits of one entry, named by its key."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..base import kinds
@@ -20,7 +21,11 @@ from .noticing import Noticing
 
 
 class Editor:
-    def __init__(self, transactions: Transactions, noticing: Noticing) -> None:
+    def __init__(
+        self, transactions: Transactions, noticing: Noticing, acted: Callable[[str, str], object]
+    ) -> None:
+        #: Is told the action and the note's key, whenever one of `history.ACTIONS` was taken.
+        self._acted = acted
         self._transactions = transactions
         self._store = transactions.store
         self._noticing = noticing
@@ -62,6 +67,7 @@ class Editor:
         with self._transactions.writing(caller, is_correction=True) as tx:
             back = history.undo(tx, key) if action == history.UNDO else [history.bring_back(tx, key)]
             self._store.new_epoch()
+        self._acted(action, key)
         if not back:
             return "Undone. The note is in the history, from where it can be brought back."
         return f"This holds again: {' '.join(clip(note.text, 200) for note in back)}"
@@ -108,6 +114,7 @@ class Editor:
             # Open chats are briefed anew.
             self._store.new_epoch()
         self._transactions.wake()
+        self._acted(history.ACCEPT if accept else history.REJECT, key)
         verdict, note = ("Accepted", settled.note) if accept else ("Rejected", settled.old)
         return f"{verdict}. The note reads: {clip(note.text, 200)}"
 

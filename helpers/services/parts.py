@@ -76,6 +76,8 @@ class Host:
     show_change: Callable[[str, NoteChange], bool] = lambda chat, change: False
     #: Deletes ids from an index of its built-in memory, and returns how many were there.
     delete_copies: Callable[[str, Sequence[str]], int] | None = None
+    #: Shows on a note's lines, in place of their buttons, that this action was taken on it.
+    show_action: Callable[[str, str], None] = lambda action, key: None
 
 
 class Parts:
@@ -205,7 +207,7 @@ class Parts:
     def edits(self) -> Editor:
         from ..notes.editor import Editor
 
-        return Editor(self.transactions, self.noticing)
+        return Editor(self.transactions, self.noticing, (self.host or Host()).show_action)
 
     @part
     def work(self) -> Work:

@@ -38,6 +38,8 @@ def test_a_late_line_has_an_undo_and_the_agent_opens_a_forgets_preview(make_host
     open_host(page, f"{host.url}/?ctxid={chat}")
     expect(history).to_contain_text("Please read the list.")
     expect(history.locator(".honcho-line").last).to_contain_text("Rex gets fits")
+    expect(line.first).to_contain_text("Undone.")
+    expect(line.first.get_by_role("button")).to_have_count(0)
     expect(history).not_to_contain_text("Processing...")
     picture(page, "forget-preview")
     assert host.stored("Rex")

@@ -3,6 +3,7 @@ import { fetchApi } from "/js/api.js";
 import { ask } from "/plugins/honcho_memory/webui/web.js";
 
 const LABELS = { undo: "Undo", restore: "Undo", accept: "Accept", reject: "Reject" };
+const TAKEN = { undo: "Undone.", restore: "Undone.", accept: "Accepted.", reject: "Rejected." };
 const LINE = "flex:none;box-sizing:border-box;width:100%;padding:.3rem .6rem;font-size:var(--font-size-small);white-space:pre-wrap;overflow-wrap:anywhere";
 const BUTTON = "margin-left:.6rem;padding:.15rem .2rem;border:0;background:none;color:inherit;font:inherit;font-weight:600;text-decoration:underline;cursor:pointer";
 
@@ -19,14 +20,15 @@ function make(tag, text, style) {
 
 function draw({ id, content, kvps }) {
   const drawn = document.getElementById(`message-${id}`);
-  if (drawn && drawn.dataset.content === content) return { element: drawn };
-  const { actions = [], ...fields } = kvps ?? {};
+  const { actions = [], taken, ...fields } = kvps ?? {};
+  if (drawn && drawn.dataset.content === content && !(taken && drawn.querySelector("button"))) return { element: drawn };
   const [headline, ...details] = (content ?? "").split("\n");
   const line = make("div", headline, `${LINE};color:var(--color-text${actions.length ? "-muted" : ""})`);
   Object.assign(line, { id: `message-${id}`, className: "honcho-line", dir: "auto" });
   line.dataset.content = content;
   const buttons = line.appendChild(make("span", "", ""));
   buttons.role = "status";
+  if (taken) buttons.append(make("strong", ` ${TAKEN[taken]}`, ""));
   for (const action of actions) {
     buttons.appendChild(make("button", LABELS[action], BUTTON)).onclick = async () => {
       const body = new URLSearchParams({ ...fields, action });

@@ -23,6 +23,7 @@ from .embedding import HostEmbedders
 T = TypeVar("T")
 
 TITLE = "Honcho Memory"
+_LINE = "honcho_line"
 # The host keeps one loop for each name, so a slow model holds up no chat and no purge leaks a thread.
 MODEL_LOOP = "honcho-memory-models"
 
@@ -68,7 +69,7 @@ def memory() -> Memory:
                 notify,
                 embedder_for=HostEmbedders().choose,
                 directory_of=directory_of,
-                host=Host(_show_change, builtin_memory.delete),
+                host=Host(_show_change, builtin_memory.delete, _show_action),
             )
             current.upkeep.wake()
         found: Memory = current
@@ -101,9 +102,11 @@ def notify(notice: Notice) -> None:
 def show_line(context: Any, headline: str, details: str, **fields: object) -> None:
     """Show plain text in a chat, which the model does not read. honcho-line.js draws it."""
     content = f"{headline}\n{details}".strip()
-    context.log.log(
-        type="honcho_line", heading=headline, content=content, kvps=fields, update_progress="none"
-    )
+    context.log.log(type=_LINE, heading=headline, content=content, kvps=fields, update_progress="none")
+    _save(context)
+
+
+def _save(context: Any) -> None:
     # A running turn saves the chat itself.
     if not context.is_running():
         host_module("helpers.persist_chat").save_tmp_chat(context)
@@ -115,6 +118,15 @@ def _show_change(chat: str, change: NoteChange) -> bool:
         fields = {"key": note.key, "person": scope.person, "project": scope.project}
         show_line(context, change.headline, change.details, actions=list(change.actions), **fields)
     return bool(context)
+
+
+def _show_action(action: str, key: str) -> None:
+    for context in list(host_module("agent").AgentContext.all()):
+        for item in list(context.log.logs):
+            fields = dict(item.kvps or {}) if item.type == _LINE else {}
+            if fields.get("key") == key and action in fields.get("actions", ()):
+                item.update(kvps=fields | {"actions": [], "taken": action}, update_progress="none")
+                _save(context)
 
 
 async def settled(futures: Iterable[Future[Any]], seconds: float | None) -> None:
