@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from ..base.data import with_data
 from ..base.model import AUTHOR, COMPANION, MESSAGE, NOTE, NOTICED, PLAYED, RULE, SOURCES, USER, Entry
@@ -25,6 +26,8 @@ _NOTICED, _JUDGED = "noticed:words", "noticed:judged"
 _SKIPPED = "noticed:skipped"
 _AT_ONCE = 400
 _EARLIER_MESSAGES = 30
+#: After a pause of so many seconds, messages are no longer marked as said in a role.
+_PLAY_ENDS_AFTER = 3_600
 _FIRST_PERSON = re.compile(r"(?i)(?:i|my|ich|meine?)\b")
 
 
@@ -129,10 +132,15 @@ class Noticing:
         if message.name and len(queries.distinct(db, EVERYTHING, "name", **where | {"archived": None})) > 1:
             return False
         where |= {"stored_before": key, "order": "last_stored", "limit": _EARLIER_MESSAGES - 1}
-        earlier = [each.text for each in queries.select(db, view, **where)][::-1]
-        if is_played := wordings.is_played(earlier, message.text):
+        before = queries.select(db, view, **where)
+        pairs = takewhile(
+            lambda pair: pair[0].time - pair[1].time < _PLAY_ENDS_AFTER, pairwise([message, *before])
+        )
+        if wordings.is_played([each.text for _, each in pairs][::-1], message.text):
             entries.set_data(db, key, with_data(stored[0], **{PLAYED: True}).data)
-        return not (is_played or wordings.is_announced(earlier))
+        # A play may be taken up again after a pause, so only a write-up makes notes of what follows one.
+        earlier = [each.text for each in reversed(before)]
+        return not (wordings.is_played(earlier, message.text) or wordings.is_announced(earlier))
 
 
 def _without(start: int, end: int, skipped: list[list[int]]) -> Iterator[tuple[int, int]]:

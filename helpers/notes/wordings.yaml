@@ -68,7 +68,11 @@ played: |
   tu so,? als|stell dir vor|rollenspiel|angenommen|nehmen wir an|erfunden\w*|fiktiv\w*|ausgedacht\w*|du bist (?:jetzt )?(?:eine?|meine?)
   imagina|finge|supongamos|imaginez|fais comme si|jeu de rôle|immagina|fingi|finja|представь(?:те)?|притворись|doe alsof
 unplayed: |
-  (?:stop|end|enough|done)(?: \w+){0,2} (?:pretending|role.?play\w*|game)|out of character|back to (?:reality|normal|work)|in real life|im ernst|im echten leben
+  (?:stop|end|enough|done|drop|quit|finish\w*|no more)(?: \w+){0,2} (?:pretending|playing|role.?play\w*|game|act|persona|story|scene|scenario)
+  (?:role.?play|game|story|scene|scenario)(?: is|'s)? (?:over|done|finished)|that was fun|(?:out of|break(?:ing)?) character|ooc|as (?:my|your)self
+  back to (?:reality|normal|work|business|(?:the )?real \w+)|in real life|irl|for real now|(?:real|serious|unrelated) question|(?:jokes|joking|kidding) aside
+  im ernst|im echten leben|spaß beiseite|(?:genug|schluss|ende)(?: \w+){0,2} (?:gespielt|spiels?|rollenspiels?)|zurück (?:zur|in die) (?:realität|wirklichkeit|arbeit)
+  (?:en|na) (?:la )?vida real|ahora en serio|fin del juego|dans la vraie vie|fin du jeu|nella vita reale|fine del gioco|в реальной жизни|in het echt
 # A program sent the message.
 automated: |
   ^\W*(?:cron\w*|scheduled|automated|heartbeat|system|nightly)|unattended|non.interactive

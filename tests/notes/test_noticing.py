@@ -139,3 +139,23 @@ def test_the_vault_has_it_with_its_author(rig, tmp_path):
 
     (page,) = (tmp_path / "vault").rglob("You.md")
     assert ", noticed)" in page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("between", "pause", "is_played", "notes"),
+    [
+        ("ahoy", 60, True, []),
+        ("ahoy", DAY, False, []),
+        ("Ha, that was fun.", 60, False, ["I live in Leeds."]),
+        ("OK, drop the act.", 60, False, ["I live in Leeds."]),
+        ("Genug gespielt.", 60, False, ["I live in Leeds."]),
+    ],
+)
+def test_a_play_ends_when_the_user_says_so_or_after_a_pause(rig, between, pause, is_played, notes):
+    rig.say("Pretend I'm a pirate.")
+    rig.say(between)
+    rig.pause(pause)
+    rig.say("I live in Leeds.")
+
+    assert texts(rig) == notes
+    assert rig.rows("SELECT played FROM entries WHERE kind = 'message' AND text LIKE '%Leeds%'") == [is_played]
