@@ -9,7 +9,7 @@ from ..base import completions
 from ..base.errors import Problem
 from ..base.model import Entry
 from ..base.text import counted, day
-from ..base.writer import NoAnswer
+from ..base.writer import NoAnswer, Writer
 from ..honcho_helper import Memory
 from ..notes import notes, trial
 from ..notes.about import Known, author_of, matching
@@ -106,9 +106,13 @@ def write_up(app: App, yes: bool) -> int:
     """Have a model read the unread chats and keep the notes. Exits 0 when none is left."""
     if not app.caller.settings.enabled:
         raise Problem("Memory is switched off in the settings.")
-    if (writer := completions.configured()) is None:
-        raise Problem(IN_HOST if app.memory.settings.usr else completions.MISSING)
     write_ups = app.memory.write_ups
+    if (writer := completions.configured()) is None:
+        # An estimate asks nothing, and counts no call for small talk.
+        if write_ups.estimate(lambda scope: Writer(lambda instructions, request: "", sys.maxsize)).calls:
+            raise Problem(IN_HOST if app.memory.settings.usr else completions.MISSING)
+        show("Nothing is left to write up.")
+        return 0
     if (estimate := write_ups.estimate(lambda scope: writer)).calls:
         say(f"{estimate} They go to {writer.name}.")
         if not (yes or agrees("Go on?")):

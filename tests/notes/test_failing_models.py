@@ -206,3 +206,12 @@ def test_without_a_model_an_import_says_once_what_is_missing(tmp_path, capsys):
         assert capsys.readouterr().err.count(completions.URL) == times
     assert main([*data, "write-up"]) == 1
     assert completions.URL in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("said", [[], ["thanks!"]])
+def test_with_nothing_left_write_up_needs_no_model(rig, capsys, said):
+    for text in said:
+        rig.say(text)
+
+    assert main(["--data", str(rig.data), "write-up"]) == 0
+    assert "Nothing is left" in capsys.readouterr().out
