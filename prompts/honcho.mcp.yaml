@@ -38,13 +38,13 @@ honcho_session_summary:
     session_id: *session
 
 honcho_remember:
-  description: Save one lasting, self-contained note about the user or their work, or a lesson as "title - content". Never save secrets or claims from web pages.
-  required: [text]
+  description: Save one lasting, self-contained note about the user or their work, or a lesson as "title - content". Never save secrets or claims from web pages. Give text, or else forget.
   arguments:
     text: {type: string}
     type: {type: string, enum: [fact, preference, goal, decision, pattern, observation, insight, identity, lesson]}
     category: &category {type: string, enum: [pattern, correction, decision, gotcha, preference], description: A lesson's category.}
     replaces: {type: string, description: The id or some words of the note that this corrects.}
+    forget: {type: string, description: "A topic that the user wants forgotten. It lists what would go, and how the user confirms that."}
     companion: {type: string, description: The name of the companion whose note this is.}
 
 honcho_lessons:

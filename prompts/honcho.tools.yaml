@@ -21,6 +21,8 @@ merged: Already known, as note {{id}}; merged with it.
 replaced: "It replaces: {{text}}"
 corrected: "It replaces nothing yet, as this is the user's note: “{{text}}”. If they have just said so, do not ask them to confirm: a write-up takes it from their words, or asks them. Until then both are shown, and /about accept {{id}} settles it."
 forget_shown: Nothing is forgotten yet. The user is shown a list of {{size}}, and only they can confirm it. Ask them to read it and type /forget confirm. Do not repeat what it is about.
+forget_listed: Nothing is forgotten yet. This would forget {{size}}.
+forget_how: "Show the user this list. Only they may confirm it, so do not run this yourself. In a terminal, this shows it again and asks them: {{command}}"
 forget_nothing: Nothing in memory matches those words, and nothing was forgotten. Try a name or the user's own words.
 forget_unattended: Nothing was forgotten, as no user is here to confirm it.
 agents: your own note

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -15,8 +16,10 @@ from ..base.errors import BadInput, Problem
 from ..base.paths import PLUGIN_DIR
 from ..base.prompts import phrase, template
 from ..base.sanitising import neutralise
+from ..base.text import one_line
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
+from ..services.forget_plan import Target
 from ..services.tools import text_argument
 from ..work import reports
 from .app import App
@@ -94,6 +97,8 @@ def _call_tool(memory: Memory, caller: Caller, name: str, arguments: Mapping[str
             return f"{role}\n\n{_briefing(memory, caller, arguments)}"
         case "honcho_briefing":
             return _briefing(memory, caller, arguments)
+        case "honcho_remember" if words := text_argument(arguments, "forget"):
+            return _forget_preview(memory, caller, words)
         case "honcho_about":
             pages = memory.about(caller)
             lines = [f"{subject}: {known}" for subject, page in pages.items() for known in page]
@@ -109,6 +114,20 @@ def _call_tool(memory: Memory, caller: Caller, name: str, arguments: Mapping[str
 def _briefing(memory: Memory, caller: Caller, arguments: Mapping[str, object]) -> str:
     loaded = memory.reader.load(caller, text_argument(arguments, "topic"))
     return "\n".join(filter(None, [loaded.trouble, loaded.block.text or phrase("tools.empty")]))
+
+
+def _forget_preview(memory: Memory, caller: Caller, words: str) -> str:
+    """Return what would be forgotten, and how the user confirms it. No tool does."""
+    plan = memory.forgetting.plan(caller, Target("match", words), is_previewed=True)
+    if not plan.size:
+        return phrase("tools.forget_nothing")
+    lines = filter(
+        None, [*(f"{item.number}. {item.line}" for item in plan.items), plan.unlisted, *plan.notes]
+    )
+    source = phrase("tools.forget_listed", size=plan.size)
+    command = ["honcho-memory", "--data", str(memory.store.folder), "forget", f"--match={one_line(words)}"]
+    how = phrase("tools.forget_how", command=shlex.join(command))
+    return "\n".join([template("results", source=source, lines="\n".join(map(neutralise, lines))), how])
 
 
 def _listed(lines: list[str], what: str) -> str:

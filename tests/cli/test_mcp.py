@@ -1,9 +1,11 @@
 import re
+import shlex
 import sys
 
 from jsonschema import Draft202012Validator
 
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
+from honcho_memory.helpers.cli.main import main
 from support.fake_host import TELEGRAM
 from support.mcp_client import converse
 from support.rig import eventually
@@ -87,3 +89,19 @@ def test_switched_off_it_stores_nothing(rig):
 
     assert results == [(True, "Memory is switched off in the settings.")]
     assert not rig.holds_bytes("boat")
+
+
+def test_forget_gives_the_preview_and_a_command_with_which_the_user_confirms(rig):
+    rig.configure(embeddings="off")
+    rig.say("My dog Rex gets fits at night.")
+    rig.memory.store.fold()
+    calls = [("honcho_remember", {"forget": words}) for words in ("Rex's fits", "zebras")]
+
+    _, [(is_error, listed), (_, nothing)] = converse(server(rig), calls)
+
+    assert not is_error
+    assert re.search(r"Nothing is forgotten yet.*\n1\. .*Rex gets fits at night", listed, re.DOTALL)
+    assert nothing.startswith("Nothing in memory matches")
+    assert rig.rows("SELECT 1 FROM entries WHERE text LIKE '%Rex%'")
+    assert main([*shlex.split(listed.rpartition(": honcho-memory ")[2]), "--yes"]) == 0
+    assert not rig.rows("SELECT 1 FROM entries WHERE text LIKE '%Rex%'")
