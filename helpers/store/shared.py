@@ -13,8 +13,10 @@ from typing import Any
 from ..base import kinds
 from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, PLAYED, REPLACED_BY
 
+#: The key under which a message was written up, if no note shows that it was. An edit changes the key.
+READ_AS = "read_as"
 #: All that travels of a message's data.
-MARKS = (OUTDATED_BY, OUTDATED_SPANS, PLAYED, REPLACED_BY)
+MARKS = (OUTDATED_BY, OUTDATED_SPANS, PLAYED, READ_AS, REPLACED_BY)
 _KINDS = kinds.sql(lambda kind: kind.is_shared)
 _OWED = ("edited", "corrects", "is_gone", "wipes")
 _WAITING = "shared INDEXED BY shared_waiting WHERE (is_due OR wipes) AND place = ?"

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..base.model import CHAT_NOTE, DRAWN, MESSAGE, NOTE, NOTICED, SOURCES, Scope
+from . import entries, queries
 from .outbox import LOGGED, TAKEN
+from .shared import READ_AS
 
 #: A lower mark counts the characters that were read of a long message, which is still unread.
 UNREAD = -1
@@ -26,15 +28,17 @@ _DRAWN_FROM = (
 )
 # The marks stay in their store. What was written of a message shows as well that it was read elsewhere.
 # There its time was rounded to a microsecond, on the way through Honcho.
+_SHOWS_AS_READ = f"""(EXISTS ({_DRAWN_FROM} AND e.time + 1e-6 >= iif(n.has_quote, n.time, n.read_since))
+    OR EXISTS (SELECT 1 FROM links WHERE entry = e.id AND field = '{READ_AS}' AND target = e.key))"""
 _LEVEL = f"""coalesce(
     (SELECT max(level, {UNREAD}) FROM written_up WHERE key = e.key AND level != {UNREAD}),
-    (SELECT {NOTED} WHERE EXISTS ({_DRAWN_FROM}
-        AND e.time + 1e-6 >= iif(n.has_quote, n.time, n.read_since))),
+    (SELECT {NOTED} WHERE {_SHOWS_AS_READ}),
     {UNREAD})"""
 _IS_MARKED = "EXISTS (SELECT 1 FROM written_up WHERE key = e.key)"
+_IS_FROM_ELSEWHERE = f"""EXISTS (SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key
+    WHERE o.key = e.key AND o.state = '{TAKEN}' AND o.detail = '{LOGGED}')"""
 _IS_OWN = f"""(
-    NOT EXISTS (SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key
-        WHERE o.key = e.key AND o.state = '{TAKEN}' AND o.detail = '{LOGGED}')
+    NOT {_IS_FROM_ELSEWHERE}
     OR {_IS_MARKED}
     AND NOT EXISTS (SELECT 1 FROM state WHERE key = '{LEFT_TO_ANOTHER}' AND value = 'true'))"""
 # Where an earlier version has written a chat's note, the user has paid once already.
@@ -61,7 +65,11 @@ def noted(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
 
 
 def mark(db: sqlite3.Connection, keys: Iterable[str], level: int) -> None:
+    """Mark messages, after what was written of them is stored."""
+    keys = list(keys)
     db.executemany("INSERT OR REPLACE INTO written_up VALUES (?, ?)", ((key, level) for key in keys))
+    if level == NOTED:
+        _tell_other_machines(db, keys)
 
 
 def mark_part(db: sqlite3.Connection, key: str, characters: int) -> None:
@@ -111,6 +119,17 @@ def texts(db: sqlite3.Connection, keys: Iterable[str]) -> dict[str, str]:
     """Return the words of those entries that are still live, by their keys."""
     query = "SELECT key, text FROM entries WHERE key IN (SELECT value FROM json_each(?)) AND NOT archived"
     return dict(map(tuple, db.execute(query, (json.dumps(list(keys)),))))
+
+
+def _tell_other_machines(db: sqlite3.Connection, keys: list[str]) -> None:
+    """Put a mark that travels on those messages from elsewhere of which nothing was written."""
+    rows = db.execute(
+        "SELECT key FROM entries AS e WHERE key IN (SELECT value FROM json_each(?))"
+        f" AND {_IS_FROM_ELSEWHERE} AND NOT {_SHOWS_AS_READ}",
+        (json.dumps(keys),),
+    )
+    for message in queries.by_keys(db, [key for (key,) in rows]):
+        entries.set_data(db, message.key, {**message.data, READ_AS: message.key})
 
 
 def _messages(db: sqlite3.Connection, condition: str, **values: object) -> list[Message]:
