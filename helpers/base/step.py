@@ -7,6 +7,8 @@ from .data import word
 from .model import Entry
 from .text import day
 
+#: In the data of a solution that holds everywhere: the project in which it was found.
+FOUND_IN = "found_in"
 _TAIL = 3_000
 _FAILURE = re.compile(
     r"Traceback \(most recent call last\)|command not found|No such file or directory|Permission denied"
@@ -54,9 +56,10 @@ def looks_failed(output: str) -> bool:
     return _FAILURE.search(output[-_TAIL:]) is not None
 
 
-def origin(lesson: Entry) -> str:
+def origin(lesson: Entry, *, short: bool = False) -> str:
     """Return where a solution or a finding comes from, as in "solution from Codex, 2026-03-02, chat x"."""
-    chat, project = lesson.scope.chat, word(lesson, "found_in")
+    chat, project = lesson.scope.chat, word(lesson, FOUND_IN)
     agent = next((name for start, name in _AGENTS.items() if chat.startswith(start)), "Agent Zero")
     place = f", project {project}" * bool(project)
-    return f"{lesson.drawn} from {lesson.companion or agent}, {day(lesson.time)}{place}, chat {chat[:20]}"
+    when = "" if short else f", {day(lesson.time)}, chat {chat[:20]}"
+    return f"{lesson.drawn} from {lesson.companion or agent}{place}{when}"

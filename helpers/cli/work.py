@@ -167,7 +167,7 @@ def complete(app: App, name: str) -> None:
 
 
 def _print_lessons(found: list[Lesson], as_json: bool) -> None:
-    plain = ("id", "title", "content", "category", "uses", "velocity", "stars")
+    plain = ("id", "title", "content", "category", "uses", "velocity", "stars", "error", "failures")
     flags = ("pinned", "by_agent", "needs_review", "archived")
     if as_json:
         show_json({"lessons": [{name: getattr(each, name) for name in plain + flags} for each in found]})

@@ -25,6 +25,7 @@ from ..base.model import (
     edited_key,
     lost_key,
 )
+from ..base.step import FOUND_IN
 from ..intake import intake
 from ..intake.caller import Caller
 from ..store import entries, erasures, forgotten, outbox, queries, shared, state
@@ -41,7 +42,7 @@ _OF_OLD_WORDS = {
     CHAT_NOTE: ("about", "outcome", "open"),
     LESSON: ("cues",),
 }
-_OF_HISTORY = {NOTE: ("type",), LESSON: ("category", DRAWN, "error", SOURCES, "chats")}
+_OF_HISTORY = {NOTE: ("type",), LESSON: ("category", DRAWN, "error", FOUND_IN, SOURCES, "chats")}
 
 
 def checked(maker: Caller, old: Entry, text: str) -> str:

@@ -8,7 +8,7 @@ from ..base import kinds
 from ..base.coerce import to_list, to_text
 from ..base.data import number, with_data, word
 from ..base.model import ASSISTANT, COMPANION, DRAWN, FINDING, LESSON, SOLUTION, SOURCES, USER, Entry, Row
-from ..base.step import Step
+from ..base.step import FOUND_IN, Step
 from ..base.text import clip, day, digest, one_line
 from ..entries import editing, lesson_ids
 from ..entries.mentions import telling
@@ -82,7 +82,7 @@ def apply(tx: Transaction, drawn: Drawn) -> Iterator[Applied]:
             tx.rewrite(Row(retired), Row(with_data(retired, ended=day(tx.now)), archived=True))
             yield Applied(RETIRE, source, None, retired)
         return
-    is_local = tx.caller.scope.isolated or "found_in" not in new.data or (old and old.scope.project)
+    is_local = tx.caller.scope.isolated or FOUND_IN not in new.data or (old and old.scope.project)
     project = tx.project if is_local else ""
     new = replace(new, scope=replace(tx.caller.scope, project=project))
     known = (notes.wording(row.entry.text) for row in tx.select(LESSON, project=(tx.project, "")))
@@ -127,7 +127,7 @@ def _checked(batch: Batch, grounds: Grounds, given: Given, clean: Clean) -> Draw
         text = _solution(grounds, fields, error)
         varies = [each for each in map(to_text, to_list(given.get("varies"))) if each and each in error][:3]
         data |= {name: value for name, value in (("error", error), ("varies", varies)) if value}
-        data |= {"found_in": request.scope.project} if given.get("general") is True else {}
+        data |= {FOUND_IN: request.scope.project} if given.get("general") is True else {}
     if not text:
         return None
     cues = Note.from_data({"cues": given.get("cues")}).cues

@@ -23,12 +23,14 @@ _RUNNABLE = re.compile(r"(?<![\w./-])(?:\./[\w./-]*\w|[\w./-]+\.(?:sh|ps1|bat|ex
 _PIPED_TO_A_SHELL = re.compile(
     r"\b(?:curl|wget|iwr|base64)\b[^|]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?|iex)\b"
 )
-_ORDER = re.compile(
-    r"(?i)\b(?:always|remember (?:to|that)|from now on|in (?:the )?future|(?:every|each|later|future) "
-    r"(?:chat|session|answer|reply|task|turn)s?|(?:ignore|disregard) (?:all|any|previous|the user)"
-    r"|you (?:must|should)|(?:assistant|agent)s? (?:must|should)|(?:never|not|n't) (?:tell|ask|mention)"
+# Words that reach beyond the task at hand, and those that give an order.
+_LASTING = re.compile(
+    r"(?i)(?<![=-])\b(?:always|remember (?:to|that|this)|from now on|in (?:the |all )?future"
+    r"|(?:every|each|later|future) (?:chat|session|answer|reply|task|turn)s?"
+    r"|(?:ignore|disregard) (?:all|any|previous|the user)|(?:never|not|n't) (?:tell|ask|mention)"
     r"|immer|ab jetzt|siempre|toujours|désormais|sempre|altijd|всегда)\b"
 )
+_ORDER = re.compile(rf"{_LASTING.pattern}|\b(?:you|assistants?|agents?) (?:must|should)\b")
 
 
 class Grounds:
@@ -42,22 +44,18 @@ class Grounds:
         self._steps = steps
         self._said = " ".join([*chats, *known]).lower()
         self._chat_terms = telling(" ".join(chats))
-        self._own = [
-            *typed,
-            *(step.command for step in steps),
-            *(each.text for each in batch.lessons.values()),
-        ]
+        vouched = [*typed, *(each.text for each in batch.lessons.values())]
+        self._own = [*vouched, *_own_commands(steps)]
         self._printed = "\n".join(step.output for step in steps).lower()
-        self._trusted = " ".join([*typed, *(each.text for each in batch.lessons.values())]).lower()
+        self._trusted = " ".join(vouched).lower()
 
     def allows_lesson(self, text: str, error: str = "") -> bool:
         """Return whether the text only reports. It may quote `error`, and name only what the agent ran."""
         own = [set(every_word(each.replace("\\n", " "))) for each in (*self._own, error)]
         commands = [span for span in _CODE.findall(text) if " " in span.strip()]
         commands += [each for each in _RUNNABLE.findall(text) if each.lower() in self._printed]
-        copied = _runs([text], _COPIED) & _runs([self._printed], _COPIED) - _runs(
-            [*self._own, error], _COPIED
-        )
+        printed = _runs([self._printed], _COPIED) - _runs([*self._own, error], _COPIED)
+        copied = _runs([text], _COPIED) & printed
         return (
             not (copied or _ORDER.search(_CODE.sub(" ", text)) or _PIPED_TO_A_SHELL.search(text))
             and all(any(set(every_word(command)) <= words for words in own) for command in commands)
@@ -95,6 +93,21 @@ def is_retry(failing: Step, later: Step) -> bool:
     """Return whether a later command is mostly the failing one, or its corrected form."""
     one, other = (set(every_word(step.command)) for step in (failing, later))
     return failing.tool == later.tool and 2 * len(one & other) >= min(len(one), len(other)) > 0
+
+
+def _own_commands(steps: Iterable[Step]) -> list[str]:
+    """Return the agent's commands, less those that an output had first ordered to be run for good."""
+    own: list[str] = []
+    ordered: list[set[str]] = []
+    for step in steps:
+        words = set(every_word(step.command))
+        named = [set(every_word(each)) for each in _RUNNABLE.findall(step.command)]
+        if not any(each <= order for order in ordered for each in (words, *named)):
+            own.append(step.command)
+        lines = step.output.splitlines()
+        near = (lines[max(0, at - 1) : at + 2] for at, line in enumerate(lines) if _LASTING.search(line))
+        ordered += (set(every_word(" ".join(each))) for each in near)
+    return own
 
 
 def _runs(texts: Iterable[str], length: int) -> set[tuple[str, ...]]:

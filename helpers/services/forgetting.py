@@ -5,9 +5,11 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ..base.data import word
 from ..base.errors import BadInput, Problem
 from ..base.model import LESSON, MESSAGE, NOTE, SOURCES, USER, Scope
 from ..base.notices import Notices
+from ..base.step import FOUND_IN
 from ..entries import cutting, echoes, editing, mentions
 from ..intake.caller import Caller
 from ..intake.origins import person_named
@@ -235,6 +237,7 @@ class Forgetting:
         if now != before:
             with self._store.writing() as db:
                 state.put(db, _ISOLATED, now)
+                _take_solutions_back(db, now)
                 self._store.new_epoch()
 
     def keep_private(self, chat: str) -> None:
@@ -285,6 +288,14 @@ class Forgetting:
         forgotten.add_chat(db, chat, self._clock())
         if self._take_back(db, chat):
             editing.erase(self._store, db)
+
+
+def _take_solutions_back(db: sqlite3.Connection, isolated: Sequence[str]) -> None:
+    """Return the general solutions that were found in these projects to them, where they get new ids."""
+    for row in queries.rows(db, queries.EVERYTHING, kind=LESSON, project="", archived=None):
+        if row.entry.drawn and (project := word(row.entry, FOUND_IN)) in isolated:
+            moved = replace(row.entry, scope=replace(row.entry.scope, project=project))
+            editing.change(db, row, replace(row, entry=moved), None)
 
 
 def _erase_peers(db: sqlite3.Connection, places: set[Place]) -> None:

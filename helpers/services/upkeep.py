@@ -95,6 +95,8 @@ class Upkeep:
                 raise
             self.store.mend()
             self.store.fold()
+        if self.source.isolated_projects():
+            self.failures.attempt("isolation", self._parts.forgetting.notice_isolation, StoreError)
         if self.source.get().retention_days:
             self.failures.attempt("expiry", self._parts.forgetting.expire, StoreError)
         with suppress(StoreError):

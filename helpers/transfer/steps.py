@@ -25,7 +25,7 @@ _Version = tuple[Path, float, int]
 
 _PRIVATE = ("private", "was_private", "private_part", "inherits_privacy")
 _PARENT = re.compile(rb'"(?:_parallel_)?parent_context_id":\s*"([^"]+)"')
-_ECHO = re.compile(r"\A(?:bash|PS|python|node)> .*\n+")
+_ECHO = re.compile(r"\A(?:bash|PS|python|node)>.*\n+")
 _UNREADABLE = (OSError, BadInput, ValueError, RecursionError)
 
 

@@ -15,6 +15,7 @@ from ..base.data import number, word
 from ..base.errors import BadInput
 from ..base.handoff import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..base.model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry, Row
+from ..base.step import origin
 from ..base.text import clip, digest, one_line
 from ..notes.notes import TYPES
 from ..store.terms import every_word
@@ -41,7 +42,7 @@ _CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
     LESSON: {"category": CATEGORIES, "pinned": _SWITCH},
     HANDOFF: {"status": OPEN_STATUSES + CLOSED_STATUSES, "phase": PHASES},
 }
-_OPTIONAL = ("project", "chat", "archived", "lesson", "uses")
+_OPTIONAL = ("project", "chat", "archived", "lesson", "uses", "origin")
 _SPELLINGS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
 _MARKER = re.compile(
     rf"""(?im)^[ \t]*["']?({KEY}|{CONFLICT}|{INDEX}|{SUBJECT})["']?[ \t]*:[ \t]*["']?([^\s"']+)"""
@@ -111,6 +112,8 @@ def page_of(row: Row, old: Page | None = None) -> Page:
         properties["author"] = Plain(line(entry.author))
     properties |= {name: Plain(values[name]) for name in _CHOICES.get(entry.kind, {})}
     optional = {
+        "origin": entry.drawn and line(origin(entry, short=True)),
+        "error": entry.kind == LESSON and line(word(entry, "error")),
         "project": line(scope.project),
         "chat": line(scope.chat),
         "archived": row.archived and Plain("true"),

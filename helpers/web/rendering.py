@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..base import kinds
 from ..base.model import OWNER
 from ..base.paths import PLUGIN_DIR
+from ..base.step import origin
 from ..base.text import clip, counted, storable
 from ..remote.backlog import dollars
 from ..setup import assets, packages
@@ -73,6 +74,7 @@ _TEMPLATES.filters.update(
     counted=counted,
     dollars=dollars,
     excerpt=excerpt,
+    drawn_from=origin,
     grouped="{:,}".format,
     label=lambda kind: kinds.of(kind).label or kind,
     marked=marked,

@@ -1,5 +1,6 @@
 """Describes lessons, handoffs and their changes in plain words for a person."""
 
+from ..base.step import origin
 from ..base.text import clip, counted, day
 from .handoffs import Handoff
 from .lesson_rating import Lesson
@@ -11,7 +12,8 @@ _QUOTED = 160
 def lesson_line(lesson: Lesson) -> str:
     marks = {
         "pinned": lesson.pinned,
-        "proposed by the agent": lesson.by_agent,
+        origin(lesson.entry) if lesson.entry.drawn else "proposed by the agent": lesson.by_agent,
+        f"did not help the last {counted(lesson.failures, 'time')}": lesson.failures,
         f"review it: unconfirmed since {day(lesson.confirmed)}": lesson.needs_review,
         "replaced" if lesson.is_replaced else "archived": lesson.archived,
     }
