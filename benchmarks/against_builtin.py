@@ -253,6 +253,10 @@ def play(side, folder, url, chat_url, chats):
             done |= {"chats": done["chats"] + 1, "counts": models.counts}
             write(path, done)
             print(f"chat {done['chats']} of {len(times)}: {dict(models.counts)}", flush=True)
+        if done["chats"] == len(times):
+            # What the last chat costs afterwards counts too.
+            player.open_chat(times[-1] + timedelta(days=1))
+            write(path, done | {"counts": models.counts})
     finally:
         player.host.stop()
 

@@ -158,4 +158,6 @@ def test_a_play_ends_when_the_user_says_so_or_after_a_pause(rig, between, pause,
     rig.say("I live in Leeds.")
 
     assert texts(rig) == notes
-    assert rig.rows("SELECT played FROM entries WHERE kind = 'message' AND text LIKE '%Leeds%'") == [is_played]
+    assert rig.rows("SELECT played FROM entries WHERE kind = 'message' AND text LIKE '%Leeds%'") == [
+        is_played
+    ]
