@@ -117,11 +117,12 @@ class Steps:
         kept = self._read(self._source.usr, chat, paths)
         with self._lock:
             heard = [step for step in self._heard if step.chat == chat]
-        if not (heard or any(isinstance(each, Step) for each in kept)):
+        is_kept = any(isinstance(each, Step) for each in kept)
+        if not (heard or is_kept):
             return []
         with self._store.reading() as db:
             stored = _stored(db, chat)
-        found = self._by_words(stored, kept) if kept and stored else _by_time(stored, heard)
+        found = self._by_words(stored, kept) if is_kept and stored else _by_time(stored, heard)
         wanted, turns = {message.key for message in messages}, []
         for at, steps in sorted(found.items()):
             own = [stored[at], *(each for each in stored[at + 1 : at + 2] if each.role != USER)]

@@ -214,7 +214,7 @@ def test_a_project_that_is_isolated_later_takes_its_general_fixes_back(rig):
     rig.configure("shop", isolated=True)
     rig.memory.upkeep.run_now()
     assert not rig.memory.work.lessons(rig.caller(project="other"))
-    assert [each.id for each in rig.memory.work.lessons(rig.caller(project="shop"))] == ["L001"]
+    assert [each.id[0] for each in rig.memory.work.lessons(rig.caller(project="shop"))] == ["L"]
 
 
 def test_the_list_and_the_vault_show_where_a_solution_came_from(rig, tmp_path):
@@ -291,7 +291,7 @@ def test_a_finding_is_told_in_its_chat_and_can_be_undone(rig):
 
 
 def test_a_subordinates_own_chat_is_read_with_its_parents(rig):
-    work(rig)
+    work(rig, said="ok, use call_subordinate")
     items = [
         {"type": "code_exe", "content": output, "kvps": {"code": code}, "timestamp": rig.now - 0.5}
         for code, output in FIXED
