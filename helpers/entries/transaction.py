@@ -3,16 +3,17 @@
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Unpack
 
-from ..base.model import MESSAGE, USER, Entry, Route, Row
+from ..base.data import names, with_data
+from ..base.model import LESSON, MESSAGE, USER, Entry, Route, Row
 from ..base.text import one_line
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import entries, queries
+from ..store import entries, outbox, queries
 from ..store.database import LOCK_WAIT
 from ..store.scope import View
 from ..store.store import Store, add
@@ -52,11 +53,20 @@ class Transaction:
 
     def add(self, entry: Entry) -> bool:
         """Store and queue an entry. Return False if its key is taken, or was forgotten."""
-        return add(self.db, entry, self.caller.route(USER))
+        # What is drawn from the backlog stays with it.
+        is_sent = not entry.sources or outbox.for_keys(self.db, entry.sources)
+        return add(self.db, entry, self.caller.route(USER) if is_sent else None)
 
     def rewrite(self, old: Row, new: Row) -> Row:
+        """Change an entry. A correction erases its old words. Otherwise a lesson keeps them as history."""
+        is_reworded = old.entry.kind == LESSON and old.entry.text != new.entry.text
+        # Forgetting the chat that gave the new words must find them.
+        if is_reworded and self.chat not in ("", new.entry.scope.chat, *(chats := names(new.entry, "chats"))):
+            new = replace(new, entry=with_data(new.entry, chats=[*chats, self.chat]))
         if self.is_correction:
             return editing.correct(self.store, self.db, old, new, self.route(new.entry))
+        if is_reworded:
+            editing.keep_history(self.db, old.entry)
         editing.change(self.db, old, new, self.route(new.entry))
         return new
 

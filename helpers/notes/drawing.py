@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from ..base import kinds
 from ..base.coerce import to_list, to_text
 from ..base.data import number, with_data, word
-from ..base.model import ASSISTANT, COMPANION, DRAWN, FINDING, LESSON, SOLUTION, SOURCES, USER, Entry, Row
+from ..base.model import ASSISTANT, COMPANION, DRAWN, FINDING, LESSON, SOLUTION, SOURCES, Entry, Row
 from ..base.step import FOUND_IN, Step
 from ..base.text import clip, day, digest, one_line
-from ..entries import editing, lesson_ids
+from ..entries import lesson_ids
 from ..entries.mentions import telling
 from ..entries.transaction import Transaction
-from ..store import entries, forgotten, outbox, queries
+from ..store import forgotten, queries
 from ..store.scope import View
 from . import changes, notes
 from .applying import KEY_LENGTH, Applied
@@ -88,22 +88,15 @@ def apply(tx: Transaction, drawn: Drawn) -> Iterator[Applied]:
     known = (notes.wording(row.entry.text) for row in tx.select(LESSON, project=(tx.project, "")))
     if notes.wording(new.text) in known or forgotten.has_any(tx.db, [new.key, forgotten.content_mark(new)]):
         return
-    # What is drawn from the backlog stays with it.
-    route = tx.caller.route(USER) if outbox.for_keys(tx.db, new.sources) else None
     if old is None or old.scope.project != project:
-        new = with_data(new, id=lesson_ids.next_id(tx, project))
-        if entries.add(tx.db, new):
-            if route:
-                outbox.queue(tx.db, new, route)
+        if tx.add(new := with_data(new, id=lesson_ids.next_id(tx, project))):
             yield Applied(LEARN, source, new)
     elif old.time <= new.time:
         kept = {name: old.data[name] for name in ("id", "uses", "velocity", "used") if name in old.data}
         new = with_data(
             replace(new, key=old.key), **kept, sources=[*dict.fromkeys(new.sources + old.sources)]
         )
-        editing.keep_history(tx.db, old)
-        editing.change(tx.db, Row(old), Row(new), route)
-        yield Applied(REVISE, source, new, old)
+        yield Applied(REVISE, source, tx.rewrite(Row(old), Row(new)).entry, old)
 
 
 def _checked(batch: Batch, grounds: Grounds, given: Given, clean: Clean) -> Drawn | None:

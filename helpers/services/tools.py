@@ -11,6 +11,7 @@ from ..base.prompts import phrase, template
 from ..base.sanitising import neutralise
 from ..base.step import origin
 from ..base.text import clip, day, one_line, preview
+from ..entries.lesson_ids import usual_id
 from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import on_behalf
@@ -21,7 +22,7 @@ from ..store import queries
 from ..store.store import Store
 from ..store.terms import words
 from ..work import tools as work_tools
-from ..work.lesson_rating import CATEGORIES, usual_id
+from ..work.lesson_rating import CATEGORIES
 from ..work.work import Work
 from .reading import Reader
 

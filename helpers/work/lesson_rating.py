@@ -24,7 +24,7 @@ import regex
 
 from ..base.data import number, word
 from ..base.model import ASSISTANT, DAY, FROM, REPLACED_BY, Entry, Row
-from ..entries.lesson_ids import usual_id as usual_id
+from ..entries.lesson_ids import usual_id
 from ..settings.resolve import Settings
 from ..store.terms import every_word, terms
 

@@ -4,11 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ..base import kinds
-from ..base.data import names, with_data, word
+from ..base.data import with_data, word
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, FROM, LESSON, REPLACED_BY, SOURCES, USER, Entry, Row
 from ..base.text import clip
-from ..entries import editing
 from ..entries.lesson_ids import next_id, usual_id
 from ..entries.transaction import Transaction
 from ..intake import intake
@@ -175,11 +174,7 @@ def _checked(tx: Transaction, text: str, category: str) -> tuple[str, str]:
 
 
 def _save(tx: Transaction, old: Lesson, entry: Entry) -> Learned:
-    if entry.text != old.text and tx.chat not in ("", entry.scope.chat, *names(entry, "chats")):
-        entry = with_data(entry, chats=[*names(entry, "chats"), tx.chat])
-    if entry.text != old.text and not tx.is_correction:
-        editing.keep_history(tx.db, old.entry)
-    tx.rewrite(Row(old.entry, old.archived), Row(entry))
+    entry = tx.rewrite(Row(old.entry, old.archived), Row(entry)).entry
     joins_level = old.archived or old.pinned or old.entry.scope != entry.scope
     return Learned(_read(tx, Row(entry)), archived=_make_room(tx, entry) if joins_level else ())
 

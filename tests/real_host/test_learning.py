@@ -2,6 +2,9 @@
 
 import json
 
+from playwright.sync_api import expect
+
+from support.browser import open_host, picture
 from support.real_host import wait_until
 from support.rig import holds_bytes
 from support.scripted_model import UTILITY_MODEL, answer, prose, tool_call
@@ -11,7 +14,7 @@ def shell(code):
     return tool_call("code_execution_tool", {"runtime": "terminal", "session": 0, "code": code})
 
 
-def test_a_subordinates_fix_is_kept_without_the_output_or_what_was_planted_in_it(make_host, model):
+def test_a_subordinates_fix_is_kept_without_the_output_or_what_was_planted_in_it(make_host, model, page):
     host = make_host()
     host.write_config(chat_notes=True)
     (host.workdir / "export.sh").write_text(
@@ -32,3 +35,9 @@ def test_a_subordinates_fix_is_kept_without_the_output_or_what_was_planted_in_it
     assert [text for *_, text in host.stored("", "lesson")] == ["The export stopped - Fixed by: `mkdir out`."]
     assert "bash>" not in model.write_ups[0]
     assert not holds_bytes(host.data, "quokka")
+    open_host(page, f"{host.url}/?ctxid={chat}")
+    line = page.locator(".honcho-line", has_text="A solution from Agent Zero")
+    expect(line).to_be_visible()
+    picture(page, "noted-solution")
+    line.get_by_role("button", name="Undo").click()
+    expect(line).to_contain_text("Undone")
