@@ -60,6 +60,8 @@ NOTICED = "noticed"
 DRAWN = "drawn"
 #: The key of the note that took its place.
 REPLACED_BY = "replaced_by"
+#: The type of a page that is a section of an agent's file, such as AGENTS.md. A write-up reads it.
+DOCUMENT = "document"
 #: The type of a note that tells the agent what to do.
 RULE = "rule"
 #: What a write-up has drawn from a chat's steps. It stands under DRAWN in a lesson's data.

@@ -3,7 +3,7 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ..base import kinds
@@ -19,32 +19,44 @@ ERASED = f"{SCRUB_DUE}:"
 
 
 def add(db: sqlite3.Connection, entry: Entry) -> bool:
-    """Store and index an entry. Return False if its key is known already, or was forgotten.
+    """Store and index an entry. Return False if its key is known already, or was forgotten."""
+    return bool(add_all(db, [entry]))
 
-    It takes the place of one with its key that was set aside.
+
+def add_all(db: sqlite3.Connection, arriving: Sequence[Entry]) -> list[Entry]:
+    """Store and index the entries whose keys are neither known nor forgotten, and return those.
+
+    Each takes the place of one with its key that was set aside.
     """
-    if forgotten.has(db, entry.key):
-        return False
-    db.execute(f"DELETE FROM entries WHERE key = ? AND archived >= {SET_ASIDE}", (entry.key,))
-    scope = entry.scope
-    inserted = db.execute(
-        "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated, role,"
-        " name, session, source_id, data, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            *(entry.key, entry.kind, entry.time),
-            *(scope.person, scope.project, scope.profile, scope.chat, scope.isolated),
-            *(entry.role, entry.name, entry.session, entry.source_id),
-            json.dumps(dict(entry.data)) if entry.data else "",
-            entry.text,
-        ),
+    gone = forgotten.among(db, [entry.key for entry in arriving])
+    arriving = [entry for entry in arriving if entry.key not in gone]
+    db.execute(
+        f"DELETE FROM entries WHERE key IN (SELECT value FROM json_each(?)) AND +archived >= {SET_ASIDE}",
+        (json.dumps([entry.key for entry in arriving]),),
     )
-    if inserted.rowcount and not kinds.of(entry.kind).is_searched:
-        db.execute("UPDATE entries SET archived = 1 WHERE id = ?", (inserted.lastrowid,))
-    elif inserted.rowcount and inserted.lastrowid:
-        index.add(db, inserted.lastrowid, entry)
-        if entry.sources:
-            shared.enrol(db, entry.key)
-    return bool(inserted.rowcount)
+    added, searched = [], {}
+    for entry in arriving:
+        scope, is_searched = entry.scope, kinds.of(entry.kind).is_searched
+        inserted = db.execute(
+            "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated,"
+            f" archived, role, name, session, source_id, data, text) VALUES ({'?, ' * 14}?)",
+            (
+                *(entry.key, entry.kind, entry.time),
+                *(scope.person, scope.project, scope.profile, scope.chat, int(scope.isolated)),
+                *(int(not is_searched), entry.role, entry.name, entry.session, entry.source_id),
+                json.dumps(dict(entry.data)) if entry.data else "",
+                entry.text,
+            ),
+        )
+        if inserted.rowcount:
+            added.append(entry)
+            if is_searched:
+                searched[inserted.lastrowid or 0] = entry
+                if entry.sources:
+                    shared.enrol(db, entry.key)
+    if searched:
+        index.add_all(db, searched)
+    return added
 
 
 def update(db: sqlite3.Connection, old: Row, new: Row) -> None:

@@ -65,8 +65,13 @@ def has_marks(db: sqlite3.Connection) -> bool:
 
 
 def has_any(db: sqlite3.Connection, marks: Sequence[str]) -> bool:
-    query = "SELECT 1 FROM forgotten WHERE mark IN (SELECT value FROM json_each(?))"
-    return db.execute(query, (json.dumps(marks),)).fetchone() is not None
+    return bool(among(db, marks))
+
+
+def among(db: sqlite3.Connection, marks: Sequence[str]) -> set[str]:
+    """Return those of the marks that the store holds."""
+    query = "SELECT mark FROM forgotten WHERE mark IN (SELECT value FROM json_each(?))"
+    return {mark for (mark,) in db.execute(query, (json.dumps(marks),))}
 
 
 def adopt(db: sqlite3.Connection, marks: Collection[str]) -> None:

@@ -1,11 +1,13 @@
 """Records which entries each import added, so that it can be undone, and holds an import's scratch work."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 _IS_THERE = "EXISTS (SELECT 1 FROM entries WHERE entries.key = imported.key)"
+_HAS_ENTRIES = f"EXISTS (SELECT 1 FROM imported WHERE import = imports.id AND NOT is_retired AND {_IS_THERE})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,18 +17,21 @@ class Import:
     formats: str
     #: How many entries it added.
     size: int
+    #: The names of what it was given. Release 0.2.0 kept none.
+    files: str
 
 
-def begin(db: sqlite3.Connection, now: float) -> int:
-    return db.execute("INSERT INTO imports (time) VALUES (?)", (now,)).lastrowid or 0
+def begin(db: sqlite3.Connection, now: float, files: str) -> int:
+    return db.execute("INSERT INTO imports (time, files) VALUES (?, ?)", (now, files)).lastrowid or 0
 
 
 def describe(db: sqlite3.Connection, number: int, formats: str, size: int) -> None:
     db.execute("UPDATE imports SET formats = ?, size = ? WHERE id = ?", (formats, size, number))
 
 
-def add(db: sqlite3.Connection, number: int, key: str, *, is_retired: bool = False) -> None:
-    db.execute("INSERT OR IGNORE INTO imported VALUES (?, ?, ?)", (number, key, is_retired))
+def add(db: sqlite3.Connection, number: int, added: Iterable[str], *, is_retired: bool = False) -> None:
+    query = "INSERT OR IGNORE INTO imported SELECT ?, value, ? FROM json_each(?)"
+    db.execute(query, (number, is_retired, json.dumps(list(added))))
 
 
 def keys(db: sqlite3.Connection, number: int, *, retired: bool = False) -> list[str]:
@@ -42,11 +47,14 @@ def has_any(db: sqlite3.Connection, number: int, wanted: list[str]) -> bool:
 
 def listed(db: sqlite3.Connection) -> list[Import]:
     """Return the imports of which something is left, the latest first."""
-    rows = db.execute(
-        "SELECT * FROM imports WHERE EXISTS (SELECT 1 FROM imported"
-        f" WHERE import = imports.id AND NOT is_retired AND {_IS_THERE}) ORDER BY id DESC"
-    )
-    return [Import(*row) for row in rows]
+    return [
+        Import(*row) for row in db.execute(f"SELECT * FROM imports WHERE {_HAS_ENTRIES} ORDER BY id DESC")
+    ]
+
+
+def prune(db: sqlite3.Connection) -> None:
+    """Drop the files' names of the imports of which nothing is left."""
+    db.execute(f"UPDATE imports SET files = '' WHERE files != '' AND NOT {_HAS_ENTRIES}")
 
 
 def chats_with_keys_shorter_than(db: sqlite3.Connection, length: int) -> set[str]:
@@ -67,21 +75,3 @@ def dry_run(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("SAVEPOINT dry_run")
     yield
     db.execute("ROLLBACK TO dry_run")
-
-
-class KeyCounter:
-    """Counts keys in a temporary database, so that a file of any size needs little memory."""
-
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID")
-
-    def count(self, key: str) -> int:
-        """Count the key once more, and return how often it has been counted."""
-        if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (key,)).rowcount:
-            return 1
-        self._db.execute("UPDATE seen SET count = count + 1 WHERE key = ?", (key,))
-        return int(self._db.execute("SELECT count FROM seen WHERE key = ?", (key,)).fetchone()[0])
-
-    def close(self) -> None:
-        self._db.close()

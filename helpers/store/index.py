@@ -11,8 +11,9 @@ of the terms, and never the words themselves.
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import count, groupby
 from zlib import crc32
 
 from ..base.model import LESSON, NOTE, Entry, cues_in
@@ -46,19 +47,29 @@ _UNPOST = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
 
 
 def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
+    add_all(db, {row_id: entry})
+
+
+def add_all(db: sqlite3.Connection, by_row: Mapping[int, Entry]) -> None:
+    """Index entries together. FTS5 writes a segment whenever another statement comes between two rows."""
     if state.get(db, _STEMMER) != stemming.name():
         refresh(db)
-    passages = list(_passages(entry.text, entry.cues))
-    partition = _add_to_partition(db, entry, len(passages))
     # Ids are never used twice: a vector may arrive after its passage was forgotten.
     last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
-    first = (last[0] >> PARTITION_BITS) + 1 if last else 1
-    rows = [
-        ((first + part) << PARTITION_BITS | partition, row_id, part, *passage)
-        for part, passage in enumerate(passages)
-    ]
+    numbers = count((last[0] >> PARTITION_BITS) + 1 if last else 1)
+    rows: list[tuple[int, int, int, int, int, str]] = []
+    postings: list[tuple[int, str]] = []
+    for values, group in groupby(by_row.items(), lambda pair: _partition_of(pair[1])):
+        found = [(row_id, list(_passages(entry.text, entry.cues))) for row_id, entry in group]
+        partition = _add_to_partition(db, values, sum(len(passages) for _, passages in found))
+        for row_id, passages in found:
+            own = [
+                (next(numbers) << PARTITION_BITS | partition, row_id, part, *passage)
+                for part, passage in enumerate(passages)
+            ]
+            rows += own
+            postings += _postings([(row[0], row[-1]) for row in own])
     db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
-    postings = _postings([(row[0], row[-1]) for row in rows])
     db.executemany(_POST, postings)
 
 
@@ -155,7 +166,7 @@ def _last_outdated(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT max(id) FROM passages").fetchone()[0] or 0)
 
 
-@lru_cache(2**14)
+@lru_cache(2**15)
 def _token(term: str) -> str:
     return f"{crc32(term[:START].encode()) & 0xFFF:03x}{crc32(term.encode()):08x}"
 
@@ -171,13 +182,16 @@ def _passages(text: str, cues: str) -> Iterator[tuple[int, int, str]]:
         yield start, end, " ".join(read(text[start:end]) + (terms(cues) if start == 0 else []))
 
 
-def _add_to_partition(db: sqlite3.Connection, entry: Entry, count: int) -> int:
+def _partition_of(entry: Entry) -> tuple[object, ...]:
+    return entry.scope.person, entry.scope.project, entry.scope.isolated, entry.kind, entry.name
+
+
+def _add_to_partition(db: sqlite3.Connection, values: tuple[object, ...], size: int) -> int:
     columns = "person, project, isolated, kind, name"
-    values = (entry.scope.person, entry.scope.project, entry.scope.isolated, entry.kind, entry.name)
     if row := db.execute(f"SELECT id FROM shelves WHERE ({columns}) = (?, ?, ?, ?, ?)", values).fetchone():
-        db.execute("UPDATE shelves SET size = size + ? WHERE id = ?", (count, row[0]))
+        db.execute("UPDATE shelves SET size = size + ? WHERE id = ?", (size, row[0]))
         return int(row[0])
-    added = db.execute(f"INSERT INTO shelves ({columns}, size) VALUES (?, ?, ?, ?, ?, ?)", (*values, count))
+    added = db.execute(f"INSERT INTO shelves ({columns}, size) VALUES (?, ?, ?, ?, ?, ?)", (*values, size))
     return added.lastrowid or 0
 
 

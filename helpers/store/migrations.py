@@ -218,7 +218,8 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         FROM entries AS e, json_each(iif(json_valid(e.data), e.data, '{}')) AS field,
             json_each(e.data, '$.' || field.key) AS item
         WHERE e.data != '' AND item.type = 'text' AND item.value != '' AND field.type IN ('text', 'array')
-            AND field.key IN ('sources', 'replaced_by', 'outdated_by', 'corrects', 'chats', 'labels', 'names')
+            AND field.key IN (
+                'sources', 'replaced_by', 'outdated_by', 'corrects', 'chats', 'labels', 'names', 'read_as')
     """
     _create(
         db,
@@ -241,6 +242,7 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         "CREATE TRIGGER unread_if_deleted AFTER DELETE ON entries"
         " BEGIN DELETE FROM written_up WHERE key = old.key; END"
     )
+    db.execute("ALTER TABLE imports ADD COLUMN files TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE shared ADD COLUMN is_restored INTEGER NOT NULL DEFAULT 0")
     # A write-up reviews the notes that are there already, and the user is told.
     for key in ("write-ups:review", "upgraded"):

@@ -166,6 +166,8 @@ def _slim(path: Path) -> None:
         triggers = db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall()
         drops = "".join(f"DROP TABLE IF EXISTS {table};" for table in _INDEX_TABLES)
         drops += "".join(f"DROP TRIGGER {name};" for (name,) in triggers)
+        # The names of imported files may hold words that are forgotten later.
+        drops += "UPDATE imports SET files = '';" * ("files" in database.columns(db, "imports"))
         db.executescript(f"BEGIN; {drops} COMMIT; VACUUM; PRAGMA user_version = {_SLIM}")
 
 

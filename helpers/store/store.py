@@ -16,7 +16,7 @@ from ..base.model import Entry, Route, Scope
 from ..base.notices import Notices
 from ..base.paths import open_private
 from ..base.text import counted
-from . import entries, identity, index, outbox, salvage, spill, state
+from . import entries, identity, imports, index, outbox, salvage, spill, state
 from .database import LOCK_WAIT, transaction
 from .errors import CORRUPT, LOCKED, StoreError, translate
 from .identity import Identity
@@ -170,6 +170,8 @@ class Store:
             due = state.get(db, entries.SCRUB_DUE)
         if not due:
             return
+        with self.writing() as db:
+            imports.prune(db)
         with self._store_errors():
             self.snapshots.forget()
             if is_small := self.path.stat().st_size <= _COMPACTED_AT_ONCE:

@@ -40,7 +40,7 @@ def migrate(space: Workspace, pull: Pull) -> None:
                 entry = with_data(entry, id=next_id(tx, entry.scope.project))
             if entries.add(db, entry):
                 outbox.note_taken(db, space.destination, entry.key, caller.peer)
-                space.run.tally.count(entry, space.run.now)
+                space.run.tally.count([entry], space.run.now)
         # If this is the updated machine, another may have forgotten the copies of its entries meanwhile.
         doomed = [
             entry.key

@@ -146,7 +146,7 @@ class Incoming:
         if new.archived:
             entries.archive(db, new.entry.key)
         self._note_as_taken(db, new)
-        self._tally.count(new.entry, self._space.run.now)
+        self._tally.count([new.entry], self._space.run.now)
 
     def _change(self, db: sqlite3.Connection, old: Row, new: Row, theirs: Form) -> None:
         if old == new:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TypeVar
@@ -132,32 +132,32 @@ class Gate:
             marks.append(forgotten.private_mark(entry.scope.chat))
         return self.went_with_its_chat(entry) or forgotten.has_any(self._db, marks)
 
-    def admit(self, entry: Entry, *, by_words: bool = True, archived: bool = False) -> bool:
-        """Store the entry if it is new. Without `by_words`, a forgotten duplicate does not keep it out."""
-        run, tally = self._run, self._run.tally
-        is_counted = entry.kind != TITLE
-        if self.is_forgotten(entry, by_words=by_words):
-            tally.skip(FORGOTTEN, is_counted)
-            return False
-        if not (run.is_new(self._db, entry.key) if tally.is_dry else entries.add(self._db, entry)):
-            tally.known += is_counted
-            return False
-        if archived:
-            entries.archive(self._db, entry.key)
-        if run.is_undoable:
-            imports.add(self._db, run.number(self._db), entry.key)
-        if is_counted:
-            tally.count(entry, run.now)
-        return True
+    def admit(
+        self, arriving: Sequence[Entry], archived: Container[str] = (), *, by_words: bool = True
+    ) -> list[Entry]:
+        """Store and return the new entries. Without `by_words`, a forgotten duplicate keeps none out."""
+        db, run, tally = self._db, self._run, self._run.tally
+        wanted = [entry for entry in arriving if not self.is_forgotten(entry, by_words=by_words)]
+        added = run.would_add(db, wanted) if tally.is_dry else entries.add_all(db, wanted)
+        for key in (entry.key for entry in added if entry.key in archived):
+            entries.archive(db, key)
+        if added and run.is_undoable:
+            imports.add(db, run.number(db), (entry.key for entry in added))
+        # A chat's title is not worth the user's counting.
+        given, kept, new = ([e for e in each if e.kind != TITLE] for each in (arriving, wanted, added))
+        tally.skip(FORGOTTEN, len(given) - len(kept))
+        tally.known += len(kept) - len(new)
+        tally.count(new, run.now)
+        return added
 
 
-def batches(stream: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
-    """Group items, each given with its length, in lists small enough to hold up no other writer."""
+def batches(stream: Iterable[T], text_of: Callable[[T], str]) -> Iterator[list[T]]:
+    """Group items in lists small enough to hold up no other writer."""
     batch: list[T] = []
     characters = 0
-    for item, length in stream:
+    for item in stream:
         batch.append(item)
-        characters += length
+        characters += len(text_of(item))
         if len(batch) == _AT_ONCE or characters > _MOST_CHARACTERS:
             yield batch
             batch, characters = [], 0

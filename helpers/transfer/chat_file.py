@@ -12,7 +12,6 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from ..base.coerce import to_dict, to_list, to_text
-from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
 from .formats.reader import read_time
@@ -47,9 +46,9 @@ class ChatFile:
     said: tuple[ChatMessage, ...]
 
 
-def parse(content: bytes) -> ChatFile:
+def parse(content: str) -> ChatFile:
     try:
-        chat = to_dict(json.loads(decode(content), strict=False))
+        chat = to_dict(json.loads(content, strict=False))
         agents = [to_dict(agent) for agent in to_list(chat.get("agents"))]
         history = agents[0].get("history") if agents else None
         from_history = list(

@@ -58,7 +58,18 @@ class _ForgottenTurns:
         self._values: dict[str, list[echoes.Value]] = defaultdict(list)
         self._is_reply = False
 
-    def is_forgotten(self, db: sqlite3.Connection, entry: Entry) -> bool:
+    def keep_out(self, db: sqlite3.Connection, gate: admission.Gate, message: _Pending) -> bool:
+        if gate.went_with_its_chat(message.entry):
+            # A branch holds it under the same keys, and may not know where it came from.
+            forgotten.add(db, message.keys)
+        wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
+        return (
+            self._is_forgotten(db, message.entry)
+            or forgotten.has_any(db, message.keys)
+            or any(map(gate.is_forgotten, wordings))
+        )
+
+    def _is_forgotten(self, db: sqlite3.Connection, entry: Entry) -> bool:
         person = entry.scope.person
         if any(entry.time <= forgotten.chat_until(db, forgotten.speaker(who)) for who in (person, "")):
             return True
@@ -100,10 +111,10 @@ def _identity(source: Source) -> tuple[str, str]:
 
 
 def _read(source: Source, run: Run) -> ChatFile | None:
-    with run.reporting(source.name), source.open() as file:
+    with run.reporting(source.name), source.text() as file:
         if source.size > chat_file.LARGEST:
             raise BadInput(f"is larger than {chat_file.LARGEST // 10**6} MB")
-        return chat_file.parse(file.read())
+        return chat_file.parse(file.read().removeprefix("\ufeff"))
     return None
 
 
@@ -139,24 +150,13 @@ def _store_chat(run: Run, files: Sequence[ChatFile], turns: _ForgottenTurns) -> 
     copies = Duplicates(_caller(files[-1], run, OWNER), stored)
     fresh = list(_not_yet_stored(list(found.values()), known, copies))
     run.tally.known += len(found) - len(fresh)
-    for batch in admission.batches((message, len(message.entry.text)) for message in fresh):
+    for batch in admission.batches(fresh, lambda message: message.entry.text):
         with run.writing() as db:
             gate = admission.Gate(db, run, parents, files[0].created or 0)
             has_marks = forgotten.has_marks(db)
-            for message in batch:
-                wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
-                if gate.went_with_its_chat(message.entry):
-                    # A branch holds it under the same keys, and may not know where it came from.
-                    forgotten.add(db, message.keys)
-                is_forgotten = has_marks and turns.is_forgotten(db, message.entry)
-                if (
-                    is_forgotten
-                    or forgotten.has_any(db, message.keys)
-                    or any(map(gate.is_forgotten, wordings))
-                ):
-                    run.tally.skip(FORGOTTEN)
-                else:
-                    gate.admit(message.entry)
+            kept = [each.entry for each in batch if not (has_marks and turns.keep_out(db, gate, each))]
+            run.tally.skip(FORGOTTEN, len(batch) - len(kept))
+            gate.admit(kept)
 
 
 def _not_yet_stored(messages: Sequence[_Pending], known: set[str], copies: Duplicates) -> Iterator[_Pending]:

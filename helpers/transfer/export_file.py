@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..base import handoff, model
-from ..base.errors import BadInput, Problem
+from ..base.coerce import to_dict
+from ..base.errors import BadInput
 from ..base.model import ASSISTANT, OWNER, SOURCES, SUMMARISED, USER, Destination, Entry, Scope
 from ..base.text import storable
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.values import is_url
 from ..store import outbox
-from . import admission, times
+from . import admission, records, times
 from .export import FORMAT, RECORDS, VERSION
 from .records import Record
 from .run import Run
@@ -50,7 +51,7 @@ Item = model.Row | outbox.Row | dict[str, Any]
 
 def exported_at(first: Record | None) -> str:
     """Return when the export was made. The first record must be the header of a known version."""
-    header = first.value if first and isinstance(first.value, dict) else {}
+    header = to_dict(first and first.value)
     if header.get("format") != FORMAT:
         raise BadInput("is not an export: its first line must name the format")
     if str(header.get("version")).strip() not in (str(VERSION), f"{VERSION}.0"):
@@ -59,28 +60,28 @@ def exported_at(first: Record | None) -> str:
     return str(header.get("exported"))
 
 
-def items(run: Run, name: str, records: Iterator[Record]) -> Iterator[tuple[Item, int]]:
-    """Yield what the records hold, each with the length of its text."""
-    is_whole, line = False, 1
-    for record in records:
-        line = record.line
-        try:
-            if record.fault or not isinstance(record.value, dict):
-                raise BadInput(record.fault or "not a JSON object")
-            is_whole = record.value.get("type") == "end"
-            # Exports that were joined into one file have a header each.
-            if is_whole or (record.value.get("format"), record.value.get("version")) == (FORMAT, VERSION):
-                continue
-            item = _item(_checked(record.value), run)
-        except Problem as problem:
-            run.fault(f"{name}:{line}: {problem}")
-            continue
-        if item is None:
-            run.tally.left_out += 1
-        else:
-            yield item, len(item.entry.text) if isinstance(item, model.Row) else 0
-    if not is_whole:
-        run.fault(f"{name}:{line}: the export is cut off here; what precedes it was restored")
+def items(run: Run, name: str, stream: Iterator[Record]) -> Iterator[Item]:
+    """Yield what the records after the header hold."""
+
+    def take(record: object) -> Iterator[Item]:
+        if not isinstance(record, dict):
+            raise BadInput("not a JSON object")
+        # Exports that were joined into one file have a header each.
+        if record.get("type") != "end" and (record.get("format"), record.get("version")) != (FORMAT, VERSION):
+            item = _item(_checked(record), run)
+            run.tally.left_out += item is None
+            yield from [item] if item else []
+
+    return records.taken(_to_the_end(stream), take, lambda fault: run.fault(f"{name}:{fault}"))
+
+
+def _to_the_end(stream: Iterator[Record]) -> Iterator[Record]:
+    """Yield the records, and then a fault if the one that closes an export is missing."""
+    last = Record(1)
+    for last in stream:
+        yield last
+    if to_dict(last.value).get("type") != "end" and not last.is_cut_off:
+        yield records.cut_off(last.line)
 
 
 def entry(fields: Mapping[str, Any], run: Run) -> model.Row | None:

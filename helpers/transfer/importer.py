@@ -1,121 +1,117 @@
-"""Hands each file to the reader of its kind. A bad file is reported, and the rest go in."""
+"""Imports files: it finds them, tells their formats, and stores what they hold in batches.
 
-import shutil
-import tempfile
-from collections import defaultdict
+A bad file or record is reported, and the rest go in.
+"""
+
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
-from ..base.errors import BadInput
-from ..store import forgotten
-from . import records, sources
+from ..base.step import Step
+from ..intake.redaction import PatternTooSlow
+from ..store import transcripts
+from . import admission, sources
 from .chat_import import store_chats
-from .formats import builtin, table
-from .formats.reader import Found
-from .message_import import MessageImport
+from .formats import table
+from .formats.reader import FoundNote, Message, Skipped
+from .formats.table import Format
+from .message_import import MessageImport, Pending
+from .note_import import NoteImport, PendingNote
 from .restore import restore
 from .run import Run
 from .sources import Source
-
-_NOTHING = f"holds nothing to import. {table.UNDERSTOOD}"
-
-
-def find(paths: Sequence[Path], run: Run, name: str = "") -> list[Source]:
-    """Return the files that `paths` stand for. `name` is what an uploaded file is to be called."""
-    found: list[Source] = []
-    for path in paths:
-        with run.reporting(name or str(path)):
-            files = sources.in_folder(path) if path.is_dir() else [path]
-            if not files:
-                raise BadInput(_NOTHING)
-            for file in files:
-                with run.reporting(name or str(file)):
-                    found.append(sources.of_file(file, name, path if file != path else None))
-    return found
+from .unpacking import OTHER_FILES, Unpacker
 
 
-def store_all(run: Run, files: Sequence[Source]) -> None:
-    with ExitStack() as archives:
-        by_kind: dict[str, list[Source]] = defaultdict(list)
-        _sort_by_kind(files, by_kind, run)
-        for archive in by_kind.pop(sources.ZIP, []):
-            with run.reporting(archive.name):
-                members, stores = archives.enter_context(sources.in_zip(archive))
-                if not members:
-                    raise BadInput(_NOTHING)
-                for packed in stores:
-                    _copy_forgotten_marks(packed, run)
-                _sort_by_kind(members, by_kind, run)
-        for inner in by_kind[sources.ZIP]:
-            run.fault(f"{inner.name}: is a ZIP inside a ZIP; unpack the outer one first")
-        exports, chats = by_kind[sources.EXPORT], by_kind[sources.CHAT]
-        others = _formats_of(by_kind[sources.OTHER], run)
-        run.total = sum(source.size for source in [*exports, *chats, *others])
-        run.tally.formats.update({"export": len(exports), "Agent Zero's chats": len(chats)})
-        run.advance(0)
+def store_paths(run: Run, paths: Sequence[Path], name: str = "") -> None:
+    with Unpacker(run) as unpacker:
+        files = _formats_of(unpacker.find(paths, name), run)
         run.store.fold()
         # Exports first, as they say what was forgotten and what was private.
-        for source in exports:
+        for source in (source for source, found in files.items() if found is table.EXPORT):
             with run.reporting(source.name):
-                restore(run, source.name, records.read(source, run.reached))
+                restore(run, source)
             run.advance(source.size)
-        store_chats(run, chats)
-        messages = MessageImport(run)
-        for source, found in others.items():
-            with run.reporting(source.name):
-                messages.store_file(source, found)
-            run.advance(source.size)
+        store_chats(run, [source for source, found in files.items() if found is table.SAVED_CHAT])
+        _Import(run).store({source: found for source, found in files.items() if found.read})
 
 
 def store_builtin(run: Run, indexes: Mapping[Path, str]) -> None:
-    def read(project: str, source: Source, run: Run) -> Iterator[tuple[int, Found]]:
-        with source.open() as file:
-            yield from ((0, found) for found in builtin.read(file, project))
-
-    run.total, messages = len(indexes), MessageImport(run)
+    files = {}
     for path, project in indexes.items():
         with run.reporting(str(path)):
-            messages.store_file(sources.of_file(path), table.Format(builtin.LABEL, partial(read, project)))
-        run.advance(1)
+            files[sources.of_file(path)] = table.builtin_memory(project)
+    _count(files, run)
+    _Import(run).store(files)
 
 
-def _formats_of(files: Sequence[Source], run: Run) -> dict[Source, table.Format]:
-    known: dict[Source, table.Format] = {}
+def _formats_of(files: Sequence[Source], run: Run) -> dict[Source, Format]:
+    known: dict[Source, Format] = {}
     unknown: dict[Source, table.Unknown] = {}
-    for number, source in enumerate(files, 1):
-        if not number % 100:
-            run.advance(0)
+    for source in files:
+        run.advance(0)
         with run.reporting(source.name):
             try:
-                known[source] = table.of(source)
+                known[source] = table.of(source, run.reached)
             except table.Unknown as problem:
                 unknown[source] = problem
     # Another program's export also holds its account, its ratings and the like.
-    is_export = any(source.place and not found.is_own for source, found in known.items())
+    is_export = any(source.place and found.read and not found.is_own for source, found in known.items())
     for source, reason in unknown.items():
         if is_export and source.place:
-            run.tally.skip("files that hold no chats")
+            run.tally.skip(OTHER_FILES)
         else:
             run.fault(f"{source.name}: {reason}")
+    _count(known, run)
     return known
 
 
-def _sort_by_kind(files: Sequence[Source], by_kind: dict[str, list[Source]], run: Run) -> None:
-    for source in files:
-        with run.reporting(source.name):
-            by_kind[sources.kind_of(source)].append(source)
+def _count(files: Mapping[Source, Format], run: Run) -> None:
+    run.total = sum(source.size for source in files)
+    run.tally.formats.update(found.label for found in files.values())
+    run.advance(0)
 
 
-def _copy_forgotten_marks(packed: Source, run: Run) -> None:
-    """Copy the marks from a backup's store, since the backup's chats still hold what was forgotten."""
-    with run.reporting(packed.name), tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "memory.db")
-        with packed.open() as original, copy.open("wb") as file:
-            shutil.copyfileobj(original, file)
-        marks = forgotten.marks_in_file(copy)
-        if marks is None:
-            raise BadInput("is damaged, so what was forgotten before this backup may come back")
-        with run.writing() as db:
-            forgotten.adopt(db, marks)
+class _Import:
+    """Stores what the formats' readers find. A batch may span many small files."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._messages, self._notes = MessageImport(run), NoteImport(run)
+        #: The chats that have steps, each with the file in which a write-up can read them.
+        self._with_steps: set[tuple[str, Path]] = set()
+
+    def store(self, files: Mapping[Source, Format]) -> None:
+        for batch in admission.batches(self._read(files), lambda each: each.entry.text):
+            with self._run.writing() as db:
+                self._messages.store(db, [each for each in batch if isinstance(each, Pending)])
+                self._notes.store(db, [each for each in batch if isinstance(each, PendingNote)])
+        self._notes.retire_replaced()
+        if self._with_steps:
+            with self._run.writing() as db:
+                for chat, path in sorted(self._with_steps):
+                    transcripts.add(db, chat, str(path.absolute()))
+
+    def _read(self, files: Mapping[Source, Format]) -> Iterator[Pending | PendingNote]:
+        run = self._run
+        for source, form in sorted(files.items(), key=lambda pair: pair[1].turn):
+            self._messages.repeats.clear()
+            with run.reporting(source.name):
+                for found in form.read(source, run) if form.read else ():
+                    try:
+                        pending = self._prepare(found, source, form.label)
+                    except PatternTooSlow as problem:
+                        run.fault(f"{source.name}: {problem}")
+                    else:
+                        yield from [pending] if pending else []
+            run.advance(source.size)
+
+    def _prepare(self, found: object, source: Source, label: str) -> Pending | PendingNote | None:
+        if isinstance(found, Message):
+            return self._messages.prepare(found)
+        if isinstance(found, FoundNote):
+            return self._notes.prepare(found, source, label)
+        if isinstance(found, Skipped):
+            self._run.tally.skip(found.reason, found.count)
+        elif isinstance(found, Step) and source.path:
+            self._with_steps.add((found.chat, source.path))
+        return None

@@ -1,30 +1,23 @@
-"""Stores the messages that a format's reader finds, in batches, and hands the rest to `NoteImport`."""
+"""Turns the messages that a format's reader finds into entries, and stores those that are new."""
 
-import os
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
+from typing import NamedTuple
 
-from ..base.errors import Problem
 from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry, Scope
-from ..base.step import Step
 from ..base.text import clip, digest
 from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions
-from ..intake.caller import Caller
 from ..intake.redaction import split_private
 from ..intake.told_secrets import ToldSecrets
-from ..store import imports, queries, transcripts
+from ..store import imports, queries
 from . import admission
 from .admission import KEY_LENGTH, Duplicates, Gate
-from .formats.reader import WORDLESS, FoundNote, Message, Skipped
-from .formats.table import Format
-from .note_import import NoteImport
+from .formats.reader import WORDLESS, Message
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
-from .sources import Source
 
 _MOST_WITHHELD = 50
 _LONGEST_TITLE = 200
@@ -32,19 +25,17 @@ _LONGEST_TITLE = 200
 _QUARTER = 900
 
 
-@dataclass(frozen=True, slots=True)
-class _Pending:
+class Pending(NamedTuple):
     entry: Entry
+    line: Message
     title: str
-    is_local: bool
 
 
 class MessageImport:
-    """Imports the files of one run."""
+    """Imports the messages of one run."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._notes = NoteImport(run)
         with run.store.reading() as db:
             self._live_chats = imports.chats_with_keys_shorter_than(db, KEY_LENGTH)
             self._known_chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
@@ -56,39 +47,11 @@ class MessageImport:
         self._titled = ("", "")
         # A few names stand on every line.
         self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
+        #: Someone may really say the same thing twice, so each file's repeats are counted.
+        self.repeats: Counter[int] = Counter()
 
-    def store_file(self, source: Source, found: Format) -> None:
-        self._run.tally.formats[found.label] += 1
-        self._by_words.clear()
-        self._with_steps: set[str] = set()
-        # Someone may really say the same thing twice, so each file's repeats are counted.
-        with closing(imports.KeyCounter()) as self._repeats:
-            for batch in admission.batches(self._read(source, found)):
-                if messages := [each for each in batch if isinstance(each, _Pending)]:
-                    self._store_messages(messages, found)
-                self._notes.add([each for each in batch if isinstance(each, FoundNote)], source, found.label)
-        self._notes.retire_replaced()
-        for chat in self._with_steps if source.path else ():
-            with self._run.writing() as db:
-                transcripts.add(db, chat, os.path.abspath(str(source.path)))
-
-    def _read(self, source: Source, found: Format) -> Iterator[tuple[_Pending | FoundNote, int]]:
-        for number, each in found.read(source, self._run):
-            if isinstance(each, Skipped):
-                self._run.tally.skip(each.reason, each.count)
-            elif isinstance(each, FoundNote):
-                yield each, len(each.text)
-            elif isinstance(each, Step):
-                self._with_steps.add(each.chat)
-            else:
-                try:
-                    message = self._message(each, found.is_own)
-                except Problem as problem:
-                    self._run.fault(f"{source.name}:{number}: {problem}")
-                    continue
-                yield from [(message, len(each.text))] if message else []
-
-    def _message(self, line: Message, is_own: bool) -> _Pending | None:
+    def prepare(self, line: Message) -> Pending | None:
+        """Return the message as a redacted entry, or count why it is left out."""
         run, (withheld, request) = self._run, self._withheld.get(line.chat, ((), ""))
         if line.role == USER and "<" in line.text:
             withheld = (*withheld, *split_private(line.text)[1])[-_MOST_WITHHELD:]
@@ -98,7 +61,7 @@ class MessageImport:
         time = run.now if line.time is None else line.time
         if withheld and line.role == USER:
             self._withheld[line.chat] = withheld, text
-        key = self._key(line, caller, is_own)
+        key = self._key(line, caller.scope.person)
         if not text:
             run.tally.skip(PRIVATE if line.text.strip() else WORDLESS)
         elif not admission.may_keep(caller, MESSAGE, time, run.now):
@@ -113,56 +76,56 @@ class MessageImport:
             # A title sums up the whole chat, and so what was private in it.
             if line.title and not withheld and self._titled != (line.chat, line.title):
                 self._titled = line.chat, line.title
-                title = self._told.hide(line.chat, "", intake.clean(caller, line.title))
-                title = clip(title, _LONGEST_TITLE)
+                title = clip(self._told.hide(line.chat, "", intake.clean(caller, line.title)), _LONGEST_TITLE)
             entry = Entry(key, MESSAGE, text, time, scope, line.role, name, session, line.source_id[:1_000])
-            return _Pending(entry, title, line.is_local and not line.source_id)
+            return Pending(entry, line, title)
         return None
 
-    def _key(self, line: Message, caller: Caller, is_own: bool) -> str:
+    def store(self, db: sqlite3.Connection, messages: Sequence[Pending]) -> None:
+        gate, tally = Gate(db, self._run), self._run.tally
+        known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
+        for entry in (each.entry for each in messages if each.line.is_local and each.entry.key in known):
+            self._times_of(db, entry).pop(entry.key, None)
+        new = [
+            each for each in messages if not (each.entry.key in known or self._has_duplicate(db, each, known))
+        ]
+        kept = [each for each in new if each.line.is_own or not gate.holds_forgotten_words(each.entry)]
+        tally.known += len(messages) - len(new)
+        tally.skip(FORGOTTEN, len(new) - len(kept))
+        added = {entry.key for entry in gate.admit([each.entry for each in kept])}
+        titles = (
+            _title_of(each.entry, each.title) for each in kept if each.title and each.entry.key in added
+        )
+        gate.admit([title for title in titles if not gate.holds_forgotten_words(title)])
+
+    def _key(self, line: Message, person: str) -> str:
         # Other programs copy a message, with its id, into each chat that branches off or is resumed.
-        chat = line.chat if is_own or not line.source_id else ""
-        is_stamped = not line.source_id if is_own else bool(line.source_id)
+        chat = line.chat if line.is_own or not line.source_id else ""
+        is_stamped = not line.source_id if line.is_own else bool(line.source_id)
         stamp = f"{int(line.time):08x}" if is_stamped and line.time is not None else ""
         # Keys that start alike lie together in the store's index, which keeps a large import linear.
         start = stamp[-8:] or digest(chat, length=8)
-        key = start + digest(
-            caller.scope.person, chat, line.source_id, line.role, line.text, length=KEY_LENGTH - 8
-        )
-        if not line.source_id and (count := self._repeats.count(key)) > 1:
-            key = start + digest(key, str(count), length=KEY_LENGTH - 8)
-        return key
+        key = start + digest(person, chat, line.source_id, line.role, line.text, length=KEY_LENGTH - 8)
+        if not line.source_id:
+            self.repeats[number := int(key, 16)] += 1
+            if (count := self.repeats[number]) > 1:
+                key = start + digest(key, str(count), length=KEY_LENGTH - 8)
+        # With a key as short as a live message's, it is known by its words when its session is imported.
+        return key[: KEY_LENGTH - 4] if line.is_from_history else key
 
-    def _store_messages(self, messages: list[_Pending], found: Format) -> None:
-        run = self._run
-        with run.writing() as db:
-            gate = Gate(db, run)
-            known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
-            for entry in (each.entry for each in messages if each.is_local and each.entry.key in known):
-                self._times_of(db, entry).pop(entry.key, None)
-            for message in messages:
-                entry = message.entry
-                if entry.key in known or self._has_duplicate(db, message):
-                    run.tally.known += 1
-                elif not found.is_own and gate.holds_forgotten_words(entry):
-                    run.tally.skip(FORGOTTEN)
-                elif gate.admit(entry) and message.title:
-                    title = _title_of(entry, message.title)
-                    if not gate.holds_forgotten_words(title):
-                        gate.admit(title)
-
-    def _has_duplicate(self, db: sqlite3.Connection, message: _Pending) -> bool:
-        """Return whether the message was captured live, or imported before in another time zone."""
-        entry, chat = message.entry, message.entry.scope.chat
-        if chat in self._live_chats:
-            if chat not in self._copies:
-                live = (each for each in admission.messages_in(db, chat) if admission.is_live(each.key))
-                self._copies[chat] = Duplicates(self._run.caller, live)
+    def _has_duplicate(self, db: sqlite3.Connection, message: Pending, known: set[str]) -> bool:
+        """Return whether the message is stored under another key, or was imported in another time zone."""
+        entry, chat, is_from_history = message.entry, message.line.chat, message.line.is_from_history
+        if chat in self._live_chats or is_from_history:
+            if (name := f"{chat} {is_from_history}") not in self._copies:
+                stored = admission.messages_in(db, chat)
+                others = (each for each in stored if is_from_history or admission.is_live(each.key))
+                self._copies[name] = Duplicates(self._run.caller, others, known)
             # The file's times may be in another zone than they are read in.
             since = 0 if entry.time == self._run.now else entry.time - DAY
-            if self._copies[chat].take(entry.role, entry.text, since):
+            if self._copies[name].take(entry.role, entry.text, since):
                 return True
-        times = self._times_of(db, entry) if message.is_local else {}
+        times = self._times_of(db, entry) if message.line.is_local else {}
         for key, time in times.items():
             if 0 < abs(time - entry.time) < DAY and not (time - entry.time) % _QUARTER:
                 del times[key]

@@ -66,7 +66,7 @@ class Pull:
                 marked = with_data(entry, **shared.marks_of(db, entry.key, self._destination.place))
                 # The log names a forgotten message by its key, so the same words were said once more.
                 is_named_by_key = row.detail == outbox.LOGGED and admission.is_live(entry.key)
-                if not gate.admit(marked, by_words=not is_named_by_key):
+                if not gate.admit([marked], by_words=not is_named_by_key):
                     continue
             outbox.add_delivery(db, replace(row, key=admission.adopt(db, copy, entry.key)) if copy else row)
 

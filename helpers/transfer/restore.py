@@ -1,7 +1,6 @@
 """Restores an export. It adds what the store lacks, and changes nothing that the store holds."""
 
 import sqlite3
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,21 +10,27 @@ from ..base.model import MESSAGE, Entry
 from ..base.text import counted, digest
 from ..notes import noticing
 from ..store import counts, forgotten, outbox, queries, shared, state, usage
-from . import admission, export_file
+from . import admission, export_file, records
 from .admission import Duplicates, is_live
 from .export_file import Item
-from .records import Record
 from .run import Run
+from .sources import Source
 
 _UNDER_WAY = "It was on its way to Honcho when it was exported."
 
 
-def restore(run: Run, name: str, records: Iterator[Record]) -> None:
-    restoring = _Restoring(run, export_file.exported_at(next(records, None)))
-    for batch in admission.batches(export_file.items(run, name, records)):
+def restore(run: Run, source: Source) -> None:
+    stream = records.read(source, run.reached)
+    restoring = _Restoring(run, export_file.exported_at(next(stream, None)))
+    items = export_file.items(run, source.name, stream)
+    for batch in admission.batches(
+        items, lambda item: item.entry.text if isinstance(item, model.Row) else ""
+    ):
         with run.writing() as db:
             last_row = counts.last_row(db)
-            restoring.put(db, batch)
+            restoring.put_entries(db, [item for item in batch if isinstance(item, model.Row)])
+            for item in batch:
+                restoring.put_other(db, item)
             # The export brings the notes of its messages, as its user has left them.
             noticing.skip(db, last_row)
     if restoring.unsent:
@@ -48,27 +53,30 @@ class _Restoring:
         self._added: set[str] = set()
         self.unsent = 0
 
-    def put(self, db: sqlite3.Connection, batch: list[Item]) -> None:
-        gate = admission.Gate(db, self._run)
-        arriving = [item.entry for item in batch if isinstance(item, model.Row)]
+    def put_entries(self, db: sqlite3.Connection, rows: list[model.Row]) -> None:
+        arriving = [row.entry for row in rows]
         self._arriving.update(entry.key for entry in arriving if entry.scope.chat in self._chats)
         known = queries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
-        for item in batch:
-            if isinstance(item, model.Row):
-                if item.entry.key in known or self._has_duplicate(db, item.entry):
-                    self._run.tally.known += 1
-                elif gate.admit(with_sources(item.entry, self._keys_here), archived=item.archived):
-                    self._added |= {item.entry.key} if item.entry.kind != MESSAGE else set()
-            elif isinstance(item, outbox.Row):
-                self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))
-            elif item["type"] == "forgotten":
-                forgotten.adopt(db, [item["mark"]])
-            elif item["type"] == "change":
-                self._put_change(db, item)
-            elif item["type"] == "usage":
-                usage.restore(db, item["day"], item["what"], item["amount"], item["cost"])
-            else:
-                _put_state(db, item["key"], item["value"])
+        new = [entry for entry in arriving if not (entry.key in known or self._has_duplicate(db, entry))]
+        self._run.tally.known += len(arriving) - len(new)
+        archived = {row.entry.key for row in rows if row.archived}
+        new = [with_sources(entry, self._keys_here) for entry in new]
+        added = admission.Gate(db, self._run).admit(new, archived)
+        self._added.update(entry.key for entry in added if entry.kind != MESSAGE)
+
+    def put_other(self, db: sqlite3.Connection, item: Item) -> None:
+        if isinstance(item, model.Row):
+            return
+        if isinstance(item, outbox.Row):
+            self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))
+        elif item["type"] == "forgotten":
+            forgotten.adopt(db, [item["mark"]])
+        elif item["type"] == "change":
+            self._put_change(db, item)
+        elif item["type"] == "usage":
+            usage.restore(db, item["day"], item["what"], item["amount"], item["cost"])
+        else:
+            _put_state(db, item["key"], item["value"])
 
     def _has_duplicate(self, db: sqlite3.Connection, entry: Entry) -> bool:
         """Return whether a message was captured live in one store, and imported in the other."""

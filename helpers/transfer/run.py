@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -24,7 +24,6 @@ from .sources import readable
 FORGOTTEN = "forgotten earlier"
 PRIVATE = "private"
 NOT_WANTED = "too old for the retention setting, or in a project without memory"
-_MOST_SEEN = 300_000
 
 
 class Stopped(Problem):
@@ -40,7 +39,7 @@ class Progress:
 
     @property
     def percent(self) -> int:
-        return min(100, 100 * self.done // self.total) if self.total else 100
+        return min(100, 100 * self.done // self.total) if self.total else 0
 
 
 #: Is given each fault, as a line that names its file.
@@ -82,15 +81,14 @@ class Tally:
         self.left_out += count
         self.reasons[reason] += count
 
-    def count(self, entry: Entry, now: float) -> None:
-        self.added += 1
-        self.kinds[entry.kind] += 1
-        if entry.kind == MESSAGE:
-            self.chats.add(entry.scope.chat)
-            self.typed += entry.role == USER
-        if entry.time != now:
-            first, last = self.period or (entry.time, entry.time)
-            self.period = min(first, entry.time), max(last, entry.time)
+    def count(self, added: Sequence[Entry], now: float) -> None:
+        self.added += len(added)
+        self.kinds.update(entry.kind for entry in added)
+        said = [entry for entry in added if entry.kind == MESSAGE]
+        self.chats.update(entry.scope.chat for entry in said)
+        self.typed += sum(entry.role == USER for entry in said)
+        if times := [*(self.period or ()), *(entry.time for entry in added if entry.time != now)]:
+            self.period = min(times), max(times)
 
     def rows(self) -> list[tuple[str, str]]:
         """Return what an import found, as labelled lines."""
@@ -153,18 +151,20 @@ class Run:
     project_of: Callable[[str, str], str] = lambda folder, origin: ""
     #: The folders that the files have named so far.
     folders: set[str] = field(default_factory=set)
+    #: The names of Claude's projects, by their ids.
+    project_names: dict[str, str] = field(default_factory=dict)
     #: Whether what it adds is recorded under an import's number.
     is_undoable: bool = False
-    #: In a dry run, the latest keys that it would have added.
-    _seen: dict[str, None] = field(default_factory=dict)
+    #: The names of the files that it was given, for the list of imports.
+    files: str = ""
+    #: In a dry run, the keys that it would have added.
+    _seen: set[str] = field(default_factory=set)
 
-    def is_new(self, db: sqlite3.Connection, key: str) -> bool:
-        if key in self._seen or queries.known_keys(db, [key], set_aside=False):
-            return False
-        if len(self._seen) == _MOST_SEEN:
-            self._seen.clear()
-        self._seen[key] = None
-        return True
+    def would_add(self, db: sqlite3.Connection, arriving: Sequence[Entry]) -> list[Entry]:
+        known = queries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
+        new = {e.key: e for e in arriving if e.key not in known and e.key not in self._seen}
+        self._seen.update(new)
+        return list(new.values())
 
     def caller_at(self, folder: tuple[str, str], project: str | None = None) -> Caller:
         """Return the caller for a file's folder or project, unless the user has picked a project."""
@@ -185,7 +185,7 @@ class Run:
 
     def number(self, db: sqlite3.Connection) -> int:
         if not (self.tally.number or self.tally.is_dry):
-            self.tally.number = imports.begin(db, self.now)
+            self.tally.number = imports.begin(db, self.now, self.files)
         return self.tally.number
 
     def fault(self, text: str) -> None:

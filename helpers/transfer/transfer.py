@@ -14,6 +14,7 @@ from pathlib import Path
 from ..base.errors import BadInput
 from ..base.model import PAGE
 from ..base.notices import Notices
+from ..intake import intake
 from ..intake.caller import Caller
 from ..notes import about
 from ..notes.about import Known
@@ -27,6 +28,7 @@ from .formats import builtin
 from .run import Report, Run, Tally, Watch, callers, unwatched
 
 _IMPORTED = "imported-saved-chats"
+_MOST_NAMED = 3
 
 
 @dataclass(eq=False)
@@ -91,8 +93,8 @@ class Transfer:
         Saved chats and exports name their people, and the rest is the caller's.
         """
         with self._importing(caller, report, watch, dry_run) as run:
-            run.day_first = day_first
-            importer.store_all(run, importer.find(paths, run, name))
+            run.day_first, run.files = day_first, intake.clean(caller, name or _listed(paths))
+            importer.store_paths(run, paths, name)
         return run.tally
 
     def imports(self) -> list[Import]:
@@ -157,3 +159,11 @@ class Transfer:
                 self.store.snapshot("import", self.clock())
         finally:
             self.wake()
+
+
+def _listed(paths: Sequence[Path]) -> str:
+    """Return what the list of imports calls these files. Agent Zero's chats all have one name."""
+    names = list(dict.fromkeys(path.absolute().name for path in paths))
+    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (
+        len(names) > _MOST_NAMED
+    )

@@ -319,7 +319,7 @@ def test_an_exports_other_files_are_no_fault(rig, tmp_path):
         archive.writestr("conversations-000.json", json.dumps(chatgpt()))
         archive.writestr("user.json", '{"email": "a@example.com"}')
         archive.writestr("README.md", "Not a memory")
-    assert ("Left out", "1 files that hold no chats") in rig.take(path).rows()
+    assert ("Left out", "2 files that hold no chats") in rig.take(path).rows()
     assert (len(said(rig)), rig.faults) == (2, [])
 
 

@@ -159,7 +159,7 @@ def test_an_unknown_file_is_refused_by_name_and_the_next_goes_in(rig, write, con
     assert "odd.json: is " in rig.faults[0]
 
 
-@pytest.mark.parametrize("name", ["in.jsonl", "MEMORY.md"])
+@pytest.mark.parametrize("name", ["in.jsonl", "memories.txt"])
 def test_a_file_in_windows_1251_is_read(rig, write, name):
     text = json.dumps(said("Я пью чай"), ensure_ascii=False) if name == "in.jsonl" else "- Я пью чай"
     assert rig.take(write(text.encode("cp1251"), name)).added == 1

@@ -1,15 +1,55 @@
-"""Reads Claude's conversations.json, and the memories.json beside it."""
+"""Reads Claude's export: its chats, its memory, and its projects with their instructions and files."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
-from . import markdown
-from .reader import NOT_CURRENT, Found, Message, Reader, Skipped, branch, chat_name, read_time, required
+from . import documents, markdown
+from .reader import (
+    NOT_CURRENT,
+    Found,
+    FoundNote,
+    Message,
+    Reader,
+    Skipped,
+    branch,
+    chat_name,
+    read_time,
+    required,
+)
 
 _PARENT = "parent_message_uuid"
-_MEMORY = "conversations_memory"
+_MEMORIES = ("conversations_memory", "project_memories", "memory_files")
+_PROJECT_FILE = re.compile(r"/?projects/([^/]+)/")
+
+
+class ClaudeProjects(Reader):
+    label = "Claude's projects"
+    # The memories name a project only by its id.
+    turn = 0
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        return record.keys() >= {"uuid", "prompt_template"}
+
+    def take(self, record: Any) -> Iterator[Found]:
+        name, time = to_text(required(record, "uuid", str)), read_time(record.get("updated_at"))
+        project = self.project_names[name] = re.sub(r"[/\\:]", "-", to_text(record.get("name")))
+        if record.get("is_starter_project"):
+            yield Skipped("Claude's own example project")
+            return
+        text = to_text(record.get("prompt_template"))
+        yield from _in(
+            project, time, documents.read("Claude's project instructions", text, name) if text else ()
+        )
+        for file in map(to_dict, to_list(record.get("docs"))):
+            title = to_text(file.get("filename"))
+            yield from _in(
+                project, time, markdown.page(title, to_text(file.get("content")), f"{name}/{title}")
+            )
 
 
 class Claude(Reader):
@@ -17,12 +57,26 @@ class Claude(Reader):
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
-        return isinstance(record.get("chat_messages"), list) or _MEMORY in record
+        return isinstance(record.get("chat_messages"), list) or any(name in record for name in _MEMORIES)
 
     def take(self, record: Any) -> Iterator[Found]:
-        if _MEMORY in to_dict(record):
-            yield from markdown.memories(to_text(record[_MEMORY]))
-            return
+        is_memory = any(name in to_dict(record) for name in _MEMORIES)
+        return self._memories(record) if is_memory else self._chat(record)
+
+    def _memories(self, record: dict[str, Any]) -> Iterator[Found]:
+        summaries = {"": record.get("conversations_memory"), **to_dict(record.get("project_memories"))}
+        found = [(project, "summary", text, None) for project, text in summaries.items()]
+        for file in map(to_dict, to_list(record.get("memory_files"))):
+            project = _PROJECT_FILE.match(path := to_text(file.get("path")))
+            found.append((project[1] if project else "", path, file.get("content"), file.get("updated_at")))
+        for name, path, text, time in (each for each in found if each[2]):
+            notes = documents.read("Claude's memory", to_text(text), f"Claude {name} {path}", is_memory=True)
+            # Without the export's projects, a project is known only by its id.
+            yield from _in(
+                name and (self.project_names.get(name) or f"claude-{name[:8]}"), read_time(time), notes
+            )
+
+    def _chat(self, record: Any) -> Iterator[Found]:
         messages = [to_dict(each) for each in required(record, "chat_messages", list)]
         # Older exports do not say which message answers which.
         if messages and all(each.get(_PARENT) for each in messages):
@@ -37,6 +91,11 @@ class Claude(Reader):
             name, title = to_text(message.get("uuid")), to_text(record.get("name"))
             yield from self.turns.add(Message(chat, role, _text(message), time, name, title=title))
         yield from self.turns.end()
+
+
+def _in(project: str, time: float | None, found: Iterable[Found]) -> Iterator[Found]:
+    for each in found:
+        yield replace(each, folder=(project, ""), time=time) if isinstance(each, FoundNote) else each
 
 
 def _text(message: dict[str, Any]) -> str:

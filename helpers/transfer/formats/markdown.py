@@ -22,7 +22,7 @@ _LONGEST_NOTE = 500
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?$")
 _DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _EMPTY_FIELD = re.compile(r"(?m)^[\w -]+:[ \t]*(?:\[\]|\"\")?$(?!\n[ \t]*-)\n?")
 
 
@@ -31,22 +31,26 @@ def is_markdown(name: str, text: str) -> bool:
     has_heading = bool(lines) and lines[0].startswith("# ") and any(map(_BULLET.match, lines))
     is_told = name.lower().endswith(SUFFIXES) or MEMORY_FILES.fullmatch(PurePosixPath(name).name)
     return bool(
-        is_told or ("\0" not in text and (has_heading or _FRONT_MATTER.match(text) or _is_list(lines)))
+        is_told or ("\0" not in text and (has_heading or FRONT_MATTER.match(text) or _is_list(lines)))
     )
 
 
 def read(name: str, text: str, place: str) -> Iterator[Found]:
     """Yield a file's notes or its page. `place` is its path in its folder, or "" if it came alone."""
-    path, lines = PurePosixPath(name), [line for line in text.splitlines() if line.strip()]
-    if MEMORY_FILES.fullmatch(path.name) or (not place and _is_list(lines)):
-        yield from memories(_FRONT_MATTER.sub("", text))
+    lines = [line for line in text.splitlines() if line.strip()]
+    if MEMORY_FILES.fullmatch(name) or (not place and _is_list(lines)):
+        yield from memories(FRONT_MATTER.sub("", text))
     elif "templates" in map(str.lower, PurePosixPath(place).parts[1:-1]):
         yield Skipped("templates")
-    elif body := _FRONT_MATTER.sub(lambda found: _EMPTY_FIELD.sub("", found[1] + "\n"), text).strip():
-        # A page may be anyone's words, so it is never a rule.
-        yield _note_or_page(f"{path.stem}\n{body}", {"type": "fact", PAGE: True}, place)
     else:
-        yield Skipped(WORDLESS)
+        yield from page(name, text, place)
+
+
+def page(name: str, text: str, place: str) -> Iterator[Found]:
+    body = FRONT_MATTER.sub(lambda found: _EMPTY_FIELD.sub("", found[1] + "\n"), text).strip()
+    # A page may be anyone's words, so it is never a rule.
+    found = _note_or_page(f"{PurePosixPath(name).stem}\n{body}", {"type": "fact", PAGE: True}, place)
+    yield found if body else Skipped(WORDLESS)
 
 
 def memories(text: str) -> Iterator[FoundNote]:

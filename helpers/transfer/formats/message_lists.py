@@ -51,7 +51,10 @@ class MessageList(Reader):
             yield from self.turns.drop_answer() if role else ()
             yield Skipped(NOT_TYPED)
             return
-        text = "\n".join(text_parts(message.get("content") or message.get("value") or message.get("text")))
+        content = message.get("content") or message.get("value") or message.get("text")
+        # Claude's design chats keep the words one level deeper.
+        inner = to_dict(content).get("contentBlocks") or to_dict(content).get("content")
+        text = "\n".join(text_parts(inner or content))
         text = text or _answer_phases(message)
         # Ids such as 1 and 2 recur in every file. A chat that has grown still starts the same.
         self._chat = self._chat or chat_name(self._prefix, chat.get("id") or "", text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
 from ...base.coerce import to_dict, to_text
@@ -31,8 +32,12 @@ class Message:
     title: str = ""
     #: The folder that it was said in, and its repository's address.
     folder: tuple[str, str] = ("", "")
-    #: Its time was written without a zone.
+    #: It has no id, and its time was written without a zone.
     is_local: bool = False
+    #: It is from this plugin's own transcript, whose ids are not unique beyond their chat.
+    is_own: bool = False
+    #: It is from a list of prompts, and may be stored with its session already.
+    is_from_history: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,10 @@ class FoundNote:
     place: str = ""
     #: What it is known by, if its words may change there or here.
     name: str = ""
+    #: The file that it is from, if the format's label does not say it all.
+    origin: str = ""
+    #: The text of the page that it stands on.
+    page: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +76,15 @@ class Reader:
     """Reads one file of JSON, a record at a time. `take` raises `BadInput` for a bad one."""
 
     label: ClassVar[str]
+    #: Files of a lower number are read first.
+    turn: ClassVar[int] = 1
 
     def __init__(self, day_first: bool | None = None) -> None:
         self.day_first = day_first
         self.turns = Turns()
+        #: Where the file lies, and the names of Claude's projects by their ids, as far as these are known.
+        self.path = PurePosixPath()
+        self.project_names: dict[str, str] = {}
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:

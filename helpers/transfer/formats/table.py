@@ -2,38 +2,44 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from ...base.coerce import to_dict, to_list
-from ...base.decoding import decode
 from ...base.errors import BadInput
-from .. import records
+from ...store import opencode
+from .. import records, sources
 from ..run import Run
 from ..sources import Source
-from . import claude_memory, claude_recall, markdown
+from . import builtin, claude_recall, documents, markdown
 from .chatgpt import ChatGPT
-from .claude import Claude
+from .claude import Claude, ClaudeProjects
 from .message_lists import MessageList, OpenWebUI, ShareGPT
+from .other_sessions import Gemini, OpenClaw, OpenCode, Pi, PromptHistory
 from .reader import Found, FoundNote, Reader
 from .sessions import ClaudeCode, Codex
 from .transcript import Transcript
 
 #: The first that knows a record reads the file.
-READERS = (ChatGPT, Claude, ClaudeCode, Codex, OpenWebUI, Transcript, ShareGPT, MessageList)
-UNDERSTOOD = (
-    "These are understood: exports of ChatGPT, Claude and Open WebUI; sessions of Claude Code and Codex; "
-    "OpenAI and ShareGPT message lists; Markdown; claude-recall's lessons and handoffs; Agent Zero's saved "
-    "chats and backups; and this plugin's transcripts and exports"
+READERS = (
+    *(ChatGPT, Claude, ClaudeProjects, ClaudeCode, Codex, Gemini, OpenCode, OpenClaw, Pi, PromptHistory),
+    *(OpenWebUI, Transcript, ShareGPT, MessageList),
 )
-LARGEST_PAGE = 5_000_000
+UNDERSTOOD = (
+    "These are understood: exports of ChatGPT, Claude and Open WebUI; sessions of Claude Code, Codex, Gemini "
+    "CLI, OpenCode, pi and OpenClaw; OpenAI and ShareGPT message lists; Markdown; claude-recall's lessons "
+    "and handoffs; Agent Zero's saved chats and backups; and this plugin's transcripts and exports"
+)
 
 _RECORDS_TO_RECOGNISE = 50
-_RECORD = re.compile(r"(?m)\A[\s\ufeff]*\[\s*(?:\[\s*)?(?:[{\]]|\Z)|^[ \t\ufeff]*\{")
+_RECORD = re.compile(r"(?m)\A\s*\[\s*(?:\[\s*)?(?:[{\]]|\Z)|^[ \t\ufeff]*\{")
+_EXPORT = re.compile(r'"format"\s*:\s*"honcho-memory"')
+_CHAT = re.compile(r'"(agents|logs)"\s*:\s*\[\s*[{\]]')
+_MESSAGE = re.compile(r'(?i)"(role|sender|from|mapping|sessionId|payload)"\s*:')
 
 
 class Unknown(BadInput):
@@ -44,68 +50,89 @@ class Unknown(BadInput):
 @dataclass(frozen=True, slots=True)
 class Format:
     label: str
-    #: Yields each thing with its line, or 0.
-    read: Callable[[Source, Run], Iterator[tuple[int, Found]]]
+    #: None for the two formats that are stored by rules of their own.
+    read: Callable[[Source, Run], Iterable[Found]] | None = None
+    #: Files of a lower number are read first.
+    turn: int = 1
 
     @property
     def is_own(self) -> bool:
         return self.label == Transcript.label
 
 
-def of(source: Source) -> Format:
-    head, reason = source.head().replace("\r\n", "\n").replace("\r", "\n"), ""
+EXPORT, SAVED_CHAT = Format("export"), Format("Agent Zero's chats")
+
+
+def of(source: Source, reached: Callable[[int], None] = lambda offset: None) -> Format:
+    if source.signature == opencode.SIGNATURE:
+        return _of_reader(OpenCode)
+    head, reason = source.head(), ""
+    if _EXPORT.search(head) and not source.name.lower().endswith(markdown.SUFFIXES):
+        return EXPORT
+    chat = head.lstrip().startswith("{") and _CHAT.search(head)
+    if chat and not _MESSAGE.search(head, 0, chat.start()):
+        return SAVED_CHAT
     if claude_recall.knows(head) and not records.starts_with_one(head):
         return Format("claude-recall", _lessons)
-    is_markdown = markdown.is_markdown(source.name, head)
+    is_document = documents.knows(source.location)
+    is_markdown = is_document or markdown.is_markdown(source.name, head)
     if records.starts_with_one(head) or (_RECORD.search(head) and not is_markdown):
-        for record in islice(records.read(source), _RECORDS_TO_RECOGNISE):
+        for record in islice(records.read(source, lambda offset: reached(0)), _RECORDS_TO_RECOGNISE):
             first = to_dict(next(iter(to_list(record.value)), record.value))
             if reader := next((each for each in READERS if each.knows(first)), None):
-                return Format(reader.label, partial(_records, reader))
+                return _of_reader(reader)
+            if record.is_cut_off and not (reason or is_markdown):
+                raise BadInput(sources.INCOMPLETE)
             reason = reason or f"line {record.line}: {record.fault or 'no message or chat'}"
         if not (reason or is_markdown):
-            return Format(Transcript.label, partial(_records, Transcript))
+            return _of_reader(Transcript)
     if is_markdown:
-        return Format("Markdown", _markdown)
+        # After the sessions, which name the folders that Claude Code's memory files are about.
+        return Format("agents' files", _document, 2) if is_document else Format("Markdown", _markdown, 2)
     if records.is_blank(head):
-        return Format(Transcript.label, partial(_records, Transcript))
+        return _of_reader(Transcript)
     raise Unknown(reason)
 
 
-def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[tuple[int, Found]]:
-    reader, number = kind(run.day_first), 0
-    stream = records.read(source, run.reached)
-    for number, record in enumerate(stream, 1):
-        try:
-            if record.fault:
-                raise BadInput(record.fault)
-            for found in reader.take(record.value):
-                yield record.line, found
-        except BadInput as problem:
-            # An export may be one line.
-            which = f", in record {number:,}" if record.line == 1 < number else ""
-            run.fault(f"{source.name}:{record.line}: {problem}{which}")
-    if not number:
+def builtin_memory(project: str) -> Format:
+    def read(source: Source, run: Run) -> Iterator[Found]:
+        with source.open() as file:
+            yield from builtin.read(file, project)
+
+    return Format(builtin.LABEL, read)
+
+
+def _of_reader(reader: type[Reader]) -> Format:
+    return Format(reader.label, partial(_records, reader), reader.turn)
+
+
+def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[Found]:
+    reader, stream = kind(run.day_first), records.read(source, run.reached)
+    reader.path, reader.project_names = source.location, run.project_names
+    if first := next(stream, None):
+        yield from records.taken(
+            chain([first], stream), reader.take, lambda f: run.fault(f"{source.name}:{f}")
+        )
+        yield from reader.end()
+    else:
         run.tally.remarks.append(f"{source.name} is empty.")
-    yield from ((0, found) for found in reader.end())
 
 
-def _markdown(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
-    folder = claude_memory.folder_of(source, run.folders)
-    for found in markdown.read(source.name.replace("\\", "/"), _text(source), source.place):
-        yield 0, replace(found, folder=(folder, "")) if isinstance(found, FoundNote) else found
+def _document(source: Source, run: Run) -> Iterator[Found]:
+    folder, place = documents.folder_of(source, run.folders), source.path or source.place
+    for found in documents.read(source.location.name, source.page(), str(source.location) if place else ""):
+        yield replace(found, folder=(folder, "")) if isinstance(found, FoundNote) else found
 
 
-def _lessons(source: Source, run: Run) -> Iterator[tuple[int, Found]]:
+def _markdown(source: Source, run: Run) -> Iterator[Found]:
+    for found in markdown.read(source.location.name, source.page(), source.place):
+        origin = source.place or source.location.name
+        yield replace(found, origin=origin) if isinstance(found, FoundNote) else found
+
+
+def _lessons(source: Source, run: Run) -> Iterator[Found]:
     home, stats = source.path.absolute().parent if source.path else Path(), {}
     with suppress(OSError, ValueError, RecursionError):
         stats = to_dict(json.loads((home / "stats.json").read_bytes())) if source.path else {}
     folder = str(home.parent) if home.name == ".claude-recall" else ""
-    return ((0, found) for found in claude_recall.read(_text(source), stats, folder))
-
-
-def _text(source: Source) -> str:
-    if source.size > LARGEST_PAGE:
-        raise BadInput(f"is larger than {LARGEST_PAGE // 10**6} MB, the limit for Markdown")
-    with source.open() as file:
-        return "\n".join(decode(file.read()).rstrip("\x1a").splitlines())
+    return claude_recall.read(source.page(), stats, folder)

@@ -46,7 +46,8 @@ def _parse(value: object, day_first: bool | None) -> Message | None:
     text = _text(fields["text"] if fields.get("text") is not None else fields.get("content"))
     stamp = fields.get("time", fields.get("timestamp"))
     time, names = times.parse(stamp, day_first), (_label(fields, "id"), _label(fields, "name"))
-    return Message(chat, ROLES[role], text, time, *names, is_local=times.is_local(stamp))
+    is_local = not names[0] and times.is_local(stamp)
+    return Message(chat, ROLES[role], text, time, *names, is_local=is_local, is_own=True)
 
 
 def _label(fields: dict[str, object], name: str) -> str:
