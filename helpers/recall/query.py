@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from itertools import islice
 from string import punctuation
 
@@ -35,7 +36,7 @@ _IDENTIFIER_WEIGHT, _PIECE_WEIGHT, _WEAK_WEIGHT = 1.5, 0.6, 0.35
 _CLAUSE_END = re.compile(r"(?<=[,.;:!?])\s|\n")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Query:
     today: date
     #: The text for an embedding model.
@@ -57,7 +58,7 @@ class Query:
     #: The terms of the things that it calls the user's own, such as "my bike".
     owned: frozenset[str] = frozenset()
 
-    @property
+    @cached_property
     def telling(self) -> set[str]:
         return self.terms.keys() - WEAK
 

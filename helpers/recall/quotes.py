@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cache
+from itertools import islice, takewhile
 
 from ..base import cues
 from ..base.model import (
@@ -19,9 +20,8 @@ from ..entries import chatter
 from ..notes import notes, wordings
 from ..notes.note import Note
 from ..store import note_search, written
-from ..store.search import Search
 from ..store.terms import WHOLE, every_word, terms
-from .message_ranking import Hit, Ranking, Weights, is_answer
+from .message_ranking import Hit, Ranker, is_answer
 from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, WEAK, Query
 
 
@@ -60,71 +60,75 @@ def floor_of(query: Query) -> Floor:
 
 
 class QuoteChooser:
-    """One turn's choice of quotations. Building it reads the store; its methods do not."""
+    """One turn's choice of quotations. It looks into a hit only when that is next in line to be shown."""
 
-    def __init__(self, search: Search, weights: Weights, ranking: Ranking, companion: str) -> None:
-        self._weights, self._query, self._following = weights, weights.query, ranking.following
-        self._hits, self._project = _chat_notes_first(ranking.hits), search.view.scope.project
-        keys = {key for hit in self._hits for key in (hit.entry.key, *hit.entry.sources)}
-        made = note_search.made_from(search.db, search.view, keys) if keys else []
-        self._written = written.noted(search.db, keys) if keys else set()
-        self._elsewhere = {key for key, note, _ in made if not notes.applies(note, self._project, companion)}
-        self._outdated = outdated(made)
-        # An answer repeats what it has just been told.
-        told = (hit for hit in self._hits if hit.entry.key in self._outdated)
-        self._outdated |= {
-            each.entry.key for hit in told for each in self._after(hit)[:1] if is_answer(each.entry)
-        }
+    def __init__(self, ranker: Ranker, hits: Sequence[Hit], companion: str) -> None:
+        self._ranker, self._search, self._companion = ranker, ranker.search, companion
+        self._weights, self._query = ranker.weights, ranker.weights.query
+        self._hits, self._project = _chat_notes_first(hits), ranker.search.view.scope.project
+        # The user's own words, the latest first.
+        said = (
+            hit for hit in hits if (hit.entry.role, hit.entry.kind, hit.entry.name) == (USER, MESSAGE, "")
+        )
+        self._said = sorted(said, key=lambda hit: -hit.entry.time)
+        self._notes_of = cache(lambda *keys: note_search.made_from(self._search.db, self._search.view, keys))
+        self._is_noted = cache(lambda key: bool(written.noted(self._search.db, [key])))
 
-    def groups(self, noted: float) -> list[tuple[Hit, ...]]:
-        """Return the best first. `noted` is the cover of the best notes, and infinite if a list answers."""
+    def groups(self, noted: float) -> Iterator[tuple[Hit, ...]]:
+        """Yield the best first. `noted` is the cover of the best notes, and infinite if a list answers."""
         query, floor = self._query, floor_of(self._query)
         # Between people, what is asked is spread over turns that lack its words.
         is_spread = query.speakers and any(map(floor.admits, self._hits))
         hits = (
             hit for hit in self._hits if (is_spread or self._clears(hit, floor)) and self._adds(hit, noted)
         )
-        return list(islice(self._distinct(self._told(hits, floor)), floor.most))
+        return islice(self._distinct(self._told(hits, floor)), floor.most)
 
     def later_word(self, entry: Entry, held: Iterable[str]) -> Hit | None:
         """Return the user's latest statement on the same matter, if no write-up has weighed it yet."""
         own = set(held) - WEAK
         needed = _SAME_MATTER * self._weights.cover(own)
-        later = [
-            hit
-            for hit in self._hits
-            if (hit.entry.kind, hit.entry.role, hit.entry.name) == (MESSAGE, USER, "")
-            if hit.entry.time > entry.time and hit.entry.key not in (*entry.sources, entry.key)
-            if self._weights.cover(own & _terms(hit)) > needed and _terms(hit) - own - WEAK
-        ]
-        later.sort(key=lambda hit: -hit.entry.time)
-        unread = (hit for hit in later if not self.is_written_up(hit.entry) and self._is_wanted(hit))
-        return next((hit for hit in unread if not chatter.is_question(hit.entry.text)), None)
+        for hit in takewhile(lambda hit: hit.entry.time > entry.time, self._said):
+            if (
+                hit.cover > needed
+                and self._weights.cover(own & hit.terms) > needed
+                and hit.terms - own - WEAK
+                and hit.entry.key not in entry.sources
+                and not (self.is_written_up(hit.entry) or chatter.is_question(hit.entry.text))
+                and self._is_wanted(hit)
+            ):
+                return hit
+        return None
 
     def is_written_up(self, entry: Entry) -> bool:
-        return entry.key in self._written or entry.kind == CHAT_NOTE
+        return entry.kind == CHAT_NOTE or self._is_noted(entry.key)
 
-    def label(self, entry: Entry, beside_notes: bool) -> str:
+    def label(self, hit: Hit, beside_notes: bool) -> str:
         """Return the phrase that says how an entry stands to the notes, or nothing if it needs none."""
+        entry = hit.entry
         if entry.kind == CHAT_NOTE:
-            return "recall.chat" if self._outdated.isdisjoint(entry.sources) else "recall.outdated_chat"
-        if entry.key in self._outdated:
+            return "recall.outdated_chat" if outdated(self._notes_of(*entry.sources)) else "recall.chat"
+        if self._is_outdated(hit):
             return "recall.outdated"
-        is_news = (entry.kind, entry.role) == (MESSAGE, USER) and not (
-            entry.key in self._written or PLAYED in entry.data
-        )
-        return "recall.unread" if is_news and beside_notes else ""
+        is_theirs = (entry.kind, entry.role) == (MESSAGE, USER) and PLAYED not in entry.data
+        return "recall.unread" if beside_notes and is_theirs and not self.is_written_up(entry) else ""
+
+    def _is_outdated(self, hit: Hit) -> bool:
+        # An answer repeats what it has just been told.
+        told = self._search.beside(hit.passage, -1) if hit.passage.id > 0 and is_answer(hit.entry) else ()
+        return any(outdated(self._notes_of(each.entry.key)) for each in (hit.passage, *told))
 
     def _clears(self, hit: Hit, floor: Floor) -> bool:
-        telling = self._query.telling
-        described = cues.pattern("describing").findall(hit.passage.text) if hit.entry.role == USER else []
-        if not self._query.owned.isdisjoint(terms(" ".join(described))):
-            return True
+        telling, owned = self._query.telling, self._query.owned
+        if owned and hit.entry.role == USER and owned & hit.terms:
+            described = cues.pattern("describing").findall(hit.passage.text)
+            if not owned.isdisjoint(terms(" ".join(described))):
+                return True
         # A long answer touches on many things that nobody has asked about.
         if is_answer(hit.entry) and OWN not in self._query.asks:
             floor = replace(floor, cover=floor.cover * _UNASKED_ANSWER)
         return floor.admits(hit) and bool(
-            hit.closeness >= floor.closeness or not telling or _terms(hit) & {*telling, *self._query.hints}
+            hit.closeness >= floor.closeness or not telling or hit.terms & {*telling, *self._query.hints}
         )
 
     def _adds(self, hit: Hit, noted: float) -> bool:
@@ -136,7 +140,7 @@ class QuoteChooser:
             return hit.cover > max(_WRITTEN_UP, noted)
         is_pasted = entry.role == USER and ("\n" in entry.text or PLAYED in entry.data)
         is_sought = QUESTION in asks or any(
-            term.startswith(WHOLE) for term in _terms(hit) & self._query.telling
+            term.startswith(WHOLE) for term in hit.terms & self._query.telling
         )
         return is_sought and not is_pasted and hit.cover > max(_WRITTEN_UP, noted)
 
@@ -149,20 +153,16 @@ class QuoteChooser:
             if not (self._is_wanted(hit) and (group := self._group(hit))):
                 continue
             is_best, best = not (best or hit.entry.name), best or hit.score
-            later = self.later_word(hit.entry, _terms(hit)) if is_best and not self._query.periods else None
+            later = self.later_word(hit.entry, hit.terms) if is_best and not self._query.periods else None
             yield (*group, later) if later else group
-            if (
-                is_best
-                and group == (hit,)
-                and (reply := self._reply(hit))
-                and _terms(reply) - _terms(hit) - WEAK
-            ):
+            if is_best and group == (hit,) and (reply := self._reply(hit)) and reply.terms - hit.terms - WEAK:
                 yield (reply,)
 
     def _is_wanted(self, hit: Hit) -> bool:
         entry, asks = hit.entry, self._query.asks
-        is_outdated = entry.key in self._outdated
-        if entry.key in self._elsewhere or (SAID not in asks if is_outdated else OUTDATED_BY in entry.data):
+        if not all(notes.applies(n, self._project, self._companion) for _, n, _ in self._notes_of(entry.key)):
+            return False
+        if SAID not in asks if self._is_outdated(hit) else OUTDATED_BY in entry.data:
             return False
         if entry.kind != MESSAGE:
             return entry.kind != LESSON or entry.scope.project in ("", self._project)
@@ -191,7 +191,7 @@ class QuoteChooser:
             if (
                 later.entry.role == USER
                 and cues.opens("correction", later.entry.text)
-                and len(_terms(later)) > 1
+                and len(later.terms) > 1
             ):
                 return (hit, *(self._group(later) or (later,)))
         return (hit,)
@@ -200,7 +200,7 @@ class QuoteChooser:
         """Yield the groups, with few answers among them, and none that only repeats what is shown."""
         asked, shown, answers = WEAK.union(self._query.terms), set[str](), 0
         for group in groups:
-            held = set().union(*map(_terms, group)) - asked
+            held = set().union(*(hit.terms for hit in group)) - asked
             is_repeat = answers >= _MOST_ANSWERS or len(held - shown) < len(held) / 3
             if not (is_repeat and all(is_answer(hit.entry) for hit in group)):
                 shown |= held
@@ -208,7 +208,8 @@ class QuoteChooser:
                 yield group
 
     def _after(self, hit: Hit) -> Sequence[Hit]:
-        return self._following.get(hit.passage.row, ())
+        following = self._search.beside(hit.passage, 2)
+        return [self._ranker.scored(each) for each in following if not self._ranker.in_prompt(each.entry)]
 
     def _reply(self, hit: Hit) -> Hit | None:
         replies = (each for each in self._after(hit)[:1] if each.entry.role != hit.entry.role)
@@ -222,18 +223,14 @@ def _chat_notes_first(hits: Sequence[Hit]) -> list[Hit]:
     by_key = {hit.entry.key: hit for hit in hits}
 
     def lifted(hit: Hit) -> Hit:
-        sources = hit.entry.sources if hit.entry.kind == CHAT_NOTE and hit.cover else ()
-        own = [hit, *(by_key[key] for key in sources if key in by_key)]
+        own = [hit, *(by_key[key] for key in hit.entry.sources if key in by_key)]
         return hit._replace(score=max(each.score for each in own), cover=max(each.cover for each in own))
 
-    return sorted(map(lifted, hits), key=lambda hit: (-hit.score, hit.entry.kind != CHAT_NOTE))
+    chats = [lifted(hit) if hit.cover else hit for hit in hits if hit.entry.kind == CHAT_NOTE]
+    return sorted([*chats, *(hit for hit in hits if hit.entry.kind != CHAT_NOTE)], key=lambda hit: -hit.score)
 
 
 def outdated(made: Iterable[tuple[str, Entry, bool]]) -> set[str]:
     """Return the keys of the messages that stand behind a write-up's note that is replaced or ended."""
     gone = ((key, Note.of(entry)) for key, entry, is_archived in made if is_archived)
     return {key for key, note in gone if note.quote and (note.replaced_by or note.ended)}
-
-
-def _terms(hit: Hit) -> set[str]:
-    return set(hit.passage.terms.split())

@@ -3,14 +3,14 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
+from itertools import chain, islice, starmap
 from typing import TYPE_CHECKING
 
 from ..base.model import CHAT_NOTE, NOTE, NOTICED, OUTDATED_BY, Block, Entry, Item, Scope
-from ..notes.note import Note
+from ..notes.note import QUOTE
 from ..store import note_search, stemming
 from ..store.database import LOCK_WAIT
 from ..store.index import stale
@@ -21,10 +21,10 @@ from ..store.terms import terms
 from . import likings, lists, quotes, render
 from .embedding import Embedder
 from .lines import quotation, quoted
-from .message_ranking import SEEDS, Hit, Nearness, Ranker, Ranking, Weights
-from .note_choice import FIRST_NOTES, NoteChooser, from_honcho
+from .message_ranking import CANDIDATES, Hit, Ranker, Weights
+from .note_choice import FIRST_NOTES, NoteChooser, Noted, from_honcho
 from .note_index import NoteIndex
-from .query import Query, parse
+from .query import parse
 from .render import Group, Line
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Ask:
     embedder: Embedder | None = None
     #: The companion that asks, whose own rules apply.
     companion: str = ""
-    #: Returns Honcho's answers, and may wait for them. It is called once the store has been read.
+    #: Returns Honcho's answers, and may wait for them. It is called before the store is read.
     remote: Callable[[], Sequence[Entry]] = tuple
 
     def seconds(self, share: float, at_most: float) -> float:
@@ -71,75 +71,41 @@ class Recaller:
     def recall(self, scope: Scope, ask: Ask, budget: int) -> Block:
         """Return what the model is told, within `budget` tokens. It blocks, and may raise `StoreError`."""
         view = self._store.view(scope)
-        query, probe = self._query(view, ask, explicit=False)
-        if query.is_empty:
-            return Block()
+        probe, remote = self._probe(view, ask, explicit=False), ask.remote()
         with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
-            search, index = Search(db, view, besides=NOTE), self.note_index(db, view)
-            ranker, floor = Ranker(search, query), quotes.floor_of(query)
-            closeness = probe.closeness(db, [card.passage for card in index.cards]) if probe else {}
-            weights = ranker.weights
-            noted = NoteChooser(db, view, index, weights, ask.in_prompt, ask.companion).choose(closeness)
-            shown = [group[0].item.entry for group in noted.ranked]
-            nearness, ranking, liked = self._nearness(search, probe, ask), Ranking(), []
-            with _until(db, ask, 1):
-                may_match = ranker.best_cover >= floor.cover or nearness.closeness or query.owned
-                if may_match or query.periods or noted.ranked:
-                    ranking = ranker.rank(nearness, ask.in_prompt)
-                liked = likings.find(search, weights, ranking.hits, ask.in_prompt)
-            chats = [_whole(chat) for chat in lists.chats(db, view, query, shown, ranking.hits)]
-            chooser = quotes.QuoteChooser(
-                search, weights, replace(ranking, hits=[*ranking.hits, *chats]), ask.companion
+            search = Search(db, view, besides=NOTE)
+            query = parse(ask.text, ask.now, ask.previous, search.names)
+            if query.is_empty:
+                return Block()
+            ranker, floor = Ranker(search, query, ask.in_prompt), quotes.floor_of(query)
+            index = self.note_index(db, view)
+            closeness = probe.closest(Search(db, view, kinds=(NOTE,))) if probe else {}
+            noted = NoteChooser(db, view, index, ranker.weights, ask.in_prompt, ask.companion).choose(
+                closeness
             )
-        # A noticed note is its message's words over again.
-        restated = {key: len(note.text) for note in shown if note.author == NOTICED for key in note.sources}
-
-        has_notes = any(Note.of(note).quote for note in shown[:FIRST_NOTES]) or bool(noted.listed)
-
-        def lines(*hits: Hit, label: str = "") -> Group:
-            fresh = (hit for hit in hits if len(hit.entry.text) > 1.5 * restated.get(hit.entry.key, 0))
-            return [
-                quotation(weights, hit, budget, label or chooser.label(hit.entry, has_notes)) for hit in fresh
-            ]
-
-        # The user may have taken a note back in words that no write-up has read.
-        first = [
-            [*group, *lines(later)]
-            if (later := chooser.later_word(note, terms(f"{note.text} {note.cues}")))
-            else group
-            for group, note in zip(noted.ranked, shown[:FIRST_NOTES], strict=False)
-        ]
-        said = [] if chats and query.is_review else chooser.groups(noted.cover)
-        remote = from_honcho(
-            index, weights, (each for each in ask.remote() if not ask.in_prompt(each)), floor
-        )
-        said[2:2] = [(hit,) for hit in remote][: floor.most]
-        best = [lines(*group) for group in said[:1]]
-        # What no write-up has read may change any list, so the best of it comes early.
-        early = best if said and not chooser.is_written_up(said[0][0].entry) else []
-        groups = [
-            *(lines(chat, label="" if chat.entry.kind == CHAT_NOTE else "recall.chat") for chat in chats),
-            *(*noted.listed[:1], *early, *noted.ranked[: noted.leading], *noted.listed[1:]),
-            *(*first, *best, *noted.ranked[len(first) :]),
-            *map(lines, liked),
-            *(lines(*group) for group in said[1:]),
-        ]
-        return render.compose(groups, budget)
+            may_match = ranker.best_cover >= floor.cover or probe or query.owned or query.periods
+            hits = ranker.rank(probe) if may_match or noted.ranked else []
+            theirs = from_honcho(
+                index, ranker.weights, (each for each in remote if not ask.in_prompt(each)), floor
+            )
+            groups = _by_worth(ranker, noted, hits, islice(theirs, floor.most), ask.companion, budget)
+            listed = [line for group in (*noted.listed, *noted.ranked) for line in group if line.is_listed]
+            return render.compose(groups, listed, budget)
 
     def search(self, scope: Scope, ask: Ask, limit: int) -> list[Item]:
         """Return the best `limit` entries for an explicit search. Their texts are not yet neutralised."""
         view = self._store.view(scope)
-        query, probe = self._query(view, ask, explicit=True)
-        if query.is_empty or limit <= 0:
-            return []
+        probe = self._probe(view, ask, explicit=True)
         with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
             search, index = Search(db, view, ask.session, ask.kinds), self.note_index(db, view)
-            ranker = Ranker(search, query)
-            ranking = ranker.rank(self._nearness(search, probe, ask), ask.in_prompt, max(SEEDS, limit))
+            query = parse(ask.text, ask.now, names=search.names, explicit=True)
+            if query.is_empty or limit <= 0:
+                return []
+            ranker = Ranker(search, query, ask.in_prompt)
             is_dated = query.is_review and ranker.is_in_period
             hits = [
                 hit
-                for hit in ranking.hits
+                for hit in ranker.rank(probe, max(CANDIDATES, limit))
                 if quotes.EXPLICIT.admits(hit) or (is_dated and is_dated(hit.entry.time))
             ]
             keys = {hit.entry.key for hit in hits}
@@ -185,22 +151,15 @@ class Recaller:
         meaning = self._meaning(embedder)
         return meaning.thread.fault if meaning else "numpy is not installed"
 
-    def _query(self, view: View, ask: Ask, *, explicit: bool) -> "tuple[Query, Probe | None]":
-        """Return the query and its vector. The model is waited for with the store let go."""
+    def _probe(self, view: View, ask: Ask, *, explicit: bool) -> "Probe | None":
+        """Return the query's vector. The model is waited for with the store let go."""
+        if not (ask.embedder and (meaning := self._meaning(ask.embedder))):
+            return None
         with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
             names = Search(db, view).names
-        query = parse(ask.text, ask.now, ask.previous, names, explicit=explicit)
-        if not (query.topic and ask.embedder and (meaning := self._meaning(ask.embedder))):
-            return query, None
+        topic = parse(ask.text, ask.now, ask.previous, names, explicit=explicit).topic
         seconds = ask.seconds(0.5, _MODEL_WAIT)
-        return query, meaning.probe(ask.embedder, query.topic, seconds, patient=ask.deadline is None)
-
-    def _nearness(self, search: Search, probe: "Probe | None", ask: Ask) -> Nearness:
-        nearness = Nearness()
-        if probe:
-            with _until(search.db, ask, 0.5):
-                probe.meaning.compare(search, probe, nearness)
-        return nearness
+        return meaning.probe(ask.embedder, topic, seconds, patient=ask.deadline is None) if topic else None
 
     def _meaning(self, embedder: Embedder) -> "Meaning | None":
         if embedder.name not in self._meanings:
@@ -214,20 +173,40 @@ class Recaller:
         return self._meanings[embedder.name]
 
 
-def _whole(entry: Entry) -> Hit:
-    return Hit(Passage(-1, 0, entry, 0, len(entry.text), ""), 0)
+def _by_worth(
+    ranker: Ranker, noted: Noted, hits: Sequence[Hit], remote: Iterable[Hit], companion: str, budget: int
+) -> Iterator[Group]:
+    """Yield all that a block may hold, the most valuable first. Nothing is worked out before it is needed."""
+    search, weights, query = ranker.search, ranker.weights, ranker.weights.query
+    chooser, shown = (
+        quotes.QuoteChooser(ranker, hits, companion),
+        [each[0].item.entry for each in noted.ranked],
+    )
+    has_notes = bool(noted.listed) or any(QUOTE in note.data for note in shown[:FIRST_NOTES])
+    # A noticed note is its message's words over again.
+    restated = {key: len(note.text) for note in shown if note.author == NOTICED for key in note.sources}
 
+    def lines(*hits: Hit, label: str = "") -> Group:
+        fresh = (hit for hit in hits if len(hit.entry.text) > 1.5 * restated.get(hit.entry.key, 0))
+        return [quotation(weights, hit, budget, label or chooser.label(hit, has_notes)) for hit in fresh]
 
-@contextmanager
-def _until(db: sqlite3.Connection, ask: Ask, share: float) -> Iterator[None]:
-    """Leave the block quietly if SQLite is still at work when that share of the time is used up."""
-    end = time.monotonic() + ask.seconds(share, _MODEL_WAIT)
-    db.set_progress_handler(lambda: time.monotonic() > end, 2_000)
-    try:
-        yield
-    except sqlite3.DatabaseError:
-        # FTS5 may pass an interruption on under another error's name.
-        if time.monotonic() <= end:
-            raise
-    finally:
-        db.set_progress_handler(None, 0)
+    chats = lists.chats(search.db, search.view, query, shown, hits)
+    for chat in chats:
+        whole = Hit(Passage(-1, 0, chat, 0, len(chat.text), ""), 0)
+        yield lines(whole, label="" if chat.kind == CHAT_NOTE else "recall.chat")
+    said = iter(()) if chats and query.is_review else chooser.groups(noted.cover)
+    theirs = ((hit,) for hit in remote)
+    best = next(said, ()) or next(theirs, ())
+    yield from noted.listed[:1]
+    # What no write-up has read may change any list, so the best of it comes early.
+    if is_early := bool(best) and not chooser.is_written_up(best[0].entry):
+        yield lines(*best)
+    yield from (*noted.ranked[: noted.leading], *noted.listed[1:])
+    # The user may have taken a note back in words that no write-up has read.
+    for group, note in zip(noted.ranked, shown[:FIRST_NOTES], strict=False):
+        later = chooser.later_word(note, terms(f"{note.text} {note.cues}"))
+        yield [*group, *lines(later)] if later else group
+    yield () if is_early else lines(*best)
+    yield from noted.ranked[FIRST_NOTES:]
+    yield from map(lines, likings.find(ranker, hits))
+    yield from starmap(lines, chain(islice(said, 1), theirs, said))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ..base import tokens
@@ -14,6 +13,7 @@ from ..store.terms import fold
 
 # After so many groups that do not fit, the rest of the budget is not worth the counting.
 _MOST_MISFITS = 6
+_SHORTEST_LINE = 8
 
 
 class Line(NamedTuple):
@@ -48,32 +48,33 @@ class Line(NamedTuple):
 Group = Sequence[Line]
 
 
-def compose(groups: Sequence[Group], budget: int) -> Block:
-    """Return the block of the best groups that fit within `budget` tokens."""
+def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Block:
+    """Return the block of the best groups that fit within `budget` tokens. It takes no more than it needs.
+
+    The block says how many of the `listed` lines it leaves out.
+    """
     room = budget - tokens.count(template("recall", entries=""))
     chosen: list[list[Line]] = []
     seen: set[object] = set()
     misfits = 0
     for group in groups:
-        fresh = [_plain(line) for line in group if seen.isdisjoint(line.names)]
+        names = [line.names for line in group]
+        fresh = [_plain(line) for line, own in zip(group, names, strict=True) if seen.isdisjoint(own)]
         places = {line.place for line in fresh} - seen
-        cost = sum(
-            tokens.count(text + "\n") for text in (*(p[0] for p in places), *(line.text for line in fresh))
-        )
-        if fresh and cost <= room:
+        texts = (*(place for place, _ in places), *(line.text for line in fresh))
+        if fresh and (cost := tokens.count("\n".join(texts) + "\n")) <= room:
             room -= cost
             chosen.append(fresh)
-            seen |= places.union(
-                *(line.names for line in group),
-                *({each.entry.key for each in line.item.along} for line in group),
-            )
-        elif fresh and (misfits := misfits + 1) == _MOST_MISFITS:
+            seen.update(places, *names, (each.entry.key for line in group for each in line.item.along))
+        else:
+            misfits += bool(fresh)
+        if misfits == _MOST_MISFITS or room < _SHORTEST_LINE:
             break
-    listed = {line.item.entry.key: line for group in groups for line in group if line.is_listed}
+    listed = list({line.item.entry.key: line for line in listed}.values())
     while chosen:
         lines = in_order([line for group in chosen for line in group])
-        shown = {name for line in lines for name in line.names}
-        cut = Counter(_plain(line).heading for line in listed.values() if shown.isdisjoint(line.names))
+        shown = {name for line in lines for name in line.names} if listed else set()
+        cut = Counter(neutralise(line.heading) for line in listed if shown.isdisjoint(line.names))
         text = template("recall", entries="\n".join(_under_headings(lines, cut)))
         if (count := tokens.count(text)) <= budget:
             return Block(text, count, tuple(each for line in lines for each in (line.item, *line.item.along)))
@@ -93,7 +94,7 @@ def wording(text: str) -> str:
 
 def plain(item: Item) -> Item:
     """Return the item with its text unable to be anything but text."""
-    return replace(item, text=neutralise(item.text), along=tuple(map(plain, item.along)))
+    return Item(item.entry, neutralise(item.text), item.reason, tuple(map(plain, item.along)))
 
 
 def _plain(line: Line) -> Line:

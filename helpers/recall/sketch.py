@@ -33,16 +33,17 @@ class Sketch:
         bits = np.concatenate([self.bits, self._packed(vectors).T], axis=1)
         return Sketch(self.epoch, ids[-1], np.append(self.ids, ids), bits, self.centre)
 
-    def nearest(self, vector: NDArray[np.float32], shelves: Iterable[int], count: int) -> list[int]:
-        among = np.flatnonzero(np.isin(self.ids & PARTITION_MASK, list(shelves)))
+    def distances(self, vector: NDArray[np.float32]) -> NDArray[np.uint16]:
+        """Return in how many bits each passage differs from the vector."""
+        found = np.zeros(len(self.ids), np.uint16)
+        for row, word in zip(self.bits, self._packed(vector[None])[0], strict=True):
+            found += _ONES.take(row ^ word, mode="wrap")
+        return found
+
+    def nearest(self, distances: NDArray[np.uint16], partitions: Iterable[int], count: int) -> list[int]:
+        among = np.flatnonzero(np.isin(self.ids & PARTITION_MASK, list(partitions)))
         if len(among) > count:
-            # Picking a few out first saves time, and picking nearly all does not.
-            is_few = len(among) < len(self.ids) / 4
-            bits = self.bits[:, among] if is_few else self.bits
-            distances = np.zeros(bits.shape[1], np.uint16)
-            for row, word in zip(bits, self._packed(vector[None])[0], strict=True):
-                distances += _ONES.take(row ^ word)
-            among = among[np.argpartition(distances if is_few else distances[among], count)[:count]]
+            among = among[np.argpartition(distances[among], count)[:count]]
         found: list[int] = self.ids[among].tolist()
         return found
 

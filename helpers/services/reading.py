@@ -33,7 +33,7 @@ BRIEFING_DEADLINE = 5.0
 #: How long someone who asked for it waits for Honcho.
 PATIENCE = 6.0
 _STORE_WAIT = 0.4
-# The store is searched for at least so long, however short a turn's deadline is.
+# After Honcho's answers, a turn has at least this long for the store.
 _LEAST_LOCAL_TIME = 0.3
 # A commit shuts readers out, and on a busy disk one of our own can take a second.
 _BRIEFING_WAIT = 1.5
@@ -60,7 +60,7 @@ class Loaded:
 
 def turn_deadline(caller: Caller) -> float:
     """Return how many seconds a turn waits for its recall, with a moment to hand over what it has."""
-    return max(_LEAST_LOCAL_TIME, caller.settings.recall_deadline_ms / 1000) + _STORE_WAIT
+    return caller.settings.recall_deadline_ms / 1000 + _LEAST_LOCAL_TIME + _STORE_WAIT / 4
 
 
 @dataclass(eq=False)
@@ -157,8 +157,8 @@ class Reader:
         """
         asked, now = lookup or self.look_up(caller, text), time.monotonic()
         allowed = caller.settings.recall_deadline_ms / 1000
-        deadline = None if arrived is None else now + max(_LEAST_LOCAL_TIME, allowed)
         end = now + PATIENCE if arrived is None else arrived + allowed
+        deadline = None if arrived is None else max(now, end) + _LEAST_LOCAL_TIME
 
         def remote() -> list[Entry]:
             wait(asked.answers, max(0, end - time.monotonic()) * asked.is_worth_waiting)

@@ -15,7 +15,7 @@ from .written import NOTED
 
 # Bounds the memory of one search in a store of huge pastes. Ordinary entries are always read.
 _MOST_CHARACTERS = 32_000_000
-_ORDINARY_PARTS = 40
+_ORDINARY = 20_000
 _PAGE = 2000
 #: A condition on `entries AS e`.
 IS_WRITTEN_UP = f"EXISTS (SELECT 1 FROM written_up AS w WHERE w.key = e.key AND w.level = {NOTED})"
@@ -58,7 +58,9 @@ class Search:
         self.view = view
         self.session = session
         self._entries: dict[int, Entry] = {}
+        self._passages: dict[int, Passage] = {}
         self._characters = 0
+        self._match = match
         self.values = view.parameters | {"session": session}
         rows = db.execute(
             f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.scope_sql}", self.values
@@ -69,6 +71,8 @@ class Search:
             if row["kind"] != besides and (not kinds or row["kind"] in kinds)
         }
         self._partition_ids = ",".join(map(str, self.partitions))
+        of_messages = ",".join(str(n) for n, each in self.partitions.items() if each.kind == MESSAGE)
+        self._is_message = f"(p.id & {PARTITION_MASK}) IN ({of_messages})"
         self.names = {partition.name for partition in self.partitions.values() if partition.name}
         self.size = sum(partition.size for partition in self.partitions.values())
 
@@ -83,29 +87,21 @@ class Search:
         return condition
 
     def holding(self, terms: Iterable[str], limit: int, first: int = 0, last: int = 2**63 - 1) -> list[int]:
-        """The latest passages that hold all the terms, latest first, with ids from `first` to `last`."""
-        return self._ids(
-            "SELECT rowid AS id FROM search WHERE search MATCH :match AND rowid BETWEEN :first AND :last"
-            f" AND {self.within('rowid')} ORDER BY rowid DESC LIMIT {limit}",
-            match=" AND ".join(map(match, terms)),
-            first=first,
-            last=last,
-        )
+        """Return the latest passages that hold all the terms, with ids from `first` to `last`."""
+        return self._matching(" AND ".join(map(self._match, terms)), limit, first, last)
 
-    def holding_any(self, terms: Collection[str], limit: int) -> list[int]:
-        """Return the latest passages that hold any of the terms, the latest first."""
-        select = f"SELECT rowid AS id FROM search WHERE search MATCH :match AND {self.within('rowid')}"
-        either = " OR ".join(map(match, sorted(terms)))
-        return self._ids(f"{select} ORDER BY rowid DESC LIMIT {limit}", match=either) if terms else []
+    def wishes(self, terms: Collection[str], limit: int) -> list[int]:
+        """Return the latest passages that tell of a liking or a wish, and hold any of the terms."""
+        either = " OR ".join(map(self._match, sorted(terms)))
+        return self._matching(either, limit) if terms else []
 
     def typed(self, ids: Sequence[int], limit: int, *, unread: bool = False) -> list[int]:
         """Return the first of these passages that the person wrote; with `unread`, those not written up."""
         only = f"AND NOT {IS_WRITTEN_UP}" if unread else ""
         return self._ids(
             "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
-            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = :user {only} LIMIT {limit}",
+            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = '{USER}' {only} LIMIT {limit}",
             ids=json.dumps(ids),
-            user=USER,
         )
 
     def during(self, start: float, end: float, limit: int) -> list[int]:
@@ -122,67 +118,67 @@ class Search:
             )
         return found
 
-    def around(self, passages: Iterable[Passage], reach: int) -> dict[int, tuple[list[int], list[int]]]:
-        """For each message's row, the first passages of the messages before and after it, nearest first."""
-
-        def side(comparison: str, order: str) -> str:
-            return (
-                "(SELECT group_concat(id) FROM (SELECT p.id FROM entries AS n CROSS JOIN passages AS p"
-                f" ON p.entry = n.id AND p.part = 0 WHERE n.chat = e.chat AND n.id {comparison} e.id"
-                f" AND (p.id & {PARTITION_MASK}) IN ({partitions}) ORDER BY n.id {order} LIMIT {reach}))"
-            )
-
-        partitions = ",".join(
-            str(number) for number, partition in self.partitions.items() if partition.kind == MESSAGE
+    def of_rows(self, rows: Iterable[int]) -> list[int]:
+        """Return the first passages of the messages in these rows."""
+        return self._ids(
+            "SELECT p.id FROM json_each(:rows) AS f CROSS JOIN passages AS p ON p.entry = f.value"
+            f" WHERE p.part = 0 AND {self._is_message}",
+            rows=json.dumps(sorted(rows)),
         )
-        wanted = {p.row for p in passages if p.entry.kind == MESSAGE and p.entry.scope.chat}
-        rows = self.db.execute(
-            f"SELECT e.id, {side('<', 'DESC')}, {side('>', 'ASC')} FROM entries AS e"
-            f" WHERE e.id IN ({','.join(map(str, wanted))})"
+
+    def beside(self, passage: Passage, steps: int) -> list[Passage]:
+        """Return the first passages of so many messages after it in its chat, or before it if negative."""
+        comparison, order = (">", "ASC") if steps > 0 else ("<", "DESC")
+        ids = self._ids(
+            "SELECT p.id FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id AND p.part = 0"
+            f" WHERE e.chat = :chat AND e.id {comparison} :row AND {self._is_message}"
+            f" ORDER BY e.id {order} LIMIT {abs(steps)}",
+            chat=passage.entry.scope.chat or None,
+            row=passage.row,
         )
-        return {row: (_numbers(before)[::-1], _numbers(after)) for row, before, after in rows}
+        return self.passages(ids)
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
-        """Those passages with their entries, in the same order."""
-        rows = self.db.execute(
-            "SELECT id, entry, start, stop, terms,"
-            f" EXISTS (SELECT 1 FROM passages AS o WHERE o.entry = p.entry AND o.part = {_ORDINARY_PARTS})"
-            f" FROM passages AS p WHERE id IN ({','.join(map(str, ids))})"
-        )
-        by_id = {row[0]: tuple(row) for row in rows}
-        found = [by_id[passage] for passage in ids if passage in by_id]
-        self._read(row[1] for row in found if not row[5])
-        for row in found:
-            if row[5] and self._characters < _MOST_CHARACTERS:
-                self._read([row[1]])
-        return [
-            Passage(passage, row, self._entries[row], start, stop, terms)
-            for passage, row, start, stop, terms, _ in found
-            if row in self._entries
-        ]
+        """Return those passages with their entries, in the same order."""
+        if missing := [passage for passage in ids if passage not in self._passages]:
+            rows = self.db.execute(
+                "SELECT p.id, entry, start, stop, terms FROM json_each(?) AS f"
+                " CROSS JOIN passages AS p ON p.id = f.value",
+                (json.dumps(missing),),
+            ).fetchall()
+            self._read([row[1] for row in rows if row[1] not in self._entries])
+            for passage, row, start, stop, terms in rows:
+                if entry := self._entries.get(row):
+                    self._passages[passage] = Passage(passage, row, entry, start, stop, terms)
+        return [self._passages[passage] for passage in ids if passage in self._passages]
 
     def _read(self, rows: Iterable[int]) -> None:
-        missing = ",".join(str(row) for row in rows if row not in self._entries)
-        if not missing:
-            return
         session = "AND +e.session = :session" if self.session else ""
         for row in self.db.execute(
-            f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED WHERE e.id IN ({missing}) AND {self.view.sql}"
-            f" AND NOT e.archived {session}",
-            self.values,
+            f"SELECT {COLUMNS} FROM json_each(:rows) AS f CROSS JOIN entries AS e ON e.id = f.value"
+            f" WHERE {self.view.sql} AND NOT e.archived {session}",
+            self.values | {"rows": json.dumps(list(dict.fromkeys(rows)))},
         ):
-            entry = self._entries[row["id"]] = _still_true(from_row(row))
-            self._characters += len(entry.text)
+            entry = from_row(row)
+            if len(entry.text) < _ORDINARY or self._characters < _MOST_CHARACTERS:
+                self._entries[row[0]] = _still_true(entry) if entry.data else entry
+                self._characters += len(entry.text)
+
+    def _matching(self, match: str, limit: int, first: int = 0, last: int = 2**63 - 1) -> list[int]:
+        return self._ids(
+            "SELECT rowid AS id FROM search WHERE search MATCH :match AND rowid BETWEEN :first AND :last"
+            f" AND {self.within('rowid')} ORDER BY rowid DESC LIMIT :limit",
+            match=match,
+            first=first,
+            last=last,
+            limit=limit,
+        )
 
     def _ids(self, select: str, **values: object) -> list[int]:
         # One JSON array crosses into Python many times faster than its rows would.
         row = self.db.execute(f"SELECT json_group_array(id) FROM ({select})", self.values | values).fetchone()
         ids: list[int] = json.loads(row[0])
         return ids
-
-
-def _numbers(joined: str | None) -> list[int]:
-    return sorted(map(int, joined.split(","))) if joined else []
 
 
 def _still_true(entry: Entry) -> Entry:

@@ -111,6 +111,11 @@ def rough_terms(text: str) -> list[str]:
     return list(dict.fromkeys([*roots, *pieces]))
 
 
+def tells_a_wish(text: str) -> bool:
+    """Return whether the writer says what they like, need or want to be done."""
+    return cues.has("likes", text) or cues.has("wishes", text)
+
+
 def is_piece(term: str) -> bool:
     """Return whether the term was cut from a script without spaces, and so may be no word at all."""
     return not term.isascii() and bool((match := _WORD.match(term)) and match[1])

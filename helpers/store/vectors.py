@@ -15,16 +15,19 @@ _MOST_MODELS = 3
 _MOST_PARTS = 32
 _WINDOW = 4096
 
+#: Passages, and their vectors end to end.
+Packed = tuple[list[int], bytes]
+
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """Passages that lack a vector, newest first. Every passage from `reached` upwards was looked at."""
+    """Passages that lack a vector, newest first."""
 
     texts: dict[int, str]
-    reached: int
+    #: The older passages that were not looked at.
+    rest: range
     #: The oldest passage that was passed over as not wanted, if any.
     skipped: int | None
-    at_end: bool
 
 
 def newest(db: sqlite3.Connection) -> int:
@@ -41,16 +44,17 @@ def count_lacking(db: sqlite3.Connection, name: str) -> int:
     return int(passages - made)
 
 
-def lacking(db: sqlite3.Connection, name: str, top: int, limit: int, wanted: Callable[[Scope], bool]) -> Gap:
-    """Return the passages without a vector in a bounded stretch, from `top` downwards."""
-    model, done = _model(db, name)
-    bottom = max(done + 1, ((top >> PARTITION_BITS) - _WINDOW) << PARTITION_BITS)
+def lacking(
+    db: sqlite3.Connection, name: str, among: range, limit: int, wanted: Callable[[Scope], bool]
+) -> Gap:
+    """Return the passages without a vector in a bounded stretch at the end of `among`."""
+    bottom = max(among.start, among.stop - (_WINDOW << PARTITION_BITS))
     rows = db.execute(
         "SELECT p.id, p.entry, p.start, p.stop, e.person, e.project, e.profile, e.chat, e.isolated"
         " FROM passages AS p CROSS JOIN entries AS e ON e.id = p.entry WHERE p.id BETWEEN ? AND ?"
         f" AND p.part < {_MOST_PARTS} AND p.terms != ''"
         " AND NOT EXISTS (SELECT 1 FROM vectors WHERE model = ? AND passage = p.id) ORDER BY p.id DESC",
-        (bottom, top, model),
+        (bottom, among[-1], _model(db, name)[0]),
     )
     texts: dict[int, str] = {}
     verdicts: dict[Scope, bool] = {}
@@ -63,13 +67,13 @@ def lacking(db: sqlite3.Connection, name: str, top: int, limit: int, wanted: Cal
             skipped = passage
             continue
         if len(texts) == limit:
-            return Gap(texts, passage + 1, skipped, at_end=False)
+            return Gap(texts, range(among.start, passage + 1), skipped)
         text, data = db.execute(
             f"SELECT substr(text, ?, ?), {NOTE_DATA} FROM entries WHERE id = ?",
             (start + 1, stop - start, entry),
         ).fetchone()
         texts[passage] = f"{text} ({cues})" if (cues := cues_in(json.loads(data))) else text
-    return Gap(texts, bottom, skipped, at_end=bottom == done + 1)
+    return Gap(texts, range(among.start, bottom), skipped)
 
 
 def put(db: sqlite3.Connection, name: str, dimensions: int, vectors: Iterable[tuple[int, bytes]]) -> bool:
@@ -98,10 +102,8 @@ def mark_done(db: sqlite3.Connection, name: str, passage: int) -> None:
     db.execute("UPDATE models SET done_up_to = ? WHERE name = ?", (passage, name))
 
 
-def batches(
-    search: Search, name: str, dimensions: int, size: int, after: int
-) -> Iterator[tuple[list[int], bytes]]:
-    """Yield the passages in view and their vectors end to end, newest first."""
+def latest(search: Search, name: str, dimensions: int, after: int, size: int) -> Iterator[Packed]:
+    """Yield the vectors in view that come after a passage, newest first and `size` at a time."""
     rows = search.db.execute(
         "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = :name"
         f" AND dimensions = :dimensions) AND passage > :after AND {search.within('passage')}"
@@ -109,26 +111,30 @@ def batches(
         search.values | {"name": name, "dimensions": dimensions, "after": after},
     )
     while batch := rows.fetchmany(size):
-        yield [row[0] for row in batch], b"".join([row[1] for row in batch])
+        yield _packed(batch)
 
 
-def finished(db: sqlite3.Connection, name: str, after: int, limit: int) -> tuple[list[int], bytes]:
+def finished(db: sqlite3.Connection, name: str, after: int, limit: int) -> Packed:
     """Return the next passages and their vectors, oldest first, from where none is still to come."""
     rows = db.execute(
         "SELECT passage, vector FROM models AS m CROSS JOIN vectors ON model = m.id"
         " WHERE m.name = ? AND passage > ? AND passage <= m.done_up_to ORDER BY passage LIMIT ?",
         (name, after, limit),
-    ).fetchall()
-    return [row[0] for row in rows], b"".join([row[1] for row in rows])
+    )
+    return _packed(rows.fetchall())
 
 
-def of_passages(db: sqlite3.Connection, name: str, dimensions: int, ids: Iterable[int]) -> dict[int, bytes]:
+def of_passages(db: sqlite3.Connection, name: str, dimensions: int, ids: Iterable[int]) -> Packed:
     rows = db.execute(
         "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = ?"
         " AND dimensions = ?) AND passage IN (SELECT value FROM json_each(?))",
         (name, dimensions, json.dumps(list(ids))),
     )
-    return dict(map(tuple, rows))
+    return _packed(rows.fetchall())
+
+
+def _packed(rows: list[sqlite3.Row]) -> Packed:
+    return [row[0] for row in rows], b"".join([row[1] for row in rows])
 
 
 def _model(db: sqlite3.Connection, name: str) -> tuple[int, int]:

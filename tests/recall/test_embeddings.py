@@ -194,10 +194,10 @@ def test_a_large_store_is_searched_through_its_sketch_and_finds_the_same(memory,
     while memory.recaller.catch_up(Hashing(), 30, lambda scope: True):
         pass
     mocker.patch.object(Search, "holding", return_value=[])
-    scanned = mocker.spy(vectors, "batches")
+    scanned = mocker.spy(vectors, "latest")
 
     for number in (7, 700, 1499):
         found = memory.search(f"q{number}", embedder=Hashing())
         assert found[0] == stored[number]
         assert stranger not in found
-    assert all(call.args[-1] > 0 for call in scanned.call_args_list)
+    assert all(call.args[-2] > 0 for call in scanned.call_args_list)

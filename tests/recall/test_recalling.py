@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from honcho_memory.helpers.base.model import ASSISTANT, CONCLUSION, NOTE, Block, Scope
@@ -200,9 +198,8 @@ def test_honchos_hits_serve_an_empty_store(memory):
     assert memory.search("release", remote=[hit]) == [hit]
 
 
-def test_a_passed_deadline_cuts_the_search_short_and_harms_nothing(memory):
+def test_a_rare_word_is_found_beside_one_that_thousands_of_entries_hold(memory):
     memory.keep([memory.entry(f"deploy item{n}") for n in range(3000)])
-    assert memory.block("deploy item7", deadline=time.monotonic() - 1) == Block()
     assert memory.recalled("is item7 deployed?")[0].text == "deploy item7"
     assert memory.search("deploy item7")[0].text == "deploy item7"
 
