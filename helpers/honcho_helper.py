@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -50,18 +51,27 @@ class Memory(Parts):
         return origins.identify(origin, self.settings, self.notices)
 
     def record(
-        self, caller: Caller, role: str, text: str, shown: Iterable[str] = (), *, to_summarise: bool = False
+        self,
+        caller: Caller,
+        role: str,
+        text: str,
+        shown: Iterable[str] = (),
+        *,
+        to_summarise: bool = False,
+        key: str = "",
+        time: float | None = None,
     ) -> Entry | None:
         """Put a message on disk, unless the chat is private or nothing of it may be kept.
 
-        With `to_summarise`, its upload waits a while for `summarise`.
+        With `to_summarise`, its upload waits a while for `summarise`. A message that may come twice has a
+        `key`, and one that comes late has the `time` at which it was said.
         """
         if caller.private or not (caller.settings.enabled and (kept := intake.clean(caller, text, shown))):
             return None
         kept = self._told.hide(caller.scope.chat, text, kept)
         route, data = caller.route(role), {SUMMARISED: ""} if to_summarise else {}
-        entry = intake.entry(caller, MESSAGE, role, kept, self.clock(), **data)
-        self.store.append(entry, route)
+        entry = intake.entry(caller, MESSAGE, role, kept, time or self.clock(), **data)
+        self.store.append(entry := replace(entry, key=key or entry.key), route)
         self.profiles.count_message(caller)
         self.upkeep.on_recorded(is_answer=role == ASSISTANT, is_queued=route is not None)
         return entry

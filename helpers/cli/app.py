@@ -15,31 +15,34 @@ import click
 
 from ..base.errors import Problem
 from ..base.notices import Notice
+from ..coding.client import LINK
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..intake.origins import Origin, on_behalf
 from ..recall.embedding import Embedder, local_embedder
 from ..settings.resolve import Settings
+from ..store import boundary
 from ..store.errors import StoreError
 from ..transfer.run import Progress, Watch
 from .data_folder import data_folder
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 #: The commands that may start a new memory. For any other, a folder without one is a typing mistake.
-_CREATING = ("remember", "import", "pull", "sync", "add", "new", "mcp", "serve", "connect", "hook-worker")
+_CREATING = ("remember", "import", "pull", "sync", "add", "new", "mcp", "serve", "connect")
 _OWN_FILES = ("memory.db*", "config.json", "spill*", "snapshots", "hooks")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+url_option = click.option(
+    "--url", default="", metavar="ADDRESS", help="Use the memory of a running Agent Zero, over its port."
+)
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 
 
 class App:
     """This is one run of the command line, with the options that stand before the command's name."""
 
-    def __init__(self, data: Path | None, project: str = "", person: str = "") -> None:
-        self._data = data
-        self.project = project
-        self._person = person
+    def __init__(self, data: Path | None, project: str = "", person: str = "", url: str = "") -> None:
+        self.data, self.project, self.person, self.url = data, project, person, url
 
     def __enter__(self) -> Self:
         return self
@@ -64,15 +67,13 @@ class App:
         *,
         background: bool,
         show: Callable[[Notice], None] = lambda notice: say(notice.text),
-        directory_of: Callable[[str], str] = lambda project: "",
     ) -> Memory:
-        memory = Memory(
-            self.folder, show, embedder_for=self._embedder, directory_of=directory_of, background=background
-        )
+        boundary.require_inside(self.folder)
+        memory = Memory(self.folder, show, embedder_for=self._embedder, background=background)
         # A worker's thread has no command; the one that started it has been checked.
         context = click.get_current_context(silent=True)
         if (
-            self._data
+            self.data
             and context
             and context.command.name not in _CREATING
             and not (memory.settings.usr or _is_ours(self.folder))
@@ -97,7 +98,7 @@ class App:
         return self.identify(self.unchecked)
 
     def identify(self, memory: Memory) -> Caller:
-        return on_behalf(memory.caller(Origin(project=self.project)), self._person)
+        return on_behalf(memory.caller(Origin(project=self.project)), self.person)
 
     @cached_property
     def _local_model(self) -> Embedder | None:
@@ -109,7 +110,17 @@ class App:
 
     @cached_property
     def folder(self) -> Path:
-        return Path(data_folder(None if self._data is None else str(self._data)))
+        """Return the data folder or, for a running Agent Zero, the folder that holds its key."""
+        if not self.url:
+            return Path(data_folder(None if self.data is None else str(self.data)))
+        # Imported late: it would slow the start of every other command.
+        from ..coding.relay import address
+
+        return Path(data_folder(None), "host-" + re.sub(r"[^\w.]+", "-", address(self.url)))
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.url) or os.path.exists(self.folder / LINK)
 
 
 def _is_ours(folder: Path) -> bool:

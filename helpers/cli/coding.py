@@ -1,15 +1,17 @@
 """The commands hook, connect and disconnect, which give coding agents the memory."""
 
-from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
 from ..base import completions
-from ..coding import client, connecting, worker
-from .app import App, agrees, say, show, yes_option
+from ..coding import client
+from ..coding.agents import AGENTS
+from ..store import boundary
+from .app import App, agrees, say, show, url_option, yes_option
 
-_AGENTS = click.Choice(list(connecting.AGENTS))
+_AGENTS = click.Choice(list(AGENTS))
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _in_option = click.option(
     "--in", "project", type=_FOLDER, metavar="DIR", help="In this project's settings, not yours."
@@ -18,28 +20,43 @@ _in_option = click.option(
 
 @click.command()
 @click.option("--agent", type=_AGENTS, default="claude-code", help="Whose payload it is.")
+@click.option("--wait", is_flag=True, hidden=True)
 @click.pass_obj
-def hook(app: App, agent: str) -> None:
+def hook(app: App, agent: str, wait: bool) -> None:
     """Read one coding agent's hook payload from standard input. It always exits 0."""
-    client.run(str(app.folder), app.project, agent)
-
-
-@click.command("hook-worker", hidden=True)
-@click.pass_obj
-def hook_worker(app: App) -> None:
-    worker.serve(app.folder, partial(app.open, background=True))
+    client.run(str(app.folder), app.project, agent, is_patient=wait)
 
 
 @click.command()
 @click.argument("agent", type=_AGENTS)
+@url_option
 @_in_option
 @yes_option
 @click.pass_obj
-def connect(app: App, agent: str, project: Path | None, yes: bool) -> int:
+def connect(app: App, agent: str, url: str, project: Path | None, yes: bool) -> int:
     """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
-    advice = f"Connected to {app.folder}, from the next session on. {connecting.AGENTS[agent].advice}"
-    lack = completions.MISSING * (not (completions.is_named() or app.unchecked.settings.usr))
-    return _carry_out(connecting.plan(agent, project, app.folder), yes, f"{advice.strip()} {lack}".strip())
+    # Imported late: they would slow the start of every other command.
+    from ..coding import connecting, relay
+    from . import remote
+
+    app, advice = App(app.data, url=url or app.url), [AGENTS[agent].advice]
+    if app.url:
+        remote.sign_in(app.url, app.folder)
+    if app.is_remote:
+        address = urlsplit(target := relay.Link.load(app.folder).url)
+        if address.scheme == "http" and address.hostname not in ("localhost", "127.0.0.1", "::1"):
+            advice.append(
+                "Over http the key and your words are not encrypted, so use a network that you trust."
+            )
+    else:
+        boundary.require_inside(app.folder, for_good=True)
+        target = str(app.folder)
+        advice += [] if completions.is_named() or app.unchecked.settings.usr else [completions.MISSING]
+    if not _carry_out(agent, project, app.folder, yes):
+        return 1
+    checked = connecting.check(agent, app.folder)
+    say("\n".join([f"Connected to {target}, from the next session on. {checked}", *advice]))
+    return 0
 
 
 @click.command()
@@ -48,18 +65,25 @@ def connect(app: App, agent: str, project: Path | None, yes: bool) -> int:
 @yes_option
 def disconnect(agent: str, project: Path | None, yes: bool) -> int:
     """Take them out again. What was remembered stays."""
-    return _carry_out(connecting.plan(agent, project, None), yes, "Disconnected.")
-
-
-def _carry_out(edits: list[connecting.Edit], yes: bool, done: str) -> int:
-    for edit in edits:
-        show(str(edit))
-    if edits and not (yes or agrees("Make this change?")):
-        say("Nothing was changed.")
+    if not _carry_out(agent, project, None, yes):
         return 1
-    connecting.apply(edits)
-    say(done if edits else "The settings are like that already.")
+    say("Disconnected.")
     return 0
 
 
-COMMANDS = [hook, hook_worker, connect, disconnect]
+def _carry_out(agent: str, project: Path | None, data: Path | None, yes: bool) -> bool:
+    """Edit the agent's settings, and return whether the user agreed to that."""
+    from ..coding import connecting
+
+    for edit in (edits := connecting.plan(agent, project, data)):
+        show(str(edit))
+    if not edits:
+        say("The settings are like that already.")
+    elif not (yes or agrees("Make this change?")):
+        say("Nothing was changed.")
+        return False
+    connecting.apply(edits)
+    return True
+
+
+COMMANDS = [hook, connect, disconnect]

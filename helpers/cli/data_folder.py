@@ -10,5 +10,9 @@ def data_folder(given: str | None) -> str:
 
         return user_data_dir("honcho-memory", appauthor=False)
     folder = os.path.realpath(os.path.expanduser(given))
-    is_host = os.path.isfile(os.path.join(folder, "run_ui.py")) and os.path.isdir(os.path.join(folder, "usr"))
-    return os.path.join(folder, "usr", "honcho_memory") if is_host else folder
+    if os.path.isfile(os.path.join(folder, "run_ui.py")) and os.path.isdir(os.path.join(folder, "usr")):
+        return os.path.join(folder, "usr", "honcho_memory")
+    # A container often shares only the host's usr/.
+    is_usr = os.path.isdir(os.path.join(folder, "plugins", "honcho_memory"))
+    is_data = os.path.exists(os.path.join(folder, "memory.db"))
+    return os.path.join(folder, "honcho_memory") if is_usr and not is_data else folder

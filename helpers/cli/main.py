@@ -10,12 +10,30 @@ import click
 
 from ..base.errors import Problem
 from . import coding, maintenance, mcp, notes, reading, serve, transfer, work, writing
-from .app import App, say
+from .app import App, say, url_option
 
 _MODULES = (coding, maintenance, mcp, notes, reading, serve, transfer, work, writing)
 
 
+#: These run on this machine, also when the memory is a remote Agent Zero's.
+_HERE = ("hook", "connect", "disconnect", "mcp", "demo", "install")
+
+
+class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if not name or name in _HERE or {"-h", "--help"} & set(rest) or not App(**ctx.params).is_remote:
+            return name, command, rest
+        # Imported late: it would slow the start of every other command.
+        from .remote import forwarded
+
+        return name, forwarded(name), ["--", *rest]
+
+
 @click.group(
+    cls=_Commands,
     commands=[command for module in _MODULES for command in module.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -25,14 +43,15 @@ _MODULES = (coding, maintenance, mcp, notes, reading, serve, transfer, work, wri
     metavar="DIR",
     help="The data folder. Give Agent Zero's folder to use its memory and settings.",
 )
+@url_option
 @click.option("--project", default="", metavar="NAME", help="Act inside this project.")
 @click.option(
     "--person", default="", metavar="ID", help="Act on this person's memory, such as telegram:1001."
 )
 @click.pass_context
-def cli(context: click.Context, data: Path | None, project: str, person: str) -> None:
+def cli(context: click.Context, data: Path | None, url: str, project: str, person: str) -> None:
     """Long-term memory for Agent Zero."""
-    context.obj = context.with_resource(App(data, project, person))
+    context.obj = context.with_resource(App(data, project, person, url))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -14,6 +14,8 @@ def main(arguments: list[str] | None = None) -> int:
             options[name] = value if has_value else next(rest, "")
         else:
             words.append(word)
+    if words == ["hook-worker"]:
+        return _serve_hooks(options["--data"])
     if words[:1] != ["hook"] or {"-h", "--help"} & set(words):
         from .main import main as whole
 
@@ -24,7 +26,20 @@ def main(arguments: list[str] | None = None) -> int:
         data_folder(options.get("--data")),
         options.get("--project", ""),
         options.get("--agent", "claude-code"),
+        is_patient="--wait" in words,
     )
+    return 0
+
+
+def _serve_hooks(data: str) -> int:
+    from functools import partial
+    from pathlib import Path
+
+    from ..coding import worker
+    from .app import App
+
+    app = App(Path(data))
+    worker.serve(app.folder, partial(app.open, background=True))
     return 0
 
 

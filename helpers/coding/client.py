@@ -15,14 +15,19 @@ import zlib
 DEADLINE = 5.0
 FOLDER = "hooks"
 FAULTS = "faults.log"
+#: A data folder with this file stands for an Agent Zero that is reached over HTTP.
+LINK = "host.json"
 SECRET_LENGTH = 32
 
 _PLUGIN = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-_GREETING = 1.0
+_GREETING, _PATIENCE = 1.0, 300.0
 _LARGEST_LOG = 100_000
 
 
-def run(data: str, project: str, agent: str) -> None:
+def run(data: str, project: str, agent: str, *, is_patient: bool = False) -> None:
+    """Print the reply to the payload on standard input. A tool or a command of pi's is patient."""
+    deadline = _PATIENCE if is_patient else DEADLINE
+
     def work() -> None:
         try:
             request = f"{agent} {os.getpid()}\0{project}\0".encode("utf-8", "replace") + read_all(0)
@@ -34,20 +39,20 @@ def run(data: str, project: str, agent: str) -> None:
 
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
-    thread.join(DEADLINE)
+    thread.join(deadline)
     if thread.is_alive():
-        note_fault(data, f"A hook gave up after {DEADLINE:.0f} seconds.")
+        note_fault(data, f"A hook gave up after {deadline:.0f} seconds.")
 
 
 def address_file(data: str) -> str:
-    """A worker serves the hooks that have its code and its environment."""
+    """Return the worker's file. A worker serves the hooks that have its code and its environment."""
     setting = sorted(pair for pair in os.environ.items() if pair[0].startswith(("HONCHO_", "HOME", "TZ")))
     mark = zlib.crc32(ascii((setting, _PLUGIN, os.stat(__file__).st_mtime)).encode())
     return os.path.join(data, FOLDER, f"worker-{mark:08x}")
 
 
 def note_fault(data: str, text: str) -> None:
-    """For `doctor`. The text holds none of the user's words."""
+    """Keep a fault for `doctor`. The text holds none of the user's words."""
     path = os.path.join(data, FOLDER, FAULTS)
     try:
         for folder in (data, os.path.dirname(path)):
@@ -65,7 +70,7 @@ def read_all(descriptor: int) -> bytes:
 
 
 def _ask_worker(data: str, request: bytes) -> bytes | None:
-    """None if there is no worker. Each side proves itself, as anyone may listen on a port or call it."""
+    """Return the reply, or None without a worker. Each side proves itself, as a port is open to anyone."""
     with socket.socket() as link:
         try:
             with open(address_file(data), "rb") as file:
@@ -93,6 +98,7 @@ def _start_worker(data: str, request: bytes) -> bytes:
         stderr=subprocess.DEVNULL,
         cwd=os.path.abspath(os.sep),
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     if not (worker.stdin and worker.stdout):
         return b""

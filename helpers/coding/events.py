@@ -1,7 +1,5 @@
-"""What each of a coding agent's events does to memory. A payload is answered first; the rest follows."""
+"""What each of a coding agent's events does to memory. It is answered first, and the rest follows."""
 
-import json
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -11,159 +9,191 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..base.coerce import to_dict, to_text
+from ..base.checkout import Checkout
 from ..base.errors import Problem
-from ..base.model import ASSISTANT, USER, Block
-from ..base.notices import Notice
+from ..base.model import ACTIVITY, ASSISTANT, GIT, USER, Block
 from ..base.prompts import template
-from ..base.text import digest
+from ..base.text import counted, digest
 from ..base.worker import spawn
-from ..entries.echoes import PrivatePart
 from ..honcho_helper import Memory
 from ..intake import intake
 from ..intake.caller import Caller
-from ..intake.coding_agents import chat_of, typed
-from ..intake.origins import Origin
-from ..intake.redaction import split_private
-from ..intake.sessions import find_repository
+from ..intake.coding_agents import chat_of
+from ..intake.origins import Origin, on_behalf
 from ..services import digest as weekly
 from ..services.reading import turn_deadline
 from ..store.errors import StoreError
 from ..work import citations
+from ..work.activity import FAILED, RUNNING
 from ..work.pending import Report
 from ..work.solutions import Watch
 from ..work.work import reminder
-from . import client, delegation, payloads, sessions
-from .payloads import Payload
+from . import client, sessions
+from .agents import AGENTS
+from .event import CALL, CHECK, END, LOAD, PAUSE, PROMPT, RELOAD, START, STOP, TOOL, Event, Reply
 from .sessions import Session
 
-# Beyond this the agents put a hook's text into a file, and show the model its start.
-_LONGEST_CONTEXT = 9_500
-_MOST_WITHHELD = 50
 _PREVIOUS_LENGTH = 1_000
 _STORE_WAIT = 0.5
 
 
+def repeats_private(answer: str, withheld: tuple[str, ...], request: str) -> bool:
+    """Return whether an answer may give away one of the session's private passages."""
+    if not withheld:
+        return False
+    # Imported late: few sessions need it, and it would slow the worker's start.
+    from ..entries.echoes import PrivatePart
+
+    return bool(PrivatePart(withheld, (), [request], True).objection(answer))
+
+
 class Events:
-    def __init__(self, data: Path, open_memory: Callable[..., Memory]) -> None:
-        self._data = data
-        self._here = threading.local()
-        self.memory = open_memory(
-            show=self._heed, directory_of=lambda _: getattr(self._here, "directory", "")
-        )
+    """Answers events, in the hooks' worker, in the MCP server or in Agent Zero."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._folder = memory.store.folder / client.FOLDER
         self._sessions: dict[str, Session] = {}
-        self._lock = threading.Lock()
         #: One thread, so that a to-do list's changes keep their order.
         self._later = ThreadPoolExecutor(1, "honcho-memory-hooks")
-        self._heard = time.monotonic()
-        self._later.submit(sessions.prune, data / client.FOLDER)
+        self._afterwards(partial(sessions.prune, self._folder))
 
-    def answer(self, request: bytes) -> bytes:
-        self._heard = time.monotonic()
-        answering = spawn("hook", partial(self._answer, *request.split(b"\0", 2)))
-        return b"" if self._failed(answering) else answering.result()
-
-    def idle_for(self) -> float:
-        return time.monotonic() - self._heard
-
-    def have_all_ended(self) -> bool:
-        return all(session.has_ended for session in list(self._sessions.values()))
+    def answer(self, event: Event, transcript: str = "") -> Reply:
+        """Return the reply. `transcript` is the session's file, if that lies on this machine."""
+        answering = spawn("hook", partial(self._answer, event, transcript))
+        if event.kind in (LOAD, RELOAD, CALL, CHECK) and (error := answering.exception()):
+            if not isinstance(error, Problem):
+                raise error
+            return Reply(message=str(error), failed=True)
+        return Reply() if self._failed(answering) else answering.result()
 
     def settle(self) -> None:
         self._later.submit(int).result()
 
-    def _answer(self, agent: bytes, project: bytes, data: bytes) -> bytes:
-        payload = Payload.read(data)
-        event = payloads.EVENTS.get(name := payload["hook_event_name"])
-        if event is None or (payload["agent_id"] and event != payloads.TOOL):
-            return b""
-        agent_name, _, process = agent.decode().partition(" ")
-        session = self._session(chat_of(agent_name, payload["session_id"]), payload)
-        if event in (payloads.START, payloads.PROMPT) or session.is_delegated is None:
-            session.is_delegated = bool(process) and delegation.is_started_by_host(int(process))
-        session.has_ended = event == payloads.END
-        self._place(session, payload, project.decode(), may_move=event in (payloads.START, payloads.PROMPT))
-        # Another worker may have heard the prompt.
-        passages = [
-            *split_private(payload["prompt"])[1],
-            *(payload.private_passages() if event == payloads.STOP else ()),
-        ]
-        session.withheld = tuple(dict.fromkeys([*session.withheld, *passages]))[-_MOST_WITHHELD:]
-        origin = Origin(project=session.project or "", chat=session.chat, directory=session.directory)
-        caller = self.memory.caller(
-            replace(origin, withheld=session.withheld, private=session.is_delegated or session.is_private)
+    def _answer(self, event: Event, transcript: str) -> Reply:
+        memory = self.memory
+        if event.kind == CHECK:
+            with memory.store.writing():
+                is_on = memory.settings.get().enabled and memory.settings.is_switched_on("")
+            return Reply(message="A hook answers." + " Memory is switched off in the settings." * (not is_on))
+        if not event.session:
+            project = event.project or (memory.projects.of(event.checkout) if event.checkout.folder else "")
+            caller = memory.caller(Origin(project=project, directory=event.checkout))
+            return self._call(on_behalf(caller, event.person), event)
+        chat = chat_of(event.agent, event.session)
+        session = self._sessions.get(chat) or self._sessions.setdefault(
+            chat, Session.load(self._folder, chat)
         )
-        if not (caller.settings.enabled and self.memory.settings.is_switched_on(origin.project)):
-            return b""
-        handle = (self._start, self._prompt, self._stop, self._tool, self._pause, self._pause)[event]
-        context, message = handle(session, caller, payload) or ("", "")
-        if event in (payloads.START, payloads.PROMPT) and not session.is_delegated:
+        # An event comes again if its reply was lost. A start must then brief again.
+        if event.key in session.heard and event.kind != START:
+            return Reply()
+        session.heard.append(event.key)
+        try:
+            return self._in_session(session, event, transcript)
+        finally:
+            session.save()
+
+    def _in_session(self, session: Session, event: Event, transcript: str) -> Reply:
+        memory, checkout = self.memory, self._place(session, event)
+        origin = Origin(session.chat, session.project or "", directory=checkout, withheld=event.withheld)
+        caller = memory.caller(replace(origin, private=event.is_delegated or session.is_private))
+        if event.kind == CALL:
+            return self._call(caller, event)
+        if not (caller.settings.enabled and memory.settings.is_switched_on(origin.project)):
+            return Reply(message="Memory is switched off in the settings." * (event.kind in (LOAD, RELOAD)))
+        if event.compactions is not None and event.compactions > session.compactions:
+            session.compactions, session.needs_briefing = event.compactions, True
+            self._pause(session, caller, replace(event, kind=PAUSE))
+        if event.kind == STOP and transcript:
+            self._afterwards(lambda: memory.steps.note(caller, transcript))
+        handlers = {START: self._start, PROMPT: self._prompt, STOP: self._stop, TOOL: self._tool}
+        handlers |= {PAUSE: self._pause, END: self._pause, LOAD: self._load, RELOAD: self._load}
+        reply = handlers[event.kind](session, caller, event)
+        if event.kind in (START, PROMPT) and not (event.is_delegated or event.late):
             # The next hook tells of them, if the store is busy now.
             with suppress(StoreError):
-                message = f"{message}\n{self.memory.news.rules_for(caller.scope)}".strip()
-        self.memory.log.write("hook", name=name, characters=len(context))
-        reply: dict[str, object] = {"systemMessage": message} if message else {}
-        reply |= (
-            {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}} if context else {}
-        )
-        return json.dumps(reply).encode() if reply else b""
+                reply = replace(reply, message=_joined(reply.message, memory.news.rules_for(caller.scope)))
+        memory.log.write("hook", name=event.kind, characters=len(reply.context))
+        return reply
 
-    def _session(self, chat: str, payload: Payload) -> Session:
-        with self._lock:
-            if chat not in self._sessions:
-                session = Session.load(self._data / client.FOLDER, chat)
-                session.withheld = tuple(payload.private_passages()[-_MOST_WITHHELD:])
-                self._sessions[chat] = session
-            return self._sessions[chat]
-
-    def _place(self, session: Session, payload: Payload, chosen: str, *, may_move: bool) -> None:
-        """The agent wanders. A session changes its project only for a request in another repository.
+    def _place(self, session: Session, event: Event) -> Checkout:
+        """Return the session's checkout, and move the session if a request comes from another repository.
 
         It never leaves an isolated project, whose content any later message may repeat.
         """
-        folder = payload["cwd"]
-        if session.project is None or (may_move and folder and find_repository(Path(folder))):
-            project, source = (
-                chosen or (self.memory.projects.of(folder) if folder else ""),
-                self.memory.settings,
-            )
+        here, source = event.checkout, self.memory.settings
+        if session.project is None or (event.kind in (START, PROMPT) and here.repository):
+            project = event.project or (self.memory.projects.of(here) if here.folder else "")
             if not session.project or project == session.project or not source.get(session.project).isolated:
-                session.project, session.directory = project, folder
+                is_same = session.checkout and session.checkout.repository == here.repository
+                state = session.checkout.state if session.checkout and is_same else None
+                session.project, session.checkout = project, replace(here, state=state)
             elif (there := source.get(project)).isolated or not (there.enabled and there.save_messages):
                 session.is_private = True
-                session.save()
-        self._here.directory = session.directory = session.directory or folder
+        own = session.checkout or here
+        if here.state and here.repository and own.repository and here.repository.name == own.repository.name:
+            own = replace(own, state=here.state)
+        session.checkout = own
+        return own
 
-    def _start(self, session: Session, caller: Caller, payload: Payload) -> tuple[str, str]:
-        if payload["source"] != "resume":
-            session.shown, session.since = [], self.memory.clock()
+    def _call(self, caller: Caller, event: Event) -> Reply:
+        # Imported late: no hook needs it, and it would slow the worker's start.
+        from . import tools
+
+        try:
+            return Reply(tools.call(self.memory, caller, event.text, event.arguments))
+        finally:
+            self.memory.tick()
+
+    def _start(self, session: Session, caller: Caller, event: Event) -> Reply:
+        if not event.is_resumed:
+            session.lose_context(event.late or self.memory.clock())
+        session.needs_briefing = True
         self.memory.upkeep.check_for_changes(1)
-        block, budget = Block(), caller.settings.context_tokens * (caller.settings.mode == "auto")
-        while (
-            budget
-            and len((block := self.memory.reader.briefing(caller, budget=budget)).text) > _LONGEST_CONTEXT
-        ):
-            budget = block.tokens * _LONGEST_CONTEXT // len(block.text) - 1
-        self._show(session, block)
-        return block.text, ""
+        return Reply(
+            self._briefing(session, caller, event) if AGENTS[event.agent].is_briefed_at_start else ""
+        )
 
-    def _prompt(self, session: Session, caller: Caller, payload: Payload) -> tuple[str, str] | None:
+    def _briefing(self, session: Session, caller: Caller, event: Event) -> str:
+        """Return the briefing if it is due, unless the agent still sees all that it holds."""
+        settings, agent = caller.settings, AGENTS[event.agent]
+        if not session.needs_briefing or event.late or event.subagent:
+            return ""
+        block, budget = Block(), settings.context_tokens * (settings.mode == "auto" or session.is_loaded)
+        brief = self.memory.reader.briefing
+        while budget and len((block := brief(caller, budget=budget)).text) > agent.longest_context:
+            budget = block.tokens * agent.longest_context // len(block.text) - 1
+        session.needs_briefing = False
+        entries = [item.entry for item in block.items if item.entry.kind not in (GIT, ACTIVITY)]
+        if agent.keeps_briefing and session.shown and all(map(session.sees, entries)):
+            return ""
+        session.briefing = self._show(session, block)
+        return session.briefing
+
+    def _load(self, session: Session, caller: Caller, event: Event) -> Reply:
+        loaded = self.memory.reader.load(caller, event.text, fresh=event.kind == RELOAD)
+        session.is_loaded, session.needs_briefing = True, False
+        session.briefing, count = self._show(session, loaded.block), len(loaded.block.items)
+        told = f"Memory {event.kind}ed: {counted(count, 'item')}." if count else "Memory is empty so far."
+        return Reply(session.briefing, _joined(told, loaded.trouble))
+
+    def _prompt(self, session: Session, caller: Caller, event: Event) -> Reply:
+        previous = f"{session.request[:_PREVIOUS_LENGTH]}\n{session.answer[:_PREVIOUS_LENGTH]}".strip()
         session.watches = {}
-        if not (text := typed(payload["prompt"])):
-            return None
-        previous = f"{session.request[:_PREVIOUS_LENGTH]}\n{session.answer[:_PREVIOUS_LENGTH]}"
-        self.memory.record(caller, USER, text)
-        session.request, session.answer = intake.clean(caller, text), ""
-        session.turns += 1
-        reports, settings = [] if session.is_delegated else self._obey(caller, text), caller.settings
-        if settings.mode != "auto":
-            return "", "\n".join(report.text for report in reports)
-        lines = [report.for_the_model for report in reports[:5]] + reminder(caller, session.turns)
-        told = template("work", lines="\n".join(lines)) if lines else ""
-        block = self._recall(session, caller, text, previous.strip()) if settings.recall_tokens else Block()
-        block = block if len(block.text) + len(told) < _LONGEST_CONTEXT else Block()
-        self._show(session, block)
-        return "\n".join(filter(None, [block.text, told])), "\n".join(report.text for report in reports)
+        if text := event.text:
+            self.memory.record(caller, USER, text, key=event.key, time=event.late)
+            session.request, session.answer = intake.clean(caller, text), ""
+            session.turns += 1
+        reports, settings = [] if event.is_delegated else self._obey(caller, text), caller.settings
+        context = self._briefing(session, caller, event)
+        if text and settings.mode == "auto" and not event.late:
+            lines = [report.for_the_model for report in reports[:5]] + reminder(caller, session.turns)
+            told = template("work", lines="\n".join(lines)) if lines else ""
+            room = AGENTS[event.agent].longest_context - len(context) - len(told) - 2
+            block = self._recall(session, caller, text, previous, room)
+            session.recall = self._show(session, block) if len(block.text) < room else ""
+            context = _joined(context, session.recall, told)
+        return Reply(context, _joined(*(report.text for report in reports)))
 
     def _obey(self, caller: Caller, text: str) -> list[Report]:
         try:
@@ -172,8 +202,9 @@ class Events:
         except Problem as problem:
             return [Report(str(problem), failed=True)]
 
-    def _recall(self, session: Session, caller: Caller, text: str, previous: str) -> Block:
-        budget = min(caller.settings.recall_tokens, _LONGEST_CONTEXT // 6)
+    def _recall(self, session: Session, caller: Caller, text: str, previous: str, room: int) -> Block:
+        if (budget := min(caller.settings.recall_tokens, room // 6)) <= 0:
+            return Block()
         recall = partial(
             self.memory.reader.recall, previous=previous, in_prompt=session.sees, arrived=time.monotonic()
         )
@@ -183,88 +214,84 @@ class Events:
             return Block()
         return Block() if self._failed(recalling) else recalling.result()
 
-    def _show(self, session: Session, block: Block) -> None:
+    def _show(self, session: Session, block: Block) -> str:
         session.shown += [*(item.entry.key for item in block.items), *citations.shown_in(block.text)]
         self.memory.digest.count(weekly.TOKENS, block.tokens)
-        session.save()
+        return block.text
 
-    def _stop(self, session: Session, caller: Caller, payload: Payload) -> None:
-        answer = intake.clean(caller, payload.answer())
+    def _stop(self, session: Session, caller: Caller, event: Event) -> Reply:
+        answer = intake.clean(caller, event.text, (session.briefing, session.recall))
         # Another hook may have made the agent go on, and stop again with nothing new.
-        is_new = answer and answer != session.answer
-        if is_new and not (
-            caller.withheld and PrivatePart(caller.withheld, (), [session.request], True).objection(answer)
+        if answer not in ("", session.answer) and not repeats_private(
+            answer, event.withheld, session.request
         ):
-            self.memory.record(caller, ASSISTANT, answer)
+            self.memory.record(caller, ASSISTANT, answer, key=event.key, time=event.late)
             session.answer = answer
             self.memory.work.pending.add_answer(caller, answer, session.request, session.shown, session.turn)
-        self._afterwards(session, partial(self.memory.work.tidy, caller, answered=True, mark=True))
+        self._afterwards(partial(self.memory.work.tidy, caller, answered=True, mark=True))
+        return Reply()
 
-    def _tool(self, session: Session, caller: Caller, payload: Payload) -> tuple[str, str]:
-        work, block = self.memory.work, Block()
-        watch = session.watches.setdefault(payload["agent_id"], Watch(session.turn))
-        with suppress(StoreError):
-            block = work.solutions.after_step(caller, watch, *payload.step())
-        self.memory.digest.count(weekly.TOKENS, block.tokens)
-        self._follow(session, caller, payload)
-        return block.text, ""
-
-    def _follow(self, session: Session, caller: Caller, payload: Payload) -> None:
+    def _tool(self, session: Session, caller: Caller, event: Event) -> Reply:
         work = self.memory.work
-        if [each for each in payload.activities() if work.log_activity(caller, *each)]:
-            self._afterwards(session, partial(work.tidy, caller))
-        if payload["agent_id"] or payload["hook_event_name"] == "PostToolUseFailure":
-            return
-        if todos := payload.todos():
-            self._afterwards(session, partial(work.follow_todos, caller, *todos))
-        elif payload["tool_name"] in payloads.TASK_TOOLS:
-            self._afterwards(session, partial(self._task, session, caller, payload))
+        if [each for each in event.activities if work.log_activity(caller, *each)]:
+            self._afterwards(partial(work.tidy, caller))
+        if event.todos:
+            self._afterwards(partial(work.follow_todos, caller, *event.todos))
+        if event.task:
+            self._afterwards(partial(self._task, session, caller, *event.task))
+        block = Block()
+        if step := event.step:
+            self.memory.steps.hear(caller, step)
+        if step and not event.late:
+            watch = session.watches.setdefault(event.subagent, Watch(session.turn))
+            outcomes = {outcome for _, _, outcome in event.activities}
+            command, has_failed = (
+                "" if RUNNING in outcomes else step.command,
+                step.failed or FAILED in outcomes,
+            )
+            with suppress(StoreError):
+                block = work.solutions.after_step(caller, watch, command, step.output, has_failed)
+            self.memory.digest.count(weekly.TOKENS, block.tokens)
+        return Reply(_joined(self._briefing(session, caller, event), block.text))
 
-    def _task(self, session: Session, caller: Caller, payload: Payload) -> None:
+    def _task(self, session: Session, caller: Caller, name: str, status: str, subject: str) -> None:
         """Follow a tool that changes one to-do at a time. The others' words stand in the handoff."""
-        given, made = (
-            payload.arguments,
-            to_dict(to_dict(payload.fields.get("tool_response")).get("task")),
-        )
-        name, status = str(made.get("id") or given.get("taskId")), given.get("status")
         to_do, mark = list(self.memory.work.todos(caller)), session.tasks.get(name)
         at = next((at for at, step in enumerate(to_do) if digest(step) == mark), len(to_do))
-        words = " ".join(intake.clean(caller, to_text(given.get("subject"))).split()) or "".join(
-            to_do[at : at + 1]
-        )
-        if words:
+        if words := " ".join(intake.clean(caller, subject).split()) or "".join(to_do[at : at + 1]):
             to_do[at : at + 1] = [] if status in ("completed", "deleted") else [words]
             session.tasks[name] = digest(words)
             session.save()
             self.memory.work.follow_todos(caller, to_do, [words] if status == "completed" else [])
 
-    def _pause(self, session: Session, caller: Caller, payload: Payload) -> None:
-        # Not every agent starts the session anew after a compaction.
-        if not session.has_ended:
-            session.shown, session.since = [], self.memory.clock()
-            session.save()
-        saving = self._afterwards(session, partial(self.memory.work.save_checkpoint, caller))
-        self._afterwards(session, self.memory.tick)
+    def _pause(self, session: Session, caller: Caller, event: Event) -> Reply:
+        if event.kind != END:
+            session.lose_context(event.late or self.memory.clock())
+        if event.kind == END and self.memory.host:
+            # The hooks' own worker writes up when it ends. The host stays, and has to be told.
+            self.memory.scheduler.leave(caller.scope.person)
+        saving = self._afterwards(partial(self.memory.work.save_checkpoint, caller))
+        self._afterwards(self.memory.tick)
         wait([saving], _STORE_WAIT)
+        return Reply()
 
-    def _afterwards(self, session: Session, work: Callable[[], object]) -> Future[None]:
-        def run() -> None:
-            self._here.directory = session.directory
-            work()
-
-        future = self._later.submit(run)
+    def _afterwards(self, work: Callable[[], object]) -> Future[object]:
+        future = self._later.submit(work)
         future.add_done_callback(self._failed)
         return future
 
     def _failed(self, work: Future[Any]) -> bool:
         if error := work.exception():
-            text = (
-                str(error) if isinstance(error, Problem) else f"A hook met an error ({type(error).__name__})."
-            )
-            client.note_fault(str(self._data), text)
+            note_error(self._folder.parent, error)
             self.memory.log.write("hook-fault", kind=type(error).__name__)
         return error is not None
 
-    def _heed(self, notice: Notice) -> None:
-        if notice.level in ("warning", "error"):
-            client.note_fault(str(self._data), notice.text)
+
+def note_error(data: Path, error: BaseException) -> None:
+    """Keep a hook's error for `doctor`. The text of an unforeseen one may quote what the user wrote."""
+    text = str(error) if isinstance(error, Problem) else f"A hook met an error ({type(error).__name__})."
+    client.note_fault(str(data), text)
+
+
+def _joined(*parts: str) -> str:
+    return "\n".join(filter(None, parts))

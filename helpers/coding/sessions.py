@@ -1,4 +1,4 @@
-"""What a coding agent's session has been shown. It outlasts the worker in a file that holds no words."""
+"""What a coding agent's session has been shown. It outlasts the process in a file that holds no words."""
 
 import json
 import time
@@ -6,14 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..base import coerce
+from ..base.checkout import Checkout
 from ..base.files import replacing
 from ..base.model import CHAT_NOTE, DAY, MESSAGE, NOTICED, Entry
 from ..base.text import digest
 from ..work.solutions import Watch
 
 _KEPT_FOR = 30 * DAY
-_MOST_SHOWN = 2_000
+_MOST_SHOWN, _MOST_HEARD = 2_000, 50
+#: The fields in the file, in order. Release 0.2.0 wrote the first six.
+_SAVED = (
+    *("project", "since", "turns", "shown", "tasks", "is_private"),
+    *("needs_briefing", "is_loaded", "compactions", "heard"),
+)
 
 
 @dataclass(slots=True)
@@ -21,52 +26,56 @@ class Session:
     chat: str
     path: Path
     project: str | None = None
-    directory: str = ""
     #: Since when the agent sees the session word for word.
     since: float = 0
+    turns: int = 0
     #: The keys of the entries that stand in its context, and the ids of the lessons.
     shown: list[str] = field(default_factory=list)
     #: A digest of each to-do's words, by its id.
     tasks: dict[str, str] = field(default_factory=dict)
-    turns: int = 0
     #: It went from an isolated project to one whose content may not be stored there.
     is_private: bool = False
+    #: The briefing goes with the next reply that can carry it.
+    needs_briefing: bool = False
+    #: The user has asked for the briefing, as explicit mode requires.
+    is_loaded: bool = False
+    compactions: int = 0
+    #: The keys of its latest events.
+    heard: list[str] = field(default_factory=list)
     # In memory only.
+    checkout: Checkout | None = None
     request: str = ""
     answer: str = ""
-    withheld: tuple[str, ...] = ()
-    #: This turn's solutions, by subagent.
+    briefing: str = ""
+    recall: str = ""
+    #: The solutions given in this turn, by subagent.
     watches: dict[str, Watch] = field(default_factory=dict)
-    has_ended: bool = False
-    #: Agent Zero started it, so it reads memory and stores nothing. None until that is known.
-    is_delegated: bool | None = None
 
     @classmethod
     def load(cls, folder: Path, chat: str) -> "Session":
         session = cls(chat, folder / f"{chat}.json")
         with suppress(OSError, ValueError, TypeError):
-            project, since, turns, shown, tasks, *rest = json.loads(session.path.read_bytes())
-            session.is_private = any(rest)
-            session.since, session.turns = float(since), int(turns)
-            session.project = project if isinstance(project, str) else None
-            session.shown, session.tasks = coerce.to_list(shown), coerce.to_dict(tasks)
+            for name, value in zip(_SAVED, json.loads(session.path.read_bytes()), strict=False):
+                kinds = {"project": str, "since": (int, float)}.get(name) or type(getattr(session, name))
+                if isinstance(value, kinds):  # type: ignore[arg-type]
+                    setattr(session, name, value)
         return session
 
     def save(self) -> None:
-        values = [
-            self.project,
-            self.since,
-            self.turns,
-            self.shown[-_MOST_SHOWN:],
-            self.tasks,
-            self.is_private,
-        ]
-        with suppress(OSError), replacing(self.path, durable=False) as file:
-            file.write(json.dumps(values).encode())
+        del self.shown[:-_MOST_SHOWN], self.heard[:-_MOST_HEARD]
+        with suppress(OSError):
+            for folder in (self.path.parents[1], self.path.parent):
+                folder.mkdir(0o700, exist_ok=True)
+            with replacing(self.path, durable=False) as file:
+                file.write(json.dumps([getattr(self, name) for name in _SAVED]).encode())
 
     @property
     def turn(self) -> str:
         return digest(self.chat, str(self.turns), length=8)
+
+    def lose_context(self, now: float) -> None:
+        """Note that the agent no longer sees what was said and shown so far."""
+        self.shown, self.since = [], now
 
     def sees(self, entry: Entry) -> bool:
         is_said = entry.kind in (MESSAGE, CHAT_NOTE) or entry.author == NOTICED

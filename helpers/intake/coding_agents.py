@@ -38,6 +38,8 @@ _WRAPPERS = tuple(
         # Codex starts with an editor's context. A selection may hold the heading too, so the last one counts.
         r"\A(?:.*\n)?## My request(?: for Codex)?:",
         r"\A# (?:Context from my IDE setup|Files mentioned by the user).*",
+        # pi puts them first.
+        r'<file name="[^"\n]*">.*</file>',
         # Claude Code appends reminders.
         r"<system-reminder>(?=\n|[^<]*</system-reminder>).*",
     )
@@ -58,6 +60,11 @@ def typed(prompt: str) -> str:
     for wrapper in _WRAPPERS:
         prompt = wrapper.sub("", prompt, 1).strip()
     return prompt
+
+
+def answered(text: str) -> str:
+    """Return an agent's answer, without what Gemini CLI puts in place of an empty one."""
+    return "" if text.strip() == "[no response text]" else text
 
 
 def chat_of(agent: str, session: str) -> str:

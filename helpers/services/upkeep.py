@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from ..base.worker import Worker
 from ..intake import origins
-from ..store import state
+from ..store import boundary, state
 from ..store.errors import CORRUPT, StoreError
 from .parts import Parts
 
@@ -50,6 +50,7 @@ class Upkeep:
         if parts.host:
             owner = origins.Origin(), parts.settings, parts.notices
             self.chores |= {
+                "boundary": lambda: boundary.mark(parts.store.folder),
                 "rules": lambda: parts.news.tell_rules(),
                 "digest": lambda: parts.digest.tell_weekly(origins.identify(*owner)),
                 "built-in memory": lambda: parts.forgetting.delete_copies(),

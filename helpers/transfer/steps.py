@@ -82,14 +82,14 @@ def _in_file(path: Path, chat: str) -> Iterator[Prompt | Step]:
     if path.name == "chat.json" or sources.kind_of(source) == sources.CHAT:
         yield from _in_saved_chat(to_dict(json.loads(path.read_bytes(), strict=False)), chat)
         return
-    for each in _found(source):
+    for each in found_in(source):
         if isinstance(each, Step) and each.chat == chat:
             yield each
         elif isinstance(each, Message) and (each.chat, each.role) == (chat, USER):
             yield Prompt(each.text, each.time)
 
 
-def _found(source: sources.Source) -> Iterator[Found]:
+def found_in(source: sources.Source) -> Iterator[Found]:
     reader = None
     for record in records.read(source):
         reader = reader or next((each() for each in READERS if each.knows(to_dict(record.value))), None)

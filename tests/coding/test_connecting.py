@@ -74,7 +74,7 @@ def test_codexs_toml_keeps_its_comments(cli):
     assert path.read_text() == before
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"mcpServers": 3}', "// mine\n{}"])
+@pytest.mark.parametrize("text", ["{", "[]", '{"mcpServers": 3}', "/* mine {}"])
 def test_a_file_that_cannot_be_parsed_is_refused_and_no_other_is_written(cli, text):
     path = home(".claude.json", text)
     done = cli("connect", "claude-code", "--yes")

@@ -5,29 +5,22 @@ from contextlib import closing
 
 import pytest
 
-from honcho_memory.helpers.coding.events import Events
+from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.honcho_helper import Memory
-from support.hooks import context_of, payload
+from support.hooks import Hooks, payload
 
 
 class Agent:
     def __init__(self, rig, cwd):
         self.rig, self.cwd = rig, cwd
-        (rig.data / "hooks").mkdir(parents=True)
         self.restart()
 
     def restart(self):
-        def opened(**parts):
-            return Memory(self.rig.data, background=False, clock=lambda: self.rig.now, **parts)
-
-        self.events = Events(self.rig.data, opened)
+        self.hooks = Hooks(Memory(self.rig.data, print, background=False, clock=lambda: self.rig.now))
 
     def __call__(self, event, agent="claude-code", cwd=None, **fields):
         self.rig.now += 1
-        sent = json.dumps(payload(event, cwd or self.cwd, **fields))
-        self.reply = self.events.answer(f"{agent}\0\0{sent}".encode())
-        self.events.settle()
-        return context_of(self.reply)
+        return self.hooks(payload(event, cwd or self.cwd, **fields), agent)
 
     def turn(self, prompt, answer="Done.", **fields):
         told = self("UserPromptSubmit", prompt=prompt, **fields)
@@ -214,14 +207,14 @@ def test_a_locked_store_loses_nothing(rig, agent):
     with closing(sqlite3.connect(rig.data / "memory.db", isolation_level=None)) as db:
         db.execute("BEGIN IMMEDIATE")
         agent("UserPromptSubmit", prompt="LESSON: Paths - quote them")
-    assert "will be saved" in json.loads(agent.reply)["systemMessage"]
+    assert "will be saved" in json.loads(agent.hooks.reply)["systemMessage"]
     assert [lesson.title for lesson in rig.memory.work.lessons(rig.caller(project="shop"))] == ["Paths"]
 
 
 @pytest.mark.parametrize("sent", [b"", b"[1]", b"{", b"\xff", b'{"hook_event_name": "Stop"}', b"[" * 100_000])
-def test_a_broken_payload_is_told_to_doctor(agent, sent):
-    assert agent.events.answer(b"claude-code\0\0" + sent) == b""
-    assert "payload" in agent.faults[0]
+def test_a_broken_payload_is_refused(agent, sent):
+    with pytest.raises(BadInput, match="payload"):
+        agent.hooks.listener.answer(b"claude-code\0\0" + sent)
 
 
 @pytest.mark.parametrize("odd", [None, 7, [], {"a": [1]}, "\0\ud800", "../../x"])

@@ -3,9 +3,7 @@ import re
 
 import pytest
 
-from honcho_memory.helpers.coding.events import Events
-from honcho_memory.helpers.honcho_helper import Memory
-from support.hooks import context_of, payload
+from support.hooks import Hooks, payload
 from support.repository import Repository
 
 
@@ -36,12 +34,7 @@ def project(rig, repository):
 
 
 def hook(rig, repository, event, **fields):
-    (rig.data / "hooks").mkdir(parents=True, exist_ok=True)
-    events = Events(rig.data, lambda **parts: Memory(rig.data, background=False, **parts))
-    sent = json.dumps(payload(event, repository.path, **fields))
-    reply = events.answer(f"claude-code\0\0{sent}".encode())
-    events.settle()
-    return context_of(reply)
+    return Hooks(rig.memory)(payload(event, repository.path, **fields))
 
 
 def test_namesakes_do_not_share_their_lessons(rig, acme, hobby):

@@ -8,6 +8,21 @@ import sys
 from contextlib import suppress
 
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
+from honcho_memory.helpers.coding.events import Events
+from honcho_memory.helpers.coding.payloads import Listener
+
+
+class Hooks:
+    """The hooks' worker, in this process."""
+
+    def __init__(self, memory):
+        self.events = Events(memory)
+        self.listener = Listener(self.events.answer)
+
+    def __call__(self, payload, agent="claude-code"):
+        self.reply = self.listener.answer(f"{agent}\0\0{json.dumps(payload)}".encode())
+        self.events.settle()
+        return context_of(self.reply)
 
 
 def run_hook(data, payload, *options):

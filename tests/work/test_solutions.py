@@ -1,16 +1,13 @@
 """A solution is given beside its error, and rated by the next attempt."""
 
-import json
-
 import pytest
 
 from honcho_memory.helpers.base.model import ASSISTANT, LESSON, SOLUTION
-from honcho_memory.helpers.coding.events import Events
 from honcho_memory.helpers.intake import intake
 from honcho_memory.helpers.work import lessons
 from honcho_memory.helpers.work.solutions import Watch
 from support.fake_host import TELEGRAM
-from support.hooks import context_of, payload
+from support.hooks import Hooks, payload
 
 FIX = "Scripts do not find the billing package. Running them with PYTHONPATH=src fixed it."
 ERROR = "ModuleNotFoundError: No module named 'billing'"
@@ -125,13 +122,10 @@ def test_a_step_without_a_known_error_does_not_open_the_store(rig, work, shop, m
 )
 def test_a_coding_agent_gets_it_from_its_hook(rig, tmp_path, event, tool, fields):
     solve(rig.memory, rig.caller())
-    (rig.data / "hooks").mkdir()
-    events = Events(rig.data, lambda **_: rig.memory)
+    hooks = Hooks(rig.memory)
 
     def hook(name, **given):
-        reply = events.answer(f"claude-code\0\0{json.dumps(payload(name, tmp_path, **given))}".encode())
-        events.settle()
-        return context_of(reply)
+        return hooks(payload(name, tmp_path, **given), "gemini" if event == "AfterTool" else "claude-code")
 
     step = {"tool_name": tool, "tool_input": {"command": "python a.py"}, **fields}
     assert not hook("PostToolUse", tool_name="Write", tool_response={"content": FAILURE})
