@@ -33,8 +33,8 @@ from honcho_memory.helpers.web.console import application
 from honcho_memory.helpers.web.polling import background
 from honcho_memory.helpers.work.handoffs import Change, Step
 
-recall_speed = run_path(str(Path(__file__).with_name("recall_speed.py")))
-NOW, TARGET_MS, RUNS = recall_speed["NOW"], 100, 9
+generated = run_path(str(Path(__file__).with_name("generated.py")))
+NOW, TARGET_MS, RUNS = generated["NOW"], 100, 9
 
 
 def fill(memory: Memory, count: int) -> None:
@@ -42,7 +42,7 @@ def fill(memory: Memory, count: int) -> None:
 
     Beside them, ten companions have had a turn for every tenth entry.
     """
-    language, store = recall_speed["Language"](), Store(memory.store.folder, Notices(print))
+    language, store = generated["Language"](), Store(memory.store.folder, Notices(print))
     owner = memory.caller(Origin())
     messages = enumerate(language.messages(count))
     while batch := list(islice(messages, 5000)):
@@ -70,7 +70,7 @@ def fill(memory: Memory, count: int) -> None:
 
 def questions(memory: Memory, count: int) -> list[tuple[str, str, dict[str, str]]]:
     entry = reads.chat(memory, memory.caller(Origin()), "chat-7")[1].found[0].entry
-    common = recall_speed["Language"]()._words
+    common = generated["Language"]().vocabulary
     first_day = str(datetime.fromtimestamp(NOW - count * 60, UTC).date())
     return [
         *((view, view, {}) for view in ("start", "overview", "flow", "memory", "search")),

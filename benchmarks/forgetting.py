@@ -21,7 +21,7 @@ from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.store import counts, state
 from honcho_memory.helpers.store.store import Store, add
 
-LANGUAGE = runpy.run_path(str(Path(__file__).with_name("recall_speed.py")))["Language"]()
+LANGUAGE = runpy.run_path(str(Path(__file__).with_name("generated.py")))["Language"]()
 
 
 def fill(folder: Path, size: int, words: int) -> list[str]:

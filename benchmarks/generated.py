@@ -16,12 +16,13 @@ from itertools import accumulate, islice
 from pathlib import Path
 
 from honcho_memory import Memory
-from honcho_memory.helpers.base.model import ASSISTANT, MESSAGE, NOTE, USER, Entry, Scope, new_key
+from honcho_memory.helpers.base.model import ASSISTANT, DAY, MESSAGE, NOTE, USER, Entry, Scope, new_key
 from honcho_memory.helpers.base.text import day
 from honcho_memory.helpers.store import vectors, written
 from honcho_memory.helpers.store.store import add
 
-NOW = time.time() // 86_400 * 86_400
+#: When the last message was said. The chats are too old for a write-up to start on them unasked.
+NOW = (time.time() // DAY - 8) * DAY
 #: With "we" among them, generated words would be taken for statements.
 GLUE = ("the", "of", "and", "to", "by", "is", "in", "for", "that", "with")
 TYPES = {"fact": 55, "preference": 15, "decision": 10, "amount": 10, "event": 7, "task": 3}

@@ -17,7 +17,7 @@ from statistics import median, quantiles
 
 sys.path.append(str(Path(__file__).parent))
 
-from recall_speed import Language
+from generated import Language
 
 from honcho_memory.helpers.base import tokens
 from honcho_memory.helpers.base.handoff import with_parts

@@ -18,7 +18,7 @@ from honcho_memory.helpers.store.store import Store, add
 from support.real_host import wait_until
 
 ENTRIES = 100_000
-LANGUAGE = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/recall_speed.py"))["Language"]
+LANGUAGE = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/generated.py"))["Language"]
 
 
 @pytest.mark.parametrize("files", ["**", "memory.db"])

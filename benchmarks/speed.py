@@ -1,0 +1,126 @@
+"""Prints the table of speeds. Each figure is a ratio to a baseline that takes turns with it.
+
+    [A0_DIR=... A0_PYTHON=...] ./run python benchmarks/speed.py [--stores FOLDER] [WORD ...]
+
+With words, it measures only the rows whose names hold one of them. The rows of a whole turn need Agent Zero.
+The generated stores are kept in --stores for the next run; that of a million entries takes minutes to build.
+"""
+
+import argparse
+import os
+import shutil
+import sqlite3
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from honcho_memory import Memory, Origin
+from honcho_memory.helpers.store.terms import words
+
+sys.path.append(str(Path(__file__).parent))
+
+import generated
+import in_host
+
+USUAL = 100_000
+
+
+class Timed(NamedTuple):
+    """Seconds of the plugin and of the baseline, in pairs."""
+
+    own: list[float]
+    baseline: list[float]
+
+
+@dataclass
+class Bench:
+    """What the rows share."""
+
+    stores: Path
+    scratch: Path
+    chats: int
+    turns: dict[tuple[int, bool], Timed] = field(default_factory=dict)
+
+    def store(self, entries: int = USUAL, to: Path | None = None) -> Path:
+        """Return a copy of the generated data folder of that size, which a row may change."""
+        if not (built := self.stores / str(entries)).exists():
+            generated.build(draft := Path(tempfile.mkdtemp(dir=self.stores)), entries)
+            draft.rename(built)
+        return shutil.copytree(built, to or tempfile.mkdtemp(dir=self.scratch), dirs_exist_ok=True)
+
+
+def in_turns(own: Callable, baseline: Callable, inputs: Iterable, clock=time.process_time) -> Timed:
+    """Time both on each input. The first only warms them up."""
+    timed = Timed([], [])
+    for each in inputs:
+        for work, times in zip((own, baseline), timed, strict=True):
+            begun = clock()
+            work(each)
+            times.append(clock() - begun)
+    return Timed(timed.own[1:], timed.baseline[1:])
+
+
+def recall(bench: Bench, entries: int) -> Timed:
+    """Time whole recalls, and a query for the top 200 by BM25 on a connection that stays open."""
+    folder, language = bench.store(entries), generated.Language()
+    with closing(Memory(folder, print)) as memory, closing(sqlite3.connect(folder / "bare.db")) as bare:
+        caller, query = memory.caller(Origin(chat="new")), "SELECT rowid FROM bare(?) ORDER BY rank LIMIT 200"
+        return in_turns(
+            lambda text: memory.reader.recall(caller, text, 600, arrived=time.monotonic()),
+            lambda text: bare.execute(query, (" OR ".join(words(text)),)).fetchall(),
+            [language.request() for _ in range(300)],
+        )
+
+
+def turn(
+    bench: Bench, entries: int = USUAL, *, embeddings: bool = False, first: bool = False
+) -> Timed | None:
+    """Time whole turns in a real Agent Zero, and in one without the plugin."""
+    if "A0_DIR" not in os.environ:
+        return None
+    if (entries, embeddings) not in bench.turns:
+        timed = in_host.turns(bench.stores, lambda to: bench.store(entries, to), bench.chats, embeddings)
+        bench.turns[entries, embeddings] = Timed(*timed)
+    return Timed(
+        *(times[:: in_host.TURNS_A_CHAT if first else 1] for times in bench.turns[entries, embeddings])
+    )
+
+
+#: The name, the target, and what measures it.
+ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
+    ("a whole turn in the host, by words", 1.05, turn),
+    ("a whole turn in the host, with embeddings", 1.10, lambda bench: turn(bench, embeddings=True)),
+    ("a chat's first turn, by words", 1.15, lambda bench: turn(bench, first=True)),
+    ("a chat's first turn, with embeddings", 1.15, lambda bench: turn(bench, embeddings=True, first=True)),
+    ("a whole turn at a million entries", 1.15, lambda bench: turn(bench, 1_000_000)),
+    ("a chat's first turn at a million entries", 1.15, lambda bench: turn(bench, 1_000_000, first=True)),
+    ("a recall, against bare FTS5", 0.7, lambda bench: recall(bench, USUAL)),
+    ("a recall at 10,000 entries, against bare FTS5", 3, lambda bench: recall(bench, 10_000)),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("words", nargs="*", default=[""], metavar="WORD")
+    parser.add_argument("--stores", type=Path, metavar="FOLDER")
+    parser.add_argument("--chats", type=int, default=12, help="how many are timed in the host")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench((options.stores or Path(scratch)).resolve(), Path(scratch), options.chats)
+        bench.stores.mkdir(parents=True, exist_ok=True)
+        print(f"{'':<62}{'ratio':>7}{'target':>8}{'ms':>9}{'baseline':>10}")
+        for name, target, measure in ROWS:
+            if any(word in name for word in options.words) and (timed := measure(bench)):
+                own, baseline = map(median, timed)
+                figures = f"{own / baseline:7.2f}{target:8g}{1000 * own:9.1f}{1000 * baseline:10.1f}"
+                print(f"{name:<62}{figures}{'  missed' * (own / baseline > target)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
