@@ -10,7 +10,7 @@ from ..base.model import OUTDATED_BY, PLAYED
 from ..notes import wordings
 from ..store import stemming
 from ..store.search import Passage
-from ..store.terms import tells_a_wish, terms
+from ..store.terms import terms
 from .message_ranking import Hit, Ranker
 from .query import OF_SELF, OWN, SEEKING, WEAK
 

@@ -11,20 +11,22 @@ of the terms, and never the words themselves.
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import count, groupby
 from zlib import crc32
 
-from ..base.model import LESSON, NOTE, Entry, cues_in
+from ..base.model import LESSON, MESSAGE, NOTE, USER, Entry, cues_in
 from . import state, stemming
 from .passages import spans
-from .terms import load_stemmer, rough_terms, terms
+from .terms import load_stemmer, rough_terms, tells_a_wish, terms
 
 PARTITION_BITS = 24
 PARTITION_MASK = (1 << PARTITION_BITS) - 1
 #: How many letters at the start of a term have a digest of their own, for searches by prefix.
 START = 3
+#: The last term of a user's message that tells of a liking or a wish. No word gives this term.
+WISH = "__wish"
 #: The data of a row of `entries` if it is a note, and else an empty object.
 NOTE_DATA = f"CASE WHEN kind IN ('{NOTE}', '{LESSON}') AND data != '' THEN data ELSE '{{}}' END"
 
@@ -60,7 +62,10 @@ def add_all(db: sqlite3.Connection, by_row: Mapping[int, Entry]) -> None:
     rows: list[tuple[int, int, int, int, int, str]] = []
     postings: list[tuple[int, str]] = []
     for values, group in groupby(by_row.items(), lambda pair: _partition_of(pair[1])):
-        found = [(row_id, list(_passages(entry.text, entry.cues))) for row_id, entry in group]
+        found = [
+            (row_id, list(_passages(entry.text, entry.cues, entry.kind, entry.role)))
+            for row_id, entry in group
+        ]
         partition = _add_to_partition(db, values, sum(len(passages) for _, passages in found))
         for row_id, passages in found:
             own = [
@@ -93,6 +98,11 @@ def match(term: str) -> str:
     return f'("{_token(term)}" OR "{term}")'
 
 
+def matcher(db: sqlite3.Connection) -> Callable[[str], str]:
+    """Return `match` or, once no passage is an earlier version's, a function whose queries are faster."""
+    return match if state.get(db, _UNHASHED) else _token
+
+
 def match_start(start: str) -> str:
     """Return a query for at least the terms with this start, which has `START` letters or more."""
     return f'("{_token(start)[:3]}"* OR "{start}"*)'
@@ -116,10 +126,12 @@ def refresh(db: sqlite3.Connection) -> None:
     state.put(db, _STEMMER, name)
     unhashed = state.get(db, _UNHASHED) or 0
     latest = "SELECT entry FROM passages WHERE id <= ? ORDER BY id DESC LIMIT ?"
-    rows = db.execute(f"SELECT id, text, {NOTE_DATA} FROM entries WHERE id IN ({latest})", (last, _REFRESHED))
+    rows = db.execute(
+        f"SELECT id, text, kind, role, {NOTE_DATA} FROM entries WHERE id IN ({latest})", (last, _REFRESHED)
+    )
     changes = []
-    for row_id, text, data in rows.fetchall():
-        old, fresh = _stored(db, row_id), _passages(text, cues_in(json.loads(data)))
+    for row_id, text, kind, role, data in rows.fetchall():
+        old, fresh = _stored(db, row_id), _passages(text, cues_in(json.loads(data)), kind, role)
         new = [(passage, held) for (passage, _), (_, _, held) in zip(old, fresh, strict=False)]
         last = min(last, old[0][0] - 1)
         if new != old or old[0][0] <= unhashed:
@@ -176,10 +188,12 @@ def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:
     return [(passage, held) for passage, held in rows]
 
 
-def _passages(text: str, cues: str) -> Iterator[tuple[int, int, str]]:
+def _passages(text: str, cues: str, kind: str, role: str) -> Iterator[tuple[int, int, str]]:
     for start, end in spans(text):
         read = rough_terms if _FULLY_READ < start < len(text) - _FULLY_READ else terms
-        yield start, end, " ".join(read(text[start:end]) + (terms(cues) if start == 0 else []))
+        held = read(text[start:end]) + (terms(cues) if cues and start == 0 else [])
+        is_wish = start == 0 and (kind, role) == (MESSAGE, USER) and held and tells_a_wish(text[:end])
+        yield start, end, " ".join([*held, WISH] if is_wish else held)
 
 
 def _partition_of(entry: Entry) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry, Scope
-from .index import PARTITION_MASK, match
+from .index import PARTITION_MASK, WISH, matcher
 from .queries import COLUMNS, from_row
 from .scope import View
 from .store import Store
@@ -60,7 +60,7 @@ class Search:
         self._entries: dict[int, Entry] = {}
         self._passages: dict[int, Passage] = {}
         self._characters = 0
-        self._match = match
+        self._match = matcher(db)
         self.values = view.parameters | {"session": session}
         rows = db.execute(
             f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.scope_sql}", self.values
@@ -93,7 +93,7 @@ class Search:
     def wishes(self, terms: Collection[str], limit: int) -> list[int]:
         """Return the latest passages that tell of a liking or a wish, and hold any of the terms."""
         either = " OR ".join(map(self._match, sorted(terms)))
-        return self._matching(either, limit) if terms else []
+        return self._matching(f"{self._match(WISH)} AND ({either})", limit) if terms else []
 
     def typed(self, ids: Sequence[int], limit: int, *, unread: bool = False) -> list[int]:
         """Return the first of these passages that the person wrote; with `unread`, those not written up."""
@@ -149,7 +149,9 @@ class Search:
             self._read([row[1] for row in rows if row[1] not in self._entries])
             for passage, row, start, stop, terms in rows:
                 if entry := self._entries.get(row):
-                    self._passages[passage] = Passage(passage, row, entry, start, stop, terms)
+                    self._passages[passage] = Passage(
+                        passage, row, entry, start, stop, terms.removesuffix(WISH)
+                    )
         return [self._passages[passage] for passage in ids if passage in self._passages]
 
     def _read(self, rows: Iterable[int]) -> None:

@@ -58,7 +58,7 @@ def is_loaded() -> bool:
 
 def name() -> str:
     """Return the name of the present way of stemming. An index that was built in another is rebuilt."""
-    return "snowball-3" if is_loaded() else "none"
+    return "snowball-4" if is_loaded() else "none"
 
 
 def load() -> bool:
