@@ -47,12 +47,7 @@ def find(ranker: Ranker, hits: Sequence[Hit]) -> list[Hit]:
         if not (held & near or cover >= _COVER) or (OF_SELF in query.asks and PLAYED in entry.data):
             continue
         holds = not entry.name and OUTDATED_BY not in entry.data and entry.scope.project in ("", project)
-        if (
-            holds
-            and tells_a_wish(passage.text)
-            and (own := _own_words(passage))
-            and not ranker.in_prompt(entry)
-        ):
+        if holds and (own := _own_words(passage)) and not ranker.in_prompt(entry):
             found.append(Hit(own, (cover + _TOPIC * len(held & near)) / len(held) ** 0.3))
     return sorted(found, key=lambda hit: -hit.score)[:_MOST_SHOWN]
 
