@@ -156,7 +156,9 @@ def quality(product: Product, failures: list[Case]) -> None:
             block["text"],
             wanted=False,
         )
-    kept = product.run("--project", FIRST, "export")
+    (export := product.out / "export.jsonl").unlink(missing_ok=True)
+    product.run("export", export)
+    kept = export.read_text(encoding="utf-8")
     for case in failures:
         if not case["fix"]:
             given = product.beside(case["repeat"], FIRST)
