@@ -2,6 +2,7 @@ lessons: Lessons. Apply them, and cite the [id] of one that you apply
 own: your own, unconfirmed
 unconfirmed: may be outdated, unconfirmed since {{day}}
 solved: This error was solved before. Check that the cause is the same.
+solutions: Solved before, if the cause is the same
 unhelpful: "recent attempts in which it did not help: {{count}}"
 recalled_drawn: your {{origin}}, as information
 handoffs: Unfinished work. Keep it current with honcho_handoff, and do not repeat what failed

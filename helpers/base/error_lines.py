@@ -6,10 +6,13 @@ apart from places in files, folders, numbers, ids, times and what a shell or a l
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from http import HTTPStatus
 from string import ascii_letters
 from typing import NamedTuple
+
+from . import data
+from .model import Entry
 
 # An error stands near an end of the output, so its size beyond these costs nothing.
 _HEAD, _TAIL = 6_000, 18_000
@@ -41,12 +44,21 @@ _NUMBER = re.compile(
 )
 _CODE = re.compile(r"(?:code|status|errno|error|exit|signal)\W{1,3}(\d{1,3})\b")
 _STATUSES = {str(status.value) for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST}
-_MISSING = re.compile(r"no such|not found|not exist|missing|enoent|(?:not|n t|to) (?:find|locate|resolve)")
+_MISSING = re.compile(
+    r"no such|no \w+ named|not found|not exist|missing|enoent|(?:not|n t|to) (?:find|locate|resolve)"
+)
 _WHERE = ("in", "from", "at", "by")
 _LEVEL = re.compile(r"e|error|fatal|failed|critical|panic|uncaught|caused|by|stderr")
 _SPEAKER = re.compile(r"/?(?:ba|z|da)?sh|[\w.#]+(?:error|exception)")
 # The words of an error also stand in the code that raises it.
 _CALL = re.compile(r"\b(?:raise|throw|print\w*|echo|log\w*\.\w+|console\.\w+|errorf)\b[^\"']{0,40}[\"']")
+# A program names itself or the error's level, where a person would write a sentence.
+_PRINTED = re.compile(
+    r"(?m)(?:(?<![\w.])[\w.]{0,80}(?i:error|exception|fatal|panic)(?:\[\w+\])?:|\bnpm (?:error|ERR!)"
+    r"|(?<![\w./-])[\w./-]{1,80}(?::\d+:|: line \d+:)|^[a-z./][\w./+-]{1,80}:(?= .{0,200}: | \()"
+    r"|^[a-z./][\w./+-]{1,80}:(?= (?i:cannot|could not|unable|failed|invalid|no such|\*\*\*)))"
+    r" [^\n?`]{1,300}"
+)
 _ANY = "\0"
 
 
@@ -79,14 +91,10 @@ class Known:
         # The last word of a line that was cut may be half a word.
         line = _COLOUR.sub("", re.sub(r"\S*…$", "", line[:_LONGEST_LINE]))
         self._line = line.lower()
-        self._shape = _shape(line.replace("[redacted]", f" {_ANY} ", _MOST_VARYING))
-        for part in filter(None, varies[:_MOST_VARYING]):
-            line = re.sub(rf"(?<![\w./-]){re.escape(part)}(?![\w/-])", f" {_ANY} ", line, count=2)
-        looser = _shape(line.replace("[redacted]", f" {_ANY} ", _MOST_VARYING))
-        # Without its name, "KeyError: 'region'" would be any KeyError.
-        if len(_fixed(looser.words)) >= _TELLING - 1:
-            self._shape = looser
-        self._words = _unframed(self._shape.words)
+        words, self._codes = _shape(line.replace("[redacted]", f" {_ANY} ", _MOST_VARYING))
+        for part in varies[:_MOST_VARYING]:
+            words = _loosened(words, _fixed(_shape(part[:_LONGEST_LINE]).words))
+        self._words = _unframed(words)
         self._runs = _runs(" ".join(word for word in _fixed(self._words) if "#" not in word)) - {b"error"}
 
     def may_be_in(self, output: Output) -> bool:
@@ -105,7 +113,7 @@ class Known:
         ):
             return False
         words, codes = _shape(line)
-        if codes - self._shape.codes and self._shape.codes - codes:
+        if codes - self._codes and self._codes - codes:
             return False
         fixed = _fixed(self._words)
         if len(fixed) < _TELLING - 1 and not _SPEAKER.fullmatch(fixed[0]):
@@ -138,6 +146,19 @@ class Known:
         )
 
 
+def known(lesson: Entry) -> Known:
+    """Return the error that a lesson solves. Without one, it is in no output."""
+    return _known(data.word(lesson, "error"), tuple(data.names(lesson, "varies")))
+
+
+_known = lru_cache(maxsize=4_096)(Known)
+
+
+def quoted_in(request: str) -> list[str]:
+    """Return the passages of a person's request that a program has printed about an error."""
+    return [found[0] for found in _PRINTED.finditer(request[:_HEAD])]
+
+
 def _shape(line: str) -> _Shape:
     line = _PLACE.sub(" ", line.lower())
     words, numbers = [], set()
@@ -155,6 +176,16 @@ def _shape(line: str) -> _Shape:
 
 def _masked(word: str) -> str:
     return re.sub(r"\d[\d._-]*(?<=\d)", "#", _ID.sub("0", word))
+
+
+def _loosened(words: list[str], name: list[str]) -> list[str]:
+    """Return the words with any name in the place of this one, unless it is what identifies the error."""
+    text, part, missing = _joined(words) + " ", re.escape(_joined(name)) + "(?= )", _MISSING.pattern
+    if not name or re.search(rf"(?:{missing})(?: \S+)?{part}|{part}(?: \S+)? (?:{missing})", text):
+        return words
+    looser = re.sub(part, f" {_ANY}", text, count=2).split()
+    # Without its name, "KeyError: 'region'" would be any KeyError.
+    return looser if len(_fixed(looser)) >= _TELLING - 1 else words
 
 
 def _unframed(words: list[str]) -> list[str]:

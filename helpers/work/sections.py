@@ -28,7 +28,6 @@ def lessons(found: Sequence[Lesson], top: int) -> list[Section]:
 def lesson_line(lesson: Lesson) -> str:
     marks = [origin(lesson.entry) if lesson.entry.drawn else lesson.category]
     marks += [phrase("work.own")] if lesson.by_agent and not lesson.entry.drawn else []
-    marks += [phrase("work.unhelpful", count=lesson.failures)] if lesson.failures else []
     marks += [phrase("work.unconfirmed", day=day(lesson.confirmed))] if lesson.needs_review else []
     return f"[{lesson.id}] ({', '.join(marks)}) {lesson.text}"
 

@@ -3,28 +3,21 @@
 import re
 import secrets
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from ..base import tokens
-from ..base.data import names, word
-from ..base.error_lines import Known, Output
-from ..base.model import LESSON, Block, Entry, Item, Row
+from ..base.error_lines import Known, Output, known
+from ..base.model import Block, Entry
 from ..base.prompts import phrase, template
-from ..base.sanitising import neutralise
 from ..entries.transaction import Transactions
 from ..intake.caller import Caller
-from . import sections
-from .lesson_rating import read
+from ..recall import render, solutions
 from .pending import Pending
 
-_MOST_GIVEN = 2
 _STORE_WAIT = 0.5
 _LONGEST_COMMAND = 2_000
 # A command with this share of a failed one's words is another attempt at it.
 _SAME_COMMAND = 0.75
 _AROUND_COMMAND = re.compile(r"\bcd \S+|\d?>&?\s?\S+|\|\s*(?:head|tail|tee|grep)\b[^;&|]*|\s--?\w[\w-]*")
-
-_known = lru_cache(maxsize=4_096)(Known)
 
 
 @dataclass(slots=True)
@@ -69,11 +62,10 @@ class Solutions:
         self._pending = pending
 
     def read(self, caller: Caller, watch: Watch) -> list[Entry]:
-        """Return the lessons with an error that apply here, latest first, and tell the watch of them."""
+        """Return the solutions in view, and tell the watch of their errors."""
         with self._transactions.reading(caller, _STORE_WAIT) as tx:
-            rows = tx.select(LESSON, project=(tx.project, ""), archived=False)
-        found = [row.entry for row in rows if word(row.entry, "error")]
-        watch.errors = list(map(_error, found))
+            found = solutions.every(tx.db, tx.view)
+        watch.errors = list(map(known, found))
         return found
 
     def after_step(self, caller: Caller, watch: Watch, command: str, output: str, has_failed: bool) -> Block:
@@ -85,25 +77,19 @@ class Solutions:
             return Block()
         seen, words = Output(output), _words(command)
         self._rate(caller, watch, words, seen, has_failed)
-        now = self._transactions.clock()
-        found = [
-            read(Row(entry), caller.settings, now)
-            for entry in self.read(caller, watch)
-            if entry.key not in watch.given and _error(entry).is_in(seen)
-        ]
-        found.sort(key=lambda lesson: (lesson.failures, lesson.is_system))
-        block = Block()
-        for lesson in found[:_MOST_GIVEN]:
-            items = (
-                *block.items,
-                Item(lesson.entry, neutralise(sections.lesson_line(lesson)), "has the same error"),
-            )
+        block, project = Block(), caller.scope.project
+        for entry in solutions.for_errors(self.read(caller, watch), seen, project):
+            if entry.key in watch.given:
+                continue
+            items = (*block.items, render.plain(solutions.item(entry, project, solutions.SAME_ERROR)))
             lines = "\n".join(f"- {item.text}" for item in items)
             text = template("results", source=phrase("work.solved"), lines=lines)
             if (count := tokens.count(text)) <= caller.settings.recall_tokens:
                 block = Block(text, count, items)
-                watch.given.add(lesson.entry.key)
-                watch.attempts += [_Attempt(lesson.entry.key, _error(lesson.entry), words)] if words else []
+                watch.given.add(entry.key)
+                # How another project's fix fares here says nothing about it.
+                if words and entry.scope.project in ("", project):
+                    watch.attempts.append(_Attempt(entry.key, known(entry), words))
         return block
 
     def _rate(self, caller: Caller, watch: Watch, command: set[str], seen: Output, has_failed: bool) -> None:
@@ -120,10 +106,6 @@ class Solutions:
             elif is_retry and not has_failed:
                 self._pending.add_attempt(caller, attempt.key, watch.turn, worked=True)
                 watch.attempts.remove(attempt)
-
-
-def _error(entry: Entry) -> Known:
-    return _known(word(entry, "error"), tuple(names(entry, "varies")))
 
 
 def _words(command: str) -> set[str]:

@@ -90,6 +90,10 @@ def test_a_name_may_vary_only_where_that_is_said_and_enough_is_left():
     assert not Known(line).is_in(line.replace("feature/rss", other))
     assert Known(line, ["feature/rss"]).is_in(line.replace("feature/rss", other))
     assert not Known("KeyError: 'region'", ["region"]).is_in("KeyError: 'token'")
+    assert not Known("ImportError: No module named 'yaml'", ["yaml"]).is_in(
+        "ImportError: No module named 'lxml'"
+    )
+    assert Known("a.c:(.text+0x2): bad reloc in x", ["a.c"]).is_in("b.c:(.text+0x31): bad reloc in x")
     assert not Known(line, [line]).is_in("fatal: not a repository")
 
 

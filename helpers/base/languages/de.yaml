@@ -18,6 +18,7 @@ cues:
   past: war|waren|hatten?|gemacht|gearbeitet|erledigt|besprochen|\w*bericht|zusammen\w*
   of_self: (?:bin|mag|hasse|spreche) ich
   pointing: es|das|dies|dazu|davon|damit|dort|und|auch|ihr|ihm
+  trouble: \w*fehler\w*|fehl\w*|stürzt|absturz|kaputt|hängt|bricht|wieder|nicht|kein\w*|problem
   seeking: empfiehl\w*|empfehl\w+|vorschl\w+|schlag\w*|ideen?|tipps?|soll(?:te)? ich|beste[nrs]?|gute[nrs]?|für mich|such\w*|plan\w*
   likes: ich (?:mag|hasse|liebe|bevorzuge|meide|vertrage|esse|trinke)
 

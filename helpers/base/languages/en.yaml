@@ -38,6 +38,10 @@ cues:
   pointing: it|its|that|this|those|these|they|them|their|there|he|him|his|she|her|and|also|about
 
   # Without a model, a request that is `seeking` gets what the user has said of their `likes` on its topic.
+  # It says that something goes wrong.
+  trouble: |
+    \w*errors?|fail\w*|crash\w*|br(?:eaks?|oke|oken)|refus\w+|reject\w*|complain\w*|den(?:ied|ies)|hangs?|stuck|dies|throws|stops|missing|wrong|problem
+    again|keeps|not|no|cannot|unable|\w+n't|cant|wont|doesnt|times? out|blows up
   seeking: recommend\w*|suggest\w*|advi[cs]e|ideas?|tips|options|(?:should|can|could|do) (?:i|we)|best|good|must.\w+|some|for me|help me|looking for|plan\w*
   likes: |
     i(?:'m|'d|'ve| am)? (?:[\w']+ ){0,3}(?:prefer|like|love|enjoy|value|prioriti[sz]e|hate|dislike|despise|detest|loathe|abhor|avoid|refuse|insist|only|never|always|can'?t|cannot|allerg\w+|aversion|interested|fan|afraid|vegan|vegetarian)

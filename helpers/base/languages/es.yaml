@@ -1,5 +1,6 @@
 # Spanish. en.yaml says what each entry is for.
 cues:
+  trouble: error\w*|fall[aoó]\w*|falta|rot[oa]|se cuelga|otra vez|de nuevo|no|problema
   question: ¿|qu[eé]|cu[aá]l(?:es)?|cu[aá]ndo|d[oó]nde|qui[eé]n|c[oó]mo|cu[aá]nt[oa]s?|por qu[eé]
   about_me: sabes (?:de|sobre) m[ií]|qui[eé]n soy
   resuming: d[oó]nde (?:nos|me|lo) (?:qued|dej|hab[ií]a)\w+|por d[oó]nde [ií]ba\w*|sigamos|seguimos con|retom\w+|continuemos

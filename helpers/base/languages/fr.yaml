@@ -1,5 +1,6 @@
 # French. en.yaml says what each entry is for.
 cues:
+  trouble: erreurs?|échou\w+|échec|plante|cassé\w*|refuse|manque|encore|pas|impossible|problème
   question: qu'est|quel(?:le)?s?|quand|où|qui|combien|pourquoi|est-ce
   about_me: (?:sais|savez)[- ]\w* ?(?:de|sur) moi|qui suis[- ]je
   resuming: où (?:en )?(?:[eé]tions|[eé]tais|on en [eé]tait)|repren(?:ons|d)|continuons

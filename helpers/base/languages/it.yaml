@@ -1,5 +1,6 @@
 # Italian. en.yaml says what each entry is for.
 cues:
+  trouble: error[ei]|fallis\w+|si blocca|rott[oa]|manca|di nuovo|non|problema
   question: cosa|che cosa|qual[ei]|quant[ie]|perch[eé]
   about_me: sai (?:di|su di) me|chi sono
   resuming: dov(?:e |')(?:eravamo|ero)|riprendiamo|continuiamo

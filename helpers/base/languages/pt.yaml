@@ -1,5 +1,6 @@
 # Portuguese. en.yaml says what each entry is for.
 cues:
+  trouble: erros?|falh\w+|trava|quebr\w+|falta|de novo|não|problema
   question: o que|qual|quais|quando|onde|quem|quant[oa]s?
   about_me: sabes? (?:de|sobre) mim|quem sou
   resuming: onde (?:é que )?(?:par[aá]mos|parei|fic[aá]mos|est[aá]vamos)|vamos (?:continuar|retomar)

@@ -1,0 +1,82 @@
+"""Chooses the solutions for an error, and for a request that quotes an error or describes its symptom."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+
+from ..base import cues
+from ..base.data import number, word
+from ..base.error_lines import Output, known, quoted_in
+from ..base.model import LESSON, SOLUTION, Entry, Item
+from ..base.prompts import phrase
+from ..base.step import origin
+from ..store import queries
+from ..store.scope import View
+from ..store.terms import terms
+from .message_ranking import Hit
+from .query import WEAK
+from .render import Line
+
+SAME_ERROR = "has the same error"
+_MOST = 2
+# The cover or the closeness that a description needs, tuned with benchmarks/solutions.py.
+_COMPLAINT, _OTHER_REQUEST = (0.72, 0.5), (1.1, 0.6)
+# A second solution needs this share of the best one's score.
+_TAIL = 0.8
+_LONGEST_ASKING = 1_000
+# In a sentence, a quoted error ends with a quotation mark.
+_QUOTE_END = re.compile(r"`|(?<=['\"”])[ ,.]")
+
+
+def every(db: sqlite3.Connection, view: View) -> list[Entry]:
+    """Return the lessons in view that solve an error, the latest first."""
+    return [each for each in queries.select(db, view, kind=LESSON, order="latest") if word(each, "error")]
+
+
+def for_errors(among: Iterable[Entry], output: Output, project: str) -> list[Entry]:
+    """Return the best solutions of the errors in an output. Another project's counts only if it is alone."""
+    found = [each for each in among if known(each).is_in(output)]
+    own = [each for each in found if each.scope.project in ("", project)]
+    return sorted(own or found[:1], key=lambda each: (number(each, "failures"), not each.scope.project))[
+        :_MOST
+    ]
+
+
+def for_request(
+    db: sqlite3.Connection, view: View, text: str, hits: Sequence[Hit], in_prompt: Callable[[Entry], bool]
+) -> tuple[list[Line], list[Hit]]:
+    """Return the lines of a request's solutions, and the other hits, less the complaints that these ended."""
+    project, quoted = view.scope.project, quoted_in(text)
+    near = [hit for hit in hits if hit.entry.drawn == SOLUTION]
+    among = every(db, view) if quoted else [hit.entry for hit in near]
+    pieces = _QUOTE_END.split(text[:_LONGEST_ASKING])
+    chosen = for_errors(among, Output("\n".join([*pieces, text])), project) if among else []
+    reason = SAME_ERROR
+    if not chosen:
+        chosen, reason = _described(near, text, quoted), "solves what is described"
+    lines = [
+        Line(item(each, project, reason), phrase("work.solutions")) for each in chosen if not in_prompt(each)
+    ]
+    ended = {key for each in chosen for key in each.sources} | {each.key for each in chosen}
+    return lines, [hit for hit in hits if hit.entry.drawn != SOLUTION and hit.entry.key not in ended]
+
+
+def item(entry: Entry, project: str, reason: str) -> Item:
+    """Return a solution as the model reads it. Another project's has no id, as that names another here."""
+    is_own = entry.scope.project in ("", project)
+    marks = [origin(entry) if entry.drawn else LESSON]
+    marks += [] if is_own else [phrase("work.foreign_lesson", project=entry.scope.project)]
+    marks += [phrase("work.unhelpful", count=int(count))] if (count := number(entry, "failures")) else []
+    return Item(entry, f"[{word(entry, 'id')}] " * is_own + f"({'; '.join(marks)}) {entry.text}", reason)
+
+
+def _described(near: Sequence[Hit], text: str, quoted: Sequence[str]) -> list[Entry]:
+    """Return the solutions that fit by their words. Errors share many, so a quoted one must fit in all."""
+    needed = set(terms(" ".join(quoted))) - WEAK
+    cover, closeness = _COMPLAINT if cues.has("trouble", text[:_LONGEST_ASKING]) else _OTHER_REQUEST
+    fitting = [
+        hit
+        for hit in near
+        if (hit.cover >= cover or hit.closeness >= closeness) and needed.issubset(hit.passage.terms.split())
+    ]
+    return [hit.entry for hit in fitting[:_MOST] if hit.score >= _TAIL * fitting[0].score]
