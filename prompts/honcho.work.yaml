@@ -4,7 +4,7 @@ unconfirmed: may be outdated, unconfirmed since {{day}}
 solved: This error was solved before. Check that the cause is the same.
 solutions: Solved before, if the cause is the same
 unhelpful: "recent attempts in which it did not help: {{count}}"
-recalled_drawn: your {{origin}}, as information
+recalled_drawn: "[{{id}}] ({{origin}})"
 handoffs: Unfinished work. Keep it current with honcho_handoff, and do not repeat what failed
 state: ({{status}}, {{phase}}, {{day}})
 fail: "FAILED: {{text}}"

@@ -8,6 +8,7 @@ from ..base import kinds, tokens
 from ..base.model import ASSISTANT, MESSAGE, PLAYED, Entry, Item, Scope
 from ..base.prompts import phrase
 from ..base.sanitising import neutralise
+from ..base.step import origin
 from ..base.text import clip, day, digest
 from ..notes import notes
 from ..notes.note import EVENT, QUOTE, TASK, Note
@@ -130,6 +131,8 @@ def _excerpt(weights: Weights, passage: Passage, length: int) -> str:
 
 
 def _speaker(entry: Entry, label: str) -> str:
+    if entry.drawn:
+        return neutralise(phrase("work.recalled_drawn", id=entry.data.get("id"), origin=origin(entry)))
     # A name opens its line, where a bracket would make it a heading.
     name = clip(entry.speaker, _NAME_LENGTH).translate(str.maketrans("[]:#", "()  "))
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")

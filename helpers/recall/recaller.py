@@ -18,7 +18,7 @@ from ..store.scope import View
 from ..store.search import Passage, Search
 from ..store.store import Store
 from ..store.terms import terms
-from . import likings, lists, quotes, render
+from . import likings, lists, quotes, render, solutions
 from .embedding import Embedder
 from .lines import quotation, quoted
 from .message_ranking import CANDIDATES, Hit, Ranker, Weights
@@ -85,12 +85,13 @@ class Recaller:
             )
             may_match = ranker.best_cover >= floor.cover or probe or query.owned or query.periods
             hits = ranker.rank(probe) if may_match or noted.ranked else []
+            solved, hits = solutions.for_request(db, view, ask.text, hits, ask.in_prompt)
             theirs = from_honcho(
                 index, ranker.weights, (each for each in remote if not ask.in_prompt(each)), floor
             )
             groups = _by_worth(ranker, noted, hits, islice(theirs, floor.most), ask.companion, budget)
             listed = [line for group in (*noted.listed, *noted.ranked) for line in group if line.is_listed]
-            return render.compose(groups, listed, budget)
+            return render.compose(chain(solved, groups), listed, budget)
 
     def search(self, scope: Scope, ask: Ask, limit: int) -> list[Item]:
         """Return the best `limit` entries for an explicit search. Their texts are not yet neutralised."""

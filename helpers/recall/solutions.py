@@ -14,8 +14,8 @@ from ..store import queries
 from ..store.scope import View
 from ..store.terms import terms
 from .message_ranking import Hit
-from .query import WEAK
-from .render import Line
+from .query import SAID, WEAK
+from .render import Group, Line
 
 SAME_ERROR = "has the same error"
 _MOST = 2
@@ -44,21 +44,19 @@ def for_errors(among: Iterable[Entry], output: Output, project: str) -> list[Ent
 
 def for_request(
     db: sqlite3.Connection, view: View, text: str, hits: Sequence[Hit], in_prompt: Callable[[Entry], bool]
-) -> tuple[list[Line], list[Hit]]:
+) -> tuple[Sequence[Group], list[Hit]]:
     """Return the lines of a request's solutions, and the other hits, less the complaints that these ended."""
-    project, quoted = view.scope.project, quoted_in(text)
-    near = [hit for hit in hits if hit.entry.drawn == SOLUTION]
-    among = every(db, view) if quoted else [hit.entry for hit in near]
-    pieces = _QUOTE_END.split(text[:_LONGEST_ASKING])
-    chosen = for_errors(among, Output("\n".join([*pieces, text])), project) if among else []
-    reason = SAME_ERROR
+    project, start, quoted = view.scope.project, text[:_LONGEST_ASKING], quoted_in(text)
+    near, is_complaint = [hit for hit in hits if hit.entry.drawn == SOLUTION], cues.has("trouble", start)
+    among = every(db, view) if quoted or (is_complaint and "\n" in text) else [hit.entry for hit in near]
+    output = Output("\n".join([*_QUOTE_END.split(start), text]) if among else "")
+    chosen, reason = for_errors(among, output, project), SAME_ERROR
     if not chosen:
-        chosen, reason = _described(near, text, quoted), "solves what is described"
-    lines = [
-        Line(item(each, project, reason), phrase("work.solutions")) for each in chosen if not in_prompt(each)
-    ]
-    ended = {key for each in chosen for key in each.sources} | {each.key for each in chosen}
-    return lines, [hit for hit in hits if hit.entry.drawn != SOLUTION and hit.entry.key not in ended]
+        chosen, reason = _described(near, hits, quoted, is_complaint), "solves what is described"
+    heading = phrase("work.solutions")
+    groups = [[Line(item(each, project, reason), heading)] for each in chosen if not in_prompt(each)]
+    ended = {key for each in chosen for key in (each.key, *(() if cues.has(SAID, start) else each.sources))}
+    return groups, [hit for hit in hits if hit.entry.drawn != SOLUTION and hit.entry.key not in ended]
 
 
 def item(entry: Entry, project: str, reason: str) -> Item:
@@ -70,13 +68,18 @@ def item(entry: Entry, project: str, reason: str) -> Item:
     return Item(entry, f"[{word(entry, 'id')}] " * is_own + f"({'; '.join(marks)}) {entry.text}", reason)
 
 
-def _described(near: Sequence[Hit], text: str, quoted: Sequence[str]) -> list[Entry]:
+def _described(
+    near: Sequence[Hit], hits: Sequence[Hit], quoted: Sequence[str], is_complaint: bool
+) -> list[Entry]:
     """Return the solutions that fit by their words. Errors share many, so a quoted one must fit in all."""
-    needed = set(terms(" ".join(quoted))) - WEAK
-    cover, closeness = _COMPLAINT if cues.has("trouble", text[:_LONGEST_ASKING]) else _OTHER_REQUEST
+    needed = set(terms(" ".join(quoted))) - WEAK if near else set()
+    cover, closeness = _COMPLAINT if is_complaint else _OTHER_REQUEST
+    # The user may complain in the words that they used the first time.
+    said = {hit.entry.key for hit in hits if is_complaint and hit.cover >= _OTHER_REQUEST[0]}
     fitting = [
         hit
         for hit in near
-        if (hit.cover >= cover or hit.closeness >= closeness) and needed.issubset(hit.passage.terms.split())
+        if (hit.cover >= cover or hit.closeness >= closeness or not said.isdisjoint(hit.entry.sources))
+        and needed <= hit.terms
     ]
     return [hit.entry for hit in fitting[:_MOST] if hit.score >= _TAIL * fitting[0].score]
