@@ -78,9 +78,7 @@ def apply(tx: Transaction, drawn: Drawn) -> Iterator[Applied]:
     rows = tx.select(LESSON, key=drawn.old.key, archived=False) if drawn.old else []
     old = next((row.entry for row in rows if row.entry.drawn), None)
     if new is None:
-        for retired in [old] if old else []:
-            tx.rewrite(Row(retired), Row(with_data(retired, ended=day(tx.now)), archived=True))
-            yield Applied(RETIRE, source, None, retired)
+        yield from _retire(tx, old, source)
         return
     is_local = tx.caller.scope.isolated or FOUND_IN not in new.data or (old and old.scope.project)
     project = tx.project if is_local else ""
@@ -91,12 +89,19 @@ def apply(tx: Transaction, drawn: Drawn) -> Iterator[Applied]:
     if old is None or old.scope.project != project:
         if tx.add(new := with_data(new, id=lesson_ids.next_id(tx, project))):
             yield Applied(LEARN, source, new)
+            yield from _retire(tx, old, source)
     elif old.time <= new.time:
         kept = {name: old.data[name] for name in ("id", "uses", "velocity", "used") if name in old.data}
         new = with_data(
             replace(new, key=old.key), **kept, sources=[*dict.fromkeys(new.sources + old.sources)]
         )
         yield Applied(REVISE, source, tx.rewrite(Row(old), Row(new)).entry, old)
+
+
+def _retire(tx: Transaction, old: Entry | None, source: Citation) -> Iterator[Applied]:
+    if old and _is_doubted(old):
+        tx.rewrite(Row(old), Row(with_data(old, ended=day(tx.now)), archived=True))
+        yield Applied(RETIRE, source, None, old)
 
 
 def _checked(batch: Batch, grounds: Grounds, given: Given, clean: Clean) -> Drawn | None:

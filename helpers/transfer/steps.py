@@ -26,6 +26,7 @@ _Version = tuple[Path, float, int]
 _PRIVATE = ("private", "was_private", "private_part", "inherits_privacy")
 _PARENT = re.compile(rb'"(?:_parallel_)?parent_context_id":\s*"([^"]+)"')
 _ECHO = re.compile(r"\A(?:bash|PS|python|node)>.*\n+")
+_DEEPEST = 4
 _UNREADABLE = (OSError, BadInput, ValueError, RecursionError)
 
 
@@ -37,12 +38,7 @@ def read(usr: Path | None, chat: str, paths: Sequence[str]) -> Sequence[Prompt |
     folder = usr / "chats" / chat if usr and ids.is_valid(chat) else None
     if folder and (own := _versions([folder / "chat.json"])):
         files += [*folder.glob("backups/pre-compact-*.json"), own[0][0]]
-        # A subordinate may have a chat of its own, whose id alone does not tell for whom it works.
-        parents = {each[0]: _parent(each) for each in _versions(list(folder.parent.glob("*/chat.json")))}
-        for path in files:
-            files += [
-                each for each, parent in parents.items() if parent == path.parent.name and each not in files
-            ]
+        files += _children(own[0], folder.parent)
     return _read(chat, _versions(files))
 
 
@@ -54,11 +50,20 @@ def _versions(files: Sequence[Path]) -> tuple[_Version, ...]:
     return tuple(found)
 
 
+def _children(parent: _Version, chats: Path, depth: int = _DEEPEST) -> Iterator[Path]:
+    """Yield the chats of its subordinates, and of theirs. Only a child's file tells whose it is."""
+    for each in _versions(list(chats.glob("*/chat.json"))) if depth and _family(parent)[1] else ():
+        if _family(each)[0] == parent[0].parent.name:
+            yield from (each[0], *_children(each, chats, depth - 1))
+
+
 @lru_cache(maxsize=8_192)
-def _parent(version: _Version) -> str:
+def _family(version: _Version) -> tuple[str, bool]:
+    """Return the chat that a saved chat works for, and whether it has called a subordinate itself."""
     with suppress(*_UNREADABLE):
-        return found[1].decode() if (found := _PARENT.search(version[0].read_bytes())) else ""
-    return ""
+        found = _PARENT.search(content := version[0].read_bytes())
+        return found[1].decode() if found else "", b"call_subordinate" in content
+    return "", False
 
 
 @lru_cache(maxsize=2)

@@ -276,6 +276,17 @@ def test_a_solution_that_keeps_failing_is_revised_or_retired(rig):
     assert not drawn(rig)
 
 
+def test_a_failing_general_solution_is_retired_for_a_projects_own(rig):
+    work(rig, *FIXED)
+    write_up(rig, lessons=[SOLUTION | {"general": True}])
+    (general,) = drawn(rig)
+    with rig.memory.store.writing() as db:
+        entries.set_data(db, general.key, {**general.data, "failures": 2})
+    work(rig, FAILS, ("uv add quokka", "ok"), FIXED[2], chat="c2")
+    write_up(rig, lessons=[SOLUTION | {"lesson": "K1", "fix": "`uv add quokka`"}])
+    assert [each.scope.project for each in drawn(rig)] == ["shop"]
+
+
 def test_a_finding_is_told_in_its_chat_and_can_be_undone(rig):
     told = []
     rig.memory.news.show = lambda chat, change: told.append(change)
