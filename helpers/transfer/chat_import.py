@@ -22,7 +22,7 @@ from ..intake.own_commands import OWN_COMMAND
 from ..intake.redaction import redact, split_private
 from ..intake.speakers import MessageSource
 from ..intake.told_secrets import ToldSecrets
-from ..store import forgotten, queries
+from ..store import forgotten, queries, transcripts
 from ..store.terms import terms
 from . import admission, chat_file, sources
 from .admission import KEY_LENGTH, Duplicates
@@ -87,6 +87,8 @@ class _ForgottenTurns:
 
 
 def store_chats(run: Run, files: Sequence[Source]) -> None:
+    if not files:
+        return
     by_chat: dict[str, list[Source]] = defaultdict(list)
     # A branch is younger than its parent, so what they share is filed under the parent.
     for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
@@ -99,6 +101,12 @@ def store_chats(run: Run, files: Sequence[Source]) -> None:
             with run.reporting(group[0].name):
                 _store_chat(run, sorted(chats, key=_beginning), turns)
         run.advance(sum(source.size for source in group))
+    # A write-up reads their steps from these files.
+    with run.writing() as db:
+        for chat, group in by_chat.items():
+            for path in (source.path for source in group if source.path):
+                transcripts.add(db, chat, str(path.absolute()))
+        transcripts.prune(db)
 
 
 def _identity(source: Source) -> tuple[str, str]:

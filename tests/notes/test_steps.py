@@ -331,6 +331,15 @@ def test_a_long_turn_is_cut_to_its_errors_and_their_fixes(rig):
     assert len(request) < 25_000
 
 
+def test_a_saved_chat_of_another_installation_gives_its_steps(rig, tmp_path):
+    items = [{"type": "user", "content": "run the tests"}]
+    items += [{"type": "code_exe", "content": output, "kvps": {"code": code}} for code, output in FIXED]
+    logs = [item | {"timestamp": rig.now - 60 + at} for at, item in enumerate(items)]
+    (tmp_path / "old.json").write_text(json.dumps({"id": "old", "agents": [], "log": {"logs": logs}}))
+    rig.take(tmp_path / "old.json")
+    assert len(steps_in(write_up(rig))) == 3
+
+
 def claude_code(stamp):
     def event(kind, content, **more):
         return {"type": kind, "sessionId": "s1", "timestamp": stamp, "message": {"content": content}, **more}
