@@ -27,7 +27,9 @@ def noted(rig, text, **fields):
         ("Dentist.", "Dentist on 12 March.", "2027-03-12"),
         ("Dentist on 9 March.", "Dentist Dr Ito on 9 March, paid on 1 March.", "2027-03-09"),
         ("Dentist on 9 March.", "Dentist, some time in spring.", ""),
-        ("Dentysta jest 9 marca.", "Dentysta jest 9 kwietnia.", ""),
+        ("Dentysta jest 9 marca.", "Dentysta jest 9 kwietnia.", "2027-04-09"),
+        ("Lääkäri on 9. maaliskuuta.", "Lääkäri on 9. huhtikuuta.", ""),
+        ("Lääkäri on 9. maaliskuuta.", "Oikoja on 9. maaliskuuta.", "2027-03-09"),
         ("Dentysta jest 9 marca.", "Ortodonta jest 9 marca.", "2027-03-09"),
     ],
 )
