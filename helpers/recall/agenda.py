@@ -15,7 +15,7 @@ from ..store.scope import View
 from .dates import Period
 from .lines import note_item
 from .lists import MOST_LISTED
-from .totals import figure
+from .totals import by_unit, figure
 
 _BARS = 12
 _BLOCKS = "·▁▂▃▄▅▆▇█"
@@ -93,8 +93,7 @@ def of(db: sqlite3.Connection, view: View, today: date, keys: set[str]) -> Agend
 
 
 def _totals(label: str, days: Sequence[DayTotal]) -> Iterator[Total]:
-    for unit in dict.fromkeys(each.unit.casefold() for each in days):
-        own = [each for each in days if each.unit.casefold() == unit]
+    for own in by_unit(days).values():
         first, last = date.fromisoformat(own[0].day), date.fromisoformat(own[-1].day)
         if (times := sum(each.times for each in own)) < 2 or not date.min.year < last.year < date.max.year:
             continue

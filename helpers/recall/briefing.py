@@ -1,7 +1,7 @@
 """Gathers the block that opens a chat: who the user is, their rules, the next two weeks, and open work."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -16,8 +16,8 @@ from ..notes.note import AMOUNT, TASK, Note
 from ..remote.profiles import Profile
 from ..store import note_search, queries
 from ..store.scope import View
+from . import statements
 from .lines import computed, is_past, note_item
-from .note_index import NoteIndex
 from .sections import Section, compose, dated
 
 #: The kind of the line that names the subjects.
@@ -26,7 +26,7 @@ _AHEAD = timedelta(14)
 _MOST_NOTES = 3_000
 _MOST_SUBJECTS = 15
 # Recall has the whole agenda for a request that asks for it, or names one of its days.
-_MOST_DATED = 6
+_MOST_DATED = 4
 # Once write-ups keep the notes, Honcho's conclusions only fill gaps.
 _BESIDE_NOTES = 5
 _OF_AGENT = 3
@@ -52,17 +52,22 @@ def brief(
     db: sqlite3.Connection,
     view: View,
     caller: Caller,
-    index: NoteIndex,
     profile: Profile | None,
     extras: Extras,
     budget: int,
     today: date,
 ) -> Block:
-    known = _notes(db, view, caller, index, today)
+    known = _notes(db, view, caller, today)
     copies = queries.wordings(db, caller.scope.person) if profile else set()
 
+    noted = note_search.texts(db, view) if profile else []
+
     def adds(text: str) -> bool:
-        return not (one_line(text) in copies or index.knows(text) or queries.is_hidden(db, view, "", text))
+        return not (
+            one_line(text) in copies
+            or statements.is_known(text, noted)
+            or queries.is_hidden(db, view, "", text)
+        )
 
     def honchos(kind: str, texts: Sequence[str]) -> list[Item]:
         # Honcho's date is when it drew the conclusion, which may be long after the words were said.
@@ -74,13 +79,19 @@ def brief(
         )
 
     # A card's lines are so short that one word is half of many.
-    card = [line for line in (profile.card if profile else ()) if not index.knows(line, least=2)]
+    card = [
+        line for line in (profile.card if profile else ()) if not statements.is_known(line, noted, least=2)
+    ]
     drawn = [
         each.text
         for each in sorted(profile.conclusions if profile else (), key=lambda each: -each.time)
         if adds(each.text)
     ]
-    drawn = drawn[:_BESIDE_NOTES] if any(each.note.quote for each in index.cards) else drawn
+    drawn = (
+        drawn[:_BESIDE_NOTES]
+        if drawn and queries.select(db, view, kind=NOTE, has_quote=True, limit=1)
+        else drawn
+    )
     of_agent = sorted(
         profile.of_agent if profile and not caller.companion else (), key=lambda each: -each.time
     )
@@ -105,18 +116,14 @@ def brief(
         section("notes", 0.35, known["notes"]),
         section("preferences", 0.35, known["preferences"]),
         section("summary", 0.35, honchos(SUMMARY, summary)),
-        section(
-            "subjects", 0.2, _subjects(index, [item for items in known.values() for item in items], view)
-        ),
+        section("subjects", 0.2, _subjects(db, view, [item for items in known.values() for item in items])),
         section("conclusions", 0.3, honchos(CONCLUSION, drawn)),
         section("agent", 0.08, honchos(CONCLUSION, [clip(each.text, 200) for each in of_agent[:_OF_AGENT]])),
     ]
     return compose(sections, budget)
 
 
-def _notes(
-    db: sqlite3.Connection, view: View, caller: Caller, index: NoteIndex, today: date
-) -> dict[str, list[Item]]:
+def _notes(db: sqlite3.Connection, view: View, caller: Caller, today: date) -> dict[str, list[Item]]:
     """Return the lines of the notes that are briefed, by the name of their section."""
     project = caller.scope.project
     agenda = note_search.on_days(db, view, str(today), str(today + _AHEAD), _MOST_NOTES)
@@ -163,16 +170,8 @@ def _section_of(entry: Entry, project: str) -> str:
     return {"identity": "card", "preference": "preferences"}.get(kind, "notes")
 
 
-def _subjects(index: NoteIndex, shown: Sequence[Item], view: View) -> list[Item]:
+def _subjects(db: sqlite3.Connection, view: View, shown: Sequence[Item]) -> list[Item]:
     """Return one line with the subjects that have further notes, the largest first."""
-    keys = {item.entry.key for item in shown}
-    sizes = Counter(
-        {
-            cards[0].note.subject: sum(c.key not in keys for c in cards)
-            for s, cards in index.by_subject.items()
-            if s
-        }
-    )
-    names = [name for name, _ in (+sizes).most_common()]
+    names = [name for name, _ in note_search.page_sizes(db, view, (item.entry.key for item in shown))]
     text = ", ".join(names[:_MOST_SUBJECTS] + ["…"] * (len(names) > _MOST_SUBJECTS))
     return [computed(SUBJECTS, text, view.scope)] if text else []

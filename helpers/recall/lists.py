@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from ..base.model import NOTE, Entry
+from ..base.data import word
+from ..base.model import Entry
 from ..base.prompts import phrase
 from ..entries import outlines
 from ..entries.outlines import Outline
-from ..notes.note import EVENT, TASK, Note
+from ..notes.note import AMOUNT, EVENT, TASK
 from ..store import note_search, queries
 from ..store.scope import View
 from .dates import Period
 from .message_ranking import Hit
-from .note_index import NoteIndex
+from .note_ranking import Holders
 from .query import AGENDA, AMOUNTS, QUESTION, RESUMING, TASKS, Query
 
 MOST_LISTED = 300
@@ -24,28 +25,25 @@ _CHATS_READ = 60
 _STILL_OPEN = 2
 
 
-def notes(
-    db: sqlite3.Connection, view: View, index: NoteIndex, query: Query
-) -> Iterator[tuple[str, list[Entry]]]:
+def notes(db: sqlite3.Connection, view: View, holders: Holders) -> Iterator[tuple[str, list[Entry]]]:
     """Yield the open tasks and the agenda, each with its heading, if the query asks for them."""
-    today = query.today
-    if TASKS in query.asks or _asks_for_all(index, query, TASK):
-        tasks = queries.select(db, view, kind=NOTE, type=TASK, order="latest", limit=MOST_LISTED)
+    query, today = holders.query, holders.query.today
+    if TASKS in query.asks or _asks_for_all(db, view, holders, TASK):
+        tasks = queries.select(
+            db, view, key=[card.key for card in note_search.cards(db, view, "type", [TASK])]
+        )
+        tasks = sorted(tasks, key=lambda task: -task.time)[:MOST_LISTED]
         # What is due comes first, and what has long been overdue has no day worth sorting by.
-        tasks.sort(key=lambda task: on if (on := Note.of(task).on) > str(today - _MONTH) else "later")
+        tasks.sort(key=lambda task: on if (on := word(task, "on")) > str(today - _MONTH) else "later")
         # A subject that is only a list of tasks narrows nothing down.
-        named = {
-            s
-            for s, share in index.named(query.terms).items()
-            if share == 1 and any(c.note.type != TASK for c in index.by_subject[s])
-        }
-        own = [task for task in tasks if Note.of(task).subject.casefold() in named]
+        named = note_search.cards(db, view, "page", holders.named(query.terms))
+        pages = {card.page for card in named if card.type != TASK}
+        own = [task for task in tasks if word(task, "subject").casefold() in pages]
         heading = phrase("recall.open_tasks" if note_search.has_unread(db, view) else "recall.tasks")
         yield (phrase("recall.own_tasks"), own) if own else (heading, tasks)
     # An order to put something into the calendar does not ask for the calendar.
-    is_asked = (AGENDA in query.asks and (QUESTION in query.asks or len(query.telling) < 3)) or _asks_for_all(
-        index, query, EVENT
-    )
+    is_asked = AGENDA in query.asks and (QUESTION in query.asks or len(query.telling) < 3)
+    is_asked = is_asked or _asks_for_all(db, view, holders, EVENT)
     periods = query.meant_periods
     for period in periods or [Period(today, date.max)] * (is_asked and not query.periods):
         if is_asked or query.is_review or not (query.telling or AMOUNTS in query.asks):
@@ -75,10 +73,27 @@ def chats(
     return [replace(chat.entry, text=str(chat), time=chat.time) for chat in found]
 
 
-def _asks_for_all(index: NoteIndex, query: Query, kind: str) -> bool:
-    """Return whether a good part of the query is the cues that the notes of a type have in common."""
-    shared = index.general[kind] & query.telling
-    return bool(shared) and 3 * len(shared) >= sum(not index.named([term]) for term in query.telling)
+def general_terms(db: sqlite3.Connection, view: View, holders: Holders, kind: str) -> set[str]:
+    """Return the query's terms that many notes of a type have as a cue, and few others.
+
+    They are the words with which one asks for all such notes, in whichever language the user writes.
+    """
+    kin, found = (AMOUNT,) if kind == AMOUNT else (TASK, EVENT), {}
+    for term in holders.query.telling - holders.naming.keys():
+        own = [card for card in holders.cued[term] if card.type == kind]
+        # What the notes of one subject or label share is its topic, and no general word.
+        is_spread = len({card.labels or card.page or card for card in own}) > 1
+        if is_spread and len(own) >= sum(card.type not in kin for card in holders.of[term]):
+            found[term] = len(own)
+    every = len(note_search.cards(db, view, "type", [kind])) if found else 0
+    return {term for term, count in found.items() if 3 * count >= every}
+
+
+def _asks_for_all(db: sqlite3.Connection, view: View, holders: Holders, kind: str) -> bool:
+    """Return whether the query is general terms of a type, and at most a few words that no other note has."""
+    general, telling = general_terms(db, view, holders, kind), holders.query.telling
+    others = (card for term in telling - general for card in holders.cued[term])
+    return 3 * len(general) >= len(telling) > 0 and all(card.type in (TASK, EVENT) for card in others)
 
 
 def _stopped_at(latest: Sequence[Outline], project: str) -> list[Outline]:

@@ -5,37 +5,40 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import islice
 
-from ..base.model import CONCLUSION, Entry
+from ..base.data import names, word
+from ..base.model import CONCLUSION, NOTE, Entry
 from ..base.prompts import phrase
 from ..base.text import day
 from ..notes import notes, review
 from ..notes.note import AMOUNT, EVENT, QUOTE, TASK
-from ..store import queries
+from ..store import note_search, queries
 from ..store.passages import spans
 from ..store.scope import View
 from ..store.search import Passage
 from ..store.terms import terms
-from . import lists, note_ranking, quotes, totals
+from . import lists, note_ranking, quotes, statements, totals
 from .lines import is_past, note_item, reason
 from .message_ranking import Hit, Weights
-from .note_index import Card, NoteIndex
-from .note_ranking import Match
+from .note_ranking import Holders, Match
 from .query import ABOUT_ME, PAST, PERSONAL, SAID
 from .render import Group, Line
 
 # A note that is older than this says when it was made.
 _OLD = timedelta(180)
-# Two notes of one page that are this alike are about one thing, and the later may have changed it.
-_SAME_MATTER = 0.3
+# Two notes of one page that share this much of their cues are about one thing.
+_SAME_MATTER = 0.5
 # No budget holds more notes than these, except on the pages that a request names.
 _MOST_RANKED = 40
+# A note needs this score to stand beside a list, or if it is over, or if every briefing has it anyway.
+_GOOD = 1.3
 # So many notes with this score come before a list that the request also asks for.
-_MOST_LEADING, _LEADING = 5, 1.4
-# A match with this score is good.
-_GOOD = 1.0
+_MOST_LEADING, _LEADING = 5, 2.0
 #: So many of the best notes stand for what the notes answer, and come before any quotation.
 FIRST_NOTES = 3
+# A request that does not ask for totals gets those of so many labels.
+_MOST_SUMS = 2
 _REMOTE_LENGTH = 25_000
 
 
@@ -60,73 +63,86 @@ class NoteChooser:
         self,
         db: sqlite3.Connection,
         view: View,
-        index: NoteIndex,
         weights: Weights,
         in_prompt: Callable[[Entry], bool],
         companion: str,
     ) -> None:
-        self._db, self._view, self._index, self._weights = db, view, index, weights
+        self._db, self._view, self._weights = db, view, weights
         self._query, self._in_prompt, self._companion = weights.query, in_prompt, companion
-        self._waiting = review.waiting(db, view) if index.cards else []
+        self._holders = Holders(db, view, weights.query)
+        self._waiting = review.waiting(db, view)
 
     def choose(self, closeness: Mapping[int, float]) -> Noted:
-        db, view, index, query = self._db, self._view, self._index, self._query
-        sums, counted = totals.find(db, view, index, query)
+        db, view, holders, query = self._db, self._view, self._holders, self._query
+        sums, counted = totals.find(db, view, holders)
         listed: dict[str, Group] = {}
-        for heading, found in lists.notes(db, view, index, query):
+        for heading, found in lists.notes(db, view, holders):
             for entry in (each for each in found if self._is_wanted(each) and not notes.is_guess(each)):
-                listed.setdefault(
-                    entry.key, [self._line(entry, heading, len(listed), is_listed=True, is_plain=True)]
-                )
-        # Beside a list that answers the request, only a good match adds something.
+                listed.setdefault(entry.key, [self._line(entry, heading, len(listed), is_plain=True)])
         is_answered = bool(listed) or any(line.is_listed for (line,) in sums)
-        matches = note_ranking.rank(index, self._weights, closeness, _GOOD * is_answered)
-        held = set().union(*(match.card.own | match.card.cues for match in matches[:FIRST_NOTES]))
         if ABOUT_ME in query.asks and not query.telling:
-            cards = sorted(index.cards, key=lambda card: (not card.note.always, bool(card.subject)))
-            matches = [Match(card, math.inf, True) for card in cards if card.note.type != AMOUNT]
-        matches = [
-            m
-            for at, m in enumerate(matches)
-            if m.card.key not in counted and (at < _MOST_RANKED or m.is_named)
-        ]
-        ranked = [
-            (score, listed.get(group[0].item.entry.key, group))
-            for score, group in self._ranked(matches[: lists.MOST_LISTED], is_answered=is_answered)
-        ]
+            return Noted([*sums, *listed.values(), *self._everything()], cover=math.inf)
+        matches = note_ranking.rank(db, view, holders, self._weights.cover, closeness, _GOOD * is_answered)
+        held = set().union(*(holders.held_by(match.card) for match in matches[:FIRST_NOTES]))
+        matches = [m for m in matches if m.card.key not in counted]
+        summed, matches = self._summed(matches, is_wanted=not sums)
+        matches = [m for at, m in enumerate(matches[: lists.MOST_LISTED]) if at < _MOST_RANKED or m.is_named]
+        ranked = sorted([*self._ranked(matches, is_answered=is_answered), *summed], key=lambda pair: -pair[0])
         return Noted(
             [*sums, *listed.values()],
-            [group for _, group in ranked],
+            [listed.get(group[0].item.entry.key, group) for _, group in ranked],
             0 if sums else sum(score >= _LEADING for score, _ in ranked[:_MOST_LEADING]),
             math.inf if is_answered else self._weights.cover(held),
         )
 
+    def _everything(self) -> Iterator[Group]:
+        """Yield all that is known of the user, what always matters first."""
+        found = queries.select(
+            self._db, self._view, kind=NOTE, other_than_type=[AMOUNT], order="latest", limit=lists.MOST_LISTED
+        )
+        for entry in sorted(
+            found, key=lambda each: (not each.data.get("always"), bool(word(each, "subject")))
+        ):
+            if self._is_wanted(entry) and not (notes.is_guess(entry) or is_past(entry, self._query.today)):
+                yield [self._line(entry, word(entry, "subject") or phrase("recall.them"), entry.time)]
+
+    def _summed(
+        self, matches: Sequence[Match], *, is_wanted: bool
+    ) -> tuple[list[tuple[float, Group]], list[Match]]:
+        """Return the sums of the labels whose amounts or goal match, and the matches that these leave."""
+        series: dict[str, list[float]] = {}
+        for match in (each for each in matches if each.card.labels):
+            series.setdefault(match.card.labels.partition("\n")[0], []).append(match.score)
+        sums = [
+            (scores[0], totals.brief(self._db, self._view, label, self._query.today))
+            for label, scores in islice(series.items(), _MOST_SUMS * is_wanted)
+        ]
+
+        def stands_out(match: Match) -> bool:
+            scores = series[match.card.labels.partition("\n")[0]]
+            return len(scores) == 1 or match.score > scores[len(scores) // 2]
+
+        left = [
+            each for each in matches if each.card.type != AMOUNT or not each.card.labels or stands_out(each)
+        ]
+        return [(score, group) for score, group in sums if group], left
+
     def _ranked(self, matches: Sequence[Match], *, is_answered: bool) -> Iterator[tuple[float, Group]]:
         query = self._query
-        later = {match.card: self._later(match.card) for match in matches[:_MOST_RANKED]}
-        keys = [card.key for match in matches for card in (match.card, *later.get(match.card, ()))]
-        read = {e.key: e for e in queries.select(self._db, self._view, key=keys) if self._is_wanted(e)}
+        found = queries.select(self._db, self._view, key=[match.card.key for match in matches])
+        read = {entry.key: entry for entry in found if self._is_wanted(entry)}
+        pages: dict[str, list[Entry]] = {}
         for match in (match for match in matches if match.card.key in read):
-            entry = read[match.card.key]
+            pages.setdefault(match.card.page, []).append(read[match.card.key])
+        for at, match in enumerate(match for match in matches if match.card.key in read):
+            entry, page = read[match.card.key], pages[match.card.page]
             is_over = PAST not in query.asks and is_past(entry, query.today)
-            # What is over, and what every briefing has anyway, must match well.
-            if (is_over or match.card.note.always) and match.score < _GOOD:
+            if ((is_over or entry.data.get("always")) and match.score < _GOOD) or (is_over and is_answered):
                 continue
-            if (is_over and is_answered) or (ABOUT_ME in query.asks and (is_over or notes.is_guess(entry))):
-                continue
-            cards = [card for card in (match.card, *later.get(match.card, ())) if card.key in read]
-            heading = self._index.by_subject[match.card.subject][0].note.subject or phrase("recall.them")
-            yield (
-                match.score,
-                [self._line(read[c.key], heading, c.time, is_listed=match.is_named) for c in cards],
-            )
-
-    def _later(self, card: Card) -> list[Card]:
-        """Return the later note of its page that is most like it, as a write-up may have missed a change."""
-        alike = self._index.alike(card) if card.cues and card.note.type not in (AMOUNT, EVENT, TASK) else {}
-        later = (each for each in alike if each.subject == card.subject and day(each.time) > day(card.time))
-        kin = [each for each in later if alike[each] >= _SAME_MATTER and each.note.type != AMOUNT]
-        return sorted(kin, key=alike.__getitem__)[-1:]
+            heading = word(page[0], "subject").strip() or phrase("recall.them")
+            why = reason(query, self._holders.held_by(match.card))
+            both = (entry, *(_later(entry, page) if at < _MOST_RANKED else ()))
+            yield match.score, [self._line(e, heading, e.time, why, is_listed=match.is_named) for e in both]
 
     def _is_wanted(self, entry: Entry) -> bool:
         is_lifted = notes.is_rule(entry) and is_past(entry, self._query.today)
@@ -138,8 +154,9 @@ class NoteChooser:
         entry: Entry,
         heading: str,
         order: float,
+        why: str = "is asked for",
         *,
-        is_listed: bool,
+        is_listed: bool = True,
         is_plain: bool = False,
     ) -> Line:
         query = self._query
@@ -148,24 +165,27 @@ class NoteChooser:
         dated = QUOTE not in entry.data or (
             not is_plain and (looks_back or day(entry.time) < str(query.today - _OLD))
         )
-        why = reason(query, terms(f"{entry.text} {entry.cues}"))
-        item = note_item(
-            entry,
-            query.today,
-            review.beside(self._waiting, entry),
-            dated=dated,
-            reason=why,
-            marks_task=not is_plain,
-        )
-        return Line(
-            item, heading, phrase("recall.rule") if notes.is_rule(entry) else "- ", (order,), is_listed
-        )
+        corrections = review.beside(self._waiting, entry)
+        item = note_item(entry, query.today, corrections, dated=dated, reason=why, marks_task=not is_plain)
+        opening = phrase("recall.rule") if notes.is_rule(entry) else "- "
+        return Line(item, heading, opening, (order,), is_listed)
+
+
+def _later(note: Entry, page: Sequence[Entry]) -> list[Entry]:
+    """Return the last later note of its page on the same matter, as a write-up may have missed a change."""
+    cues = set(names(note, "cues"))
+    if not cues or note.data.get("type") in (AMOUNT, EVENT, TASK):
+        return []
+    later = (each for each in page if each.time > note.time and each.data.get("type") != AMOUNT)
+    kin = (each for each in later if len(cues.intersection(names(each, "cues"))) >= _SAME_MATTER * len(cues))
+    return sorted((each for each in kin if day(each.time) > day(note.time)), key=lambda each: each.time)[-1:]
 
 
 def from_honcho(
-    index: NoteIndex, weights: Weights, remote: Iterable[Entry], floor: quotes.Floor
+    db: sqlite3.Connection, view: View, weights: Weights, remote: Iterable[Entry], floor: quotes.Floor
 ) -> Iterator[Hit]:
     """Yield the hits among Honcho's answers. A conclusion counts only if no note speaks of the same."""
+    known: list[str] = []
     for entry in remote:
         text = entry.text[:_REMOTE_LENGTH]
         passages = (
@@ -176,6 +196,7 @@ def from_honcho(
             ((weights.cover(each.terms.split()), each) for each in passages), key=lambda pair: pair[0]
         )
         if floor.admits(hit := Hit(passage, cover, cover)) and not (
-            entry.kind == CONCLUSION and index.knows(text)
+            entry.kind == CONCLUSION
+            and statements.is_known(text, known := known or note_search.texts(db, view))
         ):
             yield hit

@@ -1,46 +1,43 @@
-"""Ranks the notes for a request: by their subjects' names, their cues, their words and their meaning."""
+"""Ranks the notes for a request: by their subjects' names, their cues, their words and their meaning.
+
+A note's score is what the request shares with it, plus a part of what it shares with the note's whole page.
+A cue that leads to one page only adds 1. The numbers were tuned on half a year of four users' chats.
+"""
 
 import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..notes.note import AMOUNT
-from ..store.terms import terms
-from .message_ranking import Weights
-from .note_index import Card, NoteIndex
-from .query import GENERAL, OWN, PERSONAL, SEEKING, WEAK
+from ..store import note_search
+from ..store.note_search import Card
+from ..store.scope import View
+from .query import GENERAL, OWN, PERSONAL, SEEKING, WEAK, Query
 
-# A rare cue that the request has adds 1 to a note's score. These were tuned on months of two users' chats.
-# A word of the note's own text, and another form of a word, add this share of that.
-_OWN_WORD = 0.8
-_OTHER_FORM = 0.6
-# Each note of a subject or a day that the request names gets this. On a longer page or period it gets less.
-_NAMED = 1.0
-_SHORT_PAGE = 6
-# Meaning counts for so many notes, from this closeness on. That much more of it is worth a rare cue.
-_CLOSEST = 10
-_CLOSE = 0.15
-_CLOSER = 0.22
-# So many notes, with this share of the best score, lend of theirs to like notes and to their own page.
-_LENDERS = 5
-_LENDS = 0.7
-_ALIKE = 1.8
-_SAME_PAGE = 0.7
-_MOST_LENT = 2.0
+# A word of the note's own text, another form of a word, and the score of an amount count for this share.
+_OWN_WORD, _OTHER_FORM, _AMOUNT = 0.5, 0.8, 0.5
+# Words that share this many first letters, and differ only in so many last ones, are forms of one word.
+_ROOT, _ENDING = 5, 2
+# A term counts half if it leads to about so many pages.
+_HALF_WORTH = 9
+# Each note gets this share of its page's score. A request that names the subject adds so much to that.
+_OF_PAGE, _NAMED = 0.5, 1.2
+# So many of the best notes lend to those that share their cues, together at most this score.
+_LENDERS, _MOST_LENT = 3, 2.0
+# Meaning counts for so many notes, from this closeness on. That much more of it is worth a cue.
+_CLOSEST, _CLOSE, _CLOSER = 10, 0.15, 0.22
 # The best note needs this score: for a request, for one on the user's affairs, and for a general question.
-_FLOOR = 0.5
-_FLOOR_IF_OWN = 0.35
-_FLOOR_IF_GENERAL = 0.75
-# Any other note needs half of that, and this share of the best.
-_TAIL = 0.3
-# Each further note of a page counts this much of the one before, so that a long page leaves room for others.
-_FURTHER = 0.93
+_FLOOR, _FLOOR_IF_OWN, _FLOOR_IF_GENERAL = 0.8, 0.5, 1.2
+# Any other note needs this score, and this share of the best.
+_LEAST, _TAIL = 0.35, 0.25
 # A request with more terms shares one with some note by chance.
 _USUAL_TERMS = 8
 # A note without cues needs this cover, unless the request is personal or seeks a suggestion.
 _COVER = 0.72
+_MOST_DATED = 50
 
 
 class Match(NamedTuple):
@@ -50,87 +47,154 @@ class Match(NamedTuple):
     is_named: bool
 
 
-def rank(index: NoteIndex, weights: Weights, closeness: Mapping[int, float], least: float = 0) -> list[Match]:
-    """Return the notes that bear on the query, the best first.
+class Holders:
+    """The notes that have the terms of one query. Building it is one read of the store."""
 
-    With `least`, each needs that score, and half of it by itself.
+    def __init__(self, db: sqlite3.Connection, view: View, query: Query) -> None:
+        self.query = query
+        asked = {**query.hints, **query.terms}
+        rows = defaultdict(list)
+        spans = {span for term in asked for span in _spans(term)}
+        for form, card, is_cue, share in note_search.holding(db, view, spans):
+            rows[form].append((card, is_cue, share))
+        #: For each term of the query, the notes that have it or a form of it, and what that is worth to each.
+        self.of: dict[str, dict[Card, float]] = {term: {} for term in asked}
+        #: For each term, the notes that have that very term as a cue.
+        self.cued: dict[str, list[Card]] = defaultdict(list)
+        #: For each term, the pages of which it spells a part of a name, each with that share.
+        self.naming: dict[str, dict[str, float]] = {}
+        for form, postings in rows.items():
+            pages = len({card.page or card.labels or card for card, _, _ in postings})
+            rarity = 1 - math.log(pages) / math.log(_HALF_WORTH**2 + pages)
+            for term in (each for each in asked if each == form or _is_form(form, each)):
+                worth = rarity * math.sqrt(min(1, asked[term])) * (1 if form == term else _OTHER_FORM)
+                gains = self.of[term]
+                for card, is_cue, share in postings:
+                    gain = worth if is_cue or not card.has_cues else worth * _OWN_WORD
+                    gains[card] = max(gain, gains.get(card, 0))
+                    if share:
+                        names = self.naming.setdefault(term, {})
+                        names[card.page] = max(share, names.get(card.page, 0))
+                    if is_cue and form == term:
+                        self.cued[term].append(card)
+
+    def named(self, terms: Iterable[str]) -> set[str]:
+        """Return the pages of which these terms spell a whole name."""
+        shares: dict[str, float] = defaultdict(float)
+        # What many subjects are called, such as "the customer", names none of them.
+        for names in (self.naming.get(term, {}) for term in terms):
+            is_shared = sum(share == 1 for share in names.values()) > 2
+            for page, share in names.items():
+                shares[page] += share * (share < 1 or not is_shared)
+        return {page for page, share in shares.items() if share > 0.99}
+
+    def held_by(self, card: Card) -> set[str]:
+        return {term for term, gains in self.of.items() if card in gains}
+
+
+def rank(
+    db: sqlite3.Connection,
+    view: View,
+    holders: Holders,
+    cover: Callable[[Iterable[str]], float],
+    closeness: Mapping[int, float],
+    least: float = 0,
+) -> list[Match]:
+    """Return the notes that bear on the query, the best first. `closeness` is by the notes' passages.
+
+    With `least`, each needs that score before any other lends to it.
     """
-    query, scores = weights.query, _by_words(index, weights)
-    # A model finds all texts alike in a language that it does not know, so only the closest few stand out.
-    closest = heapq.nlargest(_CLOSEST, closeness.values())
-    usual = max(_CLOSE, closest[-1] if len(closest) == _CLOSEST else 0)
-    for card in index.cards if closeness else ():
-        if (lead := closeness.get(card.passage, 0) - usual) > 0:
-            scores[card] += min(1, lead / _CLOSER)
-    named = index.named([*query.terms, *query.context])
-    for subject, share in named.items():
-        bonus = _NAMED * share * min(1, math.sqrt(_SHORT_PAGE / len(index.by_subject[subject])))
-        for card in index.by_subject[subject]:
-            scores[card] += bonus * (card.note.type != AMOUNT)
-        # The notes of other subjects that speak of this one get half as much.
-        if share == 1 and (name := set(terms(subject)) - query.terms.keys()):
-            for card in index.by_term.get(min(name), ()):
-                scores[card] += _NAMED / 2 * (card.subject != subject and name <= card.own)
-    for period in query.meant_periods:
-        bonus = _NAMED / math.sqrt(1 + (period.last - period.first).days / _SHORT_PAGE)
-        first, last = str(period.first), str(period.last)
-        for card in (card for card in index.cards if card.note.on and card.note.type != AMOUNT):
-            if card.note.on <= last and (card.note.until or card.note.on) >= first:
-                scores[card] += bonus
+    query = holders.query
     is_general = GENERAL in query.asks and SEEKING not in query.asks
     floor = _FLOOR_IF_OWN if OWN in query.asks else _FLOOR_IF_GENERAL if is_general else _FLOOR
-    lenders = heapq.nlargest(_LENDERS, scores, key=lambda card: (scores[card], card.passage))
-    if not lenders or (best := scores[lenders[0]]) < floor:
+    named = holders.named([*query.terms, *query.context])
+    others = [_by_meaning(db, view, closeness), *_by_days(db, view, query)]
+    scores = _with_pages(db, view, [*_by_words(holders, cover, floor), *others], named)
+    if (best := max(scores.values(), default=0)) < floor and not named:
         return []
-    lent: dict[Card, float] = defaultdict(float)
-    for lender in (card for card in lenders if card.cues and scores[card] >= _LENDS * min(best, _MOST_LENT)):
-        page = index.by_subject[lender.subject] if lender.subject else ()
-        shares = defaultdict(
-            float, {card: _ALIKE * likeness for card, likeness in index.alike(lender).items()}
-        )
-        for card in page:
-            shares[card] += _SAME_PAGE / math.sqrt(len(page))
-        for card, share in shares.items():
-            lent[card] = math.hypot(
-                lent[card], min(share, 1) * min(scores[lender], _MOST_LENT) * (card is not lender)
-            )
-    for card, gain in lent.items():
-        scores[card] += gain * (card.note.type != AMOUNT and (not least or scores[card] >= least / 2))
-    least = max(least, floor / 2, _TAIL * best)
+    lenders = [] if least else heapq.nlargest(_LENDERS, scores, key=lambda card: (scores[card], card.passage))
+    total = sum(scores[card] ** 2 for card in lenders)
+    shares = {card.passage: scores[card] ** 2 / total for card in lenders if total}
+    for card, likeness in note_search.alike(db, view, shares):
+        scores[card] += likeness * min(best, _MOST_LENT) * (card.type != AMOUNT)
+    tail = max(_LEAST, _TAIL * best)
     matches = (
-        Match(card, score, named.get(card.subject) == 1) for card, score in scores.items() if score >= least
+        Match(card, score, card.page in named and card.type != AMOUNT) for card, score in scores.items()
     )
-    return _across_pages(sorted(matches, key=lambda match: (-match.score, -match.card.passage)), least)
+    kept = (match for match in matches if match.score >= max(least, 0 if match.is_named else tail))
+    return sorted(kept, key=lambda match: (-match.score, -match.card.passage))
 
 
-def _across_pages(matches: Sequence[Match], least: float) -> list[Match]:
-    """Return the matches in the order of what each adds to the better ones of its page."""
-    taken: Counter[object] = Counter()
-    worth = {}
-    for match in matches:
-        page = match.card.subject or match.card
-        worth[match] = match.score * _FURTHER ** taken[page]
-        taken[page] += 1
-    kept = (match for match in matches if worth[match] >= least or match.is_named)
-    return sorted(kept, key=lambda match: -worth[match])
-
-
-def _by_words(index: NoteIndex, weights: Weights) -> dict[Card, float]:
-    query, scores = weights.query, defaultdict[Card, float](float)
-    asked, length = {**query.hints, **query.terms}, math.sqrt(max(1, len(query.terms) / _USUAL_TERMS))
-    for term in sorted(asked.keys() - index.general_terms):
-        # A cue was chosen for such a request. A word of the text says less, the commoner it is in chats.
-        of_cue, of_text = math.sqrt(asked[term]), _OWN_WORD * weights.of[term] / weights.rarest
-        gains: dict[Card, float] = {}
-        for form in (term, *(index.forms(term) if term not in WEAK else ())):
-            worth = index.rarity(form) * (1 if form == term else _OTHER_FORM) / length
-            for card in index.by_term.get(form, ()):
-                gains[card] = max(gains.get(card, 0), worth * (of_cue if form in card.cues else of_text))
+def _with_pages(
+    db: sqlite3.Connection, view: View, signals: Sequence[Mapping[Card, float]], named: set[str]
+) -> defaultdict[Card, float]:
+    """Return each note's gains from the signals, added up, with a share of its page's."""
+    pages: dict[str, list[Card]] = defaultdict(list)
+    for card in note_search.cards(db, view, "page", named.union(c.page for s in signals for c in s) - {""}):
+        pages[card.page].append(card)
+    scores, of_page = defaultdict[Card, float](float), defaultdict(float, dict.fromkeys(named, _NAMED))
+    for gains in signals:
+        hits = defaultdict(list)
         for card, gain in gains.items():
             scores[card] += gain
-    for card in [card for card in scores if not card.cues]:
-        is_wanted = query.asks & {PERSONAL, SEEKING} and weights.cover(card.own - WEAK) >= _COVER / 3
-        scores[card] = (
-            max(_FLOOR_IF_GENERAL, scores[card]) if is_wanted or weights.cover(card.own) >= _COVER else 0
-        )
+            hits[card.page].append(gain)
+        # A signal says more of a page, the more of its notes it reaches.
+        for page, each in hits.items():
+            of_page[page] += max(each) * math.sqrt(len(each) / max(len(each), len(pages[page])))
+    for page, score in of_page.items():
+        for card in pages[page]:
+            scores[card] += _OF_PAGE * score
+    for card in (card for card in scores if card.type == AMOUNT):
+        scores[card] *= _AMOUNT
     return scores
+
+
+def _by_words(
+    holders: Holders, cover: Callable[[Iterable[str]], float], floor: float
+) -> Iterator[dict[Card, float]]:
+    """Yield the gains from each term, and last those of the notes without cues."""
+    query = holders.query
+    length = math.sqrt(max(1, len(query.terms) / _USUAL_TERMS))
+    for gains in holders.of.values():
+        yield {card: gain / length for card, gain in gains.items() if card.has_cues}
+    # Nobody chose their words for a later request, so they must share a good part of it.
+    needed = _COVER / 3 if query.asks & {PERSONAL, SEEKING} else _COVER
+    held = {c: holders.held_by(c) for gains in holders.of.values() for c in gains if not c.has_cues}
+    yield {
+        card: max(floor, sum(holders.of[term][card] for term in sorted(terms)) / length)
+        for card, terms in held.items()
+        if cover(terms - WEAK) >= needed or cover(terms) >= _COVER
+    }
+
+
+def _by_meaning(db: sqlite3.Connection, view: View, closeness: Mapping[int, float]) -> dict[Card, float]:
+    # A model finds all texts alike in a language that it does not know, so only the closest few stand out.
+    closest = heapq.nlargest(_CLOSEST, closeness, key=closeness.__getitem__)
+    usual = max(_CLOSE, closeness[closest[-1]] if len(closest) == _CLOSEST else 0)
+    found = note_search.cards(db, view, "passage", (each for each in closest if closeness[each] > usual))
+    return {card: min(1, (closeness[card.passage] - usual) / _CLOSER) for card in found}
+
+
+def _by_days(db: sqlite3.Connection, view: View, query: Query) -> Iterator[dict[Card, float]]:
+    """Yield the notes on each period that the query names. One day is worth a cue, and more are less."""
+    for period in query.meant_periods:
+        dated = note_search.on_days(db, view, str(period.first), str(period.last), _MOST_DATED)
+        found = note_search.cards(db, view, "key", (each.key for each in dated))
+        yield dict.fromkeys(found, 1 / math.sqrt(1 + (period.last - period.first).days / 7))
+
+
+def _spans(term: str) -> list[tuple[str, str]]:
+    """Return the ranges of terms that hold this one, its other forms, and the words that it is made of."""
+    if term in WEAK or len(term) < _ROOT or not term.isalpha():
+        return [(term, term)]
+    root = term[: max(_ROOT, len(term) - _ENDING)]
+    parts = (part for at in range(_ROOT + 1, len(term) - _ENDING) for part in (term[:at], term[-at:]))
+    return [(root, root + "\U0010ffff"), *((part, part) for part in parts)]
+
+
+def _is_form(other: str, term: str) -> bool:
+    if term in WEAK or not term.isalpha():
+        return False
+    common = max(_ROOT, max(len(term), len(other)) - _ENDING)
+    is_part = _ROOT < len(other) < len(term) - _ENDING and (term.startswith(other) or term.endswith(other))
+    return is_part or term[:common] == other[:common]

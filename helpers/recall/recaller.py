@@ -1,6 +1,5 @@
 """Recall from the embedded store: a message goes in, and the block for the model comes out. It only reads."""
 
-import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,9 +10,8 @@ from typing import TYPE_CHECKING
 
 from ..base.model import CHAT_NOTE, NOTE, NOTICED, OUTDATED_BY, Block, Entry, Item, Scope
 from ..notes.note import QUOTE
-from ..store import note_search, stemming
+from ..store import note_search
 from ..store.database import LOCK_WAIT
-from ..store.index import stale
 from ..store.scope import View
 from ..store.search import Passage, Search
 from ..store.store import Store
@@ -23,7 +21,6 @@ from .embedding import Embedder
 from .lines import quotation, quoted
 from .message_ranking import CANDIDATES, Hit, Ranker, Weights
 from .note_choice import FIRST_NOTES, NoteChooser, Noted, from_honcho
-from .note_index import NoteIndex
 from .query import parse
 from .render import Group, Line
 
@@ -32,8 +29,6 @@ if TYPE_CHECKING:
 
 # Without a deadline there is time for a model to load.
 _MODEL_WAIT = 60.0
-_MOST_NOTES = 10_000
-_MOST_VIEWS = 4
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,6 @@ class Recaller:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._meanings: dict[str, Meaning] = {}
-        self._indexes: dict[object, NoteIndex] = {}
         self._lock = threading.Lock()
 
     def recall(self, scope: Scope, ask: Ask, budget: int) -> Block:
@@ -78,16 +72,13 @@ class Recaller:
             if query.is_empty:
                 return Block()
             ranker, floor = Ranker(search, query, ask.in_prompt), quotes.floor_of(query)
-            index = self.note_index(db, view)
             closeness = probe.closest(Search(db, view, kinds=(NOTE,))) if probe else {}
-            noted = NoteChooser(db, view, index, ranker.weights, ask.in_prompt, ask.companion).choose(
-                closeness
-            )
+            noted = NoteChooser(db, view, ranker.weights, ask.in_prompt, ask.companion).choose(closeness)
             may_match = ranker.best_cover >= floor.cover or probe or query.owned or query.periods
             hits = ranker.rank(probe) if may_match or noted.ranked else []
             solved, hits = solutions.for_request(db, view, ask.text, hits, ask.in_prompt)
             theirs = from_honcho(
-                index, ranker.weights, (each for each in remote if not ask.in_prompt(each)), floor
+                db, view, ranker.weights, (each for each in remote if not ask.in_prompt(each)), floor
             )
             groups = _by_worth(ranker, noted, hits, islice(theirs, floor.most), ask.companion, budget)
             listed = [line for group in (*noted.listed, *noted.ranked) for line in group if line.is_listed]
@@ -96,9 +87,9 @@ class Recaller:
     def search(self, scope: Scope, ask: Ask, limit: int) -> list[Item]:
         """Return the best `limit` entries for an explicit search. Their texts are not yet neutralised."""
         view = self._store.view(scope)
-        probe = self._probe(view, ask, explicit=True)
+        probe, remote = self._probe(view, ask, explicit=True), ask.remote()
         with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
-            search, index = Search(db, view, ask.session, ask.kinds), self.note_index(db, view)
+            search = Search(db, view, ask.session, ask.kinds)
             query = parse(ask.text, ask.now, names=search.names, explicit=True)
             if query.is_empty or limit <= 0:
                 return []
@@ -111,8 +102,8 @@ class Recaller:
             ]
             keys = {hit.entry.key for hit in hits}
             outdated = quotes.outdated(note_search.made_from(db, view, keys))
-        remote = (entry for entry in ask.remote() if not ask.kinds or entry.kind in ask.kinds)
-        hits += from_honcho(index, ranker.weights, remote, quotes.EXPLICIT)
+            theirs = (entry for entry in remote if not ask.kinds or entry.kind in ask.kinds)
+            hits += from_honcho(db, view, ranker.weights, theirs, quotes.EXPLICIT)
         found: dict[str, Item] = {}
         for hit in sorted(hits, key=lambda hit: -hit.score):
             entry, item = hit.entry, quoted(ranker.weights, hit, len(hit.passage.text))
@@ -129,18 +120,9 @@ class Recaller:
         view, query = self._store.view(scope), parse(ask.text, ask.now, explicit=True)
         with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
             weights = Weights(query, {**query.hints, **query.terms})
-            noted = NoteChooser(
-                db, view, self.note_index(db, view), weights, ask.in_prompt, ask.companion
-            ).choose({})
+            noted = NoteChooser(db, view, weights, ask.in_prompt, ask.companion).choose({})
         lines = (line for group in (*noted.listed, *noted.ranked) for line in group if line.is_listed)
         return render.in_order(list({line.item.entry.key: line for line in lines}.values()))
-
-    def note_index(self, db: sqlite3.Connection, view: View) -> NoteIndex:
-        key = (self._store.epoch(), note_search.signature(db, view), stemming.name(), stale(db) > 0)
-        with self._lock:
-            index = self._indexes.pop(key, None) or NoteIndex(note_search.indexed(db, view, _MOST_NOTES))
-            self._indexes = dict([*self._indexes.items(), (key, index)][-_MOST_VIEWS:])
-            return index
 
     def catch_up(self, embedder: Embedder, seconds: float, wanted: Callable[[Scope], bool]) -> bool:
         """Embed what lacks vectors, newest first. True when more remains and the model is not failing."""

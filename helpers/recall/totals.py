@@ -2,22 +2,22 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from functools import partial
 
 from ..base.model import Entry
 from ..base.prompts import phrase
-from ..base.text import day
 from ..notes.note import AMOUNT, GOAL, PERIODS, Note
 from ..store import note_search, queries
-from ..store.note_search import DayTotal
+from ..store.note_search import Card, DayTotal
 from ..store.scope import View
 from ..store.terms import terms
 from .dates import Period
 from .lines import computed, is_past, note_item, short_day
-from .note_index import NoteIndex
-from .query import AMOUNTS, Query
+from .lists import general_terms
+from .note_ranking import Holders
+from .query import AMOUNTS
 from .render import Group, Line
 
 TOTAL = "total"
@@ -30,80 +30,99 @@ _MONTH_WEEK = "month_week"
 _EVER = Period(date.min, date.max)
 
 
-def find(db: sqlite3.Connection, view: View, index: NoteIndex, query: Query) -> tuple[list[Group], set[str]]:
-    """Return the totals of the labels that the query means, and the keys of the amounts that they count."""
-    is_asked = AMOUNTS in query.asks or bool(index.general[AMOUNT] & query.telling)
-    # Unasked, a sum only stands in for amounts that are too many to show.
-    fitting = _labels(index, query) if is_asked or len(query.telling) <= _FEW // 2 else []
-    labels = [each for each in fitting if is_asked or len(index.by_label[each]) > _FEW]
-    if not labels:
+def find(db: sqlite3.Connection, view: View, holders: Holders) -> tuple[list[Group], set[str]]:
+    """Return the totals that the query asks for, and the keys of the amounts that they count."""
+    query = holders.query
+    is_on_amounts = query.past_periods and any(c.type == AMOUNT for t in query.telling for c in holders.of[t])
+    if not (AMOUNTS in query.asks or is_on_amounts or general_terms(db, view, holders, AMOUNT)):
         return [], set()
-    is_asked |= bool(query.past_periods)
+    amounts: dict[str, set[Card]] = defaultdict(set)
+    for card in note_search.cards(db, view, "type", [AMOUNT]):
+        for label in filter(None, card.labels.split("\n")):
+            amounts[label].add(card)
+    if not (labels := _labels(amounts, holders)):
+        return [], set()
     periods = query.past_periods or [_EVER]
     span = Period(min(each.first for each in periods), max(each.last for each in periods))
-    heading = phrase("recall.open_totals" if note_search.has_unread(db, view) else "recall.totals")
+    heading = _heading(db, view)
     lines: list[tuple[int, Line]] = []
     for place, label in enumerate(labels):
         items, days = [], note_search.totals_by_day(db, view, label)
-        for unit in dict.fromkeys(each.unit.casefold() for each in days):
-            sums = _Sums(label, [each for each in days if each.unit.casefold() == unit], span, query.today)
-            texts = [*sums.sums(), *(sums.details(_goals(db, view, index, label, unit)) if is_asked else ())]
+        # A goal may be set under any label of these very amounts.
+        goals = _goals(db, view, {each for each, cards in amounts.items() if cards == amounts[label]})
+        for unit, of_unit in by_unit(days).items():
+            sums = _Sums(label, of_unit, span, query.today)
+            own = [goal for goal in goals if Note.of(goal).unit.casefold() in (unit, "")][:2]
+            texts = [*sums.sums(), *sums.details(own)]
             items += [computed(TOTAL, text, view.scope, "added up from notes") for text in texts]
-        cards = sorted((card.note.on or day(card.time), card.key) for card in index.by_label[label])
-        within = [key for when, key in cards if str(span.first) <= when <= str(span.last)]
-        if is_asked and len(within) <= _FEW:
-            amounts = sorted(queries.select(db, view, key=within), key=lambda each: within.index(each.key))
-            items += [note_item(each, query.today, reason="is counted") for each in amounts]
+        within = [each for each in days if str(span.first) <= each.day <= str(span.last)]
+        if sum(each.times for each in within) <= _FEW:
+            keys = [key for each in within for key in each.keys.split()]
+            found = sorted(queries.select(db, view, key=keys), key=lambda each: keys.index(each.key))
+            items += [note_item(each, query.today, reason="is counted") for each in found]
         lines += (
-            (at, Line(item, heading, order=(place, at), is_listed=is_asked)) for at, item in enumerate(items)
+            (at, Line(item, heading, order=(place, at), is_listed=True)) for at, item in enumerate(items)
         )
     # Each label's sum comes before any label's details.
     groups: list[Group] = [[line] for _, line in sorted(lines, key=lambda pair: pair[0])]
-    return groups, {card.key for label in labels for card in index.by_label[label]}
+    return groups, {card.key for label in labels for card in amounts[label]}
 
 
-def _labels(index: NoteIndex, query: Query) -> list[str]:
+def brief(db: sqlite3.Connection, view: View, label: str, today: date) -> Group:
+    """Return a label's sum over all time, which stands in for its amounts. A single amount has none."""
+    units = by_unit(days := note_search.totals_by_day(db, view, label))
+    texts = (text for each in units.values() for text in _Sums(label, each, _EVER, today).sums())
+    lines = [
+        Line(computed(TOTAL, text, view.scope, "added up from notes"), _heading(db, view)) for text in texts
+    ]
+    return lines if sum(each.times for each in days) > 1 else []
+
+
+def by_unit(days: Iterable[DayTotal]) -> dict[str, list[DayTotal]]:
+    found = defaultdict(list)
+    for each in days:
+        found[each.unit.casefold()].append(each)
+    return found
+
+
+def _heading(db: sqlite3.Connection, view: View) -> str:
+    return phrase("recall.open_totals" if note_search.has_unread(db, view) else "recall.totals")
+
+
+def _labels(amounts: Mapping[str, set[Card]], holders: Holders) -> list[str]:
     """Return the labels that fit the query, the best first. Of any that share amounts, only the narrowest."""
-    sets = {label: set(cards) for label, cards in index.by_label.items()}
-    meant = {label for label in sets if set() < set(terms(label)) <= query.terms.keys()}
+    query, every = holders.query, set().union(*amounts.values())
+    meant = {label for label in amounts if set() < set(terms(label)) <= query.terms.keys()}
     fit: dict[str, float] = defaultdict(float)
     for term in sorted(query.telling):
-        forms = {term} if term in index.by_term else index.forms(term)
-        holders = {card for form in forms for card in index.by_term[form] if card.note.type == AMOUNT}
-        holders |= {
-            card
-            for subject in index.named([term])
-            for card in index.by_subject[subject]
-            if card.note.type == AMOUNT
-        }
-        shared = {label: count for label, cards in sets.items() if (count := len(cards & holders))}
+        pages, gains = holders.named([term]), holders.of[term]
+        found = {card for card in every if card in gains or card.page in pages}
+        shared = {label: count for label, cards in amounts.items() if (count := len(cards & found))}
         # A term means the label whose amounts are most nearly those that have it.
-        overlaps = {label: count / len(sets[label] | holders) for label, count in shared.items()}
+        overlaps = {label: count / len(amounts[label] | found) for label, count in shared.items()}
         meant.update(label for label, each in overlaps.items() if each >= max(0.5, *overlaps.values()))
         for label, count in shared.items():
             # One amount has every word of its own, so its label fits too easily.
-            fit[label] += count / (len(sets[label]) + 1) * index.rarity(term)
+            fit[label] += count / (len(amounts[label]) + 1) * max(gains.values())
     least = max((fit[label] for label in meant), default=0) * _RIVAL
-    found: list[str] = []
+    chosen: list[str] = []
     # A label's place among its amounts' labels says how wide it is.
-    width = {label: min(card.note.labels.index(label) for card in sets[label]) for label in meant}
+    width = {label: min(card.labels.split("\n").index(label) for card in amounts[label]) for label in meant}
     good = (label for label in sorted(meant) if fit[label] >= least)
-    for label in sorted(good, key=lambda each: (len(sets[each]), each not in query.words, width[each])):
-        if all(sets[label].isdisjoint(sets[each]) for each in found):
-            found.append(label)
-    best = max(found, key=fit.__getitem__, default="")
-    found = [label for label in found if label == best or not width[label]]
-    return sorted(found, key=lambda label: -fit[label])[:_MOST_LABELS]
+    for label in sorted(good, key=lambda each: (len(amounts[each]), each not in query.words, width[each])):
+        if all(amounts[label].isdisjoint(amounts[each]) for each in chosen):
+            chosen.append(label)
+    best = max(chosen, key=fit.__getitem__, default="")
+    chosen = [label for label in chosen if label == best or not width[label]]
+    return sorted(chosen, key=lambda label: -fit[label])[:_MOST_LABELS]
 
 
-def _goals(db: sqlite3.Connection, view: View, index: NoteIndex, label: str, unit: str) -> list[Entry]:
-    """Return the goals that are set for these very amounts, under any of their labels."""
-    same = {each for each, cards in index.by_label.items() if cards == index.by_label[label]}
-    goals = (card for card in index.cards if card.note.type == GOAL and card.note.value is not None)
-    keys = [
-        c.key for c in goals if same.intersection(c.note.labels[:1]) and c.note.unit.casefold() in (unit, "")
+def _goals(db: sqlite3.Connection, view: View, labels: set[str]) -> list[Entry]:
+    """Return the goals with a value whose first label is one of these, the latest first."""
+    found = queries.select(db, view, type=GOAL, link=("labels", labels), order="latest")
+    return [
+        e for e in found if (goal := Note.of(e)).value is not None and labels.intersection(goal.labels[:1])
     ]
-    return queries.select(db, view, key=keys, order="latest", limit=2)
 
 
 class _Sums:

@@ -218,5 +218,4 @@ class Reader:
         extras = replace(extras, leads=self.companion_sections(caller, _BRIEFING_WAIT))
         view, today = self.store.view(caller.scope), date.fromisoformat(day(self.clock()))
         with self.store.reading(_BRIEFING_WAIT) as db:
-            index = self.recaller.note_index(db, view)
-            return brief(db, view, caller, index, profile, extras, budget, today)
+            return brief(db, view, caller, profile, extras, budget, today)

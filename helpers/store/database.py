@@ -24,7 +24,18 @@ LOCK_WAIT = 5.0
 _UNSPILLED = 16 * 2**20
 _HIGHEST_VERSION = 1_000
 #: The starts of the names of tables that a rebuild makes anew, or does without.
-_NOT_KEPT = ("sqlite_", "search", "passages", "shelves", "vectors", "models", "links", "cursors", "import")
+_NOT_KEPT = (
+    "sqlite_",
+    "note_",
+    "search",
+    "passages",
+    "shelves",
+    "vectors",
+    "models",
+    "links",
+    "cursors",
+    "import",
+)
 
 
 @contextmanager

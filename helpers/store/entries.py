@@ -73,8 +73,8 @@ def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
         ),
     )
     shared.touch(db, entry.key)
-    before = (old.entry.text, old.entry.cues, old.entry.scope, old.archived)
-    if before != (entry.text, entry.cues, scope, new.archived):
+    before = (old.entry.text, old.entry.cues, old.entry.data.get("type"), old.entry.scope, old.archived)
+    if before != (entry.text, entry.cues, entry.data.get("type"), scope, new.archived):
         index.remove(db, row_id)
         if not (new.archived or aside):
             index.add(db, row_id, entry)

@@ -17,7 +17,7 @@ from itertools import count, groupby
 from zlib import crc32
 
 from ..base.model import LESSON, MESSAGE, NOTE, USER, Entry, cues_in
-from . import state, stemming
+from . import note_index, state, stemming
 from .passages import spans
 from .terms import load_stemmer, rough_terms, tells_a_wish, terms
 
@@ -76,12 +76,16 @@ def add_all(db: sqlite3.Connection, by_row: Mapping[int, Entry]) -> None:
             postings += _postings([(row[0], row[-1]) for row in own])
     db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
     db.executemany(_POST, postings)
+    for passage, row_id, part, *_ in rows:
+        if not part and by_row[row_id].kind == NOTE:
+            note_index.add(db, passage, by_row[row_id])
 
 
 def remove(db: sqlite3.Connection, row_id: int) -> None:
     # The stored terms, not fresh ones: another Python's Unicode tables may read the text differently.
     if not (passages := _stored(db, row_id)):
         return
+    note_index.remove(db, passages[0][0])
     db.executemany(_UNPOST, _postings(passages, unhashed=passages[0][0] <= (state.get(db, _UNHASHED) or 0)))
     for (model,) in db.execute("SELECT id FROM models").fetchall():
         db.executemany(
@@ -123,6 +127,8 @@ def refresh(db: sqlite3.Connection) -> None:
     """Index the latest few outdated passages anew. The passages, and so the vectors, stay."""
     name = stemming.name()
     last = _last_outdated(db)
+    if state.get(db, _STEMMER) != name:
+        note_index.rebuild(db)
     state.put(db, _STEMMER, name)
     unhashed = state.get(db, _UNHASHED) or 0
     latest = "SELECT entry FROM passages WHERE id <= ? ORDER BY id DESC LIMIT ?"

@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Callable
 
+from . import note_index
+
 
 def _create(db: sqlite3.Connection, script: str) -> None:
     # executescript() would commit the transaction that makes a migration all or nothing.
@@ -243,6 +245,34 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         " BEGIN DELETE FROM written_up WHERE key = old.key; END"
     )
     db.execute("ALTER TABLE imports ADD COLUMN files TEXT NOT NULL DEFAULT ''")
+    _create(
+        db,
+        """
+        CREATE TABLE note_cards (
+            passage INTEGER PRIMARY KEY,
+            key TEXT NOT NULL,
+            person TEXT NOT NULL,
+            project TEXT NOT NULL,
+            isolated INTEGER NOT NULL,
+            page TEXT NOT NULL,
+            type TEXT NOT NULL,
+            labels TEXT NOT NULL,
+            has_cues INTEGER NOT NULL
+        );
+        CREATE INDEX note_cards_by_key ON note_cards (key);
+        CREATE INDEX note_cards_by_page ON note_cards (page);
+        CREATE INDEX note_cards_by_type ON note_cards (type);
+        CREATE TABLE note_terms (
+            term TEXT NOT NULL,
+            passage INTEGER NOT NULL,
+            is_cue INTEGER NOT NULL,
+            naming REAL NOT NULL,
+            PRIMARY KEY (term, passage)
+        ) WITHOUT ROWID;
+        CREATE INDEX note_terms_by_passage ON note_terms (passage)
+        """,
+    )
+    note_index.rebuild(db)
     db.execute("ALTER TABLE shared ADD COLUMN is_restored INTEGER NOT NULL DEFAULT 0")
     # A write-up reviews the notes that are there already, and the user is told.
     for key in ("write-ups:review", "upgraded"):

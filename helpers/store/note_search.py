@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
 
 from ..base.model import MESSAGE, NOTE, Entry
 from .queries import COLUMNS, from_row
@@ -12,17 +12,22 @@ from .search import IS_WRITTEN_UP
 
 # A write-up reads the oldest messages first, so any that it has yet to read are among the last stored.
 _LAST_STORED = 200
+# A cue that so many notes have says nothing of how alike two of them are.
+_COMMON = 25
+_CARD = "e.passage, e.key, e.page, e.type, e.labels, e.has_cues"
 
 
-class Indexed(NamedTuple):
+class Card(NamedTuple):
+    """What ranking needs of a live note."""
+
+    passage: int
     key: str
-    text: str
-    time: float
-    data: str
-    #: Its first passage, whose terms end with those of its cues. An archived note has none.
-    passage: int | None
-    stop: int
-    terms: str
+    #: Its subject, case-folded.
+    page: str
+    type: str
+    #: One a line, from specific to general.
+    labels: str
+    has_cues: bool
 
 
 class DayTotal(NamedTuple):
@@ -30,28 +35,87 @@ class DayTotal(NamedTuple):
     unit: str
     times: int
     total: float
+    #: The keys of the amounts, with spaces between them.
+    keys: str
 
 
-def signature(db: sqlite3.Connection, view: View) -> tuple[object, ...]:
-    """Return a value that changes whenever a note of the person's is indexed or leaves the index."""
-    found = db.execute(
-        "SELECT count(*), max(p.id) FROM entries AS e INDEXED BY entries_by_person CROSS JOIN passages AS p"
-        f" ON p.entry = e.id WHERE e.person = :view_person AND e.kind = '{NOTE}'",
+def holding(
+    db: sqlite3.Connection, view: View, spans: Iterable[tuple[str, str]]
+) -> Iterator[tuple[str, Card, bool, float]]:
+    """Yield each term from the first to the last of a span, with each note that has it.
+
+    With them come whether the term is a cue of that note, and its share of a name of the note's subject.
+    """
+    rows = db.execute(
+        f"SELECT term, is_cue, naming, {_CARD} FROM json_each(:spans) AS span CROSS JOIN note_terms"
+        " ON term BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')"
+        f" CROSS JOIN note_cards AS e USING (passage) WHERE {view.scope_sql}",
+        view.parameters | {"spans": json.dumps(list(spans))},
+    )
+    return ((row[0], Card(*row[3:]), row[1], row[2]) for row in rows)
+
+
+def cards(
+    db: sqlite3.Connection,
+    view: View,
+    column: Literal["passage", "key", "page", "type"],
+    values: Iterable[object],
+) -> list[Card]:
+    """Return the cards that have one of these values in a column."""
+    rows = db.execute(
+        f"SELECT {_CARD} FROM note_cards AS e WHERE {view.scope_sql}"
+        f" AND {column} IN (SELECT value FROM json_each(:values)) ORDER BY passage",
+        view.parameters | {"values": json.dumps(list(values))},
+    )
+    return [Card(*row) for row in rows]
+
+
+def alike(db: sqlite3.Connection, view: View, shares: Mapping[int, float]) -> list[tuple[Card, float]]:
+    """Return the notes that have cues of the given ones, each with a likeness of at most the shares' sum.
+
+    `shares` has each given note's weight, by its passage. A cue counts less, the more notes have it.
+    """
+    rows = db.execute(
+        f"""
+        WITH cues AS MATERIALIZED (
+            SELECT passage AS lender, lent.value AS share, term, (
+                SELECT count(*) FROM (SELECT 1 FROM note_terms WHERE term = t.term LIMIT {_COMMON})
+            ) AS holders
+            FROM json_each(:shares) AS lent CROSS JOIN note_terms AS t ON passage = CAST(lent.key AS INTEGER)
+            WHERE is_cue AND NOT naming
+        ), weighted AS MATERIALIZED (
+            SELECT lender, term, holders,
+                share / (holders + 3) / sum(1.0 / (holders + 3)) OVER (PARTITION BY lender) AS weight
+            FROM cues
+        ), gains AS (
+            SELECT passage, sum(weight) AS likeness FROM weighted CROSS JOIN note_terms USING (term)
+            WHERE holders < {_COMMON} AND passage != lender GROUP BY passage
+        )
+        SELECT {_CARD}, likeness FROM gains CROSS JOIN note_cards AS e USING (passage) WHERE {view.scope_sql}
+        """,
+        view.parameters | {"shares": json.dumps(shares)},
+    )
+    return [(Card(*row[:-1]), row[-1]) for row in rows]
+
+
+def page_sizes(db: sqlite3.Connection, view: View, besides: Iterable[str]) -> list[tuple[str, int]]:
+    """Return each subject's name and its number of notes without these keys, the largest first."""
+    rows = db.execute(
+        "SELECT subject, size FROM (SELECT key, count(*) AS size, max(passage) AS last FROM note_cards AS e"
+        f" WHERE {view.scope_sql} AND page != '' AND key NOT IN (SELECT value FROM json_each(:keys))"
+        " GROUP BY page) CROSS JOIN entries USING (key) ORDER BY size DESC, last DESC",
+        view.parameters | {"keys": json.dumps(list(besides))},
+    )
+    return [(subject, size) for subject, size in rows]
+
+
+def texts(db: sqlite3.Connection, view: View) -> list[str]:
+    """Return the text of every note in view, archived ones included."""
+    rows = db.execute(
+        f"SELECT text FROM entries AS e INDEXED BY entries_by_person WHERE {view.sql} AND kind = '{NOTE}'",
         view.parameters,
     )
-    return (*found.fetchone(), *view.parameters.values(), view.scope.isolated)
-
-
-def indexed(db: sqlite3.Connection, view: View, limit: int) -> list[Indexed]:
-    """Return the latest notes in view, archived ones included."""
-    rows = db.execute(
-        "SELECT e.key, e.text, e.time, e.data, p.id, p.stop, p.terms"
-        " FROM entries AS e INDEXED BY entries_by_person"
-        f" LEFT JOIN passages AS p ON p.entry = e.id AND p.part = 0 WHERE {view.sql} AND e.kind = '{NOTE}'"
-        " ORDER BY e.time DESC LIMIT :limit",
-        view.parameters | {"limit": limit},
-    )
-    return [Indexed(*row) for row in rows]
+    return [text for (text,) in rows]
 
 
 def on_days(db: sqlite3.Connection, view: View, first: str, last: str, limit: int) -> list[Entry]:
@@ -69,7 +133,8 @@ def totals_by_day(db: sqlite3.Connection, view: View, label: str) -> list[DayTot
     """Return the sums of the amounts that have a label, by day. One without a value counts as 1."""
     rows = db.execute(
         "SELECT coalesce(on_day, date(time, 'unixepoch', 'localtime')) AS day, unit, count(*),"
-        " total(coalesce(e.value, 1)) FROM links CROSS JOIN entries AS e ON e.id = links.entry"
+        " total(coalesce(e.value, 1)), group_concat(key, ' ')"
+        " FROM links CROSS JOIN entries AS e ON e.id = links.entry"
         f" WHERE field = 'labels' AND target = :label AND {view.sql} AND e.kind = '{NOTE}' AND NOT e.archived"
         " AND type = 'amount' GROUP BY day, lower(unit) ORDER BY day",
         view.parameters | {"label": label},

@@ -59,6 +59,7 @@ class Filter(TypedDict, total=False):
     former_id: Texts
     always: bool
     pinned: bool
+    has_quote: bool
     scheduled: bool
     partly_outdated: bool
     #: None asks for both live and archived entries.

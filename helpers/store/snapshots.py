@@ -20,7 +20,7 @@ from .database import connection
 from .errors import CORRUPT, LOCKED, StoreError
 from .snapshot_files import Snapshot
 
-_INDEX_TABLES = ("search", "passages", "shelves", "vectors", "models", "links")
+_INDEX_TABLES = ("search", "passages", "shelves", "vectors", "models", "links", "note_cards", "note_terms")
 #: A snapshot's version. Put in a store's place, it is taken for a damaged one, and so gets an index.
 _SLIM = -1
 _PATIENCE = 600.0

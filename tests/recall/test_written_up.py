@@ -285,3 +285,45 @@ def test_every_line_of_a_block_is_an_item(user, rig, cli):
         block = json.loads(cli("--data", rig.data, *command, "--json").out)
         lines = [line for line in block["text"].splitlines() if line.startswith("- ")]
         assert lines == [f"- {item['text']}" for item in block["items"]] != []
+
+
+def test_an_order_to_plan_something_is_no_question_about_the_calendar(user, rig):
+    for name in ("Dentist", "Regatta", "Wedding"):
+        user.tells(
+            name, f"{name} in October.", type="event", on="2026-10-03", subject=name, cues="plans diary"
+        )
+    user.tells("boats make me sick", "Gets seasick.", subject="Health", cues="outing trip ferry holiday")
+
+    block = rig.recall("plan a holiday outing")
+    assert "seasick" in block
+    assert "Agenda" not in block
+
+
+def test_a_goal_or_a_subject_brings_its_sum_unasked(user, rig):
+    repairs = [user.reports("repair", f"2026-0{month}-11", 400) for month in range(1, 4)]
+    user.chat("past 2000 in repairs I buy a new oven")
+    goal = {"type": "goal", "value": 2000, "unit": "EUR", "labels": ["repair"], "cues": "oven mechanic"}
+    write_up(rig, *repairs, add("past 2000", "Replaces the oven after 2000 EUR of repairs.", **goal))
+
+    block = rig.recall("the mechanic wants 900 for the oven, go ahead?")
+    assert "1,200 EUR in all" in block
+    assert "Repair on" not in block
+
+
+@pytest.mark.parametrize(
+    ("request_", "wanted"),
+    [
+        ("co mnie czeka w najbliższych dwóch tygodniach", "Regatta"),
+        ("wat staat er volgende week op de planning?", "Regatta"),
+        ("gelecek hafta neler var?", "Regatta"),
+        ("что у меня на следующей неделе?", "Regatta"),
+        ("今後の予定は？", "Regatta"),
+        ("что мне осталось сделать?", "Paint"),
+        ("我有哪些待办？", "Paint"),
+    ],
+)
+def test_lists_are_asked_for_in_many_languages(user, rig, request_, wanted):
+    user.tells("regatta soon", "Regatta on 2026-06-10.", days=0, type="event", on="2026-06-10")
+    user.tells("must paint", "Paint the shed.", days=0, type="task")
+
+    assert [word for word in ("Regatta", "Paint") if word in rig.recall(request_)] == [wanted]

@@ -1,0 +1,53 @@
+"""Keeps the two tables by which recall finds notes: a card for each live note, and its terms.
+
+A request reads only the notes that share a term with it. It parses no JSON, and loads nothing first.
+"""
+
+import sqlite3
+
+from ..base.data import names, word
+from ..base.model import NOTE, Entry
+from .queries import COLUMNS, from_row
+from .terms import WEAK, terms
+
+# An imported note can be a whole document, whose start says what it is about.
+_LONGEST = 10_000
+
+
+def add(db: sqlite3.Connection, passage: int, note: Entry) -> None:
+    """Index a note under the id of its first passage."""
+    scope, subject, labels = note.scope, word(note, "subject").strip(), names(note, "labels")
+    cues = set(terms(note.cues))
+    db.execute(
+        "INSERT INTO note_cards VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(passage, note.key, scope.person, scope.project, scope.isolated),
+            *(subject.casefold(), word(note, "type"), "\n".join(labels), bool(cues)),
+        ),
+    )
+    # Each term of a name has its share of that name, so the shares of a whole name add up to 1.
+    spelt = (set(terms(name)) - WEAK for name in (subject, *names(note, "names")) if subject)
+    shares = {term: 1 / len(name) for name in sorted(spelt, key=len, reverse=True) for term in name}
+    db.executemany(
+        "INSERT INTO note_terms VALUES (?, ?, ?, ?)",
+        (
+            (term, passage, term in cues, shares.get(term, 0))
+            for term in cues.union(terms(note.text[:_LONGEST]))
+        ),
+    )
+
+
+def remove(db: sqlite3.Connection, passage: int) -> None:
+    if db.execute("DELETE FROM note_cards WHERE passage = ?", (passage,)).rowcount:
+        db.execute("DELETE FROM note_terms WHERE passage = ?", (passage,))
+
+
+def rebuild(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM note_cards")
+    db.execute("DELETE FROM note_terms")
+    rows = db.execute(
+        f"SELECT p.id AS passage, {COLUMNS} FROM entries AS e INDEXED BY notes_by_subject"
+        f" CROSS JOIN passages AS p ON p.entry = e.id AND p.part = 0 WHERE e.kind = '{NOTE}'"
+    )
+    for row in rows.fetchall():
+        add(db, row["passage"], from_row(row))
