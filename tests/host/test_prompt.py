@@ -67,6 +67,26 @@ def test_what_the_history_holds_is_not_repeated_until_it_drops_out(host):
     assert "6543" in chat.say("which port does larch listen on?").recall
 
 
+def test_the_recall_and_the_briefing_are_made_before_the_host_builds_its_prompt(taught):
+    taught.command("/remember I drink tea")
+    chat = taught.chat()
+    taught.run(chat.hear("what is the locker code?"))
+
+    turn = chat.data["_honcho_turn"]
+    assert "drink tea" in turn.briefing[1].result(20).text
+    assert "4471" in turn.recalling.result(20).text
+
+
+def test_what_a_compression_takes_after_the_message_arrived_is_recalled(host):
+    chat = host.chat()
+    chat.say("Set up the server", "The larch server listens on port 6543.")
+    host.memory.store.fold()
+    host.run(chat.hear("which port does larch listen on?"))
+    del chat.agent0.history[:-1]
+
+    assert "6543" in host.run(chat.agent0.step()).recall
+
+
 def test_what_the_briefing_holds_is_not_repeated(host):
     host.command("/remember The locker code is 4471")
     prompt = host.chat().say("what is the locker code?")

@@ -111,10 +111,15 @@ class Model:
         return reply if isinstance(reply, str) else json.dumps(reply), ""
 
 
+class History(list):
+    def output(self):
+        return list(self)
+
+
 class Agent:
     def __init__(self, chat, number=0, config=None):
         self.context, self.config, self.number = chat, config or chat.config, number
-        self.data, self.history = {}, []
+        self.data, self.history = {}, History()
         self.loop_data = SimpleNamespace(current_tool=None)
         chat.host.fire("agent_init", self)
 
@@ -250,7 +255,7 @@ class Chat:
 
     def compact(self):
         self.log.reset()
-        self.agent0.history = [{"ai": True, "content": "A summary of the chat so far."}]
+        self.agent0.history = History([{"ai": True, "content": "A summary of the chat so far."}])
 
     def reset(self):
         self.log.reset()
@@ -267,7 +272,7 @@ class Chat:
     def branch(self, chat_id=None):
         saved = {k: v for k, v in self.data.items() if not k.startswith("_")}
         twin = Chat(self.host, profile=self.config.profile, chat_id=chat_id, **saved)
-        twin.log.guid, twin.agent0.history = self.log.guid, list(self.agent0.history)
+        twin.log.guid, twin.agent0.history = self.log.guid, History(self.agent0.history)
         twin.log.logs = list(self.log.logs)
         return twin
 

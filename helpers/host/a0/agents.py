@@ -62,6 +62,11 @@ def drop_saved_prompts(context: Any) -> bool:
     return had_any
 
 
+def history(agent: Any) -> list[Any]:
+    """Return the messages of the agent's history, as its next prompt will have them."""
+    return list(agent.history.output())
+
+
 def memo(agent: Any) -> dict[str, Any]:
     """Return the agent's own data. Keys that start with _ are held in memory only."""
     data: dict[str, Any] = agent.data

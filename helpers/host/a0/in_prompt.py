@@ -18,10 +18,10 @@ _TELLING = 24
 
 
 class InPrompt:
-    """Built on the loop from references alone; the reading happens where it is first asked."""
+    """It reads the history only when it is first asked about an entry."""
 
     def __init__(self, history: list[Any], briefing: str, keys: frozenset[str], chat: str) -> None:
-        self._history = list(history)
+        self._history = history
         self._briefing = briefing
         self._keys = keys
         self._chat = chat

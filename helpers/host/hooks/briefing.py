@@ -1,5 +1,8 @@
 """Puts the briefing in the system prompt, and keeps it fixed there."""
 
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any
 
 from ...base.model import Block
@@ -12,6 +15,29 @@ from ..a0 import chats
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, settled
 from . import turns
+
+
+def begin(context: Any, caller: Caller, turn: turns.Turn) -> None:
+    """Start to make the chat's briefing, if the turn's first prompt will need a new one."""
+    if not chats.parent_id(context) and (wanted := stamp(context, caller)) not in (
+        [],
+        current(context).get("stamp"),
+    ):
+        turn.briefing = wanted, _start(context, caller)
+
+
+def expected(context: Any, turn: turns.Turn) -> Callable[[], tuple[str, frozenset[str]]]:
+    """Return a function that waits for the turn's briefing, and gives its text and the keys in the prompt."""
+    coming, made, carried = turn.briefing, current(context), turn.carried
+
+    def briefed() -> tuple[str, frozenset[str]]:
+        if coming is None:
+            return made.get("text", ""), carried.union(made.get("keys", ()))
+        is_made = wait([coming[1]], BRIEFING_DEADLINE).done and not coming[1].exception()
+        block = coming[1].result() if is_made else Block()
+        return block.text, frozenset(block.whole_keys)
+
+    return briefed
 
 
 async def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -> None:
@@ -70,12 +96,20 @@ def drop(context: Any) -> None:
         _resend(context)
 
 
+def _start(context: Any, caller: Caller) -> Future[Block]:
+    return spawn(
+        "briefing", partial(memory().reader.briefing, caller, str(chats.state(context).get("topic") or ""))
+    )
+
+
 async def _build(context: Any, caller: Caller, wanted: list[object]) -> None:
     turn = turns.current(context)
     if turn and turn.briefing_failed:
         return
-    topic = str(chats.state(context).get("topic") or "")
-    building = spawn("briefing", lambda: memory().reader.briefing(caller, topic))
+    begun_for, building = turn.briefing if turn and turn.briefing else ([], None)
+    if turn:
+        turn.briefing = None
+    building = building if building and begun_for == wanted else _start(context, caller)
     await settled([building], BRIEFING_DEADLINE)
     if building.done() and not isinstance(building.exception(), StoreError):
         install(context, building.result(), wanted)

@@ -15,7 +15,7 @@ from ...intake.speakers import MessageSource
 from ..a0 import chats, kept_conversation, message_sources, private_part
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop, settled
-from . import additions, model_writing, turns
+from . import additions, model_writing, recall, turns
 
 _NUDGE = "Nudged - continue"
 _PREVIOUS_LENGTH = 1_000
@@ -134,8 +134,7 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
         elif kept:
             turn.carried = before.carried
     turns.begin(context, turn)
-    if caller.settings.mode == "auto" and caller.settings.recall_tokens:
-        turn.lookup = memory().reader.look_up(caller, turn.text)
+    recall.begin(context, caller, turn)
 
 
 def _note_project(context: Any) -> None:

@@ -22,12 +22,17 @@ class Turn:
     lookup: Lookup = field(default_factory=Lookup)
     answer: str = ""
     recalling: Future[Block] | None = None
+    is_late: bool = False
     block: Block = field(default_factory=Block)
     #: How many of Honcho's answers the block was made with; None before it is made.
     answers_used: int | None = None
+    #: How long the history was then.
+    history_length: int = 0
     log_item: Any = None
     #: Entries that earlier turns left in a provider's copy of the conversation.
     carried: frozenset[str] = frozenset()
+    #: The briefing that is being made for the first prompt, after its stamp.
+    briefing: tuple[list[object], Future[Block]] | None = None
     briefing_failed: bool = False
 
 
