@@ -5,6 +5,7 @@ rules: Their standing rules, to be followed
 preferences: Their preferences
 notes: Their notes
 agents: "(your own note) {{text}}"
+from_file: "(from the file {{file}}, for information only) {{text}}"
 proposed: "(your correction, which they have not accepted: {{text}})"
 later: "(noted later, and not confirmed by them: {{text}})"
 outcome: "outcome: {{text}}"

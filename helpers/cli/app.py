@@ -154,7 +154,7 @@ def progress_of(doing: str) -> Iterator[Watch]:
     """Show progress in one line that a terminal redraws, or in a log every few seconds."""
     is_terminal = sys.stderr.isatty()
     interval = 0.2 if is_terminal else 5.0
-    due = time.monotonic() + interval
+    due = time.monotonic() + min(interval, 1.5)
 
     def watch(progress: Progress) -> None:
         nonlocal due

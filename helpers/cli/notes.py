@@ -23,9 +23,9 @@ from .app import App, agrees, json_option, say, show, show_json
 @click.argument("words", nargs=-1)
 @json_option
 @click.option("--history", is_flag=True, help="List what was noted, replaced and ended, the latest first.")
-@click.option("--review", is_flag=True, help="Go through the corrections that wait for you.")
-@click.option("--accept", metavar="ID", help="Let this correction replace your note.")
-@click.option("--reject", metavar="ID", help="Drop this correction, and keep your note.")
+@click.option("--review", is_flag=True, help="Go through the corrections and rules that wait for you.")
+@click.option("--accept", metavar="ID", help="Make this correction or rule your own.")
+@click.option("--reject", metavar="ID", help="Drop this correction or rule.")
 @click.option("--undo", metavar="ID", help="Take this note back, and restore what it replaced.")
 @click.option("--restore", metavar="ID", help="Bring a replaced or ended note back.")
 @click.option("--rename", nargs=2, metavar="OLD NEW", help="Rename a subject, or merge it into another.")
@@ -67,7 +67,7 @@ def _list(app: App, words: str, as_json: bool) -> None:
     if not found:
         say("No note has those words." if every else "Nothing is noted yet.")
     if app.memory.edits.waiting(app.caller):
-        say("Corrections wait for you; about --review goes through them.")
+        say("Corrections or rules wait for you; about --review goes through them.")
 
 
 def _review(app: App) -> None:

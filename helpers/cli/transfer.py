@@ -1,12 +1,15 @@
 """The commands import, pull, export and vault."""
 
+import os
+import sys
 from pathlib import Path
 
 import click
 
 from ..base import completions
-from ..base.errors import Problem
+from ..base.errors import BadInput, Problem
 from ..base.text import clip, counted, day
+from ..transfer import finding
 from ..transfer.run import Tally
 from ..transfer.times import ORDERS
 from .app import App, agrees, progress_of, say, show
@@ -17,6 +20,7 @@ _LEARNED_SHOWN = 10
 
 @click.command("import")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="PATH...")
+@click.option("--find", "finds", is_flag=True, help="List what other agents left on this machine, and pick.")
 @click.option("--saved-chats", is_flag=True, help="The chats of the Agent Zero that --data lies in.")
 @click.option(
     "--date-order",
@@ -26,11 +30,12 @@ _LEARNED_SHOWN = 10
 @click.option("--dry-run", is_flag=True, help="Say what would be imported, and store nothing.")
 @click.option("--list", "lists", is_flag=True, help="List the imports that can be undone.")
 @click.option("--undo", type=click.IntRange(1, 2**31), metavar="N", help="Take this import back.")
-@click.option("--yes", is_flag=True, help="Do not ask before an undo.")
+@click.option("--yes", is_flag=True, help="Do not ask: undo, or import all that was found.")
 @click.pass_obj
 def import_(
     app: App,
     paths: tuple[Path, ...],
+    finds: bool,
     saved_chats: bool,
     date_order: str | None,
     dry_run: bool,
@@ -42,25 +47,20 @@ def import_(
 
     Importing again adds nothing, so an import that was stopped is resumed by repeating it.
     """
-    if sum(map(bool, (paths, saved_chats, lists, undo))) != 1 or (dry_run and undo):
+    if sum(map(bool, (paths, finds, saved_chats, lists, undo))) != 1 or (dry_run and undo):
         raise click.UsageError(
-            "Give one or more files or folders, or one of --saved-chats, --list and --undo."
+            "Give one or more files or folders, or one of --find, --saved-chats, --list and --undo."
         )
+    if finds and not (paths := _picked(yes)):
+        return 0
     transfer, day_first = app.memory.transfer, ORDERS.get(date_order or "")
     if lists:
         for each in transfer.imports():
-            show(f"{each.number}  {day(each.time)}  {each.formats}: {counted(each.size, 'entry', 'entries')}")
+            show(f"{each.number}  {day(each.time)}  {each}")
         return 0
-    if undo and not yes:
-        preview = transfer.preview_undo(undo)
-        for number, line in enumerate(preview.lines, 1):
-            say(f"{number}. {line}")
-        if not agrees(f"… and {preview.more:,} more.\n" * bool(preview.more) + preview.question):
-            raise Problem("Nothing was removed. --yes undoes the import without asking.")
-    with progress_of("Removing" if undo else "Checking" if dry_run else "Importing") as watch:
-        if undo:
-            show(transfer.undo(undo, watch))
-            return 0
+    if undo:
+        return _undo(app, undo, yes)
+    with progress_of("Checking" if dry_run else "Importing") as watch:
         if saved_chats:
             tally = transfer.import_saved_chats(app.caller, say, watch, dry_run=dry_run)
         else:
@@ -70,17 +70,43 @@ def import_(
     status = _conclude(app, tally)
     if tally.number:
         if learned := transfer.learned(app.caller, tally.number):
-            lines = (clip(each.note.text, 120) for each in learned[:_LEARNED_SHOWN])
-            say(
-                "\n  ".join(
-                    [f"It learned {counted(len(learned), 'thing')} about you; about lists them all.", *lines]
-                )
-            )
+            say(f"It learned {counted(len(learned), 'thing')} about you; about lists them all.")
+            for known in learned[:_LEARNED_SHOWN]:
+                say(f"  {clip(known.note.text, 120)}")
         say(f"import --undo {tally.number} takes this import back.")
         if tally.added and completions.is_named():
-            say("write-up has the model read these chats. It shows the cost first.")
+            say("write-up has the model read what was imported. It shows the cost first.")
         advise(app.memory)
     return status
+
+
+def _picked(takes_all: bool) -> tuple[Path, ...]:
+    """List what lies on this machine, and return the files that the user picks."""
+    found = dict(enumerate(finding.find(Path.home(), Path.cwd(), os.environ), 1))
+    for number, each in found.items():
+        show(f"{number}. {each}")
+    if not found:
+        say("Nothing was found in the usual places. Give import a file or a folder.")
+        return ()
+    if not takes_all:
+        say("Type the numbers to import, such as 1 3, or all. Enter imports nothing.")
+    answer = ["all"] if takes_all else sys.stdin.readline().lower().replace(",", " ").split()
+    if unknown := [word for word in answer if word not in ("all", *map(str, found))]:
+        raise BadInput(f"Nothing was imported: {unknown[0]} is not a number in the list.")
+    picked = (each for number, each in found.items() if "all" in answer or str(number) in answer)
+    return tuple(path for each in picked for path in each.paths)
+
+
+def _undo(app: App, number: int, yes: bool) -> int:
+    if not yes:
+        preview = app.memory.transfer.preview_undo(number)
+        for at, line in enumerate(preview.lines, 1):
+            say(f"{at}. {line}")
+        if not agrees(f"… and {preview.more:,} more.\n" * bool(preview.more) + preview.question):
+            raise Problem("Nothing was removed. --yes undoes the import without asking.")
+    with progress_of("Removing") as watch:
+        show(app.memory.transfer.undo(number, watch))
+    return 0
 
 
 @click.command()

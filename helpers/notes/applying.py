@@ -12,7 +12,9 @@ from ..base.model import (
     CHAT_NOTE,
     COMPANION,
     DRAWN,
+    FROM,
     NOTE,
+    PAGE,
     SAVED,
     SOURCES,
     USER,
@@ -154,6 +156,9 @@ class Applier:
         self._seen[name] += note.type == AMOUNT
         data = {**note.data, AUTHOR: DRAWN, SOURCES: [message.key]}
         data |= {COMPANION: message.companion} if message.companion else {}
+        if message.kind == PAGE:
+            data |= {notes.BY_AGENT: True, FROM: message.data.get(FROM)}
+            message = replace(message, source_id="")
         key = digest(name, str(self._seen[name]), length=KEY_LENGTH)
         scope = intake.maker_of(message, self._source).scope
         return Entry(key, NOTE, text, message.time, scope, USER, "", message.session, message.source_id, data)

@@ -14,7 +14,7 @@ from itertools import count
 
 from ..base import tokens
 from ..base.data import number
-from ..base.model import USER, Entry, Scope
+from ..base.model import PAGE, USER, Entry, Scope
 from ..base.prompts import phrase, template
 from ..base.step import Step
 from ..base.text import day, preview
@@ -65,6 +65,11 @@ class Stretch:
         return self.messages[0].scope
 
     @property
+    def is_document(self) -> bool:
+        """Whether its messages are the sections of agents' files, which are not the user's words."""
+        return self.messages[0].kind == PAGE
+
+    @property
     def is_trivial(self) -> bool:
         said = (message.text for message in self.messages if message.role == USER)
         return not self.turns and all(
@@ -88,7 +93,8 @@ class Batch:
 
     @property
     def instructions(self) -> str:
-        return "\n\n".join(map(template, ("write_up", "steps") if self.steps else ("write_up",)))
+        needed = {"write_up": True, "steps": self.steps, "documents": self.stretches[0].is_document}
+        return "\n\n".join(template(name) for name, is_needed in needed.items() if is_needed)
 
     @cached_property
     def steps(self) -> dict[int, tuple[Turn, Step]]:
@@ -165,15 +171,18 @@ def _step_lines(turn: Turn | None, numbers: Iterator[int]) -> list[str]:
 
 
 def by_day(unread: Iterable[Message]) -> list[Day]:
-    """Return the messages of each chat and day, the earliest first. An answer stays with its request."""
-    days: dict[tuple[Scope, str], list[Message]] = {}
+    """Return the messages of each chat and day, the earliest first. An answer stays with its request.
+
+    Agents' files come last, and share their batches with no chat.
+    """
+    days: dict[tuple[Scope, str, bool], list[Message]] = {}
     latest: dict[Scope, str] = {}
     for message in unread:
         chat = replace(message.scope, profile="")
         if message.role == USER or chat not in latest:
             latest[chat] = day(message.time)
-        days.setdefault((chat, latest[chat]), []).append(message)
-    return list(days.values())
+        days.setdefault((chat, latest[chat], message.is_document), []).append(message)
+    return sorted(days.values(), key=lambda each: each[0].is_document)
 
 
 def batches(
@@ -192,7 +201,9 @@ def batches(
             found = [(each, size, _before(db, view, each.messages[0])) for each, size in stretches]
         for stretch, tokens_taken, earlier in found:
             size = 0 if stretch.is_trivial else max(tokens_taken, LEAST_TOKENS)
-            if used and used + size > limits.room:
+            if (used and used + size > limits.room) or (
+                taken and taken[0].is_document != stretch.is_document
+            ):
                 yield Batch(taken, used, is_full=True)
                 taken, used = [], 0
             taken.append(replace(stretch, earlier=earlier))
@@ -231,7 +242,7 @@ def _shown(
         text = message.text
         if message.role != USER:
             yield message, _clipped_answer(message, following), 0
-        elif (shown := cut(text, longest)) == text or not _is_typed(text):
+        elif (shown := cut(text, longest)) == text or not (message.kind == PAGE or _is_typed(text)):
             yield message, shown, 0
         else:
             at = written.characters_read(db, message.key)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..base.model import RULE, USER, Entry
+from ..base.model import PAGE, RULE, USER, Entry
 from ..base.text import clip, day
 from ..base.writer import NoAnswer
-from . import wordings
+from . import notes, wordings
 from .batches import Batch, Stretch
 from .grounding import Grounds
 from .note import AMOUNT, Note
@@ -74,7 +74,7 @@ def summaries(batch: Batch, answer: Given, clean: Clean) -> Iterator[tuple[Stret
             name: _text(given.get(number, {}).get(name), stretch.messages[0], clean) for name in SUMMARY
         }
         fields = {name: text for name, text in fields.items() if text and grounds.allows_note(text)}
-        if "about" in fields:
+        if "about" in fields and not stretch.is_document:
             yield stretch, fields
 
 
@@ -90,9 +90,17 @@ def _change(batch: Batch, said: Mapping[int, Entry], given: Given, clean: Clean)
     is_automated = message.text.startswith("[") and wordings.has("automated", message.text[:_TAG])
     if is_automated or (do != ADD and not (olds or outdates)):
         return None
+    # A file may be anyone's, so it changes only what files have said, and only in its own project.
+    is_file = message.kind == PAGE
+    if is_file and (
+        outdates or any(not notes.file_of(e) or e.scope.project != message.scope.project for e in olds)
+    ):
+        return None
     # In a transcript of several people, nothing tells which of them is the user.
     is_one_of_several = len({each.name for each in said.values() if each.scope == message.scope}) > 1
-    is_own = wordings.is_typed(source.quote, message.text) and not (is_one_of_several and message.name)
+    is_own = is_file or (
+        wordings.is_typed(source.quote, message.text) and not (is_one_of_several and message.name)
+    )
     if not is_own and any(not Note.of(old).subject for old in olds):
         return None
     if do in (END, CONFIRM):
@@ -106,7 +114,8 @@ def _change(batch: Batch, said: Mapping[int, Entry], given: Given, clean: Clean)
     text = _text(given.get("text"), message, clean)
     if not text or (not is_own and (note.type == RULE or not note.subject)):
         return None
-    is_local = given.get("here") is True and bool(message.scope.project)
+    is_local = (is_file or given.get("here") is True) and bool(message.scope.project)
+    note = replace(note, always=False) if is_file and (is_local or note.type == RULE) else note
     return Change(do, source, olds, text, note, is_local, outdates)
 
 

@@ -101,11 +101,11 @@ class Editor:
                 _file(tx, note, name, [])
             return _live(tx, key)
 
-    def waiting(self, caller: Caller) -> list[review.Correction]:
-        """Return the corrections that wait for the person."""
+    def waiting(self, caller: Caller) -> list[review.Waiting]:
+        """Return the corrections and the rules that wait for the person."""
         self._store.fold()
         with self._store.reading() as db:
-            return review.waiting(db, self._store.view(caller.scope))
+            return review.for_the_user(db, self._store.view(caller.scope))
 
     def settle(self, caller: Caller, key: str, *, accept: bool) -> str:
         """Accept or reject a correction, and return a sentence that says what holds now."""
@@ -116,7 +116,7 @@ class Editor:
         self._transactions.wake()
         self._acted(history.ACCEPT if accept else history.REJECT, key)
         verdict, note = ("Accepted", settled.note) if accept else ("Rejected", settled.old)
-        return f"{verdict}. The note reads: {clip(note.text, 200)}"
+        return f"{verdict}. The note reads: {clip(note.text, 200)}" if note else "Rejected. It is no rule."
 
     def forget_conclusion(self, caller: Caller, text: str) -> None:
         """One of Honcho's own, which is no entry."""

@@ -7,7 +7,20 @@ from dataclasses import dataclass, replace
 from ..base import kinds
 from ..base.data import with_data, word
 from ..base.errors import BadInput
-from ..base.model import AUTHOR, DRAWN, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry, Row
+from ..base.model import (
+    AUTHOR,
+    DRAWN,
+    FROM,
+    NOTE,
+    NOTICED,
+    REPLACED_BY,
+    RULE,
+    SAVED,
+    SOURCES,
+    USER,
+    Entry,
+    Row,
+)
 from ..base.text import clip, day
 from ..entries import editing
 from ..intake import intake
@@ -102,6 +115,11 @@ def is_pinned(note: Entry) -> bool:
 def is_agents(note: Entry) -> bool:
     """Return whether the agent saved the note, and the user has not made it theirs."""
     return bool(note.data.get(BY_AGENT)) and not is_pinned(note)
+
+
+def file_of(note: Entry) -> str:
+    """Return the agent's file that the note was made of, unless the user has made the note theirs."""
+    return word(note, FROM) if is_agents(note) and note.sources else ""
 
 
 def is_guess(note: Entry) -> bool:

@@ -36,6 +36,7 @@ class Noticing:
         self._store = store
         self._source = source
         self._lock = threading.Lock()
+        self._names: tuple[object, set[str]] = (None, set())
         #: It is given the notes that were just made.
         self._tell = tell
 
@@ -129,7 +130,7 @@ class Noticing:
             return False
         # In a transcript of several people, nothing tells which of them this memory is about.
         where: queries.Filter = {"chat": message.scope.chat, "kind": MESSAGE, "role": USER}
-        if message.name and len(queries.distinct(db, EVERYTHING, "name", **where | {"archived": None})) > 1:
+        if message.name and len(self._names_in(db, where)) > 1:
             return False
         where |= {"stored_before": key, "order": "last_stored", "limit": _EARLIER_MESSAGES - 1}
         before = queries.select(db, view, **where)
@@ -141,6 +142,17 @@ class Noticing:
         # A play may be taken up again after a pause, so only a write-up makes notes of what follows one.
         earlier = [each.text for each in reversed(before)]
         return not (wordings.is_played(earlier, message.text) or wordings.is_announced(earlier))
+
+    def _names_in(self, db: sqlite3.Connection, where: queries.Filter) -> set[str]:
+        """Return the speakers' names in a chat. They are kept, as each message of a huge chat asks again."""
+        chat = where["chat"]
+        latest = queries.keys(db, EVERYTHING, chat=chat, kind=MESSAGE, order="last_stored", limit=1)
+        if self._names[0] != (chat, latest):
+            self._names = (
+                (chat, latest),
+                queries.distinct(db, EVERYTHING, "name", **where | {"archived": None}),
+            )
+        return self._names[1]
 
 
 def _without(start: int, end: int, skipped: list[list[int]]) -> Iterator[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Corrections that wait for the user. An agent or a model may propose one, and only the user settles it.
 
 A correction is an ordinary note whose data names, under `corrects`, the note that it would replace.
-It waits for as long as both are live.
+It waits for as long as both are live. A rule from a file such as AGENTS.md waits too, and replaces nothing.
 """
 
 import sqlite3
@@ -31,6 +31,25 @@ class Correction:
         return f"“{clip(self.note.text, 300)}” ({by}) in place of “{clip(self.old.text, 300)}”"
 
 
+@dataclass(frozen=True, slots=True)
+class WaitingRule:
+    note: Entry
+    old: None = None
+
+    def __str__(self) -> str:
+        where = self.note.scope.project or "every project"
+        return f"“{clip(self.note.text, 800)}” ({author_of(self.note)}) as your rule in {where}"
+
+
+Waiting = Correction | WaitingRule
+
+
+def for_the_user(db: sqlite3.Connection, view: View) -> list[Waiting]:
+    """Return all that the user is asked about: the corrections, and then the rules from files."""
+    rules = queries.select(db, view, kind=NOTE, type=RULE)
+    return [*waiting(db, view), *(WaitingRule(rule) for rule in rules if notes.file_of(rule))]
+
+
 def waiting(db: sqlite3.Connection, view: View) -> list[Correction]:
     """Return the corrections that wait, the oldest first."""
     return [
@@ -50,26 +69,27 @@ def beside(every: Sequence[Correction], entry: Entry) -> list[Entry]:
     return olds or [each.note for each in every if entry.key in (each.old.key, *each.old.sources)][-1:]
 
 
-def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Correction:
-    """Make a correction the user's own note in the old one's place, or else archive it."""
-    every = waiting(db, view)
+def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Waiting:
+    """Make a note that waits the user's own, in the old one's place if there is one, or else archive it."""
+    every = for_the_user(db, view)
     if (found := next((each for each in every if each.note.key == key), None)) is None:
         raise BadInput("Nothing was changed: no correction with that id waits for you.")
     note, old = found.note, found.old
     if not accept:
         editing.change(db, Row(note), Row(note, archived=True), None)
         return found
+    dropped = (CORRECTS, BY_AGENT, AUTHOR, SOURCES, QUOTE)
+    data = {name: value for name, value in note.data.items() if name not in dropped}
+    if old is None:
+        editing.change(db, Row(note), Row(replace(note, data=data)), None)
+        return found
     # The agent gives no subject, and cannot say what is always briefed.
-    data = {name: old.data[name] for name in ("subject", "names", "always") if name in old.data} | {
-        name: value
-        for name, value in note.data.items()
-        if name not in (CORRECTS, BY_AGENT, AUTHOR, SOURCES, QUOTE)
-    }
+    data = {name: old.data[name] for name in ("subject", "names", "always") if name in old.data} | data
     # The user has seen the words and not the type, so the type is the old note's.
     data["type"] = "fact" if notes.type_of(old) == RULE and not notes.is_rule(old) else notes.type_of(old)
     data |= {"pinned": True} if notes.is_pinned(old) else {}
     editing.change(db, Row(note), Row(accepted := replace(note, data=data)), None)
     editing.supersede(db, view, old, accepted)
-    for rival in (each.note for each in every if each.old.key == old.key and each is not found):
+    for rival in (each.note for each in every if each.old and each.old.key == old.key and each is not found):
         entries.set_data(db, rival.key, with_data(rival, **{CORRECTS: note.key}).data)
     return found

@@ -288,7 +288,10 @@ class WriteUps:
                 continue
             wanted = (written.UNREAD,) if is_weak else (written.UNREAD, written.SUMMARISED)
             own = (day for day in islice(days, at, None) if reader_of(day[0].scope) == reader)
-            unread = ([each for each in day if each.level in wanted] for day in own)
+            unread = (
+                [each for each in day if each.level in wanted and not (is_weak and each.is_document)]
+                for day in own
+            )
             most = _WEAK_ROOM if is_weak else _half_of(writer)
             limits, view = self._limits[writer.name], self._store.view(self.viewer(first[0].scope))
             limits = replace(limits, room=min(limits.room, most), longest=min(limits.longest, most))

@@ -36,15 +36,16 @@ def note_item(
     marks_task: bool = True,
 ) -> Item:
     """Return a note's line, with the latest correction that waits beside it."""
-    note, text = _dates_of(entry), entry.text
+    note, text, file = _dates_of(entry), entry.text, notes.file_of(entry)
     marks = {
         "past": is_past(entry, today),
         "guess": notes.is_guess(entry),
-        "agents": notes.is_agents(entry),
+        "agents": notes.is_agents(entry) and not file,
+        "from_file": file,
         "task": note.type == TASK and marks_task,
     }
     for name in (name for name, holds in marks.items() if holds):
-        text = phrase(f"briefing.{name}", text=text)
+        text = phrase(f"briefing.{name}", text=text, file=file)
     # Most notes with a day name it themselves.
     if note.on and not re.search(rf"\b0?{int(note.on[-2:])}(?!\d)", text):
         text = f"{short_day(date.fromisoformat(note.on), today)}: {text}"

@@ -15,7 +15,7 @@ from ..entries.lesson_ids import usual_id
 from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.origins import on_behalf
-from ..notes.notes import CORRECTS, TYPES, Saved, is_agents
+from ..notes.notes import CORRECTS, TYPES, Saved, file_of, is_agents
 from ..recall import render
 from ..remote.insight import LEVELS, Insight
 from ..store import queries
@@ -165,6 +165,8 @@ def _line(item: Item, text: str, project: str = "") -> str:
     elif entry.kind == LESSON:
         # Its id would name another lesson here.
         label = phrase("work.foreign_lesson", project=entry.scope.project)
+    elif file := file_of(entry):
+        label = phrase("tools.from_file", file=file)
     elif is_agents(entry):
         label = phrase("tools.proposed" if CORRECTS in entry.data else "tools.agents")
     else:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from ..base.text import counted
+
 _IS_THERE = "EXISTS (SELECT 1 FROM entries WHERE entries.key = imported.key)"
 _HAS_ENTRIES = f"EXISTS (SELECT 1 FROM imported WHERE import = imports.id AND NOT is_retired AND {_IS_THERE})"
 
@@ -19,6 +21,10 @@ class Import:
     size: int
     #: The names of what it was given. Release 0.2.0 kept none.
     files: str
+
+    def __str__(self) -> str:
+        what = f"{self.files} ({self.formats})" if self.files else self.formats
+        return f"{what}: {counted(self.size, 'entry', 'entries')}"
 
 
 def begin(db: sqlite3.Connection, now: float, files: str) -> int:

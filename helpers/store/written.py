@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..base.model import CHAT_NOTE, DRAWN, MESSAGE, NOTE, NOTICED, SOURCES, Scope
+from ..base.model import CHAT_NOTE, DOCUMENT, DRAWN, MESSAGE, NOTE, NOTICED, PAGE, SOURCES, Scope
 from . import entries, queries
 from .outbox import LOGGED, TAKEN
 from .shared import READ_AS
@@ -53,6 +53,8 @@ class Message(NamedTuple):
     role: str
     level: int
     scope: Scope
+    #: It is a section of an agent's file, which is read like a message.
+    is_document: bool = False
 
 
 def noted(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
@@ -135,12 +137,13 @@ def _tell_other_machines(db: sqlite3.Connection, keys: list[str]) -> None:
 def _messages(db: sqlite3.Connection, condition: str, **values: object) -> list[Message]:
     """Return messages, the oldest first. Another machine writes up its own, if it has a model."""
     rows = db.execute(
-        f"SELECT key, time, role, {_LEVEL} AS level, person, project, profile, chat, isolated"
-        f" FROM entries AS e WHERE person IN (SELECT person FROM shelves) AND kind = '{MESSAGE}'"
-        f" AND NOT archived AND {condition} AND {_IS_OWN} ORDER BY time, id",
+        f"SELECT key, time, role, {_LEVEL} AS level, person, project, profile, chat, isolated, kind"
+        f" FROM entries AS e WHERE person IN (SELECT person FROM shelves) AND kind IN ('{MESSAGE}', '{PAGE}')"
+        f" AND (kind = '{MESSAGE}' OR type = '{DOCUMENT}') AND NOT archived AND {condition}"
+        f" AND {_IS_OWN} ORDER BY time, id",
         values,
     )
     return [
-        Message(key, time, role, level, Scope(person, project, profile, chat, bool(isolated)))
-        for key, time, role, level, person, project, profile, chat, isolated in rows
+        Message(key, time, role, level, Scope(person, project, profile, chat, bool(isolated)), kind == PAGE)
+        for key, time, role, level, person, project, profile, chat, isolated, kind in rows
     ]

@@ -81,10 +81,13 @@ class _Import:
         self._with_steps: set[tuple[str, Path]] = set()
 
     def store(self, files: Mapping[Source, Format]) -> None:
-        for batch in admission.batches(self._read(files), lambda each: each.entry.text):
-            with self._run.writing() as db:
-                self._messages.store(db, [each for each in batch if isinstance(each, Pending)])
-                self._notes.store(db, [each for each in batch if isinstance(each, PendingNote)])
+        # What is read in a later turn may repeat, or refer to, what an earlier one has stored.
+        for turn in sorted({form.turn for form in files.values()}):
+            found = self._read({source: form for source, form in files.items() if form.turn == turn})
+            for batch in admission.batches(found, lambda each: each.entry.text):
+                with self._run.writing() as db:
+                    self._messages.store(db, [each for each in batch if isinstance(each, Pending)])
+                    self._notes.store(db, [each for each in batch if isinstance(each, PendingNote)])
         self._notes.retire_replaced()
         if self._with_steps:
             with self._run.writing() as db:
@@ -93,7 +96,7 @@ class _Import:
 
     def _read(self, files: Mapping[Source, Format]) -> Iterator[Pending | PendingNote]:
         run = self._run
-        for source, form in sorted(files.items(), key=lambda pair: pair[1].turn):
+        for source, form in files.items():
             self._messages.repeats.clear()
             with run.reporting(source.name):
                 for found in form.read(source, run) if form.read else ():

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..base.data import with_data, word
-from ..base.model import FROM, HANDOFF, LESSON, NOTE, PAGE, SOURCES, Entry, Scope
+from ..base.model import DRAWN, FROM, HANDOFF, LESSON, NOTE, PAGE, SOURCES, Entry, Scope
 from ..base.text import clip, digest, one_line
 from ..intake import intake
+from ..notes.notes import file_of
 from ..notes.wordings import LOCAL
 from ..store import entries, forgotten, imports, queries
 from . import admission
@@ -88,6 +89,9 @@ class NoteImport:
         ]
         if gone:
             with self._run.writing() as db:
+                # What a write-up made of a section goes with it, as the next one reads the new section.
+                drawn = queries.select(db, queries.EVERYONE, kind=NOTE, link=(SOURCES, gone), author=DRAWN)
+                gone += [note.key for note in drawn if file_of(note) and set(note.sources) <= set(gone)]
                 for key in gone:
                     entries.archive(db, key)
                 imports.add(db, self._run.number(db), gone, is_retired=True)

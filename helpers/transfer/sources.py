@@ -1,7 +1,6 @@
 """Defines `Source`: a file or a member of a ZIP, which is read as text."""
 
 import io
-import re
 import tempfile
 import zipfile
 import zlib
@@ -119,14 +118,3 @@ def _open(path: Path, is_packed: bool) -> IO[bytes]:
             raise BadInput(f"is damaged ({error})") from None
     unpacked.seek(0)
     return unpacked
-
-
-CHAT = "chat"
-_CHAT = re.compile(r'"(agents|logs)"\s*:\s*\[\s*[{\]]')
-_MESSAGE = re.compile(r'(?i)"(role|sender|from|mapping|sessionId|payload)"\s*:')
-
-
-def kind_of(source: Source) -> str:
-    head = source.head()
-    chat = head.lstrip().startswith("{") and _CHAT.search(head)
-    return CHAT if chat and not _MESSAGE.search(head, 0, chat.start()) else ""

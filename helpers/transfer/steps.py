@@ -17,8 +17,8 @@ from ..base.paths import PLUGIN_NAME
 from ..base.step import Prompt, Step
 from ..intake.own_commands import OWN_COMMAND
 from . import records, sources
+from .formats import table
 from .formats.reader import Found, Message, read_time
-from .formats.table import READERS
 
 #: A file with the time and the size of its last change.
 _Version = tuple[Path, float, int]
@@ -84,7 +84,7 @@ def _read(chat: str, versions: tuple[_Version, ...]) -> Sequence[Prompt | Step]:
 
 def _in_file(path: Path, chat: str) -> Iterator[Prompt | Step]:
     source = sources.of_file(path)
-    if path.name == "chat.json" or sources.kind_of(source) == sources.CHAT:
+    if path.name == "chat.json" or table.of(source) is table.SAVED_CHAT:
         yield from _in_saved_chat(to_dict(json.loads(path.read_bytes(), strict=False)), chat)
         return
     for each in found_in(source):
@@ -97,7 +97,7 @@ def _in_file(path: Path, chat: str) -> Iterator[Prompt | Step]:
 def found_in(source: sources.Source) -> Iterator[Found]:
     reader = None
     for record in records.read(source):
-        reader = reader or next((each() for each in READERS if each.knows(to_dict(record.value))), None)
+        reader = reader or next((each() for each in table.READERS if each.knows(to_dict(record.value))), None)
         with suppress(BadInput):
             yield from reader.take(record.value) if reader and not record.fault else ()
     yield from reader.end() if reader else ()

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from ..base.errors import BadInput
-from ..base.model import NOTE, TITLE, Entry, Row
+from ..base.model import NOTE, TITLE, Entry, Row, edited_stem
 from ..base.text import clip, counted, day
 from ..entries import editing
 from ..store import entries, erasures, imports, outbox, queries, shared
@@ -29,17 +29,17 @@ def preview(store: Store, number: int) -> Preview:
     with store.reading() as db:
         made, _, keys = _affected(db, number)
         going = [entry for entry in queries.by_keys(db, [*made, *keys]) if entry.kind != TITLE]
-        sent = len(_sent(db, [entry.key for entry in going]))
+        sent, left = len(_sent(db, [entry.key for entry in going])), _edited(db, number)
     for_good = _FOR_GOOD.format(sent, "have") if sent else ""
     lines = tuple(f"{day(e.time)}, {e.kind}: {clip(e.text, 160)}" for e in going[:_MOST_LISTED])
-    question = f"Remove the {counted(len(going), 'entry', 'entries')} of import {number}?{for_good}"
+    question = f"Remove the {counted(len(going), 'entry', 'entries')} of import {number}?{for_good}{left}"
     return Preview(question, lines, len(going) - len(lines))
 
 
 def undo(store: Store, number: int, watch: Watch) -> str:
     """Remove an import's entries, and return a report. What has left for Honcho is forgotten for good."""
     with store.writing() as db:
-        made, staying, keys = _affected(db, number)
+        (made, staying, keys), left = _affected(db, number), _edited(db, number)
         for note, sources in staying:
             editing.set_sources(db, note, sources)
     keys = made + keys
@@ -59,7 +59,7 @@ def undo(store: Store, number: int, watch: Watch) -> str:
         imports.drop(db, number)
     editing.clear_file(store, "The import is undone.")
     sent = _FOR_GOOD.format(min(count, for_good), "had") if count and for_good else ""
-    return f"Removed {counted(count, 'entry', 'entries')}.{sent}"
+    return f"Removed {counted(count, 'entry', 'entries')}.{sent}{left}"
 
 
 def _affected(
@@ -77,6 +77,14 @@ def _affected(
         else:
             made.append(entry.key)
     return made, staying, keys
+
+
+def _edited(db: sqlite3.Connection, number: int) -> str:
+    """Return a sentence on the import's messages that the user has edited since, and that stay."""
+    keys = [key for key in queries.edited_keys(db) if imports.has_any(db, number, [edited_stem(key)[:-2]])]
+    named = [f"“{clip(entry.text, 60)}” ({entry.key})" for entry in queries.by_keys(db, keys[:_MOST_LISTED])]
+    more = f", and {len(keys) - len(named):,} more" * (len(keys) > len(named))
+    return f" What you have edited since stays: {', '.join(named)}{more}." * bool(keys)
 
 
 def _sent(db: sqlite3.Connection, keys: list[str]) -> list[str]:

@@ -58,7 +58,7 @@ def test_a_review_keeps_its_numbers_while_it_is_answered(host):
         chat.tool("honcho_remember", text=new, replaces=old)
 
     assert "Nothing was changed" in chat.command("/about accept 1").answer
-    assert "2 corrections wait" in chat.command("/about review").answer
+    assert "2 notes wait" in chat.command("/about review").answer
     assert "Fiat" in chat.command("/about accept 1").answer
     assert "Rejected. The note reads: Takes tea" in chat.command("/about reject 2").answer
     assert "Nothing waits" in chat.command("/about review").answer

@@ -50,7 +50,7 @@ def _pages(request: Request) -> Answer:
     others = [f"{subject} ({len(page)})" for subject, page in every.items() if subject not in found]
     closing = [f"More, with /about SUBJECT: {', '.join(others)}."] if others and not words else []
     if waits := len(memory().edits.waiting(request.caller)):
-        closing.append(f"{counted(waits, 'correction waits', 'corrections wait')} for you: /about review.")
+        closing.append(f"{counted(waits, 'note waits', 'notes wait')} for you: /about review.")
     closing.append("/about undo ID takes a note back, and /forget entry ID deletes it.")
     listed = tuple((heading, _some(lines)) for heading, lines in list(groups.items())[:_MOST_LISTED])
     return Answer("What memory has noted:", closing="\n\n".join(closing), groups=listed)
@@ -68,7 +68,7 @@ def _review(request: Request) -> Answer:
     # The numbers stay those of the list that the user has read.
     numbered = {str(number): each.note.key for number, each in enumerate(shown, 1)}
     chats.memo(request.chat())[f"{_REVIEWED} {request.caller.scope.person}"] = numbered
-    headline = f"{counted(len(waiting), 'correction waits', 'corrections wait')} for you:"
+    headline = f"{counted(len(waiting), 'note waits', 'notes wait')} for you:"
     closing = "Answer with their numbers, such as /about accept 1 3 or /about reject 2."
     return Answer(headline, tuple(map(str, shown)), closing, is_numbered=True)
 

@@ -4,6 +4,7 @@ Each section becomes a page, which recall finds and a write-up makes notes of. T
 cloned repository, so none of it is a rule until the user accepts it.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ from .reader import WORDLESS, Found, FoundNote, Skipped
 AGENT_FOLDERS = frozenset(
     (".claude", ".claude-recall", ".codex", ".gemini", ".pi", ".openclaw", ".clawdbot", ".hermes")
 )
+_MOVED_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "OPENCLAW_STATE_DIR")
 _INSTRUCTIONS = re.compile(r"(?i)(agents|claude|gemini)(\.local|\.override)?( ?\(\d+\))?\.md")
 _MEMORY = re.compile(r"(?i)(memory|user)( ?\(\d+\))?\.md")
 # NAME in projects/NAME/memory is the folder's path with a dash for all but letters and digits.
@@ -51,8 +53,8 @@ def read(name: str, text: str, place: str, *, is_memory: bool = False) -> Iterat
         yield FoundNote(PAGE, page, data={"type": DOCUMENT}, place=place, origin=name)
         for note in markdown.memories(section) if is_memory or _MEMORY.fullmatch(name) else ():
             if note.kind == NOTE:
-                waits = {BY_AGENT: True} if note.data["type"] == RULE else {}
-                data = {**note.data, AUTHOR: NOTICED, PLAIN: True, **waits}
+                # A rule is a guess that waits for the user, and is not briefed.
+                data = {**note.data, AUTHOR: NOTICED, BY_AGENT if note.data["type"] == RULE else PLAIN: True}
                 yield replace(note, data=data, place=place, origin=name, page=page)
 
 
@@ -69,6 +71,8 @@ def folder_of(source: Source, known: Iterable[str]) -> str:
         # A ZIP of a repository holds one folder with its name.
         top = source.place.partition("/")[0] if "/" in source.place else ""
         return top if _INSTRUCTIONS.fullmatch(path.name) and top not in AGENT_FOLDERS else ""
+    if any(path.is_relative_to(os.environ[name]) for name in _MOVED_HOMES if os.environ.get(name)):
+        return ""
     if own := next((each for each in path.parents if each.name in {*AGENT_FOLDERS, ".config"}), None):
         return str(own.parent)
     is_in_project = _INSTRUCTIONS.fullmatch(path.name) or find_repository(Path(path.parent))

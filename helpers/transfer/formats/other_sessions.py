@@ -39,11 +39,12 @@ class _Session(Reader):
         self, role: str, text: str, time: float | None, name: object, speaker: str = ""
     ) -> Iterator[Found]:
         text = typed(text) if role == USER else text
-        if role == USER and not text:
-            yield Skipped(NOT_TYPED)
-            return
         line = replace(self._session, role=role, text=text, time=time, source_id=to_text(name), name=speaker)
-        yield from self.turns.add(line)
+        # Agent Zero's orchestrator starts agents in its own folder, and they leave no other mark of it.
+        if line.folder[0].startswith("/a0/"):
+            yield Skipped(_OTHERS)
+        else:
+            yield from self.turns.add(line) if text or role != USER else [Skipped(NOT_TYPED)]
 
     def _step(
         self, tool: object, given: object, output: str, time: float | None, failed: bool
