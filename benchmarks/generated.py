@@ -6,12 +6,13 @@ One entry in 50, and at most 2,000, is a note as a write-up makes it. Half of th
 """
 
 import argparse
+import json
 import random
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import accumulate, islice
 from pathlib import Path
 
@@ -104,6 +105,18 @@ def build(folder: Path, count: int) -> None:
                 bare.executemany("INSERT INTO bare VALUES (?)", ((entry.text,) for entry in entries))
         memory.upkeep.embed_all()
         memory.upkeep.run_now()
+
+
+def write_transcript(path: Path, count: int) -> Path:
+    """Write the messages as a transcript to import."""
+    with path.open("w", encoding="utf-8") as file:
+        for said in Language().messages(count):
+            when = datetime.fromtimestamp(said.time, UTC).isoformat()
+            print(
+                json.dumps({"chat": said.scope.chat, "role": said.role, "time": when, "text": said.text}),
+                file=file,
+            )
+    return path
 
 
 def add_vectors(folder: Path, model: str) -> None:

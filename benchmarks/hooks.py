@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-write_transcript = runpy.run_path(str(Path(__file__).with_name("import_speed.py")))["write_transcript"]
+write_transcript = runpy.run_path(str(Path(__file__).with_name("generated.py")))["write_transcript"]
 _PROGRAM = [sys.executable, str(Path(__file__).parents[1] / "execute.py")]
 
 
@@ -40,7 +40,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         os.environ.update(HOME=name)
         data, transcript = Path(name, "data"), Path(name, "chats.jsonl")
-        write_transcript(transcript, parser.parse_args().entries, "times")
+        write_transcript(transcript, parser.parse_args().entries)
         data.mkdir()
         (data / "config.json").write_text('{"embeddings": "off", "endpoint": "embedded"}')
         timed([*_PROGRAM, "--data", str(data), "import", str(transcript)])

@@ -7,6 +7,7 @@ The generated stores are kept in --stores for the next run; that of a million en
 """
 
 import argparse
+import json
 import os
 import shutil
 import sqlite3
@@ -92,6 +93,25 @@ def turn(
     )
 
 
+def importing(bench: Bench) -> Timed:
+    """Time an import with its notes and its snapshot, and the same lines put into a plain FTS5 table."""
+
+    def own(path: Path) -> None:
+        with closing(Memory(Path(tempfile.mkdtemp(dir=bench.scratch)), print, background=False)) as memory:
+            memory.transfer.import_paths(memory.caller(Origin()), [path], print)
+            memory.indexing.read_all(lambda progress: None)
+
+    def bare(path: Path) -> None:
+        with closing(sqlite3.connect(path.with_suffix(".db"))) as db, db, path.open() as lines:
+            columns = "chat UNINDEXED, role UNINDEXED, time UNINDEXED, text"
+            db.execute(f"CREATE VIRTUAL TABLE bare USING fts5 ({columns}, tokenize='porter unicode61')")
+            db.executemany("INSERT INTO bare VALUES (:chat, :role, :time, :text)", map(json.loads, lines))
+
+    return in_turns(
+        own, bare, (generated.write_transcript(bench.scratch / f"{n}.jsonl", n) for n in (100, USUAL))
+    )
+
+
 #: The name, the target, and what measures it.
 ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("a whole turn in the host, by words", 1.05, turn),
@@ -102,6 +122,7 @@ ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("a chat's first turn at a million entries", 1.15, lambda bench: turn(bench, 1_000_000, first=True)),
     ("a recall, against bare FTS5", 0.7, lambda bench: recall(bench, USUAL)),
     ("a recall at 10,000 entries, against bare FTS5", 3, lambda bench: recall(bench, 10_000)),
+    ("importing, against a bare insert with FTS5", 5, importing),
 ]
 
 
