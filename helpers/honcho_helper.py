@@ -127,7 +127,7 @@ class Memory(Parts):
         if set_aside:
             with self.store.writing() as db:
                 outbox.retry_rejected(db)
-            self.notices.well("set-aside")
+            self.notices.resolve("set-aside")
         self.links.retry_now()
         self.upkeep.wake()
         self.upkeep.check_for_changes()

@@ -11,13 +11,13 @@ def with_data(entry: Entry, **changes: object) -> Entry:
     return replace(entry, data={**entry.data, **changes})
 
 
-def number(entry: Entry, name: str, default: float = 0) -> float:
+def get_number(entry: Entry, name: str, default: float = 0) -> float:
     """Return a field's number, or the default unless it is finite and not negative."""
     value = entry.data.get(name)
     return float(value) if isinstance(value, int | float) and 0 <= value < math.ldexp(1, 53) else default
 
 
-def word(entry: Entry, name: str, choices: tuple[str, ...] = ()) -> str:
+def get_text(entry: Entry, name: str, choices: tuple[str, ...] = ()) -> str:
     """Return a field's text, or "". With `choices`, the first stands in for any other value."""
     value = entry.data.get(name)
     if choices:
@@ -25,7 +25,7 @@ def word(entry: Entry, name: str, choices: tuple[str, ...] = ()) -> str:
     return value if isinstance(value, str) else ""
 
 
-def names(entry: Entry, name: str) -> list[str]:
+def get_texts(entry: Entry, name: str) -> list[str]:
     """Return the texts in a field that holds a list."""
     value = entry.data.get(name)
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
@@ -35,3 +35,6 @@ def with_sources(entry: Entry, new_keys: Mapping[str, str]) -> Entry:
     """Return the entry with its sources under the keys that they have now."""
     sources = [new_keys.get(key, key) for key in entry.sources]
     return replace(entry, data={**entry.data, SOURCES: sources}) if sources else entry
+
+
+word, names, number = get_text, get_texts, get_number

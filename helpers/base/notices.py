@@ -20,20 +20,23 @@ class Notices:
         self._states: dict[str, str] = {}
         self._lock = threading.Lock()
 
-    def trouble(self, topic: str, state: str, text: str, level: Level = "warning") -> None:
-        """Say `text` unless `topic` is already known to be in `state`."""
+    def show_once(self, topic: str, state: str, text: str, level: Level = "warning") -> None:
+        """Show `text` unless `topic` is already known to be in `state`."""
         with self._lock:
             changed = self._states.get(topic) != state
             self._states[topic] = state
         if changed:
             self._show(Notice(level, text))
 
-    def is_troubled(self, topic: str) -> bool:
+    def is_open(self, topic: str) -> bool:
+        """Return whether something was shown on the topic, and has not been resolved since."""
         return topic in self._states
 
-    def well(self, topic: str, text: str = "") -> None:
-        """End the trouble with `topic`, and say `text` if there was any."""
+    def resolve(self, topic: str, text: str = "") -> None:
+        """Close the topic, so that it can be shown again. If it was open, show `text` as good news."""
         with self._lock:
-            was_troubled = self._states.pop(topic, None) is not None
-        if was_troubled and text:
+            was_open = self._states.pop(topic, None) is not None
+        if was_open and text:
             self._show(Notice("success", text))
+
+    trouble, well, is_troubled = show_once, resolve, is_open

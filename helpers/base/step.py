@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .data import word
+from .data import get_text
 from .model import Entry
 from .text import day
 
@@ -58,7 +58,7 @@ def looks_failed(output: str) -> bool:
 
 def origin(lesson: Entry, *, short: bool = False) -> str:
     """Return where a solution or a finding comes from, as in "solution from Codex, 2026-03-02, chat x"."""
-    chat, project = lesson.scope.chat, word(lesson, FOUND_IN)
+    chat, project = lesson.scope.chat, get_text(lesson, FOUND_IN)
     agent = next((name for start, name in _AGENTS.items() if chat.startswith(start)), "Agent Zero")
     place = f", project {project}" * bool(project)
     when = "" if short else f", {day(lesson.time)}, chat {chat[:20]}"

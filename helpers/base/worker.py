@@ -37,7 +37,7 @@ class Failures:
         if not isinstance(error, Problem):
             # The text of an unforeseen error may quote what the user wrote.
             reason = f"It met an error ({type(error).__name__}). The console has the details."
-            if not self._notices.is_troubled(topic):
+            if not self._notices.is_open(topic):
                 traceback.print_exception(error)
         with suppress(OSError):
             self._folder.parent.mkdir(mode=0o700, exist_ok=True)
@@ -46,10 +46,10 @@ class Failures:
             ) as file:
                 file.write(reason)
         if notify:
-            self._notices.trouble(topic, "failing", _described(job, reason), "error")
+            self._notices.show_once(topic, "failing", _described(job, reason), "error")
 
     def clear(self, job: str) -> None:
-        self._notices.well(f"job:{job}")
+        self._notices.resolve(f"job:{job}")
         with suppress(OSError):
             (self._folder / job).unlink()
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ..base.coerce import to_list, to_text
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import (
     AUTHOR,
     HANDOFF,
@@ -105,7 +105,7 @@ def catch_up(store: Store, source: SettingsSource) -> int:
 def drop_lost_quote(db: sqlite3.Connection, key: str) -> bool:
     """Empty a note's quote if none of its messages holds those words any longer, and return whether so."""
     for note in queries.by_keys(db, [key]):
-        quote = word(note, _QUOTE)
+        quote = get_text(note, _QUOTE)
         if quote and not any(quote in source.text for source in queries.by_keys(db, note.sources)):
             entries.set_data(db, key, {**note.data, _QUOTE: ""})
             entries.mark_erased(db, key)
@@ -168,7 +168,7 @@ def _crossed(db: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
     versions = [(e, e.key) for e in queries.by_keys(db, (k for k in edited if edited_stem(k) in stems))]
     versions += [(e, e.key) for e in queries.by_keys(db, names) if e.kind == NOTE]
     for old in queries.select(db, queries.EVERYTHING, link=(REPLACED_BY, names), archived=True):
-        versions += [(old, key)] if old.key == lost_key(key := word(old, REPLACED_BY), old.text) else []
+        versions += [(old, key)] if old.key == lost_key(key := get_text(old, REPLACED_BY), old.text) else []
     cuts = {entry.key: editing.forgotten_pieces(db, key, entry.text) for entry, key in versions}
     whole = (key for key in edited if forgotten.has(db, edited_stem(key)))
     return {key: pieces for key, pieces in cuts.items() if pieces} | dict.fromkeys(whole, ())

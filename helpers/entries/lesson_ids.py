@@ -2,7 +2,7 @@
 
 import re
 
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import LESSON
 from ..base.text import digest
 from ..store import state
@@ -21,8 +21,8 @@ def next_id(tx: Transaction, project: str) -> str:
     """Return a new id. A deleted lesson's number is not given again, as chats may still cite it."""
     counter = f"lessons:{digest(tx.caller.scope.person, project)}"
     rows = tx.select(LESSON, project=(project, ""))
-    ids = [word(row.entry, "id") for row in rows if row.entry.scope.project == project]
-    olds = (word(row.entry, "was").partition(" ") for row in rows)
+    ids = [get_text(row.entry, "id") for row in rows if row.entry.scope.project == project]
+    olds = (get_text(row.entry, "was").partition(" ") for row in rows)
     ids += [old for old, _, of_project in olds if project and of_project == project]
     taken = [int(usual[1:]) for usual in map(usual_id, ids) if usual]
     number = 1 + max([state.get(tx.db, counter) or 0, *taken])

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice, pairwise
 
 from ..base import cues
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import ASSISTANT, CHAT_NOTE, MESSAGE, OUTDATED_BY, TITLE, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import clip, sentences
@@ -139,4 +139,4 @@ def _is_telling(text: str) -> bool:
 def _field(note: Entry, name: str) -> str:
     """Return a field of a chat's note. One from 0.2.0 has it as a list in its text."""
     items = note.text.partition(f"\n{phrase(f'written.{name}')}:\n- ")[2].partition("\n\n")[0]
-    return clip(word(note, name) or items.replace("\n- ", "; "), _NOTE_LENGTH)
+    return clip(get_text(note, name) or items.replace("\n- ", "; "), _NOTE_LENGTH)

@@ -8,7 +8,7 @@ from functools import cache
 
 from ..base import cues
 from ..base.coerce import to_list, to_text
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import Entry
 from ..store.terms import every_word, fold
 
@@ -55,11 +55,11 @@ def _cues(old: Entry, new: Entry) -> list[str] | None:
 
 def _day(old: Entry, new: Entry, name: str) -> str | None:
     try:
-        held = date.fromisoformat(word(new, name))
+        held = date.fromisoformat(get_text(new, name))
     except ValueError:
         return None
     before, after = _days(old.text, held), _days(new.text, held)
-    if word(old, name) != word(new, name) or held in after:
+    if get_text(old, name) != get_text(new, name) or held in after:
         return held.isoformat()
     lost, fresh = (
         [each for each in before if each not in after],

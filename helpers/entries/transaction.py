@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Unpack
 
-from ..base.data import names, with_data
+from ..base.data import get_texts, with_data
 from ..base.model import LESSON, MESSAGE, USER, Entry, Route, Row
 from ..base.text import one_line
 from ..intake import intake
@@ -61,7 +61,11 @@ class Transaction:
         """Change an entry. A correction erases its old words. Otherwise a lesson keeps them as history."""
         is_reworded = old.entry.kind == LESSON and old.entry.text != new.entry.text
         # Forgetting the chat that gave the new words must find them.
-        if is_reworded and self.chat not in ("", new.entry.scope.chat, *(chats := names(new.entry, "chats"))):
+        if is_reworded and self.chat not in (
+            "",
+            new.entry.scope.chat,
+            *(chats := get_texts(new.entry, "chats")),
+        ):
             new = replace(new, entry=with_data(new.entry, chats=[*chats, self.chat]))
         if self.is_correction:
             return editing.correct(self.store, self.db, old, new, self.route(new.entry))

@@ -39,7 +39,7 @@ class Origin:
 def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller:
     settings = source.get(origin.project, origin.profile)
     for warning in settings.warnings:
-        notices.trouble(warning, "bad", f"Settings: {warning}")
+        notices.show_once(warning, "bad", f"Settings: {warning}")
     person = _person(origin.sender, settings)
     # A profile's own settings must not undo the project's isolation.
     isolated = bool(origin.project) and (

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
 from ..base.text import clip, day
 from ..store import queries
@@ -104,7 +104,7 @@ def subject_of(note: Entry) -> str:
 
 def author_of(note: Entry) -> str:
     """Return who made the note, in words for the user."""
-    if origin := word(note, FROM):
+    if origin := get_text(note, FROM):
         return f"imported from {origin}"
     return "saved by the agent" if note.data.get(notes.BY_AGENT) else note.author
 
@@ -118,8 +118,8 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
     beside: dict[str, list[Entry]] = defaultdict(list)
     for note, is_archived in every:
         if is_archived:
-            before[word(note, REPLACED_BY)] += [note] * history.is_history(note)
-        elif (old := word(note, notes.CORRECTS)) in live:
+            before[get_text(note, REPLACED_BY)] += [note] * history.is_history(note)
+        elif (old := get_text(note, notes.CORRECTS)) in live:
             beside[old].append(note)
     # What the user said is never listed only as a correction.
     moved = {new.key for found in beside.values() for new in found if notes.is_agents(new)}

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import count
 
 from ..base import tokens
-from ..base.data import number
+from ..base.data import get_number
 from ..base.model import PAGE, USER, Entry, Scope
 from ..base.prompts import phrase, template
 from ..base.step import Step
@@ -124,7 +124,7 @@ class Batch:
     def request(self) -> str:
         notes = [phrase("written.notes"), *self.known_lines, ""] if self.known_lines else []
         lessons = [
-            line(lesson=name, kind=each.drawn, text=each.text, failures=int(number(each, "failures")))
+            line(lesson=name, kind=each.drawn, text=each.text, failures=int(get_number(each, "failures")))
             for name, each in self.lessons.items()
         ]
         notes += [phrase("written.lessons"), *lessons, ""] if lessons else []

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import Entry
 from ..base.text import day
 
@@ -80,8 +80,8 @@ def named(text: str, time: float) -> tuple[str, str] | None:
 
 def is_over(note: Entry, now: float) -> bool:
     """Return whether a note's last day has passed, or the day that it looked forward to."""
-    awaited = word(note, ON) if word(note, ON) > day(note.time) else ""
-    return "" < (word(note, UNTIL) or awaited) < day(now)
+    awaited = get_text(note, ON) if get_text(note, ON) > day(note.time) else ""
+    return "" < (get_text(note, UNTIL) or awaited) < day(now)
 
 
 def _span(match: re.Match[str], today: date) -> tuple[date, date] | None:

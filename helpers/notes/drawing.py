@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..base import kinds
 from ..base.coerce import to_list, to_text
-from ..base.data import number, with_data, word
+from ..base.data import get_number, get_text, with_data
 from ..base.model import ASSISTANT, COMPANION, DRAWN, FINDING, LESSON, SOLUTION, SOURCES, Entry, Row
 from ..base.step import FOUND_IN, Step
 from ..base.text import clip, day, digest, one_line
@@ -56,7 +56,7 @@ def with_lessons(db: sqlite3.Connection, view: View, batch: Batch) -> Batch:
     seen = telling(" ".join(f"{step.command} {step.output}" for _, step in batch.steps.values()))
 
     def nearness(lesson: Entry) -> tuple[bool, float, str]:
-        own = telling(word(lesson, "error") or lesson.text)
+        own = telling(get_text(lesson, "error") or lesson.text)
         return _is_doubted(lesson), len(own & seen) / (len(own) + 1), lesson.text
 
     every = (each for each in queries.select(db, view, kind=LESSON, project=projects) if each.drawn)
@@ -179,4 +179,4 @@ def _solution(grounds: Grounds, fields: dict[str, str], error: str) -> str:
 
 
 def _is_doubted(lesson: Entry) -> bool:
-    return number(lesson, "failures") >= DOUBTED
+    return get_number(lesson, "failures") >= DOUBTED

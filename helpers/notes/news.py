@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import DAY, NOTE, OWNER, RULE, Entry, Scope
 from ..base.notices import Notices
 from ..base.text import clip, counted
@@ -50,7 +50,7 @@ class News:
         for each in done.applied:
             said = each.source
             if each.did in drawing.DID and (lesson := each.new or each.old):
-                label = f"{_LESSONS[each.did]} {lesson.drawn} {word(lesson, 'id')}"
+                label = f"{_LESSONS[each.did]} {lesson.drawn} {get_text(lesson, 'id')}"
                 action, old = (UNDO, each.old) if each.new else (RESTORE, None)
                 self._shown(said.message, NoteChange(label, lesson, (action,), old=old))
             elif each.did == END and each.old:
@@ -70,7 +70,7 @@ class News:
         ]
         if unshown:
             text = f"{_listed(unshown)}\n/about undo ID takes one back, and /about rule lists them."
-            self._notices.trouble("rules", text, text, "info")
+            self._notices.show_once("rules", text, text, "info")
 
     def rules_for(self, scope: Scope) -> str:
         """Outside the host, return the text that tells of the new rules in view. Each is told once."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..base import kinds
-from ..base.data import with_data, word
+from ..base.data import get_text, with_data
 from ..base.errors import BadInput
 from ..base.model import (
     AUTHOR,
@@ -100,7 +100,7 @@ def checked_type(name: str) -> str:
 
 
 def type_of(note: Entry) -> str:
-    return word(note, "type", TYPES)
+    return get_text(note, "type", TYPES)
 
 
 def wording(text: str) -> str:
@@ -119,7 +119,7 @@ def is_agents(note: Entry) -> bool:
 
 def file_of(note: Entry) -> str:
     """Return the agent's file that the note was made of, unless the user has made the note theirs."""
-    return word(note, FROM) if is_agents(note) and note.sources else ""
+    return get_text(note, FROM) if is_agents(note) and note.sources else ""
 
 
 def is_guess(note: Entry) -> bool:
@@ -230,10 +230,10 @@ def _put_agents(
 ) -> Saved:
     """Save the agent's note. It replaces only the agent's own, and changes nothing of the user's."""
     replaced = old if old and is_agents(old) else None
-    corrects = "" if old is None else word(old, CORRECTS) if replaced else old.key
+    corrects = "" if old is None else get_text(old, CORRECTS) if replaced else old.key
     if corrects:
         note = with_data(note, **{CORRECTS: corrects})
-        twin = twin if twin and word(twin, CORRECTS) == corrects else None
+        twin = twin if twin and get_text(twin, CORRECTS) == corrects else None
     elif not (twin or old) and _was_withdrawn(db, view, note):
         raise BadInput("Nothing was saved: those words were replaced or rejected. Ask the user what holds.")
     if replaced:

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..base.data import with_data, word
+from ..base.data import get_text, with_data
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, NOTE, RULE, SOURCES, Entry, Row
 from ..base.text import clip, day
@@ -55,7 +55,7 @@ def waiting(db: sqlite3.Connection, view: View) -> list[Correction]:
     return [
         Correction(note, old)
         for note in queries.select(db, view, kind=NOTE, link=(CORRECTS, None))
-        for old in queries.select(db, view, key=word(note, CORRECTS))
+        for old in queries.select(db, view, key=get_text(note, CORRECTS))
         if old.key != note.key
     ]
 

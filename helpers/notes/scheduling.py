@@ -194,7 +194,7 @@ class Scheduler:
             return True
         if not (running or self._down):
             self.cancel()
-            self._notices.trouble(
+            self._notices.show_once(
                 JOB, str(asked), "The old chats are written up. /about shows the notes.", "success"
             )
         return False
@@ -262,7 +262,7 @@ class Scheduler:
             self._down.pop(called[-1], None)
             self._failures.clear(JOB)
         if done and done.weakness:
-            self._notices.trouble("trial", done.weakness, done.weakness)
+            self._notices.show_once("trial", done.weakness, done.weakness)
         return done
 
     def _unasked(self, messages: Sequence[written.Message]) -> list[Day]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import Entry
 from ..base.prompts import phrase
 from ..entries import outlines
@@ -34,11 +34,11 @@ def notes(db: sqlite3.Connection, view: View, holders: Holders) -> Iterator[tupl
         )
         tasks = sorted(tasks, key=lambda task: -task.time)[:MOST_LISTED]
         # What is due comes first, and what has long been overdue has no day worth sorting by.
-        tasks.sort(key=lambda task: on if (on := word(task, "on")) > str(today - _MONTH) else "later")
+        tasks.sort(key=lambda task: on if (on := get_text(task, "on")) > str(today - _MONTH) else "later")
         # A subject that is only a list of tasks narrows nothing down.
         named = note_search.cards(db, view, "page", holders.named(query.terms))
         pages = {card.page for card in named if card.type != TASK}
-        own = [task for task in tasks if word(task, "subject").casefold() in pages]
+        own = [task for task in tasks if get_text(task, "subject").casefold() in pages]
         heading = phrase("recall.open_tasks" if note_search.has_unread(db, view) else "recall.tasks")
         yield (phrase("recall.own_tasks"), own) if own else (heading, tasks)
     # An order to put something into the calendar does not ask for the calendar.

@@ -161,7 +161,7 @@ class Delivery:
                 return _LOCK_RETRY
             is_well = self._actions[head.action](head, link, settings)
         except CapReached as cap:
-            self.notices.trouble("cap", "reached", f"{cap} {self._waiting(link)}")
+            self.notices.show_once("cap", "reached", f"{cap} {self._waiting(link)}")
             # Deleting is free, and what the cap holds back has not arrived.
             with self.store.reading() as db:
                 order = next((row for row in outbox.orders(db) if outbox.lane_of(row) == lane), None)
@@ -206,11 +206,11 @@ class Delivery:
                 state.put(db, _pause_key(link.url, link.workspace), what)
         kind = "down" if error.kind in _SAME_OUTAGE else error.kind
         waiting = self._waiting(link, link.workspace if topic != link.url else "")
-        self.notices.trouble(topic, kind, f"{what} {waiting} Embedded memory goes on.")
+        self.notices.show_once(topic, kind, f"{what} {waiting} Embedded memory goes on.")
 
     def _recovered(self, link: Link) -> None:
-        self.notices.well("cap")
-        self.notices.well(paused := _pause_key(link.url, link.workspace))
+        self.notices.resolve("cap")
+        self.notices.resolve(paused := _pause_key(link.url, link.workspace))
         with self.store.reading() as db:
             was_paused = state.get(db, paused)
         if was_paused:
@@ -219,12 +219,10 @@ class Delivery:
         if link.writes.error:
             link.reads.reset()
         link.writes.reset()
-        if self.notices.is_troubled(link.url) and not self.links.any_failing(
-            link.url, besides=link.workspace
-        ):
+        if self.notices.is_open(link.url) and not self.links.any_failing(link.url, besides=link.workspace):
             left = self._count_waiting(link)
             rest = f"Delivering the {left:,} still waiting." if left else "Nothing is waiting any more."
-            self.notices.well(link.url, f"Honcho works again. {rest}")
+            self.notices.resolve(link.url, f"Honcho works again. {rest}")
 
     def _waiting(self, link: Link, workspace: str = "") -> str:
         return f"Waiting, and not lost: {counted(self._count_waiting(link, workspace), 'message')}."

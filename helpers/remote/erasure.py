@@ -161,7 +161,7 @@ class Erasure:
             )
             with self._store.writing() as db:
                 erasures.report(db, job.row.place, text)
-            self._notices.trouble("erasure", f"stuck {job.session}", text)
+            self._notices.show_once("erasure", f"stuck {job.session}", text)
             job.order["stuck"] = True
         self._wait(job)
 
@@ -249,4 +249,4 @@ class Erasure:
             if len(left) > 2:
                 left = [f"Something remains in {len(left)} places; /honcho-status lists them."]
             text = " ".join(["Honcho's deletions are done and checked.", *left])
-            self._notices.trouble("erasure", str(job.row.id), text, "info" if left else "success")
+            self._notices.show_once("erasure", str(job.row.id), text, "info" if left else "success")

@@ -254,7 +254,7 @@ class Uploads:
         with self._store.writing() as db:
             outbox.set_detail(db, row, outbox.REJECTED, f"Honcho refused it (HTTP {error.status}).")
         self._log.write("set-aside", key=row.key, status=error.status)
-        self._notices.trouble(
+        self._notices.show_once(
             "set-aside",
             "some",
             f"Honcho refused a message (HTTP {error.status}). It is set aside, and still remembered here; "

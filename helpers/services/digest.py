@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..base.data import number
+from ..base.data import get_number
 from ..base.model import DAY, HANDOFF, LESSON, Entry
 from ..base.notices import Notice, Notices
 from ..base.text import clip, counted, day
@@ -79,7 +79,7 @@ class Digest:
             text = " ".join(
                 ["Memory this week.", *(line.text for line in lines), "/honcho-status digest says more."]
             )
-            self._notices.trouble("digest", str(told), text, "info")
+            self._notices.show_once("digest", str(told), text, "info")
 
     def _days(self, db: sqlite3.Connection) -> dict[str, dict[str, int]]:
         first = day(self._clock() - WEEK)
@@ -96,7 +96,7 @@ class Digest:
         used = [
             each
             for each in queries.select(db, view, kind=LESSON, order="latest")
-            if number(each, "used") > now - WEEK
+            if get_number(each, "used") > now - WEEK
         ]
         yield from _listed("{} helped.", "lesson", [f"[{each.data.get('id')}] {each.text}" for each in used])
         stale = now - caller.settings.handoff_stale_days * DAY if caller.settings.handoff_stale_days else 0

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..base.data import word
+from ..base.data import get_text
 from ..base.errors import BadInput, Problem
 from ..base.model import LESSON, MESSAGE, NOTE, SOURCES, USER, Scope
 from ..base.notices import Notices
@@ -252,9 +252,9 @@ class Forgetting:
     def expire(self) -> int:
         """Forget the messages that have outlived their retention period, unless the user must agree."""
         if (due := self.due()).is_unusual:
-            self._notices.trouble("expiry", "held", due.warning)
+            self._notices.show_once("expiry", "held", due.warning)
             return 0
-        self._notices.well("expiry")
+        self._notices.resolve("expiry")
         if not due.keys:
             return 0
         with self._store.writing() as db:
@@ -293,7 +293,7 @@ class Forgetting:
 def _take_solutions_back(db: sqlite3.Connection, isolated: Sequence[str]) -> None:
     """Return the general solutions that were found in these projects to them, where they get new ids."""
     for row in queries.rows(db, queries.EVERYTHING, kind=LESSON, project="", archived=None):
-        if row.entry.drawn and (project := word(row.entry, FOUND_IN)) in isolated:
+        if row.entry.drawn and (project := get_text(row.entry, FOUND_IN)) in isolated:
             moved = replace(row.entry, scope=replace(row.entry.scope, project=project))
             editing.change(db, row, replace(row, entry=moved), None)
 

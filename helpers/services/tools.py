@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ..base import ids
-from ..base.data import word
+from ..base.data import get_text
 from ..base.errors import BadInput, Problem
 from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, OUTDATED_BY, Item
 from ..base.prompts import phrase, template
@@ -158,7 +158,7 @@ def _line(item: Item, text: str, project: str = "") -> str:
     if entry.kind == LESSON and entry.scope.project in ("", project):
         label = f"{LESSON}, {phrase('work.own')}" if entry.role == ASSISTANT else LESSON
         label = origin(entry) if entry.drawn else label
-        return neutralise(f"- [{word(entry, 'id')}] ({label}) {text}")
+        return neutralise(f"- [{get_text(entry, 'id')}] ({label}) {text}")
     if entry.kind == MESSAGE:
         who = entry.speaker or phrase("tools.agent" if entry.role == ASSISTANT else "tools.user")
         label = f"{who}, {entry.session}" if entry.session else who

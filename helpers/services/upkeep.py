@@ -175,7 +175,7 @@ class Upkeep:
             )
             shares = " Machines on one Honcho workspace share their memory, so update them all."
             text += calls * settings.chat_notes + shares * bool(settings.address and settings.sync)
-            self.notices.trouble("news", "told", text, "info")
+            self.notices.show_once("news", "told", text, "info")
 
     def _deliver(self) -> float | None:
         self.store.fold()

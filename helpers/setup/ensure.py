@@ -80,8 +80,8 @@ def _attempt(notices: Notices, done: Callable[[], None], clock: Callable[[], flo
         _attempts.not_before, _attempts.pause = 0.0, _FIRST_PAUSE
         _attempts.told.clear()
         _complete.set()
-        notices.well("setup", "Set-up is complete.")
+        notices.resolve("setup", "Set-up is complete.")
     # One cause, such as no network, usually fails both: the graver is enough.
     elif (graver := next(iter(faults))) not in _attempts.told:
         _attempts.told.add(graver)
-        notices.trouble("setup", graver, faults[graver], "warning" if graver == "packages" else "info")
+        notices.show_once("setup", graver, faults[graver], "warning" if graver == "packages" else "info")

@@ -5,7 +5,7 @@ A request reads only the notes that share a term with it. It parses no JSON, and
 
 import sqlite3
 
-from ..base.data import names, word
+from ..base.data import get_text, get_texts
 from ..base.model import NOTE, Entry
 from .queries import COLUMNS, from_row
 from .terms import WEAK, terms
@@ -16,17 +16,17 @@ _LONGEST = 10_000
 
 def add(db: sqlite3.Connection, passage: int, note: Entry) -> None:
     """Index a note under the id of its first passage."""
-    scope, subject, labels = note.scope, word(note, "subject").strip(), names(note, "labels")
+    scope, subject, labels = note.scope, get_text(note, "subject").strip(), get_texts(note, "labels")
     cues = set(terms(note.cues))
     db.execute(
         "INSERT INTO note_cards VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(passage, note.key, scope.person, scope.project, scope.isolated),
-            *(subject.casefold(), word(note, "type"), "\n".join(labels), bool(cues)),
+            *(subject.casefold(), get_text(note, "type"), "\n".join(labels), bool(cues)),
         ),
     )
     # Each term of a name has its share of that name, so the shares of a whole name add up to 1.
-    spelt = (set(terms(name)) - WEAK for name in (subject, *names(note, "names")) if subject)
+    spelt = (set(terms(name)) - WEAK for name in (subject, *get_texts(note, "names")) if subject)
     shares = {term: 1 / len(name) for name in sorted(spelt, key=len, reverse=True) for term in name}
     db.executemany(
         "INSERT INTO note_terms VALUES (?, ?, ?, ?)",

@@ -128,7 +128,7 @@ class Store:
             with self._store_errors():
                 for path in claimed:
                     path.unlink(missing_ok=True)
-            self._notices.well(_TOPIC, "The memory store works again, and holds what was waiting.")
+            self._notices.resolve(_TOPIC, "The memory store works again, and holds what was waiting.")
             return added
         except StoreError:
             self._unfolded_chats |= chats
@@ -157,7 +157,7 @@ class Store:
             if held and (
                 rebuilt := salvage.mend(self.path, self.snapshots.best_first(), is_torn=self._is_torn)
             ):
-                self._notices.trouble("damage", secrets.token_hex(4), _damage_notice(rebuilt))
+                self._notices.show_once("damage", secrets.token_hex(4), _damage_notice(rebuilt))
                 self._suspect = True
         if self._suspect:
             # It may be another file now.
@@ -217,7 +217,7 @@ class Store:
         # Work of ours since the wait began either held that lock, or shows that it is gone.
         is_passing = fault.kind == LOCKED and (self._working or self._worked > fault.since)
         if fault.kind != CORRUPT and not is_passing:
-            self._notices.trouble(_TOPIC, fault.kind, str(fault), "error")
+            self._notices.show_once(_TOPIC, fault.kind, str(fault), "error")
 
     def spill_held(self) -> None:
         with self._holding, self._store_errors():

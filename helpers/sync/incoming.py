@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import replace
 
 from ..base import kinds
-from ..base.data import with_data, word
+from ..base.data import get_text, with_data
 from ..base.errors import BadInput, Problem
 from ..base.model import LESSON, MESSAGE, NOTE, NOTICED, REPLACED_BY, Entry, Row
 from ..entries import editing
@@ -180,7 +180,7 @@ class Incoming:
 
     def _keep_later_replacement(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
         """Keep the later note current where two machines have each replaced one note by their own."""
-        keys = {word(row.entry, REPLACED_BY) for row in (mine, theirs) if row.archived}
+        keys = {get_text(row.entry, REPLACED_BY) for row in (mine, theirs) if row.archived}
         rivals = queries.select(db, queries.EVERYTHING, key=keys)
         if len(rivals) == 2:
             earlier, later = sorted(rivals, key=lambda note: (note.time, note.key))

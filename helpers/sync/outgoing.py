@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..base import completions, tokens
-from ..base.data import word
+from ..base.data import get_text
 from ..base.errors import BadInput
 from ..base.model import FROM_HONCHO, MESSAGE, REPLACED_BY, REPOSITORY, Entry, Row
 from ..intake import intake
@@ -173,7 +173,7 @@ def _places(db: sqlite3.Connection, source: SettingsSource, row: Row) -> set[str
         places |= {each.destination.place for each in outbox.for_keys(db, [entry.key, *entry.sources])}
         places |= shared.published_in(db, entry.key)
         # A replaced note that Honcho once held goes with the one that replaced it.
-        later = queries.get(db, word(entry, REPLACED_BY))
+        later = queries.get(db, get_text(entry, REPLACED_BY))
         if not (later and row.archived and forgotten.has(db, forgotten.note_mark(entry.text))):
             break
         row = later

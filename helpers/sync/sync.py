@@ -59,7 +59,7 @@ class Sync:
 
     def step(self) -> float | None:
         """Do the worker's next round. Return the seconds until another is due, or None."""
-        run = self._run(None, lambda fault: self.notices.trouble("sync", fault, fault), unwatched)
+        run = self._run(None, lambda fault: self.notices.show_once("sync", fault, fault), unwatched)
         if not (spaces := self._workspaces(run, self._stopped.wait)):
             self.failures.clear("exchange")
             return None
@@ -77,7 +77,7 @@ class Sync:
         self._finish(run.tally)
         if offer := self.status().offer:
             text = f"{offer} /honcho-sync, or the dashboard, brings them in."
-            self.notices.trouble("earlier", "offered", text, "info")
+            self.notices.show_once("earlier", "offered", text, "info")
         # A look that failed is not repeated, so that an idle host stays silent.
         return min((self._back_off(space) for space in spaces if rounds.is_due(space)), default=None)
 
@@ -161,7 +161,7 @@ class Sync:
                 record.fault = str(fault or "")
         if new := [reason for name, reason in after.aside.items() if name not in before.aside]:
             text = f"Sync has passed over {counted(len(new), 'change')}, as {new[0]}. The status lists them."
-            self.notices.trouble("sync-aside", new[0], text)
+            self.notices.show_once("sync-aside", new[0], text)
         return fault
 
     def _finish(self, tally: Tally) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..base.data import with_data, word
+from ..base.data import get_text, with_data
 from ..base.model import DRAWN, FROM, HANDOFF, LESSON, NOTE, PAGE, SOURCES, Entry, Scope
 from ..base.text import clip, digest, one_line
 from ..intake import intake
@@ -41,7 +41,7 @@ class NoteImport:
             for row in queries.rows(db, queries.EVERYTHING, person=person, kind=kinds, archived=None):
                 self._wordings.add(_wording(entry := row.entry))
                 if entry.kind == LESSON:
-                    self._lessons.add((entry.scope.project, word(entry, "id")))
+                    self._lessons.add((entry.scope.project, get_text(entry, "id")))
                 elif FROM in entry.data and entry.source_id and not row.archived:
                     self._before.append(replace(entry, text=""))
 
@@ -75,7 +75,9 @@ class NoteImport:
             else:
                 self._wordings.add(wording)
                 # Chats may cite the lesson that has this number here. The newcomer gets the next.
-                is_taken = entry.kind == LESSON and (entry.scope.project, word(entry, "id")) in self._lessons
+                is_taken = (
+                    entry.kind == LESSON and (entry.scope.project, get_text(entry, "id")) in self._lessons
+                )
                 kept.append(with_data(entry, id="") if is_taken else entry)
         gate.admit(kept, {entry.key for entry, found in notes if found.archived})
 

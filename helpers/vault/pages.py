@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote, unquote
 
 from ..base import kinds
-from ..base.data import number, word
+from ..base.data import get_number, get_text
 from ..base.errors import BadInput
 from ..base.handoff import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..base.model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry, Row
@@ -67,9 +67,9 @@ def values_of(row: Row) -> dict[str, str]:
         if choices is _SWITCH:
             values[name] = _SWITCH[entry.data.get(name) is True]
         elif name == "status":
-            values[name] = word(entry, name, CLOSED_STATUSES if row.archived else OPEN_STATUSES)
+            values[name] = get_text(entry, name, CLOSED_STATUSES if row.archived else OPEN_STATUSES)
         else:
-            values[name] = word(entry, name, choices)
+            values[name] = get_text(entry, name, choices)
     return values
 
 
@@ -107,13 +107,13 @@ def page_of(row: Row, old: Page | None = None) -> Page:
     scope = entry.scope
     properties: dict[str, object] = {KEY: quote(entry.key, safe=":@/"), "kind": entry.kind}
     if entry.kind == LESSON:
-        properties |= {"lesson": line(word(entry, "id")), "uses": Plain(int(number(entry, "uses")))}
+        properties |= {"lesson": line(get_text(entry, "id")), "uses": Plain(int(get_number(entry, "uses")))}
     if entry.kind == NOTE:
         properties["author"] = Plain(line(entry.author))
     properties |= {name: Plain(values[name]) for name in _CHOICES.get(entry.kind, {})}
     optional = {
         "origin": entry.drawn and line(origin(entry, short=True)),
-        "error": entry.kind == LESSON and line(word(entry, "error")),
+        "error": entry.kind == LESSON and line(get_text(entry, "error")),
         "project": line(scope.project),
         "chat": line(scope.chat),
         "archived": row.archived and Plain("true"),
@@ -164,7 +164,7 @@ def title_of(entry: Entry) -> str:
     first = next(iter(entry.text.strip().splitlines()), "")
     if entry.kind == CHAT_NOTE:
         return clip(f"{_day(entry)} {first.lstrip('# ')}", 80)
-    return clip(f"{word(entry, 'id')} {first}" if entry.kind == LESSON else first, 80)
+    return clip(f"{get_text(entry, 'id')} {first}" if entry.kind == LESSON else first, 80)
 
 
 def folder_of(entry: Entry) -> str:

@@ -35,7 +35,7 @@ class Vaults:
         """Bring the vaults and the store in step, and tell of conflicts. A fault raises `Problem`."""
         synced = self._sync(recreate=False)
         for conflict in synced.conflicts:
-            self.notices.trouble("vault-conflict", conflict, f"Vault: {conflict}")
+            self.notices.show_once("vault-conflict", conflict, f"Vault: {conflict}")
         if synced.faults:
             more = f" {len(synced.faults) - 1} more: see honcho-memory vault." if synced.faults[1:] else ""
             raise Problem(f"{synced.faults[0]}{more}")

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..base.data import with_data, word
+from ..base.data import get_text, with_data
 from ..base.model import ACTIVITY, ASSISTANT, MESSAGE, Entry, Row
 from ..base.step import looks_failed
 from ..entries.transaction import Transaction
@@ -38,9 +38,9 @@ def log(tx: Transaction) -> list[Activity]:
     """Return the project's log, latest first."""
     latest: dict[str, Entry] = {}
     for row in tx.select(ACTIVITY, project=tx.project):
-        latest.setdefault(word(row.entry, "step") or row.entry.key, row.entry)
+        latest.setdefault(get_text(row.entry, "step") or row.entry.key, row.entry)
     return [
-        Activity(entry, word(entry, "action", ACTIONS), entry.text, word(entry, "outcome", OUTCOMES))
+        Activity(entry, get_text(entry, "action", ACTIONS), entry.text, get_text(entry, "outcome", OUTCOMES))
         for entry in list(latest.values())[: tx.caller.settings.activity_length]
     ]
 

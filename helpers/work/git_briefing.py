@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..base.checkout import Head, State
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import ASSISTANT, GIT, Entry, Item
 from ..base.prompts import phrase
 from ..base.text import clip, counted
@@ -93,7 +93,7 @@ def trim(tx: Transaction) -> None:
 
 
 def _head(mark: Entry) -> Head:
-    return Head("" if mark.text == _DETACHED else mark.text, word(mark, "commit"))
+    return Head("" if mark.text == _DETACHED else mark.text, get_text(mark, "commit"))
 
 
 def _lines(state: State, before: Head | None) -> list[str]:

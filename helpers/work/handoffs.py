@@ -10,7 +10,7 @@ import secrets
 from dataclasses import dataclass, field, replace
 
 from ..base import kinds
-from ..base.data import names, with_data, word
+from ..base.data import get_text, get_texts, with_data
 from ..base.errors import BadInput
 from ..base.handoff import ATTEMPTS, CLOSED_STATUSES, OPEN_STATUSES, PHASES, Part, parts_of, with_parts
 from ..base.model import DAY, HANDOFF, USER, Entry, Row
@@ -166,7 +166,7 @@ def mirror(tx: Transaction, objective: str, status: str, note: str, *, is_new: b
 
     Only a new goal begins one: the handoff of a known goal may have been forgotten.
     """
-    known = next((own for own in of_chat(tx) if word(own.entry, "goal") == tx.chat), None)
+    known = next((own for own in of_chat(tx) if get_text(own.entry, "goal") == tx.chat), None)
     title = clip(objective, LONGEST_TITLE)
     notes = (clip(objective, _LONGEST_PART),) if title != objective else ()
     change = Change(title, status, checkpoint=clip(note, _LONGEST_PART), notes=notes)
@@ -178,7 +178,7 @@ def mirror(tx: Transaction, objective: str, status: str, note: str, *, is_new: b
 
 def without_chat(entry: Entry, chat: str) -> Entry | None:
     """Return the handoff without what a chat added to it, or None if that chat never touched it."""
-    parts, chats = parts_of(entry.text, entry.data), names(entry, "chats")
+    parts, chats = parts_of(entry.text, entry.data), get_texts(entry, "chats")
     if chat not in {*chats, *(part.chat for part in parts)}:
         return None
     kept = [part for part in parts if part.chat != chat]
@@ -196,8 +196,8 @@ def _read(tx: Transaction, row: Row) -> Handoff:
     return Handoff(
         entry,
         row.archived,
-        status=word(entry, "status", CLOSED_STATUSES if row.archived else OPEN_STATUSES),
-        phase=word(entry, "phase", PHASES),
+        status=get_text(entry, "status", CLOSED_STATUSES if row.archived else OPEN_STATUSES),
+        phase=get_text(entry, "phase", PHASES),
         is_stale=not row.archived and is_stale(tx, entry.time),
         title=parts[0].text,
         tried=tuple(Step(p.field.removeprefix("tried"), p.text) for p in parts if p.field in ATTEMPTS),
@@ -221,7 +221,7 @@ def _changed(tx: Transaction, old: Handoff, change: Change) -> Row:
         raise BadInput(f"Nothing was saved: a handoff's title has at most {LONGEST_TITLE} characters.")
     if len(entry.text) > max(kinds.of(HANDOFF).longest, len(old.entry.text)) and status in OPEN_STATUSES:
         raise BadInput(f"Nothing was saved: {old.id} is full. Complete it, and begin another for the rest.")
-    chats = [*(other for other in names(entry, "chats") if other != tx.chat), *filter(None, [tx.chat])]
+    chats = [*(other for other in get_texts(entry, "chats") if other != tx.chat), *filter(None, [tx.chat])]
     entry = with_data(replace(entry, time=max(tx.now, entry.time)), status=status, chats=chats[-_MOST_CHATS:])
     if phase:
         entry = with_data(entry, phase=old.phase if phase == "auto" else phase, fixed=phase != "auto")

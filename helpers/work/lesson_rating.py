@@ -22,7 +22,7 @@ from functools import lru_cache
 
 import regex
 
-from ..base.data import number, word
+from ..base.data import get_number, get_text
 from ..base.model import ASSISTANT, DAY, FROM, REPLACED_BY, Entry, Row
 from ..entries.lesson_ids import usual_id
 from ..settings.resolve import Settings
@@ -92,11 +92,11 @@ class Lesson:
 
     @property
     def error(self) -> str:
-        return word(self.entry, "error")
+        return get_text(self.entry, "error")
 
     @property
     def failures(self) -> int:
-        return int(number(self.entry, "failures"))
+        return int(get_number(self.entry, "failures"))
 
     @property
     def stars(self) -> int:
@@ -114,23 +114,23 @@ def read(row: Row, settings: Settings, now: float) -> Lesson:
     def decay(since: float) -> float:
         return math.pow(0.5, max(0, now - since) / DAY / settings.lesson_half_life_days)
 
-    uses, confirmed = int(number(entry, "uses")), number(entry, "confirmed", entry.time)
-    velocity = number(entry, "velocity") * decay(number(entry, "used", entry.time))
+    uses, confirmed = int(get_number(entry, "uses")), get_number(entry, "confirmed", entry.time)
+    velocity = get_number(entry, "velocity") * decay(get_number(entry, "used", entry.time))
     freshness = _FRESHNESS * decay(confirmed) * (0.5 if entry.role == ASSISTANT else 1)
     review_after = settings.lesson_review_days * DAY
     return Lesson(
         entry,
         row.archived,
-        usual_id(word(entry, "id")),
+        usual_id(get_text(entry, "id")),
         entry.text,
         *split(entry.text),
-        category=word(entry, "category", CATEGORIES),
+        category=get_text(entry, "category", CATEGORIES),
         pinned=entry.data.get("pinned") is True,
         uses=uses,
         velocity=velocity,
         confirmed=confirmed,
         needs_review=uses >= MUCH_USED and 0 < review_after <= now - confirmed and not row.archived,
-        strength=(math.log1p(uses) + velocity + freshness) / (1 + number(entry, "failures")),
+        strength=(math.log1p(uses) + velocity + freshness) / (1 + get_number(entry, "failures")),
     )
 
 

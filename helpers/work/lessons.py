@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ..base import kinds
-from ..base.data import with_data, word
+from ..base.data import get_text, with_data
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, FROM, LESSON, REPLACED_BY, SOURCES, USER, Entry, Row
 from ..base.text import clip
@@ -40,7 +40,9 @@ def find(tx: Transaction, name: str) -> Lesson:
         rows = tx.select(LESSON, project=levels, key=name.strip())
     elif not (rows := tx.select(LESSON, project=levels, short_id=wanted)):
         rows = [
-            row for row in tx.select(LESSON, project="") if word(row.entry, "was") == f"{wanted} {tx.project}"
+            row
+            for row in tx.select(LESSON, project="")
+            if get_text(row.entry, "was") == f"{wanted} {tx.project}"
         ]
     if not rows:
         raise BadInput(
@@ -109,7 +111,7 @@ def mark(tx: Transaction, name: str, verb: str) -> Learned:
     lesson = find(tx, name)
     entry = lesson.entry
     # Earlier words go back into the lesson that lost them.
-    for row in tx.select(LESSON, key=word(entry, REPLACED_BY)) if verb != "unpin" else ():
+    for row in tx.select(LESSON, key=get_text(entry, REPLACED_BY)) if verb != "unpin" else ():
         lesson, entry = _read(tx, row), replace(row.entry, text=entry.text)
     entry = with_data(entry, pinned=verb == "pin") if verb.endswith("pin") else entry
     if verb != "unpin":
@@ -127,7 +129,7 @@ def confirmed(entry: Entry, now: float) -> Entry:
 
 def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:
     """Count one citation, unless this turn has had one, and return the lesson as it then is."""
-    if lesson.archived or word(lesson.entry, "turn") == turn:
+    if lesson.archived or get_text(lesson.entry, "turn") == turn:
         return lesson
     entry = with_data(
         lesson.entry, uses=lesson.uses + 1, velocity=lesson.velocity + 1, used=tx.now, turn=turn
@@ -184,7 +186,7 @@ def _can_leave(tx: Transaction, lesson: Lesson) -> bool:
 
 
 def _promoted(tx: Transaction, entry: Entry) -> Entry:
-    was = f"{word(entry, 'id')} {entry.scope.project}"
+    was = f"{get_text(entry, 'id')} {entry.scope.project}"
     return with_data(replace(entry, scope=replace(entry.scope, project="")), id=next_id(tx, ""), was=was)
 
 

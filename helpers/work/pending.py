@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..base.data import names, number, with_data, word
+from ..base.data import get_number, get_text, get_texts, with_data
 from ..base.errors import BadInput, Problem
 from ..base.model import LESSON, REQUEST, USER, Entry, Row
 from ..base.notices import Notices
@@ -129,7 +129,7 @@ class Pending:
             late = [report for each in unclaimed for report in self._reports.pop(each)[1]]
         # Its chat is no longer waiting, as after a crash. A line that was refused must not pass in silence.
         if refused := [report.text for report in late if report.failed]:
-            self._notices.trouble("typed-line", unclaimed[0], f"About an earlier line: {refused[0]}")
+            self._notices.show_once("typed-line", unclaimed[0], f"About an earlier line: {refused[0]}")
         return wanted
 
 
@@ -138,11 +138,13 @@ def _carry_out(tx: Transaction, change: Entry) -> list[Report]:
     # The spill file may hand over one record twice.
     forgotten.add(tx.db, [change.key])
     lines = change.text.split("\n")
-    match word(change, "action"):
+    match get_text(change, "action"):
         case "cited":
             return [
                 Report(f"After {counted(new.uses, 'use')}, lesson {old} applies everywhere, as {new.id}.")
-                for old, new in citations.count(tx, lines, set(names(change, "shown")), word(change, "turn"))
+                for old, new in citations.count(
+                    tx, lines, set(get_texts(change, "shown")), get_text(change, "turn")
+                )
             ]
         case "attempt":
             _rate(tx, change)
@@ -156,11 +158,11 @@ def _rate(tx: Transaction, change: Entry) -> None:
     """Count a use of a solution, or a failure. The agent's own is archived when it keeps failing."""
     for row in tx.select(LESSON, key=change.text, archived=False):
         worked = change.data.get("worked") is True
-        failures = 0 if worked else int(number(row.entry, "failures")) + 1
+        failures = 0 if worked else int(get_number(row.entry, "failures")) + 1
         is_retired = failures >= _MOST_FAILURES and row.entry.role != USER
         tx.rewrite(row, Row(with_data(row.entry, failures=failures), is_retired))
         if worked:
-            lessons.use(tx, lessons.find(tx, change.text), word(change, "turn"))
+            lessons.use(tx, lessons.find(tx, change.text), get_text(change, "turn"))
 
 
 def _obey(tx: Transaction, line: str) -> Report:
@@ -184,7 +186,7 @@ def _follow_goal(tx: Transaction, change: Entry) -> list[Report]:
     objective, _, note = change.text.partition("\n")
     try:
         is_new = change.data.get("is_new") is True
-        handoff = handoffs.mirror(tx, objective, word(change, "status"), one_line(note), is_new=is_new)
+        handoff = handoffs.mirror(tx, objective, get_text(change, "status"), one_line(note), is_new=is_new)
     except Problem as problem:
         return [Report(str(problem), failed=True)]
     if handoff and handoff.archived:

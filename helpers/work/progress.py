@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ..base.data import number
+from ..base.data import get_number
 from ..base.errors import BadInput
 from ..base.handoff import PHASES
 from ..base.model import ASSISTANT, MESSAGE, USER
@@ -54,7 +54,9 @@ def begin_from_activity(tx: Transaction, title: str = "") -> tuple[Handoff, bool
 def follow_activity(tx: Transaction) -> None:
     """Move the phase of the chat's handoff along with what the chat has done since the last call."""
     for own in handoffs.of_chat(tx)[:1]:
-        if fresh := [each for each in activity.of_chat(tx) if each.entry.time > number(own.entry, "seen")]:
+        if fresh := [
+            each for each in activity.of_chat(tx) if each.entry.time > get_number(own.entry, "seen")
+        ]:
             phase = own.phase if own.entry.data.get("fixed") else _phase_after(own.phase, fresh)
             handoffs.apply(tx, own, Change(), phase=phase, seen=fresh[-1].entry.time)
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ..base.checkout import Checkout
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import ASSISTANT, GIT, REPOSITORY, Entry, Scope, new_key
 from ..intake.sessions import find_repository, repository_name
 from ..settings.source import SettingsSource
@@ -78,7 +78,7 @@ class Projects:
             return holder.text == repository
         if not holder and path:
             # Release 0.2.0 recorded no holder, but it noted the commits that the project's chats began on.
-            commits = [word(each, "commit") for each in self._entries(GIT, name)]
+            commits = [get_text(each, "commit") for each in self._entries(GIT, name)]
             if git.lacks_all(git.root_of(str(path), None) or path, commits):
                 return False
         settings = self._source.get(name)

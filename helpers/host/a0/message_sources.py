@@ -55,7 +55,7 @@ def is_scheduled(context: Any) -> bool:
 def _source(path: str, function: str) -> MessageSource:
     via = source_of(path, function, memory().settings.get().owner_senders)
     if via in (MessageSource.UNSEEN, MessageSource.PLUGIN):
-        memory().notices.trouble(f"door:{path}", "unknown", unknown_source_advice(path))
+        memory().notices.show_once(f"door:{path}", "unknown", unknown_source_advice(path))
         spawn("source", lambda: memory().doctor.note_unknown_source(path))
     return via
 

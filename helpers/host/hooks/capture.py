@@ -164,7 +164,7 @@ def _record(context: Any, caller: Caller, role: str, text: str, turn: turns.Turn
         try:
             entry = memory().record(caller, role, text, shown, to_summarise=to_summarise)
         except Problem as problem:
-            memory().notices.trouble("intake", str(problem), str(problem))
+            memory().notices.show_once("intake", str(problem), str(problem))
             return
         if entry and to_summarise:
             model_writing.summarise(context, caller, entry)

@@ -104,7 +104,7 @@ def _tally(agent: Any) -> _Tally:
 def _refuse(agent: Any, companion: Companion, name: str, arguments: Any) -> Exception | None:
     if companion.fault:
         text = f"{companion.fault} Until then that companion has no tools but memory."
-        memory().notices.trouble(f"companion:{companion.key}", companion.fault, text)
+        memory().notices.show_once(f"companion:{companion.key}", companion.fault, text)
     tools = companion.role.tools_in_words
     refusal = phrase("companion.refused", tool=neutralise(clip(name, 100)), name=companion.name, tools=tools)
     heading = f"Refused: {clip(name, 40)} is outside the role of {companion.name}"

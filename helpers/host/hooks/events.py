@@ -125,7 +125,7 @@ def _forget_chat(chat: str) -> None:
             clear_briefings()
     except Problem as fault:
         text = f"The deleted chat {chat} could not be forgotten. {fault} Then use /forget chat {chat}."
-        memory().notices.trouble("deleted-chat", chat, text, "error")
+        memory().notices.show_once("deleted-chat", chat, text, "error")
 
 
 async def on_banners(hook: HookCall, banners: list[dict[str, Any]], **_: Any) -> None:
