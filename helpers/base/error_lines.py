@@ -6,7 +6,7 @@ apart from places in files, folders, numbers, ids, times and what a shell or a l
 
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from http import HTTPStatus
 from string import ascii_letters
 from typing import NamedTuple
@@ -37,27 +37,33 @@ _PATH = re.compile(
     r"|p[lmy]|r[bs]|[cm]?[jt]sx?|vue|sh|ps1|sql|tf|jsonl?|ya?ml|toml|xml|ini|conf|cfg|csv|txt|md|log|html|css"
     r"|pdf|png|jpe?g|mp[34]|xlsx|zip|t?gz|tar|jar|db|pem|crt|so[.\d]*)$"
 )
-_ID = re.compile(r"(?<![a-z0-9])(?:(?=[a-f]*\d)[0-9a-f]{7}|(?=\w{5})[a-z]*\d+[a-z]+\d|tmp\w{6})[\w-]*")
+_ID = re.compile(
+    r"(?<![a-z0-9])(?:(?=[a-f]*\d)[0-9a-f]{7}|(?=\w{5})[a-z]*\d+[a-z]+\d|(?=[a-z]*\d)[a-z0-9]{12}|tmp\w{6})[\w-]*"
+)
 _NUMBER = re.compile(
     r"[-+#$@]?v?\d.*|localhost|ms|[ap]m|utc|gmt|mon|tue|wed|thu|fri|sat|sun"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
-_CODE = re.compile(r"(?:code|status|errno|error|exit|signal)\W{1,3}(\d{1,3})\b")
+_NAME_OF_DIGITS = re.compile(r"\d[a-z]\w{0,2}")
+_CODE = re.compile(r"(?:code|status|error|exit|signal)\W{1,3}(\d{1,3})\b")
 _STATUSES = {str(status.value) for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST}
 _MISSING = re.compile(
-    r"no such|no \w+ named|not found|not exist|missing|enoent|(?:not|n t|to) (?:find|locate|resolve)"
+    r"no such|no \w+ named|no rule|not ?found|not exist|missing|enoent|(?:not|n t|to) (?:find|locate|resolve)"
 )
 _WHERE = ("in", "from", "at", "by")
-_LEVEL = re.compile(r"e|error|fatal|failed|critical|panic|uncaught|caused|by|stderr")
+_LEVEL = re.compile(r"e|error|fatal|failed|critical|panic|uncaught|caused|by|stderr|output")
 _SPEAKER = re.compile(r"/?(?:ba|z|da)?sh|[\w.#]+(?:error|exception)")
-# The words of an error also stand in the code that raises it.
-_CALL = re.compile(r"\b(?:raise|throw|print\w*|echo|log\w*\.\w+|console\.\w+|errorf)\b[^\"']{0,40}[\"']")
+# The words of an error also stand in the code that raises it, and in a warning.
+_NO_ERROR = (
+    r"\b(?:raise|throw|print\w*|echo|log\w*\.\w+|console\.\w+|errorf)\b[^\"']{0,40}[\"']",
+    r"^\W*warn",
+)
 # A program names itself or the error's level, where a person would write a sentence.
 _PRINTED = re.compile(
     r"(?m)(?:(?<![\w.])[\w.]{0,80}(?i:error|exception|fatal|panic)(?:\[\w+\])?:|\bnpm (?:error|ERR!)"
     r"|(?<![\w./-])[\w./-]{1,80}(?::\d+:|: line \d+:)|^[a-z./][\w./+-]{1,80}:(?= .{0,200}: | \()"
     r"|^[a-z./][\w./+-]{1,80}:(?= (?i:cannot|could not|unable|failed|invalid|no such|\*\*\*)))"
-    r" [^\n?`]{1,300}"
+    r" [^\n?`]{1,300}|^.{1,300} at \S{1,200} line \d+"
 )
 _ANY = "\0"
 
@@ -68,6 +74,8 @@ class _Shape(NamedTuple):
     words: list[str]
     #: The numbers that say which error it is.
     codes: set[str]
+    #: Those of `_NO_ERROR` that it has.
+    signs: set[str]
 
 
 class Output:
@@ -78,6 +86,7 @@ class Output:
         ends = _COLOUR.sub("", ends) if "\x1b" in ends or "\\u001b" in ends else ends
         self.text = _ESCAPED_LINE_END.sub("\n", ends)
         self.runs = _runs(self.text)
+        self.shape = cache(_shape)
 
     @cached_property
     def lines(self) -> list[tuple[str, set[bytes]]]:
@@ -90,8 +99,7 @@ class Known:
     def __init__(self, line: str, varies: Sequence[str] = ()) -> None:
         # The last word of a line that was cut may be half a word.
         line = _COLOUR.sub("", re.sub(r"\S*…$", "", line[:_LONGEST_LINE]))
-        self._line = line.lower()
-        words, self._codes = _shape(line.replace("[redacted]", f" {_ANY} ", _MOST_VARYING))
+        words, self._codes, self._signs = _shape(line.replace("[redacted]", f" {_ANY} ", _MOST_VARYING))
         for part in varies[:_MOST_VARYING]:
             words = _loosened(words, _fixed(_shape(part[:_LONGEST_LINE]).words))
         self._words = _unframed(words)
@@ -104,15 +112,13 @@ class Known:
     def is_in(self, output: Output | str) -> bool:
         output = Output(output) if isinstance(output, str) else output
         return self.may_be_in(output) and any(
-            self._is(line) for line, runs in output.lines if self._runs <= runs
+            self._is(line, output.shape(line)) for line, runs in output.lines if self._runs <= runs
         )
 
-    def _is(self, line: str) -> bool:
-        if any(
-            re.search(sign, line.lower()) and not re.search(sign, self._line) for sign in (_CALL, r"^\W*warn")
-        ):
+    def _is(self, line: str, shape: _Shape) -> bool:
+        words, codes, signs = shape
+        if signs - self._signs:
             return False
-        words, codes = _shape(line)
         if codes - self._codes and self._codes - codes:
             return False
         fixed = _fixed(self._words)
@@ -130,7 +136,7 @@ class Known:
             start = text.count(" ", 0, said.start())
             missing = next((at for at in paths if at > start), paths[-1])
             # Far before them, at the line's start, it is the program that speaks.
-            missing = missing if missing or start < _TELLING else None
+            missing = missing if missing or start < _TELLING or ".so" in words[0] else None
 
         def part(at: int, word: str) -> str:
             if word == _ANY:
@@ -139,7 +145,7 @@ class Known:
                 return re.escape(f" {word}")
             if is_short:
                 return rf" /\S*\.{re.escape(word.rpartition('.')[2])}" if "." in word else r" /[^\s.]*"
-            return r" /\S*" if at else ""
+            return r"(?: \S+){0,2}" if 0 < at < len(words) - 1 else ""
 
         return re.compile(
             "".join(part(*each) for each in enumerate(words)) + ("$" if is_short else r"(?!\S)")
@@ -165,13 +171,14 @@ def _shape(line: str) -> _Shape:
     for found in _WORD.findall(line):
         if _PATH.match(word := found.rstrip("./")) and any(map(str.isalpha, word)):
             words.append("/" + _masked(re.split(r"[/\\]", word.partition("?")[0])[-1]))
-        elif _NUMBER.fullmatch(word):
+        elif _NUMBER.fullmatch(word) and not (_NAME_OF_DIGITS.fullmatch(word) and _MISSING.search(line)):
             numbers.add(word)
         elif any(map(str.isalpha, word := _masked(word))) or word == _ANY:
             words.append("error" if word == "err" else word)
+    signs = {sign for sign in _NO_ERROR if re.search(sign, line)}
     if "assert" in line or len(words) < _TELLING - 1:
-        return _Shape(words, {number for number in numbers if len(number) < 4})
-    return _Shape(words, numbers & _STATUSES | set(_CODE.findall(line)))
+        return _Shape(words, {number for number in numbers if len(number) < 4}, signs)
+    return _Shape(words, numbers & _STATUSES | set(_CODE.findall(line)), signs)
 
 
 def _masked(word: str) -> str:
@@ -185,7 +192,7 @@ def _loosened(words: list[str], name: list[str]) -> list[str]:
         return words
     looser = re.sub(part, f" {_ANY}", text, count=2).split()
     # Without its name, "KeyError: 'region'" would be any KeyError.
-    return looser if len(_fixed(looser)) >= _TELLING - 1 else words
+    return looser if sum(not _SPEAKER.fullmatch(word) for word in _fixed(_unframed(looser))) > 1 else words
 
 
 def _unframed(words: list[str]) -> list[str]:

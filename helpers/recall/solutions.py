@@ -49,7 +49,7 @@ def for_request(
     project, start, quoted = view.scope.project, text[:_LONGEST_ASKING], quoted_in(text)
     near, is_complaint = [hit for hit in hits if hit.entry.drawn == SOLUTION], cues.has("trouble", start)
     among = every(db, view) if quoted or (is_complaint and "\n" in text) else [hit.entry for hit in near]
-    output = Output("\n".join([*_QUOTE_END.split(start), text]) if among else "")
+    output = Output("\n".join([*_QUOTE_END.split(start), *quoted, text]) if among else "")
     chosen, reason = for_errors(among, output, project), SAME_ERROR
     if not chosen:
         chosen, reason = _described(near, hits, quoted, is_complaint), "solves what is described"
@@ -80,6 +80,6 @@ def _described(
         hit
         for hit in near
         if (hit.cover >= cover or hit.closeness >= closeness or not said.isdisjoint(hit.entry.sources))
-        and needed <= hit.terms
+        and needed.issubset(terms(word(hit.entry, "error") or hit.entry.text))
     ]
     return [hit.entry for hit in fitting[:_MOST] if hit.score >= _TAIL * fitting[0].score]

@@ -40,6 +40,9 @@ FEHLER: Relation »kunden« existiert nicht ~ psql:a.sql:3: FEHLER:  Relation »
 ValueError: the pool is closed for good and cannot be reop…
  ~ ValueError: the pool is closed for good and cannot be reopened
 TypeError: fetch failed ~ {"stderr": "trace\nTypeError: fetch failed\n    at main"}
+error: failed to push some refs to '../remote.git' ~ error: failed to push some refs to 'example.com:me/x'
+Permissions 0644 for '/a/.ssh/id_rsa' are too open. ~ Permissions 0664 for 'deploy_key' are too open.
+OSError: [Errno 98] Address already in use ~ OSError: [Errno 48] Address already in use
 Segmentation fault (core dumped) ~ Segmentation fault (core dumped)
 """
 DIFFERENT = r"""
@@ -50,6 +53,11 @@ KeyError: 'user' ~ ValueError: 'user'
 bash: npm: command not found ~ bash: pnpm: command not found
 sh: 1: bash: not found ~ sh: 1: jq: not found
 Error: not found ~ sh: 1: jq: not found
+bash: 7z: command not found ~ bash: jq: command not found
+make: *** No rule to make target 'util.o'.  Stop. ~ make: *** No rule to make target 'net.o'.  Stop.
+TemplateNotFound: index.html ~ TemplateNotFound: login.html
+ImportError: libGL.so.1: cannot open shared object file: No such file
+ ~ ImportError: libgomp.so.1: cannot open shared object file: No such file
 Killed ~ the old worker was killed
 cat: a.csv: No such file or directory ~ cat: b.csv: No such file or directory
 bash: ./deploy.sh: Permission denied ~ bash: /etc/hosts: Permission denied
