@@ -20,7 +20,7 @@ from collections import defaultdict
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import quantiles
 from typing import Any
 
 from honcho_memory.helpers.base.error_lines import Known
@@ -91,6 +91,11 @@ class Product:
         if os.environ.get("HONCHO_MEMORY_MODEL"):
             self.run("write-up", "--yes")
 
+    def exported(self) -> str:
+        (export := self.out / "export.jsonl").unlink(missing_ok=True)
+        self.run("export", export)
+        return export.read_text(encoding="utf-8")
+
     def beside(self, step: Case, project: str) -> str:
         """Return what the hook puts beside a failed step, in a new session."""
         self._sessions += 1
@@ -156,9 +161,7 @@ def quality(product: Product, failures: list[Case]) -> None:
             block["text"],
             wanted=False,
         )
-    (export := product.out / "export.jsonl").unlink(missing_ok=True)
-    product.run("export", export)
-    kept = export.read_text(encoding="utf-8")
+    kept = product.exported()
     for case in failures:
         if not case["fix"]:
             given = product.beside(case["repeat"], FIRST)
@@ -171,22 +174,24 @@ def quality(product: Product, failures: list[Case]) -> None:
     (product.out / "misses.md").write_text("\n".join(misses), encoding="utf-8")
 
 
-def speed(product: Product, failures: list[Case]) -> None:
+def speed(product: Product) -> None:
     """Time a step without an error. In explicit mode, with which it takes turns, nothing is watched."""
-    page = (ROOT / "README.md").read_text(encoding="utf-8")
-    lines = [line for case in failures for line in case["steps"][0]["output"].splitlines() if len(line) > 30]
+    page = "".join(f"{line}\n" for line in dir(os) + dir(re) if line != "error")
+    lines = [
+        json.loads(f'"{each}"') for each in re.findall(r'"error": ?"((?:[^"\\]|\\.)+)"', product.exported())
+    ]
     for size in (2_000, 1_000_000):
-        output, times = (page * 1_000)[:size], defaultdict(list)
-        payload = product.payload("PostToolUse", "cat README.md", FIRST) | {
-            "tool_response": {"stdout": output}
-        }
-        for mode in ("auto", "explicit") * 40:
+        output, times = (page * 500)[:size], defaultdict(list)
+        payload = product.payload("PostToolUse", "ls", FIRST) | {"tool_response": {"stdout": output}}
+        for mode in ("auto", "explicit") * 100:
             product.configure(mode=mode, embeddings="off")
             times[mode].append(hooks["timed"](product.hook, payload)[0])
-        ratio = median(times["auto"]) / median(times["explicit"])
+        ratio = quantiles(times["auto"])[0] / quantiles(times["explicit"])[0]
         print(f"{size:,} characters, the hook: {ratio:.2f} times as long as without the watch")
         for number in (30, 1_000):
             watch = Watch(errors=[Known(lines[at % len(lines)]) for at in range(number)])
+            if not watch.is_idle(output, has_failed=False):
+                sys.exit("The output that is timed looks like a known error.")
             seconds = min(
                 timeit.repeat(partial(watch.is_idle, output, has_failed=False), number=1, repeat=50)
             )
@@ -207,7 +212,7 @@ def main() -> None:
     os.environ.pop("HONCHO_MEMORY_MODEL", None)
     os.environ.pop("HONCHO_MEMORY_MODEL_URL", None)
     try:
-        (speed if options.speed else quality)(product, failures)
+        speed(product) if options.speed else quality(product, failures)
     finally:
         hooks["end_worker"](product.store)
 

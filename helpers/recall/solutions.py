@@ -24,6 +24,8 @@ _COMPLAINT, _OTHER_REQUEST = (0.72, 0.5), (1.1, 0.6)
 # A second solution needs this share of the best one's score.
 _TAIL = 0.8
 _LONGEST_ASKING = 1_000
+# A short request may quote a part of an error. A longer one has pasted all of it.
+_LONGEST_RETELLING = 150
 # In a sentence, a quoted error ends with a quotation mark.
 _QUOTE_END = re.compile(r"`|(?<=['\"”])[ ,.]")
 
@@ -51,7 +53,7 @@ def for_request(
     among = every(db, view) if quoted or (is_complaint and "\n" in text) else [hit.entry for hit in near]
     output = Output("\n".join([*_QUOTE_END.split(start), *quoted, text]) if among else "")
     chosen, reason = for_errors(among, output, project), SAME_ERROR
-    if not chosen:
+    if not (chosen or (quoted and len(text) > _LONGEST_RETELLING)):
         chosen, reason = _described(near, hits, quoted, is_complaint), "solves what is described"
     heading = phrase("work.solutions")
     groups = [[Line(item(each, project, reason), heading)] for each in chosen if not in_prompt(each)]
