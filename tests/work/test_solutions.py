@@ -55,9 +55,9 @@ def test_it_follows_the_settings_of_recall(rig, shop, turn, settings):
 
 def test_it_keeps_to_its_person_and_its_project(rig, shop, turn):
     solve(rig.memory, shop())
-    assert turn("a!", caller=rig.caller(project="blog")) == [""]
+    assert "lesson of project shop" in turn("a!", caller=rig.caller(project="blog"))[0]
     solve(rig.memory, rig.caller())
-    assert FIX in turn("a!", caller=rig.caller(project="blog"))[0]
+    assert turn("a!", caller=rig.caller(project="blog"))[0].count(FIX) == 1
     assert turn("a!", caller=rig.caller(project="vault", isolated=True)) == [""]
     assert turn("a!", caller=shop(sender="telegram:7")) == [""]
 
