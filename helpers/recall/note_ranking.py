@@ -37,7 +37,7 @@ _LEAST, _TAIL = 0.35, 0.25
 _USUAL_TERMS = 8
 # A note without cues needs this cover, unless the request is personal or seeks a suggestion.
 _COVER = 0.72
-_MOST_DATED = 50
+_MOST_PAGES, _MOST_DATED = 10, 50
 
 
 class Match(NamedTuple):
@@ -119,30 +119,34 @@ def rank(
         scores[card] += likeness * min(best, _MOST_LENT) * (card.type != AMOUNT)
     tail = max(_LEAST, _TAIL * best)
     matches = (
-        Match(card, score, card.page in named and card.type != AMOUNT) for card, score in scores.items()
+        Match(card, score, is_named)
+        for card, score in scores.items()
+        if ((is_named := card.page in named and card.type != AMOUNT) or score >= tail) and score >= least
     )
-    kept = (match for match in matches if match.score >= max(least, 0 if match.is_named else tail))
-    return sorted(kept, key=lambda match: (-match.score, -match.card.passage))
+    return sorted(matches, key=lambda match: (-match.score, -match.card.passage))
 
 
 def _with_pages(
     db: sqlite3.Connection, view: View, signals: Sequence[Mapping[Card, float]], named: set[str]
 ) -> defaultdict[Card, float]:
     """Return each note's gains from the signals, added up, with a share of its page's."""
-    pages: dict[str, list[Card]] = defaultdict(list)
-    for card in note_search.cards(db, view, "page", named.union(c.page for s in signals for c in s) - {""}):
-        pages[card.page].append(card)
-    scores, of_page = defaultdict[Card, float](float), defaultdict(float, dict.fromkeys(named, _NAMED))
+    scores, hits = defaultdict[Card, float](float), defaultdict[str, list[list[float]]](list)
     for gains in signals:
-        hits = defaultdict(list)
+        by_page = defaultdict(list)
         for card, gain in gains.items():
             scores[card] += gain
-            hits[card.page].append(gain)
+            by_page[card.page].append(gain)
+        for page, each in by_page.items():
+            hits[page].append(each)
+    hits.pop("", None)
+    likeliest = heapq.nlargest(_MOST_PAGES, hits, key=lambda page: (sum(map(max, hits[page])), page))
+    pages = defaultdict(list)
+    for card in note_search.cards(db, view, "page", named.union(likeliest)):
+        pages[card.page].append(card)
+    for page, cards in pages.items():
         # A signal says more of a page, the more of its notes it reaches.
-        for page, each in hits.items():
-            of_page[page] += max(each) * math.sqrt(len(each) / max(len(each), len(pages[page])))
-    for page, score in of_page.items():
-        for card in pages[page]:
+        score = _NAMED * (page in named) + sum(max(e) * math.sqrt(len(e) / len(cards)) for e in hits[page])
+        for card in cards:
             scores[card] += _OF_PAGE * score
     for card in (card for card in scores if card.type == AMOUNT):
         scores[card] *= _AMOUNT

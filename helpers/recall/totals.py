@@ -33,7 +33,11 @@ _EVER = Period(date.min, date.max)
 def find(db: sqlite3.Connection, view: View, holders: Holders) -> tuple[list[Group], set[str]]:
     """Return the totals that the query asks for, and the keys of the amounts that they count."""
     query = holders.query
-    is_on_amounts = query.past_periods and any(c.type == AMOUNT for t in query.telling for c in holders.of[t])
+    # A time that is over, beside a word of some amounts, asks for their sum in any language.
+    is_over = query.periods and all(period.last < query.today for period in query.periods)
+    is_on_amounts = is_over and any(
+        card.type == AMOUNT for term in query.telling for card in holders.of[term]
+    )
     if not (AMOUNTS in query.asks or is_on_amounts or general_terms(db, view, holders, AMOUNT)):
         return [], set()
     amounts: dict[str, set[Card]] = defaultdict(set)
