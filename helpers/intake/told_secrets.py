@@ -19,6 +19,8 @@ class ToldSecrets:
 
     def hide(self, chat: str, said: str, cleaned: str) -> str:
         """Return `cleaned`, which was made of `said`, without the secrets told in the chat so far."""
+        if REDACTED not in cleaned and chat not in self._by_chat:
+            return cleaned
         found = introduced_secrets(said[:_READ]) if REDACTED in cleaned else ()
         # A plain word, such as the password "postgres", has other uses.
         fresh = [value for value in found if len(value) >= 4 and not value.isalpha() and value != REDACTED]

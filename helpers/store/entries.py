@@ -5,6 +5,7 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ..base import kinds
 from ..base.data import with_sources
@@ -16,6 +17,14 @@ from .scope import SET_ASIDE
 SCRUB_DUE = "scrub-due"
 #: Starts the key, in `state`, of each entry whose earlier words the snapshots have yet to lose.
 ERASED = f"{SCRUB_DUE}:"
+
+_INSERT = (
+    "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated, archived,"
+    " role, name, session, source_id, data, text) VALUES"
+)
+_ROW = f"({'?, ' * 14}?)"
+# SQLite keeps a journal for each statement, which takes longer than storing one row.
+_IN_ONE_STATEMENT = 50
 
 
 def add(db: sqlite3.Connection, entry: Entry) -> bool:
@@ -34,29 +43,26 @@ def add_all(db: sqlite3.Connection, arriving: Sequence[Entry]) -> list[Entry]:
         f"DELETE FROM entries WHERE key IN (SELECT value FROM json_each(?)) AND +archived >= {SET_ASIDE}",
         (json.dumps([entry.key for entry in arriving]),),
     )
-    added, searched = [], {}
-    for entry in arriving:
-        scope, is_searched = entry.scope, kinds.of(entry.kind).is_searched
-        inserted = db.execute(
-            "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated,"
-            f" archived, role, name, session, source_id, data, text) VALUES ({'?, ' * 14}?)",
-            (
-                *(entry.key, entry.kind, entry.time),
-                *(scope.person, scope.project, scope.profile, scope.chat, int(scope.isolated)),
-                *(int(not is_searched), entry.role, entry.name, entry.session, entry.source_id),
-                json.dumps(dict(entry.data)) if entry.data else "",
-                entry.text,
-            ),
-        )
-        if inserted.rowcount:
-            added.append(entry)
-            if is_searched:
-                searched[inserted.lastrowid or 0] = entry
-                if entry.sources:
-                    shared.enrol(db, entry.key)
-    if searched:
+    row_ids: dict[str, int] = {}
+    for start in range(0, len(arriving), _IN_ONE_STATEMENT):
+        rows = [_values(entry) for entry in arriving[start : start + _IN_ONE_STATEMENT]]
+        query = f"{_INSERT} {', '.join([_ROW] * len(rows))} RETURNING key, id"
+        row_ids.update(db.execute(query, list(chain.from_iterable(rows))))
+    added = {row_ids.pop(entry.key): entry for entry in arriving if entry.key in row_ids}
+    if searched := {row_id: entry for row_id, entry in added.items() if kinds.of(entry.kind).is_searched}:
         index.add_all(db, searched)
-    return added
+    for entry in (each for each in searched.values() if each.sources):
+        shared.enrol(db, entry.key)
+    return list(added.values())
+
+
+def _values(entry: Entry) -> tuple[object, ...]:
+    scope, data = entry.scope, json.dumps(dict(entry.data)) if entry.data else ""
+    return (
+        *(entry.key, entry.kind, entry.time, scope.person, scope.project, scope.profile, scope.chat),
+        *(int(scope.isolated), int(not kinds.of(entry.kind).is_searched)),
+        *(entry.role, entry.name, entry.session, entry.source_id, data, entry.text),
+    )
 
 
 def update(db: sqlite3.Connection, old: Row, new: Row) -> None:

@@ -89,7 +89,7 @@ class SessionSummary:
 
 
 _ORDERS = {
-    "": "NULL",
+    "": "",
     "stored": "e.id",
     "last_stored": "e.id DESC",
     "latest": "e.time DESC, e.id DESC",
@@ -307,7 +307,7 @@ def _execute(
     conditions += (_CONDITIONS.get(name) or f"e.{_equals(name, value)}" for name, value in where.items())
     return db.execute(
         f"SELECT {columns} FROM entries AS e {_INDEXES.get(index, '')} WHERE {' AND '.join(conditions)}"
-        f" ORDER BY {order} LIMIT {limit}",
+        f" {order and 'ORDER BY'} {order} LIMIT {limit}",
         {**parameters, **{name: _bound(value) for name, value in where.items()}},
     )
 
