@@ -2,23 +2,25 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain
 
+from ..base.data import word
 from ..base.model import CARD, CONCLUSION, DRAWN, FROM, NOTE, RULE, SAVED, SUMMARY, Block, Entry, Item
 from ..base.prompts import phrase
 from ..base.text import clip, one_line
 from ..entries import outlines
 from ..intake.caller import Caller
 from ..notes import notes, review
-from ..notes.note import AMOUNT, TASK, Note
+from ..notes.note import AMOUNT, QUOTE, TASK
 from ..remote.profiles import Profile
 from ..store import note_search, queries
 from ..store.scope import View
 from . import statements
 from .lines import computed, is_past, note_item
-from .sections import Section, compose, dated
+from .sections import SHORTEST_LINE, Section, compose, dated
 
 #: The kind of the line that names the subjects.
 SUBJECTS = "subjects"
@@ -57,7 +59,9 @@ def brief(
     budget: int,
     today: date,
 ) -> Block:
-    known = _notes(db, view, caller, today)
+    known, waiting = _notes(db, view, caller, today), review.waiting(db, view)
+    # A correction stands beside the old note.
+    beside = {each.note.key for each in waiting}
     copies = queries.wordings(db, caller.scope.person) if profile else set()
 
     noted = note_search.texts(db, view) if profile else []
@@ -73,9 +77,18 @@ def brief(
         # Honcho's date is when it drew the conclusion, which may be long after the words were said.
         return [computed(kind, text, caller.scope) for text in texts]
 
-    def section(name: str, share: float, items: Sequence[Item]) -> Section:
+    def section(name: str, share: float, others: Sequence[Item] = ()) -> Section:
+        """Return the section with its notes and then the `others`. Only those that may fit get a line."""
+        own = [each for each in known[name] if each.key not in beside]
+        pinned = sum(map(notes.is_pinned, own))
+        first = own[: max(pinned, budget // SHORTEST_LINE)]
+        items = [note_item(e, today, review.beside(waiting, e), dated=_is_dated(e, name)) for e in first]
         return Section(
-            phrase(f"briefing.{name}"), share, items, sum(notes.is_pinned(item.entry) for item in items)
+            phrase(f"briefing.{name}", today=f"{today:%a} {today}"),
+            share,
+            [*items, *others],
+            pinned,
+            len(own) - len(first),
         )
 
     # A card's lines are so short that one word is half of many.
@@ -100,54 +113,55 @@ def brief(
         note_item(i.entry, today, dated=True) if i.entry.kind == NOTE else dated(i.entry, i.text)
         for i in extras.topic
     ]
-    later = len(known["agenda"]) - _MOST_DATED
-    agenda = phrase(
-        "briefing.agenda", today=f"{today:%a} {today}"
-    ) + f" {phrase('recall.cut', count=later)}" * (later > 0)
+    dates = section("agenda", 0.25)
+    later = len(dates.items) + dates.further - _MOST_DATED
+    agenda = dates.heading + f" {phrase('recall.cut', count=later)}" * (later > 0)
     sections = [
         *extras.leads,
-        section("card", 0.5, [*known["card"], *honchos(CARD, card)]),
-        section("always", 0.4, known["always"]),
-        section("rules", 0.6, known["rules"]),
-        Section(agenda, 0.25, known["agenda"][:_MOST_DATED]),
+        section("card", 0.5, honchos(CARD, card)),
+        section("always", 0.4),
+        section("rules", 0.6),
+        Section(agenda, 0.25, dates.items[:_MOST_DATED]),
         *extras.work,
-        section("tasks", 0.15, known["tasks"]),
+        section("tasks", 0.15),
         section("topic", 0.4, topic),
-        section("notes", 0.35, known["notes"]),
-        section("preferences", 0.35, known["preferences"]),
+        section("notes", 0.35),
+        section("preferences", 0.35),
         section("summary", 0.35, honchos(SUMMARY, summary)),
-        section("subjects", 0.2, _subjects(db, view, [item for items in known.values() for item in items])),
+        section("subjects", 0.2, _subjects(db, view, chain(*known.values()))),
         section("conclusions", 0.3, honchos(CONCLUSION, drawn)),
         section("agent", 0.08, honchos(CONCLUSION, [clip(each.text, 200) for each in of_agent[:_OF_AGENT]])),
     ]
     return compose(sections, budget)
 
 
-def _notes(db: sqlite3.Connection, view: View, caller: Caller, today: date) -> dict[str, list[Item]]:
-    """Return the lines of the notes that are briefed, by the name of their section."""
+def _notes(db: sqlite3.Connection, view: View, caller: Caller, today: date) -> dict[str, list[Entry]]:
+    """Return the notes that are briefed, by the name of their section."""
     project = caller.scope.project
     agenda = note_search.on_days(db, view, str(today), str(today + _AHEAD), _MOST_NOTES)
-    live = queries.select(db, view, kind=NOTE, order="pinned_first", limit=_MOST_NOTES)
+    live = note_search.to_brief(db, view, _MOST_NOTES)
     live.sort(
         key=lambda e: (not notes.is_pinned(e), notes.is_agents(e), e.scope.project not in ("", project))
     )
-    waiting, coming = review.waiting(db, view), {entry.key for entry in agenda}
-    # A correction stands beside the old note, and the agent's copy of a rule adds nothing.
-    beside = {each.note.key for each in waiting}
-    rules = {notes.wording(entry.text) for entry in live if notes.is_rule(entry)}
-    found: dict[str, list[Item]] = defaultdict(list)
+    coming, agents = {entry.key for entry in agenda}, any(map(notes.is_agents, live))
+    # The agent's copy of a rule adds nothing.
+    rules = {notes.wording(entry.text) for entry in live if agents and notes.is_rule(entry)}
+    found: dict[str, list[Entry]] = defaultdict(list)
     for entry in (*agenda, *(each for each in live if each.key not in coming)):
         name = "agenda" if entry.key in coming else _section_of(entry, project)
-        if not name or entry.key in beside or notes.is_guess(entry) or is_past(entry, today):
+        if not name or notes.is_guess(entry) or is_past(entry, today):
             continue
         if notes.applies(entry, project, caller.companion) and not (
             notes.is_agents(entry) and notes.wording(entry.text) in rules
         ):
-            # A write-up keeps its notes current. Any other may be outdated, unless it is a rule or a liking.
-            is_timeless = name == "rules" or (name == "preferences" and not any(map(str.isdigit, entry.text)))
-            is_dated = not (is_timeless or name == "agenda" or Note.of(entry).quote)
-            found[name].append(note_item(entry, today, review.beside(waiting, entry), dated=is_dated))
+            found[name].append(entry)
     return found
+
+
+def _is_dated(entry: Entry, section: str) -> bool:
+    """Return whether a note may be outdated. A write-up keeps its own current, and rules and likings last."""
+    is_liking = section == "preferences" and not any(map(str.isdigit, entry.text))
+    return not (is_liking or section in ("rules", "agenda") or word(entry, QUOTE))
 
 
 def _section_of(entry: Entry, project: str) -> str:
@@ -170,8 +184,8 @@ def _section_of(entry: Entry, project: str) -> str:
     return {"identity": "card", "preference": "preferences"}.get(kind, "notes")
 
 
-def _subjects(db: sqlite3.Connection, view: View, shown: Sequence[Item]) -> list[Item]:
+def _subjects(db: sqlite3.Connection, view: View, shown: Iterable[Entry]) -> list[Item]:
     """Return one line with the subjects that have further notes, the largest first."""
-    names = [name for name, _ in note_search.page_sizes(db, view, (item.entry.key for item in shown))]
+    names = [name for name, _ in note_search.page_sizes(db, view, (entry.key for entry in shown))]
     text = ", ".join(names[:_MOST_SUBJECTS] + ["…"] * (len(names) > _MOST_SUBJECTS))
     return [computed(SUBJECTS, text, view.scope)] if text else []

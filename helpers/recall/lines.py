@@ -61,6 +61,8 @@ def _correction(new: Entry, reason: str) -> Item:
 
 def is_past(entry: Entry, today: date) -> bool:
     """Return whether a note's last day has passed, or the day that it looked forward to. A task never has."""
+    if "on" not in entry.data and "until" not in entry.data:
+        return False
     note = _dates_of(entry)
     awaited = note.on if note.type == EVENT or (not note.quote and note.on > day(entry.time)) else ""
     return note.type != TASK and "" < (note.until or awaited) < today.isoformat()

@@ -12,8 +12,8 @@ from .render import plain
 
 # No text has so few tokens that more characters than this, per token of budget, could fit.
 _CHARACTERS_PER_TOKEN = 12
-# Hardly a line has fewer tokens, so a section's further items are not worth the counting.
-_SHORTEST_LINE = 8
+#: Hardly a line has fewer tokens, so a section's further items are not worth the counting.
+SHORTEST_LINE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,8 @@ class Section:
     items: Sequence[Item]
     #: So many of the first items come before all else.
     firm: int = 0
+    #: So many more were not even listed.
+    further: int = 0
 
 
 def dated(entry: Entry, text: str, time: float | None = None) -> Item:
@@ -37,7 +39,7 @@ def dated(entry: Entry, text: str, time: float | None = None) -> Item:
 def compose(sections: Sequence[Section], budget: int) -> Block:
     """The block, within `budget` tokens. Sections come most valuable first; items are never cut."""
     sections = _without_repeats(sections)
-    total = sum(len(section.items) for section in sections)
+    total = sum(len(section.items) + section.further for section in sections)
     sections = [_shortlisted(section, budget) for section in sections]
     chosen = _choose(sections, budget)
     while chosen:
@@ -64,13 +66,13 @@ def _without_repeats(sections: Sequence[Section]) -> list[Section]:
 
 
 def _shortlisted(section: Section, budget: int) -> Section:
-    first = section.items[: max(section.firm, budget // _SHORTEST_LINE)]
+    first = section.items[: max(section.firm, budget // SHORTEST_LINE)]
     return replace(section, items=[_explained(plain(item), section.heading) for item in first])
 
 
 def _explained(item: Item, reason: str) -> Item:
-    return replace(
-        item, reason=item.reason or reason, along=tuple(_explained(each, reason) for each in item.along)
+    return Item(
+        item.entry, item.text, item.reason or reason, tuple(_explained(e, reason) for e in item.along)
     )
 
 
@@ -79,7 +81,11 @@ def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
     room = budget - tokens.count(template("briefing", sections=""))
     costs = [[_cost(f"- {item.line}", budget) for item in section.items] for section in sections]
     headings = [_cost(f"## {section.heading}", budget) for section in sections]
-    if sum(sum(row) + heading for row, heading in zip(costs, headings, strict=True) if row) > room:
+    has_more = any(section.further for section in sections)
+    if (
+        has_more
+        or sum(sum(row) + heading for row, heading in zip(costs, headings, strict=True) if row) > room
+    ):
         room -= _cost(phrase("briefing.left_out", count=999), budget)
     chosen: dict[tuple[int, int], None] = {}
     spent = [0] * len(sections)

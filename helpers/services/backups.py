@@ -21,6 +21,8 @@ _ELSEWHERE = (
     " Only this machine goes back: Honcho and your other machines keep what they have,"
     " and still get what waits for them."
 )
+# Comparing a store of more bytes with its running copy is too slow to do after every answer.
+_SMALL, _FOLLOW_EVERY = 5 * 2**20, 60.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,7 @@ class Backups:
     def __init__(self, store: Store, clock: Callable[[], float]) -> None:
         self._store = store
         self._clock = clock
+        self._followed = 0.0
 
     def listed(self) -> list[Snapshot]:
         return self._store.snapshots.listed()
@@ -63,7 +66,10 @@ class Backups:
         if not self._store.path.exists():
             return
         self._store.scrub()
-        self._store.follow(self._clock())
+        now, is_small = self._clock(), self._store.path.stat().st_size <= _SMALL
+        if whole := is_small or abs(now - self._followed) >= _FOLLOW_EVERY:
+            self._followed = now
+        self._store.follow(now, whole=whole)
         self._adopt()
         if (age := self.age()) is not None and age < DAY:
             return

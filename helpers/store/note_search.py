@@ -98,6 +98,17 @@ def alike(db: sqlite3.Connection, view: View, shares: Mapping[int, float]) -> li
     return [(Card(*row[:-1]), row[-1]) for row in rows]
 
 
+def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:
+    """Return the live notes less the write-ups' details: pinned ones first, the agent's last, and by age."""
+    rows = db.execute(
+        f"SELECT {COLUMNS} FROM entries AS e WHERE {view.sql} AND NOT archived AND kind = '{NOTE}'"
+        " AND (always OR pinned OR type IN ('rule', 'task') OR NOT has_quote OR author != 'drawn')"
+        " ORDER BY pinned DESC, by_agent, time DESC, id DESC LIMIT :limit",
+        view.parameters | {"limit": limit},
+    )
+    return list(map(from_row, rows))
+
+
 def page_sizes(db: sqlite3.Connection, view: View, besides: Iterable[str]) -> list[tuple[str, int]]:
     """Return each subject's name and its number of notes without these keys, the largest first."""
     rows = db.execute(

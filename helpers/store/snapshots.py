@@ -53,8 +53,8 @@ class Snapshots:
                 files.rotate(self._store, now)
             return next(each for each in self.listed() if each.path == path)
 
-    def follow(self, now: float) -> None:
-        """Bring the running copy up to date, or make one."""
+    def follow(self, now: float, *, whole: bool = True) -> None:
+        """Bring the running copy up to date, or make one. If not `whole`, it gets only the new messages."""
         # Its time of change is set to the store's, and so tells any process that it is up to date.
         own, live = signature(self._running), signature(self._store)
         if not live or (own and own[0] == live[0]):
@@ -62,8 +62,8 @@ class Snapshots:
         with self.locked():
             with _dropped_if_damaged(self._running), self._writing():
                 changed = self._store.stat().st_mtime_ns
-                if self._running.exists() and self._take_new(now):
-                    os.utime(self._running, ns=(changed, changed))
+                if self._running.exists() and self._take_new(now, whole):
+                    os.utime(self._running, ns=(changed, changed if whole else 0))
                     return
             files.remove(self._running)
             if files.has_room(self._store):
@@ -107,7 +107,7 @@ class Snapshots:
                 database.copy(self._store, draft)
             _slim(draft)
 
-    def _take_new(self, now: float) -> bool:
+    def _take_new(self, now: float, whole: bool) -> bool:
         """Add the store's changes to the running copy. Return False if it must be made anew."""
         with self._attached(self._running) as db:
             latest = f"SELECT id, key FROM main.entries WHERE kind = '{MESSAGE}' ORDER BY id DESC LIMIT 1"
@@ -117,7 +117,7 @@ class Snapshots:
                 " UNION SELECT 1 FROM live.forgotten WHERE mark = :key"
             )
             if not top or db.execute(known, {"top": top, "key": key}).fetchone():
-                return _add_changes(db, top)
+                return _add_changes(db, top, whole)
         # A backup was put in the store's place, and this is all that is left of the memory before it.
         self._running.replace(files.named(self._store, files.RESTORE, now))
         return False
@@ -171,21 +171,27 @@ def _slim(path: Path) -> None:
         db.executescript(f"BEGIN; {drops} COMMIT; VACUUM; PRAGMA user_version = {_SLIM}")
 
 
-def _add_changes(db: sqlite3.Connection, last_message: int) -> bool:
+def _add_changes(db: sqlite3.Connection, last_message: int, whole: bool) -> bool:
     """Return False, and change nothing, if the store has been migrated since the copy was made."""
     tables = database.kept_tables(db, "live")
     if any(database.columns(db, table) != database.columns(db, table, "live") for table in tables):
         return False
-    _mirror(db, "entries", _CHANGEABLE)
     stored = ", ".join(database.columns(db, "entries"))
     db.execute(
-        f"INSERT OR IGNORE INTO main.entries SELECT {stored} FROM live.entries WHERE id > ?", (last_message,)
+        f"INSERT OR IGNORE INTO main.entries SELECT {stored} FROM live.entries WHERE id > ? AND +kind = ?",
+        (last_message, MESSAGE),
     )
-    (sent,) = db.execute("SELECT coalesce(max(id), 0) FROM main.outbox WHERE key != ''").fetchone()
+    (sent,) = db.execute(
+        "SELECT id FROM main.outbox WHERE +key != '' ORDER BY id DESC LIMIT 1"
+    ).fetchone() or (0,)
     db.execute("INSERT OR REPLACE INTO main.outbox SELECT * FROM live.outbox WHERE id > ?", (sent,))
-    _take_marks(db)
-    for table in set(tables) - {"entries", "outbox", "forgotten", "destinations"}:
-        _mirror(db, table)
+    _mirror(db, "destinations")
+    # These compare whole tables.
+    if whole:
+        _mirror(db, "entries", _CHANGEABLE)
+        _take_marks(db)
+        for table in set(tables) - {"entries", "outbox", "forgotten", "destinations"}:
+            _mirror(db, table)
     return True
 
 

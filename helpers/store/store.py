@@ -104,8 +104,10 @@ class Store:
         return True
 
     def has_unfolded(self, besides: str) -> bool:
-        """Return whether something may wait to be folded that is not just from the chat `besides`."""
-        return self._unfolded_chats != {besides} or not besides
+        """Return whether something waits to be folded that may not be just from the chat `besides`."""
+        if chats := self._unfolded_chats:
+            return chats != {besides} or not besides
+        return not self._spill.is_empty()
 
     def fold(self, wait: float = LOCK_WAIT) -> int:
         """Move what was spilled into the store, in order. Return the number of new entries."""
@@ -203,10 +205,10 @@ class Store:
         with self._store_errors():
             return self.snapshots.make(reason, now)
 
-    def follow(self, now: float) -> None:
+    def follow(self, now: float, *, whole: bool = True) -> None:
         """Bring the running copy among the snapshots up to date."""
         with self._store_errors():
-            self.snapshots.follow(now)
+            self.snapshots.follow(now, whole=whole)
 
     def try_writing(self) -> None:
         with self.writing() as db:

@@ -1,7 +1,9 @@
 """The memory comes back from damage, and outlasts a restore into a running process."""
 
 import shutil
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -43,6 +45,21 @@ def test_the_memory_comes_back_with_one_notice(used, damage):
     assert "message17 " in used.recall("message17")
     (notice,) = used.notices
     assert all(part in notice for part in ("has been rebuilt", "may be missing"))
+
+
+def test_a_large_stores_copy_gets_messages_at_once_and_notes_a_minute_later(used, mocker):
+    def copied():
+        used.memory.upkeep.run_now()
+        with closing(sqlite3.connect(used.data / "snapshots/running.db")) as db:
+            return [text for (text,) in db.execute("SELECT text FROM entries ORDER BY id")][len(SAID) :]
+
+    mocker.patch("honcho_memory.helpers.services.backups._SMALL", 0)
+    used.memory.remember(used.caller(), "The gate code is 4471")
+    used.say("said after the note")
+
+    assert copied() == ["said after the note"]
+    used.pause(60)
+    assert copied() == ["The gate code is 4471", "said after the note"]
 
 
 def test_a_zeroed_header_is_mended_without_any_snapshot(used):

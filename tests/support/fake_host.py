@@ -112,6 +112,12 @@ class Model:
 
 
 class History(list):
+    bulks = topics = ()
+
+    @property
+    def current(self):
+        return self
+
     def output(self):
         return list(self)
 

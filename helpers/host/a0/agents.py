@@ -63,8 +63,9 @@ def drop_saved_prompts(context: Any) -> bool:
 
 
 def history(agent: Any) -> list[Any]:
-    """Return the messages of the agent's history, as its next prompt will have them."""
-    return list(agent.history.output())
+    """Return the messages of the agent's history. Its own `output` also reads the settings, which is slow."""
+    records = (*agent.history.bulks, *agent.history.topics, agent.history.current)
+    return [message for record in records for message in record.output()]
 
 
 def memo(agent: Any) -> dict[str, Any]:

@@ -22,6 +22,8 @@ from ..a0.runtime import host_loop, memory, notify, off_loop, process
 from . import briefing, companion_prompt, model_writing, turns
 
 _JUST_LOOKED = 1.0
+# A chat is often opened by its first message, whose turn is not to compete with a write-up's start.
+_FIRST_MESSAGE = 1.0
 _OLDER_PLUGIN_EVERY = 30.0
 
 
@@ -32,7 +34,7 @@ def on_agent_init(hook: HookCall, **_: Any) -> None:
     # Left to a host's first two messages, this can race, the more so while our workers are busy.
     host_loop(type(hook.context).__name__)
     model_writing.opened(hook.context, hook.caller)
-    memory().tick()
+    memory().upkeep.schedule("opened", memory().tick, _FIRST_MESSAGE)
     memory().upkeep.check_for_changes(_JUST_LOOKED)
     _follow_older_plugin_soon()
     caller = hook.caller
