@@ -12,7 +12,7 @@ from ..store import queries
 from ..store.scope import View
 from ..store.terms import holding
 from . import history, notes
-from .note import AMOUNT, EVENT, TASK, Note
+from .note import AMOUNT, EVENT, QUOTE, TASK, Note
 
 #: The subject of the notes that name none.
 YOU = "You"
@@ -71,7 +71,7 @@ class Known:
     @property
     def words(self) -> str:
         """The part of its message that it came from."""
-        text = Note.of(self.note).quote or (self.source.text if self.source else "")
+        text = Note.of(self.note, QUOTE).quote or (self.source.text if self.source else "")
         start = max(0, text.find(self.note.text) - _WORDS_SHOWN // 4) if len(text) > _WORDS_SHOWN else 0
         return ("…" if start else "") + clip(text[start:], _WORDS_SHOWN)
 
@@ -99,7 +99,7 @@ class Known:
 
 
 def subject_of(note: Entry) -> str:
-    return Note.of(note).subject or YOU
+    return Note.of(note, "subject").subject or YOU
 
 
 def author_of(note: Entry) -> str:
@@ -162,7 +162,7 @@ def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
 
 def names_of(page: Iterable[Known]) -> list[str]:
     """Return the other names of a page's subject."""
-    return list(dict.fromkeys(name for each in page for name in Note.of(each.note).names))
+    return list(dict.fromkeys(name for each in page for name in Note.of(each.note, "names").names))
 
 
 def matching(pages: Mapping[str, Sequence[Known]], words: str) -> dict[str, Sequence[Known]]:

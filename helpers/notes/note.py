@@ -1,10 +1,11 @@
 """A note's fields. They travel in an entry's data, which may be hand-edited, so each is checked."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import date
+from typing import Any
 
 from ..base.model import RULE, Entry
 from ..base.text import clip
@@ -51,34 +52,15 @@ class Note:
     corrects: str = ""
 
     @classmethod
-    def of(cls, entry: Entry) -> "Note":
-        return cls.from_data(entry.data)
+    def of(cls, entry: Entry, *only: str) -> "Note":
+        """Return an entry's fields. Naming those that are needed saves checking the others."""
+        return cls.from_data({name: entry.data.get(name) for name in only} if only else entry.data)
 
     @classmethod
     def from_data(cls, data: Mapping[str, object]) -> "Note":
         """Return the fields of an entry's data or a model's change. A malformed one is left empty."""
-
-        def text(name: str) -> str:
-            return value.strip() if isinstance(value := data.get(name), str) else ""
-
-        cues = " ".join(_listed(data.get("cues"))).split()
-        return cls(
-            type=kind if (kind := text("type").lower()) in TYPES else TYPES[0],
-            subject=clip(text("subject"), _LONGEST_NAME),
-            names=_names(data.get("names")),
-            always=data.get("always") in (True, "true"),
-            cues=tuple(dict.fromkeys(cue[:_LONGEST_NAME] for cue in cues))[:_MOST_CUES],
-            on=_day(text("on")),
-            until=_day(text("until")),
-            value=_number(data.get("value")),
-            unit=clip(text("unit"), _LONGEST_NAME),
-            labels=tuple(label.lower() for label in _names(data.get("labels"))),
-            per=per if (per := text("per").lower()) in PERIODS else "",
-            quote=text(QUOTE),
-            replaced_by=text("replaced_by"),
-            ended=_day(text(ENDED)),
-            corrects=text("corrects"),
-        )
+        found = {name: value for name, value in data.items() if name in _CHECKS and value is not None}
+        return cls(**{name: _CHECKS[name](value) for name, value in found.items()})
 
     @property
     def data(self) -> dict[str, object]:
@@ -86,6 +68,19 @@ class Note:
         found = {name: value for name, value in asdict(self).items() if value}
         found |= {"value": self.value} if self.value is not None else {}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in found.items()}
+
+
+def _text(value: object) -> str:
+    return value.strip() if isinstance(value, str) else ""
+
+
+def _name(value: object) -> str:
+    return clip(_text(value), _LONGEST_NAME)
+
+
+def _cues(value: object) -> tuple[str, ...]:
+    cues = " ".join(_listed(value)).split()
+    return tuple(dict.fromkeys(cue[:_LONGEST_NAME] for cue in cues))[:_MOST_CUES]
 
 
 def _listed(value: object) -> list[str]:
@@ -97,9 +92,9 @@ def _names(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(clip(name, _LONGEST_NAME) for name in _listed(value)))[:_MOST_NAMES]
 
 
-def _day(text: str) -> str:
+def _day(value: object) -> str:
     with suppress(ValueError):
-        return date.fromisoformat(text[:10]).isoformat()
+        return date.fromisoformat(_text(value)[:10]).isoformat()
     return ""
 
 
@@ -108,3 +103,18 @@ def _number(value: object) -> float | None:
         if isinstance(value, int | float | str) and math.isfinite(number := float(value)):
             return number
     return None
+
+
+#: For each field, what makes a sound value of anything.
+_CHECKS: dict[str, Callable[[object], Any]] = {
+    "type": lambda value: kind if (kind := _text(value).lower()) in TYPES else TYPES[0],
+    "per": lambda value: per if (per := _text(value).lower()) in PERIODS else "",
+    "always": lambda value: value in (True, "true"),
+    "labels": lambda value: tuple(label.lower() for label in _names(value)),
+    "names": _names,
+    "cues": _cues,
+    "value": _number,
+    **dict.fromkeys(("subject", "unit"), _name),
+    **dict.fromkeys(("on", "until", ENDED), _day),
+    **dict.fromkeys((QUOTE, "replaced_by", "corrects"), _text),
+}
