@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
 
 from ..base.errors import Problem
 from ..base.model import DAY, Row
@@ -152,8 +154,12 @@ class Doctor:
 
     def _keys_with_secrets(self) -> list[str]:
         self.store.fold()
-        rows = (queries.row_of(row) for page in tables.pages(self.store.reading, "entries") for row in page)
-        return [row.entry.key for row in rows if self._redacted(row) != row]
+        found, settings_of = [], cache(self.source.get)
+        for _, key, project, profile, text in chain.from_iterable(tables.pages(self.store.reading, "texts")):
+            settings = settings_of(project, profile)
+            if redact(text, settings.secrets, settings.redact_patterns) != text:
+                found.append(key)
+        return found
 
     def _redacted(self, row: Row) -> Row:
         settings = self.source.get(row.entry.scope.project, row.entry.scope.profile)
