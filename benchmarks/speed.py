@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 import tempfile
 import time
@@ -53,7 +54,7 @@ class Bench:
         if not (built := self.stores / str(entries)).exists():
             generated.build(draft := Path(tempfile.mkdtemp(dir=self.stores)), entries)
             draft.rename(built)
-        return shutil.copytree(built, to or tempfile.mkdtemp(dir=self.scratch), dirs_exist_ok=True)
+        return shutil.copytree(built, to or Path(tempfile.mkdtemp(dir=self.scratch)), dirs_exist_ok=True)
 
 
 def in_turns(own: Callable, baseline: Callable, inputs: Iterable, clock=time.process_time) -> Timed:
@@ -112,6 +113,25 @@ def importing(bench: Bench) -> Timed:
     )
 
 
+def command(bench: Bench, *arguments: str, is_doctor: bool = False) -> Timed:
+    """Time whole processes, with their bytecode cached. The baseline starts Python, or checks the store."""
+    folder = bench.store()
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bench.scratch)}
+
+    def run(*words: object) -> None:
+        subprocess.run(list(map(str, words)), env=environment, capture_output=True, check=True)
+
+    with closing(sqlite3.connect(folder / "memory.db")) as db:
+        return in_turns(
+            lambda _: run(Path(sys.executable).with_name("honcho-memory"), "--data", folder, *arguments),
+            lambda _: (
+                db.execute("PRAGMA integrity_check") if is_doctor else run(sys.executable, "-c", "pass")
+            ),
+            range(6),
+            time.perf_counter,
+        )
+
+
 #: The name, the target, and what measures it.
 ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("a whole turn in the host, by words", 1.05, turn),
@@ -123,6 +143,10 @@ ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("a recall, against bare FTS5", 0.7, lambda bench: recall(bench, USUAL)),
     ("a recall at 10,000 entries, against bare FTS5", 3, lambda bench: recall(bench, 10_000)),
     ("importing, against a bare insert with FTS5", 5, importing),
+    ("the command recall", 10, lambda bench: command(bench, "recall", generated.Language().request())),
+    ("the command briefing", 10, lambda bench: command(bench, "briefing")),
+    ("the command about", 10, lambda bench: command(bench, "about")),
+    ("doctor, against an integrity check", 3, lambda bench: command(bench, "doctor", is_doctor=True)),
 ]
 
 

@@ -3,23 +3,33 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from ..base.errors import Problem
-from . import coding, maintenance, mcp, notes, reading, serve, transfer, work, writing
 from .app import App, say, url_option
 
-_MODULES = (coding, maintenance, mcp, notes, reading, serve, transfer, work, writing)
-
-
+#: They are imported in this order until a command is found, so those that must start fast come first.
+_MODULES = ("reading", "notes", "writing", "maintenance", "transfer", "work", "coding", "mcp", "serve")
 #: These run on this machine, also when the memory is a remote Agent Zero's.
 _HERE = ("hook", "connect", "disconnect", "mcp", "demo", "install")
 
 
+def _commands() -> Iterator[click.Command]:
+    for module in _MODULES:
+        yield from import_module(f".{module}", __package__).COMMANDS
+
+
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(str(command.name) for command in _commands())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return next((command for command in _commands() if command.name == cmd_name), None)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -34,7 +44,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[command for module in _MODULES for command in module.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

@@ -1,5 +1,6 @@
 """The command's entry point. A hook must start fast and exit 0, so it never loads the rest."""
 
+import gc
 import sys
 
 from .data_folder import data_folder
@@ -7,6 +8,8 @@ from .data_folder import data_folder
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Starting makes many objects and no garbage, and the usual limit has them searched again and again.
+    gc.set_threshold(100_000)
     options, words, rest = {}, [], iter(arguments)
     for word in rest:
         name, has_value, value = word.partition("=")

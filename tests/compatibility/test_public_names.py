@@ -20,8 +20,8 @@ def command_line(command, path):
     yield path
     for option in command.params:
         yield from (f"{path} {flag}" for flag in option.opts if isinstance(option, click.Option))
-    for name, below in getattr(command, "commands", {}).items():
-        yield from command_line(below, f"{path} {name}")
+    for name in command.list_commands(None) if isinstance(command, click.Group) else ():
+        yield from command_line(command.get_command(None, name), f"{path} {name}")
 
 
 def names():
