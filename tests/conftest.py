@@ -32,9 +32,11 @@ settings.load_profile("seeded")
 
 SLOW_FILES = (
     "browser/",
+    "real_agents/",
     "real_host/",
     "setup/",
     "coding/test_processes",
+    "coding/test_remote",
     "cli/test_mcp",
     "remote/test_exactly_once",
 )
@@ -52,7 +54,11 @@ def isolation(tmp_path, monkeypatch):
     """No test reads the real home folder or the user's settings, or reaches beyond loopback."""
     home = tmp_path / "home"
     home.mkdir()
-    for name in [name for name in os.environ if name.startswith(("HONCHO_", "XDG_", "CLAUDE_", "CODEX_"))]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith(("HONCHO_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "PI_"))
+    ]:
         if not name.startswith("HONCHO_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))

@@ -79,7 +79,7 @@ class Listener:
             subagent=payload["agent_id"],
         )
         event = payload.with_tool(event, chat) if kind == TOOL else event
-        return payload.printed(self._ask(event, payload["transcript_path"]))
+        return payload.printed(self._ask(event, payload["transcript_path"] or payload["database_path"]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ import click
 
 import honcho_memory
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
-from honcho_memory.helpers.cli import mcp
 from honcho_memory.helpers.cli.main import cli
+from honcho_memory.helpers.coding.tools import descriptions
 from honcho_memory.helpers.remote import wire
 from honcho_memory.helpers.settings.schema import FIELDS, OLDER_VARIABLES, VARIABLES
 
@@ -33,7 +33,7 @@ def names():
             rf"(?m)^\| `{tool}` \|(.*?)\|", (PLUGIN_DIR / "docs/commands.md").read_text("utf-8")
         )[1]
         yield from (f"tool {tool} {argument}" for argument in re.findall(r"`(\w+)`", described))
-    for tool in mcp.descriptions():
+    for tool in descriptions():
         yield from (f"mcp {tool['name']} {argument}" for argument in tool["inputSchema"]["properties"])
     yield from (f"route {path.stem}" for path in PLUGIN_DIR.glob("api/*.py"))
     yield from (f"setting {key}" for key in FIELDS)

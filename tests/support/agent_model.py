@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Call:
     name: str
     arguments: dict
+    namespace: str = ""
 
 
 def text_of(value):
@@ -29,8 +30,8 @@ class AgentModel(ThreadingHTTPServer):
         self.script = deque()
         #: The requests that offer tools. The others ask for a title or a summary.
         self.requests = []
-        #: What it says that each request has cost. A high number makes an agent compact its session.
-        self.tokens = 10
+        #: What it says that the next replies have cost. A high number makes an agent compact its session.
+        self.tokens = deque()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self):
@@ -38,10 +39,12 @@ class AgentModel(ThreadingHTTPServer):
         self.server_close()
 
     def reply(self, body):
+        """Return the reply, and the tokens that it has cost."""
         if not body.get("tools"):
-            return "A summary."
+            return "A summary.", 10
         self.requests.append(body)
-        return self.script.popleft() if self.script else "Understood."
+        tokens = self.tokens.popleft() if self.tokens else 10
+        return self.script.popleft() if self.script else "Understood.", tokens
 
 
 def _gemini(reply, tokens):
@@ -56,6 +59,7 @@ def _responses(reply, tokens):
     if isinstance(reply, Call):
         item = {"type": "function_call", "call_id": f"call_{name}", "name": reply.name}
         item["arguments"] = json.dumps(reply.arguments)
+        item |= {"namespace": reply.namespace} if reply.namespace else {}
     else:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply}]}
     usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
@@ -86,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         speak = {"/v1/responses": _responses, "/v1/chat/completions": _completions}.get(self.path, _gemini)
-        events = speak(self.server.reply(body), self.server.tokens)
+        events = speak(*self.server.reply(body))
         lines = [event if isinstance(event, str) else json.dumps(event) for event in events]
         is_stream = speak is not _gemini or "stream" in self.path
         sent = ("".join(f"data: {line}\n\n" for line in lines) if is_stream else lines[0]).encode()

@@ -7,12 +7,16 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
+import pytest
 
-from .agent_model import Call, text_of
+from honcho_memory.helpers.base.paths import PLUGIN_DIR
+
+from .agent_model import AgentModel, Call, text_of
+from .namespaces import has_only_loopback
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,10 @@ PROGRAMS = {
         "-m gemini-2.5-flash --yolo -p",
         "-m gemini-2.5-flash --yolo --resume latest -p",
         ("run_shell_command", "command"),
-        (".gemini/settings.json", '{"security": {"auth": {"selectedType": "gemini-api-key"}}}\n'),
+        (
+            ".gemini/settings.json",
+            '{\n  "security": {"auth": {"selectedType": "gemini-api-key"}} // Mine\n}\n',
+        ),
         "GOOGLE_GEMINI_BASE_URL=URL GEMINI_API_KEY=none GEMINI_CLI_TRUST_WORKSPACE=true",
     ),
     "codex": Program(
@@ -47,7 +54,8 @@ PROGRAMS = {
         ("exec_command", "cmd"),
         (
             ".codex/config.toml",
-            'model = "scripted"\nmodel_provider = "scripted"\nsandbox_mode = "workspace-write"\n\n'
+            'model = "scripted"\nmodel_provider = "scripted"\nsandbox_mode = "workspace-write"\n'
+            "tools.update_plan.enabled = true\n\n"
             '[model_providers.scripted]\nname = "Scripted"\nbase_url = "URL/v1"\nwire_api = "responses"\n',
         ),
     ),
@@ -71,7 +79,8 @@ PROGRAMS = {
                 }
             ),
         ),
-        "OPENCODE_DISABLE_MODELS_FETCH=1",
+        # With any plugin it first tries to install a package.
+        "OPENCODE_DISABLE_MODELS_FETCH=1 npm_config_offline=true",
     ),
     "pi": Program(
         ".bin/pi",
@@ -88,19 +97,20 @@ PROGRAMS = {
 }
 
 
-def has_only_loopback():
-    return [name for name, link in psutil.net_if_stats().items() if link.isup] == ["lo"]
+def require_agents():
+    if "CODING_AGENTS_DIR" not in os.environ:
+        pytest.skip("set CODING_AGENTS_DIR to run the real coding agents")
 
 
 class RealAgent:
-    def __init__(self, name, home, folder, model):
-        self.name, self.home, self.folder, self.model = name, home, folder, model
-        self.program = program = PROGRAMS[name]
-        installed = Path(os.environ["CODING_AGENTS_DIR"])
-        self._file = next(installed.glob(f"*/node_modules/{program.file}"))
-        path = home / program.settings[0]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(program.settings[1].replace("URL/", f"{model.url}/"))
+    def __init__(self, name, home, folder):
+        self.name, self.home, self.folder = name, home, folder
+        self.program, self.model = program, model = PROGRAMS[name], AgentModel()
+        self.file = next(Path(os.environ["CODING_AGENTS_DIR"]).glob(f"*/node_modules/{program.file}"))
+        self.settings = home / program.settings[0]
+        self.first_settings = program.settings[1].replace("URL/", f"{model.url}/")
+        self.settings.parent.mkdir(parents=True, exist_ok=True)
+        self.settings.write_text(self.first_settings)
         #: All that the agent and its hooks have for an environment.
         self.environment = [f"HOME={home}", f"PATH={Path(shutil.which('node')).parent}:/usr/bin:/bin"]
         self.environment += program.environment.replace("=URL", f"={model.url}").split()
@@ -108,6 +118,17 @@ class RealAgent:
     def shell(self, command):
         tool, field = self.program.shell
         return Call(tool, {field: command} | ({"description": "Run it"} if self.name == "opencode" else {}))
+
+    def memory_tool(self, name, **arguments):
+        if self.name == "codex":
+            return Call(name, arguments, "mcp__honcho_memory")
+        return Call(
+            {"gemini": "mcp_honcho-memory_", "opencode": "honcho-memory_"}.get(self.name, "") + name,
+            arguments,
+        )
+
+    def connect(self, *arguments):
+        return self.run(sys.executable, PLUGIN_DIR / "execute.py", *arguments, "--yes")
 
     def run(self, *command):
         assert has_only_loopback(), (
@@ -133,6 +154,6 @@ class RealAgent:
         arguments = (self.program.later if is_later else self.program.first).split()
         # OpenCode puts quotation marks around an argument that holds a space.
         words = prompt.split(" ") if self.name == "opencode" else [prompt]
-        self.printed = self.run(self._file, *arguments, *words)
+        self.printed = self.run(self.file, *arguments, *words)
         assert not self.model.script, self.printed
         return [text_of(request) for request in self.model.requests]

@@ -1,6 +1,9 @@
 // An OpenCode plugin that passes each event to the hook, and puts the reply where the model reads it.
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { hook } from "./hook.js";
 
+const database_path = join(process.env.XDG_DATA_HOME || join(homedir(), ".local/share"), "opencode/opencode.db");
 const typed = (parts) =>
   parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text).join("\n");
 
@@ -34,7 +37,7 @@ export default async function ({ command, server, watched }, { client, directory
 
   async function stop(id) {
     const session = await sessionOf(id);
-    const fields = { last_assistant_message: session.answer ?? "", prompts: session.prompts };
+    const fields = { last_assistant_message: session.answer ?? "", prompts: session.prompts, database_path };
     session.answer = "";
     await send(session, "Stop", fields);
   }
