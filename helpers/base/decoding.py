@@ -4,6 +4,7 @@ UnicodeDammit follows a byte order mark, then tries UTF-8, and only then has cha
 themselves, chardet and charset-normalizer both misread short texts in valid UTF-8.
 """
 
+import io
 import logging
 from typing import IO
 
@@ -17,8 +18,10 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 def decode(data: bytes, name: str = "it") -> str:
     """Return the text of a whole file. `name` is what the error calls the file."""
+    # Guessing takes seconds for a megabyte.
+    encoding = _encoding(data) if len(data) <= _BLOCK else encoding_of(io.BytesIO(data))
     try:
-        text = data.decode(_encoding(data)).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         text = "\0"
     if "\0" in text:
@@ -27,7 +30,7 @@ def decode(data: bytes, name: str = "it") -> str:
 
 
 def encoding_of(file: IO[bytes]) -> str:
-    """Return the encoding of a file that is too large to read whole, from its first block beyond ASCII."""
+    """Return the encoding of a large file, from its first block beyond ASCII."""
     blocks = (file.read(_BLOCK) for _ in range(_MOST_BLOCKS))
     sample = bytearray(next((block for block in blocks if not (block and block.isascii())), b""))
     # The sample must not end inside a character, and four ASCII bytes end one in every encoding.

@@ -77,6 +77,7 @@ class Unpacker(ExitStack):
             if not (members := self._in_zip(source, depth)) and not source.place:
                 raise BadInput(_NOTHING)
             for member in members:
+                sources.require_plausible(self._packed, self._unpacked)
                 with self._run.reporting(member.name):
                     yield from self._contents(member, depth + 1)
         elif "manifest" in source.location.name and '"export_url"' in (head := source.head()):
