@@ -135,7 +135,7 @@ def main() -> int:
             busy = 1000 * (time.thread_time() - began) / RUNS
             slowest = max(slowest, median(times))
             print(f"{title:36}{median(times):8.1f}{busy:8.1f}{first:8.1f}")
-        while background(memory).upload.standing().is_counting:
+        while background(memory).upload.status().is_counting:
             time.sleep(0.1)
         one, other = (
             each.entry.key for each in reads.chat(memory, memory.caller(Origin()), "chat-7")[1].found[:2]

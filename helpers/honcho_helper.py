@@ -45,7 +45,7 @@ class Memory(Parts):
     def tools(self) -> Tools:
         from .services.tools import Tools
 
-        return Tools(self.store, self.reader, self.insight, partial(self.remember, by_agent=True), self.work)
+        return Tools(self.store, self.reader, self.lookups, partial(self.remember, by_agent=True), self.work)
 
     def caller(self, origin: Origin) -> Caller:
         return origins.identify(origin, self.settings, self.notices)

@@ -93,7 +93,7 @@ def sync(app: App, backlog: bool, move: bool, retry: bool, rewrite: str, timeout
         estimate = memory.backlog.estimate()
         if not (settings.address or estimate.entries):
             raise Problem("Honcho is not in use, so nothing was queued. Set HONCHO_URL or HONCHO_API_KEY.")
-        say(f"Backlog: {estimate}.")
+        say(estimate.offer or "There is no backlog.")
         memory.backlog.queue()
     memory.retry(set_aside=retry, move=move, rewrite=rewrite)
     before = memory.reporter.counts()

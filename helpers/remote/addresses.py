@@ -148,10 +148,10 @@ def _requeue(
     for row in rows:
         if row.may_have_arrived and was_used:
             # So that forgetting still looks there.
-            outbox.note_as_sent(db, row)
+            outbox.insert(db, replace(row, state=outbox.SENT))
         entry = found.get(row.key)
         route = intake.maker_of(entry, source).route(entry.role) if entry else None
-        if route and not outbox.is_at(db, [row.key], route.destination.place):
+        if route and not outbox.keys_at(db, [row.key], route.destination.place):
             outbox.reroute(db, row, route)
             count += 1
         else:
@@ -192,7 +192,7 @@ def _holds_messages_of(store: Store, old: Destination, gateway: "Gateway") -> bo
     with store.reading() as db:
         read, orders = cursors.samples(db, old.place, _SESSIONS_COMPARED), outbox.orders(db)
         sessions = [row.session for row in orders if row.session and row.destination.place == old.place]
-        sessions += outbox.last_sent(db, old)
+        sessions += outbox.last_sent(db, old.place)
     for session, cursor in read.items():
         if [message.id for message in gateway.page(session, cursor.position, 1)[0]] == [cursor.last]:
             return True

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..base import tokens
+from ..base.errors import BadInput
 from ..base.model import Entry
 from ..base.text import counted
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
-from ..store import outbox, queries, shared
+from ..store import backlog, outbox, queries, shared
 from ..store.store import Store
 from . import addresses
 from .links import Links
 
+CHANGED = "Nothing was uploaded: the backlog or the settings have changed. Look at the new count first."
 _AT_ONCE = 2_000
 
 
@@ -22,6 +24,13 @@ class Estimate:
     entries: int = 0
     tokens: int = 0
     cost: float = 0
+    #: The workspaces that they would go to.
+    places: tuple[str, ...] = ()
+
+    @property
+    def offer(self) -> str:
+        """Return the sentence that the user is shown before an upload, or "" if there is no backlog."""
+        return f"Stored without Honcho, and not uploaded: {self}." if self.entries else ""
 
     def __str__(self) -> str:
         entries = counted(self.entries, "entry", "entries")
@@ -32,28 +41,35 @@ def dollars(amount: float) -> str:
     return f"${amount:,.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
 
 
+@dataclass(eq=False)
 class Backlog:
-    def __init__(self, store: Store, source: SettingsSource, links: Links) -> None:
-        self._store = store
-        self._source = source
-        self._links = links
+    store: Store
+    source: SettingsSource
+    links: Links
 
     def estimate(self) -> Estimate:
-        addresses.follow(self._store, self._source, self._links)
-        count, token_count, cost = 0, 0, 0.0
-        for caller, page in self._pages():
+        addresses.follow(self.store, self.source, self.links)
+        count, token_count, cost, places = 0, 0, 0.0, set()
+        for caller, place, page in self._pages():
             limit = caller.settings.max_message_length or None
             size = sum(tokens.count(entry.text[:limit]) for entry in page)
             count, token_count = count + len(page), token_count + size
             cost += caller.settings.price_of(size)
-        return Estimate(count, token_count, cost)
+            places.add(place)
+        return Estimate(count, token_count, cost, tuple(sorted(places)))
 
-    def queue(self) -> int:
-        """Queue it for today's destinations. What still waits for an earlier address moves there too."""
+    def queue(self, shown: Estimate | None = None) -> int:
+        """Queue it for today's destinations, unless it is larger than what was `shown`, or goes elsewhere.
+
+        What still waits for an earlier address moves there too.
+        """
+        if shown:
+            now = self.estimate()
+            if now.entries > shown.entries or now.cost > shown.cost or not {*now.places} <= {*shown.places}:
+                raise BadInput(CHANGED)
         count = self.move()
-        for caller, page in self._pages():
-            place = caller.destination.place if caller.destination else ""
-            with self._store.writing() as db:
+        for caller, place, page in self._pages():
+            with self.store.writing() as db:
                 rows = outbox.for_keys(db, (entry.key for entry in page))
                 # Another process may have been asked for the same a moment ago.
                 done = {row.key for row in rows if row.destination.place == place}
@@ -65,29 +81,30 @@ class Backlog:
                     if entry.key not in done and (route := writer.route(entry.role)):
                         outbox.queue(db, entry, route)
                         count += 1
-        with self._store.writing() as db:
+        with self.store.writing() as db:
             shared.enrol_all(db)
             for entry in queries.history(db):
-                if destination := intake.maker_of(entry, self._source).destination:
+                if destination := intake.maker_of(entry, self.source).destination:
                     shared.enrol(db, entry.key, destination.place)
         return count
 
     def move(self) -> int:
         """Send what waits for an earlier address or workspace to today's."""
-        addresses.follow(self._store, self._source, self._links)
-        return addresses.move(self._store, self._source)
+        addresses.follow(self.store, self.source, self.links)
+        return addresses.move(self.store, self.source)
 
-    def _pages(self) -> Iterator[tuple[Caller, list[Entry]]]:
-        with self._store.reading() as db:
+    def _pages(self) -> Iterator[tuple[Caller, str, list[Entry]]]:
+        """Yield the backlog a page at a time, with its maker and the workspace that it would go to."""
+        with self.store.reading() as db:
             scopes = queries.scopes(db)
-        hidden = self._source.isolated_projects()
+        hidden = self.source.isolated_projects()
         for scope in scopes:
-            settings = self._source.get(scope.project, scope.profile)
+            settings = self.source.get(scope.project, scope.profile)
             caller = Caller(replace(scope, isolated=scope.isolated or scope.project in hidden), settings)
             after = 0
             while destination := caller.destination:
-                with self._store.reading() as db:
-                    after, page = outbox.backlog(db, scope, destination, after, _AT_ONCE)
+                with self.store.reading() as db:
+                    after, page = backlog.page(db, scope, destination.place, after, _AT_ONCE)
                 if not page:
                     break
-                yield caller, page
+                yield caller, destination.place, page

@@ -20,11 +20,13 @@ from ..store.outbox import Lane, Row
 from ..store.store import Store
 from . import addresses, errors
 from .erasure import Erasure
-from .errors import RemoteError
+from .errors import CapReached, RemoteError
 from .health import Circuit, wait_until
 from .links import Link, Links
-from .uploads import CapReached, Uploads
+from .uploads import Bisection, Upload
 
+#: Starts the state keys that hold why a workspace has asked to wait.
+_PAUSED = "paused:"
 _LOCK_RETRY = 2.0
 _CAP_RETRY = 3600.0
 _SAME_OUTAGE = (errors.UNREACHABLE, errors.TIMEOUT, errors.GARBLED, errors.OVERLOADED, errors.REFUSED)
@@ -48,11 +50,7 @@ def link_to(destination: Destination, settings: Settings, links: Links) -> Link:
 
 def pause_reason(db: sqlite3.Connection, destination: Destination) -> str:
     """Return what Honcho last answered there, if that was to wait."""
-    return str(state.get(db, _pause_key(destination.url, destination.workspace)) or "")
-
-
-def _pause_key(url: str, workspace: str) -> str:
-    return f"paused:{url} {workspace}"
+    return str(state.get(db, _PAUSED + destination.place) or "")
 
 
 def _key_for(destination: Destination, settings: Settings) -> str | None:
@@ -76,14 +74,7 @@ class Delivery:
     clock: Callable[[], float]
 
     def __post_init__(self) -> None:
-        uploads = Uploads(self.store, self.notices, self.log, self.clock)
-        erasure = Erasure(self.store, self.notices, self.log, self.clock)
-        self._actions: dict[str, Callable[[Row, Link, Settings], bool]] = {
-            outbox.ADD_MESSAGE: uploads.send_messages,
-            outbox.ADD_CONCLUSION: uploads.send_note,
-            outbox.ERASE: erasure.erase,
-            outbox.RECHECK: erasure.erase,
-        }
+        self._bisections: dict[Lane, Bisection] = {}
         #: Lanes that fail while their server is well.
         self._stalled: dict[Lane, Circuit] = {}
         self._stopped = False
@@ -134,7 +125,7 @@ class Delivery:
             if hold_reason(to := head.destination, self.source):
                 continue
             writes = link_to(to, self.source.get(to.project, to.profile), self.links).writes
-            circuit = writes if writes.error else self._stalled.get(outbox.lane_of(head), writes)
+            circuit = writes if writes.error else self._stalled.get(head.lane, writes)
             has_fault = has_fault or circuit.error is not None
             if circuit.keeps_failing:
                 # A fault of the whole server has had its notice.
@@ -145,7 +136,7 @@ class Delivery:
             self.failures.clear("delivery")
 
     def _serve(self, head: Row) -> float | None:
-        destination, lane = head.destination, outbox.lane_of(head)
+        destination, lane = head.destination, head.lane
         if hold_reason(destination, self.source):
             return None
         settings = self.source.get(destination.project, destination.profile)
@@ -159,12 +150,13 @@ class Delivery:
             if addresses.unmerged(self.store, self.source):
                 # What waits under the old address goes first.
                 return _LOCK_RETRY
-            is_well = self._actions[head.action](head, link, settings)
+            job = (self.store, self.notices, self.log, self.clock, head, link, settings)
+            is_well = (Upload(*job, self._bisections) if head.key else Erasure(*job)).run()
         except CapReached as cap:
             self.notices.show_once("cap", "reached", f"{cap} {self._waiting(link)}")
             # Deleting is free, and what the cap holds back has not arrived.
             with self.store.reading() as db:
-                order = next((row for row in outbox.orders(db) if outbox.lane_of(row) == lane), None)
+                order = next((row for row in outbox.orders(db) if row.lane == lane), None)
             return self._serve(order) if order else _CAP_RETRY
         except RemoteError as error:
             if not self._stopped:
@@ -176,13 +168,12 @@ class Delivery:
         return 0
 
     def _failed(self, head: Row, link: Link, error: RemoteError) -> None:
-        self.log.write(
-            "failed", action=head.action, session=head.session, kind=error.kind, status=error.status
-        )
+        action, session = head.action, head.session
+        self.log.write("failed", action=action, session=session, kind=error.kind, status=error.status)
         # A session that is being deleted answers 404, and a conclusion needs Honcho's model provider.
         is_refused = error.kind == errors.REFUSED
-        if error.kind == errors.MISSING or (is_refused and head.action != outbox.ADD_MESSAGE):
-            self._stalled.setdefault(outbox.lane_of(head), Circuit()).failed(error, self.clock())
+        if error.kind == errors.MISSING or (is_refused and action != outbox.ADD_MESSAGE):
+            self._stalled.setdefault(head.lane, Circuit()).failed(error, self.clock())
             return
         link.writes.failed(error, self.clock())
         if error.kind == errors.RATE_LIMITED and link.writes.failures < 3:
@@ -190,12 +181,9 @@ class Delivery:
         what = f"Honcho is down (HTTP {error.status})." if is_refused else str(error)
         destination, topic = head.destination, link.url
         is_isolated = link.workspace != self.source.get(destination.project, destination.profile).workspace
-        if (
-            error.kind == errors.KEY_REFUSED
-            and is_isolated
-            and addresses.is_current(destination, self.source)
-        ):
-            topic = _pause_key(link.url, link.workspace)
+        is_in_use = addresses.is_current(destination, self.source)
+        if error.kind == errors.KEY_REFUSED and is_isolated and is_in_use:
+            topic = _PAUSED + link.place
             what = (
                 f"The key does not cover {link.workspace}, the workspace of the isolated project "
                 f"“{destination.project}”. Give that project a HONCHO_API_KEY for it in its own secrets, or "
@@ -203,14 +191,14 @@ class Delivery:
             )
         if error.kind in (*errors.NEED_THE_USER, errors.RATE_LIMITED):
             with self.store.writing() as db:
-                state.put(db, _pause_key(link.url, link.workspace), what)
+                state.put(db, _PAUSED + link.place, what)
         kind = "down" if error.kind in _SAME_OUTAGE else error.kind
         waiting = self._waiting(link, link.workspace if topic != link.url else "")
         self.notices.show_once(topic, kind, f"{what} {waiting} Embedded memory goes on.")
 
     def _recovered(self, link: Link) -> None:
         self.notices.resolve("cap")
-        self.notices.resolve(paused := _pause_key(link.url, link.workspace))
+        self.notices.resolve(paused := _PAUSED + link.place)
         with self.store.reading() as db:
             was_paused = state.get(db, paused)
         if was_paused:
@@ -219,7 +207,8 @@ class Delivery:
         if link.writes.error:
             link.reads.reset()
         link.writes.reset()
-        if self.notices.is_open(link.url) and not self.links.any_failing(link.url, besides=link.workspace):
+        is_mended = not self.links.any_failing(link.url, besides=link.workspace)
+        if is_mended and self.notices.is_open(link.url):
             left = self._count_waiting(link)
             rest = f"Delivering the {left:,} still waiting." if left else "Nothing is waiting any more."
             self.notices.resolve(link.url, f"Honcho works again. {rest}")

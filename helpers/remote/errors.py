@@ -54,3 +54,10 @@ class RemoteError(Problem):
     def is_doubtful(self) -> bool:
         """Return whether a write that ended so may have been stored all the same."""
         return self.kind in (TIMEOUT, GARBLED) or self.status >= 500
+
+
+class CapReached(Problem):
+    def __init__(self, cap: float) -> None:
+        super().__init__(
+            f"The monthly cap of ${cap:g} is reached. Raise monthly_cap, or wait for next month."
+        )

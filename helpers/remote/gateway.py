@@ -22,16 +22,8 @@ if not packages.prepare_sdk():
 import httpx
 from honcho import Honcho, HonchoError, Peer, Session
 from honcho import TimeoutError as HonchoTimeout
-from honcho.api_types import (
-    MessageConfiguration,
-    MessageCreateParams,
-    PeerConfig,
-    ReasoningConfiguration,
-    SessionConfiguration,
-    SummaryConfiguration,
-)
+from honcho.api_types import MessageConfiguration, MessageCreateParams
 from honcho.http import routes
-from pydantic import ValidationError
 
 from ..base.text import storable
 from . import errors, wire
@@ -53,6 +45,8 @@ _STATUS_KINDS = {
     500: errors.REFUSED,
     504: errors.TIMEOUT,
 }
+#: The configuration of a message that Honcho is not to reason about.
+_UNREAD = {"reasoning": {"enabled": False}}
 # Reading them takes longer than most requests.
 _certificates = cache(httpx.create_ssl_context)
 
@@ -98,17 +92,13 @@ class Gateway:
         """Make sure that the peer exists and, unless None, whether Honcho reasons about it."""
         if peer in self._prepared_peers and observed in (None, self._prepared_peers[peer]):
             return
-        configuration = None if observed is None else PeerConfig(observe_me=observed)
-        # The SDK cannot read back a configuration with a key that it does not know.
-        with self._request(), self._tolerating_unknown_configuration():
-            self._client.peer(peer, configuration=configuration)
+        setup = {} if observed is None else {"configuration": {"observe_me": observed}}
+        self._get_or_create(routes.peers, peer, setup)
         self._prepared_peers[peer] = observed
 
     def peer_created_at(self, peer: str) -> float:
         """Make sure that the peer exists, and return when the server made it."""
-        with self._request():
-            made = self._client._http.post(routes.peers(self._client.workspace_id), body={"id": peer})
-            return datetime.fromisoformat(made["created_at"]).timestamp()
+        return self._get_or_create(routes.peers, peer, {})
 
     def add_messages(self, session: str, messages: Sequence[wire.Message], *, reason: bool = True) -> None:
         """Store a batch of messages. The server's clock dates one that has neither text nor a time."""
@@ -125,11 +115,8 @@ class Gateway:
             self.delete_session(session)
 
     def prepare_log(self, session: str) -> None:
-        quiet = SessionConfiguration(
-            reasoning=ReasoningConfiguration(enabled=False), summary=SummaryConfiguration(enabled=False)
-        )
-        with self._request(), self._tolerating_unknown_configuration():
-            self._client.session(session, configuration=quiet)
+        """Make sure that the session exists, and that Honcho neither reasons about it nor summarises it."""
+        self.set_up_session(session, {"configuration": {**_UNREAD, "summary": {"enabled": False}}})
 
     def session_setup(self, session: str) -> dict[str, Any] | None:
         """Return a session's metadata and configuration, or None if it is gone or is being deleted."""
@@ -140,9 +127,7 @@ class Gateway:
         return None
 
     def set_up_session(self, session: str, setup: Mapping[str, Any]) -> None:
-        """Make a session with what `session_setup` returned. The SDK's own call refuses unknown keys."""
-        with self._request():
-            self._client._http.post(routes.sessions(self._client.workspace_id), body={"id": session, **setup})
+        self._get_or_create(routes.sessions, session, setup)
 
     def messages(
         self, session: str, keys: Sequence[str] | None = None, label: str = wire.KEY
@@ -194,9 +179,8 @@ class Gateway:
     def query_conclusions(self, query: str, peer: str, limit: int, session: str) -> list[wire.Conclusion]:
         with self._if_present():
             filters = {"session_id": session} if session else None
-            return list(
-                map(_conclusion, Peer(peer, self._client).conclusions.query(query, limit, filters=filters))
-            )
+            found = Peer(peer, self._client).conclusions.query(query, limit, filters=filters)
+            return list(map(_conclusion, found))
         return []
 
     def conclusions(self, **filters: str | None) -> list[wire.Conclusion]:
@@ -258,27 +242,26 @@ class Gateway:
             )
             return answer or ""
 
-    def work(self, session: str = "") -> tuple[int, int, int]:
+    def queue_status(self, session: str = "") -> tuple[int, int, int]:
         """Return how many units of Honcho's own work are done, waiting and running."""
         with self._request():
             status = self._client.queue_status(session=session or None)
             return status.completed_work_units, status.pending_work_units, status.in_progress_work_units
 
+    def _get_or_create(self, route: Callable[[str], str], name: str, setup: Mapping[str, Any]) -> float:
+        """Return when a peer or a session was made. The SDK's own calls refuse keys that it does not know."""
+        with self._request():
+            made = self._client._http.post(route(self._client.workspace_id), body={"id": name, **setup})
+            return datetime.fromisoformat(made["created_at"]).timestamp()
+
     @contextmanager
     def _if_present(self) -> Iterator[None]:
+        """Make a request, and leave the block if Honcho does not know its peer or session."""
         try:
             with self._request():
                 yield
         except RemoteError as error:
             if error.kind != errors.MISSING:
-                raise
-
-    @contextmanager
-    def _tolerating_unknown_configuration(self) -> Iterator[None]:
-        try:
-            yield
-        except ValidationError as error:
-            if any(fault["type"] != "extra_forbidden" for fault in error.errors()):
                 raise
 
     @contextmanager
@@ -332,13 +315,12 @@ def _to_create(message: wire.Message, reason: bool) -> MessageCreateParams:
     # Honcho shows its model a message's neighbours, so turning reasoning off would not be enough.
     if wire.WITHHELD in metadata:
         text, metadata[wire.TEXT], reason = "", text, False
-    quiet = MessageConfiguration(reasoning=ReasoningConfiguration(enabled=False))
     return MessageCreateParams(
         peer_id=message.peer,
         content=text,
         metadata=metadata,
         created_at=datetime.fromtimestamp(message.time, UTC) if message.text or message.time else None,
-        configuration=None if reason else quiet,
+        configuration=None if reason else MessageConfiguration.model_validate(_UNREAD),
     )
 
 

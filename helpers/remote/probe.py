@@ -29,7 +29,7 @@ def check(address: str, workspace: str, api_key: str, timeout: float = 5.0) -> V
     """Test the connection by asking for the workspace's queue, since /health answers without a key."""
     with closing(Links(Timeouts(read=timeout), time.time)) as links:
         try:
-            done, waiting, running = links.get(address, workspace, api_key).reader().work()
+            done, waiting, running = links.get(address, workspace, api_key).reader().queue_status()
         except RemoteError as error:
             return Verdict(*_explain(error, address, api_key, timeout))
     return Verdict("ok", f"Connected to {address}, workspace {workspace}.", done, waiting + running)

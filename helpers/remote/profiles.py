@@ -1,6 +1,5 @@
 """Caches Honcho's card and conclusions for each person. A stale value is served while one refresh runs."""
 
-import json
 import sqlite3
 import threading
 from collections import Counter
@@ -13,7 +12,7 @@ from ..base.eventlog import EventLog
 from ..base.text import digest, storable
 from ..base.worker import spawn
 from ..intake.caller import Caller
-from ..store import forgotten, outbox, queries, state
+from ..store import erasures, forgotten, queries, state
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
 from ..store.store import Store
@@ -86,7 +85,7 @@ class Profiles:
         key, hidden = _key(link, caller.peer), set()
         with suppress(StoreError), self._store.reading() as db:
             hidden = queries.sessions_set_aside(db)
-            if is_being_erased(outbox.orders(db), link.place, caller.peer):
+            if erasures.is_under_way(db, link.place, caller.peer):
                 return
         with link.reading() as gateway:
             self._start_cache()
@@ -150,14 +149,6 @@ class Profiles:
         with self._lock:
             if not isinstance(self._fresh, TLRUCache):
                 self._fresh = TLRUCache(1024, lambda _, value, now: now + value[1], timer=self._clock)
-
-
-def is_being_erased(orders: list[outbox.Row], place: str, peer: str) -> bool:
-    """Return whether Honcho's conclusions may still hold something forgotten. A stuck order's do not."""
-    return any(
-        (order.destination.place, order.about) == (place, peer) and not json.loads(order.detail).get("stuck")
-        for order in orders
-    )
 
 
 def card_before(db: sqlite3.Connection, place: str, peer: str, time: float) -> set[str]:

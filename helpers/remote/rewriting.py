@@ -31,9 +31,8 @@ _BATCH_CHARACTERS = 250_000
 
 def order(db: sqlite3.Connection, session: str) -> None:
     """Queue a check of a session, which rewrites it if it still holds anything forgotten."""
-    places = {
-        row.destination.place: row.place for row in outbox.of_session(db, session) if row.may_have_arrived
-    }
+    arrived = (row for row in outbox.of_session(db, session) if row.may_have_arrived)
+    places = {row.lane: row.place for row in arrived}
     if not (session and places):
         raise BadInput("Nothing was rewritten: this machine knows no session of that name in Honcho.")
     for place in places.values():
@@ -44,21 +43,19 @@ def cost(db: sqlite3.Connection, source: SettingsSource, keys: Sequence[str]) ->
     """Return a sentence on the rewrites that forgetting these entries causes, or "" if it causes none."""
     sources = [key for entry in queries.by_keys(db, keys) if entry.kind == NOTE for key in entry.sources]
     rows = outbox.for_keys(db, [*keys, *sources])
-    places = {outbox.lane_of(row): row.place for row in rows if row.session and row.may_have_arrived}
-    count, size, price, has_cap = 0, 0, 0.0, False
+    places = {row.lane: row.place for row in rows if row.session and row.may_have_arrived}
+    count, size, price, remark = 0, 0, 0.0, ""
     for place in places.values():
         settings = source.get(place.destination.project, place.destination.profile)
         kept = sum(map(tokens.count, erasures.kept_texts(db, place, keys)))
         count, size = count + bool(kept), size + kept
         price += settings.price_of(kept)
-        has_cap |= bool(settings.monthly_cap)
+        remark = " This goes ahead even at your monthly cap." if settings.monthly_cap else remark
     if not count:
         return ""
     return (
         f"Honcho deletes only whole sessions, so the rest of {counted(count, 'session')} is uploaded again: "
-        f"about {counted(size, 'token')}, or {dollars(price)}."
-        + " This goes ahead even at your monthly cap."
-        * has_cap
+        f"about {counted(size, 'token')}, or {dollars(price)}.{remark}"
     )
 
 
@@ -71,13 +68,13 @@ class HoldingSession:
     """
 
     def __init__(self, gateway: "Gateway", session: str, peer: str) -> None:
-        self._gateway = gateway
+        self.gateway = gateway
         self._name = f"{log.PREFIX}held-{digest(session, length=24)}"
         self._peer = peer
         self.read()
 
     def read(self) -> None:
-        found = self._gateway.messages(self._name)
+        found = self.gateway.messages(self._name)
         self._records = [json.loads(message.metadata.get(_RECORD, "{}")) for message in found]
 
     @property
@@ -96,7 +93,7 @@ class HoldingSession:
 
     def claim(self, token: str) -> None:
         if not self._records:
-            self._gateway.prepare_log(self._name)
+            self.gateway.prepare_log(self._name)
         self.save([], claim=token, at=len(self._records))
 
     def save(self, messages: Sequence[wire.Message], **notes: object) -> None:
@@ -104,26 +101,26 @@ class HoldingSession:
         records = [*({"copy": asdict(replace(each, session=""))} for each in messages), notes]
         labels = ({_RECORD: json.dumps(record, ensure_ascii=False)} for record in records)
         for batch in _batches([wire.Message(self._peer, "", 0, each) for each in labels]):
-            self._gateway.add_messages(self._name, batch, reason=False)
+            self.gateway.add_messages(self._name, batch, reason=False)
         self.read()
 
     def release(self) -> None:
-        self._gateway.delete_session(self._name)
+        self.gateway.delete_session(self._name)
 
 
 class Rewrite:
     """The present state of a session and its holding session, with the steps that can follow from it."""
 
-    def __init__(self, store: Store, gateway: "Gateway", place: Place, holding: HoldingSession) -> None:
+    def __init__(self, store: Store, place: Place, holding: HoldingSession) -> None:
         self._store = store
-        self._gateway = gateway
+        self.gateway = holding.gateway
         self._place = place
         self._session = place.session
         self._holding = holding
         self._read()
 
     def _read(self) -> None:
-        self.present = self._gateway.messages(self._session)
+        self.present = self.gateway.messages(self._session)
         with self._store.reading() as db:
             self._wanted = _kept(db, _edited(db, self._place, [*self._holding.copies, *self.present]))
             #: The present messages that Honcho must forget having read.
@@ -147,7 +144,7 @@ class Rewrite:
         self._holding.save(self._unsaved(), setup=setup, **since)
         self._read()
         if self._holding.owner == owner and not self._unsaved():
-            self._gateway.delete_session(self._session)
+            self.gateway.delete_session(self._session)
             # The session now refuses writes, and can be read until Honcho gets round to deleting it.
             self._read()
             self.save_latecomers()
@@ -159,9 +156,9 @@ class Rewrite:
     def restore(self) -> Iterable[list[wire.Message]]:
         """Put the missing messages back, and yield each batch that has arrived."""
         if not self.present and (setup := next(iter(self._holding.noted("setup")), None)):
-            self._gateway.set_up_session(self._session, setup)
+            self.gateway.set_up_session(self._session, setup)
         for batch in _batches(self.missing):
-            self._gateway.add_messages(self._session, batch)
+            self.gateway.add_messages(self._session, batch)
             yield batch
 
     def _unsaved(self) -> list[wire.Message]:

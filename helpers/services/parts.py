@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from ..notes.write_ups import WriteUps
     from ..remote.backlog import Backlog
     from ..remote.delivery import Delivery
-    from ..remote.insight import Insight
     from ..sync.sync import Sync
     from ..transfer.transfer import Transfer
     from ..vault.vaults import Vaults
@@ -107,6 +106,7 @@ class Parts:
         self.store = store = Store(data_dir, self.notices, source.isolated_projects)
         self.links = Links(timeouts or Timeouts(), clock)
         self.profiles = Profiles(store, self.links, self.log, clock)
+        self.lookups = Lookups(store, self.links, self.log, clock)
         self.recaller = recaller = Recaller(store)
         self.noticing = Noticing(store, source, lambda made: self.news.noticed(made))
         self.indexing = Indexing(
@@ -116,13 +116,13 @@ class Parts:
             store,
             recaller,
             self.profiles,
-            Lookups(store, self.links, self.log, clock),
+            self.lookups,
             embedder_for,
             clock,
             catch_up=self._catch_up,
             work_sections=lambda *asked: self.work.sections(*asked),
             companion_sections=lambda *asked: self.companions.sections(*asked),
-            summary_of=lambda caller: self.insight.summary(caller, caller.session),
+            summary_of=lambda caller: self.lookups.summary(caller, caller.session),
         )
 
     def tick(self) -> None:
@@ -155,12 +155,6 @@ class Parts:
         return Delivery(
             self.store, self.settings, self.links, self.notices, self.failures, self.log, self.clock
         )
-
-    @part
-    def insight(self) -> Insight:
-        from ..remote.insight import Insight
-
-        return Insight(self.store, self.links, self.log, self.clock)
 
     @part
     def backlog(self) -> Backlog:

@@ -1,7 +1,7 @@
 """Reports what is stored, what waits for Honcho and what was spent, in figures and in words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
@@ -30,29 +30,31 @@ class SetAside:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Flow:
-    """This holds what has gone to Honcho and come from it, as it stood at one moment."""
+    """What has gone to Honcho and come from it. This part of the status needs no request to Honcho."""
 
-    counts: outbox.Counts
-    #: Those of the uploaded that lie in a workspace which the settings no longer name.
-    elsewhere: int
-    set_aside: list[outbox.Row]
+    queued: int
+    uploaded: int
+    #: Those that lie in a workspace which the settings no longer name. `uploaded` leaves them out.
+    uploaded_elsewhere: int
+    rejected: int
+    deletions: int
+    #: Entries that came from Honcho.
+    taken: int
+    set_aside: list[SetAside]
     held: list[str]
     can_move: bool
     #: What Honcho could not delete.
     remains: list[str]
     usage: list[usage.Day]
     sync: SyncStatus
+    #: A line for each background job that is failing.
     failing: list[str]
 
-    @property
-    def uploaded(self) -> int:
-        return self.counts.uploaded - self.elsewhere
 
-
-@dataclass(frozen=True, slots=True)
-class Status:
+@dataclass(frozen=True)
+class Status(Flow):
     enabled: bool
     endpoint: str
     address: str
@@ -64,34 +66,21 @@ class Status:
     data: str
     messages: int
     notes: int
-    queued: int
-    uploaded: int
-    rejected: int
-    deletions: int
     #: Honcho's units of work, done and still to do; None when it could not be asked.
     processed: int | None
     processing: int | None
     cache_age: float | None
     backlog: Estimate
-    usage: list[usage.Day]
     monthly_cap: float
-    set_aside: list[SetAside]
-    held: list[str]
-    remains: list[str]
     warnings: list[str]
     #: Today's calls to the utility model for chat notes, and the most allowed; 0 when they are off.
-    chat_note_calls: int = 0
-    chat_note_cap: int = 0
-    write_ups: Standing = field(default_factory=Standing)
-    #: Entries that came from Honcho.
-    taken: int = 0
-    sync: SyncStatus = field(default_factory=SyncStatus)
-    uploaded_elsewhere: int = 0
-    #: A line for each background job that is failing.
-    failing: list[str] = field(default_factory=list)
+    chat_note_calls: int
+    chat_note_cap: int
+    write_ups: Standing
 
     def rows(self) -> list[tuple[str, str]]:
         """Return labelled lines for people, without those that have nothing to say."""
+        elsewhere = self.uploaded_elsewhere
         rows = [
             ("Memory", "" if self.enabled else "switched off"),
             *(("Failing", line) for line in self.failing),
@@ -101,12 +90,7 @@ class Status:
             ("Mode", self.mode),
             ("Stored", f"{counted(self.messages, 'message')}, {counted(self.notes, 'note')}, in {self.data}"),
             ("Queue", f"{self.queued:,} queued, {self.uploaded:,} uploaded, {self.rejected:,} set aside"),
-            (
-                "Elsewhere",
-                f"{self.uploaded_elsewhere:,} uploaded to an earlier workspace"
-                if self.uploaded_elsewhere
-                else "",
-            ),
+            ("Elsewhere", f"{elsewhere:,} uploaded to an earlier workspace" if elsewhere else ""),
             ("Sync", str(self.sync) if self.address else ""),
             *(("Machine", str(machine)) for machine in self.sync.machines),
             ("Taken in", f"{counted(self.taken, 'entry', 'entries')} from Honcho" if self.taken else ""),
@@ -115,17 +99,11 @@ class Status:
             ("Processed", self._processed()),
             ("Cache", self._cache()),
             ("Deletions", f"{self.deletions:,} waiting for Honcho" if self.deletions else ""),
-            (
-                "Backlog",
-                f"stored without Honcho, and not uploaded: {self.backlog}" if self.backlog.entries else "",
-            ),
+            ("Backlog", self.backlog.offer),
             ("Write-ups", str(self.write_ups)),
             ("This month", self._spent()),
             *(("Held", line) for line in self.held),
-            *(
-                ("Set aside", f"{item.id} in {item.session or 'notes'}: {item.reason}")
-                for item in self.set_aside
-            ),
+            *(("Set aside", f"{it.id} in {it.session or 'notes'}: {it.reason}") for it in self.set_aside),
             *(("Remains", line) for line in self.remains),
             *(("Warning", line) for line in self.warnings),
         ]
@@ -178,6 +156,7 @@ class Reporter:
             kinds, due = counts.by_kind(db), expiry.due(db, self.source, self.clock())
         standing = self.scheduler.standing(settings)
         return Status(
+            **vars(flow),
             enabled=settings.enabled,
             endpoint=settings.active_endpoint,
             address=settings.address,
@@ -189,27 +168,15 @@ class Reporter:
             data=str(self.store.folder),
             messages=kinds.get(MESSAGE, 0),
             notes=kinds.get(NOTE, 0),
-            queued=flow.counts.queued,
-            uploaded=flow.uploaded,
-            rejected=flow.counts.rejected,
-            deletions=flow.counts.erasures,
             processed=verdict.processed if verdict and is_connected else None,
             processing=verdict.processing if verdict and is_connected else None,
             cache_age=max(0, self.clock() - profile.fetched) if profile else None,
             backlog=backlog,
-            usage=flow.usage,
             monthly_cap=settings.monthly_cap,
-            set_aside=[SetAside(row.key, row.session, row.detail) for row in flow.set_aside],
-            held=flow.held,
-            remains=flow.remains,
             warnings=[*settings.warnings, *filter(None, [due.warning])],
             chat_note_calls=standing.calls,
             chat_note_cap=standing.cap,
             write_ups=standing,
-            taken=flow.counts.taken,
-            sync=flow.sync,
-            uploaded_elsewhere=flow.elsewhere,
-            failing=flow.failing,
         )
 
     def flow(self) -> Flow:
@@ -221,16 +188,21 @@ class Reporter:
                 if self.source.get(to.project, to.profile).address
                 and not addresses.is_current(to, self.source)
             )
+            totals = outbox.counts(db)
             return Flow(
-                outbox.counts(db),
-                elsewhere,
-                outbox.rejected(db, _MOST_LISTED),
-                held,
-                bool(addresses.held(db, self.source)),
-                erasures.reports(db),
-                usage.this_month(db, self.clock()),
-                sync,
-                self.failures.listed(),
+                queued=totals.queued,
+                uploaded=totals.uploaded - elsewhere,
+                uploaded_elsewhere=elsewhere,
+                rejected=totals.rejected,
+                deletions=totals.erasures,
+                taken=totals.taken,
+                set_aside=[SetAside(r.key, r.session, r.detail) for r in outbox.rejected(db, _MOST_LISTED)],
+                held=held,
+                can_move=bool(addresses.held(db, self.source)),
+                remains=erasures.reports(db),
+                usage=usage.this_month(db, self.clock()),
+                sync=sync,
+                failing=self.failures.listed(),
             )
 
     def held(self) -> list[str]:
@@ -247,10 +219,10 @@ class Reporter:
                 reason = reason or "the settings now name another place"
                 reason += "; /honcho-sync move, or sync --move, sends them there"
             place = f"{count:,} for {destination.url}, workspace {destination.workspace}"
-            if reason or pauses[destination]:
-                lines.append(
-                    f"{place}, as {reason}" if reason else f"{place}: {pauses[destination].rstrip('.')}"
-                )
+            if reason:
+                lines.append(f"{place}, as {reason}")
+            elif pauses[destination]:
+                lines.append(f"{place}: {pauses[destination].rstrip('.')}")
         return lines
 
     def counts(self) -> outbox.Counts:

@@ -17,7 +17,7 @@ from ..intake.caller import Caller
 from ..intake.origins import on_behalf
 from ..notes.notes import CORRECTS, TYPES, Saved, file_of, is_agents
 from ..recall import render
-from ..remote.insight import LEVELS, Insight
+from ..remote.lookups import LEVELS, Lookups
 from ..store import queries
 from ..store.store import Store
 from ..store.terms import words
@@ -39,13 +39,13 @@ class Tools:
         self,
         store: Store,
         reader: Reader,
-        insight: Insight,
+        lookups: Lookups,
         remember: Callable[[Caller, str, str, str], Saved],
         work: Work,
     ) -> None:
         self._store = store
         self._reader = reader
-        self._insight = insight
+        self._lookups = lookups
         self._remember = remember
         self._work = work
 
@@ -81,7 +81,7 @@ class Tools:
         try:
             # Only the owner spends money.
             question = intake.clean(caller, query) if caller.is_owner else ""
-            if question and (answer := self._insight.reason(reader, question, level, session)):
+            if question and (answer := self._lookups.reason(reader, question, level, session)):
                 return _block(phrase("tools.reasoned"), [neutralise(preview(answer, _LONGEST_PROSE))])
         except Problem as problem:
             why_not = f" {problem}"
@@ -92,7 +92,7 @@ class Tools:
         session = _session(caller, {**arguments, "global": False})
         caller = on_behalf(caller, text_argument(arguments, "person"))
         try:
-            if summary := self._insight.summary(caller, session):
+            if summary := self._lookups.summary(caller, session):
                 return _block(
                     phrase("tools.summary", session=session), [neutralise(preview(summary, _LONGEST_PROSE))]
                 )

@@ -1,5 +1,7 @@
 """Queues what Honcho must delete when entries go or change. Orders and marks hold keys and digests only."""
 
+import json
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -82,6 +84,12 @@ def follow(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
         outbox.queue_order(db, place, outbox.ERASE, {"session": place.session, "resend": True})
 
 
+def is_under_way(db: sqlite3.Connection, place: str, peer: str, before: float = math.inf) -> bool:
+    """Return whether an order before that row is still to clear the peer's conclusions, and is not stuck."""
+    orders = (row for row in outbox.orders(db) if (row.destination.place, row.about) == (place, peer))
+    return any(row.id < before and not json.loads(row.detail).get("stuck") for row in orders)
+
+
 def kept_texts(db: sqlite3.Connection, place: Place, without: Iterable[str]) -> list[str]:
     """Return the texts of the stored messages that lie in a session, leaving out some keys."""
     keys = {row.key for row in outbox.at_place(db, place) if row.may_have_arrived}
@@ -107,7 +115,7 @@ def unfinished(db: sqlite3.Connection) -> list[Place]:
     for (key,) in db.execute(query, (f"{_REMAINS}*",)).fetchall():
         at, _, rest = key.removeprefix(_REMAINS).removesuffix(".").rpartition(" ")
         at, _, about = at.rpartition(" ")
-        known = [to for to in outbox.destinations(db) if f"{to.url} {to.workspace}" == at]
+        known = [to for to in outbox.destinations(db) if to.place == at]
         places += [Place(to, rest, about) for to in known[:1]]
     return places
 
@@ -120,7 +128,7 @@ def resume(db: sqlite3.Connection) -> None:
 
 
 def _report_key(place: Place) -> str:
-    return f"{_REMAINS}{place.destination.url} {place.destination.workspace} {place.about} {place.session}."
+    return f"{_REMAINS}{place.destination.place} {place.about} {place.session}."
 
 
 def _by_place(rows: Iterable[Row]) -> dict[Place, list[Row]]:

@@ -8,12 +8,11 @@ was `taken` from Honcho.
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 
 from ..base import kinds
-from ..base.model import NOTICED, SUMMARISED, Destination, Entry, Route, Scope, edited_stem
+from ..base.model import SUMMARISED, Destination, Entry, Route, edited_stem
 from . import shared
-from .queries import COLUMNS, from_row
 
 QUEUED = "queued"
 FLIGHT = "flight"
@@ -32,19 +31,16 @@ RECHECK = "recheck"
 #: How long an answer waits for its summary.
 SUMMARY_WAIT = 90.0
 
-_WAITING = "state IN ('queued', 'flight')"
+WAITING = "state IN ('queued', 'flight')"
+#: The rows for one workspace, whichever key is used for it.
+AT_PLACE = "destination IN (SELECT id FROM destinations WHERE url || ' ' || workspace = ?)"
 _DESTINATION = "url, workspace, project, profile, key_mark"
 _ID = f"SELECT id FROM destinations WHERE ({_DESTINATION}) = (?, ?, ?, ?, ?)"
 _FIELDS = ("session", "action", "key", "peer", "about", "max_length", "state", "parts_done", "due", "detail")
 
 
-@dataclass(frozen=True, slots=True)
-class Lane:
-    """The rows of one session in one workspace, which leave in order. Notes have the session ""."""
-
-    url: str
-    workspace: str
-    session: str
+#: A workspace and a session, whose rows leave in order. Notes have the session "".
+Lane = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +74,10 @@ class Row:
         return Place(self.destination, self.session, self.about)
 
     @property
+    def lane(self) -> Lane:
+        return self.destination.place, self.session
+
+    @property
     def may_have_arrived(self) -> bool:
         return self.state != QUEUED or self.parts_done > 0
 
@@ -109,7 +109,7 @@ def queue(db: sqlite3.Connection, entry: Entry, route: Route) -> None:
         shared.enrol(db, entry.key, route.destination.place)
     due = entry.time + SUMMARY_WAIT if entry.data.get(SUMMARISED) == "" else 0
     to, peer, about = route.destination, route.peer, route.about
-    _insert(db, Row(0, to, session, action, entry.key, peer, about, route.max_length, due=due))
+    insert(db, Row(0, to, session, action, entry.key, peer, about, route.max_length, due=due))
 
 
 def queue_order(
@@ -117,7 +117,7 @@ def queue_order(
 ) -> None:
     """Queue work that belongs to no entry, such as an erasure."""
     row = Row(0, place.destination, place.session, action, "", place.about, place.about)
-    _insert(db, replace(row, due=due, detail=json.dumps(order)))
+    insert(db, replace(row, due=due, detail=json.dumps(order)))
 
 
 def orders(db: sqlite3.Connection) -> list[Row]:
@@ -127,36 +127,23 @@ def orders(db: sqlite3.Connection) -> list[Row]:
 def heads(db: sqlite3.Connection) -> list[Row]:
     """Return the first waiting row of every lane, oldest first."""
     firsts = (
-        f"SELECT min(id) FROM outbox INDEXED BY outbox_waiting WHERE {_WAITING} GROUP BY destination, session"
+        f"SELECT min(id) FROM outbox INDEXED BY outbox_waiting WHERE {WAITING} GROUP BY destination, session"
     )
     by_lane: dict[Lane, Row] = {}
     for row in _rows(db, f"o.id IN ({firsts})"):
-        by_lane.setdefault(lane_of(row), row)
+        by_lane.setdefault(row.lane, row)
     return list(by_lane.values())
-
-
-def lane_of(row: Row) -> Lane:
-    return Lane(row.destination.url, row.destination.workspace, row.session)
 
 
 def waiting_in(db: sqlite3.Connection, lane: Lane, limit: int) -> list[Row]:
     """Return the next rows of a lane, in order."""
-    rows: list[Row] = []
-    found = db.execute(
-        "SELECT id FROM destinations WHERE url = ? AND workspace = ?", (lane.url, lane.workspace)
-    )
-    for (destination,) in found.fetchall():
-        following = (
-            f"SELECT id FROM outbox INDEXED BY outbox_waiting WHERE {_WAITING}"
-            " AND destination = ? AND session = ? ORDER BY id LIMIT ?"
-        )
-        rows += _rows(db, f"o.id IN ({following})", destination, lane.session, limit)
-    return sorted(rows, key=lambda row: row.id)[:limit]
+    waiting = f"SELECT id FROM outbox INDEXED BY outbox_waiting WHERE {WAITING}"
+    return _rows(db, f"o.id IN ({waiting} AND {AT_PLACE} AND session = ? ORDER BY id LIMIT ?)", *lane, limit)
 
 
 def entries_waiting(db: sqlite3.Connection, destination: Destination, limit: int) -> list[Row]:
     """Return the uploads that wait. Deletions are not among them: they belong where the thing lies."""
-    waiting = f"SELECT id FROM outbox WHERE {_WAITING} AND destination = ({_ID}) AND key != ''"
+    waiting = f"SELECT id FROM outbox WHERE {WAITING} AND destination = ({_ID}) AND key != ''"
     return _rows(db, f"o.id IN ({waiting} ORDER BY id LIMIT ?)", *astuple(destination), limit)
 
 
@@ -167,13 +154,13 @@ def count(db: sqlite3.Connection, destination: Destination, *states: str, most: 
     return int(found.fetchone()[0])
 
 
-def has_rows(db: sqlite3.Connection, destination: Destination) -> bool:
-    return bool(count(db, destination, QUEUED, FLIGHT, SENT, REJECTED, TAKEN, most=1))
-
-
 def has_sent(db: sqlite3.Connection, destination: Destination) -> bool:
     """Return whether anything was sent to the workspace, with whichever key."""
     return any(count(db, to, SENT, most=1) for to in destinations(db) if to.place == destination.place)
+
+
+def has_rows(db: sqlite3.Connection, destination: Destination) -> bool:
+    return bool(count(db, destination, QUEUED, FLIGHT, SENT, REJECTED, TAKEN, most=1))
 
 
 def has_accepted(db: sqlite3.Connection, url: str, key_mark: str) -> bool:
@@ -186,31 +173,10 @@ def waiting_by_destination(db: sqlite3.Connection) -> dict[Destination, int]:
     return {to: size for to in destinations(db)[::-1] if (size := count(db, to, QUEUED, FLIGHT))}
 
 
-def last_id(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'outbox'").fetchone()[0])
-
-
-def count_left(db: sqlite3.Connection, ids: range) -> int:
-    query = f"SELECT count(*) FROM outbox WHERE {_WAITING} AND key != '' AND id >= ? AND id < ?"
-    return int(db.execute(query, (ids.start, ids.stop)).fetchone()[0])
-
-
-def unqueue(db: sqlite3.Connection, ids: range) -> None:
-    """Put those of the uploads that cannot have arrived back into the backlog."""
-    db.execute(
-        "DELETE FROM outbox WHERE state = ? AND NOT parts_done AND key != '' AND id >= ? AND id < ?",
-        (QUEUED, ids.start, ids.stop),
-    )
-
-
-def last_sent(db: sqlite3.Connection, destination: Destination) -> dict[str, str]:
+def last_sent(db: sqlite3.Connection, place: str) -> dict[str, str]:
     """Return the key of the last message that was sent to each session of a workspace, oldest first."""
-    rows = db.execute(
-        "SELECT o.session, o.key, max(o.id) FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
-        " WHERE (d.url, d.workspace, o.state) = (?, ?, ?) AND o.session != '' GROUP BY 1 ORDER BY 3",
-        (destination.url, destination.workspace, SENT),
-    )
-    return {session: key for session, key, _ in rows}
+    sent = f"SELECT session, key, max(id) FROM outbox WHERE {AT_PLACE} AND state = ? AND session != ''"
+    return {session: key for session, key, _ in db.execute(f"{sent} GROUP BY 1 ORDER BY 3", (place, SENT))}
 
 
 def readdress(db: sqlite3.Connection, old: Destination, new: Destination) -> None:
@@ -232,9 +198,9 @@ def readdress(db: sqlite3.Connection, old: Destination, new: Destination) -> Non
 
 def add_delivery(db: sqlite3.Connection, row: Row) -> bool:
     """Note where an entry went, unless this store already knows what became of it there."""
-    if row.key and is_at(db, [row.key], row.destination.place):
+    if row.key and keys_at(db, [row.key], row.destination.place):
         return False
-    _insert(db, row)
+    insert(db, row)
     return True
 
 
@@ -261,18 +227,18 @@ def keys_at(db: sqlite3.Connection, keys: Iterable[str], place: str) -> set[str]
     return {row.key for row in for_keys(db, keys) if row.destination.place == place}
 
 
-def is_at(db: sqlite3.Connection, keys: Iterable[str], place: str) -> bool:
-    return bool(keys_at(db, keys, place))
-
-
-def sessions_at(db: sqlite3.Connection, destination: Destination) -> set[str]:
+def sessions_at(db: sqlite3.Connection, place: str) -> set[str]:
     """Return the workspace's sessions that hold entries of this store."""
-    rows = db.execute(
-        "SELECT DISTINCT o.session FROM outbox AS o JOIN destinations AS d ON d.id = o.destination"
-        " WHERE (d.url, d.workspace) = (?, ?) AND o.key IN (SELECT key FROM entries)",
-        (destination.url, destination.workspace),
+    query = f"SELECT DISTINCT session FROM outbox WHERE {AT_PLACE} AND key IN (SELECT key FROM entries)"
+    return {session for (session,) in db.execute(query, (place,))}
+
+
+def sessions_after(db: sqlite3.Connection, row: Row) -> set[str]:
+    """Return the sessions that this store has written to since the row was queued."""
+    found = db.execute(
+        "SELECT DISTINCT session FROM outbox WHERE id > ? AND action = ?", (row.id, ADD_MESSAGE)
     )
-    return {session for (session,) in rows}
+    return {session for (session,) in found}
 
 
 def is_logged(db: sqlite3.Connection, key: str) -> bool:
@@ -290,48 +256,30 @@ def rejected(db: sqlite3.Connection, limit: int) -> list[Row]:
     return _rows(db, "o.id IN (SELECT id FROM outbox WHERE state = ? ORDER BY id LIMIT ?)", REJECTED, limit)
 
 
+def update(db: sqlite3.Connection, rows: Iterable[Row], **fields: object) -> int:
+    """Give the rows these values, and return how many of them still exist."""
+    change = f"UPDATE outbox SET {', '.join(f'{name} = ?' for name in fields)} WHERE id = ?"
+    return db.executemany(change, [(*fields.values(), row.id) for row in rows]).rowcount
+
+
 def mark(db: sqlite3.Connection, rows: Iterable[Row], state: str, due: float = 0) -> int:
-    """Give the rows a state, and return how many of them still exist."""
-    changes = [(state, due, row.id) for row in rows]
-    return db.executemany("UPDATE outbox SET state = ?, due = ? WHERE id = ?", changes).rowcount
+    return update(db, rows, state=state, due=due)
 
 
 def advance(db: sqlite3.Connection, row: Row, parts_done: int, *, complete: bool) -> None:
-    db.execute(
-        "UPDATE outbox SET state = ?, due = 0, parts_done = ? WHERE id = ?",
-        (SENT if complete else QUEUED, parts_done, row.id),
-    )
-
-
-def set_detail(db: sqlite3.Connection, row: Row, state: str, detail: str, due: float = 0) -> None:
-    db.execute("UPDATE outbox SET state = ?, detail = ?, due = ? WHERE id = ?", (state, detail, due, row.id))
+    update(db, [row], state=SENT if complete else QUEUED, due=0, parts_done=parts_done)
 
 
 def move_to_back(db: sqlite3.Connection, row: Row) -> None:
-    _copy(db, row)
+    for stored in _rows(db, "o.id = ?", row.id):
+        insert(db, stored)
     remove(db, [row])
-
-
-def note_as_sent(db: sqlite3.Connection, row: Row) -> None:
-    """Add a copy of the row that counts as sent."""
-    db.execute("UPDATE outbox SET state = ? WHERE id = ?", (SENT, _copy(db, row)))
 
 
 def reroute(db: sqlite3.Connection, row: Row, route: Route) -> None:
     """Start the row afresh elsewhere, at its place in the order. One in doubt is looked for there first."""
-    state = FLIGHT if row.may_have_arrived else QUEUED
-    db.execute(
-        "UPDATE outbox SET (destination, peer, about, max_length, state, parts_done, due)"
-        " = (?, ?, ?, ?, ?, 0, 0) WHERE id = ?",
-        (destination_id(db, route.destination), route.peer, route.about, route.max_length, state, row.id),
-    )
-
-
-def _copy(db: sqlite3.Connection, row: Row) -> int | None:
-    columns = f"destination, {', '.join(_FIELDS)}"
-    return db.execute(
-        f"INSERT INTO outbox ({columns}) SELECT {columns} FROM outbox WHERE id = ?", (row.id,)
-    ).lastrowid
+    fields = asdict(route) | {"destination": destination_id(db, route.destination)}
+    update(db, [row], **fields, state=FLIGHT if row.may_have_arrived else QUEUED, parts_done=0, due=0)
 
 
 def retry_rejected(db: sqlite3.Connection) -> int:
@@ -363,7 +311,7 @@ def destination_id(db: sqlite3.Connection, destination: Destination) -> int:
     return int(db.execute(_ID, values).fetchone()[0])
 
 
-def _insert(db: sqlite3.Connection, row: Row) -> None:
+def insert(db: sqlite3.Connection, row: Row) -> None:
     """Add the row at the end of the queue, under a new id."""
     db.execute(
         f"INSERT INTO outbox (destination, {', '.join(_FIELDS)}) VALUES (?{', ?' * len(_FIELDS)})",
@@ -378,34 +326,3 @@ def _rows(db: sqlite3.Connection, condition: str, *values: object) -> list[Row]:
         values,
     )
     return [Row(row[0], Destination(*row[1:6]), *row[6:]) for row in rows]
-
-
-def sessions_after(db: sqlite3.Connection, row: Row) -> set[str]:
-    """Return the sessions that this store has written to since the row was queued."""
-    found = db.execute(
-        "SELECT DISTINCT session FROM outbox WHERE id > ? AND action = ?", (row.id, ADD_MESSAGE)
-    )
-    return {session for (session,) in found}
-
-
-def backlog(
-    db: sqlite3.Connection, scope: Scope, destination: Destination, after: int, limit: int
-) -> tuple[int, list[Entry]]:
-    """Return where the next page ends, and its entries, which have not gone there and wait for nowhere.
-
-    A noticed note stays here, as Honcho gets its message.
-    """
-    rows = db.execute(
-        f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED"
-        " WHERE (person, project, profile, isolated) = (?, ?, ?, ?)"
-        f" AND id > ? AND NOT archived AND kind NOT IN ({kinds.sql(lambda kind: not kind.upload)})"
-        f" AND author != '{NOTICED}' AND NOT EXISTS ("
-        "  SELECT 1 FROM outbox AS o INDEXED BY outbox_by_key CROSS JOIN destinations AS d"
-        f" WHERE o.key = e.key AND d.id = o.destination AND ((d.url, d.workspace) = (?, ?) OR {_WAITING})"
-        ") ORDER BY id LIMIT ?",
-        (
-            *(scope.person, scope.project, scope.profile, scope.isolated),
-            *(after, destination.url, destination.workspace, limit),
-        ),
-    ).fetchall()
-    return rows[-1]["id"] if rows else after, [from_row(row) for row in rows]

@@ -48,7 +48,7 @@ def migrate(space: Workspace, pull: Pull) -> None:
                 db, queries.EVERYTHING, kind=(NOTE, LESSON, HANDOFF), before=before, archived=None
             )
             if forgotten.has(db, _copy(entry).key)
-            if outbox.is_at(db, [entry.key], space.place) and not shared.is_published(db, entry.key)
+            if outbox.keys_at(db, [entry.key], space.place) and not shared.is_published(db, entry.key)
         ]
         space.run.tally.forgotten += editing.remove(space.store, db, doomed)[0]
 

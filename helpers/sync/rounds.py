@@ -86,7 +86,7 @@ def _read(space: Workspace, depth: Depth) -> bool:
                 shared.enrol_all(db)
             if found.is_first and depth != Depth.AGAIN:
                 # 0.1.0 announced none of its uploads.
-                for session, key in outbox.last_sent(db, space.destination).items():
+                for session, key in outbox.last_sent(db, space.place).items():
                     if session not in found.news:
                         cursors.note_upload(db, space.place, session, key)
     return found.is_first and bool(found.machines)

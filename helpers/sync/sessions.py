@@ -36,7 +36,7 @@ def discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_t
     if is_first and not own_too:
         with space.store.reading() as db:
             # Only this machine writes to the sessions of its own chats.
-            own = {name for name in outbox.sessions_at(db, space.destination) if name.startswith("chat-")}
+            own = {name for name in outbox.sessions_at(db, space.place) if name.startswith("chat-")}
         found |= dict.fromkeys(own - set(behind(space, news)), READ)
     if is_first:
         found |= dict.fromkeys([name for name in found if found[name] == WANTED][UNASKED:], EARLIER)

@@ -104,20 +104,17 @@ def write_up(request: PageRequest) -> Response:
 
 def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
     memory, background, owner = request.memory, request.background, request.memory.settings.get()
-    verdict, standing, found = (
-        background.connection.verdict(owner, may_ask=may_ask),
-        background.upload.standing(),
-        memory.reporter.flow(),
-    )
+    verdict = background.connection.verdict(owner, may_ask=may_ask)
+    upload, found = background.upload.status(), memory.reporter.flow()
     html = request.part(
         "flow",
         owner=owner,
         verdict=verdict,
-        standing=standing,
+        upload=upload,
         flow=found,
         totals=reads.totals(memory),
         job=background.jobs.latest,
-        refused=reads.in_view(memory, request.caller_in(OWNER, ""), [row.key for row in found.set_aside]),
+        refused=reads.in_view(memory, request.caller_in(OWNER, ""), [each.id for each in found.set_aside]),
     ).get_data(as_text=True)
     return f'{html}<input type="hidden" id="hm-shown" name="shown" value="{digest(html)}">'
 

@@ -168,6 +168,18 @@ def test_the_backlog_is_uploaded_only_after_its_cost_was_shown(host, honcho):
     assert eventually(lambda: honcho.texts("chat-c1")) == ["hello world", "Noted."]
 
 
+def test_a_backlog_that_was_shown_for_one_workspace_is_not_confirmed_for_another(host, honcho):
+    chat = host.chat()
+    chat.say("hello world")
+    host.stored()
+    host.connect(honcho)
+    chat.command("/honcho-sync backlog")
+    host.configure(workspace="another")
+
+    assert "Nothing was uploaded" in chat.command("/honcho-sync confirm").answer
+    assert "2 entries" in chat.command("/honcho-sync backlog").answer
+
+
 def test_forget_lists_asks_and_clears_briefings_already_loaded(host):
     host.chat().say("Remember that I love my quokka Biscuit")
     chat, other = host.chat(), host.chat()

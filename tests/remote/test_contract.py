@@ -119,5 +119,5 @@ def test_a_wrong_path_is_not_a_missing_session(any_honcho):
         closing(Gateway(f"{any_honcho.url}/v3", "w", "", 30)) as gateway,
         pytest.raises(RemoteError) as raised,
     ):
-        gateway.work()
+        gateway.queue_status()
     assert raised.value.kind == errors.WRONG_ADDRESS

@@ -186,7 +186,7 @@ def test_only_the_request_that_starts_a_count_waits_for_it(rig, ask, honcho, mon
     monkeypatch.setattr(rig.memory.backlog, "estimate", lambda: may_end.wait(60) and estimate())
     waits = mocker.spy(backlog_upload, "wait")
 
-    assert all(background(rig.memory).upload.standing().is_counting for _ in range(3))
+    assert all(background(rig.memory).upload.status().is_counting for _ in range(3))
     assert waits.call_count == 1
     may_end.set()
     assert "1 entry" in backlog(ask)

@@ -70,17 +70,17 @@ def _take_in() -> str:
 
 def _backlog(request: Request, *, is_confirmed: bool) -> Answer:
     context = request.chat()
-    was_offered = chats.memo(context).pop(_OFFERED, False)
-    if is_confirmed and was_offered:
-        queued = memory().backlog.queue()
+    shown = chats.memo(context).pop(_OFFERED, None)
+    if is_confirmed and shown:
+        queued = memory().backlog.queue(shown)
         memory().retry()
         return Answer(f"Queued {counted(queued, 'entry', 'entries')}. /honcho-status shows the progress.")
     estimate = memory().backlog.estimate()
     if not estimate.entries:
         is_in_use = request.caller.settings.address
         return Answer("There is no backlog." if is_in_use else "Honcho is not in use. See /honcho-setup.")
-    chats.memo(context)[_OFFERED] = True
-    return Answer(f"Stored without Honcho: {estimate}.", closing="Type /honcho-sync confirm to upload that.")
+    chats.memo(context)[_OFFERED] = estimate
+    return Answer(estimate.offer, closing="Type /honcho-sync confirm to upload that.")
 
 
 def _chat_state(request: Request) -> str:
