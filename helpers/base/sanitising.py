@@ -16,13 +16,15 @@ _MARKUP = (
     (re.compile(r"\[(EXTRAS|PROTOCOL)\]"), r"(\1)"),
     (re.compile(r'"(system_warning|system_message|user_message|user_intervention|tool_result)"'), r"'\1'"),
 )
+#: Each of those has one of these.
+_MAY_BE_MARKUP = re.compile(r'[<{§\["]')
 _SHORTEST_ECHO = 24
 
 
 def neutralise(text: str) -> str:
     """Return the text on one line, unable to end a block, pose as the host or run its templates."""
     text = one_line(storable(text))
-    for pattern, replacement in _MARKUP:
+    for pattern, replacement in _MARKUP if _MAY_BE_MARKUP.search(text) else ():
         text = pattern.sub(replacement, text)
     return text
 

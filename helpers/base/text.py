@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from datetime import datetime
+from datetime import date
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SENTENCE_END = re.compile(
@@ -54,4 +54,4 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def day(time: float) -> str:
     """Return the local date of a Unix time, such as 2026-03-02."""
-    return datetime.fromtimestamp(time).astimezone().date().isoformat()
+    return date.fromtimestamp(time).isoformat()  # noqa: DTZ012

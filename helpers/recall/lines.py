@@ -36,7 +36,7 @@ def note_item(
     marks_task: bool = True,
 ) -> Item:
     """Return a note's line, with the latest correction that waits beside it."""
-    note, text, file = _dates_of(entry), entry.text, notes.file_of(entry)
+    note, text, file = Note.of(entry, "type", "on"), entry.text, notes.file_of(entry)
     marks = {
         "past": is_past(entry, today),
         "guess": notes.is_guess(entry),
@@ -63,14 +63,9 @@ def is_past(entry: Entry, today: date) -> bool:
     """Return whether a note's last day has passed, or the day that it looked forward to. A task never has."""
     if "on" not in entry.data and "until" not in entry.data:
         return False
-    note = _dates_of(entry)
+    note = Note.of(entry, "type", "on", "until", QUOTE)
     awaited = note.on if note.type == EVENT or (not note.quote and note.on > day(entry.time)) else ""
     return note.type != TASK and "" < (note.until or awaited) < today.isoformat()
-
-
-def _dates_of(entry: Entry) -> Note:
-    """Return a note's fields without its lists, which are slow to check and are never shown."""
-    return Note.from_data({name: entry.data.get(name) for name in ("type", "on", "until", QUOTE)})
 
 
 def short_day(when: date, today: date) -> str:

@@ -19,9 +19,10 @@ from .query import Query
 if TYPE_CHECKING:
     from .meaning import Probe
 
-#: So many of the passages with the most words are read, and twice as many of the closest in meaning.
+#: So many of the passages with the most words are read. The others that are read are in proportion to it.
 CANDIDATES = 20
-_BEST_OWN, _LATEST_OWN = 30, 6
+_CLOSEST, _BEST_OWN = 2, 1.5
+_LATEST_OWN = 6
 # A term in more passages than this is read only in its latest ones, and together with other terms.
 _MOST_POSTINGS = 1000
 # So many candidates may turn out to be in the prompt, or repeats, before the search gives up.
@@ -97,15 +98,17 @@ class Ranker:
 
     def rank(self, probe: "Probe | None", count: int = CANDIDATES) -> list[Hit]:
         """Return the best first, one passage for each entry."""
-        search, promising = self.search, self._promising()
+        search, promising = self.search, self._promising(count)
         closest = list(probe.closest(search)) if probe else []
         # However many answers there are, the user's own best and latest words on the matter are read too.
         rarest = sorted(
             filter(self._postings.get, sorted(self._query.telling)), key=self.weights.of.__getitem__
         )
         latest = sorted({passage for term in rarest[-3:] for passage in self._postings[term][:count]})[::-1]
-        own = search.typed(promising, _BEST_OWN) + search.typed(latest, _LATEST_OWN)
-        found = self._take(promising, count) + self._take(closest, 2 * count) + self._take(own, len(own))
+        own = search.typed(promising, int(_BEST_OWN * count)) + search.typed(latest, _LATEST_OWN)
+        found = (
+            self._take(promising, count) + self._take(closest, _CLOSEST * count) + self._take(own, len(own))
+        )
         # Between people, what is asked is spread over turns that lack its words.
         if self._query.speakers:
             beside = search.of_rows({passage.row + step for passage in found for step in _LENT})
@@ -139,7 +142,7 @@ class Ranker:
         # A piece that stands nowhere is probably no word.
         return rarity / 2 if not count and is_piece(term) else rarity
 
-    def _promising(self) -> list[int]:
+    def _promising(self, count: int) -> list[int]:
         """Return the passages by the weight of their terms, the latest of equals first."""
         search, query, weights = self.search, self._query, self.weights.of
         postings = dict(sorted(self._postings.items(), key=lambda pair: -weights[pair[0]]))
@@ -158,7 +161,7 @@ class Ranker:
             chosen |= seen.intersection(found)
             if term in query.terms or term.startswith(WHOLE) or weights[term] > 1:
                 seen.update(found)
-                chosen.update(found[: max(0, _MOST_PASSED_OVER - len(chosen))])
+                chosen.update(found[: max(0, CANDIDATES * count - len(chosen))])
         scores = dict.fromkeys(sorted(chosen, reverse=True), 0.1)
         for term, found in postings.items():
             for passage in chosen.intersection(found):

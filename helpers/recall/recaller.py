@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 # Without a deadline there is time for a model to load.
 _MODEL_WAIT = 60.0
+_NOTE_TOKENS = 30
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class Recaller:
             closeness = probe.closest(Search(db, view, kinds=(NOTE,))) if probe else {}
             noted = NoteChooser(db, view, ranker.weights, ask.in_prompt, ask.companion).choose(closeness)
             may_match = ranker.best_cover >= floor.cover or probe or query.owned or query.periods
-            hits = ranker.rank(probe) if may_match or noted.ranked else []
+            # Each note leaves less room for quotations.
+            count = int(CANDIDATES * max(1 / 3, 1 - _NOTE_TOKENS * len(noted.ranked) / (budget + 1)))
+            hits = ranker.rank(probe, count) if may_match or noted.ranked else []
             solved, hits = solutions.for_request(db, view, ask.text, hits, ask.in_prompt)
             theirs = from_honcho(
                 db, view, ranker.weights, (each for each in remote if not ask.in_prompt(each)), floor

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ..base import tokens
@@ -53,7 +54,9 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
 
     The block says how many of the `listed` lines it leaves out.
     """
-    room = budget - tokens.count(template("recall", entries=""))
+    # No token reaches across the start of a line, so each line is counted once.
+    cost_of, frame = cache(lambda line: tokens.count(line + "\n")), _frame()
+    room = budget - frame
     chosen: list[list[Line]] = []
     seen: set[object] = set()
     misfits = 0
@@ -62,7 +65,7 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
         fresh = [_plain(line) for line, own in zip(group, names, strict=True) if seen.isdisjoint(own)]
         places = {line.place for line in fresh} - seen
         texts = (*(place for place, _ in places), *(line.text for line in fresh))
-        if fresh and (cost := tokens.count("\n".join(texts) + "\n")) <= room:
+        if fresh and (cost := sum(map(cost_of, texts))) <= room:
             room -= cost
             chosen.append(fresh)
             seen.update(places, *names, (each.entry.key for line in group for each in line.item.along))
@@ -75,11 +78,16 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
         lines = in_order([line for group in chosen for line in group])
         shown = {name for line in lines for name in line.names} if listed else set()
         cut = Counter(neutralise(line.heading) for line in listed if shown.isdisjoint(line.names))
-        text = template("recall", entries="\n".join(_under_headings(lines, cut)))
-        if (count := tokens.count(text)) <= budget:
+        rows = list(_under_headings(lines, cut))
+        if (count := frame + sum(map(cost_of, rows))) <= budget:
+            text = template("recall", entries="\n".join(rows))
             return Block(text, count, tuple(each for line in lines for each in (line.item, *line.item.along)))
         chosen.pop()
     return Block()
+
+
+def _frame() -> int:
+    return tokens.count(template("recall", entries="\0").replace("\0\n", ""))
 
 
 def whole(lines: Sequence[Line]) -> Iterator[str]:
@@ -98,7 +106,7 @@ def plain(item: Item) -> Item:
 
 
 def _plain(line: Line) -> Line:
-    return line._replace(item=plain(line.item), heading=neutralise(line.heading))
+    return Line(plain(line.item), neutralise(line.heading), *line[2:])
 
 
 def in_order(lines: Sequence[Line]) -> list[Line]:

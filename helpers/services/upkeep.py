@@ -16,6 +16,8 @@ from .parts import Parts
 # A request waits this long for its answer, so that the two leave in one upload.
 _LINGER = 20.0
 _FOLD_AFTER = 1.0
+# After an answer the host still saves its chat, and is not to share the interpreter for that.
+_TURN_ENDS = 0.1
 _STORE_RETRY = 15.0
 _EXPIRE_EVERY = 3600.0
 _INDEX_REST = 1.0
@@ -76,7 +78,7 @@ class Upkeep:
 
     def on_recorded(self, *, is_answer: bool, is_queued: bool) -> None:
         self.check_for_changes(_LOOK_EVERY)
-        self._housework.wake(0.02 if is_answer else _FOLD_AFTER)
+        self._housework.wake(_TURN_ENDS if is_answer else _FOLD_AFTER)
         if is_queued and is_answer:
             self._sender.wake(0.02)
 

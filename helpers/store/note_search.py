@@ -52,7 +52,7 @@ def holding(
         f" CROSS JOIN note_cards AS e USING (passage) WHERE {view.scope_sql}",
         view.parameters | {"spans": json.dumps(list(spans))},
     )
-    return ((row[0], Card(*row[3:]), row[1], row[2]) for row in rows)
+    return ((row[0], Card._make(row[3:]), row[1], row[2]) for row in rows)
 
 
 def cards(
@@ -67,7 +67,7 @@ def cards(
         f" AND {column} IN (SELECT value FROM json_each(:values)) ORDER BY passage",
         view.parameters | {"values": json.dumps(list(values))},
     )
-    return [Card(*row) for row in rows]
+    return list(map(Card._make, rows))
 
 
 def alike(db: sqlite3.Connection, view: View, shares: Mapping[int, float]) -> list[tuple[Card, float]]:
@@ -95,7 +95,7 @@ def alike(db: sqlite3.Connection, view: View, shares: Mapping[int, float]) -> li
         """,
         view.parameters | {"shares": json.dumps(shares)},
     )
-    return [(Card(*row[:-1]), row[-1]) for row in rows]
+    return [(Card._make(row[:-1]), row[-1]) for row in rows]
 
 
 def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:
