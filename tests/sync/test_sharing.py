@@ -136,10 +136,12 @@ def test_one_other_machine_writes_up_the_chat_of_one_without_a_model(join, mocke
     assert [write_up(machine).asked for machine in able] == [[], []]
 
 
-@pytest.mark.parametrize("fraction", [0.1234562, 0.1234568])
-def test_a_chat_that_another_machine_has_written_up_waits_no_more(join, mocker, fraction):
+@pytest.mark.parametrize(
+    ("fraction", "chats"), [(0.1234562, [{"about": "Bees."}]), (0.1234568, [{"about": "Bees."}]), (0, [])]
+)
+def test_a_chat_that_another_machine_has_written_up_waits_no_more(join, mocker, fraction, chats):
     bare, able = join(chat_notes=True), join(chat_notes=True)
-    model = Model({"chats": [{"about": "Bees."}]})
+    model = Model({"chats": chats})
     able.memory.scheduler.models = lambda scope: model.writer
     bare.now = int(bare.now) + fraction
     bare.say("We keep bees")
