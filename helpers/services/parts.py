@@ -128,19 +128,20 @@ class Parts:
     def tick(self) -> None:
         """Have the workers look for work. The parts alone have none."""
 
-    def _catch_up(self, seconds: float) -> None:
-        """Have what was just said stored and noticed, and wait so long for that."""
+    def _catch_up(self, seconds: float, besides: str = "", is_turn: bool = False) -> None:
+        """Store and notice what was just said. Workers have nearly always done that before a turn."""
 
         def store_and_notice() -> None:
             # What is stored can still be read, and the housework reports the fault.
             with suppress(StoreError):
-                self.store.fold(seconds)
+                self.store.fold(seconds, besides)
                 self.noticing.catch_up(seconds / 2)
 
         if not self.has_workers:
             store_and_notice()
-        elif wait([storing := spawn("catch-up", store_and_notice)], seconds).done:
-            storing.result()
+        elif not is_turn or self.store.has_unfolded(besides):
+            for done in wait([spawn("catch-up", store_and_notice)], seconds).done:
+                done.result()
 
     @part
     def digest(self) -> Digest:

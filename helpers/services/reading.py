@@ -6,6 +6,7 @@ from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Protocol
 
 from ..base.errors import Problem
 from ..base.model import Block, Entry, Item
@@ -23,6 +24,7 @@ from ..recall.sections import Section
 from ..remote.errors import RemoteError
 from ..remote.lookups import Lookup, Lookups
 from ..remote.profiles import Profiles
+from ..store.errors import StoreError
 from ..store.store import Store
 from ..store.terms import words
 
@@ -40,6 +42,11 @@ _BRIEFING_WAIT = 1.5
 _LOOKUP_HITS = 10
 _TOPIC_HITS = 12
 _BESIDE = "a correction waits for the user"
+
+
+class CatchUp(Protocol):
+    def __call__(self, seconds: float, besides: str = "", is_turn: bool = False) -> None:
+        """Wait so long for what was just said, outside the chat `besides`, to be stored and noticed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +78,7 @@ class Reader:
     lookups: Lookups
     embedder_for: EmbedderFor
     clock: Callable[[], float]
-    #: Has what was just said stored and noticed, and waits so many seconds for that.
-    catch_up: Callable[[float], None]
+    catch_up: CatchUp
     #: These two give their part of a briefing, and wait so many seconds for the store.
     work_sections: Callable[[Caller, int | None, float], list[Section]]
     companion_sections: Callable[[Caller, float], list[Section]]
@@ -89,7 +95,7 @@ class Reader:
         """With a profile in the cache, however stale, this does not wait for Honcho."""
         end = time.monotonic() + patience
         refresh = self.profiles.warm(caller)
-        self.catch_up(_STORE_WAIT)
+        self.catch_up(_STORE_WAIT, caller.scope.chat)
         work = self.work_sections(caller, budget, _BRIEFING_WAIT)
         if (
             refresh
@@ -135,6 +141,13 @@ class Reader:
         with self.store.reading() as db:
             return agenda.of(db, self.store.view(caller.scope), today, keys)
 
+    def rehearse(self, caller: Caller) -> None:
+        """Make a recall for nobody, so that the first real one finds its tables and patterns loaded."""
+        with suppress(StoreError):
+            self.recaller.recall(
+                caller.scope, Ask("What did I say about my plans last week?", self.clock()), 600
+            )
+
     def look_up(self, caller: Caller, text: str, limit: int = _LOOKUP_HITS, session: str = "") -> Lookup:
         """Start asking Honcho. This alone never blocks."""
         return self.lookups.start(caller, lambda: intake.clean(caller, text), limit, session)
@@ -165,8 +178,7 @@ class Reader:
             return asked.entries()
 
         # What other chats said a moment ago is wanted. This chat's own is in its prompt already.
-        if arrived is None or self.store.has_unfolded(besides=caller.scope.chat):
-            self.catch_up(_STORE_WAIT / 4)
+        self.catch_up(_STORE_WAIT / 4, caller.scope.chat, is_turn=True)
         ask = Ask(text, self.clock(), previous, in_prompt, deadline=deadline, remote=remote)
         return self.recaller.recall(caller.scope, self._prepared(caller, ask), budget)
 

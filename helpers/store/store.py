@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 from ..base.files import exclusively
-from ..base.model import Entry, Route, Scope
+from ..base.model import MESSAGE, Entry, Route, Scope
 from ..base.notices import Notices
 from ..base.paths import open_private
 from ..base.text import counted
@@ -100,17 +100,22 @@ class Store:
             self.report(fault)
             return False
         finally:
-            self._unfolded_chats.add(entry.scope.chat)
+            self._unfolded_chats.add(entry.scope.chat if entry.kind == MESSAGE else "")
         return True
 
     def has_unfolded(self, besides: str) -> bool:
-        """Return whether something waits to be folded that may not be just from the chat `besides`."""
+        """Return whether anything waits to be folded, other than messages of the chat `besides`."""
         if chats := self._unfolded_chats:
             return chats != {besides} or not besides
         return not self._spill.is_empty()
 
-    def fold(self, wait: float = LOCK_WAIT) -> int:
-        """Move what was spilled into the store, in order. Return the number of new entries."""
+    def fold(self, wait: float = LOCK_WAIT, besides: str = "") -> int:
+        """Move what was spilled into the store, in order. Return the number of new entries.
+
+        Nothing is done if only messages of the chat `besides` wait.
+        """
+        if besides and self._unfolded_chats == {besides}:
+            return 0
         if not self._folding.acquire(timeout=wait):
             raise StoreError(LOCKED, self.path)
         chats, self._unfolded_chats = self._unfolded_chats, {_FOLDING}

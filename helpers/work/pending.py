@@ -91,10 +91,10 @@ class Pending:
         text = "\n".join(one_line(intake.clean(caller, part)) for part in (objective, note))
         return self._add(caller, "goal", text, status=status, is_new=is_new)
 
-    def settle(self, key: str = "", wait: float = LOCK_WAIT) -> list[Report]:
+    def settle(self, key: str = "", wait: float = LOCK_WAIT, chat: str = "") -> list[Report]:
         """Carry out everybody's changes, and return the reports of the one that is named."""
         store = self._transactions.store
-        store.fold(wait)
+        store.fold(wait, besides=chat)
         with store.reading(wait) as db:
             is_due = queries.exists(db, queries.EVERYONE, kind=REQUEST, archived=None)
         if is_due:

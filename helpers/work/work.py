@@ -195,7 +195,7 @@ class Work:
     def _reading(self, caller: Caller, wait: float = LOCK_WAIT) -> Iterator[Transaction]:
         # What is stored can still be read, and the worker reports the fault.
         with suppress(StoreError):
-            self.pending.settle(wait=wait)
+            self.pending.settle(wait=wait, chat=caller.scope.chat)
         with self._transactions.reading(caller, wait) as tx:
             yield tx
 

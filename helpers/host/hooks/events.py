@@ -42,6 +42,9 @@ def on_agent_init(hook: HookCall, **_: Any) -> None:
         ensure.in_background(memory().notices, lambda: memory().wake())
         if caller.settings.mode == "auto":
             memory().warm(caller)
+            if process.get("rehearsed") != id(memory()):
+                process["rehearsed"] = id(memory())
+                spawn("rehearsal", partial(memory().reader.rehearse, caller))
 
 
 def on_tick(hook: HookCall, **_: Any) -> None:
