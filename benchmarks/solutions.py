@@ -114,13 +114,9 @@ class Product:
 
     def recalled(self, requests: list[tuple[str, str]]) -> list[Case]:
         """Return the block for each project and request."""
-        blocks = {}
-        for project in (FIRST, ELSEWHERE):
-            own = [each for each in requests if each[0] == project]
-            lines = "\n".join(" ".join(text.split()) for _, text in own)
-            answers = self.run("--project", project, "recall", "-", stdin=lines).splitlines()
-            blocks |= dict(zip(own, map(json.loads, answers), strict=True))
-        return [blocks[each] for each in requests]
+        return [
+            json.loads(self.run("--project", name, "recall", "--json", "--", text)) for name, text in requests
+        ]
 
 
 def quality(product: Product, failures: list[Case]) -> None:

@@ -5,16 +5,15 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 
 from ..base import cues
-from ..base.data import number, word
-from ..base.error_lines import Output, known, quoted_in
+from ..base.data import get_number, get_text
+from ..base.error_lines import Known, Output, known, quoted_in
 from ..base.model import LESSON, SOLUTION, Entry, Item
 from ..base.prompts import phrase
 from ..base.step import origin
 from ..store import queries
 from ..store.scope import View
-from ..store.terms import terms
 from .message_ranking import Hit
-from .query import SAID, WEAK
+from .query import SAID
 from .render import Group, Line
 
 SAME_ERROR = "has the same error"
@@ -32,14 +31,14 @@ _QUOTE_END = re.compile(r"`|(?<=['\"”])[ ,.]")
 
 def every(db: sqlite3.Connection, view: View) -> list[Entry]:
     """Return the lessons in view that solve an error, the latest first."""
-    return [each for each in queries.select(db, view, kind=LESSON, order="latest") if word(each, "error")]
+    return [each for each in queries.select(db, view, kind=LESSON, order="latest") if get_text(each, "error")]
 
 
 def for_errors(among: Iterable[Entry], output: Output, project: str) -> list[Entry]:
     """Return the best solutions of the errors in an output. Another project's counts only if it is alone."""
     found = [each for each in among if known(each).is_in(output)]
     own = [each for each in found if each.scope.project in ("", project)]
-    return sorted(own or found[:1], key=lambda each: (number(each, "failures"), not each.scope.project))[
+    return sorted(own or found[:1], key=lambda each: (get_number(each, "failures"), not each.scope.project))[
         :_MOST
     ]
 
@@ -53,7 +52,7 @@ def for_request(
     among = every(db, view) if quoted or (is_complaint and "\n" in text) else [hit.entry for hit in near]
     output = Output("\n".join([*_QUOTE_END.split(start), *quoted, text]) if among else "")
     chosen, reason = for_errors(among, output, project), SAME_ERROR
-    if not (chosen or (quoted and len(text) > _LONGEST_RETELLING)):
+    if not (chosen or (quoted and (len(text) > _LONGEST_RETELLING or text.count("\n") > 1))):
         chosen, reason = _described(near, hits, quoted, is_complaint), "solves what is described"
     heading = phrase("work.solutions")
     groups = [[Line(item(each, project, reason), heading)] for each in chosen if not in_prompt(each)]
@@ -66,15 +65,15 @@ def item(entry: Entry, project: str, reason: str) -> Item:
     is_own = entry.scope.project in ("", project)
     marks = [origin(entry) if entry.drawn else LESSON]
     marks += [] if is_own else [phrase("work.foreign_lesson", project=entry.scope.project)]
-    marks += [phrase("work.unhelpful", count=int(count))] if (count := number(entry, "failures")) else []
-    return Item(entry, f"[{word(entry, 'id')}] " * is_own + f"({'; '.join(marks)}) {entry.text}", reason)
+    marks += [phrase("work.unhelpful", count=int(count))] if (count := get_number(entry, "failures")) else []
+    return Item(entry, f"[{get_text(entry, 'id')}] " * is_own + f"({'; '.join(marks)}) {entry.text}", reason)
 
 
 def _described(
     near: Sequence[Hit], hits: Sequence[Hit], quoted: Sequence[str], is_complaint: bool
 ) -> list[Entry]:
-    """Return the solutions that fit by their words. Errors share many, so a quoted one must fit in all."""
-    needed = set(terms(" ".join(quoted))) - WEAK if near else set()
+    """Return the solutions that fit by their words. A quoted error must be a part of theirs."""
+    parts = [Known(each) for each in quoted] if near else []
     cover, closeness = _COMPLAINT if is_complaint else _OTHER_REQUEST
     # The user may complain in the words that they used the first time.
     said = {hit.entry.key for hit in hits if is_complaint and hit.cover >= _OTHER_REQUEST[0]}
@@ -82,6 +81,6 @@ def _described(
         hit
         for hit in near
         if (hit.cover >= cover or hit.closeness >= closeness or not said.isdisjoint(hit.entry.sources))
-        and needed.issubset(terms(word(hit.entry, "error") or hit.entry.text))
+        and all(part.is_in(get_text(hit.entry, "error") or hit.entry.text) for part in parts)
     ]
     return [hit.entry for hit in fitting[:_MOST] if hit.score >= _TAIL * fitting[0].score]
