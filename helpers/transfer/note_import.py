@@ -54,12 +54,12 @@ class NoteImport:
         if not (text and admission.may_keep(caller, note.kind, time, run.now)):
             run.tally.skip(NOT_WANTED if text else WORDLESS)
             return None
-        key = _key(scope, note.kind, note.name or note.text)
+        key = _key(scope, note.kind, note.name or one_line(note.text))
         key = f"hf-{key[:7]}" if note.kind == HANDOFF else key
         place = digest(scope.project, note.place) if note.place else ""
         data = {**note.data, FROM: intake.clean(caller, clip(note.origin or label, 200)).strip()}
         if note.page:
-            data |= {SOURCES: [_key(scope, PAGE, note.page)], LOCAL: bool(scope.project)}
+            data |= {SOURCES: [_key(scope, PAGE, one_line(note.page))], LOCAL: bool(scope.project)}
         self._now[place][key] = time
         return PendingNote(Entry(key, note.kind, text, time, scope, note.role, "", "", place, data), note)
 
@@ -100,7 +100,7 @@ class NoteImport:
 
 
 def _key(scope: Scope, kind: str, name: str) -> str:
-    return digest(scope.person, scope.project, kind, one_line(name), length=KEY_LENGTH)
+    return digest(scope.person, scope.project, kind, name, length=KEY_LENGTH)
 
 
 def _wording(entry: Entry) -> str:

@@ -35,7 +35,7 @@ class Unpacker(ExitStack):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self._run = run
-        self._paths: set[Path] = set()
+        self._paths: set[str] = set()
         #: The size of the ZIP on disk that is being opened, and the bytes and files that it has unpacked to.
         self._packed = self._unpacked = self._members = 0
         #: The names of all ZIPs that were met, and of those that each manifest lists.
@@ -61,9 +61,10 @@ class Unpacker(ExitStack):
         return found
 
     def _file(self, path: Path, name: str = "", within: Path | None = None) -> list[Source]:
-        if not name and path.absolute() in self._paths:
+        # CLAUDE.md is often a link to AGENTS.md.
+        if (real := os.path.realpath(path)) in self._paths:
             return []
-        self._paths.add(path.absolute())
+        self._paths.add(real)
         with self._run.reporting(name or str(path)):
             source = sources.of_file(path, name, within)
             self._packed, self._unpacked, self._members = source.size, 0, 0

@@ -136,3 +136,21 @@ def test_claudes_memories_and_instructions_go_to_their_projects(rig, write):
         ),
     }
     assert "French" not in rig.briefing(project="shop")
+
+
+def test_a_link_is_read_once_and_only_to_markdown(rig, write, tmp_path):
+    folder = write(AGENTS, "shop/AGENTS.md").parent
+    (folder / "CLAUDE.md").symlink_to("AGENTS.md")
+    (folder / "GEMINI.md").symlink_to(write("The safe is behind the clock.", "diary.txt"))
+    assert (rig.take(folder).added, ["is a link" in fault for fault in rig.faults]) == (1, [True])
+
+
+@pytest.mark.parametrize("is_written_up", [False, True])
+def test_removing_one_note_of_a_file_leaves_its_others(rig, write, is_written_up):
+    rig.take(write("- User lives in Leeds.\n- Prefers short answers.\n", "MEMORY.md"))
+    if is_written_up:
+        write_up(
+            rig, add("lives in Leeds", "Lives in Leeds."), add("short answers", "Prefers short answers.")
+        )
+    rig.forget("entry", next(note.key for note in current(rig) if "Leeds" in note.text))
+    assert (texts(rig), "Leeds" in rig.recall("do I live in Leeds?")) == (["Prefers short answers."], False)

@@ -119,6 +119,9 @@ def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[Found]:
 
 
 def _document(source: Source, run: Run) -> Iterator[Found]:
+    # A cloned repository could otherwise have any file on this machine read.
+    if source.path and not source.path.resolve().name.lower().endswith(markdown.SUFFIXES):
+        raise BadInput("is a link to a file that is not Markdown, and was not read")
     folder, place = documents.folder_of(source, run.folders), source.path or source.place
     for found in documents.read(source.location.name, source.page(), str(source.location) if place else ""):
         yield replace(found, folder=(folder, "")) if isinstance(found, FoundNote) else found
