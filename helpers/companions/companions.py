@@ -33,6 +33,13 @@ _NOTES_ON_CARD = 20
 _NOTES_IN_BRIEFING = 200
 _CHATS_IN_BRIEFING = 3
 _TURNS_READ = 300
+_HATS = ("_===_", "/^^^\\", "~~~~~", ".-+-.", "\\|||/", '_/"\\_', "@@@@@", "_[_]_", ",,,,,", "(___)", "vVVVv")
+_CHEEKS, _EYES, _COLLARS = (
+    [tuple(pair) for pair in ("()", "[]", "{}", "||", "<>")],
+    "oO@*0^=",
+    (">o<", "\\V/", "-=-", "(*)", "/Y\\", "oOo"),
+)
+_MOUTHS = {"curious": " o ", "cheerful": "\\_/", "calm": "---", "troubled": "/~\\"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +51,17 @@ class Card:
     notes: Sequence[Entry]
     revisions: Sequence[Revision]
     is_primary: bool
+
+    @property
+    def portrait(self) -> str:
+        """A face in text. The hat goes by the role, the mouth by the mood, and the rest by the name."""
+        companion = self.companion
+        by_name, by_role = (
+            int(digest(text), 16) for text in (companion.name, companion.kind or companion.role.purpose)
+        )
+        (left, right), eye, collar = _CHEEKS[by_name % 5], _EYES[by_name % 7], _COLLARS[by_name % 6]
+        lines = (f"{left} {eye} {eye} {right}", f"{left} {_MOUTHS[self.record.mood]} {right}")
+        return "\n".join(line.center(7) for line in (_HATS[by_role % len(_HATS)], *lines, "'---'", collar))
 
 
 class Companions:

@@ -1,15 +1,16 @@
 """Parses what was typed after /hatch, and makes companions of it: from the catalogue, or by a model."""
 
 import itertools
+import random
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ..base.errors import BadInput
-from ..base.prompts import template
+from ..base.prompts import phrase, template
 from ..base.writer import NoAnswer, Writer
 from . import catalogue
-from .role import Companion, checked_name, key_of, read_companion
+from .role import Companion, checked_name, key_of, read_companion, read_role
 
 LARGEST_FAMILY = 6
 USAGE = 'Use /hatch ROLE [name], or /hatch "a purpose" [--family N]. /hatch alone lists the roles.'
@@ -113,6 +114,16 @@ def for_purpose(
         role = replace(each.role, tools=tuple(tool for tool in each.role.tools if tool in tools))
         made.append(Companion(key_of(chosen), chosen, role))
     return made
+
+
+def shuffled(companion: Companion, taken: Collection[str]) -> Companion:
+    """Return it with another name, and another manner: the first sentence of its voice."""
+    manner, rest = re.split(r"(?<=[.!?])\s+|$", companion.role.voice, maxsplit=1)
+    names = [name for name in phrase("companion.names").split() if key_of(name) not in taken]
+    manners = [each for each in phrase("companion.manners").splitlines() if each != manner]
+    voice = f"{random.choice(manners)} {rest}".strip()
+    name = random.choice(names or [_free(companion.name, taken)])
+    return replace(companion, name=name, role=read_role(companion.values() | {"voice": voice}))
 
 
 def _free(name: str, taken: Collection[str]) -> str:

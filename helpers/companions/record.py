@@ -16,6 +16,7 @@ from ..store.scope import View
 _SPAN = 10
 _FEWEST = 3
 _NOTICEABLE = 0.1
+_GOOD, _MIXED = 0.85, 0.5
 _COUNTS = ("calls", "failed")
 
 #: Its tool calls, and those that failed.
@@ -30,6 +31,29 @@ class Record:
     notes: int
     #: improving, steady or declining; empty while there is too little to tell.
     trend: str
+    #: The share of tool calls that worked in its latest turns; None while there is too little to tell.
+    lately: float | None
+
+    @property
+    def mood(self) -> str:
+        if self.lately is None:
+            return "curious"
+        is_down = self.trend == "declining" or self.lately < _MIXED
+        return "troubled" if is_down else "cheerful" if self.lately >= _GOOD else "calm"
+
+    @property
+    def confidence(self) -> str:
+        """How far its tool calls can be relied on. One more success and failure keep a few calls modest."""
+        share = (self.calls - self.failed + 1) / (self.calls + 2)
+        return (
+            "untried"
+            if not self.calls
+            else "high"
+            if share >= _GOOD
+            else "fair"
+            if share >= _MIXED
+            else "low"
+        )
 
     @property
     def success(self) -> str:
@@ -70,7 +94,10 @@ def _record(latest_first: Sequence[_Turn], notes: int) -> Record:
         (calls, failed), (calls_before, failed_before) = _totals(busy[:half]), _totals(busy[half : 2 * _SPAN])
         change = failed_before / calls_before - failed / calls
         trend = "steady" if abs(change) < _NOTICEABLE else "improving" if change > 0 else "declining"
-    return Record(len(latest_first), *_totals(busy), notes, trend)
+    calls, failed = _totals(busy[:_SPAN])
+    return Record(
+        len(latest_first), *_totals(busy), notes, trend, 1 - failed / calls if calls >= _FEWEST else None
+    )
 
 
 def _totals(turns: Sequence[_Turn]) -> _Turn:

@@ -1,7 +1,10 @@
 import json
+import re
+from dataclasses import replace
 
 import pytest
 
+from honcho_memory import Origin
 from support.fake_host import WEB
 
 GOAL = "Save 9000 euros for a boat by June"
@@ -181,3 +184,46 @@ def test_ask_all_keeps_to_privacy(host, penny):
     assert "quince" in penny.command("/companions ask-all about quinces").answer
     assert host.stored() == []
     assert "a chat of your own" in host.chat(telegram_user_id=1001).command("/companions ask-all why?").answer
+
+
+def portrait(chat, name):
+    return chat.command(f"/companions show {name}").raw.split("```")[1]
+
+
+def test_shuffle_gives_a_new_name_and_voice_and_keeps_the_memory(host, penny):
+    penny.tool("honcho_remember", text=GOAL, type="goal")
+
+    name = re.search(r"Penny is now (\w+),", penny.command("/companions shuffle Penny").answer)[1]
+
+    system = host.chat(profile="penny").say("hello").system
+    assert name != "Penny"
+    assert all(part in system for part in (f"you are {name}", "Shows the sums", "Moving money", GOAL))
+    assert "Calm and exact" not in system
+
+
+def test_the_portrait_goes_by_name_and_role(penny):
+    penny.command("/hatch financial adviser Bob")
+    penny.command("/hatch organiser Olga")
+
+    first, second, third = (portrait(penny, name) for name in ("Penny", "Bob", "Olga"))
+
+    assert first == portrait(penny, "Penny") != second
+    assert first.split()[0] == second.split()[0] != third.split()[0]
+
+
+@pytest.mark.parametrize(
+    ("failures", "told"),
+    [
+        ([], "Mood: curious. Confidence: untried."),
+        ([0] * 8, "Mood: cheerful. Confidence: high."),
+        ([0, 1] * 4, "Mood: calm. Confidence: fair."),
+        ([0] * 10 + [2] * 4, "Mood: troubled. Confidence: fair."),
+        ([2] * 4, "Mood: troubled. Confidence: low."),
+    ],
+)
+def test_mood_and_confidence_follow_the_record(host, penny, failures, told):
+    caller = host.memory.caller(Origin(chat="earlier", profile="penny"))
+    for failed in failures:
+        host.memory.companions.count_turn(replace(caller, companion="penny"), 2, failed)
+
+    assert told in penny.command("/companions show Penny").answer

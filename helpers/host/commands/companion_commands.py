@@ -1,12 +1,14 @@
 """/hatch and /companions. They run off the loop."""
 
 import re
+from dataclasses import replace
 
 from ...base.errors import BadInput
 from ...base.text import counted, day
 from ...companions import catalogue, hatching
 from ...companions.companions import Card
 from ...companions.role import Companion, key_of
+from ...companions.roster import intact
 from ..a0 import agents, chats, models
 from ..a0.runtime import memory
 from . import ask_all
@@ -14,7 +16,7 @@ from .requests import Answer, Request
 
 _USAGE = (
     "Use /companions alone, or with: show NAME, talk NAME, talk none, ask-all QUESTION, primary NAME, "
-    "primary none, rename NAME NEW, export NAME, import FILE [name], retire NAME."
+    "primary none, rename NAME NEW, shuffle NAME, export NAME, import FILE [name], retire NAME."
 )
 _FILE = re.compile(r"[\"“'](.+?)[\"”'](.*)|(.+?\.json)(\s.*|)|(.+)()", re.DOTALL | re.IGNORECASE)
 
@@ -58,6 +60,11 @@ def companions(request: Request) -> Answer:
             return Answer(f"{companion.name} is primary: its goals and notes open every new chat.")
         case "rename":
             return _rename(rest)
+        case "shuffle":
+            new = hatching.shuffled(old := intact(_named(rest)), known.roster.taken())
+            known.roster.rename(replace(old, role=new.role), new.name)
+            voices = (f"Voice: {new.role.voice}", f"Before: {old.role.voice}")
+            return Answer(f"{old.name} is now {new.name}, with its memory and its chats.", voices)
         case "export":
             path, notes = known.export(caller, companion := _named(rest))
             return Answer(f"Exported {companion.name}, with {counted(notes, 'note')}, to {path}")
@@ -91,6 +98,7 @@ def _line(card: Card) -> str:
 def _show(card: Card) -> Answer:
     companion, role = card.companion, card.companion.role
     lines = [
+        f"Mood: {card.record.mood}. Confidence: {card.record.confidence}.",
         *(f"Purpose: {role.purpose}", f"Voice: {role.voice}", f"Attends to: {role.attention}"),
         *(f"Declines: {role.declines}", f"Tools: {role.own_tools}"),
         *(f"{str(note.data.get('type') or 'note').capitalize()}: {note.text}" for note in card.notes),
@@ -99,7 +107,8 @@ def _show(card: Card) -> Answer:
             for each in card.revisions
         ),
     ]
-    return Answer(_line(card), () if companion.fault else tuple(lines), f"Its profile is {companion.key}.")
+    closing = f"Its profile is {companion.key}."
+    return Answer(_line(card), () if companion.fault else tuple(lines), closing, picture=card.portrait)
 
 
 def _talk(request: Request, companion: Companion) -> Answer:

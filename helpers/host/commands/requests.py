@@ -48,12 +48,14 @@ class Answer:
     groups: tuple[tuple[str, tuple[str, ...]], ...] = ()
     #: The items are numbered from 1.
     is_numbered: bool = False
+    #: Lines of the plugin's own, for a fixed-width font.
+    picture: str = ""
 
     def plain(self) -> str:
         items = (f"{n}. {item}" if self.is_numbered else f"- {item}" for n, item in enumerate(self.items, 1))
         voices = (f"\n{n}: {text}" for n, text in self.voices)
         groups = ("\n- ".join([f"\n{heading}", *lines]) for heading, lines in self.groups)
-        return "\n".join(filter(None, [self.headline, *items, *groups, *voices, self.closing]))
+        return "\n".join(filter(None, [self.headline, self.picture, *items, *groups, *voices, self.closing]))
 
     def show_in(self, context: Any) -> None:
         chats.show_answer(context, self.markdown())
@@ -66,6 +68,7 @@ class Answer:
                 None,
                 [
                     _escape(self.headline),
+                    self.picture and f"```\n{self.picture}\n```",
                     _listed(self.items, "1." if self.is_numbered else "-"),
                     *groups,
                     *voices,
