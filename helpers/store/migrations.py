@@ -228,6 +228,8 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         f"""
         CREATE INDEX notes_by_subject ON entries (person, subject) WHERE kind = 'note';
         CREATE INDEX notes_by_day ON entries (person, on_day) WHERE kind = 'note';
+        CREATE INDEX notes_to_brief ON entries (person, kind, archived) WHERE kind = 'note'
+            AND (always OR pinned OR type IN ('rule', 'task') OR NOT has_quote OR author != 'drawn');
         CREATE TABLE links (
             entry INTEGER NOT NULL,
             field TEXT NOT NULL,
