@@ -10,7 +10,7 @@ from itertools import chain
 from ..base import kinds
 from ..base.data import with_sources
 from ..base.model import CHAT_NOTE, HANDOFF, SOURCES, Entry, Row
-from . import forgotten, index, queries, shared, state, transcripts
+from . import forgotten, imports, index, queries, shared, state, transcripts
 from .scope import SET_ASIDE
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
@@ -68,6 +68,8 @@ def _values(entry: Entry) -> tuple[object, ...]:
 def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
     """Change an entry in place, and keep the index in step."""
     entry, scope = new.entry, new.entry.scope
+    if old.entry.text != entry.text:
+        imports.drop_names_in(db, [old.entry.key])
     found = db.execute(f"SELECT id, archived & {SET_ASIDE} FROM entries WHERE key = ?", (old.entry.key,))
     row_id, aside = found.fetchone()
     db.execute(
@@ -137,6 +139,7 @@ def mark_erased(db: sqlite3.Connection, key: str) -> None:
 
 def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     """Remove entries and every trace of them in the index."""
+    imports.drop_names_in(db, keys := list(keys))
     for key in keys:
         archive(db, key)
         db.execute("DELETE FROM entries WHERE key = ?", (key,))

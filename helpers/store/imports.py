@@ -1,14 +1,20 @@
 """Records which entries each import added, so that it can be undone, and holds an import's scratch work."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
+from ..base.model import OWNER
 from ..base.text import counted
+from . import forgotten
+from .terms import words
 
 _IS_THERE = "EXISTS (SELECT 1 FROM entries WHERE entries.key = imported.key)"
+_UNNAME = "UPDATE imports SET files = '' WHERE id = ?"
 _HAS_ENTRIES = f"EXISTS (SELECT 1 FROM imported WHERE import = imports.id AND NOT is_retired AND {_IS_THERE})"
 
 
@@ -58,9 +64,24 @@ def listed(db: sqlite3.Connection) -> list[Import]:
     ]
 
 
+def drop_names_in(db: sqlite3.Connection, erased: Sequence[str]) -> None:
+    """Drop the names of an import's files if they share a word with an entry of it that is erased."""
+    rows = db.execute(
+        "SELECT i.id, i.files, e.text FROM imports AS i CROSS JOIN imported AS m CROSS JOIN entries AS e"
+        " WHERE i.files != '' AND m.import = i.id AND m.key IN (SELECT value FROM json_each(?))"
+        " AND e.key = m.key",
+        (json.dumps(erased),),
+    )
+    named = cache(lambda files: set(words(re.sub(r"\.\w+(,|$)", " ", files))))
+    db.executemany(_UNNAME, {(number,) for number, files, text in rows if named(files) & set(words(text))})
+
+
 def prune(db: sqlite3.Connection) -> None:
-    """Drop the files' names of the imports of which nothing is left."""
-    db.execute(f"UPDATE imports SET files = '' WHERE files != '' AND NOT {_HAS_ENTRIES}")
+    """Drop the files' names that hold forgotten words, and those of imports of which nothing is left."""
+    tests = [forgotten.words_filter(db, forgotten.speaker(person)) for person in (OWNER, "")]
+    rows = db.execute(f"SELECT id, files, {_HAS_ENTRIES} FROM imports WHERE files != ''").fetchall()
+    gone = (number for number, files, is_left in rows if not is_left or any(test(files, 0) for test in tests))
+    db.executemany(_UNNAME, ((number,) for number in gone))
 
 
 def chats_with_keys_shorter_than(db: sqlite3.Connection, length: int) -> set[str]:

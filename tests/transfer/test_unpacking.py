@@ -96,3 +96,14 @@ def test_undoing_names_the_edited_messages_that_stay(rig, write):
 
     assert all("edited since stays: “My own words”" in each for each in (question, said))
     assert rig.texts() == ["My own words"]
+
+
+def test_a_files_name_leaves_the_list_only_when_its_words_are_forgotten(rig, write):
+    rig.take(write([chat("a", 2)], "wombat.jsonl"))
+    rig.forget("entry", rig.rows("SELECT key FROM entries")[0])
+    assert [each.files for each in rig.memory.transfer.imports()] == ["wombat.jsonl"]
+
+    rig.say("I keep a wombat.")
+    rig.forget("match", "wombat")
+
+    assert not rig.holds_bytes("wombat")
