@@ -22,6 +22,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import psutil
+
 from honcho_memory import Memory, Origin
 from honcho_memory.helpers.store.terms import words
 
@@ -132,6 +134,35 @@ def command(bench: Bench, *arguments: str, is_doctor: bool = False) -> Timed:
         )
 
 
+def hook(bench: Bench, *, is_cold: bool) -> Timed:
+    """Time the hook of a prompt that gets recall, from its start to its reply."""
+    folder, language, timed = bench.store(), generated.Language(), Timed([], [])
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bench.scratch)}
+    program = [sys.executable, Path(__file__).parents[1] / "execute.py", "--data", folder, "hook"]
+
+    def end_worker() -> None:
+        for address in folder.glob("hooks/worker-????????"):
+            worker = psutil.Process(int(address.read_text().split()[-1]))
+            address.unlink()
+            worker.wait()
+
+    for number in range(16):
+        fields = {"hook_event_name": "UserPromptSubmit", "session_id": str(number), "cwd": str(bench.scratch)}
+        sent = json.dumps(fields | {"prompt": language.request()}).encode()
+        pair = []
+        for words in ([sys.executable, "-c", "pass"], program):
+            begun = time.perf_counter()
+            reply = subprocess.run(words, input=sent, env=environment, capture_output=True, check=True).stdout
+            pair.append(time.perf_counter() - begun)
+        # The first only warms up.
+        if number and reply:
+            timed.baseline.append(pair[0])
+            timed.own.append(pair[1])
+        end_worker() if is_cold else time.sleep(0.5)
+    end_worker()
+    return timed
+
+
 #: The name, the target, and what measures it.
 ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("a whole turn in the host, by words", 1.05, turn),
@@ -143,6 +174,8 @@ ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("a recall, against bare FTS5", 0.7, lambda bench: recall(bench, USUAL)),
     ("a recall at 10,000 entries, against bare FTS5", 3, lambda bench: recall(bench, 10_000)),
     ("importing, against a bare insert with FTS5", 5, importing),
+    ("a hook that must start its worker", 12, lambda bench: hook(bench, is_cold=True)),
+    ("a hook whose worker is running", 5, lambda bench: hook(bench, is_cold=False)),
     ("the command recall", 10, lambda bench: command(bench, "recall", generated.Language().request())),
     ("the command briefing", 10, lambda bench: command(bench, "briefing")),
     ("the command about", 10, lambda bench: command(bench, "about")),

@@ -23,7 +23,6 @@ from ..intake.origins import Origin, on_behalf
 from ..services import digest as weekly
 from ..services.reading import turn_deadline
 from ..store.errors import StoreError
-from ..work import citations
 from ..work.activity import FAILED, RUNNING
 from ..work.pending import Report
 from ..work.solutions import Watch
@@ -101,7 +100,7 @@ class Events:
             return self._call(caller, event)
         if not (caller.settings.enabled and memory.settings.is_switched_on(origin.project)):
             return Reply(message="Memory is switched off in the settings." * (event.kind in (LOAD, RELOAD)))
-        if event.compactions is not None and event.compactions > session.compactions:
+        if event.compactions is not None and event.compactions != session.compactions:
             session.compactions, session.needs_briefing = event.compactions, True
             self._pause(session, caller, replace(event, kind=PAUSE))
         if event.kind == STOP and transcript:
@@ -215,7 +214,7 @@ class Events:
         return Block() if self._failed(recalling) else recalling.result()
 
     def _show(self, session: Session, block: Block) -> str:
-        session.shown += [*(item.entry.key for item in block.items), *citations.shown_in(block.text)]
+        session.show(block)
         self.memory.digest.count(weekly.TOKENS, block.tokens)
         return block.text
 

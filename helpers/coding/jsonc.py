@@ -53,7 +53,8 @@ def remove(text: str, keys: Keys) -> str:
     start, before = (len(each[: item.start].rstrip()) for each in (text, bare))
     after = len(bare) - len(bare[item.end :].lstrip())
     # What follows must not end up on the line of a comment.
-    start = item.start if start > before and text[item.end :].lstrip(", ")[:1] not in "\r\n" else start
+    if re.search(r"//.*\Z", text[before:start]) and not re.match(r"[, \t]*[\r\n]", text[item.end :]):
+        start = item.start
     if bare[after] == ",":
         text = text[:start] + text[item.end : after] + text[after + 1 :]
     else:

@@ -24,9 +24,7 @@ from .event import CALL, CHECK, LOAD, PROMPT, RELOAD, START, STOP, TOOL, Event, 
 
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)")
 # Gemini CLI ends a command's output with these lines.
-_STATUS = re.compile(
-    r"(?:^Exit Code: (-?\d+)\n)?(?:^(?:Signal|Background PIDs): .*\n)*^Process Group PGID: .*", re.M
-)
+_STATUS = re.compile(r"(?m)^(?:Exit Code: (-?\d+)|Process Group PGID: \d+)$")
 _OUR_TAGS = re.compile(r"(?m)^</?memory-\w+>\n?")
 _PATH_FIELDS = ("file_path", "notebook_path", "filePath", "path")
 _MOST_WITHHELD = 50
@@ -178,8 +176,8 @@ class _Payload:
             return output, True
         if isinstance(fields.get("exit_code"), int):
             return output, fields["exit_code"] != 0
-        if statuses := _STATUS.findall(output[-1_000:]):
-            return output, statuses[-1] not in ("", "0")
+        if statuses := _STATUS.findall(to_text(fields.get("llmContent"))[-200:]):
+            return output, not set(statuses) <= {"", "0"}
         if isinstance(response, str) and (call := self["tool_use_id"].encode()):
             # Codex sends the output alone, and has written the status to its transcript.
             for line in (line for line in self.transcript(_TAIL).splitlines() if call in line):

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from ..base.checkout import Checkout
 from ..base.files import replacing
-from ..base.model import CHAT_NOTE, DAY, MESSAGE, NOTICED, Entry
+from ..base.model import CHAT_NOTE, DAY, MESSAGE, NOTICED, Block, Entry
 from ..base.text import digest
+from ..work import citations
 from ..work.solutions import Watch
 
 _KEPT_FOR = 30 * DAY
-_MOST_SHOWN, _MOST_HEARD = 2_000, 50
+_MOST_SHOWN, _MOST_HEARD = 4_000, 50
 #: The fields in the file, in order. Release 0.2.0 wrote the first six.
 _SAVED = (
     *("project", "since", "turns", "shown", "tasks", "is_private"),
@@ -29,7 +30,7 @@ class Session:
     #: Since when the agent sees the session word for word.
     since: float = 0
     turns: int = 0
-    #: The keys of the entries that stand in its context, and the ids of the lessons.
+    #: The keys and the digests of the entries that stand in its context, and the ids of the lessons.
     shown: list[str] = field(default_factory=list)
     #: A digest of each to-do's words, by its id.
     tasks: dict[str, str] = field(default_factory=dict)
@@ -77,11 +78,19 @@ class Session:
         """Note that the agent no longer sees what was said and shown so far."""
         self.shown, self.since = [], now
 
+    def show(self, block: Block) -> None:
+        """Note that the block stands in the agent's context. A note and its message may have one text."""
+        names = (name for item in block.items for name in (item.entry.key, _digest(item.entry)))
+        self.shown += [*names, *citations.shown_in(block.text)]
+
     def sees(self, entry: Entry) -> bool:
         is_said = entry.kind in (MESSAGE, CHAT_NOTE) or entry.author == NOTICED
-        return entry.key in self.shown or (
-            is_said and entry.scope.chat == self.chat and entry.time >= self.since
-        )
+        is_own = is_said and entry.scope.chat == self.chat and entry.time >= self.since
+        return is_own or entry.key in self.shown or _digest(entry) in self.shown
+
+
+def _digest(entry: Entry) -> str:
+    return digest(entry.text, length=12)
 
 
 def prune(folder: Path) -> None:

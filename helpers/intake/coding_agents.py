@@ -63,8 +63,10 @@ def typed(prompt: str) -> str:
 
 
 def answered(text: str) -> str:
-    """Return an agent's answer, without what Gemini CLI puts in place of an empty one."""
-    return "" if text.strip() == "[no response text]" else text
+    """Return an agent's answer, without Gemini CLI's stand-in for an empty one, or a hook's text."""
+    before, _, rest = text.partition("<hook_context>")
+    _, is_closed, after = rest.rpartition("</hook_context>")
+    return "" if text.strip() == "[no response text]" else before + after if is_closed else text
 
 
 def chat_of(agent: str, session: str) -> str:

@@ -223,3 +223,54 @@ def test_odd_fields_and_unknown_events_do_no_harm(agent, odd):
         fields = dict.fromkeys(("prompt", "source", "tool_input", "tool_response", "transcript_path"), odd)
         agent(event, session=str(odd), cwd=str(odd), tool_name="TodoWrite", **fields)
     assert agent.faults == []
+
+
+def test_gemini_is_briefed_with_its_first_prompt_and_again_only_after_a_real_compression(
+    rig, agent, tmp_path
+):
+    rig.memory.remember(rig.caller(), "Never use emojis", "rule")
+    (path := tmp_path / "session.jsonl").write_text("")
+
+    def gemini(event, **fields):
+        return agent(event, "gemini", transcript_path=str(path), **fields)
+
+    assert gemini("SessionStart", source="clear") == ""
+    assert "Never use emojis" in (first := gemini("BeforeAgent", prompt="tidy up"))
+    assert "<" not in first
+    gemini("AfterAgent", prompt_response="[no response text]")
+    gemini("PreCompress", trigger="auto")
+    assert gemini("BeforeAgent", prompt="go on") == ""
+    gemini("AfterAgent", prompt_response=f"<hook_context>{first}</hook_context>That is all.")
+    path.write_text('{"$patch":{"removeIds":["a"]}}')
+    assert "Never use emojis" in gemini("AfterTool", tool_name="write_file")
+    assert gemini("BeforeAgent", prompt="and on") == ""
+    assert not any("no response" in text or "emojis" in text for text in said(rig))
+
+
+@pytest.mark.parametrize(
+    ("given", "output", "outcome"),
+    [
+        ({}, "Output: (empty)\nExit Code: 1\nProcess Group PGID: 7", "failed"),
+        ({}, "Output: (empty)\nExit Code: 1", "failed"),
+        ({}, "Output: 3 errors were mended\nProcess Group PGID: 7", "ok"),
+        ({"is_background": True}, "Command moved to background (PID: 7).", "running"),
+    ],
+)
+def test_geminis_shell_tells_its_outcome_in_its_output(rig, agent, given, output, outcome):
+    response = {"llmContent": f"<untrusted_context>\n{output}\n</untrusted_context>"}
+    given = given | {"command": "make"}
+    agent("AfterTool", "gemini", tool_name="run_shell_command", tool_input=given, tool_response=response)
+    assert [each.outcome for each in rig.memory.work.activity(rig.caller(project="shop"))] == [outcome]
+
+
+def test_cursor_is_not_taken_for_claude_code(rig, agent):
+    agent("UserPromptSubmit", prompt="hello there", cursor_version="2.4")
+    agent("beforeSubmitPrompt", session=None, prompt="hello there", cursor_version="2.4")
+    assert (said(rig), agent.faults) == ([], [])
+
+
+def test_the_message_behind_a_briefed_rule_is_not_recalled_as_well(rig, agent):
+    rig.say("Never mention moles in your answers.")
+    assert "moles" in agent("SessionStart")
+    agent.restart()
+    assert agent.turn("what about moles in answers?") == ""

@@ -127,17 +127,17 @@ class RealAgent:
             arguments,
         )
 
-    def connect(self, *arguments):
-        return self.run(sys.executable, PLUGIN_DIR / "execute.py", *arguments, "--yes")
+    def connect(self, *arguments, typed=""):
+        return self.run(sys.executable, PLUGIN_DIR / "execute.py", *arguments, "--yes", typed=typed)
 
-    def run(self, *command):
+    def run(self, *command, typed=""):
         assert has_only_loopback(), (
             "a real agent starts only in a network namespace with nothing but loopback"
         )
         done = subprocess.run(
             ["env", "-i", *self.environment, *command],
             cwd=self.folder,
-            stdin=subprocess.DEVNULL,
+            input=typed,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

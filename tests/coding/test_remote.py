@@ -1,0 +1,248 @@
+"""Hooks and commands that reach a host over HTTP. A plain server stands in for the host's route."""
+
+import json
+import threading
+import time
+from dataclasses import asdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import click
+import pytest
+
+from honcho_memory.helpers.base.checkout import Checkout, Repository
+from honcho_memory.helpers.base.errors import BadInput
+from honcho_memory.helpers.cli.main import cli as commands
+from honcho_memory.helpers.coding import relay, served
+from honcho_memory.helpers.coding.event import Event
+from honcho_memory.helpers.coding.events import Events
+from honcho_memory.helpers.coding.payloads import Listener
+from support import repository
+from support.hooks import context_of, payload
+from support.rig import holds_bytes
+
+KEY = "0123456789abcdef"
+
+
+class Route(BaseHTTPRequestHandler):
+    def do_POST(self):
+        host, body = self.server, self.rfile.read(int(self.headers["Content-Length"]))
+        host.count += 1
+        status, answer = 401, ""
+        try:
+            if host.state != "down" and self.headers["X-API-KEY"] == KEY:
+                status, answer = 200, json.dumps(served.answer(host.events, body))
+                host.events.settle()
+        except BadInput as refusal:
+            status, answer = 422, str(refusal)
+        if host.state == "up":
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(answer.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(rig):
+    """Its state is up, down, or mute: it then does what is asked, and its answer is lost."""
+    rig.configure(recall_deadline_ms=5000)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Route) as made:
+        made.events, made.state, made.count = Events(rig.memory), "up", 0
+        made.url = f"http://127.0.0.1:{made.server_port}"
+        threading.Thread(target=made.serve_forever, args=(0.02,), daemon=True).start()
+        yield made
+        made.shutdown()
+
+
+class Client:
+    def __init__(self, server, folder):
+        self.shop, self.data = repository.Repository(folder / "shop"), folder / "link"
+        self.shop.commit("Begin")
+        relay.Link(server.url, KEY).save(self.data)
+        self.restart()
+
+    def restart(self):
+        self.relay = relay.Relay(self.data)
+        self._listener = Listener(self.relay.answer)
+
+    def __call__(self, event, **fields):
+        sent = json.dumps(payload(event, self.shop.path, **fields))
+        self.reply = self._listener.answer(f"claude-code\0\0{sent}".encode())
+        return context_of(self.reply)
+
+
+@pytest.fixture
+def client(server, tmp_path):
+    return Client(server, tmp_path)
+
+
+def said(rig):
+    rig.texts()
+    return rig.rows("SELECT text FROM entries WHERE kind = 'message' ORDER BY id")
+
+
+def test_the_project_and_gits_state_come_from_the_client(rig, client):
+    client("SessionStart")
+    client("UserPromptSubmit", prompt="LESSON: Paths - quote them")
+    client("Stop", last_assistant_message="Noted.")
+    client.shop.commit("Add the basket")
+    (client.shop.path / "draft.txt").touch()
+
+    briefing = client("SessionStart", session="next")
+
+    assert all(part in briefing for part in ("quote them", "1 new commit", "Add the basket", "draft.txt"))
+    assert rig.rows("SELECT DISTINCT project FROM entries") == ["shop"]
+
+
+def test_what_is_said_while_the_host_is_down_arrives_later_once_and_with_its_time(rig, server, client):
+    rig.memory.remember(rig.caller(), "Never use emojis", "rule")
+    server.state, begun = "down", time.time()
+    client("SessionStart")
+    assert "delivered later" in json.loads(client.reply)["systemMessage"]
+    client("UserPromptSubmit", prompt="first")
+    client("Stop", last_assistant_message="second")
+    assert server.count == 1
+
+    rig.now += 3600
+    client.restart()
+    server.state = "mute"
+    client.relay.deliver()
+    server.state = "up"
+    client.relay.deliver()
+
+    assert "Never use emojis" in client("UserPromptSubmit", prompt="third")
+    assert (said(rig), client.relay.waiting()) == (["first", "second", "third"], [])
+    assert rig.rows("SELECT time FROM entries WHERE text = 'first'") == [pytest.approx(begun, abs=600)]
+
+
+@pytest.mark.parametrize("host_forgets", [False, True])
+def test_a_message_whose_answer_was_lost_is_stored_once(rig, server, client, host_forgets):
+    server.state = "mute"
+    client("UserPromptSubmit", prompt="first")
+    if host_forgets:
+        next(rig.data.glob("hooks/*.json")).unlink()
+    server.state, server.events = "up", Events(rig.memory)
+    client.relay.deliver()
+    assert (server.count, said(rig)) == (2, ["first"])
+
+
+def test_the_queue_holds_no_secret_no_private_passage_and_no_output(rig, server, client):
+    server.state, token = "down", "ghp_" + "a1B2" * 9
+    client("UserPromptSubmit", prompt=f"Use {token} <private>I have lupus</private> and plan my week")
+    client("PostToolUse", tool_name="Bash", tool_input={"command": f"x {token}"}, tool_response="an output")
+    client("Stop", last_assistant_message="With lupus, rest on Monday.")
+    assert [holds_bytes(client.data, text) for text in ("my week", token, "lupus", "an output")] == [
+        1,
+        0,
+        0,
+        0,
+    ]
+
+    client.restart()
+    server.state = "up"
+    client.relay.deliver()
+
+    assert said(rig) == ["Use [redacted] [private] and plan my week"]
+
+
+def test_an_event_that_the_host_cannot_read_holds_up_no_other(rig, server, client):
+    server.state = "down"
+    for prompt in ("first", "second", "third"):
+        client("UserPromptSubmit", prompt=prompt)
+    for path, text in zip(client.relay.waiting(), ("{", '{"kind": 7}'), strict=False):
+        path.write_text(text)
+    client.restart()
+    server.state = "up"
+    client.relay.deliver()
+    assert (said(rig), len(list(client.data.glob("queue/*.refused")))) == (["third"], 2)
+
+
+def ask(server, kind="start", checkout=None, **fields):
+    event = asdict(Event(kind, checkout or Checkout("/a"), agent="codex", session="s", key="0" * 20)) | fields
+    return served.answer(server.events, json.dumps({"event": event}).encode())
+
+
+def test_the_host_opens_no_path_that_a_client_names(rig, server, tmp_path):
+    (theirs := repository.Repository(tmp_path / "theirs")).commit("The host's own commit")
+    rig.configure(session_strategy="git-branch")
+    checkout = Checkout(str(theirs.path), is_remote=False)
+
+    assert ask(server, checkout=checkout)["context"] == ""
+    ask(server, "stop", checkout, key="1" * 20, text="hello", session="../../x", transcript=str(theirs.path))
+
+    server.events.settle()
+    assert said(rig) == ["hello"]
+    assert rig.rows("SELECT substr(session, 1, 4) FROM entries") == ["dir-"]
+    assert rig.rows("SELECT count(*) FROM state WHERE key GLOB 'transcripts:*'") == [0]
+    assert len(list(rig.data.glob("hooks/codex-*.json"))) == 2
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"project": "../../etc"},
+        {"project": ".."},
+        {"checkout": Checkout("/a", Repository("../x-1", "", ""))},
+        {"agent": "../x"},
+        {"key": "x"},
+        {"kind": "other"},
+        {"session": ""},
+        {"text": 7},
+        {"late": float("nan")},
+    ],
+)
+def test_an_unsound_event_is_refused(rig, server, fields):
+    with pytest.raises(BadInput):
+        ask(server, **fields)
+    assert not rig.data.exists()
+
+
+@pytest.mark.parametrize("name", ["export", "import", "install", "serve", "connect", "--data=/tmp", "watch"])
+def test_a_command_that_takes_a_path_or_never_ends_is_refused(server, name):
+    command = {"name": name, "arguments": ["x"], "project": "", "person": "", "typed": ""}
+    with pytest.raises(BadInput, match="these commands work"):
+        served.answer(server.events, json.dumps({"command": command}).encode())
+
+
+def test_no_command_that_the_host_runs_takes_a_path():
+    def types(command):
+        yield from (type(each.type) for each in command.params)
+        for below in getattr(command, "commands", {}).values():
+            yield from types(below)
+
+    context = click.Context(commands)
+    found = {each for name in relay.COMMANDS for each in types(commands.get_command(context, name))}
+    assert found
+    assert not found & {click.Path, click.File}
+
+
+def test_connect_keeps_the_key_to_itself_and_only_once_the_host_accepts_it(cli, server, mocker):
+    mocker.patch("honcho_memory.helpers.coding.connecting.check", return_value="")
+    words = ("connect", "codex", "--url", f"{server.url}/", "--yes")
+
+    refused = cli(*words, typed="wrong\n")
+    assert (refused.status, "refuses the API key" in refused.err, list(Path.home().iterdir())) == (
+        1,
+        True,
+        [],
+    )
+    done = cli(*words, typed=f"{KEY}\n")
+    assert (done.status, cli(*words).status) == (0, 0)
+
+    (holder,) = [path for path in Path.home().rglob("*") if path.is_file() and KEY in path.read_text()]
+    assert (holder.name, holder.stat().st_mode & 0o777, KEY in done.out + done.err) == (
+        "host.json",
+        0o600,
+        False,
+    )
+    assert "dashboard" in cli("--url", server.url, "export", "x").err
+
+
+@pytest.mark.parametrize(
+    "url", ["ftp://a", "http://me:pw@localhost", "http://", "localhost:port", "a/?key=1"]
+)
+def test_an_address_that_is_none_is_refused(cli, url):
+    done = cli("connect", "codex", "--url", url, "--yes")
+    assert (done.status, "--url takes" in done.err) == (1, True)
