@@ -44,6 +44,8 @@ class MessageImport:
         #: By chat: the private passages that an answer may repeat, and the request that it answers.
         self._withheld: dict[str, tuple[tuple[str, ...], str]] = {}
         self._told = ToldSecrets()
+        #: In a dry run, the coding agents' prompts that would have been stored, which a history repeats.
+        self._unstored: dict[str, list[Entry]] = defaultdict(list)
         self._titled = ("", "")
         # A few names stand on every line.
         self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
@@ -93,6 +95,9 @@ class MessageImport:
         tally.known += len(messages) - len(new)
         tally.skip(FORGOTTEN, len(new) - len(kept))
         added = {entry.key for entry in gate.admit([each.entry for each in kept])}
+        for each in kept if tally.is_dry else ():
+            if each.line.folder[0] and each.entry.role == USER and not each.line.is_from_history:
+                self._unstored[each.line.chat].append(each.entry)
         titles = (
             _title_of(each.entry, each.title) for each in kept if each.title and each.entry.key in added
         )
@@ -118,7 +123,7 @@ class MessageImport:
         entry, chat, is_from_history = message.entry, message.line.chat, message.line.is_from_history
         if chat in self._live_chats or is_from_history:
             if (name := f"{chat} {is_from_history}") not in self._copies:
-                stored = admission.messages_in(db, chat)
+                stored = admission.messages_in(db, chat) + self._unstored[chat]
                 others = (each for each in stored if is_from_history or admission.is_live(each.key))
                 self._copies[name] = Duplicates(self._run.caller, others, known)
             # The file's times may be in another zone than they are read in.

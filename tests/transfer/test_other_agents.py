@@ -167,7 +167,7 @@ def test_the_history_adds_only_the_prompts_whose_sessions_are_gone(rig, write, o
     imports = {"together": [[history, session]], "history first": [[history], [session]]}
 
     for paths in [*imports.get(order, [[session], [history]]), [history, session]]:
-        rig.take(*paths)
+        assert rig.take(*paths, dry_run=True).added == rig.take(*paths).added
 
     assert sorted(rig.rows("SELECT project, text FROM entries")) == [
         ("shop", ASKED),
