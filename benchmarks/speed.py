@@ -150,9 +150,9 @@ def hook(bench: Bench, *, is_cold: bool) -> Timed:
         fields = {"hook_event_name": "UserPromptSubmit", "session_id": str(number), "cwd": str(bench.scratch)}
         sent = json.dumps(fields | {"prompt": language.request()}).encode()
         pair = []
-        for words in ([sys.executable, "-c", "pass"], program):
+        for run in ([sys.executable, "-c", "pass"], program):
             begun = time.perf_counter()
-            reply = subprocess.run(words, input=sent, env=environment, capture_output=True, check=True).stdout
+            reply = subprocess.run(run, input=sent, env=environment, capture_output=True, check=True).stdout
             pair.append(time.perf_counter() - begun)
         # The first only warms up.
         if number and reply:

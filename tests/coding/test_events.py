@@ -235,7 +235,8 @@ def test_gemini_is_briefed_with_its_first_prompt_and_again_only_after_a_real_com
         return agent(event, "gemini", transcript_path=str(path), **fields)
 
     assert gemini("SessionStart", source="clear") == ""
-    assert "Never use emojis" in (first := gemini("BeforeAgent", prompt="tidy up"))
+    first = gemini("BeforeAgent", prompt="tidy up")
+    assert "Never use emojis" in first
     assert "<" not in first
     gemini("AfterAgent", prompt_response="[no response text]")
     gemini("PreCompress", trigger="auto")

@@ -40,7 +40,7 @@ def test_a_rule_goes_from_a_hook_to_the_host_and_a_handoff_comes_back(make_host,
 
 @pytest.fixture
 def container(installation):
-    """A host that runs as another user, in a network of its own, and whose port is published in the test's."""
+    """A host that runs as another user, in a network of its own. Its port is published in the test's."""
     with ExitStack() as stack:
         inside, outside = (stack.enter_context(closing(Namespace())) for _ in range(2))
         folder = Path(stack.enter_context(TemporaryDirectory()))
