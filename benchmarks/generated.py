@@ -20,7 +20,7 @@ from honcho_memory import Memory
 from honcho_memory.helpers.base.model import ASSISTANT, DAY, MESSAGE, NOTE, USER, Entry, Scope, new_key
 from honcho_memory.helpers.base.text import day
 from honcho_memory.helpers.store import vectors, written
-from honcho_memory.helpers.store.store import add
+from honcho_memory.helpers.store.entries import add_all
 
 #: When the last message was said. The chats are too old for a write-up to start on them unasked.
 NOW = (time.time() // DAY - 8) * DAY
@@ -99,8 +99,7 @@ def build(folder: Path, count: int) -> None:
             ]
             entries = [*(said for _, said in batch), *made]
             with memory.store.writing() as db, bare:
-                for entry in entries:
-                    add(db, entry, None)
+                add_all(db, entries)
                 written.mark(db, (said.key for at, said in batch if at < half), written.NOTED)
                 bare.executemany("INSERT INTO bare VALUES (?)", ((entry.text,) for entry in entries))
         memory.upkeep.embed_all()

@@ -23,7 +23,7 @@ from . import briefing, companion_prompt, model_writing, turns
 
 _JUST_LOOKED = 1.0
 # A chat is often opened by its first message, whose turn is not to compete with a write-up's start.
-_FIRST_MESSAGE = 1.0
+_FIRST_MESSAGE = 2.0
 _OLDER_PLUGIN_EVERY = 30.0
 
 
