@@ -12,7 +12,7 @@ from ..base.checkout import Checkout
 from ..base.errors import BadInput, Problem
 from ..base.text import counted
 from ..coding import relay
-from ..coding.client import LINK
+from ..coding.client import FAULTS, FOLDER, LINK
 from ..coding.event import CHECK, Event
 from .app import App, say, show
 
@@ -58,6 +58,8 @@ def _run(name: str, words: tuple[str, ...]) -> int:
     (queue := relay.Relay(app.folder)).deliver()
     if waiting := queue.waiting():
         say(f"{counted(len(waiting), 'event')} of coding agents still to deliver, in {waiting[0].parent}.")
+    if name == "doctor" and (faults := app.folder / FOLDER / FAULTS).exists():
+        say(f"The faults of this machine's hooks are listed in {faults}.")
     typed = sys.stdin.buffer.read().decode("utf-8", "replace") if "-" in words else ""
     command = {"name": name, "arguments": words, "project": app.project, "person": app.person, "typed": typed}
     done = relay.Link.load(app.folder).post({"command": command}, relay.PATIENCE)

@@ -148,7 +148,8 @@ class Events:
         if not event.is_resumed:
             session.lose_context(event.late or self.memory.clock())
         session.needs_briefing = True
-        self.memory.upkeep.check_for_changes(1)
+        if caller.destination:
+            self.memory.upkeep.check_for_changes(1)
         return Reply(
             self._briefing(session, caller, event) if AGENTS[event.agent].is_briefed_at_start else ""
         )

@@ -77,7 +77,8 @@ class Upkeep:
             self._syncer.wake()
 
     def on_recorded(self, *, is_answer: bool, is_queued: bool) -> None:
-        self.check_for_changes(_LOOK_EVERY)
+        if is_queued:
+            self.check_for_changes(_LOOK_EVERY)
         self._housework.wake(_TURN_ENDS if is_answer else _FOLD_AFTER)
         if is_queued and is_answer:
             self._sender.wake(0.02)

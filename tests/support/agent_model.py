@@ -29,7 +29,7 @@ class AgentModel(ThreadingHTTPServer):
         #: The replies to come, each a text or a `Call`.
         self.script = deque()
         #: The requests that offer tools. The others ask for a title or a summary.
-        self.requests = []
+        self.requests, self.other_requests = [], []
         #: What it says that the next replies have cost. A high number makes an agent compact its session.
         self.tokens = deque()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -41,6 +41,7 @@ class AgentModel(ThreadingHTTPServer):
     def reply(self, body):
         """Return the reply, and the tokens that it has cost."""
         if not body.get("tools"):
+            self.other_requests.append(body)
             return "A summary.", 10
         self.requests.append(body)
         tokens = self.tokens.popleft() if self.tokens else 10

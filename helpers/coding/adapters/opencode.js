@@ -62,6 +62,8 @@ export default async function ({ command, server, watched }, { client, directory
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      // A session's title may come from another model, which needs no briefing.
+      if (system[0]?.startsWith("You are a title generator")) return;
       const briefing = sessionID && (await (await sessionOf(sessionID)).briefing);
       if (briefing) system.push(briefing);
     },
