@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..base.model import ASSISTANT, DAY, MESSAGE, Entry
+from ..base.model import ASSISTANT, MESSAGE, Entry
 from ..store.index import PARTITION_BITS, PARTITION_MASK
 from ..store.search import Passage, Search
 from ..store.terms import WHOLE, is_piece
@@ -19,9 +19,8 @@ from .query import Query
 if TYPE_CHECKING:
     from .meaning import Probe
 
-#: So many of the passages with the most words are read. The others that are read are in proportion to it.
+#: So many of the best passages by words, and by meaning, are read, and half as many again of the user's own.
 CANDIDATES = 20
-_CLOSEST, _BEST_OWN = 2, 1.5
 _LATEST_OWN = 6
 # A term in more passages than this is read only in its latest ones, and together with other terms.
 _MOST_POSTINGS = 1000
@@ -36,8 +35,6 @@ _USUAL_TERMS = 20
 _MEANING, _LENT, _CHAT = 0.6, {-1: 0.5, 1: 0.5, -2: 0.3, 2: 0.3}, 0.25
 # These are factors of a score.
 _SPEAKER, _PERIOD, _PROJECT, _CURATED, _AGENTS = 1.8, 3.0, 1.25, 1.5, 0.6
-# People also tell of a day in the days that follow it.
-_AFTERWARDS = 7 * DAY
 
 
 class Hit(NamedTuple):
@@ -63,8 +60,6 @@ class Weights:
 
     query: Query
     of: Mapping[str, float]
-    #: The weight of a word that stands in one passage only.
-    rarest: float = 1
 
     @cached_property
     def norm(self) -> float:
@@ -83,7 +78,7 @@ class Ranker:
         self._postings = {term: search.holding([term], _MOST_POSTINGS) for term in asked}
         self._spans = [period.times for period in query.past_periods]
         weights = {term: weight * self._rarity(term) for term, weight in asked.items()}
-        self.weights = Weights(query, weights, self._rarity(""))
+        self.weights = Weights(query, weights)
         self._standing = {
             number: (_SPEAKER if each.name in query.speakers else 1)
             * (_PROJECT if each.project and each.project == search.view.scope.project else 1)
@@ -98,17 +93,16 @@ class Ranker:
 
     def rank(self, probe: "Probe | None", count: int = CANDIDATES) -> list[Hit]:
         """Return the best first, one passage for each entry."""
-        search, promising = self.search, self._promising(count)
-        closest = list(probe.closest(search)) if probe else []
+        search, found = self.search, list[Passage]()
         # However many answers there are, the user's own best and latest words on the matter are read too.
-        rarest = sorted(
-            filter(self._postings.get, sorted(self._query.telling)), key=self.weights.of.__getitem__
+        for ids in (self._promising(count), list(probe.closest(search)) if probe else []):
+            found += self._take(ids, count) + self._take(search.typed(ids, count * 3 // 2), 2 * count)
+        held = filter(self._postings.get, sorted(self._query.telling))
+        rarest = sorted(held, key=self.weights.of.__getitem__)[-3:]
+        latest = sorted(
+            {passage for term in rarest for passage in self._postings[term][:count]}, reverse=True
         )
-        latest = sorted({passage for term in rarest[-3:] for passage in self._postings[term][:count]})[::-1]
-        own = search.typed(promising, int(_BEST_OWN * count)) + search.typed(latest, _LATEST_OWN)
-        found = (
-            self._take(promising, count) + self._take(closest, _CLOSEST * count) + self._take(own, len(own))
-        )
+        found += self._take(search.typed(latest, _LATEST_OWN), _LATEST_OWN)
         # Between people, what is asked is spread over turns that lack its words.
         if self._query.speakers:
             beside = search.of_rows({passage.row + step for passage in found for step in _LENT})
@@ -128,11 +122,11 @@ class Ranker:
         score *= (2 / (1 + len(held) / _USUAL_TERMS)) ** 0.35
         return Hit(passage, score / self.weights.norm, cover / self.weights.norm, closeness)
 
-    def is_in_period(self, time: float, slack: float = 0) -> bool:
-        return any(start <= time < end + slack for start, end in self._spans)
+    def is_in_period(self, time: float) -> bool:
+        return any(start <= time < end for start, end in self._spans)
 
     def _rarity(self, term: str) -> float:
-        found, size = self._postings.get(term, []), self.search.size
+        found, size = self._postings[term], self.search.size
         count: float = len(found)
         if count == _MOST_POSTINGS:
             count = min(
@@ -195,7 +189,7 @@ class Ranker:
             # What has no vector yet keeps its whole score for words, and so loses nothing by it.
             if passage.id in closeness:
                 score += _MEANING * (by_words * (hit.closeness / closest) ** 2 - score)
-            if self._spans and self.is_in_period(passage.entry.time):
+            if self.is_in_period(passage.entry.time):
                 score += _CHAT * by_words
             if passage.row not in own or score > own[passage.row][0]:
                 own[passage.row] = score, hit
@@ -217,8 +211,7 @@ class Ranker:
             ]
             score += math.hypot(*lent) * bool(chat) + bonus * chats[chat]
             score *= self._standing[passage.id & PARTITION_MASK] * (_AGENTS if is_answer(entry) else 1)
-            if self._spans and self.is_in_period(entry.time, _AFTERWARDS):
-                score *= _PERIOD if self.is_in_period(entry.time) else (1 + _PERIOD) / 2
+            score *= _PERIOD if self.is_in_period(entry.time) else 1
             hits.append(Hit(passage, score, cover, closeness))
         return sorted(hits, key=lambda hit: (-hit.score, -hit.passage.entry.time, -hit.passage.id))
 

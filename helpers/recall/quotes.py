@@ -39,10 +39,8 @@ class Floor:
 
 
 # These were tuned on BEAM, LoCoMo and prompts that should recall nothing.
-_REQUEST = Floor(0.72, 0.52, 0.6, 3)
-_QUESTION = Floor(0.72, 0.5, 0.35, 6)
-_PERSONAL = Floor(0.25, 0.3, 0.2, 16)
-_OF_SPEAKER = Floor(0.1, 0.2, 0.1, 100)
+_REQUEST = Floor(0.74, 0.52, 0.35, 6)
+_PERSONAL = Floor(0.25, 0.3, 0.1, 100)
 EXPLICIT = Floor(0.1, 0.3, 0, 0)
 # A written-up message needs this cover, and more than the best notes have.
 _WRITTEN_UP = 0.8
@@ -53,10 +51,9 @@ _SAME_MATTER = 0.45
 
 def floor_of(query: Query) -> Floor:
     if PERSONAL in query.asks or SAID in query.asks:
-        return _OF_SPEAKER if query.speakers else _PERSONAL
-    floor = _QUESTION if QUESTION in query.asks else _REQUEST
+        return _PERSONAL
     # A long prompt shares a few words with nearly anything.
-    return replace(floor, cover=floor.cover * max(1, 0.8 + 0.04 * len(query.terms)))
+    return replace(_REQUEST, cover=_REQUEST.cover * max(1, 0.8 + 0.04 * len(query.terms)))
 
 
 class QuoteChooser:

@@ -97,6 +97,8 @@ class Search:
 
     def typed(self, ids: Sequence[int], limit: int, *, unread: bool = False) -> list[int]:
         """Return the first of these passages that the person wrote; with `unread`, those not written up."""
+        if not ids:
+            return []
         only = f"AND NOT {IS_WRITTEN_UP}" if unread else ""
         return self._ids(
             "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
