@@ -48,7 +48,7 @@ class _Commands(click.Group):
 )
 @click.option(
     "--data",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=click.Path(file_okay=False, readable=False, path_type=Path),
     metavar="DIR",
     help="The data folder. Give Agent Zero's folder to use its memory and settings.",
 )
