@@ -1,8 +1,9 @@
 """Prints the table of speeds. Each figure is a ratio to a baseline that takes turns with it.
 
-    [A0_DIR=... A0_PYTHON=...] ./run python benchmarks/speed.py [--stores FOLDER] [WORD ...]
+    [A0_DIR=... A0_PYTHON=...] ./run python benchmarks/speed.py [--stores FOLDER] [--old CHECKOUT] [WORD ...]
 
 With words, it measures only the rows whose names hold one of them. The rows of a whole turn need Agent Zero.
+That of the dashboard needs a checkout of 0.2.0.
 The generated stores are kept in --stores for the next run; that of a million entries takes minutes to build.
 """
 
@@ -10,6 +11,7 @@ import argparse
 import json
 import os
 import shutil
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -49,6 +51,8 @@ class Bench:
     stores: Path
     scratch: Path
     chats: int
+    #: A checkout of 0.2.0.
+    old: Path | None
     turns: dict[tuple[int, bool], Timed] = field(default_factory=dict)
 
     def store(self, entries: int = USUAL, to: Path | None = None) -> Path:
@@ -163,6 +167,38 @@ def hook(bench: Bench, *, is_cold: bool) -> Timed:
     return timed
 
 
+def dashboard(bench: Bench) -> Timed | None:
+    """Time the slowest view of this code and of 0.2.0, each in new processes with their bytecode cached."""
+    if bench.old is None:
+        return None
+    own, old = Path(__file__).parents[1], bench.old
+
+    def run(checkout: Path, *words: object) -> str:
+        if not (home := bench.scratch / ("old" if checkout == old else "own")).exists():
+            home.mkdir()
+            (home / "honcho_memory").symlink_to(checkout.resolve())
+        environment = {
+            "HOME": home,
+            "PYTHONPATH": home,
+            "PYTHONPYCACHEPREFIX": bench.scratch,
+            "HONCHO_URL": url,
+        }
+        script = [sys.executable, "-P", Path(__file__).with_name("views.py"), *map(str, words)]
+        return subprocess.check_output(script, env=environment, text=True)
+
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        url, folders = f"http://127.0.0.1:{refusing.getsockname()[1]}", {own: bench.store()}
+        if not (built := bench.stores / f"{USUAL}-0.2.0").exists():
+            run(old, "copy", draft := Path(tempfile.mkdtemp(dir=bench.stores)), folders[own])
+            draft.rename(built)
+        folders[old] = shutil.copytree(built, bench.scratch / built.name)
+        for checkout, folder in folders.items():
+            run(checkout, "fill", folder)
+        rounds = [[json.loads(run(each, "time", folders[each])) for each in folders] for _ in range(6)][1:]
+    return Timed(*([max(views.values()) for views in times] for times in zip(*rounds, strict=True)))
+
+
 #: The name, the target, and what measures it.
 ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("a whole turn in the host, by words", 1.05, turn),
@@ -180,6 +216,7 @@ ROWS: list[tuple[str, float, Callable[[Bench], Timed | None]]] = [
     ("the command briefing", 10, lambda bench: command(bench, "briefing")),
     ("the command about", 10, lambda bench: command(bench, "about")),
     ("doctor, against an integrity check", 3, lambda bench: command(bench, "doctor", is_doctor=True)),
+    ("the slowest view of the dashboard, against 0.2.0's", 0.1, dashboard),
 ]
 
 
@@ -187,10 +224,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("words", nargs="*", default=[""], metavar="WORD")
     parser.add_argument("--stores", type=Path, metavar="FOLDER")
+    parser.add_argument("--old", type=Path, metavar="CHECKOUT")
     parser.add_argument("--chats", type=int, default=12, help="how many are timed in the host")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench((options.stores or Path(scratch)).resolve(), Path(scratch), options.chats)
+        bench = Bench((options.stores or Path(scratch)).resolve(), Path(scratch), options.chats, options.old)
         bench.stores.mkdir(parents=True, exist_ok=True)
         print(f"{'':<62}{'ratio':>7}{'target':>8}{'ms':>9}{'baseline':>10}")
         for name, target, measure in ROWS:
