@@ -9,11 +9,15 @@ export class Dashboard {
   #focus = null;
   #unfolded = [];
   #files = null;
+  /** The link that opened the chat which is shown, for as long as the list behind it is still true. */
+  #opener = null;
 
-  /** `place` holds `send`, `address` and `openSettings`; in the host also `hasChat` and `openChat`. */
+  /** `place` holds `send`, `address` and `openSettings`; in the host also `findChat` and `openChat`. */
   constructor(root, place) {
     this.#root = root;
     this.#place = place;
+    // A click on plain text then leaves the focus in here, where Escape cancels an edit.
+    root.tabIndex = -1;
     const on = (name, listener) => root.addEventListener(name, listener);
     on("submit", (event) => event.preventDefault());
     on("click", ({ target }) => this.#clicked(target.closest("button")));
@@ -26,7 +30,7 @@ export class Dashboard {
     }
     on("drop", (event) => this.#dropped(event));
     on("htmx:beforeSwap", ({ detail }) => this.#beforeSwap(detail));
-    on("htmx:afterSettle", () => this.#afterSwap());
+    on("htmx:afterSettle", ({ target }) => this.#afterSwap(target));
     on("htmx:responseError", ({ detail: { elt, xhr } }) =>
       this.#fail(elt, reasonOf(xhr.getResponseHeader("Content-Type"), xhr.responseText)),
     );
@@ -69,20 +73,28 @@ export class Dashboard {
     const marks = button?.dataset ?? {};
     if ("openSettings" in marks) this.#place.openSettings();
     else if ("openChat" in marks) this.#place.openChat(button.form.elements.chat.value);
-    else if ("back" in marks) this.refresh();
+    else if ("back" in marks) this.#back();
     else if ("export" in marks) this.#download(button);
     else if ("keep" in marks) {
       const question = button.closest(".hm-question");
       question.replaceChildren();
-      question.previousElementSibling.querySelector(".hm-danger").focus();
+      const asker = question.previousElementSibling.querySelector(".hm-danger");
+      (asker ?? question.parentElement.querySelector("[data-role=edit]")).focus();
     }
+  }
+
+  #back() {
+    if (!this.#opener?.isConnected) return this.refresh();
+    this.#root.querySelector("#hm-detail").replaceChildren();
+    this.#opener.focus({ preventScroll: true });
+    this.#opener.scrollIntoView({ block: "center" });
   }
 
   #pressed(event) {
     const { key, target } = event;
     if (key === "Escape") {
-      const cancel =
-        target.closest("form")?.querySelector("[data-escape]") ?? this.#root.querySelector("#hm-detail > [data-escape]");
+      const open = [...this.#root.querySelectorAll("[data-escape]")].filter((each) => each.offsetParent);
+      const cancel = open.find((each) => target.closest("form")?.contains(each)) ?? open.at(-1);
       if (!cancel) return;
       // The host would close the whole modal.
       event.stopPropagation();
@@ -97,6 +109,8 @@ export class Dashboard {
   #beforeSwap({ target, requestConfig, shouldSwap }) {
     if (!shouldSwap) return;
     this.#errorPlace(requestConfig.elt)?.querySelector(":scope > .hm-failure")?.remove();
+    if (target.id === "hm-detail" && requestConfig.elt.matches(".hm-chat")) this.#opener = requestConfig.elt;
+    else if (/=(forget|entry-save)$/.test(requestConfig.path)) this.#opener = null;
     this.#unfolded = [...target.querySelectorAll("details[id][open]")].map(({ id }) => id);
     const active = document.activeElement;
     if (!target.contains(active)) return;
@@ -105,9 +119,15 @@ export class Dashboard {
     this.#focus = { find: () => before?.nextElementSibling ?? target, role: requestConfig.elt.dataset.role };
   }
 
-  #afterSwap() {
+  #afterSwap(target) {
+    // What came of a button far down stands at the top of the page, unless the user is typing on.
+    const isTyping = document.activeElement.matches("#hm-new, #hm-scope *");
+    const news = target.matches("#hm-page, #hm-detail") && !isTyping ? target.firstElementChild : null;
+    news?.scrollIntoView({ block: "nearest" });
     for (const link of this.#root.querySelectorAll("[data-open-chat][hidden]")) {
-      link.hidden = !this.#place.hasChat?.(link.form.elements.chat.value);
+      const chat = this.#place.findChat?.(link.form.elements.chat.value);
+      link.hidden = !chat;
+      if (chat?.name) link.form.querySelector("[data-chat-name]").textContent = chat.name;
     }
     for (const id of this.#unfolded.splice(0)) this.#root.querySelector(`#${id}`)?.setAttribute("open", "");
     this.#dropForgotten();

@@ -19,7 +19,7 @@ globalThis.honchoMemoryDashboard = () => {
         send: fetchApi,
         address: "/api/plugins/honcho_memory/page",
         openSettings: () => settings.openConfig("honcho_memory"),
-        hasChat: (id) => chats.contexts.some((chat) => chat.id === id),
+        findChat: (id) => chats.contexts.find((chat) => chat.id === id),
         openChat,
       });
       dashboard.start();

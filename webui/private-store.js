@@ -39,8 +39,7 @@ export const store = createStore("honchoPrivate", {
     });
   },
 
-  async toggle() {
-    const wanted = !this.isPrivate;
+  async set(wanted) {
     // On the welcome screen there is no chat yet to make private.
     const chat = chats.selected || (await chats.newChat());
     if (!chat) return;

@@ -72,18 +72,20 @@ export class SettingsForm {
     return answer.refusal;
   }
 
-  /** Shows the folded settings whose words or key hold every one of these words. */
+  /** Shows the settings whose words, key or section hold every one of these words, whatever its ending. */
   #find(text) {
     const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+    const starts = words.map((word) => word.slice(0, Math.max(5, word.length - 2)));
+    for (const field of this.#root.querySelectorAll(".field")) {
+      const own = [field.querySelector(".field-label"), field.closest("details")?.firstElementChild].map((part) => part?.textContent);
+      const held = [...own, field.querySelector("[name]")?.name].join(" ").toLowerCase();
+      field.hidden = !starts.every((start) => held.includes(start));
+    }
     for (const section of this.#root.querySelectorAll("details")) {
-      for (const field of section.querySelectorAll(".field")) {
-        const own = `${field.querySelector(".field-label").textContent} ${field.querySelector("[name]").name}`;
-        field.hidden = !words.every((word) => own.toLowerCase().includes(word));
-      }
       section.hidden = !section.querySelector(".field:not([hidden])");
       section.open = words.length > 0;
     }
-    this.#root.querySelector("#hm-none-found").hidden = !!this.#root.querySelector("details:not([hidden])");
+    this.#root.querySelector("#hm-none-found").hidden = !!this.#root.querySelector(".field:not([hidden])");
   }
 
   async #goLive(form) {

@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..base.data import get_text
-from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry
+from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry, Row
 from ..base.text import clip, day
 from ..store import queries
 from ..store.scope import View
@@ -111,7 +111,21 @@ def author_of(note: Entry) -> str:
 
 def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
     """Return up to `limit` notes, the weightiest first. A correction that waits comes with the old note."""
-    rows = queries.rows(db, view, kind=NOTE, archived=None, order="pinned_first", limit=limit)
+    return _known(view, queries.rows(db, view, kind=NOTE, archived=None, order="pinned_first", limit=limit))
+
+
+def page(db: sqlite3.Connection, view: View, keys: Collection[str]) -> list[Known]:
+    """Return the current notes with these keys as `by_subject` would, without reading all the others."""
+    waiting = queries.select(db, view, kind=NOTE, link=(notes.CORRECTS, None))
+    wanted = {*keys, *(key for new in waiting for key in (new.key, get_text(new, notes.CORRECTS)))}
+    latest = set(keys)
+    while latest := set(queries.keys(db, view, link=(REPLACED_BY, latest), archived=True)) - wanted:
+        wanted |= latest
+    rows, own = queries.rows(db, view, kind=NOTE, key=wanted, archived=None, order="pinned_first"), set(keys)
+    return _with_sources(db, view, [each for each in _known(view, rows) if each.note.key in own])
+
+
+def _known(view: View, rows: Sequence[Row]) -> list[Known]:
     every = [(row.entry, row.archived) for row in rows]
     live = {note.key: note for note, is_archived in every if not is_archived}
     before: dict[str, list[Entry]] = defaultdict(list)
@@ -150,14 +164,25 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
 
 def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
     """Return every current note with its source: the user's own page first, then the subjects by name."""
-    known = current(db, view)
+    pages: dict[str, list[Known]] = defaultdict(list)
+    for each in _with_sources(db, view, current(db, view)):
+        pages[each.subject.casefold()].append(each)
+    return {page[0].subject: page for _, page in sorted(pages.items(), key=lambda p: (p[0] != "you", p[0]))}
+
+
+def _with_sources(db: sqlite3.Connection, view: View, known: Sequence[Known]) -> list[Known]:
+    """Return the notes by heading, each with the first message that it stands on."""
     cited = queries.by_keys(db, (key for each in known for key in each.note.sources[:3]))
     said = {message.key: message for message in cited if message.role == USER and view.allows(message.scope)}
-    pages: dict[str, list[Known]] = defaultdict(list)
-    for each in sorted(known, key=lambda each: list(HEADINGS).index(each.heading)):
-        source = next((said[key] for key in each.note.sources if key in said), None)
-        pages[each.subject.casefold()].append(Known(each.note, each.replaced, each.corrections, source))
-    return {page[0].subject: page for _, page in sorted(pages.items(), key=lambda p: (p[0] != "you", p[0]))}
+    return [
+        Known(
+            each.note,
+            each.replaced,
+            each.corrections,
+            next(filter(None, map(said.get, each.note.sources)), None),
+        )
+        for each in sorted(known, key=lambda each: list(HEADINGS).index(each.heading))
+    ]
 
 
 def names_of(page: Iterable[Known]) -> list[str]:

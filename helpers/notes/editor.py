@@ -7,7 +7,7 @@ from ..base import kinds
 from ..base.data import with_data
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, NOTE, USER, Entry, Row
-from ..base.text import clip
+from ..base.text import clip, day
 from ..entries import editing
 from ..entries.transaction import Transaction, Transactions
 from ..intake import intake
@@ -16,7 +16,7 @@ from ..store import entries, erasures, queries
 from ..store.outbox import Place
 from . import days, history, notes, review, wordings
 from .about import YOU, subject_of
-from .note import Note
+from .note import AMOUNT, Note
 from .noticing import Noticing
 
 
@@ -35,7 +35,7 @@ class Editor:
             return _live(tx, key)
 
     def reword(self, caller: Caller, key: str, text: str, note_type: str = "") -> Entry:
-        """A note, a chat's note or a message, which keeps its date and its place."""
+        """Give a note, a chat's note or a message new words. A note then dates from now."""
         with self._transactions.writing(caller, is_correction=True) as tx:
             old = _live(tx, key)
             if kinds.of(old.kind).has_form:
@@ -45,6 +45,8 @@ class Editor:
                 # A "tomorrow" that this edit brings counts from today.
                 text, dates = days.absolute(new.text, tx.now, is_rule=notes.is_rule(old))
                 new = with_data(replace(new, text=text), **dates) if text != new.text else new
+            if old.kind == NOTE and new.text != old.text:
+                new = _renewed(new, tx.now)
             if old.kind == NOTE and note_type:
                 new = with_data(new, type=notes.checked_type(note_type))
             new = tx.rewrite(Row(old), Row(new)).entry
@@ -125,6 +127,12 @@ class Editor:
         with self._transactions.writing(caller, is_correction=True) as tx:
             erasures.remove_conclusions(tx.db, Place(destination, "", caller.peer), [text])
             editing.erase(self._store, tx.db)
+
+
+def _renewed(note: Entry, now: float) -> Entry:
+    """Return the note with a new date. An amount without a day of its own stays on the day it was said."""
+    is_undated = notes.type_of(note) == AMOUNT and not Note.of(note, "on").on
+    return replace(with_data(note, on=day(note.time)) if is_undated else note, time=max(now, note.time))
 
 
 def _spelt(tx: Transaction, name: str, besides: str = "") -> str:

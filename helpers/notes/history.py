@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..base.data import with_data
+from ..base.data import get_text, with_data
 from ..base.errors import BadInput
 from ..base.model import LESSON, NOTE, OUTDATED_BY, OUTDATED_SPANS, REPLACED_BY, SAVED, USER, Entry, Row
 from ..base.step import origin
@@ -37,7 +37,7 @@ class NoteChange:
     @classmethod
     def made(cls, note: Entry, olds: Sequence[Entry] = ()) -> "NoteChange":
         label = "New rule" if notes.is_rule(note) else "Updated" if olds else "Noted"
-        return cls(label, note, (UNDO,), Note.of(note).quote, next(iter(olds), None))
+        return cls(label, note, (UNDO,), Note.of(note, "quote").quote, next(iter(olds), None))
 
     @property
     def headline(self) -> str:
@@ -60,11 +60,13 @@ def changes(db: sqlite3.Connection, view: View) -> list[NoteChange]:
     past = [row.entry for row in rows if row.archived and is_history(row.entry)]
     olds = defaultdict(list)
     for old in past:
-        olds[Note.of(old).replaced_by].append(old)
-    live = (row.entry for row in rows if not (row.archived or Note.of(row.entry).corrects))
+        olds[get_text(old, REPLACED_BY)].append(old)
+    live = (row.entry for row in rows if not (row.archived or get_text(row.entry, notes.CORRECTS)))
     found = [NoteChange.made(new, olds[new.key]) for new in live if new.author != SAVED or olds[new.key]]
-    found += (NoteChange("Ended" if Note.of(old).ended else "Replaced", old, (RESTORE,)) for old in past)
-    return sorted(found, key=lambda each: Note.of(each.note).ended or day(each.note.time), reverse=True)
+    found += (
+        NoteChange("Ended" if Note.of(old, ENDED).ended else "Replaced", old, (RESTORE,)) for old in past
+    )
+    return sorted(found, key=lambda each: get_text(each.note, ENDED) or day(each.note.time), reverse=True)
 
 
 def is_history(archived: Entry) -> bool:

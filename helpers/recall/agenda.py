@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from ..base.model import NOTE, Entry
+from ..base.model import Entry
 from ..base.text import counted
-from ..notes.note import AMOUNT, TASK, Note
+from ..notes.note import AMOUNT, TASK
 from ..store import note_search, queries
 from ..store.note_search import DayTotal
 from ..store.scope import View
@@ -74,10 +74,11 @@ class Agenda:
 def of(db: sqlite3.Connection, view: View, today: date, keys: set[str]) -> Agenda:
     """Return the agenda of the notes with these keys. A total counts all in view that have its label."""
     coming = note_search.on_days(db, view, str(today), str(date.max), MOST_LISTED)
-    dated = queries.select(db, view, kind=NOTE, type=(TASK, AMOUNT), key=keys, order="latest")
+    cards = [each for each in note_search.cards(db, view, "type", (TASK, AMOUNT))[::-1] if each.key in keys]
+    tasks = {each.key for each in cards if each.type == TASK} - {each.key for each in coming}
     amounts = defaultdict(list)
-    for each in dated:
-        for label in Note.of(each).labels if Note.of(each).type == AMOUNT else ():
+    for each in cards:
+        for label in each.labels.splitlines() if each.type == AMOUNT else ():
             amounts[label].append(each.key)
     # Of labels with the very same amounts, the most specific stands for all.
     labels = {tuple(same): label for label, same in reversed(amounts.items())}.values()
@@ -87,7 +88,7 @@ def of(db: sqlite3.Connection, view: View, today: date, keys: set[str]) -> Agend
     return Agenda(
         today,
         [each for each in coming if each.key in keys],
-        [each for each in dated if Note.of(each).type == TASK and each not in coming],
+        queries.select(db, view, key=tasks, order="latest"),
         sorted(totals, key=lambda each: (-each.times, each.label)),
     )
 
@@ -103,8 +104,9 @@ def _totals(label: str, days: Sequence[DayTotal]) -> Iterator[Total]:
             periods.insert(0, Period.of(per, periods[0].first - timedelta(1)))
         bars = {
             f"{period.first:%b %Y}" if per == "month" else f"{period.first.day} {period.first:%b}": sum(
-                each.total for each in own if str(period.first) <= each.day <= str(period.last)
+                each.total for each in own if start <= each.day <= end
             )
             for period in periods
+            for start, end in [(str(period.first), str(period.last))]
         }
         yield Total(label, own[0].unit, times, sum(each.total for each in own), per, bars)

@@ -30,7 +30,7 @@ class Estimate:
     @property
     def offer(self) -> str:
         """Return the sentence that the user is shown before an upload, or "" if there is no backlog."""
-        return f"Stored without Honcho, and not uploaded: {self}." if self.entries else ""
+        return f"Stored here, and not yet uploaded to this workspace: {self}." if self.entries else ""
 
     def __str__(self) -> str:
         entries = counted(self.entries, "entry", "entries")
@@ -38,7 +38,7 @@ class Estimate:
 
 
 def dollars(amount: float) -> str:
-    return f"${amount:,.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
+    return f"${max(amount, 0.0001):.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
 
 
 @dataclass(eq=False)

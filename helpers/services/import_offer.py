@@ -1,9 +1,7 @@
 """The offer to import the host's saved chats. It is made on the first run, and then never again."""
 
 import shutil
-import threading
 import time
-from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -11,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 from ..base.notices import Notices
 from ..base.paths import signature
-from ..base.worker import spawn
 from ..intake.caller import Caller
 from ..notes.steps import Steps
 from ..notes.write_ups import Estimate, Models, WriteUps
@@ -24,7 +21,6 @@ from ..transfer.transfer import Transfer
 
 _KEY = "welcome"
 _OFFERED_FOR = 14 * 86_400
-_SOON = 0.3
 _SCRATCH = "estimating-"
 _ABANDONED_AFTER = 3_600
 
@@ -51,39 +47,21 @@ def offer(store: Store, transfer: Transfer, usr: Path | None, now: float) -> int
     return unknown
 
 
-class Cost:
-    """Works out on a thread what it takes to write up the saved chats, once for the same files."""
+def cost(transfer: Transfer, caller: Caller, models: Models) -> Estimate:
+    """Return what it takes to write up the saved chats, with whatever else is unread. It imports a copy."""
+    source = transfer.source
+    with TemporaryDirectory(prefix=_SCRATCH, dir=transfer.store.folder) as folder:
+        copy = Store(Path(folder), Notices(lambda notice: None), source.isolated_projects)
+        replace(transfer, store=copy).import_saved_chats(caller, lambda fault: None)
+        both = [astuple(_write_ups(store, source).estimate(models)) for store in (copy, transfer.store)]
+    return Estimate(*map(sum, zip(*both, strict=True)))
 
-    def __init__(self, transfer: Transfer) -> None:
-        self._transfer = transfer
-        self._lock = threading.Lock()
-        self._basis: object = None
-        self._saved: Future[Estimate] | None = None
 
-    def estimate(self, caller: Caller, models: Models, *, is_polled: bool) -> Estimate | None:
-        """Return the cost, or None while it is being worked out. A poll takes the outcome that it awaited."""
-        source, writer = self._transfer.source, models(caller.scope)
-        paths = sources.saved_chats(source.usr / "chats") if source.usr else []
-        files = [(path, signature(path)) for path in paths]
-        basis = (files, caller.settings, writer and (writer.name, writer.window))
-        with self._lock:
-            saved = self._saved
-            is_stale = saved and saved.done() and (basis != self._basis or saved.exception())
-            if saved is None or (is_stale and not is_polled):
-                saved = spawn("estimate", lambda: self._of_saved_chats(caller, models))
-                self._basis, self._saved = basis, saved
-        if not wait([saved], _SOON).done:
-            return None
-        # The same click has whatever else is unread written up.
-        stored = _write_ups(self._transfer.store, source).estimate(models)
-        return Estimate(*map(sum, zip(astuple(saved.result()), astuple(stored), strict=True)))
-
-    def _of_saved_chats(self, caller: Caller, models: Models) -> Estimate:
-        transfer, source = self._transfer, self._transfer.source
-        with TemporaryDirectory(prefix=_SCRATCH, dir=transfer.store.folder) as folder:
-            store = Store(Path(folder), Notices(lambda notice: None), source.isolated_projects)
-            replace(transfer, store=store).import_saved_chats(caller, lambda fault: None)
-            return _write_ups(store, source).estimate(models)
+def basis(transfer: Transfer, caller: Caller, models: Models) -> object:
+    """Return a value that changes when the cost may have."""
+    usr, writer = transfer.source.usr, models(caller.scope)
+    files = [(path, signature(path)) for path in (sources.saved_chats(usr / "chats") if usr else [])]
+    return files, caller.settings, writer and (writer.name, writer.window)
 
 
 def remove_leftovers(store: Store) -> None:

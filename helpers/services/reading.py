@@ -63,6 +63,8 @@ class Loaded:
     block: Block
     #: What kept Honcho from answering, if anything did.
     trouble: str = ""
+    #: Whether the block holds something on the topic that was asked for.
+    has_match: bool = False
 
 
 def turn_deadline(caller: Caller) -> float:
@@ -124,7 +126,9 @@ class Reader:
                 trouble = str(refresh.exception())
         found = self._on_topic(caller, topic, 0 if trouble else PATIENCE)
         work = self.work_sections(caller, budget, _BRIEFING_WAIT)
-        return Loaded(self._brief(caller, Extras(found, summary, work), budget), trouble)
+        block = self._brief(caller, Extras(found, summary, work), budget)
+        told = {key for item in block.items for key in (item.entry.key, *item.entry.sources)}
+        return Loaded(block, trouble, any(item.entry.key in told for item in found))
 
     def about(self, caller: Caller) -> dict[str, list[Known]]:
         """The current notes, by subject."""

@@ -1,6 +1,8 @@
 """Checks what a form wants to save, and saves it. Unlike a file's values, bad ones are refused."""
 
 import json
+import os
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +56,25 @@ def review(source: SettingsSource, project: str, profile: str, raw: Mapping[str,
     outcome = source.preview(project, profile, kept)
     if outcome.endpoint == "self-hosted" and not outcome.url:
         errors.setdefault("url", "Self-hosted needs an address.")
+    if (
+        "vault_path" in kept
+        and kept["vault_path"] != before.get("vault_path")
+        and (fault := _folder_fault(outcome.vault_path))
+    ):
+        errors["vault_path"] = fault
     return Review(kept, errors, outcome, inherits=bool(project or profile))
+
+
+def _folder_fault(name: str) -> str:
+    """Return why files cannot be kept in that folder, which is made when it is first needed."""
+    if not (path := Path(os.path.expanduser(name))).is_absolute():
+        return "Must be a full path, such as /a0/usr/vault."
+    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    try:
+        with tempfile.TemporaryFile(dir=nearest):
+            return ""
+    except OSError as error:
+        return f"{nearest} cannot be written ({error.strerror})."
 
 
 def refusal(errors: Mapping[str, str]) -> str:

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..base.model import MESSAGE, Entry, Scope
+from ..base.model import MESSAGE, TITLE, USER, Entry, Scope
 from . import index
 from .index import PARTITION_MASK
 from .queries import COLUMNS, from_row
@@ -115,6 +115,28 @@ def of_chat(db: sqlite3.Connection, view: View, chat: str, after: int, size: int
     ).fetchall()
     following = Cursor(row=rows[size - 1]["id"]) if len(rows) > size else None
     return Page([Listed(from_row(row)) for row in rows[:size]], following)
+
+
+def title(db: sqlite3.Connection, view: View, chat: str) -> str:
+    """Return what a chat was called where it was imported from, or else the start of its first request."""
+    texts = "SELECT substr(text, 1, 200) FROM entries AS e INDEXED BY entries_by_chat WHERE chat = :chat"
+    found = db.execute(
+        f"SELECT coalesce(({texts} AND {view.sql} AND kind = '{TITLE}' ORDER BY id DESC),"
+        f" ({texts} AND {view.sql} AND kind = '{MESSAGE}' AND role = '{USER}' ORDER BY id), '')",
+        view.parameters | {"chat": chat},
+    )
+    return str(found.fetchone()[0])
+
+
+def subjects(db: sqlite3.Connection, view: View) -> dict[str, list[str]]:
+    """Return the keys of the live notes by subject: those of the view's project or, without one, all."""
+    rows = db.execute(
+        "SELECT trim(subject), keys FROM (SELECT page, key, max(passage), json_group_array(key) AS keys"
+        f" FROM note_cards AS e WHERE {view.scope_sql} AND :view_project IN ('', project) GROUP BY page)"
+        " CROSS JOIN entries USING (key) ORDER BY page",
+        view.parameters,
+    )
+    return {name: json.loads(keys) for name, keys in rows}
 
 
 def is_searchable(words: str) -> bool:

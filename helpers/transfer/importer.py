@@ -22,9 +22,9 @@ from .sources import Source
 from .unpacking import OTHER_FILES, Unpacker
 
 
-def store_paths(run: Run, paths: Sequence[Path], name: str = "") -> None:
+def store_paths(run: Run, paths: Sequence[Path], names: Mapping[Path, str]) -> None:
     with Unpacker(run) as unpacker:
-        files = _formats_of(unpacker.find(paths, name), run)
+        files = _formats_of(unpacker.find(paths, names), run)
         run.store.fold()
         # Exports first, as they say what was forgotten and what was private.
         for source in (source for source, found in files.items() if found is table.EXPORT):

@@ -118,7 +118,9 @@ class Tally:
     @property
     def taken(self) -> str:
         """Return the summary of a sync."""
-        return self._summary("Took in", {}) if self.has_news else "Nothing new has come from other machines."
+        if self.has_news:
+            return self._summary("Took in", {})
+        return "Nothing could be taken in." if self.faults else "Nothing new has come from other machines."
 
     def __str__(self) -> str:
         extras = {"already stored": self.known, "left out": self.left_out, "bad": self.faults}

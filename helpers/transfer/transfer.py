@@ -5,7 +5,7 @@ rest goes on; `watch` is given the progress. What stops the whole work is raised
 """
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -84,17 +84,17 @@ class Transfer:
         report: Report,
         watch: Watch = unwatched,
         *,
-        name: str = "",
+        names: Mapping[Path, str] = {},
         day_first: bool | None = None,
         dry_run: bool = False,
     ) -> Tally:
-        """Import files and folders. `name` is what faults call an upload.
+        """Import files and folders. `names` says what uploaded files are called.
 
         Saved chats and exports name their people, and the rest is the caller's.
         """
         with self._importing(caller, report, watch, dry_run) as run:
-            run.day_first, run.files = day_first, intake.clean(caller, name or _listed(paths))
-            importer.store_paths(run, paths, name)
+            run.day_first, run.files = day_first, intake.clean(caller, _listed(paths, names))
+            importer.store_paths(run, paths, names)
         return run.tally
 
     def imports(self) -> list[Import]:
@@ -161,9 +161,9 @@ class Transfer:
             self.wake()
 
 
-def _listed(paths: Sequence[Path]) -> str:
+def _listed(paths: Sequence[Path], given: Mapping[Path, str]) -> str:
     """Return what the list of imports calls these files. Agent Zero's chats all have one name."""
-    names = list(dict.fromkeys(path.absolute().name for path in paths))
+    names = list(dict.fromkeys(given.get(path) or path.absolute().name for path in paths))
     return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (
         len(names) > _MOST_NAMED
     )

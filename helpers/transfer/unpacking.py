@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -42,10 +42,11 @@ class Unpacker(ExitStack):
         self._archives: set[str] = set()
         self._manifests: dict[str, list[str]] = {}
 
-    def find(self, paths: Iterable[Path], name: str = "") -> list[Source]:
-        """Return the files that `paths` stand for. `name` is what an uploaded file is to be called."""
+    def find(self, paths: Iterable[Path], names: Mapping[Path, str]) -> list[Source]:
+        """Return the files that `paths` stand for. `names` says what uploaded files are called."""
         found: list[Source] = []
         for path in paths:
+            name = names.get(path, "")
             with self._run.reporting(name or str(path)):
                 files = self._in_folder(path) if path.is_dir() else [path]
                 if not files:

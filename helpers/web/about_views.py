@@ -1,7 +1,5 @@
 """The Memory tab: a person's notes as pages by subject, and the ways to steer them."""
 
-from collections.abc import Sequence
-
 from flask import Response
 
 from ..notes import about
@@ -9,39 +7,43 @@ from ..notes.about import YOU, Known
 from ..notes.notes import TYPES
 from . import reads
 from .page_request import PageRequest
-from .reads import PAGE
+
+# A page has up to nine headings.
+_UNDER_A_HEADING = 10
 
 
 def memory(request: PageRequest, said: str = "", subject: str = "") -> Response:
     """Show a subject's page. The person's own also has everything that is coming up, open or added up."""
-    pages, edits = _pages(request), request.memory.edits
-    subject = subject or request.field("subject")
-    subject = next((each for each in pages if each.casefold() == subject.casefold()), YOU)
-    page = pages.get(subject, [])
+    memory, caller = request.memory, request.caller
+    subjects = reads.subjects(memory, caller)
+    subject = _named(subjects, subject or request.field("subject"))
+    page = reads.notes(memory, caller, subjects[subject])
+    counted = subjects.values() if subject == YOU else [subjects[subject]]
     return request.page(
         "memory",
-        profile=reads.profile(request.memory, request.caller),
+        profile=reads.profile(memory, caller),
         trouble=None,
         types=TYPES,
         said=said,
         subject=subject,
         is_own=subject == YOU,
-        names=about.names_of(page),
-        subjects={YOU: 0} | {name: len(each) for name, each in pages.items()},
+        names=about.names_of(page) if subject != YOU else (),
+        subjects={name: len(keys) for name, keys in subjects.items()},
         parts_of_page={
-            heading: _part(request, subject, heading, known, 0)
+            heading: _part(request, subject, heading, known)
             for heading, known in about.under_headings(page).items()
         },
-        agenda=request.memory.reader.agenda(request.caller, pages.values() if subject == YOU else [page]),
+        agenda=reads.agenda_of(memory, caller, set().union(*counted)),
         subject_of=about.subject_of,
-        waiting=[(each, about.author_of(each.note)) for each in edits.waiting(request.caller)],
+        waiting=[(each, about.author_of(each.note)) for each in memory.edits.waiting(caller)],
     )
 
 
 def more_notes(request: PageRequest) -> Response:
     subject, heading = request.field("subject"), request.field("heading")
-    known = about.under_headings(_pages(request).get(subject, [])).get(heading, [])
-    return request.part("notes", page=_part(request, subject, heading, known, request.number("skip")))
+    keys = reads.subjects(request.memory, request.caller).get(subject, [])
+    known = about.under_headings(reads.notes(request.memory, request.caller, keys)).get(heading, [])
+    return request.part("notes", page=_part(request, subject, heading, known))
 
 
 def add_note(request: PageRequest) -> Response:
@@ -68,37 +70,24 @@ def act_in_chat(request: PageRequest) -> Response:
 
 def history(request: PageRequest) -> Response:
     """List the changes of a subject's notes or, on the person's own page, of all."""
-    subject, start = request.field("subject") or YOU, request.number("skip")
-    found = [
-        each
+    subject = request.field("subject") or YOU
+    found = (
+        (each.note.key, each)
         for each in request.memory.edits.changes(request.caller)
-        if subject.casefold() in (YOU.casefold(), about.subject_of(each.note).casefold())
-        and request.caller.scope.project in ("", each.note.scope.project)
-    ]
-    more = _more(request, "history", found, start, subject=subject)
-    return request.part("history", found=found[start : start + PAGE], more=more)
+        if request.caller.scope.project in ("", each.note.scope.project)
+        and (subject == YOU or subject.casefold() == about.subject_of(each.note).casefold())
+    )
+    return request.part("history", **request.portion("history", found, subject=subject))
 
 
 def _act(request: PageRequest) -> str:
     return request.memory.edits.act(request.caller, request.field("action"), request.field("key"))
 
 
-def _pages(request: PageRequest) -> dict[str, list[Known]]:
-    project = request.caller.scope.project
-    pages = {
-        subject: [known for known in page if project in ("", known.note.scope.project)]
-        for subject, page in request.memory.about(request.caller).items()
-    }
-    return {subject: page for subject, page in pages.items() if page}
+def _named(subjects: dict[str, list[str]], name: str) -> str:
+    return next((each for each in subjects if each.casefold() == name.casefold()), YOU)
 
 
-def _part(request: PageRequest, subject: str, heading: str, known: Sequence[Known], start: int) -> object:
-    more = _more(request, "notes", known, start, subject=subject, heading=heading)
-    return {"found": known[start : start + PAGE], "more": more}
-
-
-def _more(request: PageRequest, view: str, every: Sequence[object], start: int, **fields: str) -> object:
-    scope = {name: request.field(name) for name in ("person", "project")}
-    return (
-        {"view": view, "fields": {**scope, **fields, "skip": start + PAGE}} if every[start + PAGE :] else None
-    )
+def _part(request: PageRequest, subject: str, heading: str, known: list[Known]) -> dict[str, object]:
+    found = ((each.note.key, each) for each in known)
+    return request.portion("notes", found, _UNDER_A_HEADING, subject=subject, heading=heading)

@@ -4,13 +4,15 @@ import threading
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
-from ..base.errors import BadInput
+from ..base.errors import BadInput, Problem
 from ..base.text import digest
 from ..base.worker import spawn
 from ..honcho_helper import Memory
 from ..remote.backlog import CHANGED, Estimate
-from ..store import backlog, counts
+from ..store import backlog
+from . import reads
 from .jobs import in_words
+from .slow import Slow
 
 _WAIT = 0.3
 
@@ -28,68 +30,50 @@ class UploadStatus:
     failure: str = ""
 
 
-@dataclass(slots=True)
-class _Count:
-    #: The state of the store and the settings when it was counted.
-    basis: object
-    outcome: Future[Estimate]
-    is_shown: bool = False
-
-    @property
-    def quote(self) -> str:
-        """Return a name that is the same for all counts with the same figures and workspaces."""
-        return digest(repr(self.outcome.result()), length=16)
-
-
 class Upload:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._store = memory.store
         self._lock = threading.Lock()
-        self._count: _Count | None = None
-        #: The rows of the outbox that the latest upload has made.
+        self._count = Slow[Estimate](memory.store)
+        #: The quote of the latest upload, and the rows of the outbox that it has made.
+        self._quoted = ""
         self._queueing: Future[range] | None = None
 
     def status(self) -> UploadStatus:
         """Return how the upload stands, with hardly a wait. A count that is out of date is never shown."""
-        with self._lock:
-            queueing = self._queueing
-            if queueing and not wait([queueing], _WAIT).done:
-                return UploadStatus(is_queueing=True)
-            count = self._count
-            if count is None or (count.outcome.done() and count.is_shown and self._is_outdated(count)):
-                count = self._count = _Count(self._basis(), spawn("count", self._memory.backlog.estimate))
-                # A small backlog is counted at once. A page that keeps asking does not wait for a large one.
-                wait([count.outcome], _WAIT)
-        if not count.outcome.done():
+        if (queueing := self._queueing) and not wait([queueing], _WAIT).done:
+            return UploadStatus(is_queueing=True)
+        try:
+            estimate = self._count.get(self._memory.backlog.estimate, basis=reads.stamp(self._memory))
+        except Problem as problem:
+            return UploadStatus(failure=str(problem))
+        if estimate is None:
             return UploadStatus(is_counting=True)
-        # A busy chat would otherwise keep it counting for ever.
-        count.is_shown = True
-        if error := count.outcome.exception():
-            return UploadStatus(failure=in_words(error))
         failure = in_words(queueing.exception()) if queueing else ""
         rows = queueing.result() if queueing and not failure else range(0)
         with self._store.reading() as db:
             waiting = backlog.count_waiting(db, rows)
-        estimate = count.outcome.result()
         if estimate.entries and not (waiting or failure):
             self._queueing, rows = None, range(0)
-        return UploadStatus(False, False, estimate, count.quote, len(rows), len(rows) - waiting, failure)
+        return UploadStatus(False, False, estimate, _quote(estimate), len(rows), len(rows) - waiting, failure)
 
     def stop(self) -> None:
         with self._lock:
-            queueing, self._queueing, self._count = self._queueing, None, None
+            queueing, self._queueing = self._queueing, None
             if queueing and not queueing.exception():
                 with self._store.writing() as db:
                     backlog.unqueue(db, queueing.result())
+            self._count.clear()
 
     def begin(self, quote: str) -> None:
+        """Queue what was counted under that quote. A second click on the same offer changes nothing."""
         with self._lock:
-            count = self._count
-            if count is None or not count.outcome.done() or count.outcome.exception() or count.quote != quote:
+            if (shown := self._count.latest()) and quote == _quote(shown):
+                self._count.clear()
+                self._quoted, self._queueing = quote, spawn("backlog", lambda: self._queue(shown))
+            elif not (self._queueing and quote == self._quoted):
                 raise BadInput(CHANGED)
-            self._count = None
-            self._queueing = spawn("backlog", lambda: self._queue(count.outcome.result()))
 
     def _queue(self, shown: Estimate) -> range:
         with self._store.reading() as db:
@@ -101,11 +85,7 @@ class Upload:
         finally:
             self._memory.tick()
 
-    def _is_outdated(self, count: _Count) -> bool:
-        return count.outcome.exception() is not None or count.basis != self._basis()
 
-    def _basis(self) -> object:
-        source = self._memory.settings
-        with self._store.reading() as db:
-            stored = counts.last_change(db)
-        return stored, self._store.epoch(), [source.get(project) for project in ("", *source.projects())]
+def _quote(estimate: Estimate) -> str:
+    """Return a name that is the same for all counts with the same figures and workspaces."""
+    return digest(repr(estimate), length=16)

@@ -1,10 +1,12 @@
 """The views that show, edit, pin and forget one entry, in its place in a list."""
 
+from collections.abc import Callable
+
 from flask import Response
 
 from ..base import kinds
 from ..base.errors import BadInput
-from ..base.model import MESSAGE, NOTE, OWNER, Entry
+from ..base.model import MESSAGE, OWNER, Entry
 from ..intake.caller import Caller
 from ..notes.about import subject_of
 from ..notes.notes import TYPES
@@ -56,12 +58,15 @@ def pin(request: PageRequest) -> Response:
 def ask_to_forget(request: PageRequest) -> Response:
     """Say what would go, and delete nothing."""
     what = request.field("what")
-    plan = None if what == "conclusion" else _plan(request)
-    count = len(plan.keys) if plan else 1
+    if what == "person":
+        plan = request.background.forgetting.get(_planning(request), request.caller.scope)
+    else:
+        plan = None if what == "conclusion" else _planning(request)()
     fields = {
         name: request.field(name)
         for name in ("what", "key", "chat", "person", "project", "conclusion", "subject")
     }
+    count = len(plan.keys) if plan else 1
     return request.part(
         "forget", what=what, count=count, plan=plan, fields=fields, scope=request.caller.scope
     )
@@ -75,7 +80,8 @@ def forget(request: PageRequest) -> Response:
         return request.part(
             "forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.", gone=()
         )
-    plan = _plan(request)
+    plan = _planning(request)()
+    request.background.forgetting.clear()
     if request.field("listed"):
         # What was unticked stays, and so does what has been found since the list was shown.
         ticked = set(request.http.form.getlist("take"))
@@ -84,7 +90,8 @@ def forget(request: PageRequest) -> Response:
     return request.part("forgotten", outcome=str(request.memory.forget(plan)), gone=gone)
 
 
-def _plan(request: PageRequest) -> Plan:
+def _planning(request: PageRequest) -> Callable[[], Plan]:
+    """Return what works out the plan, which may outlive the request."""
     match request.field("what"):
         case "entry" | "echoes" as kind:
             target = Target(kind, request.field("key"))
@@ -99,11 +106,13 @@ def _plan(request: PageRequest) -> Plan:
     caller = request.caller if target.kind == "match" else _owner(request)
     # Also when it is confirmed, as only what was listed and ticked goes then.
     is_previewed = request.field("confirmed") != "yes" or bool(request.field("listed"))
-    plan = request.memory.forgetting.plan(
-        caller, target, seen_as=request.caller.scope, is_previewed=is_previewed
-    )
-    if not plan.keys:
-        raise BadInput("There is nothing to forget: that is no longer in memory.")
+    forgetting, scope = request.memory.forgetting, request.caller.scope
+
+    def plan() -> Plan:
+        if not (found := forgetting.plan(caller, target, seen_as=scope, is_previewed=is_previewed)).keys:
+            raise BadInput("There is nothing to forget: that is no longer in memory.")
+        return found
+
     return plan
 
 
@@ -116,6 +125,5 @@ def _entry(request: PageRequest) -> Entry:
 
 
 def _card(request: PageRequest, entry: Entry, length: int = 0, echoes: Plan | None = None) -> Response:
-    every = request.memory.about(request.caller).values() if entry.kind == NOTE else ()
-    known = next((each for found in every for each in found if each.note.key == entry.key), None)
+    known = next(iter(reads.notes(request.memory, request.caller, [entry.key])), None)
     return request.part("entry", listed=Listed(entry), length=length, echoes=echoes, known=known)

@@ -3,16 +3,15 @@
 import secrets
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..base.errors import BadInput, Problem
 from ..base.worker import spawn
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
-from ..notes.about import Known
 from ..transfer.run import Progress, Report, Stopped, Tally, Watch
 
 CHECKING, REMOVING = "Checking", "Removing"
@@ -26,9 +25,11 @@ class Pending:
     """An import that has not begun."""
 
     title: str
-    #: One of the imports of `Transfer`, short of its report and its watch.
+    #: One of the imports of `Transfer`, short of its caller, its report and its watch.
     work: Callable[..., Tally]
     caller: Caller
+    #: It goes to the person and the project that are picked when it is confirmed.
+    follows_pickers: bool = False
     #: Deletes the upload, which is not redacted.
     discard: Callable[[], None] = lambda: None
     id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -45,8 +46,9 @@ class Job:
     doing: str = "Importing"
     #: For a check: the import itself, which waits for the user's word.
     pending: Pending | None = None
-    #: What it learned about the user, or in words what else came of it.
-    learned: Sequence[Known] = ()
+    #: For an import: whose it is.
+    caller: Caller | None = None
+    #: What came of a job that imports nothing.
     said: str = ""
     outcome: Future[Tally] = field(default_factory=Future)
 
@@ -105,9 +107,9 @@ class Jobs:
     def check(self, pending: Pending) -> None:
         """Find out what the import would store. It then waits for `confirm`."""
         job = Job(pending.title, doing=CHECKING, pending=pending)
-        wait([self.start(job, partial(pending.work, dry_run=True)).outcome], _SOON)
+        wait([self.start(job, partial(pending.work, pending.caller, dry_run=True)).outcome], _SOON)
 
-    def confirm(self, name: str) -> None:
+    def confirm(self, name: str, picked: Caller) -> None:
         """Begin the import that was checked under this id."""
         with self._lock:
             checked = self.latest
@@ -116,21 +118,20 @@ class Jobs:
                     "Nothing was imported: that check is no longer the latest. Check the file again."
                 )
             pending, checked.pending = checked.pending, None
-        self.begin(pending)
+        self.begin(replace(pending, caller=picked) if pending.follows_pickers else pending)
 
     def begin(self, pending: Pending, then: Callable[[], object] = lambda: None) -> None:
         """Begin an import. `then` is called once it has stored everything."""
-        job = Job(pending.title)
+        job = Job(pending.title, caller=pending.caller)
 
         def work(report: Report, watch: Watch) -> Tally:
             try:
-                tally = pending.work(report, watch)
+                tally = pending.work(pending.caller, report, watch)
             finally:
                 pending.discard()
             if tally.number:
                 job.doing = "Reading for notes"
                 self._memory.indexing.read_all(watch)
-                job.learned = self._memory.transfer.learned(pending.caller, tally.number)
             then()
             return tally
 

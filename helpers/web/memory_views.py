@@ -2,7 +2,7 @@
 
 import json
 from concurrent.futures import wait
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from datetime import date, timedelta
 
 from flask import Response
@@ -44,7 +44,7 @@ def results(request: PageRequest) -> Response:
 
 def chat(request: PageRequest) -> Response:
     name = request.field("chat")
-    title, page = reads.chat(
+    page = reads.chat(
         request.memory, request.caller, name, _cursor(request).row if request.field("after") else 0
     )
     return request.part(
@@ -52,9 +52,7 @@ def chat(request: PageRequest) -> Response:
         found=page.found,
         words="",
         more=_more(request, "chat", page.following, chat=name),
-        chat=name,
-        title=title,
-        scope=request.caller.scope,
+        scope=replace(request.caller.scope, chat=name),
     )
 
 
@@ -125,14 +123,8 @@ def _is_everyone(request: PageRequest) -> bool:
     return request.field("person") == EVERYONE
 
 
-def _more(
-    request: PageRequest, view: str, following: Cursor | None, **fields: str
-) -> dict[str, object] | None:
-    """What asks for the next page: the same question, whatever is typed into the filters meanwhile."""
-    if following is None:
-        return None
-    scope = {name: request.field(name) for name in ("person", "project")}
-    return {"view": view, "fields": {**scope, **fields, "after": json.dumps(astuple(following))}}
+def _more(request: PageRequest, view: str, following: Cursor | None, **fields: str) -> object:
+    return following and request.more(view, after=json.dumps(astuple(following)), **fields)
 
 
 def _cursor(request: PageRequest) -> Cursor:

@@ -1,5 +1,6 @@
 """The views of the overview. All its figures are one fragment, so that they cannot contradict each other."""
 
+import time
 from concurrent.futures import wait
 from functools import partial
 
@@ -8,14 +9,16 @@ from markupsafe import Markup
 
 from ..base.model import OWNER
 from ..base.text import digest
+from ..notes.scheduling import Standing
 from ..notes.write_ups import Estimate
+from ..remote import probe
 from ..services import import_offer
 from . import reads
 from .jobs import Pending
 from .page_request import PageRequest
 from .rendering import installed
 
-_JUST_LOOKED = 5.0
+_FRESH = 2
 _SOON = 0.5
 
 
@@ -26,12 +29,10 @@ def start(request: PageRequest) -> Response:
 
 def overview(request: PageRequest, *, is_awaited: bool = False) -> Response:
     memory = request.memory
-    memory.upkeep.check_for_changes(_JUST_LOOKED)
     return request.page(
         "overview",
         is_awaited=is_awaited,
         unknown_chats=memory.offered_chats(),
-        is_empty=not any(reads.totals(memory).kinds.values()),
         job=request.background.jobs.latest,
         owner=memory.settings.get(),
         flow=Markup(_flow(request, may_ask=False)),
@@ -69,29 +70,41 @@ def upload_backlog(request: PageRequest) -> Response:
 def write_up(request: PageRequest) -> Response:
     """Offer to write up the old chats, with the cost, or show how far that has come."""
     memory, wish = request.memory, request.field("wish")
-    jobs, caller = request.background.jobs, request.caller
+    background, caller = request.background, request.caller
 
     def begin() -> None:
         memory.scheduler.ask_for_all()
         memory.tick()
+        background.write_ups.clear()
+
+    def unread() -> tuple[Standing, Estimate]:
+        standing = memory.scheduler.standing(memory.settings.get())
+        return standing, memory.scheduler.estimate() if standing.has_offer else Estimate()
 
     if wish == "cost":
-        is_polled = bool(request.field("polled"))
-        cost = request.background.cost.estimate(caller, memory.scheduler.models, is_polled=is_polled)
+        asked = memory.transfer, caller, memory.scheduler.models
+        cost = background.saved_chats.get(
+            partial(import_offer.cost, *asked), basis=import_offer.basis(*asked)
+        )
         return request.part("welcome", estimate=cost)
     if wish == "import":
-        work = partial(memory.transfer.import_saved_chats, caller)
-        jobs.begin(Pending("Agent Zero's saved chats", work, caller), then=begin)
+        background.jobs.begin(
+            Pending("Agent Zero's saved chats", memory.transfer.import_saved_chats, caller), then=begin
+        )
         return overview(request, is_awaited=True)
     if wish == "begin":
         begin()
     elif wish == "stop":
         memory.scheduler.cancel()
-    job = jobs.latest if request.field("polled") else None
+        background.write_ups.clear()
+    job = background.jobs.latest if request.field("polled") else None
     # Read first, so that an import which ends now is never taken for a finished write-up.
-    is_importing = job and job.is_running
-    standing = memory.scheduler.standing(memory.settings.get())
-    estimate = memory.scheduler.estimate() if standing.has_offer else Estimate()
+    is_importing = bool(job and job.is_running)
+    found = background.write_ups.get(unread, is_importing)
+    # A running write-up's card stays while the next figures are worked out.
+    if (latest := background.write_ups.latest(is_importing)) and latest[0].is_asked_for:
+        found = latest
+    standing, estimate = found or (None, None)
     return request.part(
         "write-up",
         job=job,
@@ -104,15 +117,18 @@ def write_up(request: PageRequest) -> Response:
 
 def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
     memory, background, owner = request.memory, request.background, request.memory.settings.get()
-    verdict = background.connection.verdict(owner, may_ask=may_ask)
-    upload, found = background.upload.status(), memory.reporter.flow()
+    place, connection = (owner.address, owner.workspace, owner.api_key), background.connection
+    if owner.address and may_ask:
+        connection.get(partial(probe.check, *place), place, time.monotonic() // _FRESH)
+    found, totals = memory.reporter.flow(), reads.totals(memory)
     html = request.part(
         "flow",
         owner=owner,
-        verdict=verdict,
-        upload=upload,
+        verdict=connection.latest(place) if owner.address else None,
+        upload=background.upload.status(),
+        is_empty=not (any(totals.kinds.values()) or memory.offered_chats()),
         flow=found,
-        totals=reads.totals(memory),
+        totals=totals,
         job=background.jobs.latest,
         refused=reads.in_view(memory, request.caller_in(OWNER, ""), [each.id for each in found.set_aside]),
     ).get_data(as_text=True)

@@ -1,23 +1,28 @@
 """One request from a page, with whose memory it is about and the ways to answer it."""
 
+from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import PurePath
 
 from flask import Request, Response
 
 from ..base.errors import BadInput
-from ..base.model import OWNER
+from ..base.model import OWNER, Scope
 from ..base.text import storable
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..intake.origins import Origin
+from ..store import listing
 from . import reads
 from .polling import Background, background
 from .rendering import render
 
 #: In place of a person, in a search.
 EVERYONE = "*"
+_JUST_LOOKED = 5.0
 
 
 @dataclass
@@ -53,12 +58,38 @@ class PageRequest:
 
     def part(self, template: str, **values: object) -> Response:
         """Render a fragment. It reaches a view with `to(NAME)`, and puts no stored value in an address."""
-        path = self.http.path
-        html = render(f"dashboard/{template}.html", to=lambda view: f"{path}?view={view}", **values)
-        return Response(html, mimetype="text/html")
+        path, store = self.http.path, self.memory.store
+        with ExitStack() as stack:
+            db = cache(lambda: stack.enter_context(store.reading()))
+
+            @cache
+            def title_of(scope: Scope) -> str:
+                return listing.title(db(), store.view(scope), scope.chat) or scope.chat
+
+            values |= {"to": lambda view: f"{path}?view={view}", "title_of": title_of}
+            return Response(render(f"dashboard/{template}.html", **values), mimetype="text/html")
+
+    def portion(
+        self, view: str, every: Iterable[tuple[str, object]], first: int = reads.PAGE, **fields: str
+    ) -> dict[str, object]:
+        """Return the next of a list's keyed items, and what asks for more.
+
+        The page names those that it shows, so none is skipped or doubled when the list changes meanwhile.
+        """
+        shown = self.field("shown").split()
+        known, size = set(shown), reads.PAGE if shown else first
+        coming = list(islice((each for each in every if each[0] not in known), size + 1))
+        found = dict(coming[:size])
+        more = self.more(view, shown=" ".join([*shown, *found]), **fields)
+        return {"found": list(found.values()), "more": more if coming[size:] else None}
+
+    def more(self, view: str, **fields: str) -> dict[str, object]:
+        """Return what asks for the next page: the same question, whatever is picked meanwhile."""
+        return {"view": view, "fields": {name: self.field(name) for name in ("person", "project")} | fields}
 
     def page(self, tab: str, **values: object) -> Response:
         """Render a tab's whole page, under the row of tabs."""
+        self.memory.upkeep.check_for_changes(_JUST_LOOKED)
         scope = self.caller.scope
         places = reads.places(self.memory)
         return self.part(

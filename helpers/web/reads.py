@@ -1,16 +1,19 @@
 """What the dashboard reads from the store. The owner may look at any person or project, one at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from sqlite3 import Connection
 
 from ..base import kinds
 from ..base.model import OWNER, Entry
-from ..base.text import one_line
-from ..entries import outlines
+from ..base.text import day, one_line
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
+from ..notes import about
+from ..notes.about import YOU, Known
+from ..recall import agenda
 from ..remote.profiles import Profile
 from ..store import counts, forgotten, listing, queries
 from ..store.errors import StoreError
@@ -79,11 +82,36 @@ def projects_with(memory: Memory, caller: Caller, kind: str) -> list[str]:
         )
 
 
-def chat(memory: Memory, caller: Caller, name: str, after: int = 0) -> tuple[str, Page]:
-    """Return a stored chat's title, and a page of its messages."""
-    view = memory.store.view(caller.scope)
+def chat(memory: Memory, caller: Caller, name: str, after: int = 0) -> Page:
     with _current(memory) as db:
-        return outlines.title_of(db, view, name), listing.of_chat(db, view, name, after, PAGE)
+        return listing.of_chat(db, memory.store.view(caller.scope), name, after, PAGE)
+
+
+def subjects(memory: Memory, caller: Caller) -> dict[str, list[str]]:
+    """Return the keys of the picked project's notes by subject, the person's own first."""
+    memory.reader.catch_up(_WAIT)
+    with memory.store.reading() as db:
+        found = listing.subjects(db, memory.store.view(caller.scope))
+    own = [key for name in list(found) if name.casefold() in ("", YOU.casefold()) for key in found.pop(name)]
+    return {YOU: own} | found
+
+
+def notes(memory: Memory, caller: Caller, keys: Collection[str]) -> list[Known]:
+    with memory.store.reading() as db:
+        return about.page(db, memory.store.view(caller.scope), keys)
+
+
+def agenda_of(memory: Memory, caller: Caller, keys: set[str]) -> agenda.Agenda:
+    with memory.store.reading() as db:
+        return agenda.of(db, memory.store.view(caller.scope), date.fromisoformat(day(memory.clock())), keys)
+
+
+def stamp(memory: Memory) -> object:
+    """Return a value that changes when an entry is stored, queued or forgotten, and with the settings."""
+    source = memory.settings
+    with memory.store.reading() as db:
+        stored = counts.last_change(db)
+    return stored, memory.epoch(), [source.get(project) for project in ("", *source.projects())]
 
 
 def entry(memory: Memory, caller: Caller, key: str) -> Entry:

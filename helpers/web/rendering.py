@@ -1,10 +1,13 @@
 """Renders the pages' templates. The filters return plain text, and every value is escaped."""
 
+import os
 import re
+from contextlib import suppress
 from datetime import datetime
-from importlib.util import find_spec
+from importlib.util import cache_from_source, find_spec
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from ..base import kinds
 from ..base.model import OWNER
@@ -61,9 +64,17 @@ def marked(text: str, words: str) -> list[tuple[str, bool]]:
     ]
 
 
+class _Compiled(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        """Keep a compiled template as Python keeps a module: only where the folder can be written."""
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 # Our own environment: the host's application is never configured or extended.
 _TEMPLATES = Environment(
     loader=FileSystemLoader(PLUGIN_DIR / "webui" / "templates"),
+    bytecode_cache=_Compiled(os.path.dirname(cache_from_source(__file__))),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -13,7 +13,9 @@ from werkzeug.datastructures import FileStorage
 
 from ..base.errors import BadInput, Problem
 from ..base.model import OWNER
+from ..intake.caller import Caller
 from ..services.takeover import Takeover
+from ..transfer.run import Report, Tally, Watch
 from ..transfer.times import ORDERS
 from .jobs import Job, Pending
 from .page_request import PageRequest
@@ -54,7 +56,7 @@ def check(request: PageRequest) -> Response:
 
 
 def confirm(request: PageRequest) -> Response:
-    request.background.jobs.confirm(request.field("check"))
+    request.background.jobs.confirm(request.field("check"), request.caller)
     return job(request)
 
 
@@ -95,34 +97,49 @@ def _jobs(request: PageRequest) -> dict[str, object]:
     memory, latest = request.memory, request.background.jobs.latest
     is_running = bool(latest and latest.is_running)
     imports = [] if is_running else memory.transfer.imports()
-    return {"job": latest, "is_running": is_running, "imports": imports, "snapshots": memory.backups.listed()}
+    # Read each time, since the notes are corrected and written up after the import.
+    number = latest.tally.number if latest and latest.tally else 0
+    return {
+        "job": latest,
+        "is_running": is_running,
+        "learned": memory.transfer.learned(latest.caller, number)
+        if number and latest and latest.caller
+        else [],
+        "imports": imports,
+        "snapshots": memory.backups.listed(),
+    }
 
 
 def _chosen(request: PageRequest, cleaning: ExitStack) -> Pending:
     """Return the import that the form describes."""
     transfer, caller, what = request.memory.transfer, request.caller, request.field("what")
     if what == "saved":
-        return Pending("Agent Zero's saved chats", partial(transfer.import_saved_chats, caller), caller)
+        return Pending("Agent Zero's saved chats", transfer.import_saved_chats, caller)
     if what == "builtin":
-        return Pending(
-            "Agent Zero's built-in memory", partial(transfer.import_builtin_memory, caller), caller
-        )
-    upload = request.http.files.get("file")
+        return Pending("Agent Zero's built-in memory", transfer.import_builtin_memory, caller)
+    uploads = [each for each in request.http.files.getlist("file") if each.filename]
     if what == "paste" and request.field("text").strip():
-        upload = FileStorage(io.BytesIO(request.field("text").encode()), "memories.txt")
-    if upload is None or not (name := upload.filename):
+        uploads = [FileStorage(io.BytesIO(request.field("text").encode()), "memories.txt")]
+    if not uploads:
         raise BadInput("Paste the list first." if what == "paste" else "Choose a file to import.")
-    # Not in the data folder: the file is not redacted yet.
+    # Not in the data folder: the files are not redacted yet.
     folder = tempfile.TemporaryDirectory(prefix="honcho-memory-")
     cleaning.callback(folder.cleanup)
-    try:
-        upload.save(path := Path(folder.name, "upload"))
-    except OSError as error:
-        raise Problem(f"Nothing was imported: {name} could not be put down ({error.strerror}).") from None
-    work = partial(
-        transfer.import_paths, caller, [path], name=name, day_first=ORDERS.get(request.field("date-order"))
-    )
-    return Pending("The pasted list" if what == "paste" else name, work, caller, folder.cleanup)
+    names = {Path(folder.name, str(at)): str(each.filename) for at, each in enumerate(uploads)}
+    for (path, name), upload in zip(names.items(), uploads, strict=True):
+        try:
+            upload.save(path)
+        except OSError as error:
+            raise Problem(f"Nothing was imported: {name} could not be saved ({error.strerror}).") from None
+    day_first = ORDERS.get(request.field("date-order"))
+
+    def work(to: Caller, report: Report, watch: Watch, dry_run: bool = False) -> Tally:
+        return transfer.import_paths(
+            to, list(names), report, watch, names=names, day_first=day_first, dry_run=dry_run
+        )
+
+    title = "The pasted list" if what == "paste" else ", ".join(names.values())
+    return Pending(title, work, caller, follows_pickers=True, discard=folder.cleanup)
 
 
 def export(request: PageRequest) -> Response:

@@ -6,11 +6,12 @@ from flask import Response
 
 from ..base.handoff import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES
 from ..base.model import HANDOFF, LESSON
+from ..base.text import storable
 from ..intake.caller import Caller
-from ..work.handoffs import Change, Step
-from ..work.lesson_rating import CATEGORIES, best_first
+from ..work.handoffs import Change, Handoff, Step
+from ..work.lesson_rating import CATEGORIES, Lesson, best_first
 from .page_request import PageRequest
-from .reads import PAGE, projects_with
+from .reads import projects_with
 
 
 def lessons(request: PageRequest, said: str = "") -> Response:
@@ -90,7 +91,7 @@ def edit_handoff(request: PageRequest) -> Response:
 
 
 def save_handoff(request: PageRequest) -> Response:
-    work, field = request.memory.work, request.field
+    work, field, form = request.memory.work, request.field, request.http.form
     before = work.handoff(request.caller, field("key"))
 
     def changed(name: str) -> str:
@@ -102,9 +103,15 @@ def save_handoff(request: PageRequest) -> Response:
         changed("status"),
         # A phase that is named stops following the activity.
         "" if field("phase") == before.phase else changed("phase"),
-        (Step(field("outcome") if field("outcome") in OUTCOMES else "", field("tried")),),
+        (Step(_outcome(field("outcome")), field("tried")),),
         changed("checkpoint"),
         None if field("next") == field("shown-next") else tuple(field("next").splitlines()),
+        corrections={
+            old: Step(_outcome(outcome), storable(new))
+            for old, new, outcome in zip(
+                *map(form.getlist, ("shown-part", "part", "part-outcome")), strict=False
+            )
+        },
     )
     after = work.update_handoff(request.caller, before.id, change, is_correction=True)
     return request.part("handoff", handoff=after)
@@ -122,6 +129,10 @@ def resume_handoff(request: PageRequest) -> Response:
     )
 
 
+def _outcome(text: str) -> str:
+    return text if text in OUTCOMES else ""
+
+
 def _callers(request: PageRequest, kind: str) -> list[Caller]:
     """Return a caller for the picked project or, with none picked, for every project in view."""
     scope = request.caller.scope
@@ -129,12 +140,10 @@ def _callers(request: PageRequest, kind: str) -> list[Caller]:
     return [request.caller, *(request.caller_in(scope.person, project) for project in projects if project)]
 
 
-def _list(request: PageRequest, view: str, found: Sequence[object], **values: object) -> Response:
-    """Return the page with the first of what was found or, when it is scrolled, only the next rows."""
-    start = request.number("skip")
-    fields = {name: request.field(name) for name in ("person", "project", "archived")}
-    more = {"view": view, "fields": {**fields, "skip": start + PAGE}} if len(found) > start + PAGE else None
-    values |= {"found": found[start : start + PAGE], "more": more, "listing": view}
-    if request.field("skip"):
-        return request.part("more-work", **values)
-    return request.page(view, archived=bool(fields["archived"]), **values)
+def _list(request: PageRequest, view: str, found: Sequence[Lesson | Handoff], **values: object) -> Response:
+    """Return the page with the first of what was found or, for “Show more”, only the next rows."""
+    archived = request.field("archived")
+    values |= request.portion(view, ((each.entry.key, each) for each in found), archived=archived)
+    if request.field("shown"):
+        return request.part("more-work", listing=view, **values)
+    return request.page(view, listing=view, archived=bool(archived), **values)

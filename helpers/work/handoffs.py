@@ -7,6 +7,7 @@ time of the last activity that moved the phase), and goal (the chat whose goal i
 
 import re
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ..base import kinds
@@ -50,6 +51,8 @@ class Change:
     files: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     by_agent: bool = field(default=False, compare=False)
+    #: What an attempt, a file or a note is to read, by its present words. Without words it goes.
+    corrections: Mapping[str, Step] = field(default_factory=dict, hash=False)
 
     def parts(self) -> list[Part]:
         return [
@@ -230,13 +233,18 @@ def _changed(tx: Transaction, old: Handoff, change: Change) -> Row:
 
 def _merged(tx: Transaction, old: list[Part], change: Change, chat: str) -> list[Part]:
     """Return the parts after the change. One that is merely repeated keeps its chat and its author."""
+    before, old = (
+        old,
+        [part for each in old if (part := _corrected(tx, each, change.corrections.get(each.text)))],
+    )
+    corrected = set(old) - set(before)
     known = {(part.field, part.text): part for part in old}
     new = [
         known.get((part.field, text)) or Part(part.field, text, chat, change.by_agent)
         for part in change.parts()
         if (text := tx.clean(part.text))
     ]
-    if any(len(part.text) > _LONGEST_PART for part in new):
+    if any(len(part.text) > _LONGEST_PART for part in (*new, *corrected)):
         raise BadInput(f"Nothing was saved: each part of a handoff has at most {_LONGEST_PART:,} characters.")
     replaced = {"title", "checkpoint"} & {part.field for part in new}
     replaced |= set() if change.next_steps is None else {"next"}
@@ -248,3 +256,12 @@ def _merged(tx: Transaction, old: list[Part], change: Change, chat: str) -> list
     # A repeated attempt moves to the end, so that the order still tells how things stand.
     kept = [part for part in old if not (part.field in replaced or (part.field in ATTEMPTS and part in new))]
     return list(dict.fromkeys(kept + new))
+
+
+def _corrected(tx: Transaction, part: Part, step: Step | None) -> Part | None:
+    if step is None or part.field not in (*ATTEMPTS, "file", "note"):
+        return part
+    name, text = step.outcome or "tried" if part.field in ATTEMPTS else part.field, tx.clean(step.text)
+    if (name, text) == (part.field, part.text):
+        return part
+    return Part(name, text, part.chat) if text else None

@@ -232,7 +232,7 @@ def test_search_filters_pages_and_leads_to_the_chat(rig, page, visit):
 
     page.get_by_label("Project").select_option("garden")
     expect(board.texts).to_have_text(["Done, and a heron watched"])
-    board.press("chat beans")
+    board.press("chat “Plant the beans”")
     expect(board.texts).to_have_text(["Plant the beans", "Done, and a heron watched"])
     expect(page.get_by_text("Open in Agent Zero").first).to_be_hidden()
     board.press("Forget this chat")
@@ -254,6 +254,7 @@ def test_lessons(rig, page, visit):
     board.add("Ports - staging uses 5432")
     lesson = board.item("staging uses")
     expect(lesson.get_by_role("img", name="0 of 5 stars")).to_be_visible()
+    board.add("Ports - staging uses 5432")
     board.press("Edit", lesson)
     page.get_by_label("Text").fill("Ports - staging uses 6543")
     board.press("Save")
@@ -315,6 +316,10 @@ def test_the_settings_form_refuses_then_saves(rig, page, visit):
     board = visit("preview")
     board.press("Settings")
     settings = SettingsPage(page).ready()
+    page.get_by_label("Search the settings").fill("private")
+    expect(page.locator(".field-title >> visible=true")).to_contain_text(["Remember my chats", "Also redact"])
+    expect(settings.control("url")).to_be_hidden()
+    page.get_by_label("Search the settings").fill("")
     settings.set(context_tokens="lots")
     expect(settings.note("context_tokens")).to_contain_text("Must be a whole number")
     settings.press("Save")
@@ -335,7 +340,7 @@ def test_stored_markup_does_nothing(rig, page, visit):
     rig.say(markup, '"><i>')
     board = visit("search")
     expect(board.texts).to_have_text([markup])
-    board.press('chat "><i>')
+    page.locator(".hm-chat").click()
     board.shows("as it is remembered")
     board.press("Edit")
     expect(page.get_by_label("Text")).to_have_value(markup)
@@ -412,3 +417,36 @@ def test_keeping_an_import_removes_nothing(rig, page, visit, tmp_path):
     board.press("Undo")
     board.press("Yes, remove")
     board.shows("Removed 1 entry.")
+
+
+def test_back_returns_to_the_place_and_escape_and_keep_stay_in_the_dashboard(rig, page, visit):
+    rig.say("The staging database is on port 6543", "db")
+    rig.say("Understood, the staging database is on port 6543.", "db", "assistant")
+    for number in range(30):
+        rig.say(f"heron {number}", "birds")
+    board = visit("search")
+    board.press("Show more")
+    link = board.item("Understood").locator(".hm-chat")
+    link.click()
+    board.press("← Back")
+    expect(link).to_be_focused()
+    expect(link).to_be_in_viewport()
+
+    entry = board.root.locator(".hm-item").last
+    board.press("Edit", entry)
+    page.get_by_text("This changes what is remembered").click()
+    page.keyboard.press("Escape")
+    board.press("Edit", entry)
+    page.get_by_label("Text").fill("The staging database is on port 6655")
+    board.press("Save")
+    board.press("Keep")
+    expect(entry.get_by_role("button", name="Edit")).to_be_focused()
+
+
+def test_on_a_phone_the_result_of_an_import_is_in_view(rig, page, visit):
+    page.set_viewport_size({"width": 360, "height": 560})
+    board = visit("transfer")
+    page.get_by_label("File to import").set_input_files({"name": "a.png", "mimeType": "", "buffer": b"\0\1"})
+    page.get_by_role("button", name="Check file").evaluate("button => button.scrollIntoView()")
+    board.press("Check file")
+    expect(page.locator("#hm-job .hm-message")).to_be_in_viewport()

@@ -18,7 +18,7 @@ def shown(result):
         ("/remember", "Say what to remember"),
         ("/honcho-status", "Endpoint: embedded"),
         ("/honcho-setup", "settings"),
-        ("/honcho-sync", "Nothing is waiting"),
+        ("/honcho-sync", "Honcho is not in use"),
         ("/honcho-sync sideways", "Use /honcho-sync"),
         ("/honcho-session", "chat-c1 (strategy chat)"),
         ("/private", "This chat is private"),
@@ -51,7 +51,7 @@ def test_setup_opens_the_settings_in_the_browser(host):
 def test_the_welcome_screen_touches_no_other_chat(host):
     other = host.chat()
 
-    assert "chat first" in shown(host.command("/private on"))
+    assert "Start a private chat" in shown(host.command("/private on"))
     assert "Endpoint" in shown(host.command("/honcho-status"))
     assert (other.log.items, other.data) == ([], {})
 
@@ -161,7 +161,7 @@ def test_the_backlog_is_uploaded_only_after_its_cost_was_shown(host, honcho):
     host.stored()
     host.connect(honcho)
 
-    assert "2 entries, 5 tokens, about $0.0000" in chat.command("/honcho-sync confirm").answer
+    assert "2 entries, 5 tokens, about $0.0001" in chat.command("/honcho-sync confirm").answer
     assert honcho.texts("chat-c1") == []
     chat.command("/honcho-sync confirm")
 
@@ -261,3 +261,15 @@ def test_a_deleted_chat_is_forgotten_only_if_the_settings_say_so(host):
 
     assert eventually(lambda: len(host.stored()) == 2)
     assert host.stored()[0][2] == "kept"
+
+
+def test_setup_in_a_project_opens_that_projects_settings(host):
+    assert host.chat(project="garden").command("/honcho-setup").effects[1]["project_name"] == "garden"
+
+
+def test_load_memory_says_what_it_found(host):
+    host.command("/remember I drink oolong")
+    assert "with what matches “oolong”" in host.chat().command("/load-memory oolong").answer
+    assert "but nothing matches “kayaks”" in host.chat().command("/load-memory kayaks").answer
+    host.configure(context_tokens=0)
+    assert "is 0 in the settings" in host.chat().command("/load-memory").answer

@@ -276,7 +276,9 @@ def test_nothing_is_imported_while_saving_is_off(rig, write, setting):
 def test_an_upload_is_known_by_its_content_and_called_by_its_name(rig, write):
     faults = []
     paths = [write(PLAIN + "{", "tmp81")]
-    tally = rig.memory.transfer.import_paths(rig.caller(""), paths, faults.append, name="mine.txt")
+    tally = rig.memory.transfer.import_paths(
+        rig.caller(""), paths, faults.append, names={paths[0]: "mine.txt"}
+    )
     assert (tally.added, faults[0].split(": ")[0]) == (2, "mine.txt:3")
 
 

@@ -30,7 +30,11 @@ class Dashboard:
         """Check an import, agree to it if it is offered, and return the job's card once it has ended."""
         self("import-check", **fields)
         for check in self.values(self._ended_job(), "check"):
-            self("import-confirm", check=check)
+            self(
+                "import-confirm",
+                check=check,
+                **{name: fields.get(name, "") for name in ("person", "project")},
+            )
         return self._ended_job()
 
     def _ended_job(self):

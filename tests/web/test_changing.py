@@ -10,7 +10,7 @@ import pytest
 
 from honcho_memory.helpers.transfer.run import Progress, Tally
 from honcho_memory.helpers.transfer.transfer import Transfer
-from honcho_memory.helpers.web import backlog_upload, reads
+from honcho_memory.helpers.web import reads, slow
 from honcho_memory.helpers.web.jobs import Job
 from honcho_memory.helpers.web.polling import background
 from honcho_memory.helpers.work.handoffs import Change
@@ -184,7 +184,7 @@ def test_only_the_request_that_starts_a_count_waits_for_it(rig, ask, honcho, mon
     rig.connect(honcho)
     may_end, estimate = threading.Event(), rig.memory.backlog.estimate
     monkeypatch.setattr(rig.memory.backlog, "estimate", lambda: may_end.wait(60) and estimate())
-    waits = mocker.spy(backlog_upload, "wait")
+    waits = mocker.spy(slow, "wait")
 
     assert all(background(rig.memory).upload.status().is_counting for _ in range(3))
     assert waits.call_count == 1

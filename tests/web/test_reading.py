@@ -140,7 +140,8 @@ def test_chats_notes_and_work_are_paged(rig, ask):
     assert everything("chat", chat="c1") == [f"line {number}" for number in range(30)]
     assert everything("memory") == [f"note {number}" for number in (0, *range(29, 0, -1))]
     assert [len(page) for page in ask.every_page("lessons")] == [25, 5]
-    assert [len(ask.values(ask("handoffs", skip=skip), "key")) for skip in (0, 25)] == [25, 5]
+    [shown] = ask.values(ask("handoffs"), "shown")
+    assert [len(shown.split()), len(ask.values(ask("handoffs", shown=shown), "key"))] == [25, 5]
 
 
 def test_honchos_profile_comes_as_a_fragment_and_is_searched(rig, ask, honcho):
@@ -253,7 +254,7 @@ def test_a_bad_filter_is_explained(ask, fields, why):
 
 @pytest.mark.parametrize("junk", ["", "\0", "-1", "٣" * 400])
 def test_no_view_fails_on_junk(ask, junk):
-    names = ("key", "what", "chat", "text", "skip", "quote", "kind", "words", "type", "category", "person")
+    names = ("key", "what", "chat", "text", "shown", "quote", "kind", "words", "type", "category", "person")
     for view in routes.DASHBOARD.keys() - {"pull"}:
         assert ask.post(view, **dict.fromkeys(names, junk)).status_code in (200, 400), view
 

@@ -176,3 +176,19 @@ def test_a_project_starts_from_what_the_older_plugin_had_for_it(files, ask):
 
     assert ('value="shopkeeper"' in page, 'value="ada"' in page) == (True, False)
     assert page.count("From the older Honcho plugin.") == 1
+
+
+def test_a_vault_folder_that_cannot_be_written_is_refused_at_its_field(ask, tmp_path):
+    def errors(path):
+        return ask("settings-check", vault_path=str(path)).json["errors"]
+
+    (tmp_path / "file").touch()
+    assert "cannot be written" in errors(tmp_path / "file" / "vault")["vault_path"]
+    assert "full path" in errors("vault")["vault_path"]
+    assert errors(tmp_path / "new" / "vault") == {}
+    assert not (tmp_path / "new").exists()
+
+
+def test_the_global_switch_says_that_it_isolates_every_project(ask):
+    assert "Isolate every project" in ask("settings").text
+    assert "Isolated project" in ask("settings", _project="garden").text

@@ -28,9 +28,12 @@ def load(request: Request) -> Answer:
         chats.update(context, loaded=True)
         return Answer("Memory is already loaded in this chat. /reload-memory fetches it afresh.")
     loaded = _install(context, caller, topic, fresh=False)
+    if not (budget := caller.settings.context_tokens):
+        return Answer("Nothing was loaded: “How much a new chat is told” is 0 in the settings.")
     if not loaded.block.items:
-        return Answer("There is nothing to load yet: memory is empty.", closing=_trouble(loaded))
-    about = f", with what matches “{topic}”" if topic else ""
+        why = f"memory has nothing for this chat that fits into {counted(budget, 'token')}"
+        return Answer(f"There is nothing to load yet: {why}.", closing=_trouble(loaded))
+    about = f", {'with what' if loaded.has_match else 'but nothing'} matches “{topic}”" if topic else ""
     return Answer(f"Memory loaded{about}: {_size(loaded)}.", _lines(loaded.block.text), _trouble(loaded))
 
 

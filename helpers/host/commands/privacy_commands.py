@@ -20,7 +20,9 @@ _USAGE = "Use /forget with some words, or with: entry ID, chat, person telegram:
 
 
 def private(request: Request) -> Answer:
-    context, wish = request.chat(), request.arguments.lower()
+    if request.context is None:
+        raise BadInput("There is no chat yet. Press “Start a private chat” under the message box.")
+    context, wish = request.context, request.arguments.lower()
     if wish not in ("", "on", "off"):
         raise BadInput("Use /private on, /private off, or /private alone to switch over.")
     return _switch(context, wish == "on" if wish else not chats.state(context).get("private"), request.caller)
@@ -32,7 +34,7 @@ def _switch(context: Any, on: bool, caller: Caller) -> Answer:
     turns.begin(context, None)
     if not on:
         if not caller.settings.save_messages:
-            return Answer("This chat stays private, as Save messages is off in the settings.")
+            return Answer("This chat stays private, as “Remember my chats” is off in the settings.")
         return Answer("This chat is no longer private. What was said in private stays out of memory.")
     stored = "What it stored before could not be counted just now; /forget chat removes it."
     with suppress(StoreError):

@@ -13,6 +13,7 @@ from .requests import Answer, Request
 
 _OFFERED = "_honcho_backlog_offered"
 _PATIENCE = 4.0
+_NOT_IN_USE = "Honcho is not in use. See /honcho-setup."
 
 
 def status(request: Request) -> Answer:
@@ -38,12 +39,12 @@ def setup(request: Request) -> Answer:
     if not request.in_browser:
         # The host answers "requires the WebUI" to any effect that it cannot carry out.
         return Answer(f"The settings are in the browser, under Plugins, {TITLE}, or at /honcho-setup there.")
-    scope = request.caller.scope
-    effect = {"type": "open_plugin_config", "plugin": PLUGIN_NAME}
-    has_own = scope.project and memory().settings.get(scope.project) != memory().settings.get()
-    return Answer(
-        "Opening the settings.", effects=(effect | ({"project_name": scope.project} if has_own else {}),)
+    project = request.caller.scope.project
+    effect = {"type": "open_plugin_config", "plugin": PLUGIN_NAME} | (
+        {"project_name": project} if project else {}
     )
+    which = f" of the project {project}. For all projects, choose Global at their top" if project else ""
+    return Answer(f"Opening the settings{which}.", effects=(effect,))
 
 
 def sync(request: Request) -> Answer:
@@ -55,6 +56,11 @@ def sync(request: Request) -> Answer:
     memory().retry(set_aside=wish == "retry", move=wish == "move", rewrite=rest)
     waiting = memory().reporter.counts().waiting
     told = f"Trying Honcho now, with {waiting:,} waiting." if waiting else "Nothing is waiting for Honcho."
+    source = memory().settings
+    if not (
+        request.caller.settings.address or any(source.get(each).address for each in ("", *source.projects()))
+    ):
+        told = _NOT_IN_USE
     return Answer(told, tuple(memory().reporter.held()), _take_in())
 
 
@@ -78,7 +84,7 @@ def _backlog(request: Request, *, is_confirmed: bool) -> Answer:
     estimate = memory().backlog.estimate()
     if not estimate.entries:
         is_in_use = request.caller.settings.address
-        return Answer("There is no backlog." if is_in_use else "Honcho is not in use. See /honcho-setup.")
+        return Answer("There is no backlog." if is_in_use else _NOT_IN_USE)
     chats.memo(context)[_OFFERED] = estimate
     return Answer(estimate.offer, closing="Type /honcho-sync confirm to upload that.")
 
