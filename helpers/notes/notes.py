@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import regex
+
 from ..base import kinds
 from ..base.data import get_text, with_data
 from ..base.errors import BadInput
@@ -31,7 +33,7 @@ from ..store.errors import StoreError
 from ..store.scope import View
 from ..store.search import Search
 from ..store.store import Store, add
-from ..store.terms import WEAK, every_word, holding, terms
+from ..store.terms import WEAK, every_word, fold, holding, terms
 from . import days, wordings
 from .note import AMOUNT, QUOTE, Note
 from .note import TYPES as TYPES
@@ -46,6 +48,8 @@ PLAIN = "plain"
 _MOST_IN_A_RUN = 3
 _MOST_SOURCES = 50
 _MOST_RELATED = 30
+# These are no punctuation: C++ is not C#, $5 is not €5, and -5 is not 5.
+_SIGNS = regex.compile(r"[\p{Sm}\p{Sc}%]|(?<=\w)#|(?<!\w)-(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +168,7 @@ def put_noticed(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None
 
 def twin_of(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
     """Return the live note that says the same already."""
-    return _twin(note, related(db, view, note.text))
+    return _twin(note, stored.worded(db, view, note.text))
 
 
 def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[Entry], bool]) -> None:
@@ -201,13 +205,12 @@ def related(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
 
 
 def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replaces: str) -> Saved:
-    known = queries.select(db, view, kind=NOTE, order="latest")
-    twin = _twin(note, known)
+    twin = twin_of(db, view, note)
     if _is_rationed(caller) and not twin:
-        own = [old for old in known if (old.companion, old.scope.chat) == (note.companion, note.scope.chat)]
+        own = queries.select(db, view, kind=NOTE, companion=note.companion, chat=note.scope.chat)
         if sum(old.time >= caller.scheduled_since for old in own) >= _MOST_IN_A_RUN:
             raise BadInput(f"Nothing was saved: a scheduled run saves at most {_MOST_IN_A_RUN} notes.")
-    old = _named([other for other in known if other != twin], replaces) if replaces.strip() else None
+    old = _named(db, view, replaces, twin) if replaces.strip() else None
     if is_agents(note):
         return _put_agents(db, view, caller, note, twin, old)
     if old:
@@ -249,8 +252,9 @@ def _archive(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
 
 
 def _twin(note: Entry, others: list[Entry]) -> Entry | None:
-    words = wording(note.text)
-    return next((other for other in others if wording(other.text) == words and _covers(other, note)), None)
+    words, signs = wording(note.text), _SIGNS.findall(note.text)
+    same = (other for other in others if (wording(other.text), _SIGNS.findall(other.text)) == (words, signs))
+    return next((other for other in same if _covers(other, note)), None)
 
 
 def _is_drawn_twice(note: Entry, other: Entry) -> bool:
@@ -277,32 +281,40 @@ def _covers(old: Entry, note: Entry) -> bool:
 
 def was_replaced(db: sqlite3.Connection, view: View, note: Entry) -> bool:
     """Return whether these very words of the user's were replaced or ended after they were said."""
-    words = wording(note.text)
 
-    def is_later(old: Note, when: float | None) -> bool:
-        return (when is None or when > note.time) if old.replaced_by else old.ended > day(note.time)
+    def is_later(old: Note) -> bool:
+        successors = queries.by_keys(db, [old.replaced_by])
+        return (
+            all(new.time > note.time for new in successors) if old.replaced_by else old.ended > day(note.time)
+        )
 
     return type_of(note) != AMOUNT and any(
-        wording(old.text) == words and not is_agents(old) and is_later(Note.of(old), when)
-        for old, when in stored.replaced(db, view)
+        not is_agents(old) and is_later(Note.of(old)) for old in _archived_as(db, view, note.text)
     )
 
 
 def _was_withdrawn(db: sqlite3.Connection, view: View, note: Entry) -> bool:
     """Return whether these very words were ever replaced, rejected or edited away."""
-    words = wording(note.text)
-    is_archived = any(wording(old.text) == words for old, _ in stored.replaced(db, view))
-    return is_archived or forgotten.has(db, forgotten.statement_mark(note))
+    return bool(_archived_as(db, view, note.text)) or forgotten.has(db, forgotten.statement_mark(note))
+
+
+def _archived_as(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
+    words = every_word(text)
+    longest = max(words, key=len, default="")
+    return stored.passing(
+        db, view, lambda old: longest in fold(old) and every_word(old) == words, archived=True
+    )
 
 
 def _is_rationed(caller: Caller) -> bool:
     return bool(caller.companion and caller.scheduled_since)
 
 
-def _named(notes: list[Entry], name: str) -> Entry:
-    words, holds = wording(name), holding(name)
-    exact = [note for note in notes if name.strip() == note.key or words == wording(note.text)]
-    found = exact or [note for note in notes if holds(note.text)]
+def _named(db: sqlite3.Connection, view: View, name: str, besides: Entry | None) -> Entry:
+    exact = queries.select(db, view, kind=NOTE, key=name.strip()) or stored.worded(db, view, name)
+    found = [note for note in exact if note != besides] or [
+        note for note in stored.passing(db, view, holding(name), archived=False) if note != besides
+    ]
     if len(found) == 1:
         return found[0]
     if not found:

@@ -7,11 +7,17 @@ import sqlite3
 
 from ..base.data import get_text, get_texts
 from ..base.model import NOTE, Entry
+from ..base.text import digest
 from .queries import COLUMNS, from_row
-from .terms import WEAK, terms
+from .terms import WEAK, every_word, terms
 
 # An imported note can be a whole document, whose start says what it is about.
 _LONGEST = 10_000
+
+
+def wording_term(text: str) -> str:
+    """Return the term that texts share if they differ only in case and punctuation. No word gives it."""
+    return "=" + digest(*every_word(text), length=16)
 
 
 def add(db: sqlite3.Connection, passage: int, note: Entry) -> None:
@@ -32,7 +38,7 @@ def add(db: sqlite3.Connection, passage: int, note: Entry) -> None:
         "INSERT INTO note_terms VALUES (?, ?, ?, ?)",
         (
             (term, passage, term in cues, shares.get(term, 0))
-            for term in cues.union(terms(note.text[:_LONGEST]))
+            for term in cues.union(terms(note.text[:_LONGEST]), [wording_term(note.text)])
         ),
     )
 

@@ -1,19 +1,32 @@
-"""Reads notes by what their data says."""
+"""Finds notes by their wording."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from ..base.model import NOTE, Entry
-from .queries import COLUMNS, from_row
+from . import queries
+from .note_index import wording_term
 from .scope import View
 
 
-def replaced(db: sqlite3.Connection, view: View) -> Iterator[tuple[Entry, float | None]]:
-    """Yield each archived note, with the time of the note that took its place if that is still stored."""
+def worded(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
+    """Return the live notes that differ from the text only in case and punctuation, the latest first."""
     rows = db.execute(
-        f"SELECT {COLUMNS}, n.time AS since FROM entries AS e INDEXED BY archived_entries"
-        " LEFT JOIN links ON (entry, field) = (e.id, 'replaced_by') LEFT JOIN entries AS n ON n.key = target"
-        f" WHERE {view.sql} AND e.kind = :kind AND e.archived",
-        view.parameters | {"kind": NOTE},
+        "SELECT key FROM note_terms CROSS JOIN note_cards USING (passage) WHERE term = ?",
+        (wording_term(text),),
     )
-    return ((from_row(row), row["since"]) for row in rows)
+    return queries.select(db, view, key=[key for (key,) in rows], order="latest")
+
+
+def passing(
+    db: sqlite3.Connection, view: View, test: Callable[[str], bool], *, archived: bool
+) -> list[Entry]:
+    """Return the live or the archived notes whose text passes a test, the latest first."""
+    index, state = ("archived_entries", "archived") if archived else ("notes_by_subject", "NOT archived")
+    rows = db.execute(
+        f"SELECT key, text FROM entries AS e INDEXED BY {index}"
+        f" WHERE {view.sql} AND kind = '{NOTE}' AND {state}",
+        view.parameters,
+    )
+    keys = [key for key, text in rows if test(text)]
+    return queries.select(db, view, key=keys, archived=archived, order="latest")

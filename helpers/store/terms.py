@@ -29,6 +29,7 @@ _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_DENSE}]]"
 _DENSE_RUN = rf"{_HAN}+|[{_KATAKANA}]+|\p{{Hiragana}}+|\p{{Hangul}}+|[{_SOUTH_EAST}]+"
 _WORD = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+)")
 _NAME = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+(?:[-_.@]{_LETTER}+){{0,12}})")
+_ASCII_RUN = re.compile("[a-z0-9]+")
 _ASCII_WORD = re.compile(r"(?<![a-z0-9])[a-z0-9]{2,20}(?![a-z0-9])")
 _SEAM = regex.compile(r"[-_.@]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L}{2})(?=\d+$)")
 _BETWEEN_DIGITS = regex.compile(r"(?<=\d)[-_.@](?=\d)")
@@ -57,6 +58,8 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Return the folded content words, in order. A script without spaces gives overlapping pieces."""
+    if text.isascii():
+        return [word for word in every_word(text) if word not in STOP_WORDS]
     found: list[str] = []
     for run, word in _WORD.findall(fold(text)):
         if run:
@@ -68,6 +71,8 @@ def words(text: str) -> list[str]:
 
 def every_word(text: str) -> list[str]:
     """Return the folded words, none dropped. A run in a script without spaces counts as one."""
+    if text.isascii():
+        return _ASCII_RUN.findall(text.lower())
     return [run or word for run, word in _WORD.findall(fold(text))]
 
 
@@ -76,11 +81,11 @@ def holding(text: str) -> Callable[[str], bool]:
     found = set(_WORD.findall(fold(text)))
     needles = [run or word for run, word in found]
     # Only words in scripts with spaces have edges.
-    edged = [regex.compile(rf"(?V1)(?<!{_LETTER}){word}(?!{_LETTER})") for _, word in found if word]
+    edged = {word for _, word in found if word}
 
     def holds(other: str) -> bool:
         other = fold(other)
-        return bool(found) and all(n in other for n in needles) and all(e.search(other) for e in edged)
+        return bool(found) and all(n in other for n in needles) and edged.issubset(every_word(other))
 
     return holds
 

@@ -22,8 +22,8 @@ def about(request: Request) -> Answer:
     if (verb, rest) == ("review", ""):
         return _review(request)
     if verb == "history":
-        holds = holding(rest) if rest else bool
-        lines = [str(each) for each in memory().edits.changes(request.caller) if holds(str(each))]
+        holds = holding(rest)
+        lines = [each for each in memory().edits.changes(request.caller) if not rest or holds(str(each))]
         closing = "/about undo ID takes a note back, and /about restore ID brings an earlier one back."
         return (
             Answer("The latest changes:", _some(lines), closing) if lines else Answer("Nothing has changed.")
@@ -41,8 +41,8 @@ def _pages(request: Request) -> Answer:
     found = pages.matching(every, words) if words else {pages.YOU: every.get(pages.YOU, [])}
     if not (every and found):
         return Answer("No note has those words." if words else "Nothing is noted about you yet.")
-    groups = {
-        heading if subject == pages.YOU else f"{subject}: {heading}": list(map(str, known))
+    groups: dict[str, Sequence[object]] = {
+        heading if subject == pages.YOU else f"{subject}: {heading}": known
         for subject, page in found.items()
         for heading, known in pages.under_headings(page).items()
     }
@@ -56,9 +56,9 @@ def _pages(request: Request) -> Answer:
     return Answer("What memory has noted:", closing="\n\n".join(closing), groups=listed)
 
 
-def _some(lines: Sequence[str]) -> tuple[str, ...]:
+def _some(lines: Sequence[object]) -> tuple[str, ...]:
     more = len(lines) - _MOST_LISTED
-    return (*lines[:_MOST_LISTED], *([f"and {more:,} more; add words to find them"] if more > 0 else []))
+    return (*map(str, lines[:_MOST_LISTED]), *[f"and {more:,} more; add words to find them"] * (more > 0))
 
 
 def _review(request: Request) -> Answer:
