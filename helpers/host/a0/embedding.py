@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -77,8 +78,23 @@ class _HostEmbedder:
             self._model = models.get_embedding_model(
                 chosen.provider, chosen.name, model_config=chosen, **chosen.build_kwargs()
             )
+        if self._is_in_process:
+            _use_one_core()
         vectors: Sequence[Sequence[float]] = self._model.embed_documents(list(texts))
         return vectors
+
+
+def _use_one_core() -> None:
+    """Keep torch to one core, on this thread alone. More wait for each other whenever a chat takes one."""
+    # Its first call on a thread sets that thread's limit, and would undo ours.
+    importlib.import_module("torch").get_num_threads()
+    _thread_pools().limit(limits=1, user_api="openmp")
+
+
+@cache
+def _thread_pools() -> Any:
+    # It comes with sentence-transformers, through scikit-learn.
+    return importlib.import_module("threadpoolctl").ThreadpoolController()
 
 
 class HostEmbedders:
