@@ -4,8 +4,10 @@ import sqlite3
 
 import pytest
 
-from honcho_memory.helpers.base.model import NOTE, USER, Entry, Scope
+from honcho_memory.helpers.base.model import MESSAGE, NOTE, USER, Entry, Scope
+from honcho_memory.helpers.notes import batches, write_ups
 from honcho_memory.helpers.store import entries
+from support.writing import Model, lines
 
 
 @pytest.fixture
@@ -64,3 +66,32 @@ def test_a_repeat_differs_only_in_case_and_punctuation(rig, first, second, is_re
     rig.memory.remember(rig.caller(), first)
 
     assert rig.memory.remember(rig.caller(), second).is_repeat == is_repeat
+
+
+@pytest.mark.parametrize("chat_length", [4, 10_000])
+def test_a_write_up_of_a_long_backlog_does_not_list_all_of_it(rig, steps, monkeypatch, chat_length):
+    monkeypatch.setattr(batches, "MOST_MESSAGES", 60)
+    monkeypatch.setattr(write_ups, "_LISTED_AHEAD", 240)
+
+    def third_write_up(numbers):
+        said = ((n, f"I moved box {n} to the attic.", Scope(chat=str(n // chat_length))) for n in numbers)
+        add(rig, (Entry(f"said{n}", MESSAGE, text, n, scope, USER) for n, text, scope in said))
+        writing = rig.memory.write_ups.write_all(Model(window=4_000).writer)
+        assert next(writing)
+        assert next(writing).messages
+        return steps(lambda: next(writing))
+
+    assert third_write_up(range(400)) * 1.5 > third_write_up(range(400, 4_000))
+
+
+def test_a_backlog_is_read_whole_and_in_order_beyond_the_messages_that_are_listed_ahead(rig, monkeypatch):
+    monkeypatch.setattr(batches, "MOST_MESSAGES", 10)
+    monkeypatch.setattr(write_ups, "_LISTED_AHEAD", 30)
+    said = ((n, f"I moved box {n} to the attic.", Scope(chat=str(n // 25))) for n in range(100))
+    add(rig, (Entry(f"said{n}", MESSAGE, text, n, scope, USER) for n, text, scope in said))
+    model = Model(window=4_000)
+
+    list(rig.memory.write_ups.write_all(model.writer))
+
+    read = [line["user"] for request in model.asked for line in lines(request) if "message" in line]
+    assert read == [f"I moved box {n} to the attic." for n in range(100)]

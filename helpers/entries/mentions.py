@@ -35,7 +35,7 @@ _ALSO = {
     "wohne": "|leb(?:e|st|t|en)|gezogen|wohnort",
 }
 _TOLD = re.compile(
-    r"(?:(?:what|all|everything|anything|that) )+(?:i|we|you)(?:'ve| have)?"
+    r"(?:(?:what|all|everything|anything|that) ){1,5}(?:i|we|you)(?:'ve| have)?"
     r" (?:said|told you|mentioned|know) about ",
     re.IGNORECASE,
 )
@@ -184,7 +184,7 @@ def without(text: str, gone: Collection[str]) -> str:
             end = sentence[-1] if parts[-1] in gone and sentence[-1] in ".!" else ""
             kept.append(gap + "".join(left[1:]) + end)
     rest = "".join(kept).strip()
-    return rest if telling(rest) else ""
+    return rest if telling(rest[:1_000]) or telling(rest) else ""
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import count
 
 from ..base import tokens
@@ -32,6 +32,8 @@ Day = Sequence[Message]
 #: Returns the turns of some messages by the key of their last message, each cut to so many characters.
 Turns = Callable[[Sequence[Entry], int], Mapping[str, Turn]]
 
+#: More messages than a batch has room for. No more are loaded at once, however long a chat's day is.
+MOST_MESSAGES = 2_000
 # Characters of an answer: any, one that a short reply may refer to, and a stretch's last.
 _ANSWER, _REFERRED_TO, _LAST_ANSWER = 240, 600, 900
 _SHORT_REPLY = 120
@@ -177,8 +179,9 @@ def by_day(unread: Iterable[Message]) -> list[Day]:
     """
     days: dict[tuple[Scope, str, bool], list[Message]] = {}
     latest: dict[Scope, str] = {}
+    chat_of = cache(partial(replace, profile=""))
     for message in unread:
-        chat = replace(message.scope, profile="")
+        chat = chat_of(message.scope)
         if message.role == USER or chat not in latest:
             latest[chat] = day(message.time)
         days.setdefault((chat, latest[chat], message.is_document), []).append(message)
@@ -191,7 +194,9 @@ def batches(
     """Yield the chats' days in batches. A day is split only if it exceeds one."""
     taken: list[Stretch] = []
     used = 0
-    for unread in filter(None, days):
+    for unread in (
+        each[at : at + MOST_MESSAGES] for each in days for at in range(0, len(each), MOST_MESSAGES)
+    ):
         # A short transaction for each day, as writers wait for it.
         with store.reading() as db:
             messages = sorted(queries.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from ..base import completions
 from ..base.errors import Problem
@@ -19,7 +20,7 @@ from ..settings.source import SettingsSource
 from ..store import queries, state, written
 from ..store.store import Store
 from .batches import Day
-from .write_ups import DROPPED, WEAKNESS, Estimate, Models, WriteUps, WrittenUp
+from .write_ups import DROPPED, WEAKNESS, Estimate, Models, WriteUps, WrittenUp, chats_and_files
 
 JOB = "write-up"
 IN_HOST = "Agent Zero writes up these chats with its utility model. Type /write-up there for the old ones."
@@ -47,8 +48,9 @@ class Standing:
     #: Today's calls that nobody asked for, and the most allowed; 0 when write-ups are off.
     calls: int = 0
     cap: int = 0
-    #: The unread chats, and how many of them are read only if the user asks.
+    #: The unread chats and files, how many of them are files, and how many are read only if the user asks.
     waiting: int = 0
+    files: int = 0
     old: int = 0
     is_asked_for: bool = False
     #: Messages that the model failed on, and changes that failed the checks.
@@ -62,6 +64,10 @@ class Standing:
         """Whether there is something that is read only if the user asks."""
         return bool(self.old or self.refused) and not self.is_asked_for
 
+    @property
+    def what(self) -> str:
+        return chats_and_files(self.waiting - self.files, self.files)
+
     def __str__(self) -> str:
         old = (
             ", and are being read"
@@ -70,7 +76,7 @@ class Standing:
         )
         parts = [
             f"{self.calls:,} of {self.cap:,} calls today" if self.cap else "off",
-            self.waiting and f"{counted(self.waiting, 'chat waits', 'chats wait')}{old}",
+            self.waiting and f"{self.what} wait{'s' * (self.waiting == 1)}{old}",
             self.refused
             and f"the model failed on {counted(self.refused, 'message')}, which write-up retries",
             self.dropped and f"{counted(self.dropped, 'change')} failed the checks",
@@ -130,19 +136,20 @@ class Scheduler:
         return lack
 
     def standing(self, settings: Settings) -> Standing:
-        days, now = self._write_ups.unread(), self._clock()
+        self._store.fold()
         with self._store.reading() as db:
-            live = {each.key for each in written.live(db, now - _LIVE_FOR) if settings.chat_notes}
+            every = written.waiting(db, self._clock() - _LIVE_FOR if settings.chat_notes else math.inf)
             dropped, weakness, asked = (state.get(db, name) for name in (DROPPED, WEAKNESS, _ASKED))
-        said = [each for day in days for each in day if each.role == USER]
-        unread = [each for each in said if each.level == written.UNREAD]
+        is_on = cache(self._write_ups.is_on)
+        found = [each for each in every if is_on(each.project, each.profile)]
         return Standing(
             calls=self._calls_today(),
             cap=settings.chat_notes_per_day * settings.chat_notes,
-            waiting=len({each.scope.chat for each in unread}),
-            old=len({each.scope.chat for each in unread if each.key not in live}),
+            waiting=len({each.name for each in found if each.unread}),
+            files=len({each.name for each in found if each.unread and each.is_file}),
+            old=len({each.name for each in found if each.old}),
             is_asked_for=bool(asked),
-            refused=sum(each.level == written.REFUSED for each in said),
+            refused=sum(each.refused for each in found),
             dropped=dropped or 0,
             lack=weakness or self._lack() * settings.chat_notes,
         )
@@ -189,9 +196,10 @@ class Scheduler:
         return min((wait for wait in (*waits.values(), *again) if wait > 0), default=None)
 
     def _all(self, asked: float, running: set[str]) -> bool:
-        days = [each for each in self._write_ups.unread() if each[0].time <= asked]
-        if self._write([each for each in days if each[0].scope.chat not in running], is_capped=False):
-            return True
+        for listed in (self._write_ups.oldest, self._write_ups.unread):
+            days = [each for each in listed() if each[0].time <= asked and each[0].scope.chat not in running]
+            if self._write(days, is_capped=False):
+                return True
         if not (running or self._down):
             self.cancel()
             self._notices.show_once(

@@ -4,7 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 from ..base import tokens
@@ -33,6 +33,7 @@ _TRIAL = "trial:"
 _FAILURES_TO_REFUSE = 3
 _WEAK_ROOM = 1_500
 _LEAST_NOTES = 1_000
+_LISTED_AHEAD = 4 * batches.MOST_MESSAGES
 # Beyond so many batches, an estimate assumes that the rest are like them.
 _ESTIMATED = 30
 # It takes a note to have so many tokens, and chats to have so many times the tokens of their notes.
@@ -48,10 +49,16 @@ class Estimate:
     #: About how many tokens the model is given.
     tokens: int = 0
     messages: int = 0
+    #: Agents' files, such as AGENTS.md.
+    files: int = 0
+
+    @property
+    def what(self) -> str:
+        return chats_and_files(self.chats, self.files)
 
     def __str__(self) -> str:
         cost = f"{counted(self.calls, 'call')} and about {round(self.tokens, -2):,} tokens of input"
-        return f"Writing up {counted(self.chats, 'chat')} takes {cost}."
+        return f"Writing up {self.what} takes {cost}."
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +89,8 @@ class WriteUps:
         self._source = source
         self.steps = steps
         self._limits: dict[str, Limits] = defaultdict(Limits)
+        #: The keys of the first messages of the backlog, when it was last listed.
+        self._oldest: list[str] = []
         #: It is told of every write-up that changed notes.
         self._tell = tell
 
@@ -91,23 +100,31 @@ class WriteUps:
             fault: str | None = state.get(db, _TRIAL + writer.name)
         return fault
 
-    def unread(self) -> list[Day]:
+    def unread(self, among: Sequence[str] | None = None) -> list[Day]:
         self._store.fold()
         with self._store.reading() as db:
-            found = written.unread(db)
+            found = written.unread(db, among)
         return self.days(found)
+
+    def oldest(self) -> list[Day]:
+        """Return the unread days or, in a long backlog, enough of the oldest for the next batch.
+
+        Listing the whole backlog for every batch would take quadratic time.
+        """
+        if sum(map(len, days := self.unread(self._oldest))) < batches.MOST_MESSAGES:
+            days, viewer = self.unread(), cache(self.viewer)
+            own = (day for day in days if viewer(day[0].scope) == viewer(days[0][0].scope))
+            self._oldest = list(islice((each.key for day in own for each in day), _LISTED_AHEAD))
+        return days
 
     def days(self, messages: Sequence[written.Message]) -> list[Day]:
         """Return the messages by chat and day, less those of projects where memory or saving is off."""
-
-        @cache
-        def is_on(project: str, profile: str) -> bool:
-            settings = self._source.get(project, profile)
-            return (
-                settings.enabled and settings.save_messages and self._source.is_switched_on(project, profile)
-            )
-
+        is_on = cache(self.is_on)
         return batches.by_day(each for each in messages if is_on(each.scope.project, each.scope.profile))
+
+    def is_on(self, project: str, profile: str) -> bool:
+        settings = self._source.get(project, profile)
+        return settings.enabled and settings.save_messages and self._source.is_switched_on(project, profile)
 
     def viewer(self, scope: Scope) -> Scope:
         """Return the scope from which a chat is read. No batch mixes two of them."""
@@ -122,6 +139,8 @@ class WriteUps:
         with self._store.reading() as db:
             trials = sum(state.get(db, _TRIAL + name) != "" for name in {writer.name for writer, _ in read})
             notes = _NOTE_TOKENS * len(queries.keys(db, queries.EVERYONE, kind=NOTE))
+            sections = [each.key for day in days if day[0].is_document for each in day]
+            files = len(queries.distinct(db, queries.EVERYONE, "source_id", key=sections))
         instructions, messages = tokens.count(template("write_up")), sum(map(len, days))
         size = trials * (instructions + tokens.count(trial.batch().request()))
         for _, batch in read:
@@ -131,15 +150,17 @@ class WriteUps:
                 + min(notes, known.room_for(batch))
             )
             notes += batch.size // _CHAT_TO_NOTES
-        if len(found) < _ESTIMATED:
-            chats = {stretch.scope.chat for _, batch in read for stretch in batch.read}
-            return Estimate(len(chats), len(read) + trials, size, messages)
-        scale, chats = messages / sum(len(b.messages) for *_, b in found), {day[0].scope.chat for day in days}
-        return Estimate(len(chats), round(len(read) * scale) + trials, round(size * scale), messages)
+        chats = {each.scope.chat for _, batch in read for each in batch.read if not each.is_document}
+        scale = 1.0
+        if len(found) == _ESTIMATED:
+            chats = {day[0].scope.chat for day in days if not day[0].is_document}
+            scale = messages / sum(len(batch.messages) for *_, batch in found)
+        return Estimate(len(chats), round(len(read) * scale) + trials, round(size * scale), messages, files)
 
     def start_afresh(self) -> None:
         """Give another try to the models that failed the trial, and to the messages that were set aside."""
         self._limits.clear()
+        self._oldest = []
         with self._store.writing() as db:
             written.retry_refused(db)
             written.drop_failed_trials(db, _TRIAL)
@@ -147,10 +168,10 @@ class WriteUps:
     def write_all(self, writer: Writer, pause: Callable[[float], None] = time.sleep) -> Iterator[WrittenUp]:
         """Write up everything, here and now. It raises `NoAnswer` if the model stays down."""
         self.start_afresh()
-        failures = 0
+        failures, write = 0, partial(self.write_next, lambda scope: writer)
         while True:
             try:
-                done = self.write_next(lambda scope: writer, self.unread())
+                done = write(self.oldest()) or write(self.unread())
             except NoAnswer as fault:
                 pauses = _PAUSES_IF_BUSY if isinstance(fault, Busy) else _PAUSES
                 if failures >= len(pauses):
@@ -298,6 +319,11 @@ class WriteUps:
             turns = None if is_weak or is_review else self.steps.of
             for batch in batches.batches(self._store, view, unread, limits, turns):
                 yield writer, view, batch
+
+
+def chats_and_files(chats: int, files: int) -> str:
+    parts = [counted(chats, "chat")] * bool(chats or not files) + [counted(files, "file")] * bool(files)
+    return " and ".join(parts)
 
 
 def told(every: Sequence[WrittenUp]) -> str:

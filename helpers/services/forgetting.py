@@ -31,6 +31,7 @@ __all__ = ["Forgetting", "Kind", "Outcome", "Plan", "Target"]
 
 _ISOLATED = "isolated-projects"
 #: A person or everything goes as a whole, so that list only shows a sample.
+_LONGEST = 2_000
 _MOST_LISTED, _SAMPLE = 9_000, 100
 _BY_WORDS = ("match", "anywhere")
 
@@ -74,6 +75,8 @@ class Forgetting:
             raise BadInput("Only the owner can forget that.")
         if target.kind not in ("all", "expired") and not target.value.strip():
             raise BadInput("Say what to forget.")
+        if len(target.value) > _LONGEST:
+            raise BadInput(f"Nothing was forgotten: say what to forget in at most {_LONGEST:,} characters.")
         if target.kind == "person":
             target = Target("person", person_named(target.value))
         self._store.fold()

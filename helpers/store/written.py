@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from ..base.model import CHAT_NOTE, DOCUMENT, DRAWN, MESSAGE, NOTE, NOTICED, PAGE, SOURCES, Scope
+from ..base.model import CHAT_NOTE, DOCUMENT, DRAWN, MESSAGE, NOTE, NOTICED, PAGE, SOURCES, USER, Scope
 from . import entries, queries
 from .outbox import LOGGED, TAKEN
 from .shared import READ_AS
@@ -41,6 +42,9 @@ _IS_OWN = f"""(
     NOT {_IS_FROM_ELSEWHERE}
     OR {_IS_MARKED}
     AND NOT EXISTS (SELECT 1 FROM state WHERE key = '{LEFT_TO_ANOTHER}' AND value = 'true'))"""
+# Another machine writes up its own messages, if it has a model.
+_IS_READ_HERE = f"""person IN (SELECT person FROM shelves) AND kind IN ('{MESSAGE}', '{PAGE}')
+    AND (kind = '{MESSAGE}' OR e.type = '{DOCUMENT}') AND NOT archived AND {_IS_OWN}"""
 # Where an earlier version has written a chat's note, the user has paid once already.
 _IS_LIVE = f"""e.time >= :since
     AND NOT EXISTS (SELECT 1 FROM imported WHERE import IN (SELECT id FROM imports) AND key = e.key)
@@ -55,6 +59,19 @@ class Message(NamedTuple):
     scope: Scope
     #: It is a section of an agent's file, which is read like a message.
     is_document: bool = False
+
+
+class Waiting(NamedTuple):
+    """A chat or an agent's file, with the numbers of its messages that wait for a write-up."""
+
+    project: str
+    profile: str
+    name: str
+    is_file: bool
+    unread: int
+    #: Those of the unread ones that are read only if the user asks.
+    old: int
+    refused: int
 
 
 def noted(db: sqlite3.Connection, keys: Iterable[str]) -> set[str]:
@@ -97,9 +114,30 @@ def drop_failed_trials(db: sqlite3.Connection, prefix: str) -> None:
     db.execute("DELETE FROM state WHERE instr(key, ?) = 1 AND value != json_quote('')", (prefix,))
 
 
-def unread(db: sqlite3.Connection) -> list[Message]:
-    """Return everybody's messages that are not written up."""
-    return _messages(db, f"level < {NOTED}")
+def unread(db: sqlite3.Connection, among: Sequence[str] | None = None) -> list[Message]:
+    """Return everybody's messages that are not written up, or only those with one of these keys."""
+    if among is None:
+        return _messages(db, f"level < {NOTED}")
+    named = "json_each(:keys) AS named CROSS JOIN entries AS e ON e.key = named.value"
+    return _messages(db, f"level < {NOTED}", named, keys=json.dumps(among))
+
+
+def waiting(db: sqlite3.Connection, since: float) -> list[Waiting]:
+    """Return each chat and file with unread words of the user's. `since` is as for `live`."""
+    rows = db.execute(
+        f"""
+        WITH said AS MATERIALIZED (
+            SELECT project, profile, iif(kind = '{PAGE}', source_id, chat) AS name,
+                kind = '{PAGE}' AS is_file, {_LEVEL} AS level, {_IS_LIVE} AS is_live
+            FROM entries AS e WHERE role = '{USER}' AND {_IS_READ_HERE}
+        )
+        SELECT project, profile, name, is_file,
+            sum(level = {UNREAD}), sum(level = {UNREAD} AND NOT is_live), sum(level = {REFUSED})
+        FROM said WHERE level <= {REFUSED} GROUP BY project, profile, name, is_file
+        """,
+        {"since": since},
+    )
+    return list(map(Waiting._make, rows))
 
 
 def live(db: sqlite3.Connection, since: float, *, only_unread: bool = True) -> list[Message]:
@@ -134,16 +172,17 @@ def _tell_other_machines(db: sqlite3.Connection, keys: list[str]) -> None:
         entries.set_data(db, message.key, {**message.data, READ_AS: message.key})
 
 
-def _messages(db: sqlite3.Connection, condition: str, **values: object) -> list[Message]:
-    """Return messages, the oldest first. Another machine writes up its own, if it has a model."""
+def _messages(
+    db: sqlite3.Connection, condition: str, table: str = "entries AS e", **values: object
+) -> list[Message]:
+    """Return messages, the oldest first."""
+    scope = cache(Scope)
     rows = db.execute(
-        f"SELECT key, time, role, {_LEVEL} AS level, person, project, profile, chat, isolated, kind"
-        f" FROM entries AS e WHERE person IN (SELECT person FROM shelves) AND kind IN ('{MESSAGE}', '{PAGE}')"
-        f" AND (kind = '{MESSAGE}' OR type = '{DOCUMENT}') AND NOT archived AND {condition}"
-        f" AND {_IS_OWN} ORDER BY time, id",
+        f"SELECT e.key, time, role, {_LEVEL} AS level, person, project, profile, chat, isolated, kind"
+        f" FROM {table} WHERE {condition} AND {_IS_READ_HERE} ORDER BY time, e.id",
         values,
     )
     return [
-        Message(key, time, role, level, Scope(person, project, profile, chat, bool(isolated)), kind == PAGE)
+        Message(key, time, role, level, scope(person, project, profile, chat, bool(isolated)), kind == PAGE)
         for key, time, role, level, person, project, profile, chat, isolated, kind in rows
     ]

@@ -63,6 +63,23 @@ def test_a_write_up_reads_files_apart_and_their_rules_wait_for_the_user(rig, wri
     assert ("npm" in rig.briefing(project="blog"), waiting(rig), write_up(rig).asked) == (False, [], [])
 
 
+def test_the_estimate_and_the_status_count_files_apart_from_chats(rig, write):
+    def told():
+        standing = rig.memory.scheduler.standing(rig.caller().settings)
+        return str(rig.memory.write_ups.estimate(lambda scope: Model().writer)), str(standing)
+
+    rig.take(write(AGENTS, "shop/AGENTS.md"))
+    estimate, standing = told()
+    assert estimate.startswith("Writing up 1 file takes")
+    assert "; 1 file waits" in standing
+
+    rig.take(write("# Blog\n\nPosts are written in Markdown.\n", "blog/AGENTS.md"))
+    rig.say("I keep bees on the roof of the shop.")
+    estimate, standing = told()
+    assert estimate.startswith("Writing up 1 chat and 2 files takes")
+    assert "1 chat and 2 files wait" in standing
+
+
 def test_a_file_changes_no_note_of_the_users(rig, write):
     rig.say("The staging port of the shop is 9000.", project="shop")
     write_up(rig, add("is 9000", "The staging port is 9000.", subject="Shop"))

@@ -37,6 +37,7 @@ _HANDLERS: dict[str, Callable[[Request], Answer]] = {
     "honcho-setup": service_commands.setup,
     "honcho-sync": service_commands.sync,
 }
+_LONGEST = 20_000
 _HARMLESS = ("honcho-status", "honcho-setup")
 #: They touch nothing but the sender's own memory.
 _FOR_EVERY_SENDER = ("private", "about", "forget", "remember", "load-memory", "reload-memory")
@@ -62,8 +63,14 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
         caller = found
     arguments = str(payload["invocation"].get("raw_arguments") or "").strip()
     request = Request(context, caller, arguments, in_browser=via is MessageSource.OWNER and not is_message)
-    if not text.startswith("/") and name not in _HARMLESS:
-        refusal = Answer(f"Nothing was done: /{name} works only at the start of a message.")
+    is_misplaced = not text.startswith("/") and name not in _HARMLESS
+    if is_misplaced or len(arguments) > _LONGEST:
+        why = (
+            "works only at the start of a message"
+            if is_misplaced
+            else f"takes at most {_LONGEST:,} characters"
+        )
+        refusal = Answer(f"Nothing was done: /{name} {why}.")
         # In the browser the text goes back into the message box.
         return _reply(request, refusal, failed=True) | {"text": text if request.in_browser else ""}
     if name in _NEED_MEMORY_ON and not request.caller.settings.enabled:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...base.errors import BadInput
-from ...base.text import counted
+from ...base.text import counted, one_line
 from ...notes import about as pages
 from ...notes.history import ACCEPT, ACTIONS, REJECT
 from ...store.terms import holding
@@ -92,7 +92,7 @@ def _act(request: Request, action: str, which: str) -> Answer:
 
 def _rename(request: Request, names: str) -> Answer:
     subjects = set(map(str.casefold, memory().about(request.caller)))
-    for joint in re.finditer(r"\s+(?:in)?to\s+", names):
+    for joint in re.finditer(r" (?:in)?to ", names := one_line(names)):
         if (old := names[: joint.start()]).casefold() in subjects:
             name = memory().edits.rename(request.caller, old, names[joint.end() :])
             return Answer(f"The notes of {old} are now under {name}.")

@@ -19,7 +19,7 @@ _OF_THE_USER = re.compile(
 MEMORY_FILES = re.compile(r"(?i)(memory|memories|user|lessons|handoffs)\.(md|txt)")
 
 _LONGEST_NOTE = 500
-_BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
+_BULLET = re.compile(r"^\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?$")
 _DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
