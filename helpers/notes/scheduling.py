@@ -1,6 +1,7 @@
 """Decides when chats are written up in the background, and tells what waits."""
 
 import math
+import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +30,9 @@ IN_HOST = "Agent Zero writes up these chats with its utility model. Type /write-
 # of chats that have had their call; and whether the user was told that no model is set.
 _CALLS, _ASKED, _REVIEW = "chat-note-calls", "write-ups:asked", "write-ups:review"
 _SPENT, _ADVISED = "write-ups:spent", "write-ups:advised"
-# An older chat, like an imported one, waits until the user asks.
+#: In the state: the time from which chats are read unasked. An older one waits, as an imported one does.
+_LIVE_SINCE = "write-ups:since"
+# That time follows so far behind the clock, but only while nothing is due. A host may be off for weeks.
 _LIVE_FOR = 7 * DAY
 _RETRIES = (60, 300, 1_800, 10_800)
 _WHILE_BUSY = 3.0
@@ -138,7 +141,7 @@ class Scheduler:
     def standing(self, settings: Settings) -> Standing:
         self._store.fold()
         with self._store.reading() as db:
-            every = written.waiting(db, self._clock() - _LIVE_FOR if settings.chat_notes else math.inf)
+            every = written.waiting(db, self._since(db) if settings.chat_notes else math.inf)
             dropped, weakness, asked = (state.get(db, name) for name in (DROPPED, WEAKNESS, _ASKED))
         is_on = cache(self._write_ups.is_on)
         found = [each for each in every if is_on(each.project, each.profile)]
@@ -185,13 +188,17 @@ class Scheduler:
         self._store.fold()
         with self._store.reading() as db:
             asked, last_old = state.get(db, _ASKED), state.get(db, _REVIEW)
-            live = self._unasked(written.live(db, self._clock() - _LIVE_FOR))
+            live = self._unasked(written.live(db, self._since(db)))
+            since = state.get(db, _LIVE_SINCE)
         waits = self._waits(live, running)
         # The oldest go first, so that every change finds the note that it changes.
         if (asked and self._all(asked, running)) or (last_old and self._review(last_old)):
             return 0
         if self._live([each for each in live if waits[each[0].scope.chat] <= 0], waits):
             return 0
+        is_idle = not (self._down or any(wait > 0 for wait in waits.values()))
+        if since is None or (is_idle and since < self._clock() - _LIVE_FOR - DAY):
+            self._put(_LIVE_SINCE, self._clock() - _LIVE_FOR)
         again = (due - self._clock() for _, due in self._down.values())
         return min((wait for wait in (*waits.values(), *again) if wait > 0), default=None)
 
@@ -222,8 +229,8 @@ class Scheduler:
         real = [each for each in ready if self._is_real([m for m in each if m.level == written.UNREAD])]
         if not real:
             return False
-        since = self._clock() - _LIVE_FOR
         with self._store.reading() as db:
+            since = self._since(db)
             spent = {name: time for name, time in (state.get(db, _SPENT) or {}).items() if time > since}
             every = self._unasked(written.live(db, since, only_unread=False))
         over = (each for each in every if waits.get(each[0].scope.chat, 0) <= 0)
@@ -272,6 +279,9 @@ class Scheduler:
         if done and done.weakness:
             self._notices.show_once("trial", done.weakness, done.weakness)
         return done
+
+    def _since(self, db: sqlite3.Connection) -> float:
+        return float(min(state.get(db, _LIVE_SINCE) or math.inf, self._clock() - _LIVE_FOR))
 
     def _unasked(self, messages: Sequence[written.Message]) -> list[Day]:
         """Return the days of those chats whose settings let them be written up unasked."""

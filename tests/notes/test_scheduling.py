@@ -118,6 +118,26 @@ def test_switched_off_it_reads_nothing_of_that_project_or_of_any(rig, model):
     assert read(model) == [["I keep bees"]]
 
 
+def test_a_chat_is_read_however_long_the_host_was_off_after_it(rig, model):
+    for chat, text in enumerate(("I keep bees", "I keep ants")):
+        turn(rig, text, str(chat))
+        work(rig)
+        work(rig, 40 * DAY)
+
+    assert read(model) == [["I keep bees"], ["I keep ants"]]
+
+
+def test_chats_from_long_before_write_ups_were_switched_on_again_wait(rig, model):
+    rig.configure(chat_notes=False)
+    turn(rig, "I keep bees")
+    work(rig)
+    work(rig, 40 * DAY)
+    rig.configure(chat_notes=True)
+    work(rig, QUIET)
+
+    assert model.asked == []
+
+
 def test_an_import_and_old_chats_wait_for_the_users_word_and_then_pass_the_cap(rig, model, tmp_path):
     rig.configure(chat_notes_per_day=1)
     turn(rig, "I keep bees")
