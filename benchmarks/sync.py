@@ -16,7 +16,7 @@ from pathlib import Path
 
 from honcho_memory import Memory, Origin
 from honcho_memory.helpers.remote import log, wire
-from honcho_memory.helpers.remote.health import wait_until
+from honcho_memory.helpers.remote.health import seconds_until
 from honcho_memory.helpers.remote.links import Links, Timeouts
 from honcho_memory.helpers.store.cursors import Cursor
 
@@ -43,7 +43,7 @@ def list_all(link):
     """Merely listing, at the same limit of requests a minute."""
 
     def gateway():
-        time.sleep(wait_until(link.pace.free_at, time.time()))
+        time.sleep(seconds_until(link.rate_limit.free_at, time.time()))
         return link.writer()
 
     sessions, number = [], 1
@@ -59,9 +59,9 @@ def machine(folder, url, workspace):
         json.dumps({"url": url, "workspace": workspace, "embeddings": "off"})
     )
     memory, times = Memory(Path(folder), print, background=False), []
-    pace = memory.links.get(url, workspace, "").pace
-    count = pace.count
-    pace.count = lambda: (times.append(time.time()), count())
+    rate_limit = memory.links.get(url, workspace, "").rate_limit
+    count = rate_limit.count
+    rate_limit.count = lambda: (times.append(time.time()), count())
     return memory, times
 
 

@@ -35,6 +35,3 @@ def with_sources(entry: Entry, new_keys: Mapping[str, str]) -> Entry:
     """Return the entry with its sources under the keys that they have now."""
     sources = [new_keys.get(key, key) for key in entry.sources]
     return replace(entry, data={**entry.data, SOURCES: sources}) if sources else entry
-
-
-word, names, number = get_text, get_texts, get_number

@@ -154,7 +154,7 @@ class Known:
 
 def known(lesson: Entry) -> Known:
     """Return the error that a lesson solves. Without one, it is in no output."""
-    return _known(data.word(lesson, "error"), tuple(data.names(lesson, "varies")))
+    return _known(data.get_text(lesson, "error"), tuple(data.get_texts(lesson, "varies")))
 
 
 _known = lru_cache(maxsize=4_096)(Known)

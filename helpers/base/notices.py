@@ -38,5 +38,3 @@ class Notices:
             was_open = self._states.pop(topic, None) is not None
         if was_open and text:
             self._show(Notice("success", text))
-
-    trouble, well, is_troubled = show_once, resolve, is_open

@@ -1,4 +1,4 @@
-"""The one way to change or remove an entry: it redacts, indexes, tells Honcho and outdates briefings."""
+"""Changes and removes entries. It also updates the index, tells Honcho and outdates the briefings."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -115,7 +115,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     dropped = _OF_OLD_WORDS.get(entry.kind, (SUMMARISED, OUTDATED_SPANS))
     if entry.kind == NOTE:
         forgotten.add(db, [forgotten.statement_mark(old.entry)])
-        entry = rewording.followed(old.entry, entry)
+        entry = rewording.with_new_fields(old.entry, entry)
     entry = replace(entry, data={name: value for name, value in entry.data.items() if name not in dropped})
     if entry.kind == MESSAGE:
         # Honcho knows a message by its key, and an import by its words. Neither may bring it back.

@@ -24,7 +24,7 @@ _DATES = (
 )
 
 
-def followed(old: Entry, new: Entry) -> Entry:
+def with_new_fields(old: Entry, new: Entry) -> Entry:
     """Return the reworded note. A field whose words have changed and cannot be read is left out."""
     changed: dict[str, object] = {name: _day(old, new, name) for name in ("on", "until")}
     changed |= {"value": _value(old, new), CUES: _cues(old, new)}
@@ -61,10 +61,8 @@ def _day(old: Entry, new: Entry, name: str) -> str | None:
     before, after = _days(old.text, held), _days(new.text, held)
     if get_text(old, name) != get_text(new, name) or held in after:
         return held.isoformat()
-    lost, fresh = (
-        [each for each in before if each not in after],
-        [each for each in after if each not in before],
-    )
+    lost = [each for each in before if each not in after]
+    fresh = [each for each in after if each not in before]
     if held in lost:
         return fresh[lost.index(held)].isoformat() if len(fresh) == len(lost) else None
     if not before and len(fresh) == 1:

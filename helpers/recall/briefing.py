@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import chain
 
-from ..base.data import word
+from ..base.data import get_text
 from ..base.model import CARD, CONCLUSION, DRAWN, FROM, NOTE, RULE, SAVED, SUMMARY, Block, Entry, Item
 from ..base.prompts import phrase
 from ..base.text import clip, one_line
@@ -161,7 +161,7 @@ def _notes(db: sqlite3.Connection, view: View, caller: Caller, today: date) -> d
 def _is_dated(entry: Entry, section: str) -> bool:
     """Return whether a note may be outdated. A write-up keeps its own current, and rules and likings last."""
     is_liking = section == "preferences" and not any(map(str.isdigit, entry.text))
-    return not (is_liking or section in ("rules", "agenda") or word(entry, QUOTE))
+    return not (is_liking or section in ("rules", "agenda") or get_text(entry, QUOTE))
 
 
 def _section_of(entry: Entry, project: str) -> str:

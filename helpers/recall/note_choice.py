@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
 
-from ..base.data import names, word
+from ..base.data import get_text, get_texts
 from ..base.model import CONCLUSION, NOTE, Entry
 from ..base.prompts import phrase
 from ..base.text import day
@@ -101,10 +101,10 @@ class NoteChooser:
             self._db, self._view, kind=NOTE, other_than_type=[AMOUNT], order="latest", limit=lists.MOST_LISTED
         )
         for entry in sorted(
-            found, key=lambda each: (not each.data.get("always"), bool(word(each, "subject")))
+            found, key=lambda each: (not each.data.get("always"), bool(get_text(each, "subject")))
         ):
             if self._is_wanted(entry) and not (notes.is_guess(entry) or is_past(entry, self._query.today)):
-                yield [self._line(entry, word(entry, "subject") or phrase("recall.them"), entry.time)]
+                yield [self._line(entry, get_text(entry, "subject") or phrase("recall.them"), entry.time)]
 
     def _summed(
         self, matches: Sequence[Match], *, is_wanted: bool
@@ -139,7 +139,7 @@ class NoteChooser:
             is_over = PAST not in query.asks and is_past(entry, query.today)
             if ((is_over or entry.data.get("always")) and match.score < _GOOD) or (is_over and is_answered):
                 continue
-            heading = word(page[0], "subject").strip() or phrase("recall.them")
+            heading = get_text(page[0], "subject").strip() or phrase("recall.them")
             why = reason(query, self._holders.held_by(match.card))
             both = (entry, *(_later(entry, page) if at < _MOST_RANKED else ()))
             yield match.score, [self._line(e, heading, e.time, why, is_listed=match.is_named) for e in both]
@@ -173,11 +173,13 @@ class NoteChooser:
 
 def _later(note: Entry, page: Sequence[Entry]) -> list[Entry]:
     """Return the last later note of its page on the same matter, as a write-up may have missed a change."""
-    cues = set(names(note, "cues"))
+    cues = set(get_texts(note, "cues"))
     if not cues or note.data.get("type") in (AMOUNT, EVENT, TASK):
         return []
     later = (each for each in page if each.time > note.time and each.data.get("type") != AMOUNT)
-    kin = (each for each in later if len(cues.intersection(names(each, "cues"))) >= _SAME_MATTER * len(cues))
+    kin = (
+        each for each in later if len(cues.intersection(get_texts(each, "cues"))) >= _SAME_MATTER * len(cues)
+    )
     return sorted((each for each in kin if day(each.time) > day(note.time)), key=lambda each: each.time)[-1:]
 
 

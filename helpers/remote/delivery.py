@@ -21,7 +21,7 @@ from ..store.store import Store
 from . import addresses, errors
 from .erasure import Erasure
 from .errors import CapReached, RemoteError
-from .health import Circuit, wait_until
+from .health import Circuit, seconds_until
 from .links import Link, Links
 from .uploads import Bisection, Upload
 
@@ -142,8 +142,8 @@ class Delivery:
         settings = self.source.get(destination.project, destination.profile)
         link = link_to(destination, settings, self.links)
         stalled = self._stalled.get(lane, Circuit())
-        times = (head.due, link.writes.retry_at, link.pace.free_at, stalled.retry_at)
-        if wait := max(wait_until(time, self.clock()) for time in times):
+        times = (head.due, link.writes.retry_at, link.rate_limit.free_at, stalled.retry_at)
+        if wait := max(seconds_until(time, self.clock()) for time in times):
             return wait
         try:
             addresses.identify(self.store, destination, link.writer())
@@ -151,7 +151,7 @@ class Delivery:
                 # What waits under the old address goes first.
                 return _LOCK_RETRY
             job = (self.store, self.notices, self.log, self.clock, head, link, settings)
-            is_well = (Upload(*job, self._bisections) if head.key else Erasure(*job)).run()
+            is_healthy = (Upload(*job, self._bisections) if head.key else Erasure(*job)).run()
         except CapReached as cap:
             self.notices.show_once("cap", "reached", f"{cap} {self._waiting(link)}")
             # Deleting is free, and what the cap holds back has not arrived.
@@ -162,7 +162,7 @@ class Delivery:
             if not self._stopped:
                 self._failed(head, link, error)
             return 0
-        if is_well or (link.writes.error and not self._count_waiting(link)):
+        if is_healthy or (link.writes.error and not self._count_waiting(link)):
             self._stalled.pop(lane, None)
             self._recovered(link)
         return 0

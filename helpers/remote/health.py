@@ -26,7 +26,7 @@ def back_off(error: RemoteError, failures: int, chance: float) -> float:
     return min(error.retry_after, _LONGEST_RETRY_AFTER) + ceiling * (1 + chance) / 2
 
 
-def wait_until(due: float, now: float) -> float:
+def seconds_until(due: float, now: float) -> float:
     """Return the seconds until `due`. A time later than any server may ask for is a wrong clock's."""
     return due - now if 0 < due - now <= 2 * _LONGEST_RETRY_AFTER else 0
 
@@ -54,7 +54,7 @@ class Circuit:
         self.error, self.failures, self.retry_at = None, 0, 0
 
 
-class Pace:
+class RateLimit:
     """Counts the requests to one server, for the work that can wait."""
 
     def __init__(self, clock: Callable[[], float]) -> None:

@@ -10,7 +10,7 @@ from ..base.model import Destination
 from ..intake.caller import Caller
 from . import errors
 from .errors import RemoteError
-from .health import Circuit, Pace, wait_until
+from .health import Circuit, RateLimit, seconds_until
 
 if TYPE_CHECKING:
     from .gateway import Gateway
@@ -38,7 +38,7 @@ class Link:
     api_key: str = field(repr=False)
     timeouts: Timeouts
     clock: Callable[[], float]
-    pace: Pace
+    rate_limit: RateLimit
 
     def __post_init__(self) -> None:
         self.place = Destination(self.url, self.workspace).place
@@ -50,7 +50,7 @@ class Link:
         self._closed = False
 
     @property
-    def is_well(self) -> bool:
+    def is_healthy(self) -> bool:
         """Return whether a turn may wait for this link. It never blocks."""
         overdue = any(self.clock() - begun > _OVERDUE for begun in self._reads_begun[:1])
         return not (overdue or self.reads.error or self.writes.error)
@@ -58,9 +58,11 @@ class Link:
     @property
     def may_read(self) -> bool:
         """Return whether a background read may start. After a fault, only one does, and when it is due."""
-        if self.is_well:
+        if self.is_healthy:
             return len(self._reads_begun) < _MOST_READS
-        return not (self._reads_begun or self.writes.error or wait_until(self.reads.retry_at, self.clock()))
+        return not (
+            self._reads_begun or self.writes.error or seconds_until(self.reads.retry_at, self.clock())
+        )
 
     def writer(self) -> "Gateway":
         return self._gateway(self.timeouts.write)
@@ -98,7 +100,7 @@ class Link:
                 except ImportError:
                     raise RemoteError(errors.NO_PACKAGE) from None
                 self._gateways[timeout] = Gateway(
-                    self.url, self.workspace, self.api_key, timeout, self.pace.count
+                    self.url, self.workspace, self.api_key, timeout, self.rate_limit.count
                 )
             return self._gateways[timeout]
 
@@ -108,14 +110,14 @@ class Links:
         self._timeouts = timeouts
         self._clock = clock
         self._links: dict[tuple[str, str, str], Link] = {}
-        self._paces: dict[str, Pace] = {}
+        self._rate_limits: dict[str, RateLimit] = {}
 
     def get(self, url: str, workspace: str, api_key: str) -> Link:
         """Return the link for an address, a workspace and a key. A changed key is thus tried at once."""
         identity = (url, workspace, api_key)
         if identity not in self._links:
-            pace = self._paces.setdefault(url, Pace(self._clock))
-            self._links.setdefault(identity, Link(*identity, self._timeouts, self._clock, pace))
+            rate_limit = self._rate_limits.setdefault(url, RateLimit(self._clock))
+            self._links.setdefault(identity, Link(*identity, self._timeouts, self._clock, rate_limit))
         return self._links[identity]
 
     def of(self, caller: Caller) -> Link | None:

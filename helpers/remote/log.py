@@ -23,6 +23,8 @@ _SMALLEST_PAGE = 80
 
 @dataclass(frozen=True, slots=True)
 class Revision:
+    """One state of an entry. `corrects` says that its earlier words may stay nowhere."""
+
     entry: Mapping[str, Any]
     revision: int
     edited: float
@@ -35,11 +37,15 @@ class Revision:
 
 @dataclass(frozen=True, slots=True)
 class Gone:
+    """The keys and marks of what was forgotten."""
+
     gone: list[str]
 
 
 @dataclass(frozen=True, slots=True)
 class News:
+    """The sessions that have grown, each with the key of its last message."""
+
     sessions: Mapping[str, str]
 
 

@@ -50,7 +50,7 @@ class Lookups:
         link = self.links.of(caller)
         if link is None or not link.may_read:
             return Lookup()
-        is_worth_waiting = link.is_well
+        is_worth_waiting = link.is_healthy
 
         def ask(kind: Callable[[Link, Caller, str, int, str], list[Entry]]) -> list[Entry]:
             begun, query = self.clock(), wire.acceptable(preview(redacted(), _LONGEST_QUERY))

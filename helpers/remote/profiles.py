@@ -116,7 +116,7 @@ class Profiles:
         """Return the card and every conclusion that is not forgotten, from the cache if Honcho is down."""
         link, cached = self._links.of(caller), self.last_good(caller, LOCK_WAIT)
         card, conclusions = (list(cached.card), list(cached.conclusions)) if cached else ([], [])
-        if link and link.is_well:
+        if link and link.is_healthy:
             with suppress(RemoteError), link.reading() as gateway:
                 card = gateway.profile(caller.peer, 1)[0]
                 conclusions = gateway.conclusions(observed_id=caller.peer)
@@ -127,7 +127,7 @@ class Profiles:
 
     def is_worth_waiting(self, caller: Caller) -> bool:
         link = self._links.of(caller)
-        return link is not None and link.is_well
+        return link is not None and link.is_healthy
 
     def count_message(self, caller: Caller) -> None:
         if link := self._links.of(caller):

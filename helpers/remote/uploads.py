@@ -11,7 +11,7 @@ from ..store import cursors, erasures, outbox, queries, usage
 from ..store.outbox import Lane, Row
 from . import errors, wire
 from .errors import CapReached, RemoteError
-from .health import wait_until
+from .health import seconds_until
 from .job import SETTLE, Job
 
 # Proxies commonly refuse a body of more than a megabyte.
@@ -131,7 +131,7 @@ class Upload(Job):
             rows = outbox.waiting_in(db, lane, limit)
             for row in takewhile(lambda row: _kind_of(row) == _kind_of(head), rows):
                 remaining = self._parts_of(db, row, origin)
-                if not remaining or (parts and not in_flight and wait_until(row.due, self.clock())):
+                if not remaining or (parts and not in_flight and seconds_until(row.due, self.clock())):
                     break
                 for part in remaining:
                     characters += len(part.message.text)

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from ..base.data import get_number
-from ..base.model import DAY, HANDOFF, LESSON, Entry
+from ..base.model import DAY, HANDOFF, LESSON
 from ..base.notices import Notice, Notices
 from ..base.text import clip, counted, day
 from ..intake.caller import Caller
@@ -70,15 +71,9 @@ class Digest:
             return
         with self._store.writing() as db:
             state.put(db, _TOLD, self._clock())
-        if (
-            told
-            and caller.settings.enabled
-            and caller.settings.weekly_digest
-            and (lines := self.lines(caller))
-        ):
-            text = " ".join(
-                ["Memory this week.", *(line.text for line in lines), "/honcho-status digest says more."]
-            )
+        is_wanted = told and caller.settings.enabled and caller.settings.weekly_digest
+        if is_wanted and (week := " ".join(line.text for line in self.lines(caller))):
+            text = f"Memory this week. {week} /honcho-status digest says more."
             self._notices.show_once("digest", str(told), text, "info")
 
     def _days(self, db: sqlite3.Connection) -> dict[str, dict[str, int]]:
@@ -93,21 +88,13 @@ class Digest:
             f"{clip(known.replaced[0].text, 60)} → {known.note.text}" for known in new if known.replaced
         ]
         yield from _listed("Replaced {}.", "note", changes)
-        used = [
-            each
-            for each in queries.select(db, view, kind=LESSON, order="latest")
-            if get_number(each, "used") > now - WEEK
-        ]
+        latest = partial(queries.select, db, view, order="latest")
+        used = [each for each in latest(kind=LESSON) if get_number(each, "used") > now - WEEK]
         yield from _listed("{} helped.", "lesson", [f"[{each.data.get('id')}] {each.text}" for each in used])
         stale = now - caller.settings.handoff_stale_days * DAY if caller.settings.handoff_stale_days else 0
-        left: list[Entry] = [
-            each
-            for each in queries.select(db, view, kind=HANDOFF, order="latest")
-            if stale - WEEK < each.time < stale
-        ]
-        yield from _listed(
-            "{} went stale.", "handoff", [f"{each.key} {each.text.splitlines()[0]}" for each in left]
-        )
+        left = [each for each in latest(kind=HANDOFF) if stale - WEEK < each.time < stale]
+        titles = [f"{each.key} {each.text.splitlines()[0]}" for each in left]
+        yield from _listed("{} went stale.", "handoff", titles)
         if not caller.is_owner:
             return
         counts = sum(map(Counter, self._days(db).values()), Counter(self._unsaved))
@@ -123,6 +110,5 @@ class Digest:
 
 def _listed(form: str, noun: str, texts: list[str]) -> Iterator[Line]:
     if texts:
-        yield Line(
-            form.format(counted(len(texts), noun)), tuple(clip(text, 160) for text in texts[:_EXAMPLES])
-        )
+        examples = tuple(clip(text, 160) for text in texts[:_EXAMPLES])
+        yield Line(form.format(counted(len(texts), noun)), examples)

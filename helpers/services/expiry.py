@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass
+from functools import partial
 
 from ..base.model import DAY, MESSAGE
 from ..base.text import counted
@@ -38,17 +39,10 @@ def due(db: sqlite3.Connection, source: SettingsSource, now: float) -> Due:
     is_unusual, late = False, 0
     for project, profile in {(scope.project, scope.profile) for scope in queries.scopes(db)}:
         if days := source.get(project, profile).retention_days:
-            found, many, one = (
-                queries.keys(
-                    db,
-                    queries.EVERYTHING,
-                    kind=MESSAGE,
-                    project=project,
-                    profile=profile,
-                    before=today - (days + overdue) * DAY,
-                    archived=None,
-                )
-                for overdue in (0, _MANY_OVERDUE, _ONE_OVERDUE)
-            )
+            where: queries.Filter = {"kind": MESSAGE, "project": project, "profile": profile}
+            where["archived"] = None
+            limits = (today - (days + overdue) * DAY for overdue in (0, _MANY_OVERDUE, _ONE_OVERDUE))
+            older = partial(queries.keys, db, queries.EVERYTHING, **where)
+            found, many, one = (older(before=limit) for limit in limits)
             keys, late, is_unusual = keys + found, late + len(many), is_unusual or bool(one)
     return Due(keys, is_unusual or (late > 0 and len(keys) > _MANY))

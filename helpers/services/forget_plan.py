@@ -1,4 +1,4 @@
-"""What a forget would take, as a numbered list from which the user can leave items out, and what it took."""
+"""Defines a forget's plan, a numbered list from which the user can leave items out, and its outcome."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -98,15 +98,12 @@ class Plan:
     @property
     def unlisted(self) -> str:
         """Return a sentence about the entries that go too, and have no number; empty if there are none."""
-        more = len(self.keys) - len(self.samples)
-        return (
-            f"Also going, and too many or not to be shown here: {counted(more, 'entry', 'entries')}."
-            * bool(more)
-        )
+        size = counted(more := len(self.keys) - len(self.samples), "entry", "entries")
+        return f"Also going, and too many or not to be shown here: {size}." if more else ""
 
     @property
     def size(self) -> str:
-        """In words; empty when there is nothing to forget."""
+        """Return how much would go, in words, or an empty text if nothing would."""
         parts = [counted(len(self.keys), "entry", "entries")] if self.keys else []
         parts += [f"{len(self.conclusions):,} of Honcho's conclusions"] if self.conclusions else []
         parts += [counted(len(self.copies), "built-in memory", "built-in memories")] if self.copies else []
@@ -115,11 +112,8 @@ class Plan:
 
 def numbers_in(text: str) -> list[int]:
     """Return the numbers of items that a person typed, such as "2 5" or "2, 4-6"."""
-    found = [
-        re.fullmatch(r"([0-9]{1,4})(?:-([0-9]{1,4}))?", each)
-        for each in text.replace(",", " ").split()
-        if each != "and"
-    ]
+    typed = (each for each in text.replace(",", " ").split() if each != "and")
+    found = [re.fullmatch(r"([0-9]{1,4})(?:-([0-9]{1,4}))?", each) for each in typed]
     spans = [range(int(each[1]), int(each[2] or each[1]) + 1) for each in found if each]
     if not spans or len(spans) < len(found) or not all(spans):
         raise BadInput("Nothing was forgotten: give the numbers to leave out, such as 2 5 or 3-6.")

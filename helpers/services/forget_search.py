@@ -63,12 +63,8 @@ def by_words(
         entry, view = match.entry, view_of(match.entry.scope)
         # A model may have reworded it, so that its message does not hold the words.
         is_reworded = entry.kind == NOTE and entry.key not in selection.cuts
-        said = (
-            [o for o in echoes.origins(db, view, entry) if o.entry.key not in selection.reasons]
-            if is_reworded
-            else []
-        )
-        for each in [match, *said]:
+        origins = echoes.origins(db, view, entry) if is_reworded else []
+        for each in [match, *(said for said in origins if said.entry.key not in selection.reasons)]:
             _add_with_echoes(selection, db, view, each, words)
     return selection
 

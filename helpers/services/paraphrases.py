@@ -1,10 +1,10 @@
 """Has the utility model find the stored sentences that say what is to be forgotten in other words."""
 
-import threading
 import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from math import inf
 
 from ..base import completions, tokens
 from ..base.errors import Problem
@@ -39,18 +39,15 @@ class Paraphrases:
     reader: Reader
     write_ups: WriteUps
     scheduler: Scheduler
-
-    def __post_init__(self) -> None:
-        # The dashboard plans again when the user confirms, and must then get the same list.
-        self._answers: dict[str, tuple[float, list[object]]] = {}
-        self._lock = threading.Lock()
+    #: The dashboard plans again when the user confirms, and must then get the same list.
+    _answers: dict[str, tuple[float, list[object]]] = field(default_factory=dict)
 
     def add(self, caller: Caller, selection: Selection, words: str, *, is_previewed: bool) -> str:
         """Select what the model finds too. Return a sentence for the preview if it could not be asked."""
+        if caller.private:
+            return ""
         try:
-            writer = (
-                None if caller.private else self.scheduler.models(caller.scope) or completions.configured()
-            )
+            writer = self.scheduler.models(caller.scope) or completions.configured()
             weakness = self.write_ups.weakness(writer) if writer else None
             # What nobody looks at before it goes needs a model that has passed its trial.
             if writer is None or weakness or (weakness is None and not is_previewed):
@@ -101,9 +98,8 @@ class Paraphrases:
                 continue
             pieces = [entry.text] if entry.kind == NOTE else mentions.pieces(entry.text, by_clause=False)
             left = (each for each in pieces if each not in selection.cuts.get(entry.key, ()))
-            for piece in sorted(left, key=lambda each: -len(telling & mentions.telling(each)))[
-                :_PIECES_OF_ONE
-            ]:
+            ranked = sorted(left, key=lambda each: -len(telling & mentions.telling(each)))
+            for piece in ranked[:_PIECES_OF_ONE]:
                 if (room := room - tokens.count(clip(piece, _LONGEST_PIECE)) - 8) < 0:
                     return offered
                 offered.append((entry, piece))
@@ -115,16 +111,14 @@ class Paraphrases:
         lines = {str(number): clip(piece, _LONGEST_PIECE) for number, (_, piece) in enumerate(offered, 1)}
         data = {"forget": topic, "lines": lines}
         name, now = digest(writer.name, str(data)), time.monotonic()
-        with self._lock:
-            self._answers = {key: kept for key, kept in self._answers.items() if now - kept[0] < _KEPT_FOR}
-            _, numbers = self._answers.get(name, (now, None))
-        if numbers is None:
+        asked, numbers = self._answers.get(name, (-inf, []))
+        if now - asked >= _KEPT_FOR:
             asking = spawn("paraphrases", lambda: writer.fill(template("forget"), data))
             if not wait([asking], SECONDS).done:
                 raise NoAnswer(f"The model did not answer in {SECONDS:.0f} s.")
             if not isinstance(given := asking.result().get("forget"), list):
                 raise NoAnswer("The model's answer is not the JSON that was asked for.")
             numbers = [each for each in given if str(each) in lines]
-            with self._lock:
-                self._answers[name] = (now, numbers)
+            fresh = {key: kept for key, kept in self._answers.items() if now - kept[0] < _KEPT_FOR}
+            self._answers = fresh | {name: (now, numbers)}
         return [offered[int(str(each)) - 1] for each in numbers]

@@ -3,9 +3,7 @@
 import difflib
 import io
 import json
-import os
 import re
-import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +13,7 @@ from dotenv import dotenv_values
 
 from ..base.decoding import decode
 from ..base.errors import BadInput
+from ..base.files import replacing
 from ..base.text import clip
 from .resolve import Layer
 from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, VARIABLES
@@ -104,11 +103,8 @@ def honcho_file(path: Path) -> Layer:
     hosts = top.get("hosts")
     own = hosts.get("agent-zero") if isinstance(hosts, dict) else None
     # The top-level workspace and agent are some other tool's.
-    shared = {
-        name: value
-        for name, value in top.items()
-        if _normalised(name) not in ("workspace", "aipeer", "hosts")
-    }
+    foreign = ("workspace", "aipeer", "hosts")
+    shared = {name: value for name, value in top.items() if _normalised(name) not in foreign}
     raw: dict[str, object] = {}
     for block in (shared, own if isinstance(own, dict) else {}):
         for name, value in _set_values(block):
@@ -140,13 +136,9 @@ def _looks_like_address(name: str, value: object) -> bool:
 def write(path: Path, text: str, mode: int = 0o666) -> None:
     """Replace the file at once: a chat that read it half-written would take it for a broken one."""
     path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
-    try:
-        partial.touch(mode)
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    # It is never open to more people than its folder is.
+    with replacing(path, mode=mode & path.parent.stat().st_mode) as file:
+        file.write(text.encode())
 
 
 def write_private(path: Path, content: Mapping[str, object]) -> None:

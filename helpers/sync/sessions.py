@@ -1,6 +1,6 @@
 """Finds the sessions that hold something new, and takes their messages in, a page at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count, groupby
 from operator import methodcaller
@@ -52,15 +52,30 @@ def behind(space: Workspace, news: Mapping[str, str]) -> list[str]:
 
 def take(space: Workspace, pull: Pull, names: Sequence[str], *, other_tools: bool) -> None:
     """Store the new messages of these sessions; with `other_tools`, also those that have no key."""
+    pages = _prefetched(_pages(space, names)) if len(names) > UNASKED else _pages(space, names)
     with space.store.reading() as db:
-        helped = {
-            name for name, said in status.record(db, space.place).write_ups.items() if said == log.CANNOT
-        }
-    pages = _pages(space, names)
-    for (session, cursor), own in groupby(
-        _prefetched(pages) if len(names) > UNASKED else pages, lambda p: p[:2]
-    ):
-        _take(space, pull, session, cursor, (page for *_, page in own), other_tools, helped)
+        write_ups = status.record(db, space.place).write_ups
+    helped = {origin for origin, said in write_ups.items() if said == log.CANNOT}
+    for (session, cursor), own in groupby(pages, lambda item: item[:2]):
+        pull.begin_session()
+        waiting: list[wire.Message] = []
+        for *_, page in own:
+            end, messages = page.start + len(page.messages), [*waiting, *page.messages]
+            complete = _count_complete(messages, is_last=page.is_last)
+            whole, waiting = messages[:complete], messages[complete:]
+            try:
+                found = list(pull.read(session, [each for each in whole if each.key or other_tools]))
+            except PatternTooSlow as problem:
+                space.run.fault(f"Workspace {space.destination.workspace}, session {session}: {problem}")
+                found = []
+            with space.store.writing() as db:
+                pull.store(db, found)
+                written.adopt(db, (m.entry_key for m in whole if m.metadata.get(wire.ORIGIN) in helped))
+                if whole or end < cursor.position:
+                    cursor = Cursor(end - len(waiting), whole[-1].id) if whole else Cursor()
+                    cursors.advance(db, space.place, session, cursor)
+                cursors.mark(db, space.place, {session: READ} if page.is_last else {})
+            space.run.advance(page.is_last)
 
 
 def _pages(space: Workspace, names: Sequence[str]) -> Iterator[tuple[str, Cursor, log.Page]]:
@@ -77,36 +92,6 @@ def _prefetched(items: Iterator[T]) -> Iterator[T]:
     while (item := coming.result()) is not None:
         coming = spawn("sync", following)
         yield item
-
-
-def _take(
-    space: Workspace,
-    pull: Pull,
-    session: str,
-    cursor: Cursor,
-    pages: Iterable[log.Page],
-    other_tools: bool,
-    helped: set[str],
-) -> None:
-    pull.begin_session()
-    waiting: list[wire.Message] = []
-    for page in pages:
-        end, messages = page.start + len(page.messages), [*waiting, *page.messages]
-        complete = _count_complete(messages, is_last=page.is_last)
-        whole, waiting = messages[:complete], messages[complete:]
-        try:
-            found = list(pull.read(session, [message for message in whole if message.key or other_tools]))
-        except PatternTooSlow as problem:
-            space.run.fault(f"Workspace {space.destination.workspace}, session {session}: {problem}")
-            found = []
-        with space.store.writing() as db:
-            pull.store(db, found)
-            written.adopt(db, (each.entry_key for each in whole if each.metadata.get(wire.ORIGIN) in helped))
-            if whole or end < cursor.position:
-                cursor = Cursor(end - len(waiting), whole[-1].id) if whole else Cursor()
-                cursors.advance(db, space.place, session, cursor)
-            cursors.mark(db, space.place, {session: READ} if page.is_last else {})
-        space.run.advance(page.is_last)
 
 
 def _count_complete(messages: Sequence[wire.Message], *, is_last: bool) -> int:

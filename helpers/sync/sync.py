@@ -16,7 +16,7 @@ from ..intake.caller import Caller
 from ..remote import addresses
 from ..remote.delivery import hold_reason, link_to
 from ..remote.errors import RemoteError
-from ..remote.health import Circuit, wait_until
+from ..remote.health import Circuit, seconds_until
 from ..remote.links import Links
 from ..settings.source import SettingsSource
 from ..store import cursors, outbox
@@ -122,7 +122,7 @@ class Sync:
             try:
                 for space in spaces:
                     writes = space.link.writes
-                    fault = writes.error if wait_until(writes.retry_at, self.clock()) else None
+                    fault = writes.error if seconds_until(writes.retry_at, self.clock()) else None
                     if fault := fault or self._attempt(space, depth):
                         again = "pull" if depth == Depth.AGAIN else "sync"
                         place = f"Workspace {space.destination.workspace}"
@@ -139,7 +139,7 @@ class Sync:
 
     def _back_off(self, space: Workspace) -> float:
         circuits = (self._circuits[space.place], space.link.writes)
-        return max(wait_until(circuit.retry_at, self.clock()) for circuit in circuits)
+        return max(seconds_until(circuit.retry_at, self.clock()) for circuit in circuits)
 
     def _attempt(self, space: Workspace, depth: Depth) -> RemoteError | None:
         fault: RemoteError | None = None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ..base.model import Destination
 from ..intake.caller import Caller
 from ..remote import errors, log
-from ..remote.health import wait_until
+from ..remote.health import seconds_until
 from ..remote.links import Link
 from ..remote.log import Page
 from ..settings.source import SettingsSource
@@ -52,7 +52,7 @@ class Workspace:
 
     def gateway(self) -> "Gateway":
         """Return the gateway once the rate limit allows one more request."""
-        if wait := wait_until(self.link.pace.free_at, self.clock()):
+        if wait := seconds_until(self.link.rate_limit.free_at, self.clock()):
             self.pause(min(wait, 60))
         return self.link.writer()
 
