@@ -4,8 +4,8 @@
 
 # A clause that opens with one of these is a note of that type.
 rule: |
-  (?:please )?(?:<henceforth>),? (?:please )?(?:always |never |<dont> |only )?<order>
-  (?:please )?<order> .{3,80} <henceforth>
+  (?:please )?(?:<henceforth>),? (?:please )?(?:(?:always |only )?<order>|(?:never|<dont>)(?: ever)? (?:<order>|<deed>))
+  (?:please )?(?:<order>|<dont> (?:<order>|<deed>)) .{3,80} <henceforth>
   (?:please |you (?:should|must) |i want you to |remember to )?(?:always <order>|(?:never|never ever|<dont> ever) (?:<order>|<deed>))
   (?:please )?(?:<dont> use|stop using|no more|no) <flourish>(?=(?: please| ever)?\W*$)
   <flourish> (?:are|is) (?:fine|ok(?:ay)?|welcome|allowed) (?:now|again)|you (?:can|may) use <flourish> (?:now|again)
