@@ -7,8 +7,10 @@ import http.client
 import json
 import threading
 import time
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ from ..base.errors import BadInput, Problem
 from ..base.files import replacing
 from ..base.paths import PLUGIN_NAME
 from ..base.text import digest
+from ..base.worker import spawn
 from ..intake.redaction import redact
 from ..work import git
 from . import client
@@ -33,6 +36,8 @@ COMMANDS = (
 )
 #: Seconds to connect, to answer a hook, and to answer somebody who has asked and will wait.
 _CONNECTING, _HOOK, PATIENCE = 1.0, client.DEADLINE - 1.5, 600.0
+#: Seconds for which a hook waits before it pings the host, and for any sign of life after that.
+_BEFORE_PING, _PING = 0.1, 0.3
 
 
 class KeyRefused(Problem):
@@ -65,18 +70,9 @@ class Link:
 
     def post(self, body: dict[str, Any], seconds: float) -> dict[str, Any]:
         """Return the host's answer. `BadInput` says that sending the same again is of no use."""
-        # This client follows no redirect and uses no proxy, so the key goes to the address alone.
-        address = urlsplit(self.url)
-        kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
         headers = {"X-API-KEY": self.key, "Content-Type": "application/json"}
         try:
-            with closing(kind(address.netloc, timeout=_CONNECTING if seconds <= _HOOK else 10)) as connection:
-                connection.connect()
-                connection.sock.settimeout(seconds)
-                path = f"{address.path}/api/plugins/{PLUGIN_NAME}/remote"
-                connection.request("POST", path, json.dumps(body), headers)
-                response = connection.getresponse()
-                status, answer = response.status, response.read()
+            status, answer = self._send("POST", seconds, json.dumps(body), headers)
             if status == 200:
                 return dict(json.loads(answer))
         except (OSError, ValueError, TypeError, http.client.HTTPException) as error:
@@ -90,6 +86,24 @@ class Link:
         if status == 404:
             raise Problem(f"There is no Agent Zero with Honcho Memory 0.3.0 or later at {self.url}.")
         raise Problem(f"Agent Zero at {self.url} answers with status {status}.")
+
+    def ping(self) -> None:
+        """Make a request that any web server answers at once. Raise `OSError` if none does."""
+        with suppress(http.client.HTTPException):
+            self._send("OPTIONS", _HOOK, None, {})
+
+    def _send(
+        self, verb: str, seconds: float, body: str | None, headers: dict[str, str]
+    ) -> tuple[int, bytes]:
+        # This client follows no redirect and uses no proxy, so the key goes to the address alone.
+        address = urlsplit(self.url)
+        kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
+        with closing(kind(address.netloc, timeout=_CONNECTING if seconds <= _HOOK else 10)) as connection:
+            connection.connect()
+            connection.sock.settimeout(seconds)
+            connection.request(verb, f"{address.path}/api/plugins/{PLUGIN_NAME}/remote", body, headers)
+            response = connection.getresponse()
+            return response.status, response.read()
 
 
 class Relay:
@@ -105,6 +119,8 @@ class Relay:
         self._requests: dict[str, str] = {}
         #: Why the last attempt failed. No hook waits for the host until one has worked again.
         self.trouble = ""
+        #: How long the latest answered ping took. A distant host is given that much more time.
+        self._round_trip = 0.0
 
     def answer(self, event: Event, transcript: str = "") -> Reply:
         event = self._with_git(event)
@@ -118,7 +134,7 @@ class Relay:
             self._requests[mark] = redact(event.text, {}, (), event.withheld)
         if not (self.trouble or self.waiting(mark)):
             try:
-                return Link.load(self._folder).ask(event, _HOOK)
+                return self._ask_unless_hung(event)
             except BadInput:
                 raise
             except Problem as problem:
@@ -152,6 +168,21 @@ class Relay:
                     self._whole.pop(path, None)
                     self.trouble = ""
             self.trouble = ""
+
+    def _ask_unless_hung(self, event: Event) -> Reply:
+        """Wait for a host that is at work, but not for an address that only accepts connections."""
+        link = Link.load(self._folder)
+        asking = spawn("relay", partial(link.ask, event, _HOOK))
+        if not wait([asking], _BEFORE_PING).done:
+            signs: list[Future[Any]] = [asking, spawn("ping", partial(self._ping, link))]
+            if not wait(signs, _PING + 2 * self._round_trip, FIRST_COMPLETED).done:
+                raise Problem(f"Agent Zero does not answer at {link.url}.")
+        return asking.result()
+
+    def _ping(self, link: Link) -> None:
+        begun = time.monotonic()
+        link.ping()
+        self._round_trip = time.monotonic() - begun
 
     def _with_git(self, event: Event) -> Event:
         """Return the event with git's state, if it may lead to a briefing or a checkpoint."""

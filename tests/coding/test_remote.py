@@ -1,6 +1,7 @@
 """Hooks and commands that reach a host over HTTP. A plain server stands in for the host's route."""
 
 import json
+import socket
 import threading
 import time
 from dataclasses import asdict
@@ -115,6 +116,26 @@ def test_what_is_said_while_the_host_is_down_arrives_later_once_and_with_its_tim
     assert "Never use emojis" in client("UserPromptSubmit", prompt="third")
     assert (said(rig), client.relay.waiting()) == (["first", "second", "third"], [])
     assert rig.rows("SELECT time FROM entries WHERE text = 'first'") == [pytest.approx(begun, abs=600)]
+
+
+def test_a_hook_does_not_wait_for_an_address_that_hangs(rig, server, client, monkeypatch):
+    # A hook that waited for the answer would now outlast the test.
+    monkeypatch.setattr(relay, "_HOOK", 3600)
+    with socket.create_server(("127.0.0.1", 0)) as hung:
+        relay.Link(f"http://127.0.0.1:{hung.getsockname()[1]}", KEY).save(client.data)
+        client("UserPromptSubmit", prompt="first")
+    assert "does not answer" in client.relay.trouble
+
+    relay.Link(server.url, KEY).save(client.data)
+    client.relay.deliver()
+    assert said(rig) == ["first"]
+
+
+def test_a_hook_waits_for_a_host_that_is_at_work(rig, server, client, mocker):
+    rig.memory.remember(rig.caller(), "Never use emojis", "rule")
+    answer = served.answer
+    mocker.patch.object(served, "answer", lambda *given: time.sleep(0.6) or answer(*given))
+    assert "Never use emojis" in client("SessionStart")
 
 
 @pytest.mark.parametrize("host_forgets", [False, True])
