@@ -4,8 +4,11 @@ import json
 import os
 import re
 import sys
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +18,7 @@ import click
 
 from ..base.errors import Problem
 from ..base.notices import Notice
+from ..base.worker import spawn
 from ..coding.client import LINK
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
@@ -27,6 +31,8 @@ from ..transfer.run import Progress, Watch
 from .data_folder import data_folder
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+#: Seconds of work before its progress is shown.
+_QUIET_FOR = 1.5
 #: The commands that may start a new memory. For any other, a folder without one is a typing mistake.
 _CREATING = ("remember", "import", "pull", "sync", "add", "new", "mcp", "serve", "connect")
 _OWN_FILES = ("memory.db*", "config.json", "spill*", "snapshots", "hooks")
@@ -51,7 +57,8 @@ class App:
         if "memory" in vars(self):
             # The command's own outcome matters more; the next one catches up.
             with suppress(StoreError):
-                self.memory.upkeep.do_chores()
+                with progress_of("Tidying up"):
+                    self.memory.upkeep.do_chores()
                 if "caller" in vars(self) and (rules := self.memory.news.rules_for(self.caller.scope)):
                     say(rules)
         if "unchecked" in vars(self):
@@ -90,7 +97,9 @@ class App:
 
     @cached_property
     def memory(self) -> Memory:
-        self.unchecked.upkeep.run_now()
+        # The first time after an update, this migrates the store.
+        with progress_of("Bringing the store up to date"):
+            self.unchecked.upkeep.run_now()
         return self.unchecked
 
     @cached_property
@@ -151,19 +160,27 @@ def agrees(question: str) -> bool:
 
 @contextmanager
 def progress_of(doing: str) -> Iterator[Watch]:
-    """Show progress in one line that a terminal redraws, or in a log every few seconds."""
-    is_terminal = sys.stderr.isatty()
-    interval = 0.2 if is_terminal else 5.0
-    due = time.monotonic() + min(interval, 1.5)
+    """Show that slow work goes on, in one line that a terminal redraws, or in a log every few seconds.
 
-    def watch(progress: Progress) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + interval
-            click.echo(f"{doing}: {progress.percent}%" + ("\r" if is_terminal else "\n"), err=True, nl=False)
+    The line has the seconds so far, or a percentage if the work reports one.
+    """
+    is_terminal, begun, ended = sys.stderr.isatty(), time.monotonic(), threading.Event()
+    latest: deque[Progress] = deque(maxlen=1)
 
+    def tick() -> None:
+        pause, line = _QUIET_FOR, ""
+        while not ended.wait(pause):
+            line = (
+                f"{doing}: {latest[0].percent}%" if latest else f"{doing}: {time.monotonic() - begun:.0f} s"
+            )
+            click.echo(line + ("\r" if is_terminal else "\n"), err=True, nl=False)
+            pause = 0.2 if is_terminal else 5.0
+        if line and is_terminal:
+            click.echo(" " * (len(line) + 3) + "\r", err=True, nl=False)
+
+    ticking = spawn("progress", tick)
     try:
-        yield watch
+        yield latest.append
     finally:
-        if is_terminal:
-            click.echo(" " * (len(doing) + 6) + "\r", err=True, nl=False)
+        ended.set()
+        wait([ticking])

@@ -19,15 +19,16 @@ from .app import App, agrees, json_option, progress_of, say, show, show_json, ye
 def status(app: App, as_json: bool, digest: bool) -> None:
     """Show what is stored, queued, uploaded, processed and spent."""
     memory, caller = app.memory, app.caller
+    counted_up = progress_of("Counting")(memory.reporter.status)
     if digest and as_json:
         show_json({"lines": list(map(asdict, memory.digest.lines(caller)))})
     elif digest:
         for line in memory.digest.lines(caller):
             show("\n  ".join([line.text, *line.examples]))
     elif as_json:
-        show_json(asdict(memory.reporter.status(caller)))
+        show_json(asdict(counted_up(caller)))
     else:
-        for label, text in memory.reporter.status(caller).rows():
+        for label, text in counted_up(caller).rows():
             show(f"{label:<11}{text}")
 
 
@@ -37,11 +38,12 @@ def status(app: App, as_json: bool, digest: bool) -> None:
 def doctor(app: App, remove_secrets: bool) -> int:
     """Check packages, settings, store and connection, and say how to mend each."""
     if remove_secrets:
-        show(f"Redacted {counted(app.memory.doctor.remove_secrets(), 'entry', 'entries')}.")
+        redacted = progress_of("Redacting")(app.memory.doctor.remove_secrets)()
+        show(f"Redacted {counted(redacted, 'entry', 'entries')}.")
         if app.caller.destination:
             say("Honcho and its model provider may have read them, so change any secret that was uploaded.")
-    is_well = True
-    for finding in app.unchecked.examine(app.caller):
+    is_well, findings = True, app.unchecked.examine(app.caller)
+    while finding := progress_of("Checking")(lambda: next(findings, None))():
         show(f"{'ok' if finding.is_well else 'MEND':<5}{finding.subject:<11}{finding.text}")
         is_well &= finding.is_well
     return 0 if is_well else 1
@@ -134,7 +136,7 @@ def list_(app: App) -> None:
 @click.pass_obj
 def make(app: App) -> None:
     """Make one now, and print its name."""
-    show(app.memory.backups.make().name)
+    show(progress_of("Copying")(app.memory.backups.make)().name)
 
 
 @snapshots.command()
@@ -143,10 +145,10 @@ def make(app: App) -> None:
 @click.pass_obj
 def restore(app: App, name: str, yes: bool) -> None:
     """Go back to a snapshot. What was forgotten since stays forgotten."""
-    show(str(app.memory.backups.preview(name)))
+    show(str(progress_of("Comparing")(app.memory.backups.preview)(name)))
     if not (yes or agrees("Go back to that snapshot?")):
         raise Problem("Nothing was restored. --yes restores without asking.")
-    show(app.memory.backups.restore(name))
+    show(progress_of("Restoring")(app.memory.backups.restore)(name))
 
 
 COMMANDS = [status, doctor, watch, install, sync, snapshots]

@@ -1,12 +1,15 @@
 """The commands briefing, recall and search."""
 
 import sys
+from collections.abc import Iterator
 
 import click
 
+from ..base.errors import BadInput
 from ..base.model import Block, Item
 from ..base.text import day, preview
-from .app import App, json_option, say, show, show_json
+from ..coding.client import LARGEST
+from .app import App, json_option, progress_of, say, show, show_json
 
 _tokens = click.option(
     "--tokens", type=click.IntRange(min=0), metavar="N", help="The budget, in place of the setting."
@@ -40,10 +43,9 @@ def recall(app: App, query: tuple[str, ...], tokens: int | None, as_json: bool) 
     """
     budget = app.caller.settings.recall_tokens if tokens is None else tokens
     is_on = _is_on(app)
-    app.memory.upkeep.embed_all()
+    progress_of("Indexing")(app.memory.upkeep.embed_all)()
     is_piped = query == ("-",)
-    lines = (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
-    for text in lines if is_piped else [" ".join(query)]:
+    for text in _lines() if is_piped else [" ".join(query)]:
         _print(app.memory.reader.recall(app.caller, text, budget) if is_on else Block(), as_json or is_piped)
 
 
@@ -54,7 +56,7 @@ def recall(app: App, query: tuple[str, ...], tokens: int | None, as_json: bool) 
 def search(app: App, query: tuple[str, ...], as_json: bool) -> None:
     """List the entries that match, best first."""
     settings = app.caller.settings
-    app.memory.upkeep.embed_all()
+    progress_of("Indexing")(app.memory.upkeep.embed_all)()
     results = app.memory.reader.search(app.caller, " ".join(query), settings.search_limit)
     if results.without_honcho == "unreachable":
         say("Honcho did not answer; these are from the embedded store.")
@@ -68,6 +70,13 @@ def search(app: App, query: tuple[str, ...], as_json: bool) -> None:
         show(f"{entry.key}  {date}  {who}: {preview(item.text, settings.tool_preview_length)}")
     if not results.items:
         say("Nothing matches.")
+
+
+def _lines() -> Iterator[str]:
+    while line := sys.stdin.buffer.readline(LARGEST + 1):
+        if len(line) > LARGEST:
+            raise BadInput(f"A query has more than {LARGEST // 10**6} MB. Give one query a line.")
+        yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
 
 
 def _is_on(app: App) -> bool:

@@ -7,7 +7,7 @@ import click
 from ..base.errors import BadInput, Problem
 from ..notes.notes import TYPES
 from ..services.forget_plan import Kind, Plan, Target, numbers_in
-from .app import App, say, show, yes_option
+from .app import App, progress_of, say, show, yes_option
 
 
 @click.command()
@@ -55,13 +55,13 @@ def forget(
         raise click.UsageError(
             "Give one of --chat ID, --entry ID, --match TEXT, --person ID, --expired and --all."
         )
-    plan = app.memory.forgetting.plan(app.caller, targets[0], is_previewed=not yes)
+    plan = progress_of("Searching")(app.memory.forgetting.plan)(app.caller, targets[0], is_previewed=not yes)
     if not plan.size:
         show(" ".join(["Nothing in memory matches that.", *plan.notes]))
         return 0
     if not yes:
         plan = _confirmed(plan)
-    outcome = app.memory.forget(plan)
+    outcome = progress_of("Forgetting")(app.memory.forget)(plan)
     show(str(outcome))
     return 1 if outcome.damaged_files else 0
 

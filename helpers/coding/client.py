@@ -18,6 +18,8 @@ FAULTS = "faults.log"
 #: A data folder with this file stands for an Agent Zero that is reached over HTTP.
 LINK = "host.json"
 SECRET_LENGTH = 32
+#: Bytes of one payload. A tool's result with pictures has a few million.
+LARGEST = 50_000_000
 
 _PLUGIN = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _GREETING, _PATIENCE = 1.0, 300.0
@@ -31,6 +33,9 @@ def run(data: str, project: str, agent: str, *, is_patient: bool = False) -> Non
     def work() -> None:
         try:
             request = f"{agent} {os.getpid()}\0{project}\0".encode("utf-8", "replace") + read_all(0)
+            if len(request) > LARGEST:
+                note_fault(data, f"A hook's payload of over {LARGEST // 10**6} MB was left out of memory.")
+                return
             reply = _ask_worker(data, request)
             sys.stdout.buffer.write(_start_worker(data, request) if reply is None else reply)
             sys.stdout.flush()
@@ -65,8 +70,12 @@ def note_fault(data: str, text: str) -> None:
 
 
 def read_all(descriptor: int) -> bytes:
+    """Return what can be read, but little more than `LARGEST`, as the input may be endless."""
+    read = bytearray()
     # Unbuffered, as Python cannot exit while another thread holds a buffer's lock.
-    return b"".join(iter(lambda: os.read(descriptor, 1 << 16), b""))
+    while len(read) <= LARGEST and (more := os.read(descriptor, 1 << 16)):
+        read += more
+    return bytes(read)
 
 
 def _ask_worker(data: str, request: bytes) -> bytes | None:

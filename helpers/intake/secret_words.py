@@ -208,7 +208,7 @@ def _nearby_value(
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     """Return the span without the punctuation around it, or the settings that follow it in an address."""
     value = _NEXT_SETTING.split(text[start:end], maxsplit=1)[0].rstrip(".,;:")
-    value = re.sub(r"[.,;:]*\*\*$", "", value)
+    value = value.removesuffix("**").rstrip(".,;:")
     opening = len(value) - len(value.lstrip("(*") if value.startswith(("(", "**")) else value)
-    value = value if re.search("[({]", value[opening:]) else value.rstrip(".,;)}")
+    value = value if "(" in value[opening:] or "{" in value else value.rstrip(".,;)}")
     return start + opening, start + len(value)

@@ -6,10 +6,12 @@ from typing import Any
 
 from ...base.errors import Problem
 from ...base.model import OWNER
+from ...base.notices import Notice
+from ...base.worker import spawn
 from ...intake import speakers
 from ...intake.speakers import MessageSource
 from ..a0 import chats, message_sources
-from ..a0.runtime import TITLE, off_loop
+from ..a0.runtime import TITLE, notify, settled
 from . import (
     companion_commands,
     memory_commands,
@@ -38,6 +40,8 @@ _HANDLERS: dict[str, Callable[[Request], Answer]] = {
     "honcho-sync": service_commands.sync,
 }
 _LONGEST = 20_000
+#: Seconds of work before the user is told that it goes on.
+_QUIET_FOR = 2.0
 _HARMLESS = ("honcho-status", "honcho-setup")
 #: They touch nothing but the sender's own memory.
 _FOR_EVERY_SENDER = ("private", "about", "forget", "remember", "load-memory", "reload-memory")
@@ -77,8 +81,13 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
         return _reply(
             request, Answer("Memory is switched off. /honcho-setup opens the settings."), failed=True
         )
+    answering = spawn("command", lambda: _reply(request, _HANDLERS[name](request)))
+    await settled([answering], _QUIET_FOR)
+    if request.in_browser and not answering.done():
+        notify(Notice("info", f"/{name} is still working."))
+    await settled([answering], None)
     try:
-        return await off_loop("command", lambda: _reply(request, _HANDLERS[name](request)))
+        return answering.result()
     except Problem as problem:
         return _reply(request, Answer(str(problem)), failed=True)
 
