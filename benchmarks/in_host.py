@@ -37,6 +37,8 @@ def turns(cache: Path, fill: Callable[[Path], object], chats: int, embeddings: b
         if embeddings:
             own.use(embedding="local")
             generated.add_vectors(own.data, f"huggingface/{LOCAL_EMBEDDING}")
+        # Or the store's first commits would wait for the whole copy to reach the disk.
+        os.sync()
         for host in hosts:
             host.write_secrets(DB_PASSWORD="an-invented-secret")
             stack.callback(host.kill)
