@@ -7,6 +7,7 @@
 HONCHO_URL names a loopback port that refuses connections.
 """
 
+import gc
 import json
 import sqlite3
 import sys
@@ -14,6 +15,7 @@ import threading
 import time
 from contextlib import closing
 from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
 
 from honcho_memory import Entry, Memory, Origin, Scope
@@ -88,8 +90,9 @@ def questions(folder: Path) -> list[tuple[str, str, dict[str, str]]]:
 
 def measure(memory: Memory, folder: Path) -> None:
     client, seconds = application(memory, 80, "token").test_client(), {}
-    # A running host has used these, and 0.2.0 builds them at once.
+    # A running host has these parts, which 0.2.0 builds at once, and has loaded Honcho's SDK.
     _ = memory.reporter, memory.transfer, memory.companions, memory.work, memory.forgetting
+    import_module("honcho_memory.helpers.remote.gateway")
     for title, view, fields in questions(folder):
         for _ in range(REQUESTS):
             begun = time.perf_counter()
@@ -99,6 +102,7 @@ def measure(memory: Memory, folder: Path) -> None:
         # What a view has begun in the background is not charged to the next.
         for thread in set(threading.enumerate()) - {threading.current_thread()}:
             thread.join(30)
+        gc.collect()
     print(json.dumps(seconds))
 
 

@@ -16,7 +16,7 @@ from ..intake import intake
 from ..store import entries, queries
 from ..store.scope import View
 from . import notes
-from .note import ENDED, Note
+from .note import ENDED, QUOTE, Note
 
 UNDO, RESTORE, ACCEPT, REJECT = ACTIONS = ("undo", "restore", "accept", "reject")
 
@@ -37,7 +37,7 @@ class NoteChange:
     @classmethod
     def made(cls, note: Entry, olds: Sequence[Entry] = ()) -> "NoteChange":
         label = "New rule" if notes.is_rule(note) else "Updated" if olds else "Noted"
-        return cls(label, note, (UNDO,), Note.of(note, "quote").quote, next(iter(olds), None))
+        return cls(label, note, (UNDO,), get_text(note, QUOTE), next(iter(olds), None))
 
     @property
     def headline(self) -> str:
