@@ -85,6 +85,7 @@ export class SettingsForm {
       section.hidden = !section.querySelector(".field:not([hidden])");
       section.open = words.length > 0;
     }
+    this.#root.querySelector("#hm-take-over")?.toggleAttribute("hidden", words.length > 0);
     this.#root.querySelector("#hm-none-found").hidden = !!this.#root.querySelector(".field:not([hidden])");
   }
 

@@ -32,6 +32,7 @@ def overview(request: PageRequest, *, is_awaited: bool = False) -> Response:
     return request.page(
         "overview",
         is_awaited=is_awaited,
+        waiting=len(memory.edits.waiting(request.caller)),
         unknown_chats=memory.offered_chats(),
         job=request.background.jobs.latest,
         owner=memory.settings.get(),
@@ -105,6 +106,7 @@ def write_up(request: PageRequest) -> Response:
     if (latest := background.write_ups.latest(is_importing)) and latest[0].is_asked_for:
         found = latest
     standing, estimate = found or (None, None)
+    is_over = request.field("polled") and standing and not standing.is_asked_for
     return request.part(
         "write-up",
         job=job,
@@ -112,6 +114,8 @@ def write_up(request: PageRequest) -> Response:
         standing=standing,
         estimate=estimate,
         is_finished=request.field("polled"),
+        learned=reads.latest_notes(memory, caller) if is_over else [],
+        waiting=len(memory.edits.waiting(caller)) if is_over else 0,
     )
 
 

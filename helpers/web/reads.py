@@ -101,6 +101,11 @@ def notes(memory: Memory, caller: Caller, keys: Collection[str]) -> list[Known]:
         return about.page(db, memory.store.view(caller.scope), keys)
 
 
+def latest_notes(memory: Memory, caller: Caller) -> list[Known]:
+    with memory.store.reading() as db:
+        return about.current(db, memory.store.view(caller.scope), PAGE)
+
+
 def agenda_of(memory: Memory, caller: Caller, keys: set[str]) -> agenda.Agenda:
     with memory.store.reading() as db:
         return agenda.of(db, memory.store.view(caller.scope), date.fromisoformat(day(memory.clock())), keys)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from support import browser
 from support.browser import picture
+from support.scripted_model import DEFAULT_ANSWER
 
 
 @pytest.fixture
@@ -119,6 +120,18 @@ def test_the_switch_shows_and_sets_privacy(host, page, open_chat):
     open_chat()
     expect(switch).to_have_attribute("aria-checked", "true")
     expect(switch).to_be_disabled()
+
+
+def test_a_chat_can_start_private_from_the_welcome_screen(host, page):
+    browser.open_host(page, host.url)
+    page.locator(".welcome-composer #chat-input").fill("The vole is a secret")
+
+    page.get_by_role("button", name="Start a private chat").click()
+
+    expect(page.get_by_role("switch", name="Private chat")).to_have_attribute("aria-checked", "true")
+    page.locator("#chat-input").press("Enter")
+    expect(last_answer(page)).to_contain_text(DEFAULT_ANSWER, timeout=30_000)
+    assert not host.stored("vole")
 
 
 def test_the_switch_follows_the_chats_project(host, page, open_chat):

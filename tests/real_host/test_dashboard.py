@@ -53,6 +53,7 @@ def test_the_welcome_card_offers_the_import_then_goes_away_and_a_login_guards_th
     assert not any("Ghent" in request.text for request in model.requests)
     board.press("Import and write up 1 chat")
     expect(page.get_by_text("Your chats are written up")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("Owns the canoe Wigeon.")).to_be_in_viewport()
     picture(page, "first-install-done")
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
