@@ -31,9 +31,13 @@ def test_each_companion_has_a_card(rig, console, chromium, width):
         rig.memory.remember(rig.caller(companion="penny", sender="telegram:1001"), "A stranger's debt")
         rig.memory.companions.count_turn(rig.caller(companion="penny"), 4, 1)
 
-        [penny] = [each for each in rig.memory.companions.cards(rig.caller()) if each.companion.key == "penny"]
+        [penny] = [
+            each for each in rig.memory.companions.cards(rig.caller()) if each.companion.key == "penny"
+        ]
         card = board.tab("companions").root.locator(".hm-companion", has_text="Penny")
-        expect(card.locator(".hm-record dd")).to_have_text(["1", "75%", "1", "–", penny.record.mood, penny.record.confidence])
+        expect(card.locator(".hm-record dd")).to_have_text(
+            ["1", "75%", "1", "–", penny.record.mood, penny.record.confidence]
+        )
         assert card.get_by_role("img", name="Portrait of Penny").text_content() == penny.portrait
         expect(card.locator("li")).to_have_text([f"goal Save for a boat {HOSTILE}"])
         board.press("Make primary", card)
