@@ -14,7 +14,8 @@ from typing import Any
 from ..base.coerce import to_dict, to_list, to_text
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
-from .formats.reader import read_time
+from ..base.paths import PLUGIN_NAME
+from .times import read_time
 
 LARGEST = 500_000_000
 _TOOL_CALL = re.compile(r"""["']?(tool_name|tool_args|thoughts)["']?\s*:""")
@@ -45,15 +46,23 @@ class ChatFile:
     is_automated: bool
     said: tuple[ChatMessage, ...]
 
+    @property
+    def state(self) -> dict[str, Any]:
+        """Return what this plugin has saved with the chat."""
+        return to_dict(self.data.get(PLUGIN_NAME))
+
+    @property
+    def beginning(self) -> float:
+        return next((said.time for said in self.said if said.time), self.created or 0)
+
 
 def parse(content: str) -> ChatFile:
     try:
         chat = to_dict(json.loads(content, strict=False))
         agents = [to_dict(agent) for agent in to_list(chat.get("agents"))]
         history = agents[0].get("history") if agents else None
-        from_history = list(
-            _from_history(json.loads(history) if history and isinstance(history, str) else history)
-        )
+        history = json.loads(history) if history and isinstance(history, str) else history
+        from_history = list(_from_history(history))
     except json.JSONDecodeError as error:
         raise BadInput(f"is not JSON (line {error.lineno}: {error.msg.removesuffix(' at')})") from None
     except (RecursionError, ValueError):
@@ -128,9 +137,8 @@ def _from_log(items: list[dict[str, Any]]) -> Iterator[ChatMessage]:
     for item in items:
         details = to_dict(item.get("kvps"))
         is_top = not (item.get("agentno") or item.get("agent_number"))
-        said = ChatMessage(
-            USER, to_text(item.get("content")), to_text(item.get("id")), read_time(item.get("timestamp"))
-        )
+        time = read_time(item.get("timestamp"))
+        said = ChatMessage(USER, to_text(item.get("content")), to_text(item.get("id")), time)
         if item.get("type") == "user":
             yield from [answer] if answer else []
             yield replace(said, interrupts=not is_top, has_attachments=bool(details.get("attachments")))
@@ -160,10 +168,8 @@ def _merged(from_history: list[ChatMessage], items: list[dict[str, Any]]) -> Ite
         ours = from_history[len(from_history) - end : len(from_history) - start]
         theirs = logged[len(logged) - log_end : len(logged) - log_start]
         if step == "equal":
-            pairs = zip(ours, theirs, strict=True)
-            yield from (
-                other if _includes_file(one) else replace(one, time=other.time) for one, other in pairs
-            )
+            for one, other in zip(ours, theirs, strict=True):
+                yield other if _includes_file(one) else replace(one, time=other.time)
             continue
         if any(said.role == ASSISTANT for said in theirs):
             ours = [said for said in ours if not _includes_file(said)]
@@ -171,12 +177,10 @@ def _merged(from_history: list[ChatMessage], items: list[dict[str, Any]]) -> Ite
         roles = {said.role for said in ours}
         # A command is logged as typed and never reaches the history. A subordinate's history takes the
         # words that interrupt it.
-        yield from (
-            said
-            for said in theirs
-            if (said.interrupts or said.role not in roles)
-            and not (said.role == USER and _COMMAND.search(said.text))
-        )
+        for said in theirs:
+            is_command = said.role == USER and _COMMAND.search(said.text)
+            if (said.interrupts or said.role not in roles) and not is_command:
+                yield said
 
 
 def _includes_file(said: ChatMessage) -> bool:

@@ -6,12 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from pathlib import Path
 
 from ..base.coerce import to_dict, to_list, to_text
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Entry
-from ..base.paths import PLUGIN_NAME
 from ..base.sanitising import without_blocks
 from ..base.text import digest, sentences
 from ..entries import echoes
@@ -22,7 +21,7 @@ from ..intake.own_commands import OWN_COMMAND
 from ..intake.redaction import redact, split_private
 from ..intake.speakers import MessageSource
 from ..intake.told_secrets import ToldSecrets
-from ..store import forgotten, queries, transcripts
+from ..store import forgotten, queries
 from ..store.terms import terms
 from . import admission, chat_file, sources
 from .admission import KEY_LENGTH, Duplicates
@@ -86,9 +85,8 @@ class _ForgottenTurns:
         return is_forgotten
 
 
-def store_chats(run: Run, files: Sequence[Source]) -> None:
-    if not files:
-        return
+def store_chats(run: Run, files: Sequence[Source]) -> set[tuple[str, Path]]:
+    """Store the chats, and return each with the files on disk that hold it."""
     by_chat: dict[str, list[Source]] = defaultdict(list)
     # A branch is younger than its parent, so what they share is filed under the parent.
     for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
@@ -99,14 +97,9 @@ def store_chats(run: Run, files: Sequence[Source]) -> None:
         # A file that cannot be read may be the one that says the chat is private.
         if len(chats) == len(group):
             with run.reporting(group[0].name):
-                _store_chat(run, sorted(chats, key=_beginning), turns)
+                _store_chat(run, sorted(chats, key=lambda chat: chat.beginning), turns)
         run.advance(sum(source.size for source in group))
-    # A write-up reads their steps from these files.
-    with run.writing() as db:
-        for chat, group in by_chat.items():
-            for path in (source.path for source in group if source.path):
-                transcripts.add(db, chat, str(path.absolute()))
-        transcripts.prune(db)
+    return {(chat, source.path) for chat, group in by_chat.items() for source in group if source.path}
 
 
 def _identity(source: Source) -> tuple[str, str]:
@@ -126,18 +119,10 @@ def _read(source: Source, run: Run) -> ChatFile | None:
     return None
 
 
-def _beginning(chat: ChatFile) -> float:
-    return next((said.time for said in chat.said if said.time), chat.created or 0)
-
-
-def _state(chat: ChatFile) -> dict[str, Any]:
-    return to_dict(chat.data.get(PLUGIN_NAME))
-
-
 def _store_chat(run: Run, files: Sequence[ChatFile], turns: _ForgottenTurns) -> None:
     """Store one chat. `files` are its states, such as before and after a compaction."""
     chat = files[0].id
-    if any(_state(file).get("private") or _state(file).get("was_private") for file in files):
+    if any(file.state.get("private") or file.state.get("was_private") for file in files):
         with run.writing() as db:
             # An older copy of the chat does not say so.
             forgotten.add(db, [forgotten.private_mark(chat)])
@@ -148,7 +133,7 @@ def _store_chat(run: Run, files: Sequence[ChatFile], turns: _ForgottenTurns) -> 
     if not found:
         return
     # Live capture has seen the same history under these ids.
-    parents = {to_text(name) for file in files for name in to_list(_state(file).get("ids"))} - {chat, ""}
+    parents = {to_text(name) for file in files for name in to_list(file.state.get("ids"))} - {chat, ""}
     # Only now, as live capture goes on beside the import.
     run.store.fold()
     with run.store.reading() as db:
@@ -205,8 +190,8 @@ def _spoken(chat: ChatFile) -> list[tuple[ChatMessage, str, str]]:
 
 def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
     """Return the chat's caller. A chat that has spoken in an isolated project stays isolated."""
-    spoke_in = map(to_text, to_list(_state(chat).get("projects")))
-    isolated_in = _state(chat).get("isolated_in") or next(
+    spoke_in = map(to_text, to_list(chat.state.get("projects")))
+    isolated_in = chat.state.get("isolated_in") or next(
         (name for name in spoke_in if run.caller_in(sender, name, chat.profile).scope.isolated), ""
     )
     project = isolated_in or chat.data.get("project")
@@ -217,13 +202,13 @@ def _caller(chat: ChatFile, run: Run, sender: str) -> Caller:
 
 
 def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Pending]:
-    shown = [to_text(to_dict(_state(chat).get("briefing")).get("text"))]
+    shown = [to_text(to_dict(chat.state.get("briefing")).get("text"))]
     # What the log no longer holds is dated by what precedes it. A branch is younger than its history.
-    time = min(filter(None, [chat.created, _beginning(chat), run.now]))
+    time = min(filter(None, [chat.created, chat.beginning, run.now]))
     repeats: Counter[str] = Counter()
     public: list[str] = []
     told = ToldSecrets()
-    part = _state(chat).get("private_part")
+    part = chat.state.get("private_part")
     is_whole = not isinstance(part, dict) or part.get("log") == chat.family
     for said, sender, words in _spoken(chat):
         time = said.time or time

@@ -2,9 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from ..base.errors import BadInput, Problem
 from ..base.files import replacing
@@ -45,6 +46,7 @@ RECORDS: dict[str, tuple[str, dict[str, type]]] = {
 KEPT_STATE = ("remains:", "lessons:", "companions:", "chat-notes:", "workspace:")
 
 _ATTEMPTS = 3
+_OWN_FILES = ("memory.db", "spill", "config.")
 # Characters that are no line break to JSON, but are to many readers of lines.
 _BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -59,15 +61,11 @@ def write(store: Store, path: Path, now: float, watch: Watch) -> int:
         target = path.expanduser().resolve()
         if target.exists() and not target.is_file():
             raise BadInput(f"Nothing was exported: {path} is not an ordinary file. Name a file.")
-        if target.parent == store.folder.resolve() and target.name.startswith(
-            ("memory.db", "spill", "config.")
-        ):
+        if target.parent == store.folder.resolve() and target.name.startswith(_OWN_FILES):
             raise BadInput(f"Nothing was exported: {path} is one of the plugin's own files.")
         for _ in range(_ATTEMPTS):
-            try:
+            with suppress(_Forgot):
                 return _write_once(store, target, now, watch)
-            except _Forgot:
-                continue
     except OSError as error:
         raise Problem(f"Nothing was exported: {path} cannot be written ({error.strerror}).") from None
     raise Problem("Nothing was exported: entries kept being forgotten meanwhile. Try again.")
@@ -91,7 +89,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
             for rows in tables.pages(store.reading, table):
                 for row in rows:
                     if _is_exported(name, row):
-                        record = {key: _READERS[kind](row[key]) for key, kind in fields.items()}
+                        record = {key: _value(kind, row[key]) for key, kind in fields.items()}
                         # The settings stay behind, so an entry from before the isolation must say it itself.
                         if name == "entry" and row["project"] in isolated:
                             record["isolated"] = True
@@ -113,5 +111,5 @@ def _is_exported(name: str, row: sqlite3.Row) -> bool:
     return name != "state" or bool(row["key"].startswith(KEPT_STATE))
 
 
-_READERS: dict[type, Callable[..., object]] = {kind: kind for kind in (str, int, float, bool)}
-_READERS[dict] = lambda text: json.loads(text or "{}")
+def _value(kind: type, stored: Any) -> object:
+    return json.loads(stored or "{}") if kind is dict else kind(stored)

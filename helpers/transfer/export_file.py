@@ -19,6 +19,7 @@ from . import admission, records, times
 from .export import FORMAT, RECORDS, VERSION
 from .records import Record
 from .run import Run
+from .sources import Source
 
 DEEPEST = 32
 _NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "an object"}
@@ -60,7 +61,7 @@ def exported_at(first: Record | None) -> str:
     return str(header.get("exported"))
 
 
-def items(run: Run, name: str, stream: Iterator[Record]) -> Iterator[Item]:
+def items(run: Run, source: Source, stream: Iterator[Record]) -> Iterator[Item]:
     """Yield what the records after the header hold."""
 
     def take(record: object) -> Iterator[Item]:
@@ -72,7 +73,7 @@ def items(run: Run, name: str, stream: Iterator[Record]) -> Iterator[Item]:
             run.tally.left_out += item is None
             yield from [item] if item else []
 
-    return records.taken(_to_the_end(stream), take, lambda fault: run.fault(f"{name}:{fault}"))
+    return records.taken(_to_the_end(stream), take, source, run.fault)
 
 
 def _to_the_end(stream: Iterator[Record]) -> Iterator[Record]:
@@ -90,7 +91,7 @@ def entry(fields: Mapping[str, Any], run: Run) -> model.Row | None:
 
 
 def _checked(record: dict[str, Any]) -> dict[str, Any]:
-    """Every field of the record's type. Tools that rewrite JSON may drop those that are empty."""
+    """Return every field of the record's type. Tools that rewrite JSON may drop those that are empty."""
     name = str(record.get("type")).strip().lower()
     if name not in RECORDS:
         raise BadInput(f'"type" must be one of {", ".join(RECORDS)}')

@@ -25,9 +25,9 @@ _LONGEST_TITLE = 200
 _QUARTER = 900
 
 
-class Pending(NamedTuple):
+class PendingMessage(NamedTuple):
     entry: Entry
-    line: Message
+    found: Message
     title: str
 
 
@@ -52,75 +52,71 @@ class MessageImport:
         #: Someone may really say the same thing twice, so each file's repeats are counted.
         self.repeats: Counter[int] = Counter()
 
-    def prepare(self, line: Message) -> Pending | None:
+    def prepare(self, found: Message) -> PendingMessage | None:
         """Return the message as a redacted entry, or count why it is left out."""
-        run, (withheld, request) = self._run, self._withheld.get(line.chat, ((), ""))
-        if line.role == USER and "<" in line.text:
-            withheld = (*withheld, *split_private(line.text)[1])[-_MOST_WITHHELD:]
-        caller = run.caller_at(line.folder)
+        run, (withheld, request) = self._run, self._withheld.get(found.chat, ((), ""))
+        if found.role == USER and "<" in found.text:
+            withheld = (*withheld, *split_private(found.text)[1])[-_MOST_WITHHELD:]
+        caller = run.caller_at(found.folder)
         caller = replace(caller, withheld=withheld) if withheld else caller
-        text = self._told.hide(line.chat, line.text, intake.clean(caller, line.text))
-        time = run.now if line.time is None else line.time
-        if withheld and line.role == USER:
-            self._withheld[line.chat] = withheld, text
-        key = self._key(line, caller.scope.person)
+        text = self._told.hide(found.chat, found.text, intake.clean(caller, found.text))
+        time = run.now if found.time is None else found.time
+        if withheld and found.role == USER:
+            self._withheld[found.chat] = withheld, text
+        key = self._key(found, caller.scope.person)
+        private = PrivatePart(withheld, (), [request], True) if withheld and found.role == ASSISTANT else None
         if not text:
-            run.tally.skip(PRIVATE if line.text.strip() else WORDLESS)
+            run.tally.skip(PRIVATE if found.text.strip() else WORDLESS)
         elif not admission.may_keep(caller, MESSAGE, time, run.now):
             run.tally.skip(NOT_WANTED)
-        elif (
-            withheld and line.role == ASSISTANT and PrivatePart(withheld, (), [request], True).objection(text)
-        ):
+        elif private and private.objection(text):
             run.tally.skip(PRIVATE)
         else:
-            scope, session = _scope_and_session(caller.scope, line.chat)
-            name, title = self._clean_name(line.name), ""
+            scope, session = _scope_and_session(caller.scope, found.chat)
+            name, title = self._clean_name(found.name), ""
             # A title sums up the whole chat, and so what was private in it.
-            if line.title and not withheld and self._titled != (line.chat, line.title):
-                self._titled = line.chat, line.title
-                title = clip(self._told.hide(line.chat, "", intake.clean(caller, line.title)), _LONGEST_TITLE)
-            entry = Entry(key, MESSAGE, text, time, scope, line.role, name, session, line.source_id[:1_000])
-            return Pending(entry, line, title)
+            if found.title and not withheld and self._titled != (found.chat, found.title):
+                self._titled = found.chat, found.title
+                title = self._told.hide(found.chat, "", intake.clean(caller, found.title))
+            entry = Entry(key, MESSAGE, text, time, scope, found.role, name, session, found.source_id[:1_000])
+            return PendingMessage(entry, found, clip(title, _LONGEST_TITLE))
         return None
 
-    def store(self, db: sqlite3.Connection, messages: Sequence[Pending]) -> None:
+    def store(self, db: sqlite3.Connection, messages: Sequence[PendingMessage]) -> None:
         gate, tally = Gate(db, self._run), self._run.tally
         known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
-        for entry in (each.entry for each in messages if each.line.is_local and each.entry.key in known):
+        for entry in (each.entry for each in messages if each.found.is_local and each.entry.key in known):
             self._times_of(db, entry).pop(entry.key, None)
-        new = [
-            each for each in messages if not (each.entry.key in known or self._has_duplicate(db, each, known))
-        ]
-        kept = [each for each in new if each.line.is_own or not gate.holds_forgotten_words(each.entry)]
+        unknown = (each for each in messages if each.entry.key not in known)
+        new = [each for each in unknown if not self._has_duplicate(db, each, known)]
+        kept = [each for each in new if each.found.is_own or not gate.holds_forgotten_words(each.entry)]
         tally.known += len(messages) - len(new)
         tally.skip(FORGOTTEN, len(new) - len(kept))
         added = {entry.key for entry in gate.admit([each.entry for each in kept])}
         for each in kept if tally.is_dry else ():
-            if each.line.folder[0] and each.entry.role == USER and not each.line.is_from_history:
-                self._unstored[each.line.chat].append(each.entry)
-        titles = (
-            _title_of(each.entry, each.title) for each in kept if each.title and each.entry.key in added
-        )
+            if each.found.folder[0] and each.entry.role == USER and not each.found.is_from_history:
+                self._unstored[each.found.chat].append(each.entry)
+        titles = (_title_of(each) for each in kept if each.title and each.entry.key in added)
         gate.admit([title for title in titles if not gate.holds_forgotten_words(title)])
 
-    def _key(self, line: Message, person: str) -> str:
+    def _key(self, found: Message, person: str) -> str:
         # Other programs copy a message, with its id, into each chat that branches off or is resumed.
-        chat = line.chat if line.is_own or not line.source_id else ""
-        is_stamped = not line.source_id if line.is_own else bool(line.source_id)
-        stamp = f"{int(line.time):08x}" if is_stamped and line.time is not None else ""
+        chat = found.chat if found.is_own or not found.source_id else ""
+        is_stamped = not found.source_id if found.is_own else bool(found.source_id)
+        stamp = f"{int(found.time):08x}" if is_stamped and found.time is not None else ""
         # Keys that start alike lie together in the store's index, which keeps a large import linear.
         start = stamp[-8:] or digest(chat, length=8)
-        key = start + digest(person, chat, line.source_id, line.role, line.text, length=KEY_LENGTH - 8)
-        if not line.source_id:
+        key = start + digest(person, chat, found.source_id, found.role, found.text, length=KEY_LENGTH - 8)
+        if not found.source_id:
             self.repeats[number := int(key, 16)] += 1
             if (count := self.repeats[number]) > 1:
                 key = start + digest(key, str(count), length=KEY_LENGTH - 8)
         # With a key as short as a live message's, it is known by its words when its session is imported.
-        return key[: KEY_LENGTH - 4] if line.is_from_history else key
+        return key[: KEY_LENGTH - 4] if found.is_from_history else key
 
-    def _has_duplicate(self, db: sqlite3.Connection, message: Pending, known: set[str]) -> bool:
+    def _has_duplicate(self, db: sqlite3.Connection, message: PendingMessage, known: set[str]) -> bool:
         """Return whether the message is stored under another key, or was imported in another time zone."""
-        entry, chat, is_from_history = message.entry, message.line.chat, message.line.is_from_history
+        entry, chat, is_from_history = message.entry, message.found.chat, message.found.is_from_history
         if chat in self._live_chats or is_from_history:
             if (name := f"{chat} {is_from_history}") not in self._copies:
                 stored = admission.messages_in(db, chat) + self._unstored[chat]
@@ -130,7 +126,7 @@ class MessageImport:
             since = 0 if entry.time == self._run.now else entry.time - DAY
             if self._copies[name].take(entry.role, entry.text, since):
                 return True
-        times = self._times_of(db, entry) if message.line.is_local else {}
+        times = self._times_of(db, entry) if message.found.is_local else {}
         for key, time in times.items():
             if 0 < abs(time - entry.time) < DAY and not (time - entry.time) % _QUARTER:
                 del times[key]
@@ -148,7 +144,8 @@ class MessageImport:
         return self._by_words[chat][entry.role, digest(entry.text)]
 
 
-def _title_of(message: Entry, title: str) -> Entry:
+def _title_of(pending: PendingMessage) -> Entry:
+    message, _, title = pending
     key = digest(TITLE, message.scope.person, message.scope.chat, title)
     return replace(message, key=key, kind=TITLE, text=title, data={SOURCES: [message.key]})
 

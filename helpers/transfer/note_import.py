@@ -75,10 +75,8 @@ class NoteImport:
             else:
                 self._wordings.add(wording)
                 # Chats may cite the lesson that has this number here. The newcomer gets the next.
-                is_taken = (
-                    entry.kind == LESSON and (entry.scope.project, get_text(entry, "id")) in self._lessons
-                )
-                kept.append(with_data(entry, id="") if is_taken else entry)
+                is_taken = (entry.scope.project, get_text(entry, "id")) in self._lessons
+                kept.append(with_data(entry, id="") if entry.kind == LESSON and is_taken else entry)
         gate.admit(kept, {entry.key for entry, found in notes if found.archived})
 
     def retire_replaced(self) -> None:

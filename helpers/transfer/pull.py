@@ -57,9 +57,7 @@ class Pull:
                 there = outbox.keys_at(db, (each.key for each in stored), self._destination.place)
                 stored = [each for each in stored if each.key not in there]
                 self._copies[chat] = Duplicates(self._caller, stored, {other.key for other, _ in found})
-            copy = self._copy = (
-                None if entry.key in known else _duplicate_of(entry, self._copies[chat], self._copy)
-            )
+            copy = self._copy = None if entry.key in known else self._duplicate_of(entry)
             if copy or entry.key in known:
                 self._run.tally.known += 1
             else:
@@ -107,11 +105,11 @@ class Pull:
         told = named if ":" in named and peer_of(named) == peer else ""
         return self._people.get(peer) or told or (f"{plain[1]}:{plain[2]}" if plain else "")
 
-
-def _duplicate_of(entry: Entry, copies: Duplicates, before: Duplicate | None) -> Duplicate | None:
-    """Return the stored copy of a message, if any. `before` is that of the message before it."""
-    copy = copies.take(entry.role, entry.text, entry.time - admission.SLACK)
-    return copy or (copies.take_answer(before) if entry.role == ASSISTANT else None)
+    def _duplicate_of(self, entry: Entry) -> Duplicate | None:
+        """Return the stored copy of a message. An answer is also known by the request before it."""
+        copies = self._copies[entry.scope.chat]
+        copy = copies.take(entry.role, entry.text, entry.time - admission.SLACK)
+        return copy or (copies.take_answer(self._copy) if entry.role == ASSISTANT else None)
 
 
 def _by_entry(messages: Sequence[wire.Message]) -> dict[str, list[wire.Message]]:

@@ -59,9 +59,9 @@ def read(source: Source, reached: Callable[[int], None] = lambda offset: None) -
 
 
 def taken(
-    stream: Iterable[Record], take: Callable[[Any], Iterable[T]], fault: Callable[[str], None]
+    stream: Iterable[Record], take: Callable[[Any], Iterable[T]], source: Source, fault: Callable[[str], None]
 ) -> Iterator[T]:
-    """Yield what `take` makes of each record. `fault` is given the line of each bad one, and the reason."""
+    """Yield what `take` makes of each record. `fault` is given the place and reason of each bad one."""
     bad = 0
     for number, record in enumerate(stream, 1):
         try:
@@ -72,7 +72,7 @@ def taken(
         except Problem as problem:
             # An export may be one line.
             which = f", in record {number:,}" if record.line == 1 < number and not record.is_cut_off else ""
-            fault(f"{record.line}: {problem}{which}")
+            fault(f"{source.name}:{record.line}: {problem}{which}")
             if (bad := bad + 1) == _MOST_BAD_IN_A_ROW:
                 raise BadInput(f"has {bad:,} bad records in a row, so the rest was not read") from None
 

@@ -4,9 +4,8 @@ import sqlite3
 from dataclasses import replace
 from typing import Any
 
-from ..base import model
 from ..base.data import with_sources
-from ..base.model import MESSAGE, Entry
+from ..base.model import MESSAGE, Entry, Row
 from ..base.text import counted, digest
 from ..notes import noticing
 from ..store import counts, forgotten, outbox, queries, shared, state, usage
@@ -22,13 +21,11 @@ _UNDER_WAY = "It was on its way to Honcho when it was exported."
 def restore(run: Run, source: Source) -> None:
     stream = records.read(source, run.reached)
     restoring = _Restoring(run, export_file.exported_at(next(stream, None)))
-    items = export_file.items(run, source.name, stream)
-    for batch in admission.batches(
-        items, lambda item: item.entry.text if isinstance(item, model.Row) else ""
-    ):
+    items = export_file.items(run, source, stream)
+    for batch in admission.batches(items, lambda item: item.entry.text if isinstance(item, Row) else ""):
         with run.writing() as db:
             last_row = counts.last_row(db)
-            restoring.put_entries(db, [item for item in batch if isinstance(item, model.Row)])
+            restoring.put_entries(db, [item for item in batch if isinstance(item, Row)])
             for item in batch:
                 restoring.put_other(db, item)
             # The export brings the notes of its messages, as its user has left them.
@@ -53,7 +50,7 @@ class _Restoring:
         self._added: set[str] = set()
         self.unsent = 0
 
-    def put_entries(self, db: sqlite3.Connection, rows: list[model.Row]) -> None:
+    def put_entries(self, db: sqlite3.Connection, rows: list[Row]) -> None:
         arriving = [row.entry for row in rows]
         self._arriving.update(entry.key for entry in arriving if entry.scope.chat in self._chats)
         known = queries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
@@ -65,7 +62,7 @@ class _Restoring:
         self._added.update(entry.key for entry in added if entry.kind != MESSAGE)
 
     def put_other(self, db: sqlite3.Connection, item: Item) -> None:
-        if isinstance(item, model.Row):
+        if isinstance(item, Row):
             return
         if isinstance(item, outbox.Row):
             self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))

@@ -36,7 +36,7 @@ class Source:
 
     @property
     def location(self) -> PurePosixPath:
-        """All that is known of where it lies."""
+        """Return its path on disk or, failing that, its name."""
         return PurePosixPath(str(self.path.absolute() if self.path else self.name).replace("\\", "/"))
 
     @cached_property

@@ -18,7 +18,8 @@ from ..base.step import Prompt, Step
 from ..intake.own_commands import OWN_COMMAND
 from . import records, sources
 from .formats import table
-from .formats.reader import Found, Message, read_time
+from .formats.reader import Found, Message
+from .times import read_time
 
 #: A file with the time and the size of its last change.
 _Version = tuple[Path, float, int]
@@ -95,6 +96,7 @@ def _in_file(path: Path, chat: str) -> Iterator[Prompt | Step]:
 
 
 def found_in(source: sources.Source) -> Iterator[Found]:
+    """Yield what a transcript holds, and pass over its bad records."""
     reader = None
     for record in records.read(source):
         reader = reader or next((each() for each in table.READERS if each.knows(to_dict(record.value))), None)
@@ -115,10 +117,8 @@ def _in_saved_chat(saved: dict[str, Any], chat: str) -> Iterator[Prompt | Step]:
             yield Prompt(content, time)
         elif kind == "code_exe":
             # A call without code waits for more output of the shell's last command.
-            shell, runtime = (
-                f"{item.get('agentno')} {given.get('session') or 0}",
-                to_text(given.get("runtime")),
-            )
+            shell = f"{item.get('agentno')} {given.get('session') or 0}"
+            runtime = to_text(given.get("runtime"))
             commands[shell] = to_text(given.get("code")) or commands.get(shell, "")
             tool = f"{runtime} shell" if runtime in ("python", "nodejs") else "shell"
             if runtime != "reset":
@@ -126,6 +126,5 @@ def _in_saved_chat(saved: dict[str, Any], chat: str) -> Iterator[Prompt | Step]:
         elif kind in ("tool", "mcp"):
             arguments = {name: value for name, value in given.items() if not name.startswith("_")}
             tool, failed = to_text(given.get("_tool_name")) or kind, content.lstrip()[:5].lower() == "error"
-            yield Step(
-                chat, tool, json.dumps(arguments, ensure_ascii=False), content, time, failed, by_helper
-            )
+            command = json.dumps(arguments, ensure_ascii=False)
+            yield Step(chat, tool, command, content, time, failed, by_helper)

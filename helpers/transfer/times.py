@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime
+from functools import partial
 
 from ..base.errors import BadInput
 
@@ -44,10 +45,6 @@ _HOURS = {
 _FILLERS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
 
 
-class _UnknownZone(Exception):
-    pass
-
-
 def parse(value: object, day_first: bool | None = None) -> float | None:
     """Return seconds since 1970. A time without a zone is local; 01/02/2026 needs `day_first`."""
     text = "" if value is None else str(value).strip()
@@ -60,15 +57,21 @@ def parse(value: object, day_first: bool | None = None) -> float | None:
                 seconds /= 1000
         else:
             seconds = _moment(text, day_first).timestamp()
-    except _UnknownZone as zone:
-        raise BadInput(
-            f'"time" {text[:40]!r} is not a date in a known zone; write {zone} as an offset, such as +01:00'
-        ) from None
     except (ValueError, OverflowError, OSError, ImportError):
         seconds = -1
     if not 0 <= seconds <= LATEST:
         raise BadInput(f'"time" {text[:40]!r} is not a date; write it as 2026-03-02T09:15:00Z')
     return seconds
+
+
+def read_time(value: object, day_first: bool | None = None) -> float | None:
+    """Return a time that a program wrote, or None if it is bad, since the message is still worth keeping."""
+    if isinstance(value, int | float) and 10**8 < value < LATEST:
+        return float(value)
+    try:
+        return parse(value, day_first) or None if isinstance(value, str | int | float) else None
+    except BadInput:
+        return None
 
 
 def is_local(value: object) -> bool:
@@ -95,9 +98,10 @@ def _moment(text: str, day_first: bool | None) -> datetime:
                 "or give --date-order (in the dashboard: Dates)"
             )
 
+    plain, offset = _NOISE.sub("", text), partial(_offset, text)
+
     def reading(filler: datetime) -> datetime:
-        plain = _NOISE.sub("", text)
-        return parser.parse(plain, dayfirst=bool(numeric and day_first), default=filler, tzinfos=_offset)
+        return parser.parse(plain, dayfirst=bool(numeric and day_first), default=filler, tzinfos=offset)
 
     moment = reading(_FILLERS[0])
     # What the text does not give comes from the filler.
@@ -106,7 +110,7 @@ def _moment(text: str, day_first: bool | None) -> datetime:
     return moment
 
 
-def _offset(name: str | None, given: int | None) -> int | None:
+def _offset(text: str, name: str | None, given: int | None) -> int | None:
     """Return a zone's offset, or None for local time, which dateutil would assume for an unknown zone."""
     if given is not None or not name:
         return given
@@ -114,4 +118,5 @@ def _offset(name: str | None, given: int | None) -> int | None:
         return _HOURS[name] * 3600
     if name in time.tzname:
         return None
-    raise _UnknownZone(name)
+    how = f"write {name} as an offset, such as +01:00"
+    raise BadInput(f'"time" {text[:40]!r} is not a date in a known zone; {how}')

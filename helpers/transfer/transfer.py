@@ -164,6 +164,5 @@ class Transfer:
 def _listed(paths: Sequence[Path], given: Mapping[Path, str]) -> str:
     """Return what the list of imports calls these files. Agent Zero's chats all have one name."""
     names = list(dict.fromkeys(given.get(path) or path.absolute().name for path in paths))
-    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (
-        len(names) > _MOST_NAMED
-    )
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.services.parts import Host
+from honcho_memory.helpers.store import listing
 from honcho_memory.helpers.transfer.formats import table
-from honcho_memory.helpers.web import reads
 
 T0 = 1_750_000_000
 
@@ -340,7 +340,8 @@ def test_a_later_export_adds_what_is_new_and_only_its_instructions_hold(rig, wri
 def test_a_title_names_its_chat_and_goes_with_it(rig, write):
     rig.take(path := write(json.dumps(chatgpt())))
     (chat,) = set(rig.rows("SELECT chat FROM entries WHERE kind = 'message'"))
-    assert reads.chat(rig.memory, rig.caller(""), chat)[0] == "Moving north"
+    with rig.memory.store.reading() as db:
+        assert listing.title(db, rig.memory.store.view(rig.caller("").scope), chat) == "Moving north"
     rig.forget("match", "York")
     rig.take(path)
     assert not rig.holds_bytes("Moving north")

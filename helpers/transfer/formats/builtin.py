@@ -11,8 +11,9 @@ from ...base.errors import BadInput
 from ...base.model import ASSISTANT, LESSON, NOTE, PAGE
 from ...base.text import one_line
 from ...notes import notes, wordings
+from ..times import read_time
 from .markdown import in_first_person
-from .reader import Found, FoundNote, Skipped, read_time
+from .reader import Found, FoundNote, Skipped
 
 LABEL = "Agent Zero's built-in memory"
 

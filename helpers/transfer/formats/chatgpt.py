@@ -6,6 +6,7 @@ from typing import Any
 
 from ...base.coerce import text_parts, to_dict, to_text
 from ...base.model import ASSISTANT, NOTE, RULE, USER
+from ..times import read_time
 from . import markdown
 from .reader import (
     NOT_CURRENT,
@@ -17,7 +18,6 @@ from .reader import (
     Skipped,
     branch,
     chat_name,
-    read_time,
     required,
 )
 
@@ -42,7 +42,7 @@ class ChatGPT(Reader):
 
     def take(self, record: Any) -> Iterator[Found]:
         nodes, began = required(record, "mapping", dict), read_time(record.get("create_time"))
-        path = branch(nodes, record.get("current_node"), "parent", lambda node: _time(node) or 0)
+        path = branch(nodes, record.get("current_node"), "parent", _time)
         name = record.get("conversation_id") or record.get("id") or next(iter(nodes), "")
         chat, title = chat_name("chatgpt", name), to_text(record.get("title"))
         said = sum(bool(to_dict(node).get("message")) for node in nodes.values())
@@ -67,11 +67,9 @@ class ChatGPT(Reader):
 
     def end(self) -> Iterator[Found]:
         time, given = self._instructions
-        for name, note_type in _INSTRUCTIONS.items():
+        for name, kind in _INSTRUCTIONS.items():
             for text in markdown.statements(to_text(given.get(name))):
-                yield FoundNote(
-                    NOTE, text, time or None, {"type": note_type}, project="", place=f"ChatGPT {name}"
-                )
+                yield FoundNote(NOTE, text, time or None, {"type": kind}, project="", place=f"ChatGPT {name}")
 
 
 def _time(node: dict[str, Any]) -> float | None:

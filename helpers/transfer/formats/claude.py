@@ -7,19 +7,9 @@ from typing import Any
 
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
+from ..times import read_time
 from . import documents, markdown
-from .reader import (
-    NOT_CURRENT,
-    Found,
-    FoundNote,
-    Message,
-    Reader,
-    Skipped,
-    branch,
-    chat_name,
-    read_time,
-    required,
-)
+from .reader import NOT_CURRENT, Found, FoundNote, Message, Reader, Skipped, branch, chat_name, required
 
 _PARENT = "parent_message_uuid"
 _MEMORIES = ("conversations_memory", "project_memories", "memory_files")
@@ -29,7 +19,7 @@ _PROJECT_FILE = re.compile(r"/?projects/([^/]+)/")
 class ClaudeProjects(Reader):
     label = "Claude's projects"
     # The memories name a project only by its id.
-    turn = 0
+    stage = 0
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
@@ -41,15 +31,11 @@ class ClaudeProjects(Reader):
         if record.get("is_starter_project"):
             yield Skipped("Claude's own example project")
             return
-        text = to_text(record.get("prompt_template"))
-        yield from _in(
-            project, time, documents.read("Claude's project instructions", text, name) if text else ()
-        )
+        if text := to_text(record.get("prompt_template")):
+            yield from _in(project, time, documents.read("Claude's project instructions", text, name))
         for file in map(to_dict, to_list(record.get("docs"))):
-            title = to_text(file.get("filename"))
-            yield from _in(
-                project, time, markdown.page(title, to_text(file.get("content")), f"{name}/{title}")
-            )
+            title, text = to_text(file.get("filename")), to_text(file.get("content"))
+            yield from _in(project, time, markdown.page(title, text, f"{name}/{title}"))
 
 
 class Claude(Reader):
@@ -72,9 +58,8 @@ class Claude(Reader):
         for name, path, text, time in (each for each in found if each[2]):
             notes = documents.read("Claude's memory", to_text(text), f"Claude {name} {path}", is_memory=True)
             # Without the export's projects, a project is known only by its id.
-            yield from _in(
-                name and (self.project_names.get(name) or f"claude-{name[:8]}"), read_time(time), notes
-            )
+            folder = name and (self.project_names.get(name) or f"claude-{name[:8]}")
+            yield from _in(folder, read_time(time), notes)
 
     def _chat(self, record: Any) -> Iterator[Found]:
         messages = [to_dict(each) for each in required(record, "chat_messages", list)]
@@ -82,7 +67,7 @@ class Claude(Reader):
         if messages and all(each.get(_PARENT) for each in messages):
             nodes = {to_text(each.get("uuid")): each for each in messages}
             last = record.get("current_leaf_message_uuid")
-            messages = branch(nodes, last, _PARENT, lambda node: read_time(node.get("created_at")) or 0)
+            messages = branch(nodes, last, _PARENT, lambda node: node.get("created_at"))
             yield Skipped(NOT_CURRENT, len(nodes) - len(messages))
         chat = chat_name("claude", record.get("uuid") or record.get("created_at"))
         for message in messages:
@@ -94,6 +79,7 @@ class Claude(Reader):
 
 
 def _in(project: str, time: float | None, found: Iterable[Found]) -> Iterator[Found]:
+    """Yield the notes with this project and time."""
     for each in found:
         yield replace(each, folder=(project, ""), time=time) if isinstance(each, FoundNote) else each
 
@@ -103,9 +89,6 @@ def _text(message: dict[str, Any]) -> str:
     if not (blocks := to_list(message.get("content"))):
         return to_text(message.get("text"))
     # An artifact, unlike a search, is written in the midst of the answer.
-    steps = [
-        at
-        for at, block in enumerate(map(to_dict, blocks))
-        if block.get("type") == "tool_use" and block.get("name") != "artifacts"
-    ]
-    return "\n".join(text_parts(blocks[steps[-1] if steps else 0 :]) or text_parts(blocks)[-1:])
+    tools = ((at, block) for at, block in enumerate(map(to_dict, blocks)) if block.get("type") == "tool_use")
+    last_step = max((at for at, block in tools if block.get("name") != "artifacts"), default=0)
+    return "\n".join(text_parts(blocks[last_step:]) or text_parts(blocks)[-1:])

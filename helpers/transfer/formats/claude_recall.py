@@ -1,4 +1,4 @@
-"""claude-recall's LESSONS.md and HANDOFFS.md. Its newer versions keep the uses in a stats.json."""
+"""Reads claude-recall's LESSONS.md and HANDOFFS.md. Its newer versions keep the uses in a stats.json."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from ...base import coerce, handoff
 from ...base.model import ASSISTANT, HANDOFF, LESSON, USER
 from ...base.text import one_line
 from ...work.handoffs import Change, Step, outcome_of
-from .reader import Found, FoundNote, read_time
+from ..times import read_time
+from .reader import Found, FoundNote
 
 _HEADING = re.compile(r"(?m)^###[ \t]+\[([LSA]\d{1,9}|hf-\w{1,20})\][ \t]*(?:\[[*+|/ -]+\][ \t]*)?(.*)")
 _FIELD = re.compile(r"\*\*([A-Za-z ]{1,20})\*\*:[ \t]*((?:(?!\| \*\*).)*)")
@@ -81,5 +82,5 @@ def _handoff(name: str, title: str, text: str, values: dict[str, str], folder: s
 
 
 def _day(value: object) -> float | None:
-    """Noon in Greenwich is that day almost everywhere."""
+    """Return the day's noon in Greenwich, which is that day almost everywhere."""
     return read_time(f"{value}T12:00Z") if _DAY.fullmatch(coerce.to_text(value)) else None

@@ -7,7 +7,8 @@ from typing import Any
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.errors import BadInput
 from ...base.model import ASSISTANT
-from .reader import NOT_CURRENT, NOT_TYPED, Found, Message, Reader, Skipped, branch, chat_name, read_time
+from ..times import read_time
+from .reader import NOT_CURRENT, NOT_TYPED, Found, Message, Reader, Skipped, branch, chat_name
 from .transcript import ROLES
 
 _LISTS = ("messages", "conversations", "conversation", "items")
@@ -54,8 +55,7 @@ class MessageList(Reader):
         content = message.get("content") or message.get("value") or message.get("text")
         # Claude's design chats keep the words one level deeper.
         inner = to_dict(content).get("contentBlocks") or to_dict(content).get("content")
-        text = "\n".join(text_parts(inner or content))
-        text = text or _answer_phases(message)
+        text = "\n".join(text_parts(inner or content)) or _answer_phases(message)
         # Ids such as 1 and 2 recur in every file. A chat that has grown still starts the same.
         self._chat = self._chat or chat_name(self._prefix, chat.get("id") or "", text)
         stamps = (each.get(name) for each in (message, chat) for name in ("timestamp", "created_at", "time"))
@@ -88,9 +88,7 @@ class OpenWebUI(MessageList):
         if not (nodes := to_dict(history.get("messages"))):
             yield from super().take(chat)
             return
-        path = branch(
-            nodes, history.get("currentId"), "parentId", lambda node: read_time(node.get("timestamp")) or 0
-        )
+        path = branch(nodes, history.get("currentId"), "parentId", lambda node: node.get("timestamp"))
         yield Skipped(NOT_CURRENT, len(nodes) - len(path))
         # A chat has another id in an export of its own than in one of all chats.
         yield from self._messages(path, chat | {"id": path[0].get("id") if path else ""})

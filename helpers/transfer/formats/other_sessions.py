@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +12,15 @@ from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, DAY, USER
 from ...base.step import Step
 from ...intake.coding_agents import chat_of, typed
-from .reader import (
-    NOT_CURRENT,
-    NOT_TYPED,
-    Found,
-    Message,
-    Reader,
-    Skipped,
-    branch,
-    chat_name,
-    read_time,
-    required,
-)
+from ..times import read_time
+from .reader import NOT_CURRENT, NOT_TYPED, Found, Message, Reader, Skipped, branch, chat_name, required
+from .sessions import HOST_FOLDER, SUBAGENT, Session, typed_in
 
-_SUBAGENT = "in a subagent's session"
 _OTHERS = "in a group, or started by a schedule or another agent"
 
 
-class _Session(Reader):
-    """Reads a session whose records change or replace earlier ones, so that it is told only at its end."""
-
-    #: What all its messages share.
-    _session = Message("", USER, "")
+class _WholeSession(Session):
+    """Reads a session whose records change or replace earlier ones, so that it is read only at its end."""
 
     def _said(
         self, role: str, text: str, time: float | None, name: object, speaker: str = ""
@@ -41,7 +28,7 @@ class _Session(Reader):
         text = typed(text) if role == USER else text
         line = replace(self._session, role=role, text=text, time=time, source_id=to_text(name), name=speaker)
         # Agent Zero's orchestrator starts agents in its own folder, and they leave no other mark of it.
-        if line.folder[0].startswith("/a0/"):
+        if line.folder[0].startswith(HOST_FOLDER):
             yield Skipped(_OTHERS)
         else:
             yield from self.turns.add(line) if text or role != USER else [Skipped(NOT_TYPED)]
@@ -49,21 +36,18 @@ class _Session(Reader):
     def _step(
         self, tool: object, given: object, output: str, time: float | None, failed: bool
     ) -> Iterator[Found]:
-        yield from self.turns.drop_answer()
-        yield Skipped(NOT_TYPED)
+        yield from self.turns.add_tool_use()
         command = to_text(to_dict(given).get("command")) or json.dumps(given, ensure_ascii=False)
         yield Step(self._session.chat, to_text(tool), command, output, time, failed)
 
 
-class Gemini(_Session):
+@dataclass
+class Gemini(_WholeSession):
     label = "Gemini CLI"
     _EXIT = re.compile(r"(?m)^Exit Code: [1-9]")
     _FRAME = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
-
-    def __init__(self, day_first: bool | None = None) -> None:
-        super().__init__(day_first)
-        self._about: dict[str, Any] = {}
-        self._messages: dict[str, dict[str, Any]] = {}
+    _about: dict[str, Any] = field(default_factory=dict)
+    _messages: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
@@ -84,7 +68,7 @@ class Gemini(_Session):
 
     def end(self) -> Iterator[Found]:
         if self._about.get("kind") == "subagent":
-            yield Skipped(_SUBAGENT, len(self._messages))
+            yield Skipped(SUBAGENT, len(self._messages))
             return
         chat, title = chat_of("gemini", to_text(self._about.get("sessionId"))), self._about.get("summary")
         self._session = Message(chat, USER, "", title=to_text(title), folder=(self._folder(), ""))
@@ -93,16 +77,13 @@ class Gemini(_Session):
             parts = message.get("displayContent") or message.get("content")
             parts = [each for each in to_list(parts) or [parts] if not to_dict(each).get("thought")]
             if message["type"] == USER:
-                yield from self._said(
-                    USER, "\n".join(filter(None, map(typed, text_parts(parts)))), time, name
-                )
+                yield from self._said(USER, typed_in(parts), time, name)
             elif message["type"] == "gemini":
                 yield from self._said(ASSISTANT, "".join(text_parts(parts)), time, name)
             for call in map(to_dict, to_list(message.get("toolCalls"))):
-                results = (
-                    to_dict(to_dict(each).get("functionResponse")) for each in to_list(call.get("result"))
-                )
-                texts = (to_text(text) for each in results for text in to_dict(each.get("response")).values())
+                results = (to_dict(each).get("functionResponse") for each in to_list(call.get("result")))
+                responses = (to_dict(to_dict(each).get("response")) for each in results)
+                texts = (to_text(text) for each in responses for text in each.values())
                 output = self._FRAME.sub("", "\n".join(texts))
                 failed = call.get("status") != "success" or bool(self._EXIT.search(output))
                 yield from self._step(call.get("name"), call.get("args"), output, time, failed)
@@ -117,7 +98,7 @@ class Gemini(_Session):
         return re.sub(r"^[0-9a-f]{64}$", "", self.path.parents[1].name)
 
 
-class OpenCode(_Session):
+class OpenCode(_WholeSession):
     label = "OpenCode"
 
     @staticmethod
@@ -127,7 +108,7 @@ class OpenCode(_Session):
     def take(self, record: Any) -> Iterator[Found]:
         about, messages = required(record, "info", dict), required(record, "messages", list)
         if about.get("parentID"):
-            yield Skipped(_SUBAGENT, len(messages))
+            yield Skipped(SUBAGENT, len(messages))
             return
         chat, folder = chat_of("opencode", to_text(about.get("id"))), to_text(about.get("directory"))
         self._session = Message(chat, USER, "", title=to_text(about.get("title")), folder=(folder, ""))
@@ -142,20 +123,18 @@ class OpenCode(_Session):
             yield from self._said(role, "\n".join(text_parts(spoken)), time, info.get("id"))
             for part in (each for each in parts if each.get("type") == "tool"):
                 state = to_dict(part.get("state"))
-                failed = state.get("status") != "completed" or bool(
-                    to_dict(state.get("metadata")).get("exit")
-                )
+                exit_code = to_dict(state.get("metadata")).get("exit")
+                failed = state.get("status") != "completed" or bool(exit_code)
                 output = to_text(state.get("output") or state.get("error"))
                 yield from self._step(part.get("tool"), state.get("input"), output, time, failed)
         yield from self.turns.end()
 
 
-class Pi(_Session):
+@dataclass
+class Pi(_WholeSession):
     label = "pi"
-
-    def __init__(self, day_first: bool | None = None) -> None:
-        super().__init__(day_first)
-        self._nodes: dict[str, dict[str, Any]] = {}
+    _has_project = True
+    _nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
@@ -165,7 +144,8 @@ class Pi(_Session):
         record = to_dict(record)
         if record.get("type") == "session":
             chat = chat_of(self.label.lower(), to_text(record.get("id")))
-            self._session = Message(chat, USER, "", folder=(self._folder(to_text(record.get("cwd"))), ""))
+            folder = to_text(record.get("cwd")) if self._has_project else ""
+            self._session = Message(chat, USER, "", folder=(folder, ""))
         elif record.get("type") == "session_info":
             self._session = replace(self._session, title=to_text(record.get("name")))
         self._nodes[to_text(record.get("id")) or str(len(self._nodes))] = record
@@ -181,24 +161,18 @@ class Pi(_Session):
         for node in path:
             message, time = to_dict(node.get("message")), read_time(node.get("timestamp"))
             role, content = message.get("role"), message.get("content")
-            calls |= {
-                to_text(each.get("id")): each.get("arguments") for each in map(to_dict, to_list(content))
-            }
+            for block in map(to_dict, to_list(content)):
+                calls[to_text(block.get("id"))] = block.get("arguments")
             text = "\n".join(text_parts(content))
             if role in (USER, ASSISTANT):
-                yield from self._spoken(message, text, time, node.get("id"))
+                yield from self._spoken(node, text, time)
             elif role == "toolResult":
                 given, failed = calls.get(to_text(message.get("toolCallId"))), message.get("isError") is True
                 yield from self._step(message.get("toolName"), given, text, time, failed)
         yield from self.turns.end()
 
-    def _folder(self, folder: str) -> str:
-        return folder
-
-    def _spoken(
-        self, message: dict[str, Any], text: str, time: float | None, name: object
-    ) -> Iterator[Found]:
-        return self._said(message["role"], text, time, name)
+    def _spoken(self, node: dict[str, Any], text: str, time: float | None) -> Iterator[Found]:
+        return self._said(node["message"]["role"], text, time, node.get("id"))
 
 
 class OpenClaw(Pi):
@@ -222,19 +196,14 @@ class OpenClaw(Pi):
         r"|A new session was started"
     )
     _SIGNALS = re.compile(r"\A\s*(HEARTBEAT_OK|NO_REPLY)\s*\Z|\[\[reply_to[^\[\]]*\]\] ?")
-    _is_users = True
+    _is_users, _has_project = True, False
 
     @classmethod
     def knows(cls, record: dict[str, Any]) -> bool:
         return Pi.knows(record) and cls._HOME.search(to_text(record["cwd"])) is not None
 
-    def _folder(self, folder: str) -> str:
-        return ""
-
-    def _spoken(
-        self, message: dict[str, Any], text: str, time: float | None, name: object
-    ) -> Iterator[Found]:
-        sender = None
+    def _spoken(self, node: dict[str, Any], text: str, time: float | None) -> Iterator[Found]:
+        message, sender = node["message"], None
         if message["role"] == USER:
             words, sender = self._ENVELOPE.sub("", text).strip(), self._SENDER.search(text)
             is_automated = to_dict(message.get("provenance")).get("kind") not in (None, "external_user")
@@ -243,7 +212,7 @@ class OpenClaw(Pi):
         else:
             words = self._SIGNALS.sub("", text)
         if self._is_users:
-            yield from self._said(message["role"], words, time, name, sender[1] if sender else "")
+            yield from self._said(message["role"], words, time, node.get("id"), sender[1] if sender else "")
         else:
             yield from self.turns.end()
             yield Skipped(_OTHERS)
@@ -253,7 +222,7 @@ class PromptHistory(Reader):
     """Reads the history.jsonl of Claude Code and of Codex, which holds only what was typed."""
 
     label = "prompt history"
-    turn = 2
+    stage = 2
     _PASTE = re.compile(r"\[Pasted text #(\d+)[^\[\]]*\]")
 
     @staticmethod
@@ -262,13 +231,9 @@ class PromptHistory(Reader):
 
     def take(self, record: Any) -> Iterator[Found]:
         is_codex = "ts" in to_dict(record)
-        text, pastes = (
-            to_text(required(record, "text" if is_codex else "display", str)),
-            record.get("pastedContents"),
-        )
-        text = self._PASTE.sub(
-            lambda at: to_text(to_dict(to_dict(pastes).get(at[1])).get("content")) or at[0], text
-        )
+        text = to_text(required(record, "text" if is_codex else "display", str))
+        pastes = to_dict(record.get("pastedContents"))
+        text = self._PASTE.sub(lambda at: to_text(to_dict(pastes.get(at[1])).get("content")) or at[0], text)
         time, folder = read_time(record.get("ts") or record.get("timestamp")), to_text(record.get("project"))
         agent = "codex" if is_codex else "claude-code"
         session = to_text(record.get("session_id") or record.get("sessionId"))

@@ -10,7 +10,7 @@ from ...base.errors import BadInput
 from ...base.model import USER
 from ...base.step import Step
 from ...base.text import digest
-from .. import times
+from ..times import read_time
 
 #: Why something is left out, as the user reads it.
 NOT_TYPED = "written by the program or a tool"
@@ -72,19 +72,19 @@ class Skipped:
 Found = Message | FoundNote | Skipped | Step
 
 
+@dataclass
 class Reader:
     """Reads one file of JSON, a record at a time. `take` raises `BadInput` for a bad one."""
 
     label: ClassVar[str]
     #: Files of a lower number are read first.
-    turn: ClassVar[int] = 1
+    stage: ClassVar[int] = 1
 
-    def __init__(self, day_first: bool | None = None) -> None:
-        self.day_first = day_first
-        self.turns = Turns()
-        #: Where the file lies, and the names of Claude's projects by their ids, as far as these are known.
-        self.path = PurePosixPath()
-        self.project_names: dict[str, str] = {}
+    day_first: bool | None = None
+    #: Where the file lies, and the names of Claude's projects by their ids, as far as these are known.
+    path: PurePosixPath = field(default_factory=PurePosixPath)
+    project_names: dict[str, str] = field(default_factory=dict)
+    turns: "Turns" = field(default_factory=lambda: Turns())
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
@@ -101,8 +101,7 @@ class Reader:
 class Turns:
     """Passes the user's messages on, and of the agent's between two of them only the last."""
 
-    def __init__(self) -> None:
-        self.held: Message | None = None
+    held: Message | None = None
 
     def add(self, line: Message, *, is_final: bool = False) -> Iterator[Found]:
         if line.role == USER:
@@ -112,6 +111,10 @@ class Turns:
             yield from self.drop_answer()
             self.held = line
             yield from self.end() if is_final else ()
+
+    def add_tool_use(self) -> Iterator[Found]:
+        yield from self.drop_answer()
+        yield Skipped(NOT_TYPED)
 
     def drop_answer(self) -> Iterator[Found]:
         """Drop the held answer, since the agent is still at work."""
@@ -124,12 +127,12 @@ class Turns:
         yield from [line] if line else []
 
 
-def branch(nodes: Mapping[str, Any], last: object, parent: str, when: Callable[[Any], float]) -> list[Any]:
+def branch(nodes: Mapping[str, Any], last: object, parent: str, when: Callable[[Any], object]) -> list[Any]:
     """Return a tree's nodes from its root to `last` or, if there is no such node, to the latest leaf."""
     if not (isinstance(last, str) and last in nodes):
         inner = {to_text(to_dict(node).get(parent)) for node in nodes.values()}
         leaves = [name for name in reversed(list(nodes)) if name not in inner]
-        last = max(leaves, key=lambda name: when(to_dict(nodes[name])), default="")
+        last = max(leaves, key=lambda name: read_time(when(to_dict(nodes[name]))) or 0, default="")
     path: dict[str, Any] = {}
     while isinstance(last, str) and last in nodes and last not in path:
         path[last] = to_dict(nodes[last])
@@ -139,16 +142,6 @@ def branch(nodes: Mapping[str, Any], last: object, parent: str, when: Callable[[
 
 def chat_name(prefix: str, *names: object) -> str:
     return f"{prefix}-{digest(*map(str, names), length=16)}"
-
-
-def read_time(value: object, day_first: bool | None = None) -> float | None:
-    """Return a time that a program wrote, or None if it is bad, since the message is still worth keeping."""
-    if isinstance(value, int | float) and 10**8 < value < times.LATEST:
-        return float(value)
-    try:
-        return times.parse(value, day_first) or None if isinstance(value, str | int | float) else None
-    except BadInput:
-        return None
 
 
 def required(record: object, name: str, kind: type) -> Any:

@@ -3,31 +3,35 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
 from ...base.step import Step
 from ...intake.coding_agents import chat_of, typed
-from .reader import NOT_TYPED, Found, Message, Reader, Skipped, chat_name, read_time
+from ..times import read_time
+from .reader import NOT_TYPED, Found, Message, Reader, Skipped, chat_name
 
-_SUBAGENT = "in a subagent's session"
+SUBAGENT = "in a subagent's session"
 # Agent Zero's orchestrator leaves no mark of its own. It starts an agent headless, and either in the host's
 # folder or with every safeguard off.
 _DELEGATED = "in a session that another agent ran"
-_HOST_FOLDER = "/a0/"
+HOST_FOLDER = "/a0/"
 _GENERATED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage", "planContent")
 _TITLES = ("customTitle", "aiTitle")
 _EXIT = re.compile(r'(?m)^(?:Process exited with code|Exit code:) (-?\d+)|"exit_code": ?(-?\d+)')
 _HEADER = re.compile(r"\A(?:[A-Z][\w ]{0,60}[: ].{0,60}\n){1,6}?Output:\n")
 
 
-class _Session(Reader):
-    def __init__(self, day_first: bool | None = None) -> None:
-        super().__init__(day_first)
-        #: The tool and the command of each call that awaits its result, by the call's id.
-        self._calls: dict[str, tuple[str, str]] = {}
+@dataclass
+class Session(Reader):
+    """Reads a coding agent's session, in which a tool's call and its result may be separate records."""
+
+    #: What all its messages share.
+    _session = Message("", USER, "")
+    #: The tool and the command of each call that awaits its result, by the call's id.
+    _calls: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def _call(self, name: object, tool: object, given: object) -> None:
         arguments = to_dict(given)
@@ -42,13 +46,13 @@ class _Session(Reader):
         yield from self.turns.add(line) if line.text else (*self.turns.end(), Skipped(NOT_TYPED))
 
 
+@dataclass
 class _Queue:
     """Follows what is typed while Claude Code works. Some versions record that only in queue events."""
 
-    def __init__(self) -> None:
-        self._waiting: list[str] = []
-        self._taken: list[Message] = []
-        self._is_needed = True
+    _waiting: list[str] = field(default_factory=list)
+    _taken: list[Message] = field(default_factory=list)
+    _is_needed = True
 
     def retire(self) -> None:
         """Stop following the queue, as this version writes an attachment for each such prompt."""
@@ -74,22 +78,17 @@ class _Queue:
         return due
 
 
-class ClaudeCode(_Session):
+@dataclass
+class ClaudeCode(Session):
     label = "Claude Code"
-    _title = _reply = ""
-    _folder = ""
+    _title = _reply = _folder = ""
     _is_delegated = False
-
-    def __init__(self, day_first: bool | None = None) -> None:
-        super().__init__(day_first)
-        self._queue = _Queue()
+    _queue: _Queue = field(default_factory=_Queue)
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
-        is_event = (
-            "sessionId" in record or "leafUuid" in record or record.get("type") == "file-history-snapshot"
-        )
-        return is_event and "type" in record
+        is_event = "sessionId" in record or "leafUuid" in record
+        return (is_event and "type" in record) or record.get("type") == "file-history-snapshot"
 
     def take(self, record: Any) -> Iterator[Found]:
         record = to_dict(record)
@@ -103,14 +102,12 @@ class ClaudeCode(_Session):
             self._queue.retire()
         if kind not in (USER, ASSISTANT, "queue-operation"):
             return
-        if kind == USER and (record.get("permissionMode") or self._folder.startswith(_HOST_FOLDER)):
+        if kind == USER and (record.get("permissionMode") or self._folder.startswith(HOST_FOLDER)):
             self._is_delegated = record.get("entrypoint") == "sdk-cli" and (
-                record.get("permissionMode") == "bypassPermissions" or self._folder.startswith(_HOST_FOLDER)
+                record.get("permissionMode") == "bypassPermissions" or self._folder.startswith(HOST_FOLDER)
             )
-        chat, time = (
-            chat_of("claude-code", to_text(record.get("sessionId"))),
-            read_time(record.get("timestamp")),
-        )
+        chat = chat_of("claude-code", to_text(record.get("sessionId")))
+        time = read_time(record.get("timestamp"))
         for block in map(to_dict, to_list(message.get("content"))):
             if block.get("type") == "tool_use":
                 self._call(block.get("id"), block.get("name"), block.get("input"))
@@ -118,7 +115,7 @@ class ClaudeCode(_Session):
                 output, failed = "\n".join(text_parts(block.get("content"))), block.get("is_error") is True
                 yield Step(chat, *call, output, time, failed, bool(record.get("isSidechain")))
         if record.get("isSidechain") or self._is_delegated:
-            yield Skipped(_DELEGATED if self._is_delegated else _SUBAGENT)
+            yield Skipped(_DELEGATED if self._is_delegated else SUBAGENT)
             return
         content = message.get("content")
         blocks = [to_dict(block).get("type") for block in to_list(content)]
@@ -131,12 +128,11 @@ class ClaudeCode(_Session):
             yield from self._prompt(prompt)
         is_automated = to_dict(record.get("origin")).get("kind", "human") != "human"
         if "tool_use" in blocks or "tool_result" in blocks:
-            yield from self.turns.drop_answer()
-            yield Skipped(NOT_TYPED)
+            yield from self.turns.add_tool_use()
         elif is_automated or any(map(record.get, _GENERATED)) or message.get("model") == "<synthetic>":
             yield from self._prompt(line)
         elif kind == USER:
-            yield from self._prompt(replace(line, text=_typed(content)))
+            yield from self._prompt(replace(line, text=typed_in(content)))
         elif text := "\n".join(text_parts(content)):
             # Each block of one reply has a line of its own.
             held, reply = self.turns.held, to_text(message.get("id"))
@@ -147,9 +143,8 @@ class ClaudeCode(_Session):
             self._reply = reply
 
 
-class Codex(_Session):
+class Codex(Session):
     label = "Codex"
-    _session = Message("", USER, "")
     #: Why nothing that is said is the user's; empty if it is.
     _skip_reason = ""
     _is_headless = False
@@ -160,10 +155,9 @@ class Codex(_Session):
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
-        is_early = (
-            record.keys() >= {"id", "timestamp", "instructions"} or record.get("record_type") == "state"
-        )
-        return is_early or (record.get("type") in ("session_meta", "response_item") and "payload" in record)
+        is_early = record.keys() >= {"id", "timestamp", "instructions"}
+        is_event = record.get("type") in ("session_meta", "response_item") and "payload" in record
+        return is_early or is_event or record.get("record_type") == "state"
 
     def take(self, record: Any) -> Iterator[Found]:
         record = to_dict(record)
@@ -171,12 +165,12 @@ class Codex(_Session):
         kind, time = event.get("type"), read_time(record.get("timestamp")) or self._session.time
         if not self._session.chat:
             self._begin(event, time)
-        line = replace(self._session, time=time)
+        line, call_id = replace(self._session, time=time), to_text(event.get("call_id"))
         is_unguarded = to_dict(event.get("sandbox_policy")).get("type") == "danger-full-access"
-        if self._is_headless and (is_unguarded or line.folder[0].startswith(_HOST_FOLDER)):
+        if self._is_headless and (is_unguarded or line.folder[0].startswith(HOST_FOLDER)):
             self._skip_reason = _DELEGATED
         if kind == "user_message" or (kind == "message" and event.get("role") == USER):
-            text = _typed(event.get("message") or event.get("content"))
+            text = typed_in(event.get("message") or event.get("content"))
             if self._skip_reason:
                 yield Skipped(self._skip_reason)
             elif text and self._unpaired[1] == text and self._unpaired[0] != kind:
@@ -189,12 +183,9 @@ class Codex(_Session):
             yield from self.turns.add(replace(line, role=ASSISTANT, text=text))
         elif to_text(kind).endswith("_call"):
             given = event.get("arguments") or event.get("input") or event.get("action")
-            self._call(event.get("call_id"), event.get("name") or kind, _decoded(given))
-            yield from self.turns.drop_answer()
-            yield Skipped(NOT_TYPED)
-        elif to_text(kind).endswith("_call_output") and (
-            call := self._calls.pop(to_text(event.get("call_id")), None)
-        ):
+            self._call(call_id, event.get("name") or kind, _decoded(given))
+            yield from self.turns.add_tool_use()
+        elif to_text(kind).endswith("_call_output") and (call := self._calls.pop(call_id, None)):
             whole = "\n".join(text_parts(event.get("output")))
             output = to_text(to_dict(_decoded(whole)).get("output")) or _HEADER.sub("", whole)
             status = _EXIT.search(whole.removesuffix(output))
@@ -206,12 +197,11 @@ class Codex(_Session):
         folder = to_text(first.get("cwd")), to_text(origin)
         chat = chat_of("codex", name) if name else chat_name("codex", time, first)
         self._session = Message(chat, USER, "", time, folder=folder)
-        self._skip_reason = _SUBAGENT if "subagent" in to_dict(first.get("source")) else ""
+        self._skip_reason = SUBAGENT if "subagent" in to_dict(first.get("source")) else ""
         self._is_headless = first.get("source") == "exec"
         spawned = to_dict(to_dict(to_dict(first.get("source")).get("subagent")).get("thread_spawn"))
-        self._parent = (
-            chat_of("codex", parent) if (parent := to_text(spawned.get("parent_thread_id"))) else ""
-        )
+        if parent := to_text(spawned.get("parent_thread_id")):
+            self._parent = chat_of("codex", parent)
 
 
 def _decoded(value: object) -> object:
@@ -222,5 +212,6 @@ def _decoded(value: object) -> object:
         return value
 
 
-def _typed(content: object) -> str:
+def typed_in(content: object) -> str:
+    """Return what a person typed, of a prompt that may have several parts."""
     return "\n".join(filter(None, map(typed, text_parts(content))))

@@ -53,7 +53,7 @@ class Format:
     #: None for the two formats that are stored by rules of their own.
     read: Callable[[Source, Run], Iterable[Found]] | None = None
     #: Files of a lower number are read first.
-    turn: int = 1
+    stage: int = 1
 
     @property
     def is_own(self) -> bool:
@@ -103,16 +103,14 @@ def builtin_memory(project: str) -> Format:
 
 
 def _of_reader(reader: type[Reader]) -> Format:
-    return Format(reader.label, partial(_records, reader), reader.turn)
+    return Format(reader.label, partial(_records, reader), reader.stage)
 
 
 def _records(kind: type[Reader], source: Source, run: Run) -> Iterator[Found]:
-    reader, stream = kind(run.day_first), records.read(source, run.reached)
-    reader.path, reader.project_names = source.location, run.project_names
+    reader = kind(run.day_first, source.location, run.project_names)
+    stream = records.read(source, run.reached)
     if first := next(stream, None):
-        yield from records.taken(
-            chain([first], stream), reader.take, lambda f: run.fault(f"{source.name}:{f}")
-        )
+        yield from records.taken(chain([first], stream), reader.take, source, run.fault)
         yield from reader.end()
     else:
         run.tally.remarks.append(f"{source.name} is empty.")
