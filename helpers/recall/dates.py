@@ -16,6 +16,8 @@ from ..store.terms import fold
 _WORD = re.compile(r"(?<![\w/.-])\d{4}-\d\d(?:-\d\d)?(?![\w/-])|\w+(?:[./]\w+|-\d+)*")
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 _NEAR = {"ereyesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "overmorrow": 2}
+# As in "since the start of May".
+_SINCE = re.compile(r"\bsince (?:the )?(?:_ )?$")
 _MOST_PERIODS = 12
 
 _Parts = dict[str, str]
@@ -62,7 +64,7 @@ def periods(text: str, today: date) -> tuple[tuple[Period, ...], str]:
         for match in pattern.finditer(plain):
             with suppress(ValueError, OverflowError):
                 named = read({name: part for name, part in match.groupdict().items() if part}, today)
-                is_since = plain.endswith("since ", 0, match.start())
+                is_since = _SINCE.search(plain, 0, match.start())
                 found += [Period(named[0].first, today)] if is_since else named
                 first = plain.count(" ", 0, match.start())
                 start, end = words[first].start(), words[first + match[0].count(" ") - 1].end()
@@ -146,7 +148,10 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[_Parts, date], list[Period]]]] = [
         (rf"(?:W\d )?{_MONTH} {_DAY}(?: {_YEAR})?", _calendar),
         (rf"{_MONTH} (?:in )?{_YEAR}", _calendar),
         # On their own, "may" and "march" are verbs, and 2048 is a number.
-        (rf"(?:(?P<which>last|next|this(?! M5))|in|(?<=since )|(?!M[35] )) ?{_MONTH}", _calendar),
+        (
+            rf"(?:(?P<which>last|next|this(?! M5))|in|(?<=since )|(?<=since _ )|(?!M[35] )) ?{_MONTH}",
+            _calendar,
+        ),
         (rf"(?:in |(?<=since )){_YEAR}", _calendar),
         (rf"{_COUNT} (?P<which>ago|last|next)", _counted),
         (rf"(?P<which>ago|last|next) {_COUNT}", _counted),

@@ -37,8 +37,8 @@ _GOOD = 1.3
 _MOST_LEADING, _LEADING = 5, 2.0
 #: So many of the best notes stand for what the notes answer, and come before any quotation.
 FIRST_NOTES = 3
-# A request that does not ask for totals gets those of so many labels.
-_MOST_SUMS = 2
+# Unasked, a request gets the sums of so many labels, and of a label that fits well so many amounts.
+_MOST_SUMS, _FEW_AMOUNTS = 2, 6
 _REMOTE_LENGTH = 25_000
 
 
@@ -85,7 +85,7 @@ class NoteChooser:
         matches = note_ranking.rank(db, view, holders, self._weights.cover, closeness, _GOOD * is_answered)
         held = set().union(*(holders.held_by(match.card) for match in matches[:FIRST_NOTES]))
         matches = [m for m in matches if m.card.key not in counted]
-        summed, matches = self._summed(matches, is_wanted=not sums)
+        summed, matches = self._summed(matches)
         matches = [m for at, m in enumerate(matches[: lists.MOST_LISTED]) if at < _MOST_RANKED or m.is_named]
         ranked = sorted([*self._ranked(matches, is_answered=is_answered), *summed], key=lambda pair: -pair[0])
         return Noted(
@@ -106,21 +106,20 @@ class NoteChooser:
             if self._is_wanted(entry) and not (notes.is_guess(entry) or is_past(entry, self._query.today)):
                 yield [self._line(entry, get_text(entry, "subject") or phrase("recall.them"), entry.time)]
 
-    def _summed(
-        self, matches: Sequence[Match], *, is_wanted: bool
-    ) -> tuple[list[tuple[float, Group]], list[Match]]:
+    def _summed(self, matches: Sequence[Match]) -> tuple[list[tuple[float, Group]], list[Match]]:
         """Return the sums of the labels whose amounts or goal match, and the matches that these leave."""
         series: dict[str, list[float]] = {}
         for match in (each for each in matches if each.card.labels):
             series.setdefault(match.card.labels.partition("\n")[0], []).append(match.score)
         sums = [
             (scores[0], totals.brief(self._db, self._view, label, self._query.today))
-            for label, scores in islice(series.items(), _MOST_SUMS * is_wanted)
+            for label, scores in islice(series.items(), _MOST_SUMS)
         ]
 
         def stands_out(match: Match) -> bool:
             scores = series[match.card.labels.partition("\n")[0]]
-            return len(scores) == 1 or match.score > scores[len(scores) // 2]
+            is_short = len(scores) == 1 or (len(scores) <= _FEW_AMOUNTS and scores[-1] >= _GOOD / 2)
+            return is_short or match.score > scores[len(scores) // 2]
 
         left = [
             each for each in matches if each.card.type != AMOUNT or not each.card.labels or stands_out(each)

@@ -1,7 +1,7 @@
 """Ranks the notes for a request: by their subjects' names, their cues, their words and their meaning.
 
 A note's score is what the request shares with it, plus a part of what it shares with the note's whole page.
-A cue that leads to one page only adds 1. The numbers were tuned on half a year of four users' chats.
+A cue that leads to one page only adds 1. The numbers were tuned on half a year of six users' chats.
 """
 
 import heapq
@@ -25,14 +25,14 @@ _ROOT, _ENDING = 5, 2
 _HALF_WORTH = 9
 # Each note gets this share of its page's score. A request that names the subject adds so much to that.
 _OF_PAGE, _NAMED = 0.5, 1.2
-# So many of the best notes lend to those that share their cues, together at most this score.
-_LENDERS, _MOST_LENT = 3, 2.0
+# So many of the best notes lend to those that share their cues: so many times their score up to a limit.
+_LENDERS, _LENT, _MOST_LENT = 3, 3.0, 2.0
 # Meaning counts for so many notes, from this closeness on. That much more of it is worth a cue.
 _CLOSEST, _CLOSE, _CLOSER = 10, 0.15, 0.22
 # The best note needs this score: for a request, for one on the user's affairs, and for a general question.
 _FLOOR, _FLOOR_IF_OWN, _FLOOR_IF_GENERAL = 0.8, 0.5, 1.2
 # Any other note needs this score, and this share of the best.
-_LEAST, _TAIL = 0.35, 0.25
+_LEAST, _TAIL = 0.35, 0.17
 # A request with more terms shares one with some note by chance.
 _USUAL_TERMS = 8
 # A note without cues needs this cover, unless the request is personal or seeks a suggestion.
@@ -112,11 +112,15 @@ def rank(
     scores = _with_pages(db, view, [*_by_words(holders, cover, floor), *others], named)
     if (best := max(scores.values(), default=0)) < floor and not named:
         return []
-    lenders = [] if least else heapq.nlargest(_LENDERS, scores, key=lambda card: (scores[card], card.passage))
+    lenders = (
+        []
+        if least or is_general
+        else heapq.nlargest(_LENDERS, scores, key=lambda card: (scores[card], card.passage))
+    )
     total = sum(scores[card] ** 2 for card in lenders)
     shares = {card.passage: scores[card] ** 2 / total for card in lenders if total}
     for card, likeness in note_search.alike(db, view, shares):
-        scores[card] += likeness * min(best, _MOST_LENT) * (card.type != AMOUNT)
+        scores[card] += _LENT * likeness * min(best, _MOST_LENT) * (card.type != AMOUNT)
     tail = max(_LEAST, _TAIL * best)
     matches = (
         Match(card, score, is_named)
