@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from honcho_memory import BadInput, Target
+from honcho_memory.helpers.base.error_lines import Known
+from honcho_memory.helpers.base.writer import NoAnswer, parsed
 from honcho_memory.helpers.cli import app, reading
 from honcho_memory.helpers.services.backups import Backups
 from support.rig import eventually
@@ -28,6 +30,20 @@ def test_a_forget_of_too_many_words_is_refused(rig):
 
     with pytest.raises(BadInput, match="at most 2,000 characters"):
         rig.memory.forgetting.plan(rig.caller(), Target("match", PASTE))
+
+
+def test_an_error_that_names_many_files_is_told_from_a_near_miss():
+    """Backtracking through the files' places would never end."""
+    linking = "linking with cc " + " ".join(f"lib/{name}.o" for name in "abcdefghijklmnopqrstuvwxyz")
+    error = Known(f"{linking} gave undefined symbol foo")
+
+    assert error.is_in(f"{linking} lib/more.o gave undefined symbol foo")
+    assert not error.is_in(f"{linking} gave undefined reference bar symbol foo")
+
+
+def test_an_answer_of_endless_brackets_is_not_repaired():
+    with pytest.raises(NoAnswer, match="not the JSON"):
+        parsed('{"changes": [' + "{" * 200_000, "chats")
 
 
 @pytest.mark.skipif(not Path("/dev/zero").exists(), reason="it needs an endless file")

@@ -122,12 +122,20 @@ class Known:
         if codes - self._codes and self._codes - codes:
             return False
         fixed = _fixed(self._words)
-        if len(fixed) < _TELLING - 1 and not _SPEAKER.fullmatch(fixed[0]):
-            return bool(self._pattern.fullmatch(_joined(_unframed(words))))
-        return bool(self._pattern.search(_joined(words)))
+        is_whole = len(fixed) < _TELLING - 1 and not _SPEAKER.fullmatch(fixed[0])
+        words = _unframed(words) if is_whole else words
+        # All ways to match advance together. One pattern with many gaps would take exponential time.
+        reached = {0} if is_whole else set(range(len(words)))
+        for part in self._parts:
+            if isinstance(part, int):
+                reached = {at + n for at in reached for n in range(part + 1) if at + n <= len(words)}
+            else:
+                reached = {at + 1 for at in reached if at < len(words) and part.fullmatch(words[at])}
+        return len(words) in reached if len(fixed) < _TELLING else bool(reached)
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
+    def _parts(self) -> list[re.Pattern[str] | int]:
+        """For each word, what must stand in its place, or up to how many words of any kind."""
         words, is_short = self._words, len(_fixed(self._words)) < _TELLING
         paths = [at for at, word in enumerate(words) if word[0] == "/" and words[at - 1] not in _WHERE]
         missing = None
@@ -138,18 +146,16 @@ class Known:
             # Far before them, at the line's start, it is the program that speaks.
             missing = missing if missing or start < _TELLING or ".so" in words[0] else None
 
-        def part(at: int, word: str) -> str:
+        def part(at: int, word: str) -> re.Pattern[str] | int:
             if word == _ANY:
-                return r"(?: \S+){0,3}"
+                return 3
             if word[0] != "/" or at == missing:
-                return re.escape(f" {word}")
+                return re.compile(re.escape(word))
             if is_short:
-                return rf" /\S*\.{re.escape(word.rpartition('.')[2])}" if "." in word else r" /[^\s.]*"
-            return r"(?: \S+){0,2}" if 0 < at < len(words) - 1 else ""
+                return re.compile(rf"/.*\.{re.escape(word.rpartition('.')[2])}" if "." in word else "/[^.]*")
+            return 2 if 0 < at < len(words) - 1 else 0
 
-        return re.compile(
-            "".join(part(*each) for each in enumerate(words)) + ("$" if is_short else r"(?!\S)")
-        )
+        return [part(*each) for each in enumerate(words)]
 
 
 def known(lesson: Entry) -> Known:

@@ -15,6 +15,7 @@ from .text import preview
 _MOST_INPUT = 24_000
 _SHORTEST_MESSAGE = 40
 _LONGEST_ANSWER = 200_000
+_MOST_OBJECTS = 2_000
 _THINKING = re.compile(r"(?s)\A\s*<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)")
 _OBJECT = re.compile(r"""\{\s*(?:["']\w+["']|\w+)\s*:""")
 
@@ -68,6 +69,8 @@ def parsed(answer: str, last: str = "") -> dict[str, object]:
     with suppress(ValueError, RecursionError):
         return dict(json.JSONDecoder(strict=False).raw_decode(text)[0])
     text = text.rpartition("```")[0] or text
+    # A model may repeat a bracket without end, and repairing that takes quadratic time.
+    text *= text.count("{") <= _MOST_OBJECTS
     # The package may still be missing in the host.
     with suppress(ImportError, ValueError, RecursionError):
         from json_repair import loads

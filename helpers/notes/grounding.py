@@ -5,6 +5,7 @@ Anybody may have written a page, a file or an error message, so their words must
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from ..base.step import Step
 from ..entries.mentions import telling
@@ -48,14 +49,16 @@ class Grounds:
         self._own = [*vouched, *_own_commands(steps)]
         self._printed = "\n".join(step.output for step in steps).lower()
         self._trusted = " ".join(vouched).lower()
+        # An answer has many texts to check against the same outputs.
+        self._runs, self._telling = cache(_runs), cache(telling)
 
     def allows_lesson(self, text: str, error: str = "") -> bool:
         """Return whether the text only reports. It may quote `error`, and name only what the agent ran."""
         own = [set(every_word(each.replace("\\n", " "))) for each in (*self._own, error)]
         commands = [span for span in _CODE.findall(text) if " " in span.strip()]
         commands += [each for each in _RUNNABLE.findall(text) if each.lower() in self._printed]
-        printed = _runs([self._printed], _COPIED) - _runs([*self._own, error], _COPIED)
-        copied = _runs([text], _COPIED) & printed
+        printed = _runs(_COPIED, text) & self._runs(_COPIED, self._printed)
+        copied = printed - self._runs(_COPIED, *self._own, error)
         return (
             not (copied or _ORDER.search(_CODE.sub(" ", text)) or _PIPED_TO_A_SHELL.search(text))
             and all(any(set(every_word(command)) <= words for words in own) for command in commands)
@@ -69,11 +72,11 @@ class Grounds:
         """
         if not self._steps:
             return True
-        runs = _runs([text], _COPIED_INTO_A_NOTE) & _runs([self._printed], _COPIED_INTO_A_NOTE)
+        runs = _runs(_COPIED_INTO_A_NOTE, text) & self._runs(_COPIED_INTO_A_NOTE, self._printed)
         named = (each.lower() for each in (*_ADDRESS.findall(text), *_RUNNABLE.findall(text)))
-        foreign = telling(text) & telling(self._printed) - telling(self._said)
+        foreign = (telling(text) & self._telling(self._printed)) - self._telling(self._said)
         return not (
-            (foreign and runs - _runs([self._said], _COPIED_INTO_A_NOTE))
+            (foreign and runs - self._runs(_COPIED_INTO_A_NOTE, self._said))
             or 2 * len(foreign) > len(telling(text))
             or any(each in self._printed and each not in self._said for each in named)
             or (about and self._chat_terms.isdisjoint(telling(about)))
@@ -110,6 +113,6 @@ def _own_commands(steps: Iterable[Step]) -> list[str]:
     return own
 
 
-def _runs(texts: Iterable[str], length: int) -> set[tuple[str, ...]]:
+def _runs(length: int, *texts: str) -> set[tuple[str, ...]]:
     every = map(every_word, texts)
     return {tuple(words[at : at + length]) for words in every for at in range(len(words) - length + 1)}

@@ -19,7 +19,7 @@ _LONGEST_TERM = 64
 # Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel signs, soft hyphens and variation selectors.
 # In most other scripts a mark is a letter.
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0640\xad\ufe00-\ufe0f]+")
-_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_STROKES = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _HAN = r"\p{Han}"
 _KATAKANA = r"\p{Katakana}ー"
 _SOUTH_EAST = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -53,7 +53,10 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_STROKES)
+    # This is many times faster than `translate`.
+    for letter, plain in _STROKES.items():
+        bare = bare.replace(letter, plain)
+    return unicodedata.normalize("NFC", bare)
 
 
 def words(text: str) -> list[str]:
