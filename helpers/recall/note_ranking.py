@@ -17,8 +17,8 @@ from ..store.note_search import Card
 from ..store.scope import View
 from .query import GENERAL, OWN, PERSONAL, SEEKING, WEAK, Query
 
-# A word of the note's own text, another form of a word, and the score of an amount count for this share.
-_OWN_WORD, _OTHER_FORM, _AMOUNT = 0.5, 0.8, 0.5
+# A word of the note's own text, and another form of a word, count for this share.
+_OWN_WORD, _OTHER_FORM = 0.5, 0.8
 # Words that share this many first letters, and differ only in so many last ones, are forms of one word.
 _ROOT, _ENDING = 5, 2
 # A term counts half if it leads to about so many pages.
@@ -152,8 +152,6 @@ def _with_pages(
         score = _NAMED * (page in named) + sum(max(e) * math.sqrt(len(e) / len(cards)) for e in hits[page])
         for card in cards:
             scores[card] += _OF_PAGE * score
-    for card in (card for card in scores if card.type == AMOUNT):
-        scores[card] *= _AMOUNT
     return scores
 
 

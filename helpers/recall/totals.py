@@ -96,7 +96,8 @@ def _heading(db: sqlite3.Connection, view: View) -> str:
 def _labels(amounts: Mapping[str, set[Card]], holders: Holders) -> list[str]:
     """Return the labels that fit the query, the best first. Of any that share amounts, only the narrowest."""
     query, every = holders.query, set().union(*amounts.values())
-    meant = {label for label in amounts if set() < set(terms(label)) <= query.terms.keys()}
+    spelt = {label: set(terms(label)) for label in amounts}
+    meant = {label for label, own in spelt.items() if own and 2 * len(own & query.terms.keys()) >= len(own)}
     fit: dict[str, float] = defaultdict(float)
     for term in sorted(query.telling):
         pages, gains = holders.named([term]), holders.of[term]
