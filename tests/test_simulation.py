@@ -111,7 +111,7 @@ class Simulation:
         path.write_bytes(self.chance.choice(torn))
         self.rig.memory.store.mend(thorough=True)
         # The user is asked to delete it.
-        for kept in salvage.set_aside(self.rig.data):
+        for kept in salvage.unused_stores(self.rig.data):
             kept.unlink()
 
     def jump(self):

@@ -1,1 +1,1 @@
-"""Notes, chat notes, and the one way to edit an entry."""
+"""Edits, cuts and removes entries, finds their repeats, and outlines chats."""

@@ -79,8 +79,8 @@ def take(
         editing.set_sources(db, entry, list(sources))
         if drop_lost_quote(db, entry.key):
             editing.mark_corrected(db, entry.key)
-        unsaid = told[entry.key] - _told(db, list(sources)) - mentions.telling(entry.text)
-        _drop_cues(db, entry.key, lambda cue: unsaid & mentions.telling(cue))  # noqa: B023
+        unsaid = told[entry.key] - _told(db, list(sources)) - mentions.key_terms(entry.text)
+        _drop_cues(db, entry.key, lambda cue: unsaid & mentions.key_terms(cue))  # noqa: B023
     if cut:
         editing.erase(store, db)
     # The user has seen the versions of a message that are here, and may have left one out.
@@ -114,7 +114,7 @@ def drop_lost_quote(db: sqlite3.Connection, key: str) -> bool:
 
 
 def _told(db: sqlite3.Connection, keys: Sequence[str]) -> set[str]:
-    return {term for each in queries.by_keys(db, keys) for term in mentions.telling(each.text)}
+    return {term for each in queries.by_keys(db, keys) for term in mentions.key_terms(each.text)}
 
 
 def _drop_cues(db: sqlite3.Connection, key: str, is_lost: Callable[[str], object]) -> None:
@@ -180,11 +180,11 @@ def _stands(
     """Return whether what remains of a note's or a title's sources still says all that it took from them."""
     if entry.kind not in (NOTE, TITLE) or all(key in going and key not in cuts for key in entry.sources):
         return False
-    own = mentions.telling(entry.text)
+    own = mentions.key_terms(entry.text)
     before: set[str] = set()
     after: set[str] = set()
     for source in queries.by_keys(db, entry.sources):
-        before |= mentions.telling(source.text)
+        before |= mentions.key_terms(source.text)
         if source.key in cuts or source.key not in going:
-            after |= mentions.telling(rest_of(source, cuts.get(source.key, ())))
+            after |= mentions.key_terms(rest_of(source, cuts.get(source.key, ())))
     return bool(own & after) and own & before <= after

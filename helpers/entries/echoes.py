@@ -63,9 +63,8 @@ def values_in(text: str, known: str = "") -> list[Value]:
             found += [Value(word, own[at], is_name or bool(_CODE.fullmatch(word)))] if own[at] else []
         pairs = pairwise(zip(words, own, strict=True))
         found += [Value(f"{a} {b}", one | other, True) for (a, one), (b, other) in pairs if one and other]
-    return sorted(dict.fromkeys(found), key=lambda value: (" " in value.word, not value.is_distinctive))[
-        :_MOST_VALUES
-    ]
+    ranked = sorted(dict.fromkeys(found), key=lambda value: (" " in value.word, not value.is_distinctive))
+    return ranked[:_MOST_VALUES]
 
 
 def stated(text: str) -> str:
@@ -81,7 +80,7 @@ def find(
     values = values_in(text, words) or [value for value in values_in(text) if value.is_distinctive]
     found = list(_repeats(db, view, statement, values, words or text, names_count=True))
     rest = mentions.without(statement.text, said)
-    own = mentions.telling("\n".join(said)) - mentions.telling(rest)
+    own = mentions.key_terms("\n".join(said)) - mentions.key_terms(rest)
     topic = mentions.Topic(words)
 
     def repeats(piece: str) -> bool:
@@ -100,14 +99,11 @@ def origins(db: sqlite3.Connection, view: View, entry: Entry) -> list[Echo]:
     for source in queries.by_keys(db, entry.sources if entry.kind == NOTE else ()):
         # A model may have written the note in other words than those that it quotes.
         quote = str(entry.data.get("quote") or "")
-        own = mentions.telling(f"{entry.text} {quote if quote in source.text else ''}")
-        shares = {each: len(own & mentions.telling(each)) for each in mentions.pieces(source.text)}
+        own = mentions.key_terms(f"{entry.text} {quote if quote in source.text else ''}")
+        shares = {each: len(own & mentions.key_terms(each)) for each in mentions.pieces(source.text)}
         if best := max(shares.values(), default=0):
-            parts = {
-                each
-                for each, n in shares.items()
-                if n == best or n > max(1, len(mentions.telling(each) - own))
-            }
+            extra = {each: len(mentions.key_terms(each) - own) for each in shares}
+            parts = {each for each, n in shares.items() if n == best or n > max(1, extra[each])}
             found[source.key] = Echo(source, tuple(mentions.chosen(source.text, parts.__contains__)), _SAID)
         elif len(entry.sources) == 1:
             found[source.key] = Echo(source, (), _SAID)
@@ -159,7 +155,7 @@ def _restatements(db: sqlite3.Connection, view: View, entry: Entry) -> Iterator[
     search = Search(db, view, kinds=(MESSAGE,))
     aside = [each for each in queries.set_aside(db, view) if (each.kind, each.role) == (MESSAGE, USER)]
     for sentence in sentences(entry.text)[:_MOST_VALUES]:
-        own, is_same = mentions.telling(sentence), partial(mentions.restates, sentence)
+        own, is_same = mentions.key_terms(sentence), partial(mentions.restates, sentence)
         indexed = [passage.entry for passage in search.passages(search.holding(own, _COMMON))] if own else []
         for other in [*indexed, *_holding(aside, own)]:
             is_here = entry.scope.project in ("", other.scope.project)
@@ -187,6 +183,7 @@ def _repeats(
         held = [*indexed.values(), *(each for each in _holding(aside, value.terms) if value.is_in(each.text))]
         is_new = all(each.time >= statement.time for each in held)
         is_unique = value.is_distinctive and is_new and (names_count or bool(_CODE.fullmatch(value.word)))
+        is_telling = names_count and is_new and len(values) <= _FEW_VALUES
         later = [
             e for e in held if e.key != statement.key and e.time >= statement.time and not _is_by_person(e)
         ]
@@ -196,12 +193,7 @@ def _repeats(
             asked = set(terms(request.text[:2_000] if request else ""))
             is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in other_uses)
             # In its own chat, any new word of a short statement points back at it.
-            is_near = (
-                names_count
-                and is_new
-                and len(values) <= _FEW_VALUES
-                and entry.scope.chat == statement.scope.chat
-            )
+            is_near = is_telling and entry.scope.chat == statement.scope.chat
             parts = []
             for sentence in filter(value.is_in, mentions.pieces(entry.text, by_clause=False)):
                 around = asked.union(terms(sentence))
@@ -230,12 +222,12 @@ def _other_uses(
     statement: Entry, subject: str, value: Value, held: Iterable[Entry]
 ) -> list[tuple[Entry, tuple[set[str], set[str]]]]:
     """Return the person's other uses of the value, each with the terms that it adds and that it lacks."""
-    own = mentions.telling(subject) | value.terms
+    own = mentions.key_terms(subject) | value.terms
     return [
         (entry, (other - own, own - other))
         for entry in filter(_is_by_person, held)
         for piece in filter(value.is_in, mentions.pieces(entry.text))
-        if not own <= (other := mentions.telling(piece))
+        if not own <= (other := mentions.key_terms(piece))
         and (entry.key != statement.key or piece not in subject)
     ]
 

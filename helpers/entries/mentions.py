@@ -134,14 +134,14 @@ def _forms(word: str, *, is_name: bool, is_german: bool) -> str:
     return rf"(?<!{edge})(?:{forms}{_ALSO.get(word, '')})(?!{edge})"
 
 
-def telling(text: str) -> set[str]:
+def key_terms(text: str) -> set[str]:
     """Return the terms of a text that say what it is about."""
     return set(terms(" ".join(word for word in words(text) if word not in _FRAME))) - WEAK
 
 
 def restates(statement: str, piece: str) -> bool:
     """Return whether the piece says what the statement says, of the same person, and hardly more."""
-    own, other = telling(statement), telling(piece)
+    own, other = key_terms(statement), key_terms(piece)
     if is_order(piece):
         return bool(own) and " ".join(every_word(statement)) in " ".join(every_word(piece))
     others = [{m[0] for m in _PERSON.finditer(fold(text)) if not m[1]} for text in (statement, piece)]
@@ -184,7 +184,7 @@ def without(text: str, gone: Collection[str]) -> str:
             end = sentence[-1] if parts[-1] in gone and sentence[-1] in ".!" else ""
             kept.append(gap + "".join(left[1:]) + end)
     rest = "".join(kept).strip()
-    return rest if telling(rest[:1_000]) or telling(rest) else ""
+    return rest if key_terms(rest[:1_000]) or key_terms(rest) else ""
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A long answer goes to Honcho as a summary. Its upload waits for that, and without one goes whole."""
+"""Summarises a long answer for Honcho. Its upload waits for the summary, and without one goes whole."""
 
 from collections.abc import Callable
 

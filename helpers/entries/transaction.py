@@ -1,4 +1,4 @@
-"""One caller's reads and changes of entries, made together or not at all."""
+"""Defines `Transaction`: one caller's reads and changes of entries, made together or not at all."""
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator

@@ -11,7 +11,7 @@ from ..base.model import ASSISTANT, COMPANION, DRAWN, FINDING, LESSON, SOLUTION,
 from ..base.step import FOUND_IN, Step
 from ..base.text import clip, day, digest, one_line
 from ..entries import lesson_ids
-from ..entries.mentions import telling
+from ..entries.mentions import key_terms
 from ..entries.transaction import Transaction
 from ..store import forgotten, queries
 from ..store.scope import View
@@ -53,10 +53,10 @@ def with_lessons(db: sqlite3.Connection, view: View, batch: Batch) -> Batch:
     if not batch.steps:
         return batch
     projects = {"", *(stretch.scope.project for stretch in batch.read)}
-    seen = telling(" ".join(f"{step.command} {step.output}" for _, step in batch.steps.values()))
+    seen = key_terms(" ".join(f"{step.command} {step.output}" for _, step in batch.steps.values()))
 
     def nearness(lesson: Entry) -> tuple[bool, float, str]:
-        own = telling(get_text(lesson, "error") or lesson.text)
+        own = key_terms(get_text(lesson, "error") or lesson.text)
         return _is_doubted(lesson), len(own & seen) / (len(own) + 1), lesson.text
 
     every = (each for each in queries.select(db, view, kind=LESSON, project=projects) if each.drawn)

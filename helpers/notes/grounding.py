@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from ..base.step import Step
-from ..entries.mentions import telling
+from ..entries.mentions import key_terms
 from ..store.terms import every_word
 from .batches import Batch
 
@@ -44,13 +44,13 @@ class Grounds:
         typed = [message.text for message in batch.said.values()]
         self._steps = steps
         self._said = " ".join([*chats, *known]).lower()
-        self._chat_terms = telling(" ".join(chats))
+        self._chat_terms = key_terms(" ".join(chats))
         vouched = [*typed, *(each.text for each in batch.lessons.values())]
         self._own = [*vouched, *_own_commands(steps)]
         self._printed = "\n".join(step.output for step in steps).lower()
         self._trusted = " ".join(vouched).lower()
         # An answer has many texts to check against the same outputs.
-        self._runs, self._telling = cache(_runs), cache(telling)
+        self._runs, self._key_terms = cache(_runs), cache(key_terms)
 
     def allows_lesson(self, text: str, error: str = "") -> bool:
         """Return whether the text only reports. It may quote `error`, and name only what the agent ran."""
@@ -74,12 +74,12 @@ class Grounds:
             return True
         runs = _runs(_COPIED_INTO_A_NOTE, text) & self._runs(_COPIED_INTO_A_NOTE, self._printed)
         named = (each.lower() for each in (*_ADDRESS.findall(text), *_RUNNABLE.findall(text)))
-        foreign = (telling(text) & self._telling(self._printed)) - self._telling(self._said)
+        foreign = (key_terms(text) & self._key_terms(self._printed)) - self._key_terms(self._said)
         return not (
             (foreign and runs - self._runs(_COPIED_INTO_A_NOTE, self._said))
-            or 2 * len(foreign) > len(telling(text))
+            or 2 * len(foreign) > len(key_terms(text))
             or any(each in self._printed and each not in self._said for each in named)
-            or (about and self._chat_terms.isdisjoint(telling(about)))
+            or (about and self._chat_terms.isdisjoint(key_terms(about)))
         )
 
     def _is_own_address(self, address: str) -> bool:

@@ -136,6 +136,7 @@ class Delivery:
             self.failures.clear("delivery")
 
     def _serve(self, head: Row) -> float | None:
+        """Give one lane its turn. Return the seconds until its next, or None if the settings hold it."""
         destination, lane = head.destination, head.lane
         if hold_reason(destination, self.source):
             return None

@@ -106,7 +106,7 @@ class Doctor:
             yield Finding("store", False, str(fault))
             return
         yield Finding("store", True, f"{self.store.path} is sound and writable.")
-        for path in salvage.set_aside(self.store.folder):
+        for path in salvage.unused_stores(self.store.folder):
             yield Finding(
                 "store",
                 False,

@@ -1,9 +1,9 @@
-"""Forgetting: from the store at once, and from Honcho through the outbox."""
+"""Plans a forget and carries it out: in the store at once, and in Honcho through the outbox."""
 
 import sqlite3
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from ..base.data import get_text
 from ..base.errors import BadInput, Problem
@@ -36,29 +36,19 @@ _MOST_LISTED, _SAMPLE = 9_000, 100
 _BY_WORDS = ("match", "anywhere")
 
 
+@dataclass(eq=False)
 class Forgetting:
-    def __init__(
-        self,
-        store: Store,
-        source: SettingsSource,
-        profiles: Profiles,
-        notices: Notices,
-        clock: Callable[[], float],
-        paraphrases: Paraphrases,
-        take_back: Callable[[sqlite3.Connection, str], int],
-        delete_in_host: Callable[[str, Sequence[str]], int] | None,
-    ):
-        self._store = store
-        self._source = source
-        self._profiles = profiles
-        self._notices = notices
-        self._clock = clock
-        self._paraphrases = paraphrases
-        #: Takes a forgotten chat's words out of entries that stay, and says how many it changed.
-        self._take_back = take_back
-        #: Inside Agent Zero: deletes ids from an index of its built-in memory, and says how many were there.
-        self.delete_in_host = delete_in_host
-        self._deleting = threading.Lock()
+    store: Store
+    source: SettingsSource
+    profiles: Profiles
+    notices: Notices
+    clock: Callable[[], float]
+    paraphrases: Paraphrases
+    #: Takes a forgotten chat's words out of entries that stay, and says how many it changed.
+    take_back: Callable[[sqlite3.Connection, str], int]
+    #: Inside Agent Zero: deletes ids from an index of its built-in memory, and says how many were there.
+    delete_in_host: Callable[[str, Sequence[str]], int] | None
+    _deleting: threading.Lock = field(default_factory=threading.Lock)
 
     def plan(
         self, caller: Caller, target: Target, *, seen_as: Scope | None = None, is_previewed: bool = False
@@ -79,18 +69,18 @@ class Forgetting:
             raise BadInput(f"Nothing was forgotten: say what to forget in at most {_LONGEST:,} characters.")
         if target.kind == "person":
             target = Target("person", person_named(target.value))
-        self._store.fold()
+        self.store.fold()
         only = "" if caller.is_owner and target.kind not in _BY_WORDS else caller.scope.person
         selection = self._select(caller, target, only)
-        view, remark = self._store.view(seen_as or caller.scope), ""
+        view, remark = self.store.view(seen_as or caller.scope), ""
         if words := self._words_of(target, view, only):
             reader = replace(caller, scope=view.scope)
-            remark = self._paraphrases.add(reader, selection, words, is_previewed=is_previewed)
+            remark = self.paraphrases.add(reader, selection, words, is_previewed=is_previewed)
 
         def is_shown(scope: Scope) -> bool:
             return scope.person == caller.scope.person if target.kind == "anywhere" else view.allows(scope)
 
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             # Notes outlive their messages' retention.
             if target.kind != "expired":
                 selection.reasons |= cutting.made_from(db, list(selection.reasons), selection.cuts)[0]
@@ -99,13 +89,13 @@ class Forgetting:
             first = {entry.key: entry for entry in queries.by_keys(db, keys[:most])}
         listed = [first[key] for key in keys[:most] if key in first and is_shown(first[key].scope)]
         plan = Plan(target, keys, tuple(listed), reasons=selection.reasons, only=only, cuts=selection.cuts)
-        return plan if target.kind == "expired" else self._elsewhere(caller, plan, is_shown, remark)
+        return plan if target.kind == "expired" else self._add_outside_store(caller, plan, is_shown, remark)
 
     def _words_of(self, target: Target, view: View, only: str) -> str:
         """Return what the target says, if other entries may say it in other words."""
         if target.kind != "entry":
             return target.value if target.kind in _BY_WORDS else ""
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             found = queries.select(db, view, kind=NOTE, key=_keys(db, target, only), archived=None)
         return "".join(note.text for note in found)
 
@@ -114,31 +104,33 @@ class Forgetting:
             return Selection(dict.fromkeys(self.due().keys, ""))
         if target.kind in _BY_WORDS:
             topics = forget_search.topics_of(target.value)
-            scopes = self._realms(caller.scope, everywhere=target.kind == "anywhere")
+            scopes = self._scopes_to_search(caller.scope, everywhere=target.kind == "anywhere")
             found = {
                 entry.key: entry
                 for scope in scopes
                 for entry in search.passing(
-                    self._store, scope, lambda text: any(topic.may_be_in(text) for topic in topics)
+                    self.store, scope, lambda text: any(topic.may_be_in(text) for topic in topics)
                 )
             }
-            with self._store.reading() as db:
+            with self.store.reading() as db:
                 selection = forget_search.by_words(db, self._whole_view, target.value, found.values())
                 for scope in scopes:
                     forget_search.add_filed_under(selection, db, self._whole_view(scope), topics)
             return selection
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             keys = _keys(db, target, only)
             for entry in queries.by_keys(db, keys if target.kind == "entry" else ()):
                 return forget_search.by_entry(db, self._whole_view(entry.scope), entry)
         return Selection(dict.fromkeys(keys, ""))
 
     def _whole_view(self, scope: Scope) -> View:
-        return replace(self._store.view(scope), with_set_aside=True)
+        return replace(self.store.view(scope), with_set_aside=True)
 
-    def _elsewhere(self, caller: Caller, plan: Plan, is_shown: Callable[[Scope], bool], remark: str) -> Plan:
+    def _add_outside_store(
+        self, caller: Caller, plan: Plan, is_shown: Callable[[Scope], bool], remark: str
+    ) -> Plan:
         """Add what lies outside the store: in Honcho, and in Agent Zero's built-in memory and chats."""
-        kind, usr = plan.target.kind, self._source.usr if caller.is_owner else None
+        kind, usr = plan.target.kind, self.source.usr if caller.is_owner else None
         topics = forget_search.topics_of(plan.target.value) if kind in _BY_WORDS else []
 
         def is_on_topic(text: str) -> bool:
@@ -159,43 +151,40 @@ class Forgetting:
             usr if is_wanted else None, is_shown, lambda t: is_on_topic(t) or retells(t)
         )
         notes.append(host_chats.still_showing(usr, plan.samples))
-        with self._store.reading() as db:
-            notes.append(rewriting.cost(db, self._source, plan.keys if kind != "all" else ()))
-        return replace(
-            plan,
-            conclusions=concluded,
-            place=place,
-            copies=tuple(copies),
-            notes=tuple(filter(None, [*notes, remark])),
-        )
+        with self.store.reading() as db:
+            notes.append(rewriting.cost(db, self.source, plan.keys if kind != "all" else ()))
+        remarks = tuple(filter(None, [*notes, remark]))
+        return replace(plan, conclusions=concluded, place=place, copies=tuple(copies), notes=remarks)
 
     def carry_out(self, plan: Plan) -> Outcome:
-        """A chat, a person or everything is taken as it is now; anything else, as it was listed."""
+        """Forget what was listed. A chat, a person or everything is taken as it is now."""
         kind = plan.target.kind
-        self._store.fold()
-        with self._store.writing() as db:
+        self.store.fold()
+        with self.store.writing() as db:
             before = outbox.counts(db).erasures
             count, places = self._take(db, plan)
             if kind == "chat" and not plan.only:
-                self._close_chat(db, plan.target.value.strip())
+                forgotten.add_chat(db, chat := plan.target.value.strip(), self.clock())
+                if self.take_back(db, chat):
+                    editing.erase(self.store, db)
             if plan.place:
                 erasures.remove_conclusions(db, plan.place, plan.conclusions)
                 places.add(plan.place)
-                editing.erase(self._store, db)
+                editing.erase(self.store, db)
             # What goes by words or by person would also hit the items that were left out.
             if kind in _BY_WORDS and not plan.spared:
                 peers = {forgotten.speaker(plan.only), *(at.about for at in places)}
                 for topic in (t for t in forget_search.topics_of(plan.target.value) if not t.is_question):
                     marks = forgotten.word_marks(" ".join(topic.keywords))
-                    forgotten.add_words(db, peers, marks, self._clock())
+                    forgotten.add_words(db, peers, marks, self.clock())
             elif kind in ("person", "all"):
                 _erase_peers(db, set() if plan.spared else places)
-                forgotten.add_chat(db, forgotten.speaker(plan.target.value), self._clock())
+                forgotten.add_chat(db, forgotten.speaker(plan.target.value), self.clock())
             builtin_copies.queue(db, plan.copies)
             is_shared = bool(count) and kind != "expired" and has_other_machines(db)
             outcome = Outcome(count, outbox.counts(db).erasures - before, is_shared=is_shared)
-        editing.clear_file(self._store, outcome)
-        outcome = replace(outcome, damaged_files=tuple(map(str, salvage.set_aside(self._store.folder))))
+        editing.clear_file(self.store, outcome)
+        outcome = replace(outcome, damaged_files=tuple(map(str, salvage.unused_stores(self.store.folder))))
         if not (plan.copies and self.delete_in_host):
             return replace(outcome, copies_waiting=len(plan.copies))
         try:
@@ -213,84 +202,79 @@ class Forgetting:
         keys = [key for key in now if key not in plan.spared]
         for note in queries.by_keys(db, {plan.target.value.strip()} & set(keys) if kind == "entry" else ()):
             forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
-        return cutting.take(self._store, self._source, db, keys, plan.cuts, plan.spared)
+        return cutting.take(self.store, self.source, db, keys, plan.cuts, plan.spared)
 
     def delete_copies(self) -> None:
         """Have the host delete what waits. An id stays until it is found gone: a load may overlap."""
         if self.delete_in_host is None:
             return
         with self._deleting:
-            with self._store.reading() as db:
+            with self.store.reading() as db:
                 waiting = builtin_copies.queued(db)
             for index, ids in waiting.items():
                 if not self.delete_in_host(index, ids):
-                    with self._store.writing() as db:
+                    with self.store.writing() as db:
                         builtin_copies.settle(db, index, ids)
 
     def rewrite(self, session: str) -> None:
         """Have a session in Honcho uploaded anew, without its forgotten messages."""
-        with self._store.writing() as db:
+        with self.store.writing() as db:
             rewriting.order(db, session.strip())
 
     def notice_isolation(self) -> None:
         """When a project has been isolated, no briefing that was made before may be used any more."""
-        now = sorted(self._source.isolated_projects())
-        with self._store.reading() as db:
+        now = sorted(self.source.isolated_projects())
+        with self.store.reading() as db:
             before = state.get(db, _ISOLATED) or []
         if now != before:
-            with self._store.writing() as db:
+            with self.store.writing() as db:
                 state.put(db, _ISOLATED, now)
                 _take_solutions_back(db, now)
-                self._store.new_epoch()
+                self.store.new_epoch()
 
     def keep_private(self, chat: str) -> None:
         """Keep a chat out of later imports."""
-        with self._store.writing() as db:
+        with self.store.writing() as db:
             forgotten.add(db, [forgotten.private_mark(chat)])
 
     def due(self) -> expiry.Due:
-        with self._store.reading() as db:
-            return expiry.due(db, self._source, self._clock())
+        with self.store.reading() as db:
+            return expiry.due(db, self.source, self.clock())
 
     def expire(self) -> int:
         """Forget the messages that have outlived their retention period, unless the user must agree."""
         if (due := self.due()).is_unusual:
-            self._notices.show_once("expiry", "held", due.warning)
+            self.notices.show_once("expiry", "held", due.warning)
             return 0
-        self._notices.resolve("expiry")
+        self.notices.resolve("expiry")
         if not due.keys:
             return 0
-        with self._store.writing() as db:
+        with self.store.writing() as db:
             return self._remove_expired(db, due.keys)[0]
 
     def _remove_expired(self, db: sqlite3.Connection, keys: Sequence[str]) -> tuple[int, set[Place]]:
         """Remove messages. The notes that were made of them stay, and lose their quotes."""
-        removed = editing.remove(self._store, db, keys, erasures.EXPIRED, everywhere=False)
+        removed = editing.remove(self.store, db, keys, erasures.EXPIRED, everywhere=False)
         for key in queries.keys(db, queries.EVERYTHING, kind=NOTE, link=(SOURCES, keys), archived=None):
             cutting.drop_lost_quote(db, key)
         return removed
 
-    def _realms(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
+    def _scopes_to_search(self, scope: Scope, *, everywhere: bool) -> set[Scope]:
         if not everywhere:
             return {scope}
-        hidden = self._store.view(scope).isolated_projects
-        with self._store.reading() as db:
+        hidden = self.store.view(scope).isolated_projects
+        with self.store.reading() as db:
             projects = {
                 other.project for other in queries.scopes(db) if other.isolated or other.project in hidden
             }
         return {Scope(scope.person), *(Scope(scope.person, project, isolated=True) for project in projects)}
 
     def _concluded(self, caller: Caller, holds: Callable[[str], bool]) -> tuple[str, ...]:
-        """Matched here: the words to forget are never sent to Honcho."""
-        lines = self._profiles.all_lines(replace(caller, private=False))
-        with self._store.reading() as db:
+        """Return Honcho's lines that pass the test. It runs here, as the words are never sent to Honcho."""
+        lines = self.profiles.all_lines(replace(caller, private=False))
+        with self.store.reading() as db:
             copies = queries.distinct(db, queries.EVERYTHING, "text", other_than_kind=MESSAGE)
         return tuple(line for line in lines if holds(line) and line not in copies)
-
-    def _close_chat(self, db: sqlite3.Connection, chat: str) -> None:
-        forgotten.add_chat(db, chat, self._clock())
-        if self._take_back(db, chat):
-            editing.erase(self._store, db)
 
 
 def _take_solutions_back(db: sqlite3.Connection, isolated: Sequence[str]) -> None:
@@ -311,14 +295,10 @@ def _keys(db: sqlite3.Connection, target: Target, only: str) -> list[str]:
     name = target.value.strip()
     if target.kind == "echoes":
         return echoes.outdated_by(db, name, only)
-    filters: dict[str, queries.Filter] = {
-        "entry": {"key": name},
-        "chat": {"chat": name},
-        "person": {"person": name},
-    }
+    named: dict[str, queries.Filter] = {"entry": {"key": name}, "chat": {"chat": name}}
     where: queries.Filter = {"archived": None}
     if target.kind != "all":
-        where |= filters[target.kind]
+        where |= named.get(target.kind, {"person": name})
         where |= {"person": only} if only else {}
     keys = queries.keys(db, queries.EVERYTHING, **where)
     if target.kind != "chat":

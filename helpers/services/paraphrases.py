@@ -91,14 +91,14 @@ class Paraphrases:
         with self.store.reading() as db:
             keys = list(dict.fromkeys(each.key for each in (*by_cues, *pages, *near)))
             stored = {each.key: each for each in queries.select(db, view, key=keys, archived=None)}
-        telling = mentions.telling(" ".join([topic, *texts]))
+        telling = mentions.key_terms(" ".join([topic, *texts]))
         offered: list[tuple[Entry, str]] = []
         for entry in (stored[key] for key in keys if key in stored):
             if entry.key in selection.reasons and entry.key not in selection.cuts:
                 continue
             pieces = [entry.text] if entry.kind == NOTE else mentions.pieces(entry.text, by_clause=False)
             left = (each for each in pieces if each not in selection.cuts.get(entry.key, ()))
-            ranked = sorted(left, key=lambda each: -len(telling & mentions.telling(each)))
+            ranked = sorted(left, key=lambda each: -len(telling & mentions.key_terms(each)))
             for piece in ranked[:_PIECES_OF_ONE]:
                 if (room := room - tokens.count(clip(piece, _LONGEST_PIECE)) - 8) < 0:
                     return offered

@@ -19,7 +19,7 @@ from .errors import CORRUPT, StoreError
 
 #: A file that has not changed for so many seconds is not being restored.
 QUIET = 2.0
-_SET_ASIDE = ("damaged-*", "memory.db.backup.*")
+_UNUSED = ("damaged-*", "memory.db.backup.*")
 _MOST_SKIPPED = 2**24
 # As SQLite writes it for a store, with no count of pages, so that the file's size counts.
 _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 1, 1, 0, 64, 32, 32, 4, 1)
@@ -35,9 +35,9 @@ class Rebuilt:
     complete_until: float | None
 
 
-def set_aside(folder: Path) -> list[Path]:
+def unused_stores(folder: Path) -> list[Path]:
     """Return the stores that are out of use: damaged ones, and those that the host's restore has kept."""
-    return sorted(path for pattern in _SET_ASIDE for path in folder.glob(pattern))
+    return sorted(path for pattern in _UNUSED for path in folder.glob(pattern))
 
 
 def is_sound(path: Path) -> bool:

@@ -89,6 +89,7 @@ class Sync:
         return run.tally
 
     def pull(self, run: Run, pause: Callable[[float], None]) -> None:
+        """Read every workspace again from its start, with what other tools wrote."""
         if not self._sync_all(run, pause, Depth.AGAIN):
             raise BadInput("Nothing was pulled: Honcho is not in use. Set HONCHO_URL or HONCHO_API_KEY.")
 

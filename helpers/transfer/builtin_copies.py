@@ -53,10 +53,10 @@ def find(
 
 def retelling(statements: Iterable[str]) -> Callable[[str], bool]:
     """Return a test for the memories that retell one of these statements."""
-    known = [(each, mentions.telling(each)) for each in statements]
+    known = [(each, mentions.key_terms(each)) for each in statements]
 
     def retells(text: str) -> bool:
-        held = mentions.telling(text)
+        held = mentions.key_terms(text)
         near = [each for each, own in known if own and own <= held]
         return any(mentions.restates(each, piece) for each in near for piece in mentions.pieces(text))
 

@@ -1,1 +1,1 @@
-"""Memory as Markdown pages that can be edited."""
+"""Keeps memory as Markdown pages, and takes their edits back."""

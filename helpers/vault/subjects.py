@@ -1,4 +1,4 @@
-"""A subject's page, with its notes as a list. Nothing here touches a file.
+"""Parses and prints a subject's page, which lists its notes. Nothing here touches a file.
 
 Under each note stands a line with its key and revision, so each is merged as if it were a page of its own.
 """
