@@ -2,7 +2,7 @@
 no_person: This chat has no memory, as it was not started by a person.
 error: "error: {{reason}}"
 required: "`{{name}}` is required; call again with it."
-not_text: "`{{name}}` must be a single value, not a list or an object."
+not_text: "`{{name}}` must be a single value in plain text."
 one_of: "`{{name}}` must be one of {{choices}}."
 bad_session: "`session_id` has only letters, digits, - and _, such as chat-Ab12Cd34. Search results show each session's id."
 bad_limit: "`search_limit` must be a whole number from 1 to 100."

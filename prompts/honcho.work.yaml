@@ -52,6 +52,5 @@ none_open: No handoff is open here.
 shown: A handoff.
 no_change: Give at least one of tried, checkpoint, next, files, note, phase, status or title.
 no_outcome: "`tried` needs `outcome`: fail, partial or success."
-not_text: "`{{name}}` must be plain text."
 not_saved: "Nothing was saved: this chat holds private or isolated content, which stays out of every memory."
 taken_over: "Nothing was saved: Honcho Memory has taken over from this memory. Save it with honcho_remember."

@@ -5,6 +5,7 @@ template syntax the values hold.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 import yaml
@@ -23,6 +24,11 @@ def phrase(name: str, /, **values: object) -> str:
     """Return the phrase KEY of prompts/honcho.GROUP.yaml, filled in; `name` is GROUP.KEY."""
     group, key = name.split(".")
     return _fill(_phrases(group)[key], values)
+
+
+def results(source: str, lines: Iterable[str]) -> str:
+    """Return the block in which the model reads a tool's findings. The lines must be neutralised."""
+    return template("results", source=source, lines="\n".join(lines))
 
 
 def _fill(text: str, values: dict[str, object]) -> str:

@@ -1,4 +1,4 @@
-"""What every command shares: the memory and the caller that the options name, and the ways to print."""
+"""Holds what every command shares: the memory and the caller that the options name, and the ways to print."""
 
 import json
 import os
@@ -10,9 +10,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 import click
 
@@ -44,16 +44,16 @@ url_option = click.option(
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 
 
+@dataclass
 class App:
     """This is one run of the command line, with the options that stand before the command's name."""
 
-    def __init__(self, data: Path | None, project: str = "", person: str = "", url: str = "") -> None:
-        self.data, self.project, self.person, self.url = data, project, person, url
+    data: Path | None
+    project: str = ""
+    person: str = ""
+    url: str = ""
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if "memory" in vars(self):
             # The command's own outcome matters more; the next one catches up.
             with suppress(StoreError):
@@ -69,22 +69,13 @@ class App:
         """Return the memory, with its store not yet opened."""
         return self.open(background=False)
 
-    def open(
-        self,
-        *,
-        background: bool,
-        show: Callable[[Notice], None] = lambda notice: say(notice.text),
-    ) -> Memory:
+    def open(self, *, background: bool, show: Callable[[Notice], None] | None = None) -> Memory:
         boundary.require_inside(self.folder)
-        memory = Memory(self.folder, show, embedder_for=self._embedder, background=background)
+        memory = Memory(self.folder, show or say_notice, embedder_for=self._embedder, background=background)
         # A worker's thread has no command; the one that started it has been checked.
         context = click.get_current_context(silent=True)
-        if (
-            self.data
-            and context
-            and context.command.name not in _CREATING
-            and not (memory.settings.usr or _is_ours(self.folder))
-        ):
+        must_exist = self.data and context and context.command.name not in _CREATING
+        if must_exist and not (memory.settings.usr or _is_ours(self.folder)):
             raise Problem(
                 f"There is no memory in {self.folder}, and nothing was created. "
                 "Give --data the data folder, or Agent Zero's folder."
@@ -134,9 +125,8 @@ class App:
 
 def _is_ours(folder: Path) -> bool:
     """Return whether the folder holds a memory or its settings, or is empty."""
-    return folder.is_dir() and (
-        not any(folder.iterdir()) or any(any(folder.glob(name)) for name in _OWN_FILES)
-    )
+    is_empty = folder.is_dir() and not any(folder.iterdir())
+    return is_empty or any(any(folder.glob(name)) for name in _OWN_FILES)
 
 
 def show(text: str) -> None:
@@ -149,13 +139,19 @@ def say(text: str) -> None:
     click.echo(_CONTROL.sub("\ufffd", text), err=True)
 
 
+def say_notice(notice: Notice) -> None:
+    say(notice.text)
+
+
 def show_json(value: object) -> None:
     click.echo(json.dumps(value))
 
 
-def agrees(question: str) -> bool:
+def confirm(question: str, refusal: str) -> None:
+    """Ask the user, and raise `Problem` with the refusal unless they agree."""
     say(f"{question} [y/N]")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Problem(refusal)
 
 
 @contextmanager
@@ -170,9 +166,8 @@ def progress_of(doing: str) -> Iterator[Watch]:
     def tick() -> None:
         pause, line = _QUIET_FOR, ""
         while not ended.wait(pause):
-            line = (
-                f"{doing}: {latest[0].percent}%" if latest else f"{doing}: {time.monotonic() - begun:.0f} s"
-            )
+            done = f"{latest[0].percent}%" if latest else f"{time.monotonic() - begun:.0f} s"
+            line = f"{doing}: {done}"
             click.echo(line + ("\r" if is_terminal else "\n"), err=True, nl=False)
             pause = 0.2 if is_terminal else 5.0
         if line and is_terminal:

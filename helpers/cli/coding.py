@@ -9,9 +9,10 @@ from ..base import completions
 from ..coding import client
 from ..coding.agents import AGENTS
 from ..store import boundary
-from .app import App, agrees, say, show, url_option, yes_option
+from .app import App, confirm, say, show, url_option, yes_option
 
 _AGENTS = click.Choice(list(AGENTS))
+_UNENCRYPTED = "Over http the key and your words are not encrypted, so use a network that you trust."
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _in_option = click.option(
     "--in", "project", type=_FOLDER, metavar="DIR", help="In this project's settings, not yours."
@@ -33,7 +34,7 @@ def hook(app: App, agent: str, wait: bool) -> None:
 @_in_option
 @yes_option
 @click.pass_obj
-def connect(app: App, agent: str, url: str, project: Path | None, yes: bool) -> int:
+def connect(app: App, agent: str, url: str, project: Path | None, yes: bool) -> None:
     """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
     # Imported late: they would slow the start of every other command.
     from ..coding import connecting, relay
@@ -45,45 +46,36 @@ def connect(app: App, agent: str, url: str, project: Path | None, yes: bool) -> 
     if app.is_remote:
         address = urlsplit(target := relay.Link.load(app.folder).url)
         if address.scheme == "http" and address.hostname not in ("localhost", "127.0.0.1", "::1"):
-            advice.append(
-                "Over http the key and your words are not encrypted, so use a network that you trust."
-            )
+            advice.append(_UNENCRYPTED)
     else:
         boundary.require_inside(app.folder, for_good=True)
         target = str(app.folder)
         advice += [] if completions.is_named() or app.unchecked.settings.usr else [completions.MISSING]
-    if not _carry_out(agent, project, app.folder, yes):
-        return 1
+    _edit_settings(agent, project, app.folder, yes)
     checked = connecting.check(agent, app.folder)
     say("\n".join([f"Connected to {target}, from the next session on. {checked}", *advice]))
-    return 0
 
 
 @click.command()
 @click.argument("agent", type=_AGENTS)
 @_in_option
 @yes_option
-def disconnect(agent: str, project: Path | None, yes: bool) -> int:
+def disconnect(agent: str, project: Path | None, yes: bool) -> None:
     """Take them out again. What was remembered stays."""
-    if not _carry_out(agent, project, None, yes):
-        return 1
+    _edit_settings(agent, project, None, yes)
     say("Disconnected.")
-    return 0
 
 
-def _carry_out(agent: str, project: Path | None, data: Path | None, yes: bool) -> bool:
-    """Edit the agent's settings, and return whether the user agreed to that."""
+def _edit_settings(agent: str, project: Path | None, data: Path | None, yes: bool) -> None:
     from ..coding import connecting
 
     for edit in (edits := connecting.plan(agent, project, data)):
         show(str(edit))
     if not edits:
         say("The settings are like that already.")
-    elif not (yes or agrees("Make this change?")):
-        say("Nothing was changed.")
-        return False
+    elif not yes:
+        confirm("Make this change?", "Nothing was changed.")
     connecting.apply(edits)
-    return True
 
 
 COMMANDS = [hook, connect, disconnect]

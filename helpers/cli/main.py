@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
@@ -42,10 +43,7 @@ class _Commands(click.Group):
         return name, forwarded(name), ["--", *rest]
 
 
-@click.group(
-    cls=_Commands,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "--data",
     type=click.Path(file_okay=False, readable=False, path_type=Path),
@@ -60,7 +58,7 @@ class _Commands(click.Group):
 @click.pass_context
 def cli(context: click.Context, data: Path | None, url: str, project: str, person: str) -> None:
     """Long-term memory for Agent Zero."""
-    context.obj = context.with_resource(App(data, project, person, url))
+    context.obj = context.with_resource(closing(App(data, project, person, url)))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

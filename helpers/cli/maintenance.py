@@ -9,7 +9,7 @@ import click
 from ..base.errors import Problem
 from ..base.text import counted
 from ..setup.install import install_into
-from .app import App, agrees, json_option, progress_of, say, show, show_json, yes_option
+from .app import App, confirm, json_option, progress_of, say, show, show_json, yes_option
 
 
 @click.command()
@@ -53,12 +53,8 @@ def doctor(app: App, remove_secrets: bool) -> int:
 @click.pass_obj
 def watch(app: App) -> None:
     """Follow the debug log, until Ctrl-C."""
-    log = app.unchecked.log
-    say(
-        f"Following {log.path}."
-        if app.caller.settings.debug
-        else "Nothing is logged until debug is switched on."
-    )
+    log, is_on = app.unchecked.log, app.caller.settings.debug
+    say(f"Following {log.path}." if is_on else "Nothing is logged until debug is switched on.")
     with suppress(KeyboardInterrupt):
         for line in log.follow():
             show(line.rstrip("\n"))
@@ -110,9 +106,8 @@ def sync(app: App, backlog: bool, move: bool, retry: bool, rewrite: str, timeout
         say(f"Held: {line}.")
     if after.rejected:
         say("status lists what is set aside, and sync --retry sends it again.")
-    is_misconfigured = (
-        settings.enabled and settings.endpoint != "embedded" and not settings.address and settings.warnings
-    )
+    wants_honcho = settings.enabled and settings.endpoint != "embedded"
+    is_misconfigured = wants_honcho and not settings.address and settings.warnings
     return 1 if after.waiting or after.rejected or tally.faults or is_misconfigured else 0
 
 
@@ -146,8 +141,8 @@ def make(app: App) -> None:
 def restore(app: App, name: str, yes: bool) -> None:
     """Go back to a snapshot. What was forgotten since stays forgotten."""
     show(str(progress_of("Comparing")(app.memory.backups.preview)(name)))
-    if not (yes or agrees("Go back to that snapshot?")):
-        raise Problem("Nothing was restored. --yes restores without asking.")
+    if not yes:
+        confirm("Go back to that snapshot?", "Nothing was restored. --yes restores without asking.")
     show(progress_of("Restoring")(app.memory.backups.restore)(name))
 
 

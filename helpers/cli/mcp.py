@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 
 import click
 import yaml
@@ -30,26 +30,25 @@ def mcp(app: App, here: bool) -> None:
     from ..coding.tools import descriptions
 
     version = yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text(encoding="utf-8"))["version"]
-    with ExitStack() as stack:
-        ask = _answerer(app, stack)
+    ask = _answerer(app)
 
-        def run(name: str, arguments: Mapping[str, object]) -> str:
-            checkout = checkout_of(os.getcwd() if here else "")
-            reply = ask(Event(CALL, checkout, app.project, app.person, text=name, arguments=dict(arguments)))
-            if reply.failed:
-                raise Problem(reply.message)
-            return reply.context
+    def run(name: str, arguments: Mapping[str, object]) -> str:
+        checkout = checkout_of(os.getcwd() if here else "")
+        reply = ask(Event(CALL, checkout, app.project, app.person, text=name, arguments=dict(arguments)))
+        if reply.failed:
+            raise Problem(reply.message)
+        return reply.context
 
-        asyncio.run(serve(str(version), phrase("tools.mcp"), descriptions(), run))
+    asyncio.run(serve(str(version), phrase("tools.mcp"), descriptions(), run))
 
 
-def _answerer(app: App, stack: ExitStack) -> Callable[[Event], Reply]:
+def _answerer(app: App) -> Callable[[Event], Reply]:
     from ..coding.events import Events
     from ..coding.relay import Relay
 
     if app.is_remote:
         return Relay(app.folder).answer
-    memory = stack.enter_context(closing(app.open(background=True)))
+    memory = click.get_current_context().with_resource(closing(app.open(background=True)))
     app.identify(memory)
     memory.wake()
     with suppress(Problem):

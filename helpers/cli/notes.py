@@ -1,4 +1,4 @@
-"""about, write-up and index."""
+"""The commands about, write-up and index."""
 
 import sys
 from typing import Any
@@ -16,7 +16,7 @@ from ..notes.about import Known, author_of, matching
 from ..notes.note import Note
 from ..notes.scheduling import IN_HOST, JOB
 from ..notes.write_ups import WrittenUp, told
-from .app import App, agrees, json_option, say, show, show_json
+from .app import App, confirm, json_option, say, show, show_json
 
 
 @click.command()
@@ -59,10 +59,8 @@ def _list(app: App, words: str, as_json: bool) -> None:
     if as_json:
         show_json({"items": [_described(known) for page in found.values() for known in page]})
         return
-    for heading, lines in (
-        *found.items(),
-        *app.memory.reader.agenda(app.caller, found.values()).sections().items(),
-    ):
+    agenda = app.memory.reader.agenda(app.caller, found.values()).sections()
+    for heading, lines in (*found.items(), *agenda.items()):
         show("\n  ".join([heading, *map(str, lines)]))
     if not found:
         say("No note has those words." if every else "Nothing is noted yet.")
@@ -82,11 +80,9 @@ def _review(app: App) -> None:
 
 @click.command()
 @click.pass_obj
-def index(app: App) -> int:
+def index(app: App) -> None:
     """Finish the background work: noticing and embedding. Exits 0 when none is left."""
-    if not app.caller.settings.enabled:
-        say("Memory is switched off in the settings.")
-        return 1
+    _require_on(app)
     indexing = app.memory.indexing
     total = indexing.left()
     with click.progressbar(length=total, label="Indexing", file=sys.stderr) as bar:
@@ -96,28 +92,25 @@ def index(app: App) -> int:
     for line in app.memory.failures.listed():
         say(line)
     show("Nothing is left to index.")
-    return 0
 
 
 @click.command("write-up")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @click.pass_obj
-def write_up(app: App, yes: bool) -> int:
+def write_up(app: App, yes: bool) -> None:
     """Have a model read the unread chats and keep the notes. Exits 0 when none is left."""
-    if not app.caller.settings.enabled:
-        raise Problem("Memory is switched off in the settings.")
+    _require_on(app)
     write_ups = app.memory.write_ups
     if (writer := completions.configured()) is None:
         # An estimate asks nothing, and counts no call for small talk.
         if write_ups.estimate(lambda scope: Writer(lambda instructions, request: "", sys.maxsize)).calls:
             raise Problem(IN_HOST if app.memory.settings.usr else completions.MISSING)
         show("Nothing is left to write up.")
-        return 0
+        return
     if (estimate := write_ups.estimate(lambda scope: writer)).calls:
         say(f"{estimate} They go to {writer.name}.")
-        if not (yes or agrees("Go on?")):
-            say("Nothing was written up.")
-            return 1
+        if not yes:
+            confirm("Go on?", "Nothing was written up.")
     every: list[WrittenUp] = []
     try:
         with click.progressbar(length=estimate.messages, label="Writing up", file=sys.stderr) as bar:
@@ -133,7 +126,11 @@ def write_up(app: App, yes: bool) -> int:
         say(trial.told(writer.name, weakness))
     if refused := sum(done.refused for done in every):
         raise Problem(f"The model failed on {counted(refused, 'message')}. write-up tries those again.")
-    return 0
+
+
+def _require_on(app: App) -> None:
+    if not app.caller.settings.enabled:
+        raise Problem("Memory is switched off in the settings.")
 
 
 def advise(memory: Memory) -> None:

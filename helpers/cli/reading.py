@@ -87,9 +87,7 @@ def _is_on(app: App) -> bool:
 
 def _print(block: Block, as_json: bool) -> None:
     if as_json:
-        show_json(
-            {"text": block.text, "tokens": block.tokens, "items": [_described(item) for item in block.items]}
-        )
+        show_json({"text": block.text, "tokens": block.tokens, "items": list(map(_described, block.items))})
     elif block.text:
         show(block.text)
     else:

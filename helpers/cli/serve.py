@@ -20,7 +20,7 @@ from ..notes.write_ups import told
 from ..settings.resolve import Layer, resolve
 from ..setup import assets
 from ..work.handoffs import Change, Step
-from .app import App, say, show
+from .app import App, say, say_notice, show
 
 # Whatever the user has set up, the demo sends nothing to Honcho.
 _OFFLINE = {"endpoint": "embedded", "embeddings": "off"}
@@ -97,7 +97,7 @@ def demo(in_browser: bool, port: int) -> None:
         if not in_browser:
             _play(Path(folder))
             return
-        with closing(Memory(Path(folder), lambda notice: say(notice.text))) as memory:
+        with closing(Memory(Path(folder), say_notice)) as memory:
             add_examples(memory)
             say("The examples are in a temporary store, which is deleted when this stops.")
             _serve(memory, port)
@@ -121,9 +121,7 @@ def _offline_caller(chat: str = "") -> Caller:
 def _play(folder: Path) -> None:
     now = today = time.time()
     caller = _offline_caller("today")
-    with closing(
-        Memory(folder, lambda notice: say(notice.text), background=False, clock=lambda: now)
-    ) as memory:
+    with closing(Memory(folder, say_notice, background=False, clock=lambda: now)) as memory:
         for days, text in _SAID:
             now = today - days * DAY
             memory.record(_offline_caller(f"day-{days}"), USER, text)

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from ..base import completions
-from ..base.errors import BadInput, Problem
+from ..base.errors import BadInput
 from ..base.text import clip, counted, day
 from ..transfer import finding
 from ..transfer.run import Tally
 from ..transfer.times import ORDERS
-from .app import App, agrees, progress_of, say, show
+from .app import App, confirm, progress_of, say, show
 from .notes import advise
 
 _LEARNED_SHOWN = 10
@@ -102,8 +102,8 @@ def _undo(app: App, number: int, yes: bool) -> int:
         preview = app.memory.transfer.preview_undo(number)
         for at, line in enumerate(preview.lines, 1):
             say(f"{at}. {line}")
-        if not agrees(f"… and {preview.more:,} more.\n" * bool(preview.more) + preview.question):
-            raise Problem("Nothing was removed. --yes undoes the import without asking.")
+        more = f"… and {preview.more:,} more.\n" if preview.more else ""
+        confirm(more + preview.question, "Nothing was removed. --yes undoes the import without asking.")
     with progress_of("Removing") as watch:
         show(app.memory.transfer.undo(number, watch))
     return 0

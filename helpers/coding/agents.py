@@ -1,4 +1,4 @@
-"""The table of what differs between coding agents. All follow Claude Code's protocol for hooks.
+"""Lists what differs between coding agents. All follow Claude Code's protocol for hooks.
 
 OpenCode and pi have no command hooks, so a file in adapters/ speaks that protocol for them.
 """

@@ -8,6 +8,8 @@ from ..base.step import Step
 
 KINDS = ("start", "prompt", "stop", "tool", "pause", "end", "load", "reload", "call", "check")
 START, PROMPT, STOP, TOOL, PAUSE, END, LOAD, RELOAD, CALL, CHECK = KINDS
+#: Somebody has asked for these, waits for the reply, and is told of a failure.
+REQUESTS = (LOAD, RELOAD, CALL, CHECK)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""What each of a coding agent's events does to memory. It is answered first, and the rest follows."""
+"""Answers a coding agent's events. What the reply does not need is done afterwards, on another thread."""
 
 import time
 from collections.abc import Callable
@@ -29,7 +29,7 @@ from ..work.solutions import Watch
 from ..work.work import reminder
 from . import client, sessions
 from .agents import AGENTS
-from .event import CALL, CHECK, END, LOAD, PAUSE, PROMPT, RELOAD, START, STOP, TOOL, Event, Reply
+from .event import CALL, CHECK, END, LOAD, PAUSE, PROMPT, RELOAD, REQUESTS, START, STOP, TOOL, Event, Reply
 from .sessions import Session
 
 _PREVIOUS_LENGTH = 1_000
@@ -60,7 +60,7 @@ class Events:
     def answer(self, event: Event, transcript: str = "") -> Reply:
         """Return the reply. `transcript` is the session's file, if that lies on this machine."""
         answering = spawn("hook", partial(self._answer, event, transcript))
-        if event.kind in (LOAD, RELOAD, CALL, CHECK) and (error := answering.exception()):
+        if event.kind in REQUESTS and (error := answering.exception()):
             if not isinstance(error, Problem):
                 raise error
             return Reply(message=str(error), failed=True)
@@ -80,9 +80,8 @@ class Events:
             caller = memory.caller(Origin(project=project, directory=event.checkout))
             return self._call(on_behalf(caller, event.person), event)
         chat = chat_of(event.agent, event.session)
-        session = self._sessions.get(chat) or self._sessions.setdefault(
-            chat, Session.load(self._folder, chat)
-        )
+        if not (session := self._sessions.get(chat)):
+            session = self._sessions.setdefault(chat, Session.load(self._folder, chat))
         # An event comes again if its reply was lost. A start must then brief again.
         if event.key in session.heard and event.kind != START:
             return Reply()
@@ -93,7 +92,7 @@ class Events:
             session.save()
 
     def _in_session(self, session: Session, event: Event, transcript: str) -> Reply:
-        memory, checkout = self.memory, self._place(session, event)
+        memory, checkout = self.memory, self._checkout(session, event)
         origin = Origin(session.chat, session.project or "", directory=checkout, withheld=event.withheld)
         caller = memory.caller(replace(origin, private=event.is_delegated or session.is_private))
         if event.kind == CALL:
@@ -115,7 +114,7 @@ class Events:
         memory.log.write("hook", name=event.kind, characters=len(reply.context))
         return reply
 
-    def _place(self, session: Session, event: Event) -> Checkout:
+    def _checkout(self, session: Session, event: Event) -> Checkout:
         """Return the session's checkout, and move the session if a request comes from another repository.
 
         It never leaves an isolated project, whose content any later message may repeat.
@@ -150,9 +149,8 @@ class Events:
         session.needs_briefing = True
         if caller.destination:
             self.memory.upkeep.check_for_changes(1)
-        return Reply(
-            self._briefing(session, caller, event) if AGENTS[event.agent].is_briefed_at_start else ""
-        )
+        is_briefed = AGENTS[event.agent].is_briefed_at_start
+        return Reply(self._briefing(session, caller, event) if is_briefed else "")
 
     def _briefing(self, session: Session, caller: Caller, event: Event) -> str:
         """Return the briefing if it is due, unless the agent still sees all that it holds."""
@@ -184,7 +182,7 @@ class Events:
             self.memory.record(caller, USER, text, key=event.key, time=event.late)
             session.request, session.answer = intake.clean(caller, text), ""
             session.turns += 1
-        reports, settings = [] if event.is_delegated else self._obey(caller, text), caller.settings
+        reports, settings = [] if event.is_delegated else self._run_typed_lines(caller, text), caller.settings
         context = self._briefing(session, caller, event)
         if text and settings.mode == "auto" and not event.late:
             lines = [report.for_the_model for report in reports[:5]] + reminder(caller, session.turns)
@@ -195,7 +193,7 @@ class Events:
             context = _joined(context, session.recall, told)
         return Reply(context, _joined(*(report.text for report in reports)))
 
-    def _obey(self, caller: Caller, text: str) -> list[Report]:
+    def _run_typed_lines(self, caller: Caller, text: str) -> list[Report]:
         try:
             key = self.memory.work.pending.add_typed(caller, text)
             return self.memory.work.pending.report(key, _STORE_WAIT) if key else []
@@ -222,9 +220,8 @@ class Events:
     def _stop(self, session: Session, caller: Caller, event: Event) -> Reply:
         answer = intake.clean(caller, event.text, (session.briefing, session.recall))
         # Another hook may have made the agent go on, and stop again with nothing new.
-        if answer not in ("", session.answer) and not repeats_private(
-            answer, event.withheld, session.request
-        ):
+        is_new = answer not in ("", session.answer)
+        if is_new and not repeats_private(answer, event.withheld, session.request):
             self.memory.record(caller, ASSISTANT, answer, key=event.key, time=event.late)
             session.answer = answer
             self.memory.work.pending.add_answer(caller, answer, session.request, session.shown, session.turn)
@@ -245,10 +242,8 @@ class Events:
         if step and not event.late:
             watch = session.watches.setdefault(event.subagent, Watch(session.turn))
             outcomes = {outcome for _, _, outcome in event.activities}
-            command, has_failed = (
-                "" if RUNNING in outcomes else step.command,
-                step.failed or FAILED in outcomes,
-            )
+            command = "" if RUNNING in outcomes else step.command
+            has_failed = step.failed or FAILED in outcomes
             with suppress(StoreError):
                 block = work.solutions.after_step(caller, watch, command, step.output, has_failed)
             self.memory.digest.count(weekly.TOKENS, block.tokens)

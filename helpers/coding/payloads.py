@@ -20,7 +20,7 @@ from ..intake.sessions import checkout_of
 from ..work.activity import FAILED, OK, RUNNING, WROTE, outcome, ran
 from . import delegation
 from .agents import AGENTS, EVENTS, Agent
-from .event import CALL, CHECK, LOAD, PROMPT, RELOAD, START, STOP, TOOL, Event, Reply
+from .event import CALL, PROMPT, REQUESTS, START, STOP, TOOL, Event, Reply
 
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)")
 # Gemini CLI ends a command's output with these lines.
@@ -109,17 +109,15 @@ class _Payload:
         added = {"hookEventName": self["hook_event_name"], "additionalContext": context}
         fields = {"systemMessage": reply.message, "hookSpecificOutput": context and added}
         # Only our own events are told of a failure: the agents refuse a field that they do not know.
-        is_ours = EVENTS[self["hook_event_name"]] in (LOAD, RELOAD, CALL, CHECK)
-        given = {
-            name: value for name, value in (fields | {"failed": reply.failed and is_ours}).items() if value
-        }
+        has_failed = reply.failed and EVENTS[self["hook_event_name"]] in REQUESTS
+        given = {name: value for name, value in (fields | {"failed": has_failed}).items() if value}
         return json.dumps(given).encode() if given else b""
 
     def text(self, kind: str) -> str:
+        if kind == PROMPT:
+            return typed(self["prompt"])
         if kind != STOP:
-            return (
-                typed(self["prompt"]) if kind == PROMPT else self["tool_name" if kind == CALL else "prompt"]
-            )
+            return self["tool_name" if kind == CALL else "prompt"]
         if "last_assistant_message" in self.fields or "prompt_response" in self.fields:
             return answered(self["last_assistant_message"] or self["prompt_response"])
         role, text = [(USER, ""), *self._messages()][-1]
@@ -153,9 +151,8 @@ class _Payload:
                 items = given.get(fields[0])
                 return replace(event, todos=_todos(items, fields[1]) if isinstance(items, list) else None)
             name = to_dict(to_dict(response).get("task")).get("id") or given.get("taskId")
-            return replace(
-                event, task=(str(name), to_text(given.get("status")), to_text(given.get("subject")))
-            )
+            status, subject = to_text(given.get("status")), to_text(given.get("subject"))
+            return replace(event, task=(str(name), status, subject))
         if tool not in agent.shells:
             # An edit's echo is no output.
             output = output if failed or tool not in agent.editors else ""

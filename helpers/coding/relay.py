@@ -24,7 +24,7 @@ from ..intake.redaction import redact
 from ..work import git
 from . import client
 from .client import LINK
-from .event import CALL, CHECK, END, LOAD, PAUSE, PROMPT, RELOAD, START, STOP, TOOL, Event, Reply
+from .event import CALL, CHECK, END, LOAD, PAUSE, PROMPT, RELOAD, REQUESTS, START, STOP, TOOL, Event, Reply
 from .events import note_error, repeats_private
 
 KEY_VARIABLE = "HONCHO_MEMORY_HOST_KEY"
@@ -64,9 +64,8 @@ class Link:
 
     def ask(self, event: Event, seconds: float) -> Reply:
         answer = self.post({"event": asdict(event)}, seconds)
-        return Reply(
-            str(answer.get("context", "")), str(answer.get("message", "")), bool(answer.get("failed"))
-        )
+        context, message = (str(answer.get(name, "")) for name in ("context", "message"))
+        return Reply(context, message, bool(answer.get("failed")))
 
     def post(self, body: dict[str, Any], seconds: float) -> dict[str, Any]:
         """Return the host's answer. `BadInput` says that sending the same again is of no use."""
@@ -124,7 +123,7 @@ class Relay:
 
     def answer(self, event: Event, transcript: str = "") -> Reply:
         event = self._with_git(event)
-        if event.kind in (LOAD, RELOAD, CALL, CHECK):
+        if event.kind in REQUESTS:
             try:
                 return Link.load(self._folder).ask(event, _HOOK if event.kind == CHECK else PATIENCE)
             except Problem as problem:
@@ -195,16 +194,15 @@ class Relay:
         def clean(text: str) -> str:
             return redact(text, {}, (), event.withheld)
 
-        is_private = event.kind == STOP and repeats_private(
-            clean(event.text), event.withheld, self._requests.get(mark, "")
-        )
+        text, request = clean(event.text), self._requests.get(mark, "")
+        is_private = event.kind == STOP and repeats_private(text, event.withheld, request)
         kept = replace(
             event,
-            text="" if is_private else clean(event.text),
+            text="" if is_private else text,
             withheld=(),
             step=None,
             checkout=replace(event.checkout, state=None),
-            activities=tuple((action, clean(text), how) for action, text, how in event.activities),
+            activities=tuple((action, clean(what), how) for action, what, how in event.activities),
             todos=event.todos and (list(map(clean, event.todos[0])), list(map(clean, event.todos[1]))),
             task=event.task and (*event.task[:2], clean(event.task[2])),
         )

@@ -1,4 +1,4 @@
-"""What a coding agent's session has been shown. It outlasts the process in a file that holds no words."""
+"""Keeps what a coding agent's session has been shown, in a file that holds no words."""
 
 import json
 import time

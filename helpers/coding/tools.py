@@ -1,4 +1,4 @@
-"""The tools that MCP clients and pi can call. They act as the memory's owner."""
+"""Describes and answers the tools that MCP clients and pi can call. They act as the memory's owner."""
 
 import shlex
 from collections.abc import Mapping
@@ -10,14 +10,14 @@ import yaml
 
 from ..base.errors import BadInput
 from ..base.paths import PLUGIN_DIR
-from ..base.prompts import phrase, template
+from ..base.prompts import phrase, results
 from ..base.sanitising import neutralise
 from ..base.text import one_line
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..services.forget_plan import Target
-from ..services.tools import text_argument
 from ..work import reports
+from ..work.tools import listed, text_argument
 
 _MOST_LISTED, _MOST_NOTES = 60, 200
 
@@ -54,7 +54,7 @@ def call(memory: Memory, caller: Caller, name: str, arguments: Mapping[str, obje
         case "honcho_companion_briefing" if not companion:
             cards = memory.companions.cards(caller)
             lines = [
-                f"{card.companion.name}: {card.companion.role.purpose} ({card.record})" for card in cards
+                f"{each.companion.name}: {each.companion.role.purpose} ({each.record})" for each in cards
             ]
             return _listed(lines, "companions")
         case "honcho_companion_briefing":
@@ -86,19 +86,14 @@ def _forget_preview(memory: Memory, caller: Caller, words: str) -> str:
     plan = memory.forgetting.plan(caller, Target("match", words), is_previewed=True)
     if not plan.size:
         return phrase("tools.forget_nothing")
-    lines = filter(
-        None, [*(f"{item.number}. {item.line}" for item in plan.items), plan.unlisted, *plan.notes]
-    )
+    lines = [*(f"{item.number}. {item.line}" for item in plan.items), plan.unlisted, *plan.notes]
     source = phrase("tools.forget_listed", size=plan.size)
     is_remote = caller.checkout and caller.checkout.is_remote
     place = ["--url", "ADDRESS"] if is_remote else ["--data", str(memory.store.folder)]
     command = ["honcho-memory", *place, "forget", f"--match={one_line(words)}"]
     how = phrase("tools.forget_how", command=shlex.join(command))
-    return "\n".join([template("results", source=source, lines="\n".join(map(neutralise, lines))), how])
+    return f"{results(source, map(neutralise, filter(None, lines)))}\n{how}"
 
 
 def _listed(lines: list[str], what: str) -> str:
-    if not lines:
-        return phrase(f"tools.no_{what}")
-    text = "\n".join(f"- {neutralise(line)}" for line in lines)
-    return template("results", source=phrase(f"tools.{what}"), lines=text)
+    return listed(f"tools.{what}", lines) if lines else phrase(f"tools.no_{what}")

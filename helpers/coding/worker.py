@@ -1,4 +1,4 @@
-"""The process behind the hooks. It ends when left idle.
+"""Runs the process behind the hooks, which ends when it is left idle.
 
 With a data folder it notices, embeds and syncs as the host does. With a host's address it only relays.
 """
@@ -37,11 +37,11 @@ class Local:
     tick_every = 60.0
 
     def __init__(self, data: Path, open_memory: Callable[..., Memory]) -> None:
-        def heed(notice: Notice) -> None:
+        def note(notice: Notice) -> None:
             if notice.level in ("warning", "error"):
                 client.note_fault(str(data), notice.text)
 
-        self._memory = open_memory(show=heed)
+        self._memory = open_memory(show=note)
         self._events = Events(self._memory)
         self.answer, self.tick, self.close = self._events.answer, self._memory.tick, self._memory.close
 

@@ -39,11 +39,10 @@ def write(path: Path, companion: Companion, entries: Sequence[Entry]) -> None:
         | {name: each.data[name] for name in _DATA if name in each.data}
         for each in entries
     ]
-    whole = {"format": FORMAT, "version": VERSION, "profile": companion.key}
+    whole: dict[str, object] = {"format": FORMAT, "version": VERSION, "profile": companion.key}
+    whole |= {"companion": companion.values(), "entries": kept}
+    text = json.dumps(whole, indent=1, ensure_ascii=False)
     with replacing(path) as file:
-        text = json.dumps(
-            whole | {"companion": companion.values(), "entries": kept}, indent=1, ensure_ascii=False
-        )
         file.write(text.encode(errors="replace") + b"\n")
 
 

@@ -1,4 +1,4 @@
-"""The ready-made roles of roles/catalogue.yaml."""
+"""Reads the ready-made roles of roles/catalogue.yaml."""
 
 from difflib import get_close_matches
 from functools import cache

@@ -1,9 +1,10 @@
-"""The verbs about companions. `roster.get` and `count_turn` never block."""
+"""Creates, describes, exports and imports companions. `roster.get` and `count_turn` never block."""
 
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +35,9 @@ _NOTES_IN_BRIEFING = 200
 _CHATS_IN_BRIEFING = 3
 _TURNS_READ = 300
 _HATS = ("_===_", "/^^^\\", "~~~~~", ".-+-.", "\\|||/", '_/"\\_', "@@@@@", "_[_]_", ",,,,,", "(___)", "vVVVv")
-_CHEEKS, _EYES, _COLLARS = (
-    [tuple(pair) for pair in ("()", "[]", "{}", "||", "<>")],
-    "oO@*0^=",
-    (">o<", "\\V/", "-=-", "(*)", "/Y\\", "oOo"),
-)
+_CHEEKS = [tuple(pair) for pair in ("()", "[]", "{}", "||", "<>")]
+_EYES = "oO@*0^="
+_COLLARS = (">o<", "\\V/", "-=-", "(*)", "/Y\\", "oOo")
 _MOUTHS = {"curious": " o ", "cheerful": "\\_/", "calm": "---", "troubled": "/~\\"}
 
 
@@ -54,11 +53,10 @@ class Card:
 
     @property
     def portrait(self) -> str:
-        """A face in text. The hat goes by the role, the mouth by the mood, and the rest by the name."""
+        """Return a face in text. The role picks the hat, the mood the mouth, and the name the rest."""
         companion = self.companion
-        by_name, by_role = (
-            int(digest(text), 16) for text in (companion.name, companion.kind or companion.role.purpose)
-        )
+        by_name = int(digest(companion.name), 16)
+        by_role = int(digest(companion.kind or companion.role.purpose), 16)
         (left, right), eye, collar = _CHEEKS[by_name % 5], _EYES[by_name % 7], _COLLARS[by_name % 6]
         lines = (f"{left} {eye} {eye} {right}", f"{left} {_MOUTHS[self.record.mood]} {right}")
         return "\n".join(line.center(7) for line in (_HATS[by_role % len(_HATS)], *lines, "'---'", collar))
@@ -137,10 +135,8 @@ class Companions:
     def export(self, caller: Caller, companion: Companion) -> tuple[Path, int]:
         """Write the companion to a file. Return the file, and the number of notes in it."""
         self._store.fold()
-        view, path = (
-            self._store.view(caller.scope),
-            self.roster.usr / "exports" / f"{companion.key}{bundle.SUFFIX}",
-        )
+        view = self._store.view(caller.scope)
+        path = self.roster.usr / "exports" / f"{companion.key}{bundle.SUFFIX}"
         with self._store.reading() as db:
             rows = queries.rows(db, view, kind=bundle.KINDS, companion=companion.key, archived=None)
         kept = [row.entry for row in rows if not (row.archived and row.entry.kind == NOTE)]
@@ -175,11 +171,8 @@ class Companions:
     def _file(self, given: str) -> Path:
         usr, path = self.roster.usr, Path(given.replace("\0", ""))
         folders = (usr / "exports", usr / "uploads", usr / "workdir", usr.parent)
-        choices = [
-            *(folder / path for folder in folders),
-            usr / "exports" / f"{key_of(given)}{bundle.SUFFIX}",
-        ]
-        if found := next((choice for choice in choices if os.path.isfile(choice)), None):
+        exported = usr / "exports" / f"{key_of(given)}{bundle.SUFFIX}"
+        if found := next(filter(os.path.isfile, [*(folder / path for folder in folders), exported]), None):
             return found
         raise BadInput(f"Nothing was imported: there is no file {given}. Give its full path.")
 
@@ -194,16 +187,10 @@ def _card(db: sqlite3.Connection, view: View, companion: Companion, track: recor
 def _note_sections(
     db: sqlite3.Connection, view: View, companion: Companion, whose: str, share: float
 ) -> list[Section]:
+    select = partial(queries.select, db, view, kind=NOTE, companion=companion.key, order="pinned_first")
+
     def section(name: str, firm: int, **types: Any) -> Section:
-        notes = queries.select(
-            db,
-            view,
-            kind=NOTE,
-            companion=companion.key,
-            order="pinned_first",
-            limit=_NOTES_IN_BRIEFING,
-            **types,
-        )
+        notes = select(limit=_NOTES_IN_BRIEFING, **types)
         heading = phrase(f"companion.{whose}{name}", name=companion.name)
         return Section(heading, share, [dated(note, note.text) for note in notes], firm)
 

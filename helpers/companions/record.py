@@ -1,4 +1,4 @@
-"""A companion's track record, worked out from its entries."""
+"""Works out a companion's track record from its entries."""
 
 import json
 import sqlite3
@@ -43,26 +43,19 @@ class Record:
 
     @property
     def confidence(self) -> str:
-        """How far its tool calls can be relied on. One more success and failure keep a few calls modest."""
+        """Return how far its tool calls can be relied on. An added success and failure temper a few calls."""
+        if not self.calls:
+            return "untried"
         share = (self.calls - self.failed + 1) / (self.calls + 2)
-        return (
-            "untried"
-            if not self.calls
-            else "high"
-            if share >= _GOOD
-            else "fair"
-            if share >= _MIXED
-            else "low"
-        )
+        return "high" if share >= _GOOD else "fair" if share >= _MIXED else "low"
 
     @property
     def success(self) -> str:
         return f"{1 - self.failed / self.calls:.0%}" if self.calls else ""
 
     def __str__(self) -> str:
-        tools = (
-            f"{self.success} of {counted(self.calls, 'tool call')} worked" if self.calls else "no tool calls"
-        )
+        worked = f"{self.success} of {counted(self.calls, 'tool call')} worked"
+        tools = worked if self.calls else "no tool calls"
         trend = self.trend or "no trend yet"
         return f"{counted(self.turns, 'turn')}, {tools}, {counted(self.notes, 'note')}, {trend}"
 
@@ -71,9 +64,8 @@ def of_everyone(db: sqlite3.Connection, view: View) -> defaultdict[str, Record]:
     """Return the records by the companions' keys."""
     notes = Counter(queries.column(db, view, "companion", kind=NOTE, order=""))
     turns: defaultdict[str, list[_Turn]] = defaultdict(list)
-    for companion, turn in map(
-        _read, queries.column(db, view, "data", kind=TURN, archived=None, order="latest")
-    ):
+    stored = queries.column(db, view, "data", kind=TURN, archived=None, order="latest")
+    for companion, turn in map(_read, stored):
         turns[companion].append(turn)
     found = {key: _record(turns[key], notes[key]) for key in {*turns, *notes}}
     return defaultdict(lambda: _record([], 0), found)
@@ -95,9 +87,8 @@ def _record(latest_first: Sequence[_Turn], notes: int) -> Record:
         change = failed_before / calls_before - failed / calls
         trend = "steady" if abs(change) < _NOTICEABLE else "improving" if change > 0 else "declining"
     calls, failed = _totals(busy[:_SPAN])
-    return Record(
-        len(latest_first), *_totals(busy), notes, trend, 1 - failed / calls if calls >= _FEWEST else None
-    )
+    lately = 1 - failed / calls if calls >= _FEWEST else None
+    return Record(len(latest_first), *_totals(busy), notes, trend, lately)
 
 
 def _totals(turns: Sequence[_Turn]) -> _Turn:

@@ -1,4 +1,4 @@
-"""Revisions of a purpose-made role.
+"""Has a model revise a purpose-made role, and reads those revisions.
 
 They are drawn from the owner's chats, so they are entries and never part of the profile: nobody
 else is shown them, and forgetting their messages takes them back.

@@ -1,4 +1,4 @@
-"""A companion and its role: how both are read from a file, and how they stand in a prompt."""
+"""Defines a companion and its role, reads both from a file, and renders them for a prompt."""
 
 import re
 import unicodedata

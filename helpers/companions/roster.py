@@ -1,4 +1,4 @@
-"""The companions of a host: its profiles under usr/agents that hold a companion.yaml."""
+"""Finds and writes a host's companions: its profiles under usr/agents that hold a companion.yaml."""
 
 import os
 import re
@@ -157,13 +157,9 @@ def _write(folder: Path, companion: Companion) -> None:
         described = {"description": public.purpose if public else phrase("companion.description")}
     described["title"] = companion.name
     described["context"] = phrase("companion.context", name=companion.name)
-    texts = {
-        prompt: companion.put_into(decode(prompt.read_bytes(), str(prompt)))
-        if prompt.exists()
-        else companion.prompt + "\n",
-        profile: _yaml(described),
-        folder / _FILE: _yaml(companion.values()),
-    }
+    old = decode(prompt.read_bytes(), str(prompt)) if prompt.exists() else None
+    role = companion.prompt + "\n" if old is None else companion.put_into(old)
+    texts = {prompt: role, profile: _yaml(described), folder / _FILE: _yaml(companion.values())}
     prompt.parent.mkdir(parents=True, exist_ok=True)
     for path, text in texts.items():
         with replacing(path, mode=0o644) as file:

@@ -1,13 +1,13 @@
 """The agent's tools: arguments as a model gives them in, text for the model out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 
-from ..base import ids
+from ..base import ids, prompts
 from ..base.data import get_text
 from ..base.errors import BadInput, Problem
 from ..base.model import ASSISTANT, CHAT_NOTE, HANDOFF, LESSON, MESSAGE, OUTDATED_BY, Item
-from ..base.prompts import phrase, template
+from ..base.prompts import phrase
 from ..base.sanitising import neutralise
 from ..base.step import origin
 from ..base.text import clip, day, one_line, preview
@@ -23,6 +23,7 @@ from ..store.store import Store
 from ..store.terms import words
 from ..work import tools as work_tools
 from ..work.lesson_rating import CATEGORIES
+from ..work.tools import text_argument
 from ..work.work import Work
 from .reading import Reader
 
@@ -82,7 +83,9 @@ class Tools:
             # Only the owner spends money.
             question = intake.clean(caller, query) if caller.is_owner else ""
             if question and (answer := self._lookups.reason(reader, question, level, session)):
-                return _block(phrase("tools.reasoned"), [neutralise(preview(answer, _LONGEST_PROSE))])
+                return prompts.results(
+                    phrase("tools.reasoned"), [neutralise(preview(answer, _LONGEST_PROSE))]
+                )
         except Problem as problem:
             why_not = f" {problem}"
         found = self._found(reader, query, session, caller.settings.search_limit)
@@ -93,7 +96,7 @@ class Tools:
         caller = on_behalf(caller, text_argument(arguments, "person"))
         try:
             if summary := self._lookups.summary(caller, session):
-                return _block(
+                return prompts.results(
                     phrase("tools.summary", session=session), [neutralise(preview(summary, _LONGEST_PROSE))]
                 )
         except Problem as problem:
@@ -127,7 +130,7 @@ class Tools:
         length = caller.settings.tool_preview_length
         project = caller.scope.project
         lines = [_line(item, _excerpt(item, query, length), project) for item in results.items]
-        return _block(source, [*render.whole(results.pages), *lines])
+        return prompts.results(source, [*render.whole(results.pages), *lines])
 
     def _digest(self, caller: Caller, session: str) -> str:
         self._store.fold()
@@ -144,13 +147,9 @@ class Tools:
         length = caller.settings.tool_preview_length
         lines = {note.key: _line(Item(note, ""), preview(note.text, _LONGEST_PROSE)) for note in notes}
         lines |= {entry.key: _line(Item(entry, ""), preview(entry.text, length)) for entry in found}
-        return _block(
+        return prompts.results(
             phrase("tools.noted" if notes else "tools.digest", session=session), list(lines.values())
         )
-
-
-def _block(source: str, lines: Sequence[str]) -> str:
-    return template("results", source=source, lines="\n".join(lines))
 
 
 def _line(item: Item, text: str, project: str = "") -> str:
@@ -186,13 +185,6 @@ def _excerpt(item: Item, query: str, length: int) -> str:
     width = length - length // 2 - 3
     start = max(0, passage.casefold().find(max(missed, key=len)) - width // 3)
     return f"{head} … {passage[start : start + width]} … {tail}"
-
-
-def text_argument(arguments: Arguments, name: str) -> str:
-    value = arguments.get(name)
-    if isinstance(value, dict | list):
-        raise BadInput(phrase("tools.not_text", name=name))
-    return "" if value is None else str(value).strip()
 
 
 def _required(arguments: Arguments, name: str) -> str:

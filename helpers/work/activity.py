@@ -1,4 +1,4 @@
-"""The activity log: the files that the agent wrote and the commands that it ran, never their output.
+"""Keeps the activity log: the files that the agent wrote and the commands that it ran, never their output.
 
 A command is entered when it starts and again when it ends, so a crash leaves it in the log as unfinished.
 An entry's text is the path or the command. Its data: action, outcome, step (the same for both entries of

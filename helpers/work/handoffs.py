@@ -231,12 +231,10 @@ def _changed(tx: Transaction, old: Handoff, change: Change) -> Row:
     return Row(entry, archived=status in CLOSED_STATUSES)
 
 
-def _merged(tx: Transaction, old: list[Part], change: Change, chat: str) -> list[Part]:
+def _merged(tx: Transaction, before: list[Part], change: Change, chat: str) -> list[Part]:
     """Return the parts after the change. One that is merely repeated keeps its chat and its author."""
-    before, old = (
-        old,
-        [part for each in old if (part := _corrected(tx, each, change.corrections.get(each.text)))],
-    )
+    corrections = (_corrected(tx, part, change.corrections.get(part.text)) for part in before)
+    old = list(filter(None, corrections))
     corrected = set(old) - set(before)
     known = {(part.field, part.text): part for part in old}
     new = [

@@ -39,11 +39,8 @@ def find(tx: Transaction, name: str) -> Lesson:
     if not wanted:
         rows = tx.select(LESSON, project=levels, key=name.strip())
     elif not (rows := tx.select(LESSON, project=levels, short_id=wanted)):
-        rows = [
-            row
-            for row in tx.select(LESSON, project="")
-            if get_text(row.entry, "was") == f"{wanted} {tx.project}"
-        ]
+        was = f"{wanted} {tx.project}"
+        rows = [row for row in tx.select(LESSON, project="") if get_text(row.entry, "was") == was]
     if not rows:
         raise BadInput(
             f"There is no lesson “{clip(name, 40)}” here. An id looks like L001; /lessons lists them."
@@ -76,17 +73,14 @@ def add(
         if not by_agent:
             # The user's words win over the agent's, and the fuller of their own over the shorter.
             kept = text if twin.by_agent or len(text) > len(twin.text) else twin.text
-            entry = confirmed(
-                with_data(replace(entry, text=kept), category=category or twin.category), tx.now
-            )
+            entry = with_data(replace(entry, text=kept), category=category or twin.category)
+            entry = confirmed(entry, tx.now)
         if not project and _can_leave(tx, twin):
             entry = _promoted(tx, entry)
         return replace(_save(tx, twin, entry), is_merged=True)
     entry = intake.entry(tx.caller, LESSON, ASSISTANT if by_agent else USER, text, tx.now)
-    entry = with_data(
-        replace(entry, scope=replace(scope, project=project)), category=category or CATEGORIES[0]
-    )
-    return put(tx, entry)
+    entry = replace(entry, scope=replace(scope, project=project))
+    return put(tx, with_data(entry, category=category or CATEGORIES[0]))
 
 
 def put(tx: Transaction, entry: Entry) -> Learned:
@@ -121,9 +115,8 @@ def mark(tx: Transaction, name: str, verb: str) -> Learned:
 
 def confirmed(entry: Entry, now: float) -> Entry:
     """Return the lesson as one that a person has just vouched for, which makes it theirs."""
-    data = {
-        name: value for name, value in entry.data.items() if name not in (SOURCES, REPLACED_BY, "failures")
-    }
+    dropped = (SOURCES, REPLACED_BY, "failures")
+    data = {name: value for name, value in entry.data.items() if name not in dropped}
     return replace(entry, role=USER, data=data | {"confirmed": now})
 
 
@@ -197,11 +190,9 @@ def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
     rows = [row for row in rows if not (FROM in row.entry.data or row.entry.drawn)]
     others = (_read(tx, row) for row in rows if row.entry.key != newcomer.key)
     # The agent's lesson never takes the place of the user's.
-    candidates = sorted(
-        (lesson for lesson in others if not lesson.pinned and (lesson.by_agent or newcomer.role == USER)),
-        key=best_first,
-    )
-    weakest = candidates[::-1][: max(0, len(rows) - tx.caller.settings.lessons_per_level)]
+    candidates = (each for each in others if not each.pinned and (each.by_agent or newcomer.role == USER))
+    excess = max(0, len(rows) - tx.caller.settings.lessons_per_level)
+    weakest = sorted(candidates, key=best_first)[::-1][:excess]
     for lesson in weakest:
         tx.rewrite(Row(lesson.entry), Row(lesson.entry, archived=True))
     return tuple(replace(lesson, archived=True) for lesson in weakest)

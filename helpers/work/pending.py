@@ -1,4 +1,4 @@
-"""The queue of changes that come from a hook, which must not wait for the store.
+"""Queues the changes that come from a hook, which must not wait for the store.
 
 Each is first an entry in the spill file, already redacted. Carrying it out and deleting it is one
 transaction, so a crash or a locked store delays it, and never loses or doubles it.
@@ -42,9 +42,8 @@ class Report:
     def for_the_model(self) -> str:
         if self.completed:
             return phrase("work.ask_lesson", id=neutralise(self.completed))
-        return phrase(
-            "work.refused" if self.failed else "work.handled", text=neutralise(clip(self.text, 400))
-        )
+        name = "work.refused" if self.failed else "work.handled"
+        return phrase(name, text=neutralise(clip(self.text, 400)))
 
 
 def is_recorded(caller: Caller) -> bool:
@@ -74,9 +73,8 @@ class Pending:
         """Queue an answer's citations. `shown` has the ids or keys of the lessons that the model read."""
         if not (is_recorded(caller) and (found := citations.citing_lines(answer, question))):
             return ""
-        return self._add(
-            caller, "cited", intake.clean(caller, "\n".join(found)), shown=sorted(shown), turn=turn
-        )
+        text = intake.clean(caller, "\n".join(found))
+        return self._add(caller, "cited", text, shown=sorted(shown), turn=turn)
 
     def add_attempt(self, caller: Caller, lesson: str, turn: str, *, worked: bool) -> None:
         """Queue whether a command worked after the solution with this key was given."""
@@ -140,18 +138,17 @@ def _carry_out(tx: Transaction, change: Entry) -> list[Report]:
     lines = change.text.split("\n")
     match get_text(change, "action"):
         case "cited":
+            shown, turn = set(get_texts(change, "shown")), get_text(change, "turn")
             return [
                 Report(f"After {counted(new.uses, 'use')}, lesson {old} applies everywhere, as {new.id}.")
-                for old, new in citations.count(
-                    tx, lines, set(get_texts(change, "shown")), get_text(change, "turn")
-                )
+                for old, new in citations.count(tx, lines, shown, turn)
             ]
         case "attempt":
             _rate(tx, change)
             return []
         case "goal":
             return _follow_goal(tx, change)
-    return [_obey(tx, line) for line in lines]
+    return [_run_line(tx, line) for line in lines]
 
 
 def _rate(tx: Transaction, change: Entry) -> None:
@@ -165,7 +162,7 @@ def _rate(tx: Transaction, change: Entry) -> None:
             lessons.use(tx, lessons.find(tx, change.text), get_text(change, "turn"))
 
 
-def _obey(tx: Transaction, line: str) -> Report:
+def _run_line(tx: Transaction, line: str) -> Report:
     try:
         match typed_lines.parse(line):
             case typed_lines.NewLesson(text, system):

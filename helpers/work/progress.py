@@ -54,9 +54,8 @@ def begin_from_activity(tx: Transaction, title: str = "") -> tuple[Handoff, bool
 def follow_activity(tx: Transaction) -> None:
     """Move the phase of the chat's handoff along with what the chat has done since the last call."""
     for own in handoffs.of_chat(tx)[:1]:
-        if fresh := [
-            each for each in activity.of_chat(tx) if each.entry.time > get_number(own.entry, "seen")
-        ]:
+        seen = get_number(own.entry, "seen")
+        if fresh := [each for each in activity.of_chat(tx) if each.entry.time > seen]:
             phase = own.phase if own.entry.data.get("fixed") else _phase_after(own.phase, fresh)
             handoffs.apply(tx, own, Change(), phase=phase, seen=fresh[-1].entry.time)
 
@@ -89,9 +88,8 @@ def save_checkpoint(tx: Transaction) -> None:
         # A checkpoint that someone wrote on purpose stays.
         is_ours = own.entry.data.get(_FROM_TODOS) or not own.checkpoint
         answer = "".join(_said(tx, ASSISTANT, 1)) if is_ours else ""
-        handoffs.apply(
-            tx, own, Change(tried=failed[-5:], checkpoint=clip(answer, _LONGEST), files=done.files)
-        )
+        change = Change(tried=failed[-5:], checkpoint=clip(answer, _LONGEST), files=done.files)
+        handoffs.apply(tx, own, change)
 
 
 def _summary(done: Sequence[Activity], title: str) -> Change:

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from ..base.checkout import Checkout
@@ -25,11 +26,11 @@ _LONGEST_NAME = 100
 _STORE_WAIT = 0.5
 
 
+@dataclass(frozen=True)
 class Projects:
-    def __init__(self, store: Store, source: SettingsSource, clock: Callable[[], float]) -> None:
-        self._store = store
-        self._source = source
-        self._clock = clock
+    _store: Store
+    _source: SettingsSource
+    _clock: Callable[[], float]
 
     def of(self, place: str | Checkout, origin: str = "", *, is_dry: bool = False) -> str:
         """Return the host's project in that folder or on that repository, or else one named after it.
@@ -84,10 +85,8 @@ class Projects:
         settings = self._source.get(name)
         if settings.enabled and settings.save_messages and self._source.is_switched_on(name) and not is_dry:
             # A holder that has been given an origin since goes ahead of its earlier record.
-            time, scope = (
-                holder.time - 1 if holder else self._clock(),
-                Scope(project=name, isolated=settings.isolated),
-            )
+            time = holder.time - 1 if holder else self._clock()
+            scope = Scope(project=name, isolated=settings.isolated)
             record = Entry(new_key(time), REPOSITORY, repository, time, scope, ASSISTANT)
             with self._store.writing(_STORE_WAIT) as db:
                 entries.add(db, record)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..base import tokens
 from ..base.error_lines import Known, Output, known
 from ..base.model import Block, Entry
-from ..base.prompts import phrase, template
+from ..base.prompts import phrase, results
 from ..entries.transaction import Transactions
 from ..intake.caller import Caller
 from ..recall import render, solutions
@@ -56,10 +56,10 @@ def is_wanted(caller: Caller) -> bool:
     return settings.enabled and settings.mode == "auto" and settings.recall_tokens > 0
 
 
+@dataclass(frozen=True)
 class Solutions:
-    def __init__(self, transactions: Transactions, pending: Pending) -> None:
-        self._transactions = transactions
-        self._pending = pending
+    _transactions: Transactions
+    _pending: Pending
 
     def read(self, caller: Caller, watch: Watch) -> list[Entry]:
         """Return the solutions in view, and tell the watch of their errors."""
@@ -82,8 +82,7 @@ class Solutions:
             if entry.key in watch.given:
                 continue
             items = (*block.items, render.plain(solutions.item(entry, project, solutions.SAME_ERROR)))
-            lines = "\n".join(f"- {item.text}" for item in items)
-            text = template("results", source=phrase("work.solved"), lines=lines)
+            text = results(phrase("work.solved"), (f"- {item.text}" for item in items))
             if (count := tokens.count(text)) <= caller.settings.recall_tokens:
                 block = Block(text, count, items)
                 watch.given.add(entry.key)

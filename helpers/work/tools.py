@@ -1,10 +1,10 @@
-"""The tool honcho_handoff and the lessons of honcho_remember, from a model's arguments to its answer."""
+"""Answers the tool honcho_handoff, and honcho_remember for a lesson. It also reads any tool's arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ..base.errors import BadInput
-from ..base.prompts import phrase, template
+from ..base.prompts import phrase, results
 from ..base.sanitising import neutralise
 from ..intake.caller import Caller
 from . import sections
@@ -28,9 +28,9 @@ def learn(work: Work, caller: Caller, text: str, category: str, replaces: str) -
 
 
 def handoff(work: Work, caller: Caller, arguments: Mapping[str, object]) -> str:
-    name, change = _one(arguments, "id"), _change(arguments)
+    name, change = text_argument(arguments, "id"), _change(arguments)
     is_new = bool(change.title and not name)
-    action = _one(arguments, "action").lower() or ("start" if is_new else "update")
+    action = text_argument(arguments, "action").lower() or ("start" if is_new else "update")
     match _SPELLINGS.get(action, action):
         case "start":
             begun, is_new = work.begin_handoff(caller, change)
@@ -44,11 +44,11 @@ def handoff(work: Work, caller: Caller, arguments: Mapping[str, object]) -> str:
         case "complete":
             return _changed(work.update_handoff(caller, name, replace(change, status="done")))
         case "show":
-            return _block("shown", sections.handoff_parts(work.handoff(caller, name), _WHOLE, _WHOLE))
+            return listed("work.shown", sections.handoff_parts(work.handoff(caller, name), _WHOLE, _WHOLE))
         case "list":
             found = work.handoffs(caller)[:_MOST_LISTED]
             lines = [sections.handoff_line(each, _LISTED_LENGTH) for each in found]
-            return _block("listed", lines) if found else phrase("work.none_open")
+            return listed("work.listed", lines) if found else phrase("work.none_open")
     raise BadInput(phrase("tools.one_of", name="action", choices=", ".join(_ACTIONS)))
 
 
@@ -59,17 +59,17 @@ def _changed(handoff: Handoff) -> str:
 
 
 def _change(arguments: Mapping[str, object]) -> Change:
-    tried, outcome = _many(arguments, "tried"), outcome_of(_one(arguments, "outcome"))
+    tried, outcome = _many(arguments, "tried"), outcome_of(text_argument(arguments, "outcome"))
     if tried and not outcome:
         raise BadInput(phrase("work.no_outcome"))
     # Models fill unused arguments with "" or null; only an empty list says that no step is left.
     steps = _many(arguments, "next")
     return Change(
-        title=_one(arguments, "title"),
-        status=_one(arguments, "status").lower(),
-        phase=_one(arguments, "phase").lower(),
+        title=text_argument(arguments, "title"),
+        status=text_argument(arguments, "status").lower(),
+        phase=text_argument(arguments, "phase").lower(),
         tried=tuple(Step(outcome, text) for text in tried),
-        checkpoint=_one(arguments, "checkpoint"),
+        checkpoint=text_argument(arguments, "checkpoint"),
         next_steps=steps if steps or arguments.get("next") == [] else None,
         files=_many(arguments, "files"),
         notes=_many(arguments, "note"),
@@ -77,23 +77,22 @@ def _change(arguments: Mapping[str, object]) -> Change:
     )
 
 
-def _one(arguments: Mapping[str, object], name: str) -> str:
+def text_argument(arguments: Mapping[str, object], name: str) -> str:
     return _text(arguments.get(name), name)
+
+
+def listed(source: str, lines: Iterable[str]) -> str:
+    """Return a tool's result with these lines as a list. `source` names the phrase that opens it."""
+    return results(phrase(source), (f"- {neutralise(line)}" for line in lines))
 
 
 def _many(arguments: Mapping[str, object], name: str) -> tuple[str, ...]:
     given = arguments.get(name)
-    return tuple(
-        filter(None, (_text(each, name) for each in (given if isinstance(given, list) else [given])))
-    )
+    values = given if isinstance(given, list) else [given]
+    return tuple(text for each in values if (text := _text(each, name)))
 
 
 def _text(value: object, name: str) -> str:
     if isinstance(value, dict | list):
-        raise BadInput(phrase("work.not_text", name=name))
+        raise BadInput(phrase("tools.not_text", name=name))
     return "" if value is None else str(value).strip()
-
-
-def _block(source: str, lines: list[str]) -> str:
-    listed = "\n".join(f"- {neutralise(line)}" for line in lines)
-    return template("results", source=phrase(f"work.{source}"), lines=listed)

@@ -1,4 +1,4 @@
-"""The verbs about lessons, handoffs, activity and git: all of this package that the plugin calls."""
+"""Defines `Work`, through which the plugin reads and changes lessons, handoffs, activity and git's marks."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The host's language models, for what the plugin has written. Calls block, so they run off the loop."""
+"""Calls the host's language models for the plugin. A call blocks, so it runs off the loop."""
 
 from concurrent.futures import wait
 from http import HTTPStatus
@@ -19,7 +19,7 @@ _INPUT_SHARE = 0.7
 
 
 def utility(context: Any, seconds: float = _SECONDS) -> Writer:
-    """`context` is the chat whose choice of models applies, or None."""
+    """Return the utility model. `context` is the chat whose choice of models applies, or None."""
     return _writer("utility", context, seconds)
 
 

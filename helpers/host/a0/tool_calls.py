@@ -9,7 +9,7 @@ from .runtime import host_module
 def refuse(
     agent: Any, name: str, arguments: Any, refusal: str, then: Callable[[], object]
 ) -> Exception | None:
-    """Returns an error to raise, if the call cannot be stopped otherwise."""
+    """Have the tool answer with the refusal. Return an error to raise, if it cannot be stopped so."""
     tool = getattr(getattr(agent, "loop_data", None), "current_tool", None)
     if tool is None:
         error: Exception = host_module("helpers.errors").RepairableException(refusal)
@@ -27,6 +27,6 @@ def refuse(
 
     tool.execute, tool.after_execution = execute, after_execution
     if isinstance(arguments, dict):
-        # So that later hooks take it for no deed, and put no secret into it.
+        # So that later hooks do not log it as activity, and put no secret into it.
         arguments.clear()
     return None

@@ -1,4 +1,4 @@
-"""/companions ask-all: one call to the chat model for each companion, side by side and without tools."""
+"""Answers /companions ask-all, with one call to the chat model for each companion and no tools."""
 
 from dataclasses import replace
 from functools import partial

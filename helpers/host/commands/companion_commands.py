@@ -1,4 +1,4 @@
-"""/hatch and /companions. They run off the loop."""
+"""The commands /hatch and /companions. They run off the loop."""
 
 import re
 from dataclasses import replace
@@ -134,11 +134,8 @@ def _rename(rest: str) -> Answer:
     known = {key_of(name) for each in roster.all() for name in (each.name, each.key, each.kind)}
     for length in range(len(words) - 1, 0, -1):
         if key_of(old := hatching.unquoted(" ".join(words[:length]))) in known:
-            new = (
-                words[length + 1 :]
-                if words[length].lower() == "to" and words[length + 1 :]
-                else words[length:]
-            )
+            has_to = words[length].lower() == "to" and words[length + 1 :]
+            new = words[length + 1 if has_to else length :]
             renamed = roster.rename(before := _named(old), hatching.unquoted(" ".join(new)))
             return Answer(f"{before.name} is now {renamed.name}, with its memory and its chats.")
     raise BadInput("Use /companions rename NAME NEW, with a name that /companions lists.")

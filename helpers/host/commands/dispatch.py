@@ -69,18 +69,14 @@ async def run(payload: dict[str, Any]) -> dict[str, Any]:
     request = Request(context, caller, arguments, in_browser=via is MessageSource.OWNER and not is_message)
     is_misplaced = not text.startswith("/") and name not in _HARMLESS
     if is_misplaced or len(arguments) > _LONGEST:
-        why = (
-            "works only at the start of a message"
-            if is_misplaced
-            else f"takes at most {_LONGEST:,} characters"
-        )
+        too_long = f"takes at most {_LONGEST:,} characters"
+        why = "works only at the start of a message" if is_misplaced else too_long
         refusal = Answer(f"Nothing was done: /{name} {why}.")
         # In the browser the text goes back into the message box.
         return _reply(request, refusal, failed=True) | {"text": text if request.in_browser else ""}
     if name in _NEED_MEMORY_ON and not request.caller.settings.enabled:
-        return _reply(
-            request, Answer("Memory is switched off. /honcho-setup opens the settings."), failed=True
-        )
+        refusal = Answer("Memory is switched off. /honcho-setup opens the settings.")
+        return _reply(request, refusal, failed=True)
     answering = spawn("command", lambda: _reply(request, _HANDLERS[name](request)))
     await settled([answering], _QUIET_FOR)
     if request.in_browser and not answering.done():
@@ -102,10 +98,8 @@ def _sender(context: Any, text: str, via: MessageSource) -> str:
 
 def _refusal(name: str, *, is_known: bool) -> dict[str, Any]:
     why = f"/{name} is for the owner alone" if is_known else "memory cannot tell who sent this"
-    return {
-        "text": "",
-        "effects": [{"type": "toast", "level": "error", "message": f"Nothing was done: {why}."}],
-    }
+    toast = {"type": "toast", "level": "error", "message": f"Nothing was done: {why}."}
+    return {"text": "", "effects": [toast]}
 
 
 def _reply(request: Request, answer: Answer, *, failed: bool = False) -> dict[str, Any]:

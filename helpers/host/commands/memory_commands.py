@@ -20,14 +20,14 @@ _MOST_LISTED = 20
 
 
 def load(request: Request) -> Answer:
-    context, caller = _reader(request)
+    context, caller = _chat_and_person(request)
     topic = clip(intake.clean(caller, request.arguments), _LONGEST_TOPIC)
     saved, before = chats.state(context), briefing.current(context)
     is_current = before.get("text") and before.get("stamp") == briefing.stamp(context, caller)
     if is_current and topic in ("", saved.get("topic")):
         chats.update(context, loaded=True)
         return Answer("Memory is already loaded in this chat. /reload-memory fetches it afresh.")
-    loaded = _install(context, caller, topic, fresh=False)
+    loaded = _load_briefing(context, caller, topic, fresh=False)
     if not (budget := caller.settings.context_tokens):
         return Answer("Nothing was loaded: “How much a new chat is told” is 0 in the settings.")
     if not loaded.block.items:
@@ -38,10 +38,12 @@ def load(request: Request) -> Answer:
 
 
 def reload(request: Request) -> Answer:
-    context, caller = _reader(request)
+    context, caller = _chat_and_person(request)
     before = _lines(briefing.current(context).get("text", ""))
     topic = clip(intake.clean(caller, request.arguments), _LONGEST_TOPIC)
-    loaded = _install(context, caller, topic or str(chats.state(context).get("topic") or ""), fresh=True)
+    loaded = _load_briefing(
+        context, caller, topic or str(chats.state(context).get("topic") or ""), fresh=True
+    )
     after = _lines(loaded.block.text)
     added = [f"New: {line}" for line in after if line not in before]
     gone = [f"Gone: {line}" for line in before if line not in after]
@@ -75,11 +77,8 @@ def session(request: Request) -> Answer:
     elif verb:
         raise BadInput("Use /honcho-session alone, or with: list, new [name], switch NAME, clear.")
     caller = chats.owner(context)
-    why = (
-        "chosen by you"
-        if chats.state(context).get("session")
-        else f"strategy {caller.settings.session_strategy}"
-    )
+    is_chosen = chats.state(context).get("session")
+    why = "chosen by you" if is_chosen else f"strategy {caller.settings.session_strategy}"
     return Answer(f"This chat {'now ' if verb else ''}writes to the session {caller.session} ({why}).")
 
 
@@ -98,14 +97,14 @@ def _chosen(caller: Caller, verb: str, name: str) -> str:
     return chosen
 
 
-def _reader(request: Request) -> tuple[Any, Caller]:
+def _chat_and_person(request: Request) -> tuple[Any, Caller]:
     """Return the chat and the person whose chat it is, who may not be the owner at the browser."""
     context = request.chat()
     resident = chats.caller(context) if request.in_browser else None
     return context, resident or request.caller
 
 
-def _install(context: Any, caller: Caller, topic: str, *, fresh: bool) -> Loaded:
+def _load_briefing(context: Any, caller: Caller, topic: str, *, fresh: bool) -> Loaded:
     # A topic that was named in private must not become a query once the chat no longer is.
     chats.update(context, loaded=True, topic="" if caller.private else topic)
     # Taken first, so that a forget during the wait for Honcho is not missed.

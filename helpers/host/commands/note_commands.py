@@ -1,4 +1,4 @@
-"""/about and /write-up. They run off the loop."""
+"""The commands /about and /write-up. They run off the loop."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from ...store.terms import holding
 from ..a0 import chats
 from ..a0.runtime import memory
 from ..hooks import events, model_writing
-from .requests import Answer, Request
+from .requests import Answer, Request, capped
 
 _MOST_LISTED, _MOST_REVIEWED = 25, 10
 _OFFERED, _REVIEWED = "_honcho_write_up", "_honcho_review"
@@ -57,8 +57,7 @@ def _pages(request: Request) -> Answer:
 
 
 def _some(lines: Sequence[object]) -> tuple[str, ...]:
-    more = len(lines) - _MOST_LISTED
-    return (*map(str, lines[:_MOST_LISTED]), *[f"and {more:,} more; add words to find them"] * (more > 0))
+    return capped(lines, _MOST_LISTED, "; add words to find them")
 
 
 def _review(request: Request) -> Answer:

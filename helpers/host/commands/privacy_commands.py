@@ -40,11 +40,8 @@ def _switch(context: Any, on: bool, caller: Caller) -> Answer:
     with suppress(StoreError):
         memory().forgetting.keep_private(context.id)
         count = len(memory().forgetting.plan(caller, Target("chat", context.id)).keys)
-        stored = "Nothing of it was stored before."
-        if count:
-            stored = (
-                f"Stored from it before: {counted(count, 'entry', 'entries')}. /forget chat removes that."
-            )
+        before = f"Stored from it before: {counted(count, 'entry', 'entries')}. /forget chat removes that."
+        stored = before if count else "Nothing of it was stored before."
     return Answer(
         "This chat is private: from now on, nothing of it is stored or sent to Honcho.", closing=stored
     )
@@ -70,10 +67,9 @@ def forget(request: Request) -> Answer:
         finally:
             events.clear_briefings()
         return Answer(str(outcome))
-    is_typo = get_close_matches(verb, ("confirm", "cancel", "except"), cutoff=0.8) or (
-        verb.isdigit() and len(verb) < 4
-    )
-    if waiting and (is_typo or not verb):
+    is_typo = get_close_matches(verb, ("confirm", "cancel", "except"), cutoff=0.8)
+    is_number = verb.isdigit() and len(verb) < 4
+    if waiting and (is_typo or is_number or not verb):
         raise BadInput(f"Nothing was forgotten, and the list is still waiting. {HOW}")
     model_writing.scheduler()
     plan = memory().forgetting.plan(caller, _target(request, context.id), is_previewed=True)
@@ -85,9 +81,8 @@ def forget(request: Request) -> Answer:
 
 def _previewed(request: Request, plan: Plan) -> Answer:
     preview = forget_previews.hold(request.context, request.caller, plan)
-    return Answer(
-        preview.headline, tuple(item.line for item in plan.items), preview.closing, is_numbered=True
-    )
+    lines = tuple(item.line for item in plan.items)
+    return Answer(preview.headline, lines, preview.closing, is_numbered=True)
 
 
 def _target(request: Request, chat: str) -> Target:

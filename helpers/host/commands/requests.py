@@ -1,6 +1,7 @@
 """Defines what a slash command's handler is given, and what it answers."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,19 +64,16 @@ class Answer:
     def markdown(self) -> str:
         groups = (f"**{_escape(heading)}**\n\n{_listed(lines)}" for heading, lines in self.groups)
         voices = (f"### {_escape(name)}\n\n{text}" for name, text in self.voices)
-        return "\n\n".join(
-            filter(
-                None,
-                [
-                    _escape(self.headline),
-                    self.picture and f"```\n{self.picture}\n```",
-                    _listed(self.items, "1." if self.is_numbered else "-"),
-                    *groups,
-                    *voices,
-                    _escape(self.closing),
-                ],
-            )
-        )
+        picture = self.picture and f"```\n{self.picture}\n```"
+        items = _listed(self.items, "1." if self.is_numbered else "-")
+        parts = [_escape(self.headline), picture, items, *groups, *voices, _escape(self.closing)]
+        return "\n\n".join(filter(None, parts))
+
+
+def capped(lines: Sequence[object], most: int, advice: str = "") -> tuple[str, ...]:
+    """Return the first lines, and one that counts the rest."""
+    more = len(lines) - most
+    return (*map(str, lines[:most]), *([f"and {more:,} more{advice}"] if more > 0 else []))
 
 
 def _listed(items: tuple[str, ...], mark: str = "-") -> str:

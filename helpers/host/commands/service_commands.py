@@ -18,15 +18,9 @@ _NOT_IN_USE = "Honcho is not in use. See /honcho-setup."
 
 def status(request: Request) -> Answer:
     if request.verb()[0] == "digest":
-        lines = (
-            "; ".join([line.text.rstrip("."), *line.examples])
-            for line in memory().digest.lines(request.caller)
-        )
-        return (
-            Answer("The last seven days:", told)
-            if (told := tuple(lines))
-            else Answer("There is nothing to tell.")
-        )
+        week = memory().digest.lines(request.caller)
+        lines = tuple("; ".join([line.text.rstrip("."), *line.examples]) for line in week)
+        return Answer("The last seven days:" if lines else "There is nothing to tell.", lines)
     report = memory().reporter.status(request.caller)
     rows = [f"{label}: {text}" for label, text in report.rows()]
     if request.context:
@@ -40,9 +34,8 @@ def setup(request: Request) -> Answer:
         # The host answers "requires the WebUI" to any effect that it cannot carry out.
         return Answer(f"The settings are in the browser, under Plugins, {TITLE}, or at /honcho-setup there.")
     project = request.caller.scope.project
-    effect = {"type": "open_plugin_config", "plugin": PLUGIN_NAME} | (
-        {"project_name": project} if project else {}
-    )
+    effect = {"type": "open_plugin_config", "plugin": PLUGIN_NAME}
+    effect |= {"project_name": project} if project else {}
     which = f" of the project {project}. For all projects, choose Global at their top" if project else ""
     return Answer(f"Opening the settings{which}.", effects=(effect,))
 
@@ -57,9 +50,8 @@ def sync(request: Request) -> Answer:
     waiting = memory().reporter.counts().waiting
     told = f"Trying Honcho now, with {waiting:,} waiting." if waiting else "Nothing is waiting for Honcho."
     source = memory().settings
-    if not (
-        request.caller.settings.address or any(source.get(each).address for each in ("", *source.projects()))
-    ):
+    everywhere = (source.get(each) for each in ("", *source.projects()))
+    if not (request.caller.settings.address or any(each.address for each in everywhere)):
         told = _NOT_IN_USE
     return Answer(told, tuple(memory().reporter.held()), _take_in())
 

@@ -1,4 +1,4 @@
-"""/lessons and /handoffs. They run off the loop."""
+"""The commands /lessons and /handoffs. They run off the loop."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from ...work.lessons import FORM, MARKS, Learned
 from ..a0 import chats
 from ..a0.runtime import memory
 from ..hooks import briefing, events
-from .requests import Answer, Request
+from .requests import Answer, Request, capped
 
 _MOST_LISTED = 60
 _LESSONS_USAGE = (
@@ -36,9 +36,8 @@ def lessons(request: Request) -> Answer:
         case "category" if not rest:
             raise BadInput(f"Name the category: one of {', '.join(CATEGORIES)}.")
         case "category":
-            return _lessons(
-                work.lessons(caller, category=rest), f" in {rest}", "That category has no lesson."
-            )
+            found = work.lessons(caller, category=rest)
+            return _lessons(found, f" in {rest}", "That category has no lesson.")
         case "stale":
             found = [lesson for lesson in work.lessons(caller) if lesson.needs_review]
             return _lessons(found, " to review", "No lesson is due for review.")
@@ -70,7 +69,7 @@ def handoffs(request: Request) -> Answer:
             if not found:
                 return Answer("No handoff is open here. Begin one with HANDOFF: title, or /handoffs new")
             headline = f"{counted(len(found), 'handoff' if verb == 'all' else 'open handoff')}:"
-            lines = _capped([reports.handoff_line(handoff) for handoff in found])
+            lines = capped([reports.handoff_line(handoff) for handoff in found], _MOST_LISTED)
             return Answer(headline, lines, "/handoffs resume ID takes one up in this chat.")
         case "show":
             handoff = work.handoff(caller, rest)
@@ -83,9 +82,8 @@ def handoffs(request: Request) -> Answer:
                 return Answer(reports.changed(handoff))
             # A command makes no model call, so the agent is asked in the chat's next turn.
             chats.update(request.context, completed=handoff.id)
-            return Answer(
-                reports.changed(handoff), closing="With your next message the agent is asked what it learned."
-            )
+            closing = "With your next message the agent is asked what it learned."
+            return Answer(reports.changed(handoff), closing=closing)
         case "new":
             handoff, is_new = work.handoff_from_activity(caller, rest)
             return Answer(reports.begun(handoff, is_new), reports.handoff_parts(handoff))
@@ -112,13 +110,8 @@ def _lessons(found: Sequence[Lesson], which: str, if_none: str) -> Answer:
         return Answer(if_none)
     due = sum(lesson.needs_review for lesson in found)
     closing = f"To review: {due}. Use /lessons confirm ID if one is still true, or else edit or delete it."
-    lines = _capped([reports.lesson_line(lesson) for lesson in found])
+    lines = capped([reports.lesson_line(lesson) for lesson in found], _MOST_LISTED)
     return Answer(f"{counted(len(found), 'lesson')}{which}:", lines, closing if due else "")
-
-
-def _capped(lines: list[str]) -> tuple[str, ...]:
-    more = len(lines) - _MOST_LISTED
-    return (*lines[:_MOST_LISTED], *([f"and {more:,} more"] if more > 0 else []))
 
 
 def _changed(verb: str, learned: Learned) -> Answer:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...base.errors import Problem
 from ...base.prompts import phrase
-from ...services.tools import text_argument
+from ...work.tools import text_argument
 from ..a0 import agents, chats
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop
