@@ -19,7 +19,6 @@ _MODULES = {
     "services.doctor": ("Finding",),
     "services.forgetting": ("Outcome", "Plan", "Target"),
     "settings.resolve": ("Settings",),
-    "store.entries": ("SessionDigest",),
 }
 __all__ = sorted(name for names in _MODULES.values() for name in names)
 

@@ -163,7 +163,7 @@ def known(lesson: Entry) -> Known:
     return _known(data.get_text(lesson, "error"), tuple(data.get_texts(lesson, "varies")))
 
 
-_known = lru_cache(maxsize=4_096)(Known)
+_known = lru_cache(maxsize=20_000)(Known)
 
 
 def quoted_in(request: str) -> list[str]:

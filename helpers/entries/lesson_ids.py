@@ -5,7 +5,7 @@ import re
 from ..base.data import get_text
 from ..base.model import LESSON
 from ..base.text import digest
-from ..store import state
+from ..store import queries, state
 from .transaction import Transaction
 
 _ID = re.compile(r"\[?([LS])-?0*([0-9]{1,9})\]?", re.IGNORECASE)
@@ -20,10 +20,10 @@ def usual_id(text: str) -> str:
 def next_id(tx: Transaction, project: str) -> str:
     """Return a new id. A deleted lesson's number is not given again, as chats may still cite it."""
     counter = f"lessons:{digest(tx.caller.scope.person, project)}"
-    rows = tx.select(LESSON, project=(project, ""))
-    ids = [get_text(row.entry, "id") for row in rows if row.entry.scope.project == project]
-    olds = (get_text(row.entry, "was").partition(" ") for row in rows)
-    ids += [old for old, _, of_project in olds if project and of_project == project]
+    ids = list(queries.column(tx.db, tx.view, "short_id", kind=LESSON, project=project, archived=None))
+    promoted = tx.select(LESSON, project="") if project else []
+    olds = (get_text(row.entry, "was").partition(" ") for row in promoted)
+    ids += [old for old, _, of_project in olds if of_project == project]
     taken = [int(usual[1:]) for usual in map(usual_id, ids) if usual]
     number = 1 + max([state.get(tx.db, counter) or 0, *taken])
     state.put(tx.db, counter, number)

@@ -119,7 +119,7 @@ class Batch:
         """The stretches that the model is shown."""
         return [stretch for stretch in self.stretches if not stretch.is_trivial]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(tokens.count(text) for stretch in self.read for text in stretch.shown)
 

@@ -81,3 +81,7 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
 
     printed = capsys.readouterr().out
     assert all(text in printed for text in ("] I am allergic to sesame.", "Forgot 2 entries"))
+
+
+def test_every_name_of_the_package_can_be_imported():
+    assert all(getattr(honcho_memory, name) for name in honcho_memory.__all__)
