@@ -115,14 +115,15 @@ def current(db: sqlite3.Connection, view: View, limit: int = -1) -> list[Known]:
 
 
 def page(db: sqlite3.Connection, view: View, keys: Collection[str]) -> list[Known]:
-    """Return the current notes with these keys as `by_subject` would, without reading all the others."""
+    """Return the current notes with these keys by heading. Only those without a quote get a source."""
     waiting = queries.select(db, view, kind=NOTE, link=(notes.CORRECTS, None))
     wanted = {*keys, *(key for new in waiting for key in (new.key, get_text(new, notes.CORRECTS)))}
     latest = set(keys)
     while latest := set(queries.keys(db, view, link=(REPLACED_BY, latest), archived=True)) - wanted:
         wanted |= latest
     rows, own = queries.rows(db, view, kind=NOTE, key=wanted, archived=None, order="pinned_first"), set(keys)
-    return _with_sources(db, view, [each for each in _known(view, rows) if each.note.key in own])
+    known = [each for each in _known(view, rows) if each.note.key in own]
+    return _with_sources(db, view, known, [each for each in known if not get_text(each.note, QUOTE)])
 
 
 def _known(view: View, rows: Sequence[Row]) -> list[Known]:
@@ -165,14 +166,17 @@ def _known(view: View, rows: Sequence[Row]) -> list[Known]:
 def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
     """Return every current note with its source: the user's own page first, then the subjects by name."""
     pages: dict[str, list[Known]] = defaultdict(list)
-    for each in _with_sources(db, view, current(db, view)):
+    known = current(db, view)
+    for each in _with_sources(db, view, known, known):
         pages[each.subject.casefold()].append(each)
     return {page[0].subject: page for _, page in sorted(pages.items(), key=lambda p: (p[0] != "you", p[0]))}
 
 
-def _with_sources(db: sqlite3.Connection, view: View, known: Sequence[Known]) -> list[Known]:
-    """Return the notes by heading, each with the first message that it stands on."""
-    cited = queries.by_keys(db, (key for each in known for key in each.note.sources[:3]))
+def _with_sources(
+    db: sqlite3.Connection, view: View, known: Sequence[Known], traced: Sequence[Known]
+) -> list[Known]:
+    """Return the notes by heading, the `traced` ones with the first message that they stand on."""
+    cited = queries.by_keys(db, (key for each in traced for key in each.note.sources[:3]))
     said = {message.key: message for message in cited if message.role == USER and view.allows(message.scope)}
     return [
         Known(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..base import tokens
 from ..base.errors import BadInput
-from ..base.model import Entry
+from ..base.model import Entry, Scope
 from ..base.text import counted
 from ..intake import intake
 from ..intake.caller import Caller
@@ -17,6 +17,7 @@ from .links import Links
 
 CHANGED = "Nothing was uploaded: the backlog or the settings have changed. Look at the new count first."
 _AT_ONCE = 2_000
+_TOKENS_A_BYTE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +51,17 @@ class Backlog:
     def estimate(self) -> Estimate:
         addresses.follow(self.store, self.source, self.links)
         count, token_count, cost, places = 0, 0, 0.0, set()
-        for caller, place, page in self._pages():
-            limit = caller.settings.max_message_length or None
-            size = sum(tokens.count(entry.text[:limit]) for entry in page)
-            count, token_count = count + len(page), token_count + size
-            cost += caller.settings.price_of(size)
-            places.add(place)
+        for caller, scope, place in self._makers():
+            with self.store.reading() as db:
+                entries, size, sample = backlog.measure(db, scope, place, caller.settings.max_message_length)
+            sampled = sum(len(text.encode()) for text in sample)
+            own = round(size * (sum(map(tokens.count, sample)) / sampled if sampled else _TOKENS_A_BYTE))
+            count, token_count, cost = (
+                count + entries,
+                token_count + own,
+                cost + caller.settings.price_of(own),
+            )
+            places |= {place} if entries else set()
         return Estimate(count, token_count, cost, tuple(sorted(places)))
 
     def queue(self, shown: Estimate | None = None) -> int:
@@ -95,16 +101,22 @@ class Backlog:
 
     def _pages(self) -> Iterator[tuple[Caller, str, list[Entry]]]:
         """Yield the backlog a page at a time, with its maker and the workspace that it would go to."""
+        for caller, scope, place in self._makers():
+            after = 0
+            while True:
+                with self.store.reading() as db:
+                    after, page = backlog.page(db, scope, place, after, _AT_ONCE)
+                if not page:
+                    break
+                yield caller, place, page
+
+    def _makers(self) -> Iterator[tuple[Caller, Scope, str]]:
+        """Yield each stored scope that uses Honcho, with its caller and its workspace."""
         with self.store.reading() as db:
             scopes = queries.scopes(db)
         hidden = self.source.isolated_projects()
         for scope in scopes:
             settings = self.source.get(scope.project, scope.profile)
             caller = Caller(replace(scope, isolated=scope.isolated or scope.project in hidden), settings)
-            after = 0
-            while destination := caller.destination:
-                with self.store.reading() as db:
-                    after, page = backlog.page(db, scope, destination.place, after, _AT_ONCE)
-                if not page:
-                    break
-                yield caller, destination.place, page
+            if destination := caller.destination:
+                yield caller, scope, destination.place

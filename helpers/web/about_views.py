@@ -16,7 +16,8 @@ def memory(request: PageRequest, said: str = "", subject: str = "") -> Response:
     """Show a subject's page. The person's own also has everything that is coming up, open or added up."""
     memory, caller = request.memory, request.caller
     subjects = reads.subjects(memory, caller)
-    subject = _named(subjects, subject or request.field("subject"))
+    wanted = (subject or request.field("subject")).casefold()
+    subject = next((each for each in subjects if each.casefold() == wanted), YOU)
     page = reads.notes(memory, caller, subjects[subject])
     counted = subjects.values() if subject == YOU else [subjects[subject]]
     return request.page(
@@ -82,10 +83,6 @@ def history(request: PageRequest) -> Response:
 
 def _act(request: PageRequest) -> str:
     return request.memory.edits.act(request.caller, request.field("action"), request.field("key"))
-
-
-def _named(subjects: dict[str, list[str]], name: str) -> str:
-    return next((each for each in subjects if each.casefold() == name.casefold()), YOU)
 
 
 def _part(request: PageRequest, subject: str, heading: str, known: list[Known]) -> dict[str, object]:

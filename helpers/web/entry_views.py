@@ -15,22 +15,17 @@ from ..store.listing import Listed
 from . import reads
 from .page_request import PageRequest
 
-_LONGEST_SHOWN = 200_000
+LONGEST_SHOWN = 200_000
 _MOST_NAMED = 2_000
 
 
-def show(request: PageRequest) -> Response:
-    return _card(request, _entry(request))
-
-
-def show_whole(request: PageRequest) -> Response:
-    return _card(request, _entry(request), length=_LONGEST_SHOWN)
+def show(request: PageRequest, length: int = 0) -> Response:
+    return _card(request, _entry(request), length)
 
 
 def sources(request: PageRequest) -> Response:
-    return request.part(
-        "sources", found=list(reads.in_view(request.memory, request.caller, _entry(request).sources).values())
-    )
+    found = reads.in_view(request.memory, request.caller, _entry(request).sources).values()
+    return request.part("sources", found=list(found))
 
 
 def edit(request: PageRequest) -> Response:
@@ -62,10 +57,7 @@ def ask_to_forget(request: PageRequest) -> Response:
         plan = request.background.forgetting.get(_planning(request), request.caller.scope)
     else:
         plan = None if what == "conclusion" else _planning(request)()
-    fields = {
-        name: request.field(name)
-        for name in ("what", "key", "chat", "person", "project", "conclusion", "subject")
-    }
+    fields = request.fields("what", "key", "chat", "person", "project", "conclusion", "subject")
     count = len(plan.keys) if plan else 1
     return request.part(
         "forget", what=what, count=count, plan=plan, fields=fields, scope=request.caller.scope

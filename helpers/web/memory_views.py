@@ -16,26 +16,21 @@ from ..store.listing import Cursor, Filters
 from ..store.terms import holding
 from . import reads
 from .jobs import in_words
-from .page_request import EVERYONE, PageRequest
+from .page_request import PageRequest
 from .reads import KINDS
 
 _LONGEST_SEARCH = 500
 
 
 def profile(request: PageRequest) -> Response:
-    trouble = _refresh(request)
-    return request.part(
-        "profile",
-        profile=reads.profile(request.memory, request.caller),
-        trouble=trouble,
-        scope=request.caller.scope,
-    )
+    trouble, found = _refresh(request), reads.profile(request.memory, request.caller)
+    return request.part("profile", profile=found, trouble=trouble, scope=request.caller.scope)
 
 
 def search(request: PageRequest) -> Response:
-    asked = {name: request.field(name) for name in ("words", "kind", "from", "to")}
+    asked = request.fields("words", "kind", "from", "to")
     kinds = (*KINDS, CARD, CONCLUSION)
-    return request.page("search", asked=asked, kinds=kinds, everyone=_is_everyone(request), **_found(request))
+    return request.page("search", asked=asked, kinds=kinds, everyone=request.is_everyone, **_found(request))
 
 
 def results(request: PageRequest) -> Response:
@@ -43,17 +38,10 @@ def results(request: PageRequest) -> Response:
 
 
 def chat(request: PageRequest) -> Response:
-    name = request.field("chat")
-    page = reads.chat(
-        request.memory, request.caller, name, _cursor(request).row if request.field("after") else 0
-    )
-    return request.part(
-        "more" if request.field("after") else "chat",
-        found=page.found,
-        words="",
-        more=_more(request, "chat", page.following, chat=name),
-        scope=replace(request.caller.scope, chat=name),
-    )
+    scope, is_more = replace(request.caller.scope, chat=request.field("chat")), request.field("after")
+    page = reads.chat(request.memory, request.caller, scope.chat, _cursor(request).row if is_more else 0)
+    more = _more(request, "chat", page.following, chat=scope.chat)
+    return request.part("more" if is_more else "chat", found=page.found, words="", more=more, scope=scope)
 
 
 def _refresh(request: PageRequest) -> str:
@@ -68,10 +56,8 @@ def _refresh(request: PageRequest) -> str:
 
 def _found(request: PageRequest) -> dict[str, object]:
     filters = _filters(request)
-    page = reads.page(
-        request.memory, request.caller, filters, _cursor(request), everyone=_is_everyone(request)
-    )
-    asked = {name: request.field(name) for name in ("words", "kind", "from", "to")}
+    page = reads.page(request.memory, request.caller, filters, _cursor(request), request.is_everyone)
+    asked = request.fields("words", "kind", "from", "to")
     return {
         "found": page.found,
         "words": filters.words,
@@ -117,10 +103,6 @@ def _filters(request: PageRequest) -> Filters:
     if start >= end:
         raise BadInput("The first date lies after the second.")
     return Filters(words, kind, request.caller.scope.project or None, start, end)
-
-
-def _is_everyone(request: PageRequest) -> bool:
-    return request.field("person") == EVERYONE
 
 
 def _more(request: PageRequest, view: str, following: Cursor | None, **fields: str) -> object:

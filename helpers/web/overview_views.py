@@ -70,8 +70,12 @@ def upload_backlog(request: PageRequest) -> Response:
 
 def write_up(request: PageRequest) -> Response:
     """Offer to write up the old chats, with the cost, or show how far that has come."""
-    memory, wish = request.memory, request.field("wish")
-    background, caller = request.background, request.caller
+    memory, background, caller, wish = (
+        request.memory,
+        request.background,
+        request.caller,
+        request.field("wish"),
+    )
 
     def begin() -> None:
         memory.scheduler.ask_for_all()
@@ -84,14 +88,11 @@ def write_up(request: PageRequest) -> Response:
 
     if wish == "cost":
         asked = memory.transfer, caller, memory.scheduler.models
-        cost = background.saved_chats.get(
-            partial(import_offer.cost, *asked), basis=import_offer.basis(*asked)
-        )
-        return request.part("welcome", estimate=cost)
+        cost, basis = partial(import_offer.cost, *asked), import_offer.basis(*asked)
+        return request.part("welcome", estimate=background.saved_chats.get(cost, basis=basis))
     if wish == "import":
-        background.jobs.begin(
-            Pending("Agent Zero's saved chats", memory.transfer.import_saved_chats, caller), then=begin
-        )
+        saved = Pending("Agent Zero's saved chats", memory.transfer.import_saved_chats, caller)
+        background.jobs.begin(saved, then=begin)
         return overview(request, is_awaited=True)
     if wish == "begin":
         begin()
@@ -124,15 +125,16 @@ def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
     place, connection = (owner.address, owner.workspace, owner.api_key), background.connection
     if owner.address and may_ask:
         connection.get(partial(probe.check, *place), place, time.monotonic() // _FRESH)
-    found, totals = memory.reporter.flow(), reads.totals(memory)
+    found, (counts, days) = memory.reporter.flow(), reads.totals(memory)
     html = request.part(
         "flow",
         owner=owner,
         verdict=connection.latest(place) if owner.address else None,
         upload=background.upload.status(),
-        is_empty=not (any(totals.kinds.values()) or memory.offered_chats()),
+        is_empty=not (any(counts.values()) or memory.offered_chats()),
         flow=found,
-        totals=totals,
+        counts=counts,
+        days=days,
         job=background.jobs.latest,
         refused=reads.in_view(memory, request.caller_in(OWNER, ""), [each.id for each in found.set_aside]),
     ).get_data(as_text=True)

@@ -21,7 +21,7 @@ from .polling import Background, background
 from .rendering import render
 
 #: In place of a person, in a search.
-EVERYONE = "*"
+_EVERYONE = "*"
 _JUST_LOOKED = 5.0
 
 
@@ -33,6 +33,9 @@ class PageRequest:
     def field(self, name: str) -> str:
         return storable(self.http.form.get(name, "")).replace("\r\n", "\n")
 
+    def fields(self, *names: str) -> dict[str, str]:
+        return {name: self.field(name) for name in names}
+
     def number(self, name: str) -> int:
         text = self.field(name) or "0"
         if not (text.isascii() and text.isdigit() and len(text) < 19):
@@ -43,11 +46,15 @@ class PageRequest:
     def background(self) -> Background:
         return background(self.memory)
 
+    @property
+    def is_everyone(self) -> bool:
+        return self.field("person") == _EVERYONE
+
     @cached_property
     def caller(self) -> Caller:
         """Return the owner, in the memory of the person and the project that were picked."""
         person = self.field("person")
-        return self.caller_in(OWNER if person in ("", EVERYONE) else person, self.field("project"))
+        return self.caller_in(OWNER if person in ("", _EVERYONE) else person, self.field("project"))
 
     def caller_in(self, person: str, project: str) -> Caller:
         # The name becomes part of the path to that project's settings.
@@ -85,20 +92,11 @@ class PageRequest:
 
     def more(self, view: str, **fields: str) -> dict[str, object]:
         """Return what asks for the next page: the same question, whatever is picked meanwhile."""
-        return {"view": view, "fields": {name: self.field(name) for name in ("person", "project")} | fields}
+        return {"view": view, "fields": self.fields("person", "project") | fields}
 
     def page(self, tab: str, **values: object) -> Response:
         """Render a tab's whole page, under the row of tabs."""
         self.memory.upkeep.check_for_changes(_JUST_LOOKED)
-        scope = self.caller.scope
-        places = reads.places(self.memory)
-        return self.part(
-            tab,
-            tab=tab,
-            scope=scope,
-            settings=self.caller.settings,
-            people=list(dict.fromkeys([*places.people, scope.person])),
-            projects=list(dict.fromkeys(filter(None, [*places.projects, scope.project]))),
-            isolated=places.isolated,
-            **values,
-        )
+        scope, settings = self.caller.scope, self.caller.settings
+        values |= reads.pickers(self.memory, scope)
+        return self.part(tab, tab=tab, scope=scope, settings=settings, **values)

@@ -3,7 +3,9 @@
 from flask import Response
 
 from ..base.model import Block
+from ..intake.caller import Caller
 from ..remote.lookups import Lookup
+from ..services.reading import Reader
 from .page_request import PageRequest
 
 
@@ -13,20 +15,15 @@ def preview(request: PageRequest) -> Response:
 
 def blocks(request: PageRequest, *, ask_honcho: bool) -> Response:
     """Without `ask_honcho`, use the store and the cache. With Honcho in use, the page then asks again."""
-    caller = request.caller
-    return request.part(
-        "blocks",
-        blocks=_blocks(request, ask_honcho) if caller.settings.enabled else None,
-        message=request.field("message"),
-        viewer=caller,
-        is_final=ask_honcho or not caller.settings.address,
-    )
+    caller, text = request.caller, request.field("message")
+    found = _blocks(request.memory.reader, caller, text, ask_honcho) if caller.settings.enabled else None
+    is_final = ask_honcho or not caller.settings.address
+    return request.part("blocks", blocks=found, message=text, viewer=caller, is_final=is_final)
 
 
-def _blocks(request: PageRequest, ask_honcho: bool) -> dict[str, object]:
+def _blocks(reader: Reader, caller: Caller, text: str, ask_honcho: bool) -> dict[str, object]:
     """Return the two blocks, and what kept Honcho from answering, if anything did."""
-    memory, caller, text = request.memory, request.caller, request.field("message")
-    reader, settings = memory.reader, caller.settings
+    settings = caller.settings
     is_recalling = bool(text.strip()) and settings.mode == "auto" and settings.recall_tokens > 0
     lookup = reader.look_up(caller, text) if ask_honcho and is_recalling else Lookup()
     if ask_honcho:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from sqlite3 import Connection
 
 from ..base import kinds
-from ..base.model import OWNER, Entry
+from ..base.model import OWNER, Entry, Scope
 from ..base.text import day, one_line
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
@@ -26,48 +26,33 @@ _CHART_DAYS = 30
 _WAIT = 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Places:
-    """The people and the projects that a page lets the owner pick from."""
-
-    people: list[str]
-    projects: list[str]
-    isolated: frozenset[str]
-
-
-def places(memory: Memory) -> Places:
+def pickers(memory: Memory, picked: Scope) -> dict[str, Collection[str]]:
+    """Return the people and the projects that a page lets the owner pick from."""
     with _current(memory) as db:
         scopes = [shelf.scope for shelf in listing.partitions(db)]
-    projects = {scope.project for scope in scopes}
+    projects = {scope.project for scope in (*scopes, picked)}
     if usr := memory.settings.usr:
         projects |= {meta.parent.name for meta in usr.glob("projects/*/.a0proj")}
-    return Places(
-        [OWNER, *sorted({scope.person for scope in scopes} - {OWNER})],
-        sorted(projects - {""}, key=str.casefold),
-        memory.settings.isolated_projects() | {scope.project for scope in scopes if scope.isolated},
-    )
+    return {
+        "people": [OWNER, *sorted({scope.person for scope in (*scopes, picked)} - {OWNER})],
+        "projects": sorted(projects - {""}, key=str.casefold),
+        "isolated": memory.settings.isolated_projects() | {each.project for each in scopes if each.isolated},
+    }
 
 
-@dataclass(frozen=True, slots=True)
-class Totals:
-    kinds: dict[str, int]
-    days: list[counts.Day]
-
-
-def totals(memory: Memory) -> Totals:
-    people = places(memory).people
-    with memory.store.reading() as db:
-        return Totals(
-            {kind: counts.live(db, people, kind) for kind in KINDS},
-            counts.days(db, people, memory.clock(), _CHART_DAYS),
-        )
-
-
-def page(memory: Memory, caller: Caller, filters: Filters, after: Cursor, *, everyone: bool = False) -> Page:
-    """Return a page of the entries that pass the filters. A search for an entry's id finds that entry."""
-    people = places(memory).people if everyone else [caller.scope.person]
-    views = [memory.store.view(replace(caller.scope, person=person)) for person in people]
+def totals(memory: Memory) -> tuple[dict[str, int], list[counts.Day]]:
+    """Return how many entries there are of each kind, and the latest days' messages and costs."""
     with _current(memory) as db:
+        people = listing.people(db)
+        days = counts.days(db, people, memory.clock(), _CHART_DAYS)
+        return {kind: counts.live(db, people, kind) for kind in KINDS}, days
+
+
+def page(memory: Memory, caller: Caller, filters: Filters, after: Cursor, everyone: bool = False) -> Page:
+    """Return a page of the entries that pass the filters. A search for an entry's id finds that entry."""
+    with _current(memory) as db:
+        people = listing.people(db) if everyone else [caller.scope.person]
+        views = [memory.store.view(replace(caller.scope, person=person)) for person in people]
         for view in views if len(filters.words.split()) == 1 else ():
             for named in queries.select(db, view, key=filters.words.strip()):
                 return Page([Listed(named)])

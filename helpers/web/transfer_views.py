@@ -33,14 +33,12 @@ def transfer(request: PageRequest) -> Response:
         is_in_host=memory.settings.usr is not None,
         saved_chats=memory.transfer.count_saved_chats(),
         is_alone=False,
-        said="",
-        asked="",
         vaults=memory.vaults.paths(),
     )
 
 
 def job(request: PageRequest) -> Response:
-    return request.part("job", **_jobs(request), is_alone=True, said="", asked="")
+    return request.part("job", **_jobs(request), is_alone=True)
 
 
 def stop(request: PageRequest) -> Response:
@@ -78,18 +76,15 @@ def take_over(request: PageRequest) -> Response:
         wait([job.outcome])
     elif wish in ("undo", "decline"):
         takeover.decline()
-    is_shown = (
-        takeover.is_offered if place == "overview" and wish in ("", "decline") else takeover.is_possible
-    )
-    if not is_shown:
+    is_unasked = place == "overview" and wish in ("", "decline")
+    if not (takeover.is_offered if is_unasked else takeover.is_possible):
         return Response("", mimetype="text/html")
     return request.part("take-over", place=place, job=job, is_done=takeover.is_done, missed=takeover.missed())
 
 
 def pull(request: PageRequest) -> Response:
-    request.background.jobs.start(
-        Job("The Honcho workspace"), partial(request.memory.transfer.pull, request.caller)
-    )
+    work = partial(request.memory.transfer.pull, request.caller)
+    request.background.jobs.start(Job("The Honcho workspace"), work)
     return transfer(request)
 
 

@@ -1,6 +1,6 @@
-"""The dashboard's pages of lessons and handoffs."""
+"""The dashboard's pages of lessons, handoffs and companions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from flask import Response
 
@@ -10,8 +10,11 @@ from ..base.text import storable
 from ..intake.caller import Caller
 from ..work.handoffs import Change, Handoff, Step
 from ..work.lesson_rating import CATEGORIES, Lesson, best_first
+from ..work.work import Work
 from .page_request import PageRequest
 from .reads import projects_with
+
+Act = Callable[[Work, Caller, str], Handoff]
 
 
 def lessons(request: PageRequest, said: str = "") -> Response:
@@ -32,13 +35,9 @@ def add_lesson(request: PageRequest) -> Response:
     return lessons(request, said)
 
 
-def lesson(request: PageRequest) -> Response:
-    return request.part("lesson", lesson=request.memory.work.lesson(request.caller, request.field("key")))
-
-
-def edit_lesson(request: PageRequest) -> Response:
+def lesson(request: PageRequest, template: str = "lesson") -> Response:
     found = request.memory.work.lesson(request.caller, request.field("key"))
-    return request.part("lesson-edit", lesson=found, categories=CATEGORIES)
+    return request.part(template, lesson=found, categories=CATEGORIES)
 
 
 def save_lesson(request: PageRequest) -> Response:
@@ -47,15 +46,8 @@ def save_lesson(request: PageRequest) -> Response:
     return request.part("lesson", lesson=after)
 
 
-def pin_lesson(request: PageRequest) -> Response:
-    return _mark(request, "pin" if request.field("pin") else "unpin")
-
-
-def confirm_lesson(request: PageRequest) -> Response:
-    return _mark(request, "confirm")
-
-
-def _mark(request: PageRequest, verb: str) -> Response:
+def mark_lesson(request: PageRequest, verb: str = "") -> Response:
+    verb = verb or ("pin" if request.field("pin") else "unpin")
     learned = request.memory.work.mark_lesson(request.caller, request.field("key"), verb)
     return request.part("lesson", lesson=learned.lesson)
 
@@ -76,18 +68,11 @@ def add_handoff(request: PageRequest) -> Response:
     return handoffs(request, f"Saved as {begun.id}." if is_new else f"{begun.id} has that title already.")
 
 
-def handoff(request: PageRequest) -> Response:
-    return request.part("handoff", handoff=request.memory.work.handoff(request.caller, request.field("key")))
-
-
-def edit_handoff(request: PageRequest) -> Response:
-    return request.part(
-        "handoff-edit",
-        handoff=request.memory.work.handoff(request.caller, request.field("key")),
-        statuses=OPEN_STATUSES + CLOSED_STATUSES,
-        phases=PHASES,
-        outcomes=OUTCOMES,
-    )
+def handoff(request: PageRequest, act: Act = Work.handoff, template: str = "handoff") -> Response:
+    """Show a handoff, as it is after `act`."""
+    found = act(request.memory.work, request.caller, request.field("key"))
+    choices = {"statuses": OPEN_STATUSES + CLOSED_STATUSES, "phases": PHASES, "outcomes": OUTCOMES}
+    return request.part(template, handoff=found, **choices)
 
 
 def save_handoff(request: PageRequest) -> Response:
@@ -117,16 +102,14 @@ def save_handoff(request: PageRequest) -> Response:
     return request.part("handoff", handoff=after)
 
 
-def complete_handoff(request: PageRequest) -> Response:
-    return request.part(
-        "handoff", handoff=request.memory.work.complete_handoff(request.caller, request.field("key"))
-    )
+def companions(request: PageRequest) -> Response:
+    return request.page("companions", cards=request.memory.companions.cards(request.caller))
 
 
-def resume_handoff(request: PageRequest) -> Response:
-    return request.part(
-        "handoff", handoff=request.memory.work.resume_handoff(request.caller, request.field("key"))
-    )
+def choose_primary(request: PageRequest) -> Response:
+    known, key = request.memory.companions, request.field("companion")
+    known.set_primary(known.roster.find(key) if key else None)
+    return companions(request)
 
 
 def _outcome(text: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from honcho_memory.helpers.base.model import DAY, NOTE, TITLE
 from honcho_memory.helpers.base.text import day
+from honcho_memory.helpers.store import backlog
 from honcho_memory.helpers.web import reads, slow
 from honcho_memory.helpers.work.handoffs import Change, Step
 from support.rig import eventually
@@ -95,7 +96,10 @@ def test_a_page_of_notes_is_that_of_the_whole_list(rig):
     subjects = reads.subjects(rig.memory, caller)
     pages = {name: reads.notes(rig.memory, caller, keys) for name, keys in subjects.items()}
 
-    assert pages == rig.memory.about(caller)
+    whole = rig.memory.about(caller)
+    assert [list(map(str, page)) for page in pages.values()] == [
+        list(map(str, page)) for page in whole.values()
+    ]
     assert [(len(each.replaced), len(each.corrections)) for each in pages["Dana"]] == [(2, 1)]
 
 
@@ -123,3 +127,16 @@ def test_in_a_large_store_a_page_asks_again_for_what_is_slow(rig, ask, monkeypat
     eventually(lambda: "Forget 1 entry of yours" in ask("forget-ask", what="person"))
 
     assert [call.args[1] for call in waits.call_args_list] == [0]
+
+
+def test_a_large_backlog_is_priced_from_an_even_sample(rig, honcho, monkeypatch):
+    for number in range(120):
+        rig.say(f"Plan kiln firing {number}" if number < 60 else "窯の温度を上げてください" * 3)
+    rig.tend()
+    rig.connect(honcho)
+    exact = rig.memory.backlog.estimate()
+    monkeypatch.setattr(backlog, "_SAMPLED", 20)
+
+    sampled = rig.memory.backlog.estimate()
+
+    assert (sampled.entries, sampled.tokens) == (120, pytest.approx(exact.tokens, rel=0.05))
