@@ -47,7 +47,7 @@ class _CapReached(Problem):
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class WriteUpStatus:
     #: Today's calls that nobody asked for, and the most allowed; 0 when write-ups are off.
     calls: int = 0
     cap: int = 0
@@ -138,14 +138,14 @@ class Scheduler:
             self._put(_ADVISED, True)
         return lack
 
-    def standing(self, settings: Settings) -> Standing:
+    def status(self, settings: Settings) -> WriteUpStatus:
         self._store.fold()
         with self._store.reading() as db:
             every = written.waiting(db, self._since(db) if settings.chat_notes else math.inf)
             dropped, weakness, asked = (state.get(db, name) for name in (DROPPED, WEAKNESS, _ASKED))
         is_on = cache(self._write_ups.is_on)
         found = [each for each in every if is_on(each.project, each.profile)]
-        return Standing(
+        return WriteUpStatus(
             calls=self._calls_today(),
             cap=settings.chat_notes_per_day * settings.chat_notes,
             waiting=len({each.name for each in found if each.unread}),

@@ -7,7 +7,7 @@ from ..base.model import MESSAGE, NOTE
 from ..base.text import counted
 from ..base.worker import Failures
 from ..intake.caller import Caller
-from ..notes.scheduling import Scheduler, Standing
+from ..notes.scheduling import Scheduler, WriteUpStatus
 from ..remote import addresses, probe
 from ..remote.backlog import Backlog, Estimate, dollars
 from ..remote.delivery import hold_reason, pause_reason
@@ -76,7 +76,7 @@ class Status(Flow):
     #: Today's calls to the utility model for chat notes, and the most allowed; 0 when they are off.
     chat_note_calls: int
     chat_note_cap: int
-    write_ups: Standing
+    write_ups: WriteUpStatus
 
     def rows(self) -> list[tuple[str, str]]:
         """Return labelled lines for people, without those that have nothing to say."""
@@ -154,7 +154,7 @@ class Reporter:
         backlog, flow = self.backlog.estimate(), self.flow()
         with self.store.reading() as db:
             kinds, due = counts.by_kind(db), expiry.due(db, self.source, self.clock())
-        standing = self.scheduler.standing(settings)
+        write_ups = self.scheduler.status(settings)
         return Status(
             **vars(flow),
             enabled=settings.enabled,
@@ -174,9 +174,9 @@ class Reporter:
             backlog=backlog,
             monthly_cap=settings.monthly_cap,
             warnings=[*settings.warnings, *filter(None, [due.warning])],
-            chat_note_calls=standing.calls,
-            chat_note_cap=standing.cap,
-            write_ups=standing,
+            chat_note_calls=write_ups.calls,
+            chat_note_cap=write_ups.cap,
+            write_ups=write_ups,
         )
 
     def flow(self) -> Flow:

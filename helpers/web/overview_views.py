@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from ..base.model import OWNER
 from ..base.text import digest
-from ..notes.scheduling import Standing
+from ..notes.scheduling import WriteUpStatus
 from ..notes.write_ups import Estimate
 from ..remote import probe
 from ..services import import_offer
@@ -82,8 +82,8 @@ def write_up(request: PageRequest) -> Response:
         memory.tick()
         background.write_ups.clear()
 
-    def unread() -> tuple[Standing, Estimate]:
-        standing = memory.scheduler.standing(memory.settings.get())
+    def unread() -> tuple[WriteUpStatus, Estimate]:
+        standing = memory.scheduler.status(memory.settings.get())
         return standing, memory.scheduler.estimate() if standing.has_offer else Estimate()
 
     if wish == "cost":

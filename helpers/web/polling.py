@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ..honcho_helper import Memory
-from ..notes.scheduling import Standing
+from ..notes.scheduling import WriteUpStatus
 from ..notes.write_ups import Estimate
 from ..remote.probe import Verdict
 from ..services.forget_plan import Plan
@@ -19,7 +19,7 @@ class Background:
         self.connection = Slow[Verdict](memory.store)
         #: What it takes to write up the host's saved chats, and those that are stored.
         self.saved_chats = Slow[Estimate](memory.store)
-        self.write_ups = Slow[tuple[Standing, Estimate]](memory.store)
+        self.write_ups = Slow[tuple[WriteUpStatus, Estimate]](memory.store)
         self.forgetting = Slow[Plan](memory.store)
 
 

@@ -40,7 +40,7 @@ def test_the_old_notes_are_reviewed_and_a_chat_with_a_note_waits_for_the_users_w
         assert [text for text in texts(rig) if "elease" in text] == ["The release is called Juniper."]
         assert {"We deploy on Tuesdays", "Prefers short answers."} <= set(texts(rig))
         assert [each.text[:18] for each in current(rig, "chat-note")] == ["Naming the release"]
-        assert rig.memory.scheduler.standing(rig.caller().settings).has_offer
+        assert rig.memory.scheduler.status(rig.caller().settings).has_offer
 
         rig.memory.scheduler.ask_for_all()
         rig.memory.scheduler.finish("owner")

@@ -147,13 +147,13 @@ def test_a_chat_that_another_machine_has_written_up_waits_no_more(join, mocker, 
     bare.say("We keep bees")
     mocker.patch.object(bare.memory.settings, "usr", None)
     in_step(bare, able)
-    assert bare.memory.scheduler.standing(bare.caller().settings).waiting == 1
+    assert bare.memory.scheduler.status(bare.caller().settings).waiting == 1
 
     able.pause(3_600)
     able.memory.scheduler.finish("owner")
     in_step(able, bare)
 
-    assert bare.memory.scheduler.standing(bare.caller().settings).waiting == 0
+    assert bare.memory.scheduler.status(bare.caller().settings).waiting == 0
 
 
 def test_a_machine_whose_model_failed_the_trial_is_not_relied_on(join, mocker):
@@ -175,7 +175,7 @@ def test_a_machine_whose_model_failed_the_trial_is_not_relied_on(join, mocker):
 
     assert texts(bare) == ["Keeps bees."]
     assert not any("gas fired" in request for request in model.asked)
-    assert bare.memory.scheduler.standing(bare.caller().settings).waiting == 0
+    assert bare.memory.scheduler.status(bare.caller().settings).waiting == 0
 
 
 def test_two_machines_that_write_up_one_import_merge_their_twins(a, b, tmp_path):

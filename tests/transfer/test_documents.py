@@ -65,7 +65,7 @@ def test_a_write_up_reads_files_apart_and_their_rules_wait_for_the_user(rig, wri
 
 def test_the_estimate_and_the_status_count_files_apart_from_chats(rig, write):
     def told():
-        standing = rig.memory.scheduler.standing(rig.caller().settings)
+        standing = rig.memory.scheduler.status(rig.caller().settings)
         return str(rig.memory.write_ups.estimate(lambda scope: Model().writer)), str(standing)
 
     rig.take(write(AGENTS, "shop/AGENTS.md"))

@@ -172,7 +172,7 @@ def _offer() -> dict[str, object]:
             }
         if (
             settings.chat_notes
-            and scheduler.standing(settings).has_offer
+            and scheduler.status(settings).has_offer
             and (cost := scheduler.estimate()).calls
         ):
             return {
