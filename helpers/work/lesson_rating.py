@@ -60,8 +60,6 @@ class Lesson:
     archived: bool
     id: str
     text: str
-    title: str
-    content: str
     category: str
     pinned: bool
     uses: int
@@ -72,6 +70,14 @@ class Lesson:
     needs_review: bool
     #: What decides the briefing's top lessons, and the weakest of a level.
     strength: float
+
+    @property
+    def title(self) -> str:
+        return split(self.text)[0]
+
+    @property
+    def content(self) -> str:
+        return split(self.text)[1]
 
     @property
     def is_system(self) -> bool:
@@ -123,7 +129,6 @@ def read(row: Row, settings: Settings, now: float) -> Lesson:
         row.archived,
         usual_id(get_text(entry, "id")),
         entry.text,
-        *split(entry.text),
         category=get_text(entry, "category", CATEGORIES),
         pinned=entry.data.get("pinned") is True,
         uses=uses,

@@ -188,10 +188,11 @@ def _make_room(tx: Transaction, newcomer: Entry) -> tuple[Lesson, ...]:
     rows = tx.select(LESSON, project=newcomer.scope.project, archived=False)
     # One new lesson must not archive most of an import, and what comes from steps takes no briefing's room.
     rows = [row for row in rows if not (FROM in row.entry.data or row.entry.drawn)]
+    if (excess := len(rows) - tx.caller.settings.lessons_per_level) <= 0:
+        return ()
     others = (_read(tx, row) for row in rows if row.entry.key != newcomer.key)
     # The agent's lesson never takes the place of the user's.
     candidates = (each for each in others if not each.pinned and (each.by_agent or newcomer.role == USER))
-    excess = max(0, len(rows) - tx.caller.settings.lessons_per_level)
     weakest = sorted(candidates, key=best_first)[::-1][:excess]
     for lesson in weakest:
         tx.rewrite(Row(lesson.entry), Row(lesson.entry, archived=True))
