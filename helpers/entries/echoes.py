@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 
 from ..base.model import CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
@@ -187,24 +187,25 @@ def _repeats(
         later = [
             e for e in held if e.key != statement.key and e.time >= statement.time and not _is_by_person(e)
         ]
-        other_uses = _other_uses(statement, subject, value, held) if later else []
+        # Nearly all holders of a value are off the topic, and then this is never needed.
+        other_uses = cache(partial(_other_uses, statement, subject, value, held))
         for entry in later:
             request = queries.neighbour(db, view, entry, after=False)
             asked = set(terms(request.text[:2_000] if request else ""))
-            is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in other_uses)
             # In its own chat, any new word of a short statement points back at it.
-            is_near = is_telling and entry.scope.chat == statement.scope.chat
+            tells = is_unique or (is_telling and entry.scope.chat == statement.scope.chat)
+            if not (tells or entry.key in replies or topic & asked.union(terms(entry.text))):
+                continue
+            is_given = any(r.scope.chat == entry.scope.chat and r.time <= entry.time for r, _ in other_uses())
             parts = []
             for sentence in filter(value.is_in, mentions.pieces(entry.text, by_clause=False)):
                 around = asked.union(terms(sentence))
                 is_on_topic = len(topic & around) >= max(min(len(topic), 2), 1)
                 is_other_use = any(
                     around & own and len(around & own) >= len(around & lacking)
-                    for _, (own, lacking) in other_uses
+                    for _, (own, lacking) in other_uses()
                 )
-                if entry.key in replies or (
-                    not is_other_use and (is_on_topic or ((is_unique or is_near) and not is_given))
-                ):
+                if entry.key in replies or (not is_other_use and (is_on_topic or (tells and not is_given))):
                     parts.append(sentence)
             if parts:
                 yield Echo(entry, tuple(parts), f"repeats “{clip(value.word, 40)}”")
