@@ -53,7 +53,7 @@ class Upload:
         failure = in_words(queueing.exception()) if queueing else ""
         rows = queueing.result() if queueing and not failure else range(0)
         with self._store.reading() as db:
-            waiting = backlog.count_waiting(db, rows)
+            waiting = backlog.count_waiting(db, rows) if rows else 0
         if estimate.entries and not (waiting or failure):
             self._queueing, rows = None, range(0)
         return UploadStatus(False, False, estimate, _quote(estimate), len(rows), len(rows) - waiting, failure)
