@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 #: So many of the best passages by words, and by meaning, are read, and half as many again of the user's own.
 CANDIDATES = 20
-_LATEST_OWN = 6
+# So many of the user's own words in other chats are read, from among so many of a term's latest passages.
+_LATEST_OWN, _MOST_LATEST = 6, 200
 # A term in more passages than this is read only in its latest ones, and together with other terms.
 _MOST_POSTINGS = 1000
 # So many candidates may turn out to be in the prompt, or repeats, before the search gives up.
@@ -99,10 +100,8 @@ class Ranker:
             found += self._take(ids, count) + self._take(search.typed(ids, count * 3 // 2), 2 * count)
         held = filter(self._postings.get, sorted(self._query.telling))
         rarest = sorted(held, key=self.weights.of.__getitem__)[-3:]
-        latest = sorted(
-            {passage for term in rarest for passage in self._postings[term][:count]}, reverse=True
-        )
-        found += self._take(search.typed(latest, _LATEST_OWN), _LATEST_OWN)
+        latest = sorted({each for term in rarest for each in self._postings[term][:_MOST_LATEST]})[::-1]
+        found += self._take(search.typed(latest, _LATEST_OWN, elsewhere=True), _LATEST_OWN)
         # Between people, what is asked is spread over turns that lack its words.
         if self._query.speakers:
             beside = search.of_rows({passage.row + step for passage in found for step in _LENT})
@@ -132,7 +131,8 @@ class Ranker:
             count = min(
                 size, count * (found[0] >> PARTITION_BITS) / ((found[0] - found[-1] >> PARTITION_BITS) + 1)
             )
-        rarity = math.pow(math.log(1 + (size + _LEAST_SIZE) / (max(count, 1) + 1)), 1.3)
+        # The request may be stored already, and must not make a word that was said once look commoner.
+        rarity = math.pow(math.log(1 + (size + _LEAST_SIZE) / (max(count, 2) + 1)), 1.3)
         # A piece that stands nowhere is probably no word.
         return rarity / 2 if not count and is_piece(term) else rarity
 

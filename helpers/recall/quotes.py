@@ -39,12 +39,12 @@ class Floor:
 
 
 # These were tuned on BEAM, LoCoMo and prompts that should recall nothing.
-_REQUEST = Floor(0.74, 0.52, 0.35, 6)
+_REQUEST = Floor(0.78, 0.52, 0.35, 6)
 _PERSONAL = Floor(0.25, 0.3, 0.1, 100)
 EXPLICIT = Floor(0.1, 0.3, 0, 0)
 # A written-up message needs this cover, and more than the best notes have.
 _WRITTEN_UP = 0.8
-_MOST_ANSWERS, _UNASKED_ANSWER = 2, 1.3
+_MOST_ANSWERS, _UNASKED_ANSWER = 2, 1.25
 # A later statement is on the same matter if it has this share of what the earlier one matched.
 _SAME_MATTER = 0.45
 

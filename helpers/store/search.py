@@ -95,15 +95,22 @@ class Search:
         either = " OR ".join(map(self._match, sorted(terms)))
         return self._matching(f"{self._match(WISH)} AND ({either})", limit) if terms else []
 
-    def typed(self, ids: Sequence[int], limit: int, *, unread: bool = False) -> list[int]:
-        """Return the first of these passages that the person wrote; with `unread`, those not written up."""
+    def typed(
+        self, ids: Sequence[int], limit: int, *, unread: bool = False, elsewhere: bool = False
+    ) -> list[int]:
+        """Return the first of these passages that the person wrote.
+
+        With `unread` they are not written up, and with `elsewhere` not from the view's own chat.
+        """
         if not ids:
             return []
         only = f"AND NOT {IS_WRITTEN_UP}" if unread else ""
         return self._ids(
             "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
-            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = '{USER}' {only} LIMIT {limit}",
+            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = '{USER}' {only}"
+            f" AND e.chat IS NOT :chat LIMIT {limit}",
             ids=json.dumps(ids),
+            chat=(elsewhere and self.view.scope.chat) or None,
         )
 
     def during(self, start: float, end: float, limit: int) -> list[int]:

@@ -93,6 +93,14 @@ def test_what_is_in_the_prompt_is_neither_repeated_nor_crowds_out(memory):
     assert memory.recalled("backup server", in_prompt=shown.__contains__) == [dropped]
 
 
+def test_a_long_chat_on_the_matter_does_not_hide_the_users_later_word(memory):
+    memory.say("The backup server is tern", "2026-01-01T09:00")
+    memory.keep([memory.entry(f"The backup server tern has run job{n}", role=ASSISTANT) for n in range(30)])
+    later = memory.say("Our backup server is now osprey", "2026-06-01T09:00")
+    shown = memory.keep([memory.entry(f"backup server tern step {n}", chat="now") for n in range(40)])
+    assert later in memory.recalled("is the backup server tern?", in_prompt=shown.__contains__)
+
+
 def test_the_current_message_does_not_make_its_neighbours_relevant(memory):
     memory.say("My lucky number is 17", chat="now")
     current = memory.say("Write a CSV parser", chat="now")

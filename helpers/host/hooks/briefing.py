@@ -19,10 +19,8 @@ from . import turns
 
 def begin(context: Any, caller: Caller, turn: turns.Turn) -> None:
     """Start to make the chat's briefing, if the turn's first prompt will need a new one."""
-    if not chats.parent_id(context) and (wanted := stamp(context, caller)) not in (
-        [],
-        current(context).get("stamp"),
-    ):
+    wanted = [] if chats.parent_id(context) else stamp(context, caller)
+    if wanted and wanted != current(context).get("stamp"):
         turn.briefing = wanted, _start(context, caller)
 
 
