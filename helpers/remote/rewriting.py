@@ -2,6 +2,10 @@
 
 The kept messages are copied to a holding session, the session is deleted, and they are put back. Each step
 works out what is left to do from what Honcho holds, so any step can be repeated after a crash or an outage.
+
+The holding session, honcho-memory-log-held-DIGEST, has blank messages with one JSON record each in hm_held:
+a `claim` with its position `at`, a `copy` of each kept message, the session's `setup`, and as `since` the
+time of the earliest message that goes. A claim counts if it stands at its position; the last such one wins.
 """
 
 import json

@@ -1,4 +1,8 @@
-"""Uploads the next messages or note of one lane of the outbox, exactly once."""
+"""Uploads the next messages or note of one lane of the outbox, exactly once.
+
+Honcho has no idempotent write. So each message carries its key, and is marked in flight before it is sent.
+After a doubtful result the job waits, asks which keys arrived, and sends only the rest.
+"""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
