@@ -48,6 +48,7 @@ class Memory(Parts):
         return Tools(self.store, self.reader, self.lookups, partial(self.remember, by_agent=True), self.work)
 
     def caller(self, origin: Origin) -> Caller:
+        origins.check_names(origin.project)
         return origins.identify(origin, self.settings, self.notices)
 
     def record(

@@ -1,12 +1,14 @@
-"""The work of a feature grows no faster than its job. Work is counted in SQLite's steps, never in time."""
+"""The work of a feature grows no faster than its job. Work is counted in steps or calls, never in time."""
 
 import sqlite3
 
 import pytest
 
-from honcho_memory.helpers.base.model import MESSAGE, NOTE, USER, Entry, Scope
+from honcho_memory.helpers.base.model import ASSISTANT, LESSON, MESSAGE, NOTE, USER, Entry, Scope
 from honcho_memory.helpers.notes import batches, write_ups
-from honcho_memory.helpers.store import entries
+from honcho_memory.helpers.services.forgetting import Target
+from honcho_memory.helpers.store import entries, search
+from honcho_memory.helpers.vault import pages, subjects
 from support.writing import Model, lines
 
 
@@ -95,3 +97,35 @@ def test_a_backlog_is_read_whole_and_in_order_beyond_the_messages_that_are_liste
 
     read = [line["user"] for request in model.asked for line in lines(request) if "message" in line]
     assert read == [f"I moved box {n} to the attic." for n in range(100)]
+
+
+def test_a_new_note_has_only_its_own_page_rendered(rig, tmp_path, mocker):
+    rig.configure(vault_path=str(tmp_path / "vault"))
+    about = (Entry(f"n{n}", NOTE, f"Likes {n}.", n, Scope(), data={"subject": f"Cat {n}"}) for n in range(30))
+    add(rig, [*about, *(Entry(f"l{n}", LESSON, f"Ports - use {n}", n, Scope()) for n in range(30))])
+    rig.memory.vaults.tend()
+    spies = mocker.spy(subjects, "text_of"), mocker.spy(pages, "page_of"), mocker.spy(pages, "edits_in")
+
+    rig.memory.remember(rig.caller(), "I feed Cat 7.")
+    rig.memory.vaults.tend()
+
+    assert [spy.call_count for spy in spies] == [1, 0, 0]
+    assert "[Cat 7](Cat%207.md)" in (tmp_path / "vault/Honcho Memory/Subjects/You.md").read_text()
+
+
+def test_a_forgets_preview_does_not_read_the_other_uses_of_a_statements_words(rig, mocker):
+    def entries_read(numbers):
+        others = ((n, f"Paint shed {n} green.", Scope(chat=f"other{n}")) for n in numbers)
+        add(rig, (Entry(f"other{n}", MESSAGE, text, n, scope, ASSISTANT) for n, text, scope in others))
+        spy.reset_mock()
+        plan = rig.memory.forgetting.plan(rig.caller(), Target("match", "my kayak"))
+        assert set(plan.keys) == {"said", "echo"}
+        return spy.call_count
+
+    add(rig, [Entry("first", MESSAGE, "Grass is green.", 0, Scope(chat="a"), ASSISTANT)])
+    add(rig, [Entry("said", MESSAGE, "My kayak is green.", 1, Scope(chat="b"))])
+    add(rig, [Entry("asked", MESSAGE, "Which colour has a kayak here?", 2, Scope(chat="c"))])
+    add(rig, [Entry("echo", MESSAGE, "It is green.", 3, Scope(chat="c"), ASSISTANT)])
+    spy = mocker.spy(search, "from_row")
+
+    assert entries_read(range(10, 40)) == entries_read(range(40, 400))

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from ..base.errors import Problem
+from ..intake.origins import check_names
 from .app import App, say, url_option
 
 #: They are imported in this order until a command is found, so those that must start fast come first.
@@ -58,6 +59,7 @@ class _Commands(click.Group):
 @click.pass_context
 def cli(context: click.Context, data: Path | None, url: str, project: str, person: str) -> None:
     """Long-term memory for Agent Zero."""
+    check_names(project, person)
     context.obj = context.with_resource(closing(App(data, project, person, url)))
 
 

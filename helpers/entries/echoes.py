@@ -19,6 +19,7 @@ from . import mentions
 _SAID = "is where it was said"
 _MOST_VALUES = 12
 _FEW_VALUES = 3
+_OLDEST = 3
 # A word that so many passages hold is no value of one statement.
 _COMMON = 500
 # Without words to point at a sentence, a longer text is a document and not a statement.
@@ -175,20 +176,27 @@ def _repeats(
     """Yield what the agent wrote later with one of the values. A lone name needs `names_count`."""
     search, aside = Search(db, view), queries.set_aside(db, view) if values else []
     replies = {reply.key for reply in _replies(db, view, statement)}
+    chats = {each.scope.chat for each in (statement, *aside)}
+    with_term = cache(lambda term: search.holding([term], _COMMON))
     for value in values:
         topic = set(terms(subject)) - WEAK - value.terms
         if len(ids := search.holding(value.terms, _COMMON)) == _COMMON:
             continue
-        indexed = {p.entry.key: p.entry for p in search.passages(ids) if value.is_in(p.text)}
-        held = [*indexed.values(), *(each for each in _holding(aside, value.terms) if value.is_in(each.text))]
-        is_new = all(each.time >= statement.time for each in held)
+        unindexed = [each for each in _holding(aside, value.terms) if value.is_in(each.text)]
+        holders = partial(_holders, search, value, unindexed)
+        # The oldest few nearly always show that a value was known before, so the rest need not be read.
+        is_new = all(each.time >= statement.time for some in (ids[-_OLDEST:], ids) for each in holders(some))
+        near = ids
+        # A known value counts only beside the topic, and so only in a chat that has a word of it.
+        if not is_new and all(len(with_term(term)) < _COMMON for term in topic):
+            near = search.in_chats(ids, chats, [each for term in topic for each in with_term(term)])
         is_unique = value.is_distinctive and is_new and (names_count or bool(_CODE.fullmatch(value.word)))
         is_telling = names_count and is_new and len(values) <= _FEW_VALUES
-        later = [
-            e for e in held if e.key != statement.key and e.time >= statement.time and not _is_by_person(e)
-        ]
+        by_agent = (each for each in holders(near) if not _is_by_person(each))
+        later = [each for each in by_agent if each.key != statement.key and each.time >= statement.time]
         # Nearly all holders of a value are off the topic, and then this is never needed.
-        other_uses = cache(partial(_other_uses, statement, subject, value, held))
+        typed = holders(search.typed(ids, _COMMON) if later else [])
+        other_uses = cache(partial(_other_uses, statement, subject, value, typed))
         for entry in later:
             request = queries.neighbour(db, view, entry, after=False)
             asked = set(terms(request.text[:2_000] if request else ""))
@@ -209,6 +217,12 @@ def _repeats(
                     parts.append(sentence)
             if parts:
                 yield Echo(entry, tuple(parts), f"repeats “{clip(value.word, 40)}”")
+
+
+def _holders(search: Search, value: Value, unindexed: Sequence[Entry], ids: Sequence[int]) -> Iterator[Entry]:
+    """Yield the entries of the passages that hold the value, and then the unindexed ones."""
+    yield from {p.entry.key: p.entry for p in search.passages(ids) if value.is_in(p.text)}.values()
+    yield from unindexed
 
 
 def _holding(among: Iterable[Entry], wanted: Set[str]) -> Iterator[Entry]:

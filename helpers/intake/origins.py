@@ -13,6 +13,9 @@ from . import sessions
 from .caller import Caller
 from .speakers import is_proved
 
+# A project is named after a folder, whose name has at most 255 characters.
+_LONGEST_NAME = 500
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:
@@ -55,6 +58,14 @@ def identify(origin: Origin, source: SettingsSource, notices: Notices) -> Caller
     )
 
 
+def check_names(*names: str) -> None:
+    """Raise `BadInput` if the name of a project or a person is too long to be one."""
+    if any(len(name) > _LONGEST_NAME for name in names):
+        raise BadInput(
+            f"Nothing was done: the name of a project or a person has at most {_LONGEST_NAME} characters."
+        )
+
+
 def on_behalf(caller: Caller, person: str) -> Caller:
     """Return the caller as a reader of the named person's memory. Only the owner may name another."""
     if not person.strip():
@@ -70,7 +81,7 @@ def on_behalf(caller: Caller, person: str) -> Caller:
 
 def person_named(name: str) -> str:
     """Return the name in its usual spelling. A sender who is linked to the owner is not resolved here."""
-    name = name.strip()
+    check_names(name := name.strip())
     if name != OWNER and ":" not in name:
         raise BadInput("A person is named by channel, such as telegram:1001 or email:name@example.com.")
     return usual_spelling(name) if name.lower().startswith(("telegram:", "whatsapp:", "email:")) else name

@@ -113,6 +113,17 @@ class Search:
             chat=(elsewhere and self.view.scope.chat) or None,
         )
 
+    def in_chats(self, ids: Sequence[int], chats: Iterable[str], others: Sequence[int]) -> list[int]:
+        """Return those of the passages that lie in one of the chats, or in that of one of the others."""
+        joined = "AS f CROSS JOIN passages AS p ON p.id = f.value CROSS JOIN entries AS e ON e.id = p.entry"
+        return self._ids(
+            f"SELECT p.id FROM json_each(:ids) {joined} WHERE e.chat IN"
+            f" (SELECT e.chat FROM json_each(:others) {joined} UNION SELECT value FROM json_each(:chats))",
+            ids=json.dumps(ids),
+            others=json.dumps(others),
+            chats=json.dumps(list(chats)),
+        )
+
     def during(self, start: float, end: float, limit: int) -> list[int]:
         """Return the latest passages of a period."""
         found: list[int] = []

@@ -12,7 +12,7 @@ from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.files import replacing
 from ..base.paths import signature
-from . import front_matter, pages
+from . import front_matter, pages, subjects
 from .front_matter import Page
 
 FOLDER = "Honcho Memory"
@@ -41,6 +41,10 @@ class File:
             raise BadInput(self.fault)
         return front_matter.parse(self.text)
 
+    @cached_property
+    def subject_page(self) -> subjects.Parsed:
+        return subjects.parse(self.text)
+
 
 class Folder:
     def __init__(self, vault: Path) -> None:
@@ -50,6 +54,8 @@ class Folder:
         self.writes = 0
         #: What the last round found on both sides, if that needed nothing.
         self.last_unchanged: object = None
+        #: For each page that needed no change: the file, and all that its text was made from.
+        self.in_step: dict[Path, object] = {}
 
     def scan(self) -> tuple[list[File], list[OSError]]:
         """Return the pages and the errors in reading them. Only changed files are read again."""
@@ -69,6 +75,7 @@ class Folder:
                 except OSError as error:
                     errors.append(error)
         self._read = found
+        self.in_step = {path: seen for path, seen in self.in_step.items() if str(path) in found}
         return list(found.values()), errors
 
     def create(self, folder: str, name: str, text: str) -> Path:

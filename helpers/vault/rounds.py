@@ -104,8 +104,10 @@ class Round:
     ) -> None:
         by_key = _pages(files, rows)
         conflicts = [self._conflict(file) for file in files if file.marker[0] == CONFLICT]
+        taken, listed = self.synced.taken, []
         read = self._take_lines(files, rows, switched_on, conflicts)
-        rows, listed = self._rows(), []
+        if self.synced.taken != taken:
+            rows, taken = self._rows(), self.synced.taken
         for row in rows:
             scope, file = row.entry.scope, by_key.get(row.entry.key)
             is_wanted, path = (scope.project, scope.isolated) in wanted, file.path if file else None
@@ -120,7 +122,7 @@ class Round:
         kept = {key for _, _, lines in read for key in lines}
         notes = [
             row
-            for row in self._rows()
+            for row in (rows if self.synced.taken == taken else self._rows())
             if row.entry.kind == NOTE and (not row.archived or history.is_history(row.entry))
             if (row.entry.scope.project, row.entry.scope.isolated) in wanted
             if row.entry.scope.project in switched_on or row.entry.key in kept
@@ -144,12 +146,13 @@ class Round:
             )
             if not (is_named or file.marker[0] == SUBJECT):
                 continue
-            parsed, kept = subjects.parse(file.text), {}
+            parsed, kept = file.subject_page, {}
             # A page that was emptied or has lost its front matter is still ours. Another of its name is not.
             if is_named and file.text.strip() and not parsed.lines:
                 continue
             with self.store.reading() as db:
-                lines = [line for line in parsed.lines if not forgotten.has(db, line.key)]
+                gone = forgotten.among(db, [line.key for line in parsed.lines])
+            lines = [line for line in parsed.lines if line.key not in gone]
             if file.fault and lines != parsed.lines:
                 with self.synced.reporting(file.path):
                     self.folder.remove(file)
@@ -158,7 +161,8 @@ class Round:
                 kept[line.key] = line.raw
                 if (row := notes.get(line.key)) and row.entry.scope.project in switched_on:
                     with self.synced.reporting(file.path):
-                        self._take(row, line.page, file, conflicts)
+                        if line.is_edited:
+                            self._take(row, line.page, file, conflicts)
                         del kept[line.key]
             read.append((file, parsed, kept))
         return read
@@ -178,20 +182,29 @@ class Round:
                     paths[marker] = self.folder.create(subjects.FOLDER, name, "")
                     found.append((marker, self.folder.file(str(paths[marker])), subjects.Parsed(), {}))
         for marker, file, parsed, kept in found:
-            others = (other for other in names if other in paths and other != marker and names[other] != YOU)
+            own = rows.get(marker, [])
+            said = "\n".join(row.entry.text for row in own)
+            named = (other for other, name in names.items() if name != YOU and name in said)
             links = {
                 names[each]: Path(os.path.relpath(paths[each], file.path.parent)).as_posix()
-                for each in others
+                for each in named
+                if each in paths and each != marker
             }
+            if self.folder.in_step.get(file.path) == (
+                made_from := (file, marker, own, kept, [*links.items()])
+            ):
+                continue
             with self.synced.reporting(file.path):
                 if file.fault:
                     raise BadInput(file.fault)
-                if not (text := subjects.text_of(marker, rows.get(marker, ()), parsed, kept, links)):
+                if not (text := subjects.text_of(marker, own, parsed, kept, links)):
                     self.folder.remove(file)
                     self.synced.removed += 1
                 elif text != file.text:
                     self.folder.rewrite(file, text)
                     self.synced.written += 1
+                else:
+                    self.folder.in_step[file.path] = made_from
         listed = sorted(
             (name != YOU, name.casefold(), marker) for marker, name in names.items() if marker in paths
         )
@@ -259,6 +272,8 @@ class Round:
         return merged.row
 
     def _update(self, row: Row, file: File, conflicts: list[str], is_wanted: bool) -> tuple[Row, Path]:
+        if is_wanted and self.folder.in_step.get(file.path) == (file, row):
+            return row, file.path
         edits, row = pages.edits_in(file.page, row.entry.kind), self._take(row, file.page, file, conflicts)
         if not is_wanted:
             self.folder.remove(file)
@@ -271,6 +286,8 @@ class Round:
                 file.path.stem, pages.text_of(file.page), row.entry
             ):
                 return row, self.folder.rename(file.path, pages.name_of(row.entry))
+        else:
+            self.folder.in_step[file.path] = (file, row)
         return row, file.path
 
     def _merge(self, row: Row, page: Page) -> merging.Merge:

@@ -7,9 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import quote, unquote
 
-from ..base.model import RULE, Row
+from ..base.model import NOTE, RULE, Row
 from ..base.text import day, digest
 from ..notes.about import author_of, subject_of
 from ..notes.note import TYPES, Note
@@ -29,12 +30,18 @@ _BULLET = re.compile(r"[-*+](?: |$)")
 _WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(?:com|lpt)\d")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Line:
+    """One note as it stands on a subject's page."""
+
     key: str
     #: Its text, with its revision and the type of its heading.
     page: Page
     raw: str
+
+    @cached_property
+    def is_edited(self) -> bool:
+        return bool(pages.edits_in(self.page, NOTE))
 
 
 @dataclass(slots=True)

@@ -236,3 +236,12 @@ def test_watch_follows_the_log_through_rotations(tmp_path, monkeypatch):
         "debug.log.1",
         "debug.log.2",
     }
+
+
+@pytest.mark.parametrize("option", ["--project", "--person"])
+def test_an_endless_name_is_refused_before_anything_is_opened(run, tmp_path, option):
+    result = run(option, "email:" + "x" * 105_000, "remember", "I keep bees")
+
+    assert result.status == 1
+    assert result.err == "Nothing was done: the name of a project or a person has at most 500 characters.\n"
+    assert not (tmp_path / "data").exists()

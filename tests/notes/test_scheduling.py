@@ -249,3 +249,19 @@ def test_the_welcome_screen_offers_to_write_up_an_import_with_its_cost(host, uti
 
     assert ["Writing up 1 chat takes 2 calls" in card["html"] for card in banners] == [True]
     assert utility.trials == 0
+
+
+def test_the_welcome_screen_estimates_anew_only_when_other_chats_wait(host, utility, tmp_path, mocker):
+    host.run(host.afire("banners", None, banners=(cards := [])))
+    estimate = mocker.spy(host.memory.write_ups, "estimate")
+
+    for chat in "ab":
+        (path := tmp_path / "t.jsonl").write_text(
+            json.dumps({"chat": chat, "role": "user", "content": "I keep bees"})
+        )
+        host.memory.transfer.import_paths(host.memory.caller(Origin()), [path], print)
+        for _ in range(3):
+            host.run(host.afire("banners", None, banners=cards))
+
+    assert estimate.call_count == 2
+    assert "Writing up 2 chats" in cards[-1]["html"]

@@ -2,14 +2,17 @@
 
 import time
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from ...base.errors import Problem
+from ...base.model import Scope
 from ...base.notices import Notice
 from ...base.paths import PLUGIN_NAME
 from ...base.text import counted
 from ...base.worker import spawn
+from ...notes.scheduling import Scheduler
+from ...notes.write_ups import Estimate
 from ...services.forgetting import Target
 from ...services.takeover import Takeover
 from ...settings import older
@@ -157,6 +160,12 @@ def _offer_takeover() -> dict[str, object]:
     return card if Takeover(memory().transfer).is_offered else {}
 
 
+@lru_cache(maxsize=8)
+def _write_up_cost(scheduler: Scheduler, basis: object) -> Estimate:
+    """Return the estimate, which is slow to make, anew only when the waiting chats or the model change."""
+    return scheduler.estimate()
+
+
 def _offer() -> dict[str, object]:
     settings, scheduler = memory().settings.get(), model_writing.scheduler()
     # The worker reports a fault of the store.
@@ -170,11 +179,11 @@ def _offer() -> dict[str, object]:
                 "html": f"It does not know {counted(count, 'saved chat')} yet. Importing uploads nothing.",
                 "cta_text": "Import chats",
             }
-        if (
-            settings.chat_notes
-            and scheduler.status(settings).has_offer
-            and (cost := scheduler.estimate()).calls
-        ):
+        if not (settings.chat_notes and (status := scheduler.status(settings)).has_offer):
+            return {}
+        writer = scheduler.models(Scope())
+        basis = status.waiting, status.old, status.refused, writer and (writer.name, writer.window)
+        if (cost := _write_up_cost(scheduler, basis)).calls:
             return {
                 "id": "honcho-memory-write-up",
                 "title": "Let your utility model take notes on your earlier chats",
