@@ -238,7 +238,7 @@ class Events:
             self._afterwards(partial(self._task, session, caller, *event.task))
         block = Block()
         if step := event.step:
-            self.memory.steps.hear(caller, step)
+            self.memory.steps.hear(caller, replace(step, time=event.late))
         if step and not event.late:
             watch = session.watches.setdefault(event.subagent, Watch(session.turn))
             outcomes = {outcome for _, _, outcome in event.activities}

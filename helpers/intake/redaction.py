@@ -57,6 +57,7 @@ _AFTER_A_LEAD = {
         "mysql": r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)(?![\d.]+:\d)\S++",
         "redis-cli": r"(redis-cli [^\n]{0,200}?(?<= )-a )\S++",
         "docker login": r"(docker login [^\n]{0,200}?(?<= )-p )\S++",
+        "sudo -S": r"""(echo ["']?)[^\s"'|]{1,128}+(?=["']? ?\| ?sudo -S)""",
         "sshpass": r"(sshpass -p ?)\S++",
     }.items()
 }

@@ -78,7 +78,7 @@ class Steps:
         """Hold a step in memory, in case that its chat has no transcript that can be read."""
         if not (caller.private or caller.withheld) and len(step.command + step.output) < _LONGEST_HEARD:
             with self._lock:
-                self._heard.append(replace(step, chat=caller.scope.chat, time=self._clock()))
+                self._heard.append(replace(step, chat=caller.scope.chat, time=step.time or self._clock()))
 
     def of(self, messages: Sequence[Entry], room: int) -> dict[str, Turn]:
         """Return the turns that end with these messages of one chat, by that key, if they show any work.
@@ -91,13 +91,13 @@ class Steps:
             return {}
         with self._store.reading() as db:
             is_forgotten = forgotten.words_filter(db, forgotten.speaker(messages[0].scope.person))
-        shown, lengths = dict[str, Turn](), iter(_lengths(every))
+        shown, lengths, used = dict[str, Turn](), iter(_lengths(every)), ToldSecrets()
         for turn in turns:
             caller, own = intake.maker_of(turn.messages[0], self._source), [next(lengths) for _ in turn.steps]
             steps = [
                 _cut(clean, *length)
                 for step, length in _within(list(zip(turn.steps, own, strict=True)), room)
-                if (clean := self._redacted(caller, step))
+                if (clean := self._redacted(caller, step, used))
                 and not is_forgotten(f"{clean.command}\n{clean.output}", turn.messages[0].time)
             ]
             shown |= {turn.messages[-1].key: replace(turn, steps=steps)} if steps else {}
@@ -151,11 +151,12 @@ class Steps:
                 found[at] = nearest[1]
         return found
 
-    def _redacted(self, caller: Caller, step: Step) -> Step | None:
+    def _redacted(self, caller: Caller, step: Step, used: ToldSecrets) -> Step | None:
+        """Return the step without secrets. An error may repeat one that a step has `used`, with no label."""
         try:
             command, output = (
-                self._told.hide(step.chat, "", intake.clean(caller, _ESCAPE.sub("", text)))
-                for text in (step.command, step.output)
+                self._told.hide(step.chat, "", used.hide(step.chat, text, intake.clean(caller, text)))
+                for text in (_ESCAPE.sub("", step.command), _ESCAPE.sub("", step.output))
             )
         except PatternTooSlow:
             return None
