@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ..base.data import get_text
 from ..base.errors import BadInput, Problem
-from ..base.model import LESSON, MESSAGE, NOTE, SOURCES, USER, Scope
+from ..base.model import LESSON, MESSAGE, NOTE, SOURCES, USER, Row, Scope
 from ..base.notices import Notices
 from ..base.step import FOUND_IN
 from ..entries import cutting, echoes, editing, mentions
@@ -222,14 +222,17 @@ class Forgetting:
             rewriting.order(db, session.strip())
 
     def notice_isolation(self) -> None:
-        """When a project has been isolated, no briefing that was made before may be used any more."""
+        """Give isolated projects their solutions back, and end the briefings that were made before."""
         now = sorted(self.source.isolated_projects())
         with self.store.reading() as db:
-            before = state.get(db, _ISOLATED) or []
-        if now != before:
+            # An import, a restore or another machine may bring such solutions at any time.
+            is_due = now != (state.get(db, _ISOLATED) or []) or _general_solutions(db, now)
+        if is_due:
             with self.store.writing() as db:
                 state.put(db, _ISOLATED, now)
-                _take_solutions_back(db, now)
+                for row in _general_solutions(db, now):
+                    scope = replace(row.entry.scope, project=get_text(row.entry, FOUND_IN))
+                    editing.change(db, row, replace(row, entry=replace(row.entry, scope=scope)), None)
                 self.store.new_epoch()
 
     def keep_private(self, chat: str) -> None:
@@ -277,12 +280,10 @@ class Forgetting:
         return tuple(line for line in lines if holds(line) and line not in copies)
 
 
-def _take_solutions_back(db: sqlite3.Connection, isolated: Sequence[str]) -> None:
-    """Return the general solutions that were found in these projects to them, where they get new ids."""
-    for row in queries.rows(db, queries.EVERYTHING, kind=LESSON, project="", archived=None):
-        if row.entry.drawn and (project := get_text(row.entry, FOUND_IN)) in isolated:
-            moved = replace(row.entry, scope=replace(row.entry.scope, project=project))
-            editing.change(db, row, replace(row, entry=moved), None)
+def _general_solutions(db: sqlite3.Connection, projects: Sequence[str]) -> list[Row]:
+    """Return the solutions that hold everywhere, and were found in these projects."""
+    rows = queries.rows(db, queries.EVERYTHING, kind=LESSON, project="", archived=None) if projects else []
+    return [row for row in rows if row.entry.drawn and get_text(row.entry, FOUND_IN) in projects]
 
 
 def _erase_peers(db: sqlite3.Connection, places: set[Place]) -> None:
