@@ -27,6 +27,7 @@ _Version = tuple[Path, float, int]
 _PRIVATE = ("private", "was_private", "private_part", "inherits_privacy")
 _PARENT = re.compile(rb'"(?:_parallel_)?parent_context_id":\s*"([^"]+)"')
 _ECHO = re.compile(r"\A(?:bash|PS|python|node)>.*\n+")
+_RAISED = ("warning", "error")
 _DEEPEST = 4
 _UNREADABLE = (OSError, BadInput, ValueError, RecursionError)
 
@@ -110,7 +111,8 @@ def _in_saved_chat(saved: dict[str, Any], chat: str) -> Iterator[Prompt | Step]:
     if any(map(to_dict(to_dict(saved.get("data")).get(PLUGIN_NAME)).get, _PRIVATE)):
         raise BadInput("The chat has been private.")
     is_child, commands = saved.get("id") != chat, dict[str, str]()
-    for item in map(to_dict, to_list(to_dict(saved.get("log")).get("logs"))):
+    items = [to_dict(each) for each in to_list(to_dict(saved.get("log")).get("logs"))]
+    for item, following in zip(items, [*items[1:], {}], strict=False):
         kind, content, given = item.get("type"), to_text(item.get("content")), to_dict(item.get("kvps"))
         time, by_helper = read_time(item.get("timestamp")), is_child or bool(item.get("agentno"))
         if kind == "user" and not (is_child or OWN_COMMAND.fullmatch(content)):
@@ -125,6 +127,11 @@ def _in_saved_chat(saved: dict[str, Any], chat: str) -> Iterator[Prompt | Step]:
                 yield Step(chat, tool, commands[shell], _ECHO.sub("", content), time, None, by_helper)
         elif kind in ("tool", "mcp"):
             arguments = {name: value for name, value in given.items() if not name.startswith("_")}
-            tool, failed = to_text(given.get("_tool_name")) or kind, content.lstrip()[:5].lower() == "error"
-            command = json.dumps(arguments, ensure_ascii=False)
-            yield Step(chat, tool, command, content, time, failed, by_helper)
+            tool, command = (
+                to_text(given.get("_tool_name")) or kind,
+                json.dumps(arguments, ensure_ascii=False),
+            )
+            # A tool that raises leaves no result, and the host logs the error after it.
+            raised = to_text(following.get("content")) if following.get("type") in _RAISED else ""
+            failed = content.lstrip()[:5].lower() == "error" if content else bool(raised)
+            yield Step(chat, tool, command, content or raised, time, failed, by_helper)

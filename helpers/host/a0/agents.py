@@ -84,6 +84,10 @@ def tell(context: Any, source: str, text: str) -> None:
     context.agent0.hist_add_tool_result(source, text)
 
 
+def warn(agent: Any, text: str) -> None:
+    agent.hist_add_warning(text)
+
+
 def profile_of(context: Any) -> str:
     return str(context.agent0.config.profile)
 

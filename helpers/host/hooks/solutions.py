@@ -39,20 +39,36 @@ async def after_tool(hook: HookCall, tool_name: str = "", response: Any = None, 
     result = getattr(response, "message", None)
     if not (hook.agent and isinstance(result, str)) or tool_name.startswith(_NO_WORK):
         return
+    if text := await _solved(hook, result):
+        response.message = f"{result}\n\n{text}"
+
+
+async def on_exception(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
+    """Add the solution after the host's warning about a tool that raised, and so has no result."""
+    error = data["kwargs"].get("exception") or data["args"][-1]
+    if not hook.agent or data.get("exception"):
+        return
+    if text := await _solved(hook, f"{type(error).__name__}: {error}", activity.FAILED):
+        agents.warn(hook.agent, text)
+
+
+async def _solved(hook: HookCall, result: str, outcome: str = "") -> str:
+    """Return the solutions for a step's result, and show them in the chat."""
     watch = _watch(hook)
     if watch.is_idle(result, has_failed=False) or not ((caller := hook.caller) and is_wanted(caller)):
-        return
-    outcome = activity.outcome(activity.RAN, result)
+        return ""
+    outcome = outcome or activity.outcome(activity.RAN, result)
     command = "" if outcome == activity.RUNNING else agents.memo(hook.agent).get(_COMMAND, "")
     ask = partial(memory().work.solutions.after_step, caller, watch, command, result)
     await settled(
         [made := spawn("solutions", partial(ask, outcome == activity.FAILED))], turn_deadline(caller)
     )
-    if made.done() and not isinstance(made.exception(), StoreError) and (block := made.result()).text:
-        response.message = f"{result}\n\n{block.text}"
-        memory().digest.count(digest.TOKENS, block.tokens)
-        heading = f"Recalled {counted(len(block.items), 'solution')} · {counted(block.tokens, 'token')}"
-        chats.show(hook.context, heading, block.text)
+    if not made.done() or isinstance(made.exception(), StoreError) or not (block := made.result()).text:
+        return ""
+    memory().digest.count(digest.TOKENS, block.tokens)
+    heading = f"Recalled {counted(len(block.items), 'solution')} · {counted(block.tokens, 'token')}"
+    chats.show(hook.context, heading, block.text)
+    return block.text
 
 
 def _watch(hook: HookCall) -> Watch:
