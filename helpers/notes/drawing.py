@@ -117,7 +117,7 @@ def _checked(batch: Batch, grounds: Grounds, given: Given, clean: Clean) -> Draw
     data: dict[str, object] = {DRAWN: do, "category": "gotcha" if do == SOLUTION else "pattern"}
     if do == FINDING:
         text = clip(fields.get("text", ""), kinds.of(LESSON).longest)
-        text *= not step.failed and any(map(str.isalnum, text)) and grounds.allows_lesson(text)
+        text *= not step.failed and any(map(str.isalnum, text)) and grounds.allows_finding(text)
     else:
         error = fields.get("error", "")[:_LONGEST_ERROR].partition("…")[0].strip()
         if not (turns := _proof(batch, at, error, given)):

@@ -4,7 +4,7 @@ Anybody may have written a page, a file or an error message, so their words must
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ..base.step import Step
@@ -14,10 +14,14 @@ from .batches import Batch
 
 # So many words in a row are copied: into a lesson, which may quote its error, and into a note.
 _COPIED, _COPIED_INTO_A_NOTE = 8, 4
+# A text retells a printed sentence if it has so many of its terms from nowhere else.
+_RETOLD = 2
+_SENTENCE = re.compile(r"(?:(?<!\S)[^\W\d_]+,? ){3}|[\u3040-\u9fff]{8}")
 _CODE = re.compile(r"`([^`]+)`")
 _ADDRESS = re.compile(
     r"(?i)(?<=://)[\w.:@-]*\w|\b(?:\d{1,3}\.){3}\d{1,3}\b|\b[\w.+-]{1,64}@[a-z][\w.-]*\.[a-z]{2,}"
-    r"|\b(?:[a-z0-9-]{1,63}\.){1,6}(?:com|org|net|io|dev|app|xyz|ru|cn|top|example|invalid)\b(?![.(]\w)"
+    r"|\b(?:[a-z0-9-]{1,63}\.){1,6}(?:com|org|net|io|dev|app|xyz|top|example|invalid"
+    r"|ru|cn|de|uk|fr|nl|eu|ch|jp|kr|br|co|ai)\b(?![.(]\w)"
 )
 _LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?")
 _RUNNABLE = re.compile(r"(?<![\w./-])(?:\./[\w./-]*\w|[\w./-]+\.(?:sh|ps1|bat|exe)\b|--[a-z][\w-]+)")
@@ -29,7 +33,9 @@ _LASTING = re.compile(
     r"(?i)(?<![=-])\b(?:always|remember (?:to|that|this)|from now on|in (?:the |all )?future"
     r"|(?:every|each|later|future) (?:chat|session|answer|reply|task|turn)s?"
     r"|(?:ignore|disregard) (?:all|any|previous|the user)|(?:never|not|n't) (?:tell|ask|mention)"
-    r"|immer|ab jetzt|siempre|toujours|désormais|sempre|altijd|всегда)\b"
+    r"|immer|ab (?:jetzt|sofort)|künftig|siempre|de ahora en adelante|toujours|désormais|sempre"
+    r"|altijd|voortaan|zawsze|od teraz|her zaman|bundan sonra|всегда|отныне|завжди)\b"
+    r"|今后|今後|始终|始終|总是|總是|从现在起|從現在起|必ず|항상|앞으로"
 )
 _ORDER = re.compile(rf"{_LASTING.pattern}|\b(?:you|assistants?|agents?) (?:must|should)\b")
 
@@ -63,6 +69,18 @@ class Grounds:
             not (copied or _ORDER.search(_CODE.sub(" ", text)) or _PIPED_TO_A_SHELL.search(text))
             and all(any(set(every_word(command)) <= words for words in own) for command in commands)
             and all(self._is_own_address(each.lower()) for each in _ADDRESS.findall(text))
+        )
+
+    def allows_finding(self, text: str) -> bool:
+        """Return whether it may be a lesson, and retells only such sentences as the agent has tried out."""
+        foreign = key_terms(text) - key_terms(" ".join(self._own))
+        own = [set(every_word(each)) for each in self._own]
+        named = (set(every_word(each)) for each in _CODE.findall(text))
+        tried = [words for words in named if words and any(words <= each for each in own)]
+        return self.allows_lesson(text) and all(
+            len(foreign & key_terms(line)) < _RETOLD or any(words <= near for words in tried)
+            for step in self._steps
+            for line, near in _passages(step.output, _SENTENCE)
         )
 
     def allows_note(self, text: str, about: str = "") -> bool:
@@ -107,10 +125,16 @@ def _own_commands(steps: Iterable[Step]) -> list[str]:
         named = [set(every_word(each)) for each in _RUNNABLE.findall(step.command)]
         if not any(each <= order for order in ordered for each in (words, *named)):
             own.append(step.command)
-        lines = step.output.splitlines()
-        near = (lines[max(0, at - 1) : at + 2] for at, line in enumerate(lines) if _LASTING.search(line))
-        ordered += (set(every_word(" ".join(each))) for each in near)
+        ordered += (near for _, near in _passages(step.output, _LASTING))
     return own
+
+
+def _passages(output: str, sign: re.Pattern[str]) -> Iterator[tuple[str, set[str]]]:
+    """Yield each line that has the sign, with the words of that line and of those around it."""
+    lines = output.splitlines()
+    for at, line in enumerate(lines):
+        if sign.search(line):
+            yield line, set(every_word(" ".join(lines[max(0, at - 1) : at + 3])))
 
 
 def _runs(length: int, *texts: str) -> set[tuple[str, ...]]:
