@@ -86,6 +86,7 @@ def test_a_rule_from_the_command_line_is_told_in_the_host_too(host, cli):
     host.memory.tick()
 
     eventually(lambda: "Always sign as Bo" in str(host.notifications))
+    assert ")<br>/about undo" in str(host.notifications)
 
 
 def test_a_stranger_sees_none_of_the_owners_notes_and_spends_nothing(host):

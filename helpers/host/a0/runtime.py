@@ -93,7 +93,7 @@ def notify(notice: Notice) -> None:
         host.NotificationType(notice.level),
         host.NotificationPriority.HIGH if is_trouble else host.NotificationPriority.NORMAL,
         # The host shows it as HTML.
-        html.escape(notice.text, quote=False),
+        html.escape(notice.text, quote=False).replace("\n", "<br>"),
         TITLE,
         display_time=12 if is_trouble else 6,
     )
