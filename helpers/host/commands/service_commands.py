@@ -19,7 +19,7 @@ _NOT_IN_USE = "Honcho is not in use. See /honcho-setup."
 def status(request: Request) -> Answer:
     if request.verb()[0] == "digest":
         week = memory().digest.lines(request.caller)
-        lines = tuple("; ".join([line.text.rstrip("."), *line.examples]) for line in week)
+        lines = tuple("; ".join(each.rstrip(".") for each in (line.text, *line.examples)) for line in week)
         return Answer("The last seven days:" if lines else "There is nothing to tell.", lines)
     report = memory().reporter.status(request.caller)
     rows = [f"{label}: {text}" for label, text in report.rows()]
