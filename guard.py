@@ -1,4 +1,4 @@
-"""The one guard between Agent Zero and the plugin. The host does not isolate a plugin's errors.
+"""Contains the plugin's errors, which Agent Zero would otherwise let into its chats.
 
 Every entry point loads this file by its path and reaches the plugin only through it. It imports
 nothing of the plugin's until it is called, so a broken core, a missing package, a misnamed folder or
@@ -36,6 +36,7 @@ def call(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any) -> Any
 
 
 async def acall(target: str, /, *args: Any, fallback: Any = None, **kwargs: Any) -> Any:
+    """Run `target` as `call` does, and await its result if need be."""
     try:
         result = _find(target)(*args, **kwargs)
         return await result if inspect.isawaitable(result) else result
@@ -51,16 +52,19 @@ def fire(agent: Any, values: dict[str, Any], *parts: str) -> None:
 
 
 async def afire(agent: Any, values: dict[str, Any], *parts: str) -> list[Any]:
+    """Run the parts of one hook point as `fire` does, and return their results."""
     hook = call("a0.hook_call.HookCall", agent)
     return [await acall(f"hooks.{part}", hook, **values) for part in parts if hook]
 
 
 async def command(payload: dict[str, Any]) -> Any:
+    """Run a slash command, and return the host's answer to it."""
     effect = {"type": "toast", "level": "error", "message": "Honcho Memory failed; see the notifications."}
     return await acall("commands.dispatch.run", payload, fallback={"text": "", "effects": [effect]})
 
 
 async def tool(name: str, agent: Any, arguments: dict[str, Any]) -> Any:
+    """Run one of the agent's tools, and return the text for the model."""
     return await acall("hooks.tools.run", name, agent, arguments, fallback="error: memory is unavailable")
 
 

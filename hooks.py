@@ -1,4 +1,4 @@
-"""Agent Zero calls these when the plugin is installed, updated, configured or removed."""
+"""Defines what Agent Zero calls when the plugin is installed, updated, configured or removed."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""The script of every command: its name picks the handler."""
+"""Runs every slash command. The command's name picks the handler."""
 
 from pathlib import Path
 from typing import Any

@@ -1,1 +1,1 @@
-"""The plugin's code; honcho_helper.py is the way in."""
+"""Holds the whole plugin below its entry points. docs/architecture.md describes the folders."""

@@ -1,4 +1,4 @@
-"""`Memory`, which offers the verbs for one data folder."""
+"""Defines `Memory`, through which every host records, recalls, saves and forgets."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _NOTICING = 5.0
 
 
 class Memory(Parts):
-    """This is the memory in one data folder. Building it touches no disk or network, and starts no thread.
+    """The memory in one data folder. Building it touches no disk or network, and starts no thread.
 
     `caller`, `record`, `warm`, `wake`, `epoch` and `reader.look_up` never block, and
     may run on the host's event loop. With `background` off, nothing runs unless it is asked for.
@@ -48,6 +48,7 @@ class Memory(Parts):
         return Tools(self.store, self.reader, self.lookups, partial(self.remember, by_agent=True), self.work)
 
     def caller(self, origin: Origin) -> Caller:
+        """Return the caller that a request comes from, with its settings."""
         origins.check_names(origin.project)
         return origins.identify(origin, self.settings, self.notices)
 
@@ -78,6 +79,7 @@ class Memory(Parts):
         return entry
 
     def summarise(self, caller: Caller, answer: Entry, writer: Writer) -> None:
+        """Have the model summarise a long answer for Honcho, and then let its upload go."""
         try:
             summaries.write(self.store, caller, answer, writer, self.clock)
         finally:
@@ -86,6 +88,7 @@ class Memory(Parts):
     def remember(
         self, caller: Caller, text: str, note_type: str = "", replaces: str = "", *, by_agent: bool = False
     ) -> Saved:
+        """Save a note. `replaces` is the id, or some words, of the note that it corrects."""
         saved = Notes(self.store, self.clock).save(caller, text, note_type, replaces, by_agent=by_agent)
         self.upkeep.wake()
         return saved
@@ -94,6 +97,7 @@ class Memory(Parts):
         return self.reader.about(caller)
 
     def warm(self, caller: Caller) -> Future[None] | None:
+        """Start to refresh the cached profile from Honcho if that is due, and return the refresh."""
         return self.profiles.warm(caller)
 
     def sessions(self, caller: Caller, limit: int) -> list[queries.SessionSummary]:
@@ -102,10 +106,12 @@ class Memory(Parts):
             return queries.sessions(db, self.store.view(caller.scope), limit)
 
     def is_hidden(self, caller: Caller, session: str) -> bool:
+        """Return whether a session holds something that the caller may not see."""
         with self.store.reading() as db:
             return queries.is_hidden(db, self.store.view(caller.scope), session)
 
     def forget(self, plan: Plan) -> Outcome:
+        """Carry out a plan from `forgetting.plan`."""
         outcome = self.forgetting.carry_out(plan)
         self.upkeep.do_chore("vault")
         self.upkeep.wake()

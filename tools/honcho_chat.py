@@ -1,4 +1,4 @@
-"""The honcho_chat tool; prompts/agent.system.tool.honcho_chat.md describes it."""
+"""Defines the tool honcho_chat, which prompts/agent.system.tool.honcho_chat.md describes."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""The honcho_handoff tool; prompts/agent.system.tool.honcho_handoff.md describes it."""
+"""Defines the tool honcho_handoff, which prompts/agent.system.tool.honcho_handoff.md describes."""
 
 from pathlib import Path
 from typing import Any

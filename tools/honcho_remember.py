@@ -1,4 +1,4 @@
-"""The honcho_remember tool; prompts/agent.system.tool.honcho_remember.md describes it."""
+"""Defines the tool honcho_remember, which prompts/agent.system.tool.honcho_remember.md describes."""
 
 from pathlib import Path
 from typing import Any

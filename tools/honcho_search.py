@@ -1,4 +1,4 @@
-"""The honcho_search tool; prompts/agent.system.tool.honcho_search.md describes it."""
+"""Defines the tool honcho_search, which prompts/agent.system.tool.honcho_search.md describes."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""The honcho_session_summary tool; prompts/agent.system.tool.honcho_session_summary.md describes it."""
+"""Defines the tool honcho_session_summary, which its file in prompts/ describes."""
 
 from pathlib import Path
 from typing import Any

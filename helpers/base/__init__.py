@@ -1,1 +1,1 @@
-"""Values, errors, text, threads and the table of kinds."""
+"""Holds what every other folder uses: values, errors, text, threads and the table of kinds."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Repository:
+    """A git repository, under the name that all its clones share."""
+
     name: str
     #: Empty for a detached head.
     branch: str
@@ -14,6 +16,8 @@ class Repository:
 
 @dataclass(frozen=True, slots=True)
 class Head:
+    """The branch and the commit that are checked out."""
+
     #: Empty for a detached head.
     branch: str
     #: Empty before the first commit.
@@ -22,6 +26,8 @@ class Head:
 
 @dataclass(frozen=True, slots=True)
 class State:
+    """What git says of a repository: its head, its uncommitted files and its new commits."""
+
     head: Head
     subject: str = ""
     #: None if the repository is too large to ask.
@@ -32,6 +38,8 @@ class State:
 
 @dataclass(frozen=True, slots=True)
 class Checkout:
+    """A coding agent's working folder, with the repository around it."""
+
     folder: str
     repository: Repository | None = None
     #: The folder is on another machine, so its path is only a name and is never opened.

@@ -1,4 +1,4 @@
-"""The model outside Agent Zero: any chat-completions API that the environment names."""
+"""Calls the model that is used outside Agent Zero: any chat-completions API that the environment names."""
 
 import json
 import math
@@ -25,6 +25,7 @@ _ADVICE = {401: f"Check {KEY}.", 403: f"Check {KEY}.", 404: f"Check {URL} and {N
 
 
 def is_named() -> bool:
+    """Return whether the environment names a model or its address."""
     return any(os.environ.get(each, "").strip() for each in (NAME, URL))
 
 

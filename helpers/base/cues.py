@@ -14,10 +14,12 @@ _APOSTROPHES = str.maketrans("’‘´", "'''")
 
 
 def has(name: str, text: str) -> bool:
+    """Return whether the text holds the named cue, in any language."""
     return pattern(name).search(text.translate(_APOSTROPHES)) is not None
 
 
 def opens(name: str, text: str) -> bool:
+    """Return whether the text starts with the named cue, in any language."""
     return pattern(name).match(text.translate(_APOSTROPHES)) is not None
 
 

@@ -135,7 +135,7 @@ class Known:
 
     @cached_property
     def _parts(self) -> list[re.Pattern[str] | int]:
-        """For each word, what must stand in its place, or up to how many words of any kind."""
+        """Return for each word what must stand in its place, or up to how many words of any kind."""
         words, is_short = self._words, len(_fixed(self._words)) < _TELLING
         paths = [at for at, word in enumerate(words) if word[0] == "/" and words[at - 1] not in _WHERE]
         missing = None

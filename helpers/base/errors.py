@@ -1,4 +1,4 @@
-"""Errors that are meant for the user: each message says what happened and what to do."""
+"""Defines the errors that are meant for the user. Each message says what happened and what to do."""
 
 
 class Problem(Exception):

@@ -1,4 +1,4 @@
-"""The debug log: one JSON object a line. Callers pass counts, ids and kinds; never text or keys."""
+"""Writes the debug log, one JSON object a line. Callers pass counts, ids and kinds, never text or keys."""
 
 import json
 import os
@@ -17,6 +17,8 @@ _OLD_FILES = 2
 
 
 class EventLog:
+    """The debug log of one data folder, which rotates itself."""
+
     def __init__(self, folder: Path, is_on: Callable[[], bool]) -> None:
         self.path = folder / "debug.log"
         self._is_on = is_on

@@ -1,4 +1,4 @@
-"""The parts of a handoff, and the text that is rendered from them.
+"""Converts between the parts of a handoff and the text that is rendered from them.
 
 The parts stand in the entry's data. Search, Honcho and the vault get them as text, one on each line:
 
@@ -33,6 +33,8 @@ _LABELS = {
 
 @dataclass(frozen=True, slots=True)
 class Part:
+    """One line of a handoff, such as its title, an attempt or a next step."""
+
     field: str
     text: str
     #: The chat that added it, unless that chat began the handoff.

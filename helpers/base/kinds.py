@@ -1,4 +1,4 @@
-"""The table of kinds: everything that the shared mechanisms need to know about a kind of entry."""
+"""Lists the kinds of entry, with all that the shared mechanisms need to know about each."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,6 +9,8 @@ from . import model
 
 @dataclass(frozen=True, slots=True)
 class Kind:
+    """How one kind of entry is shown, searched, uploaded and edited."""
+
     #: What users call it. A kind without one is not listed in the dashboard.
     label: str = ""
     #: The phrases that open its line in a recall: if it is the person's, and if it is the agent's.
@@ -71,6 +73,7 @@ def of(name: str) -> Kind:
 
 
 def where(test: Callable[[Kind], object]) -> tuple[str, ...]:
+    """Return the names of the kinds that pass the test."""
     return tuple(name for name, kind in KINDS.items() if test(kind))
 
 

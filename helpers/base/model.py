@@ -1,4 +1,4 @@
-"""The values that cross the plugin's inner boundaries."""
+"""Defines the values that cross the plugin's inner boundaries."""
 
 import secrets
 from collections.abc import Mapping
@@ -103,7 +103,7 @@ class Entry:
 
     @property
     def speaker(self) -> str:
-        """The speaker's name, which is empty for the person, and for an agent that is no companion."""
+        """Return the speaker's name. It is empty for the person, and for an agent that is no companion."""
         return self.name or (self.companion if self.role == ASSISTANT else "")
 
     @property
@@ -112,12 +112,12 @@ class Entry:
 
     @property
     def cues(self) -> str:
-        """The further words by which a note or a lesson is found. They are indexed with its text."""
+        """Return the further words by which a note or a lesson is found. They are indexed with its text."""
         return cues_in(self.data) if self.kind in (NOTE, LESSON) else ""
 
     @property
     def drawn(self) -> str:
-        """SOLUTION or FINDING for a lesson that comes from steps, until the user makes it their own."""
+        """Return SOLUTION or FINDING for a lesson that comes from steps, until the user makes it theirs."""
         found = self.data.get(DRAWN) if (self.kind, self.role) == (LESSON, ASSISTANT) else ""
         return str(found) if found in (SOLUTION, FINDING) else ""
 
@@ -151,7 +151,7 @@ class Destination:
 
     @property
     def place(self) -> str:
-        """The workspace, whichever key is used for it."""
+        """Return a name for the workspace that does not depend on the key that is used for it."""
         return f"{self.url} {self.workspace}"
 
 
@@ -190,7 +190,7 @@ class Block:
 
     @property
     def whole_keys(self) -> list[str]:
-        """The entries that stand in it to their end, which recall need not repeat."""
+        """Return the keys of the entries that stand in it to their end, which recall need not repeat."""
         return [item.entry.key for item in self.items if item.text.endswith(item.entry.text.strip()[-40:])]
 
 

@@ -10,11 +10,15 @@ Level = Literal["info", "success", "warning", "error"]
 
 @dataclass(frozen=True, slots=True)
 class Notice:
+    """A message for the user, which the host shows as a notification."""
+
     level: Level
     text: str
 
 
 class Notices:
+    """Shows notices, and remembers each topic's state so that none is shown twice."""
+
     def __init__(self, show: Callable[[Notice], None]) -> None:
         self._show = show
         self._states: dict[str, str] = {}

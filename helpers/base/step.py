@@ -31,6 +31,8 @@ _AGENTS = {
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """One call of a tool, with its output."""
+
     chat: str
     tool: str
     #: What the agent gave the tool: a shell's command, or else the arguments as text.

@@ -1,4 +1,4 @@
-"""Small pure helpers for text."""
+"""Cleans, shortens, splits and digests text. Everything here is pure."""
 
 import hashlib
 import re
@@ -49,6 +49,7 @@ def digest(*parts: str, length: int = 24) -> str:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
+    """Return the number with its noun, as in "1 note" or "1,200 notes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 

@@ -1,4 +1,4 @@
-"""Background threads, and the record of the jobs that are failing.
+"""Runs background threads, and records the jobs that are failing.
 
 The threads are daemons, so that a hung server never holds up a shutdown.
 """

@@ -1,4 +1,4 @@
-"""A language model that writes for the plugin. It is given data, and what it answers is checked."""
+"""Defines `Writer`, a language model that writes for the plugin, and parses its answers."""
 
 import json
 import re
@@ -37,6 +37,8 @@ class Busy(NoAnswer):
 
 @dataclass(frozen=True, slots=True)
 class Writer:
+    """A language model, with its name and the size of its window."""
+
     #: Takes the instructions and the message. It blocks, and raises `NoAnswer`.
     ask: Callable[[str, str], str]
     #: The tokens that the model can be given.
@@ -45,17 +47,17 @@ class Writer:
     name: str = ""
 
     def room(self, instructions: str, data: Mapping[str, object]) -> int:
-        """The tokens that are left beside these."""
+        """Return how many tokens of input are left beside these instructions and data."""
         return min(self.window, _MOST_INPUT) - tokens.count(instructions) - tokens.count(_json(data))
 
     def write(self, instructions: str, data: Mapping[str, object], closing: str = "") -> str:
-        """`closing` follows the data: a small model copies data that nothing follows."""
+        """Return the model's answer. `closing` comes last, as a small model copies data at the end."""
         if self.room(instructions + closing, data) < 0:
             raise NoAnswer("The model's context window is too small for this.")
         return self.ask(instructions, f"{_json(data)}\n\n{closing}".rstrip())
 
     def fill(self, instructions: str, data: Mapping[str, object], closing: str = "") -> dict[str, object]:
-        """The JSON object that was asked for, whatever the model says around it."""
+        """Return the JSON object that was asked for, whatever the model says around it."""
         return parsed(self.write(instructions, data, closing))
 
 
@@ -85,7 +87,7 @@ def parsed(answer: str, last: str = "") -> dict[str, object]:
 
 
 def cut(text: str, room: int) -> str:
-    """The text or, if that takes more than `room` tokens as JSON, its head and its tail."""
+    """Return the text or, if that takes more than `room` tokens as JSON, its head and its tail."""
     length = max(room, 1) * 6
     shown = text if len(text) <= length else preview(text, length)
     while length > _SHORTEST_MESSAGE and tokens.count(_json(shown)) > room:
@@ -95,7 +97,7 @@ def cut(text: str, room: int) -> str:
 
 
 def transcript(messages: Sequence[Entry], room: int) -> dict[int, dict[str, object]]:
-    """What fits of the messages, by their numbers from 1: the first of them, then the latest."""
+    """Return the messages that fit, by their numbers from 1: the first of them, then the latest."""
     each = max(room // 8, room // max(1, len(messages)) - 20)
     chosen: dict[int, dict[str, object]] = {}
     for at in [0, *range(len(messages) - 1, 0, -1)] if messages else ():

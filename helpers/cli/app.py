@@ -46,7 +46,7 @@ yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 
 @dataclass
 class App:
-    """This is one run of the command line, with the options that stand before the command's name."""
+    """One run of the command line, with the options that stand before the command's name."""
 
     data: Path | None
     project: str = ""

@@ -1,4 +1,4 @@
-"""The commands hook, connect and disconnect, which give coding agents the memory."""
+"""Defines the commands hook, connect and disconnect, which give coding agents the memory."""
 
 from pathlib import Path
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""The command line. Results go to standard output, messages to standard error, and no traceback anywhere."""
+"""Runs the command line. Results go to standard output and messages to standard error, with no traceback."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""The commands that look after a memory: status, doctor, watch, install, sync and snapshots."""
+"""Defines the commands that look after a memory: status, doctor, watch, install, sync and snapshots."""
 
 from contextlib import suppress
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""The command mcp, which gives the user's other programs the same memory, as its owner."""
+"""Defines the command mcp, which gives the user's other programs the same memory, as its owner."""
 
 import asyncio
 import os

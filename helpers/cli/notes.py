@@ -1,4 +1,4 @@
-"""The commands about, write-up and index."""
+"""Defines the commands about, write-up and index."""
 
 import sys
 from typing import Any

@@ -1,4 +1,4 @@
-"""The commands briefing, recall and search."""
+"""Defines the commands briefing, recall and search."""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The commands serve and demo, which show a memory without Agent Zero."""
+"""Defines the commands serve and demo, which show a memory without Agent Zero."""
 
 import json
 import signal

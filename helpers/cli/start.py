@@ -1,4 +1,4 @@
-"""The command's entry point. A hook must start fast and exit 0, so it never loads the rest."""
+"""Starts the command. A hook must start fast and exit 0, so it never loads the rest of the command line."""
 
 import gc
 import sys

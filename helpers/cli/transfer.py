@@ -1,4 +1,4 @@
-"""The commands import, pull, export and vault."""
+"""Defines the commands import, pull, export and vault."""
 
 import os
 import sys

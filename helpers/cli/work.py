@@ -1,4 +1,4 @@
-"""The commands `lessons` and `handoffs`."""
+"""Defines the commands lessons and handoffs."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""The commands remember and forget."""
+"""Defines the commands remember and forget."""
 
 import sys
 

@@ -1,1 +1,1 @@
-"""Memory for coding agents, through their hooks. Like host/, it only translates."""
+"""Gives coding agents the memory, through their hooks. Like host/, it only translates."""

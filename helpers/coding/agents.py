@@ -10,6 +10,8 @@ from .event import CALL, CHECK, END, LOAD, PAUSE, PROMPT, RELOAD, START, STOP, T
 
 @dataclass(frozen=True, slots=True)
 class Agent:
+    """The files, events, tools and quirks of one coding agent."""
+
     label: str
     _: KW_ONLY
     #: The variable that names the folder of the user's files, and that folder's usual place in the home.

@@ -1,4 +1,4 @@
-"""`honcho-memory hook`: hands one payload to the worker, and prints its reply.
+"""Runs `honcho-memory hook`, which hands one payload to the worker and prints its reply.
 
 It runs for every prompt and every tool call, so it imports next to nothing, and a worker that stays for
 some minutes has the store open. The first hook starts that worker, and gives it its payload through a pipe.

@@ -41,6 +41,8 @@ export default async function (agent) {{
 
 @dataclass(frozen=True, slots=True)
 class Edit:
+    """One settings file's text, before and after a change."""
+
     path: Path
     #: A file without text does not exist.
     before: str
@@ -85,6 +87,7 @@ def plan(name: str, project: Path | None, data: Path | None) -> list[Edit]:
 
 
 def apply(edits: list[Edit]) -> None:
+    """Write the edits, unless one of their files has changed since they were planned."""
     if changed := next((edit.path for edit in edits if _read(edit.path) != edit.before), None):
         raise Problem(f"Nothing was changed: {changed} was written meanwhile. Run this again.")
     for edit in edits:

@@ -14,7 +14,7 @@ REQUESTS = (LOAD, RELOAD, CALL, CHECK)
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """It holds all that is needed from the agent's machine, so answering it opens none of its files."""
+    """One thing that a coding agent did or asks. Answering it opens no file on the agent's machine."""
 
     kind: str
     checkout: Checkout
@@ -51,6 +51,8 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """Memory's answer to an event."""
+
     #: For the model, and for the user.
     context: str = ""
     message: str = ""

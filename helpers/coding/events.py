@@ -67,6 +67,7 @@ class Events:
         return Reply() if self._failed(answering) else answering.result()
 
     def settle(self) -> None:
+        """Wait until the work that was left for afterwards is done."""
         self._later.submit(int).result()
 
     def _answer(self, event: Event, transcript: str) -> Reply:

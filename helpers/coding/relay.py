@@ -46,6 +46,8 @@ class KeyRefused(Problem):
 
 @dataclass(frozen=True, slots=True)
 class Link:
+    """The address and the API key of a running Agent Zero."""
+
     url: str
     key: str = field(repr=False)
 

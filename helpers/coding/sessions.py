@@ -24,6 +24,8 @@ _SAVED = (
 
 @dataclass(slots=True)
 class Session:
+    """What memory knows of one session of a coding agent."""
+
     chat: str
     path: Path
     project: str | None = None
@@ -84,6 +86,7 @@ class Session:
         self.shown += [*names, *citations.shown_in(block.text)]
 
     def sees(self, entry: Entry) -> bool:
+        """Return whether the entry stands in the agent's context already."""
         is_said = entry.kind in (MESSAGE, CHAT_NOTE) or entry.author == NOTICED
         is_own = is_said and entry.scope.chat == self.chat and entry.time >= self.since
         return is_own or entry.key in self.shown or _digest(entry) in self.shown

@@ -1,1 +1,1 @@
-"""Companions: host profiles with a role, a Honcho peer, notes and a track record of their own."""
+"""Keeps companions, which are host profiles with a role, a Honcho peer, notes and a track record."""

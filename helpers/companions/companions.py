@@ -43,6 +43,8 @@ _MOUTHS = {"curious": " o ", "cheerful": "\\_/", "calm": "---", "troubled": "/~\
 
 @dataclass(frozen=True, slots=True)
 class Card:
+    """All that the dashboard and /companions show of one companion."""
+
     #: With its role as revised.
     companion: Companion
     record: record.Record
@@ -63,6 +65,8 @@ class Card:
 
 
 class Companions:
+    """Creates, describes, revises, exports and imports the companions of one host."""
+
     def __init__(self, store: Store, usr: Path | None, clock: Callable[[], float]) -> None:
         self._store = store
         self._clock = clock

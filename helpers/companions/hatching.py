@@ -30,6 +30,8 @@ _NO_NAME = re.compile(r"(?:for|to|who|that|with|about)\s", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class HatchRequest:
+    """What /hatch was asked to create."""
+
     #: A role of the catalogue, or else a purpose.
     kind: str = ""
     purpose: str = ""

@@ -25,6 +25,8 @@ _Turn = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """A companion's track record: its turns, its tool calls and how they went."""
+
     turns: int
     calls: int
     failed: int

@@ -27,6 +27,8 @@ _LONGEST_REASON = 400
 
 @dataclass(frozen=True, slots=True)
 class Revision:
+    """One revision of a companion's role, with the model's reason for it."""
+
     entry: Entry
     reason: str
     #: None if the role that it revised has been edited since.

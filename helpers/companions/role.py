@@ -24,6 +24,8 @@ _MARKED = re.compile(r'<companion-role id="(\w+)">\n(.*?)\n</companion-role>', r
 
 @dataclass(frozen=True, slots=True)
 class Role:
+    """What a companion is for, how it speaks, and which tools it may use."""
+
     purpose: str
     voice: str
     attention: str
@@ -50,6 +52,8 @@ class Role:
 
 @dataclass(frozen=True, slots=True)
 class Companion:
+    """A host profile with a name and a role."""
+
     #: The host's name for the profile. It never changes, so chats, tasks and the peer outlast a rename.
     key: str
     name: str
@@ -107,6 +111,7 @@ def checked_name(name: object) -> str:
 
 
 def key_of(name: str) -> str:
+    """Return the name of the profile that a companion of this name gets."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     bare = "".join(letter for letter in letters if not unicodedata.combining(letter) and letter not in "'’")
     slug = re.sub(r"[\s._-]+", "-", bare).strip("-")

@@ -33,6 +33,8 @@ _MOST_BYTES = 64_000
 
 
 class Roster:
+    """The companions' profiles in one host's folder."""
+
     def __init__(self, usr: Path | None) -> None:
         self._usr = usr
         self._agents = usr and f"{usr}{os.sep}agents{os.sep}"

@@ -37,6 +37,7 @@ _QUOTE = "quote"
 
 
 def rest_of(entry: Entry, gone: Collection[str]) -> str:
+    """Return the entry's text without the pieces that go."""
     if entry.kind == HANDOFF:
         return "\n".join(line for line in entry.text.split("\n") if line not in gone)
     return mentions.without(entry.text, gone)

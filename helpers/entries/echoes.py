@@ -115,7 +115,7 @@ def origins(db: sqlite3.Connection, view: View, entry: Entry) -> list[Echo]:
 
 
 def outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
-    """After a correction, keep what repeats the old value from being recalled as true."""
+    """Mark what repeats a corrected value, so that it is no longer recalled as true."""
     lost = "\n".join(each for each in mentions.pieces(old.text) if each not in new.text)
     if not lost or (len(lost) > _LONGEST_STATEMENT and old.kind != NOTE):
         return

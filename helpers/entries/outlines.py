@@ -28,6 +28,8 @@ _AT_WORK = 90.0
 
 @dataclass(frozen=True, slots=True)
 class Outline:
+    """What one chat was about, how it ended and what is open."""
+
     #: The chat's note, or else the request that opened it.
     entry: Entry
     #: When it was last spoken in.

@@ -21,6 +21,7 @@ def is_wanted(caller: Caller, answer: str) -> bool:
 
 
 def write(store: Store, caller: Caller, answer: Entry, writer: Writer, clock: Callable[[], float]) -> None:
+    """Store the model's summary with the answer, and let its upload go, also if the model fails."""
     summary = ""
     try:
         length = min(_LONGEST, len(answer.text) // 2)

@@ -22,6 +22,8 @@ from . import editing
 
 @dataclass(frozen=True)
 class Transaction:
+    """An open transaction on the store, on behalf of one caller."""
+
     store: Store
     db: sqlite3.Connection
     caller: Caller

@@ -1,1 +1,1 @@
-"""The plugin inside Agent Zero."""
+"""Runs the plugin inside Agent Zero."""

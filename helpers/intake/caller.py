@@ -12,6 +12,8 @@ from ..settings.resolve import Settings
 
 @dataclass(frozen=True, slots=True)
 class Caller:
+    """A scope with its settings and its privacy. Every verb takes one."""
+
     scope: Scope
     settings: Settings
     #: The Honcho session that this chat writes to.
@@ -55,6 +57,7 @@ class Caller:
         )
 
     def route(self, role: str) -> Route | None:
+        """Return where this caller's entry of that role is delivered, or None without Honcho."""
         if (destination := self.destination) is None:
             return None
         writer = self.agent_peer if role == ASSISTANT else self.peer
@@ -71,6 +74,7 @@ def peer_of_companion(key: str) -> str:
 
 
 def key_mark(api_key: str) -> str:
+    """Return a short digest of an API key, which tells that the key has changed."""
     return digest("key", api_key, length=8) if api_key else ""
 
 

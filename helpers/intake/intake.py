@@ -20,6 +20,7 @@ def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
 
 
 def entry(caller: Caller, kind: str, role: str, cleaned: str, now: float, **data: object) -> Entry:
+    """Return a new entry of the caller's, from text that `clean` has redacted."""
     if caller.companion:
         data[COMPANION] = caller.companion
     return Entry(new_key(now), kind, cleaned, now, caller.scope, role, session=caller.session, data=data)

@@ -79,6 +79,8 @@ _OTHER_NUMBER = regex.compile(
 
 
 class PatternTooSlow(Problem):
+    """One of the user's redaction patterns ran out of time."""
+
     def __init__(self, line: int) -> None:
         super().__init__(
             f"Line {line} of redact_patterns takes too long to match, so a message could not be checked "
@@ -108,6 +110,7 @@ def split_private(text: str) -> tuple[str, list[str]]:
 def redact(
     text: str, secrets: Mapping[str, str], patterns: Iterable[str] = (), withheld: Iterable[str] = ()
 ) -> str:
+    """Return the text without its private passages, the host's secrets, and whatever looks like a secret."""
     text, passages = split_private(text)
     for passage in (*withheld, *passages[:_MOST_ECHOES]):
         if len(passage) >= _SHORTEST_SECRET:

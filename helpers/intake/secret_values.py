@@ -5,6 +5,8 @@ from enum import IntEnum
 
 
 class Shape(IntEnum):
+    """How much a value looks like a secret, from least to most."""
+
     #: An expression, a placeholder, a path, an address, a version, a date.
     HARMLESS = 0
     #: Letters alone, as in a word or a variable's name.

@@ -32,6 +32,8 @@ class MessageSource(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Speaker:
+    """Whose turn a message begins, and which words of it are theirs."""
+
     #: Whose memory the turn belongs to: OWNER, a channel's sender, or "" for nobody's.
     sender: str
     #: What is remembered as their words; None if the message is nobody's words.

@@ -1,1 +1,1 @@
-"""Everything that talks to Honcho."""
+"""Talks to Honcho: it uploads, looks up and erases. Only `gateway.py` imports the SDK."""

@@ -22,6 +22,8 @@ _TOKENS_A_BYTE = 0.25
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """The size and the cost of uploading the backlog."""
+
     entries: int = 0
     tokens: int = 0
     cost: float = 0
@@ -44,6 +46,8 @@ def dollars(amount: float) -> str:
 
 @dataclass(eq=False)
 class Backlog:
+    """Estimates, queues and moves the entries that have not gone to today's workspace."""
+
     store: Store
     source: SettingsSource
     links: Links

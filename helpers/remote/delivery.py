@@ -65,6 +65,8 @@ def _key_for(destination: Destination, settings: Settings) -> str | None:
 
 @dataclass(eq=False)
 class Delivery:
+    """Sends what waits in the outbox, one turn of each lane at a time."""
+
     store: Store
     source: SettingsSource
     links: Links

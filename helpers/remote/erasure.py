@@ -29,6 +29,8 @@ _INFERRED = {"NOT": [{"level": "explicit"}]}
 
 
 class Erasure(Job):
+    """One turn of an order to delete something in Honcho."""
+
     @cached_property
     def order(self) -> dict[str, Any]:
         return dict(json.loads(self.head.detail))

@@ -57,6 +57,8 @@ class RemoteError(Problem):
 
 
 class CapReached(Problem):
+    """A request would pass the monthly cap on spending."""
+
     def __init__(self, cap: float) -> None:
         super().__init__(
             f"The monthly cap of ${cap:g} is reached. Raise monthly_cap, or wait for next month."

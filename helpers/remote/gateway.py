@@ -52,6 +52,8 @@ _certificates = cache(httpx.create_ssl_context)
 
 
 class Gateway:
+    """Makes the requests to one workspace with one key, and raises each failure as `RemoteError`."""
+
     def __init__(
         self, url: str, workspace: str, api_key: str, timeout: float, count: Callable[[], None] = lambda: None
     ) -> None:

@@ -22,6 +22,8 @@ _MOST_READS = 48
 
 @dataclass(frozen=True, slots=True)
 class Timeouts:
+    """The seconds that a request to Honcho may take."""
+
     read: float = 8.0
     write: float = 30.0
 
@@ -106,6 +108,8 @@ class Link:
 
 
 class Links:
+    """Keeps one link for each address, workspace and key."""
+
     def __init__(self, timeouts: Timeouts, clock: Callable[[], float]) -> None:
         self._timeouts = timeouts
         self._clock = clock

@@ -54,6 +54,8 @@ Change = Revision | Gone | News | None
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """One page of a session's messages."""
+
     #: How many messages of the session stand before these.
     start: int
     messages: list[wire.Message]
@@ -65,6 +67,7 @@ def session_of(user_peer: str) -> str:
 
 
 def labels(change: Change, origin: str, machine: str, write_ups: str = "") -> dict[str, str]:
+    """Return the metadata of the blank message that carries a change."""
     fields = {name: getattr(change, name) for name in getattr(change, "__slots__", ())}
     named = {ENTRY: change.key} if isinstance(change, Revision) else {}
     named |= {WRITE_UPS: write_ups} if write_ups else {}
@@ -72,6 +75,7 @@ def labels(change: Change, origin: str, machine: str, write_ups: str = "") -> di
 
 
 def wiped(message: wire.Message) -> dict[str, str]:
+    """Return a message's metadata without its change."""
     return labels(None, *(message.metadata.get(name, "") for name in (wire.ORIGIN, MACHINE, WRITE_UPS)))
 
 

@@ -40,6 +40,8 @@ class Lookup:
 
 @dataclass(eq=False)
 class Lookups:
+    """Asks Honcho on a caller's behalf, and drops from the answers what that caller may not see."""
+
     store: Store
     links: Links
     log: EventLog

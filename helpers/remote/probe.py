@@ -17,6 +17,8 @@ _DOCKER_HINT = (
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """The outcome of a test of the connection."""
+
     #: ok, refused, wrong-address, timeout, failing or missing-package
     kind: str
     text: str

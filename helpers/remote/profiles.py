@@ -28,6 +28,8 @@ _MESSAGES_PER_REFRESH = 30
 
 @dataclass(frozen=True, slots=True)
 class Profile:
+    """Honcho's card and conclusions about one person."""
+
     card: tuple[str, ...]
     conclusions: tuple[Conclusion, ...]
     fetched: float
@@ -36,6 +38,8 @@ class Profile:
 
 
 class Profiles:
+    """Fetches people's profiles from Honcho, and caches them in the store."""
+
     def __init__(self, store: Store, links: Links, log: EventLog, clock: Callable[[], float]) -> None:
         self._store = store
         self._links = links

@@ -46,6 +46,8 @@ class Bisection:
 
 @dataclass(frozen=True)
 class Upload(Job):
+    """One turn of a lane whose first row is a message or a note."""
+
     bisections: dict[Lane, Bisection]
 
     def run(self) -> bool:

@@ -37,6 +37,8 @@ _GROUNDS = re.compile(r" {3}(?:- |\*\*|Premises:)")
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """A message as Honcho holds it. A long entry is several of them."""
+
     peer: str
     text: str
     time: float
@@ -63,6 +65,8 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class Conclusion:
+    """Something that Honcho has concluded, or was told as a note."""
+
     text: str
     time: float = 0
     session: str = ""
@@ -71,6 +75,7 @@ class Conclusion:
 
 
 def acceptable(text: str) -> str:
+    """Return the text in a form that Honcho's tokenizer does not fail on."""
     return _SPECIAL_TOKEN.sub("<\u200b|", storable(text))
 
 

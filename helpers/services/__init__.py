@@ -1,1 +1,1 @@
-"""These modules each combine several of the parts below them, for every host alike."""
+"""Combines the parts below it into what every host offers: reading, tools, forgetting, status and upkeep."""

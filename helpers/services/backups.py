@@ -27,7 +27,7 @@ _SMALL, _FOLLOW_EVERY = 5 * 2**20, 60.0
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """This counts the entries that restoring a snapshot would change."""
+    """The numbers of entries that restoring a snapshot would change."""
 
     back: int
     going: int
@@ -43,6 +43,8 @@ class Preview:
 
 
 class Backups:
+    """Makes, lists and restores the snapshots of one store."""
+
     def __init__(self, store: Store, clock: Callable[[], float]) -> None:
         self._store = store
         self._clock = clock

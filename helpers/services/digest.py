@@ -30,11 +30,15 @@ _EXAMPLES = 5
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One sentence of the digest, with some examples."""
+
     text: str
     examples: tuple[str, ...] = ()
 
 
 class Digest:
+    """Counts what memory does, and reports the last seven days."""
+
     def __init__(self, store: Store, notices: Notices, clock: Callable[[], float]) -> None:
         self._store = store
         self._notices = notices

@@ -33,6 +33,8 @@ _BROWSER_FILES = {"api/message.py": b".communicate(", "plugins/_commands/api/com
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """The outcome of one of the doctor's checks."""
+
     subject: str
     is_well: bool
     text: str
@@ -40,6 +42,8 @@ class Finding:
 
 @dataclass
 class Doctor:
+    """Checks an installation, and redacts the secrets that it finds in the store."""
+
     store: Store
     source: SettingsSource
     reporter: Reporter

@@ -18,6 +18,8 @@ _MANY = 50
 
 @dataclass(frozen=True, slots=True)
 class Due:
+    """The messages that have outlived their retention, and whether the user must agree before they go."""
+
     keys: list[str]
     is_unusual: bool
 

@@ -18,6 +18,8 @@ Kind = Literal["match", "anywhere", "entry", "echoes", "chat", "person", "all", 
 
 @dataclass(frozen=True, slots=True)
 class Target:
+    """What the user has asked to forget."""
+
     kind: Kind
     value: str = ""
 
@@ -122,6 +124,8 @@ def numbers_in(text: str) -> list[int]:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """What a forget has done, and what is still to follow."""
+
     forgotten: int
     erasures: int = 0
     damaged_files: tuple[str, ...] = ()

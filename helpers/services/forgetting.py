@@ -38,6 +38,8 @@ _BY_WORDS = ("match", "anywhere")
 
 @dataclass(eq=False)
 class Forgetting:
+    """Plans and carries out forgets, and lets old messages expire."""
+
     store: Store
     source: SettingsSource
     profiles: Profiles
@@ -222,7 +224,7 @@ class Forgetting:
             rewriting.order(db, session.strip())
 
     def notice_isolation(self) -> None:
-        """Give isolated projects their solutions back, and end the briefings that were made before."""
+        """Outdate every briefing if the set of isolated projects has changed."""
         now = sorted(self.source.isolated_projects())
         with self.store.reading() as db:
             # An import, a restore or another machine may bring such solutions at any time.

@@ -1,4 +1,4 @@
-"""The offer to import the host's saved chats. It is made on the first run, and then never again."""
+"""Offers to import the host's saved chats. The offer is made on the first run, and never again."""
 
 import shutil
 import time

@@ -35,6 +35,8 @@ _PIECES_OF_ONE, _LONGEST_PIECE, _MOST_TOKENS = 4, 300, 6_000
 
 @dataclass(eq=False)
 class Paraphrases:
+    """Adds to a forget the sentences that the utility model reads as saying the same."""
+
     store: Store
     reader: Reader
     write_ups: WriteUps

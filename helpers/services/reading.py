@@ -45,12 +45,16 @@ _BESIDE = "a correction waits for the user"
 
 
 class CatchUp(Protocol):
+    """The function with which a reader waits for messages that are still in the spill file."""
+
     def __call__(self, seconds: float, besides: str = "", is_turn: bool = False) -> None:
         """Wait so long for what was just said, outside the chat `besides`, to be stored and noticed."""
 
 
 @dataclass(frozen=True, slots=True)
 class Results:
+    """What a search has found."""
+
     items: list[Item]
     #: Why Honcho is not among the sources: "" if it is, else unused or unreachable.
     without_honcho: str
@@ -60,6 +64,8 @@ class Results:
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
+    """A briefing that someone asked for."""
+
     block: Block
     #: What kept Honcho from answering, if anything did.
     trouble: str = ""
@@ -74,6 +80,8 @@ def turn_deadline(caller: Caller) -> float:
 
 @dataclass(eq=False)
 class Reader:
+    """Makes briefings, recalls and searches, from the store and from Honcho."""
+
     store: Store
     recaller: Recaller
     profiles: Profiles
@@ -94,7 +102,7 @@ class Reader:
         patience: float = FIRST_BRIEFING_WAIT,
         budget: int | None = None,
     ) -> Block:
-        """With a profile in the cache, however stale, this does not wait for Honcho."""
+        """Return a new chat's briefing. With a cached profile, however stale, it does not wait for Honcho."""
         end = time.monotonic() + patience
         refresh = self.profiles.warm(caller)
         self.catch_up(_STORE_WAIT, caller.scope.chat)
@@ -110,7 +118,7 @@ class Reader:
     def load(
         self, caller: Caller, topic: str = "", *, fresh: bool = False, budget: int | None = None
     ) -> Loaded:
-        """The briefing that someone asked for and will wait for; `fresh` adds the session's summary."""
+        """Return a briefing that someone asked for and will wait for. `fresh` adds the session's summary."""
         summary, trouble = "", ""
         self.catch_up(_STORE_WAIT)
         if fresh:
@@ -131,7 +139,7 @@ class Reader:
         return Loaded(block, trouble, any(item.entry.key in told for item in found))
 
     def about(self, caller: Caller) -> dict[str, list[Known]]:
-        """The current notes, by subject."""
+        """Return the current notes, by subject."""
         self.catch_up(PATIENCE)
         with self.store.reading() as db:
             return about.by_subject(db, self.store.view(caller.scope))
@@ -189,6 +197,7 @@ class Reader:
     def search(
         self, caller: Caller, query: str, limit: int, session: str = "", patience: float = PATIENCE
     ) -> Results:
+        """Return the entries that match the query, best first. `patience` is the wait for Honcho."""
         lookup = self.look_up(caller, query, limit, session) if patience else Lookup()
         self.catch_up(_STORE_WAIT)
         late = wait(lookup.answers, patience if lookup.is_worth_waiting else 0).not_done
@@ -212,7 +221,7 @@ class Reader:
         return Results(items, "unreachable" if late or lookup.failure or not lookup.answers else "", pages)
 
     def _prepared(self, caller: Caller, ask: Ask) -> Ask:
-        """The embedding model may be remote, so it sees only what could be stored."""
+        """Add the embedding model. It may be remote, so it is given only what could be stored."""
         ask = replace(ask, companion=caller.companion)
         embedder = None if caller.private else self.embedder_for(caller.settings)
         if embedder is None:

@@ -25,6 +25,8 @@ _MOST_LISTED = 20
 
 @dataclass(frozen=True, slots=True)
 class SetAside:
+    """An upload that Honcho has refused."""
+
     id: str
     session: str
     reason: str
@@ -55,6 +57,8 @@ class Flow:
 
 @dataclass(frozen=True)
 class Status(Flow):
+    """All that the status shows of one memory."""
+
     enabled: bool
     endpoint: str
     address: str
@@ -134,6 +138,8 @@ class Status(Flow):
 
 @dataclass
 class Reporter:
+    """Gathers the status from the store, the queue and Honcho."""
+
     store: Store
     source: SettingsSource
     profiles: Profiles

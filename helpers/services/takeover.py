@@ -21,6 +21,8 @@ BUILTIN = "_memory"
 
 @dataclass(frozen=True, slots=True)
 class Takeover:
+    """Holds the built-in memory back once its memories are imported, and lets it go again."""
+
     transfer: Transfer
 
     @property

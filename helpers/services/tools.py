@@ -1,4 +1,4 @@
-"""The agent's tools: arguments as a model gives them in, text for the model out."""
+"""Answers the agent's tools. They take arguments as a model gives them, and return text for the model."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -36,6 +36,8 @@ _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 
 
 class Tools:
+    """Runs the agent's tools for a caller."""
+
     def __init__(
         self,
         store: Store,
@@ -51,13 +53,14 @@ class Tools:
         self._work = work
 
     def run(self, name: str, caller: Caller, arguments: Arguments) -> str:
+        """Return the tool's answer, or else its error in words for the model."""
         try:
             return self.answer(name, caller, arguments) if caller.settings.enabled else phrase("tools.off")
         except Problem as problem:
             return phrase("tools.error", reason=neutralise(str(problem)))
 
     def answer(self, name: str, caller: Caller, arguments: Arguments) -> str:
-        """Raises `Problem`."""
+        """Return the tool's answer, or raise `Problem`."""
         tool = {
             "honcho_search": self._search,
             "honcho_chat": self._chat,
@@ -176,7 +179,7 @@ def _line(item: Item, text: str, project: str = "") -> str:
 
 
 def _excerpt(item: Item, query: str, length: int) -> str:
-    """Head and tail; and between them the match, if it lies in neither."""
+    """Return the entry's head and tail and, if the match lies in neither, that between them."""
     ends, passage = preview(item.entry.text, length), one_line(item.text)
     missed = [word for word in words(query) if word not in ends.casefold() and word in passage.casefold()]
     if not missed:

@@ -32,6 +32,8 @@ class Layer:
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """The settings in effect for one project and profile. schema.json describes each."""
+
     enabled: bool
     endpoint: str
     url: str

@@ -23,6 +23,8 @@ _VALIDATOR = Draft202012Validator(SCHEMA, format_checker=_FORMATS)
 
 @dataclass(frozen=True, slots=True)
 class Review:
+    """The outcome of checking a form's values before they are saved."""
+
     #: The good values that differ from what lies beneath, so that a save never shadows that.
     values: Mapping[str, object]
     #: A reason for each refused value.
@@ -40,6 +42,7 @@ def starting_values(source: SettingsSource, project: str = "", profile: str = ""
 
 
 def review(source: SettingsSource, project: str, profile: str, raw: Mapping[str, object]) -> Review:
+    """Check a form's values, and return what would be saved and what is refused."""
     clean, errors = check(raw)
     beneath, before = source.unsaved(project, profile), source.saved(project, profile).raw
     if raw.get("owner_senders") == "":

@@ -12,6 +12,8 @@ KEY_VARIABLE = "HONCHO_API_KEY"
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """One setting, as schema.json defines it."""
+
     key: str
     type: str
     default: Value

@@ -51,6 +51,8 @@ class _Inherited:
 
 
 class SettingsSource:
+    """Gives the settings of any project and profile, and reads them again when their files change."""
+
     def __init__(
         self, data_dir: Path, cloud_has_accepted: Callable[[str], bool] = lambda api_key: False
     ) -> None:

@@ -17,6 +17,8 @@ _IMAGE_FOLDER, _IMAGE_PYTHON = Path("/a0"), Path("/opt/venv-a0/bin/python")
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """What an installation has done."""
+
     folder: Path
     #: What was done, and what is left to do, as sentences for the user.
     lines: tuple[str, ...]

@@ -36,6 +36,8 @@ _LIST_INSTALLED = (
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
+    """One line of requirements.txt."""
+
     name: str
     line: str
 

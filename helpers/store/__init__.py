@@ -1,1 +1,1 @@
-"""The embedded SQLite store."""
+"""Keeps the embedded SQLite store. All of the plugin's SQL is here."""

@@ -12,6 +12,8 @@ from .scope import SET_ASIDE
 
 @dataclass(frozen=True, slots=True)
 class Day:
+    """One day's number of messages, and its cost in Honcho."""
+
     day: date
     messages: int
     cost: float

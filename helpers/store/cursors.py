@@ -16,6 +16,8 @@ _NEW = (
 
 @dataclass(frozen=True, slots=True)
 class Cursor:
+    """How far a session in Honcho has been read."""
+
     #: How many messages were read, and Honcho's id of the last.
     position: int = 0
     last: str = ""

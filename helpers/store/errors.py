@@ -46,6 +46,8 @@ _OS_KINDS = {
 
 
 class StoreError(Problem):
+    """A fault of the store's file or of its disk."""
+
     def __init__(self, kind: str, path: Path, detail: object = "") -> None:
         super().__init__(_EXPLANATIONS[kind].format(path=path, detail=detail))
         self.kind = kind

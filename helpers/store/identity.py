@@ -15,6 +15,8 @@ _FILE = "identity.json"
 
 @dataclass(frozen=True, slots=True)
 class Identity:
+    """The id under which this store uploads, and those that it had before."""
+
     origin: str
     #: The folder's inode. A new container on the same volume sees the same one, and a copy has another.
     place: int
@@ -24,6 +26,7 @@ class Identity:
 
 
 def of(folder: Path, now: float) -> Identity:
+    """Return the folder's identity. A new folder, or a copy of one, is given a new one."""
     place = folder.stat().st_ino
     # The origin of release 0.1.0.
     former: tuple[str, ...] = (digest(socket.gethostname(), str(folder), length=12),)

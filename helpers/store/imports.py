@@ -20,6 +20,8 @@ _HAS_ENTRIES = f"EXISTS (SELECT 1 FROM imported WHERE import = imports.id AND NO
 
 @dataclass(frozen=True, slots=True)
 class Import:
+    """One import that can be undone."""
+
     number: int
     time: float
     formats: str

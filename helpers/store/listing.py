@@ -27,6 +27,8 @@ Values = dict[str, object]
 
 @dataclass(frozen=True, slots=True)
 class Filters:
+    """What the user has narrowed a list to."""
+
     words: str = ""
     kind: str = ""
     #: None for every project in view; "" for what belongs to none.
@@ -46,6 +48,8 @@ class Cursor:
 
 @dataclass(frozen=True, slots=True)
 class Listed:
+    """One entry in a list."""
+
     entry: Entry
     #: Where in the text the matching passage starts.
     offset: int = 0
@@ -53,6 +57,8 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """One page of a list, with the cursor of the next."""
+
     found: Sequence[Listed] = ()
     following: Cursor | None = None
     #: False when so much matches that it comes in the order of storing.
@@ -61,6 +67,8 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Partition:
+    """The indexed entries of one person, project and kind, as the table `shelves` counts them."""
+
     id: int
     scope: Scope
     kind: str
@@ -78,6 +86,7 @@ def people(db: sqlite3.Connection) -> list[str]:
 
 
 def page(db: sqlite3.Connection, views: Sequence[View], filters: Filters, after: Cursor, size: int) -> Page:
+    """Return the next page of the entries that the views allow and the filters match."""
     by_person = {view.scope.person: view for view in views}
     wanted = [
         partition

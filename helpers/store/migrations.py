@@ -1,4 +1,4 @@
-"""The store's format: an ordered list of steps. A released step is never changed; add a new one."""
+"""Lists the steps that make the store's format. A released step is never changed; add a new one."""
 
 import sqlite3
 from collections.abc import Callable

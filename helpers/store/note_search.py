@@ -1,4 +1,4 @@
-"""The queries by which recall finds notes: their terms, their days, their sums and their messages."""
+"""Finds notes for recall by their terms, their days, their sums and their messages."""
 
 import json
 import sqlite3
@@ -31,6 +31,8 @@ class Card(NamedTuple):
 
 
 class DayTotal(NamedTuple):
+    """The sum of one day's amounts in one unit."""
+
     day: str
     unit: str
     times: int

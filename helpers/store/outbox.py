@@ -54,6 +54,8 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One upload or erasure in the outbox."""
+
     id: int
     destination: Destination
     session: str
@@ -89,6 +91,8 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """How many rows of the outbox are in each state."""
+
     queued: int = 0
     uploaded: int = 0
     rejected: int = 0

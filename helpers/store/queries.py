@@ -40,6 +40,8 @@ Texts = str | Collection[str]
 
 
 class Filter(TypedDict, total=False):
+    """The keywords by which entries can be selected."""
+
     key: Texts
     kind: Texts
     person: Texts
@@ -83,6 +85,8 @@ class Filter(TypedDict, total=False):
 
 @dataclass(frozen=True, slots=True)
 class SessionSummary:
+    """A session's name, its number of messages and the time of its last."""
+
     name: str
     messages: int
     last_time: float

@@ -15,6 +15,8 @@ from .scope import SET_ASIDE
 
 @dataclass(slots=True)
 class Difference:
+    """How a snapshot's entries differ from the store's."""
+
     #: The keys of the snapshot's entries that memory does not show now.
     back: list[str] = field(default_factory=list)
     #: The keys of those that it shows, and the snapshot lacks.

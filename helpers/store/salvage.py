@@ -27,6 +27,8 @@ _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 1, 1, 0, 64
 
 @dataclass(frozen=True, slots=True)
 class Rebuilt:
+    """What the rebuild of a damaged store could save."""
+
     #: Where the damaged file now is, if anything was left of it.
     aside: Path | None
     read: int

@@ -30,12 +30,12 @@ class View:
 
     @property
     def sql(self) -> str:
-        """The rule of `allows` as a condition on `entries AS e`, to be run with `parameters`."""
+        """Return the rule of `allows` as a condition on `entries AS e`, to be run with `parameters`."""
         return self.scope_sql if self.with_set_aside else f"{self.scope_sql} AND e.archived < {SET_ASIDE}"
 
     @property
     def scope_sql(self) -> str:
-        """That condition for any table `e` with a person, a project and `isolated`."""
+        """Return that condition for any table `e` with a person, a project and `isolated`."""
         if self.scope.isolated:
             return "e.person = :view_person AND e.project = :view_project"
         others = "NOT e.isolated"

@@ -23,6 +23,8 @@ IS_WRITTEN_UP = f"EXISTS (SELECT 1 FROM written_up AS w WHERE w.key = e.key AND 
 
 @dataclass(frozen=True, slots=True)
 class Partition:
+    """The passages of one project, kind and speaker, as the table `shelves` counts them."""
+
     project: str
     kind: str
     name: str
@@ -30,6 +32,8 @@ class Partition:
 
 
 class Passage(NamedTuple):
+    """An indexed stretch of an entry's text."""
+
     id: int
     #: The entry's row, which orders entries that have the same time.
     row: int
@@ -77,7 +81,7 @@ class Search:
         self.size = sum(partition.size for partition in self.partitions.values())
 
     def within(self, passage: str) -> str:
-        """SQL that holds when the column `passage` names a passage to search; run it with `values`."""
+        """Return SQL that holds when the column `passage` names a passage to search. It needs `values`."""
         condition = f"({passage} & {PARTITION_MASK}) IN ({self._partition_ids})"
         if self.session:
             condition += (

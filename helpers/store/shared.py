@@ -24,6 +24,8 @@ _WAITING = "shared INDEXED BY shared_waiting WHERE (is_due OR wipes) AND place =
 
 @dataclass(frozen=True, slots=True)
 class Shared:
+    """How one entry stands with one workspace's log."""
+
     key: str
     place: str
     #: The latest revision in the log, and its outline.

@@ -29,6 +29,8 @@ _NAME = re.compile(rf"(\d{{8}}-\d{{6}}-\d{{6}})-({'|'.join(REASONS)})")
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
+    """The file of one snapshot."""
+
     path: Path
     time: float
     reason: str

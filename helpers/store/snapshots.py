@@ -29,6 +29,8 @@ _CHANGEABLE = f"INDEXED BY entries_by_person WHERE kind != '{MESSAGE}'"
 
 
 class Snapshots:
+    """The snapshots of one store, and its running copy."""
+
     def __init__(self, store: Path, writing: Callable[[], AbstractContextManager[object]]) -> None:
         self._store = store
         self._writing = writing

@@ -19,6 +19,8 @@ Record = tuple[Entry, Route | None]
 
 
 class Spill:
+    """The spill file of one data folder."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._path = str(folder / "spill.jsonl")

@@ -1,4 +1,4 @@
-"""The store as the rest of the plugin sees it: a data folder that keeps working when its file does not."""
+"""Defines `Store`, a data folder that keeps working when its SQLite file does not."""
 
 import os
 import secrets
@@ -34,6 +34,8 @@ _UNCOMPACTED = "uncompacted"
 
 
 class Store:
+    """Opens transactions, folds the spill file in, mends damage and clears what was deleted."""
+
     def __init__(
         self,
         folder: Path,
@@ -62,6 +64,7 @@ class Store:
         self._is_torn = False
 
     def view(self, scope: Scope) -> View:
+        """Return what the scope may see, given the projects that are isolated now."""
         return View(scope, self._isolated_projects())
 
     def epoch(self) -> str:
@@ -72,6 +75,7 @@ class Store:
             return ""
 
     def new_epoch(self) -> None:
+        """Tell every process that something was forgotten or corrected."""
         with self._store_errors(), open(open_private(self._stamp, os.O_WRONLY), "wb") as file:
             file.write(secrets.token_hex(8).encode())
 

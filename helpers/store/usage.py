@@ -13,6 +13,8 @@ CHANGES = "changes"
 
 @dataclass(frozen=True, slots=True)
 class Day:
+    """What was asked of Honcho on one day."""
+
     day: str
     tokens: int
     reasoning_calls: int

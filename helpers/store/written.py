@@ -1,4 +1,4 @@
-"""Which messages a write-up has read. An edited message has a new key, and so is unread again."""
+"""Records which messages a write-up has read. An edited message has a new key, and so is unread again."""
 
 import json
 import sqlite3
@@ -52,6 +52,8 @@ _IS_LIVE = f"""e.time >= :since
 
 
 class Message(NamedTuple):
+    """A message without its words, with how far a write-up has read it."""
+
     key: str
     time: float
     role: str

@@ -25,6 +25,8 @@ _AT_ONCE = 200
 
 
 class Incoming:
+    """Applies one reading of the log to the store."""
+
     def __init__(self, space: Workspace) -> None:
         self._space = space
         self._store = space.store

@@ -14,6 +14,8 @@ from .workspace import Workspace
 
 @dataclass(slots=True)
 class Changes:
+    """All that a workspace's log says beyond this machine's cursor."""
+
     cursor: Cursor
     #: This machine has not read the log before.
     is_first: bool

@@ -20,6 +20,8 @@ _RELIED_ON_FOR = 3 * DAY
 
 
 class Depth(IntEnum):
+    """How much a round of syncing reads."""
+
     #: Only what this machine has changed, and what is known to wait.
     SEND = 0
     #: Also what other machines have changed.

@@ -28,6 +28,8 @@ class Record:
 
 @dataclass(frozen=True, slots=True)
 class Machine:
+    """One machine that writes to the log."""
+
     name: str
     #: When it last wrote to the log.
     heard: float
@@ -40,6 +42,8 @@ class Machine:
 
 @dataclass(frozen=True, slots=True)
 class SyncStatus:
+    """What the status shows of syncing."""
+
     is_on: bool = False
     machines: list[Machine] = field(default_factory=list)
     #: This machine's changes that are not in the log yet.

@@ -33,6 +33,8 @@ _LOCK_WAIT = 120.0
 
 @dataclass(eq=False)
 class Sync:
+    """Runs the rounds of syncing, in the background or on request."""
+
     store: Store
     source: SettingsSource
     links: Links

@@ -27,6 +27,8 @@ _LONGEST_PAUSE = 30.0
 
 @dataclass(frozen=True, slots=True)
 class Workspace:
+    """One workspace in Honcho, as a round of syncing talks to it."""
+
     source: SettingsSource
     run: Run
     #: The owner, under the settings that name this workspace.

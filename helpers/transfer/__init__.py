@@ -1,1 +1,1 @@
-"""Moving memory in and out as files."""
+"""Imports, pulls and exports memory."""

@@ -49,7 +49,7 @@ class Duplicates:
     """Pairs arriving messages with stored ones of the same words, one to one, as a word may be said twice."""
 
     def __init__(self, caller: Caller, stored: Iterable[Entry], arriving: Container[str] = ()) -> None:
-        """A message whose key is among the `arriving` is paired with no other."""
+        """Index the stored messages. One whose key is among the `arriving` is paired with no other."""
         self._arriving = arriving
         self._by_words: dict[str, list[Duplicate]] = defaultdict(list)
         self._answers: dict[str, Duplicate] = {}
@@ -105,7 +105,7 @@ class Gate:
     def __init__(
         self, db: sqlite3.Connection, run: Run, other_chats: Collection[str] = (), copied: float = 0
     ) -> None:
-        """`other_chats` are those that the entries' chat was copied from, at the time `copied`."""
+        """Prepare the checks. `other_chats` are those that the chat was copied from, at the time `copied`."""
         self._db = db
         self._run = run
         self._other_chats = other_chats

@@ -20,6 +20,8 @@ _QUEUED = "builtin-deletion:"
 
 @dataclass(frozen=True, slots=True)
 class Copy:
+    """One memory in Agent Zero's built-in memory."""
+
     #: The host's name for the index, such as `default` or `projects/shop`.
     index: str
     id: str
@@ -92,5 +94,6 @@ def queued(db: sqlite3.Connection) -> dict[str, list[str]]:
 
 
 def settle(db: sqlite3.Connection, index: str, ids: Iterable[str]) -> None:
+    """Take ids out of the queue, as they are gone from the index."""
     for name in ids:
         state.drop(db, f"{_QUEUED}{index} {name} ")

@@ -25,6 +25,8 @@ _COMMAND = re.compile(r"\A\s*/[\w-]+(\s|\Z)|\s/[\w-]+\s*\Z")
 
 @dataclass(frozen=True, slots=True)
 class ChatMessage:
+    """One request or final answer in a saved chat."""
+
     role: str
     text: str
     id: str = ""
@@ -36,6 +38,8 @@ class ChatMessage:
 
 @dataclass(frozen=True, slots=True)
 class ChatFile:
+    """A chat as Agent Zero has saved it."""
+
     id: str
     created: float | None
     profile: str

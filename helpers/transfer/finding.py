@@ -40,6 +40,8 @@ _NO_PROJECTS = ("Library", "AppData", "node_modules")
 
 @dataclass(frozen=True, slots=True)
 class Find:
+    """The files of one agent, project or export that were found on this machine."""
+
     label: str
     paths: tuple[Path, ...]
 

@@ -26,6 +26,8 @@ _QUARTER = 900
 
 
 class PendingMessage(NamedTuple):
+    """A redacted message that is ready to be stored, with what the reader found."""
+
     entry: Entry
     found: Message
     title: str

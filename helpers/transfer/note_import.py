@@ -21,6 +21,8 @@ from .sources import Source
 
 
 class PendingNote(NamedTuple):
+    """A redacted note that is ready to be stored, with what the reader found."""
+
     entry: Entry
     found: FoundNote
 

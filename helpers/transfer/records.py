@@ -33,6 +33,8 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 class Record(NamedTuple):
+    """One JSON value of a file, or the reason why it cannot be read."""
+
     line: int
     value: object = None
     #: Why there is no value.

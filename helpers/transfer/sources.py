@@ -25,6 +25,8 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 @dataclass(frozen=True)
 class Source:
+    """A file, or a member of a ZIP, that is to be imported."""
+
     name: str
     size: int
     open: Callable[[], IO[bytes]]

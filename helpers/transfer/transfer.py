@@ -33,6 +33,8 @@ _MOST_NAMED = 3
 
 @dataclass(eq=False)
 class Transfer:
+    """Imports, pulls and exports for one store, and undoes imports."""
+
     store: Store
     source: SettingsSource
     read_workspaces: Callable[[Run, Callable[[float], None]], None]

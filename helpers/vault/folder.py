@@ -25,6 +25,8 @@ class Changed(Exception):
 
 @dataclass(frozen=True)
 class File:
+    """One Markdown file, as it was last read."""
+
     path: Path
     signature: object
     text: str
@@ -47,6 +49,8 @@ class File:
 
 
 class Folder:
+    """The plugin's folder in one vault."""
+
     def __init__(self, vault: Path) -> None:
         self.vault = vault
         self.root = vault / FOLDER
@@ -135,7 +139,7 @@ class Folder:
         self.writes += 1
 
     def _give_to_owner(self, path: Path) -> None:
-        """In its container the host is root, and the vault's owner could not edit what root makes."""
+        """Give a file to the vault's owner, who could not edit what the host makes as root."""
         if os.name == "posix" and os.geteuid() == 0:
             with suppress(OSError):
                 owner = self.vault.stat()

@@ -38,6 +38,8 @@ _Dumper.add_representer(Plain, _Dumper.represent_plain)
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A Markdown page: its properties and its body."""
+
     #: Text, or lists and mappings of it.
     properties: Mapping[str, object]
     body: str

@@ -20,6 +20,8 @@ _MOST_STAMPS = 50
 
 @dataclass(frozen=True, slots=True)
 class Merge:
+    """An entry after a page's edits were taken in."""
+
     row: Row
     #: The page's edits to what the store has changed too, redacted. They were not taken.
     conflicts: Mapping[str, str]

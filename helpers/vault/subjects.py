@@ -46,6 +46,8 @@ class Line:
 
 @dataclass(slots=True)
 class Parsed:
+    """A subject's page, split into its front matter, its notes and the user's own lines."""
+
     front: str = ""
     lines: list[Line] = field(default_factory=list)
     #: Whatever else the user has typed. Memory keeps it on the page, and does not read it.

@@ -21,6 +21,8 @@ _LOCK_WAIT = 10.0
 
 @dataclass(eq=False)
 class Vaults:
+    """Keeps every vault that the settings name in step with the store."""
+
     store: Store
     source: SettingsSource
     notices: Notices

@@ -1,1 +1,1 @@
-"""Lessons, handoffs, the activity log and the state of git: what lets work go on where it was left."""
+"""Keeps what lets work go on where it was left: lessons, handoffs, the activity log and the state of git."""

@@ -28,6 +28,8 @@ _STILL_RUNNING = re.compile(r"\[SYSTEM: [^\]]{0,200}(?:might be still running|di
 
 @dataclass(frozen=True, slots=True)
 class Activity:
+    """One file that the agent wrote, or one command that it ran."""
+
     entry: Entry
     action: str
     text: str

@@ -28,6 +28,8 @@ _DETACHED = "HEAD"
 
 @dataclass(frozen=True)
 class GitBriefing:
+    """Makes the briefing's section about git, and notes the head that each chat saw."""
+
     transactions: Transactions
     directory_of: Callable[[str], str]
     _slow: dict[Path, float] = field(default_factory=dict)

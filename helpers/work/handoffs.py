@@ -32,6 +32,8 @@ _SPELLINGS = {
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """One thing that was tried, with its outcome."""
+
     #: One of OUTCOMES, or empty if nobody said.
     outcome: str
     text: str
@@ -39,7 +41,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """What is empty stays as it is. Attempts, files and notes are added; the rest replaces."""
+    """A change to a handoff. Attempts, files and notes are added, and any other given field replaces."""
 
     title: str = ""
     status: str = ""
@@ -67,6 +69,8 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Handoff:
+    """A handoff, read from its entry."""
+
     entry: Entry
     archived: bool
     status: str

@@ -56,6 +56,8 @@ _SHARED = 0.75
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
+    """A lesson, read from its entry and rated."""
+
     entry: Entry
     archived: bool
     id: str

@@ -21,6 +21,8 @@ MARKS = {"pin": "Pinned", "unpin": "Unpinned", "confirm": "Confirmed", "restore"
 
 @dataclass(frozen=True, slots=True)
 class Learned:
+    """The outcome of saving or changing a lesson."""
+
     lesson: Lesson
     is_merged: bool = False
     #: The lessons that had to make room for it.

@@ -51,7 +51,7 @@ def is_recorded(caller: Caller) -> bool:
 
 
 class Pending:
-    """The `add_` methods never block. Each returns the key of what it queued, or nothing."""
+    """Queues changes and carries them out. The `add_` methods never block, and return the change's key."""
 
     def __init__(self, transactions: Transactions, notices: Notices) -> None:
         self._transactions = transactions

@@ -28,6 +28,8 @@ _STORE_WAIT = 0.5
 
 @dataclass(frozen=True)
 class Projects:
+    """Names the project of a folder, and records which repository holds each name."""
+
     _store: Store
     _source: SettingsSource
     _clock: Callable[[], float]

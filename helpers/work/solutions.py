@@ -58,6 +58,8 @@ def is_wanted(caller: Caller) -> bool:
 
 @dataclass(frozen=True)
 class Solutions:
+    """Finds the solutions for a tool's result, and rates them by what happens next."""
+
     _transactions: Transactions
     _pending: Pending
 

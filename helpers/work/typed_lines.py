@@ -31,18 +31,24 @@ _TARGET = re.compile(r"([^\s:：]*)\s*[:：]?\s*(.*)")
 
 @dataclass(frozen=True, slots=True)
 class NewLesson:
+    """A LESSON line."""
+
     text: str
     system: bool
 
 
 @dataclass(frozen=True, slots=True)
 class NewHandoff:
+    """A HANDOFF or PLAN MODE line."""
+
     title: str
     planning: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Update:
+    """A HANDOFF UPDATE or HANDOFF COMPLETE line."""
+
     id: str
     change: Change
 

@@ -66,7 +66,7 @@ def reminder(caller: Caller, turn: int) -> list[str]:
 
 
 class Work:
-    """`log_activity` and the `add_` methods of `pending` never block. The rest wait for the store.
+    """Reads and changes lessons and handoffs. Only `log_activity` and `pending.add_*` never block.
 
     Deleting a lesson or a handoff is forgetting its entry's key.
     """

@@ -1,1 +1,1 @@
-"""The only code that touches Agent Zero's modules, chats and agents."""
+"""Holds the only code that touches Agent Zero's modules, chats and agents."""

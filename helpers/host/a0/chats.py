@@ -32,6 +32,7 @@ _updating = threading.Lock()
 
 
 def state(context: Any) -> dict[str, Any]:
+    """Return what the plugin has saved with the chat."""
     saved = context.data.get(_STATE)
     return saved if isinstance(saved, dict) else {}
 
@@ -55,6 +56,7 @@ def everyone() -> list[Any]:
 
 
 def running() -> set[str]:
+    """Return the ids of the chats whose agent is at work."""
     return {context.id for context in everyone() if context.is_running()}
 
 
@@ -81,6 +83,7 @@ def is_background(context: Any) -> bool:
 
 
 def sender(context: Any) -> str:
+    """Return whose turn it is in the chat, or "" if it is nobody's."""
     known = state(context).get("sender")
     if known is not None:
         return str(known)

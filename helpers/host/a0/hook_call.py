@@ -10,6 +10,8 @@ from . import chats
 
 @dataclass
 class HookCall:
+    """The agent that a hook point was called for, with its chat and its caller."""
+
     #: None where the point belongs to no agent.
     agent: Any
 

@@ -18,7 +18,7 @@ _TELLING = 24
 
 
 class InPrompt:
-    """It reads the history only when it is first asked about an entry."""
+    """Tests whether an entry is in the prompt. It reads the history only when it is first asked."""
 
     def __init__(self, history: list[Any], briefing: str, keys: frozenset[str], chat: str) -> None:
         self._history = history

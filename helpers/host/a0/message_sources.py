@@ -18,6 +18,7 @@ _SENT_COMMANDS = "plugins/_commands/extensions/"
 
 
 def note(context: Any, message: Any) -> None:
+    """Note which part of the host is handing this message to the chat."""
     # As plain values, which outlive a purge of the plugin's modules. While the agent is busy the
     # message becomes an intervention, and must not be mistaken for the one that started the turn.
     context.data.setdefault(_KEY, {})[bool(context.is_running())] = (
@@ -35,6 +36,7 @@ def pending(context: Any) -> MessageSource:
 
 
 def take(context: Any, *, is_intervention: bool) -> MessageSource:
+    """Return where the chat's latest message came from, and drop the note of it."""
     via, _ = context.data.get(_KEY, {}).pop(is_intervention, (MessageSource.UNSEEN.value, ""))
     return MessageSource(via)
 

@@ -1,1 +1,1 @@
-"""The slash commands: they parse and print."""
+"""Answers the slash commands. They only parse, call a verb and print."""

@@ -1,4 +1,4 @@
-"""The commands /hatch and /companions. They run off the loop."""
+"""Answers /hatch and /companions, off the host's loop."""
 
 import re
 from dataclasses import replace

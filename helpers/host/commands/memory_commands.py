@@ -1,4 +1,4 @@
-"""The commands /load-memory, /reload-memory, /remember and /honcho-session. They run off the loop."""
+"""Answers /load-memory, /reload-memory, /remember and /honcho-session, off the host's loop."""
 
 import secrets
 from typing import Any

@@ -1,4 +1,4 @@
-"""The commands /about and /write-up. They run off the loop."""
+"""Answers /about and /write-up, off the host's loop."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The commands /private and /forget, and the privacy switch. They run off the loop."""
+"""Answers /private, /forget and the privacy switch, off the host's loop."""
 
 import re
 from contextlib import suppress

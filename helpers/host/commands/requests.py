@@ -17,6 +17,8 @@ _COMMAND = re.compile(r"(?<!\S)/(?=[a-z][a-z-]+(?![\w/-]|\.\w))")
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """One slash command, with its chat and its caller."""
+
     #: The host's chat; None on the welcome screen.
     context: Any
     #: The owner or, for a few commands, a sender whom their channel vouches for.
@@ -37,7 +39,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """An answer is plain text throughout, and is escaped where it is shown."""
+    """A command's answer. It is plain text throughout, and is escaped where it is shown."""
 
     headline: str
     items: tuple[str, ...] = ()

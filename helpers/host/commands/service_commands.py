@@ -1,4 +1,4 @@
-"""The commands /honcho-status, /honcho-setup and /honcho-sync. They run off the loop."""
+"""Answers /honcho-status, /honcho-setup and /honcho-sync, off the host's loop."""
 
 from concurrent.futures import wait
 

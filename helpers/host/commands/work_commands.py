@@ -1,4 +1,4 @@
-"""The commands /lessons and /handoffs. They run off the loop."""
+"""Answers /lessons and /handoffs, off the host's loop."""
 
 from collections.abc import Sequence
 

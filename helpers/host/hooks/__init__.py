@@ -1,1 +1,1 @@
-"""What happens at each of the host's hook points."""
+"""Holds the functions that run at the host's hook points."""

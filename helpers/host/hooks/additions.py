@@ -16,7 +16,7 @@ _LEAST_BUDGET = 300
 
 @dataclass(slots=True)
 class Added:
-    """This holds what one agent's prompt has been given in one turn."""
+    """What one agent's prompt has been given in one turn."""
 
     turn: turns.Turn | None
     #: Offered anew for each step, by the parts that run before `on_prompt`.

@@ -1,4 +1,4 @@
-"""A message that starts with @NAME is answered by that companion. The chat then has its own agent again."""
+"""Has a companion answer a message that starts with @NAME, and then gives the chat its own agent back."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _KEY = "mentioned"
 
 
 def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: Any) -> None:
-    """Runs before `capture.on_history`, which files the message under the chat's companion."""
+    """Switch to the companion before `capture.on_history` files the message under the chat's own."""
     content = content_data.get("content") if hook.is_main and content_data and not ai else None
     if not isinstance(content, dict) or "user_message" not in content:
         return

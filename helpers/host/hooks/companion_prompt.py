@@ -1,4 +1,4 @@
-"""A companion's system prompt: its role as revised and, when it works for another agent, its briefing."""
+"""Puts a companion's revised role in its system prompt and, when it works for another agent, its briefing."""
 
 from dataclasses import replace
 from typing import Any

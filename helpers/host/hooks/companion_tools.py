@@ -1,4 +1,4 @@
-"""A companion's tool calls: refuses those outside its role, and keeps the tally for its record."""
+"""Refuses a companion's tool calls outside its role, and counts the others for its track record."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -88,7 +88,7 @@ def on_answer(hook: HookCall, **_: Any) -> None:
 
 
 def _keep_task_here(tool_name: str, arguments: dict[str, Any]) -> None:
-    """In a chat of its own, a task would run as the default agent, with every tool and the owner's memory."""
+    """Keep a task in this chat. In its own it would run with every tool and the owner's memory."""
     if "create" in f"{tool_name} {arguments.get('action')} {arguments.get('method')}".lower():
         arguments["dedicated_context"] = False
     elif arguments.get("dedicated_context"):

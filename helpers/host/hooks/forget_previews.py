@@ -15,6 +15,8 @@ _SECONDS = 600
 
 @dataclass(frozen=True, slots=True)
 class Preview:
+    """A forget's plan that waits for the user to confirm it."""
+
     plan: Plan
     time: float
     #: The agent opened it, so it was shown only in the browser.

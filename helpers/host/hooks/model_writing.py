@@ -1,4 +1,4 @@
-"""What the utility model writes in the background: write-ups of chats, and summaries of answers."""
+"""Has the utility model write in the background: write-ups of chats, and summaries of answers."""
 
 from collections.abc import Callable
 from typing import Any
@@ -37,6 +37,8 @@ def summarise(context: Any, caller: Caller, answer: Entry) -> None:
 
 
 def in_background(topic: str, work: Callable[[], object], consequence: str) -> None:
+    """Do the work on a thread. If it fails, the user is told why, and the `consequence`."""
+
     def attempt() -> None:
         try:
             work()

@@ -13,6 +13,8 @@ _KEY = "_honcho_turn"
 
 @dataclass(slots=True)
 class Turn:
+    """One message, with the briefing and the recall that are being made for it."""
+
     scope: Scope
     text: str
     #: On the clock of `time.monotonic`.

@@ -1,4 +1,4 @@
-"""The hooks of lessons and handoffs: typed lines, citations, activity and goals. None waits for the store."""
+"""Follows typed lines, citations, activity and goals for lessons and handoffs, without waiting."""
 
 import secrets
 from concurrent.futures import Future
@@ -32,6 +32,8 @@ _GOAL_STATUSES = {"active": "open", "paused": "paused", "blocked": "blocked", "c
 
 @dataclass(slots=True)
 class WorkTurn:
+    """The changes to lessons and handoffs in one turn, and what the model is to be told of them."""
+
     #: Recall's turn, which tells a new turn from this one, and outlasts its being dropped there.
     turn: turns.Turn
     id: str = field(default_factory=lambda: secrets.token_hex(4))

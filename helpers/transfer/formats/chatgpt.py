@@ -32,6 +32,8 @@ _INSTRUCTIONS = {"about_user_message": "identity", "about_model_message": RULE}
 
 
 class ChatGPT(Reader):
+    """Reads the current branch of each chat, and the latest custom instructions."""
+
     label = "ChatGPT"
     #: Every chat repeats the custom instructions of its day. Only the latest hold.
     _instructions: tuple[float, dict[str, Any]] = (0, {})

@@ -17,6 +17,8 @@ _PROJECT_FILE = re.compile(r"/?projects/([^/]+)/")
 
 
 class ClaudeProjects(Reader):
+    """Reads the instructions and the files of Claude's projects."""
+
     label = "Claude's projects"
     # The memories name a project only by its id.
     stage = 0
@@ -39,6 +41,8 @@ class ClaudeProjects(Reader):
 
 
 class Claude(Reader):
+    """Reads Claude's chats and its memory."""
+
     label = "Claude"
 
     @staticmethod

@@ -65,6 +65,8 @@ class MessageList(Reader):
 
 
 class ShareGPT(MessageList):
+    """Reads a list of messages that have "from" and "value"."""
+
     label = "ShareGPT"
 
     @staticmethod
@@ -73,6 +75,8 @@ class ShareGPT(MessageList):
 
 
 class OpenWebUI(MessageList):
+    """Reads the current branch of each of Open WebUI's chats."""
+
     label = "Open WebUI"
     _prefix = "open-webui"
 

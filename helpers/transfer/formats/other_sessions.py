@@ -43,6 +43,8 @@ class _WholeSession(Session):
 
 @dataclass
 class Gemini(_WholeSession):
+    """Reads a session of Gemini CLI, less what was rewound."""
+
     label = "Gemini CLI"
     _EXIT = re.compile(r"(?m)^Exit Code: [1-9]")
     _FRAME = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
@@ -99,6 +101,8 @@ class Gemini(_WholeSession):
 
 
 class OpenCode(_WholeSession):
+    """Reads sessions in the form that `opencode export` prints."""
+
     label = "OpenCode"
 
     @staticmethod
@@ -132,6 +136,8 @@ class OpenCode(_WholeSession):
 
 @dataclass
 class Pi(_WholeSession):
+    """Reads the current branch of a session of pi."""
+
     label = "pi"
     _has_project = True
     _nodes: dict[str, dict[str, Any]] = field(default_factory=dict)

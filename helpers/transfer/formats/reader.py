@@ -65,6 +65,8 @@ class FoundNote:
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
+    """Something that a reader leaves out, and why."""
+
     reason: str
     count: int = 1
 
@@ -88,9 +90,11 @@ class Reader:
 
     @staticmethod
     def knows(record: dict[str, Any]) -> bool:
+        """Return whether a file with this record has the reader's format."""
         raise NotImplementedError
 
     def take(self, record: Any) -> Iterable[Found]:
+        """Return what one record holds."""
         raise NotImplementedError
 
     def end(self) -> Iterable[Found]:

@@ -80,6 +80,8 @@ class _Queue:
 
 @dataclass
 class ClaudeCode(Session):
+    """Reads a session of Claude Code."""
+
     label = "Claude Code"
     _title = _reply = _folder = ""
     _is_delegated = False
@@ -144,6 +146,8 @@ class ClaudeCode(Session):
 
 
 class Codex(Session):
+    """Reads a session of Codex."""
+
     label = "Codex"
     #: Why nothing that is said is the user's; empty if it is.
     _skip_reason = ""

@@ -43,12 +43,16 @@ _MESSAGE = re.compile(r'(?i)"(role|sender|from|mapping|sessionId|payload)"\s*:')
 
 
 class Unknown(BadInput):
+    """A file has none of the known formats."""
+
     def __init__(self, reason: str = "") -> None:
         super().__init__(f"is not in a known format{reason and f' ({reason})'}. {UNDERSTOOD}")
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """An import format, with the function that reads it."""
+
     label: str
     #: None for the two formats that are stored by rules of their own.
     read: Callable[[Source, Run], Iterable[Found]] | None = None
@@ -64,6 +68,7 @@ EXPORT, SAVED_CHAT = Format("export"), Format("Agent Zero's chats")
 
 
 def of(source: Source, reached: Callable[[int], None] = lambda offset: None) -> Format:
+    """Return the format of a file, or raise `Unknown`."""
     if source.signature == opencode.SIGNATURE:
         return _of_reader(OpenCode)
     head, reason = source.head(), ""

@@ -19,6 +19,8 @@ _LONGEST_LABEL = 1_000
 
 
 class Transcript(Reader):
+    """Reads records that each name their chat, role and text."""
+
     label = "transcript"
 
     @staticmethod
