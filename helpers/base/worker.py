@@ -20,6 +20,7 @@ from .paths import open_private
 
 T = TypeVar("T")
 
+_MOST_PUT_OFF = 10
 _IDLE_SECONDS = 150.0
 _RETRY_AFTER_ERROR = 60.0
 
@@ -89,6 +90,7 @@ class Worker:
         self._failed = failed
         self._changed = threading.Condition()
         self._due: float | None = None
+        self._times_put_off = 0
         self._thread: threading.Thread | None = None
         self._stopped = False
 
@@ -103,6 +105,13 @@ class Worker:
                 self._thread = threading.Thread(target=self._loop, name=self._name, daemon=True)
                 self._thread.start()
             self._changed.notify()
+
+    def put_off(self, delay: float) -> None:
+        """Run the step in `delay` seconds and no sooner, unless it has been put off many times in a row."""
+        with self._changed:
+            if self._times_put_off < _MOST_PUT_OFF:
+                self._times_put_off, self._due = self._times_put_off + 1, None
+            self.wake(delay)
 
     def stop(self) -> None:
         with self._changed:
@@ -135,7 +144,7 @@ class Worker:
                 elif (left := self._due - time.monotonic()) > 0:
                     self._changed.wait(left)
                 else:
-                    self._due = None
+                    self._due, self._times_put_off = None, 0
                     return True
             self._thread = None
             return False

@@ -79,7 +79,11 @@ class Upkeep:
     def on_recorded(self, *, is_answer: bool, is_queued: bool) -> None:
         if is_queued:
             self.check_for_changes(_LOOK_EVERY)
-        self._housework.wake(_TURN_ENDS if is_answer else _FOLD_AFTER)
+        if is_answer:
+            self._housework.wake(_TURN_ENDS)
+        else:
+            # What the turn before has left to do is not to slow this one.
+            self._housework.put_off(_FOLD_AFTER)
         if is_queued and is_answer:
             self._sender.wake(0.02)
 
