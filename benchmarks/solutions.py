@@ -23,7 +23,7 @@ from pathlib import Path
 from statistics import quantiles
 from typing import Any
 
-from honcho_memory.helpers.base.error_lines import Known
+from honcho_memory.helpers.base.error_lines import KnownError
 from honcho_memory.helpers.work.solutions import Watch
 
 ROOT = Path(__file__).parents[1]
@@ -185,7 +185,7 @@ def speed(product: Product) -> None:
         ratio = quantiles(times["auto"])[0] / quantiles(times["explicit"])[0]
         print(f"{size:,} characters, the hook: {ratio:.2f} times as long as without the watch")
         for number in (30, 1_000):
-            watch = Watch(errors=[Known(lines[at % len(lines)]) for at in range(number)])
+            watch = Watch(errors=[KnownError(lines[at % len(lines)]) for at in range(number)])
             if not watch.is_idle(output, has_failed=False):
                 sys.exit("The output that is timed looks like a known error.")
             seconds = min(

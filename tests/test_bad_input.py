@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from honcho_memory import BadInput, Target
-from honcho_memory.helpers.base.error_lines import Known
+from honcho_memory.helpers.base.error_lines import KnownError
 from honcho_memory.helpers.base.writer import NoAnswer, parsed
 from honcho_memory.helpers.cli import app, reading
 from honcho_memory.helpers.services.backups import Backups
@@ -35,7 +35,7 @@ def test_a_forget_of_too_many_words_is_refused(rig):
 def test_an_error_that_names_many_files_is_told_from_a_near_miss():
     """Backtracking through the files' places would never end."""
     linking = "linking with cc " + " ".join(f"lib/{name}.o" for name in "abcdefghijklmnopqrstuvwxyz")
-    error = Known(f"{linking} gave undefined symbol foo")
+    error = KnownError(f"{linking} gave undefined symbol foo")
 
     assert error.is_in(f"{linking} lib/more.o gave undefined symbol foo")
     assert not error.is_in(f"{linking} gave undefined reference bar symbol foo")

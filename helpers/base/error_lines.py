@@ -93,7 +93,7 @@ class Output:
         return [(line, _runs(line)) for line in dict.fromkeys(self.text.splitlines())]
 
 
-class Known:
+class KnownError:
     """An error, known by its line. `varies` has the parts of it that the same error may have otherwise."""
 
     def __init__(self, line: str, varies: Sequence[str] = ()) -> None:
@@ -158,12 +158,12 @@ class Known:
         return [part(*each) for each in enumerate(words)]
 
 
-def known(lesson: Entry) -> Known:
+def known(lesson: Entry) -> KnownError:
     """Return the error that a lesson solves. Without one, it is in no output."""
     return _known(data.get_text(lesson, "error"), tuple(data.get_texts(lesson, "varies")))
 
 
-_known = lru_cache(maxsize=20_000)(Known)
+_known = lru_cache(maxsize=20_000)(KnownError)
 
 
 def quoted_in(request: str) -> list[str]:

@@ -211,6 +211,11 @@ def edited_stem(key: str) -> str:
     return key.partition("--")[0][:48] + "--"
 
 
+def is_edited(key: str) -> bool:
+    """Return whether this is the key of a message that was edited or cut."""
+    return key.startswith(edited_stem(key))
+
+
 def edited_key(key: str, text: str) -> str:
     """Return a message's key for new words. Machines that make the same edit get the same key."""
     return edited_stem(key) + digest(edited_stem(key), text, length=8)

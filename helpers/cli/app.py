@@ -61,11 +61,11 @@ class App:
                     self.memory.upkeep.do_chores()
                 if "caller" in vars(self) and (rules := self.memory.news.rules_for(self.caller.scope)):
                     say(rules)
-        if "unchecked" in vars(self):
-            self.unchecked.close()
+        if "unopened" in vars(self):
+            self.unopened.close()
 
     @cached_property
-    def unchecked(self) -> Memory:
+    def unopened(self) -> Memory:
         """Return the memory, with its store not yet opened."""
         return self.open(background=False)
 
@@ -90,12 +90,12 @@ class App:
     def memory(self) -> Memory:
         # The first time after an update, this migrates the store.
         with progress_of("Bringing the store up to date"):
-            self.unchecked.upkeep.run_now()
-        return self.unchecked
+            self.unopened.upkeep.run_now()
+        return self.unopened
 
     @cached_property
     def caller(self) -> Caller:
-        return self.identify(self.unchecked)
+        return self.identify(self.unopened)
 
     def identify(self, memory: Memory) -> Caller:
         return on_behalf(memory.caller(Origin(project=self.project)), self.person)
@@ -106,7 +106,7 @@ class App:
 
     def _embedder(self, settings: Settings) -> Embedder | None:
         # A host's store is indexed with the host's model, which only the host can run.
-        return None if settings.embeddings == "off" or self.unchecked.settings.usr else self._local_model
+        return None if settings.embeddings == "off" or self.unopened.settings.usr else self._local_model
 
     @cached_property
     def folder(self) -> Path:

@@ -50,7 +50,7 @@ def connect(app: App, agent: str, url: str, project: Path | None, yes: bool) -> 
     else:
         boundary.require_inside(app.folder, for_good=True)
         target = str(app.folder)
-        advice += [] if completions.is_named() or app.unchecked.settings.usr else [completions.MISSING]
+        advice += [] if completions.is_named() or app.unopened.settings.usr else [completions.MISSING]
     _edit_settings(agent, project, app.folder, yes)
     checked = connecting.check(agent, app.folder)
     say("\n".join([f"Connected to {target}, from the next session on. {checked}", *advice]))

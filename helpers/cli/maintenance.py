@@ -42,7 +42,7 @@ def doctor(app: App, remove_secrets: bool) -> int:
         show(f"Redacted {counted(redacted, 'entry', 'entries')}.")
         if app.caller.destination:
             say("Honcho and its model provider may have read them, so change any secret that was uploaded.")
-    is_well, findings = True, app.unchecked.examine(app.caller)
+    is_well, findings = True, app.unopened.examine(app.caller)
     while finding := progress_of("Checking")(lambda: next(findings, None))():
         show(f"{'ok' if finding.is_well else 'MEND':<5}{finding.subject:<11}{finding.text}")
         is_well &= finding.is_well
@@ -53,7 +53,7 @@ def doctor(app: App, remove_secrets: bool) -> int:
 @click.pass_obj
 def watch(app: App) -> None:
     """Follow the debug log, until Ctrl-C."""
-    log, is_on = app.unchecked.log, app.caller.settings.debug
+    log, is_on = app.unopened.log, app.caller.settings.debug
     say(f"Following {log.path}." if is_on else "Nothing is logged until debug is switched on.")
     with suppress(KeyboardInterrupt):
         for line in log.follow():

@@ -26,8 +26,8 @@ def briefing(app: App, tokens: int | None, as_json: bool) -> None:
         _print(Block(), as_json)
         return
     loaded = app.memory.reader.load(app.caller, budget=tokens)
-    if loaded.trouble:
-        say(f"{loaded.trouble} This is from the embedded store and the cache.")
+    if loaded.warning:
+        say(loaded.warning)
     _print(loaded.block, as_json)
 
 

@@ -135,7 +135,7 @@ def export(app: App, file: Path) -> None:
 def vault(app: App) -> int:
     """Write the vault's pages, and take in what was edited there."""
     # Not `app.memory`, which would do the same first, and keep the outcome to itself.
-    synced = progress_of("Writing the vault")(app.unchecked.vaults.sync)()
+    synced = progress_of("Writing the vault")(app.unopened.vaults.sync)()
     show(str(synced))
     for line in (*synced.conflicts, *synced.faults):
         say(line)

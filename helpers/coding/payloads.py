@@ -15,7 +15,7 @@ from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER, new_key
 from ..base.step import Step
 from ..intake.coding_agents import answered, chat_of, typed
-from ..intake.redaction import split_private
+from ..intake.redaction import MOST_WITHHELD, split_private
 from ..intake.sessions import checkout_of
 from ..work.activity import FAILED, OK, RUNNING, WROTE, outcome, ran
 from . import delegation
@@ -27,7 +27,6 @@ _PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)")
 _STATUS = re.compile(r"(?m)^(?:Exit Code: (-?\d+)|Process Group PGID: \d+)$")
 _OUR_TAGS = re.compile(r"(?m)^</?memory-\w+>\n?")
 _PATH_FIELDS = ("file_path", "notebook_path", "filePath", "path")
-_MOST_WITHHELD = 50
 _LONGEST_OUTPUT = 100_000
 _TAIL = 500_000
 
@@ -70,7 +69,7 @@ class Listener:
             key=new_key(time.time()),
             text=text,
             arguments=payload.arguments if kind == CALL else {},
-            withheld=self._withheld[chat][-_MOST_WITHHELD:],
+            withheld=self._withheld[chat][-MOST_WITHHELD:],
             is_resumed=payload["source"] == "resume",
             compactions=payload.transcript().count(mark) if mark else None,
             is_delegated=self._is_delegated[chat],

@@ -38,6 +38,7 @@ COMMANDS = (
 _CONNECTING, _HOOK, PATIENCE = 1.0, client.DEADLINE - 1.5, 600.0
 #: Seconds for which a hook waits before it pings the host, and for any sign of life after that.
 _BEFORE_PING, _PING = 0.1, 0.3
+_TOO_LONG = "Nothing was done: that is more than Agent Zero takes in one request. Send less at once."
 
 
 class KeyRefused(Problem):
@@ -79,7 +80,7 @@ class Link:
         except (OSError, ValueError, TypeError, http.client.HTTPException) as error:
             raise Problem(f"Agent Zero does not answer at {self.url} ({type(error).__name__}).") from None
         if status in (413, 422):
-            raise BadInput(answer.decode(errors="replace") if status == 422 else "That is too long to send.")
+            raise BadInput(answer.decode(errors="replace") if status == 422 else _TOO_LONG)
         if status == 401:
             raise KeyRefused(
                 f"Agent Zero at {self.url} refuses the API key. Give connect --url the right one."

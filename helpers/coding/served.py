@@ -91,5 +91,7 @@ def _run(command: _Command) -> dict[str, Any]:
         late = "That took too long, and was stopped. Run it again to go on.\n"
         return {"out": "", "err": late, "status": 1}
     except (OSError, ValueError) as error:
-        raise BadInput(f"The command could not be started ({type(error).__name__}).") from None
+        raise BadInput(
+            f"Nothing was done: Agent Zero could not start the command ({type(error).__name__})."
+        ) from None
     return {"out": done.stdout, "err": done.stderr, "status": done.returncode}

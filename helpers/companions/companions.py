@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from ..base.data import with_data
 from ..base.errors import BadInput, Problem
@@ -192,9 +192,10 @@ def _note_sections(
     db: sqlite3.Connection, view: View, companion: Companion, whose: str, share: float
 ) -> list[Section]:
     select = partial(queries.select, db, view, kind=NOTE, companion=companion.key, order="pinned_first")
+    select = partial(select, limit=_NOTES_IN_BRIEFING)
 
-    def section(name: str, firm: int, **types: Any) -> Section:
-        notes = select(limit=_NOTES_IN_BRIEFING, **types)
+    def section(name: str, firm: int, **types: Unpack[queries.Filter]) -> Section:
+        notes = select(**types)
         heading = phrase(f"companion.{whose}{name}", name=companion.name)
         return Section(heading, share, [dated(note, note.text) for note in notes], firm)
 

@@ -112,7 +112,7 @@ def for_purpose(
         raise NoAnswer(f"The model's role cannot be used: {reason}.") from None
     made: list[Companion] = []
     for each in written:
-        chosen = name or _free(each.name, {*taken, *(other.key for other in made)})
+        chosen = name or _unused_name(each.name, {*taken, *(other.key for other in made)})
         role = replace(each.role, tools=tuple(tool for tool in each.role.tools if tool in tools))
         made.append(Companion(key_of(chosen), chosen, role))
     return made
@@ -124,10 +124,10 @@ def shuffled(companion: Companion, taken: Collection[str]) -> Companion:
     names = [name for name in phrase("companion.names").split() if key_of(name) not in taken]
     manners = [each for each in phrase("companion.manners").splitlines() if each != manner]
     voice = f"{random.choice(manners)} {rest}".strip()
-    name = random.choice(names or [_free(companion.name, taken)])
+    name = random.choice(names or [_unused_name(companion.name, taken)])
     return replace(companion, name=name, role=read_role(companion.values() | {"voice": voice}))
 
 
-def _free(name: str, taken: Collection[str]) -> str:
+def _unused_name(name: str, taken: Collection[str]) -> str:
     choices = (name if number == 1 else f"{name[:35]} {number}" for number in itertools.count(1))
     return next(choice for choice in choices if key_of(choice) not in taken)

@@ -54,7 +54,7 @@ def made_from(
     for entry in queries.derived_from(db, keys):
         if going.isdisjoint(entry.sources):
             continue
-        if entry.key in spared or _stands(db, entry, going, cuts):
+        if entry.key in spared or _is_still_supported(db, entry, going, cuts):
             staying.append(entry)
         else:
             going.add(entry.key)
@@ -62,7 +62,7 @@ def made_from(
     return lost, staying
 
 
-def take(
+def cut_and_remove(
     store: Store,
     source: SettingsSource,
     db: sqlite3.Connection,
@@ -72,7 +72,7 @@ def take(
 ) -> tuple[int, set[Place]]:
     """Cut and remove the entries. Return how many there were, and where in Honcho they had arrived."""
     lost, staying = made_from(db, keys, cuts, spared)
-    told = {entry.key: _told(db, entry.sources) for entry in staying}
+    told = {entry.key: _terms_of(db, entry.sources) for entry in staying}
     cut = {key: new for key in keys if key in cuts and (new := _cut(store, source, db, key, cuts[key]))}
     gone = dict.fromkeys(key for key in [*keys, *lost] if key not in cut)
     for entry in staying:
@@ -80,7 +80,7 @@ def take(
         editing.set_sources(db, entry, list(sources))
         if drop_lost_quote(db, entry.key):
             editing.mark_corrected(db, entry.key)
-        unsaid = told[entry.key] - _told(db, list(sources)) - mentions.key_terms(entry.text)
+        unsaid = told[entry.key] - _terms_of(db, list(sources)) - mentions.key_terms(entry.text)
         _drop_cues(db, entry.key, lambda cue: unsaid & mentions.key_terms(cue))  # noqa: B023
     if cut:
         editing.erase(store, db)
@@ -92,15 +92,18 @@ def take(
     return count + len(cut), places
 
 
-def catch_up(store: Store, source: SettingsSource) -> int:
+def cut_crossed_edits(store: Store, source: SettingsSource) -> int:
     """Take out of the edits that crossed a forget what it took. Return how many entries that changed."""
     with store.reading() as db:
-        if not _crossed(db):
+        if not _holding_forgotten(db):
             return 0
     with store.writing() as db:
-        found = _crossed(db)
+        found = _holding_forgotten(db)
         # One at a time, as two versions may leave the same rest.
-        return sum(take(store, source, db, [key], {key: cut} if cut else {})[0] for key, cut in found.items())
+        return sum(
+            cut_and_remove(store, source, db, [key], {key: cut} if cut else {})[0]
+            for key, cut in found.items()
+        )
 
 
 def drop_lost_quote(db: sqlite3.Connection, key: str) -> bool:
@@ -114,7 +117,7 @@ def drop_lost_quote(db: sqlite3.Connection, key: str) -> bool:
     return False
 
 
-def _told(db: sqlite3.Connection, keys: Sequence[str]) -> set[str]:
+def _terms_of(db: sqlite3.Connection, keys: Sequence[str]) -> set[str]:
     return {term for each in queries.by_keys(db, keys) for term in mentions.key_terms(each.text)}
 
 
@@ -162,7 +165,7 @@ def _announce(db: sqlite3.Connection, marks: Sequence[tuple[str, str]]) -> None:
     shared.mark_gone(db, (), marks)
 
 
-def _crossed(db: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
+def _holding_forgotten(db: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
     """Return the entries that hold what was forgotten of them, with those pieces; none to go whole."""
     edited, stems = queries.edited_keys(db), forgotten.cut_stems(db)
     names = [stem.removesuffix("--") for stem in stems]
@@ -175,7 +178,7 @@ def _crossed(db: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
     return {key: pieces for key, pieces in cuts.items() if pieces} | dict.fromkeys(whole, ())
 
 
-def _stands(
+def _is_still_supported(
     db: sqlite3.Connection, entry: Entry, going: set[str], cuts: Mapping[str, tuple[str, ...]]
 ) -> bool:
     """Return whether what remains of a note's or a title's sources still says all that it took from them."""

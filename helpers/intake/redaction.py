@@ -14,8 +14,8 @@ REDACTED = "[redacted]"
 WITHHELD = "[private]"
 
 _SHORTEST_SECRET = 4  # as in the host
-# Each private passage is also looked for in the rest of the text, which must not become quadratic.
-_MOST_ECHOES = 50
+#: How many private passages are looked for in other text, which must not become quadratic.
+MOST_WITHHELD = 50
 _PATTERN_SECONDS = 0.25
 _PATTERN_SECONDS_PER_CHARACTER = 2e-7
 
@@ -112,7 +112,7 @@ def redact(
 ) -> str:
     """Return the text without its private passages, the host's secrets, and whatever looks like a secret."""
     text, passages = split_private(text)
-    for passage in (*withheld, *passages[:_MOST_ECHOES]):
+    for passage in (*withheld, *passages[:MOST_WITHHELD]):
         if len(passage) >= _SHORTEST_SECRET:
             text = text.replace(passage, WITHHELD)
     text = mask_secrets(text, secrets)

@@ -112,7 +112,7 @@ def is_proved(sender: str) -> bool:
     return sender.startswith(("telegram:", "whatsapp:"))
 
 
-def resident(chat: str, data: Mapping[str, object]) -> str:
+def default_sender(chat: str, data: Mapping[str, object]) -> str:
     """Return whose chat this is, for when no message tells."""
     return channel_sender(chat, data) or OWNER
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from ..base import cues
 from ..base.data import get_number, get_text
-from ..base.error_lines import Known, Output, known, quoted_in
+from ..base.error_lines import KnownError, Output, known, quoted_in
 from ..base.model import LESSON, SOLUTION, Entry, Item
 from ..base.prompts import phrase
 from ..base.step import origin
@@ -73,7 +73,7 @@ def _described(
     near: Sequence[Hit], hits: Sequence[Hit], quoted: Sequence[str], is_complaint: bool
 ) -> list[Entry]:
     """Return the solutions that fit by their words. A quoted error must be a part of theirs."""
-    parts = [Known(each) for each in quoted] if near else []
+    parts = [KnownError(each) for each in quoted] if near else []
     cover, closeness = _COMPLAINT if is_complaint else _OTHER_REQUEST
     # The user may complain in the words that they used the first time.
     said = {hit.entry.key for hit in hits if is_complaint and hit.cover >= _OTHER_REQUEST[0]}

@@ -62,7 +62,7 @@ def identify(store: Store, destination: Destination, gateway: "Gateway") -> None
             state.put(db, IDENTITY + place, found)
 
 
-def follow(store: Store, source: SettingsSource, links: Links) -> None:
+def recognise_new_address(store: Store, source: SettingsSource, links: Links) -> None:
     """Find out whether a new address leads to a known workspace, and if so hand the records over."""
     with store.reading() as db:
         unknown = {new for _, new in _changes(db, source) if not identity(db, new)}

@@ -53,7 +53,7 @@ class Backlog:
     links: Links
 
     def estimate(self) -> Estimate:
-        addresses.follow(self.store, self.source, self.links)
+        addresses.recognise_new_address(self.store, self.source, self.links)
         count, token_count, cost, places = 0, 0, 0.0, set()
         for caller, scope, place in self._makers():
             with self.store.reading() as db:
@@ -100,7 +100,7 @@ class Backlog:
 
     def move(self) -> int:
         """Send what waits for an earlier address or workspace to today's."""
-        addresses.follow(self.store, self.source, self.links)
+        addresses.recognise_new_address(self.store, self.source, self.links)
         return addresses.move(self.store, self.source)
 
     def _pages(self) -> Iterator[tuple[Caller, str, list[Entry]]]:

@@ -83,12 +83,12 @@ class Delivery:
 
     def step(self) -> float | None:
         """Give each lane one turn. Returns the seconds until one can go on, or None if none can."""
-        addresses.follow(self.store, self.source, self.links)
+        addresses.recognise_new_address(self.store, self.source, self.links)
         with self.store.reading() as db:
             is_due, has_unfinished = outbox.heads(db), erasures.unfinished(db)
         if has_unfinished:
             with self.store.writing() as db:
-                erasures.resume(db)
+                erasures.queue_unfinished(db)
         elif not is_due:
             self._note_failures([])
             return None

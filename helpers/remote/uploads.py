@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ..base import tokens
-from ..base.model import SUMMARISED, edited_stem
+from ..base.model import SUMMARISED, is_edited
 from ..store import cursors, erasures, outbox, queries, usage
 from ..store.outbox import Lane, Row
 from . import errors, wire
@@ -59,7 +59,7 @@ class Upload(Job):
             return False
         is_in_doubt = self.head.state == outbox.FLIGHT
         # A rewrite puts an edit in its original's place, and another machine may have made the same edit.
-        has_edit = any(part.row.key.startswith(edited_stem(part.row.key)) for part in parts)
+        has_edit = any(is_edited(part.row.key) for part in parts)
         must_ask = is_in_doubt or has_edit or self._went_elsewhere(parts)
         if (must_ask and self._ask_what_arrived(parts)) or is_in_doubt:
             return False

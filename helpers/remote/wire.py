@@ -79,6 +79,11 @@ def acceptable(text: str) -> str:
     return _SPECIAL_TOKEN.sub("<\u200b|", storable(text))
 
 
+def as_typed(text: str) -> str:
+    """Return a text from Honcho without what `acceptable` has put into it."""
+    return text.replace("<\u200b|", "<|")
+
+
 def split(text: str, max_length: int = 0) -> list[str]:
     """Return the text as Honcho will take it, in parts that break at a line or a word where they can.
 

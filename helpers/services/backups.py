@@ -71,7 +71,7 @@ class Backups:
         now, is_small = self._clock(), self._store.path.stat().st_size <= _SMALL
         if whole := is_small or abs(now - self._followed) >= _FOLLOW_EVERY:
             self._followed = now
-        self._store.follow(now, whole=whole)
+        self._store.update_running_copy(now, whole=whole)
         self._adopt()
         if (age := self.age()) is not None and age < DAY:
             return
@@ -112,7 +112,7 @@ class Backups:
         if (snapshot := next((each for each in self.listed() if each.name == name.strip()), None)) is None:
             raise BadInput("Nothing was restored: there is no snapshot of that name.")
         if not snapshots.is_sound(snapshot.path):
-            raise Problem("Nothing was restored: that snapshot is damaged.")
+            raise Problem("Nothing was restored: that snapshot is damaged. Choose another.")
         return snapshot
 
     def _adopt(self) -> None:

@@ -17,7 +17,7 @@ _MANY = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Due:
+class Expired:
     """The messages that have outlived their retention, and whether the user must agree before they go."""
 
     keys: list[str]
@@ -34,7 +34,7 @@ class Due:
         )
 
 
-def due(db: sqlite3.Connection, source: SettingsSource, now: float) -> Due:
+def due(db: sqlite3.Connection, source: SettingsSource, now: float) -> Expired:
     # Whole days, so that this changes the briefings of open chats at most once a day.
     today = now // DAY * DAY
     keys: list[str] = []
@@ -47,4 +47,4 @@ def due(db: sqlite3.Connection, source: SettingsSource, now: float) -> Due:
             older = partial(queries.keys, db, queries.EVERYTHING, **where)
             found, many, one = (older(before=limit) for limit in limits)
             keys, late, is_unusual = keys + found, late + len(many), is_unusual or bool(one)
-    return Due(keys, is_unusual or (late > 0 and len(keys) > _MANY))
+    return Expired(keys, is_unusual or (late > 0 and len(keys) > _MANY))

@@ -61,12 +61,12 @@ class Forgetting:
         """
         if not caller.is_owner and target.kind in ("person", "all"):
             if target.kind == "person" and person_named(target.value) != caller.scope.person:
-                raise BadInput("Only the owner can forget that.")
+                raise BadInput("Nothing was forgotten: only the owner can forget that.")
             target = Target("person", caller.scope.person)
         if target.kind == "expired" and not caller.is_owner:
-            raise BadInput("Only the owner can forget that.")
+            raise BadInput("Nothing was forgotten: only the owner can forget that.")
         if target.kind not in ("all", "expired") and not target.value.strip():
-            raise BadInput("Say what to forget.")
+            raise BadInput("Nothing was forgotten: say what to forget.")
         if len(target.value) > _LONGEST:
             raise BadInput(f"Nothing was forgotten: say what to forget in at most {_LONGEST:,} characters.")
         if target.kind == "person":
@@ -204,7 +204,7 @@ class Forgetting:
         keys = [key for key in now if key not in plan.spared]
         for note in queries.by_keys(db, {plan.target.value.strip()} & set(keys) if kind == "entry" else ()):
             forgotten.add(db, [forgotten.statement_mark(note)] if note.kind == NOTE else [])
-        return cutting.take(self.store, self.source, db, keys, plan.cuts, plan.spared)
+        return cutting.cut_and_remove(self.store, self.source, db, keys, plan.cuts, plan.spared)
 
     def delete_copies(self) -> None:
         """Have the host delete what waits. An id stays until it is found gone: a load may overlap."""
@@ -216,7 +216,7 @@ class Forgetting:
             for index, ids in waiting.items():
                 if not self.delete_in_host(index, ids):
                     with self.store.writing() as db:
-                        builtin_copies.settle(db, index, ids)
+                        builtin_copies.unqueue(db, index, ids)
 
     def rewrite(self, session: str) -> None:
         """Have a session in Honcho uploaded anew, without its forgotten messages."""
@@ -242,7 +242,7 @@ class Forgetting:
         with self.store.writing() as db:
             forgotten.add(db, [forgotten.private_mark(chat)])
 
-    def due(self) -> expiry.Due:
+    def due(self) -> expiry.Expired:
         with self.store.reading() as db:
             return expiry.due(db, self.source, self.clock())
 

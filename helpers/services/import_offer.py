@@ -7,6 +7,7 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..base.model import DAY
 from ..base.notices import Notices
 from ..base.paths import signature
 from ..intake.caller import Caller
@@ -20,7 +21,7 @@ from ..transfer import sources, steps
 from ..transfer.transfer import Transfer
 
 _KEY = "welcome"
-_OFFERED_FOR = 14 * 86_400
+_OFFERED_FOR = 14 * DAY
 _SCRATCH = "estimating-"
 _ABANDONED_AFTER = 3_600
 

@@ -72,6 +72,11 @@ class Loaded:
     #: Whether the block holds something on the topic that was asked for.
     has_match: bool = False
 
+    @property
+    def warning(self) -> str:
+        """Return what the user is told if Honcho did not answer, and else an empty text."""
+        return self.trouble and f"{self.trouble} This is from the embedded store and the cache."
+
 
 def turn_deadline(caller: Caller) -> float:
     """Return how many seconds a turn waits for its recall, with a moment to hand over what it has."""
@@ -153,7 +158,7 @@ class Reader:
         with self.store.reading() as db:
             return agenda.of(db, self.store.view(caller.scope), today, keys)
 
-    def rehearse(self, caller: Caller) -> None:
+    def warm_up(self, caller: Caller) -> None:
         """Make a recall for nobody, so that the first real one finds its tables and patterns loaded."""
         with suppress(StoreError):
             self.recaller.recall(

@@ -1,6 +1,7 @@
 """Answers the agent's tools. They take arguments as a model gives them, and return text for the model."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 from ..base import ids, prompts
@@ -35,22 +36,15 @@ _DIGEST_NOTES = 3
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 
 
+@dataclass(frozen=True)
 class Tools:
     """Runs the agent's tools for a caller."""
 
-    def __init__(
-        self,
-        store: Store,
-        reader: Reader,
-        lookups: Lookups,
-        remember: Callable[[Caller, str, str, str], Saved],
-        work: Work,
-    ) -> None:
-        self._store = store
-        self._reader = reader
-        self._lookups = lookups
-        self._remember = remember
-        self._work = work
+    _store: Store
+    _reader: Reader
+    _lookups: Lookups
+    _remember: Callable[[Caller, str, str, str], Saved]
+    _work: Work
 
     def run(self, name: str, caller: Caller, arguments: Arguments) -> str:
         """Return the tool's answer, or else its error in words for the model."""

@@ -54,7 +54,7 @@ def install_into(a0_dir: Path, python: Path | None = None) -> Report:
 def _usr(folder: Path) -> Path:
     """Return the host's usr/ folder. That may be given itself, as it is all that a container shares."""
     if not folder.is_dir():
-        raise BadInput(f"{folder} is not a folder.")
+        raise BadInput(f"{folder} is not a folder, so nothing was installed. Give Agent Zero's folder.")
     if (folder / "agent.py").is_file() and (folder / "run_ui.py").is_file():
         if _is_too_old(folder):
             raise Problem(f"The Agent Zero in {folder} is too old. Update it to v2.3 or later first.")

@@ -75,7 +75,7 @@ def queue_session(db: sqlite3.Connection, place: Place, due: float = 0) -> None:
     outbox.queue_order(db, place, outbox.ERASE, {"session": place.session}, due)
 
 
-def follow(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
+def queue_checks(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
     """Queue a check of the sessions of messages that another machine has forgotten.
 
     It waits for that machine's rewrite, or stands in for it, and then sends again what the rewrite missed.
@@ -120,7 +120,7 @@ def unfinished(db: sqlite3.Connection) -> list[Place]:
     return places
 
 
-def resume(db: sqlite3.Connection) -> None:
+def queue_unfinished(db: sqlite3.Connection) -> None:
     """Queue a rewrite of each session in which 0.2.0 left forgotten messages."""
     for place in unfinished(db):
         report(db, place, "")

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, astuple, dataclass, replace
 
 from ..base import kinds
-from ..base.model import SUMMARISED, Destination, Entry, Route, edited_stem
+from ..base.model import SUMMARISED, Destination, Entry, Route, is_edited
 from . import shared
 
 QUEUED = "queued"
@@ -86,7 +86,7 @@ class Row:
     @property
     def may_be_known(self) -> bool:
         """Return whether another machine may have the entry. A rewrite delivers an edit that still waits."""
-        return self.may_have_arrived or self.key.startswith(edited_stem(self.key))
+        return self.may_have_arrived or is_edited(self.key)
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ class Snapshots:
 
     def make(self, reason: str, now: float) -> Snapshot | None:
         """Return a new snapshot, or None if the disk has no room for one."""
-        self.follow(now)
+        self.update_running_copy(now)
         with self.locked():
             if not files.has_room(self._store):
                 return None
@@ -55,7 +55,7 @@ class Snapshots:
                 files.rotate(self._store, now)
             return next(each for each in self.listed() if each.path == path)
 
-    def follow(self, now: float, *, whole: bool = True) -> None:
+    def update_running_copy(self, now: float, *, whole: bool = True) -> None:
         """Bring the running copy up to date, or make one. If not `whole`, it gets only the new messages."""
         # Its time of change is set to the store's, and so tells any process that it is up to date.
         own, live = signature(self._running), signature(self._store)

@@ -214,10 +214,10 @@ class Store:
         with self._store_errors():
             return self.snapshots.make(reason, now)
 
-    def follow(self, now: float, *, whole: bool = True) -> None:
+    def update_running_copy(self, now: float, *, whole: bool = True) -> None:
         """Bring the running copy among the snapshots up to date."""
         with self._store_errors():
-            self.snapshots.follow(now, whole=whole)
+            self.snapshots.update_running_copy(now, whole=whole)
 
     def try_writing(self) -> None:
         with self.writing() as db:

@@ -12,7 +12,7 @@ from ..entries.lesson_ids import next_id
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..notes import wordings
-from ..remote import addresses
+from ..remote import addresses, wire
 from ..store import entries, forgotten, outbox, queries, shared
 from ..transfer.pull import Pull
 from ..work import lesson_rating
@@ -29,7 +29,7 @@ def migrate(space: Workspace, pull: Pull) -> None:
         known = {peer: queries.wordings(db, pull.person(peer)) for peer in {item.peer for item in old}}
         for item in (item for item in old if pull.person(item.peer)):
             caller = space.run.caller_in(pull.person(item.peer), scope.project * scope.isolated, "")
-            words = item.text.replace("<\u200b|", "<|")
+            words = wire.as_typed(item.text)
             entry = _copy(Entry("", NOTE, intake.clean(caller, words), max(0, item.time), caller.scope))
             is_known = {one_line(words), one_line(entry.text)} & known[item.peer]
             is_forgotten = forgotten.has(db, forgotten.note_mark(words))

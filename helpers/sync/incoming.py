@@ -193,13 +193,15 @@ class Incoming:
             return
         derived, named = [entry.key for entry in queries.derived_from(db, gone)], set(gone)
         # The machine that forgot them deletes them from Honcho. This one checks that it has.
-        erasures.follow(db, rows := outbox.for_keys(db, gone))
+        erasures.queue_checks(db, rows := outbox.for_keys(db, gone))
         outbox.remove(db, (row for row in rows if row.session))
         # A note that went while its messages stay must not be made of them again.
         for note in (doomed := queries.by_keys(db, gone)):
             if note.kind == NOTE and note.sources and named.isdisjoint(note.sources):
                 forgotten.add(db, [forgotten.statement_mark(note)])
-        builtin_copies.follow(db, self._space.source.usr, self._store.view(self._space.caller.scope), doomed)
+        builtin_copies.queue_retellings(
+            db, self._space.source.usr, self._store.view(self._space.caller.scope), doomed
+        )
         self._tally.forgotten += editing.remove(self._store, db, gone, everywhere=False)[0]
         self._tally.forgotten += editing.remove(self._store, db, derived)[0]
         forgotten.add(db, gone)

@@ -56,7 +56,7 @@ def carry_out(space: Workspace, depth: Depth) -> None:
         try:
             must_announce = has_read and _read(space, depth)
             _take_messages(space, depth)
-            space.run.tally.forgotten += cutting.catch_up(space.store, space.source)
+            space.run.tally.forgotten += cutting.cut_crossed_edits(space.store, space.source)
         finally:
             space.store.scrub()
     _write(space, has_read=has_read, must_announce=must_announce and space.is_active)
@@ -71,7 +71,7 @@ def _read(space: Workspace, depth: Depth) -> bool:
     if found.is_first:
         first_release.migrate(space, _pull(space))
     else:
-        states |= dict.fromkeys(sessions.behind(space, found.news), WANTED)
+        states |= dict.fromkeys(sessions.with_news(space, found.news), WANTED)
     if found.machines or found.aside or found.is_first or states:
         own, since = space.store.identity(space.clock()).origin, space.clock() - _RELIED_ON_FOR
         with space.store.writing() as db, status.changing(db, space.place) as record:

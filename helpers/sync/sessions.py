@@ -37,13 +37,13 @@ def discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_t
         with space.store.reading() as db:
             # Only this machine writes to the sessions of its own chats.
             own = {name for name in outbox.sessions_at(db, space.place) if name.startswith("chat-")}
-        found |= dict.fromkeys(own - set(behind(space, news)), READ)
+        found |= dict.fromkeys(own - set(with_news(space, news)), READ)
     if is_first:
         found |= dict.fromkeys([name for name in found if found[name] == WANTED][UNASKED:], EARLIER)
     return dict(reversed(found.items()))
 
 
-def behind(space: Workspace, news: Mapping[str, str]) -> list[str]:
+def with_news(space: Workspace, news: Mapping[str, str]) -> list[str]:
     """Return the sessions whose last message is not known here."""
     with space.store.reading() as db:
         held = queries.known_keys(db, news.values())

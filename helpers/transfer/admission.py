@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import TypeVar
 
 from ..base import kinds
-from ..base.model import ASSISTANT, MESSAGE, TITLE, USER, Entry, edited_stem
+from ..base.model import ASSISTANT, DAY, MESSAGE, TITLE, USER, Entry, edited_stem
 from ..base.text import digest, one_line
 from ..intake import intake
 from ..intake.caller import Caller
@@ -93,7 +93,7 @@ def adopt(db: sqlite3.Connection, copy: Duplicate, key: str) -> str:
 def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:
     """Return whether the settings of an entry's own project and profile admit it."""
     settings = caller.settings
-    is_expired = kind == MESSAGE and 0 < settings.retention_days * 86_400 < now - time
+    is_expired = kind == MESSAGE and 0 < settings.retention_days * DAY < now - time
     return settings.enabled and (
         not kinds.of(kind).is_gathered or (settings.save_messages and not is_expired)
     )

@@ -65,7 +65,7 @@ def retelling(statements: Iterable[str]) -> Callable[[str], bool]:
     return retells
 
 
-def follow(db: sqlite3.Connection, usr: Path | None, view: View, gone: Iterable[Entry]) -> None:
+def queue_retellings(db: sqlite3.Connection, usr: Path | None, view: View, gone: Iterable[Entry]) -> None:
     """Queue the retellings of what another machine has forgotten. A longer message may only have been cut."""
     statements = [
         entry.text
@@ -93,7 +93,7 @@ def queued(db: sqlite3.Connection) -> dict[str, list[str]]:
     return found
 
 
-def settle(db: sqlite3.Connection, index: str, ids: Iterable[str]) -> None:
+def unqueue(db: sqlite3.Connection, index: str, ids: Iterable[str]) -> None:
     """Take ids out of the queue, as they are gone from the index."""
     for name in ids:
         state.drop(db, f"{_QUEUED}{index} {name} ")

@@ -39,7 +39,7 @@ _NO_PROJECTS = ("Library", "AppData", "node_modules")
 
 
 @dataclass(frozen=True, slots=True)
-class Find:
+class FoundFiles:
     """The files of one agent, project or export that were found on this machine."""
 
     label: str
@@ -51,20 +51,22 @@ class Find:
         return f"{self.label}: {os.path.commonpath(self.paths)} ({files}, {-(-size // 1000):,} kB)"
 
 
-def find(home: Path, here: Path, environment: Mapping[str, str]) -> list[Find]:
+def find(home: Path, here: Path, environment: Mapping[str, str]) -> list[FoundFiles]:
     """Return the agents' own files, then the projects' instructions, and then the downloaded exports."""
     found = [
-        Find(label, _files(Path(environment.get(variable) or home / usual), patterns.split()))
+        FoundFiles(label, _files(Path(environment.get(variable) or home / usual), patterns.split()))
         for label, (variable, usual, patterns) in _PLACES.items()
     ]
     near = [each for folder in _folders(home) for each in (folder, *_folders(folder))]
     projects = (folder for folder in dict.fromkeys([here, *near]) if folder != home)
-    found += [Find(f"Instructions for {folder.name}", _files(folder, _INSTRUCTIONS)) for folder in projects]
+    found += [
+        FoundFiles(f"Instructions for {folder.name}", _files(folder, _INSTRUCTIONS)) for folder in projects
+    ]
     exports: dict[str, list[Path]] = defaultdict(list)
     for path in filter(_is_export, _files(home / "Downloads", ["*.zip", "conversations*.json"])):
         # The parts of one export of Claude's belong together.
         exports[re.sub(r"^[a-z_]+-\d{3}\.zip$", "", path.name)].append(path)
-    found += [Find("A downloaded export", tuple(paths)) for paths in exports.values()]
+    found += [FoundFiles("A downloaded export", tuple(paths)) for paths in exports.values()]
     return [each for each in found if each.paths]
 
 

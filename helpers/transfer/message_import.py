@@ -11,7 +11,7 @@ from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry, S
 from ..base.text import clip, digest
 from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions
-from ..intake.redaction import split_private
+from ..intake.redaction import MOST_WITHHELD, split_private
 from ..intake.told_secrets import ToldSecrets
 from ..store import imports, queries
 from . import admission
@@ -19,7 +19,6 @@ from .admission import KEY_LENGTH, Duplicates, Gate
 from .formats.reader import WORDLESS, Message
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
 
-_MOST_WITHHELD = 50
 _LONGEST_TITLE = 200
 # Time zones differ by quarters of an hour.
 _QUARTER = 900
@@ -58,7 +57,7 @@ class MessageImport:
         """Return the message as a redacted entry, or count why it is left out."""
         run, (withheld, request) = self._run, self._withheld.get(found.chat, ((), ""))
         if found.role == USER and "<" in found.text:
-            withheld = (*withheld, *split_private(found.text)[1])[-_MOST_WITHHELD:]
+            withheld = (*withheld, *split_private(found.text)[1])[-MOST_WITHHELD:]
         caller = run.caller_at(found.folder)
         caller = replace(caller, withheld=withheld) if withheld else caller
         text = self._told.hide(found.chat, found.text, intake.clean(caller, found.text))

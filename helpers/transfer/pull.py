@@ -85,7 +85,7 @@ class Pull:
             # An isolated project's workspace holds nothing else.
             project = scope.project if scope.isolated else labels.get(wire.PROJECT, "")
             caller = run.caller_in(person, project, labels.get(wire.PROFILE, companion))
-            text = "".join(part.text for part in parts).replace("<\u200b|", "<|")
+            text = wire.as_typed("".join(part.text for part in parts))
             text = intake.clean(caller, text if first.key else _unwrapped(text, role))
             if not (text and admission.may_keep(caller, MESSAGE, first.time, run.now)):
                 run.tally.left_out += 1

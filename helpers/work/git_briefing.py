@@ -38,7 +38,7 @@ class GitBriefing:
         """Return git's section, within git's time limit. `marks` are the project's, latest first."""
         before = next((_head(mark) for mark in marks if mark.scope.chat != caller.scope.chat), None)
         root, since = self._root(caller), before.commit if before else ""
-        state = git.state(root, since, self._slow) if root else _sent(caller, since)
+        state = git.state(root, since, self._slow) if root else _remote_state(caller, since)
         if state is None:
             return []
         mark = self._leave(caller, state.head, marks)
@@ -52,7 +52,7 @@ class GitBriefing:
 
     def mark(self, caller: Caller) -> None:
         """Leave a mark after the agent's own work, which the next chat is not to be told of as news."""
-        root, sent = self._root(caller), _sent(caller, "")
+        root, sent = self._root(caller), _remote_state(caller, "")
         if head := git.head(root) if root else sent.head if sent else None:
             self._leave(caller, head, [])
 
@@ -76,7 +76,7 @@ def _is_wanted(caller: Caller) -> bool:
     return caller.is_owner and caller.settings.git_state
 
 
-def _sent(caller: Caller, since: str) -> State | None:
+def _remote_state(caller: Caller, since: str) -> State | None:
     """Return the state that a coding agent on another machine has sent."""
     state = caller.checkout.state if caller.checkout and _is_wanted(caller) else None
     return git.narrowed(state, since) if state else None

@@ -29,7 +29,7 @@ class Learned:
     archived: tuple[Lesson, ...] = ()
 
 
-def here(tx: Transaction, *, archived: bool = False) -> list[Lesson]:
+def applicable(tx: Transaction, *, archived: bool = False) -> list[Lesson]:
     """Return the lessons that apply: the project's own and those for everywhere, best first."""
     rows = tx.select(LESSON, project=(tx.project, ""), archived=None if archived else False)
     return sorted((_read(tx, row) for row in rows), key=best_first)
@@ -67,7 +67,9 @@ def add(
     scope = tx.caller.scope
     project = "" if system and not scope.isolated else scope.project
     is_near = near(text)
-    twins = (lesson for lesson in here(tx, archived=True) if not lesson.is_replaced and is_near(lesson.text))
+    twins = (
+        lesson for lesson in applicable(tx, archived=True) if not lesson.is_replaced and is_near(lesson.text)
+    )
     if twin := min(twins, key=lambda lesson: (lesson.archived, not lesson.is_system), default=None):
         entry = twin.entry
         if by_agent and not twin.by_agent:
@@ -148,7 +150,7 @@ def misnumbered(lessons: list[Lesson]) -> list[Lesson]:
 
 
 def renumber(tx: Transaction) -> None:
-    for lesson in misnumbered(here(tx, archived=True)):
+    for lesson in misnumbered(applicable(tx, archived=True)):
         entry = with_data(lesson.entry, id=next_id(tx, lesson.entry.scope.project))
         entry = with_data(entry, formerly=lesson.id) if lesson.id else entry
         tx.rewrite(Row(lesson.entry, lesson.archived), Row(entry, lesson.archived))

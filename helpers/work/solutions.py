@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from ..base import tokens
-from ..base.error_lines import Known, Output, known
+from ..base.error_lines import KnownError, Output, known
 from ..base.model import Block, Entry
 from ..base.prompts import phrase, results
 from ..entries.transaction import Transactions
@@ -25,7 +25,7 @@ class _Attempt:
     """The command that failed when a solution was given."""
 
     key: str
-    error: Known
+    error: KnownError
     command: set[str]
     #: The agent has done something else since.
     is_changed: bool = False
@@ -39,7 +39,7 @@ class Watch:
     #: Names the turn, in which a lesson counts as used once.
     turn: str = field(default_factory=lambda: secrets.token_hex(4))
     #: The errors that had solutions when the store was last read. Until then it is None.
-    errors: list[Known] | None = None
+    errors: list[KnownError] | None = None
     given: set[str] = field(default_factory=set)
     attempts: list[_Attempt] = field(default_factory=list)
 

@@ -184,11 +184,11 @@ class Work:
 
     def _numbered(self, caller: Caller, *, archived: bool = False, wait: float = LOCK_WAIT) -> list[Lesson]:
         with self._reading(caller, wait) as tx:
-            found = lessons.here(tx, archived=archived)
+            found = lessons.applicable(tx, archived=archived)
         if lessons.misnumbered(found):
             with suppress(StoreError), self._transactions.writing(caller, wait) as tx:
                 lessons.renumber(tx)
-                found = lessons.here(tx, archived=archived)
+                found = lessons.applicable(tx, archived=archived)
         return found
 
     @contextmanager

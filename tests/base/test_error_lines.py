@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from honcho_memory.helpers.base.error_lines import Known, Output
+from honcho_memory.helpers.base.error_lines import KnownError, Output
 
 # Each case is a known line, a tilde, and a line of a later output.
 SAME = r"""
@@ -85,28 +85,28 @@ def cases(text):
 
 @pytest.mark.parametrize(("known", "line"), cases(SAME))
 def test_an_error_is_known_in_another_form(known, line):
-    assert Known(known).is_in(f"starting\r\n\x1b[31m{line}\x1b[0m\r\ndone")
+    assert KnownError(known).is_in(f"starting\r\n\x1b[31m{line}\x1b[0m\r\ndone")
 
 
 @pytest.mark.parametrize(("known", "line"), cases(DIFFERENT))
 def test_an_error_that_shares_words_is_another(known, line):
-    assert not Known(known).is_in(line)
+    assert not KnownError(known).is_in(line)
 
 
 def test_a_name_may_vary_only_where_that_is_said_and_enough_is_left():
     line, other = "fatal: The current branch feature/rss has no upstream branch.", "fix-search"
-    assert not Known(line).is_in(line.replace("feature/rss", other))
-    assert Known(line, ["feature/rss"]).is_in(line.replace("feature/rss", other))
-    assert not Known("KeyError: 'region'", ["region"]).is_in("KeyError: 'token'")
-    assert not Known("ImportError: No module named 'yaml'", ["yaml"]).is_in(
+    assert not KnownError(line).is_in(line.replace("feature/rss", other))
+    assert KnownError(line, ["feature/rss"]).is_in(line.replace("feature/rss", other))
+    assert not KnownError("KeyError: 'region'", ["region"]).is_in("KeyError: 'token'")
+    assert not KnownError("ImportError: No module named 'yaml'", ["yaml"]).is_in(
         "ImportError: No module named 'lxml'"
     )
-    assert Known("a.c:(.text+0x2): bad reloc in x", ["a.c"]).is_in("b.c:(.text+0x31): bad reloc in x")
-    assert not Known(line, [line]).is_in("fatal: not a repository")
+    assert KnownError("a.c:(.text+0x2): bad reloc in x", ["a.c"]).is_in("b.c:(.text+0x31): bad reloc in x")
+    assert not KnownError(line, [line]).is_in("fatal: not a repository")
 
 
 def test_only_the_ends_of_a_huge_output_are_read():
-    known, filler = Known("KeyError: 'region'"), "ok\n" * 400_000
+    known, filler = KnownError("KeyError: 'region'"), "ok\n" * 400_000
     assert known.is_in(f"{filler}KeyError: 'region'\n")
     assert known.is_in(f"KeyError: 'region'\n{filler}")
     assert len(Output(filler).text) < 25_000
@@ -116,6 +116,6 @@ def test_any_text_is_safe_and_a_line_with_words_matches_itself():
     chance, pieces = random.Random(1), [*"\0\ud800\\/.:()[]'\"*+?$^|… 1é\x1b", "[redacted]", "error", "a.py"]
     for _ in range(2_000):
         junk = "".join(chance.choices(pieces, k=chance.randrange(12)))
-        Known(junk, [junk[:2]]).is_in(junk * 3)
+        KnownError(junk, [junk[:2]]).is_in(junk * 3)
         line = f"the widget has no sprocket {junk} left"
-        assert Known(line).is_in(line), line
+        assert KnownError(line).is_in(line), line

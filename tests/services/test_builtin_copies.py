@@ -89,7 +89,7 @@ def test_another_machines_forget_takes_only_retellings(rig, index):
     rig.memory.store.fold()
     with rig.memory.store.writing() as db:
         gone = queries.select(db, queries.EVERYTHING, kind="message", archived=None)
-        builtin_copies.follow(db, rig.usr, rig.memory.store.view(rig.caller().scope), gone)
+        builtin_copies.queue_retellings(db, rig.usr, rig.memory.store.view(rig.caller().scope), gone)
     assert queued(rig) == {"default": ["a"]}
 
 

@@ -13,19 +13,19 @@ from .runtime import host_module, memory
 _DEEPEST = 64
 
 
-def own(agent: Any) -> Companion | None:
+def companion_of(agent: Any) -> Companion | None:
     """Return the companion that this very agent is."""
     return memory().companions.roster.get(str(agent.config.profile or "")) if agent else None
 
 
-def above(agent: Any) -> list[Companion]:
+def companions_above(agent: Any) -> list[Companion]:
     """Return the agent's companion and those that it works for, nearest first."""
-    return list(filter(None, map(own, islice(_chain(agent), _DEEPEST))))
+    return list(filter(None, map(companion_of, islice(_chain(agent), _DEEPEST))))
 
 
-def at_work(agent: Any, found: Caller | None) -> Caller | None:
+def caller_for(agent: Any, found: Caller | None) -> Caller | None:
     """Return the chat's caller as this agent saves for it, in the name of the nearest companion."""
-    companions = above(agent)
+    companions = companions_above(agent)
     return replace(found, companion=companions[0].key) if found and companions else found
 
 
@@ -79,7 +79,7 @@ def drop_last_prompt(agent: Any) -> None:
     agent.data.pop("ctx_window", None)
 
 
-def tell(context: Any, source: str, text: str) -> None:
+def add_to_history(context: Any, source: str, text: str) -> None:
     """Put something into the history, for the chat's agent to read."""
     context.agent0.hist_add_tool_result(source, text)
 

@@ -8,6 +8,7 @@ from ...base.model import OWNER
 from ...intake import speakers
 from ...intake.caller import Caller
 from ...intake.origins import Origin
+from ...intake.redaction import MOST_WITHHELD
 from .runtime import directory_of, host_module, memory
 
 # Saved, exported and branched with the chat. Its keys:
@@ -25,7 +26,6 @@ from .runtime import directory_of, host_module, memory
 #   briefing   {"stamp", "text", "keys"}
 _STATE = "honcho_memory"
 _WITHHELD = "_honcho_withheld"
-_MOST_WITHHELD = 50
 _NEEDS_DIRECTORY = ("repo", "git-branch", "directory")
 # Workers update it too, and must not undo a switch that was set meanwhile.
 _updating = threading.Lock()
@@ -87,7 +87,7 @@ def sender(context: Any) -> str:
     known = state(context).get("sender")
     if known is not None:
         return str(known)
-    return "" if is_background(context) else speakers.resident(context.id, context.data)
+    return "" if is_background(context) else speakers.default_sender(context.id, context.data)
 
 
 def inherit(child: Any) -> None:
@@ -162,7 +162,7 @@ def owner(context: Any, project: str = "") -> Caller:
 def withhold(context: Any, passages: list[str]) -> None:
     """Hold private passages in memory only, so that an answer which repeats one does not store it."""
     if passages:
-        context.data[_WITHHELD] = (*context.data.get(_WITHHELD, ()), *passages)[-_MOST_WITHHELD:]
+        context.data[_WITHHELD] = (*context.data.get(_WITHHELD, ()), *passages)[-MOST_WITHHELD:]
 
 
 def _withheld(context: Any) -> tuple[str, ...]:

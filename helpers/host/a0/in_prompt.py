@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,14 +18,14 @@ _PROBE = 120
 _TELLING = 24
 
 
+@dataclass(eq=False)
 class InPrompt:
     """Tests whether an entry is in the prompt. It reads the history only when it is first asked."""
 
-    def __init__(self, history: list[Any], briefing: str, keys: frozenset[str], chat: str) -> None:
-        self._history = history
-        self._briefing = briefing
-        self._keys = keys
-        self._chat = chat
+    _history: list[Any]
+    _briefing: str
+    _keys: frozenset[str]
+    _chat: str
 
     def __call__(self, entry: Entry) -> bool:
         if entry.key in self._keys or (entry.kind == CHAT_NOTE and entry.scope.chat == self._chat):

@@ -23,7 +23,7 @@ def exists(context: Any) -> bool:
     return any(state.get(_KEY) or state.get("private") for state in states)
 
 
-def switched(context: Any, *, is_on: bool) -> None:
+def note_switch(context: Any, *, is_on: bool) -> None:
     """Note when the privacy switch went on or off. Call this before the switch moves."""
     if is_on == bool(chats.state(context).get("private")):
         return
@@ -36,7 +36,7 @@ def switched(context: Any, *, is_on: bool) -> None:
     chats.update(context, **{_KEY: _saved(context) | {"spans": spans}})
 
 
-def has_passages(context: Any) -> None:
+def note_passages(context: Any) -> None:
     chats.update(context, **{_KEY: _saved(context)})
 
 

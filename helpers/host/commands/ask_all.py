@@ -25,7 +25,7 @@ def ask(request: Request, question: str) -> Answer:
         raise BadInput("Give the question, such as: /companions ask-all Should I take the job?")
     if not everyone:
         raise BadInput("There are no companions yet. /hatch lists the roles.")
-    resident = chats.caller(context, speakers.resident(context.id, chats.memo(context)))
+    resident = chats.caller(context, speakers.default_sender(context.id, chats.memo(context)))
     if not (resident and resident.is_owner):
         raise BadInput("Ask this in a chat of your own: the answers draw on your memory.")
     chats.withhold(context, split_private(question)[1])
@@ -48,7 +48,7 @@ def ask(request: Request, question: str) -> Answer:
     if answers and not (request.in_browser and context.is_running()):
         # So that the chat's own agent can be asked about them.
         lines = [phrase("companion.asked", question=question), *(f"{c.name}: {text}" for c, text in answers)]
-        agents.tell(context, "companions", "\n\n".join(lines))
+        agents.add_to_history(context, "companions", "\n\n".join(lines))
     return Answer(
         f"{len(answers)} of {counted(len(everyone), 'companion')} answered.",
         tuple(f"{each.name}: {text}" for each, text, is_answer in replies if not is_answer),

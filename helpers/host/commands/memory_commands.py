@@ -32,9 +32,9 @@ def load(request: Request) -> Answer:
         return Answer("Nothing was loaded: “How much a new chat is told” is 0 in the settings.")
     if not loaded.block.items:
         why = f"memory has nothing for this chat that fits into {counted(budget, 'token')}"
-        return Answer(f"There is nothing to load yet: {why}.", closing=_trouble(loaded))
+        return Answer(f"There is nothing to load yet: {why}.", closing=loaded.warning)
     about = f", {'with what' if loaded.has_match else 'but nothing'} matches “{topic}”" if topic else ""
-    return Answer(f"Memory loaded{about}: {_size(loaded)}.", _lines(loaded.block.text), _trouble(loaded))
+    return Answer(f"Memory loaded{about}: {_size(loaded)}.", _lines(loaded.block.text), loaded.warning)
 
 
 def reload(request: Request) -> Answer:
@@ -48,7 +48,7 @@ def reload(request: Request) -> Answer:
     added = [f"New: {line}" for line in after if line not in before]
     gone = [f"Gone: {line}" for line in before if line not in after]
     changes = f"{len(added)} new, {len(gone)} gone" if added or gone else "nothing changed"
-    return Answer(f"Memory reloaded: {_size(loaded)}; {changes}.", (*added, *gone), _trouble(loaded))
+    return Answer(f"Memory reloaded: {_size(loaded)}; {changes}.", (*added, *gone), loaded.warning)
 
 
 def remember(request: Request) -> Answer:
@@ -120,7 +120,3 @@ def _lines(text: str) -> tuple[str, ...]:
 
 def _size(loaded: Loaded) -> str:
     return f"{counted(len(loaded.block.items), 'item')}, {counted(loaded.block.tokens, 'token')}"
-
-
-def _trouble(loaded: Loaded) -> str:
-    return loaded.trouble and f"{loaded.trouble} This is from the embedded store and the cache."

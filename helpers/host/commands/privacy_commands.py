@@ -29,7 +29,7 @@ def private(request: Request) -> Answer:
 
 
 def _switch(context: Any, on: bool, caller: Caller) -> Answer:
-    private_part.switched(context, is_on=on)
+    private_part.note_switch(context, is_on=on)
     chats.set_private(context, on)
     turns.begin(context, None)
     if not on:

@@ -52,7 +52,7 @@ def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: 
         return
     if command := OWN_COMMAND.fullmatch(text) if is_intervention or via is MessageSource.OWNER else None:
         if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
-            private_part.switched(context, is_on=True)
+            private_part.note_switch(context, is_on=True)
             chats.set_private(context, True)
         elif not is_intervention:
             heading = f"/{command[1]} was not run. Pick it from the list that opens when you type /."
@@ -113,7 +113,7 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
     turns.begin(context, None)
     if passages := split_private(text)[1]:
         chats.withhold(context, passages)
-        private_part.has_passages(context)
+        private_part.note_passages(context)
     caller = chats.caller(context, speaker.sender)
     _note_project(context)
     if caller is None or not caller.settings.enabled:

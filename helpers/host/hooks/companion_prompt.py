@@ -20,9 +20,9 @@ _STORE_WAIT = 1.5
 
 
 async def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -> None:
-    if (companion := agents.own(agent := hook.agent)) is None or companion.fault:
+    if (companion := agents.companion_of(agent := hook.agent)) is None or companion.fault:
         return
-    caller, chat = agents.at_work(agent, hook.caller), chats.root(agent.context)
+    caller, chat = agents.caller_for(agent, hook.caller), chats.root(agent.context)
     wanted = briefing.stamp(chat, caller)
     made = agents.memo(agent).get(_KEY) or {}
     if made.get("stamp", []) != wanted:

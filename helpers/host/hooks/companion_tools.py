@@ -31,13 +31,13 @@ class _Tally:
 
 def on_history(hook: HookCall, ai: bool = False, **_: Any) -> None:
     """Limit a companion's tools before its first prompt, which the host's tool policy then shapes."""
-    if not ai and (companion := agents.own(hook.agent)) and not companion.fault:
+    if not ai and (companion := agents.companion_of(hook.agent)) and not companion.fault:
         tool_policy.limit(hook.agent, companion)
 
 
 def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
     """Refuse a call outside the role. Return an error to raise, if it cannot be stopped otherwise."""
-    companions = agents.above(agent := hook.agent)
+    companions = agents.companions_above(agent := hook.agent)
     is_task = (
         tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent)
     )
@@ -45,7 +45,7 @@ def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_:
         _keep_task_here(tool_name, tool_args)
     if not companions:
         return None
-    if tool_name != "response" and agents.own(agent):
+    if tool_name != "response" and agents.companion_of(agent):
         tally = _tally(agent)
         tally.calls, tally.failed, tally.run = tally.calls + 1, tally.failed + 1, tally.run + 1
     # Whoever works for a companion is held to its role too.
@@ -69,11 +69,11 @@ def on_prompt(hook: HookCall, **_: Any) -> None:
 
 
 def on_answer(hook: HookCall, **_: Any) -> None:
-    if (companion := agents.own(agent := hook.agent)) is None:
+    if (companion := agents.companion_of(agent := hook.agent)) is None:
         return
     tally = _tally(agent)
     agents.memo(agent)[_KEY] = _Tally(run=tally.run)
-    if (caller := agents.at_work(agent, hook.caller)) is None:
+    if (caller := agents.caller_for(agent, hook.caller)) is None:
         return
     memory().companions.count_turn(caller, tally.calls, tally.failed)
     if caller.settings.enabled and revisions.is_wanted(caller, companion):

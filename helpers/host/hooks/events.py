@@ -1,7 +1,8 @@
 """Follows the host's life: chats come and go, time passes, and the welcome screen is shown."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...base.notices import Notice
 from ...base.paths import PLUGIN_NAME
 from ...base.text import counted
 from ...base.worker import spawn
+from ...honcho_helper import Memory
 from ...notes.scheduling import Scheduler
 from ...notes.write_ups import Estimate
 from ...services.forgetting import Target
@@ -36,7 +38,7 @@ def on_agent_init(hook: HookCall, **_: Any) -> None:
         return
     # Left to a host's first two messages, this can race, the more so while our workers are busy.
     host_loop(type(hook.context).__name__)
-    model_writing.opened(hook.context, hook.caller)
+    model_writing.on_chat_opened(hook.context, hook.caller)
     memory().upkeep.schedule("opened", memory().tick, _FIRST_MESSAGE)
     memory().upkeep.check_for_changes(_JUST_LOOKED)
     _follow_older_plugin_soon()
@@ -45,9 +47,9 @@ def on_agent_init(hook: HookCall, **_: Any) -> None:
         ensure.in_background(memory().notices, lambda: memory().wake())
         if caller.settings.mode == "auto":
             memory().warm(caller)
-            if process.get("rehearsed") != id(memory()):
-                process["rehearsed"] = id(memory())
-                spawn("rehearsal", partial(memory().reader.rehearse, caller))
+            if process.get("warmed_up") != id(memory()):
+                process["warmed_up"] = id(memory())
+                spawn("warm-up", partial(memory().reader.warm_up, caller))
 
 
 def on_tick(hook: HookCall, **_: Any) -> None:
@@ -118,6 +120,18 @@ def clear_briefings() -> None:
         if companion_prompt.drop_outdated(context) or had_text or had_prompts:
             agents.drop_last_prompt(chats.main_agent(context))
             chats.save(context)
+
+
+@contextmanager
+def serving_request() -> Iterator[Memory]:
+    """Yield the memory for a request over HTTP, and afterwards clear the briefings that it outdated."""
+    before = memory().epoch()
+    model_writing.scheduler()
+    try:
+        yield memory()
+    finally:
+        if memory().epoch() != before:
+            clear_briefings()
 
 
 def _is_outdated(context: Any) -> bool:

@@ -23,7 +23,7 @@ def scheduler() -> Scheduler:
     return found
 
 
-def opened(context: Any, caller: Caller | None) -> None:
+def on_chat_opened(context: Any, caller: Caller | None) -> None:
     """Have the person's other chats written up now, so that the one that they open knows of them."""
     if caller and not (chats.is_background(context) or chats.parent_id(context)):
         scheduler().leave(caller.scope.person)

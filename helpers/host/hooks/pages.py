@@ -9,7 +9,7 @@ from ...base.errors import Problem
 from ...settings import saving
 from ...web import routes, settings_views
 from ..a0 import runtime
-from . import events, model_writing
+from . import events
 
 
 async def serve(request: Request) -> Response:
@@ -17,15 +17,8 @@ async def serve(request: Request) -> Response:
 
 
 def _respond(request: Request) -> Response:
-    memory = runtime.memory()
-    before = memory.epoch()
-    model_writing.scheduler()
-    try:
+    with events.serving_request() as memory:
         return routes.respond(memory, request)
-    finally:
-        # Something was forgotten or reworded, and an open chat's briefing may still hold it.
-        if memory.epoch() != before:
-            events.clear_briefings()
 
 
 def config(project: str, profile: str) -> dict[str, object]:

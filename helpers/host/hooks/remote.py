@@ -9,7 +9,7 @@ from ...base.errors import BadInput
 from ...coding import served
 from ...coding.events import Events
 from ..a0 import runtime
-from . import events, model_writing
+from . import events
 
 _events = lru_cache(maxsize=1)(Events)
 
@@ -19,14 +19,8 @@ async def serve(body: bytes) -> Response | dict[str, Any]:
 
 
 def _respond(body: bytes) -> Response | dict[str, Any]:
-    memory = runtime.memory()
-    before = memory.epoch()
-    model_writing.scheduler()
-    try:
-        return served.answer(_events(memory), body)
-    except BadInput as refusal:
-        return Response(str(refusal), 422, mimetype="text/plain")
-    finally:
-        # Something was forgotten or reworded, and an open chat's briefing may still hold it.
-        if memory.epoch() != before:
-            events.clear_briefings()
+    with events.serving_request() as memory:
+        try:
+            return served.answer(_events(memory), body)
+        except BadInput as refusal:
+            return Response(str(refusal), 422, mimetype="text/plain")

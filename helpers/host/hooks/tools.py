@@ -17,7 +17,7 @@ _DESCRIPTION = re.compile(r"(?m)^### (honcho_\w+)\n.*\nInput schema for tool_arg
 
 
 async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
-    caller = agents.at_work(agent, HookCall(agent).caller)
+    caller = agents.caller_for(agent, HookCall(agent).caller)
     if caller is None:
         return phrase("tools.no_person")
     if name == "honcho_remember" and arguments.get("forget") and caller.settings.enabled:
