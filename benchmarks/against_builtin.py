@@ -1,5 +1,6 @@
 """One history in a real Agent Zero, once with only its built-in memory and once with only this plugin.
 
+\b
     python benchmarks/against_builtin.py play builtin FOLDER URL   # then `play plugin`; needs a real host
     python benchmarks/against_builtin.py blind FOLDER              # writes blind.md for a judge, and key.json
     python benchmarks/against_builtin.py result [FOLDER]           # reads the judge's verdicts.json
@@ -49,6 +50,7 @@ drawn anew each time. An agent was stopped at its first answer or its first prop
 Write verdicts.json: a list with one object for each question, in order, such as
 {"question": 1, "A": "right", "B": "missing"}."""
 PATIENCE_S = 3600
+QUIET = timedelta(hours=2)
 MEMORY_TOOL = re.compile(r"memory_\w+|honcho_\w+|parallel")
 #: What a play leaves behind, relative to the host's folder. It is copied after each chat.
 STATE = ("a0/usr", "workdir", "home")
@@ -237,7 +239,7 @@ def play(side, folder, url, chat_url, chats):
     models.counts.update(done["counts"])
     player = Player(side, folder / side, models)
     times = [datetime.fromisoformat(chat["time"]) for chat in history["chats"]]
-    player.move_clock(times[max(done["chats"] - 1, 0)] + timedelta(minutes=30 * bool(done["chats"])))
+    player.move_clock(times[max(done["chats"] - 1, 0)] + QUIET * bool(done["chats"]))
     try:
         player.host.start()
         if not done["chats"]:
@@ -248,15 +250,14 @@ def play(side, folder, url, chat_url, chats):
             for turn in chat["turns"]:
                 answer = player.take_turn(opened, turn)
                 done["answers"] += [answer] if "needed" in turn else []
+            # The host stays on while the chat goes quiet. Its job loop does not run here, and a new chat
+            # wakes the same work.
             models.settle(3)
+            player.open_chat(when + QUIET)
             player.keep()
             done |= {"chats": done["chats"] + 1, "counts": models.counts}
             write(path, done)
             print(f"chat {done['chats']} of {len(times)}: {dict(models.counts)}", flush=True)
-        if done["chats"] == len(times):
-            # What the last chat costs afterwards counts too.
-            player.open_chat(times[-1] + timedelta(days=1))
-            write(path, done | {"counts": models.counts})
     finally:
         player.host.stop()
 
