@@ -1,11 +1,12 @@
 """Turns the bytes of a file that a person saved into text.
 
-UnicodeDammit follows a byte order mark, then tries UTF-8, and only then has chardet guess. Left to
-themselves, chardet and charset-normalizer both misread short texts in valid UTF-8.
+UTF-8 is tried first, since detectors misread short texts in it. UnicodeDammit then follows a byte order mark,
+or has chardet guess. The detectors that know Windows-1250 misread more English in Windows-1252.
 """
 
 import io
 import logging
+from contextlib import suppress
 from typing import IO
 
 from .errors import BadInput
@@ -40,9 +41,10 @@ def encoding_of(file: IO[bytes]) -> str:
 
 
 def _encoding(data: bytes) -> str:
-    # Every start reads the settings, and importing the library would take longer than that.
-    if data.isascii():
+    # Every start reads the settings, also while the library is missing, and importing it is slow.
+    with suppress(UnicodeError):
+        data.decode("utf-8")
         return "utf-8"
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8"]).original_encoding or "utf-8"
+    return UnicodeDammit(data).original_encoding or "utf-8"

@@ -1,5 +1,6 @@
 import io
 import random
+import sys
 
 import pytest
 
@@ -31,6 +32,11 @@ def streamed(data):
 def test_a_file_is_read_as_it_was_saved(text, encoding):
     assert decode(text.encode(encoding)) == text
     assert streamed(f'"{text}"'.encode(encoding)) == f'"{text}"'
+
+
+def test_utf_8_is_read_while_the_packages_are_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "bs4", None)
+    assert decode("José".encode()) == decode("José".encode("utf-8-sig")) == "José"
 
 
 def test_valid_unicode_is_never_taken_for_anything_else():
