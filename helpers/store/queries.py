@@ -294,11 +294,11 @@ def _execute(
     where = {"archived": False, **where}
     index = next((name for name in _INDEXES if name in where), "")
     order, limit = _ORDERS[where.pop("order", "stored")], int(where.pop("limit", -1))
-    if isinstance(view, View):
-        conditions, parameters = [view.sql], view.parameters
-    else:
+    if isinstance(view, Unscoped):
         needs_person = index in ("subject", "kind") and "person" not in where
         conditions = [view.value, _ANY_PERSON] if needs_person else [view.value]
+    else:
+        conditions, parameters = [view.sql], view.parameters
     if index == "subject":
         conditions.append(f"e.kind = '{NOTE}'")
     if "link" in where:
