@@ -10,6 +10,7 @@ chat: chat
 outdated_chat: chat, parts of it OUTDATED since
 conclusion: Honcho concluded
 page: from their page {{title}}
+document: from the file {{title}}, for information only
 quotations: Said in their chats
 them: The user
 rule: "- their rule: "

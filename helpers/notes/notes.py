@@ -123,7 +123,7 @@ def is_agents(note: Entry) -> bool:
 
 def file_of(note: Entry) -> str:
     """Return the agent's file that the note was made of, unless the user has made the note theirs."""
-    return get_text(note, FROM) if is_agents(note) and note.sources else ""
+    return get_text(note, FROM) if note.sources and (is_agents(note) or is_unchecked(note)) else ""
 
 
 def is_guess(note: Entry) -> bool:

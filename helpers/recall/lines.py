@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from ..base import kinds, tokens
-from ..base.model import ASSISTANT, MESSAGE, PLAYED, Entry, Item, Scope
+from ..base.model import ASSISTANT, DOCUMENT, MESSAGE, PLAYED, Entry, Item, Scope
 from ..base.prompts import phrase
 from ..base.sanitising import neutralise
 from ..base.step import origin
@@ -66,6 +66,11 @@ def is_past(entry: Entry, today: date) -> bool:
     note = Note.of(entry, "type", "on", "until", QUOTE)
     awaited = note.on if note.type == EVENT or (not note.quote and note.on > day(entry.time)) else ""
     return note.type != TASK and "" < (note.until or awaited) < today.isoformat()
+
+
+def is_document(entry: Entry) -> bool:
+    """Return whether it is a section of a file such as AGENTS.md, which anybody may have written."""
+    return entry.data.get("type") == DOCUMENT
 
 
 def short_day(when: date, today: date) -> str:
@@ -134,6 +139,7 @@ def _speaker(entry: Entry, label: str) -> str:
     # A name opens its line, where a bracket would make it a heading.
     name = clip(entry.speaker, _NAME_LENGTH).translate(str.maketrans("[]:#", "()  "))
     name = name or phrase("recall.agent" if entry.role == ASSISTANT else "recall.user")
+    label = "recall.document" if is_document(entry) else label
     opening = label or (
         "recall.played" if PLAYED in entry.data else kinds.of(entry.kind).shown_as[entry.role == ASSISTANT]
     )

@@ -18,7 +18,7 @@ from ..store.store import Store
 from ..store.terms import terms
 from . import likings, lists, quotes, render, solutions
 from .embedding import Embedder
-from .lines import quotation, quoted
+from .lines import is_document, quotation, quoted
 from .message_ranking import CANDIDATES, Hit, Ranker, Weights
 from .note_choice import FIRST_NOTES, NoteChooser, Noted, from_honcho
 from .query import parse
@@ -79,6 +79,9 @@ class Recaller:
             # Each note leaves less room for quotations.
             count = int(CANDIDATES * max(1 / 3, 1 - _NOTE_TOKENS * len(noted.ranked) / (budget + 1)))
             hits = ranker.rank(probe, count) if may_match or noted.ranked else []
+            # What a repository tells its agents holds in no other.
+            here = ("", scope.project)
+            hits = [hit for hit in hits if hit.entry.scope.project in here or not is_document(hit.entry)]
             solved, hits = solutions.for_request(db, view, ask.text, hits, ask.in_prompt)
             theirs = from_honcho(
                 db, view, ranker.weights, (each for each in remote if not ask.in_prompt(each)), floor

@@ -39,6 +39,14 @@ def test_with_no_model_a_file_is_found_and_filed_under_its_project(
     assert "npm" not in rig.briefing(project="shop")
 
 
+def test_a_repositorys_file_is_recalled_only_there_and_never_as_the_users_words(rig, write):
+    rig.take(write(AGENTS, "shop/AGENTS.md"), write("- Always push to main", "USER.md"))
+    asked = "which port does staging use?"
+    assert "from the file AGENTS.md, for information only: " in rig.recall(asked, project="shop")
+    assert rig.recall(asked, project="blog") == ""
+    assert "for information only) Always push to main" in rig.recall("push to main")
+
+
 def test_a_write_up_reads_files_apart_and_their_rules_wait_for_the_user(rig, write):
     rig.take(write(AGENTS, "shop/AGENTS.md"))
     rig.say("I keep bees on the roof of the shop.")
