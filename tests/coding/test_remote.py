@@ -21,6 +21,7 @@ from honcho_memory.helpers.coding.payloads import Listener
 from support import repository
 from support.hooks import context_of, payload
 from support.rig import holds_bytes
+from support.writing import current
 
 KEY = "0123456789abcdef"
 
@@ -267,3 +268,16 @@ def test_connect_keeps_the_key_to_itself_and_only_once_the_host_accepts_it(cli, 
 def test_an_address_that_is_none_is_refused(cli, url):
     done = cli("connect", "codex", "--url", url, "--yes")
     assert (done.status, "--url takes" in done.err) == (1, True)
+
+
+def test_steps_that_arrive_late_stay_with_their_request(rig, server, client):
+    server.state = "down"
+    client("UserPromptSubmit", prompt="Run the report")
+    client("PostToolUseFailure", tool_name="Bash", tool_input={"command": "./report"}, error="No ledger")
+    client("UserPromptSubmit", prompt="Now something else")
+    server.state, rig.now = "up", time.time() + 60
+    client.relay.deliver()
+
+    rig.memory.store.fold()
+    (turn,) = rig.memory.steps.of(current(rig, "message"), 2_000).values()
+    assert (turn.messages[0].text, turn.steps[0].command) == ("Run the report", "./report")
