@@ -152,7 +152,7 @@ class Memory(Parts):
         self.store.fold()
         self.delivery.drain(seconds, pause)
         self.noticing.catch_up(_NOTICING)
-        tally = self.sharing.now(report, watch, pause, caller)
+        tally = self.syncing.now(report, watch, pause, caller)
         if tally.changed or tally.forgotten or tally.others:
             self.delivery.drain(seconds, pause)
             self.upkeep.do_chore("vault")

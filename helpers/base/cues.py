@@ -10,17 +10,17 @@ from pathlib import Path
 
 import yaml
 
-_APOSTROPHES = str.maketrans("’‘´", "'''")
+APOSTROPHES = str.maketrans("’‘´", "'''")
 
 
 def has(name: str, text: str) -> bool:
     """Return whether the text holds the named cue, in any language."""
-    return pattern(name).search(text.translate(_APOSTROPHES)) is not None
+    return pattern(name).search(text.translate(APOSTROPHES)) is not None
 
 
 def opens(name: str, text: str) -> bool:
     """Return whether the text starts with the named cue, in any language."""
-    return pattern(name).match(text.translate(_APOSTROPHES)) is not None
+    return pattern(name).match(text.translate(APOSTROPHES)) is not None
 
 
 @cache

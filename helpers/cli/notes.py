@@ -15,7 +15,7 @@ from ..notes import notes, trial
 from ..notes.about import Known, author_of, matching
 from ..notes.note import Note
 from ..notes.scheduling import IN_HOST, JOB
-from ..notes.write_ups import WrittenUp, told
+from ..notes.write_ups import WrittenUp, summary
 from .app import App, confirm, json_option, say, show, show_json
 
 
@@ -120,10 +120,10 @@ def write_up(app: App, yes: bool) -> None:
     except NoAnswer as fault:
         raise Problem(f"{fault} Nothing is lost, and write-up goes on where it stopped.") from None
     finally:
-        show(told(every))
+        show(summary(every))
     app.memory.failures.clear(JOB)
     if weakness := write_ups.weakness(writer):
-        say(trial.told(writer.name, weakness))
+        say(trial.weakness_warning(writer.name, weakness))
     if refused := sum(done.refused for done in every):
         raise Problem(f"The model failed on {counted(refused, 'message')}. write-up tries those again.")
 

@@ -16,7 +16,7 @@ from ..base.paths import PLUGIN_DIR
 from ..base.writer import Writer
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
-from ..notes.write_ups import told
+from ..notes.write_ups import summary
 from ..settings.resolve import Layer, resolve
 from ..setup import assets
 from ..work.handoffs import Change, Step
@@ -140,7 +140,7 @@ def _play(folder: Path) -> None:
 def _write_up(memory: Memory, caller: Caller, writer: Writer) -> None:
     say(f"{writer.name} takes its trial and reads these examples. That can take a minute or two.")
     done = list(memory.write_ups.write_all(writer))
-    show("\n".join(["", *(each.weakness for each in done if each.weakness), told(done)]))
+    show("\n".join(["", *(each.weakness for each in done if each.weakness), summary(done)]))
     for subject, page in memory.about(caller).items():
         show("\n  ".join([subject, *(known.note.text for known in page)]))
 

@@ -239,7 +239,7 @@ class Events:
             self._afterwards(partial(self._task, session, caller, *event.task))
         block = Block()
         if step := event.step:
-            self.memory.steps.hear(caller, replace(step, time=event.late))
+            self.memory.steps.record(caller, replace(step, time=event.late))
         if step and not event.late:
             watch = session.watches.setdefault(event.subagent, Watch(session.turn))
             outcomes = {outcome for _, _, outcome in event.activities}
@@ -265,7 +265,7 @@ class Events:
             session.lose_context(event.late or self.memory.clock())
         if event.kind == END and self.memory.host:
             # The hooks' own worker writes up when it ends. The host stays, and has to be told.
-            self.memory.scheduler.leave(caller.scope.person)
+            self.memory.scheduler.person_left(caller.scope.person)
         saving = self._afterwards(partial(self.memory.work.save_checkpoint, caller))
         self._afterwards(self.memory.tick)
         wait([saving], _STORE_WAIT)

@@ -9,6 +9,8 @@ from ..base.model import ASSISTANT, OWNER, Destination, Route, Scope
 from ..base.text import digest
 from ..settings.resolve import Settings
 
+NOT_SAVING = "Nothing was saved: this chat is private, or saving is off in the settings."
+
 
 @dataclass(frozen=True, slots=True)
 class Caller:
@@ -82,4 +84,4 @@ def require_saving(caller: Caller) -> None:
     if not caller.settings.enabled:
         raise BadInput("Nothing was saved: memory is switched off in the settings.")
     if caller.private:
-        raise BadInput("Nothing was saved: this chat is private, or saving is off in the settings.")
+        raise BadInput(NOT_SAVING)

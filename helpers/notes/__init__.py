@@ -1,1 +1,1 @@
-"""Notes about a person: saved, noticed by a plain wording, or drawn by a model with a chat's note."""
+"""Keeps the notes about a person: saved, noticed by a plain wording, or made by a model's write-up."""

@@ -1,4 +1,4 @@
-"""What is known of a person: their current notes, each with what it stands on and what it replaced."""
+"""Reads a person's current notes, each with the message that it came from and the notes that it replaced."""
 
 import sqlite3
 from collections import defaultdict
@@ -33,6 +33,8 @@ _WORDS_SHOWN = 300
 
 @dataclass(frozen=True, slots=True)
 class Known:
+    """A current note, with its history and its source, as the user is shown it."""
+
     note: Entry
     #: What it replaced, the latest first.
     replaced: tuple[Entry, ...] = ()
@@ -47,7 +49,7 @@ class Known:
 
     @property
     def heading(self) -> str:
-        """The key of its heading in HEADINGS."""
+        """Return the key of its heading in HEADINGS."""
         kind = notes.type_of(self.note)
         is_fact = notes.is_guess(self.note) or (kind == RULE and not notes.is_rule(self.note))
         return kind if kind in HEADINGS and not is_fact else "fact"
@@ -70,7 +72,7 @@ class Known:
 
     @property
     def words(self) -> str:
-        """The part of its message that it came from."""
+        """Return the part of its message that it came from."""
         text = Note.of(self.note, QUOTE).quote or (self.source.text if self.source else "")
         start = max(0, text.find(self.note.text) - _WORDS_SHOWN // 4) if len(text) > _WORDS_SHOWN else 0
         return ("…" if start else "") + clip(text[start:], _WORDS_SHOWN)

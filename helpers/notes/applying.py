@@ -51,6 +51,8 @@ class Applied:
 
 
 class Applier:
+    """Applies the changes of one write-up to the notes."""
+
     def __init__(self, db: sqlite3.Connection, view: View, source: SettingsSource) -> None:
         self._db = db
         self._view = view

@@ -68,7 +68,7 @@ class Stretch:
 
     @property
     def is_document(self) -> bool:
-        """Whether its messages are the sections of agents' files, which are not the user's words."""
+        """Return whether its messages are sections of agents' files, and so not the user's words."""
         return self.messages[0].kind == PAGE
 
     @property
@@ -100,7 +100,7 @@ class Batch:
 
     @cached_property
     def steps(self) -> dict[int, tuple[Turn, Step]]:
-        """The steps by their numbers, each with its turn."""
+        """Return the steps by their numbers, each with its turn."""
         turns = (turn for stretch in self.stretches for turn in stretch.turns.values())
         return dict(enumerate(((turn, step) for turn in turns for step in turn.steps), 1))
 
@@ -110,13 +110,13 @@ class Batch:
 
     @property
     def said(self) -> dict[int, Entry]:
-        """The user's messages by their numbers. Nothing else can be cited."""
+        """Return the user's messages by their numbers. Nothing else can be cited."""
         read = (each for stretch in self.read for each in stretch.messages if each.role == USER)
         return dict(enumerate(read, 1))
 
     @property
     def read(self) -> list[Stretch]:
-        """The stretches that the model is shown."""
+        """Return the stretches that the model is shown."""
         return [stretch for stretch in self.stretches if not stretch.is_trivial]
 
     @cached_property

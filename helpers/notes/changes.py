@@ -27,6 +27,8 @@ Given = Mapping[str, object]
 
 @dataclass(frozen=True, slots=True)
 class Citation:
+    """The words of a stored message that a change rests on."""
+
     message: Entry
     #: Exactly as it stands in the message.
     quote: str
@@ -34,6 +36,8 @@ class Citation:
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """One change to the notes that a model has asked for, and that has passed the checks."""
+
     do: str
     source: Citation
     #: The known notes that it replaces, ends or confirms.
@@ -46,7 +50,7 @@ class Change:
 
     @property
     def words(self) -> str:
-        """All that it says, and that the notes say which it touches."""
+        """Return its text, joined with the texts of the notes and messages that it touches."""
         touched = (f"{old.text} {old.cues}" for old in self.olds)
         return " ".join([self.text, *touched, *(each.quote for each in self.outdates)])
 

@@ -1,11 +1,9 @@
-"""A note's days: the day that it is about, and the last day on which it holds. Both are ISO dates."""
+"""Works out a note's two ISO dates: the day that it is about, and the last day on which it holds."""
 
 import re
 from contextlib import suppress
 from datetime import date, timedelta
 
-from ..base.data import get_text
-from ..base.model import Entry
 from ..base.text import day
 
 ON, UNTIL = "on", "until"
@@ -69,19 +67,6 @@ def absolute(text: str, time: float, *, is_rule: bool = False) -> tuple[str, dic
 def without(text: str) -> str:
     """Return the text without the days that it names."""
     return _DAY.sub("", text)
-
-
-def named(text: str, time: float) -> tuple[str, str] | None:
-    """Return the first and the last day that a question names, if it names any."""
-    match = _DAY.search(text)
-    span = _span(match, date.fromisoformat(day(time))) if match else None
-    return (span[0].isoformat(), span[1].isoformat()) if span else None
-
-
-def is_over(note: Entry, now: float) -> bool:
-    """Return whether a note's last day has passed, or the day that it looked forward to."""
-    awaited = get_text(note, ON) if get_text(note, ON) > day(note.time) else ""
-    return "" < (get_text(note, UNTIL) or awaited) < day(now)
 
 
 def _span(match: re.Match[str], today: date) -> tuple[date, date] | None:

@@ -1,4 +1,4 @@
-"""A person's edits of one entry, named by its key."""
+"""Carries out a person's edits of one entry, which is named by its key."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,6 +21,8 @@ from .noticing import Noticing
 
 
 class Editor:
+    """Rewords, pins and moves entries for the user, and undoes changes to the notes."""
+
     def __init__(
         self, transactions: Transactions, noticing: Noticing, acted: Callable[[str, str], object]
     ) -> None:
@@ -57,7 +59,7 @@ class Editor:
     def pin(self, caller: Caller, key: str, pinned: bool) -> Entry:
         with self._transactions.writing(caller, is_correction=True) as tx:
             if (note := _live(tx, key)).kind != NOTE:
-                raise BadInput("Only notes and lessons can be pinned.")
+                raise BadInput("Nothing was changed: only notes and lessons can be pinned.")
             return tx.rewrite(Row(note), Row(with_data(note, pinned=pinned))).entry
 
     def act(self, caller: Caller, action: str, key: str) -> str:
@@ -88,19 +90,19 @@ class Editor:
             page = [note for note in every if subject_of(note).casefold() == old.casefold()]
             if not page:
                 raise BadInput(f"Nothing was changed: there is no subject “{clip(old, 60)}”.")
-            name = _spelt(tx, new, besides=old)
+            name = _subject_spelling(tx, new, besides=old)
             # Requests that use the old name still find the page.
             former = [subject_of(page[0])] * (name.casefold() != old.casefold())
             for note in page:
-                _file(tx, note, name, [*former, *Note.of(note).names])
+                _file_under(tx, note, name, [*former, *Note.of(note).names])
             return name
 
     def move(self, caller: Caller, key: str, subject: str) -> Entry:
         """File one note under a subject."""
         with self._transactions.writing(caller, is_correction=True) as tx:
-            note, name = _live(tx, key), _spelt(tx, subject.strip() or YOU)
+            note, name = _live(tx, key), _subject_spelling(tx, subject.strip() or YOU)
             if note.kind == NOTE and name.casefold() != subject_of(note).casefold():
-                _file(tx, note, name, [])
+                _file_under(tx, note, name, [])
             return _live(tx, key)
 
     def waiting(self, caller: Caller) -> list[review.Waiting]:
@@ -121,7 +123,7 @@ class Editor:
         return f"{verdict}. The note reads: {clip(note.text, 200)}" if note else "Rejected. It is no rule."
 
     def forget_conclusion(self, caller: Caller, text: str) -> None:
-        """One of Honcho's own, which is no entry."""
+        """Forget one of Honcho's own conclusions, which is not stored here as an entry."""
         if (destination := caller.destination) is None:
             raise BadInput("Nothing was forgotten: Honcho is not in use.")
         with self._transactions.writing(caller, is_correction=True) as tx:
@@ -135,7 +137,7 @@ def _renewed(note: Entry, now: float) -> Entry:
     return replace(with_data(note, on=day(note.time)) if is_undated else note, time=max(now, note.time))
 
 
-def _spelt(tx: Transaction, name: str, besides: str = "") -> str:
+def _subject_spelling(tx: Transaction, name: str, besides: str = "") -> str:
     """Return a subject's name as it may be kept, in the spelling that other notes have for it."""
     if not (name := Note.from_data({"subject": tx.clean(name)}).subject):
         raise BadInput("Nothing was changed: give the subject a name.")
@@ -143,7 +145,7 @@ def _spelt(tx: Transaction, name: str, besides: str = "") -> str:
     return next((each for each in known if each.casefold() == name.casefold() != besides.casefold()), name)
 
 
-def _file(tx: Transaction, note: Entry, subject: str, names: list[str]) -> None:
+def _file_under(tx: Transaction, note: Entry, subject: str, names: list[str]) -> None:
     data = {name: value for name, value in note.data.items() if name not in ("subject", "names")}
     data |= {} if subject == YOU else {"subject": subject, "names": list(dict.fromkeys(names))}
     entries.set_data(tx.db, note.key, data)

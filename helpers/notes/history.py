@@ -1,4 +1,4 @@
-"""What happened to the notes, and the ways back: undoing a change, and restoring a replaced or ended note."""
+"""Lists the changes to the notes, undoes one, and restores a note that was replaced or ended."""
 
 import sqlite3
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""How large a model's batches may be. They shrink when it fails, and grow again while it works."""
+"""Sizes a model's batches. They shrink when it fails, and grow again while it works."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ _SUCCESSES_TO_GROW = 4
 
 @dataclass(slots=True)
 class Limits:
+    """The present size limits of one model's batches, in tokens."""
+
     room: int = MOST_TOKENS
     longest: int = LONGEST_MESSAGE
     #: Both count what has happened in a row.

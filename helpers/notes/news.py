@@ -1,6 +1,7 @@
 """Tells the user what has changed in their notes. A new rule is told wherever it came from."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from ..base.data import get_text
 from ..base.model import DAY, NOTE, OWNER, RULE, Entry, Scope
@@ -26,21 +27,16 @@ _LESSONS = {drawing.LEARN: "Noted", drawing.REVISE: "Revised", drawing.RETIRE: "
 _STORE_WAIT = 0.3
 
 
+@dataclass(eq=False)
 class News:
-    def __init__(
-        self,
-        store: Store,
-        notices: Notices,
-        clock: Callable[[], float],
-        wake: Callable[[], None],
-        show: Callable[[str, NoteChange], bool],
-    ) -> None:
-        self._store = store
-        self._notices = notices
-        self._clock = clock
-        self._wake = wake
-        #: The host's: shows a change in the chat of that id, and returns whether there is such a chat.
-        self.show = show
+    """Shows changes to the notes in their chat, or in a notice."""
+
+    _store: Store
+    _notices: Notices
+    _clock: Callable[[], float]
+    _wake: Callable[[], None]
+    #: The host's: shows a change in the chat of that id, and returns whether there is such a chat.
+    show: Callable[[str, NoteChange], bool]
 
     def noticed(self, made: Iterable[Entry]) -> None:
         for note in made:
@@ -62,7 +58,7 @@ class News:
                 self._tell(said.message, NoteChange.made(each.new, [each.old] if each.old else []))
 
     def tell_rules(self) -> None:
-        """In the host, show each new rule in its chat, and the owner's others in one notice."""
+        """Show each new rule in its chat in the host, and the owner's others in one notice."""
         unshown = [
             change
             for change in self._new_rules(None, LOCK_WAIT)
@@ -73,7 +69,7 @@ class News:
             self._notices.show_once("rules", text, text, "info")
 
     def rules_for(self, scope: Scope) -> str:
-        """Outside the host, return the text that tells of the new rules in view. Each is told once."""
+        """Return the text that tells of the new rules in view, outside the host. Each is told once."""
         new = self._new_rules(scope, _STORE_WAIT)
         return f"{_listed(new)}\nhoncho-memory about --undo ID takes one back." if new else ""
 

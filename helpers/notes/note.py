@@ -1,4 +1,4 @@
-"""A note's fields. They travel in an entry's data, which may be hand-edited, so each is checked."""
+"""Reads a note's fields from an entry's data. That may be hand-edited, so each field is checked."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -64,7 +64,7 @@ class Note:
 
     @property
     def data(self) -> dict[str, object]:
-        """The fields that are set, in the form of an entry's data."""
+        """Return the fields that are set, in the form of an entry's data."""
         found = {name: value for name, value in asdict(self).items() if value}
         found |= {"value": self.value} if self.value is not None else {}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in found.items()}

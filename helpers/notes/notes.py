@@ -1,4 +1,4 @@
-"""Notes: short lasting statements. A repeat strengthens one, and a correction replaces it."""
+"""Saves notes, which are short lasting statements. A repeat strengthens one, and a correction replaces it."""
 
 import sqlite3
 from collections.abc import Callable
@@ -26,7 +26,7 @@ from ..base.model import (
 from ..base.text import clip, day
 from ..entries import editing
 from ..intake import intake
-from ..intake.caller import Caller
+from ..intake.caller import NOT_SAVING, Caller
 from ..store import forgotten, outbox, queries
 from ..store import notes as stored
 from ..store.errors import StoreError
@@ -54,6 +54,8 @@ _SIGNS = regex.compile(r"[\p{Sm}\p{Sc}%]|(?<=\w)#|(?<!\w)-(?=\d)")
 
 @dataclass(frozen=True, slots=True)
 class Saved:
+    """What came of saving a note."""
+
     note: Entry
     is_repeat: bool = False
     replaced: Entry | None = None
@@ -61,15 +63,17 @@ class Saved:
     corrected: Entry | None = None
 
 
+@dataclass(frozen=True)
 class Notes:
-    def __init__(self, store: Store, clock: Callable[[], float]) -> None:
-        self._store = store
-        self._clock = clock
+    """Saves the notes that the user or the agent dictates."""
+
+    _store: Store
+    _clock: Callable[[], float]
 
     def save(
         self, caller: Caller, text: str, note_type: str = "", replaces: str = "", *, by_agent: bool = False
     ) -> Saved:
-        """A repeat is merged. `replaces` names an older note, by its id or by words of its own."""
+        """Save a note, or merge a repeat. `replaces` names an older note, by its id or by its words."""
         note = self._new(caller, text, note_type)
         note = with_data(note, **{BY_AGENT: True}) if by_agent else note
         view = self._store.view(caller.scope)
@@ -85,7 +89,7 @@ class Notes:
 
     def _new(self, caller: Caller, text: str, note_type: str) -> Entry:
         if caller.private:
-            raise BadInput("Nothing was saved: this chat is private, or saving is off in the settings.")
+            raise BadInput(NOT_SAVING)
         cleaned = intake.clean(caller, text).strip()
         note_type = checked_type(note_type.strip() or wordings.type_of(cleaned))
         if not cleaned:
@@ -171,8 +175,10 @@ def twin_of(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
     return _twin(note, stored.worded(db, view, note.text))
 
 
-def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[Entry], bool]) -> None:
-    """A note has come from another machine, which knew nothing of some of the notes here."""
+def reconcile_synced(
+    db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[Entry], bool]
+) -> None:
+    """Reconcile a note from another machine with the notes here that the other machine had not seen."""
     others = [other for other in related(db, view, note.text) if other.key != note.key and is_unseen(other)]
     twin = _twin(note, others) or next((other for other in others if _is_drawn_twice(note, other)), None)
     if twin and not (is_guess(note) or CORRECTS in note.data):
@@ -185,7 +191,7 @@ def meet(db: sqlite3.Connection, view: View, note: Entry, is_unseen: Callable[[E
 
 
 def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
-    """It was said again. A saved note needs no messages to stand on."""
+    """Record that a note was said again. Unless it is a saved note, it gains the repeat's sources."""
     if note.author != SAVED:
         (note,) = queries.by_keys(db, [note.key])
         sources = list(dict.fromkeys([*note.sources, *repeat.sources]))[:_MOST_SOURCES]

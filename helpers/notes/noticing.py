@@ -32,6 +32,8 @@ _FIRST_PERSON = re.compile(r"(?i)(?:i|my|ich|meine?)\b")
 
 
 class Noticing:
+    """Reads new messages for plain wordings, and stores the notes that they make."""
+
     def __init__(self, store: Store, source: SettingsSource, tell: Callable[[list[Entry]], object]) -> None:
         self._store = store
         self._source = source
@@ -124,7 +126,7 @@ class Noticing:
                     return
 
     def _is_own(self, db: sqlite3.Connection, message: Entry) -> bool:
-        """Whether it is still stored, and in the person's own voice."""
+        """Return whether the message is still stored, and is in the person's own voice."""
         view, key = self._store.view(message.scope), message.key
         if not (stored := queries.select(db, view, key=key)):
             return False
@@ -175,7 +177,7 @@ def _reached(db: sqlite3.Connection, name: str = _NOTICED) -> int:
 
 
 def _note(message: Entry, statement: Statement) -> Entry:
-    """Its key follows from its message's, so that every store makes the same note of one message."""
+    """Return a statement's note. Its key follows from the message's, so every store makes the same one."""
     data: dict[str, object] = {AUTHOR: NOTICED, notes.PLAIN: True, SOURCES: [message.key], **statement.data}
     if data["type"] == RULE and message.companion:
         data[COMPANION] = message.companion

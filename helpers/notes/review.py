@@ -1,4 +1,4 @@
-"""Corrections that wait for the user. An agent or a model may propose one, and only the user settles it.
+"""Keeps the corrections that wait for the user. An agent or a model proposes one, and the user settles it.
 
 A correction is an ordinary note whose data names, under `corrects`, the note that it would replace.
 It waits for as long as both are live. A rule from a file such as AGENTS.md waits too, and replaces nothing.
@@ -23,6 +23,8 @@ from .notes import BY_AGENT, CORRECTS
 
 @dataclass(frozen=True, slots=True)
 class Correction:
+    """A note that would replace an older one, once the user accepts it."""
+
     note: Entry
     old: Entry
 
@@ -33,6 +35,8 @@ class Correction:
 
 @dataclass(frozen=True, slots=True)
 class WaitingRule:
+    """A rule from an agent's file that becomes the user's once they accept it."""
+
     note: Entry
     old: None = None
 

@@ -48,6 +48,8 @@ class _CapReached(Problem):
 
 @dataclass(frozen=True, slots=True)
 class WriteUpStatus:
+    """The write-ups' figures for a status: today's calls, and what is still unread."""
+
     #: Today's calls that nobody asked for, and the most allowed; 0 when write-ups are off.
     calls: int = 0
     cap: int = 0
@@ -64,7 +66,7 @@ class WriteUpStatus:
 
     @property
     def has_offer(self) -> bool:
-        """Whether there is something that is read only if the user asks."""
+        """Return whether there is something that is read only if the user asks."""
         return bool(self.old or self.refused) and not self.is_asked_for
 
     @property
@@ -88,6 +90,8 @@ class WriteUpStatus:
 
 
 class Scheduler:
+    """Runs the write-ups that are due, within the daily cap."""
+
     def __init__(
         self,
         store: Store,
@@ -114,8 +118,8 @@ class Scheduler:
         self._down: dict[str, tuple[int, float]] = {}
         self._has_fix: dict[str, bool] = {}
 
-    def leave(self, person: str) -> None:
-        """The person has turned away from their chats, so those need not go quiet first."""
+    def person_left(self, person: str) -> None:
+        """Record that the person has left their chats, so those need not go quiet first."""
         self._left[person] = self._clock()
 
     def estimate(self) -> Estimate:
@@ -159,7 +163,7 @@ class Scheduler:
 
     def finish(self, person: str) -> bool:
         """Write up the person's chats before this process ends. Return whether there were any."""
-        self.leave(person)
+        self.person_left(person)
         steps = 0
         while self.step() == 0:
             steps += 1

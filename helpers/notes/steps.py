@@ -52,6 +52,8 @@ class Turn:
 
 
 class Steps:
+    """Supplies a write-up with the agent's commands and their output."""
+
     def __init__(
         self,
         store: Store,
@@ -74,7 +76,7 @@ class Steps:
             with self._store.writing() as db:
                 transcripts.add(db, caller.scope.chat, path)
 
-    def hear(self, caller: Caller, step: Step) -> None:
+    def record(self, caller: Caller, step: Step) -> None:
         """Hold a step in memory, in case that its chat has no transcript that can be read."""
         if not (caller.private or caller.withheld) and len(step.command + step.output) < _LONGEST_HEARD:
             with self._lock:

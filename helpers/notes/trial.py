@@ -1,4 +1,4 @@
-"""The fixed batch that a model must get right before it may change notes."""
+"""Tests a model on a fixed batch, which it must get right before it may change notes."""
 
 from datetime import datetime
 
@@ -56,7 +56,7 @@ def fault(answer: str) -> str:
     return next((text for text, is_made in faults.items() if is_made), "")
 
 
-def told(model: str, weakness: str) -> str:
+def weakness_warning(model: str, weakness: str) -> str:
     """Return what the user is told of a model that has failed."""
     return (
         f"The model {model} writes chat notes only, because in its trial it {weakness}. "

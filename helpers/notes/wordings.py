@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from ..base.cues import APOSTROPHES
 from ..base.model import RULE
 from ..base.text import sentences
 from . import days
@@ -19,7 +20,6 @@ LONGEST = 320
 # A longer message is a task's brief or a paste.
 _LONGEST_MESSAGE = 500
 _TYPES = (RULE, "identity", "preference")
-_APOSTROPHES = str.maketrans("’‘´", "'''")
 _SET_OFF = re.compile(
     r"""```.*?(?:```|\Z) | \"{3}.*?(?:\"{3}|\Z) | <(\w+)>.*?</\1>
       | ^(?:[ \t]*>|[ ]{4}|\t|\#|//|LESSON\b|HANDOFF\b)[^\n]*""",
@@ -47,7 +47,7 @@ class Statement:
 
 def has(name: str, text: str) -> bool:
     """Return whether the text holds a wording of that entry of the table."""
-    return _pattern(name).search(text.translate(_APOSTROPHES)) is not None
+    return _pattern(name).search(text.translate(APOSTROPHES)) is not None
 
 
 def statements(message: str, time: float) -> list[Statement]:
@@ -70,7 +70,7 @@ def statements(message: str, time: float) -> list[Statement]:
 
 def type_of(text: str) -> str:
     """Return the type that a note's wording has in the table, or an empty string."""
-    plain = _pattern("here").sub("", days.without(text[:LONGEST].translate(_APOSTROPHES))).strip(" ,")
+    plain = _pattern("here").sub("", days.without(text[:LONGEST].translate(APOSTROPHES))).strip(" ,")
     return next((name for name in _TYPES if _pattern(name).match(plain)), "")
 
 
@@ -112,7 +112,7 @@ def _turns_role(message: str) -> tuple[bool, bool]:
 
 def _hand_over(text: str) -> int:
     """Return where the text turns to material or to a role, or else its length."""
-    plain = text.translate(_APOSTROPHES)
+    plain = text.translate(APOSTROPHES)
     starts = [found.start() for name in ("material", "played") if (found := _pattern(name).search(plain))]
     for label in _LABEL.finditer(plain):
         before = sentences(plain[max(0, label.end() - 40) : label.end()])[-1]

@@ -1,4 +1,4 @@
-"""Write-ups: one call reads a batch of unread chats, and its checked changes are applied together."""
+"""Runs write-ups: one call reads a batch of unread chats, and its checked changes are applied together."""
 
 import time
 from collections import Counter, defaultdict
@@ -44,6 +44,8 @@ _PAUSES, _PAUSES_IF_BUSY = (1, 4), (2, 4, 8, 16, 32, 64)
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """How much is unread, and what writing it up would take."""
+
     chats: int = 0
     calls: int = 0
     #: About how many tokens the model is given.
@@ -78,6 +80,8 @@ class WrittenUp:
 
 
 class WriteUps:
+    """Has a model read batches of unread chats, and applies its answers."""
+
     def __init__(
         self,
         store: Store,
@@ -207,7 +211,9 @@ class WriteUps:
         try:
             answer = parsed(writer.ask(instructions, batch.request()), "chats")
             answer = answer | {"chats": []} if is_review else answer
-            done = self._apply(view, batch, answer, weakness and trial.told(writer.name, weakness))
+            done = self._apply(
+                view, batch, answer, weakness and trial.weakness_warning(writer.name, weakness)
+            )
         except Busy:
             limits.slow_down()
             raise
@@ -227,7 +233,7 @@ class WriteUps:
         with self._store.writing() as db:
             state.put(db, _TRIAL + writer.name, fault)
         del self._limits[writer.name]
-        return WrittenUp(weakness=fault and trial.told(writer.name, fault))
+        return WrittenUp(weakness=fault and trial.weakness_warning(writer.name, fault))
 
     def _recover(self, writer: Writer, instructions: str, batch: Batch, fault: NoAnswer) -> WrittenUp:
         """Make the batch smaller, or set the smallest aside. Raise if the model fails on anything."""
@@ -326,7 +332,7 @@ def chats_and_files(chats: int, files: int) -> str:
     return " and ".join(parts)
 
 
-def told(every: Sequence[WrittenUp]) -> str:
+def summary(every: Sequence[WrittenUp]) -> str:
     """Return a sentence on what some write-ups did."""
     did = Counter(applied.did for done in every for applied in done.applied)
     counts = (

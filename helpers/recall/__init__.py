@@ -1,1 +1,1 @@
-"""Choosing what the model is told, and fitting it to a budget."""
+"""Chooses what the model is told, and fits it to a budget."""

@@ -1,4 +1,4 @@
-"""The agenda, the open tasks and the totals, for the user to read. They come from recall's own queries."""
+"""Collects the agenda, the open tasks and the totals for the user to read, with recall's own queries."""
 
 import sqlite3
 from collections import defaultdict
@@ -52,6 +52,8 @@ class Total:
 
 @dataclass(frozen=True, slots=True)
 class Agenda:
+    """What is coming up, what is open and what is added up, on one day."""
+
     today: date
     coming: list[Entry]
     #: The open tasks that are overdue or have no day.

@@ -19,8 +19,9 @@ from ..remote.profiles import Profile
 from ..store import note_search, queries
 from ..store.scope import View
 from . import statements
-from .lines import computed, is_past, note_item
-from .sections import SHORTEST_LINE, Section, compose, dated
+from .lines import computed_item, is_past, note_item
+from .render import SHORTEST_LINE
+from .sections import Section, compose, dated
 
 #: The kind of the line that names the subjects.
 SUBJECTS = "subjects"
@@ -75,7 +76,7 @@ def brief(
 
     def honchos(kind: str, texts: Sequence[str]) -> list[Item]:
         # Honcho's date is when it drew the conclusion, which may be long after the words were said.
-        return [computed(kind, text, caller.scope) for text in texts]
+        return [computed_item(kind, text, caller.scope) for text in texts]
 
     def section(name: str, share: float, others: Sequence[Item] = ()) -> Section:
         """Return the section with its notes and then the `others`. Only those that may fit get a line."""
@@ -188,4 +189,4 @@ def _subjects(db: sqlite3.Connection, view: View, shown: Iterable[Entry]) -> lis
     """Return one line with the subjects that have further notes, the largest first."""
     names = [name for name, _ in note_search.page_sizes(db, view, (entry.key for entry in shown))]
     text = ", ".join(names[:_MOST_SUBJECTS] + ["…"] * (len(names) > _MOST_SUBJECTS))
-    return [computed(SUBJECTS, text, view.scope)] if text else []
+    return [computed_item(SUBJECTS, text, view.scope)] if text else []

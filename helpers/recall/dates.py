@@ -25,6 +25,8 @@ _Parts = dict[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Period:
+    """A run of days, from `first` to `last` inclusive."""
+
     first: date
     last: date
 
@@ -45,7 +47,7 @@ class Period:
 
     @property
     def times(self) -> tuple[float, float]:
-        """Its start and its end in the machine's time zone."""
+        """Return its start and its end as timestamps, in the machine's time zone."""
         start, end = (
             datetime.combine(day, time()).timestamp() for day in (self.first, self.last + timedelta(1))
         )

@@ -1,4 +1,4 @@
-"""What an embedding model looks like to recall, and the one that runs without a host."""
+"""Defines what recall needs of an embedding model, and provides the one that runs without a host."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -15,19 +15,21 @@ _MOST_TOKENS = 256
 
 
 class Embedder(Protocol):
+    """A model that turns texts into vectors."""
+
     @property
     def name(self) -> str:
-        """Vectors are kept under this name, so it must change when the model does."""
+        """Return the name that its vectors are kept under. It must change when the model does."""
 
     def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
-        """One vector for each text. It blocks, may take long at first, and may raise anything."""
+        """Return one vector for each text. It blocks, may take long at first, and may raise anything."""
 
 
 EmbedderFor = Callable[[Settings], Embedder | None]
 
 
 def local_embedder() -> Embedder | None:
-    """all-MiniLM-L6-v2 through ONNX, if the `embeddings` extra is installed. Loaded when first used."""
+    """Return all-MiniLM-L6-v2, if the `embeddings` extra is installed. It loads when first used."""
     return _MiniLM() if all(find_spec(package) for package in _PACKAGES) else None
 
 
@@ -54,7 +56,7 @@ class _MiniLM:
         from tokenizers import Tokenizer
 
         # Set in the file's own terms, as tokenizers 1.0 changed the calls for it, and added compile().
-        settings = json.loads(Path(_file("tokenizer.json")).read_bytes()) | {
+        settings = json.loads(Path(_model_file("tokenizer.json")).read_bytes()) | {
             "padding": None,
             "truncation": None,
         }
@@ -64,11 +66,13 @@ class _MiniLM:
         options = onnxruntime.SessionOptions()
         # Otherwise it keeps a pool of threads for good.
         options.intra_op_num_threads = 1
-        session = onnxruntime.InferenceSession(_file("onnx/model.onnx"), options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(
+            _model_file("onnx/model.onnx"), options, ["CPUExecutionProvider"]
+        )
         return tokenizer, session
 
 
-def _file(name: str) -> str:
+def _model_file(name: str) -> str:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     # Once the model is here, using it makes no request.

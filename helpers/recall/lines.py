@@ -77,7 +77,7 @@ def short_day(when: date, today: date) -> str:
     return f"{when.day} {when:%b}" + f" {when.year}" * (when.year != today.year)
 
 
-def computed(kind: str, text: str, scope: Scope, reason: str = "") -> Item:
+def computed_item(kind: str, text: str, scope: Scope, reason: str = "") -> Item:
     """Return an item for a line that is no stored entry."""
     return Item(Entry(f"{kind}-{digest(text, length=12)}", kind, text, 0, scope), text, reason)
 

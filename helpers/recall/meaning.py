@@ -80,6 +80,8 @@ class Probe:
 
 
 class Meaning:
+    """The search by meaning for one embedding model."""
+
     def __init__(self, store: Store, name: str) -> None:
         self._store = store
         self._name = name
@@ -104,7 +106,7 @@ class Meaning:
             return False
         try:
             end = time.monotonic() + seconds
-            while self._step(embedder, end, wanted) or self._draw():
+            while self._step(embedder, end, wanted) or self._extend_sketch():
                 if self.thread.is_resting or time.monotonic() >= end:
                     return not self.thread.is_resting
             return False
@@ -165,7 +167,7 @@ class Meaning:
                 self._sketch = None
         return not void
 
-    def _draw(self) -> bool:
+    def _extend_sketch(self) -> bool:
         """Extend the sketch by a stretch of finished vectors, and return whether more may remain."""
         epoch = self._store.epoch()
         sketch = self._sketch = self._sketch if self._sketch and self._sketch.epoch == epoch else None

@@ -39,6 +39,8 @@ _SPEAKER, _PERIOD, _PROJECT, _CURATED, _AGENTS = 1.8, 3.0, 1.25, 1.5, 0.6
 
 
 class Hit(NamedTuple):
+    """A passage that matches a query, with its scores."""
+
     passage: Passage
     score: float
     #: The weight of the query's terms that it holds. Holding m of n equal terms gives m / √n.
@@ -89,7 +91,7 @@ class Ranker:
 
     @property
     def best_cover(self) -> float:
-        """No passage has a higher cover than this."""
+        """Return the highest cover that any passage can have."""
         return self.weights.cover(term for term, found in self._postings.items() if found)
 
     def rank(self, probe: "Probe | None", count: int = CANDIDATES) -> list[Hit]:

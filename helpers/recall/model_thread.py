@@ -73,6 +73,6 @@ class ModelThread:
 
 
 def outcome(future: Future[_T], seconds: float) -> _T | None:
-    """The result; None if the job failed or is not done in time."""
+    """Return the job's result, or None if it failed or is not done in time."""
     wait([future], max(0.0, seconds))
     return future.result() if future.done() and not future.exception() else None

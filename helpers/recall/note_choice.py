@@ -112,7 +112,7 @@ class NoteChooser:
         for match in (each for each in matches if each.card.labels):
             series.setdefault(match.card.labels.partition("\n")[0], []).append(match.score)
         sums = [
-            (scores[0], totals.brief(self._db, self._view, label, self._query.today))
+            (scores[0], totals.overall_sum(self._db, self._view, label, self._query.today))
             for label, scores in islice(series.items(), _MOST_SUMS)
         ]
 

@@ -41,6 +41,8 @@ _MOST_PAGES, _MOST_DATED = 10, 50
 
 
 class Match(NamedTuple):
+    """A note that matches a request, with its score."""
+
     card: Card
     score: float
     #: The request names its subject.

@@ -38,6 +38,8 @@ _CLAUSE_END = re.compile(r"(?<=[,.;:!?])\s|\n")
 
 @dataclass(frozen=True)
 class Query:
+    """A request, as its terms, its periods and the kinds of answer that it asks for."""
+
     today: date
     #: The text for an embedding model.
     topic: str = ""
@@ -72,7 +74,7 @@ class Query:
 
     @property
     def meant_periods(self) -> list[Period]:
-        """The periods for dated notes. "Thursday" and "in March" are the next ones, unless it looks back."""
+        """Return the periods for dated notes. "Thursday" is the next one, unless the query looks back."""
         ahead = [
             Period(max(self.today, each.first), each.last) for each in self.periods if each.last >= self.today
         ]
@@ -80,7 +82,7 @@ class Query:
 
     @property
     def is_review(self) -> bool:
-        """Whether it asks what happened in a period, and names no topic."""
+        """Return whether it asks what happened in a period, and names no topic."""
         return bool(self.past_periods) and PAST in self.asks and self.telling <= _REVIEWING
 
     def shared(self, held: Collection[str]) -> list[str]:

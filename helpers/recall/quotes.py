@@ -27,7 +27,7 @@ from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, WEAK, Query
 
 @dataclass(frozen=True, slots=True)
 class Floor:
-    """A hit needs this cover or this closeness, and this share of the best score. So many are shown."""
+    """The least cover or closeness of a hit, its least share of the best score, and the most hits shown."""
 
     cover: float
     closeness: float
@@ -57,7 +57,7 @@ def floor_of(query: Query) -> Floor:
 
 
 class QuoteChooser:
-    """One turn's choice of quotations. It looks into a hit only when that is next in line to be shown."""
+    """Chooses one turn's quotations. It looks into a hit only when that is next in line."""
 
     def __init__(self, ranker: Ranker, hits: Sequence[Hit], companion: str) -> None:
         self._ranker, self._search, self._companion = ranker, ranker.search, companion
@@ -79,7 +79,7 @@ class QuoteChooser:
         hits = (
             hit for hit in self._hits if (is_spread or self._clears(hit, floor)) and self._adds(hit, noted)
         )
-        return islice(self._distinct(self._told(hits, floor)), floor.most)
+        return islice(self._distinct(self._with_follow_ups(hits, floor)), floor.most)
 
     def later_word(self, entry: Entry, held: Iterable[str]) -> Hit | None:
         """Return the user's latest statement on the same matter, if no write-up has weighed it yet."""
@@ -141,7 +141,7 @@ class QuoteChooser:
         )
         return is_sought and not is_pasted and hit.cover > max(_WRITTEN_UP, noted)
 
-    def _told(self, hits: Iterable[Hit], floor: Floor) -> Iterator[tuple[Hit, ...]]:
+    def _with_follow_ups(self, hits: Iterable[Hit], floor: Floor) -> Iterator[tuple[Hit, ...]]:
         """Yield the hits' groups. The best comes with the user's later word, and with its answer."""
         best = 0.0
         for hit in hits:

@@ -1,4 +1,4 @@
-"""Recall from the embedded store: a message goes in, and the block for the model comes out. It only reads."""
+"""Turns a message into the recall block for the model. It only reads the embedded store."""
 
 import threading
 import time
@@ -34,6 +34,8 @@ _NOTE_TOKENS = 30
 
 @dataclass(frozen=True)
 class Ask:
+    """One request to recall or to search, with all that bounds its answer."""
+
     text: str
     now: float
     #: The user's turn before, and the answer to it, for short follow-ups.
@@ -58,6 +60,8 @@ class Ask:
 
 
 class Recaller:
+    """Answers recalls and searches from one store."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._meanings: dict[str, Meaning] = {}

@@ -14,10 +14,13 @@ from ..store.terms import fold
 
 # After so many groups that do not fit, the rest of the budget is not worth the counting.
 _MOST_MISFITS = 6
-_SHORTEST_LINE = 8
+#: Hardly a line has fewer tokens, so less room than this is not worth the counting.
+SHORTEST_LINE = 8
 
 
 class Line(NamedTuple):
+    """One item of the recall block, with its place there."""
+
     item: Item
     #: The heading that it stands under. A quotation has none, and stands under its date.
     heading: str = ""
@@ -33,12 +36,12 @@ class Line(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        """The key and the wording, neither of which may stand in a block twice."""
+        """Return the key and the wording, neither of which may stand in a block twice."""
         return {self.item.entry.key, wording(self.item.text)}
 
     @property
     def place(self) -> tuple[str, str]:
-        """The line that it stands under, and for a quotation its chat."""
+        """Return the line that it stands under, and for a quotation its chat."""
         entry = self.item.entry
         if self.heading:
             return f"## {self.heading}", ""
@@ -71,7 +74,7 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
             seen.update(places, *names, (each.entry.key for line in group for each in line.item.along))
         else:
             misfits += bool(fresh)
-        if misfits == _MOST_MISFITS or room < _SHORTEST_LINE:
+        if misfits == _MOST_MISFITS or room < SHORTEST_LINE:
             break
     listed = list({line.item.entry.key: line for line in listed}.values())
     while chosen:

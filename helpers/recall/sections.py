@@ -8,12 +8,10 @@ from ..base import tokens
 from ..base.model import ASSISTANT, MESSAGE, Block, Entry, Item
 from ..base.prompts import phrase, template
 from ..base.text import day, one_line
-from .render import plain
+from .render import SHORTEST_LINE, plain
 
 # No text has so few tokens that more characters than this, per token of budget, could fit.
 _CHARACTERS_PER_TOKEN = 12
-#: Hardly a line has fewer tokens, so a section's further items are not worth the counting.
-SHORTEST_LINE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +35,7 @@ def dated(entry: Entry, text: str, time: float | None = None) -> Item:
 
 
 def compose(sections: Sequence[Section], budget: int) -> Block:
-    """The block, within `budget` tokens. Sections come most valuable first; items are never cut."""
+    """Return the block, within `budget` tokens. Sections come most valuable first; no item is cut."""
     sections = _without_repeats(sections)
     total = sum(len(section.items) + section.further for section in sections)
     sections = [_shortlisted(section, budget) for section in sections]
@@ -77,7 +75,7 @@ def _explained(item: Item, reason: str) -> Item:
 
 
 def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
-    """(section, item) positions, most valuable first."""
+    """Return the (section, item) positions that fit the budget, the most valuable first."""
     room = budget - tokens.count(template("briefing", sections=""))
     costs = [[_cost(f"- {item.line}", budget) for item in section.items] for section in sections]
     headings = [_cost(f"## {section.heading}", budget) for section in sections]

@@ -1,4 +1,4 @@
-"""One bit for each dimension of the stored vectors, kept in memory to tell which are worth reading."""
+"""Keeps one bit for each dimension of the stored vectors in memory, to tell which are worth reading."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _ONES = np.unpackbits(np.arange(2**16, dtype=np.uint16).view(np.uint8)).reshape(
 
 @dataclass(frozen=True, slots=True)
 class Sketch:
-    """It stands for every vector up to passage `top`, and may hold some that are gone."""
+    """The bits of every vector up to passage `top`. Some of those passages may be gone."""
 
     epoch: str
     top: int
@@ -29,7 +29,7 @@ class Sketch:
         return cls(epoch, 0, np.empty(0, np.int64), bits, sample.mean(axis=0))
 
     def extended(self, ids: Sequence[int], vectors: NDArray[np.float32]) -> "Sketch":
-        """`ids` come after `top`, in order."""
+        """Return the sketch with these vectors added. Their `ids` come after `top`, in order."""
         bits = np.concatenate([self.bits, self._packed(vectors).T], axis=1)
         return Sketch(self.epoch, ids[-1], np.append(self.ids, ids), bits, self.centre)
 

@@ -14,7 +14,7 @@ from ..store.note_search import Card, DayTotal
 from ..store.scope import View
 from ..store.terms import terms
 from .dates import Period
-from .lines import computed, is_past, note_item, short_day
+from .lines import computed_item, is_past, note_item, short_day
 from .lists import general_terms
 from .note_ranking import Holders
 from .query import AMOUNTS
@@ -58,7 +58,7 @@ def find(db: sqlite3.Connection, view: View, holders: Holders) -> tuple[list[Gro
             sums = _Sums(label, of_unit, span, query.today)
             own = [goal for goal in goals if Note.of(goal).unit.casefold() in (unit, "")][:2]
             texts = [*sums.sums(), *sums.details(own)]
-            items += [computed(TOTAL, text, view.scope, "added up from notes") for text in texts]
+            items += [computed_item(TOTAL, text, view.scope, "added up from notes") for text in texts]
         within = [each for each in days if str(span.first) <= each.day <= str(span.last)]
         if sum(each.times for each in within) <= _FEW:
             keys = [key for each in within for key in each.keys.split()]
@@ -72,12 +72,13 @@ def find(db: sqlite3.Connection, view: View, holders: Holders) -> tuple[list[Gro
     return groups, {card.key for label in labels for card in amounts[label]}
 
 
-def brief(db: sqlite3.Connection, view: View, label: str, today: date) -> Group:
+def overall_sum(db: sqlite3.Connection, view: View, label: str, today: date) -> Group:
     """Return a label's sum over all time, which stands in for its amounts. A single amount has none."""
     units = by_unit(days := note_search.totals_by_day(db, view, label))
     texts = (text for each in units.values() for text in _Sums(label, each, _EVER, today).sums())
     lines = [
-        Line(computed(TOTAL, text, view.scope, "added up from notes"), _heading(db, view)) for text in texts
+        Line(computed_item(TOTAL, text, view.scope, "added up from notes"), _heading(db, view))
+        for text in texts
     ]
     return lines if sum(each.times for each in days) > 1 else []
 
@@ -131,7 +132,7 @@ def _goals(db: sqlite3.Connection, view: View, labels: set[str]) -> list[Entry]:
 
 
 class _Sums:
-    """The amounts of one label and one unit."""
+    """Puts the sums of one label and one unit into words."""
 
     def __init__(self, label: str, days: Sequence[DayTotal], span: Period, today: date) -> None:
         self._label, self._all, self._span, self._today = label, days, span, today

@@ -226,7 +226,7 @@ class Parts:
         return bool(self.companions.roster.get(profile))
 
     @part
-    def sharing(self) -> Sync:
+    def syncing(self) -> Sync:
         from ..sync.sync import Sync
 
         reaching = self.store, self.settings, self.links
@@ -238,7 +238,7 @@ class Parts:
 
         telling = self.notices, self.clock, self.tick
         return Transfer(
-            self.store, self.settings, self.sharing.pull, *telling, self._is_companion, self.host is not None
+            self.store, self.settings, self.syncing.pull, *telling, self._is_companion, self.host is not None
         )
 
     @part
@@ -273,7 +273,7 @@ class Parts:
     def reporter(self) -> Reporter:
         from .status import Reporter
 
-        asked = self.profiles, self.backlog, self.scheduler, self.sharing, self.failures
+        asked = self.profiles, self.backlog, self.scheduler, self.syncing, self.failures
         return Reporter(self.store, self.settings, *asked, self.clock)
 
     @part

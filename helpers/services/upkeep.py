@@ -28,6 +28,8 @@ _STOP_WITHIN = 5.0
 
 
 class Upkeep:
+    """Owns the background workers and the chores, and wakes them when there is work."""
+
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self.store, self.source, self.indexing = parts.store, parts.settings, parts.indexing
@@ -40,7 +42,7 @@ class Upkeep:
         self._housework = self._worker("housework", self._do_housework)
         self._sender = self._worker("sender", self._deliver)
         self._indexer = self._worker("indexer", self._index)
-        self._syncer = self._worker("sync", lambda: parts.sharing.step())
+        self._syncer = self._worker("sync", lambda: parts.syncing.step())
         #: What the housework runs after each fold, by the name that the user sees if it fails.
         self.chores: dict[str, Callable[[], object]] = {
             "work": lambda: parts.work.pending.settle(),
@@ -67,13 +69,13 @@ class Upkeep:
     def wake(self, *, settings_changed: bool = False) -> None:
         if settings_changed:
             self._expired_at = 0
-            self._parts.sharing.look()
+            self._parts.syncing.look()
         self._housework.wake()
         self._sender.wake()
 
     def check_for_changes(self, unless_within: float = 0) -> None:
         """Take in what other machines have changed, in the background."""
-        if self._parts.sharing.look(unless_within):
+        if self._parts.syncing.look(unless_within):
             self._syncer.wake()
 
     def on_recorded(self, *, is_answer: bool, is_queued: bool) -> None:
@@ -137,7 +139,7 @@ class Upkeep:
     def stop(self) -> None:
         if self._parts.has_workers:
             self._parts.delivery.stop()
-            self._parts.sharing.stop()
+            self._parts.syncing.stop()
         self.stop_workers()
         # The last chance for what a full disk made wait in memory.
         with suppress(StoreError):

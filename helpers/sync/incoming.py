@@ -127,7 +127,9 @@ class Incoming:
             self._keep_later_replacement(db, old, arrived)
         elif arrived and self._has_unpublished and arrived.entry.kind == NOTE and not arrived.archived:
             view = self._store.view(arrived.entry.scope)
-            notes.meet(db, view, arrived.entry, lambda other: not shared.is_published(db, other.key))
+            notes.reconcile_synced(
+                db, view, arrived.entry, lambda other: not shared.is_published(db, other.key)
+            )
         if arrived and arrived.entry.kind == LESSON:
             self._lessons[arrived.entry.scope.person, arrived.entry.scope.project] = arrived.entry
 

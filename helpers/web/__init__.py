@@ -1,1 +1,1 @@
-"""Views behind the plugin's pages."""
+"""Serves the plugin's pages, in the host and in the stand-alone console."""

@@ -1,4 +1,4 @@
-"""The Memory tab: a person's notes as pages by subject, and the ways to steer them."""
+"""Serves the Memory tab, which shows a person's notes by subject and lets the user change them."""
 
 from flask import Response
 
@@ -66,6 +66,7 @@ def act(request: PageRequest) -> Response:
 
 
 def act_in_chat(request: PageRequest) -> Response:
+    """Do as `act` does for a button in a chat, and answer in plain text."""
     return Response(_act(request), mimetype="text/plain")
 
 
@@ -78,7 +79,7 @@ def history(request: PageRequest) -> Response:
         if request.caller.scope.project in ("", each.note.scope.project)
         and (subject == YOU or subject.casefold() == about.subject_of(each.note).casefold())
     )
-    return request.part("history", **request.portion("history", found, subject=subject))
+    return request.part("history", **request.next_rows("history", found, subject=subject))
 
 
 def _act(request: PageRequest) -> str:
@@ -87,4 +88,4 @@ def _act(request: PageRequest) -> str:
 
 def _part(request: PageRequest, subject: str, heading: str, known: list[Known]) -> dict[str, object]:
     found = ((each.note.key, each) for each in known)
-    return request.portion("notes", found, _UNDER_A_HEADING, subject=subject, heading=heading)
+    return request.next_rows("notes", found, _UNDER_A_HEADING, subject=subject, heading=heading)

@@ -11,7 +11,7 @@ from ..honcho_helper import Memory
 from ..remote.backlog import CHANGED, Estimate
 from ..store import backlog
 from . import reads
-from .jobs import in_words
+from .jobs import failure_text
 from .slow import Slow
 
 _WAIT = 0.3
@@ -19,6 +19,8 @@ _WAIT = 0.3
 
 @dataclass(frozen=True, slots=True)
 class UploadStatus:
+    """How far the counting or the upload of the backlog has come."""
+
     is_counting: bool = False
     is_queueing: bool = False
     estimate: Estimate = field(default_factory=Estimate)
@@ -31,6 +33,8 @@ class UploadStatus:
 
 
 class Upload:
+    """Counts, begins and stops the backlog's upload for the overview."""
+
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._store = memory.store
@@ -45,12 +49,12 @@ class Upload:
         if (queueing := self._queueing) and not wait([queueing], _WAIT).done:
             return UploadStatus(is_queueing=True)
         try:
-            estimate = self._count.get(self._memory.backlog.estimate, basis=reads.stamp(self._memory))
+            estimate = self._count.get(self._memory.backlog.estimate, basis=reads.change_stamp(self._memory))
         except Problem as problem:
             return UploadStatus(failure=str(problem))
         if estimate is None:
             return UploadStatus(is_counting=True)
-        failure = in_words(queueing.exception()) if queueing else ""
+        failure = failure_text(queueing.exception()) if queueing else ""
         rows = queueing.result() if queueing and not failure else range(0)
         with self._store.reading() as db:
             waiting = backlog.count_waiting(db, rows) if rows else 0

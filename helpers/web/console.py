@@ -1,4 +1,4 @@
-"""The stand-alone console. It serves the same views as the host, on loopback, for whoever has the link."""
+"""Runs the stand-alone console. It serves the host's views on loopback, to whoever has the link."""
 
 import secrets
 import socket
@@ -28,6 +28,8 @@ _HEADERS = {
 
 
 class Console:
+    """The console's web server, bound to a port of this machine."""
+
     def __init__(self, memory: Memory, port: int = 0) -> None:
         # Bound here, since Werkzeug would print its own advice and end the process.
         try:

@@ -1,4 +1,4 @@
-"""The views that show, edit, pin and forget one entry, in its place in a list."""
+"""Serves the views that show, edit, pin and forget one entry, in its place in a list."""
 
 from collections.abc import Callable
 

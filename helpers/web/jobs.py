@@ -37,6 +37,8 @@ class Pending:
 
 @dataclass(slots=True)
 class Job:
+    """One import, pull or sync, with its progress and its outcome."""
+
     title: str
     percent: int = 0
     #: The first few; the tally counts them all.
@@ -62,7 +64,7 @@ class Job:
 
     @property
     def failure(self) -> str:
-        return "" if self.is_running else in_words(self.outcome.exception())
+        return "" if self.is_running else failure_text(self.outcome.exception())
 
     @property
     def result(self) -> str:
@@ -102,7 +104,7 @@ class Jobs:
 
     def sync(self) -> Job:
         job = Job("Your other machines", is_sync=True, doing="Taking in")
-        return self.start(job, lambda report, watch: self._memory.sharing.now(report, watch, time.sleep))
+        return self.start(job, lambda report, watch: self._memory.syncing.now(report, watch, time.sleep))
 
     def check(self, pending: Pending) -> None:
         """Find out what the import would store. It then waits for `confirm`."""
@@ -160,7 +162,8 @@ class Jobs:
             self.latest.pending.discard()
 
 
-def in_words(error: BaseException | None) -> str:
+def failure_text(error: BaseException | None) -> str:
+    """Return what the page says of a job's error, or nothing if there was none."""
     if error is None or isinstance(error, Problem):
         return str(error or "")
     return f"Failed ({type(error).__name__}: {error}). What was done so far is kept."

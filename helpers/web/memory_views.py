@@ -1,4 +1,4 @@
-"""What Honcho knows of a person, the search over everything, and a stored chat."""
+"""Serves Honcho's profile of a person, the search over everything, and a stored chat."""
 
 import json
 from concurrent.futures import wait
@@ -15,7 +15,7 @@ from ..store.counts import start_of
 from ..store.listing import Cursor, Filters
 from ..store.terms import holding
 from . import reads
-from .jobs import in_words
+from .jobs import failure_text
 from .page_request import PageRequest
 from .reads import KINDS
 
@@ -51,7 +51,7 @@ def _refresh(request: PageRequest) -> str:
         return "" if profiles.is_worth_waiting(request.caller) else "Honcho cannot be reached just now."
     if not wait([fetching], PATIENCE).done:
         return "Honcho did not answer in time."
-    return in_words(fetching.exception())
+    return failure_text(fetching.exception())
 
 
 def _found(request: PageRequest) -> dict[str, object]:
@@ -71,7 +71,7 @@ def _found(request: PageRequest) -> dict[str, object]:
 
 
 def _from_honcho(request: PageRequest, filters: Filters) -> dict[str, object]:
-    """The matching lines of the picked person's cached profile."""
+    """Return the matching lines of the picked person's cached profile."""
     is_asked = filters.kind in (CARD, CONCLUSION) or (filters.words and not filters.kind)
     known = reads.profile(request.memory, request.caller) if is_asked else None
     if known is None:

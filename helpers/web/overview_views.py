@@ -1,4 +1,4 @@
-"""The views of the overview. All its figures are one fragment, so that they cannot contradict each other."""
+"""Serves the overview. All its figures are one fragment, so that they cannot contradict each other."""
 
 import time
 from concurrent.futures import wait

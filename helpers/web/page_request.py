@@ -1,4 +1,4 @@
-"""One request from a page, with whose memory it is about and the ways to answer it."""
+"""Wraps a request from a page, so that a view can read its fields and render its answer."""
 
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -27,6 +27,8 @@ _JUST_LOOKED = 5.0
 
 @dataclass
 class PageRequest:
+    """One request from a page, and the memory that it is about."""
+
     memory: Memory
     http: Request
 
@@ -76,7 +78,7 @@ class PageRequest:
             values |= {"to": lambda view: f"{path}?view={view}", "title_of": title_of}
             return Response(render(f"dashboard/{template}.html", **values), mimetype="text/html")
 
-    def portion(
+    def next_rows(
         self, view: str, every: Iterable[tuple[str, object]], first: int = reads.PAGE, **fields: str
     ) -> dict[str, object]:
         """Return the next of a list's keyed items, and what asks for more.

@@ -1,4 +1,4 @@
-"""The slow work behind the pages. It runs on threads, and outlives the request that began it."""
+"""Holds the slow work behind the pages. It runs on threads, and outlives the request that began it."""
 
 from functools import lru_cache
 
@@ -13,6 +13,8 @@ from .slow import Slow
 
 
 class Background:
+    """The jobs and the slow figures of one memory's pages."""
+
     def __init__(self, memory: Memory) -> None:
         self.jobs = Jobs(memory)
         self.upload = Upload(memory)

@@ -14,7 +14,7 @@ def preview(request: PageRequest) -> Response:
 
 
 def blocks(request: PageRequest, *, ask_honcho: bool) -> Response:
-    """Without `ask_honcho`, use the store and the cache. With Honcho in use, the page then asks again."""
+    """Show both blocks. Without `ask_honcho` they come from the cache, and the page then asks again."""
     caller, text = request.caller, request.field("message")
     found = _blocks(request.memory.reader, caller, text, ask_honcho) if caller.settings.enabled else None
     is_final = ask_honcho or not caller.settings.address

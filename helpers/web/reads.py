@@ -1,4 +1,4 @@
-"""What the dashboard reads from the store. The owner may look at any person or project, one at a time."""
+"""Reads the store for the dashboard. The owner may look at any person or project, one at a time."""
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -96,7 +96,7 @@ def agenda_of(memory: Memory, caller: Caller, keys: set[str]) -> agenda.Agenda:
         return agenda.of(db, memory.store.view(caller.scope), date.fromisoformat(day(memory.clock())), keys)
 
 
-def stamp(memory: Memory) -> object:
+def change_stamp(memory: Memory) -> object:
     """Return a value that changes when an entry is stored, queued or forgotten, and with the settings."""
     source = memory.settings
     with memory.store.reading() as db:

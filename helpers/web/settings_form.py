@@ -23,6 +23,8 @@ class Note:
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One setting, as the form shows it."""
+
     field: Field
     text: str
     #: What applies if the control is left empty.

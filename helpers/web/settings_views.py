@@ -1,4 +1,4 @@
-"""The views of the settings page, and the one way in which it is saved."""
+"""Serves the settings page, and saves it."""
 
 import json
 import re

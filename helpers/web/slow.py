@@ -19,6 +19,8 @@ _LEFT = 5.0
 
 
 class Slow(Generic[T]):
+    """A value that is worked out on a thread, and kept while it holds."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.Lock()

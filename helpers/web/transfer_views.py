@@ -1,4 +1,4 @@
-"""The views for import, pull, export, the vault and snapshots."""
+"""Serves the views for import, pull, export, the vault and snapshots."""
 
 import io
 import tempfile

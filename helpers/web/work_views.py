@@ -1,4 +1,4 @@
-"""The dashboard's pages of lessons, handoffs and companions."""
+"""Serves the dashboard's pages of lessons, handoffs and companions."""
 
 from collections.abc import Callable, Sequence
 
@@ -126,7 +126,7 @@ def _callers(request: PageRequest, kind: str) -> list[Caller]:
 def _list(request: PageRequest, view: str, found: Sequence[Lesson | Handoff], **values: object) -> Response:
     """Return the page with the first of what was found or, for “Show more”, only the next rows."""
     archived = request.field("archived")
-    values |= request.portion(view, ((each.entry.key, each) for each in found), archived=archived)
+    values |= request.next_rows(view, ((each.entry.key, each) for each in found), archived=archived)
     if request.field("shown"):
         return request.part("more-work", listing=view, **values)
     return request.page(view, listing=view, archived=bool(archived), **values)

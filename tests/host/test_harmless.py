@@ -170,7 +170,7 @@ def test_a_plain_turn_costs_three_requests_and_one_to_tell_other_machines(host, 
         honcho.requests.clear()
         chat.say(f"tell me about kiln {number}")
         eventually(lambda number=number: host.memory.reporter.counts().uploaded == 2 * number)
-        eventually(lambda: host.memory.sharing.step() is None)
+        eventually(lambda: host.memory.syncing.step() is None)
 
     asked = sorted(request.path.rpartition("/")[2] for request in honcho.requests)
     assert asked == [*["messages"] * (1 + sync), "query", "search"]
@@ -182,13 +182,13 @@ def test_an_idle_plugin_asks_honcho_nothing(host, honcho):
     eventually(lambda: host.memory.reporter.counts().uploaded == 2)
     eventually(lambda: not any(thread.name.endswith(("refresh", "lookup")) for thread in our_threads()))
     host.memory.sync(0)
-    eventually(lambda: host.memory.sharing.step() is None)
+    eventually(lambda: host.memory.syncing.step() is None)
     honcho.requests.clear()
 
     for _ in range(5):
         host.run(host.afire("job_loop", None))
     host.memory.upkeep._deliver()
-    host.memory.sharing.step()
+    host.memory.syncing.step()
 
     assert honcho.requests == []
 

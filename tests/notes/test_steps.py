@@ -380,8 +380,8 @@ def test_a_tool_that_raised_has_failed_with_the_hosts_warning(rig):
 def test_steps_that_hooks_heard_stand_in_for_a_transcript(rig):
     rig.say("ok", "pi-1")
     for command, output in FIXED:
-        rig.memory.steps.hear(rig.caller("pi-1"), Step("", "bash", command, output))
-        rig.memory.steps.hear(rig.caller("pi-1", private=True), Step("", "bash", "secret", "x"))
+        rig.memory.steps.record(rig.caller("pi-1"), Step("", "bash", command, output))
+        rig.memory.steps.record(rig.caller("pi-1", private=True), Step("", "bash", "secret", "x"))
     assert len(steps_in(write_up(rig, lessons=[SOLUTION]))) == 3
     assert len(drawn(rig)) == 1
 

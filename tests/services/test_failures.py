@@ -107,12 +107,12 @@ def test_delivery_that_honcho_keeps_refusing(rig, honcho, cli, refused):
 
 
 def test_sync_that_honcho_keeps_refusing(rig, honcho, cli, monkeypatch):
-    monkeypatch.setattr(rig.memory.sharing._stopped, "wait", rig.pause)
+    monkeypatch.setattr(rig.memory.syncing._stopped, "wait", rig.pause)
 
     def look():
         rig.pause(120)
-        rig.memory.sharing.look(1)
-        rig.memory.sharing.step()
+        rig.memory.syncing.look(1)
+        rig.memory.syncing.step()
 
     rig.connect(honcho)
     rig.say("hello")

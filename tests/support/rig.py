@@ -107,8 +107,8 @@ class Rig(Folders):
         self.memory.store.fold()
         self.memory.delivery.drain(600, self.pause)
         self.memory.noticing.catch_up(60)
-        self.memory.sharing.look()
-        while self.memory.sharing.step() == 0:
+        self.memory.syncing.look()
+        while self.memory.syncing.step() == 0:
             pass
 
     def everything(self):

@@ -39,11 +39,11 @@ def test_what_was_made_in_an_outage_arrives_after_the_address_changed(a, b, serv
     a.say("I am allergic to walnuts.")
     a.memory.edits.pin(a.caller(), note.key, True)
     a.memory.upkeep.run_now()
-    assert a.memory.sharing.status().unsent == 2
+    assert a.memory.syncing.status().unsent == 2
     for machine in (a, b):
         rename(machine, server)
 
-    {"sync": a.sync, "status": a.status, "step": a.memory.sharing.step}[first]()
+    {"sync": a.sync, "status": a.status, "step": a.memory.syncing.step}[first]()
     in_step(a, b)
 
     assert b.rows("SELECT count(*) FROM entries WHERE kind = 'note'") == [2]

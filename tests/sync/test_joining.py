@@ -28,7 +28,7 @@ def test_a_new_machine_gets_the_notes_and_the_latest_chats_and_is_offered_the_re
     assert (len(b.texts()), "refused the key" in str(b.status().sync)) == (24, True)
     server.mend()
     b.restart()
-    b.memory.sharing.step()
+    b.memory.syncing.step()
     assert (len(b.texts()), str(b.status().sync)) == (26, "on")
 
 

@@ -57,7 +57,7 @@ def sync(request: Request) -> Answer:
 
 
 def _take_in() -> str:
-    if not memory().sharing.status().is_on:
+    if not memory().syncing.status().is_on:
         return ""
     job = background(memory()).jobs.sync()
     wait([job.outcome], _PATIENCE)

@@ -26,7 +26,7 @@ def scheduler() -> Scheduler:
 def on_chat_opened(context: Any, caller: Caller | None) -> None:
     """Have the person's other chats written up now, so that the one that they open knows of them."""
     if caller and not (chats.is_background(context) or chats.parent_id(context)):
-        scheduler().leave(caller.scope.person)
+        scheduler().person_left(caller.scope.person)
 
 
 def summarise(context: Any, caller: Caller, answer: Entry) -> None:
