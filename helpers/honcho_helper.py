@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from .base.model import ASSISTANT, MESSAGE, SUMMARISED, Entry
+from .base.progress import Report, Watch, unwatched
 from .entries import summaries
 from .intake import intake, origins
 from .intake.caller import Caller
@@ -18,7 +19,6 @@ from .notes.notes import Notes, Saved
 from .services.parts import Parts, part
 from .services.upkeep import Upkeep
 from .store import outbox, queries
-from .transfer.run import Report, Tally, Watch, unwatched
 
 if TYPE_CHECKING:
     from .base.writer import Writer
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .services.doctor import Finding
     from .services.forgetting import Outcome, Plan
     from .services.tools import Tools
+    from .transfer.run import Tally
 
 _NOTICING = 5.0
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from honcho_memory.helpers.base.notices import Notices
-from honcho_memory.helpers.cli import app
+from honcho_memory.helpers.cli import opening
 from honcho_memory.helpers.cli.main import main
 from honcho_memory.helpers.services import reading
 from honcho_memory.helpers.store import salvage
@@ -142,7 +142,7 @@ def host(tmp_path):
 @pytest.fixture
 def cli(capsys, monkeypatch):
     """Runs the command line in this process, by words alone. Returns its status and what it printed."""
-    monkeypatch.setattr(app, "local_embedder", lambda: None)
+    monkeypatch.setattr(opening, "local_embedder", lambda: None)
 
     def run(*arguments, typed=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))

@@ -8,7 +8,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-import yaml
+from .tables import read_table
 
 APOSTROPHES = str.maketrans("’‘´", "'''")
 
@@ -43,6 +43,5 @@ def tables(section: str) -> list[dict[str, str]]:
 
 @cache
 def _languages() -> list[dict[str, dict[str, str]]]:
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     paths = sorted(Path(__file__).with_name("languages").glob("*.yaml"))
-    return [yaml.load(path.read_text(encoding="utf-8"), loader) for path in paths]
+    return [read_table(path) for path in paths]

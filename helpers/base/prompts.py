@@ -8,9 +8,8 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-import yaml
-
 from .paths import PLUGIN_DIR
+from .tables import read_table
 
 _SLOT = re.compile(r"\{\{(\w+)\}\}")
 
@@ -37,7 +36,7 @@ def _fill(text: str, values: dict[str, object]) -> str:
 
 @cache
 def _phrases(group: str) -> dict[str, str]:
-    return dict(yaml.safe_load(_read(f"honcho.{group}.yaml")))
+    return read_table(PLUGIN_DIR / "prompts" / f"honcho.{group}.yaml")
 
 
 @cache

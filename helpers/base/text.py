@@ -56,3 +56,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def day(time: float) -> str:
     """Return the local date of a Unix time, such as 2026-03-02."""
     return date.fromtimestamp(time).isoformat()  # noqa: DTZ012
+
+
+def dollars(amount: float) -> str:
+    return f"${max(amount, 0.0001):.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,17 +18,15 @@ import click
 
 from ..base.errors import Problem
 from ..base.notices import Notice
+from ..base.progress import Progress, Watch
 from ..base.worker import spawn
 from ..coding.client import LINK
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..intake.origins import Origin, on_behalf
-from ..recall.embedding import Embedder, local_embedder
-from ..settings.resolve import Settings
-from ..store import boundary
 from ..store.errors import StoreError
-from ..transfer.run import Progress, Watch
 from .data_folder import data_folder
+from .opening import open_memory
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 #: Seconds of work before its progress is shown.
@@ -69,9 +67,8 @@ class App:
         """Return the memory, with its store not yet opened."""
         return self.open(background=False)
 
-    def open(self, *, background: bool, show: Callable[[Notice], None] | None = None) -> Memory:
-        boundary.require_inside(self.folder)
-        memory = Memory(self.folder, show or say_notice, embedder_for=self._embedder, background=background)
+    def open(self, *, background: bool) -> Memory:
+        memory = open_memory(self.folder, say_notice, background=background)
         # A worker's thread has no command; the one that started it has been checked.
         context = click.get_current_context(silent=True)
         must_exist = self.data and context and context.command.name not in _CREATING
@@ -80,10 +77,6 @@ class App:
                 f"There is no memory in {self.folder}, and nothing was created. "
                 "Give --data the data folder, or Agent Zero's folder."
             )
-        # As the host does in its own process.
-        if (zone := memory.settings.time_zone()) and hasattr(time, "tzset"):
-            os.environ["TZ"] = zone
-            time.tzset()
         return memory
 
     @cached_property
@@ -99,14 +92,6 @@ class App:
 
     def identify(self, memory: Memory) -> Caller:
         return on_behalf(memory.caller(Origin(project=self.project)), self.person)
-
-    @cached_property
-    def _local_model(self) -> Embedder | None:
-        return local_embedder()
-
-    def _embedder(self, settings: Settings) -> Embedder | None:
-        # A host's store is indexed with the host's model, which only the host can run.
-        return None if settings.embeddings == "off" or self.unopened.settings.usr else self._local_model
 
     @cached_property
     def folder(self) -> Path:

@@ -15,7 +15,18 @@ from ..intake.origins import check_names
 from .app import App, say, url_option
 
 #: They are imported in this order until a command is found, so those that must start fast come first.
-_MODULES = ("reading", "notes", "writing", "maintenance", "transfer", "work", "coding", "mcp", "serve")
+_MODULES = (
+    "reading",
+    "about",
+    "writing",
+    "maintenance",
+    "notes",
+    "transfer",
+    "work",
+    "coding",
+    "mcp",
+    "serve",
+)
 #: These run on this machine, also when the memory is a remote Agent Zero's.
 _HERE = ("hook", "connect", "disconnect", "mcp", "demo", "install")
 

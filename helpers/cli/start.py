@@ -1,5 +1,6 @@
 """Starts the command. A hook must start fast and exit 0, so it never loads the rest of the command line."""
 
+import atexit
 import gc
 import sys
 
@@ -10,6 +11,8 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Starting makes many objects and no garbage, and the usual limit has them searched again and again.
     gc.set_threshold(100_000)
+    # Nor is it worth searching and freeing them all at the exit, which took a fifth of a command's time.
+    atexit.register(gc.freeze)
     options, words, rest = {}, [], iter(arguments)
     for word in rest:
         name, has_value, value = word.partition("=")
@@ -39,10 +42,10 @@ def _serve_hooks(data: str) -> int:
     from pathlib import Path
 
     from ..coding import worker
-    from .app import App
+    from .opening import open_memory
 
-    app = App(Path(data))
-    worker.serve(app.folder, partial(app.open, background=True))
+    folder = Path(data_folder(data))
+    worker.serve(folder, partial(open_memory, folder, background=True))
     return 0
 
 

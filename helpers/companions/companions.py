@@ -29,7 +29,6 @@ from .revisions import Revision
 from .role import Companion, key_of
 from .roster import Roster, intact
 
-_PRIMARY = "companions:primary"
 _NOTES_ON_CARD = 20
 _NOTES_IN_BRIEFING = 200
 _CHATS_IN_BRIEFING = 3
@@ -112,18 +111,20 @@ class Companions:
         with self._store.reading(wait) as db:
             if own := self.roster.get(caller.companion):
                 found += [*_note_sections(db, view, own, "", 0.3), _chat_section(db, view, own)]
-            if (primary := self.roster.get(str(state.get(db, _PRIMARY) or ""))) and primary != own:
+            if (
+                primary := self.roster.get(str(state.get(db, state.PRIMARY_COMPANION) or ""))
+            ) and primary != own:
                 found += _note_sections(db, view, primary, "primary_", 0.2)
         return found
 
     def set_primary(self, companion: Companion | None) -> None:
         with self._store.writing() as db:
-            state.put(db, _PRIMARY, companion.key if companion else "")
+            state.put(db, state.PRIMARY_COMPANION, companion.key if companion else "")
 
     def retire(self, companion: Companion) -> Path:
         with self._store.writing() as db:
-            if state.get(db, _PRIMARY) == companion.key:
-                state.put(db, _PRIMARY, "")
+            if state.get(db, state.PRIMARY_COMPANION) == companion.key:
+                state.put(db, state.PRIMARY_COMPANION, "")
             return self.roster.retire(companion)
 
     def count_turn(self, caller: Caller, calls: int, failed: int) -> None:
@@ -184,7 +185,10 @@ class Companions:
 def _card(db: sqlite3.Connection, view: View, companion: Companion, track: record.Record) -> Card:
     notes = queries.select(db, view, kind=NOTE, companion=companion.key, order="latest", limit=track.notes)
     notes.sort(key=lambda note: note.data.get("type") != "goal")
-    revised, is_primary = revisions.current(db, view, companion), state.get(db, _PRIMARY) == companion.key
+    revised, is_primary = (
+        revisions.current(db, view, companion),
+        state.get(db, state.PRIMARY_COMPANION) == companion.key,
+    )
     return Card(revised, track, notes[:_NOTES_ON_CARD], revisions.of(db, view, companion), is_primary)
 
 

@@ -33,7 +33,7 @@ from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
-from . import echoes, mentions, rewording
+from . import rewording
 
 _AT_ONCE = 2_000
 # In the person's own words, a note no longer depends on the messages that it was drawn from.
@@ -96,7 +96,7 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
     erasures.withdraw(db, derived, erasures.REPLACED)
     forgotten.add(db, (each.key for each in derived))
     new = reword(db, old, new, route)
-    echoes.outdate(db, store.view(new.entry.scope), old.entry, new.entry)
+    _outdate(db, store.view(new.entry.scope), old.entry, new.entry)
     erase(store, db, [each.key for each in derived])
     return new
 
@@ -104,6 +104,13 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
 def supersede(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     """Correct a note by another. The old one stays as its history, and its repeats are no longer recalled."""
     change(db, Row(old), Row(with_data(old, **{REPLACED_BY: new.key}), archived=True), None)
+    _outdate(db, view, old, new)
+
+
+def _outdate(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
+    # Imported late, like `mentions` below: a process that only reads would compile their patterns in vain.
+    from . import echoes
+
     echoes.outdate(db, view, old, new)
 
 
@@ -130,6 +137,8 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
 
 def forgotten_pieces(db: sqlite3.Connection, key: str, text: str) -> tuple[str, ...]:
     """Return the sentences and clauses of a text that some machine has cut from the entry with this key."""
+    from . import mentions
+
     every = dict.fromkeys([*mentions.pieces(text, by_clause=False), *mentions.pieces(text)])
     return tuple(piece for piece in every if forgotten.has(db, forgotten.cut_mark(key, piece)))
 

@@ -8,11 +8,13 @@ from ..base.sanitising import without_blocks
 from ..base.text import storable
 from ..settings.source import SettingsSource
 from .caller import Caller
-from .redaction import WITHHELD, redact
 
 
 def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
     """Return the text redacted, or "" if nothing is left. `shown` holds the blocks the model has read."""
+    # Imported late: its patterns are slow to compile, and reading the store needs none of them.
+    from .redaction import WITHHELD, redact
+
     settings = caller.settings
     text = without_blocks(storable(text), shown)
     text = redact(text, settings.secrets, settings.redact_patterns, caller.withheld)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from email.utils import parseaddr
 from enum import Enum
 
 from ..base.model import OWNER
@@ -136,7 +135,12 @@ def channel_sender(chat: str, data: Mapping[str, object], hint: str = "") -> str
         if data.get("wa_is_group") or value("wa_chat_id").endswith("@g.us"):
             return f"whatsapp-group:{value('wa_chat_id') or chat}"
         address = value("wa_sender_number")
+    elif channel and "@" in value("email_sender"):
+        # Imported late: it is slow to load, and only the host, which has loaded it, gets email.
+        from email.utils import parseaddr
+
+        address = parseaddr(value("email_sender"))[1]
     else:
-        address = parseaddr(value("email_sender"))[1] if channel and "@" in value("email_sender") else ""
+        address = ""
     sender = usual_spelling(f"{channel}:{address}")
     return f"unknown:{chat}" if sender.endswith(":") else sender

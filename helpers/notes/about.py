@@ -12,7 +12,7 @@ from ..store import queries
 from ..store.scope import View
 from ..store.terms import holding
 from . import history, notes
-from .note import AMOUNT, EVENT, QUOTE, TASK, Note
+from .note import AMOUNT, EVENT, QUOTE, TASK, Note, field_of
 
 #: The subject of the notes that name none.
 YOU = "You"
@@ -73,18 +73,18 @@ class Known:
     @property
     def words(self) -> str:
         """Return the part of its message that it came from."""
-        text = Note.of(self.note, QUOTE).quote or (self.source.text if self.source else "")
+        text = field_of(self.note, QUOTE) or (self.source.text if self.source else "")
         start = max(0, text.find(self.note.text) - _WORDS_SHOWN // 4) if len(text) > _WORDS_SHOWN else 0
         return ("…" if start else "") + clip(text[start:], _WORDS_SHOWN)
 
     def __str__(self) -> str:
-        note = self.note
+        note, words = self.note, self.words
         marks = [day(note.time), self.author, *(["pinned"] if self.is_pinned else [])]
         marks += [f"said {self.times_said} times"] if self.times_said > 1 else []
         marks += ["unconfirmed, so not in the briefing"] if notes.is_guess(note) else []
         marks += [f"project {note.scope.project}"] if note.scope.project else []
         parts = [f"{clip(note.text, 400)} ({', '.join(marks)}; {note.key})"]
-        parts += [f"From: “{self.words}”"] if self.words.strip(".") not in ("", note.text.strip(".")) else []
+        parts += [f"From: “{words}”"] if words.strip(".") not in ("", note.text.strip(".")) else []
         parts += [
             f"A correction waits for you: “{clip(new.text, 400)}” ({author_of(new)}; {new.key})"
             for new in self.corrections
@@ -101,7 +101,7 @@ class Known:
 
 
 def subject_of(note: Entry) -> str:
-    return Note.of(note, "subject").subject or YOU
+    return field_of(note, "subject") or YOU
 
 
 def author_of(note: Entry) -> str:

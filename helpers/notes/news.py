@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..base.data import get_text
 from ..base.model import DAY, NOTE, OWNER, RULE, Entry, Scope
@@ -10,11 +11,11 @@ from ..base.text import clip, counted
 from ..store import queries, state
 from ..store.database import LOCK_WAIT
 from ..store.store import Store
-from . import drawing, history, notes
-from .applying import PROPOSE
-from .changes import CONFIRM, END
+from . import history, notes
 from .history import ACCEPT, REJECT, RESTORE, UNDO, NoteChange
-from .write_ups import WrittenUp
+
+if TYPE_CHECKING:
+    from .write_ups import WrittenUp
 
 # The host keeps its own list, as what a command printed may have been read only by an agent.
 # An upgrade puts the earlier rules on it, and the messages that they came from.
@@ -22,7 +23,6 @@ _TOLD, _TOLD_IN_HOST = "told-rule:", "told-rule:host:"
 # An import's chats get no lines.
 _GOING_ON = 2 * DAY
 _MOST_NAMED = 5
-_LESSONS = {drawing.LEARN: "Noted", drawing.REVISE: "Revised", drawing.RETIRE: "Retired"}
 # A coding agent's turn waits for this.
 _STORE_WAIT = 0.3
 
@@ -42,11 +42,17 @@ class News:
         for note in made:
             self._tell(note, NoteChange.made(note))
 
-    def written_up(self, done: WrittenUp) -> None:
+    def written_up(self, done: "WrittenUp") -> None:
+        # Imported late: every command and hook tells of new rules, and few write up.
+        from . import drawing
+        from .applying import PROPOSE
+        from .changes import CONFIRM, END
+
+        labels = {drawing.LEARN: "Noted", drawing.REVISE: "Revised", drawing.RETIRE: "Retired"}
         for each in done.applied:
             said = each.source
             if each.did in drawing.DID and (lesson := each.new or each.old):
-                label = f"{_LESSONS[each.did]} {lesson.drawn} {get_text(lesson, 'id')}"
+                label = f"{labels[each.did]} {lesson.drawn} {get_text(lesson, 'id')}"
                 action, old = (UNDO, each.old) if each.new else (RESTORE, None)
                 self._shown(said.message, NoteChange(label, lesson, (action,), old=old))
             elif each.did == END and each.old:

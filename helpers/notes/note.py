@@ -70,6 +70,11 @@ class Note:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in found.items()}
 
 
+def field_of(entry: Entry, name: str) -> str:
+    """Return one field that holds a text, many times faster than a whole `Note` is made."""
+    return str(_CHECKS[name](entry.data.get(name)))
+
+
 def _text(value: object) -> str:
     return value.strip() if isinstance(value, str) else ""
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-import yaml
-
 from ..base.cues import APOSTROPHES
 from ..base.model import RULE
+from ..base.tables import read_table
 from ..base.text import sentences
 from . import days
 
@@ -160,4 +159,4 @@ def _telling() -> frozenset[str]:
 
 @cache
 def _table() -> dict[str, str]:
-    return dict(yaml.safe_load(Path(__file__).with_name("wordings.yaml").read_text(encoding="utf-8")))
+    return read_table(Path(__file__).with_name("wordings.yaml"))

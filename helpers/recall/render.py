@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from ..base import tokens
@@ -57,13 +58,17 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
 
     The block says how many of the `listed` lines it leaves out.
     """
+    # Without a line, nothing is counted, and so the tokenizer need not be loaded.
+    groups = iter(groups)
+    if (first := next(filter(None, groups), None)) is None:
+        return Block()
     # No token reaches across the start of a line, so each line is counted once.
     cost_of, frame = cache(lambda line: tokens.count(line + "\n")), _frame()
     room = budget - frame
     chosen: list[list[Line]] = []
     seen: set[object] = set()
     misfits = 0
-    for group in groups:
+    for group in chain([first], groups):
         names = [line.names for line in group]
         fresh = [_plain(line) for line, own in zip(group, names, strict=True) if seen.isdisjoint(own)]
         places = {line.place for line in fresh} - seen

@@ -37,6 +37,8 @@ def dated(entry: Entry, text: str, time: float | None = None) -> Item:
 def compose(sections: Sequence[Section], budget: int) -> Block:
     """Return the block, within `budget` tokens. Sections come most valuable first; no item is cut."""
     sections = _without_repeats(sections)
+    if not any(section.items for section in sections):
+        return Block()
     total = sum(len(section.items) + section.further for section in sections)
     sections = [_shortlisted(section, budget) for section in sections]
     chosen = _choose(sections, budget)

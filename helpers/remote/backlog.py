@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..base import tokens
 from ..base.errors import BadInput
 from ..base.model import Entry, Scope
-from ..base.text import counted
+from ..base.text import counted, dollars
 from ..intake import intake
 from ..intake.caller import Caller
 from ..settings.source import SettingsSource
@@ -38,10 +38,6 @@ class Estimate:
     def __str__(self) -> str:
         entries = counted(self.entries, "entry", "entries")
         return f"{entries}, {self.tokens:,} tokens, about {dollars(self.cost)}"
-
-
-def dollars(amount: float) -> str:
-    return f"${max(amount, 0.0001):.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
 
 
 @dataclass(eq=False)

@@ -17,13 +17,12 @@ from typing import TYPE_CHECKING, Any
 from ..base import tokens
 from ..base.errors import BadInput
 from ..base.model import NOTE, edited_stem
-from ..base.text import counted, digest
+from ..base.text import counted, digest, dollars
 from ..settings.source import SettingsSource
 from ..store import erasures, forgotten, outbox, queries
 from ..store.outbox import Place
 from ..store.store import Store
 from . import log, wire
-from .backlog import dollars
 
 if TYPE_CHECKING:
     from .gateway import Gateway

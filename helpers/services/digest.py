@@ -11,10 +11,9 @@ from functools import partial
 from ..base.data import get_number
 from ..base.model import DAY, HANDOFF, LESSON
 from ..base.notices import Notice, Notices
-from ..base.text import clip, counted, day
+from ..base.text import clip, counted, day, dollars
 from ..intake.caller import Caller
 from ..notes import about
-from ..remote.backlog import dollars
 from ..store import queries, state, usage
 from ..store.errors import StoreError
 from ..store.store import Store

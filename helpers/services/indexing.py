@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..base.errors import Problem
 from ..base.model import Scope
+from ..base.progress import Progress, Watch
 from ..base.text import clip
 from ..base.worker import Failures
 from ..notes.noticing import Noticing
@@ -14,7 +15,6 @@ from ..recall.recaller import Recaller
 from ..settings.source import SettingsSource
 from ..store import index, vectors
 from ..store.store import Store
-from ..transfer.run import Progress, Watch
 
 _SECONDS = 1.0
 

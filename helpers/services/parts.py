@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ..base.eventlog import EventLog
 from ..base.notices import Notice, Notices
 from ..base.worker import Failures, spawn
-from ..intake.told_secrets import ToldSecrets
 from ..notes.noticing import Noticing
 from ..recall.embedding import EmbedderFor
 from ..recall.recaller import Recaller
@@ -26,6 +25,7 @@ from ..remote.links import Links, Timeouts
 from ..remote.lookups import Lookups
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
+from ..store import state
 from ..store.errors import StoreError
 from ..store.store import Store
 from .indexing import Indexing
@@ -34,12 +34,15 @@ from .reading import Reader
 if TYPE_CHECKING:
     from ..companions.companions import Companions
     from ..entries.transaction import Transactions
+    from ..intake.caller import Caller
+    from ..intake.told_secrets import ToldSecrets
     from ..notes.editor import Editor
     from ..notes.history import NoteChange
     from ..notes.news import News
     from ..notes.scheduling import Scheduler
     from ..notes.steps import Steps
     from ..notes.write_ups import WriteUps
+    from ..recall.sections import Section
     from ..remote.backlog import Backlog
     from ..remote.delivery import Delivery
     from ..sync.sync import Sync
@@ -121,7 +124,7 @@ class Parts:
             clock,
             catch_up=self._catch_up,
             work_sections=lambda *asked: self.work.sections(*asked),
-            companion_sections=lambda *asked: self.companions.sections(*asked),
+            companion_sections=self._companion_sections,
             summary_of=lambda caller: self.lookups.summary(caller, caller.session),
         )
 
@@ -184,6 +187,8 @@ class Parts:
 
     @part
     def _told(self) -> ToldSecrets:
+        from ..intake.told_secrets import ToldSecrets
+
         return ToldSecrets()
 
     @part
@@ -221,6 +226,14 @@ class Parts:
         from ..companions.companions import Companions
 
         return Companions(self.store, self.settings.usr, self.clock)
+
+    def _companion_sections(self, caller: Caller, wait: float) -> list[Section]:
+        # The host's event loop uses the companions too, so there a briefing's thread always loads them.
+        if not (self.host or caller.companion):
+            with self.store.reading(wait) as db:
+                if not state.get(db, state.PRIMARY_COMPANION):
+                    return []
+        return self.companions.sections(caller, wait)
 
     def _is_companion(self, profile: str) -> bool:
         return bool(self.companions.roster.get(profile))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Protocol
 
+from ..base import tokens
 from ..base.errors import Problem
 from ..base.model import Block, Entry, Item
 from ..base.text import day
@@ -160,6 +161,7 @@ class Reader:
 
     def warm_up(self, caller: Caller) -> None:
         """Make a recall for nobody, so that the first real one finds its tables and patterns loaded."""
+        tokens.count("")
         with suppress(StoreError):
             self.recaller.recall(
                 caller.scope, Ask("What did I say about my plans last week?", self.clock()), 600

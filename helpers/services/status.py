@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base.model import MESSAGE, NOTE
-from ..base.text import counted
+from ..base.text import counted, dollars
 from ..base.worker import Failures
 from ..intake.caller import Caller
 from ..notes.scheduling import Scheduler, WriteUpStatus
 from ..remote import addresses, probe
-from ..remote.backlog import Backlog, Estimate, dollars
+from ..remote.backlog import Backlog, Estimate
 from ..remote.delivery import hold_reason, pause_reason
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource

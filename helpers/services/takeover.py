@@ -10,10 +10,11 @@ from pathlib import Path
 
 from ..base.errors import BadInput, Problem
 from ..base.files import replacing
+from ..base.progress import Report, Watch, unwatched
 from ..intake.caller import Caller
 from ..transfer.formats import builtin
 from ..transfer.formats.reader import FoundNote
-from ..transfer.run import Report, Tally, Watch, unwatched
+from ..transfer.run import Tally
 from ..transfer.transfer import Transfer
 
 BUILTIN = "_memory"

@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..base.model import REQUEST
 from ..base.worker import Worker
 from ..intake import origins
-from ..store import boundary, state
+from ..store import boundary, queries, state
 from ..store.errors import CORRUPT, StoreError
 from .parts import Parts
 
@@ -45,8 +46,8 @@ class Upkeep:
         self._syncer = self._worker("sync", lambda: parts.syncing.step())
         #: What the housework runs after each fold, by the name that the user sees if it fails.
         self.chores: dict[str, Callable[[], object]] = {
-            "work": lambda: parts.work.pending.settle(),
-            "vault": lambda: parts.vaults.tend(),
+            "work": self._settle_work,
+            "vault": lambda: parts.vaults.tend() if parts.settings.vault_paths() else None,
             "snapshots": lambda: parts.backups.tend(),
             "scheduling": lambda: self.schedule("writer", lambda: parts.scheduler.step(), 0),
             "counts": lambda: parts.digest.save(),
@@ -159,6 +160,15 @@ class Upkeep:
         self.store.scrub()
         self._indexer.wake()
         self.do_chores()
+
+    def _settle_work(self) -> None:
+        """Carry out the waiting changes to lessons and handoffs. A command loads that part only for them."""
+        if not (self._parts.has_workers or "work" in vars(self._parts)):
+            self.store.fold()
+            with self.store.reading() as db:
+                if not queries.exists(db, queries.EVERYONE, kind=REQUEST, archived=None):
+                    return
+        self._parts.work.pending.settle()
 
     def _expire(self) -> None:
         from . import import_offer

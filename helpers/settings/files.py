@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import yaml
-from dotenv import dotenv_values
 
 from ..base.decoding import decode
 from ..base.errors import BadInput
@@ -53,6 +52,9 @@ class _AsTyped(yaml.BaseLoader):
 
 def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
     """Return a file of NAME=value lines as a layer."""
+    # Imported late: only Agent Zero has such files, and it has loaded the library.
+    from dotenv import dotenv_values
+
     text, fault = _text(path)
     pairs = dotenv_values(stream=io.StringIO(text), interpolate=False)
     raw = {name.upper(): value for name, value in pairs.items() if value}

@@ -135,6 +135,11 @@ class SettingsSource:
                 return sorted(each.name for each in os.scandir(self.usr / "projects") if each.is_dir())
         return []
 
+    def vault_paths(self) -> list[Path]:
+        """Return the shared vault and those of projects."""
+        paths = (self.get(project).vault_path for project in ("", *self.projects()))
+        return list(dict.fromkeys(Path(os.path.expanduser(path)) for path in paths if path))
+
     def isolated_projects(self) -> frozenset[str]:
         return frozenset(project for project in self.projects() if self.get(project).isolated)
 

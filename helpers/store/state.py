@@ -6,6 +6,8 @@ from typing import Any
 
 #: Starts the keys of what is cached of Honcho's profiles.
 PROFILES = "profile:"
+#: Holds the key of the primary companion.
+PRIMARY_COMPANION = "companions:primary"
 _HAS_PREFIX = "substr(key, 1, length(:prefix)) = :prefix"
 
 

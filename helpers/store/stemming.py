@@ -3,8 +3,9 @@
 The host may start before the package is installed. Until then a word is its own stem.
 """
 
+import sys
 from collections.abc import Callable
-from importlib import metadata
+from pathlib import Path
 
 _STOP_WORDS = (
     """
@@ -64,9 +65,11 @@ def name() -> str:
 def load() -> bool:
     """Start to use Snowball, and return whether it is installed."""
     global stem
+    # An installer writes this after the library, which must not be loaded while it is half written.
+    # `importlib.metadata` would find it too, but takes as long to import as Python takes to start.
+    if not any(any(Path(folder).glob("[Pp]y[Ss]temmer*-info")) for folder in sys.path):
+        return False
     try:
-        # An installer writes this after the library, which must not be loaded while it is half written.
-        metadata.distribution("PyStemmer")
         from Stemmer import Stemmer
     except ImportError:
         return False

@@ -10,6 +10,7 @@ from ..base.errors import BadInput, Problem
 from ..base.files import exclusively
 from ..base.model import OWNER
 from ..base.notices import Notices
+from ..base.progress import Report, Watch, unwatched
 from ..base.text import counted
 from ..base.worker import Failures
 from ..intake.caller import Caller
@@ -22,7 +23,7 @@ from ..settings.source import SettingsSource
 from ..store import cursors, outbox
 from ..store.errors import StoreError
 from ..store.store import Store
-from ..transfer.run import Report, Run, Stopped, Tally, Watch, callers, unwatched
+from ..transfer.run import Run, Stopped, Tally, callers
 from . import outgoing, rounds, status
 from .rounds import Depth
 from .workspace import Workspace

@@ -10,10 +10,10 @@ from typing import Any
 from ..base.errors import BadInput, Problem
 from ..base.files import replacing
 from ..base.model import Scope
+from ..base.progress import Progress, Watch
 from ..store import counts, tables
 from ..store.scope import SET_ASIDE
 from ..store.store import Store
-from .run import Progress, Watch
 
 FORMAT = "honcho-memory"
 VERSION = 1

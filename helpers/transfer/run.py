@@ -11,6 +11,7 @@ from ..base import kinds
 from ..base.errors import BadInput, Problem
 from ..base.model import MESSAGE, USER, Entry
 from ..base.notices import Notices
+from ..base.progress import Progress, Report, Watch
 from ..base.text import counted, day
 from ..intake.caller import Caller
 from ..intake.origins import Origin, identify
@@ -28,28 +29,6 @@ NOT_WANTED = "too old for the retention setting, or in a project without memory"
 
 class Stopped(Problem):
     """The user has stopped the work."""
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    """`done` of `total`: bytes in an import, sessions in a pull, entries in an export."""
-
-    done: int
-    total: int
-
-    @property
-    def percent(self) -> int:
-        return min(100, 100 * self.done // self.total) if self.total else 0
-
-
-#: Is given each fault, as a line that names its file.
-Report = Callable[[str], None]
-#: Is called between transactions. It may raise to stop the work, which a later run resumes.
-Watch = Callable[[Progress], None]
-
-
-def unwatched(progress: Progress) -> None:
-    """Ignore the progress."""
 
 
 @dataclass(slots=True)

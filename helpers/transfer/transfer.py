@@ -14,6 +14,7 @@ from pathlib import Path
 from ..base.errors import BadInput
 from ..base.model import PAGE
 from ..base.notices import Notices
+from ..base.progress import Report, Watch, unwatched
 from ..intake import intake
 from ..intake.caller import Caller
 from ..notes import about
@@ -25,7 +26,7 @@ from ..store.store import Store
 from ..work.projects import Projects
 from . import export, importer, sources, undoing
 from .formats import builtin
-from .run import Report, Run, Tally, Watch, callers, unwatched
+from .run import Run, Tally, callers
 
 _IMPORTED = "imported-saved-chats"
 _MOST_NAMED = 3

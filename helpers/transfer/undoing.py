@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ..base.errors import BadInput
 from ..base.model import NOTE, TITLE, Entry, Row, edited_stem
+from ..base.progress import Progress, Watch
 from ..base.text import clip, counted, day
 from ..entries import editing
 from ..store import entries, erasures, imports, outbox, queries, shared
 from ..store.store import Store
-from .run import Progress, Watch
 
 _AT_ONCE = 2_000
 _MOST_LISTED = 20

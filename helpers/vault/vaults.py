@@ -1,6 +1,5 @@
-"""Finds the owner's vaults and syncs them with the store. Every method but `paths` blocks."""
+"""Finds the owner's vaults and syncs them with the store. Every method blocks."""
 
-import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,18 +43,13 @@ class Vaults:
 
     def sync(self) -> Synced:
         """Sync on request and return the outcome. A vault that has gone missing is made anew."""
-        if not self.paths():
+        if not self.source.vault_paths():
             raise BadInput("There is no vault. Set vault_path to a folder.")
         return self._sync(recreate=True)
 
-    def paths(self) -> list[Path]:
-        """Return the shared vault and those of projects, without reading the store."""
-        paths = (self.source.get(project).vault_path for project in ("", *self.source.projects()))
-        return list(dict.fromkeys(Path(os.path.expanduser(path)) for path in paths if path))
-
     def _sync(self, *, recreate: bool) -> Synced:
         synced = Synced()
-        if not (paths := self.paths()):
+        if not (paths := self.source.vault_paths()):
             return synced
         self.store.fold()
         with self._lock, exclusively(self.store.folder / "vault.lock", _LOCK_WAIT) as held:

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..base.errors import BadInput, Problem
+from ..base.progress import Progress, Report, Watch
 from ..base.worker import spawn
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
-from ..transfer.run import Progress, Report, Stopped, Tally, Watch
+from ..transfer.run import Stopped, Tally
 
 CHECKING, REMOVING = "Checking", "Removing"
 _MOST_FAULTS = 50

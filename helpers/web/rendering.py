@@ -13,8 +13,7 @@ from ..base import kinds
 from ..base.model import OWNER
 from ..base.paths import PLUGIN_DIR
 from ..base.step import origin
-from ..base.text import clip, counted, storable
-from ..remote.backlog import dollars
+from ..base.text import clip, counted, dollars, storable
 from ..setup import assets, packages
 from ..store.terms import terms
 

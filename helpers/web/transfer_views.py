@@ -13,9 +13,10 @@ from werkzeug.datastructures import FileStorage
 
 from ..base.errors import BadInput, Problem
 from ..base.model import OWNER
+from ..base.progress import Report, Watch
 from ..intake.caller import Caller
 from ..services.takeover import Takeover
-from ..transfer.run import Report, Tally, Watch
+from ..transfer.run import Tally
 from ..transfer.times import ORDERS
 from .jobs import Job, Pending
 from .page_request import PageRequest
@@ -33,7 +34,7 @@ def transfer(request: PageRequest) -> Response:
         is_in_host=memory.settings.usr is not None,
         saved_chats=memory.transfer.count_saved_chats(),
         is_alone=False,
-        vaults=memory.vaults.paths(),
+        vaults=memory.settings.vault_paths(),
     )
 
 

@@ -8,7 +8,8 @@ import threading
 
 import pytest
 
-from honcho_memory.helpers.transfer.run import Progress, Tally
+from honcho_memory.helpers.base.progress import Progress
+from honcho_memory.helpers.transfer.run import Tally
 from honcho_memory.helpers.transfer.transfer import Transfer
 from honcho_memory.helpers.web import reads, slow
 from honcho_memory.helpers.web.jobs import Job
