@@ -43,12 +43,8 @@ class Editor:
             if kinds.of(old.kind).has_form:
                 raise BadInput(f"Nothing was saved: a {old.kind} is edited under its own heading.")
             new = replace(old, text=editing.checked(intake.maker_of(old, tx.source), old, text))
-            if old.kind == NOTE and days.absolute(old.text, tx.now)[0] == old.text:
-                # A "tomorrow" that this edit brings counts from today.
-                text, dates = days.absolute(new.text, tx.now, is_rule=notes.is_rule(old))
-                new = with_data(replace(new, text=text), **dates) if text != new.text else new
-            if old.kind == NOTE and new.text != old.text:
-                new = _renewed(new, tx.now)
+            if old.kind == NOTE:
+                new = dated_anew(old, new, tx.now)
             if old.kind == NOTE and note_type:
                 new = with_data(new, type=notes.checked_type(note_type))
             new = tx.rewrite(Row(old), Row(new)).entry
@@ -131,8 +127,15 @@ class Editor:
             editing.erase(self._store, tx.db)
 
 
-def _renewed(note: Entry, now: float) -> Entry:
-    """Return the note with a new date. An amount without a day of its own stays on the day it was said."""
+def dated_anew(old: Entry, note: Entry, now: float) -> Entry:
+    """Return a note that a person has edited, dated from now if its words have changed."""
+    if note.text == old.text:
+        return note
+    if days.absolute(old.text, now)[0] == old.text:
+        # A "tomorrow" that this edit brings counts from today.
+        text, dates = days.absolute(note.text, now, is_rule=notes.is_rule(old))
+        note = with_data(replace(note, text=text), **dates) if text != note.text else note
+    # An amount without a day of its own stays on the day it was said.
     is_undated = notes.type_of(note) == AMOUNT and not Note.of(note, "on").on
     return replace(with_data(note, on=day(note.time)) if is_undated else note, time=max(now, note.time))
 

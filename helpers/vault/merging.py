@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from ..base.data import with_data
 from ..base.handoff import CLOSED_STATUSES
-from ..base.model import HANDOFF, LESSON, Row
+from ..base.model import HANDOFF, LESSON, NOTE, Row
 from ..base.text import digest, one_line
 from ..entries import editing
 from ..entries.transaction import Transaction
+from ..notes.editor import dated_anew
 from ..store import state
 from ..work import lessons
 from . import pages
@@ -47,7 +48,7 @@ def merge(tx: Transaction, row: Row, page: Page) -> Merge:
     if taken:
         row = tx.rewrite(row, _edited(row, taken, tx.now))
     if TEXT in taken:
-        state.put(tx.db, stamps_key, [*stamps[:1], *stamps[1:][-_MOST_STAMPS:], stamp(taken[TEXT])])
+        state.put(tx.db, stamps_key, [*stamps[:1], *stamps[1:][-_MOST_STAMPS:], stamp(row.entry.text)])
     return Merge(row, {name: value for name, value in edits.items() if name not in taken})
 
 
@@ -55,7 +56,9 @@ def _edited(row: Row, edits: Mapping[str, str], now: float) -> Row:
     entry, archived = replace(row.entry, text=edits.get(TEXT, row.entry.text)), row.archived
     values = {name: value == "true" if name == "pinned" else value for name, value in edits.items()}
     entry = with_data(entry, **{name: value for name, value in values.items() if name != TEXT})
-    if entry.kind == LESSON:
+    if entry.kind == NOTE:
+        entry = dated_anew(row.entry, entry, now)
+    elif entry.kind == LESSON:
         # A person's edit confirms a lesson, and a pinned one always loads.
         entry = lessons.confirmed(entry, now)
         archived = archived and not values.get("pinned")

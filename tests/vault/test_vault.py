@@ -469,3 +469,31 @@ def test_no_text_breaks_out_of_its_line(rig, vault, text):
     vault.edit(" tea\n", " mate\n", "Subjects")
     vault.sync()
     assert rig.texts() == [note.text.replace(" tea", " mate")]
+
+
+@pytest.mark.parametrize("words", ["I take coffee", "I see the dentist tomorrow"])
+def test_a_reworded_note_is_dated_as_one_that_is_corrected_elsewhere(rig, vault, words):
+    here = vault.note()
+    there = rig.memory.remember(other := rig.caller("", sender="telegram:1001"), here.text).note
+    rig.pause(9 * 86_400)
+
+    vault.edit(here.text, words)
+    vault.sync()
+
+    expected = rig.memory.edits.reword(other, there.key, words)
+    found = rig.memory.edits.find(rig.caller(), here.key)
+    assert (found.text, found.data.get("on")) == (expected.text, expected.data.get("on"))
+    assert found.time == pytest.approx(expected.time, abs=60)
+    assert found.time >= here.time + 9 * 86_400
+    assert rig.memory.vaults.sync().taken == 0
+
+
+def test_a_note_that_only_changes_its_type_keeps_its_date(rig, vault):
+    note = vault.note()
+    rig.pause(9 * 86_400)
+
+    vault.edit("type: fact", "type: preference")
+    vault.sync()
+
+    found = rig.memory.edits.find(rig.caller(), note.key)
+    assert (found.time, found.data["type"]) == (note.time, "preference")
