@@ -1,9 +1,11 @@
 """Offers to import the host's saved chats. The offer is made on the first run, and never again."""
 
 import shutil
+import sqlite3
 import time
 from contextlib import suppress
 from dataclasses import astuple, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +19,7 @@ from ..settings.source import SettingsSource
 from ..store import queries, state
 from ..store.errors import StoreError
 from ..store.store import Store
-from ..transfer import sources, steps
+from ..transfer import steps
 from ..transfer.transfer import Transfer
 
 _KEY = "welcome"
@@ -37,10 +39,7 @@ def offer(store: Store, transfer: Transfer, usr: Path | None, now: float) -> int
         until = state.get(db, _KEY)
         if until is not None and now >= until:
             return 0
-        unknown = sum(
-            not queries.exists(db, queries.EVERYTHING, chat=path.parent.name, archived=None)
-            for path in usr.glob("chats/*/chat.json")
-        )
+        unknown = len(_unknown(db, usr))
     if until is None:
         # Later chats are remembered as they happen, so an empty start needs no offer later on.
         with store.writing() as db:
@@ -58,11 +57,10 @@ def cost(transfer: Transfer, caller: Caller, models: Models) -> Estimate:
     return Estimate(*map(sum, zip(*both, strict=True)))
 
 
-def basis(transfer: Transfer, caller: Caller, models: Models) -> object:
-    """Return a value that changes when the cost may have."""
-    usr, writer = transfer.source.usr, models(caller.scope)
-    files = [(path, signature(path)) for path in (sources.saved_chats(usr / "chats") if usr else [])]
-    return files, caller.settings, writer and (writer.name, writer.window)
+def basis(store: Store, usr: Path | None) -> object:
+    """Return a value that changes with the saved chats on offer, but not with those that memory follows."""
+    with store.reading() as db:
+        return [(path, signature(path)) for path in _unknown(db, usr)] if usr else []
 
 
 def remove_leftovers(store: Store) -> None:
@@ -76,6 +74,11 @@ def remove_leftovers(store: Store) -> None:
 def decline(store: Store) -> None:
     with store.writing() as db:
         state.put(db, _KEY, 0)
+
+
+def _unknown(db: sqlite3.Connection, usr: Path) -> list[Path]:
+    is_known = partial(queries.exists, db, queries.EVERYTHING, archived=None)
+    return [path for path in sorted(usr.glob("chats/*/chat.json")) if not is_known(chat=path.parent.name)]
 
 
 def _write_ups(store: Store, source: SettingsSource) -> WriteUps:

@@ -13,8 +13,7 @@ from ..notes.scheduling import WriteUpStatus
 from ..notes.write_ups import Estimate
 from ..remote import probe
 from ..services import import_offer
-from . import reads
-from .jobs import Pending
+from . import reads, welcome
 from .page_request import PageRequest
 from .rendering import installed
 
@@ -27,11 +26,11 @@ def start(request: PageRequest) -> Response:
     return request.part("start", **installed())
 
 
-def overview(request: PageRequest, *, is_awaited: bool = False) -> Response:
+def overview(request: PageRequest) -> Response:
     memory = request.memory
     return request.page(
         "overview",
-        is_awaited=is_awaited,
+        is_awaited=request.background.is_write_up_awaited,
         waiting=len(memory.edits.waiting(request.caller)),
         unknown_chats=memory.offered_chats(),
         job=request.background.jobs.latest,
@@ -77,25 +76,17 @@ def write_up(request: PageRequest) -> Response:
         request.field("wish"),
     )
 
-    def begin() -> None:
-        memory.scheduler.ask_for_all()
-        memory.tick()
-        background.write_ups.clear()
-
     def unread() -> tuple[WriteUpStatus, Estimate]:
         standing = memory.scheduler.status(memory.settings.get())
         return standing, memory.scheduler.estimate() if standing.has_offer else Estimate()
 
     if wish == "cost":
-        asked = memory.transfer, caller, memory.scheduler.models
-        cost, basis = partial(import_offer.cost, *asked), import_offer.basis(*asked)
-        return request.part("welcome", estimate=background.saved_chats.get(cost, basis=basis))
+        return request.part("welcome", estimate=welcome.cost(memory, caller))
     if wish == "import":
-        saved = Pending("Agent Zero's saved chats", memory.transfer.import_saved_chats, caller)
-        background.jobs.begin(saved, then=begin)
-        return overview(request, is_awaited=True)
+        welcome.begin(memory, caller)
+        return overview(request)
     if wish == "begin":
-        begin()
+        welcome.ask_for_all(memory)
     elif wish == "stop":
         memory.scheduler.cancel()
         background.write_ups.clear()
@@ -108,6 +99,8 @@ def write_up(request: PageRequest) -> Response:
         found = latest
     standing, estimate = found or (None, None)
     is_over = request.field("polled") and standing and not standing.is_asked_for
+    if is_over and not is_importing:
+        background.is_write_up_awaited = False
     return request.part(
         "write-up",
         job=job,
@@ -139,6 +132,11 @@ def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
         refused=reads.in_view(memory, request.caller_in(OWNER, ""), [each.id for each in found.set_aside]),
     ).get_data(as_text=True)
     return f'{html}<input type="hidden" id="hm-shown" name="shown" value="{digest(html)}">'
+
+
+def accept_welcome(request: PageRequest) -> Response:
+    welcome.begin(request.memory, request.caller)
+    return Response(status=204)
 
 
 def decline_welcome(request: PageRequest) -> Response:

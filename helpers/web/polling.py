@@ -1,5 +1,6 @@
 """Holds the slow work behind the pages. It runs on threads, and outlives the request that began it."""
 
+import threading
 from functools import lru_cache
 
 from ..honcho_helper import Memory
@@ -20,8 +21,11 @@ class Background:
         self.upload = Upload(memory)
         self.connection = Slow[Verdict](memory.store)
         #: What it takes to write up the host's saved chats, and those that are stored.
-        self.saved_chats = Slow[Estimate](memory.store)
+        self.cost = Slow[Estimate](memory.store)
         self.write_ups = Slow[tuple[WriteUpStatus, Estimate]](memory.store)
+        #: A write-up was begun with `welcome.begin`, and no page has shown its end yet.
+        self.is_write_up_awaited = False
+        self.beginning = threading.Lock()
         self.forgetting = Slow[Plan](memory.store)
 
 

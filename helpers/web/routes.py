@@ -38,6 +38,7 @@ DASHBOARD: Views = {
     "stop": overview_views.stop,
     "backlog-upload": overview_views.upload_backlog,
     "write-up": overview_views.write_up,
+    "welcome-accept": overview_views.accept_welcome,
     "welcome-decline": overview_views.decline_welcome,
     "memory": about_views.memory,
     "profile": memory_views.profile,

@@ -29,7 +29,7 @@ def from_sidebar(page, host):
     return DashboardPage(page)
 
 
-def test_the_welcome_card_offers_the_import_then_goes_away_and_a_login_guards_the_views(
+def test_one_click_on_the_welcome_card_ends_on_what_memory_knows_and_a_login_guards_the_views(
     make_host, model, page
 ):
     host = make_host(plugin=False).start()
@@ -40,23 +40,30 @@ def test_the_welcome_card_offers_the_import_then_goes_away_and_a_login_guards_th
         "changes": [add("my canoe Wigeon", "Owns the canoe Wigeon.", message=1, always=True)],
         "chats": [],
     }
-    replies = (prose(json.dumps(PASSING), when="Ghent"), prose(json.dumps(written), when='"message": 1'))
+    replies = (
+        prose(json.dumps(PASSING), when="Ghent"),
+        prose(json.dumps(written), delay=4, when='"message": 1'),
+    )
     model.queue(*replies, model=UTILITY_MODEL)
     host.start()
     wait_until(lambda: not assets.missing(host.plugin), message="htmx was not fetched")
     open_host(page, host.url)
-    card = page.locator(".welcome-banner", has_text="does not know 1 saved chat")
-    card.get_by_role("button", name="Import chats").click()
-    board = DashboardPage(page)
-    board.shows("Writing up 1 chat takes 2 calls and about")
+    card = page.locator(".welcome-banner", has_text="Honcho Memory")
+    expect(card).to_contain_text("Writing up 1 chat takes 2 calls and about", timeout=60_000)
     picture(page, "first-install")
     assert not any("Ghent" in request.text for request in model.requests)
-    board.press("Import and write up 1 chat")
-    expect(page.get_by_text("Your chats are written up")).to_be_visible(timeout=60_000)
+    card.get_by_role("button", name="Import and write up").dblclick(delay=80)
+    DashboardPage(page).shows("1 chat left")
+    picture(page, "first-install-progress")
+    expect(DashboardPage(page).root.get_by_text("Your chats are written up")).to_be_visible(timeout=60_000)
     expect(page.get_by_text("Owns the canoe Wigeon.")).to_be_in_viewport()
     picture(page, "first-install-done")
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
+    expect(page.locator(".hm-dashboard")).to_have_count(0)
+    page.reload()
+    expect(page.locator(".welcome-composer")).to_be_visible()
+    assert sum('"message": 1' in request.text and "Wigeon" in request.text for request in model.requests) == 1
 
     host.say(host.new_chat(), "Hello.")
     assert "Owns the canoe Wigeon." in model.last_system()

@@ -3,24 +3,19 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from ...base.errors import Problem
-from ...base.model import Scope
 from ...base.notices import Notice
 from ...base.paths import PLUGIN_NAME
-from ...base.text import counted
 from ...base.worker import spawn
 from ...honcho_helper import Memory
-from ...notes.scheduling import Scheduler
-from ...notes.write_ups import Estimate
 from ...services.forgetting import Target
 from ...services.takeover import Takeover
 from ...settings import older
 from ...settings.source import SettingsSource
 from ...setup import ensure
-from ...store.errors import StoreError
 from ..a0 import agents, chats, message_sources, private_part
 from ..a0.hook_call import HookCall
 from ..a0.runtime import host_loop, memory, notify, off_loop, process
@@ -153,15 +148,7 @@ def _forget_chat(chat: str) -> None:
 async def on_banners(hook: HookCall, banners: list[dict[str, Any]], **_: Any) -> None:
     """Add the cards that offer to import or write up the saved chats, and to replace the built-in memory."""
     for card in filter(None, await off_loop("welcome", lambda: [_offer(), _offer_takeover()])):
-        action = f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html"
-        common = {
-            "type": "info",
-            "priority": 40,
-            "cta_action": action,
-            "dismissible": True,
-            "source": "backend",
-        }
-        banners.append(card | common)
+        banners.append(card | {"type": "info", "priority": 40, "dismissible": True, "source": "backend"})
 
 
 def _offer_takeover() -> dict[str, object]:
@@ -170,38 +157,17 @@ def _offer_takeover() -> dict[str, object]:
         "title": "Let Honcho Memory take over from the built-in memory",
         "html": "That saves model calls in every turn. Its memories and your knowledge files are kept.",
         "cta_text": "See what changes",
+        "cta_action": f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html",
     }
     return card if Takeover(memory().transfer).is_offered else {}
 
 
-@lru_cache(maxsize=8)
-def _write_up_cost(scheduler: Scheduler, basis: object) -> Estimate:
-    """Return the estimate, which is slow to make, anew only when the waiting chats or the model change."""
-    return scheduler.estimate()
-
-
 def _offer() -> dict[str, object]:
-    settings, scheduler = memory().settings.get(), model_writing.scheduler()
-    # The worker reports a fault of the store.
-    with suppress(StoreError):
-        if not (settings.enabled and settings.save_messages):
-            return {}
-        if count := memory().offered_chats():
-            return {
-                "id": "honcho-memory-import",
-                "title": "Let Honcho Memory read your earlier chats",
-                "html": f"It does not know {counted(count, 'saved chat')} yet. Importing uploads nothing.",
-                "cta_text": "Import chats",
-            }
-        if not (settings.chat_notes and (status := scheduler.status(settings)).has_offer):
-            return {}
-        writer = scheduler.models(Scope())
-        basis = status.waiting, status.old, status.refused, writer and (writer.name, writer.window)
-        if (cost := _write_up_cost(scheduler, basis)).calls:
-            return {
-                "id": "honcho-memory-write-up",
-                "title": "Let your utility model take notes on your earlier chats",
-                "html": str(cost),
-                "cta_text": "Write them up",
-            }
+    # No turn needs the pages' modules.
+    from ...web import welcome
+
+    model_writing.scheduler()
+    # The worker reports a fault of the store, and the dashboard one of the saved chats.
+    with suppress(Problem):
+        return welcome.card(memory())
     return {}
