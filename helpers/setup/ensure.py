@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from types import ModuleType
 
@@ -23,9 +24,12 @@ class _Attempts:
 
 
 # Outlives the host's purges of plugin modules, as an installer that is still running does.
-_attempts: _Attempts = vars(sys.modules.setdefault("_honcho_memory_setup", ModuleType("setup"))).setdefault(
-    "attempts", _Attempts()
-)
+_kept = vars(sys.modules.setdefault("_honcho_memory_setup", ModuleType("setup")))
+_attempts: _Attempts = _kept.setdefault("attempts", _Attempts())
+# The pause after a failure, which a host without npm always has, must not delay an update's new packages.
+with suppress(OSError):
+    if _kept.get("required") != (_required := [each.line for each in packages.requirements()]):
+        _kept["required"], _attempts.not_before, _attempts.pause = _required, 0.0, _FIRST_PAUSE
 # Does not outlive them, since an update may need more.
 _complete = threading.Event()
 

@@ -93,3 +93,15 @@ def test_installing_the_plugin_tries_at_once_despite_an_earlier_failure(scene):
     scene.install.side_effect = scene.lacking.clear
     scene.ensure.now(scene.notices)
     assert scene.lacking == []
+
+
+def test_an_update_that_needs_more_does_not_wait_out_an_earlier_failure(scene, mocker):
+    scene.fetch.side_effect = Problem("npm is not installed")
+    scene.run()
+    mocker.patch.object(packages, "requirements", return_value=[packages.Requirement("new", "new>=1")])
+    scene.lacking.append("new")
+
+    scene.ensure = load()
+    scene.run()
+
+    assert scene.lacking == []
