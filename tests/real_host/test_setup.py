@@ -15,6 +15,7 @@ from support.scripted_model import DEFAULT_ANSWER
 from support.settings_page import open_in_host
 
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "", "UV_OFFLINE": "1", "npm_config_offline": "true"}
+NEEDED = {"honcho-ai", "htmx-flask", "json-repair", "pystemmer", "python-dateutil"}
 THREADS = """
 import threading
 from helpers.api import ApiHandler
@@ -115,7 +116,7 @@ def test_a_host_lacking_the_packages_remembers_then_sets_them_up_and_delivers(ma
     wait_until(lambda: not assets.missing(host.plugin))
     after = installed(host)
     assert before.items() <= after.items()
-    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "json-repair", "pystemmer"}
+    assert after.keys() - before.keys() - {"pip"} == NEEDED - before.keys()
     assert not host.installation.find("honcho_ai-*")
     assert open_in_host(page, host).ready().try_connection()[0] == "ok"
 
@@ -141,7 +142,7 @@ def test_the_hosts_installer_installs_updates_and_uninstalls_without_a_restart(
     host.start()
     installer(host, "install_git", git_url=origin.as_uri())
     assert before.items() <= installed(host).items()
-    assert {"honcho-ai", "htmx-flask", "json-repair", "pystemmer"} <= installed(host).keys()
+    assert NEEDED <= installed(host).keys()
     assert not assets.missing(host.plugin)
     assert remembers(host, model)
     assert (host.notices(), page_says(host)) == ([], "No such view.")
@@ -186,7 +187,7 @@ def test_the_zip_installs_with_pip_alone_and_a_newer_zip_keeps_settings_and_queu
 
     after = installed(host)
     assert before.items() <= after.items()
-    assert after.keys() - before.keys() - {"pip"} == {"honcho-ai", "htmx-flask", "json-repair", "pystemmer"}
+    assert after.keys() - before.keys() - {"pip"} == NEEDED - before.keys()
     assert remembers(host, model)
     assert "htmx" in host.request("GET", f"/plugins/honcho_memory/webui/vendor/{assets.HTMX.file_name}").text
     assert host.notices() == []
