@@ -1,5 +1,6 @@
 """The ZIP, the wheel and a git URL, used outside the checkout. Building uses the package indexes."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.setup import assets, contents, release
+from support import hooks
 from support.browser import unavailable
 
 SCRIPT = f"webui/vendor/{assets.HTMX.file_name}"
@@ -25,10 +27,23 @@ LITTER_WITHIN = (
 )
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
+def run(*command, cwd, given=None):
+    done = subprocess.run(command, cwd=cwd, input=given, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def does_its_main_job(command, plugin, folder):
+    memory = [*command, "--data", (data := folder / "data")]
+    run(*memory, "import", plugin / "examples/chats.jsonl", cwd=folder)
+    assert "6543" in run(*memory, "recall", "Which port has the staging database?", cwd=folder)
+    assert "always run the tests" in run(*memory, "briefing", cwd=folder)
+    try:
+        sent = json.dumps(hooks.payload("SessionStart", folder, source="startup"))
+        reply = run(*memory, "hook", "--wait", cwd=folder, given=sent)
+    finally:
+        hooks.end_workers(data)
+    assert "always run the tests" in hooks.context_of(reply)
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +78,13 @@ def test_the_zip_and_the_wheel_hold_the_whole_plugin_and_nothing_else(built, che
     assert zipped == {name for name in wheeled if not PurePosixPath(name).parts[0].endswith(".dist-info")}
 
 
+def test_the_unpacked_zip_does_its_main_job(built, tmp_path):
+    zipfile.ZipFile(built[0]).extractall(tmp_path)
+    plugin = tmp_path / "honcho_memory"
+
+    does_its_main_job([sys.executable, plugin / "execute.py"], plugin, tmp_path)
+
+
 def test_without_htmx_nothing_is_built(tmp_path, programs, mocker, capsys):
     mocker.patch.object(assets, "missing", return_value=["htmx.org"])
     mocker.patch.object(sys, "argv", ["package", str(tmp_path / "dist")])
@@ -89,6 +111,8 @@ def test_pip_gives_a_command_that_runs_the_demo_serves_and_installs(
     assert (plugin / SCRIPT).exists() == (way == "wheel")
 
     assert "<memory-briefing>" in run(command, "demo", cwd=tmp_path)
+
+    does_its_main_job([command], plugin, tmp_path)
 
     with subprocess.Popen([command, "serve"], cwd=tmp_path, stdout=subprocess.PIPE, text=True) as console:
         try:
