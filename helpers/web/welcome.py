@@ -76,7 +76,7 @@ def card(memory: Memory) -> dict[str, object]:
         text = f"It does not know {counted(unknown, 'saved chat')} yet. Importing uploads nothing."
         return _card(name, title, text, "Import chats")
     if background(memory).is_write_up_awaited and not status.has_offer:
-        return _card("done", "Your chats are written up", "New chats start with it.", "See what it knows")
+        return _card("done", "Your chats are written up", "New chats now know them.", "See what it knows")
     return {}
 
 

@@ -142,7 +142,7 @@ def test_the_hosts_installer_installs_updates_and_uninstalls_without_a_restart(
     host.start()
     installer(host, "install_git", git_url=origin.as_uri())
     assert before.items() <= installed(host).items()
-    assert NEEDED <= installed(host).keys()
+    assert installed(host).keys() >= NEEDED
     assert not assets.missing(host.plugin)
     assert remembers(host, model)
     assert (host.notices(), page_says(host)) == ([], "No such view.")
