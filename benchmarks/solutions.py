@@ -27,7 +27,7 @@ from honcho_memory.helpers.base.error_lines import KnownError
 from honcho_memory.helpers.work.solutions import Watch
 
 ROOT = Path(__file__).parents[1]
-months, hooks = (runpy.run_path(str(ROOT / "benchmarks" / name)) for name in ("months.py", "hooks.py"))
+months = runpy.run_path(str(ROOT / "benchmarks" / "months.py"))
 # All failures are first met in one project. A repeat that is labelled with another project is met elsewhere.
 FIRST, ELSEWHERE = "projects", "work"
 HALVES = ("tuned", "held out")
@@ -67,7 +67,6 @@ def told(step: Case) -> str:
 class Product:
     def __init__(self, out: Path) -> None:
         self.out, self.store = out, out / "store"
-        self.hook = [sys.executable, str(ROOT / "execute.py"), "--data", str(self.store), "hook"]
         self._sessions = 0
 
     def run(self, *arguments: object, stdin: str = "") -> str:
@@ -77,6 +76,12 @@ class Product:
             list(map(str, command)), input=stdin.encode(), stdout=subprocess.PIPE, check=True
         )
         return done.stdout.decode()
+
+    def hook(self, payload: Case) -> bytes:
+        command = [sys.executable, ROOT / "execute.py", "--data", self.store, "hook"]
+        return subprocess.run(
+            command, input=json.dumps(payload).encode(), capture_output=True, check=True
+        ).stdout
 
     def configure(self, **settings: str) -> None:
         self.store.mkdir(parents=True, exist_ok=True)
@@ -100,7 +105,7 @@ class Product:
         """Return what the hook puts beside a failed step, in a new session."""
         self._sessions += 1
         payload = self.payload("PostToolUseFailure", step["command"], project) | {"error": told(step)}
-        reply = json.loads(hooks["timed"](self.hook, payload)[1] or "{}")
+        reply = json.loads(self.hook(payload) or "{}")
         return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
 
     def payload(self, event: str, command: str, project: str) -> Case:
@@ -181,7 +186,7 @@ def speed(product: Product) -> None:
         payload = product.payload("PostToolUse", "ls", FIRST) | {"tool_response": {"stdout": output}}
         for mode in ("auto", "explicit") * 100:
             product.configure(mode=mode, embeddings="off")
-            times[mode].append(hooks["timed"](product.hook, payload)[0])
+            times[mode].append(timeit.timeit(partial(product.hook, payload), number=1))
         ratio = quantiles(times["auto"])[0] / quantiles(times["explicit"])[0]
         print(f"{size:,} characters, the hook: {ratio:.2f} times as long as without the watch")
         for number in (30, 1_000):
@@ -210,7 +215,9 @@ def main() -> None:
     try:
         speed(product) if options.speed else quality(product, failures)
     finally:
-        hooks["end_worker"](product.store)
+        # Without its address, the worker ends.
+        for address in product.store.glob("hooks/worker-????????"):
+            address.unlink()
 
 
 if __name__ == "__main__":
