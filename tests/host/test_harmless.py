@@ -72,7 +72,7 @@ def test_replaced_files_are_loaded_without_a_restart(host, sign, then):
     chat.command("/honcho-setup")
     host.run(host.afire("job_loop", None))
     module = host.plugin / "helpers/host/commands/service_commands.py"
-    module.write_text(module.read_text().replace("Opening the settings.", "This is newer code."))
+    module.write_text(module.read_text().replace("Opening the settings", "This is newer code"))
     (host.plugin / sign).parent.mkdir(parents=True, exist_ok=True)
     with (host.plugin / sign).open("a") as file:
         file.write("\n")
