@@ -65,7 +65,8 @@ class Snapshots:
             with _dropped_if_damaged(self._running), self._writing():
                 changed = self._store.stat().st_mtime_ns
                 if self._running.exists() and self._take_new(now, whole):
-                    os.utime(self._running, ns=(changed, changed if whole else 0))
+                    # A copy that lacks something is dated earlier, but not so early that no ZIP can hold it.
+                    os.utime(self._running, ns=(changed, changed if whole else changed - 60 * 10**9))
                     return
             files.remove(self._running)
             if files.has_room(self._store):

@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import threading
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -58,6 +59,9 @@ def test_a_large_stores_copy_gets_messages_at_once_and_notes_a_minute_later(used
     used.say("said after the note")
 
     assert copied() == ["said after the note"]
+    # The host's Backup refuses a file that is dated before 1980.
+    with zipfile.ZipFile(used.root / "backup.zip", "w") as backup:
+        backup.write(used.data / "snapshots/running.db")
     used.pause(60)
     assert copied() == ["The gate code is 4471", "said after the note"]
 
