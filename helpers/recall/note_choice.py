@@ -118,7 +118,7 @@ class NoteChooser:
 
         def stands_out(match: Match) -> bool:
             scores = series[match.card.labels.partition("\n")[0]]
-            is_short = len(scores) == 1 or (len(scores) <= _FEW_AMOUNTS and scores[-1] >= _GOOD / 2)
+            is_short = len(scores) == 1 or (len(scores) <= _FEW_AMOUNTS and scores[-1] >= _GOOD)
             return is_short or match.score > scores[len(scores) // 2]
 
         left = [

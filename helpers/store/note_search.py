@@ -13,7 +13,7 @@ from .search import IS_WRITTEN_UP
 # A write-up reads the oldest messages first, so any that it has yet to read are among the last stored.
 _LAST_STORED = 200
 # A cue that so many notes have says nothing of how alike two of them are.
-_COMMON = 25
+_COMMON = 12
 _CARD = "e.passage, e.key, e.page, e.type, e.labels, e.has_cues"
 
 
