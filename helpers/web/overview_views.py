@@ -136,7 +136,7 @@ def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
 
 def accept_welcome(request: PageRequest) -> Response:
     welcome.begin(request.memory, request.caller)
-    return Response(status=204)
+    return Response()
 
 
 def decline_welcome(request: PageRequest) -> Response:

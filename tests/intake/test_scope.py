@@ -142,7 +142,7 @@ def test_only_the_owner_looks_into_another_persons_memory_and_only_by_asking(rig
         "search", {"query": "bike", "person": "telegram:1001"}, sender="telegram:2"
     )
     assert "Only the owner" in rig.tool("search", {"query": "bike", "person": "owner"}, sender="telegram:2")
-    with pytest.raises(BadInput, match="Only the owner"):
+    with pytest.raises(BadInput, match="only the owner can forget"):
         rig.forget("person", "owner", sender="telegram:2")
 
 

@@ -3,6 +3,8 @@
 import os
 import re
 
+from playwright.sync_api import expect
+
 from support.real_host import wait_until
 from support.repository import Repository
 from support.rig import holds_bytes
@@ -97,5 +99,5 @@ def test_the_commands_answers_are_rendered(host, model, page, tmp_path):
     page.goto(f"{host.url}/?ctxid={chat}")
 
     page.get_by_text("Failed: the roller").wait_for()
-    assert page.get_by_text("close every <b> tag (gotcha, 0 uses, pinned)").count() == 2
+    expect(page.get_by_text("close every <b> tag (gotcha, 0 uses, pinned)")).to_have_count(2)
     page.screenshot(path=os.environ.get("HONCHO_TEST_SCREENSHOT") or tmp_path / "commands.png")

@@ -123,6 +123,7 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
     if caller.private:
         _keep_out_of_imports(context)
     turn = turns.Turn(caller.scope, speaker.words or text, time.monotonic(), memory().epoch())
+    turn.history_length = before.history_length if before else 0
     if speaker.words:
         _record(context, caller, USER, speaker.words, before)
     if before and (before.scope, before.epoch) == (turn.scope, turn.epoch):

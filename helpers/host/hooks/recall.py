@@ -56,8 +56,12 @@ def _is_wanted(turn: turns.Turn, caller: Caller) -> bool:
 
 def _start(context: Any, caller: Caller, turn: turns.Turn, history: list[Any], budget: int) -> None:
     reader, history, briefed = memory().reader, list(history), briefing.expected(context, turn)
+    is_cut = len(history) < turn.history_length
 
     def recall() -> Block:
+        if is_cut:
+            # What has left the history may not have reached the store yet.
+            reader.catch_up(turn_deadline(caller) / 2)
         in_prompt = InPrompt(history, *briefed(), caller.scope.chat)
         try:
             return reader.recall(
