@@ -92,7 +92,9 @@ def test_the_commands_answers_are_rendered(host, model, page, tmp_path):
     host.say(chat, "LESSON: gotcha: Tags - close every <b> tag\nLESSON: Use *pnpm*\nHANDOFF: Paint the shed")
     name = re.search(r"hf-\w{7}", told(host, chat))[0]
     host.say(chat, f"HANDOFF UPDATE {name}: tried fail - the roller\nHANDOFF UPDATE {name}: oops")
-    for command in ("/lessons pin S1", "/lessons", "/handoffs", f"/handoffs resume {name}"):
+    # The host is shared, so an earlier test may have taken the first id.
+    lesson = re.search(r"Saved lesson (S\d+) \(gotcha", told(host, chat))[1]
+    for command in (f"/lessons pin {lesson}", "/lessons", "/handoffs", f"/handoffs resume {name}"):
         host.say(chat, command)
 
     page.set_viewport_size({"width": 1200, "height": 2900})
