@@ -1,11 +1,8 @@
-"""Turns the bytes of a file that a person saved into text.
-
-UTF-8 is tried first, since detectors misread short texts in it. UnicodeDammit then follows a byte order mark,
-or has chardet guess. The detectors that know Windows-1250 misread more English in Windows-1252.
-"""
+"""Turns the bytes of a file that a person saved into text. What is not Unicode is left to chardetng."""
 
 import io
-import logging
+import json
+import re
 from contextlib import suppress
 from typing import IO
 
@@ -13,38 +10,29 @@ from .errors import BadInput
 
 _BLOCK = 1 << 14
 _MOST_BLOCKS = 256
-# It logs a warning for what the callers report themselves.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+# Unless it is told the country, chardetng reads £5 as the Polish Ł5.
+_POUNDS = re.compile(rb"\xa3 ?\d")
 
 
 def decode(data: bytes, name: str = "it") -> str:
     """Return the text of a whole file. `name` is what the error calls the file."""
-    # Guessing takes seconds for a megabyte.
-    encoding = _encoding(data) if len(data) <= _BLOCK else encoding_of(io.BytesIO(data))
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise BadInput(f"{name} is not text in a known encoding; save it as UTF-8")
-    return text
+    with suppress(UnicodeError):
+        if "\0" not in (text := data.decode(encoding_of(io.BytesIO(data)))):
+            return text.removeprefix("\ufeff")
+    raise BadInput(f"{name} is not text in a known encoding; save it as UTF-8")
 
 
 def encoding_of(file: IO[bytes]) -> str:
-    """Return the encoding of a large file, from its first block beyond ASCII."""
+    """Return the encoding of a file, from its first block beyond ASCII."""
     blocks = (file.read(_BLOCK) for _ in range(_MOST_BLOCKS))
-    sample = bytearray(next((block for block in blocks if not (block and block.isascii())), b""))
-    # The sample must not end inside a character, and four ASCII bytes end one in every encoding.
-    while len(sample) < _BLOCK * _MOST_BLOCKS and not sample[-4:].isascii() and (more := file.read(4)):
-        sample += more
-    return _encoding(bytes(sample).rstrip(bytes(range(128, 256))))
+    sample = next((block for block in blocks if b"\0" in block or not (block and block.isascii())), b"")
+    text = sample.decode(unicode := json.detect_encoding(sample), "replace")
+    # Unicode that is damaged or cut short is still Unicode, and it is read while the package is missing.
+    if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+        return unicode
+    with suppress(ImportError):
+        from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
 
-
-def _encoding(data: bytes) -> str:
-    # Every start reads the settings, also while the library is missing, and importing it is slow.
-    with suppress(UnicodeError):
-        data.decode("utf-8")
-        return "utf-8"
-    from bs4 import UnicodeDammit
-
-    return UnicodeDammit(data).original_encoding or "utf-8"
+        (detector := EncodingDetector()).feed(sample, last=len(sample) < _BLOCK)
+        return str(detector.guess(tld=b"uk" if _POUNDS.search(sample) else None, allow_utf8=True))
+    return unicode
