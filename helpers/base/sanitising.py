@@ -34,6 +34,8 @@ def without_blocks(text: str, shown: Iterable[str] = ()) -> str:
 
     Remembering a block would make every later block hold the earlier ones.
     """
+    if not shown and "<" not in text:
+        return text
     kept, position, opened = [], 0, None
     for edge in _BLOCK_EDGE.finditer(text):
         if not edge[1]:

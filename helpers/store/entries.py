@@ -5,12 +5,12 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from ..base import kinds
 from ..base.data import with_sources
 from ..base.model import CHAT_NOTE, HANDOFF, SOURCES, Entry, Row
 from . import forgotten, imports, index, queries, shared, state, transcripts
+from .rows import insert_all
 from .scope import SET_ASIDE
 
 #: Set while the file may still hold bytes of deleted entries; see `Store.scrub`.
@@ -20,11 +20,9 @@ ERASED = f"{SCRUB_DUE}:"
 
 _INSERT = (
     "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated, archived,"
-    " role, name, session, source_id, data, text) VALUES"
+    " role, name, session, source_id, data, text) VALUES {} RETURNING key, id"
 )
-_ROW = f"({'?, ' * 14}?)"
-# SQLite keeps a journal for each statement, which takes longer than storing one row.
-_IN_ONE_STATEMENT = 50
+_UNSEARCHED = kinds.where(lambda kind: not kind.is_searched)
 
 
 def add(db: sqlite3.Connection, entry: Entry) -> bool:
@@ -43,15 +41,11 @@ def add_all(db: sqlite3.Connection, arriving: Sequence[Entry]) -> list[Entry]:
         f"DELETE FROM entries WHERE key IN (SELECT value FROM json_each(?)) AND +archived >= {SET_ASIDE}",
         (json.dumps([entry.key for entry in arriving]),),
     )
-    row_ids: dict[str, int] = {}
-    for start in range(0, len(arriving), _IN_ONE_STATEMENT):
-        rows = [_values(entry) for entry in arriving[start : start + _IN_ONE_STATEMENT]]
-        query = f"{_INSERT} {', '.join([_ROW] * len(rows))} RETURNING key, id"
-        row_ids.update(db.execute(query, list(chain.from_iterable(rows))))
+    row_ids = dict(insert_all(db, _INSERT, list(map(_values, arriving))))
     added = {row_ids.pop(entry.key): entry for entry in arriving if entry.key in row_ids}
-    if searched := {row_id: entry for row_id, entry in added.items() if kinds.of(entry.kind).is_searched}:
+    if searched := {row_id: entry for row_id, entry in added.items() if entry.kind not in _UNSEARCHED}:
         index.add_all(db, searched)
-    for entry in (each for each in searched.values() if each.sources):
+    for entry in (each for each in searched.values() if each.data and each.sources):
         shared.enrol(db, entry.key)
     return list(added.values())
 
@@ -60,7 +54,7 @@ def _values(entry: Entry) -> tuple[object, ...]:
     scope, data = entry.scope, json.dumps(dict(entry.data)) if entry.data else ""
     return (
         *(entry.key, entry.kind, entry.time, scope.person, scope.project, scope.profile, scope.chat),
-        *(int(scope.isolated), int(not kinds.of(entry.kind).is_searched)),
+        *(int(scope.isolated), int(entry.kind in _UNSEARCHED)),
         *(entry.role, entry.name, entry.session, entry.source_id, data, entry.text),
     )
 

@@ -12,14 +12,15 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
 from itertools import count, groupby
 from zlib import crc32
 
+from ..base.memo import Memo
 from ..base.model import LESSON, MESSAGE, NOTE, USER, Entry, cues_in
 from . import note_index, state, stemming
 from .passages import spans
-from .terms import load_stemmer, rough_terms, tells_a_wish, terms
+from .rows import insert_all
+from .terms import joined_terms, load_stemmer, rough_terms, tells_a_wish
 
 PARTITION_BITS = 24
 PARTITION_MASK = (1 << PARTITION_BITS) - 1
@@ -61,24 +62,25 @@ def add_all(db: sqlite3.Connection, by_row: Mapping[int, Entry]) -> None:
     numbers = count((last[0] >> PARTITION_BITS) + 1 if last else 1)
     rows: list[tuple[int, int, int, int, int, str]] = []
     postings: list[tuple[int, str]] = []
+    notes: list[tuple[int, Entry]] = []
     for values, group in groupby(by_row.items(), lambda pair: _partition_of(pair[1])):
-        found = [
-            (row_id, list(_passages(entry.text, entry.cues, entry.kind, entry.role)))
-            for row_id, entry in group
-        ]
-        partition = _add_to_partition(db, values, sum(len(passages) for _, passages in found))
-        for row_id, passages in found:
-            own = [
-                (next(numbers) << PARTITION_BITS | partition, row_id, part, *passage)
-                for part, passage in enumerate(passages)
-            ]
-            rows += own
-            postings += _postings([(row[0], row[-1]) for row in own])
-    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
+        partition, before = _partition(db, values), len(rows)
+        for row_id, entry in group:
+            own = []
+            for part, (start, end, held) in enumerate(
+                _passages(entry.text, entry.cues, entry.kind, entry.role)
+            ):
+                passage = next(numbers) << PARTITION_BITS | partition
+                rows.append((passage, row_id, part, start, end, held))
+                own.append((passage, held))
+            postings += _postings(own)
+            if entry.kind == NOTE:
+                notes.append((own[0][0], entry))
+        db.execute("UPDATE shelves SET size = size + ? WHERE id = ?", (len(rows) - before, partition))
+    insert_all(db, "INSERT INTO passages VALUES {}", rows)
     db.executemany(_POST, postings)
-    for passage, row_id, part, *_ in rows:
-        if not part and by_row[row_id].kind == NOTE:
-            note_index.add(db, passage, by_row[row_id])
+    for passage, note in notes:
+        note_index.add(db, passage, note)
 
 
 def remove(db: sqlite3.Connection, row_id: int) -> None:
@@ -184,9 +186,11 @@ def _last_outdated(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT max(id) FROM passages").fetchone()[0] or 0)
 
 
-@lru_cache(2**15)
 def _token(term: str) -> str:
     return f"{crc32(term[:START].encode()) & 0xFFF:03x}{crc32(term.encode()):08x}"
+
+
+_tokens = Memo(_token).__getitem__
 
 
 def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:
@@ -196,29 +200,32 @@ def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:
 
 def _passages(text: str, cues: str, kind: str, role: str) -> Iterator[tuple[int, int, str]]:
     for start, end in spans(text):
-        read = rough_terms if _FULLY_READ < start < len(text) - _FULLY_READ else terms
-        held = read(text[start:end]) + (terms(cues) if cues and start == 0 else [])
-        is_wish = start == 0 and (kind, role) == (MESSAGE, USER) and held and tells_a_wish(text[:end])
-        yield start, end, " ".join([*held, WISH] if is_wish else held)
+        is_rough = _FULLY_READ < start < len(text) - _FULLY_READ
+        held = " ".join(rough_terms(text[start:end])) if is_rough else joined_terms(text[start:end])
+        if cues and not start:
+            held = f"{held} {joined_terms(cues)}".strip()
+        is_wish = not start and role == USER and kind == MESSAGE and held and tells_a_wish(text[:end])
+        yield start, end, f"{held} {WISH}" if is_wish else held
 
 
 def _partition_of(entry: Entry) -> tuple[object, ...]:
     return entry.scope.person, entry.scope.project, entry.scope.isolated, entry.kind, entry.name
 
 
-def _add_to_partition(db: sqlite3.Connection, values: tuple[object, ...], size: int) -> int:
+def _partition(db: sqlite3.Connection, values: tuple[object, ...]) -> int:
+    """Return the id of a partition, which is added if it is new."""
     columns = "person, project, isolated, kind, name"
     if row := db.execute(f"SELECT id FROM shelves WHERE ({columns}) = (?, ?, ?, ?, ?)", values).fetchone():
-        db.execute("UPDATE shelves SET size = size + ? WHERE id = ?", (size, row[0]))
         return int(row[0])
-    added = db.execute(f"INSERT INTO shelves ({columns}, size) VALUES (?, ?, ?, ?, ?, ?)", (*values, size))
-    return added.lastrowid or 0
+    return (
+        db.execute(f"INSERT INTO shelves ({columns}, size) VALUES (?, ?, ?, ?, ?, 0)", values).lastrowid or 0
+    )
 
 
 def _postings(passages: list[tuple[int, str]], *, unhashed: bool = False) -> Iterable[tuple[int, str]]:
     posted = passages if len(passages) <= _MOST_POSTINGS else _thinned(passages)
     return (
-        posted if unhashed else ((passage, " ".join(map(_token, held.split()))) for passage, held in posted)
+        posted if unhashed else [(passage, " ".join(map(_tokens, held.split()))) for passage, held in posted]
     )
 
 

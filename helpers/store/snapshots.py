@@ -44,7 +44,8 @@ class Snapshots:
 
     def make(self, reason: str, now: float) -> Snapshot | None:
         """Return a new snapshot, or None if the disk has no room for one."""
-        self.update_running_copy(now)
+        if self._running.exists():
+            self.update_running_copy(now)
         with self.locked():
             if not files.has_room(self._store):
                 return None

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import chain, repeat
+from functools import lru_cache, partial
 
 import regex
 
 from ..base import cues
+from ..base.memo import Memo
 from . import stemming
 from .stemming import STOP_WORDS, Stem
 
@@ -44,6 +44,7 @@ _ENDING = regex.compile("(?<=...)[аеиоуыэюяьіαεηιουωσ]+$")
 _ROOT_LENGTH = 6
 # In Arabic and Hebrew it clings to the word.
 _ARTICLE = regex.compile("^(?:[وفبك]?ال|لل|ו?ה+)(?=...)")
+_WISH_OPENER = re.compile(f"[^a-z](?:{'|'.join(cues.lists('words')['wishing'].split())})(?![a-z])")
 _IS_HAN = regex.compile(_HAN)
 _IS_SOUTH_EAST = regex.compile(f"[{_SOUTH_EAST}]")
 
@@ -95,12 +96,12 @@ def holding(text: str) -> Callable[[str], bool]:
 
 def terms(text: str) -> list[str]:
     """Return the terms that the index holds for a text: stems, and identifiers both whole and in parts."""
-    chunks, stem = text.split(), stemming.stem
-    if max(map(len, chunks), default=0) <= _LONGEST_TERM:
-        return list(chain.from_iterable(map(_cached, chunks, repeat(stem))))
-    return list(
-        chain.from_iterable((_cached if len(c) <= _LONGEST_TERM else _terms)(c, stem) for c in chunks)
-    )
+    return joined_terms(text).split()
+
+
+def joined_terms(text: str) -> str:
+    """Return the text's terms, with a space between each two."""
+    return " ".join(filter(None, map(_terms_by_chunk(stemming.stem).__getitem__, text.split())))
 
 
 def rough_terms(text: str) -> list[str]:
@@ -121,7 +122,8 @@ def rough_terms(text: str) -> list[str]:
 
 def tells_a_wish(text: str) -> bool:
     """Return whether the writer says what they like, need or want to be done."""
-    return cues.has("likes", text) or cues.has("wishes", text)
+    may_tell = _WISH_OPENER.search(f" {text.lower()}")
+    return bool(may_tell) and (cues.has("likes", text) or cues.has("wishes", text))
 
 
 def is_piece(term: str) -> bool:
@@ -129,12 +131,18 @@ def is_piece(term: str) -> bool:
     return not term.isascii() and bool((match := _WORD.match(term)) and match[1])
 
 
-def _terms(chunk: str, stem: Stem) -> tuple[str, ...]:
-    if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
-        word = chunk.lower()[:_LONGEST_TERM]
-        return () if word in STOP_WORDS else (stem(word),)
+@lru_cache(maxsize=1)
+def _terms_by_chunk(stem: Stem) -> Memo:
+    return Memo(partial(_terms, stem))
+
+
+def _terms(stem: Stem, chunk: str) -> str:
+    word = chunk.strip('.,:;!?()"*')
+    if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):
+        word = word.lower()[:_LONGEST_TERM]
+        return "" if word in STOP_WORDS else stem(word)
     if chunk.lower().startswith(("won't", "won’t")):
-        return ()
+        return ""
     found: list[str] = []
     for run, name in _NAME.findall(unicodedata.normalize("NFKC", chunk).replace("\xad", "")):
         if run:
@@ -150,10 +158,7 @@ def _terms(chunk: str, stem: Stem) -> tuple[str, ...]:
             # GitHub is also written github, and e-mail email.
             if whole.isalpha() and not any(joint in name for joint in "_.@"):
                 found.append(stem(whole))
-    return tuple(found)
-
-
-_cached = lru_cache(maxsize=50_000)(_terms)
+    return " ".join(found)
 
 
 @lru_cache(maxsize=20_000)

@@ -23,6 +23,7 @@ cues:
   likes: ich (?:mag|hasse|liebe|bevorzuge|meide|vertrage|esse|trinke)
 
 words:
+  wishing: ich
   weak: >
     bitte mal noch schon auch nur immer nie jetzt dann denn doch wenn dass als aus mit nach vom zum zur im ins um
     den des die einem einer eines meinen meinem meiner dein deine du dir dich uns sie ihr man habe hab hast hat
