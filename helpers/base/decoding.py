@@ -31,7 +31,7 @@ def encoding_of(file: IO[bytes]) -> str:
     if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
         return unicode
     with suppress(ImportError):
-        from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
+        from chardetng_py import EncodingDetector
 
         (detector := EncodingDetector()).feed(sample, last=len(sample) < _BLOCK)
         return str(detector.guess(tld=b"uk" if _POUNDS.search(sample) else None, allow_utf8=True))
