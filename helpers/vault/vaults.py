@@ -63,6 +63,8 @@ class Vaults:
                     Round(self.store, self.source, folder, synced, self.clock()).run()
         synced.faults = list(dict.fromkeys(synced.faults))
         if synced.taken:
+            # The words that an edit has replaced leave the files now, also in a process without workers.
+            self.store.scrub()
             self.wake()
         return synced
 

@@ -273,6 +273,7 @@ def test_the_command_line_keeps_the_vault_and_reports_on_it(rig, vault, cli):
     cli("--data", rig.data, "remember", "I take tea")
     vault.edit("I take tea", "I take mate", "Subjects")
     assert cli("--data", rig.data, "vault").out == "Wrote 1 page, took 1 edit and removed 0 pages.\n"
+    assert not rig.holds_bytes("I take tea")
     vault.edit("I take mate", "I take cocoa", "Subjects")
     assert "I take cocoa" in cli("--data", rig.data, "briefing").out
     rig.configure(vault_path="relative/folder")
