@@ -1,4 +1,4 @@
-"""Reads each kind of settings file into a layer, and writes one whole."""
+"""Finds the settings' files in each scope, reads each kind of file into a layer, and writes one whole."""
 
 import difflib
 import io
@@ -40,6 +40,8 @@ _VARIABLE_LINE = re.compile(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(_NAMES
 _STRING_OR_COMMENT = re.compile(
     r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<![^\s,{])(?://|#|```)[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
 )
+#: Relative to usr/, widest first: global, profile, project, project and profile.
+_SCOPES = ("", "agents/*/", "projects/*/.a0proj/", "projects/*/.a0proj/agents/*/")
 
 
 class _AsTyped(yaml.BaseLoader):
@@ -183,3 +185,17 @@ def _text(path: Path) -> tuple[str, str]:
         return "", ""
     except OSError as error:
         return "", f"{path} cannot be read ({error.strerror})."
+
+
+def narrow_scopes(usr: Path, plugin: str, name: str) -> Iterator[tuple[str, str]]:
+    """Yield the project and the profile of each scope below the global one that has such a file."""
+    for path in in_scopes(usr, plugin, name):
+        if scope := path.relative_to(usr).parts[:-3]:
+            has_profile = scope[-2] == "agents" and scope[-1] != ".a0proj"
+            yield scope[1] if scope[0] == "projects" else "", scope[-1] if has_profile else ""
+
+
+def in_scopes(usr: Path, plugin: str, name: str) -> Iterator[Path]:
+    """Yield the plugin's files that match `name`, in every scope."""
+    for scope in _SCOPES:
+        yield from sorted(usr.glob(f"{scope}plugins/{plugin}/{name}"))

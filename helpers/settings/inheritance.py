@@ -78,7 +78,4 @@ def is_protective(key: str, value: object) -> bool:
 
 def _read(key: str, raw: object) -> object:
     """Return the value in its usual spelling, or None if it is blank or bad."""
-    try:
-        return None if values.is_blank(raw) else values.read(FIELDS[key], raw)
-    except values.Invalid:
-        return None
+    return None if values.is_blank(raw) else values.read(FIELDS[key], raw)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.decoding import decode
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_NAME
-from . import files, scopes
+from . import files
 
 KEPT = "kept-settings.json"
 
@@ -17,10 +17,10 @@ def keep(usr: Path) -> bool:
     """Copy the settings to the data folder, and return whether there were any. Raises OSError or BadInput."""
     plugin = usr / "plugins" / PLUGIN_NAME
     # Whoever installs the plugin again wants it on, but not in a project that had it off.
-    switches = [path for path in scopes.find(usr, PLUGIN_NAME, ".toggle-[01]") if path.parent != plugin]
+    switches = [path for path in files.in_scopes(usr, PLUGIN_NAME, ".toggle-[01]") if path.parent != plugin]
     texts = {
         path.relative_to(usr).as_posix(): decode(path.read_bytes(), str(path))
-        for path in [*scopes.find(usr, PLUGIN_NAME, "config.json"), *switches]
+        for path in [*files.in_scopes(usr, PLUGIN_NAME, "config.json"), *switches]
     }
     if texts:
         files.write_private(usr / PLUGIN_NAME / KEPT, {"installation": _installation(usr), "files": texts})

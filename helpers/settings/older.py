@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from . import files, scopes, values
+from . import files, values
 from .resolve import CLOUD_URL, Layer
 
 NAME = "honcho"
@@ -37,7 +37,7 @@ def take_over(usr: Path, data_dir: Path) -> dict[str, Layer]:
     copied, fault = files.document(data_dir / COPY)
     known = {name: raw for name, raw in copied.items() if isinstance(raw, dict)}
     faults = {f"plugins/{NAME}/config.json": fault} if fault else {}
-    for path in scopes.find(usr, NAME, "config.json"):
+    for path in files.in_scopes(usr, NAME, "config.json"):
         name = path.relative_to(usr).as_posix()
         document, fault = files.document(path)
         if not fault:
@@ -65,7 +65,7 @@ def is_enabled(usr: Path) -> bool:
     """Return whether the older plugin is installed, and switched on anywhere."""
     folder = usr / "plugins" / NAME
     return (folder / "plugin.yaml").exists() and (
-        not (folder / ".toggle-0").exists() or any(scopes.find(usr, NAME, ".toggle-1"))
+        not (folder / ".toggle-0").exists() or any(files.in_scopes(usr, NAME, ".toggle-1"))
     )
 
 

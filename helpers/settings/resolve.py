@@ -169,9 +169,7 @@ def _first(layers: Sequence[Layer], key: str, variables: Sequence[str]) -> tuple
 
 def _usable(spec: Field, raw: object) -> tuple[Value, str]:
     """Return the value to use and, if it is not the one given, what was expected."""
-    try:
-        value = values.read(spec, raw)
-    except values.Invalid:
+    if (value := values.read(spec, raw)) is None:
         return spec.safe, values.expectation(spec)
     if isinstance(value, list):
         good = [line for line in value if values.is_well_formed(spec, line)]

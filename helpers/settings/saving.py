@@ -10,7 +10,7 @@ from pathlib import Path
 from jsonschema import Draft202012Validator, FormatChecker
 
 from ..base.paths import PLUGIN_NAME
-from . import files, inheritance, scopes, values
+from . import files, inheritance, values
 from .resolve import Settings
 from .schema import FIELDS, SCHEMA, Value
 from .source import SettingsSource
@@ -59,11 +59,8 @@ def review(source: SettingsSource, project: str, profile: str, raw: Mapping[str,
     outcome = source.preview(project, profile, kept)
     if outcome.endpoint == "self-hosted" and not outcome.url:
         errors.setdefault("url", "Self-hosted needs an address.")
-    if (
-        "vault_path" in kept
-        and kept["vault_path"] != before.get("vault_path")
-        and (fault := _folder_fault(outcome.vault_path))
-    ):
+    is_new_vault = kept.get("vault_path") not in (None, before.get("vault_path"))
+    if is_new_vault and (fault := _folder_fault(outcome.vault_path)):
         errors["vault_path"] = fault
     return Review(kept, errors, outcome, inherits=bool(project or profile))
 
@@ -93,7 +90,7 @@ def save(source: SettingsSource, project: str, profile: str, changes: Mapping[st
 def drop_copies(source: SettingsSource) -> None:
     """Reduce each file that holds a copy of wider settings to its changes, before those move on."""
     reduced = {}
-    for project, profile in scopes.narrow(source.usr, PLUGIN_NAME, "config.json") if source.usr else ():
+    for project, profile in files.narrow_scopes(source.usr, PLUGIN_NAME, "config.json") if source.usr else ():
         written, own = files.saved_settings(source.path(project, profile)), source.saved(project, profile)
         if not (written.inherits or written.unreadable or written.remarks):
             reduced[source.path(project, profile)] = own.raw
@@ -111,11 +108,12 @@ def check(raw: Mapping[str, object]) -> tuple[dict[str, Value], dict[str, str]]:
     clean: dict[str, Value] = {}
     errors: dict[str, str] = {}
     for key, field in FIELDS.items():
-        if not values.is_blank(raw.get(key)):
-            try:
-                clean[key] = values.read(field, raw[key])
-            except values.Invalid:
-                errors[key] = f"Must be {values.expectation(field)}."
+        if values.is_blank(raw.get(key)):
+            continue
+        if (value := values.read(field, raw[key])) is None:
+            errors[key] = f"Must be {values.expectation(field)}."
+        else:
+            clean[key] = value
     for error in _VALIDATOR.iter_errors(clean):
         key, *line = error.path
         if line:

@@ -41,15 +41,6 @@ class _Files:
         return [signature(str(path)) for path in paths if path]
 
 
-@dataclass(frozen=True, slots=True)
-class _Inherited:
-    """The settings that earlier installations left. They are read again only by `inherit`."""
-
-    older: Mapping[str, Layer]
-    #: Why the settings that an uninstall kept could not be restored.
-    fault: str
-
-
 class SettingsSource:
     """Gives the settings of any project and profile, and reads them again when their files change."""
 
@@ -63,7 +54,8 @@ class SettingsSource:
         self.usr = usr if data_dir.name == PLUGIN_NAME and (usr / "plugins").is_dir() else None
         self._files = cache(self._find_files)
         self._resolved: dict[tuple[str, str], tuple[object, Settings]] = {}
-        self._inherited: _Inherited | None = None
+        #: What earlier installations left, by file. Only `inherit` reads it again.
+        self._inherited: dict[str, Layer] = {}
 
     def get(self, project: str = "", profile: str = "") -> Settings:
         paths = self._files(project, profile)
@@ -77,7 +69,7 @@ class SettingsSource:
             known = self._resolved[project, profile] = (state, self._resolve(paths))
         return known[1]
 
-    def inherit(self) -> _Inherited:
+    def inherit(self) -> dict[str, Layer]:
         """Take up the settings that an uninstall kept, and the older plugin's as they are now."""
         fault = ""
         try:
@@ -85,9 +77,9 @@ class SettingsSource:
                 keeping.restore(self.usr)
         except Problem as problem:
             fault = str(problem)
-        found = _Inherited(older.take_over(self.usr, self._data_dir) if self.usr else {}, fault)
-        if found != self._inherited:
-            self._inherited = found
+        found = older.take_over(self.usr, self._data_dir) if self.usr else {}
+        found[keeping.KEPT] = Layer(files.SAVED_SOURCE, {}, unreadable=fault)
+        self._inherited = found
         return found
 
     def preview(self, project: str, profile: str, unsaved: Mapping[str, object]) -> Settings:
@@ -96,7 +88,7 @@ class SettingsSource:
 
     def saved(self, project: str = "", profile: str = "") -> Layer:
         """Return what is saved in this very scope. For a project or a profile, that is its changes."""
-        if self._inherited is None:
+        if not self._inherited:
             self.inherit()
         first, *wider = map(files.saved_settings, self._files(project, profile).saved)
         return replace(first, raw=inheritance.own(first, inheritance.merged(wider).raw)) if wider else first
@@ -158,9 +150,8 @@ class SettingsSource:
 
     def _beneath(self, paths: _Files) -> list[Layer]:
         inherited = self._inherited or self.inherit()
-        layers = [older.layer(inherited.older, self.usr, paths.saved)] if self.usr else []
-        kept = Layer(files.SAVED_SOURCE, {}, unreadable=inherited.fault)
-        return [kept, *layers, files.honcho_file(paths.honcho_file)]
+        layers = [older.layer(inherited, self.usr, paths.saved)] if self.usr else []
+        return [inherited[keeping.KEPT], *layers, files.honcho_file(paths.honcho_file)]
 
     def _find_files(self, project: str, profile: str) -> _Files:
         honcho_file = Path(os.path.expanduser("~/.honcho/config.json"))

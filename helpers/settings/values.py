@@ -18,10 +18,6 @@ _GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([, _'\u00a0\u202f]\d{3})+")
 _HOST_NAME = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 
 
-class Invalid(ValueError):
-    """The value is not of its field's type. `expectation` says what would be."""
-
-
 def unquote(text: str) -> str:
     """Return the text without the byte order mark, spaces and quotes that copying leaves around it."""
     text = text.strip().strip("\ufeff\u200b").strip()
@@ -32,16 +28,14 @@ def is_blank(raw: object) -> bool:
     return raw is None or (isinstance(raw, str) and not unquote(raw))
 
 
-def read(field: Field, raw: object) -> Value:
-    """Return the value in its usual spelling and its field's type, with its bounds unchecked."""
+def read(field: Field, raw: object) -> Value | None:
+    """Return the value in its usual spelling, with its bounds unchecked, or None if its type is wrong."""
     if field.type == "array":
         return _lines(field, raw)
     if not isinstance(raw, bool | int | float | str) or (text := unquote(str(raw))) != storable(text):
-        raise Invalid
+        return None
     if field.type == "boolean":
-        if text.lower() not in _BOOLEANS:
-            raise Invalid
-        return _BOOLEANS[text.lower()]
+        return _BOOLEANS.get(text.lower())
     if field.type in ("integer", "number"):
         return _number(field, text)
     if field.choices:
@@ -101,21 +95,21 @@ def sender(text: str) -> str:
     return f"{channel}:{address}"
 
 
-def _number(field: Field, text: str) -> int | float:
+def _number(field: Field, text: str) -> int | float | None:
     if field.type == "integer" and _GROUPED_DIGITS.fullmatch(text):
         text = re.sub(r"[^\d+-]", "", text)
     elif field.type == "number":
         # 2,50 is a decimal comma. 1,500 could be either, and is refused.
         text = re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text.removeprefix("$"))
     elif re.fullmatch(r"\d{1,3}\.\d{3}", text):
-        raise Invalid
+        return None
     try:
         given = float(text)
     except ValueError:
-        raise Invalid from None
+        return None
     number = max(-1e15, min(1e15, given))
     if math.isnan(given) or (field.type == "integer" and not number.is_integer()):
-        raise Invalid
+        return None
     return int(number) if number.is_integer() else number
 
 
@@ -131,12 +125,12 @@ def _url(text: str) -> str:
     return re.sub(r"(?i)(?<![:/])(/+v3)?/*$", "", text, count=1)
 
 
-def _lines(field: Field, raw: object) -> list[str]:
+def _lines(field: Field, raw: object) -> list[str] | None:
     senders = field.format == "senders"
     if isinstance(raw, str):
         raw = re.split(r"[\r\n,;]+" if senders else r"[\r\n]+", raw)
     if not isinstance(raw, list) or not all(isinstance(line, str) for line in raw):
-        raise Invalid
+        return None
     # Composed, as keyboards type it: a pattern with a loose accent would match nothing.
     lines = [unicodedata.normalize("NFC", line.strip()) for line in raw if line.strip()]
     return [sender(unquote(line)) for line in lines] if senders else lines

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.paths import PLUGIN_DIR
-from . import programs
+from . import packages
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +57,13 @@ def advice(plugin: Path = PLUGIN_DIR) -> str:
     )
 
 
-def install(plugin: Path = PLUGIN_DIR) -> list[str]:
-    """Fetch what is missing, and return the names. Raises Problem."""
-    names = missing(plugin)
-    if names:
-        try:
+def install(plugin: Path = PLUGIN_DIR) -> None:
+    """Fetch what is missing. Raises Problem."""
+    try:
+        if missing(plugin):
             fetch(HTMX, htmx_path(plugin))
-        except Problem as failure:
-            raise Problem(f"{failure}. {advice(plugin)}") from None
-    return names
+    except Problem as failure:
+        raise Problem(f"{failure}. {advice(plugin)}") from None
 
 
 def fetch(asset: Asset, target: Path) -> None:
@@ -74,7 +72,7 @@ def fetch(asset: Asset, target: Path) -> None:
         raise Problem("npm is not installed")
     try:
         with tempfile.TemporaryDirectory() as folder:
-            programs.run([npm, "pack", "--ignore-scripts", f"{asset.package}@{asset.version}"], folder)
+            packages.run([npm, "pack", "--ignore-scripts", f"{asset.package}@{asset.version}"], folder)
             content = _unpack(asset, next(Path(folder).glob("*.tgz"), None))
         target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target, mode=0o644) as file:

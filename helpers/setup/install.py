@@ -1,18 +1,41 @@
 """Installs or updates the plugin in an Agent Zero folder, for `honcho-memory install`."""
 
 import os
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import BadInput, Problem
 from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
-from . import assets, contents, packages
+from . import assets, packages
 
+#: The files that the plugin ships. They are named, so that nothing else lying in a checkout is shipped.
+SHIPPED = (
+    *("plugin.yaml", "default_config.yaml", "requirements.txt", "LICENSE", "README.md", "CHANGELOG.md"),
+    *("__init__.py", "guard.py", "hooks.py", "execute.py"),
+    *("api", "commands", "docs", "examples", "extensions", "helpers", "prompts", "roles"),
+    *("tools", "webui"),
+)
+_LITTER = shutil.ignore_patterns(".*", "__pycache__", "*.pyc", "*.orig", "*.rej", "*~")
 #: What the host keeps inside the plugin folder.
 _HOSTS_OWN = ("config.json", "execute_record.json", ".toggle-0", ".toggle-1")
 _ENVIRONMENTS = (".venv", "venv", "env", ".conda")
 _IMAGE_FOLDER, _IMAGE_PYTHON = Path("/a0"), Path("/opt/venv-a0/bin/python")
+
+
+def copy_plugin(folder: Path) -> None:
+    for name in SHIPPED:
+        _copy(PLUGIN_DIR / name, folder / name)
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Copy a file or a folder, if it exists."""
+    if source.is_dir():
+        shutil.copytree(source, target, ignore=_LITTER)
+    elif source.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(source, target)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +47,6 @@ class Report:
     lines: tuple[str, ...]
     #: False if packages could not be installed; the plugin is in place all the same.
     complete: bool
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines)
 
 
 def install_into(a0_dir: Path, python: Path | None = None) -> Report:
@@ -100,12 +120,12 @@ def _replace(target: Path) -> list[str]:
     # Beside the target, so that renaming is atomic; the host skips folders that start with a dot.
     with tempfile.TemporaryDirectory(prefix=f".{PLUGIN_NAME}-", dir=target.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
-        contents.copy_to(new)
+        copy_plugin(new)
         if assets.missing(new):
-            contents.copy(assets.htmx_path(target), assets.htmx_path(new))
+            _copy(assets.htmx_path(target), assets.htmx_path(new))
         notes = [note.replace(str(new), str(target)) for note in _fetch_assets(new)]
         for name in _HOSTS_OWN:
-            contents.copy(target / name, new / name)
+            _copy(target / name, new / name)
         if target.exists():
             target.rename(old)
         try:

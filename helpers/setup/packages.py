@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR
-from . import programs
+from ..base.text import one_line
 
 SDK = "honcho-ai"
 #: An unrelated process manager, whose files would overwrite the SDK's or be overwritten by them.
@@ -32,6 +33,7 @@ _LIST_INSTALLED = (
     "found = [d.metadata for d in m.distributions()];"
     "print(); print(json.dumps([[d.get('Name'), d.get('Version')] for d in found]))"
 )
+_TIMEOUT = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +104,7 @@ def _install(python: str, wanted: Sequence[Requirement], installed: Mapping[str,
     for *preparations, installer in _installers(python, has_pip="pip" in installed):
         try:
             for command in (*preparations, [*installer, *arguments]):
-                programs.run(command, folder)
+                run(command, folder)
         except Problem as failure:
             failures.append(str(failure))
         else:
@@ -161,7 +163,7 @@ def _version_here(name: str) -> str | None:
 
 
 def _installed(python: str, folder: str) -> dict[str, str]:
-    output = programs.run([python, "-c", _LIST_INSTALLED], folder)
+    output = run([python, "-c", _LIST_INSTALLED], folder)
     try:
         listed = json.loads(output.splitlines()[-1])
     except (ValueError, IndexError):
@@ -178,3 +180,32 @@ def _release(version: str) -> tuple[int, ...]:
     numbers = re.match(r"[\d.]*", version)
     parts = [int(part) for part in (numbers[0] if numbers else "").split(".") if part]
     return (*parts, 0, 0, 0)[:3]
+
+
+def run(command: Sequence[str], folder: str | Path) -> str:
+    """Return the program's output. It runs in `folder`, away from any project's settings and modules."""
+    name = command[2] if command[1] == "-m" else os.path.basename(command[0])
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_TIMEOUT,
+        )
+    except subprocess.TimeoutExpired:
+        raise Problem(f"{name} did not finish within {_TIMEOUT} s") from None
+    except OSError as error:
+        raise Problem(f"{name} could not be run ({error.strerror})") from None
+    if done.returncode:
+        raise Problem(f"{name} failed ({_reason(done.stderr) or f'status {done.returncode}'})")
+    return done.stdout
+
+
+def _reason(output: str) -> str:
+    # pip's warnings come before its error, and npm ends with the place of its log.
+    lines = output.splitlines()
+    start = next((number for number, line in enumerate(lines) if "error" in line.lower()), 0)
+    return one_line(" ".join(lines[start : start + 4]))[:240]

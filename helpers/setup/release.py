@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR, PLUGIN_NAME
-from . import assets, contents, programs
+from . import assets, install, packages
 
 
 def build(output: Path) -> list[Path]:
@@ -21,14 +21,14 @@ def build(output: Path) -> list[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         # From a clean copy: in the checkout, setuptools would ship what an earlier build left in build/.
         plugin, built = Path(scratch, PLUGIN_NAME), Path(scratch, "built")
-        contents.copy_to(plugin)
+        install.copy_plugin(plugin)
         for script in assets.htmx_path(plugin).parent.iterdir():
             if script != assets.htmx_path(plugin):
                 script.unlink()
         built.mkdir()
         _zip(plugin, built / f"{PLUGIN_NAME}-{version}.zip")
         shutil.copy(project, plugin)
-        programs.run(
+        packages.run(
             [sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", str(built), str(plugin)], built
         )
         output.mkdir(parents=True, exist_ok=True)

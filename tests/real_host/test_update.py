@@ -7,7 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from honcho_memory.helpers.setup import contents
+from honcho_memory.helpers.setup import install
 from support.browser import open_host
 from support.real_host import PLUGIN, wait_until
 from support.scripted_model import DEFAULT_ANSWER, answer, tool_call
@@ -30,7 +30,7 @@ def install_last_release(host, origin):
 
 def publish(origin):
     git(origin, "rm", "-r", ".")
-    contents.copy_to(origin)
+    install.copy_plugin(origin)
     git(origin, "add", ".")
     git(origin, "commit", "-m", "Two")
 
@@ -57,7 +57,7 @@ def test_nothing_is_lost_or_done_twice(make_host, model, server, tmp_path, way):
     elif way == "git pull":
         git(host.plugin, "pull")
     else:
-        contents.copy_to(tmp_path / "new")
+        install.copy_plugin(tmp_path / "new")
         shutil.copytree(tmp_path / "new", host.plugin, dirs_exist_ok=True)
         host.post("plugins", {"action": "toggle_plugin", "plugin_name": "honcho_memory", "enabled": True})
     # A command's script is loaded afresh, so here a new entry point may meet the old modules.

@@ -22,7 +22,10 @@ def integrity(tmp_path, programs):
 
 def test_the_script_is_fetched_once(tmp_path, integrity, monkeypatch):
     monkeypatch.setattr(assets, "HTMX", dataclasses.replace(assets.HTMX, integrity=integrity))
-    assert [assets.install(tmp_path), assets.install(tmp_path)] == [["htmx.org"], []]
+    assets.install(tmp_path)
+    fetched = assets.htmx_path(tmp_path).stat().st_ino
+    assets.install(tmp_path)
+    assert assets.htmx_path(tmp_path).stat().st_ino == fetched
     assert [path.read_text() for path in (tmp_path / "webui/vendor").iterdir()] == ["export default 1;"]
     assert assets.advice(tmp_path) == ""
 

@@ -8,7 +8,7 @@ import pytest
 from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.settings import keeping
-from honcho_memory.helpers.setup import contents, install, packages
+from honcho_memory.helpers.setup import install, packages
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_the_wheel_and_a_copy_hold_the_same():
     project = tomllib.loads((PLUGIN_DIR / "pyproject.toml").read_text())
     patterns = [*project["tool"]["setuptools"]["package-data"]["honcho_memory"], "*.py"]
     shipped = {path.name for pattern in patterns for path in PLUGIN_DIR.glob(pattern.split("/")[0])}
-    assert shipped == {name for name in contents.NAMES if (PLUGIN_DIR / name).exists()}
+    assert shipped == {name for name in install.SHIPPED if (PLUGIN_DIR / name).exists()}
 
 
 def test_an_update_keeps_the_settings_and_the_switch_and_drops_old_code(a0, plugin):

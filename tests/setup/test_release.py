@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
-from honcho_memory.helpers.setup import assets, contents, release
+from honcho_memory.helpers.setup import assets, install, release
 from support import hooks
 from support.browser import unavailable
 
@@ -52,7 +52,7 @@ def checkout(tmp_path_factory):
     if not (shutil.which("npm") and shutil.which("git")):
         unavailable("npm or git is not on PATH")
     folder = tmp_path_factory.mktemp("checkout") / "honcho_memory"
-    contents.copy_to(folder)
+    install.copy_plugin(folder)
     for name in ("pyproject.toml", ".gitignore"):
         shutil.copy(PLUGIN_DIR / name, folder)
     identity = ("-c", "user.name=Ada", "-c", "user.email=ada@example.org")
