@@ -73,18 +73,17 @@ def application(memory: Memory, port: int, token: str) -> Flask:
     def check() -> Response | None:
         host = request.headers.get("Host", "")
         if host not in hosts:
-            return _refusal("This console answers only at 127.0.0.1 and localhost.")
+            return routes.plain("This console answers only at 127.0.0.1 and localhost.", 403)
         if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
-            return _refusal("This console answers only its own page.")
+            return routes.plain("This console answers only its own page.", 403)
         # Not a cookie, which a browser would also hand to every other server on this machine.
         given = request.headers.get(TOKEN_HEADER) or request.args.get("token", "")
-        if request.endpoint == "asset" or secrets.compare_digest(
-            given.encode(errors="replace"), token.encode()
-        ):
+        has_token = secrets.compare_digest(given.encode(errors="replace"), token.encode())
+        if has_token or request.endpoint == "asset":
             return None
         if getattr(request, "htmx", None):
-            return _refusal("The console was restarted. Open the new link that it printed.")
-        return _refusal("Open the whole link that honcho-memory printed, with its token.")
+            return routes.plain("The console was restarted. Open the new link that it printed.", 403)
+        return routes.plain("Open the whole link that honcho-memory printed, with its token.", 403)
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -95,9 +94,9 @@ def application(memory: Memory, port: int, token: str) -> Flask:
     def explain(error: Exception) -> Response:
         """Put the error into words on the page, so that the terminal gets no traceback."""
         if isinstance(error, HTTPException):
-            return Response(error.description, error.code, mimetype="text/plain")
+            return routes.plain(error.description, error.code)
         text = f"Failed ({type(error).__name__}: {error}). honcho-memory doctor checks the installation."
-        return Response(text, 500, mimetype="text/plain")
+        return routes.plain(text, 500)
 
     @app.get("/")
     def page() -> str:
@@ -108,7 +107,7 @@ def application(memory: Memory, port: int, token: str) -> Flask:
         """Serve the plugin's own scripts and styles, which hold nothing of the user's."""
         kind = {"js": "text/javascript", "css": "text/css"}.get(name.rpartition(".")[2])
         if kind is None:
-            return Response("No such file.", 404, mimetype="text/plain")
+            return routes.plain("No such file.", 404)
         return send_from_directory(PLUGIN_DIR / "webui", name, mimetype=kind)
 
     @app.post("/page")
@@ -122,7 +121,3 @@ def application(memory: Memory, port: int, token: str) -> Flask:
 def _save(request: PageRequest) -> Response:
     settings_views.save(request.memory, "", "", request.http.form.to_dict())
     return jsonify(saved=True)
-
-
-def _refusal(text: str) -> Response:
-    return Response(text, 403, mimetype="text/plain")

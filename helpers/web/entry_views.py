@@ -1,41 +1,41 @@
 """Serves the views that show, edit, pin and forget one entry, in its place in a list."""
 
-from collections.abc import Callable
-
-from flask import Response
+from collections.abc import Callable, Iterable
+from sqlite3 import Connection
 
 from ..base import kinds
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, OWNER, Entry
 from ..intake.caller import Caller
-from ..notes.about import subject_of
+from ..notes import about
 from ..notes.notes import TYPES
 from ..services.forgetting import Plan, Target
+from ..store import queries
 from ..store.listing import Listed
-from . import reads
+from ..store.scope import View
 from .page_request import PageRequest
 
 LONGEST_SHOWN = 200_000
 _MOST_NAMED = 2_000
+_CONCLUSION_GONE = "Forgotten here. Its deletion is queued for Honcho."
 
 
-def show(request: PageRequest, length: int = 0) -> Response:
+def show(request: PageRequest, length: int = 0) -> str:
     return _card(request, _entry(request), length)
 
 
-def sources(request: PageRequest) -> Response:
-    found = reads.in_view(request.memory, request.caller, _entry(request).sources).values()
-    return request.part("sources", found=list(found))
+def sources(request: PageRequest) -> str:
+    return request.part("sources", found=list(request.read(in_view, _entry(request).sources).values()))
 
 
-def edit(request: PageRequest) -> Response:
+def edit(request: PageRequest) -> str:
     entry = _entry(request)
     if len(entry.text) > (longest := kinds.of(MESSAGE).longest):
         raise BadInput(f"An entry of over {longest:,} characters can be forgotten, but not edited.")
-    return request.part("entry-edit", entry=entry, types=TYPES, subject=subject_of(entry))
+    return request.part("entry-edit", entry=entry, types=TYPES, subject=about.subject_of(entry))
 
 
-def save(request: PageRequest) -> Response:
+def save(request: PageRequest) -> str:
     entry = request.memory.edits.reword(
         request.caller, request.field("key"), request.field("text"), request.field("type")
     )
@@ -45,12 +45,12 @@ def save(request: PageRequest) -> Response:
     return _card(request, entry, echoes=echoes)
 
 
-def pin(request: PageRequest) -> Response:
+def pin(request: PageRequest) -> str:
     edits = request.memory.edits
     return _card(request, edits.pin(request.caller, request.field("key"), bool(request.field("pin"))))
 
 
-def ask_to_forget(request: PageRequest) -> Response:
+def ask_to_forget(request: PageRequest) -> str:
     """Say what would go, and delete nothing."""
     what = request.field("what")
     if what == "person":
@@ -64,14 +64,12 @@ def ask_to_forget(request: PageRequest) -> Response:
     )
 
 
-def forget(request: PageRequest) -> Response:
+def forget(request: PageRequest) -> str:
     if request.field("confirmed") != "yes":
         raise BadInput("Nothing was forgotten: it was not confirmed.")
     if request.field("what") == "conclusion":
         request.memory.edits.forget_conclusion(request.caller, request.field("conclusion"))
-        return request.part(
-            "forgotten", outcome="Forgotten here. Its deletion is queued for Honcho.", gone=()
-        )
+        return request.part("forgotten", outcome=_CONCLUSION_GONE, gone=())
     plan = _planning(request)()
     request.background.forgetting.clear()
     if request.field("listed"):
@@ -80,6 +78,11 @@ def forget(request: PageRequest) -> Response:
         plan = plan.sparing({item.id for item in plan.items if item.id not in ticked})
     gone = [key for key in plan.keys[:_MOST_NAMED] if key not in plan.cuts]
     return request.part("forgotten", outcome=str(request.memory.forget(plan)), gone=gone)
+
+
+def in_view(db: Connection, view: View, keys: Iterable[str]) -> dict[str, Entry]:
+    """Return the entries with these keys that are still stored, and that the view allows."""
+    return {key: found for key in keys for found in queries.select(db, view, key=key)}
 
 
 def _planning(request: PageRequest) -> Callable[[], Plan]:
@@ -113,9 +116,9 @@ def _owner(request: PageRequest) -> Caller:
 
 
 def _entry(request: PageRequest) -> Entry:
-    return reads.entry(request.memory, request.caller, request.field("key"))
+    return request.memory.edits.find(request.caller, request.field("key"))
 
 
-def _card(request: PageRequest, entry: Entry, length: int = 0, echoes: Plan | None = None) -> Response:
-    known = next(iter(reads.notes(request.memory, request.caller, [entry.key])), None)
+def _card(request: PageRequest, entry: Entry, length: int = 0, echoes: Plan | None = None) -> str:
+    known = next(iter(request.read(about.page, [entry.key])), None)
     return request.part("entry", listed=Listed(entry), length=length, echoes=echoes, known=known)

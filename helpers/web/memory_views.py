@@ -1,122 +1,133 @@
-"""Serves Honcho's profile of a person, the search over everything, and a stored chat."""
+"""Serves the Memory tab, which shows a person's notes by subject and lets the user change them."""
 
-import json
 from concurrent.futures import wait
-from dataclasses import astuple, replace
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import date
 
 from flask import Response
 
-from ..base.errors import BadInput
-from ..base.model import CARD, CONCLUSION
+from ..base.text import day, one_line
+from ..notes import about
+from ..notes.about import YOU, Known
+from ..notes.notes import TYPES
+from ..recall import agenda
+from ..remote.profiles import Profile
 from ..services.reading import PATIENCE
-from ..store import listing
-from ..store.counts import start_of
-from ..store.listing import Cursor, Filters
-from ..store.terms import holding
-from . import reads
+from ..store import forgotten, listing, queries
 from .jobs import failure_text
-from .page_request import PageRequest
-from .reads import KINDS
+from .page_request import STORE_WAIT, PageRequest
 
-_LONGEST_SEARCH = 500
-
-
-def profile(request: PageRequest) -> Response:
-    trouble, found = _refresh(request), reads.profile(request.memory, request.caller)
-    return request.part("profile", profile=found, trouble=trouble, scope=request.caller.scope)
+# A page has up to nine headings.
+_UNDER_A_HEADING = 10
 
 
-def search(request: PageRequest) -> Response:
-    asked = request.fields("words", "kind", "from", "to")
-    kinds = (*KINDS, CARD, CONCLUSION)
-    return request.page("search", asked=asked, kinds=kinds, everyone=request.is_everyone, **_found(request))
+def memory(request: PageRequest, said: str = "", subject: str = "") -> str:
+    """Show a subject's page. The person's own also has everything that is coming up, open or added up."""
+    today = date.fromisoformat(day(request.memory.clock()))
+    subjects = _subjects(request)
+    wanted = (subject or request.field("subject")).casefold()
+    subject = next((each for each in subjects if each.casefold() == wanted), YOU)
+    page = request.read(about.page, subjects[subject])
+    counted = subjects.values() if subject == YOU else [subjects[subject]]
+    return request.page(
+        "memory",
+        profile=cached_profile(request),
+        trouble=None,
+        types=TYPES,
+        said=said,
+        subject=subject,
+        is_own=subject == YOU,
+        names=about.names_of(page) if subject != YOU else (),
+        subjects={name: len(keys) for name, keys in subjects.items()},
+        parts_of_page={
+            heading: _part(request, subject, heading, known)
+            for heading, known in about.under_headings(page).items()
+        },
+        agenda=request.read(agenda.of, today, set[str]().union(*counted)),
+        subject_of=about.subject_of,
+        waiting=[(each, about.author_of(each.note)) for each in request.memory.edits.waiting(request.caller)],
+    )
 
 
-def results(request: PageRequest) -> Response:
-    return request.part("more" if request.field("after") else "results", **_found(request))
+def more_notes(request: PageRequest) -> str:
+    subject, heading = request.field("subject"), request.field("heading")
+    page = about.under_headings(request.read(about.page, _subjects(request).get(subject, [])))
+    return request.part("notes", page=_part(request, subject, heading, page.get(heading, [])))
 
 
-def chat(request: PageRequest) -> Response:
-    scope, is_more = replace(request.caller.scope, chat=request.field("chat")), request.field("after")
-    page = reads.chat(request.memory, request.caller, scope.chat, _cursor(request).row if is_more else 0)
-    more = _more(request, "chat", page.following, chat=scope.chat)
-    return request.part("more" if is_more else "chat", found=page.found, words="", more=more, scope=scope)
+def add_note(request: PageRequest) -> str:
+    saved = request.memory.remember(request.caller, request.field("text"), request.field("type"))
+    if request.field("subject") not in ("", YOU):
+        request.memory.edits.move(request.caller, saved.note.key, request.field("subject"))
+    said = "That was known already; its date is renewed." if saved.is_repeat else "Saved."
+    return memory(request, f"{said} Chats that start from now on are told.")
 
 
-def _refresh(request: PageRequest) -> str:
-    """Fetch the profile if that is due, and return what kept Honcho from answering, if anything did."""
-    profiles = request.memory.profiles
-    if (fetching := profiles.warm(request.caller)) is None:
-        return "" if profiles.is_worth_waiting(request.caller) else "Honcho cannot be reached just now."
-    if not wait([fetching], PATIENCE).done:
-        return "Honcho did not answer in time."
-    return failure_text(fetching.exception())
+def rename(request: PageRequest) -> str:
+    name = request.memory.edits.rename(request.caller, request.field("subject"), request.field("name"))
+    return memory(request, f"The notes of {request.field('subject')} are now under {name}.", name)
 
 
-def _found(request: PageRequest) -> dict[str, object]:
-    filters = _filters(request)
-    page = reads.page(request.memory, request.caller, filters, _cursor(request), request.is_everyone)
-    asked = request.fields("words", "kind", "from", "to")
-    return {
-        "found": page.found,
-        "words": filters.words,
-        "more": _more(request, "results", page.following, **asked),
-        "is_by_date": page.is_by_date,
-        "is_filtered": filters != Filters(),
-        "is_too_common": bool(filters.words) and not listing.is_searchable(filters.words),
-        "whose": request.caller.scope,
-        **_from_honcho(request, filters),
-    }
+def act(request: PageRequest) -> str:
+    """Accept or reject a correction, undo a note, or bring one back."""
+    return memory(request, _act(request))
 
 
-def _from_honcho(request: PageRequest, filters: Filters) -> dict[str, object]:
-    """Return the matching lines of the picked person's cached profile."""
-    is_asked = filters.kind in (CARD, CONCLUSION) or (filters.words and not filters.kind)
-    known = reads.profile(request.memory, request.caller) if is_asked else None
-    if known is None:
-        return {"card": [], "conclusions": []}
-    holds = holding(filters.words) if filters.words else lambda text: True
-    is_dated = bool(request.field("from") or request.field("to"))
-    return {
-        "card": [line for line in known.card if filters.kind != CONCLUSION and not is_dated and holds(line)],
-        "conclusions": [
+def act_in_chat(request: PageRequest) -> Response:
+    """Do as `act` does for a button in a chat, and answer in plain text."""
+    return Response(_act(request), mimetype="text/plain")
+
+
+def history(request: PageRequest) -> str:
+    """List the changes of a subject's notes or, on the person's own page, of all."""
+    subject = request.field("subject") or YOU
+    found = (
+        (each.note.key, each)
+        for each in request.memory.edits.changes(request.caller)
+        if request.caller.scope.project in ("", each.note.scope.project)
+        and (subject == YOU or subject.casefold() == about.subject_of(each.note).casefold())
+    )
+    return request.part("history", **request.next_rows("history", found, subject=subject))
+
+
+def profile(request: PageRequest) -> str:
+    """Show Honcho's profile of the person, after fetching it if that is due."""
+    profiles, caller = request.memory.profiles, request.caller
+    if (fetching := profiles.warm(caller)) is None:
+        trouble = "" if profiles.is_worth_waiting(caller) else "Honcho cannot be reached just now."
+    elif wait([fetching], PATIENCE).done:
+        trouble = failure_text(fetching.exception())
+    else:
+        trouble = "Honcho did not answer in time."
+    return request.part("profile", profile=cached_profile(request), trouble=trouble, scope=caller.scope)
+
+
+def cached_profile(request: PageRequest) -> Profile | None:
+    """Return Honcho's cached card and conclusions, without its copies of what is stored or was forgotten."""
+    if (cached := request.memory.profiles.last_good(request.caller, STORE_WAIT)) is None:
+        return None
+    with request.memory.store.reading() as db:
+        copies = queries.wordings(db, request.caller.scope.person)
+        own = [
             each
-            for each in known.conclusions
-            if filters.kind != CARD and filters.start <= each.time < filters.end and holds(each.text)
-        ],
-    }
+            for each in cached.conclusions
+            if one_line(each.text) not in copies and not forgotten.has(db, forgotten.note_mark(each.text))
+        ]
+    return replace(cached, conclusions=tuple(sorted(own, key=lambda each: -each.time)))
 
 
-def _filters(request: PageRequest) -> Filters:
-    words, kind, anything = request.field("words").strip(), request.field("kind"), Filters()
-    if len(words) > _LONGEST_SEARCH:
-        raise BadInput(f"A search has at most {_LONGEST_SEARCH} characters.")
-    if kind not in ("", *KINDS, CARD, CONCLUSION):
-        raise BadInput("That is no kind of entry.")
-    first, last = request.field("from"), request.field("to")
-    try:
-        start = start_of(date.fromisoformat(first)) if first else anything.start
-        end = start_of(date.fromisoformat(last) + timedelta(1)) if last else anything.end
-    except (ValueError, OverflowError, OSError):
-        raise BadInput("A date looks like 2026-03-02.") from None
-    if start >= end:
-        raise BadInput("The first date lies after the second.")
-    return Filters(words, kind, request.caller.scope.project or None, start, end)
+def _subjects(request: PageRequest) -> dict[str, list[str]]:
+    """Return the keys of the picked project's notes by subject, the person's own first."""
+    request.memory.reader.catch_up(STORE_WAIT)
+    found = request.read(listing.subjects)
+    own = [key for name in list(found) if name.casefold() in ("", YOU.casefold()) for key in found.pop(name)]
+    return {YOU: own} | found
 
 
-def _more(request: PageRequest, view: str, following: Cursor | None, **fields: str) -> object:
-    return following and request.more(view, after=json.dumps(astuple(following)), **fields)
+def _act(request: PageRequest) -> str:
+    return request.memory.edits.act(request.caller, request.field("action"), request.field("key"))
 
 
-def _cursor(request: PageRequest) -> Cursor:
-    if not request.field("after"):
-        return Cursor()
-    try:
-        time, row, passage = json.loads(request.field("after"))
-        cursor = Cursor(float(time), int(row), int(passage))
-    except (ValueError, TypeError, OverflowError, RecursionError):
-        cursor = None
-    if cursor is None or not (0 <= cursor.row < 2**63 and 0 <= cursor.passage < 2**63):
-        raise BadInput("That is no page of this list.")
-    return cursor
+def _part(request: PageRequest, subject: str, heading: str, known: list[Known]) -> dict[str, object]:
+    found = ((each.note.key, each) for each in known)
+    return request.next_rows("notes", found, _UNDER_A_HEADING, subject=subject, heading=heading)

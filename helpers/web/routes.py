@@ -10,18 +10,18 @@ from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
 from ..work.work import Work
 from . import (
-    about_views,
     entry_views,
     memory_views,
     overview_views,
-    preview_views,
+    search_views,
     settings_views,
     transfer_views,
     work_views,
 )
 from .page_request import PageRequest
 
-Views = dict[str, Callable[[PageRequest], Response]]
+#: A view returns HTML, or a response of another kind.
+Views = dict[str, Callable[[PageRequest], str | Response]]
 
 SETTINGS: Views = {
     "settings": settings_views.form,
@@ -40,17 +40,17 @@ DASHBOARD: Views = {
     "write-up": overview_views.write_up,
     "welcome-accept": overview_views.accept_welcome,
     "welcome-decline": overview_views.decline_welcome,
-    "memory": about_views.memory,
+    "memory": memory_views.memory,
     "profile": memory_views.profile,
-    "notes": about_views.more_notes,
-    "history": about_views.history,
-    "subject-rename": about_views.rename,
-    "note-act": about_views.act,
-    "note-line": about_views.act_in_chat,
-    "note-add": about_views.add_note,
-    "search": memory_views.search,
-    "results": memory_views.results,
-    "chat": memory_views.chat,
+    "notes": memory_views.more_notes,
+    "history": memory_views.history,
+    "subject-rename": memory_views.rename,
+    "note-act": memory_views.act,
+    "note-line": memory_views.act_in_chat,
+    "note-add": memory_views.add_note,
+    "search": search_views.search,
+    "results": search_views.results,
+    "chat": search_views.chat,
     "entry": entry_views.show,
     "entry-whole": partial(entry_views.show, length=entry_views.LONGEST_SHOWN),
     "entry-sources": entry_views.sources,
@@ -75,9 +75,9 @@ DASHBOARD: Views = {
     "handoff-resume": partial(work_views.handoff, act=Work.resume_handoff),
     "companions": work_views.companions,
     "companion-primary": work_views.choose_primary,
-    "preview": preview_views.preview,
-    "blocks": partial(preview_views.blocks, ask_honcho=False),
-    "blocks-honcho": partial(preview_views.blocks, ask_honcho=True),
+    "preview": search_views.preview,
+    "blocks": partial(search_views.blocks, ask_honcho=False),
+    "blocks-honcho": partial(search_views.blocks, ask_honcho=True),
     "transfer": transfer_views.transfer,
     "job": transfer_views.job,
     "job-stop": transfer_views.stop,
@@ -97,21 +97,26 @@ VIEWS = SETTINGS | DASHBOARD
 
 def respond(memory: Memory, request: Request, views: Views = VIEWS) -> Response:
     """Answer one request. It may block on the disk or on Honcho."""
-    # The host checks the method only on a handler's first use, and a link must never change anything.
-    if request.method != "POST":
-        response = Response("Views are asked for with POST.", 405, mimetype="text/plain")
-    elif (view := views.get(request.args.get("view", ""))) is None:
-        response = Response("No such view.", 404, mimetype="text/plain")
-    else:
-        try:
-            response = view(PageRequest(memory, request))
-        except Problem as problem:
-            response = Response(
-                str(problem), 400 if isinstance(problem, BadInput) else 503, mimetype="text/plain"
-            )
-        except ClientDisconnected:
-            # The user has left the page, which is no fault to tell them of.
-            response = Response(status=400)
-    response.headers["Cache-Control"] = "no-store"
-    response.headers["X-Content-Type-Options"] = "nosniff"
+    answer = _answer(PageRequest(memory, request), views)
+    response = Response(answer, mimetype="text/html") if isinstance(answer, str) else answer
+    response.headers.update({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
     return response
+
+
+def plain(text: str | None, status: int | None) -> Response:
+    return Response(text, status, mimetype="text/plain")
+
+
+def _answer(request: PageRequest, views: Views) -> str | Response:
+    # The host checks the method only on a handler's first use, and a link must never change anything.
+    if request.http.method != "POST":
+        return plain("Views are asked for with POST.", 405)
+    if (view := views.get(request.http.args.get("view", ""))) is None:
+        return plain("No such view.", 404)
+    try:
+        return view(request)
+    except Problem as problem:
+        return plain(str(problem), 400 if isinstance(problem, BadInput) else 503)
+    except ClientDisconnected:
+        # The user has left the page, which is no fault to tell them of.
+        return Response(status=400)

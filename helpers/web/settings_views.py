@@ -1,8 +1,9 @@
-"""Serves the settings page, and saves it."""
+"""Serves the settings page, with a row for each field of the schema, and saves it."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from flask import Response, jsonify
 
@@ -10,14 +11,36 @@ from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
 from ..remote import probe
 from ..services.takeover import Takeover
-from ..settings import files, saving
-from ..settings.resolve import CLOUD_URL, address_of
-from ..settings.schema import FIELDS, KEY_VARIABLE
-from . import settings_form
+from ..settings import files, older, saving, values
+from ..settings.resolve import CLOUD_URL, DEFAULT_SOURCE, Settings, address_of
+from ..settings.saving import Review
+from ..settings.schema import FIELDS, KEY_VARIABLE, Field, Value
 from .page_request import PageRequest
 from .rendering import installed, render
 
 _CONNECTION = ("endpoint", "url", "workspace")
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """The words that stand beneath a control."""
+
+    error: str
+    origin: str
+    is_override: bool
+    #: A project or a profile has a value of its own.
+    is_changed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One setting, as the form shows it."""
+
+    field: Field
+    text: str
+    #: What applies if the control is left empty.
+    placeholder: str
+    note: Note
 
 
 def save(memory: Memory, project: str, profile: str, raw: Mapping[str, object]) -> None:
@@ -33,7 +56,7 @@ def save(memory: Memory, project: str, profile: str, raw: Mapping[str, object]) 
     memory.wake()
 
 
-def form(request: PageRequest) -> Response:
+def form(request: PageRequest) -> str:
     """Return the whole form, filled with the JSON object in `values`, or else with what is saved."""
     source, (project, profile) = request.memory.settings, _scope(request)
     saved = source.saved(project, profile)
@@ -45,21 +68,20 @@ def form(request: PageRequest) -> Response:
         # The host hands over the narrowest file that exists, which may be a wider scope's.
         shown = saved
     review = saving.review(source, project, profile, shown.raw)
-    html = render(
+    return render(
         "settings.html",
         address=request.http.path,
         project=project,
         profile=profile,
-        groups=settings_form.groups(shown.raw, saving.starting_values(source, project, profile), review),
+        groups=_groups(shown.raw, saving.starting_values(source, project, profile), review),
         review=review,
         key_variable=KEY_VARIABLE,
-        key_source=settings_form.key_source(review.outcome),
+        key_source=_key_source(review.outcome),
         saved=saved,
         has_secrets=source.usr is not None,
         can_take_over=Takeover(request.memory.transfer).is_possible,
         **installed(),
     )
-    return Response(html, mimetype="text/html")
 
 
 def check_field(request: PageRequest) -> Response:
@@ -75,7 +97,7 @@ def check_field(request: PageRequest) -> Response:
         raise BadInput("No such setting.")
     review = _review(request)
     keys = [key, "url"] if key == "endpoint" else [key]
-    notes = {name: settings_form.note(name, review) for name in keys}
+    notes = {name: _note(name, review) for name in keys}
     html = render("settings-checked.html", notes=notes, review=review)
     valid = {name: name not in review.errors for name in keys}
     response: Response = make_response(html, trigger={"honcho-checked": {"valid": valid}})
@@ -88,7 +110,7 @@ def check_all(request: PageRequest) -> Response:
     return jsonify(errors=errors, refusal=saving.refusal(errors) if errors else "")
 
 
-def try_connection(request: PageRequest) -> Response:
+def try_connection(request: PageRequest) -> str:
     """Test the connection that the unsaved settings describe. The key goes only to a saved address."""
     review = _review(request, _CONNECTION)
     wanted = review.outcome
@@ -111,9 +133,9 @@ def try_connection(request: PageRequest) -> Response:
     return _verdict(verdict.kind, verdict.text, key_withheld=withheld)
 
 
-def _verdict(kind: str, text: str, *, key_withheld: bool = False) -> Response:
+def _verdict(kind: str, text: str, *, key_withheld: bool = False) -> str:
     result = {"kind": kind, "text": text, "key_withheld": key_withheld}
-    return Response(render("settings-connection.html", result=result), mimetype="text/html")
+    return render("settings-connection.html", result=result)
 
 
 def _review(request: PageRequest, keys: Iterable[str] = FIELDS) -> saving.Review:
@@ -138,3 +160,50 @@ def _posted_object(request: PageRequest) -> dict[str, object]:
     if not isinstance(posted, dict):
         raise BadInput("values must be a JSON object.")
     return posted
+
+
+def _groups(raw: Mapping[str, object], starting: Mapping[str, Value], review: Review) -> dict[str, list[Row]]:
+    """Return the rows of each section, in the schema's order."""
+    sections: dict[str, list[Row]] = {}
+    for key, field in FIELDS.items():
+        given = starting[key] if values.is_blank(raw.get(key)) else raw[key]
+        if key not in review.errors:
+            given = values.read(field, given)
+        elif field.type == "boolean":
+            given = field.safe  # A switch cannot show a bad value, so it shows the one in effect.
+        if key == "redact_patterns" and key not in review.errors and isinstance(given, list):
+            given = list(dict.fromkeys([*_as_text(starting[key]).splitlines(), *given]))
+        row = Row(field, _as_text(given), _as_text(starting[key]), _note(key, review))
+        sections.setdefault(field.group, []).append(row)
+    return sections
+
+
+def _note(key: str, review: Review) -> Note:
+    source, error = review.outcome.sources[key], review.errors.get(key, "")
+    if source in (DEFAULT_SOURCE, files.SAVED_SOURCE):
+        is_inherited = review.inherits and not error and key not in review.values
+        own = "Changed here." if key != "redact_patterns" else "The inherited patterns apply as well."
+        text = "Inherited." if is_inherited else own if review.inherits and not error else ""
+        return Note(error, text, is_override=False, is_changed=text == own)
+    if source in (files.HONCHO_FILE_SOURCE, older.SOURCE):
+        return Note(error, "" if error else f"From {source}.", is_override=False)
+    # Nothing from a secret is ever shown.
+    is_shown = source.startswith("variable") and key not in review.outcome.faulty
+    value = f": {_as_text(getattr(review.outcome, key))}" if is_shown else "."
+    return Note(error, f"Overridden by the {source}{value}", is_override=True)
+
+
+def _key_source(settings: Settings) -> str:
+    """Return where the key was found, or nothing if there is none."""
+    source = settings.sources[KEY_VARIABLE]
+    if not settings.api_key:
+        return ""
+    return source if source == files.HONCHO_FILE_SOURCE else f"the {source}"
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+        return "\n".join(value)
+    return json.dumps(value, default=str)

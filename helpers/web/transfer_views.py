@@ -4,7 +4,6 @@ import io
 import tempfile
 from concurrent.futures import wait
 from contextlib import ExitStack
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from werkzeug.datastructures import FileStorage
 from ..base.errors import BadInput, Problem
 from ..base.model import OWNER
 from ..base.progress import Report, Watch
+from ..base.text import day
 from ..intake.caller import Caller
 from ..services.takeover import Takeover
 from ..transfer.run import Tally
@@ -25,7 +25,7 @@ _CHUNK = 1 << 16
 _PLACES = ("overview", "settings")
 
 
-def transfer(request: PageRequest) -> Response:
+def transfer(request: PageRequest) -> str:
     memory = request.memory
     return request.page(
         "transfer",
@@ -38,28 +38,28 @@ def transfer(request: PageRequest) -> Response:
     )
 
 
-def job(request: PageRequest) -> Response:
+def job(request: PageRequest) -> str:
     return request.part("job", **_jobs(request), is_alone=True)
 
 
-def stop(request: PageRequest) -> Response:
+def stop(request: PageRequest) -> str:
     request.background.jobs.stop()
     return job(request)
 
 
-def check(request: PageRequest) -> Response:
+def check(request: PageRequest) -> str:
     with ExitStack() as unless_begun:
         request.background.jobs.check(_chosen(request, unless_begun))
         unless_begun.pop_all()
     return transfer(request)
 
 
-def confirm(request: PageRequest) -> Response:
+def confirm(request: PageRequest) -> str:
     request.background.jobs.confirm(request.field("check"), request.caller)
     return job(request)
 
 
-def undo(request: PageRequest) -> Response:
+def undo(request: PageRequest) -> str:
     if request.field("confirmed") != "yes":
         number = request.number("number")
         return request.part("undo", number=number, preview=request.memory.transfer.preview_undo(number))
@@ -67,7 +67,7 @@ def undo(request: PageRequest) -> Response:
     return job(request)
 
 
-def take_over(request: PageRequest) -> Response:
+def take_over(request: PageRequest) -> str:
     """Show whether this plugin has taken over from the built-in memory, after doing what the user wishes."""
     takeover, wish, job = Takeover(request.memory.transfer), request.field("wish"), None
     place = next((each for each in _PLACES if each == request.field("place")), "")
@@ -79,11 +79,11 @@ def take_over(request: PageRequest) -> Response:
         takeover.decline()
     is_unasked = place == "overview" and wish in ("", "decline")
     if not (takeover.is_offered if is_unasked else takeover.is_possible):
-        return Response("", mimetype="text/html")
+        return ""
     return request.part("take-over", place=place, job=job, is_done=takeover.is_done, missed=takeover.missed())
 
 
-def pull(request: PageRequest) -> Response:
+def pull(request: PageRequest) -> str:
     work = partial(request.memory.transfer.pull, request.caller)
     request.background.jobs.start(Job("The Honcho workspace"), work)
     return transfer(request)
@@ -94,13 +94,11 @@ def _jobs(request: PageRequest) -> dict[str, object]:
     is_running = bool(latest and latest.is_running)
     imports = [] if is_running else memory.transfer.imports()
     # Read each time, since the notes are corrected and written up after the import.
-    number = latest.tally.number if latest and latest.tally else 0
+    caller, number = (latest.caller, latest.tally.number) if latest and latest.tally else (None, 0)
     return {
         "job": latest,
         "is_running": is_running,
-        "learned": memory.transfer.learned(latest.caller, number)
-        if number and latest and latest.caller
-        else [],
+        "learned": memory.transfer.learned(caller, number) if caller and number else [],
         "imports": imports,
         "snapshots": memory.backups.listed(),
     }
@@ -146,25 +144,25 @@ def export(request: PageRequest) -> Response:
         response = Response(iter(partial(file.read, _CHUNK), b""), mimetype="application/jsonl")
         response.content_length = path.stat().st_size
         response.call_on_close(cleaning.pop_all().close)
-    day = datetime.fromtimestamp(request.memory.clock()).astimezone().date()
-    response.headers["Content-Disposition"] = f'attachment; filename="honcho-memory-{day}.jsonl"'
+    name = f"honcho-memory-{day(request.memory.clock())}.jsonl"
+    response.headers["Content-Disposition"] = f'attachment; filename="{name}"'
     return response
 
 
-def sync_vault(request: PageRequest) -> Response:
+def sync_vault(request: PageRequest) -> str:
     return request.part("vault", synced=request.memory.vaults.sync())
 
 
-def snapshots(request: PageRequest, said: str = "") -> Response:
+def snapshots(request: PageRequest, said: str = "") -> str:
     backups, asked = request.memory.backups, request.field("ask")
     preview = backups.preview(asked) if asked else None
     return request.part("snapshots", snapshots=backups.listed(), said=said, asked=asked, preview=preview)
 
 
-def make_snapshot(request: PageRequest) -> Response:
+def make_snapshot(request: PageRequest) -> str:
     request.memory.backups.make()
     return snapshots(request, "Made a snapshot.")
 
 
-def restore_snapshot(request: PageRequest) -> Response:
+def restore_snapshot(request: PageRequest) -> str:
     return snapshots(request, request.memory.backups.restore(request.field("name")))

@@ -10,8 +10,8 @@ from ..intake.caller import Caller
 from ..intake.origins import Origin
 from ..notes.write_ups import Estimate
 from ..services import import_offer
+from .background import background
 from .jobs import Pending
-from .polling import background
 
 _OPEN = f"open-modal:/plugins/{PLUGIN_NAME}/webui/main.html"
 # The script in extensions/webui/open_modal_before/ begins the work before this modal opens.

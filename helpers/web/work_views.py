@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
-from flask import Response
-
 from ..base.handoff import CLOSED_STATUSES, OPEN_STATUSES, OUTCOMES, PHASES
 from ..base.model import HANDOFF, LESSON
 from ..base.text import storable
 from ..intake.caller import Caller
+from ..store import queries
 from ..work.handoffs import Change, Handoff, Step
 from ..work.lesson_rating import CATEGORIES, Lesson, best_first
 from ..work.work import Work
 from .page_request import PageRequest
-from .reads import projects_with
 
 Act = Callable[[Work, Caller, str], Handoff]
 
 
-def lessons(request: PageRequest, said: str = "") -> Response:
+def lessons(request: PageRequest, said: str = "") -> str:
     archived = bool(request.field("archived"))
     found = {
         lesson.entry.key: lesson
@@ -27,7 +25,7 @@ def lessons(request: PageRequest, said: str = "") -> Response:
     return _list(request, "lessons", sorted(found.values(), key=best_first), categories=CATEGORIES, said=said)
 
 
-def add_lesson(request: PageRequest) -> Response:
+def add_lesson(request: PageRequest) -> str:
     learned = request.memory.work.add_lesson(request.caller, request.field("text"), request.field("category"))
     said = f"{'Merged into' if learned.is_merged else 'Saved as'} {learned.lesson.id}."
     if learned.archived:
@@ -35,24 +33,24 @@ def add_lesson(request: PageRequest) -> Response:
     return lessons(request, said)
 
 
-def lesson(request: PageRequest, template: str = "lesson") -> Response:
+def lesson(request: PageRequest, template: str = "lesson") -> str:
     found = request.memory.work.lesson(request.caller, request.field("key"))
     return request.part(template, lesson=found, categories=CATEGORIES)
 
 
-def save_lesson(request: PageRequest) -> Response:
+def save_lesson(request: PageRequest) -> str:
     work, key = request.memory.work, request.field("key")
     after = work.edit_lesson(request.caller, key, request.field("text"), request.field("category")).lesson
     return request.part("lesson", lesson=after)
 
 
-def mark_lesson(request: PageRequest, verb: str = "") -> Response:
+def mark_lesson(request: PageRequest, verb: str = "") -> str:
     verb = verb or ("pin" if request.field("pin") else "unpin")
     learned = request.memory.work.mark_lesson(request.caller, request.field("key"), verb)
     return request.part("lesson", lesson=learned.lesson)
 
 
-def handoffs(request: PageRequest, said: str = "") -> Response:
+def handoffs(request: PageRequest, said: str = "") -> str:
     archived = bool(request.field("archived"))
     found = [
         handoff
@@ -63,19 +61,19 @@ def handoffs(request: PageRequest, said: str = "") -> Response:
     return _list(request, "handoffs", found, said=said)
 
 
-def add_handoff(request: PageRequest) -> Response:
+def add_handoff(request: PageRequest) -> str:
     begun, is_new = request.memory.work.begin_handoff(request.caller, Change(request.field("text")))
     return handoffs(request, f"Saved as {begun.id}." if is_new else f"{begun.id} has that title already.")
 
 
-def handoff(request: PageRequest, act: Act = Work.handoff, template: str = "handoff") -> Response:
+def handoff(request: PageRequest, act: Act = Work.handoff, template: str = "handoff") -> str:
     """Show a handoff, as it is after `act`."""
     found = act(request.memory.work, request.caller, request.field("key"))
     choices = {"statuses": OPEN_STATUSES + CLOSED_STATUSES, "phases": PHASES, "outcomes": OUTCOMES}
     return request.part(template, handoff=found, **choices)
 
 
-def save_handoff(request: PageRequest) -> Response:
+def save_handoff(request: PageRequest) -> str:
     work, field, form = request.memory.work, request.field, request.http.form
     before = work.handoff(request.caller, field("key"))
 
@@ -102,11 +100,11 @@ def save_handoff(request: PageRequest) -> Response:
     return request.part("handoff", handoff=after)
 
 
-def companions(request: PageRequest) -> Response:
+def companions(request: PageRequest) -> str:
     return request.page("companions", cards=request.memory.companions.cards(request.caller))
 
 
-def choose_primary(request: PageRequest) -> Response:
+def choose_primary(request: PageRequest) -> str:
     known, key = request.memory.companions, request.field("companion")
     known.set_primary(known.roster.find(key) if key else None)
     return companions(request)
@@ -119,11 +117,11 @@ def _outcome(text: str) -> str:
 def _callers(request: PageRequest, kind: str) -> list[Caller]:
     """Return a caller for the picked project or, with none picked, for every project in view."""
     scope = request.caller.scope
-    projects = [] if scope.project else projects_with(request.memory, request.caller, kind)
-    return [request.caller, *(request.caller_in(scope.person, project) for project in projects if project)]
+    projects = () if scope.project else request.read(queries.distinct, "project", kind=kind, archived=None)
+    return [request.caller, *(request.caller_in(scope.person, each) for each in sorted(projects) if each)]
 
 
-def _list(request: PageRequest, view: str, found: Sequence[Lesson | Handoff], **values: object) -> Response:
+def _list(request: PageRequest, view: str, found: Sequence[Lesson | Handoff], **values: object) -> str:
     """Return the page with the first of what was found or, for “Show more”, only the next rows."""
     archived = request.field("archived")
     values |= request.next_rows(view, ((each.entry.key, each) for each in found), archived=archived)

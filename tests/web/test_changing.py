@@ -5,15 +5,15 @@ import json
 import os
 import tempfile
 import threading
+from concurrent.futures import wait
 
 import pytest
 
 from honcho_memory.helpers.base.progress import Progress
 from honcho_memory.helpers.transfer.run import Tally
 from honcho_memory.helpers.transfer.transfer import Transfer
-from honcho_memory.helpers.web import reads, slow
+from honcho_memory.helpers.web.background import background
 from honcho_memory.helpers.web.jobs import Job
-from honcho_memory.helpers.web.polling import background
 from honcho_memory.helpers.work.handoffs import Change
 from support.rig import Rig, eventually
 from support.writing import Model
@@ -100,7 +100,7 @@ def test_a_pinned_note_leads_the_briefing_however_old(rig, ask):
         rig.memory.remember(rig.caller(project="garden"), f"Note {number}")
     key = ask.key_of("kayak")
     ask("entry-pin", key=key, pin="yes")
-    assert reads.entry(rig.memory, rig.caller(), key).data["pinned"] is True
+    assert rig.memory.edits.find(rig.caller(), key).data["pinned"] is True
     assert "kayak" in rig.briefing(project="garden").split("## Their notes\n")[1].splitlines()[0]
     ask("entry-pin", key=key, pin="")
     assert "kayak" not in rig.briefing(project="garden")
@@ -185,7 +185,7 @@ def test_only_the_request_that_starts_a_count_waits_for_it(rig, ask, honcho, mon
     rig.connect(honcho)
     may_end, estimate = threading.Event(), rig.memory.backlog.estimate
     monkeypatch.setattr(rig.memory.backlog, "estimate", lambda: may_end.wait(60) and estimate())
-    waits = mocker.spy(slow, "wait")
+    waits = mocker.patch("honcho_memory.helpers.web.background.wait", wraps=wait)
 
     assert all(background(rig.memory).upload.status().is_counting for _ in range(3))
     assert waits.call_count == 1

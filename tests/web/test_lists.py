@@ -6,8 +6,9 @@ import pytest
 
 from honcho_memory.helpers.base.model import DAY, NOTE, TITLE
 from honcho_memory.helpers.base.text import day
-from honcho_memory.helpers.store import backlog
-from honcho_memory.helpers.web import reads, slow
+from honcho_memory.helpers.notes import about
+from honcho_memory.helpers.store import backlog, listing
+from honcho_memory.helpers.web import background
 from honcho_memory.helpers.work.handoffs import Change, Step
 from support.rig import eventually
 
@@ -93,10 +94,13 @@ def test_a_page_of_notes_is_that_of_the_whole_list(rig):
     remember(caller, "Dana works in Hull", replaces=note.key, by_agent=True)
     rig.say("I am allergic to peanuts.")
 
-    subjects = reads.subjects(rig.memory, caller)
-    pages = {name: reads.notes(rig.memory, caller, keys) for name, keys in subjects.items()}
+    whole, view = rig.memory.about(caller), rig.memory.store.view(caller.scope)
 
-    whole = rig.memory.about(caller)
+    with rig.memory.store.reading() as db:
+        pages = {
+            name: about.page(db, view, keys) for name, keys in sorted(listing.subjects(db, view).items())
+        }
+
     assert [list(map(str, page)) for page in pages.values()] == [
         list(map(str, page)) for page in whole.values()
     ]
@@ -121,8 +125,8 @@ def test_what_an_import_learned_follows_a_correction(rig, ask):
 
 def test_in_a_large_store_a_page_asks_again_for_what_is_slow(rig, ask, monkeypatch, mocker):
     rig.say("Plan the kiln")
-    monkeypatch.setattr(slow, "_FEW", 0)
-    waits = mocker.spy(slow, "wait")
+    monkeypatch.setattr(background, "_FEW", 0)
+    waits = mocker.spy(background, "wait")
 
     eventually(lambda: "Forget 1 entry of yours" in ask("forget-ask", what="person"))
 

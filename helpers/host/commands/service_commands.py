@@ -5,7 +5,7 @@ from concurrent.futures import wait
 from ...base.errors import BadInput
 from ...base.paths import PLUGIN_NAME
 from ...base.text import counted
-from ...web.polling import background
+from ...web.background import background
 from ..a0 import chats
 from ..a0.runtime import TITLE, memory
 from ..hooks import briefing
