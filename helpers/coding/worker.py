@@ -47,7 +47,7 @@ class Local:
 
     def begin(self) -> None:
         self._memory.wake()
-        spawn("tokens", partial(tokens.count, ""))
+        spawn("tokens", tokens.load)
 
     def is_busy(self) -> bool:
         return False

@@ -1,8 +1,6 @@
 import subprocess
 import sys
 
-import pytest
-
 PROGRAM = """
 import sys
 from honcho_memory.helpers.cli.start import main
@@ -10,22 +8,20 @@ sys.modules["onnxruntime"] = None
 main(sys.argv[1:])
 print(*(name.removeprefix("honcho_memory.helpers.") for name in sys.modules), file=sys.stderr)
 """
-VOCABULARY = "tiktoken.load"
 HEAVY = {
     *("intake.redaction", "entries.echoes", "notes.write_ups", "work.work", "vault.vaults", "sync.sync"),
     *("transfer.run", "companions.companions", "remote.gateway", "remote.backlog", "services.forgetting"),
-    *("asyncio", "dotenv", "email", "filelock", "httpx", "importlib.metadata", "numpy", VOCABULARY),
+    *("asyncio", "dotenv", "email", "filelock", "httpx", "importlib.metadata", "numpy", "tiktoken.load"),
 }
 
 
-@pytest.mark.parametrize(("query", "needed"), [("Which port has staging?", {VOCABULARY}), ("Zebras", set())])
-def test_a_recall_loads_no_heavy_part_that_it_does_not_need(cli, tmp_path, query, needed):
+def test_a_recall_loads_no_heavy_part_that_it_does_not_need(cli, tmp_path):
     data = tmp_path / "data"
     cli("--data", data, "remember", "Staging listens on port 6543.")
     cli("--data", data, "index")
 
-    command = [sys.executable, "-P", "-c", PROGRAM, "--data", data, "recall", query]
+    command = [sys.executable, "-P", "-c", PROGRAM, "--data", data, "recall", "Which port has staging?"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
 
-    assert ("6543" in done.stdout) == bool(needed)
-    assert HEAVY.intersection(done.stderr.split()) == needed
+    assert "6543" in done.stdout
+    assert not HEAVY.intersection(done.stderr.split())
