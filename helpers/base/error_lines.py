@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from . import data
 from .model import Entry
+from .patterns import lazy
 
 # An error stands near an end of the output, so its size beyond these costs nothing.
 _HEAD, _TAIL = 6_000, 18_000
@@ -21,45 +22,45 @@ _MOST_VARYING = 3
 # A line of fewer words says so little that whatever stands beside them may make it another error.
 _TELLING = 4
 
-_COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[0-9;?]{0,20}[A-Za-z]")
+_COLOUR = lazy(r"(?:\x1b|\\u001b)\[[0-9;?]{0,20}[A-Za-z]")
 # As in JSON, but not as in C:\new.
-_ESCAPED_LINE_END = re.compile(r"\\n(?![a-z]+[\\._])")
+_ESCAPED_LINE_END = lazy(r"\\n(?![a-z]+[\\._])")
 _LETTERS = bytes(ord(chr(n).lower()) if chr(n) in ascii_letters else ord(" ") for n in range(256))
 _NAME = r"(?<![^\s\"'(\[<])[^\s\"'(\[<]{1,200}?"
-_PLACE = re.compile(
+_PLACE = lazy(
     rf"{_NAME}(?:\.\w{{1,6}}(?::\d+|\(\d+,\d+\)|:\(\S+|::\S+|\"?,? (?:on )?line \d+)"
     r"|>?:\d+[:)]|: (?:line )?\d+:)"
     r"|\b(?:line|port|pid|column|position) \d+|\b[a-z]:(?=[/\\])"
 )
-_WORD = re.compile(r"\w+://[^\s'\"`<>)]+|[^\s'\"`‘’“”«»„「」()（）\[\]{}<>,，;:：=|*!?。]+")
-_PATH = re.compile(
+_WORD = lazy(r"\w+://[^\s'\"`<>)]+|[^\s'\"`‘’“”«»„「」()（）\[\]{}<>,，;:：=|*!?。]+")
+_PATH = lazy(
     r"(?:~|\.{0,2})[/\\]\w|\.\w*/|.*[/\\].*\.\w{1,6}$|.+\.(?:[chom]|[ch]pp|cc|cs|go|java|kt|swift|php"
     r"|p[lmy]|r[bs]|[cm]?[jt]sx?|vue|sh|ps1|sql|tf|jsonl?|ya?ml|toml|xml|ini|conf|cfg|csv|txt|md|log|html|css"
     r"|pdf|png|jpe?g|mp[34]|xlsx|zip|t?gz|tar|jar|db|pem|crt|so[.\d]*)$"
 )
-_ID = re.compile(
+_ID = lazy(
     r"(?<![a-z0-9])(?:(?=[a-f]*\d)[0-9a-f]{7}|(?=\w{5})[a-z]*\d+[a-z]+\d|(?=[a-z]*\d)[a-z0-9]{12}|tmp\w{6})[\w-]*"
 )
-_NUMBER = re.compile(
+_NUMBER = lazy(
     r"[-+#$@]?v?\d.*|localhost|ms|[ap]m|utc|gmt|mon|tue|wed|thu|fri|sat|sun"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
-_NAME_OF_DIGITS = re.compile(r"\d[a-z]\w{0,2}")
-_CODE = re.compile(r"(?:code|status|error|exit|signal)\W{1,3}(\d{1,3})\b")
+_NAME_OF_DIGITS = lazy(r"\d[a-z]\w{0,2}")
+_CODE = lazy(r"(?:code|status|error|exit|signal)\W{1,3}(\d{1,3})\b")
 _STATUSES = {str(status.value) for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST}
-_MISSING = re.compile(
+_MISSING = lazy(
     r"no such|no \w+ named|no rule|not ?found|not exist|missing|enoent|(?:not|n t|to) (?:find|locate|resolve)"
 )
 _WHERE = ("in", "from", "at", "by")
-_LEVEL = re.compile(r"e|error|fatal|failed|critical|panic|uncaught|caused|by|stderr|output")
-_SPEAKER = re.compile(r"/?(?:ba|z|da)?sh|[\w.#]+(?:error|exception)")
+_LEVEL = lazy(r"e|error|fatal|failed|critical|panic|uncaught|caused|by|stderr|output")
+_SPEAKER = lazy(r"/?(?:ba|z|da)?sh|[\w.#]+(?:error|exception)")
 # The words of an error also stand in the code that raises it, and in a warning.
 _NO_ERROR = (
     r"\b(?:raise|throw|print\w*|echo|log\w*\.\w+|console\.\w+|errorf)\b[^\"']{0,40}[\"']",
     r"^\W*warn",
 )
 # A program names itself or the error's level, where a person would write a sentence.
-_PRINTED = re.compile(
+_PRINTED = lazy(
     r"(?m)(?:(?<![\w.])[\w.]{0,80}(?i:error|exception|fatal|panic)(?:\[\w+\])?:|\bnpm (?:error|ERR!)"
     r"|(?<![\w./-])[\w./-]{1,80}(?::\d+:|: line \d+:)|^[a-z./][\w./+-]{1,80}:(?= .{0,200}: | \()"
     r"|^[a-z./][\w./+-]{1,80}:(?= (?i:cannot|could not|unable|failed|invalid|no such|\*\*\*)))"

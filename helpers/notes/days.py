@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 
+from ..base.patterns import lazy
 from ..base.text import day
 
 ON, UNTIL = "on", "until"
@@ -19,8 +20,8 @@ _MONTH = (
 _AHEAD = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1, "the day after tomorrow": 2}
 _AHEAD |= {"gestern": -1, "heute": 0, "morgen": 1, "übermorgen": 2}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "einer": 1, "zwei": 2, "drei": 3}
-_GERMAN = re.compile(r"(?i)bis|gestern|heute|morgen|tag\b|tagen|woch")
-_DAY = re.compile(
+_GERMAN = lazy(r"(?i)bis|gestern|heute|morgen|tag\b|tagen|woch")
+_DAY = lazy(
     rf"""(?<![\w./`"'-]) (?P<until>(?<!day\ )(?<!tag\ )(?:until|till|through|bis(?:\ zum)?)\ )? (?:
         (?<!guten\ )(?<!jeden\ )(?<!am\ )(?P<near>{"|".join(map(re.escape, _AHEAD))})
       | (?(until)(?:next\ |this\ )?|(?P<which>on|this|next|am|diesen|nächsten)\ )(?P<weekday>{_WEEKDAY})
@@ -34,10 +35,10 @@ _DAY = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # Beside one of these, a weekday or a length of time is a habit or lies in the past.
-_NOT_AHEAD = re.compile(
+_NOT_AHEAD = lazy(
     r"(?i)\b(?:every|each|always|usually|weekly|was|were|had|did|went|met|\w{3,}ed|immer|jeden|war|hatte)\b"
 )
-_EVENT = re.compile(r"(?i)\b(?:is|are|am|have|will|ist|sind|bin|habe?|haben)\b|'(?:m|s|re|ve|ll)\b")
+_EVENT = lazy(r"(?i)\b(?:is|are|am|have|will|ist|sind|bin|habe?|haben)\b|'(?:m|s|re|ve|ll)\b")
 
 
 def absolute(text: str, time: float, *, is_rule: bool = False) -> tuple[str, dict[str, object]]:

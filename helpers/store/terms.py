@@ -1,14 +1,12 @@
 """Turns text in any script into words, and words into the terms of the search index."""
 
-import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-import regex
-
 from ..base import cues
 from ..base.memo import Memo
+from ..base.patterns import lazy, lazy_regex
 from . import stemming
 from .stemming import STOP_WORDS, Stem
 
@@ -18,7 +16,7 @@ WHOLE = "_"
 _LONGEST_TERM = 64
 # Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel signs, soft hyphens and variation selectors.
 # In most other scripts a mark is a letter.
-_ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0640\xad\ufe00-\ufe0f]+")
+_ACCENTS = lazy_regex(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0640\xad\ufe00-\ufe0f]+")
 _STROKES = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _HAN = r"\p{Han}"
 _KATAKANA = r"\p{Katakana}ー"
@@ -27,26 +25,24 @@ _SOUTH_EAST = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _DENSE = rf"{_HAN}{_KATAKANA}\p{{Hiragana}}\p{{Hangul}}{_SOUTH_EAST}"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_DENSE}]]"
 _DENSE_RUN = rf"{_HAN}+|[{_KATAKANA}]+|\p{{Hiragana}}+|\p{{Hangul}}+|[{_SOUTH_EAST}]+"
-_WORD = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+)")
-_NAME = regex.compile(rf"(?V1)({_DENSE_RUN})|({_LETTER}+(?:[-_.@]{_LETTER}+){{0,12}})")
-_ASCII_RUN = re.compile("[a-z0-9]+")
-_ASCII_WORD = re.compile(r"(?<![a-z0-9])[a-z0-9]{2,20}(?![a-z0-9])")
-_SEAM = regex.compile(r"[-_.@]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L}{2})(?=\d+$)")
-_BETWEEN_DIGITS = regex.compile(r"(?<=\d)[-_.@](?=\d)")
-_IDENTIFIER = regex.compile(r"[\d_.@]|\p{Ll}\p{Lu}")
-_HAN_GRAMMAR = regex.compile("什么|什麼|怎么|怎麼|多少|哪里|[的了是吗嗎呢吧我你他她它们們这這那哪在和私何]")
-_KANA_GRAMMAR = regex.compile(
-    "^[はがをにのでともへ]|(?:です|ます|でした|ました|ください)か?$|[はがをにのか]$"
-)
-_HANGUL_GRAMMAR = regex.compile("(?<=.)(?:입니다|인가요|에서|으로|[은는이가을를의에])$")
-_INFLECTED = regex.compile(r"[\p{Cyrillic}\p{Greek}]{4,}")
-_ENDING = regex.compile("(?<=...)[аеиоуыэюяьіαεηιουωσ]+$")
+_WORD = lazy_regex(rf"(?V1)({_DENSE_RUN})|({_LETTER}+)")
+_NAME = lazy_regex(rf"(?V1)({_DENSE_RUN})|({_LETTER}+(?:[-_.@]{_LETTER}+){{0,12}})")
+_ASCII_RUN = lazy("[a-z0-9]+")
+_ASCII_WORD = lazy(r"(?<![a-z0-9])[a-z0-9]{2,20}(?![a-z0-9])")
+_SEAM = lazy_regex(r"[-_.@]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L}{2})(?=\d+$)")
+_BETWEEN_DIGITS = lazy_regex(r"(?<=\d)[-_.@](?=\d)")
+_IDENTIFIER = lazy_regex(r"[\d_.@]|\p{Ll}\p{Lu}")
+_HAN_GRAMMAR = lazy_regex("什么|什麼|怎么|怎麼|多少|哪里|[的了是吗嗎呢吧我你他她它们們这這那哪在和私何]")
+_KANA_GRAMMAR = lazy_regex("^[はがをにのでともへ]|(?:です|ます|でした|ました|ください)か?$|[はがをにのか]$")
+_HANGUL_GRAMMAR = lazy_regex("(?<=.)(?:입니다|인가요|에서|으로|[은는이가을를의에])$")
+_INFLECTED = lazy_regex(r"[\p{Cyrillic}\p{Greek}]{4,}")
+_ENDING = lazy_regex("(?<=...)[аеиоуыэюяьіαεηιουωσ]+$")
 _ROOT_LENGTH = 6
 # In Arabic and Hebrew it clings to the word.
-_ARTICLE = regex.compile("^(?:[وفبك]?ال|لل|ו?ה+)(?=...)")
-_WISH_OPENER = re.compile(f"[^a-z](?:{'|'.join(cues.lists('words')['wishing'].split())})(?![a-z])")
-_IS_HAN = regex.compile(_HAN)
-_IS_SOUTH_EAST = regex.compile(f"[{_SOUTH_EAST}]")
+_ARTICLE = lazy_regex("^(?:[وفبك]?ال|لل|ו?ה+)(?=...)")
+_WISH_OPENER = lazy(f"[^a-z](?:{'|'.join(cues.lists('words')['wishing'].split())})(?![a-z])")
+_IS_HAN = lazy_regex(_HAN)
+_IS_SOUTH_EAST = lazy_regex(f"[{_SOUTH_EAST}]")
 
 
 def fold(text: str) -> str:

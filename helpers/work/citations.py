@@ -5,16 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from ..base.errors import BadInput
+from ..base.patterns import lazy
 from ..entries.lesson_ids import usual_id
 from ..entries.transaction import Transaction
 from . import lessons
 from .lesson_rating import Lesson, gist
 from .typed_lines import unquoted
 
-_CITATION = re.compile(r"\[([LS][0-9]{3,9}(?:, ?[LS][0-9]{3,9})*)\]")
-_OPENING = re.compile(r"[\s>|*_`#•+-]*(?:[0-9]+[.)][\s*_`]*)?\[[LS][0-9]")
-_SHOWN = re.compile(r"^- \[([LS][0-9]{3,9})\]", re.MULTILINE)
-_ASKS_FOR_THEM = re.compile(
+_CITATION = lazy(r"\[([LS][0-9]{3,9}(?:, ?[LS][0-9]{3,9})*)\]")
+_OPENING = lazy(r"[\s>|*_`#•+-]*(?:[0-9]+[.)][\s*_`]*)?\[[LS][0-9]")
+_SHOWN = lazy(r"^- \[([LS][0-9]{3,9})\]", re.MULTILINE)
+_ASKS_FOR_THEM = lazy(
     r"(?i)\b(?:list|show|print|repeat|summari[sz]e|tell me|what|which|how many)\b"
     r"(?:(?!\b(?:appl|us|follow))[^.?!\n]){0,40}\blessons\b"
 )

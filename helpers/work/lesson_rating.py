@@ -20,10 +20,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-import regex
-
 from ..base.data import get_number, get_text
 from ..base.model import ASSISTANT, DAY, FROM, REPLACED_BY, Entry, Row
+from ..base.patterns import lazy, lazy_regex
 from ..entries.lesson_ids import usual_id
 from ..settings.resolve import Settings
 from ..store.terms import every_word, terms
@@ -34,7 +33,7 @@ MUCH_USED = 10
 
 _LONGEST_TITLE = 100
 # A hyphen needs spaces around it, and an en dash between digits is a range.
-_DASH = regex.compile(r"\s[\p{Pd}−]+\s|[—―]+|(?<!\d)–|–(?!\d)")
+_DASH = lazy_regex(r"\s[\p{Pd}−]+\s|[—―]+|(?<!\d)–|–(?!\d)")
 # A new lesson ranks as if just used twice, so that it gets the chance to be cited.
 _FRESHNESS = 3.0
 _STARS = (1, 3, 8, 20, 45)
@@ -50,7 +49,7 @@ _TURNING = frozenset(
     )
 )
 # Operators, options and the like, which are no words: C++ is not C#, nor -d the same as -D.
-_SIGNS = re.compile(r"!?[<>=+#~^&|/\\%$@]+|(?<!\S)--?\w+|(?<![\w*])\*(?![\w*])")
+_SIGNS = lazy(r"!?[<>=+#~^&|/\\%$@]+|(?<!\S)--?\w+|(?<![\w*])\*(?![\w*])")
 _SHARED = 0.75
 
 

@@ -1,12 +1,12 @@
 """Begins handoffs from a chat's activity and the agent's to-do list, and keeps them in step with both."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from ..base.data import get_number
 from ..base.errors import BadInput
 from ..base.handoff import PHASES
 from ..base.model import ASSISTANT, MESSAGE, USER
+from ..base.patterns import lazy
 from ..base.text import clip
 from ..entries import chatter
 from ..entries.transaction import Transaction
@@ -15,12 +15,12 @@ from .activity import FAILED, OK, RAN, WROTE, Activity
 from .handoffs import Change, Handoff, Step
 
 _RESEARCH, _PLANNING, _IMPLEMENTING, _REVIEW = PHASES
-_PLAN_FILE = re.compile(r"(?i)(?:^|[/_ -])(?:plans?|todo|design|spec|roadmap)(?:[/_ -][^/]*)?\.(?:md|txt)$")
-_CHECKS = re.compile(
+_PLAN_FILE = lazy(r"(?i)(?:^|[/_ -])(?:plans?|todo|design|spec|roadmap)(?:[/_ -][^/]*)?\.(?:md|txt)$")
+_CHECKS = lazy(
     r"\b(?:pytest|unittest|tox|jest|vitest|rspec|mypy|ruff|eslint|tsc|git (?:diff|commit|push)"
     r"|(?:npm|pnpm|yarn|bun|cargo|go|make|mvn|gradle|dotnet)(?: run)? (?:test|lint|check|vet|clippy))\b"
 )
-_CHANGES = re.compile(
+_CHANGES = lazy(
     r"\b(?:sed -i|tee|patch|mkdir|touch|mv|cp|rm|git (?:apply|mv|rm)"
     r"|(?:npm|pnpm|yarn|pip|uv|cargo|apt|apt-get) (?:install|add|remove))(?: |$)"
     r"|(?<![0-9=-])>>? ?(?!/dev/)[\w./~]"

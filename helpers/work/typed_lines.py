@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from ..base.errors import BadInput
+from ..base.patterns import lazy, lazy_regex
 from .handoffs import Change, Step, outcome_of, usual_id
 from .lessons import FORM
 
@@ -20,13 +21,13 @@ _KEYWORD = (
     r"\ufeff? {0,3}(?:[-*•] )?(?:\*\*)?"
     r"((?:system[ \t]+)?lesson|plan[ \t]+mode|handoff(?:[ \t]+(?:update|complete))?)\b"
 )
-_ANY = re.compile(f"^{_KEYWORD}", _FLAGS | re.MULTILINE)
-_LINE = re.compile(_KEYWORD + r"(?:\*\*)?[ \t]*([:：]?)(?:\*\*(?= ))?(.*)", _FLAGS)
-_FENCE = re.compile(r" {0,3}(?:[-*] )?(`{3,}|~{3,}|\"{3}|'{3})(.*)")
-_TAG = re.compile(r"<(/?)(?:pre|code|blockquote|html)[ >]", _FLAGS)
+_ANY = lazy(f"^{_KEYWORD}", _FLAGS | re.MULTILINE)
+_LINE = lazy(_KEYWORD + r"(?:\*\*)?[ \t]*([:：]?)(?:\*\*(?= ))?(.*)", _FLAGS)
+_FENCE = lazy(r" {0,3}(?:[-*] )?(`{3,}|~{3,}|\"{3}|'{3})(.*)")
+_TAG = lazy(r"<(/?)(?:pre|code|blockquote|html)[ >]", _FLAGS)
 _SEPARATOR = r"(?:\s*[:：]\s*|\s*[\p{Pd}−]+\s+|\s*[—–―]\s*|\s+|$)"
-_FIRST_WORD = regex.compile(rf"(\p{{L}}+(?: steps?)?){_SEPARATOR}(.*)", regex.IGNORECASE)
-_TARGET = re.compile(r"([^\s:：]*)\s*[:：]?\s*(.*)")
+_FIRST_WORD = lazy_regex(rf"(\p{{L}}+(?: steps?)?){_SEPARATOR}(.*)", regex.IGNORECASE)
+_TARGET = lazy(r"([^\s:：]*)\s*[:：]?\s*(.*)")
 
 
 @dataclass(frozen=True, slots=True)
