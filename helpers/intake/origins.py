@@ -7,8 +7,8 @@ from ..base.errors import BadInput
 from ..base.model import OWNER, Scope
 from ..base.notices import Notices
 from ..settings.resolve import Settings
+from ..settings.schema import sender as usual_spelling
 from ..settings.source import SettingsSource
-from ..settings.values import sender as usual_spelling
 from . import sessions
 from .caller import Caller
 from .speakers import is_proved

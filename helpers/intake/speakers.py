@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..base.model import OWNER
-from ..settings.values import sender as usual_spelling
+from ..settings.schema import sender as usual_spelling
 
 
 class MessageSource(Enum):

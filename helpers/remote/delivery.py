@@ -21,8 +21,7 @@ from ..store.store import Store
 from . import addresses, errors
 from .erasure import Erasure
 from .errors import CapReached, RemoteError
-from .health import Circuit, seconds_until
-from .links import Link, Links
+from .links import Circuit, Link, Links, seconds_until
 from .uploads import Bisection, Upload
 
 #: Starts the state keys that hold why a workspace has asked to wait.

@@ -1,13 +1,12 @@
 """Encodes and decodes the log of changes that machines share. docs/reference/formats.md describes it."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..base import ids
 from ..base.errors import BadInput
-from ..store.cursors import Cursor
 from . import wire
 
 VERSION = 1
@@ -18,7 +17,6 @@ MACHINE = "hm_machine"
 WRITE_UPS, CAN, CANNOT = "hm_write_ups", "can", "cannot"
 ENTRY = "hm_entry"
 CHANGE = "hm_change"
-_SMALLEST_PAGE = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +48,6 @@ class News:
 
 
 Change = Revision | Gone | News | None
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    """One page of a session's messages."""
-
-    #: How many messages of the session stand before these.
-    start: int
-    messages: list[wire.Message]
-    is_last: bool
 
 
 def session_of(user_peer: str) -> str:
@@ -101,24 +89,6 @@ def read(message: wire.Message) -> Change:
         case dict() if not change:
             return None
     raise BadInput("it is malformed")
-
-
-def pages(ask: Callable[[int, int], tuple[list[wire.Message], int]], cursor: Cursor) -> Iterator[Page]:
-    """Yield what a session holds beyond the cursor, or all of it if it was written anew."""
-    # The first page holds the message that was read last, and as few before it as can be.
-    last = max(0, cursor.position - 1)
-    size = min(range(wire.BATCH_SIZE, _SMALLEST_PAGE - 1, -1), key=lambda size: last % size)
-    number, known = last // size + 1, cursor.position - last // size * size
-    while True:
-        messages, total = ask(number, size)
-        if known and [message.id for message in messages[known - 1 : known]] != [cursor.last]:
-            yield from pages(ask, Cursor())
-            return
-        is_last = number * size >= total or not messages
-        yield Page((number - 1) * size + known, messages[known:], is_last)
-        if is_last:
-            return
-        number, known = number + 1, 0
 
 
 def _is_key(value: object) -> bool:

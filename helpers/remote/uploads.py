@@ -15,8 +15,8 @@ from ..store import cursors, erasures, outbox, queries, usage
 from ..store.outbox import Lane, Row
 from . import errors, wire
 from .errors import CapReached, RemoteError
-from .health import seconds_until
 from .job import SETTLE, Job
+from .links import seconds_until
 
 # Proxies commonly refuse a body of more than a megabyte.
 _BATCH_CHARACTERS = 300_000

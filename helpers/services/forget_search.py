@@ -1,12 +1,19 @@
-"""Finds what goes with something that is forgotten: where it was said, its echoes, what was made of it."""
+"""Finds what goes with something that is forgotten: where it was said, its echoes, what was made of it.
 
+It also names the chats in Agent Zero that still show it, which a forget does not reach.
+"""
+
+import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
+from ..base import coerce
 from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, PAGE, REPLACED_BY, USER, Entry, Scope
-from ..base.text import sentences
+from ..base.text import clip, sentences
 from ..entries import cutting, echoes, mentions
 from ..entries.echoes import Echo
 from ..entries.mentions import Topic
@@ -15,6 +22,7 @@ from ..store import queries
 from ..store.scope import View
 
 _MOST_STATEMENTS = 50
+_MOST_NAMED = 10
 
 
 @dataclass
@@ -110,3 +118,24 @@ def _add_with_echoes(
     parts = said.pieces or mentions.pieces(said.entry.text)
     for echo in echoes.find(db, view, said.entry, parts, words) if said.entry.role == USER else ():
         selection.add(echo)
+
+
+def chats_still_showing(usr: Path | None, going: Iterable[Entry]) -> str:
+    """Return a sentence with the titles of the saved chats that these messages are in, if any."""
+    names = dict.fromkeys(entry.scope.chat for entry in going if entry.kind == MESSAGE)
+    paths = [
+        usr / "chats" / name / "chat.json" for name in names if usr and re.fullmatch(r"[\w-]{1,64}", name)
+    ]
+    if not (paths := [path for path in paths if path.is_file()]):
+        return ""
+    titles = ", ".join(f"“{_title(path)}”" for path in paths[:_MOST_NAMED])
+    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+    return f"These chats in Agent Zero still show it until you clear or delete them: {titles}{more}."
+
+
+def _title(path: Path) -> str:
+    try:
+        title = coerce.to_text(coerce.to_dict(json.loads(path.read_bytes())).get("name"))
+    except (OSError, ValueError):
+        title = ""
+    return clip(title, 60) or f"Chat {path.parent.name}"

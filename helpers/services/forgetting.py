@@ -22,7 +22,7 @@ from ..store.scope import View
 from ..store.store import Store
 from ..sync.status import has_other_machines
 from ..transfer import builtin_copies
-from . import expiry, forget_search, host_chats
+from . import expiry, forget_search
 from .forget_plan import Kind, Outcome, Plan, Target
 from .forget_search import Selection
 from .paraphrases import Paraphrases
@@ -152,7 +152,7 @@ class Forgetting:
         copies, notes = builtin_copies.find(
             usr if is_wanted else None, is_shown, lambda t: is_on_topic(t) or retells(t)
         )
-        notes.append(host_chats.still_showing(usr, plan.samples))
+        notes.append(forget_search.chats_still_showing(usr, plan.samples))
         with self.store.reading() as db:
             notes.append(rewriting.cost(db, self.source, plan.keys if kind != "all" else ()))
         remarks = tuple(filter(None, [*notes, remark]))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from . import files, values
+from . import files, schema
 from .resolve import Layer
 from .schema import FIELDS
 
@@ -26,7 +26,7 @@ def merged(layers: Sequence[Layer]) -> Layer:
         # An inherited "cloud" must not take the chats away from the scope's own server.
         if changes.get("url") and _read("endpoint", raw.get("endpoint")) == "cloud":
             raw["endpoint"] = "auto"
-        raw |= {key: value for key, value in changes.items() if not values.is_blank(value)}
+        raw |= {key: value for key, value in changes.items() if not schema.is_blank(value)}
     return Layer(
         files.SAVED_SOURCE,
         raw,
@@ -48,7 +48,7 @@ def own(layer: Layer, wider: Mapping[str, object]) -> dict[str, object]:
         value = _read(key, raw)
         is_copy = value == _read(key, wider.get(key)) or (is_whole_copy and value == FIELDS[key].default)
         # A bad value stays, to be reported.
-        if not values.is_blank(raw) and (value is None or is_protective(key, raw) or not is_copy):
+        if not schema.is_blank(raw) and (value is None or is_protective(key, raw) or not is_copy):
             changes[key] = raw
     for key in _NOT_GIVEN_TO_COPIES:
         if _read(key, wider.get(key)) and not _read(key, layer.raw.get(key)):
@@ -78,4 +78,4 @@ def is_protective(key: str, value: object) -> bool:
 
 def _read(key: str, raw: object) -> object:
     """Return the value in its usual spelling, or None if it is blank or bad."""
-    return None if values.is_blank(raw) else values.read(FIELDS[key], raw)
+    return None if schema.is_blank(raw) else schema.read(FIELDS[key], raw)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from . import files, values
+from . import files, schema
 from .resolve import CLOUD_URL, Layer
 
 NAME = "honcho"
@@ -70,7 +70,7 @@ def is_enabled(usr: Path) -> bool:
 
 
 def _translated(document: Mapping[str, object]) -> dict[str, object]:
-    raw = {ours: document[key] for key, ours in _KEYS.items() if not values.is_blank(document.get(key))}
+    raw = {ours: document[key] for key, ours in _KEYS.items() if not schema.is_blank(document.get(key))}
     # It saves the cloud's address also for those who have no key, and so have never sent anything.
     if str(raw.get("url")).strip().rstrip("/").lower() == CLOUD_URL:
         del raw["url"]

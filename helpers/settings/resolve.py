@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import values
+from . import schema
 from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, Field, Value
 
 CLOUD_URL = "https://api.honcho.dev"
@@ -140,7 +140,7 @@ def resolve(
         if sender.startswith("email:")
     ]
     raw_key, sources[KEY_VARIABLE], key_layer = _first(layers, KEY_VARIABLE, (KEY_VARIABLE,))
-    api_key = "" if key_layer is None else values.unquote(str(raw_key))
+    api_key = "" if key_layer is None else schema.unquote(str(raw_key))
     has_cloud_key = api_key.startswith(_CLOUD_KEY_PREFIX) or bool(
         api_key and _names_no_server(found["url"]) and cloud_has_accepted(api_key)
     )
@@ -162,28 +162,28 @@ def resolve(
 def _first(layers: Sequence[Layer], key: str, variables: Sequence[str]) -> tuple[object, str, Layer | None]:
     for layer in layers:
         for name in variables if layer.by_variable else (key,):
-            if not values.is_blank(raw := layer.raw.get(name)):
+            if not schema.is_blank(raw := layer.raw.get(name)):
                 return raw, f"{layer.source} {name}" if layer.by_variable else layer.source, layer
     return None, DEFAULT_SOURCE, None
 
 
 def _usable(spec: Field, raw: object) -> tuple[Value, str]:
     """Return the value to use and, if it is not the one given, what was expected."""
-    if (value := values.read(spec, raw)) is None:
-        return spec.safe, values.expectation(spec)
+    if (value := schema.read(spec, raw)) is None:
+        return spec.safe, schema.expectation(spec)
     if isinstance(value, list):
-        good = [line for line in value if values.is_well_formed(spec, line)]
+        good = [line for line in value if schema.is_well_formed(spec, line)]
         if len(good) == len(value):
             return value, ""
         if spec.format == "pattern":
             good += [re.escape(line) for line in value if line not in good]
-        return good, values.expectation(spec)
+        return good, schema.expectation(spec)
     if isinstance(value, str):
-        return (value, "") if values.is_well_formed(spec, value) else (spec.safe, values.expectation(spec))
+        return (value, "") if schema.is_well_formed(spec, value) else (spec.safe, schema.expectation(spec))
     if spec.maximum is not None and value > spec.maximum:
-        return spec.maximum, "" if spec.guards else values.expectation(spec)
+        return spec.maximum, "" if spec.guards else schema.expectation(spec)
     if spec.minimum is not None and value < spec.minimum:
-        return spec.safe, values.expectation(spec)
+        return spec.safe, schema.expectation(spec)
     return value, ""
 
 

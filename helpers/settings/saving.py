@@ -10,14 +10,14 @@ from pathlib import Path
 from jsonschema import Draft202012Validator, FormatChecker
 
 from ..base.paths import PLUGIN_NAME
-from . import files, inheritance, values
+from . import files, inheritance, schema
 from .resolve import Settings
 from .schema import FIELDS, SCHEMA, Value
 from .source import SettingsSource
 
 _FORMATS = FormatChecker(())
-_FORMATS.checks("honcho-url")(lambda text: values.is_url(str(text)))
-_FORMATS.checks("pattern")(lambda text: values.is_pattern(str(text)))
+_FORMATS.checks("honcho-url")(lambda text: schema.is_url(str(text)))
+_FORMATS.checks("pattern")(lambda text: schema.is_pattern(str(text)))
 _VALIDATOR = Draft202012Validator(SCHEMA, format_checker=_FORMATS)
 
 
@@ -108,10 +108,10 @@ def check(raw: Mapping[str, object]) -> tuple[dict[str, Value], dict[str, str]]:
     clean: dict[str, Value] = {}
     errors: dict[str, str] = {}
     for key, field in FIELDS.items():
-        if values.is_blank(raw.get(key)):
+        if schema.is_blank(raw.get(key)):
             continue
-        if (value := values.read(field, raw[key])) is None:
-            errors[key] = f"Must be {values.expectation(field)}."
+        if (value := schema.read(field, raw[key])) is None:
+            errors[key] = f"Must be {schema.expectation(field)}."
         else:
             clean[key] = value
     for error in _VALIDATOR.iter_errors(clean):
@@ -119,5 +119,5 @@ def check(raw: Mapping[str, object]) -> tuple[dict[str, Value], dict[str, str]]:
         if line:
             errors.setdefault(str(key), f"Line {int(line[0]) + 1} must be {FIELDS[str(key)].form}.")
         else:
-            errors.setdefault(str(key), f"Must be {values.expectation(FIELDS[str(key)])}.")
+            errors.setdefault(str(key), f"Must be {schema.expectation(FIELDS[str(key)])}.")
     return {key: value for key, value in clean.items() if key not in errors}, errors

@@ -17,8 +17,7 @@ from ..intake.caller import Caller
 from ..remote import addresses
 from ..remote.delivery import hold_reason, link_to
 from ..remote.errors import RemoteError
-from ..remote.health import Circuit, seconds_until
-from ..remote.links import Links
+from ..remote.links import Circuit, Links, seconds_until
 from ..settings.source import SettingsSource
 from ..store import cursors, outbox
 from ..store.errors import StoreError

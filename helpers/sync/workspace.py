@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
+from operator import methodcaller
 from typing import TYPE_CHECKING, TypeVar
 
 from ..base.model import Destination
 from ..intake.caller import Caller
-from ..remote import errors, log
-from ..remote.health import seconds_until
-from ..remote.links import Link
-from ..remote.log import Page
+from ..remote import errors, log, wire
+from ..remote.links import Link, seconds_until
 from ..settings.source import SettingsSource
 from ..store.cursors import Cursor
 from ..store.store import Store
@@ -23,6 +23,17 @@ T = TypeVar("T")
 _PASSING = (errors.RATE_LIMITED, errors.OVERLOADED, errors.GARBLED)
 _ATTEMPTS = 4
 _LONGEST_PAUSE = 30.0
+_SMALLEST_PAGE = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """One page of a session's messages."""
+
+    #: How many messages of the session stand before these.
+    start: int
+    messages: list[wire.Message]
+    is_last: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,5 +81,18 @@ class Workspace:
         return request(self.gateway())
 
     def pages(self, session: str, cursor: Cursor) -> Iterator[Page]:
-        """Yield what a session holds beyond the cursor."""
-        return log.pages(lambda number, size: self.ask(lambda api: api.page(session, number, size)), cursor)
+        """Yield what a session holds beyond the cursor, or all of it if it was written anew."""
+        # The first page holds the message that was read last, and as few before it as can be.
+        last = max(0, cursor.position - 1)
+        size = min(range(wire.BATCH_SIZE, _SMALLEST_PAGE - 1, -1), key=lambda size: last % size)
+        known = cursor.position - last // size * size
+        for number in count(last // size + 1):
+            messages, total = self.ask(methodcaller("page", session, number, size))
+            if known and [message.id for message in messages[known - 1 : known]] != [cursor.last]:
+                yield from self.pages(session, Cursor())
+                return
+            is_last = number * size >= total or not messages
+            yield Page((number - 1) * size + known, messages[known:], is_last)
+            if is_last:
+                return
+            known = 0

@@ -13,7 +13,7 @@ from ..base.model import ASSISTANT, OWNER, SOURCES, SUMMARISED, USER, Destinatio
 from ..base.text import storable
 from ..intake import intake
 from ..intake.caller import Caller
-from ..settings.values import is_url
+from ..settings.schema import is_url
 from ..store import outbox
 from . import admission, records, times
 from .export import FORMAT, RECORDS, VERSION

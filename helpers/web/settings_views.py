@@ -11,7 +11,7 @@ from ..base.errors import BadInput, Problem
 from ..honcho_helper import Memory
 from ..remote import probe
 from ..services.takeover import Takeover
-from ..settings import files, older, saving, values
+from ..settings import files, older, saving, schema
 from ..settings.resolve import CLOUD_URL, DEFAULT_SOURCE, Settings, address_of
 from ..settings.saving import Review
 from ..settings.schema import FIELDS, KEY_VARIABLE, Field, Value
@@ -166,9 +166,9 @@ def _groups(raw: Mapping[str, object], starting: Mapping[str, Value], review: Re
     """Return the rows of each section, in the schema's order."""
     sections: dict[str, list[Row]] = {}
     for key, field in FIELDS.items():
-        given = starting[key] if values.is_blank(raw.get(key)) else raw[key]
+        given = starting[key] if schema.is_blank(raw.get(key)) else raw[key]
         if key not in review.errors:
-            given = values.read(field, given)
+            given = schema.read(field, given)
         elif field.type == "boolean":
             given = field.safe  # A switch cannot show a bad value, so it shows the one in effect.
         if key == "redact_patterns" and key not in review.errors and isinstance(given, list):

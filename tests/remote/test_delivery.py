@@ -3,8 +3,7 @@ import pytest
 from honcho_memory.helpers.base.files import exclusively
 from honcho_memory.helpers.remote import errors, wire
 from honcho_memory.helpers.remote.errors import RemoteError
-from honcho_memory.helpers.remote.health import back_off
-from honcho_memory.helpers.remote.links import Timeouts
+from honcho_memory.helpers.remote.links import Timeouts, back_off
 from support.fake_honcho import FakeHoncho
 from support.rig import Rig
 
