@@ -182,3 +182,4 @@ class Memory(Parts):
         if self.has_workers:
             self.digest.save(is_last=True)
         self.links.close()
+        self.store.close()

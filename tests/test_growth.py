@@ -13,7 +13,7 @@ from support.writing import Model, lines
 
 
 @pytest.fixture
-def steps(monkeypatch):
+def steps(rig, monkeypatch):
     """Returns how many hundreds of steps SQLite takes for some work."""
     taken, connect = [], sqlite3.connect
 
@@ -23,6 +23,7 @@ def steps(monkeypatch):
         return db
 
     def count(work):
+        rig.memory.store.close()
         taken.clear()
         work()
         return len(taken)

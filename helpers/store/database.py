@@ -1,6 +1,6 @@
 """Opens connections and transactions on the SQLite file.
 
-The file uses a rollback journal, not WAL, and a connection lasts for one operation. The host backs
+The file uses a rollback journal, not WAL, and an idle connection holds no lock. The host backs
 files up one by one and restores them in place, in its own process: WAL's second file would be copied
 out of step, and truncating its memory-mapped index would crash the host. This way the store at rest
 is one whole file, on any file system. No hook waits for it: they write to the spill file.
@@ -9,7 +9,9 @@ Only SQLite may open the store or a snapshot. Closing a plain file drops every l
 it, and lets another process write in the middle of a transaction.
 """
 
+import os
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -23,6 +25,8 @@ LOCK_WAIT = 5.0
 # SQLite writes to the file before the commit only once twice as many bytes have changed.
 _UNSPILLED = 16 * 2**20
 _HIGHEST_VERSION = 1_000
+# Windows cannot replace or delete a file that is open.
+_MOST_IDLE = 0 if os.name == "nt" else 3
 #: The starts of the names of tables that a rebuild makes anew, or does without.
 _NOT_KEPT = (
     "sqlite_",
@@ -38,38 +42,99 @@ _NOT_KEPT = (
 )
 
 
+class Database:
+    """The store's file, with a few connections that are kept, as each has read the schema and many pages.
+
+    They are dropped when anything else has written to the file. It may be another store by then, which
+    SQLite would not notice.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        self._idle: list[sqlite3.Connection] = []
+        self._signature: tuple[int, int, int] | None = None
+
+    @contextmanager
+    def transaction(self, *, write: bool, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
+        """Run one transaction on the store, which is created and migrated first if need be."""
+        path = self._path
+        with _translated(path):
+            if (now := signature(path)) is None:
+                _require_new(path)
+                snapshot_files.create(path)
+            with self._lock:
+                if now is None or now != self._signature:
+                    self.close()
+                    self._signature = now
+                idle = self._idle
+                db = idle.pop() if idle else None
+            try:
+                if db is None:
+                    db = _connect(path, wait)
+                    # Forgotten text is overwritten, and readers are shut out only for the commit itself.
+                    db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_spill = 8192")
+                else:
+                    db.executescript(f"PRAGMA busy_timeout = {int(1000 * wait)}")
+                _prepare(db, path)
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                before = signature(path) if write else None
+                yield db
+                if write:
+                    _require_untouched(db, path, before)
+                    db.commit()
+                    if before == self._signature:
+                        self._signature = signature(path)
+                db.rollback()
+            except BaseException:
+                if db:
+                    db.close()
+                raise
+            with self._lock:
+                if idle is self._idle and len(idle) < _MOST_IDLE:
+                    idle.append(db)
+                else:
+                    db.close()
+
+    def close(self) -> None:
+        """Let go of the file until the next transaction."""
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for db in idle:
+            db.close()
+
+    __del__ = close
+
+
+@contextmanager
+def transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
+    """Run one transaction on a store, with a connection of its own."""
+    with closing(Database(path)) as database, database.transaction(write=write) as db:
+        yield db
+
+
 @contextmanager
 def connection(path: Path, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
     """Connect to a file that exists. What is not committed at the end is rolled back."""
+    with _translated(path), closing(_connect(path, wait)) as db:
+        yield db
+
+
+def _connect(path: Path, wait: float) -> sqlite3.Connection:
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    db = sqlite3.connect(address, timeout=wait, isolation_level=None, check_same_thread=False, uri=True)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+@contextmanager
+def _translated(path: Path) -> Iterator[None]:
     try:
-        address = f"{path.absolute().as_uri()}?mode=rw"
-        with closing(sqlite3.connect(address, timeout=wait, isolation_level=None, uri=True)) as db:
-            db.row_factory = sqlite3.Row
-            yield db
+        yield
     except (sqlite3.Error, OSError) as error:
         if fault := translate(error, path):
             raise fault from error
         raise
-
-
-@contextmanager
-def transaction(path: Path, *, write: bool, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-    """Run one transaction on the store, which is created and migrated first if need be."""
-    if not path.exists():
-        _require_new(path)
-        snapshot_files.create(path)
-    with connection(path, wait) as db:
-        if write:
-            # Forgotten text is overwritten, and readers are shut out only for the commit itself.
-            db.execute("PRAGMA secure_delete = ON")
-            db.execute("PRAGMA cache_spill = 8192")
-        _prepare(db, path)
-        db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        before = signature(path) if write else None
-        yield db
-        if write:
-            _require_untouched(db, path, before)
-            db.execute("COMMIT")
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:

@@ -17,7 +17,7 @@ from ..base.notices import Notices
 from ..base.paths import open_private
 from ..base.text import counted
 from . import entries, identity, imports, index, outbox, salvage, spill, state
-from .database import LOCK_WAIT, transaction
+from .database import LOCK_WAIT, Database
 from .errors import CORRUPT, LOCKED, StoreError, translate
 from .identity import Identity
 from .scope import View
@@ -44,6 +44,7 @@ class Store:
     ) -> None:
         self.folder = folder
         self.path = folder / "memory.db"
+        self._database = Database(self.path)
         self.snapshots = Snapshots(self.path, self.writing)
         self._stamp = folder / "forgotten.stamp"
         self._notices = notices
@@ -81,15 +82,20 @@ class Store:
 
     @contextmanager
     def reading(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-        with self._store_errors(), transaction(self.path, write=False, wait=wait) as db:
+        with self._store_errors(), self._database.transaction(write=False, wait=wait) as db:
             yield db
 
     @contextmanager
     def writing(self, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
-        with self._store_errors(), ExitStack() as work, transaction(self.path, write=True, wait=wait) as db:
+        transaction = self._database.transaction(write=True, wait=wait)
+        with self._store_errors(), ExitStack() as work, transaction as db:
             # It lasts through the commit, which is when readers are shut out.
             work.enter_context(self._at_work())
             yield db
+
+    def close(self) -> None:
+        """Let go of the file until it is next used."""
+        self._database.close()
 
     def append(self, entry: Entry, route: Route | None) -> bool:
         """Put an entry on disk without waiting for anything; `fold` moves it into the store.
@@ -172,6 +178,7 @@ class Store:
                 self._suspect = True
         if self._suspect:
             # It may be another file now.
+            self.close()
             self.new_epoch()
         self._suspect = self._is_torn = False
 

@@ -144,7 +144,31 @@ def test_a_store_that_cannot_grow_or_be_written_loses_nothing(store, mocker, pra
     assert texts(store) == ["one"]
 
     mocker.stop(limited)
+    store.close()
     assert store.fold() == 1
+
+
+def test_a_connection_is_kept_across_writes_and_holds_no_lock(store, mocker):
+    fill(store, "one", "two")
+    fill(store, "three")
+    connect = mocker.spy(sqlite3, "connect")
+    fill(store, "four")
+
+    assert len(texts(store)) == 4
+    assert not connect.called
+    with closing(sqlite3.connect(store.path, timeout=0)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+
+
+def test_another_store_written_over_the_file_is_read_although_its_counter_is_the_same(store, tmp_path):
+    other = Store(tmp_path / "other", Notices(print))
+    fill(store, "one")
+    fill(other, "two")
+    assert texts(store) == texts(store) == ["one"]
+
+    store.path.write_bytes(other.path.read_bytes())
+
+    assert texts(store) == ["two"]
 
 
 def test_the_store_is_one_private_file_that_needs_no_wal(store):

@@ -322,29 +322,15 @@ WEIGHTS |= {
 
 
 @pytest.fixture(autouse=True)
-def cheap_connections(monkeypatch):
-    """Opening a store and reading its schema is a third of a seed's cost, so connections are used again."""
-    idle, connect = defaultdict(list), sqlite3.connect
+def no_waiting_for_the_disk(monkeypatch):
+    connect = sqlite3.connect
 
-    class Kept(sqlite3.Connection):
-        def close(self):
-            self.rollback()
-            idle[self.address].append(self)
-
-    def connect_again(address, **options):
-        if not str(address).endswith("memory.db?mode=rw"):
-            return connect(address, **options)
-        with suppress(IndexError):
-            return idle[address].pop()
-        db = connect(address, factory=Kept, check_same_thread=False, **options)
+    def connect_unsynced(*arguments, **options):
+        db = connect(*arguments, **options)
         db.execute("PRAGMA synchronous = OFF")
-        db.address = address
         return db
 
-    monkeypatch.setattr(sqlite3, "connect", connect_again)
-    yield
-    for db in chain(*idle.values()):
-        sqlite3.Connection.close(db)
+    monkeypatch.setattr(sqlite3, "connect", connect_unsynced)
 
 
 @pytest.fixture
