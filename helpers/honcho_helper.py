@@ -15,7 +15,8 @@ from .entries import summaries
 from .intake import intake, origins
 from .intake.caller import Caller
 from .intake.origins import Origin
-from .notes.notes import Notes, Saved
+from .notes import notes
+from .notes.notes import Saved
 from .services.parts import Parts, part
 from .services.upkeep import Upkeep
 from .store import outbox, queries
@@ -90,7 +91,7 @@ class Memory(Parts):
         self, caller: Caller, text: str, note_type: str = "", replaces: str = "", *, by_agent: bool = False
     ) -> Saved:
         """Save a note. `replaces` is the id, or some words, of the note that it corrects."""
-        saved = Notes(self.store, self.clock).save(caller, text, note_type, replaces, by_agent=by_agent)
+        saved = notes.save(self.store, caller, text, note_type, replaces, self.clock(), by_agent=by_agent)
         self.upkeep.wake()
         return saved
 

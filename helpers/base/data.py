@@ -11,6 +11,10 @@ def with_data(entry: Entry, **changes: object) -> Entry:
     return replace(entry, data={**entry.data, **changes})
 
 
+def without_data(entry: Entry, *names: str) -> Entry:
+    return replace(entry, data={name: value for name, value in entry.data.items() if name not in names})
+
+
 def get_number(entry: Entry, name: str, default: float = 0) -> float:
     """Return a field's number, or the default unless it is finite and not negative."""
     value = entry.data.get(name)

@@ -9,6 +9,7 @@ from ..base.model import Entry
 from ..base.text import day
 from ..notes import notes
 from ..notes.about import Known, author_of, matching
+from ..notes.history import ACCEPT, REJECT
 from ..notes.note import Note
 from .app import App, json_option, say, show, show_json
 
@@ -67,7 +68,9 @@ def _review(app: App) -> None:
     for number, correction in enumerate(waiting, 1):
         say(f"{number}/{len(waiting)}. {correction}\nType y to accept, n to reject, or Enter to skip.")
         if (answer := sys.stdin.readline().strip().lower()) in ("y", "yes", "n", "no"):
-            show(app.memory.edits.settle(app.caller, correction.note.key, accept=answer[0] == "y"))
+            show(
+                app.memory.edits.act(app.caller, ACCEPT if answer[0] == "y" else REJECT, correction.note.key)
+            )
     if not waiting:
         say("Nothing waits for you.")
 

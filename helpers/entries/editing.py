@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..base import handoff, kinds
-from ..base.data import with_data
+from ..base.data import with_data, without_data
 from ..base.errors import BadInput, Problem
 from ..base.model import (
     AUTHOR,
@@ -71,6 +71,16 @@ def change(
         outbox.queue(db, new.entry, route)
 
 
+def update(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
+    """Change a live entry's data or its time. Its words stay, so nothing is queued."""
+    change(db, Row(old), Row(new), None)
+
+
+def archive(db: sqlite3.Connection, entry: Entry, **data: object) -> None:
+    """Move a live entry into the history, with these fields added to its data."""
+    change(db, Row(entry), Row(with_data(entry, **data), archived=True), None)
+
+
 def keep_history(db: sqlite3.Connection, old: Entry, place: str = "") -> None:
     """Archive a copy of the words that a note or a lesson is losing, as replaced by it."""
     data = {name: value for name, value in old.data.items() if name in _OF_HISTORY[old.kind]}
@@ -103,7 +113,7 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
 
 def supersede(db: sqlite3.Connection, view: View, old: Entry, new: Entry) -> None:
     """Correct a note by another. The old one stays as its history, and its repeats are no longer recalled."""
-    change(db, Row(old), Row(with_data(old, **{REPLACED_BY: new.key}), archived=True), None)
+    archive(db, old, replaced_by=new.key)
     _outdate(db, view, old, new)
 
 
@@ -123,7 +133,7 @@ def reword(db: sqlite3.Connection, old: Row, new: Row, route: Route | None) -> R
     if entry.kind == NOTE:
         forgotten.add(db, [forgotten.statement_mark(old.entry)])
         entry = rewording.with_new_fields(old.entry, entry)
-    entry = replace(entry, data={name: value for name, value in entry.data.items() if name not in dropped})
+    entry = without_data(entry, *dropped)
     if entry.kind == MESSAGE:
         # Honcho knows a message by its key, and an import by its words. Neither may bring it back.
         forgotten.add(db, [entry.key, forgotten.content_mark(old.entry)])

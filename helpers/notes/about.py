@@ -3,7 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base.data import get_text
 from ..base.model import FROM, NOTE, NOTICED, REPLACED_BY, RULE, USER, Entry, Row
@@ -78,7 +78,7 @@ class Known:
         return ("…" if start else "") + clip(text[start:], _WORDS_SHOWN)
 
     def __str__(self) -> str:
-        note, words = self.note, self.words
+        note, words, latest = self.note, self.words, self.replaced[:3]
         marks = [day(note.time), self.author, *(["pinned"] if self.is_pinned else [])]
         marks += [f"said {self.times_said} times"] if self.times_said > 1 else []
         marks += ["unconfirmed, so not in the briefing"] if notes.is_guess(note) else []
@@ -89,15 +89,8 @@ class Known:
             f"A correction waits for you: “{clip(new.text, 400)}” ({author_of(new)}; {new.key})"
             for new in self.corrections
         ]
-        return " ".join(
-            [
-                *parts,
-                *(
-                    f"Replaced: “{clip(old.text, 120)}” ({day(old.time)}; {old.key})"
-                    for old in self.replaced[:3]
-                ),
-            ]
-        )
+        parts += [f"Replaced: “{clip(old.text, 120)}” ({day(old.time)}; {old.key})" for old in latest]
+        return " ".join(parts)
 
 
 def subject_of(note: Entry) -> str:
@@ -153,16 +146,12 @@ def _known(view: View, rows: Sequence[Row]) -> list[Known]:
         for key, note in live.items()
         if key not in moved
     ]
-    here = ("", view.scope.project)
-    return sorted(
-        found,
-        key=lambda k: (
-            not k.is_pinned,
-            notes.is_agents(k.note),
-            k.note.scope.project not in here,
-            -min(k.times_said, 3),
-        ),
-    )
+
+    def rank(each: Known) -> tuple[bool, bool, bool, int]:
+        is_foreign = each.note.scope.project not in ("", view.scope.project)
+        return not each.is_pinned, notes.is_agents(each.note), is_foreign, -min(each.times_said, 3)
+
+    return sorted(found, key=rank)
 
 
 def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
@@ -181,12 +170,7 @@ def _with_sources(
     cited = queries.by_keys(db, (key for each in traced for key in each.note.sources[:3]))
     said = {message.key: message for message in cited if message.role == USER and view.allows(message.scope)}
     return [
-        Known(
-            each.note,
-            each.replaced,
-            each.corrections,
-            next(filter(None, map(said.get, each.note.sources)), None),
-        )
+        replace(each, source=next(filter(None, map(said.get, each.note.sources)), None))
         for each in sorted(known, key=lambda each: list(HEADINGS).index(each.heading))
     ]
 

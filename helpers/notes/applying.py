@@ -3,36 +3,22 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..base.data import with_data
-from ..base.model import (
-    ASSISTANT,
-    AUTHOR,
-    CHAT_NOTE,
-    COMPANION,
-    DRAWN,
-    FROM,
-    NOTE,
-    PAGE,
-    SAVED,
-    SOURCES,
-    USER,
-    Entry,
-    Row,
-)
+from ..base.model import ASSISTANT, CHAT_NOTE, COMPANION, DRAWN, FROM, NOTE, PAGE, SAVED, SOURCES, USER, Entry
 from ..base.prompts import phrase
 from ..base.text import day, digest, one_line
 from ..entries import editing
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import entries, forgotten, outbox, queries, written
+from ..store import entries, outbox, queries, written
 from ..store.scope import View
 from ..store.store import add
 from . import notes, wordings
 from .batches import Stretch
 from .changes import ADD, CONFIRM, END, REPLACE, Change, Citation
-from .note import AMOUNT, ENDED, Note
+from .note import AMOUNT, Note
 
 #: What a change did that waits for the user, beside a note that they saved or pinned.
 PROPOSE = "propose"
@@ -50,22 +36,22 @@ class Applied:
     old: Entry | None = None
 
 
+@dataclass(frozen=True)
 class Applier:
     """Applies the changes of one write-up to the notes."""
 
-    def __init__(self, db: sqlite3.Connection, view: View, source: SettingsSource) -> None:
-        self._db = db
-        self._view = view
-        self._source = source
-        #: The note that this write-up has put in the place of each older one.
-        self._successors: dict[str, Entry] = {}
-        self._seen: Counter[str] = Counter()
+    _db: sqlite3.Connection
+    _view: View
+    _source: SettingsSource
+    #: The note that this write-up has put in the place of each older one.
+    _successors: dict[str, Entry] = field(default_factory=dict)
+    _seen: Counter[str] = field(default_factory=Counter)
 
     def drop_unchecked(self, keys: set[str]) -> None:
         """Archive what was only noticed or guessed in these messages, as the write-up takes its place."""
         for note in queries.select(self._db, self._view, kind=NOTE, link=(SOURCES, keys)):
             if notes.is_unchecked(note):
-                self._change(note, note, archived=True)
+                editing.archive(self._db, note)
 
     def apply(self, change: Change) -> list[Applied]:
         applied = self._apply(change)
@@ -73,7 +59,7 @@ class Applier:
         settled = [each.old.key for each in applied if each.old]
         for note in queries.select(self._db, self._view, kind=NOTE, link=(notes.CORRECTS, settled)):
             if notes.is_agents(note):
-                self._change(note, note, archived=True)
+                editing.archive(self._db, note)
         return applied
 
     def _apply(self, change: Change) -> list[Applied]:
@@ -82,7 +68,7 @@ class Applier:
         if change.do == CONFIRM:
             for old in olds:
                 if notes.is_unchecked(old):
-                    self._change(old, with_data(old, quote=source.quote), archived=False)
+                    editing.update(self._db, old, with_data(old, quote=source.quote))
                 notes.confirm(self._db, old, with_data(old, sources=[message.key]))
             return [Applied(CONFIRM, source, old) for old in olds]
         # What the user has said since stands, when an older chat is read late.
@@ -105,11 +91,10 @@ class Applier:
         # It takes the place of a weak model's note, or of 0.2.0's, that ends with these messages.
         for old in queries.select(self._db, self._view, kind=CHAT_NOTE, link=(SOURCES, last.key)):
             if is_noted and written.SINCE not in old.data and old.time <= last.time:
-                self._change(old, old, archived=True)
+                editing.archive(self._db, old)
         scope = intake.maker_of(last, self._source).scope
-        entries.add(
-            self._db, Entry(key, CHAT_NOTE, text, last.time, scope, ASSISTANT, "", last.session, "", data)
-        )
+        chat_note = Entry(key, CHAT_NOTE, text, last.time, scope, ASSISTANT, session=last.session, data=data)
+        entries.add(self._db, chat_note)
 
     def _put(self, change: Change, olds: Sequence[Entry]) -> list[Applied]:
         source, note = change.source, change.note
@@ -137,7 +122,7 @@ class Applier:
 
     def _end(self, old: Entry, source: Citation) -> Applied | None:
         if not _is_users(old):
-            self._change(old, with_data(old, **{ENDED: day(source.message.time)}), archived=True)
+            editing.archive(self._db, old, ended=day(source.message.time))
             return Applied(END, source, None, old)
         note = Note(subject=Note.of(old).subject, quote=source.quote, corrects=old.key)
         new = self._entry(source, one_line(source.quote), note)
@@ -148,7 +133,7 @@ class Applier:
         for source in said:
             old = self._entry(source, one_line(source.quote), replace(fate, quote=source.quote))
             if entries.add(self._db, old):
-                self._change(old, old, archived=True)
+                editing.archive(self._db, old)
 
     def _entry(self, source: Citation, text: str, note: Note) -> Entry:
         """Return a note whose key follows from its message and its words, so every machine makes the same."""
@@ -156,7 +141,7 @@ class Applier:
         name = digest(DRAWN, message.key, notes.wording(text), note.on)
         # One message may report the same amount twice.
         self._seen[name] += note.type == AMOUNT
-        data = {**note.data, AUTHOR: DRAWN, SOURCES: [message.key]}
+        data = {**note.data, "author": DRAWN, SOURCES: [message.key]}
         data |= {COMPANION: message.companion} if message.companion else {}
         if message.kind == PAGE:
             data |= {notes.BY_AGENT: True, FROM: message.data.get(FROM)}
@@ -166,10 +151,7 @@ class Applier:
         return Entry(key, NOTE, text, message.time, scope, USER, "", message.session, message.source_id, data)
 
     def _add(self, note: Entry) -> bool:
-        marks = (forgotten.content_mark(note), forgotten.statement_mark(note))
-        if any(forgotten.has(self._db, mark) for mark in marks):
-            return False
-        if notes.was_replaced(self._db, self._view, note):
+        if notes.was_taken_back(self._db, self._view, note):
             return False
         # What is drawn from the backlog stays with it.
         is_sent = bool(outbox.for_keys(self._db, note.sources))
@@ -183,9 +165,6 @@ class Applier:
 
     def _last_said(self, note: Entry) -> float:
         return max(each.time for each in (note, *queries.by_keys(self._db, note.sources)))
-
-    def _change(self, old: Entry, new: Entry, *, archived: bool) -> None:
-        editing.change(self._db, Row(old), Row(new, archived), None)
 
 
 def _is_users(note: Entry) -> bool:

@@ -24,9 +24,14 @@ from ..store import queries, written
 from ..store.scope import View
 from ..store.store import Store
 from ..store.written import Message
-from .limits import LEAST_TOKENS, Limits
 from .steps import Turn
 
+#: Tokens of chat in one request, and of one message.
+MOST_TOKENS, LONGEST_MESSAGE = 12_000, 3_000
+#: Each stretch adds to the answer, so even a short one takes this much of a batch's room.
+LEAST_TOKENS = 300
+# A model with a small window then fails one call in five, and one bad moment costs four small batches.
+_SUCCESSES_TO_GROW = 4
 #: The unread messages of one chat and day.
 Day = Sequence[Message]
 #: Returns the turns of some messages by the key of their last message, each cut to so many characters.
@@ -44,6 +49,34 @@ _SMALL_TALK = 200
 _LONGEST_TYPED, _SAMPLE, _SIGNS_IN_PROSE = 100_000, 500, 40
 _SIGN = re.compile(r"[\d\[\]{}()<>=_/\\|:;\"#$%@+]| {4}")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@dataclass(slots=True)
+class Limits:
+    """The size of one model's batches, in tokens. They shrink when it fails, and grow while it works."""
+
+    room: int = MOST_TOKENS
+    longest: int = LONGEST_MESSAGE
+    #: Both count what has happened in a row.
+    failures: int = 0
+    successes: int = 0
+
+    def succeeded(self) -> None:
+        self.failures, self.successes, self.longest = 0, self.successes + 1, LONGEST_MESSAGE
+        if self.successes % _SUCCESSES_TO_GROW == 0:
+            self.room = min(MOST_TOKENS, 2 * self.room)
+
+    def failed(self, size: int, messages: int) -> bool:
+        """Halve a batch of that many tokens and messages of the user's. Return whether that shrinks it."""
+        self.failures, self.successes = self.failures + 1, 0
+        self.room = min(self.room, size) // 2
+        if messages == 1:
+            self.longest = max(LEAST_TOKENS, min(self.longest, size) // 2)
+        return messages > 1 or size > 3 * LEAST_TOKENS
+
+    def slow_down(self) -> None:
+        """Halve the batches for a provider that limits the tokens of a minute."""
+        self.room, self.successes = min(self.room, max(LONGEST_MESSAGE, self.room // 2)), 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,15 +193,8 @@ def line(**values: object) -> str:
 
 def _step_lines(turn: Turn | None, numbers: Iterator[int]) -> list[str]:
     return [
-        line(
-            step=next(numbers),
-            tool=s.tool,
-            helper=s.by_helper,
-            input=s.command,
-            failed=s.failed,
-            output=s.output,
-        )
-        for s in (turn.steps if turn else ())
+        line(step=number, tool=s.tool, helper=s.by_helper, input=s.command, failed=s.failed, output=s.output)
+        for s, number in zip(turn.steps if turn else (), numbers, strict=False)
     ]
 
 
@@ -194,9 +220,8 @@ def batches(
     """Yield the chats' days in batches. A day is split only if it exceeds one."""
     taken: list[Stretch] = []
     used = 0
-    for unread in (
-        each[at : at + MOST_MESSAGES] for each in days for at in range(0, len(each), MOST_MESSAGES)
-    ):
+    parts = (each[at : at + MOST_MESSAGES] for each in days for at in range(0, len(each), MOST_MESSAGES))
+    for unread in parts:
         # A short transaction for each day, as writers wait for it.
         with store.reading() as db:
             messages = sorted(queries.by_keys(db, [each.key for each in unread]), key=lambda each: each.time)
@@ -206,9 +231,8 @@ def batches(
             found = [(each, size, _before(db, view, each.messages[0])) for each, size in stretches]
         for stretch, tokens_taken, earlier in found:
             size = 0 if stretch.is_trivial else max(tokens_taken, LEAST_TOKENS)
-            if (used and used + size > limits.room) or (
-                taken and taken[0].is_document != stretch.is_document
-            ):
+            is_other_kind = taken and taken[0].is_document != stretch.is_document
+            if is_other_kind or (used and used + size > limits.room):
                 yield Batch(taken, used, is_full=True)
                 taken, used = [], 0
             taken.append(replace(stretch, earlier=earlier))

@@ -147,12 +147,8 @@ def _proof(batch: Batch, at: int, error: str, given: Given) -> list[Turn]:
         return error in one_line(step.output) if error else bool(step.failed and is_retry(failing, step))
 
     is_named = len(error) >= _SHORTEST_ERROR and any(error in each for each in failing.output.splitlines())
-    if (
-        failing.failed is False
-        or (error and not is_named)
-        or fixed_at not in later
-        or later[fixed_at][1].failed
-    ):
+    is_fixed = fixed_at in later and not later[fixed_at][1].failed
+    if failing.failed is False or (error and not is_named) or not is_fixed:
         return []
     # It counts only what follows the last time that the error came back.
     last = max([at, *(n for n, (_, step) in later.items() if step.failed is not False and has_it(step))])

@@ -1,10 +1,10 @@
 """Carries out a person's edits of one entry, which is named by its key."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..base import kinds
-from ..base.data import with_data
+from ..base.data import with_data, without_data
 from ..base.errors import BadInput
 from ..base.model import MESSAGE, NOTE, USER, Entry, Row
 from ..base.text import clip, day
@@ -20,17 +20,14 @@ from .note import AMOUNT, Note
 from .noticing import Noticing
 
 
+@dataclass(frozen=True)
 class Editor:
     """Rewords, pins and moves entries for the user, and undoes changes to the notes."""
 
-    def __init__(
-        self, transactions: Transactions, noticing: Noticing, acted: Callable[[str, str], object]
-    ) -> None:
-        #: Is told the action and the note's key, whenever one of `history.ACTIONS` was taken.
-        self._acted = acted
-        self._transactions = transactions
-        self._store = transactions.store
-        self._noticing = noticing
+    _transactions: Transactions
+    _noticing: Noticing
+    #: Is told the action and the note's key, whenever one of `history.ACTIONS` was taken.
+    _acted: Callable[[str, str], object]
 
     def find(self, caller: Caller, key: str) -> Entry:
         with self._transactions.reading(caller) as tx:
@@ -62,15 +59,12 @@ class Editor:
         """Take one of `history.ACTIONS` on a note, and return a sentence that says what holds now."""
         if action not in history.ACTIONS:
             raise BadInput(f"Nothing was changed: choose one of {', '.join(history.ACTIONS)}.")
-        if action in (history.ACCEPT, history.REJECT):
-            return self.settle(caller, key, accept=action == history.ACCEPT)
         with self._transactions.writing(caller, is_correction=True) as tx:
-            back = history.undo(tx, key) if action == history.UNDO else [history.bring_back(tx, key)]
-            self._store.new_epoch()
+            said = _act(tx, action, key)
+            # Open chats are briefed anew.
+            tx.store.new_epoch()
         self._acted(action, key)
-        if not back:
-            return "Undone. The note is in the history, from where it can be brought back."
-        return f"This holds again: {' '.join(clip(note.text, 200) for note in back)}"
+        return said
 
     def changes(self, caller: Caller) -> list[history.NoteChange]:
         with self._transactions.reading(caller) as tx:
@@ -103,20 +97,9 @@ class Editor:
 
     def waiting(self, caller: Caller) -> list[review.Waiting]:
         """Return the corrections and the rules that wait for the person."""
-        self._store.fold()
-        with self._store.reading() as db:
-            return review.for_the_user(db, self._store.view(caller.scope))
-
-    def settle(self, caller: Caller, key: str, *, accept: bool) -> str:
-        """Accept or reject a correction, and return a sentence that says what holds now."""
-        with self._store.writing() as db:
-            settled = review.settle(db, self._store.view(caller.scope), key, accept=accept)
-            # Open chats are briefed anew.
-            self._store.new_epoch()
-        self._transactions.wake()
-        self._acted(history.ACCEPT if accept else history.REJECT, key)
-        verdict, note = ("Accepted", settled.note) if accept else ("Rejected", settled.old)
-        return f"{verdict}. The note reads: {clip(note.text, 200)}" if note else "Rejected. It is no rule."
+        self._transactions.store.fold()
+        with self._transactions.reading(caller) as tx:
+            return review.for_the_user(tx.db, tx.view)
 
     def forget_conclusion(self, caller: Caller, text: str) -> None:
         """Forget one of Honcho's own conclusions, which is not stored here as an entry."""
@@ -124,7 +107,7 @@ class Editor:
             raise BadInput("Nothing was forgotten: Honcho is not in use.")
         with self._transactions.writing(caller, is_correction=True) as tx:
             erasures.remove_conclusions(tx.db, Place(destination, "", caller.peer), [text])
-            editing.erase(self._store, tx.db)
+            editing.erase(tx.store, tx.db)
 
 
 def dated_anew(old: Entry, note: Entry, now: float) -> Entry:
@@ -140,6 +123,16 @@ def dated_anew(old: Entry, note: Entry, now: float) -> Entry:
     return replace(with_data(note, on=day(note.time)) if is_undated else note, time=max(now, note.time))
 
 
+def _act(tx: Transaction, action: str, key: str) -> str:
+    if action in (history.ACCEPT, history.REJECT):
+        settled = review.settle(tx.db, tx.view, key, accept=action == history.ACCEPT)
+        verdict, note = ("Accepted", settled.note) if action == history.ACCEPT else ("Rejected", settled.old)
+        return f"{verdict}. The note reads: {clip(note.text, 200)}" if note else "Rejected. It is no rule."
+    if back := history.undo(tx, key) if action == history.UNDO else [history.bring_back(tx, key)]:
+        return f"This holds again: {' '.join(clip(note.text, 200) for note in back)}"
+    return "Undone. The note is in the history, from where it can be brought back."
+
+
 def _subject_spelling(tx: Transaction, name: str, besides: str = "") -> str:
     """Return a subject's name as it may be kept, in the spelling that other notes have for it."""
     if not (name := Note.from_data({"subject": tx.clean(name)}).subject):
@@ -149,9 +142,9 @@ def _subject_spelling(tx: Transaction, name: str, besides: str = "") -> str:
 
 
 def _file_under(tx: Transaction, note: Entry, subject: str, names: list[str]) -> None:
-    data = {name: value for name, value in note.data.items() if name not in ("subject", "names")}
-    data |= {} if subject == YOU else {"subject": subject, "names": list(dict.fromkeys(names))}
-    entries.set_data(tx.db, note.key, data)
+    named = with_data(note, subject=subject, names=list(dict.fromkeys(names)))
+    filed = without_data(note, "subject", "names") if subject == YOU else named
+    entries.set_data(tx.db, note.key, filed.data)
     tx.store.new_epoch()
 
 

@@ -3,9 +3,9 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ..base.data import get_text, with_data
+from ..base.data import get_text, without_data
 from ..base.errors import BadInput
 from ..base.model import LESSON, NOTE, OUTDATED_BY, OUTDATED_SPANS, REPLACED_BY, SAVED, USER, Entry, Row
 from ..base.step import origin
@@ -16,7 +16,7 @@ from ..intake import intake
 from ..store import entries, queries
 from ..store.scope import View
 from . import notes
-from .note import ENDED, QUOTE, Note
+from .note import ENDED, QUOTE, Note, field_of
 
 UNDO, RESTORE, ACCEPT, REJECT = ACTIONS = ("undo", "restore", "accept", "reject")
 
@@ -63,9 +63,7 @@ def changes(db: sqlite3.Connection, view: View) -> list[NoteChange]:
         olds[get_text(old, REPLACED_BY)].append(old)
     live = (row.entry for row in rows if not (row.archived or get_text(row.entry, notes.CORRECTS)))
     found = [NoteChange.made(new, olds[new.key]) for new in live if new.author != SAVED or olds[new.key]]
-    found += (
-        NoteChange("Ended" if Note.of(old, ENDED).ended else "Replaced", old, (RESTORE,)) for old in past
-    )
+    found += (NoteChange("Ended" if field_of(old, ENDED) else "Replaced", old, (RESTORE,)) for old in past)
     return sorted(found, key=lambda each: get_text(each.note, ENDED) or day(each.note.time), reverse=True)
 
 
@@ -77,9 +75,8 @@ def is_history(archived: Entry) -> bool:
 
 
 def replaced_by(db: sqlite3.Connection, view: View, key: str) -> list[Entry]:
-    return list(
-        filter(is_history, queries.select(db, view, kind=NOTE, link=(REPLACED_BY, key), archived=True))
-    )
+    olds = queries.select(db, view, kind=NOTE, link=(REPLACED_BY, key), archived=True)
+    return list(filter(is_history, olds))
 
 
 def undo(tx: Transaction, key: str) -> list[Entry]:
@@ -90,7 +87,7 @@ def undo(tx: Transaction, key: str) -> list[Entry]:
     if back:
         editing.supersede(tx.db, tx.view, found[0], back[0])
     else:
-        editing.change(tx.db, Row(found[0]), Row(with_data(found[0], ended=day(tx.now)), archived=True), None)
+        editing.archive(tx.db, found[0], ended=day(tx.now))
     return back
 
 
@@ -109,13 +106,9 @@ def bring_back(tx: Transaction, key: str) -> Entry:
 
 
 def _revive(tx: Transaction, old: Entry) -> Entry:
-    back = _without(old, REPLACED_BY, ENDED, "failures")
+    back = without_data(old, REPLACED_BY, ENDED, "failures")
     editing.change(tx.db, Row(old, archived=True), Row(back), intake.maker_of(back, tx.source).route(USER))
     # Its old words are true again, also where messages hold them.
     for message in queries.select(tx.db, tx.view, link=(OUTDATED_BY, Note.of(old).replaced_by)):
-        entries.set_data(tx.db, message.key, _without(message, OUTDATED_BY, OUTDATED_SPANS).data)
+        entries.set_data(tx.db, message.key, without_data(message, OUTDATED_BY, OUTDATED_SPANS).data)
     return back
-
-
-def _without(entry: Entry, *names: str) -> Entry:
-    return replace(entry, data={name: value for name, value in entry.data.items() if name not in names})

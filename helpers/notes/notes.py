@@ -7,26 +7,13 @@ from dataclasses import dataclass, replace
 import regex
 
 from ..base import kinds
-from ..base.data import get_text, with_data
+from ..base.data import get_text, with_data, without_data
 from ..base.errors import BadInput
-from ..base.model import (
-    AUTHOR,
-    DRAWN,
-    FROM,
-    NOTE,
-    NOTICED,
-    REPLACED_BY,
-    RULE,
-    SAVED,
-    SOURCES,
-    USER,
-    Entry,
-    Row,
-)
+from ..base.model import AUTHOR, DRAWN, FROM, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry
 from ..base.text import clip, day
 from ..entries import editing
 from ..intake import intake
-from ..intake.caller import NOT_SAVING, Caller
+from ..intake.caller import Caller, require_saving
 from ..store import forgotten, outbox, queries
 from ..store import notes as stored
 from ..store.errors import StoreError
@@ -63,42 +50,29 @@ class Saved:
     corrected: Entry | None = None
 
 
-@dataclass(frozen=True)
-class Notes:
-    """Saves the notes that the user or the agent dictates."""
-
-    _store: Store
-    _clock: Callable[[], float]
-
-    def save(
-        self, caller: Caller, text: str, note_type: str = "", replaces: str = "", *, by_agent: bool = False
-    ) -> Saved:
-        """Save a note, or merge a repeat. `replaces` names an older note, by its id or by its words."""
-        note = self._new(caller, text, note_type)
-        note = with_data(note, **{BY_AGENT: True}) if by_agent else note
-        view = self._store.view(caller.scope)
-        try:
-            self._store.fold()
-            with self._store.writing() as db:
-                return _put(db, view, caller, note, replaces)
-        except StoreError as fault:
-            if replaces or _is_rationed(caller) or not self._store.append(note, caller.route(USER)):
-                raise
-            self._store.report(fault)
-            return Saved(note)
-
-    def _new(self, caller: Caller, text: str, note_type: str) -> Entry:
-        if caller.private:
-            raise BadInput(NOT_SAVING)
-        cleaned = intake.clean(caller, text).strip()
-        note_type = checked_type(note_type.strip() or wordings.type_of(cleaned))
-        if not cleaned:
-            raise BadInput("Nothing was saved: the note is empty.")
-        now = self._clock()
-        cleaned, dates = days.absolute(cleaned[: 2 * LONGEST], now, is_rule=note_type == RULE)
-        if len(cleaned) > LONGEST:
-            raise BadInput(f"Nothing was saved: a note has at most {LONGEST:,} characters. Split it.")
-        return intake.entry(caller, NOTE, USER, cleaned, now, type=note_type, **dates)
+def save(
+    store: Store, caller: Caller, text: str, note_type: str, replaces: str, now: float, *, by_agent: bool
+) -> Saved:
+    """Save a dictated note, or merge a repeat. `replaces` names an older note, by its id or by its words."""
+    require_saving(caller)
+    text = intake.clean(caller, text).strip()
+    note_type = checked_type(note_type.strip() or wordings.type_of(text))
+    if not text:
+        raise BadInput("Nothing was saved: the note is empty.")
+    text, dates = days.absolute(text[: 2 * LONGEST], now, is_rule=note_type == RULE)
+    if len(text) > LONGEST:
+        raise BadInput(f"Nothing was saved: a note has at most {LONGEST:,} characters. Split it.")
+    note = intake.entry(caller, NOTE, USER, text, now, type=note_type, **dates)
+    note, view = with_data(note, by_agent=True) if by_agent else note, store.view(caller.scope)
+    try:
+        store.fold()
+        with store.writing() as db:
+            return _put(db, view, caller, note, replaces)
+    except StoreError as fault:
+        if replaces or _is_rationed(caller) or not store.append(note, caller.route(USER)):
+            raise
+        store.report(fault)
+        return Saved(note)
 
 
 def checked_type(name: str) -> str:
@@ -159,9 +133,7 @@ def applies(note: Entry, project: str, companion: str = "") -> bool:
 
 def put_noticed(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
     """Store a noticed note, and return it if it is new. It never undoes a correction or a forget."""
-    marks = (note.key, forgotten.content_mark(note), forgotten.statement_mark(note))
-    is_known = any(forgotten.has(db, mark) for mark in marks) or queries.known_keys(db, [note.key])
-    if is_known or was_replaced(db, view, note):
+    if was_taken_back(db, view, note) or queries.known_keys(db, [note.key]):
         return None
     if twin := twin_of(db, view, note):
         confirm(db, twin, note)
@@ -187,7 +159,7 @@ def reconcile_synced(
         )
         kept, repeat = (twin, note) if keeps_twin else (note, twin)
         confirm(db, kept, repeat)
-        _archive(db, repeat, kept)
+        editing.archive(db, repeat, replaced_by=kept.key)
 
 
 def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
@@ -195,7 +167,7 @@ def confirm(db: sqlite3.Connection, note: Entry, repeat: Entry) -> None:
     if note.author != SAVED:
         (note,) = queries.by_keys(db, [note.key])
         sources = list(dict.fromkeys([*note.sources, *repeat.sources]))[:_MOST_SOURCES]
-        editing.change(db, Row(note), Row(with_data(note, **{SOURCES: sources})), None)
+        editing.update(db, note, with_data(note, sources=sources))
 
 
 def related(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
@@ -225,10 +197,9 @@ def _put(db: sqlite3.Connection, view: View, caller: Caller, note: Entry, replac
         add(db, note, caller.route(USER))
     elif not _is_rationed(caller):
         # The user has now asked for it, so it is theirs, and no longer depends on any message.
-        dropped = (SOURCES, AUTHOR, QUOTE, REPLACED_BY, BY_AGENT)
-        data = {name: value for name, value in twin.data.items() if name not in dropped}
-        data |= {"type": type_of(note)} if is_agents(twin) or is_rule(note) else {}
-        editing.change(db, Row(twin), Row(renewed := replace(twin, time=note.time, data=data)), None)
+        renewed = without_data(replace(twin, time=note.time), SOURCES, AUTHOR, QUOTE, REPLACED_BY, BY_AGENT)
+        renewed = with_data(renewed, type=type_of(note)) if is_agents(twin) or is_rule(note) else renewed
+        editing.update(db, twin, renewed)
         if twin.author == NOTICED and (route := caller.route(USER)):
             outbox.queue(db, renewed, route)
     return Saved(twin or note, twin is not None, old)
@@ -247,14 +218,10 @@ def _put_agents(
         raise BadInput("Nothing was saved: those words were replaced or rejected. Ask the user what holds.")
     if replaced:
         # Not `supersede`, which would also hide the user's messages that hold the old words.
-        _archive(db, replaced, twin or note)
+        editing.archive(db, replaced, replaced_by=(twin or note).key)
     if not twin:
         add(db, note, caller.route(USER))
     return Saved(twin or note, twin is not None, replaced, None if replaced else old)
-
-
-def _archive(db: sqlite3.Connection, old: Entry, new: Entry) -> None:
-    editing.change(db, Row(old), Row(with_data(old, **{REPLACED_BY: new.key}), archived=True), None)
 
 
 def _twin(note: Entry, others: list[Entry]) -> Entry | None:
@@ -267,13 +234,9 @@ def _is_drawn_twice(note: Entry, other: Entry) -> bool:
     """Return whether two machines have each drawn this from one message, in words that mostly agree."""
     one, two = Note.of(note), Note.of(other)
     own, theirs = (set(terms(each.text)) - WEAK for each in (note, other))
-    is_same = (note.sources[:1], one.type, one.value, one.on) == (
-        other.sources[:1],
-        two.type,
-        two.value,
-        two.on,
-    )
-    return bool(one.quote and two.quote) and is_same and 2 * len(own & theirs) > max(len(own), len(theirs))
+    is_same = (one.type, one.value, one.on) == (two.type, two.value, two.on)
+    is_of_one_message = bool(one.quote and two.quote) and note.sources[:1] == other.sources[:1]
+    return is_of_one_message and is_same and 2 * len(own & theirs) > max(len(own), len(theirs))
 
 
 def _covers(old: Entry, note: Entry) -> bool:
@@ -285,14 +248,15 @@ def _covers(old: Entry, note: Entry) -> bool:
     return is_there and not is_guess(old) and (note.author == SAVED or not is_weaker)
 
 
-def was_replaced(db: sqlite3.Connection, view: View, note: Entry) -> bool:
-    """Return whether these very words of the user's were replaced or ended after they were said."""
+def was_taken_back(db: sqlite3.Connection, view: View, note: Entry) -> bool:
+    """Return whether these very words were forgotten, or replaced or ended after the user said them."""
+    if forgotten.has_any(db, [note.key, forgotten.content_mark(note), forgotten.statement_mark(note)]):
+        return True
 
     def is_later(old: Note) -> bool:
-        successors = queries.by_keys(db, [old.replaced_by])
-        return (
-            all(new.time > note.time for new in successors) if old.replaced_by else old.ended > day(note.time)
-        )
+        if not old.replaced_by:
+            return old.ended > day(note.time)
+        return all(new.time > note.time for new in queries.by_keys(db, [old.replaced_by]))
 
     return type_of(note) != AMOUNT and any(
         not is_agents(old) and is_later(Note.of(old)) for old in _archived_as(db, view, note.text)

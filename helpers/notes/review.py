@@ -8,9 +8,9 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..base.data import get_text, with_data
+from ..base.data import get_text, with_data, without_data
 from ..base.errors import BadInput
-from ..base.model import AUTHOR, NOTE, RULE, SOURCES, Entry, Row
+from ..base.model import AUTHOR, NOTE, RULE, SOURCES, Entry
 from ..base.text import clip, day
 from ..entries import editing
 from ..store import entries, queries
@@ -80,19 +80,20 @@ def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Wai
         raise BadInput("Nothing was changed: no correction with that id waits for you.")
     note, old = found.note, found.old
     if not accept:
-        editing.change(db, Row(note), Row(note, archived=True), None)
+        editing.archive(db, note)
         return found
-    dropped = (CORRECTS, BY_AGENT, AUTHOR, SOURCES, QUOTE)
-    data = {name: value for name, value in note.data.items() if name not in dropped}
+    own = without_data(note, CORRECTS, BY_AGENT, AUTHOR, SOURCES, QUOTE)
     if old is None:
-        editing.change(db, Row(note), Row(replace(note, data=data)), None)
+        editing.update(db, note, own)
         return found
     # The agent gives no subject, and cannot say what is always briefed.
-    data = {name: old.data[name] for name in ("subject", "names", "always") if name in old.data} | data
+    data = {name: old.data[name] for name in ("subject", "names", "always") if name in old.data} | {
+        **own.data
+    }
     # The user has seen the words and not the type, so the type is the old note's.
     data["type"] = "fact" if notes.type_of(old) == RULE and not notes.is_rule(old) else notes.type_of(old)
     data |= {"pinned": True} if notes.is_pinned(old) else {}
-    editing.change(db, Row(note), Row(accepted := replace(note, data=data)), None)
+    editing.update(db, note, accepted := replace(note, data=data))
     editing.supersede(db, view, old, accepted)
     for rival in (each.note for each in every if each.old and each.old.key == old.key and each is not found):
         entries.set_data(db, rival.key, with_data(rival, **{CORRECTS: note.key}).data)

@@ -10,7 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..base.model import MESSAGE, USER, Entry
@@ -51,24 +51,17 @@ class Turn:
     steps: Sequence[Step]
 
 
+@dataclass(eq=False)
 class Steps:
     """Supplies a write-up with the agent's commands and their output."""
 
-    def __init__(
-        self,
-        store: Store,
-        source: SettingsSource,
-        read: Read,
-        clock: Callable[[], float] = time.time,
-        told: ToldSecrets | None = None,
-    ) -> None:
-        self._store = store
-        self._source = source
-        self._clock = clock
-        self._told = told or ToldSecrets()
-        self._read = read
-        self._heard: deque[Step] = deque(maxlen=_MOST_HEARD)
-        self._lock = threading.Lock()
+    _store: Store
+    _source: SettingsSource
+    _read: Read
+    _clock: Callable[[], float] = time.time
+    _told: ToldSecrets = field(default_factory=ToldSecrets)
+    _heard: deque[Step] = field(default_factory=lambda: deque(maxlen=_MOST_HEARD))
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def note(self, caller: Caller, path: str) -> None:
         """Keep where the transcript of the caller's chat lies on this machine."""
@@ -210,13 +203,8 @@ def _lengths(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
     for step, has_error in zip(steps, _errors(steps), strict=True):
         since = 0 if has_error else since + 1
         failing |= {step.command} if has_error else set()
-        yield (
-            _FAILING
-            if has_error
-            else _FIXING
-            if since <= _STEPS_TO_FIX or step.command in failing
-            else _OTHER
-        )
+        is_fixing = since <= _STEPS_TO_FIX or step.command in failing
+        yield _FAILING if has_error else _FIXING if is_fixing else _OTHER
 
 
 def _within(steps: list[tuple[Step, tuple[int, int]]], room: int) -> list[tuple[Step, tuple[int, int]]]:

@@ -57,8 +57,8 @@ def fault(answer: str) -> str:
 
 
 def weakness_warning(model: str, weakness: str) -> str:
-    """Return what the user is told of a model that has failed."""
-    return (
+    """Return what the user is told of a model that has failed, or nothing if it has no weakness."""
+    return weakness and (
         f"The model {model} writes chat notes only, because in its trial it {weakness}. "
         "A stronger one would also keep the notes about you."
     )

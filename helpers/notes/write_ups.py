@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import islice
 
@@ -20,8 +20,7 @@ from ..store.scope import View
 from ..store.store import Store
 from . import batches, changes, drawing, known, trial
 from .applying import PROPOSE, Applied, Applier
-from .batches import Batch, Day
-from .limits import LEAST_TOKENS, Limits
+from .batches import LEAST_TOKENS, Batch, Day, Limits
 from .steps import Steps
 
 #: Returns the model that may read a chat, if there is one.
@@ -79,24 +78,18 @@ class WrittenUp:
     weakness: str = ""
 
 
+@dataclass(eq=False)
 class WriteUps:
     """Has a model read batches of unread chats, and applies its answers."""
 
-    def __init__(
-        self,
-        store: Store,
-        source: SettingsSource,
-        steps: Steps,
-        tell: Callable[[WrittenUp], object] = lambda done: None,
-    ) -> None:
-        self._store = store
-        self._source = source
-        self.steps = steps
-        self._limits: dict[str, Limits] = defaultdict(Limits)
-        #: The keys of the first messages of the backlog, when it was last listed.
-        self._oldest: list[str] = []
-        #: It is told of every write-up that changed notes.
-        self._tell = tell
+    _store: Store
+    _source: SettingsSource
+    steps: Steps
+    #: It is told of every write-up that changed notes.
+    _tell: Callable[[WrittenUp], object] = lambda done: None
+    _limits: dict[str, Limits] = field(default_factory=lambda: defaultdict(Limits))
+    #: The keys of the first messages of the backlog, when it was last listed.
+    _oldest: list[str] = field(default_factory=list)
 
     def weakness(self, writer: Writer) -> str | None:
         """Return what the model got wrong in its trial: empty if it passed, and None if it has had none."""
@@ -148,11 +141,8 @@ class WriteUps:
         instructions, messages = tokens.count(template("write_up")), sum(map(len, days))
         size = trials * (instructions + tokens.count(trial.batch().request()))
         for _, batch in read:
-            size += (
-                tokens.count(batch.instructions)
-                + tokens.count(batch.request())
-                + min(notes, known.room_for(batch))
-            )
+            size += tokens.count(batch.instructions) + tokens.count(batch.request())
+            size += min(notes, known.room_for(batch))
             notes += batch.size // _CHAT_TO_NOTES
         chats = {each.scope.chat for _, batch in read for each in batch.read if not each.is_document}
         scale = 1.0
@@ -211,9 +201,7 @@ class WriteUps:
         try:
             answer = parsed(writer.ask(instructions, batch.request()), "chats")
             answer = answer | {"chats": []} if is_review else answer
-            done = self._apply(
-                view, batch, answer, weakness and trial.weakness_warning(writer.name, weakness)
-            )
+            done = self._apply(view, batch, answer, trial.weakness_warning(writer.name, weakness))
         except Busy:
             limits.slow_down()
             raise
@@ -233,7 +221,7 @@ class WriteUps:
         with self._store.writing() as db:
             state.put(db, _TRIAL + writer.name, fault)
         del self._limits[writer.name]
-        return WrittenUp(weakness=fault and trial.weakness_warning(writer.name, fault))
+        return WrittenUp(weakness=trial.weakness_warning(writer.name, fault))
 
     def _recover(self, writer: Writer, instructions: str, batch: Batch, fault: NoAnswer) -> WrittenUp:
         """Make the batch smaller, or set the smallest aside. Raise if the model fails on anything."""
@@ -283,9 +271,8 @@ class WriteUps:
             for lesson in lessons:
                 request = lesson.turn.messages[0]
                 maker = intake.maker_of(request, self._source)
-                applied += drawing.apply(
-                    Transaction(self._store, db, maker, self._source, request.time), lesson
-                )
+                tx = Transaction(self._store, db, maker, self._source, request.time)
+                applied += drawing.apply(tx, lesson)
             for stretch, fields in summaries:
                 applier.add_chat_note(stretch, fields, is_noted=not weakness)
             written.mark(db, keys, written.SUMMARISED if weakness else written.NOTED)

@@ -55,7 +55,7 @@ def test_the_agents_correction_stands_beside_the_users_words(allergic):
 
 def test_accepting_makes_it_the_users_note(allergic):
     rig = allergic
-    rig.memory.edits.settle(rig.caller(), propose(rig), accept=True)
+    rig.memory.edits.act(rig.caller(), "accept", propose(rig))
 
     assert [(k.note.text, k.author, k.replaced[0].text) for k in known(rig)] == [
         ("Has no allergies", "saved", ALLERGY)
@@ -66,17 +66,17 @@ def test_accepting_makes_it_the_users_note(allergic):
 
 def test_rejecting_leaves_the_users_note_alone(allergic):
     rig = allergic
-    rig.memory.edits.settle(rig.caller(), key := propose(rig), accept=False)
+    rig.memory.edits.act(rig.caller(), "reject", key := propose(rig))
 
     assert "no allergies" not in rig.briefing() + rig.tool("search", {"query": "allergies"})
     assert ALLERGY in rig.briefing()
     with pytest.raises(BadInput, match="no correction"):
-        rig.memory.edits.settle(rig.caller(), key, accept=True)
+        rig.memory.edits.act(rig.caller(), "accept", key)
 
 
 def test_another_person_cannot_settle_it(allergic):
     with pytest.raises(BadInput):
-        allergic.memory.edits.settle(allergic.caller(sender="telegram:2"), propose(allergic), accept=True)
+        allergic.memory.edits.act(allergic.caller(sender="telegram:2"), "accept", propose(allergic))
 
 
 def test_a_twin_leaves_the_note_the_users(allergic):
@@ -171,3 +171,12 @@ def test_guesses_of_the_earlier_release_are_kept_but_not_briefed(rig, tmp_path, 
         assert len(known(at)) == 5
         assert "skip repeats" in at.tool("search", {"query": "repeats"})
         assert "their rule:" not in at.recall("use the new supplier, and skip repeats")
+
+
+def test_no_note_is_saved_while_memory_is_switched_off(rig, cli):
+    rig.configure(enabled=False)
+
+    done = cli("--data", rig.data, "remember", "I row on Sundays")
+
+    assert (done.status, done.err) == (1, "Nothing was saved: memory is switched off in the settings.\n")
+    assert rig.texts() == []

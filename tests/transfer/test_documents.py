@@ -65,7 +65,7 @@ def test_a_write_up_reads_files_apart_and_their_rules_wait_for_the_user(rig, wri
     assert "Never use npm." not in rig.recall("may I use npm?", project="blog")
 
     (rule,) = waiting(rig)
-    rig.memory.edits.settle(rig.caller("", project="shop"), rule.key, accept=True)
+    rig.memory.edits.act(rig.caller("", project="shop"), "accept", rule.key)
 
     assert "to be followed\n- Never use npm." in rig.briefing(project="shop")
     assert ("npm" in rig.briefing(project="blog"), waiting(rig), write_up(rig).asked) == (False, [], [])
@@ -101,7 +101,7 @@ def test_a_file_changes_no_note_of_the_users(rig, write):
 def test_a_changed_file_takes_its_notes_along_and_an_undo_brings_them_back(rig, write):
     rig.take(path := write(AGENTS, "shop/AGENTS.md"))
     write_up(rig, RULE, PORT)
-    rig.memory.edits.settle(rig.caller("", project="shop"), waiting(rig)[0].key, accept=True)
+    rig.memory.edits.act(rig.caller("", project="shop"), "accept", waiting(rig)[0].key)
     assert rig.take(path).added == 0
     assert len(texts(rig)) == 2
     path.write_text(AGENTS.replace("8123", "8124"))
