@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
 
 from ..base.errors import Problem
+from ..base.files import replacing
 from ..base.model import DAY, Row
-from ..base.text import counted
+from ..base.paths import PLUGIN_DIR, signature
+from ..base.text import counted, digest
+from ..base.worker import spawn
 from ..entries import editing
 from ..entries.transaction import Transaction
 from ..intake import intake
@@ -27,6 +30,9 @@ from .backups import Backups
 from .status import Reporter
 
 _UNKNOWN_SOURCE = "unknown-door:"
+_PASSED = "searched-for-secrets"
+#: So many rows share a digest. A few get none, as they are quickly searched again.
+_STRETCH, _FEW = 1_000, 100
 #: The host's files through which the owner's browser speaks, each with what it must still call.
 _BROWSER_FILES = {"api/message.py": b".communicate(", "plugins/_commands/api/commands.py": b"resolve_command"}
 
@@ -53,10 +59,17 @@ class Doctor:
     def examine(self, caller: Caller) -> Iterator[Finding]:
         yield _packages()
         yield from self._settings(caller)
-        yield from self._soundness()
+        searched: list[str] | None = None
+        try:
+            searched = self._mend_and_search()
+            self.store.try_writing()
+        except StoreError as fault:
+            yield Finding("store", False, str(fault))
+        else:
+            yield from self._sound_store()
         with suppress(Problem):
             yield from (Finding("owner", False, fault) for fault in self._owner_faults())
-            yield from self._secrets()
+            yield from _secrets(self._keys_with_secrets() if searched is None else searched)
             yield self._snapshots()
         yield from (Finding("jobs", False, line) for line in self.reporter.failures.listed())
         yield from _hooks(self.store)
@@ -73,6 +86,7 @@ class Doctor:
 
     def remove_secrets(self) -> int:
         """Redact the secrets that were stored before redaction knew them, and return in how many entries."""
+        self.store.fold()
         keys = self._keys_with_secrets()
         with self.store.writing() as db:
             for old in queries.rows(db, queries.EVERYTHING, key=keys, archived=None):
@@ -101,14 +115,17 @@ class Doctor:
         elif not warnings:
             yield Finding("settings", True, f"Valid; the endpoint is {caller.settings.active_endpoint}.")
 
-    def _soundness(self) -> Iterator[Finding]:
-        try:
-            self.store.mend(thorough=True)
-            self.store.fold()
-            self.store.try_writing()
-        except StoreError as fault:
-            yield Finding("store", False, str(fault))
-            return
+    def _mend_and_search(self) -> list[str] | None:
+        """Check and mend the store. Return the keys with secrets, unless the search failed or is outdated."""
+        # SQLite's check lets go of the interpreter, so the two run side by side.
+        seen, searching = signature(self.store.path), spawn("search", self._keys_with_secrets)
+        is_sound = seen and salvage.is_sound(self.store.path)
+        keys = searching.result() if is_sound and not searching.exception() else None
+        self.store.mend(thorough=not is_sound)
+        self.store.fold()
+        return keys if signature(self.store.path) == seen else None
+
+    def _sound_store(self) -> Iterator[Finding]:
         yield Finding("store", True, f"{self.store.path} is sound and writable.")
         for path in salvage.unused_stores(self.store.folder):
             yield Finding(
@@ -147,22 +164,36 @@ class Doctor:
                     "Update Honcho Memory, or send a message and do what the notice then says."
                 )
 
-    def _secrets(self) -> Iterator[Finding]:
-        if keys := self._keys_with_secrets():
-            yield Finding(
-                "secrets",
-                False,
-                f"{counted(len(keys), 'entry', 'entries')} stored with what looks like a secret, such as "
-                f"{', '.join(keys[:3])}. doctor --remove-secrets redacts them, and keeps the rest of each.",
-            )
-
     def _keys_with_secrets(self) -> list[str]:
-        self.store.fold()
-        found, settings_of = [], cache(self.source.get)
-        for _, key, project, profile, text in chain.from_iterable(tables.pages(self.store.reading, "texts")):
+        """Return the keys of the entries that redaction would change.
+
+        A file keeps a digest of each stretch of entries that has passed, with the rules that it passed.
+        """
+        path, settings_of = self.store.folder / _PASSED, cache(self.source.get)
+        files = [PLUGIN_DIR / "plugin.yaml", *sorted(PLUGIN_DIR.glob("helpers/intake/*.py"))]
+        code = digest(*(file.read_text("utf-8") for file in files))
+
+        @cache
+        def rules_of(project: str, profile: str) -> str:
             settings = settings_of(project, profile)
-            if redact(text, settings.secrets, settings.redact_patterns) != text:
-                found.append(key)
+            return digest(code, repr((sorted(settings.secrets.items()), settings.redact_patterns)))
+
+        before, passed, found = set[str](), [], list[str]()
+        with suppress(OSError):
+            before.update(path.read_text("ascii", "replace").split())
+        rows = chain.from_iterable(tables.pages(self.store.reading, "texts"))
+        for _, group in groupby(rows, lambda row: row[0] // _STRETCH):
+            stretch, count = list(group), len(found)
+            mark = digest(*(rules_of(project, profile) + text for _, _, project, profile, text in stretch))
+            for _, key, project, profile, text in () if mark in before else stretch:
+                settings = settings_of(project, profile)
+                if redact(text, settings.secrets, settings.redact_patterns) != text:
+                    found.append(key)
+            if len(found) == count and len(stretch) > _FEW:
+                passed.append(mark)
+        if set(passed) != before:
+            with suppress(OSError), replacing(path, durable=False) as file:
+                file.write("\n".join(passed).encode())
         return found
 
     def _redacted(self, row: Row) -> Row:
@@ -176,6 +207,16 @@ class Doctor:
             return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
         return Finding(
             "snapshots", True, f"The latest of {len(self.backups.listed())} is {age / 3600:.1f} hours old."
+        )
+
+
+def _secrets(keys: list[str]) -> Iterator[Finding]:
+    if keys:
+        yield Finding(
+            "secrets",
+            False,
+            f"{counted(len(keys), 'entry', 'entries')} stored with what looks like a secret, such as "
+            f"{', '.join(keys[:3])}. doctor --remove-secrets redacts them, and keeps the rest of each.",
         )
 
 
