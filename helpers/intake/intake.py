@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
+from types import ModuleType
 
 from ..base.model import COMPANION, Entry, new_key
 from ..base.sanitising import without_blocks
@@ -12,13 +14,18 @@ from .caller import Caller
 
 def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
     """Return the text redacted, or "" if nothing is left. `shown` holds the blocks the model has read."""
-    # Imported late: its patterns are slow to compile, and reading the store needs none of them.
-    from .redaction import WITHHELD, redact
-
-    settings = caller.settings
+    settings, redaction = caller.settings, _redaction()
     text = without_blocks(storable(text), shown)
-    text = redact(text, settings.secrets, settings.redact_patterns, caller.withheld)
-    return text if text.replace(WITHHELD, "").strip() else ""
+    text = redaction.redact(text, settings.secrets, settings.redact_patterns, caller.withheld)
+    return text if text.replace(redaction.WITHHELD, "").strip() else ""
+
+
+@cache
+def _redaction() -> ModuleType:
+    """Import the module late: its patterns are slow to compile, and reading the store needs none of them."""
+    from . import redaction
+
+    return redaction
 
 
 def entry(caller: Caller, kind: str, role: str, cleaned: str, now: float, **data: object) -> Entry:

@@ -46,7 +46,8 @@ _HINTS = (
     *("pass", "identified", "cred", "secret", "pw", "mdp", "clave", "auth", "login", "user", "benutzer"),
     *f"{_PASSWORD_WORDS}|{_VAGUE_WORDS}".casefold().split("|"),
 )
-_ASCII_HINTS = tuple(hint for hint in _HINTS if hint.isascii())
+_NEEDED = [hint for hint in _HINTS if not any(other in hint for other in set(_HINTS) - {hint})]
+_ASCII_HINTS = tuple(hint for hint in _NEEDED if hint.isascii())
 _REST_OF_NAME = re.compile(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
 _ABOUT_A_SECRET = re.compile(
     r"(?i)file|path|dir|name|id\b|url|uri|type|len|size|count|limit|min|max|ttl|expir|header|field|env|hint"
@@ -97,7 +98,7 @@ _Judge = Callable[..., Shape]
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each secret, in order and never overlapping."""
     folded = text.casefold().replace("i\u0307", "i")
-    if "PIN" not in text and not any(map(folded.__contains__, _ASCII_HINTS if text.isascii() else _HINTS)):
+    if "PIN" not in text and not any(map(folded.__contains__, _ASCII_HINTS if text.isascii() else _NEEDED)):
         return
     done, judge = 0, lru_cache(_MOST_JUDGED)(shape_of)
     for match in _cues_near_values(text):

@@ -24,7 +24,8 @@ from .wordings import Statement
 _NOTICED, _JUDGED = "noticed:words", "noticed:judged"
 #: Ranges of rows, each after its first number and up to its second, that make no notes.
 _SKIPPED = "noticed:skipped"
-_AT_ONCE = 400
+# One step looks through so many rows, and reads so many of their messages closely.
+_ROWS_AT_ONCE, _READ_AT_ONCE = 5_000, 200
 _EARLIER_MESSAGES = 30
 #: After a pause of so many seconds, messages are no longer marked as said in a role.
 _PLAY_ENDS_AFTER = 3_600
@@ -83,15 +84,15 @@ class Noticing:
             start, last = _reached(db), counts.last_row(db)
             if min(start, _reached(db, _JUDGED)) >= last:
                 return False
-            end, skipped = min(last, start + _AT_ONCE), state.get(db, _SKIPPED) or []
-            said: queries.Filter = {"kind": MESSAGE, "role": USER, "archived": None}
-            messages = [
-                message
+            end, skipped = min(last, start + _ROWS_AT_ONCE), state.get(db, _SKIPPED) or []
+            telling = [
+                (row, key)
                 for after, up_to in _without(start, end, skipped)
-                for message in queries.select(
-                    db, EVERYTHING, **said | {"after_row": after, "up_to_row": up_to}
-                )
+                for row, key, text in written.typed(db, after, up_to)
+                if wordings.may_state(text) or _FIRST_PERSON.match(text)
             ]
+            end = telling[_READ_AT_ONCE - 1][0] if len(telling) > _READ_AT_ONCE else end
+            messages = queries.by_keys(db, (key for _, key in telling[:_READ_AT_ONCE]))
         found = [(message, wordings.statements(message.text, message.time)) for message in messages]
         with self._store.writing(wait) as db:
             if _reached(db) != start:

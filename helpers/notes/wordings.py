@@ -27,7 +27,6 @@ _SET_OFF = re.compile(
 _BLOCK = re.compile(r"```.*?```|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 # A quotation of up to three words is a name within the user's own sentence.
 _QUOTED = re.compile(r"""["“„«](?:[^"“”«»\s]+\s+){3}[^"“”«»]*["”“»]|(?<!\w)'(?:\S+ ){3}.*?'(?!\w)""")
-_LETTERS = re.compile(r"[a-zäöüß]+")
 _NOT_PROSE = re.compile(r"[\0{}\[\]=|]|§§")
 _LABEL = re.compile(r"^\W*\[|:(?:\s|$)")
 _JOINT = re.compile(
@@ -49,10 +48,15 @@ def has(name: str, text: str) -> bool:
     return _pattern(name).search(text.translate(APOSTROPHES)) is not None
 
 
+def may_state(message: str) -> bool:
+    """Return whether the message holds a word without which there is no statement. This is a quick test."""
+    return len(message) < 20 * _LONGEST_MESSAGE and _telling().search(f" {message.lower()}") is not None
+
+
 def statements(message: str, time: float) -> list[Statement]:
     """Return the notes to make of a message that was sent at `time`."""
-    text = _SET_OFF.sub("", message).strip() if len(message) < 20 * _LONGEST_MESSAGE else ""
-    if len(text) > _LONGEST_MESSAGE or _telling().isdisjoint(_LETTERS.findall(text.lower())):
+    text = _SET_OFF.sub("", message).strip() if may_state(message) else ""
+    if len(text) > _LONGEST_MESSAGE or not may_state(text):
         return []
 
     def found_in(said: Iterable[str]) -> Iterator[Statement]:
@@ -153,8 +157,8 @@ def _expression(name: str) -> str:
 
 
 @cache
-def _telling() -> frozenset[str]:
-    return frozenset(_table()["telling"].split())
+def _telling() -> re.Pattern[str]:
+    return re.compile(f"[^a-zäöüß](?:{'|'.join(_table()['telling'].split())})(?![a-zäöüß])")
 
 
 @cache

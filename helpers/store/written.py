@@ -163,6 +163,14 @@ def texts(db: sqlite3.Connection, keys: Iterable[str]) -> dict[str, str]:
     return dict(map(tuple, db.execute(query, (json.dumps(list(keys)),))))
 
 
+def typed(db: sqlite3.Connection, after: int, up_to: int) -> Iterable[tuple[int, str, str]]:
+    """Return the row, the key and the words of the users' messages in a range of rows, in order."""
+    query = (
+        "SELECT id, key, text FROM entries WHERE id > ? AND id <= ? AND +kind = ? AND role = ? ORDER BY id"
+    )
+    return db.execute(query, (after, up_to, MESSAGE, USER))
+
+
 def _tell_other_machines(db: sqlite3.Connection, keys: list[str]) -> None:
     """Put a mark that travels on those messages from elsewhere of which nothing was written."""
     rows = db.execute(

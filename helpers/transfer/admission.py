@@ -23,8 +23,8 @@ KEY_LENGTH = 24
 SLACK = 60.0
 # The host's log keeps only the start and the end of a long message.
 _COMPARED = 2_000
-_AT_ONCE = 2_000
-_MOST_CHARACTERS = 8_000_000
+_AT_ONCE = 5_000
+_MOST_CHARACTERS = 2_000_000
 
 
 def is_live(key: str) -> bool:
@@ -123,8 +123,6 @@ class Gate:
 
     def is_forgotten(self, entry: Entry, *, by_words: bool = True) -> bool:
         """Return whether it was forgotten, or drawn from what was, or its chat was private."""
-        if not self._has_marks:
-            return False
         copies = (replace(entry, scope=replace(entry.scope, chat=chat)) for chat in self._other_chats)
         marks = [entry.key, *entry.sources]
         marks += map(forgotten.content_mark, (entry, *copies) if by_words else ())
@@ -137,7 +135,7 @@ class Gate:
     ) -> list[Entry]:
         """Store and return the new entries. Without `by_words`, a forgotten duplicate keeps none out."""
         db, run, tally = self._db, self._run, self._run.tally
-        wanted = [entry for entry in arriving if not self.is_forgotten(entry, by_words=by_words)]
+        wanted = [e for e in arriving if not (self._has_marks and self.is_forgotten(e, by_words=by_words))]
         added = run.would_add(db, wanted) if tally.is_dry else entries.add_all(db, wanted)
         for key in (entry.key for entry in added if entry.key in archived):
             entries.archive(db, key)

@@ -1,7 +1,7 @@
 """Turns the messages that a format's reader finds into entries, and stores those that are new."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -11,6 +11,7 @@ from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry, S
 from ..base.text import clip, digest
 from ..entries.echoes import PrivatePart
 from ..intake import intake, sessions
+from ..intake.caller import Caller
 from ..intake.redaction import MOST_WITHHELD, split_private
 from ..intake.told_secrets import ToldSecrets
 from ..store import imports, queries
@@ -18,10 +19,12 @@ from . import admission
 from .admission import KEY_LENGTH, Duplicates, Gate
 from .formats.reader import WORDLESS, Message
 from .run import FORGOTTEN, NOT_WANTED, PRIVATE, Run
+from .times import is_local
 
 _LONGEST_TITLE = 200
 # Time zones differ by quarters of an hour.
 _QUARTER = 900
+_start_for = lru_cache(maxsize=256)(partial(digest, length=8))
 
 
 class PendingMessage(NamedTuple):
@@ -50,15 +53,16 @@ class MessageImport:
         self._titled = ("", "")
         # A few names stand on every line.
         self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
+        self._place = lru_cache(maxsize=256)(self._place_of)
         #: Someone may really say the same thing twice, so each file's repeats are counted.
-        self.repeats: Counter[int] = Counter()
+        self.repeats: dict[int, int] = {}
 
     def prepare(self, found: Message) -> PendingMessage | None:
         """Return the message as a redacted entry, or count why it is left out."""
         run, (withheld, request) = self._run, self._withheld.get(found.chat, ((), ""))
         if found.role == USER and "<" in found.text:
             withheld = (*withheld, *split_private(found.text)[1])[-MOST_WITHHELD:]
-        caller = run.caller_at(found.folder)
+        caller, scope, session = self._place(found.chat, found.folder)
         caller = replace(caller, withheld=withheld) if withheld else caller
         text = self._told.hide(found.chat, found.text, intake.clean(caller, found.text))
         time = run.now if found.time is None else found.time
@@ -73,23 +77,26 @@ class MessageImport:
         elif private and private.objection(text):
             run.tally.skip(PRIVATE)
         else:
-            scope, session = _scope_and_session(caller.scope, found.chat)
             name, title = self._clean_name(found.name), ""
             # A title sums up the whole chat, and so what was private in it.
             if found.title and not withheld and self._titled != (found.chat, found.title):
                 self._titled = found.chat, found.title
-                title = self._told.hide(found.chat, "", intake.clean(caller, found.title))
+                title = clip(
+                    self._told.hide(found.chat, "", intake.clean(caller, found.title)), _LONGEST_TITLE
+                )
             entry = Entry(key, MESSAGE, text, time, scope, found.role, name, session, found.source_id[:1_000])
-            return PendingMessage(entry, found, clip(title, _LONGEST_TITLE))
+            return PendingMessage(entry, found, title)
         return None
 
     def store(self, db: sqlite3.Connection, messages: Sequence[PendingMessage]) -> None:
         gate, tally = Gate(db, self._run), self._run.tally
         known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
-        for entry in (each.entry for each in messages if each.found.is_local and each.entry.key in known):
-            self._times_of(db, entry).pop(entry.key, None)
-        unknown = (each for each in messages if each.entry.key not in known)
-        new = [each for each in unknown if not self._has_duplicate(db, each, known)]
+        for each in messages:
+            if each.entry.key in known:
+                self._times_of(db, each).pop(each.entry.key, None)
+        new = [
+            each for each in messages if not (each.entry.key in known or self._has_duplicate(db, each, known))
+        ]
         kept = [each for each in new if each.found.is_own or not gate.holds_forgotten_words(each.entry)]
         tally.known += len(messages) - len(new)
         tally.skip(FORGOTTEN, len(new) - len(kept))
@@ -100,17 +107,24 @@ class MessageImport:
         titles = (_title_of(each) for each in kept if each.title and each.entry.key in added)
         gate.admit([title for title in titles if not gate.holds_forgotten_words(title)])
 
+    def _place_of(self, chat: str, folder: tuple[str, str]) -> tuple[Caller, Scope, str]:
+        """Return the caller, the scope and the session of a chat's messages."""
+        caller = self._run.caller_at(folder)
+        scope = replace(caller.scope, chat=chat)
+        return caller, scope, sessions.name_for("chat", scope)
+
     def _key(self, found: Message, person: str) -> str:
         # Other programs copy a message, with its id, into each chat that branches off or is resumed.
         chat = found.chat if found.is_own or not found.source_id else ""
         is_stamped = not found.source_id if found.is_own else bool(found.source_id)
         stamp = f"{int(found.time):08x}" if is_stamped and found.time is not None else ""
         # Keys that start alike lie together in the store's index, which keeps a large import linear.
-        start = stamp[-8:] or digest(chat, length=8)
+        start = stamp[-8:] or _start_for(chat)
         key = start + digest(person, chat, found.source_id, found.role, found.text, length=KEY_LENGTH - 8)
         if not found.source_id:
-            self.repeats[number := int(key, 16)] += 1
-            if (count := self.repeats[number]) > 1:
+            number = int(key, 16)
+            self.repeats[number] = count = self.repeats.get(number, 0) + 1
+            if count > 1:
                 key = start + digest(key, str(count), length=KEY_LENGTH - 8)
         # With a key as short as a live message's, it is known by its words when its session is imported.
         return key[: KEY_LENGTH - 4] if found.is_from_history else key
@@ -127,16 +141,17 @@ class MessageImport:
             since = 0 if entry.time == self._run.now else entry.time - DAY
             if self._copies[name].take(entry.role, entry.text, since):
                 return True
-        times = self._times_of(db, entry) if message.found.is_local else {}
+        times = self._times_of(db, message)
         for key, time in times.items():
             if 0 < abs(time - entry.time) < DAY and not (time - entry.time) % _QUARTER:
                 del times[key]
                 return True
         return False
 
-    def _times_of(self, db: sqlite3.Connection, entry: Entry) -> dict[str, float]:
-        """Return by key the times of the chat's messages with these words, from before this import."""
-        if (chat := entry.scope.chat) not in self._known_chats:
+    def _times_of(self, db: sqlite3.Connection, message: PendingMessage) -> dict[str, float]:
+        """Return by key when the chat had these words before this import, if the message's time has no zone."""
+        entry, chat = message.entry, message.found.chat
+        if chat not in self._known_chats or not is_local(message.found.stamp):
             return {}
         if chat not in self._by_words:
             self._by_words[chat] = defaultdict(dict)
@@ -149,9 +164,3 @@ def _title_of(pending: PendingMessage) -> Entry:
     message, _, title = pending
     key = digest(TITLE, message.scope.person, message.scope.chat, title)
     return replace(message, key=key, kind=TITLE, text=title, data={SOURCES: [message.key]})
-
-
-@lru_cache(maxsize=64)
-def _scope_and_session(scope: Scope, chat: str) -> tuple[Scope, str]:
-    scope = replace(scope, chat=chat)
-    return scope, sessions.name_for("chat", scope)

@@ -98,7 +98,7 @@ class _Stream:
     def records(self) -> Iterator[Record]:
         in_array = False
         spans_lines = self._at_value() and _SPANS_LINES.match(self._buffer, self._position)
-        while self._at_value():
+        while self._buffer.startswith("{", self._position) or self._at_value():
             if spans_lines and self._buffer[self._position] == "[]"[in_array]:
                 in_array = not in_array
                 self._position += 1
@@ -118,7 +118,7 @@ class _Stream:
             else:
                 if spans_lines or isinstance(value, dict):
                     yield Record(self._line, value)
-                    self._move_to(end)
+                    self._move_to(_skip(self._buffer, end))
                     continue
                 fault = "not a JSON object"
             yield Record(self._line, fault=fault)
@@ -166,25 +166,20 @@ class _Stream:
 
 
 def _decode(text: str, position: int) -> tuple[object, int]:
-    """Return the value at `position`, and its end."""
-    value, end = _parse(text, position)
-    if not text.isascii() and _UNDECODED.search(text, position, end):
-        raise UnicodeError
-    return value, end
-
-
-def _parse(text: str, position: int) -> tuple[object, int]:
-    """Parse as the standard library does, except that a comma may follow a record's last field."""
+    """Return the value at `position`, and its end. A comma may follow a record's last field."""
     try:
-        return _DECODER.raw_decode(text, position)
+        value, end = _DECODER.raw_decode(text, position)
     except json.JSONDecodeError as error:
         comma = text.rfind(",", position, error.pos + 1)
         if comma < 0 or not (ending := _LAST_COMMA.match(text, comma)):
             raise
         try:
-            return _DECODER.decode(text[position:comma] + "}"), ending.end()
+            value, end = _DECODER.decode(text[position:comma] + "}"), ending.end()
         except json.JSONDecodeError:
             raise error from None
+    if not text.isascii() and _UNDECODED.search(text, position, end):
+        raise UnicodeError
+    return value, end
 
 
 def _skip(text: str, position: int) -> int:

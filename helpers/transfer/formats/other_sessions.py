@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ class _WholeSession(Session):
         self, role: str, text: str, time: float | None, name: object, speaker: str = ""
     ) -> Iterator[Found]:
         text = typed(text) if role == USER else text
-        line = replace(self._session, role=role, text=text, time=time, source_id=to_text(name), name=speaker)
+        line = self._session._replace(role=role, text=text, time=time, source_id=to_text(name), name=speaker)
         # Agent Zero's orchestrator starts agents in its own folder, and they leave no other mark of it.
         if line.folder[0].startswith(HOST_FOLDER):
             yield Skipped(_OTHERS)
@@ -153,7 +153,7 @@ class Pi(_WholeSession):
             folder = to_text(record.get("cwd")) if self._has_project else ""
             self._session = Message(chat, USER, "", folder=(folder, ""))
         elif record.get("type") == "session_info":
-            self._session = replace(self._session, title=to_text(record.get("name")))
+            self._session = self._session._replace(title=to_text(record.get("name")))
         self._nodes[to_text(record.get("id")) or str(len(self._nodes))] = record
         yield from ()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ...base.coerce import to_dict, to_text
 from ...base.errors import BadInput
@@ -19,8 +19,7 @@ NOT_CURRENT = "on a branch that was left"
 WORDLESS = "without words"
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(NamedTuple):
     """A message that was read from a file."""
 
     chat: str
@@ -32,8 +31,8 @@ class Message:
     title: str = ""
     #: The folder that it was said in, and its repository's address.
     folder: tuple[str, str] = ("", "")
-    #: It has no id, and its time was written without a zone.
-    is_local: bool = False
+    #: Its time as it was written, if it has no id. One without a zone is another moment on another machine.
+    stamp: object = None
     #: It is from this plugin's own transcript, whose ids are not unique beyond their chat.
     is_own: bool = False
     #: It is from a list of prompts, and may be stored with its session already.

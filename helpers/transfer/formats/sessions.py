@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...base.coerce import text_parts, to_dict, to_list, to_text
@@ -66,7 +66,7 @@ class _Queue:
             removed = [content] if content else self._waiting
             self._waiting = [each for each in self._waiting if each not in removed]
             if self._is_needed and record.get("reason") in (None, "absorbed_mid_turn"):
-                self._taken += [replace(line, text=text) for text in map(typed, removed) if text]
+                self._taken += [line._replace(text=text) for text in map(typed, removed) if text]
         else:
             # It starts a turn, and so has an event of its own; or it went back to the editor.
             self._waiting = []
@@ -124,7 +124,7 @@ class ClaudeCode(Session):
         name = to_text(record.get("uuid"))
         line = Message(chat, kind, "", time, name, title=self._title, folder=(self._folder, ""))
         if kind == "queue-operation":
-            self._queue.follow(record, replace(line, role=USER))
+            self._queue.follow(record, line._replace(role=USER))
             return
         for prompt in self._queue.before(line) if kind == ASSISTANT else ():
             yield from self._prompt(prompt)
@@ -134,14 +134,14 @@ class ClaudeCode(Session):
         elif is_automated or any(map(record.get, _GENERATED)) or message.get("model") == "<synthetic>":
             yield from self._prompt(line)
         elif kind == USER:
-            yield from self._prompt(replace(line, text=typed_in(content)))
+            yield from self._prompt(line._replace(text=typed_in(content)))
         elif text := "\n".join(text_parts(content)):
             # Each block of one reply has a line of its own.
             held, reply = self.turns.held, to_text(message.get("id"))
             if held and reply and reply == self._reply:
-                self.turns.held = replace(held, text=f"{held.text}\n{text}")
+                self.turns.held = held._replace(text=f"{held.text}\n{text}")
             else:
-                yield from self.turns.add(replace(line, text=text))
+                yield from self.turns.add(line._replace(text=text))
             self._reply = reply
 
 
@@ -169,7 +169,7 @@ class Codex(Session):
         kind, time = event.get("type"), read_time(record.get("timestamp")) or self._session.time
         if not self._session.chat:
             self._begin(event, time)
-        line, call_id = replace(self._session, time=time), to_text(event.get("call_id"))
+        line, call_id = self._session._replace(time=time), to_text(event.get("call_id"))
         is_unguarded = to_dict(event.get("sandbox_policy")).get("type") == "danger-full-access"
         if self._is_headless and (is_unguarded or line.folder[0].startswith(HOST_FOLDER)):
             self._skip_reason = _DELEGATED
@@ -181,10 +181,10 @@ class Codex(Session):
                 self._unpaired = ("", "")
             else:
                 self._unpaired = (kind, text) if text else self._unpaired
-                yield from self._prompt(replace(line, text=text))
+                yield from self._prompt(line._replace(text=text))
         elif kind == "message" and event.get("role") == ASSISTANT and not self._skip_reason:
             text = "\n".join(text_parts(event.get("content")))
-            yield from self.turns.add(replace(line, role=ASSISTANT, text=text))
+            yield from self.turns.add(line._replace(role=ASSISTANT, text=text))
         elif to_text(kind).endswith("_call"):
             given = event.get("arguments") or event.get("input") or event.get("action")
             self._call(call_id, event.get("name") or kind, _decoded(given))

@@ -1,7 +1,7 @@
 """Reads this plugin's own transcript: one message a record, with the name of its chat."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from ...base.coerce import to_dict
@@ -15,6 +15,7 @@ ROLES = dict.fromkeys(("user", "human"), USER) | dict.fromkeys(
     ("assistant", "agent", "ai", "model", "bot"), ASSISTANT
 )
 _NOBODYS = ("system", "developer", "tool", "function")
+_FIELDS = frozenset(("chat", "role", "text", "content", "time", "timestamp", "id", "name"))
 _LONGEST_LABEL = 1_000
 
 
@@ -29,27 +30,23 @@ class Transcript(Reader):
         # Without a chat, "content" is a model API's message.
         return "chat" in names or ("role" in names and names.isdisjoint(("content", "tool_calls")))
 
-    def take(self, record: Any) -> Iterator[Found]:
-        yield _parse(record, self.day_first) or Skipped(NOT_TYPED)
-
-
-def _parse(value: object, day_first: bool | None) -> Message | None:
-    """Return the message, or None for what is nobody's words, such as a system prompt."""
-    if not isinstance(value, dict):
-        raise BadInput("not a JSON object")
-    fields = {name.strip().lower(): item for name, item in value.items()}
-    role = unicodedata.normalize("NFKC", _label(fields, "role")).lower().rstrip(".:")
-    if role in _NOBODYS or (fields.get("tool_calls") and not (fields.get("text") or fields.get("content"))):
-        return None
-    if role not in ROLES:
-        raise BadInput('"role" must be user or assistant')
-    if not (chat := _label(fields, "chat")):
-        raise BadInput('"chat" is missing')
-    text = _text(fields["text"] if fields.get("text") is not None else fields.get("content"))
-    stamp = fields.get("time", fields.get("timestamp"))
-    time, names = times.parse(stamp, day_first), (_label(fields, "id"), _label(fields, "name"))
-    is_local = not names[0] and times.is_local(stamp)
-    return Message(chat, ROLES[role], text, time, *names, is_local=is_local, is_own=True)
+    def take(self, record: Any) -> Iterable[Found]:
+        if not isinstance(record, dict):
+            raise BadInput("not a JSON object")
+        fields = record if _FIELDS.issuperset(record) else {n.strip().lower(): v for n, v in record.items()}
+        role = unicodedata.normalize("NFKC", _label(fields, "role")).lower().rstrip(".:")
+        if role in _NOBODYS or (
+            fields.get("tool_calls") and not (fields.get("text") or fields.get("content"))
+        ):
+            return [Skipped(NOT_TYPED)]
+        if role not in ROLES:
+            raise BadInput('"role" must be user or assistant')
+        if not (chat := _label(fields, "chat")):
+            raise BadInput('"chat" is missing')
+        text = _text(fields["text"] if fields.get("text") is not None else fields.get("content"))
+        stamp = fields.get("time", fields.get("timestamp"))
+        time, key, name = times.parse(stamp, self.day_first), _label(fields, "id"), _label(fields, "name")
+        return [Message(chat, ROLES[role], text, time, key, name, "", ("", ""), None if key else stamp, True)]
 
 
 def _label(fields: dict[str, object], name: str) -> str:
