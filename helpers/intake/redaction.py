@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import regex
 
 from ..base.errors import Problem
+from ..base.patterns import lazy_regex
 from .secret_words import secret_spans
 
 REDACTED = "[redacted]"
@@ -19,15 +20,15 @@ MOST_WITHHELD = 50
 _PATTERN_SECONDS = 0.25
 _PATTERN_SECONDS_PER_CHARACTER = 2e-7
 
-_PRIVATE_PASSAGE = regex.compile(r"<(/?)private>", regex.IGNORECASE)
-_HOST_ALIAS = regex.compile(r"(§§secret\(\w+\))")
-_KEY_BLOCK = regex.compile(
+_PRIVATE_PASSAGE = lazy_regex(r"<(/?)private>", regex.IGNORECASE)
+_HOST_ALIAS = lazy_regex(r"(§§secret\(\w+\))")
+_KEY_BLOCK = lazy_regex(
     r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z0-9 ]{0,60}-----"
     # A block that was cut off ends with its last line of Base64.
     r"|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,}+)*+)"
 )
-_TOKEN = regex.compile(
+_TOKEN = lazy_regex(
     r"""(?<![A-Za-z0-9_-])(?:
         sk-(?=[A-Za-z_-]{0,200}+\d|[a-z_-]{0,200}+[A-Z])[A-Za-z0-9_-]{16,}+
       | [sr]k_(?:live|test)_[A-Za-z0-9]{12,}+
@@ -42,12 +43,12 @@ _TOKEN = regex.compile(
     )""",
     regex.VERBOSE,
 )
-# Every token and key block holds one of these, and most messages none.
+# Every token holds one of these, and most messages none.
 _TOKEN_HINTS = ("-", "_", "ya29.", "AKIA", "ASIA", "AIza", "SG.", "eyJ", ":AA")
-_THREE_DIGITS = regex.compile(r"\d\d\d")
+_THREE_DIGITS = lazy_regex(r"\d\d\d")
 # Each pattern with the text that it cannot match without, which is far quicker to look for.
 _AFTER_A_LEAD = {
-    hint: regex.compile(pattern)
+    hint: lazy_regex(pattern)
     for hint, pattern in {
         "@": r"(://[^\s:/@]{0,128}+:)(?!\d+[/?#]|[{<*])(?:[^\s/?#]{1,256}|[^\s@\"']{1,64})(?=@)",
         "hooks": r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[A-Za-z0-9/_-]{16,}+",
@@ -62,17 +63,17 @@ _AFTER_A_LEAD = {
     }.items()
 }
 # In lower case, "pin" is a secret's name only before a number.
-_SHORT_CODE = regex.compile(
+_SHORT_CODE = lazy_regex(
     r"(?i)\b(pin(?:[ -](?:code|number))?(?: is| ist| lautet|:) (?=\d{4})|cv[vc]2?(?: is|:)? )"
     r"\d{3,8}\b(?![.-]\d)"
 )
-_CARD = regex.compile(
+_CARD = lazy_regex(
     r"[2-6](?<![\w.-].)\d{3}(?:\d{9,15}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)",
     regex.ASCII,
 )
 # One number in ten passes a card's checksum, so its issuer and the words before it count too.
-_ISSUED = regex.compile(r"(?:4\d|5[1-5]|2[2-7]|6[0245]|35)\d{14}|3[47]\d{13}|3[068]\d{12}")
-_OTHER_NUMBER = regex.compile(
+_ISSUED = lazy_regex(r"(?:4\d|5[1-5]|2[2-7]|6[0245]|35)\d{14}|3[47]\d{13}|3[068]\d{12}")
+_OTHER_NUMBER = lazy_regex(
     r"(?i)(?:track|parcel|package|shipment|sendung|paket|order|invoice|serial|imei|ticket|\bid\b|_id)"
     r"(?!.*(?:card|karte|visa|pay))"
 )
@@ -115,15 +116,19 @@ def redact(
     for passage in (*withheld, *passages[:MOST_WITHHELD]):
         if len(passage) >= _SHORTEST_SECRET:
             text = text.replace(passage, WITHHELD)
-    text = mask_secrets(text, secrets)
+    text = mask_secrets(text, secrets) if secrets else text
     for line, pattern in enumerate(patterns, 1):
         allowed = _PATTERN_SECONDS + len(text) * _PATTERN_SECONDS_PER_CHARACTER
         try:
             text = regex.sub(pattern, lambda match: REDACTED if match[0] else "", text, timeout=allowed)
         except TimeoutError:
             raise PatternTooSlow(line) from None
-    if any(map(text.__contains__, _TOKEN_HINTS)):
-        text = _TOKEN.sub(REDACTED, _KEY_BLOCK.sub(REDACTED, text))
+    if "-----BEGIN" in text:
+        text = _KEY_BLOCK.sub(REDACTED, text)
+    for hint in _TOKEN_HINTS:
+        if hint in text:
+            text = _TOKEN.sub(REDACTED, text)
+            break
     for hint, lead in _AFTER_A_LEAD.items():
         if hint in text:
             text = lead.sub(_hide_value, text)

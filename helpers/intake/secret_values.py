@@ -3,6 +3,8 @@
 import re
 from enum import IntEnum
 
+from ..base.patterns import lazy
+
 
 class Shape(IntEnum):
     """How much a value looks like a secret, from least to most."""
@@ -18,7 +20,7 @@ class Shape(IntEnum):
     RANDOM = 4
 
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy(
     r"""\$[A-Z_][A-Z\d_]* | \$[a-z]+(_[a-z]+)* | .*\$\{.* | \$\(.* | \$[a-z]+(\.\w+)+(\(.*)?
       | %[\w(]+[%)]s? | %s | <.*>? | \{.* | §§.*
       | \[(redacted|private)\].* | (?i: .*(\*{3}|x{3}|\.{3}|…|•).*
@@ -27,13 +29,13 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 # Each is what it looks like only where no quotes make it a text.
-_EXPRESSION = re.compile(
+_EXPRESSION = lazy(
     r"""[!&*@$(\[]*[A-Za-z_][\w$]*((\.|\?\.|::|->)[A-Za-z_$][\w$]*)*(?!.*[)\]]\w)([(\[].*|<[A-Za-z].*)
       | [!&*@$(\[]*[A-Za-z_$][A-Za-z_]*\d{0,2}((\.|\?\.|::|->)[A-Za-z_$][A-Za-z_]*\d{0,3})+[!?]?
       | [&*:!]+[a-z][A-Za-z_]* | \w+\+\+ | -+[a-z][\w-]*(=.*)? | [A-Za-z_]\w*=[\w.]*""",
     re.VERBOSE,
 )
-_ORDINARY = re.compile(
+_ORDINARY = lazy(
     r"""(~|\.{1,2}|[A-Z]:)?[/\\][\w.-]{1,20}([/\\][\w.@-]{0,40})* | [a-z_.-]+\d?(/[\w.-]{0,24})+ | \w+://.*
       | [\w.+-]+@[\w-]+(\.[a-z]+)+ | [\w*-]+(\.[\w-]+)*\.[a-z]{2,5}(:\d+)*
       | [A-Z]+\d{0,3}(_[A-Z]+\d{0,3}|_\d{1,3})+ | [A-Z]{2,8}(-\d+)+ | \#\d+
@@ -43,9 +45,9 @@ _ORDINARY = re.compile(
       | (?i:1password|auth0|2fa)""",
     re.VERBOSE,
 )
-_WORDS = re.compile(r"_*[^\W\d_]+([-_'’/ ]+[^\W\d_]+)*_*[!?]?")
-_NAME = re.compile(r"[a-z_]+\d{0,2}([-_.:][a-z]*+\d{0,4}+[a-z]?+)+|[a-z]+\d?([A-Z][a-z]+\d?)+[A-Z]?\d?")
-_RUNS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_WORDS = lazy(r"_*[^\W\d_]+([-_'’/ ]+[^\W\d_]+)*_*[!?]?")
+_NAME = lazy(r"[a-z_]+\d{0,2}([-_.:][a-z]*+\d{0,4}+[a-z]?+)+|[a-z]+\d?([A-Z][a-z]+\d?)+[A-Z]?\d?")
+_RUNS = lazy(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _SHORTEST_MIXED = 6
 _SHORTEST_RANDOM = 16
 # Words run for more letters than this before the kind of character changes; chance does not.

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-import regex
-
+from ..base.patterns import lazy
 from ..store.stemming import STOP_WORDS
 from .secret_values import Shape, is_made_up, is_strong, shape_of
 
@@ -26,6 +25,10 @@ class _Cue(IntEnum):
     PASSWORD = 2
 
 
+def _alone(words: str) -> str:
+    return "|".join(f"{word}(?<![a-zPIN]{word})(?![a-zPIN])" for word in words.split())
+
+
 _PASSWORD_WORDS = (
     "pasword|pwd|psk|requirepass|kennwort|zugangsdaten|mot de passe|contraseña|wachtwoord|hasło|heslo|"
     "lösenordet|lösenord|salasana|adgangskode|passord|jelszó|şifre|parola|парол|κωδικός|密码|密碼|senha|"
@@ -33,28 +36,38 @@ _PASSWORD_WORDS = (
 )
 _PASSWORDS = (
     rf"pass(?:word|wr?d|wrod|wort|phrase|code)|{_PASSWORD_WORDS}|identified(?: with \w+)? by"
-    "|credentials?|creds|(?:store|key)pass"
+    f"|credentials?|creds|storepass|keypass|{_alone('pw mdp clave')}"
 )
+_KINDS_OF_KEY = (
+    "api",
+    "access",
+    "private",
+    "auth",
+    "signing",
+    "licen[cs]e",
+    "encryption",
+    "master",
+    "account",
+)
+_KEYS = "|".join(["secret", *(f"{kind}[-_ ]?(?:key|token)" for kind in _KINDS_OF_KEY)])
 _VAGUE_WORDS = "token|key|schlüssel|clé|密钥|ключ|токен"
-_KEYS = "secret|(?:api|access|private|auth|signing|licen[cs]e|encryption|master|account)[-_ ]?(?:key|token)"
-_CUES = regex.compile(
-    rf"(?i)(?P<password>{_PASSWORDS}|(?<![a-z])(?:pw|mdp|clave)(?![a-z]))|(?P<key>{_KEYS})"
-    rf"|{_VAGUE_WORDS}|(?<![a-z])(?:pass|auth|login|user(?:name)?|benutzer|(?-i:PIN))(?![a-z])"
+# It reads what `_lowered` gives. Each branch starts with a letter, which makes the search ten times as quick.
+_CUES = lazy(f"{_PASSWORDS}|{_KEYS}|{_VAGUE_WORDS}|{_alone('pass auth login username user benutzer PIN')}")
+# Each cue holds one of these, and most messages have none.
+_WORDS = (
+    f"pass|identified|cred|secret|pw|mdp|clave|auth|login|user|benutzer|PIN|{_PASSWORD_WORDS}|{_VAGUE_WORDS}"
 )
-# Each cue holds one of these. Looking for them is ten times as quick, and most messages have none.
-_HINTS = (
-    *("pass", "identified", "cred", "secret", "pw", "mdp", "clave", "auth", "login", "user", "benutzer"),
-    *f"{_PASSWORD_WORDS}|{_VAGUE_WORDS}".casefold().split("|"),
-)
-_NEEDED = [hint for hint in _HINTS if not any(other in hint for other in set(_HINTS) - {hint})]
-_ASCII_HINTS = tuple(hint for hint in _NEEDED if hint.isascii())
-_REST_OF_NAME = re.compile(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
-_ABOUT_A_SECRET = re.compile(
+_HINTS = [word for word in _WORDS.split("|") if sum(other in word for other in _WORDS.split("|")) == 1]
+_ASCII_HINTS = [hint for hint in _HINTS if hint.isascii()]
+_REST_OF_NAME = lazy(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
+_ABOUT_A_SECRET = lazy(
     r"(?i)file|path|dir|name|id\b|url|uri|type|len|size|count|limit|min|max|ttl|expir|header|field|env|hint"
     r"|label|policy|reset|input|error|prompt|method|hash|regex|pattern|enabled|required|ref|version|scheme"
 )
-_OTHER_KEYS = re.compile(r"(?i)(cache|primary|foreign|public|pub|sort|partition|idempotency|page)[-_ ]?$")
-_BINDING = re.compile(
+_OTHER_KINDS = "cache|primary|foreign|public|pub|sort|partition|idempotency|page"
+# It reads backwards from the cue.
+_OTHER_KEYS = lazy(f"(?i)[-_ ]?(?:{_OTHER_KINDS[::-1]})")
+_BINDING = lazy(
     r"""\\?["'`*\]]{0,2}(?::\ ?[A-Za-z][\w\[\]|.\ ]{0,24}?(?=\ ?=))?
         (?: [ \t]{0,8}(?P<sign>:=|=>|=(?!=)|:(?!:)|：)\*{0,2}[ \t]{0,8}(?P<below>\r?\n[ \t]*)? | (?P<tag>>)
           | (?:\ (?:for|to|of|on|für|vom|du|de)(?:\ \S{1,30}){1,4}?)?
@@ -62,33 +75,33 @@ _BINDING = re.compile(
           | (?P<space>[ \t]) )""",
     re.VERBOSE,
 )
-_VALUE = re.compile(
+_VALUE = lazy(
     r"""(?:[bfru](?=["']))?(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,256}?)(?P=quote)|[^\s"'`]{1,300}+"""
 )
-_NEARBY = re.compile(r"""[!#-&(-_a-~À-ž]{1,300}+""")
+_NEARBY = lazy(r"""[!#-&(-_a-~À-ž]{1,300}+""")
 # Only a value's start is judged, or a long line of many cues would be read once for each.
-_REST_OF_VALUE = re.compile(r"""[^\s"'`&;,<]*+""")
-_NEXT_SETTING = re.compile(r"[&;,](?=[\w ]{1,40}=)|</")
-_PHRASE = re.compile(r"(?: [a-z]{2,15}){1,7}(?=\r?\n|\Z)")
-_END_OF_VALUE = re.compile(r"[.!]?[ \t]*(?:\r?\n|\Z|#)|[.,;] | (?:and|but|und|btw|now)\b")
+_REST_OF_VALUE = lazy(r"""[^\s"'`&;,<]*+""")
+_NEXT_SETTING = lazy(r"[&;,<](?:(?<=<)/|(?<!<)(?=[\w ]{1,40}=))")
+_PHRASE = lazy(r"(?: [a-z]{2,15}){1,7}(?=\r?\n|\Z)")
+_END_OF_VALUE = lazy(r"[.!]?[ \t]*(?:\r?\n|\Z|#)|[.,;] | (?:and|but|und|btw|now)\b")
 # What follows "the password is" or "password:" in a sentence about one, or in a program.
-_NOT_A_PASSWORD = re.compile(
+_NOT_A_PASSWORD = lazy(
     r"\w+(ed|ing|ly|ory|able|less)|(in)?(correct|valid|secure)|wrong|right|empty|blank|weak|strong|fine|ok|okay"
     r"|safe|long|short|set|sent|unknown|gone|lost|different|old|new|good|bad|hidden|optional|secret|yours|public"
     r"|flag|option|argument|parameter|switch|field|prompt|none|null|nil|true|false|str|string|text|int|bool"
     r"|boolean|bytes|any|value|undefined|yes|include|omit|falsch|leer|richtig|sicher|ab\w+|ge\w+|un\w+|ver\w+"
 )
-_HASH = re.compile(r"(?i)(commit|sha\d*|hash|digest|checksum|id|uuid|revision|fingerprint|request)\W{1,3}$")
+_HASH = lazy(r"(?i)(commit|sha\d*|hash|digest|checksum|id|uuid|revision|fingerprint|request)\W{1,3}$")
 _LONGEST_JUDGED = 256
 _REACH = 90
 _WORDS_BEFORE = 5
 _MOST_JUDGED = 256
-_OUTSIDE_NAME = re.compile(r"[^\w.-]")
+_OUTSIDE_NAME = lazy(r"[^\w.-]")
 # What a value is bound to its cue with. Without it, a value must look made up or random.
 _BINDS = r"""[:=>："'`]|--| (?:is|was|ist|lautet|est|es|é|è)\b"""
 _MADE_UP = r"[\d!@#$%^&*+?~]|[A-Za-z_+/=.~:-]{16}"
-_SIGN_OF_VALUE = re.compile(rf"{_BINDS}|{_MADE_UP}")
-_MAY_BE_MADE_UP = re.compile(_MADE_UP)
+_SIGN_OF_VALUE = lazy(rf"{_BINDS}|{_MADE_UP}")
+_MAY_BE_MADE_UP = lazy(_MADE_UP)
 # No cue looks further than this for the start of its value.
 _FURTHEST = 400
 
@@ -97,37 +110,47 @@ _Judge = Callable[..., Shape]
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each secret, in order and never overlapping."""
-    folded = text.casefold().replace("i\u0307", "i")
-    if "PIN" not in text and not any(map(folded.__contains__, _ASCII_HINTS if text.isascii() else _NEEDED)):
+    lowered = _lowered(text)
+    if not any(map(lowered.__contains__, _ASCII_HINTS if text.isascii() else _HINTS)):
         return
     done, judge = 0, lru_cache(_MOST_JUDGED)(shape_of)
-    for match in _cues_near_values(text):
-        rest = _REST_OF_NAME.match(text, match.end()) if match.start() >= done else None
-        before = text[max(done, match.start() - _REACH) : match.start()].rpartition("\n")[2]
-        if not rest or _ABOUT_A_SECRET.search(rest[1] or "") or _OTHER_KEYS.search(before[-14:]):
+    for match in _cues_near_values(text, lowered):
+        first, last = match.span()
+        if first < done or not (rest := _REST_OF_NAME.match(text, last)):
             continue
-        cue = _Cue.PASSWORD if match["password"] else _Cue.KEY if match["key"] else _Cue.VAGUE
-        name = _OUTSIDE_NAME.split(before[::-1], 1)[0][::-1] + text[match.start() : rest.end()]
-        if match[0] in ("PASS", "PIN") and ((name.isupper() and "_" in name) or match[0] == "PIN"):
+        before = text[max(done, first - _REACH) : first].rpartition("\n")[2]
+        if (rest[1] and _ABOUT_A_SECRET.search(rest[1])) or _OTHER_KEYS.match(before[:-15:-1]):
+            continue
+        cue, is_pass = _cue_of(match[0]), match[0] in ("pass", "login")
+        name = _OUTSIDE_NAME.split(before[::-1], 1)[0][::-1] + text[first : rest.end()]
+        if match[0] == "pass" and name.isupper() and "_" in name:
             cue = _Cue.PASSWORD
-        is_pass = match[0].lower() in ("pass", "login")
-        if match[0].lower().startswith(("user", "benutzer")):
-            cue = _Cue.USER
         span = None if cue is _Cue.USER else _assigned_value(text, rest.end(), cue, name, is_pass, judge)
         cue = _Cue.PASSWORD if is_pass and text[rest.end() : rest.end() + 1] == ":" else cue
-        if span := span or _nearby_value(text, match.start(), rest.end(), before, cue, judge):
+        if span := span or _nearby_value(text, first, rest.end(), before, cue, judge):
             start, done = span
             if done - start >= _LONGEST_JUDGED and (more := _REST_OF_VALUE.match(text, done)):
                 done = more.end()
             yield start, done
 
 
-def _cues_near_values(text: str) -> Iterator[regex.Match[str]]:
+def _lowered(text: str) -> str:
+    """Return the text in lower case and at the same length. PIN stays, as it is a cue only in capitals."""
+    return "PIN".join(map(str.lower, text.replace("İ", "i").split("PIN")))
+
+
+@lru_cache(_MOST_JUDGED)
+def _cue_of(word: str) -> _Cue:
+    kinds = {f"{_PASSWORDS}|PIN": _Cue.PASSWORD, _KEYS: _Cue.KEY, "user(name)?|benutzer": _Cue.USER}
+    return next((cue for pattern, cue in kinds.items() if re.fullmatch(pattern, word)), _Cue.VAGUE)
+
+
+def _cues_near_values(text: str, lowered: str) -> Iterator[re.Match[str]]:
     """Yield the cues, but none from a stretch of plain words, however many it holds."""
     position = 0
     while position < len(text) and (sign := _SIGN_OF_VALUE.search(text, max(0, position - _FURTHEST))):
         start, end = max(position, sign.start() - _FURTHEST), max(position, sign.end()) + _FURTHEST
-        for match in _CUES.finditer(text, start, end + _FURTHEST):
+        for match in _CUES.finditer(lowered, start, end + _FURTHEST):
             if match.start() >= end:
                 break
             yield match
@@ -159,7 +182,7 @@ def _assigned_value(
         return None
     if shape is Shape.NUMBER:
         return (start, end) if len(value) >= (4 if cue is _Cue.PASSWORD else 8) else None
-    is_label = _CUES.search(value) and not is_variable
+    is_label = _CUES.search(_lowered(value)) and not is_variable
     words = value.lower().split()
     phrase = _PHRASE.match(text, end) if binding["sign"] == ":" and name.islower() and not is_quoted else None
     is_talk = not phrase and _NOT_A_PASSWORD.fullmatch(value.lower())
@@ -201,7 +224,7 @@ def _nearby_value(
             return start, end
         is_code = re.search(r"[=(\[{<>\\]", value)
         is_likely = is_made_up(value) if cue is _Cue.PASSWORD else is_strong(value)
-        if shape is Shape.MIXED and is_likely and not (is_code or _CUES.fullmatch(value[:-1])):
+        if shape is Shape.MIXED and is_likely and not (is_code or _CUES.fullmatch(_lowered(value[:-1]))):
             return start, end
     return None
 

@@ -41,7 +41,7 @@ def add_all(db: sqlite3.Connection, arriving: Sequence[Entry]) -> list[Entry]:
         f"DELETE FROM entries WHERE key IN (SELECT value FROM json_each(?)) AND +archived >= {SET_ASIDE}",
         (json.dumps([entry.key for entry in arriving]),),
     )
-    row_ids = dict(insert_all(db, _INSERT, list(map(_values, arriving))))
+    row_ids = insert_all(db, _INSERT, map(_values, arriving))
     added = {row_ids.pop(entry.key): entry for entry in arriving if entry.key in row_ids}
     if searched := {row_id: entry for row_id, entry in added.items() if entry.kind not in _UNSEARCHED}:
         index.add_all(db, searched)

@@ -12,6 +12,7 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import count, groupby
 from zlib import crc32
 
@@ -20,7 +21,7 @@ from ..base.model import LESSON, MESSAGE, NOTE, USER, Entry, cues_in
 from . import note_index, state, stemming
 from .passages import spans
 from .rows import insert_all
-from .terms import joined_terms, load_stemmer, rough_terms, tells_a_wish
+from .terms import chunk_terms, load_stemmer, rough_terms, tells_a_wish
 
 PARTITION_BITS = 24
 PARTITION_MASK = (1 << PARTITION_BITS) - 1
@@ -60,25 +61,30 @@ def add_all(db: sqlite3.Connection, by_row: Mapping[int, Entry]) -> None:
     # Ids are never used twice: a vector may arrive after its passage was forgotten.
     last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
     numbers = count((last[0] >> PARTITION_BITS) + 1 if last else 1)
-    rows: list[tuple[int, int, int, int, int, str]] = []
-    postings: list[tuple[int, str]] = []
+    postings: dict[int, str] = {}
     notes: list[tuple[int, Entry]] = []
-    for values, group in groupby(by_row.items(), lambda pair: _partition_of(pair[1])):
-        partition, before = _partition(db, values), len(rows)
-        for row_id, entry in group:
-            own = []
-            for part, (start, end, held) in enumerate(
-                _passages(entry.text, entry.cues, entry.kind, entry.role)
-            ):
-                passage = next(numbers) << PARTITION_BITS | partition
-                rows.append((passage, row_id, part, start, end, held))
-                own.append((passage, held))
-            postings += _postings(own)
-            if entry.kind == NOTE:
-                notes.append((own[0][0], entry))
-        db.execute("UPDATE shelves SET size = size + ? WHERE id = ?", (len(rows) - before, partition))
-    insert_all(db, "INSERT INTO passages VALUES {}", rows)
-    db.executemany(_POST, postings)
+
+    def rows() -> Iterator[tuple[int, int, int, int, int, str]]:
+        for values, group in groupby(by_row.items(), lambda pair: _partition_of(pair[1])):
+            partition, size = _partition(db, values), 0
+            for row_id, entry in group:
+                own: list[tuple[int, str]] = []
+                for start, end, held, digests in _passages(entry.text, entry.cues, entry.kind, entry.role):
+                    passage = next(numbers) << PARTITION_BITS | partition
+                    yield passage, row_id, len(own), start, end, held
+                    own.append((passage, held))
+                    postings[passage] = digests
+                size += len(own)
+                if len(own) > _MOST_POSTINGS:
+                    for passage, _ in own:
+                        del postings[passage]
+                    postings.update(_postings(own))
+                if entry.kind == NOTE:
+                    notes.append((own[0][0], entry))
+            db.execute("UPDATE shelves SET size = size + ? WHERE id = ?", (size, partition))
+
+    insert_all(db, "INSERT INTO passages VALUES {}", rows())
+    db.executemany(_POST, postings.items())
     for passage, note in notes:
         note_index.add(db, passage, note)
 
@@ -140,7 +146,7 @@ def refresh(db: sqlite3.Connection) -> None:
     changes = []
     for row_id, text, kind, role, data in rows.fetchall():
         old, fresh = _stored(db, row_id), _passages(text, cues_in(json.loads(data)), kind, role)
-        new = [(passage, held) for (passage, _), (_, _, held) in zip(old, fresh, strict=False)]
+        new = [(passage, held) for (passage, _), (_, _, held, _) in zip(old, fresh, strict=False)]
         last = min(last, old[0][0] - 1)
         if new != old or old[0][0] <= unhashed:
             changes.append((old, new))
@@ -186,11 +192,20 @@ def _last_outdated(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT max(id) FROM passages").fetchone()[0] or 0)
 
 
+@lru_cache(2**13)
 def _token(term: str) -> str:
     return f"{crc32(term[:START].encode()) & 0xFFF:03x}{crc32(term.encode()):08x}"
 
 
-_tokens = Memo(_token).__getitem__
+def _paired(held: Iterable[str]) -> str:
+    return " ".join([f"{term} {_token(term)}" for term in held])
+
+
+@lru_cache(maxsize=1)
+def _pairing(stem: stemming.Stem) -> Callable[[str], str]:
+    """Return a function from a text to its terms, each followed by its digest. A word costs one look-up."""
+    look_up = Memo(lambda chunk: _paired(chunk_terms(stem, chunk).split())).__getitem__
+    return lambda text: " ".join(map(look_up, text.split()))
 
 
 def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:
@@ -198,14 +213,17 @@ def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:
     return [(passage, held) for passage, held in rows]
 
 
-def _passages(text: str, cues: str, kind: str, role: str) -> Iterator[tuple[int, int, str]]:
+def _passages(text: str, cues: str, kind: str, role: str) -> Iterator[tuple[int, int, str, str]]:
+    """Yield each passage's start and end, its terms, and their digests."""
+    paired = _pairing(stemming.stem)
     for start, end in spans(text):
         is_rough = _FULLY_READ < start < len(text) - _FULLY_READ
-        held = " ".join(rough_terms(text[start:end])) if is_rough else joined_terms(text[start:end])
+        pairs = (_paired(rough_terms(text[start:end])) if is_rough else paired(text[start:end])).split()
         if cues and not start:
-            held = f"{held} {joined_terms(cues)}".strip()
-        is_wish = not start and role == USER and kind == MESSAGE and held and tells_a_wish(text[:end])
-        yield start, end, f"{held} {WISH}" if is_wish else held
+            pairs += paired(cues).split()
+        if not start and role == USER and kind == MESSAGE and pairs and tells_a_wish(text[:end]):
+            pairs += WISH, _token(WISH)
+        yield start, end, " ".join(pairs[::2]), " ".join(pairs[1::2])
 
 
 def _partition_of(entry: Entry) -> tuple[object, ...]:
@@ -225,7 +243,7 @@ def _partition(db: sqlite3.Connection, values: tuple[object, ...]) -> int:
 def _postings(passages: list[tuple[int, str]], *, unhashed: bool = False) -> Iterable[tuple[int, str]]:
     posted = passages if len(passages) <= _MOST_POSTINGS else _thinned(passages)
     return (
-        posted if unhashed else [(passage, " ".join(map(_tokens, held.split()))) for passage, held in posted]
+        posted if unhashed else [(passage, " ".join(map(_token, held.split()))) for passage, held in posted]
     )
 
 

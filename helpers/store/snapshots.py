@@ -167,6 +167,8 @@ def _slim(path: Path) -> None:
         if not version:
             raise StoreError(CORRUPT, path)
         db.execute("PRAGMA secure_delete = OFF")
+        if path.suffix == ".draft":
+            db.execute("PRAGMA journal_mode = OFF")
         triggers = db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall()
         drops = "".join(f"DROP TABLE IF EXISTS {table};" for table in _INDEX_TABLES)
         drops += "".join(f"DROP TRIGGER {name};" for (name,) in triggers)

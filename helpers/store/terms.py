@@ -92,12 +92,7 @@ def holding(text: str) -> Callable[[str], bool]:
 
 def terms(text: str) -> list[str]:
     """Return the terms that the index holds for a text: stems, and identifiers both whole and in parts."""
-    return joined_terms(text).split()
-
-
-def joined_terms(text: str) -> str:
-    """Return the text's terms, with a space between each two."""
-    return " ".join(filter(None, map(_terms_by_chunk(stemming.stem).__getitem__, text.split())))
+    return " ".join(map(_terms_by_chunk(stemming.stem).__getitem__, text.split())).split()
 
 
 def rough_terms(text: str) -> list[str]:
@@ -129,10 +124,11 @@ def is_piece(term: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _terms_by_chunk(stem: Stem) -> Memo:
-    return Memo(partial(_terms, stem))
+    return Memo(partial(chunk_terms, stem))
 
 
-def _terms(stem: Stem, chunk: str) -> str:
+def chunk_terms(stem: Stem, chunk: str) -> str:
+    """Return the terms of a text without spaces, with a space between each two."""
     word = chunk.strip('.,:;!?()"*')
     if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):
         word = word.lower()[:_LONGEST_TERM]

@@ -23,7 +23,7 @@ KEY_LENGTH = 24
 SLACK = 60.0
 # The host's log keeps only the start and the end of a long message.
 _COMPARED = 2_000
-_AT_ONCE = 5_000
+_AT_ONCE = 2_000
 _MOST_CHARACTERS = 2_000_000
 
 

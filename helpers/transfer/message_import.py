@@ -149,7 +149,7 @@ class MessageImport:
         return False
 
     def _times_of(self, db: sqlite3.Connection, message: PendingMessage) -> dict[str, float]:
-        """Return by key when the chat had these words before this import, if the message's time has no zone."""
+        """Return by key when the chat had these words before this import, if their time has no zone."""
         entry, chat = message.entry, message.found.chat
         if chat not in self._known_chats or not is_local(message.found.stamp):
             return {}
