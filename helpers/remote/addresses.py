@@ -199,8 +199,7 @@ def _holds_messages_of(store: Store, old: Destination, gateway: "Gateway") -> bo
     origin = store.identity(time.time()).origin
     for session in sessions[-_SESSIONS_COMPARED:]:
         for message in gateway.page(session, 1, wire.BATCH_SIZE)[0]:
-            with store.reading() as db:
-                rows = [row for row in outbox.for_keys(db, [message.entry_key]) if row.state != outbox.TAKEN]
+            rows = [r for r in store.read(outbox.for_keys, [message.entry_key]) if r.state != outbox.TAKEN]
             rows = rows or [row for row in orders if row.session == session]
             # Another machine's upload of its backlog has the same keys. Since 0.2.0 it names the person.
             is_first_copy = wire.PERSON not in message.metadata or message.metadata.get(wire.ORIGIN) == origin

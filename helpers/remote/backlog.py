@@ -52,15 +52,13 @@ class Backlog:
         addresses.recognise_new_address(self.store, self.source, self.links)
         count, token_count, cost, places = 0, 0, 0.0, set()
         for caller, scope, place in self._makers():
-            with self.store.reading() as db:
-                entries, size, sample = backlog.measure(db, scope, place, caller.settings.max_message_length)
+            longest = caller.settings.max_message_length
+            entries, size, sample = self.store.read(backlog.measure, scope, place, longest)
             sampled = sum(len(text.encode()) for text in sample)
             own = round(size * (sum(map(tokens.count, sample)) / sampled if sampled else _TOKENS_A_BYTE))
-            count, token_count, cost = (
-                count + entries,
-                token_count + own,
-                cost + caller.settings.price_of(own),
-            )
+            count += entries
+            token_count += own
+            cost += caller.settings.price_of(own)
             places |= {place} if entries else set()
         return Estimate(count, token_count, cost, tuple(sorted(places)))
 
@@ -104,18 +102,15 @@ class Backlog:
         for caller, scope, place in self._makers():
             after = 0
             while True:
-                with self.store.reading() as db:
-                    after, page = backlog.page(db, scope, place, after, _AT_ONCE)
+                after, page = self.store.read(backlog.page, scope, place, after, _AT_ONCE)
                 if not page:
                     break
                 yield caller, place, page
 
     def _makers(self) -> Iterator[tuple[Caller, Scope, str]]:
         """Yield each stored scope that uses Honcho, with its caller and its workspace."""
-        with self.store.reading() as db:
-            scopes = queries.scopes(db)
         hidden = self.source.isolated_projects()
-        for scope in scopes:
+        for scope in self.store.read(queries.scopes):
             settings = self.source.get(scope.project, scope.profile)
             caller = Caller(replace(scope, isolated=scope.isolated or scope.project in hidden), settings)
             if destination := caller.destination:

@@ -83,12 +83,9 @@ class Delivery:
     def step(self) -> float | None:
         """Give each lane one turn. Returns the seconds until one can go on, or None if none can."""
         addresses.recognise_new_address(self.store, self.source, self.links)
-        with self.store.reading() as db:
-            is_due, has_unfinished = outbox.heads(db), erasures.unfinished(db)
-        if has_unfinished:
-            with self.store.writing() as db:
-                erasures.queue_unfinished(db)
-        elif not is_due:
+        if self.store.read(erasures.unfinished):
+            self.store.write(erasures.queue_unfinished)
+        if not self.store.read(outbox.heads):
             self._note_failures([])
             return None
         # Held for a round only, so that the host and the command line take turns.
@@ -96,11 +93,8 @@ class Delivery:
             if not held:
                 return _LOCK_RETRY
             addresses.move(self.store, self.source, unused_only=True)
-            with self.store.reading() as db:
-                heads = outbox.heads(db)
-            waits = [self._serve(head) for head in heads if not self._stopped]
-        with self.store.reading() as db:
-            heads = outbox.heads(db)
+            waits = [self._serve(head) for head in self.store.read(outbox.heads) if not self._stopped]
+        heads = self.store.read(outbox.heads)
         self._note_failures(heads)
         if not heads:
             # Another round would send the next request without its answer.
@@ -111,9 +105,8 @@ class Delivery:
         """Deliver until nothing waits, or nothing more can be done within `seconds`."""
         end = self.clock() + seconds
         while (wait := self.step()) is not None and self.clock() + wait <= end:
-            with self.store.reading() as db:
-                if not outbox.counts(db).waiting:
-                    return
+            if not self.store.read(outbox.counts).waiting:
+                return
             pause(wait)
 
     def stop(self) -> None:
@@ -157,8 +150,7 @@ class Delivery:
         except CapReached as cap:
             self.notices.show_once("cap", "reached", f"{cap} {self._waiting(link)}")
             # Deleting is free, and what the cap holds back has not arrived.
-            with self.store.reading() as db:
-                order = next((row for row in outbox.orders(db) if row.lane == lane), None)
+            order = next((row for row in self.store.read(outbox.orders) if row.lane == lane), None)
             return self._serve(order) if order else _CAP_RETRY
         except RemoteError as error:
             if not self._stopped:
@@ -192,8 +184,7 @@ class Delivery:
                 "set its endpoint to embedded."
             )
         if error.kind in (*errors.NEED_THE_USER, errors.RATE_LIMITED):
-            with self.store.writing() as db:
-                state.put(db, _PAUSED + link.place, what)
+            self.store.write(state.put, _PAUSED + link.place, what)
         kind = "down" if error.kind in _SAME_OUTAGE else error.kind
         waiting = self._waiting(link, link.workspace if topic != link.url else "")
         self.notices.show_once(topic, kind, f"{what} {waiting} Embedded memory goes on.")
@@ -201,11 +192,8 @@ class Delivery:
     def _recovered(self, link: Link) -> None:
         self.notices.resolve("cap")
         self.notices.resolve(paused := _PAUSED + link.place)
-        with self.store.reading() as db:
-            was_paused = state.get(db, paused)
-        if was_paused:
-            with self.store.writing() as db:
-                state.put(db, paused, "")
+        if self.store.read(state.get, paused):
+            self.store.write(state.put, paused, "")
         if link.writes.error:
             link.reads.reset()
         link.writes.reset()
@@ -219,8 +207,5 @@ class Delivery:
         return f"Waiting, and not lost: {counted(self._count_waiting(link, workspace), 'message')}."
 
     def _count_waiting(self, link: Link, workspace: str = "") -> int:
-        with self.store.reading() as db:
-            waiting = outbox.waiting_by_destination(db)
-        return sum(
-            count for to, count in waiting.items() if to.url == link.url and workspace in ("", to.workspace)
-        )
+        waiting = self.store.read(outbox.waiting_by_destination).items()
+        return sum(count for to, count in waiting if to.url == link.url and workspace in ("", to.workspace))

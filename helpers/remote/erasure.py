@@ -122,8 +122,7 @@ class Erasure(Job):
         self._reschedule(SETTLE)
         for batch in rewrite.restore():
             size = sum(tokens.count(each.text) for each in batch if wire.WITHHELD not in each.metadata)
-            with self.store.writing() as db:
-                self._charge(db, size)
+            self.store.write(self._charge, size)
             self.log.write("restored", session=self.session, messages=len(batch), tokens=size)
             self._reschedule(SETTLE)
         self._reschedule(0)
@@ -139,8 +138,7 @@ class Erasure(Job):
                 "messages. Nothing is lost: its other messages are saved, and new ones wait here. If it "
                 "stays so, the server's operator must mark the session active, and it is then tried again."
             )
-            with self.store.writing() as db:
-                erasures.report(db, self.head.place, text)
+            self.store.write(erasures.report, self.head.place, text)
             self.notices.show_once("erasure", f"stuck {self.session}", text)
             self.order["stuck"] = True
         self._wait()
@@ -165,8 +163,7 @@ class Erasure(Job):
         for peer in [self.head.about, *([self.settings.agent_peer] if self.settings.observe_agent else [])]:
             # The server's clock dates a conclusion, and may be behind this machine's.
             self._delete(lambda found: found.time >= since - DAY, observed_id=peer, **_INFERRED)
-            with self.store.reading() as db:
-                older = profiles.card_before(db, self.link.place, peer, since)
+            older = self.store.read(profiles.card_before, self.link.place, peer, since)
             self._clean_card(peer, lambda line, older=older: forgotten.note_mark(line) not in older)  # type: ignore[misc]
 
     def _erase_person(self) -> None:
@@ -214,9 +211,8 @@ class Erasure(Job):
         self._reschedule(pause, min(_LONGEST_PAUSE, 1.5 * pause))
 
     def _reschedule(self, seconds: float, next_pause: float = 1) -> None:
-        with self.store.writing() as db:
-            detail = json.dumps(self.order | {"pause": next_pause})
-            outbox.update(db, [self.head], detail=detail, due=self.clock() + seconds)
+        detail = json.dumps(self.order | {"pause": next_pause})
+        self.store.write(outbox.update, [self.head], detail=detail, due=self.clock() + seconds)
 
     def _finish(self, remains: str = "") -> None:
         with self.store.writing() as db:

@@ -70,9 +70,8 @@ class Lookups:
         link = self.links.of(caller)
         if link is None or not session or not self._may_read(caller, session):
             return ""
-        with self.store.reading() as db:
-            if any(order.session == session for order in outbox.orders(db)):
-                return ""
+        if any(order.session == session for order in self.store.read(outbox.orders)):
+            return ""
         with link.reading() as gateway:
             return storable(gateway.summary(session))
 
@@ -95,8 +94,7 @@ class Lookups:
             answer = link.reader().reason(caller.peer, question, level, session)
         except RemoteError as error:
             if error.kind != errors.TIMEOUT:
-                with self.store.writing() as db:
-                    usage.add(db, self.clock(), usage.REASONING, -1, -price)
+                self.store.write(usage.add, self.clock(), usage.REASONING, -1, -price)
             raise
         self.log.write("reasoned", level=level)
         return storable(answer)

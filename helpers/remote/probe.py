@@ -46,7 +46,7 @@ def _explain(error: RemoteError, address: str, api_key: str, timeout: float) -> 
             return "refused", f"{address} refused the key. Check HONCHO_API_KEY and the workspace."
         case errors.KEY_REFUSED:
             return "refused", f"{address} wants a key. Set HONCHO_API_KEY in Agent Zero's secrets."
-        case errors.UNPAID:
+        case errors.UNPAID | errors.ASLEEP:
             return "refused", str(error)
         case errors.TIMEOUT:
             return "timeout", f"{address} did not answer within {timeout:g} s. Check that Honcho is well."

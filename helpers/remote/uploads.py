@@ -75,19 +75,15 @@ class Upload(Job):
             return self._failed(parts, error)
         if bisection := self.bisections.get(self.head.lane):
             bisection.strikes = 0
-        with self.store.writing() as db:
-            self._arrived(db, parts, token_count)
+        self.store.write(self._arrived, parts, token_count)
         self.log.write("uploaded", session=self.head.session, messages=len(parts), tokens=token_count)
         return True
 
     def _send_note(self) -> bool:
         """Write a note as a conclusion, unless Honcho has it: it keeps one as often as it is written."""
         head = self.head
-        with self.store.reading() as db:
-            stored = queries.get(db, head.key)
-        if not stored:
-            with self.store.writing() as db:
-                outbox.remove(db, [head])
+        if not (stored := self.store.read(queries.get, head.key)):
+            self.store.write(outbox.remove, [head])
             return False
         text = wire.acceptable(stored.entry.text)
         token_count = self._within_cap([text])
@@ -145,8 +141,7 @@ class Upload(Job):
                         return parts
                     parts.append(part)
         if not parts:
-            with self.store.writing() as db:
-                outbox.remove(db, [head])
+            self.store.write(outbox.remove, [head])
         return parts
 
     def _parts_of(self, db: sqlite3.Connection, row: Row, origin: str) -> list[_Part]:
@@ -175,8 +170,7 @@ class Upload(Job):
 
     def _went_elsewhere(self, parts: Sequence[_Part]) -> bool:
         """Return whether another workspace has any of them, from which a machine may have brought them."""
-        with self.store.reading() as db:
-            rows = outbox.for_keys(db, {part.row.key for part in parts})
+        rows = self.store.read(outbox.for_keys, {part.row.key for part in parts})
         return any(row.destination.place != self.link.place for row in rows)
 
     def _ask_what_arrived(self, parts: Sequence[_Part]) -> bool:
@@ -201,10 +195,9 @@ class Upload(Job):
     def _within_cap(self, texts: Iterable[str]) -> int:
         """Return the texts' tokens, or raise `CapReached` if they would cost too much."""
         token_count = sum(map(tokens.count, texts))
-        if cap := self.settings.monthly_cap:
-            with self.store.reading() as db:
-                if usage.would_pass_cap(db, self.clock(), cap, self.settings.price_of(token_count)):
-                    raise CapReached(cap)
+        cap, price = self.settings.monthly_cap, self.settings.price_of(token_count)
+        if cap and self.store.read(usage.would_pass_cap, self.clock(), cap, price):
+            raise CapReached(cap)
         return token_count
 
     def _mark_failed(self, db: sqlite3.Connection, rows: list[Row], error: RemoteError, state: str) -> None:
@@ -216,8 +209,7 @@ class Upload(Job):
 
     def _failed(self, parts: Sequence[_Part], error: RemoteError) -> bool:
         """Raise the error if the server is at fault, and otherwise narrow down the message that is."""
-        with self.store.writing() as db:
-            self._mark_failed(db, _rows(parts), error, outbox.QUEUED)
+        self.store.write(self._mark_failed, _rows(parts), error, outbox.QUEUED)
         if error.kind != errors.REFUSED:
             raise error
         if error.bad_index is not None and 0 <= error.bad_index < len(parts):
@@ -241,9 +233,8 @@ class Upload(Job):
 
     def _set_aside(self, row: Row, error: RemoteError) -> bool:
         """Reject the row. Return True, as a server that names the fault is well."""
-        with self.store.writing() as db:
-            reason = f"Honcho refused it (HTTP {error.status})."
-            outbox.update(db, [row], state=outbox.REJECTED, detail=reason, due=0)
+        reason = f"Honcho refused it (HTTP {error.status})."
+        self.store.write(outbox.update, [row], state=outbox.REJECTED, detail=reason, due=0)
         self.log.write("set-aside", key=row.key, status=error.status)
         self.notices.show_once(
             "set-aside",

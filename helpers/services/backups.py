@@ -117,8 +117,7 @@ class Backups:
 
     def _adopt(self) -> None:
         """Let a forget find what the host's restore, or an earlier version's, left only in a snapshot."""
-        with self._store.reading() as db:
-            adopted = state.get(db, _ADOPTED) or []
+        adopted = self._store.read(state.get, _ADOPTED) or []
         for snapshot in (each for each in self.listed() if each.reason == RESTORE):
             if snapshot.name not in adopted:
                 with self._store.snapshots.locked(), self._store.writing() as db:

@@ -4,7 +4,6 @@ import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -59,21 +58,23 @@ class Digest:
             return
         with self._lock:
             counts, self._unsaved, self._saved_at = self._unsaved, Counter(), self._clock()
-        with suppress(StoreError), self._store.writing(0.2) as db:
-            days, today = self._days(db), day(self._clock())
-            state.put(db, _COUNTS, days | {today: Counter(days.get(today, {})) + counts})
+        try:
+            with self._store.writing(0.2) as db:
+                days, today = self._days(db), day(self._clock())
+                state.put(db, _COUNTS, days | {today: Counter(days.get(today, {})) + counts})
+        except StoreError:
+            with self._lock:
+                self._unsaved += counts
 
     def lines(self, caller: Caller) -> list[Line]:
         with self._store.reading() as db:
             return list(self._lines(db, caller))
 
     def tell_weekly(self, caller: Caller) -> None:
-        with self._store.reading() as db:
-            told = state.get(db, _TOLD)
+        told = self._store.read(state.get, _TOLD)
         if told is not None and abs(self._clock() - told) < WEEK:
             return
-        with self._store.writing() as db:
-            state.put(db, _TOLD, self._clock())
+        self._store.write(state.put, _TOLD, self._clock())
         is_wanted = told and caller.settings.enabled and caller.settings.weekly_digest
         if is_wanted and (week := " ".join(line.text for line in self.lines(caller))):
             text = f"Memory this week. {week} /honcho-status digest says more."

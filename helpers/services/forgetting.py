@@ -153,8 +153,7 @@ class Forgetting:
             usr if is_wanted else None, is_shown, lambda t: is_on_topic(t) or retells(t)
         )
         notes.append(forget_search.chats_still_showing(usr, plan.samples))
-        with self.store.reading() as db:
-            notes.append(rewriting.cost(db, self.source, plan.keys if kind != "all" else ()))
+        notes.append(self.store.read(rewriting.cost, self.source, plan.keys if kind != "all" else ()))
         remarks = tuple(filter(None, [*notes, remark]))
         return replace(plan, conclusions=concluded, place=place, copies=tuple(copies), notes=remarks)
 
@@ -211,17 +210,13 @@ class Forgetting:
         if self.delete_in_host is None:
             return
         with self._deleting:
-            with self.store.reading() as db:
-                waiting = builtin_copies.queued(db)
-            for index, ids in waiting.items():
+            for index, ids in self.store.read(builtin_copies.queued).items():
                 if not self.delete_in_host(index, ids):
-                    with self.store.writing() as db:
-                        builtin_copies.unqueue(db, index, ids)
+                    self.store.write(builtin_copies.unqueue, index, ids)
 
     def rewrite(self, session: str) -> None:
         """Have a session in Honcho uploaded anew, without its forgotten messages."""
-        with self.store.writing() as db:
-            rewriting.order(db, session.strip())
+        self.store.write(rewriting.order, session.strip())
 
     def notice_isolation(self) -> None:
         """Outdate every briefing if the set of isolated projects has changed."""
@@ -239,12 +234,10 @@ class Forgetting:
 
     def keep_private(self, chat: str) -> None:
         """Keep a chat out of later imports."""
-        with self.store.writing() as db:
-            forgotten.add(db, [forgotten.private_mark(chat)])
+        self.store.write(forgotten.add, [forgotten.private_mark(chat)])
 
     def due(self) -> expiry.Expired:
-        with self.store.reading() as db:
-            return expiry.due(db, self.source, self.clock())
+        return self.store.read(expiry.due, self.source, self.clock())
 
     def expire(self) -> int:
         """Forget the messages that have outlived their retention period, unless the user must agree."""
@@ -252,10 +245,7 @@ class Forgetting:
             self.notices.show_once("expiry", "held", due.warning)
             return 0
         self.notices.resolve("expiry")
-        if not due.keys:
-            return 0
-        with self.store.writing() as db:
-            return self._remove_expired(db, due.keys)[0]
+        return self.store.write(self._remove_expired, due.keys)[0] if due.keys else 0
 
     def _remove_expired(self, db: sqlite3.Connection, keys: Sequence[str]) -> tuple[int, set[Place]]:
         """Remove messages. The notes that were made of them stay, and lose their quotes."""
@@ -268,17 +258,13 @@ class Forgetting:
         if not everywhere:
             return {scope}
         hidden = self.store.view(scope).isolated_projects
-        with self.store.reading() as db:
-            projects = {
-                other.project for other in queries.scopes(db) if other.isolated or other.project in hidden
-            }
+        projects = {s.project for s in self.store.read(queries.scopes) if s.isolated or s.project in hidden}
         return {Scope(scope.person), *(Scope(scope.person, project, isolated=True) for project in projects)}
 
     def _concluded(self, caller: Caller, holds: Callable[[str], bool]) -> tuple[str, ...]:
         """Return Honcho's lines that pass the test. It runs here, as the words are never sent to Honcho."""
         lines = self.profiles.all_lines(replace(caller, private=False))
-        with self.store.reading() as db:
-            copies = queries.distinct(db, queries.EVERYTHING, "text", other_than_kind=MESSAGE)
+        copies = self.store.read(queries.distinct, queries.EVERYTHING, "text", other_than_kind=MESSAGE)
         return tuple(line for line in lines if holds(line) and line not in copies)
 
 

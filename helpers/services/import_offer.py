@@ -42,8 +42,7 @@ def offer(store: Store, transfer: Transfer, usr: Path | None, now: float) -> int
         unknown = len(_unknown(db, usr))
     if until is None:
         # Later chats are remembered as they happen, so an empty start needs no offer later on.
-        with store.writing() as db:
-            state.put(db, _KEY, now + _OFFERED_FOR if unknown else 0)
+        store.write(state.put, _KEY, now + _OFFERED_FOR if unknown else 0)
     return unknown
 
 
@@ -59,8 +58,7 @@ def cost(transfer: Transfer, caller: Caller, models: Models) -> Estimate:
 
 def basis(store: Store, usr: Path | None) -> object:
     """Return a value that changes with the saved chats on offer, but not with those that memory follows."""
-    with store.reading() as db:
-        return [(path, signature(path)) for path in _unknown(db, usr)] if usr else []
+    return [(path, signature(path)) for path in store.read(_unknown, usr)] if usr else []
 
 
 def remove_leftovers(store: Store) -> None:
@@ -72,8 +70,7 @@ def remove_leftovers(store: Store) -> None:
 
 
 def decline(store: Store) -> None:
-    with store.writing() as db:
-        state.put(db, _KEY, 0)
+    store.write(state.put, _KEY, 0)
 
 
 def _unknown(db: sqlite3.Connection, usr: Path) -> list[Path]:

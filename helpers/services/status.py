@@ -232,5 +232,4 @@ class Reporter:
         return lines
 
     def counts(self) -> outbox.Counts:
-        with self.store.reading() as db:
-            return outbox.counts(db)
+        return self.store.read(outbox.counts)

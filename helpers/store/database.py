@@ -19,7 +19,7 @@ from pathlib import Path
 
 from ..base.paths import signature
 from . import migrations, snapshot_files
-from .errors import CORRUPT, NEWER, StoreError, translate
+from .errors import CORRUPT, NEWER, StoreError, translated
 
 LOCK_WAIT = 5.0
 # SQLite writes to the file before the commit only once twice as many bytes have changed.
@@ -59,7 +59,7 @@ class Database:
     def transaction(self, *, write: bool, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
         """Run one transaction on the store, which is created and migrated first if need be."""
         path = self._path
-        with _translated(path):
+        with translated(path):
             if (now := signature(path)) is None:
                 _require_new(path)
                 snapshot_files.create(path)
@@ -116,7 +116,7 @@ def transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def connection(path: Path, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
     """Connect to a file that exists. What is not committed at the end is rolled back."""
-    with _translated(path), closing(_connect(path, wait)) as db:
+    with translated(path), closing(_connect(path, wait)) as db:
         yield db
 
 
@@ -125,16 +125,6 @@ def _connect(path: Path, wait: float) -> sqlite3.Connection:
     db = sqlite3.connect(address, timeout=wait, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
     return db
-
-
-@contextmanager
-def _translated(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OSError) as error:
-        if fault := translate(error, path):
-            raise fault from error
-        raise
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:

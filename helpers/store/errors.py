@@ -3,6 +3,8 @@
 import errno
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..base.errors import Problem
@@ -55,11 +57,15 @@ class StoreError(Problem):
         self.since = time.monotonic()
 
 
-def translate(error: sqlite3.Error | OSError, path: Path) -> StoreError | None:
-    """Return the error as a fault of the file or the disk, or None when it is a fault of the query."""
-    if isinstance(error, OSError):
-        return StoreError(_OS_KINDS.get(error.errno or 0, FAILING), path, error.strerror)
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if "Could not decode to UTF-8" in str(error):
-        code = sqlite3.SQLITE_CORRUPT
-    return StoreError(_SQLITE_KINDS[code], path, error) if code in _SQLITE_KINDS else None
+@contextmanager
+def translated(path: Path) -> Iterator[None]:
+    """Raise a fault of the file or the disk as `StoreError`. A fault of the query is raised as it is."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(_OS_KINDS.get(error.errno or 0, FAILING), path, error.strerror) from error
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if kind := CORRUPT if "Could not decode to UTF-8" in str(error) else _SQLITE_KINDS.get(code):
+            raise StoreError(kind, path, error) from error
+        raise

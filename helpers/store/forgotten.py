@@ -99,10 +99,6 @@ def values_of(db: sqlite3.Connection, name: str) -> list[list[str]]:
     return [mark.split()[1:] for (mark,) in rows]
 
 
-def remove(db: sqlite3.Connection, mark: str) -> None:
-    db.execute("DELETE FROM forgotten WHERE mark = ?", (mark,))
-
-
 def speaker(person: str) -> str:
     """Return what takes a peer's place in the marks for all that a person has said; "" means everyone."""
     return f"@{digest(person, length=12)}"

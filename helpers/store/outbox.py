@@ -260,7 +260,7 @@ def rejected(db: sqlite3.Connection, limit: int) -> list[Row]:
     return _rows(db, "o.id IN (SELECT id FROM outbox WHERE state = ? ORDER BY id LIMIT ?)", REJECTED, limit)
 
 
-def update(db: sqlite3.Connection, rows: Iterable[Row], **fields: object) -> int:
+def update(db: sqlite3.Connection, rows: Iterable[Row], /, **fields: object) -> int:
     """Give the rows these values, and return how many of them still exist."""
     change = f"UPDATE outbox SET {', '.join(f'{name} = ?' for name in fields)} WHERE id = ?"
     return db.executemany(change, [(*fields.values(), row.id) for row in rows]).rowcount

@@ -8,11 +8,11 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..base.paths import signature
+from ..base.text import counted
 from . import index, queries, snapshots
 from .database import columns, kept_tables, transaction
 from .errors import CORRUPT, StoreError
@@ -23,18 +23,6 @@ _UNUSED = ("damaged-*", "memory.db.backup.*")
 _MOST_SKIPPED = 2**24
 # As SQLite writes it for a store, with no count of pages, so that the file's size counts.
 _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 1, 1, 0, 64, 32, 32, 4, 1)
-
-
-@dataclass(frozen=True, slots=True)
-class Rebuilt:
-    """What the rebuild of a damaged store could save."""
-
-    #: Where the damaged file now is, if anything was left of it.
-    aside: Path | None
-    read: int
-    from_snapshot: int
-    #: When the snapshot that was used last took anything in; None without one.
-    complete_until: float | None
 
 
 def unused_stores(folder: Path) -> list[Path]:
@@ -52,8 +40,8 @@ def is_sound(path: Path) -> bool:
         return False
 
 
-def mend(path: Path, copies: Sequence[Path], *, is_torn: bool = False) -> Rebuilt | None:
-    """Rebuild the store, or return None if it is sound. One that is still being written is waited for."""
+def mend(path: Path, copies: Sequence[Path], *, is_torn: bool) -> str | None:
+    """Rebuild the store unless it is sound, and return the notice. It waits for a write that is under way."""
     while True:
         seen = signature(path)
         if is_sound(path) and not is_torn:
@@ -72,7 +60,7 @@ def _is_being_written(path: Path) -> bool:
     return False
 
 
-def _rebuild(path: Path, copies: Sequence[Path], seen: tuple[int, int, int] | None) -> Rebuilt | None:
+def _rebuild(path: Path, copies: Sequence[Path], seen: tuple[int, int, int] | None) -> str | None:
     for leftover in path.parent.glob("rebuilding-*"):
         shutil.rmtree(leftover, ignore_errors=True)
     snapshot = next(filter(snapshots.is_sound, copies), None)
@@ -90,8 +78,22 @@ def _rebuild(path: Path, copies: Sequence[Path], seen: tuple[int, int, int] | No
             if (part := path.with_name(path.name + suffix)).exists() and part.stat().st_size:
                 part.rename(aside.with_name(aside.name + suffix))
         fresh.replace(path)
-    until = snapshot.stat().st_mtime if snapshot else None
-    return Rebuilt(aside if aside.exists() else None, min(read, kept), max(0, kept - read), until)
+    return _notice(aside, snapshot, min(read, kept), max(0, kept - read))
+
+
+def _notice(aside: Path, snapshot: Path | None, read: int, from_snapshot: int) -> str:
+    """Return what the user is told. `aside` is where the damaged file now is, if anything was left of it."""
+    was, advice = "empty or missing", "To start afresh, delete the whole data folder."
+    if aside.exists():
+        was, advice = "damaged", f"The damaged file is kept as {aside}."
+    missing = "There was no sound snapshot, so whatever could not be read is missing."
+    if snapshot:
+        until = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(snapshot.stat().st_mtime))
+        missing = f"What was stored after {until} may be missing."
+    return (
+        f"The memory store was {was}, and has been rebuilt. {counted(read, 'entry', 'entries')} could be read"
+        f" from it, and {from_snapshot:,} more came from a snapshot. {missing} {advice}"
+    )
 
 
 def _readable(path: Path, spare: Path) -> Path:

@@ -8,21 +8,24 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import datetime
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
 from ..base.files import exclusively
 from ..base.model import MESSAGE, Entry, Route, Scope
 from ..base.notices import Notices
 from ..base.paths import open_private
-from ..base.text import counted
 from . import entries, identity, imports, index, outbox, salvage, spill, state
 from .database import LOCK_WAIT, Database
-from .errors import CORRUPT, LOCKED, StoreError, translate
+from .errors import CORRUPT, LOCKED, StoreError, translated
 from .identity import Identity
 from .scope import View
 from .snapshot_files import Snapshot
 from .snapshots import Snapshots
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Query = Callable[Concatenate[sqlite3.Connection, P], T]
 
 _TOPIC = "store"
 _MENDING = 600.0
@@ -92,6 +95,16 @@ class Store:
             # It lasts through the commit, which is when readers are shut out.
             work.enter_context(self._at_work())
             yield db
+
+    def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Return the result of one query, which gets a transaction of its own."""
+        with self.reading() as db:
+            return query(db, *args, **kwargs)
+
+    def write(self, change: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Make one change in a transaction of its own, and return its result."""
+        with self.writing() as db:
+            return change(db, *args, **kwargs)
 
     def close(self) -> None:
         """Let go of the file until it is next used."""
@@ -166,15 +179,11 @@ class Store:
 
     def mend(self, *, thorough: bool = False) -> None:
         """Rebuild the file if it is damaged. It looks only after a sign of damage, unless `thorough`."""
-        if not (self._suspect or thorough) or not (
-            self.path.exists() or self.snapshots.best_first() or self._suspect
-        ):
+        if not (self._suspect or (thorough and (self.path.exists() or self.snapshots.best_first()))):
             return
         with self._store_errors(), exclusively(self.folder / "mend.lock", _MENDING) as held, self._at_work():
-            if held and (
-                rebuilt := salvage.mend(self.path, self.snapshots.best_first(), is_torn=self._is_torn)
-            ):
-                self._notices.show_once("damage", secrets.token_hex(4), _damage_notice(rebuilt))
+            if held and (told := salvage.mend(self.path, self.snapshots.best_first(), is_torn=self._is_torn)):
+                self._notices.show_once("damage", secrets.token_hex(4), told)
                 self._suspect = True
         if self._suspect:
             # It may be another file now.
@@ -184,12 +193,9 @@ class Store:
 
     def scrub(self) -> None:
         """Clear the traces of what was deleted since the last time, also by a process that then died."""
-        with self.reading() as db:
-            due = state.get(db, entries.SCRUB_DUE)
-        if not due:
+        if not (due := self.read(state.get, entries.SCRUB_DUE)):
             return
-        with self.writing() as db:
-            imports.prune(db)
+        self.write(imports.prune)
         with self._store_errors():
             self.snapshots.forget()
             if is_small := self.path.stat().st_size <= _COMPACTED_AT_ONCE:
@@ -202,14 +208,11 @@ class Store:
 
     def compact(self) -> None:
         """Do the slow part of clearing a large store, if something was deleted since the last time."""
-        more = True
-        while more:
-            with self.writing() as db:
-                more, is_due = index.merge(db), state.get(db, _UNCOMPACTED)
-        if is_due:
+        while self.write(index.merge):
+            pass
+        if self.read(state.get, _UNCOMPACTED):
             self._rewrite()
-            with self.writing() as db:
-                state.drop(db, _UNCOMPACTED)
+            self.write(state.drop, _UNCOMPACTED)
 
     def _rewrite(self) -> None:
         with self._store_errors(), self._at_work():
@@ -227,8 +230,7 @@ class Store:
             self.snapshots.update_running_copy(now, whole=whole)
 
     def try_writing(self) -> None:
-        with self.writing() as db:
-            state.put(db, "checked", secrets.token_hex(4))
+        self.write(state.put, "checked", secrets.token_hex(4))
 
     def report(self, fault: StoreError) -> None:
         """Tell the user about a fault, once. Damage is reported by `mend`, with its outcome."""
@@ -257,31 +259,12 @@ class Store:
         """Raise the faults of the file or the disk as `StoreError`, and remember a sign of damage."""
         since = time.monotonic()
         try:
-            try:
+            with translated(self.path):
                 yield
-            except (OSError, sqlite3.Error) as error:
-                if fault := translate(error, self.path):
-                    raise fault from error
-                raise
         except StoreError as fault:
             self._suspect = self._suspect or fault.kind == CORRUPT
             fault.since = since
             raise
-
-
-def _damage_notice(rebuilt: salvage.Rebuilt) -> str:
-    parts = [
-        f"The memory store was {'damaged' if rebuilt.aside else 'empty or missing'}, and has been rebuilt.",
-        f"{counted(rebuilt.read, 'entry', 'entries')} could be read from it, and {rebuilt.from_snapshot:,}"
-        " more came from a snapshot.",
-    ]
-    if rebuilt.complete_until is None:
-        parts.append("There was no sound snapshot, so whatever could not be read is missing.")
-    else:
-        when = datetime.fromtimestamp(rebuilt.complete_until).astimezone()
-        parts.append(f"What was stored after {when:%Y-%m-%d %H:%M:%S} may be missing.")
-    kept = f"The damaged file is kept as {rebuilt.aside}."
-    return " ".join([*parts, kept if rebuilt.aside else "To start afresh, delete the whole data folder."])
 
 
 def add(db: sqlite3.Connection, entry: Entry, route: Route | None) -> bool:

@@ -50,8 +50,7 @@ class Changes:
 def read_log(space: Workspace) -> Changes:
     """Return what the log says beyond this machine's cursor."""
     store, own_origin = space.store, space.store.identity(space.clock()).origin
-    with store.reading() as db:
-        cursor = cursors.get(db, space.place, space.log)
+    cursor = store.read(cursors.get, space.place, space.log)
     found = Changes(cursor or Cursor(), is_first=cursor is None)
     heads: dict[str, shared.Shared] = {}
     for page in space.pages(space.log, found.cursor):
@@ -87,10 +86,8 @@ def read_again(space: Workspace) -> Changes:
     The edit is merged with it, or it would overwrite what the restore took away on this machine alone.
     """
     found = Changes(Cursor(), is_first=False)
-    with space.store.reading() as db:
-        latest = {
-            row.key: row.revision for row in shared.edited_after_restore(db, space.place, wire.BATCH_SIZE)
-        }
+    edited = space.store.read(shared.edited_after_restore, space.place, wire.BATCH_SIZE)
+    latest = {row.key: row.revision for row in edited}
     for message in space.ask(lambda api: api.messages(space.log, list(latest), log.ENTRY)) if latest else ():
         with suppress(BadInput):
             change = log.read(message)
@@ -222,7 +219,8 @@ class Incoming:
             self._add(db, arrived)
         shared.put(db, replace(settled, edited=edited * is_due, is_due=is_due, corrects=corrects))
         if old and arrived:
-            self._keep_history(db, _row(old, merged).entry, lost)
+            if lost and kind in (NOTE, LESSON):
+                editing.keep_history(db, replace(_row(old, merged).entry, text=lost), row.place)
             self._keep_later_replacement(db, old, arrived)
         elif arrived and self._has_unpublished and arrived.entry.kind == NOTE and not arrived.archived:
             view = self._store.view(arrived.entry.scope)
@@ -276,10 +274,6 @@ class Incoming:
         if is_uploaded and not row.archived:
             peer = replace(self._space.caller, scope=row.entry.scope).peer
             outbox.note_taken(db, self._space.destination, row.entry.key, peer)
-
-    def _keep_history(self, db: sqlite3.Connection, winner: Entry, lost: str) -> None:
-        if lost and winner.kind in (NOTE, LESSON):
-            editing.keep_history(db, replace(winner, text=lost), self._space.place)
 
     def _keep_later_replacement(self, db: sqlite3.Connection, mine: Row, theirs: Row) -> None:
         """Keep the later note current where two machines have each replaced one note by their own."""

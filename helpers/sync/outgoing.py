@@ -35,10 +35,7 @@ def place_new(store: Store, source: SettingsSource) -> None:
 
     Today's settings have no say in it, and the backlog stays here.
     """
-    while True:
-        with store.reading() as db:
-            if not shared.due(db, "", 1):
-                return
+    while store.read(shared.due, "", 1):
         with store.writing() as db:
             for row in shared.due(db, "", wire.BATCH_SIZE * 5):
                 found = queries.get(db, row.key)
@@ -81,8 +78,7 @@ def write(space: Workspace, *, has_read: bool, must_announce: bool = False) -> b
 
 def wipe(space: Workspace) -> None:
     """Overwrite the revisions in the log that hold forgotten or corrected words."""
-    with space.store.reading() as db:
-        rows = {row.key: row for row in shared.to_wipe(db, space.place, _WIPED_AT_ONCE)}
+    rows = {row.key: row for row in space.store.read(shared.to_wipe, space.place, _WIPED_AT_ONCE)}
     if not rows:
         return
     found = space.ask(lambda gateway: gateway.messages(space.log, list(rows), log.ENTRY))
@@ -140,8 +136,7 @@ def _send(space: Workspace, changes: Sequence[log.Change]) -> None:
     space.gateway().add_messages(space.log, messages, reason=False)
     # Honcho counts no tokens in metadata, so these have no price.
     count = sum(tokens.count(each[log.CHANGE]) for each in labels)
-    with space.store.writing() as db:
-        usage.add(db, space.clock(), usage.CHANGES, count, 0)
+    space.store.write(usage.add, space.clock(), usage.CHANGES, count, 0)
 
 
 def _send_singly(space: Workspace, revisions: Sequence[Revision]) -> None:

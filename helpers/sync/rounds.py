@@ -62,10 +62,8 @@ def carry_out(space: Workspace, depth: Depth) -> None:
         space.ask(lambda gateway: addresses.identify(space.store, space.destination, gateway))
         addresses.merge(space.store, space.source)
         if depth == Depth.AGAIN:
-            with space.store.writing() as db:
-                cursors.rewind(db, space.place)
-        with space.store.reading() as db:
-            has_read = bool(depth or not cursors.get(db, space.place, space.log))
+            space.store.write(cursors.rewind, space.place)
+        has_read = bool(depth or not space.store.read(cursors.get, space.place, space.log))
         try:
             must_announce = has_read and _read(space, depth)
             _take_messages(space, depth)
@@ -108,11 +106,8 @@ def _read(space: Workspace, depth: Depth) -> bool:
 
 
 def _take_messages(space: Workspace, depth: Depth) -> None:
-    with space.store.reading() as db:
-        earlier = cursors.first(db, space.place, EARLIER) if depth >= Depth.ALL else []
-    if earlier:
-        with space.store.writing() as db:
-            cursors.change_state(db, space.place, EARLIER, WANTED)
+    if depth >= Depth.ALL and space.store.read(cursors.first, space.place, EARLIER):
+        space.store.write(cursors.change_state, space.place, EARLIER, WANTED)
     with space.store.reading() as db:
         wanted = cursors.count(db, space.place, WANTED)
         names = cursors.first(db, space.place, WANTED, wanted if depth >= Depth.ALL else _SESSIONS_IN_A_ROUND)
@@ -148,8 +143,7 @@ def _write(space: Workspace, *, has_read: bool, must_announce: bool) -> None:
 
 
 def _pull(space: Workspace) -> Pull:
-    with space.store.reading() as db:
-        return Pull(space.run, space.caller, space.destination, listing.people(db))
+    return Pull(space.run, space.caller, space.destination, space.store.read(listing.people))
 
 
 def _discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_too: bool) -> dict[str, str]:
@@ -163,9 +157,8 @@ def _discover(space: Workspace, news: Mapping[str, str], *, is_first: bool, own_
         if number * wire.BATCH_SIZE >= total or names[-1:] != new[-1:] or not names:
             break
     if is_first and not own_too:
-        with space.store.reading() as db:
-            # Only this machine writes to the sessions of its own chats.
-            own = {name for name in outbox.sessions_at(db, space.place) if name.startswith("chat-")}
+        # Only this machine writes to the sessions of its own chats.
+        own = {name for name in space.store.read(outbox.sessions_at, space.place) if name.startswith("chat-")}
         found |= dict.fromkeys(own - set(_with_news(space, news)), READ)
     if is_first:
         found |= dict.fromkeys([name for name in found if found[name] == WANTED][UNASKED:], EARLIER)
@@ -182,8 +175,7 @@ def _with_news(space: Workspace, news: Mapping[str, str]) -> list[str]:
 def _take_sessions(space: Workspace, pull: Pull, names: Sequence[str], *, other_tools: bool) -> None:
     """Store the new messages of these sessions; with `other_tools`, also those that have no key."""
     pages = _prefetched(_pages(space, names)) if len(names) > UNASKED else _pages(space, names)
-    with space.store.reading() as db:
-        write_ups = status.record(db, space.place).write_ups
+    write_ups = space.store.read(status.record, space.place).write_ups
     helped = {origin for origin, said in write_ups.items() if said == log.CANNOT}
     for (session, cursor), own in groupby(pages, lambda item: item[:2]):
         pull.begin_session()
@@ -209,8 +201,7 @@ def _take_sessions(space: Workspace, pull: Pull, names: Sequence[str], *, other_
 
 def _pages(space: Workspace, names: Sequence[str]) -> Iterator[tuple[str, Cursor, Page]]:
     for session in names:
-        with space.store.reading() as db:
-            cursor = cursors.get(db, space.place, session) or Cursor()
+        cursor = space.store.read(cursors.get, space.place, session) or Cursor()
         yield from ((session, cursor, page) for page in space.pages(session, cursor))
 
 

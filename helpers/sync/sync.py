@@ -146,8 +146,7 @@ class Sync:
 
     def _attempt(self, space: Workspace, depth: Depth) -> RemoteError | None:
         fault: RemoteError | None = None
-        with self.store.reading() as db:
-            before = status.record(db, space.place)
+        before = self.store.read(status.record, space.place)
         circuit = self._circuits[space.place]
         try:
             rounds.carry_out(space, depth)
@@ -157,8 +156,7 @@ class Sync:
             circuit.failed(fault := error, self.clock())
             if circuit.keeps_failing:
                 self.failures.record("exchange", Problem(str(error)), notify=not space.link.writes.error)
-        with self.store.reading() as db:
-            after = status.record(db, space.place)
+        after = self.store.read(status.record, space.place)
         if after.fault != str(fault or "") and not self._stopped.is_set():
             with self.store.writing() as db, status.changing(db, space.place) as record:
                 record.fault = str(fault or "")
@@ -188,8 +186,7 @@ class Sync:
         owners = [run.caller_in(OWNER, project, "") for project in projects]
         if not any(owner.destination for owner in owners):
             return []
-        with self.store.reading() as db:
-            used = outbox.destinations(db)
+        used = self.store.read(outbox.destinations)
         earlier = [(run.caller_in(OWNER, each.project, each.profile), each) for each in used]
         named = [(owner, owner.destination) for owner in (*owners, *(owner for owner, _ in earlier))]
         found: dict[str, Workspace] = {}

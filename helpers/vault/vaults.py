@@ -72,8 +72,7 @@ class Vaults:
         if not vault.is_absolute():
             raise BadInput("vault_path must be a full path, such as /a0/usr/vault")
         seen = f"vault-seen:{digest(str(vault))}"
-        with self.store.reading() as db:
-            was_seen = state.get(db, seen)
+        was_seen = self.store.read(state.get, seen)
         if not vault.is_dir():
             # It may lie on a disk that is not mounted just now.
             if was_seen and not recreate:
@@ -82,5 +81,4 @@ class Vaults:
                 )
             vault.mkdir(parents=True)
         if not was_seen:
-            with self.store.writing() as db:
-                state.put(db, seen, True)
+            self.store.write(state.put, seen, True)

@@ -180,6 +180,7 @@ def test_failing_search_stops_neither_delivery_nor_embedded_recall(rig, honcho):
         ("hang", "timeout", "did not answer"),
         ("html", "wrong-address", "other than Honcho"),
         (503, "failing", "HTTP 503"),
+        ("cold", "refused", "resume it"),
         ("stopped", "wrong-address", "host.docker.internal"),
     ],
 )

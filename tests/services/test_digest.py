@@ -63,3 +63,12 @@ def test_the_agents_own_record_stands_apart_and_only_before_the_owner(rig, any_h
     assert "overexplain" not in rig.briefing(sender="telegram:1001")
     rig.configure(observe_agent=False)
     assert "overexplain" not in rig.briefing()
+
+
+def test_counts_that_a_locked_store_did_not_take_are_kept(rig):
+    weekly = rig.memory.digest
+    weekly.count(digest.TOKENS, 900)
+    with rig.memory.store.writing():
+        weekly.save(is_last=True)
+    weekly.save(is_last=True)
+    assert [line.text for line in weekly.lines(rig.caller())] == ["Briefings and recall took 900 tokens."]
