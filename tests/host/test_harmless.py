@@ -11,7 +11,6 @@ from contextlib import closing
 
 import pytest
 
-from honcho_memory.helpers.store.database import Database
 from support.fake_host import FakeHost
 from support.rig import eventually
 
@@ -132,7 +131,8 @@ def test_the_loop_never_touches_the_network_the_sdk_or_sqlite(host, honcho, monk
         socket.socket, "send", watched("send", socket.socket.send, lambda s, *_: s.family != socket.AF_UNIX)
     )
     monkeypatch.setattr(sqlite3, "connect", watched("sqlite", sqlite3.connect))
-    monkeypatch.setattr(Database, "transaction", watched("sqlite", Database.transaction))
+    database = importlib.import_module("usr.plugins.honcho_memory.helpers.store.database").Database
+    monkeypatch.setattr(database, "transaction", watched("sqlite", database.transaction))
     monkeypatch.setattr(builtins, "__import__", watched("import", builtins.__import__, is_sdk))
     host.connect(honcho)
 

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from honcho_memory.helpers.store.database import Database
 from support.fake_host import TELEGRAM
 from support.rig import eventually
 
@@ -111,9 +110,10 @@ def test_the_reminder_comes_every_twelfth_turn_and_never_in_explicit_mode(host):
 
 
 def test_no_hook_opens_the_store_or_starts_a_program_on_the_loop(host, mocker):
-    threads, begin = set(), Database.transaction
+    database = type(host.memory.store._database)
+    threads, begin = set(), database.transaction
     mocker.patch.object(
-        Database, "transaction", lambda *a, **k: threads.add(threading.current_thread()) or begin(*a, **k)
+        database, "transaction", lambda *a, **k: threads.add(threading.current_thread()) or begin(*a, **k)
     )
     chat = host.chat()
     chat.say("LESSON: Packages - use pnpm\nHANDOFF: Move")
