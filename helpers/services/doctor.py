@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, groupby
+from typing import Any
 
 from ..base.errors import Problem
 from ..base.files import replacing
-from ..base.model import DAY, Row
+from ..base.model import DAY, LESSON, Row
 from ..base.paths import PLUGIN_DIR, signature
 from ..base.text import counted, digest
 from ..base.worker import spawn
@@ -33,6 +34,8 @@ _UNKNOWN_SOURCE = "unknown-door:"
 _PASSED = "searched-for-secrets"
 #: So many rows share a digest. A few get none, as they are quickly searched again.
 _STRETCH, _FEW = 1_000, 100
+#: The fields of an entry's data that hold words which its text may lack.
+_WORDED = ("error", "varies", "subject", "names", "labels", "cues")
 #: The host's files through which the owner's browser speaks, each with what it must still call.
 _BROWSER_FILES = {"api/message.py": b".communicate(", "plugins/_commands/api/commands.py": b"resolve_command"}
 
@@ -89,10 +92,13 @@ class Doctor:
         self.store.fold()
         keys = self._keys_with_secrets()
         with self.store.writing() as db:
-            for old in queries.rows(db, queries.EVERYTHING, key=keys, archived=None):
+            # Each is read in its turn, as a message that is redacted takes along what was made of it.
+            for old in filter(None, (queries.get(db, key) for key in keys)):
                 maker = intake.maker_of(old.entry, self.source)
                 tx = Transaction(self.store, db, maker, self.source, self.clock(), is_correction=True)
-                tx.rewrite(old, self._redacted(old))
+                editing.mark_corrected(db, tx.rewrite(old, self._redacted(old)).entry.key)
+            if keys:
+                editing.erase(self.store, db)
         editing.clear_file(self.store, "The secrets are redacted.")
         return len(keys)
 
@@ -194,12 +200,22 @@ class Doctor:
         if set(passed) != before:
             with suppress(OSError), replacing(path, durable=False) as file:
                 file.write("\n".join(passed).encode())
-        return found
+        # A solution keeps a line of a tool's output beside its text.
+        lessons = self.store.read(queries.rows, queries.EVERYTHING, kind=LESSON, archived=None)
+        found += (row.entry.key for row in lessons if row.entry.drawn and self._redacted(row) != row)
+        return list(dict.fromkeys(found))
 
     def _redacted(self, row: Row) -> Row:
         settings = self.source.get(row.entry.scope.project, row.entry.scope.profile)
-        text = redact(row.entry.text, settings.secrets, settings.redact_patterns)
-        return replace(row, entry=replace(row.entry, text=text))
+
+        def hide(value: Any) -> Any:
+            if isinstance(value, list):
+                return list(map(hide, value))
+            is_text = isinstance(value, str)
+            return redact(value, settings.secrets, settings.redact_patterns) if is_text else value
+
+        data = {name: hide(value) if name in _WORDED else value for name, value in row.entry.data.items()}
+        return replace(row, entry=replace(row.entry, text=hide(row.entry.text), data=data))
 
     def _snapshots(self) -> Finding:
         self.reporter.failures.attempt("snapshots", self.backups.tend, StoreError)

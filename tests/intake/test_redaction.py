@@ -177,6 +177,27 @@ def test_the_doctor_finds_and_removes_secrets_that_were_stored(rig, cli):
     assert not rig.holds_bytes("Tr0ub4dor")
 
 
+def test_a_secret_leaves_a_message_and_the_note_that_was_made_of_it(rig):
+    said = rig.store("message", "The vault is called Quokka")
+    rig.store("note", "Their vault is called Quokka.", sources=[said.key])
+    rig.configure(redact_patterns=["Quokka"])
+
+    assert rig.memory.doctor.remove_secrets() == 2
+    assert rig.texts() == ["The vault is called [redacted]"]
+    assert not rig.holds_bytes("Quokka")
+
+
+@pytest.mark.parametrize("text", ["The login fails - renew the ticket", "Quokka fails - renew the ticket"])
+def test_a_secret_leaves_the_error_of_a_solution(rig, text):
+    solution = rig.store("lesson", text, drawn="solution", error="denied for Quokka", varies=["Quokka"])
+    rig.memory.backups.make()
+    rig.configure(redact_patterns=["Quokka"])
+
+    assert rig.memory.doctor.remove_secrets() == 1
+    assert rig.data_of(solution)["error"] == "denied for [redacted]"
+    assert not rig.holds_bytes("Quokka")
+
+
 def test_a_long_secret_goes_whole_though_only_its_start_is_read(mocker):
     judged = mocker.spy(secret_words, "_trimmed")
     assert redact(f"token={'aB3xQ9zK7mW2' * 200}&page=2", {}) == "token=[redacted]&page=2"
