@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from .base.model import ASSISTANT, MESSAGE, SUMMARISED, Entry
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from .notes.about import Known
     from .services.doctor import Finding
     from .services.forgetting import Outcome, Plan
-    from .services.tools import Tools
     from .transfer.run import Tally
 
 _NOTICING = 5.0
@@ -42,12 +40,6 @@ class Memory(Parts):
     @part
     def upkeep(self) -> Upkeep:
         return Upkeep(self)
-
-    @part
-    def tools(self) -> Tools:
-        from .services.tools import Tools
-
-        return Tools(self.store, self.reader, self.lookups, partial(self.remember, by_agent=True), self.work)
 
     def caller(self, origin: Origin) -> Caller:
         """Return the caller that a request comes from, with its settings."""

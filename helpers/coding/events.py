@@ -6,11 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..base.checkout import Checkout
-from ..base.errors import Problem
+from ..base.errors import BadInput, Problem
 from ..base.model import ACTIVITY, ASSISTANT, GIT, USER, Block
 from ..base.prompts import template
 from ..base.text import counted, digest
@@ -37,8 +38,8 @@ _STORE_WAIT = 0.5
 
 
 def repeats_private(answer: str, withheld: tuple[str, ...], request: str) -> bool:
-    """Return whether an answer may give away one of the session's private passages."""
-    if not withheld:
+    """Return whether the agent's words may give away one of the session's private passages."""
+    if not (withheld and answer):
         return False
     # Imported late: few sessions need it, and it would slow the worker's start.
     from ..entries.echoes import PrivatePart
@@ -97,7 +98,7 @@ class Events:
         origin = Origin(session.chat, session.project or "", directory=checkout, withheld=event.withheld)
         caller = memory.caller(replace(origin, private=event.is_delegated or session.is_private))
         if event.kind == CALL:
-            return self._call(caller, event)
+            return self._call(caller, event, session.request)
         if not (caller.settings.enabled and memory.settings.is_switched_on(origin.project)):
             return Reply(message="Memory is switched off in the settings." * (event.kind in (LOAD, RELOAD)))
         if event.compactions is not None and event.compactions != session.compactions:
@@ -135,10 +136,13 @@ class Events:
         session.checkout = own
         return own
 
-    def _call(self, caller: Caller, event: Event) -> Reply:
-        # Imported late: no hook needs it, and it would slow the worker's start.
+    def _call(self, caller: Caller, event: Event, request: str = "") -> Reply:
+        # Imported late: no hook needs them, and they would slow the worker's start.
+        from ..services.tools import words_to_save
         from . import tools
 
+        if repeats_private(words_to_save(event.text, event.arguments), event.withheld, request):
+            raise BadInput("Nothing was saved, as it may repeat what was said in private.")
         try:
             return Reply(tools.call(self.memory, caller, event.text, event.arguments))
         finally:
@@ -233,9 +237,11 @@ class Events:
         work = self.memory.work
         if [each for each in event.activities if work.log_activity(caller, *each)]:
             self._afterwards(partial(work.tidy, caller))
-        if event.todos:
+        planned = " ".join([*chain(*event.todos or ()), event.task[2] if event.task else ""]).strip()
+        is_private = repeats_private(planned, event.withheld, session.request)
+        if event.todos and not is_private:
             self._afterwards(partial(work.follow_todos, caller, *event.todos))
-        if event.task:
+        if event.task and not is_private:
             self._afterwards(partial(self._task, session, caller, *event.task))
         block = Block()
         if step := event.step:

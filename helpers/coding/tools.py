@@ -16,8 +16,8 @@ from ..base.text import one_line
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..services.forget_plan import Target
+from ..services.tools import TOOLS, asks_to_forget, listed, text_argument
 from ..work import reports
-from ..work.tools import listed, text_argument
 
 _MOST_LISTED, _MOST_NOTES = 60, 200
 
@@ -62,8 +62,8 @@ def call(memory: Memory, caller: Caller, name: str, arguments: Mapping[str, obje
             return f"{role}\n\n{_briefing(memory, caller, arguments)}"
         case "honcho_briefing":
             return _briefing(memory, caller, arguments)
-        case "honcho_remember" if words := text_argument(arguments, "forget"):
-            return _forget_preview(memory, caller, words)
+        case _ if asks_to_forget(name, arguments):
+            return _forget_preview(memory, caller, text_argument(arguments, "forget"))
         case "honcho_about":
             pages = memory.about(caller)
             lines = [f"{subject}: {known}" for subject, page in pages.items() for known in page]
@@ -73,7 +73,7 @@ def call(memory: Memory, caller: Caller, name: str, arguments: Mapping[str, obje
             query, category = text_argument(arguments, "query"), text_argument(arguments, "category")
             found = memory.work.lessons(caller, query, category)[:_MOST_LISTED]
             return _listed([reports.lesson_line(lesson) for lesson in found], "lessons")
-    return memory.tools.answer(name, caller, arguments)
+    return TOOLS[name](memory, caller, arguments)
 
 
 def _briefing(memory: Memory, caller: Caller, arguments: Mapping[str, object]) -> str:
@@ -90,6 +90,7 @@ def _forget_preview(memory: Memory, caller: Caller, words: str) -> str:
     source = phrase("tools.forget_listed", size=plan.size)
     is_remote = caller.checkout and caller.checkout.is_remote
     place = ["--url", "ADDRESS"] if is_remote else ["--data", str(memory.store.folder)]
+    place += [] if caller.is_owner else ["--person", caller.scope.person]
     command = ["honcho-memory", *place, "forget", f"--match={one_line(words)}"]
     how = phrase("tools.forget_how", command=shlex.join(command))
     return f"{results(source, map(neutralise, filter(None, lines)))}\n{how}"

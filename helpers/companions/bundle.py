@@ -2,14 +2,19 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from types import UnionType
 
+from ..base.data import with_data
 from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.files import replacing
 from ..base.model import ASSISTANT, NOTE, REVISION, SOURCES, TURN, USER, Entry, Scope
 from ..notes import notes
+from ..notes.note import cleaned
+from ..notes.wordings import LOCAL
 from .role import Companion, key_of, read_companion
 
 FORMAT = "honcho-memory-companion"
@@ -21,16 +26,15 @@ _MOST_BYTES = 50_000_000
 _LAST_TIME = 4e9
 _LONGEST_TEXT = 10_000
 _KEY = re.compile(r"[\w-]{1,64}", re.ASCII)
-_DATA: dict[str, type] = {
-    "type": str,
-    "author": str,
-    "pinned": bool,
-    "scheduled": bool,
-    "base": str,
-    "calls": int,
-    "failed": int,
-    SOURCES: list,
+#: The fields of an entry's data that travel, with their types.
+_DATA: dict[str, type | UnionType] = {
+    **dict.fromkeys(("type", "author", "base", "on", "until", "per", "subject", "unit", "quote"), str),
+    **dict.fromkeys(("pinned", "scheduled", "always", notes.BY_AGENT, notes.PLAIN, LOCAL), bool),
+    **dict.fromkeys(("names", "cues", "labels", SOURCES), list),
+    **dict.fromkeys(("calls", "failed"), int),
+    "value": int | float,
 }
+_IN_WORDS = ("subject", "unit", "quote", "names", "cues", "labels")
 
 
 def write(path: Path, companion: Companion, entries: Sequence[Entry]) -> None:
@@ -59,6 +63,12 @@ def read(path: Path) -> tuple[Companion, list[Entry]]:
     except BadInput as problem:
         reason = str(problem)
     raise BadInput(f"Nothing was imported from {path.name}: {reason}.")
+
+
+def redacted(entry: Entry, clean: Callable[[str], str]) -> Entry:
+    """Return an entry of the file with what may be kept of its text, and of the words in its data."""
+    words = {name: cleaned(entry.data[name], clean) for name in _IN_WORDS if name in entry.data}
+    return with_data(replace(entry, text=clean(entry.text)), **words)
 
 
 def _parse(whole: object) -> tuple[Companion, list[Entry]]:

@@ -111,9 +111,8 @@ class Companions:
         with self._store.reading(wait) as db:
             if own := self.roster.get(caller.companion):
                 found += [*_note_sections(db, view, own, "", 0.3), _chat_section(db, view, own)]
-            if (
-                primary := self.roster.get(str(state.get(db, state.PRIMARY_COMPANION) or ""))
-            ) and primary != own:
+            primary = self.roster.get(str(state.get(db, state.PRIMARY_COMPANION) or ""))
+            if primary and primary != own:
                 found += _note_sections(db, view, primary, "primary_", 0.2)
         return found
 
@@ -161,7 +160,7 @@ class Companions:
             companion = replace(companion, key=key_of(name), name=name)
         if found:
             require_saving(caller)
-        found = [replace(each, text=intake.clean(caller, each.text), scope=scope) for each in found]
+        found = [bundle.redacted(replace(each, scope=scope), partial(intake.clean, caller)) for each in found]
         self._store.fold()
         # If the profile cannot be made, the transaction takes the entries back.
         with self._store.writing() as db:
@@ -185,10 +184,8 @@ class Companions:
 def _card(db: sqlite3.Connection, view: View, companion: Companion, track: record.Record) -> Card:
     notes = queries.select(db, view, kind=NOTE, companion=companion.key, order="latest", limit=track.notes)
     notes.sort(key=lambda note: note.data.get("type") != "goal")
-    revised, is_primary = (
-        revisions.current(db, view, companion),
-        state.get(db, state.PRIMARY_COMPANION) == companion.key,
-    )
+    revised = revisions.current(db, view, companion)
+    is_primary = state.get(db, state.PRIMARY_COMPANION) == companion.key
     return Card(revised, track, notes[:_NOTES_ON_CARD], revisions.of(db, view, companion), is_primary)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ..base.model import PAGE, RULE, USER, Entry
 from ..base.text import clip, day
@@ -10,7 +11,7 @@ from ..base.writer import NoAnswer
 from . import notes, wordings
 from .batches import Batch, Stretch
 from .grounding import Grounds
-from .note import AMOUNT, Note
+from .note import AMOUNT, Note, cleaned
 
 ADD, REPLACE, END, CONFIRM = "add", "replace", "end", "confirm"
 #: The fields of a chat note.
@@ -109,7 +110,7 @@ def _change(batch: Batch, said: Mapping[int, Entry], given: Given, clean: Clean)
         return None
     if do in (END, CONFIRM):
         return Change(do, source, olds, outdates=outdates)
-    note = Note.from_data({name: _cleaned(value, message, clean) for name, value in given.items()})
+    note = Note.from_data({name: cleaned(value, partial(clean, message)) for name, value in given.items()})
     note = replace(note, quote=source.quote, replaced_by="", ended="", corrects="")
     if not is_own:
         note = replace(note, subject=note.subject or message.name, always=False)
@@ -145,13 +146,7 @@ def cited_number(value: object) -> int:
     return int(str(value)) if re.fullmatch(r"\d{1,6}", str(value)) else 0
 
 
-def _cleaned(value: object, message: Entry, clean: Clean) -> object:
-    if isinstance(value, list):
-        return [clean(message, each) for each in value if isinstance(each, str)]
-    return clean(message, value) if isinstance(value, str) else value
-
-
 def _text(value: object, message: Entry, clean: Clean) -> str:
-    cleaned = _cleaned(value, message, clean)
-    text = "; ".join(cleaned) if isinstance(cleaned, list) else cleaned if isinstance(cleaned, str) else ""
+    kept = cleaned(value, partial(clean, message))
+    text = "; ".join(kept) if isinstance(kept, list) else kept if isinstance(kept, str) else ""
     return clip(text, _LONGEST_TEXT) if any(map(str.isalnum, text)) else ""

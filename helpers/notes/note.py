@@ -75,6 +75,13 @@ def field_of(entry: Entry, name: str) -> str:
     return str(_CHECKS[name](entry.data.get(name)))
 
 
+def cleaned(value: object, clean: Callable[[str], str]) -> object:
+    """Return a field's value with what may be kept of its words."""
+    if isinstance(value, list):
+        return [clean(each) for each in value if isinstance(each, str)]
+    return clean(value) if isinstance(value, str) else value
+
+
 def _text(value: object) -> str:
     return value.strip() if isinstance(value, str) else ""
 

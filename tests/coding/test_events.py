@@ -5,7 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from honcho_memory.helpers.base.checkout import Checkout
 from honcho_memory.helpers.base.errors import BadInput
+from honcho_memory.helpers.coding.event import CALL, Event
 from honcho_memory.helpers.honcho_helper import Memory
 from support.hooks import Hooks, payload
 
@@ -275,3 +277,29 @@ def test_the_message_behind_a_briefed_rule_is_not_recalled_as_well(rig, agent):
     assert "moles" in agent("SessionStart")
     agent.restart()
     assert agent.turn("what about moles in answers?") == ""
+
+
+def test_a_tool_saves_nothing_that_repeats_a_private_passage(rig, agent):
+    agent("UserPromptSubmit", "pi", prompt="Plan my week. <private>I have lupus</private>")
+
+    for text in ("Needs rest because of lupus", "Swims on Fridays"):
+        agent("CallTool", "pi", tool_name="honcho_remember", tool_input={"text": text})
+    agent("PostToolUse", "pi", tool_name="todo", tool_input={"todos": [{"text": "Find a lupus clinic"}]})
+
+    assert rig.rows("SELECT text FROM entries WHERE kind = 'note'") == ["Swims on Fridays"]
+    assert not rig.holds_bytes("lupus")
+
+
+def test_a_forget_that_is_false_saves_the_note(rig, agent):
+    agent("CallTool", "pi", tool_name="honcho_remember", tool_input={"text": "Swims daily", "forget": False})
+
+    assert rig.texts()[-1] == "Swims daily"
+
+
+def test_the_command_that_confirms_a_forget_names_the_person(rig):
+    rig.say("My dog Rex gets fits at night.", sender="telegram:7")
+    event = Event(
+        CALL, Checkout(""), person="telegram:7", text="honcho_remember", arguments={"forget": "Rex"}
+    )
+
+    assert "--person telegram:7 forget" in Hooks(rig.memory).events.answer(event).context

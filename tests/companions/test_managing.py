@@ -109,6 +109,18 @@ def test_an_export_restores_it_on_a_machine_that_never_knew_it(host, exported, e
     assert GOAL in host.chat(profile="penny").say("hello").system
 
 
+def test_an_import_keeps_a_notes_author_and_dates(host, penny):
+    penny.tool("honcho_remember", text="Always buy index funds until 2099-01-31", type="rule")
+    for command in ("export Penny", "import penny.companion.json Other"):
+        penny.command(f"/companions {command}")
+
+    [page] = host.memory.about(host.memory.caller(host.origin())).values()
+
+    assert [(each.author, each.note.data.get("until")) for each in page] == [
+        ("saved by the agent", "2099-01-31")
+    ] * 2
+
+
 def test_an_import_overwrites_nothing_and_doubles_nothing(host, penny, exported):
     before = host.stored()
     assert "is taken" in penny.command("/companions import penny").answer
@@ -184,6 +196,16 @@ def test_ask_all_keeps_to_privacy(host, penny):
     assert "quince" in penny.command("/companions ask-all about quinces").answer
     assert host.stored() == []
     assert "a chat of your own" in host.chat(telegram_user_id=1001).command("/companions ask-all why?").answer
+
+
+def test_ask_all_stores_no_answer_that_repeats_a_private_passage(host, penny):
+    host.models["chat"].replies.append("With lupus, keep a larger reserve.")
+
+    shown = penny.command("/companions ask-all How much should I save? <private>I have lupus</private>")
+    penny.say("And for the rent?", "Lupus changes nothing there.")
+
+    assert "larger reserve" in shown.answer
+    assert not host.holds_bytes("lupus")
 
 
 def portrait(chat, name):

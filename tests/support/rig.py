@@ -8,6 +8,7 @@ from honcho_memory.helpers.honcho_helper import Memory
 from honcho_memory.helpers.intake import intake
 from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.remote.links import Timeouts
+from honcho_memory.helpers.services import tools
 from honcho_memory.helpers.services.forgetting import Target
 from honcho_memory.helpers.store.scope import SET_ASIDE
 from support.faults import FaultyProxy
@@ -130,7 +131,7 @@ class Rig(Folders):
         return self.memory.reader.recall(self.caller(chat, **origin), text, 600).text
 
     def tool(self, name, arguments=None, chat="new", **origin):
-        return self.memory.tools.run(f"honcho_{name}", self.caller(chat, **origin), arguments or {})
+        return tools.run(self.memory, f"honcho_{name}", self.caller(chat, **origin), arguments or {})
 
     def forget(self, kind, value="", **origin):
         return self.memory.forget(self.memory.forgetting.plan(self.caller("", **origin), Target(kind, value)))

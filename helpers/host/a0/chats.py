@@ -133,7 +133,7 @@ def caller(context: Any, as_sender: str | None = None) -> Caller | None:
         or _has_no_place(chat, left),
         isolated=bool(left),
         session=str(saved.get("session") or ""),
-        withheld=_withheld(chat),
+        withheld=withheld(chat),
         companion=profile if memory().companions.roster.get(profile) else "",
         scheduled_since=float(saved.get("scheduled") or 0),
     )
@@ -165,7 +165,7 @@ def withhold(context: Any, passages: list[str]) -> None:
         context.data[_WITHHELD] = (*context.data.get(_WITHHELD, ()), *passages)[-MOST_WITHHELD:]
 
 
-def _withheld(context: Any) -> tuple[str, ...]:
+def withheld(context: Any) -> tuple[str, ...]:
     """Return the private passages of the chat and, as a branch has their history, of its parents."""
     parents = [find(chat) for chat in state(context).get("ids", ()) if chat != context.id]
     return tuple(text for chat in (*parents, context) if chat for text in chat.data.get(_WITHHELD, ()))

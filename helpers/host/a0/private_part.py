@@ -49,7 +49,8 @@ def read(context: Any) -> PrivatePart | None:
     if not (chat := chats.root(context)) or not (saved := chats.state(chat).get(_KEY)):
         return None
     items = [item for item in list(chat.log.logs) if not OWN_COMMAND.fullmatch(item.content or "")]
-    said, answered, public = [], [], []
+    # A command's private passages are not in the log.
+    said, answered, public = list(chats.withheld(chat)), [], []
     for item in items:
         is_private = any(start <= item.timestamp <= end for start, end in saved["spans"])
         if item.type == "user":

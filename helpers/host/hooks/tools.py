@@ -5,14 +5,13 @@ from typing import Any
 
 from ...base.errors import Problem
 from ...base.prompts import phrase
-from ...work.tools import text_argument
+from ...services import tools
 from ..a0 import agents, chats
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, off_loop
 from . import capture, forget_previews, model_writing
 
-SAVING = ("honcho_remember", "honcho_handoff")
-_CHOICES = ("action", "type", "category", "status", "phase", "outcome")
+_FUNCTIONS = "a0_responses_function_tools"
 _DESCRIPTION = re.compile(r"(?m)^### (honcho_\w+)\n.*\nInput schema for tool_args: .*\n*")
 
 
@@ -20,19 +19,18 @@ async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
     caller = agents.caller_for(agent, HookCall(agent).caller)
     if caller is None:
         return phrase("tools.no_person")
-    if name == "honcho_remember" and arguments.get("forget") and caller.settings.enabled:
+    if tools.asks_to_forget(name, arguments) and caller.settings.enabled:
         model_writing.scheduler()
         chat = chats.root(agent.context) or agent.context
         try:
-            words = text_argument(arguments, "forget")
+            words = tools.text_argument(arguments, "forget")
             return await off_loop("tool", lambda: forget_previews.open_for_agent(chat, caller, words))
         except Problem as problem:
-            return phrase("tools.error", reason=str(problem))
-    if name in SAVING and not caller.private:
-        text = " ".join(str(value) for key, value in arguments.items() if key not in _CHOICES)
-        if why := await capture.private_echo(agent.context, caller, text):
-            return phrase("tools.error", reason=f"Nothing was saved. {why}")
-    return await off_loop("tool", lambda: memory().tools.run(name, caller, arguments))
+            return tools.error(problem)
+    text = "" if caller.private else tools.words_to_save(name, arguments)
+    if text and (why := await capture.private_echo(agent.context, caller, text)):
+        return tools.error(f"Nothing was saved. {why}")
+    return await off_loop("tool", lambda: tools.run(memory(), name, caller, arguments))
 
 
 def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -> None:
@@ -43,17 +41,15 @@ def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -> None
 
 def on_model_call(hook: HookCall, call_data: dict[str, Any], **_: Any) -> None:
     """Hide them also from the list that a provider's own function calling has."""
-    if isinstance(tools := call_data.get("a0_responses_function_tools"), list):
-        call_data["a0_responses_function_tools"] = [
-            tool for tool in tools if _works(hook, str(tool.get("name")))
-        ]
+    if isinstance(offered := call_data.get(_FUNCTIONS), list):
+        call_data[_FUNCTIONS] = [tool for tool in offered if _works(hook, str(tool.get("name")))]
 
 
 def _works(hook: HookCall, name: str) -> bool:
-    if name not in (*SAVING, "honcho_search", "honcho_chat", "honcho_session_summary"):
+    if name not in tools.TOOLS:
         return True
     if (caller := hook.caller) is None or not caller.settings.enabled:
         return False
     if name == "honcho_chat":
         return caller.is_owner and not caller.private and caller.destination is not None
-    return not (caller.private and name in SAVING)
+    return not (caller.private and name in tools.SAVING)
