@@ -47,7 +47,7 @@ def about(app: App, /, words: tuple[str, ...], as_json: bool, **options: Any) ->
 
 
 def _list(app: App, words: str, as_json: bool) -> None:
-    every = app.memory.about(app.caller)
+    every = app.memory.reader.about(app.caller, all_sources=as_json)
     found = matching(every, words) if words else every
     if app.memory.noticing.left():
         say("Some messages are still to be read; index finishes that.")
@@ -99,6 +99,3 @@ def _described(known: Known) -> dict[str, object]:
 
 def _briefly(entry: Entry) -> dict[str, object]:
     return {"id": entry.key, "text": entry.text, "date": day(entry.time)}
-
-
-COMMANDS = [about]

@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 import click
 
 from ..base import completions
-from ..coding import client
+from ..coding import client, connecting, relay
 from ..coding.agents import AGENTS
 from ..store import boundary
+from . import remote
 from .app import App, confirm, say, show, url_option, yes_option
 
 _AGENTS = click.Choice(list(AGENTS))
@@ -36,10 +37,6 @@ def hook(app: App, agent: str, wait: bool) -> None:
 @click.pass_obj
 def connect(app: App, agent: str, url: str, project: Path | None, yes: bool) -> None:
     """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
-    # Imported late: they would slow the start of every other command.
-    from ..coding import connecting, relay
-    from . import remote
-
     app, advice = App(app.data, url=url or app.url), [AGENTS[agent].advice]
     if app.url:
         remote.sign_in(app.url, app.folder)
@@ -67,8 +64,6 @@ def disconnect(agent: str, project: Path | None, yes: bool) -> None:
 
 
 def _edit_settings(agent: str, project: Path | None, data: Path | None, yes: bool) -> None:
-    from ..coding import connecting
-
     for edit in (edits := connecting.plan(agent, project, data)):
         show(str(edit))
     if not edits:
@@ -76,6 +71,3 @@ def _edit_settings(agent: str, project: Path | None, data: Path | None, yes: boo
     elif not yes:
         confirm("Make this change?", "Nothing was changed.")
     connecting.apply(edits)
-
-
-COMMANDS = [hook, connect, disconnect]

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -14,34 +14,32 @@ from ..base.errors import Problem
 from ..intake.origins import check_names
 from .app import App, say, url_option
 
-#: They are imported in this order until a command is found, so those that must start fast come first.
-_MODULES = (
-    "reading",
-    "about",
-    "writing",
-    "maintenance",
-    "notes",
-    "transfer",
-    "work",
-    "coding",
-    "mcp",
-    "serve",
-)
+#: Each module with its commands. Only that of the command that runs is imported.
+_COMMANDS = {
+    "reading": ("briefing", "recall", "search"),
+    "about": ("about",),
+    "writing": ("remember", "forget"),
+    "maintenance": ("status", "doctor", "watch", "install", "sync", "snapshots"),
+    "notes": ("index", "write-up"),
+    "transfer": ("import", "pull", "export", "vault"),
+    "work": ("lessons", "handoffs"),
+    "coding": ("hook", "connect", "disconnect"),
+    "mcp": ("mcp",),
+    "serve": ("serve", "demo"),
+}
+_MODULE_OF = {name: module for module, names in _COMMANDS.items() for name in names}
 #: These run on this machine, also when the memory is a remote Agent Zero's.
 _HERE = ("hook", "connect", "disconnect", "mcp", "demo", "install")
 
 
-def _commands() -> Iterator[click.Command]:
-    for module in _MODULES:
-        yield from import_module(f".{module}", __package__).COMMANDS
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(str(command.name) for command in _commands())
+        return sorted(_MODULE_OF)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return next((command for command in _commands() if command.name == cmd_name), None)
+        module = _MODULE_OF.get(cmd_name)
+        defined = vars(import_module(f".{module}", __package__)).values() if module else ()
+        return next((e for e in defined if isinstance(e, click.Command) and e.name == cmd_name), None)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -144,6 +144,3 @@ def restore(app: App, name: str, yes: bool) -> None:
     if not yes:
         confirm("Go back to that snapshot?", "Nothing was restored. --yes restores without asking.")
     show(progress_of("Restoring")(app.memory.backups.restore)(name))
-
-
-COMMANDS = [status, doctor, watch, install, sync, snapshots]

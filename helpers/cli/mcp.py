@@ -12,6 +12,9 @@ from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR
 from ..base.prompts import phrase
 from ..coding.event import CALL, Event, Reply
+from ..coding.events import Events
+from ..coding.relay import Relay
+from ..coding.tools import descriptions
 from ..intake.sessions import checkout_of
 from .app import App
 from .notes import advise
@@ -23,12 +26,9 @@ from .notes import advise
 def mcp(app: App, here: bool) -> None:
     """Serve memory to an MCP client, over standard input and output."""
     try:
-        # Imported late: it would slow the start of every other command.
         from .mcp_server import serve
     except ImportError as error:
         raise Problem(f"The MCP server cannot load ({error}). Install it: pip install 'mcp>=1.27'") from None
-    from ..coding.tools import descriptions
-
     version = yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text(encoding="utf-8"))["version"]
     ask = _answerer(app)
 
@@ -43,9 +43,6 @@ def mcp(app: App, here: bool) -> None:
 
 
 def _answerer(app: App) -> Callable[[Event], Reply]:
-    from ..coding.events import Events
-    from ..coding.relay import Relay
-
     if app.is_remote:
         return Relay(app.folder).answer
     memory = click.get_current_context().with_resource(closing(app.open(background=True)))
@@ -54,6 +51,3 @@ def _answerer(app: App) -> Callable[[Event], Reply]:
     with suppress(Problem):
         advise(memory)
     return Events(memory).answer
-
-
-COMMANDS = [mcp]

@@ -74,6 +74,3 @@ def advise(memory: Memory) -> None:
     """Say, once, that no model is set."""
     if advice := memory.scheduler.advice():
         say(advice)
-
-
-COMMANDS = [index, write_up]

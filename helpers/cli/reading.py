@@ -103,6 +103,3 @@ def _described(item: Item) -> dict[str, object]:
         "chat": entry.scope.chat or None,
         "source_id": entry.source_id or None,
     }
-
-
-COMMANDS = [briefing, recall, search]

@@ -146,7 +146,7 @@ def _write_up(memory: Memory, caller: Caller, writer: Writer) -> None:
 
 
 def _serve(memory: Memory, port: int) -> None:
-    # Imported late: Flask would slow the start of every other command.
+    # Imported late: the demo and --help need no Flask.
     from ..web.console import Console
 
     try:
@@ -159,6 +159,3 @@ def _serve(memory: Memory, port: int) -> None:
         say("Open this link. Whoever has it, on this machine, can read and change memory. Ctrl+C stops.")
         show(console.link)
         console.run()
-
-
-COMMANDS = [serve, demo]

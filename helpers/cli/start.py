@@ -2,17 +2,34 @@
 
 import atexit
 import gc
+import os
 import sys
 
 from .data_folder import data_folder
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """Run the command, and return its exit status. Without `arguments`, it is the process's own."""
     # Starting makes many objects and no garbage, and the usual limit has them searched again and again.
     gc.set_threshold(100_000)
-    # Nor is it worth searching and freeing them all at the exit, which took a fifth of a command's time.
+    # Nor is it worth searching them at the exit or, where the status is ours to give, freeing them.
     atexit.register(gc.freeze)
+    if arguments is not None:
+        return _run(arguments)
+    status: list[int] = []
+    atexit.register(_leave, status)
+    status.append(_run(sys.argv[1:]))
+    return status[0]
+
+
+def _leave(status: list[int]) -> None:
+    """End the process. Its threads and the handlers that were registered later have had their turn."""
+    if status:
+        print(end="", flush=True)
+        os._exit(status[0])
+
+
+def _run(arguments: list[str]) -> int:
     options, words, rest = {}, [], iter(arguments)
     for word in rest:
         name, has_value, value = word.partition("=")

@@ -149,6 +149,3 @@ def _conclude(app: App, tally: Tally) -> int:
     for remark in tally.remarks:
         say(remark)
     return 1 if tally.faults else 0
-
-
-COMMANDS = [import_, pull, export, vault]

@@ -196,6 +196,3 @@ def _described(handoff: Handoff) -> dict[str, object]:
         "files": handoff.files,
         "notes": handoff.notes,
     }
-
-
-COMMANDS = [lessons, handoffs]

@@ -81,6 +81,3 @@ def _confirmed(plan: Plan) -> Plan:
             return plan.without(numbers_in(answer.partition("except")[2]))
         except BadInput as fault:
             say(str(fault))
-
-
-COMMANDS = [remember, forget]

@@ -117,8 +117,7 @@ def page(db: sqlite3.Connection, view: View, keys: Collection[str]) -> list[Know
     while latest := set(queries.keys(db, view, link=(REPLACED_BY, latest), archived=True)) - wanted:
         wanted |= latest
     rows, own = queries.rows(db, view, kind=NOTE, key=wanted, archived=None, order="pinned_first"), set(keys)
-    known = [each for each in _known(view, rows) if each.note.key in own]
-    return _with_sources(db, view, known, [each for each in known if not get_text(each.note, QUOTE)])
+    return _with_sources(db, view, [each for each in _known(view, rows) if each.note.key in own], False)
 
 
 def _known(view: View, rows: Sequence[Row]) -> list[Known]:
@@ -154,24 +153,25 @@ def _known(view: View, rows: Sequence[Row]) -> list[Known]:
     return sorted(found, key=rank)
 
 
-def by_subject(db: sqlite3.Connection, view: View) -> dict[str, list[Known]]:
-    """Return every current note with its source: the user's own page first, then the subjects by name."""
+def by_subject(db: sqlite3.Connection, view: View, all_sources: bool = True) -> dict[str, list[Known]]:
+    """Return every current note: the user's own page first, then the subjects by name."""
     pages: dict[str, list[Known]] = defaultdict(list)
-    known = current(db, view)
-    for each in _with_sources(db, view, known, known):
+    for each in _with_sources(db, view, current(db, view), all_sources):
         pages[each.subject.casefold()].append(each)
     return {page[0].subject: page for _, page in sorted(pages.items(), key=lambda p: (p[0] != "you", p[0]))}
 
 
 def _with_sources(
-    db: sqlite3.Connection, view: View, known: Sequence[Known], traced: Sequence[Known]
+    db: sqlite3.Connection, view: View, known: Sequence[Known], all_sources: bool
 ) -> list[Known]:
-    """Return the notes by heading, the `traced` ones with the first message that they stand on."""
-    cited = queries.by_keys(db, (key for each in traced for key in each.note.sources[:3]))
+    """Return the notes by heading, each with its source. One with a quote gets it only with `all_sources`."""
+    traced = (each.note for each in known if all_sources or not field_of(each.note, QUOTE))
+    cited = queries.by_keys(db, (key for note in traced for key in note.sources[:3]))
     said = {message.key: message for message in cited if message.role == USER and view.allows(message.scope)}
     return [
-        replace(each, source=next(filter(None, map(said.get, each.note.sources)), None))
+        replace(each, source=source) if source else each
         for each in sorted(known, key=lambda each: list(HEADINGS).index(each.heading))
+        for source in [next(filter(None, map(said.get, each.note.sources)), None)]
     ]
 
 

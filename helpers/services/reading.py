@@ -144,11 +144,11 @@ class Reader:
         told = {key for item in block.items for key in (item.entry.key, *item.entry.sources)}
         return Loaded(block, trouble, any(item.entry.key in told for item in found))
 
-    def about(self, caller: Caller) -> dict[str, list[Known]]:
-        """Return the current notes, by subject."""
+    def about(self, caller: Caller, *, all_sources: bool = True) -> dict[str, list[Known]]:
+        """Return the current notes, by subject. Without `all_sources`, those with a quote may lack theirs."""
         self.catch_up(PATIENCE)
         with self.store.reading() as db:
-            return about.by_subject(db, self.store.view(caller.scope))
+            return about.by_subject(db, self.store.view(caller.scope), all_sources)
 
     def agenda(self, caller: Caller, pages: Iterable[Iterable[Known]]) -> agenda.Agenda:
         """Return what is coming up, open and added up on these pages."""

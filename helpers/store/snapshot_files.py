@@ -24,7 +24,7 @@ REASONS = {
 #: Of the disk's space that is free or theirs.
 SHARE = 0.25
 _STAMP = "%Y%m%d-%H%M%S-%f"
-_NAME = re.compile(rf"(\d{{8}}-\d{{6}}-\d{{6}})-({'|'.join(REASONS)})")
+_NAME = re.compile(rf"(\d{{8}})-(\d{{6}})-(\d{{6}})-({'|'.join(REASONS)})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +60,8 @@ def listed(store: Path) -> list[Snapshot]:
     found = []
     for path in sorted(folder_of(store).glob("*.db"), reverse=True):
         if (name := _NAME.fullmatch(path.stem)) and (seen := signature(path)):
-            time = datetime.strptime(name[1], _STAMP).replace(tzinfo=UTC).timestamp()
-            found.append(Snapshot(path, time, name[2], seen[1]))
+            time = datetime.fromisoformat(f"{name[1]}T{name[2]}.{name[3]}Z").timestamp()
+            found.append(Snapshot(path, time, name[4], seen[1]))
     return found
 
 
