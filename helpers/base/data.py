@@ -1,10 +1,10 @@
 """Reads an entry's data. It may come from an import or a hand-edited file, so nothing is taken on trust."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from .model import SOURCES, Entry
+from .model import SOURCES, WORDED, Entry
 
 
 def with_data(entry: Entry, **changes: object) -> Entry:
@@ -33,6 +33,17 @@ def get_texts(entry: Entry, name: str) -> list[str]:
     """Return the texts in a field that holds a list."""
     value = entry.data.get(name)
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def with_words_mapped(data: Mapping[str, object], change: Callable[[str], str]) -> dict[str, object]:
+    """Return the data with `change` applied to each text in the fields that hold somebody's words."""
+
+    def mapped(value: object) -> object:
+        if isinstance(value, list):
+            return [change(item) if isinstance(item, str) else item for item in value]
+        return change(value) if isinstance(value, str) else value
+
+    return {name: mapped(value) if name in WORDED else value for name, value in data.items()}
 
 
 def with_sources(entry: Entry, new_keys: Mapping[str, str]) -> Entry:

@@ -51,6 +51,20 @@ FROM_HONCHO = "from_honcho"
 #: What goes to Honcho in place of a long answer; empty while that is being written, or if it failed.
 SUMMARISED = "summary"
 
+#: The fields that hold somebody's words, as a text or a list of texts. The entry's own text may lack them.
+WORDED = (
+    "quote",
+    "subject",
+    "names",
+    "labels",
+    "cues",
+    "unit",
+    "error",
+    "varies",
+    "about",
+    "outcome",
+    "open",
+)
 #: The program or the file that it was imported from.
 FROM = "from"
 #: Who made a note: one of the three below. Without it, one with sources is drawn, and any other saved.

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, groupby
-from typing import Any
 
+from ..base.data import with_words_mapped
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.model import DAY, LESSON, Row
@@ -34,8 +34,6 @@ _UNKNOWN_SOURCE = "unknown-door:"
 _PASSED = "searched-for-secrets"
 #: So many rows share a digest. A few get none, as they are quickly searched again.
 _STRETCH, _FEW = 1_000, 100
-#: The fields of an entry's data that hold words which its text may lack.
-_WORDED = ("error", "varies", "subject", "names", "labels", "cues")
 #: The host's files through which the owner's browser speaks, each with what it must still call.
 _BROWSER_FILES = {"api/message.py": b".communicate(", "plugins/_commands/api/commands.py": b"resolve_command"}
 
@@ -207,14 +205,8 @@ class Doctor:
 
     def _redacted(self, row: Row) -> Row:
         settings = self.source.get(row.entry.scope.project, row.entry.scope.profile)
-
-        def hide(value: Any) -> Any:
-            if isinstance(value, list):
-                return list(map(hide, value))
-            is_text = isinstance(value, str)
-            return redact(value, settings.secrets, settings.redact_patterns) if is_text else value
-
-        data = {name: hide(value) if name in _WORDED else value for name, value in row.entry.data.items()}
+        hide = partial(redact, secrets=settings.secrets, patterns=settings.redact_patterns)
+        data = with_words_mapped(row.entry.data, hide)
         return replace(row, entry=replace(row.entry, text=hide(row.entry.text), data=data))
 
     def _snapshots(self) -> Finding:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..base import handoff
+from ..base.data import with_words_mapped
 from ..base.model import HANDOFF, MESSAGE, Row
 from ..base.text import digest
 from ..store.shared import MARKS
@@ -37,16 +38,17 @@ def marks(key: str, data: object) -> Form:
 
 
 def outline(entry: Form) -> Form:
-    """Return the form with a digest for each line, which may be kept after the words are gone."""
+    """Return the form with digests for its lines and its fields' words. It may be kept once they are gone."""
     if "text" not in entry:
         return entry
-    data = {name: value for name, value in entry["data"].items() if name != handoff.PARTS}
+    data = with_words_mapped(entry["data"], _mark)
+    data.pop(handoff.PARTS, None)
     return {**entry, "text": list(map(_mark, str(entry["text"]).split("\n"))), "data": data}
 
 
 def merge(base: Form, mine: Form, theirs: Form, *, is_mine_later: bool) -> tuple[Form, str]:
     """Return the merged form, and the words that lost. `base` is the outline that both began with."""
-    merged = _merged("", base, mine, theirs, is_mine_later, counts=bool(base))
+    merged = _merged("", _spelt_out(base, mine, theirs), mine, theirs, is_mine_later, counts=bool(base))
     if "text" not in mine:
         return merged, ""
     was = base.get("text", [])
@@ -62,6 +64,14 @@ def merge(base: Form, mine: Form, theirs: Form, *, is_mine_later: bool) -> tuple
     kept = {part.line: part for part in lost + won if part.line in both or _mark(part.line) not in was}
     text, parts = handoff.fields([other_title if [_mark(title.line)] == was[:1] else title, *kept.values()])
     return _with_words(merged, text, {handoff.PARTS: parts}), ""
+
+
+def _spelt_out(base: Form, *sides: Form) -> Form:
+    """Return the outline with its fields' words in place of their digests, where a side still has them."""
+    words: dict[str, str] = {}
+    for side in sides:
+        with_words_mapped(side["data"], lambda text: words.setdefault(_mark(text), text))
+    return {**base, "data": with_words_mapped(base.get("data", {}), lambda mark: words.get(mark, mark))}
 
 
 def _with_words(merged: Form, text: str, data: Form) -> Form:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from honcho_memory.helpers.sync import merging
 from support.rig import in_step
 
 
@@ -135,3 +136,17 @@ def test_expiry_is_each_machines_own(a, b):
     for machine in (a, b, a):
         machine.sync()
     assert (len(a.texts()), len(b.texts())) == (1, 2)
+
+
+@pytest.mark.parametrize("is_mine_later", [True, False])
+def test_fields_with_words_merge_by_their_digests(is_mine_later):
+    def form(**data):
+        return {"kind": "note", "text": "Has a dog.", "data": data}
+
+    base = merging.outline(form(subject="Rex", quote="my dog", cues=["pet", "walk"]))
+    mine = form(subject="Rover", quote="my dog", cues=["pet", "walk", "vet"])
+    theirs = form(subject="Rex", cues=["pet", "lead"])
+
+    merged, _ = merging.merge(base, mine, theirs, is_mine_later=is_mine_later)
+
+    assert merged == form(subject="Rover", cues=["pet", "lead", "vet"])

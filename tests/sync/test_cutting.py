@@ -4,6 +4,7 @@ import pytest
 
 from honcho_memory.helpers.base.errors import BadInput
 from support.rig import in_step
+from support.writing import add, current, write_up
 
 
 @pytest.fixture
@@ -30,6 +31,21 @@ def test_the_rest_of_a_message_and_its_rule_stay_on_both_machines(a, b, server):
         assert "sesame" not in machine.briefing()
         assert not machine.holds_bytes("sesame")
     assert "sesame" not in str(server.texts("chat-c1"))
+
+
+def test_what_a_machine_keeps_for_merging_holds_no_words(a, b):
+    a.say("We adopted a dog called Quokka.")
+    drawn = add("a dog called Quokka", "Has a dog called Quokka.", subject="Quokka", cues=["terrier"])
+    write_up(a, drawn, chats=[{"about": "Adopting Quokka"}])
+    in_step(a, b)
+    assert current(b)[0].data["cues"] == ["terrier"]
+    for machine in (a, b):
+        machine.memory.backups.make()
+
+    a.forget("match", "Quokka")
+    in_step(a, b)
+
+    assert not any(machine.holds_bytes(word) for machine in (a, b) for word in ("Quokka", "terrier"))
 
 
 SAID = "I am allergic to sesame. The party is on Friday. Bring the blue chairs."
