@@ -5,12 +5,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, compress, count, zip_longest
 
 from ..base import tokens
 from ..base.model import RULE, Entry
 from ..base.prompts import template
 from ..base.text import clip, day
+from ..store import stemming
 from ..store.terms import WEAK, terms
 from . import notes, wordings
 from .batches import Batch, line
@@ -24,6 +25,8 @@ _LIST_SHARE = 0.15
 _NEAREST = 8
 _LONGEST = 500
 _LINE_TOKENS = 9
+#: For each note of the last write-up: what it was parsed from, and what `_parsed` returns.
+_PARSED: dict[str, tuple[object, str, object, tuple[Note, list[str]]]] = {}
 
 
 def room_for(batch: Batch) -> int:
@@ -35,12 +38,14 @@ def room_for(batch: Batch) -> int:
 def with_notes(batch: Batch, current: Sequence[Entry], room: int) -> Batch:
     """Return the batch with the current notes that it most likely touches, in at most `room` tokens."""
     start = batch.messages[0].time
+    for key in _PARSED.keys() - {each.key for each in current}:
+        _PARSED.pop(key, None)
     # The write-up takes the place of what was noticed in its own messages, and in later ones.
     shown = (each for each in current if not (notes.is_unchecked(each) and each.time >= start))
     # In place of an agent's correction it sees the note in doubt, so that only the user's words settle it.
     doubted = {Note.of(each).corrects for each in current if notes.is_agents(each)} & {e.key for e in current}
     shown = (each for each in shown if not (notes.is_agents(each) and Note.of(each).corrects in doubted))
-    every = [(each, Note.of(each)) for each in sorted(shown, key=lambda each: (-each.time, each.text))]
+    every = [(each, _parsed(each)[0]) for each in sorted(shown, key=lambda each: (-each.time, each.text))]
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for _, note in every:
         names[note.subject] |= dict.fromkeys(note.names)
@@ -72,6 +77,15 @@ def with_notes(batch: Batch, current: Sequence[Entry], room: int) -> Batch:
     return replace(batch, known=known, known_lines=lines)
 
 
+def _parsed(entry: Entry) -> tuple[Note, list[str]]:
+    """Return a note's fields and its terms. Each write-up asks for all notes', of which few have changed."""
+    kept = _PARSED.get(entry.key)
+    if not kept or kept[:3] != (stemming.stem, entry.text, entry.data):
+        held = list(set(terms(f"{entry.text[:_LONGEST]} {entry.cues}")))
+        kept = _PARSED[entry.key] = stemming.stem, entry.text, entry.data, (Note.of(entry), held)
+    return kept[3]
+
+
 def _described(entry: Entry, note: Note, start: float) -> list[str]:
     marks = [note.type, "always" * note.always]
     marks += [f"only in {entry.scope.project}" * bool(entry.data.get(wordings.LOCAL))]
@@ -98,7 +112,8 @@ def _by_likelihood(batch: Batch, every: Sequence[tuple[Entry, Note]]) -> Iterato
     def is_named(name: str) -> bool:
         return bool(own := set(terms(name)) - WEAK) and own <= words
 
-    named = {note.subject for _, note in every if any(map(is_named, (note.subject, *note.names)))}
+    called = {(note.subject, *note.names) for _, note in every}
+    named = {names[0] for names in called if any(map(is_named, names))}
     lasting = [(at, note) for at, (_, note) in enumerate(every) if note.type != AMOUNT]
     nearest = _nearest(said, [entry for entry, _ in every])
     turns = zip_longest(
@@ -125,16 +140,18 @@ def _exchanges(batch: Batch) -> Iterator[str]:
 def _nearest(said: Sequence[set[str]], every: Sequence[Entry]) -> Iterator[int]:
     """Yield the notes that share rare terms with a text. Each text's best ones come before its others."""
     holders: dict[str, list[int]] = defaultdict(list)
+    wanted = set().union(*said)
     for at, entry in enumerate(every):
-        for term in set(terms(f"{entry.text[:_LONGEST]} {entry.cues}")):
+        for term in wanted.intersection(_parsed(entry)[1]):
             holders[term].append(at)
     best: Counter[int] = Counter()
     for words in said:
-        scores: Counter[int] = Counter()
+        scores = [0] * len(every)
         for term in words & holders.keys():
             # Whole numbers, as a sum of fractions depends on its order.
             weight = round(100 * math.log(1 + len(every) / len(holders[term])))
-            scores.update(dict.fromkeys(holders[term], weight))
-        for rank, at in enumerate(heapq.nsmallest(_NEAREST, scores, key=lambda at: (-scores[at], at)), 1):
+            for at in holders[term]:
+                scores[at] += weight
+        for rank, at in enumerate(heapq.nlargest(_NEAREST, compress(count(), scores), scores.__getitem__), 1):
             best[at] = max(best[at], scores[at] // rank)
     return iter(sorted(best, key=lambda at: (-best[at], at)))

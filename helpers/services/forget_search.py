@@ -82,6 +82,8 @@ def add_filed_under(
 ) -> None:
     """Select, whole, the notes whose subject, other name or label is on the topic. Others lose such cues."""
     for entry in queries.select(db, view, kind=NOTE, archived=None):
+        if not any(topic.may_be_in(entry.cues) for topic in topics):
+            continue
         note = Note.of(entry)
         if any(is_on(topics, name) for name in (note.subject, *note.names, *note.labels)):
             selection.add(Echo(entry, (), "is filed under these words"))

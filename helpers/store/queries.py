@@ -181,6 +181,12 @@ def exists(db: sqlite3.Connection, view: View | Unscoped, **where: Unpack[Filter
     return bool(_execute(db, view, "1", {**where, "order": "", "limit": 1}).fetchall())
 
 
+def fingerprint(db: sqlite3.Connection, view: View | Unscoped, **where: Unpack[Filter]) -> int:
+    """Return a number that changes with any of the entries that match. Python reads none of them."""
+    changeable = "key || time || project || ' ' || chat || isolated || archived || role || data || text"
+    return hash(_execute(db, view, f"CAST(group_concat({changeable}) AS BLOB)", where).fetchone()[0])
+
+
 def get(db: sqlite3.Connection, key: str) -> Row | None:
     """Return the entry with this key, whoever's it is and however it is hidden."""
     return next(iter(rows(db, EVERYTHING, key=key, archived=None)), None)
@@ -222,10 +228,11 @@ def derived_from(db: sqlite3.Connection, sources: Collection[str]) -> list[Entry
 
 def neighbour(db: sqlite3.Connection, view: View, entry: Entry, *, after: bool) -> Entry | None:
     """Return the message just before or after an entry in its chat, also one that a restore has set aside."""
+    if not entry.scope.chat:
+        return None
     where: Filter = {"chat": entry.scope.chat, "kind": MESSAGE, "archived": None, "limit": 1}
     where |= {"stored_after": entry.key} if after else {"stored_before": entry.key, "order": "last_stored"}
-    found = select(db, replace(view, with_set_aside=True), **where)
-    return found[0] if found and entry.scope.chat else None
+    return next(iter(select(db, replace(view, with_set_aside=True), **where)), None)
 
 
 def is_hidden(db: sqlite3.Connection, view: View, session: str, text: str = "") -> bool:

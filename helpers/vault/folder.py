@@ -11,6 +11,7 @@ from pathlib import Path
 from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.files import replacing
+from ..base.model import Row
 from ..base.paths import signature
 from . import front_matter, pages, subjects
 from .front_matter import Page
@@ -56,6 +57,8 @@ class Folder:
         self.root = vault / FOLDER
         self._read: dict[str, File] = {}
         self.writes = 0
+        #: The store's entries as they were last read, after their fingerprint.
+        self.rows: tuple[int | None, list[Row]] = None, []
         #: What the last round found on both sides, if that needed nothing.
         self.last_unchanged: object = None
         #: For each page that needed no change: the file, and all that its text was made from.
@@ -72,14 +75,18 @@ class Folder:
             pages = sorted(name for name in names if name.lower().endswith(".md"))
             for path in (os.path.join(parent, name) for name in pages):
                 try:
-                    if stat.S_ISREG(os.lstat(path).st_mode):
+                    status, known = os.lstat(path), self._read.get(path)
+                    if known and known.signature == (status.st_mtime_ns, status.st_size, status.st_ino):
+                        found[path] = known
+                    elif stat.S_ISREG(status.st_mode):
                         found[path] = self.file(path)
                 except FileNotFoundError:
                     continue
                 except OSError as error:
                     errors.append(error)
+        if found.keys() != self._read.keys():
+            self.in_step = {path: seen for path, seen in self.in_step.items() if str(path) in found}
         self._read = found
-        self.in_step = {path: seen for path, seen in self.in_step.items() if str(path) in found}
         return list(found.values()), errors
 
     def create(self, folder: str, name: str, text: str) -> Path:
@@ -112,9 +119,7 @@ class Folder:
         return path.relative_to(self.root).as_posix()
 
     def file(self, path: str) -> File:
-        now, known = signature(path), self._read.get(path)
-        if known and known.signature == now:
-            return known
+        now = signature(path)
         with open(path, "rb") as file:
             data = file.read(LARGEST + 1)
         try:

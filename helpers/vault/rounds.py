@@ -91,8 +91,12 @@ class Round:
             self.folder.last_unchanged = seen if is_quiet else None
 
     def _rows(self) -> list[Row]:
+        """Return the entries that may have pages. They are read again only if one has changed."""
+        where: queries.Filter = {"person": OWNER, "kind": pages.KINDS, "archived": None}
         with self.store.reading() as db:
-            return queries.rows(db, queries.EVERYONE, person=OWNER, kind=pages.KINDS, archived=None)
+            if (mark := queries.fingerprint(db, queries.EVERYONE, **where)) != self.folder.rows[0]:
+                self.folder.rows = mark, queries.rows(db, queries.EVERYONE, **where)
+        return self.folder.rows[1]
 
     def _compare(
         self,
@@ -240,13 +244,12 @@ class Round:
     def _without_forgotten(self, files: Sequence[File]) -> list[File]:
         """Delete the pages of forgotten entries, and return the rest, which may be another store's."""
         with self.store.reading() as db:
-            gone = {file.path for file in files if file.marker[1] and forgotten.has(db, file.marker[1])}
-        for file in files:
-            if file.path in gone:
-                with self.synced.reporting(file.path):
-                    file.path.unlink(missing_ok=True)
-                    self.synced.removed += 1
-        return [file for file in files if file.path not in gone]
+            gone = forgotten.among(db, [file.marker[1] for file in files if file.marker[1]])
+        for file in (each for each in files if each.marker[1] in gone):
+            with self.synced.reporting(file.path):
+                file.path.unlink(missing_ok=True)
+                self.synced.removed += 1
+        return [file for file in files if file.marker[1] not in gone]
 
     def _create(self, row: Row) -> Path:
         folder, name = pages.folder_of(row.entry), pages.name_of(row.entry)

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from honcho_memory.helpers.base.model import CHAT_NOTE, REVISION, TURN, Row
+from honcho_memory.helpers.store import queries
 from honcho_memory.helpers.vault import pages
 from honcho_memory.helpers.work.handoffs import Change
 from support.markdown import LIVE, active_in
@@ -343,6 +344,18 @@ def test_no_page_is_compared_while_nothing_changes_on_either_side(rig, vault, mo
     (vault.root / "Index.md").unlink()
     vault.sync()
     assert (vault.root / "Index.md").exists()
+
+
+def test_a_round_reads_the_notes_again_only_after_one_has_changed(rig, vault, mocker):
+    vault.note()
+    vault.sync()
+    read = mocker.spy(queries, "rows")
+    rig.say("a message")
+    rig.memory.vaults.tend()
+    assert not read.called
+    rig.memory.remember(rig.caller(), "The kiln is fired on Fridays.")
+    rig.memory.vaults.tend()
+    assert any(b"fired on Fridays" in page for page in vault.files().values())
 
 
 def active_parts(vault):
