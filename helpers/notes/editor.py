@@ -68,7 +68,7 @@ class Editor:
 
     def changes(self, caller: Caller) -> list[history.NoteChange]:
         with self._transactions.reading(caller) as tx:
-            return history.changes(tx.db, tx.view)
+            return list(history.changes(tx.db, tx.view))
 
     def rename(self, caller: Caller, old: str, new: str) -> str:
         """Give a subject another name, which merges it with a subject of that name. Return that name."""

@@ -1,8 +1,9 @@
 """Lists the changes to the notes, undoes one, and restores a note that was replaced or ended."""
 
+import heapq
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..base.data import get_text, without_data
@@ -19,6 +20,7 @@ from . import notes
 from .note import ENDED, QUOTE, Note, field_of
 
 UNDO, RESTORE, ACCEPT, REJECT = ACTIONS = ("undo", "restore", "accept", "reject")
+_READ_AT_ONCE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,17 +56,26 @@ class NoteChange:
         return f"{self.headline} ({day(self.note.time)}; {self.note.key}) {self.details}".strip()
 
 
-def changes(db: sqlite3.Connection, view: View) -> list[NoteChange]:
-    """Return what memory noted by itself, and every replaced or ended note, the latest first."""
-    rows = queries.rows(db, view, kind=NOTE, archived=None, order="latest")
-    past = [row.entry for row in rows if row.archived and is_history(row.entry)]
+def changes(db: sqlite3.Connection, view: View) -> Iterator[NoteChange]:
+    """Yield what memory noted by itself, and every replaced or ended note, the latest first."""
+
+    def date(change: NoteChange) -> str:
+        return get_text(change.note, ENDED) or day(change.note.time)
+
+    past = list(filter(is_history, queries.select(db, view, kind=NOTE, archived=True, order="latest")))
     olds = defaultdict(list)
     for old in past:
         olds[get_text(old, REPLACED_BY)].append(old)
-    live = (row.entry for row in rows if not (row.archived or get_text(row.entry, notes.CORRECTS)))
-    found = [NoteChange.made(new, olds[new.key]) for new in live if new.author != SAVED or olds[new.key]]
-    found += (NoteChange("Ended" if field_of(old, ENDED) else "Replaced", old, (RESTORE,)) for old in past)
-    return sorted(found, key=lambda each: get_text(each.note, ENDED) or day(each.note.time), reverse=True)
+    # A page shows only the first few of the current notes, so they are read as they are needed.
+    keys = queries.keys(db, view, kind=NOTE, order="latest")
+    made = (
+        NoteChange.made(new, olds[new.key])
+        for at in range(0, len(keys), _READ_AT_ONCE)
+        for new in queries.select(db, view, key=keys[at : at + _READ_AT_ONCE], order="latest")
+        if (new.author != SAVED or olds[new.key]) and not get_text(new, notes.CORRECTS)
+    )
+    gone = (NoteChange("Ended" if field_of(old, ENDED) else "Replaced", old, (RESTORE,)) for old in past)
+    return heapq.merge(made, sorted(gone, key=date, reverse=True), key=date, reverse=True)
 
 
 def is_history(archived: Entry) -> bool:

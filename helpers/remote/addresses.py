@@ -104,7 +104,8 @@ def merge(store: Store, source: SettingsSource) -> None:
 
 def count_held_changes(db: sqlite3.Connection, source: SettingsSource) -> dict[str, int]:
     """Return how many changes wait for the log of each workspace that the settings no longer name."""
-    return {old.place: len(_held_changes(db, old, source)) for old in held(db, source)}
+    last = {old.place: old for old in held(db, source)}
+    return {place: len(_held_changes(db, old, source)) for place, old in last.items()}
 
 
 def held(db: sqlite3.Connection, source: SettingsSource) -> list[Destination]:

@@ -9,6 +9,7 @@ from flask import Response
 from ..base.text import day, one_line
 from ..notes import about
 from ..notes.about import YOU, Known
+from ..notes.history import changes
 from ..notes.notes import TYPES
 from ..recall import agenda
 from ..remote.profiles import Profile
@@ -81,13 +82,15 @@ def act_in_chat(request: PageRequest) -> Response:
 def history(request: PageRequest) -> str:
     """List the changes of a subject's notes or, on the person's own page, of all."""
     subject = request.field("subject") or YOU
-    found = (
-        (each.note.key, each)
-        for each in request.memory.edits.changes(request.caller)
-        if request.caller.scope.project in ("", each.note.scope.project)
-        and (subject == YOU or subject.casefold() == about.subject_of(each.note).casefold())
-    )
-    return request.part("history", **request.next_rows("history", found, subject=subject))
+    with request.memory.transactions.reading(request.caller) as tx:
+        found = (
+            (each.note.key, each)
+            for each in changes(tx.db, tx.view)
+            if request.caller.scope.project in ("", each.note.scope.project)
+            and (subject == YOU or subject.casefold() == about.subject_of(each.note).casefold())
+        )
+        rows = request.next_rows("history", found, subject=subject)
+    return request.part("history", **rows)
 
 
 def profile(request: PageRequest) -> str:
