@@ -211,7 +211,7 @@ def _take_losses(db: sqlite3.Connection) -> None:
     lost = db.execute(
         f"SELECT key FROM main.entries WHERE key IN forgotten OR key IN ({erased})", {"mark": entries.ERASED}
     )
-    for key in [*(key for (key,) in lost), *_with_forgotten_words(db)]:
+    for key in [*(key for (key,) in lost), *_forgotten_unseen(db)]:
         present = db.execute(
             "SELECT key, text, data FROM live.entries WHERE key = :key OR key BETWEEN :stem AND :stem || 'g'",
             {"key": key, "stem": edited_stem(key)},
@@ -222,14 +222,18 @@ def _take_losses(db: sqlite3.Connection) -> None:
     transcripts.prune(db)
 
 
-def _with_forgotten_words(db: sqlite3.Connection) -> list[str]:
-    """Return the keys whose earlier wording holds forgotten words, where no forget could see it."""
-    own, live = (f"SELECT key, person, text FROM {name}.entries {_CHANGEABLE}" for name in ("main", "live"))
-    return [
-        key
-        for key, person, text in db.execute(f"{own} EXCEPT {live}").fetchall()
-        if forgotten.words_filter(db, forgotten.speaker(person))(text, 0)
-    ]
+def _forgotten_unseen(db: sqlite3.Connection) -> Iterator[str]:
+    """Yield the keys of what a forget would have taken, had the store still held it so.
+
+    That is an earlier wording, or a command that has left the log of activity.
+    """
+    rows = f"SELECT key, person, chat, time, text FROM {{}}.entries {_CHANGEABLE}"
+    differing = db.execute(f"{rows.format('main')} EXCEPT {rows.format('live')}").fetchall()
+    for key, person, chat, time, text in differing:
+        speaker = forgotten.speaker(person)
+        until = max(forgotten.chat_until(db, each) for each in (chat, speaker, forgotten.speaker("")))
+        if time <= until or forgotten.words_filter(db, speaker)(text, 0):
+            yield key
 
 
 def _take_marks(db: sqlite3.Connection) -> None:

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from honcho_memory import Problem
+from honcho_memory.helpers.store import entries
 from honcho_memory.helpers.work.handoffs import Change, Step
 
 DAY = 86_400
@@ -53,6 +54,21 @@ def test_going_back_keeps_what_was_forgotten_out_and_can_be_undone(rig, cli):
     run("restore", undo, "--yes")
     assert "gone wrong" in rig.recall("import gone wrong")
     assert not rig.holds_bytes("kiln")
+
+
+@pytest.mark.parametrize(
+    ("target", "stays"), [(("chat", "c1"), True), (("person", "owner"), False), (("all", ""), False)]
+)
+def test_commands_that_have_left_the_log_go_from_a_snapshot_with_their_chat(rig, target, stays):
+    rig.say("deploy it")
+    left = [rig.store("activity", "ssh quokka"), rig.store("activity", "ssh wombat", chat="c2")]
+    rig.memory.backups.make()
+    rig.memory.store.write(entries.drop, [each.key for each in left])
+    rig.pause(1)
+
+    rig.forget(*target)
+
+    assert (rig.holds_bytes("quokka"), rig.holds_bytes("wombat")) == (False, stays)
 
 
 def test_a_full_disk_gets_no_snapshot_and_one_notice(rig, mocker):
