@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
@@ -106,22 +105,12 @@ def of_messages(messages: Sequence[Entry]) -> Outline | None:
     )
 
 
-def latest(
-    db: sqlite3.Connection, view: View, most_chats: int, start: float = 0, end: float = float("inf")
+def of_chats(
+    db: sqlite3.Connection, view: View, chats: Iterable[str], most: int | None = None
 ) -> Iterator[Outline]:
-    """Yield the outlines of the other chats that were spoken in during a period, the latest first."""
-    chats = queries.column(
-        db, view, "chat", kind=MESSAGE, since=start, before=end, archived=None, order="latest"
-    )
-    with closing(chats):
-        yield from of_chats(db, view, chats, most_chats)
-
-
-def of_chats(db: sqlite3.Connection, view: View, chats: Iterable[str], most: int) -> Iterator[Outline]:
     """Yield the outlines of the first few chats that are not the view's own chat."""
-    seen = {view.scope.chat}
-    fresh = (seen.add(chat) or chat for chat in chats if chat not in seen)  # type: ignore[func-returns-value]
-    return (outline for chat in islice(fresh, most) if (outline := of_chat(db, view, chat)))
+    others = (chat for chat in dict.fromkeys(chats) if chat != view.scope.chat)
+    return (outline for chat in islice(others, most) if (outline := of_chat(db, view, chat)))
 
 
 def _open_ends(message: Entry) -> Iterator[str]:

@@ -76,11 +76,11 @@ class Agenda:
 def of(db: sqlite3.Connection, view: View, today: date, keys: set[str]) -> Agenda:
     """Return the agenda of the notes with these keys. A total counts all in view that have its label."""
     coming = note_search.on_days(db, view, str(today), str(date.max), MOST_LISTED)
-    cards = [each for each in note_search.cards(db, view, "type", (TASK, AMOUNT))[::-1] if each.key in keys]
+    cards = [each for each in note_search.cards(db, view).of_type(TASK, AMOUNT)[::-1] if each.key in keys]
     tasks = {each.key for each in cards if each.type == TASK} - {each.key for each in coming}
     amounts = defaultdict(list)
     for each in cards:
-        for label in each.labels.splitlines() if each.type == AMOUNT else ():
+        for label in each.labels if each.type == AMOUNT else ():
             amounts[label].append(each.key)
     # Of labels with the very same amounts, the most specific stands for all.
     labels = {tuple(same): label for label, same in reversed(amounts.items())}.values()

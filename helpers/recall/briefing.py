@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import chain
+from itertools import chain, islice
 
 from ..base.data import get_text
 from ..base.model import CARD, CONCLUSION, DRAWN, FROM, NOTE, RULE, SAVED, SUMMARY, Block, Entry, Item
@@ -63,16 +63,6 @@ def brief(
     known, waiting = _notes(db, view, caller, today), review.waiting(db, view)
     # A correction stands beside the old note.
     beside = {each.note.key for each in waiting}
-    copies = queries.wordings(db, caller.scope.person) if profile else set()
-
-    noted = note_search.texts(db, view) if profile else []
-
-    def adds(text: str) -> bool:
-        return not (
-            one_line(text) in copies
-            or statements.is_known(text, noted)
-            or queries.is_hidden(db, view, "", text)
-        )
 
     def honchos(kind: str, texts: Sequence[str]) -> list[Item]:
         # Honcho's date is when it drew the conclusion, which may be long after the words were said.
@@ -92,23 +82,7 @@ def brief(
             len(own) - len(first),
         )
 
-    # A card's lines are so short that one word is half of many.
-    card = [
-        line for line in (profile.card if profile else ()) if not statements.is_known(line, noted, least=2)
-    ]
-    drawn = [
-        each.text
-        for each in sorted(profile.conclusions if profile else (), key=lambda each: -each.time)
-        if adds(each.text)
-    ]
-    drawn = (
-        drawn[:_BESIDE_NOTES]
-        if drawn and queries.select(db, view, kind=NOTE, has_quote=True, limit=1)
-        else drawn
-    )
-    of_agent = sorted(
-        profile.of_agent if profile and not caller.companion else (), key=lambda each: -each.time
-    )
+    card, drawn, of_agent = _from_honcho(db, view, caller, profile) if profile else ((), (), ())
     summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
     topic = [
         note_item(i.entry, today, dated=True) if i.entry.kind == NOTE else dated(i.entry, i.text)
@@ -131,9 +105,26 @@ def brief(
         section("summary", 0.35, honchos(SUMMARY, summary)),
         section("subjects", 0.2, _subjects(db, view, chain(*known.values()))),
         section("conclusions", 0.3, honchos(CONCLUSION, drawn)),
-        section("agent", 0.08, honchos(CONCLUSION, [clip(each.text, 200) for each in of_agent[:_OF_AGENT]])),
+        section("agent", 0.08, honchos(CONCLUSION, of_agent)),
     ]
     return compose(sections, budget)
+
+
+def _from_honcho(db: sqlite3.Connection, view: View, caller: Caller, profile: Profile) -> list[list[str]]:
+    """Return the card's lines and the conclusions that add to the notes, and those about the agent."""
+    known, copies = statements.Known(note_search.texts(db, view)), queries.wordings(db, view.scope.person)
+    drawn, of_agent = (
+        [each.text for each in sorted(found, key=lambda each: -each.time)]
+        for found in (profile.conclusions, () if caller.companion else profile.of_agent)
+    )
+    adding = (text for text in drawn if not (one_line(text) in copies or known.has(text)))
+    has_write_ups = queries.exists(db, view, kind=NOTE, has_quote=True)
+    return [
+        # A card's lines are so short that one word is half of many.
+        [line for line in profile.card if not known.has(line, least=2)],
+        list(islice(adding, _BESIDE_NOTES if has_write_ups else None)),
+        [clip(text, 200) for text in of_agent[:_OF_AGENT]],
+    ]
 
 
 def _notes(db: sqlite3.Connection, view: View, caller: Caller, today: date) -> dict[str, list[Entry]]:
@@ -187,6 +178,10 @@ def _section_of(entry: Entry, project: str) -> str:
 
 def _subjects(db: sqlite3.Connection, view: View, shown: Iterable[Entry]) -> list[Item]:
     """Return one line with the subjects that have further notes, the largest first."""
-    names = [name for name, _ in note_search.page_sizes(db, view, (entry.key for entry in shown))]
-    text = ", ".join(names[:_MOST_SUBJECTS] + ["…"] * (len(names) > _MOST_SUBJECTS))
+    pages, keys = dict(note_search.cards(db, view).by_page), {entry.key for entry in shown}
+    pages.pop("", None)
+    further = filter(None, ([card for card in cards if card.key not in keys] for cards in pages.values()))
+    largest = sorted(further, key=lambda cards: (-len(cards), -cards[-1].passage))
+    names = note_search.subjects(db, (cards[-1].key for cards in largest[:_MOST_SUBJECTS]))
+    text = ", ".join(names + ["…"] * (len(largest) > _MOST_SUBJECTS))
     return [computed_item(SUBJECTS, text, view.scope)] if text else []

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from itertools import islice
 
 from ..base.data import get_text, get_texts
@@ -73,16 +74,16 @@ class NoteChooser:
         self._waiting = review.waiting(db, view)
 
     def choose(self, closeness: Mapping[int, float]) -> Noted:
-        db, view, holders, query = self._db, self._view, self._holders, self._query
-        sums, counted = totals.find(db, view, holders)
+        holders, query = self._holders, self._query
+        sums, counted = totals.find(holders)
         listed: dict[str, Group] = {}
-        for heading, found in lists.notes(db, view, holders):
+        for heading, found in lists.notes(holders):
             for entry in (each for each in found if self._is_wanted(each) and not notes.is_guess(each)):
                 listed.setdefault(entry.key, [self._line(entry, heading, len(listed), is_plain=True)])
         is_answered = bool(listed) or any(line.is_listed for (line,) in sums)
         if ABOUT_ME in query.asks and not query.telling:
             return Noted([*sums, *listed.values(), *self._everything()], cover=math.inf)
-        matches = note_ranking.rank(db, view, holders, self._weights.cover, closeness, _GOOD * is_answered)
+        matches = note_ranking.rank(holders, self._weights.cover, closeness, _GOOD * is_answered)
         held = set().union(*(holders.held_by(match.card) for match in matches[:FIRST_NOTES]))
         matches = [m for m in matches if m.card.key not in counted]
         summed, matches = self._summed(matches)
@@ -110,14 +111,14 @@ class NoteChooser:
         """Return the sums of the labels whose amounts or goal match, and the matches that these leave."""
         series: dict[str, list[float]] = {}
         for match in (each for each in matches if each.card.labels):
-            series.setdefault(match.card.labels.partition("\n")[0], []).append(match.score)
+            series.setdefault(match.card.labels[0], []).append(match.score)
         sums = [
-            (scores[0], totals.overall_sum(self._db, self._view, label, self._query.today))
+            (scores[0], totals.overall_sum(self._holders, label))
             for label, scores in islice(series.items(), _MOST_SUMS)
         ]
 
         def stands_out(match: Match) -> bool:
-            scores = series[match.card.labels.partition("\n")[0]]
+            scores = series[match.card.labels[0]]
             is_short = len(scores) == 1 or (len(scores) <= _FEW_AMOUNTS and scores[-1] >= _GOOD)
             return is_short or match.score > scores[len(scores) // 2]
 
@@ -186,7 +187,7 @@ def from_honcho(
     db: sqlite3.Connection, view: View, weights: Weights, remote: Iterable[Entry], floor: quotes.Floor
 ) -> Iterator[Hit]:
     """Yield the hits among Honcho's answers. A conclusion counts only if no note speaks of the same."""
-    known: list[str] = []
+    known = cache(lambda: statements.Known(note_search.texts(db, view)))
     for entry in remote:
         text = entry.text[:_REMOTE_LENGTH]
         passages = (
@@ -197,7 +198,6 @@ def from_honcho(
             ((weights.cover(each.terms.split()), each) for each in passages), key=lambda pair: pair[0]
         )
         if floor.admits(hit := Hit(passage, cover, cover)) and not (
-            entry.kind == CONCLUSION
-            and statements.is_known(text, known := known or note_search.texts(db, view))
+            entry.kind == CONCLUSION and known().has(text)
         ):
             yield hit

@@ -9,6 +9,7 @@ import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ..notes.note import AMOUNT
@@ -37,7 +38,9 @@ _LEAST, _TAIL = 0.35, 0.17
 _USUAL_TERMS = 8
 # A note without cues needs this cover, unless the request is personal or seeks a suggestion.
 _COVER = 0.72
-_MOST_PAGES, _MOST_DATED = 10, 50
+# A cue that so many notes have says nothing of how alike two of them are.
+_COMMON = 12
+_MOST_PAGES, _MOST_DATED, _MOST_KEPT = 10, 50, 2_000
 
 
 class Match(NamedTuple):
@@ -49,36 +52,54 @@ class Match(NamedTuple):
     is_named: bool
 
 
+class _Term(NamedTuple):
+    """What the notes have for one term."""
+
+    #: The notes that have it or a form of it, and what that is worth to each.
+    gains: dict[Card, float]
+    #: The notes that have that very term as a cue.
+    cued: list[Card]
+    #: The pages of which it spells a part of a name, each with that share.
+    naming: dict[str, float]
+
+    @classmethod
+    def of(cls, term: str, forms: Mapping[str, Sequence[tuple[Card, bool, float]]]) -> "_Term":
+        gains, cued, naming = found = cls({}, [], {})
+        for form in (each for each in forms if each == term or _is_form(each, term)):
+            pages = len({card.page or card.labels or card for card, _, _ in forms[form]})
+            rarity = 1 - math.log(pages) / math.log(_HALF_WORTH**2 + pages)
+            worth = rarity * (1 if form == term else _OTHER_FORM)
+            for card, is_cue, share in forms[form]:
+                if (gain := worth if is_cue or not card.has_cues else worth * _OWN_WORD) > gains.get(card, 0):
+                    gains[card] = gain
+                if share:
+                    naming[card.page] = max(share, naming.get(card.page, 0))
+                if is_cue and form == term:
+                    cued.append(card)
+        return found
+
+
 class Holders:
-    """The notes that have the terms of one query. Building it is one read of the store."""
+    """The notes that have the terms of one query. Only a term that is new is looked up in the store."""
 
     def __init__(self, db: sqlite3.Connection, view: View, query: Query) -> None:
-        self.query = query
-        asked = {**query.hints, **query.terms}
-        rows = defaultdict(list)
-        spans = {span for term in asked for span in _spans(term)}
-        for form, card, is_cue, share in note_search.holding(db, view, spans):
-            rows[form].append((card, is_cue, share))
-        #: For each term of the query, the notes that have it or a form of it, and what that is worth to each.
-        self.of: dict[str, dict[Card, float]] = {term: {} for term in asked}
-        #: For each term, the notes that have that very term as a cue.
-        self.cued: dict[str, list[Card]] = defaultdict(list)
-        #: For each term, the pages of which it spells a part of a name, each with that share.
-        self.naming: dict[str, dict[str, float]] = {}
-        for form, postings in rows.items():
-            pages = len({card.page or card.labels or card for card, _, _ in postings})
-            rarity = 1 - math.log(pages) / math.log(_HALF_WORTH**2 + pages)
-            for term in (each for each in asked if each == form or _is_form(form, each)):
-                worth = rarity * math.sqrt(min(1, asked[term])) * (1 if form == term else _OTHER_FORM)
-                gains = self.of[term]
-                for card, is_cue, share in postings:
-                    gain = worth if is_cue or not card.has_cues else worth * _OWN_WORD
-                    gains[card] = max(gain, gains.get(card, 0))
-                    if share:
-                        names = self.naming.setdefault(term, {})
-                        names[card.page] = max(share, names.get(card.page, 0))
-                    if is_cue and form == term:
-                        self.cued[term].append(card)
+        self.db, self.view, self.query, self.cards = db, view, query, note_search.cards(db, view)
+        asked, kept = {**query.hints, **query.terms}, self.cards.derived
+        if len(kept) > _MOST_KEPT:
+            kept = self.cards.derived = {}
+        if new := [term for term in asked if term not in kept]:
+            forms = note_search.holding(db, self.cards, {span for term in new for span in _spans(term)})
+            kept.update({term: _Term.of(term, forms) for term in new})
+        #: For each term of the query, the fields of `_Term`. A term of less weight gains less.
+        self.of: dict[str, dict[Card, float]] = {
+            term: _scaled(kept[term].gains, math.sqrt(min(1, weight))) for term, weight in asked.items()
+        }
+        self.cued: dict[str, list[Card]] = {term: kept[term].cued for term in asked}
+        self.naming: dict[str, dict[str, float]] = {t: kept[t].naming for t in asked if kept[t].naming}
+
+    @cached_property
+    def has_unread(self) -> bool:
+        return note_search.has_unread(self.db, self.view)
 
     def named(self, terms: Iterable[str]) -> set[str]:
         """Return the pages of which these terms spell a whole name."""
@@ -95,8 +116,6 @@ class Holders:
 
 
 def rank(
-    db: sqlite3.Connection,
-    view: View,
     holders: Holders,
     cover: Callable[[Iterable[str]], float],
     closeness: Mapping[int, float],
@@ -110,30 +129,40 @@ def rank(
     is_general = GENERAL in query.asks and SEEKING not in query.asks
     floor = _FLOOR_IF_OWN if OWN in query.asks else _FLOOR_IF_GENERAL if is_general else _FLOOR
     named = holders.named([*query.terms, *query.context])
-    others = [_by_meaning(db, view, closeness), *_by_days(db, view, query)]
-    scores = _with_pages(db, view, [*_by_words(holders, cover, floor), *others], named)
+    others = [_by_meaning(holders, closeness), *_by_days(holders)]
+    scores = _with_pages(holders, [*_by_words(holders, cover, floor), *others], named)
     if (best := max(scores.values(), default=0)) < floor and not named:
         return []
-    lenders = (
-        []
-        if least or is_general
-        else heapq.nlargest(_LENDERS, scores, key=lambda card: (scores[card], card.passage))
-    )
-    total = sum(scores[card] ** 2 for card in lenders)
-    shares = {card.passage: scores[card] ** 2 / total for card in lenders if total}
-    for card, likeness in note_search.alike(db, view, shares):
-        scores[card] += _LENT * likeness * min(best, _MOST_LENT) * (card.type != AMOUNT)
+    if not (least or is_general):
+        for card, likeness in _alike(holders, scores).items():
+            scores[card] += _LENT * likeness * min(best, _MOST_LENT) * (card.type != AMOUNT)
     tail = max(_LEAST, _TAIL * best)
     matches = (
-        Match(card, score, is_named)
+        Match(card, score, card.page in named and card.type != AMOUNT)
         for card, score in scores.items()
-        if ((is_named := card.page in named and card.type != AMOUNT) or score >= tail) and score >= least
+        if (score >= tail or (card.page in named and card.type != AMOUNT)) and score >= least
     )
     return sorted(matches, key=lambda match: (-match.score, -match.card.passage))
 
 
+def _alike(holders: Holders, scores: Mapping[Card, float]) -> dict[Card, float]:
+    """Return the notes that have cues of the best ones, each with a likeness of at most 1."""
+    best = heapq.nlargest(_LENDERS, ((score, card.passage) for card, score in scores.items()))
+    shares = {passage: score**2 for score, passage in best if score}
+    cues = list(note_search.sharing_cues(holders.db, shares, _COMMON))
+    # A cue counts less, the more notes have it.
+    totals, found = defaultdict[int, float](float), defaultdict[Card, float](float)
+    for lender, others in cues:
+        totals[lender] += sum(shares.values()) / (len(others) + 3)
+    for lender, others in (cue for cue in cues if len(cue[1]) < _COMMON):
+        for other in others:
+            if other != lender and (card := holders.cards.by_passage.get(other)):
+                found[card] += shares[lender] / (len(others) + 3) / totals[lender]
+    return found
+
+
 def _with_pages(
-    db: sqlite3.Connection, view: View, signals: Sequence[Mapping[Card, float]], named: set[str]
+    holders: Holders, signals: Sequence[Mapping[Card, float]], named: set[str]
 ) -> defaultdict[Card, float]:
     """Return each note's gains from the signals, added up, with a share of its page's."""
     scores, hits = defaultdict[Card, float](float), defaultdict[str, list[list[float]]](list)
@@ -146,10 +175,8 @@ def _with_pages(
             hits[page].append(each)
     hits.pop("", None)
     likeliest = heapq.nlargest(_MOST_PAGES, hits, key=lambda page: (sum(map(max, hits[page])), page))
-    pages = defaultdict(list)
-    for card in note_search.cards(db, view, "page", named.union(likeliest)):
-        pages[card.page].append(card)
-    for page, cards in pages.items():
+    for page in named.union(likeliest):
+        cards = holders.cards.by_page[page]
         # A signal says more of a page, the more of its notes it reaches.
         score = _NAMED * (page in named) + sum(max(e) * math.sqrt(len(e) / len(cards)) for e in hits[page])
         for card in cards:
@@ -175,20 +202,26 @@ def _by_words(
     }
 
 
-def _by_meaning(db: sqlite3.Connection, view: View, closeness: Mapping[int, float]) -> dict[Card, float]:
+def _by_meaning(holders: Holders, closeness: Mapping[int, float]) -> dict[Card, float]:
     # A model finds all texts alike in a language that it does not know, so only the closest few stand out.
     closest = heapq.nlargest(_CLOSEST, closeness, key=closeness.__getitem__)
     usual = max(_CLOSE, closeness[closest[-1]] if len(closest) == _CLOSEST else 0)
-    found = note_search.cards(db, view, "passage", (each for each in closest if closeness[each] > usual))
+    found = filter(None, (holders.cards.by_passage.get(each) for each in closest if closeness[each] > usual))
     return {card: min(1, (closeness[card.passage] - usual) / _CLOSER) for card in found}
 
 
-def _by_days(db: sqlite3.Connection, view: View, query: Query) -> Iterator[dict[Card, float]]:
+def _by_days(holders: Holders) -> Iterator[dict[Card, float]]:
     """Yield the notes on each period that the query names. One day is worth a cue, and more are less."""
-    for period in query.meant_periods:
-        dated = note_search.on_days(db, view, str(period.first), str(period.last), _MOST_DATED)
-        found = note_search.cards(db, view, "key", (each.key for each in dated))
+    for period in holders.query.meant_periods:
+        dated = note_search.on_days(
+            holders.db, holders.view, str(period.first), str(period.last), _MOST_DATED
+        )
+        found = filter(None, (holders.cards.by_key.get(each.key) for each in dated))
         yield dict.fromkeys(found, 1 / math.sqrt(1 + (period.last - period.first).days / 7))
+
+
+def _scaled(gains: dict[Card, float], factor: float) -> dict[Card, float]:
+    return gains if factor == 1 else {card: gain * factor for card, gain in gains.items()}
 
 
 def _spans(term: str) -> list[tuple[str, str]]:

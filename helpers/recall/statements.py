@@ -1,7 +1,8 @@
 """Tells whether something that Honcho concluded is in the notes already."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
 from functools import lru_cache
+from itertools import chain
 
 from ..store.terms import terms
 from .query import WEAK
@@ -9,18 +10,26 @@ from .query import WEAK
 _THIRD_PERSON = frozenset(("user", "owner"))
 
 
-def is_known(text: str, notes: Iterable[str], least: int = 1) -> bool:
-    """Return whether one of the notes, current or not, speaks of the same, so that the text adds nothing.
+@lru_cache(2)
+class Known:
+    """The words of some notes, current or not. It is built again only when their texts have changed."""
 
-    The two must share `least` words, unless neither has so many.
-    """
-    own = _words(text) - _THIRD_PERSON
-    shares = ((len(own & other), len(other)) for other in map(_words, notes))
-    return any(
-        shared and (2 * shared >= len(own) or shared >= max(2, size * 2 / 3))
-        for shared, size in shares
-        if shared >= min(least, max(len(own), size))
-    )
+    def __init__(self, notes: tuple[str, ...]) -> None:
+        self._sizes, self._holders = list[int](), defaultdict[str, list[int]](list)
+        for number, words in enumerate(map(_words, notes)):
+            self._sizes.append(len(words))
+            for word in words:
+                self._holders[word].append(number)
+
+    def has(self, text: str, least: int = 1) -> bool:
+        """Return whether a note speaks of the same. It must share `least` words, if either has so many."""
+        own = _words(text) - _THIRD_PERSON
+        counts = Counter(chain.from_iterable(self._holders.get(word, ()) for word in own))
+        return any(
+            (2 * shared >= len(own) or shared >= max(2, self._sizes[note] * 2 / 3))
+            and shared >= min(least, max(len(own), self._sizes[note]))
+            for note, shared in counts.items()
+        )
 
 
 @lru_cache(10_000)

@@ -21,6 +21,7 @@ from .query import AMOUNTS
 from .render import Group, Line
 
 TOTAL = "total"
+_REASON = "added up from notes"
 _MOST_LABELS = 3
 # A label needs this share of the best one's fit.
 _RIVAL = 0.6
@@ -30,25 +31,25 @@ _MONTH_WEEK = "month_week"
 _EVER = Period(date.min, date.max)
 
 
-def find(db: sqlite3.Connection, view: View, holders: Holders) -> tuple[list[Group], set[str]]:
+def find(holders: Holders) -> tuple[list[Group], set[str]]:
     """Return the totals that the query asks for, and the keys of the amounts that they count."""
-    query = holders.query
+    db, view, query = holders.db, holders.view, holders.query
     # A time that is over, beside a word of some amounts, asks for their sum in any language.
     is_over = query.periods and all(period.last < query.today for period in query.periods)
     is_on_amounts = is_over and any(
         card.type == AMOUNT for term in query.telling for card in holders.of[term]
     )
-    if not (AMOUNTS in query.asks or is_on_amounts or general_terms(db, view, holders, AMOUNT)):
+    if not (AMOUNTS in query.asks or is_on_amounts or general_terms(holders, AMOUNT)):
         return [], set()
     amounts: dict[str, set[Card]] = defaultdict(set)
-    for card in note_search.cards(db, view, "type", [AMOUNT]):
-        for label in filter(None, card.labels.split("\n")):
+    for card in holders.cards.of_type(AMOUNT):
+        for label in filter(None, card.labels):
             amounts[label].add(card)
     if not (labels := _labels(amounts, holders)):
         return [], set()
     periods = query.past_periods or [_EVER]
     span = Period(min(each.first for each in periods), max(each.last for each in periods))
-    heading = _heading(db, view)
+    heading = _heading(holders)
     lines: list[tuple[int, Line]] = []
     for place, label in enumerate(labels):
         items, days = [], note_search.totals_by_day(db, view, label)
@@ -58,7 +59,7 @@ def find(db: sqlite3.Connection, view: View, holders: Holders) -> tuple[list[Gro
             sums = _Sums(label, of_unit, span, query.today)
             own = [goal for goal in goals if Note.of(goal).unit.casefold() in (unit, "")][:2]
             texts = [*sums.sums(), *sums.details(own)]
-            items += [computed_item(TOTAL, text, view.scope, "added up from notes") for text in texts]
+            items += [computed_item(TOTAL, text, view.scope, _REASON) for text in texts]
         within = [each for each in days if str(span.first) <= each.day <= str(span.last)]
         if sum(each.times for each in within) <= _FEW:
             keys = [key for each in within for key in each.keys.split()]
@@ -72,15 +73,12 @@ def find(db: sqlite3.Connection, view: View, holders: Holders) -> tuple[list[Gro
     return groups, {card.key for label in labels for card in amounts[label]}
 
 
-def overall_sum(db: sqlite3.Connection, view: View, label: str, today: date) -> Group:
+def overall_sum(holders: Holders, label: str) -> Group:
     """Return a label's sum over all time, which stands in for its amounts. A single amount has none."""
-    units = by_unit(days := note_search.totals_by_day(db, view, label))
-    texts = (text for each in units.values() for text in _Sums(label, each, _EVER, today).sums())
-    lines = [
-        Line(computed_item(TOTAL, text, view.scope, "added up from notes"), _heading(db, view))
-        for text in texts
-    ]
-    return lines if sum(each.times for each in days) > 1 else []
+    days, today = note_search.totals_by_day(holders.db, holders.view, label), holders.query.today
+    texts = (text for each in by_unit(days).values() for text in _Sums(label, each, _EVER, today).sums())
+    items = (computed_item(TOTAL, text, holders.view.scope, _REASON) for text in texts)
+    return [Line(item, _heading(holders)) for item in items] if sum(each.times for each in days) > 1 else []
 
 
 def by_unit(days: Iterable[DayTotal]) -> dict[str, list[DayTotal]]:
@@ -90,8 +88,8 @@ def by_unit(days: Iterable[DayTotal]) -> dict[str, list[DayTotal]]:
     return found
 
 
-def _heading(db: sqlite3.Connection, view: View) -> str:
-    return phrase("recall.open_totals" if note_search.has_unread(db, view) else "recall.totals")
+def _heading(holders: Holders) -> str:
+    return phrase("recall.open_totals" if holders.has_unread else "recall.totals")
 
 
 def _labels(amounts: Mapping[str, set[Card]], holders: Holders) -> list[str]:
@@ -113,7 +111,7 @@ def _labels(amounts: Mapping[str, set[Card]], holders: Holders) -> list[str]:
     least = max((fit[label] for label in meant), default=0) * _RIVAL
     chosen: list[str] = []
     # A label's place among its amounts' labels says how wide it is.
-    width = {label: min(card.labels.split("\n").index(label) for card in amounts[label]) for label in meant}
+    width = {label: min(card.labels.index(label) for card in amounts[label]) for label in meant}
     good = (label for label in sorted(meant) if fit[label] >= least)
     for label in sorted(good, key=lambda each: (len(amounts[each]), each not in query.words, width[each])):
         if all(amounts[label].isdisjoint(amounts[each]) for each in chosen):
@@ -136,7 +134,8 @@ class _Sums:
 
     def __init__(self, label: str, days: Sequence[DayTotal], span: Period, today: date) -> None:
         self._label, self._all, self._span, self._today = label, days, span, today
-        self._days = [each for each in days if str(span.first) <= each.day <= str(span.last)]
+        first, last = str(span.first), str(span.last)
+        self._days = [each for each in days if first <= each.day <= last]
         self._times = sum(each.times for each in self._days)
 
     def sums(self) -> Iterator[str]:

@@ -2,8 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from ..base.model import MESSAGE, NOTE, Entry
 from .queries import COLUMNS, from_row
@@ -12,22 +14,47 @@ from .search import IS_WRITTEN_UP
 
 # A write-up reads the oldest messages first, so any that it has yet to read are among the last stored.
 _LAST_STORED = 200
-# A cue that so many notes have says nothing of how alike two of them are.
-_COMMON = 12
-_CARD = "e.passage, e.key, e.page, e.type, e.labels, e.has_cues"
+# The cards of so many views are kept.
+_KEPT = 8
+# A passage's id is never used twice, so the same number of cards up to the same last one are the same cards.
+_VERSION = """
+    SELECT (SELECT file FROM pragma_database_list), (SELECT value FROM state WHERE key = 'stemmer'),
+        (SELECT count(*) FROM note_cards), (SELECT passage || key FROM note_cards ORDER BY passage DESC)
+"""
 
 
-class Card(NamedTuple):
-    """What ranking needs of a live note."""
+class Card:
+    """What ranking needs of a live note. It is equal only to itself, which makes it a fast key."""
 
-    passage: int
-    key: str
-    #: Its subject, case-folded.
-    page: str
-    type: str
-    #: One a line, from specific to general.
-    labels: str
-    has_cues: bool
+    __slots__ = ("has_cues", "key", "labels", "page", "passage", "type")
+
+    def __init__(self, passage: int, key: str, page: str, type: str, labels: str, has_cues: bool) -> None:
+        self.passage, self.key, self.type, self.has_cues = passage, key, type, has_cues
+        #: Its subject, case-folded, and its labels from specific to general.
+        self.page, self.labels = page, tuple(labels.split("\n")) if labels else ()
+
+
+class Cards:
+    """The cards of all live notes in a view. They serve every request until a note is added or removed."""
+
+    def __init__(self, cards: Iterable[Card]) -> None:
+        self.by_passage = {card.passage: card for card in cards}
+        #: What has been worked out from them and their terms, which holds for as long as they do.
+        self.derived: dict[str, Any] = {}
+
+    @cached_property
+    def by_page(self) -> dict[str, list[Card]]:
+        found = defaultdict(list)
+        for card in self.by_passage.values():
+            found[card.page].append(card)
+        return dict(found)
+
+    @cached_property
+    def by_key(self) -> dict[str, Card]:
+        return {card.key: card for card in self.by_passage.values()}
+
+    def of_type(self, *types: str) -> list[Card]:
+        return [card for card in self.by_passage.values() if card.type in types]
 
 
 class DayTotal(NamedTuple):
@@ -41,63 +68,61 @@ class DayTotal(NamedTuple):
     keys: str
 
 
+def cards(db: sqlite3.Connection, view: View) -> Cards:
+    """Return the view's cards, which are read only if they have changed."""
+    kept = _slot(view.scope_sql, *view.parameters.values())
+    version = tuple(db.execute(_VERSION).fetchone())
+    known, found = kept[0]
+    if found is None or known != version:
+        columns = "passage, key, page, type, labels, has_cues"
+        rows = _rows(db, columns, f"note_cards AS e NOT INDEXED WHERE {view.scope_sql}", **view.parameters)
+        kept[0] = version, (found := Cards(Card(*row) for row in rows))
+    return found
+
+
+@lru_cache(_KEPT)
+def _slot(*view: object) -> list[tuple[object, Cards | None]]:
+    return [(None, None)]
+
+
 def holding(
-    db: sqlite3.Connection, view: View, spans: Iterable[tuple[str, str]]
-) -> Iterator[tuple[str, Card, bool, float]]:
-    """Yield each term from the first to the last of a span, with each note that has it.
+    db: sqlite3.Connection, among: Cards, spans: Iterable[tuple[str, str]]
+) -> dict[str, list[tuple[Card, bool, float]]]:
+    """Return each term from the first to the last of a span, with the notes that have it.
 
-    With them come whether the term is a cue of that note, and its share of a name of the note's subject.
+    With each come whether the term is a cue of that note, and its share of a name of the note's subject.
     """
-    rows = db.execute(
-        f"SELECT term, is_cue, naming, {_CARD} FROM json_each(:spans) AS span CROSS JOIN note_terms"
+    source = (
+        "json_each(:spans) AS span CROSS JOIN note_terms"
         " ON term BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')"
-        f" CROSS JOIN note_cards AS e USING (passage) WHERE {view.scope_sql}",
-        view.parameters | {"spans": json.dumps(list(spans))},
     )
-    return ((row[0], Card._make(row[3:]), row[1], row[2]) for row in rows)
-
-
-def cards(
-    db: sqlite3.Connection,
-    view: View,
-    column: Literal["passage", "key", "page", "type"],
-    values: Iterable[object],
-) -> list[Card]:
-    """Return the cards that have one of these values in a column."""
-    rows = db.execute(
-        f"SELECT {_CARD} FROM note_cards AS e WHERE {view.scope_sql}"
-        f" AND {column} IN (SELECT value FROM json_each(:values)) ORDER BY passage",
-        view.parameters | {"values": json.dumps(list(values))},
+    found, rows = (
+        defaultdict(list),
+        _rows(db, "term, passage, is_cue, naming", source, spans=json.dumps([*spans])),
     )
-    return list(map(Card._make, rows))
+    for term, passage, is_cue, share in rows:
+        if card := among.by_passage.get(passage):
+            found[term].append((card, is_cue, share))
+    return found
 
 
-def alike(db: sqlite3.Connection, view: View, shares: Mapping[int, float]) -> list[tuple[Card, float]]:
-    """Return the notes that have cues of the given ones, each with a likeness of at most the shares' sum.
-
-    `shares` has each given note's weight, by its passage. A cue counts less, the more notes have it.
-    """
-    rows = db.execute(
-        f"""
-        WITH cues AS MATERIALIZED (
-            SELECT passage AS lender, lent.value AS share, term, (
-                SELECT count(*) FROM (SELECT 1 FROM note_terms WHERE term = t.term LIMIT {_COMMON})
-            ) AS holders
-            FROM json_each(:shares) AS lent CROSS JOIN note_terms AS t ON passage = CAST(lent.key AS INTEGER)
-            WHERE is_cue AND NOT naming
-        ), weighted AS MATERIALIZED (
-            SELECT lender, term, holders,
-                share / (holders + 3) / sum(1.0 / (holders + 3)) OVER (PARTITION BY lender) AS weight
-            FROM cues
-        ), gains AS (
-            SELECT passage, sum(weight) AS likeness FROM weighted CROSS JOIN note_terms USING (term)
-            WHERE holders < {_COMMON} AND passage != lender GROUP BY passage
-        )
-        SELECT {_CARD}, likeness FROM gains CROSS JOIN note_cards AS e USING (passage) WHERE {view.scope_sql}
-        """,
-        view.parameters | {"shares": json.dumps(shares)},
+def sharing_cues(
+    db: sqlite3.Connection, passages: Iterable[int], most: int
+) -> Iterator[tuple[int, list[int]]]:
+    """Yield, for each cue of these notes, the note's passage and those of up to `most` that have the term."""
+    holders = (
+        f"SELECT json_group_array(passage) FROM (SELECT * FROM note_terms WHERE term = t.term LIMIT {most})"
     )
-    return [(Card._make(row[:-1]), row[-1]) for row in rows]
+    source = (
+        "json_each(:ids) AS f CROSS JOIN note_terms AS t ON passage = f.value WHERE is_cue AND NOT naming"
+    )
+    yield from _rows(db, f"passage, json(({holders}))", source, ids=json.dumps([*passages]))
+
+
+def _rows(db: sqlite3.Connection, columns: str, source: str, **values: object) -> Any:
+    """Return many small rows, which cross into Python several times faster as one JSON array."""
+    select = f"SELECT json_group_array(json_array({columns})) FROM {source}"
+    return json.loads(db.execute(select, values).fetchone()[0])
 
 
 def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:
@@ -111,24 +136,16 @@ def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:
     return list(map(from_row, rows))
 
 
-def page_sizes(db: sqlite3.Connection, view: View, besides: Iterable[str]) -> list[tuple[str, int]]:
-    """Return each subject's name and its number of notes without these keys, the largest first."""
-    rows = db.execute(
-        "SELECT subject, size FROM (SELECT key, count(*) AS size, max(passage) AS last FROM note_cards AS e"
-        f" WHERE {view.scope_sql} AND page != '' AND key NOT IN (SELECT value FROM json_each(:keys))"
-        " GROUP BY page) CROSS JOIN entries USING (key) ORDER BY size DESC, last DESC",
-        view.parameters | {"keys": json.dumps(list(besides))},
-    )
-    return [(subject, size) for subject, size in rows]
+def subjects(db: sqlite3.Connection, keys: Iterable[str]) -> list[str]:
+    """Return the subjects of these notes, as they are written."""
+    source = "json_each(:keys) AS f CROSS JOIN entries AS e ON e.key = f.value"
+    return [subject for (subject,) in _rows(db, "subject", source, keys=json.dumps([*keys]))]
 
 
-def texts(db: sqlite3.Connection, view: View) -> list[str]:
+def texts(db: sqlite3.Connection, view: View) -> tuple[str, ...]:
     """Return the text of every note in view, archived ones included."""
-    rows = db.execute(
-        f"SELECT text FROM entries AS e INDEXED BY entries_by_person WHERE {view.sql} AND kind = '{NOTE}'",
-        view.parameters,
-    )
-    return [text for (text,) in rows]
+    source = f"entries AS e INDEXED BY entries_by_person WHERE {view.sql} AND kind = '{NOTE}'"
+    return tuple(text for (text,) in _rows(db, "text", source, **view.parameters))
 
 
 def on_days(db: sqlite3.Connection, view: View, first: str, last: str, limit: int) -> list[Entry]:

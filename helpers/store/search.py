@@ -221,6 +221,22 @@ def _still_true(entry: Entry) -> Entry:
     )
 
 
+def latest_chats(
+    db: sqlite3.Connection, view: View, limit: int, start: float = 0, end: float = float("inf")
+) -> dict[str, str]:
+    """Return the other chats that were spoken in during a period, the latest first, each with its project."""
+    rows = db.execute(
+        f"SELECT DISTINCT chat, project FROM entries AS e INDEXED BY entries_by_person WHERE {view.sql}"
+        f" AND kind = '{MESSAGE}' AND time >= :start AND time < :end AND chat != :chat"
+        " ORDER BY time DESC, id DESC LIMIT :limit",
+        view.parameters | {"start": start, "end": end, "chat": view.scope.chat, "limit": limit},
+    )
+    found: dict[str, str] = {}
+    for chat, project in rows:
+        found.setdefault(chat, project)
+    return found
+
+
 def passing(store: Store, scope: Scope, holds: Callable[[str], bool]) -> Iterator[Entry]:
     """Yield every entry in view, archived or not, whose text passes a test. Writers get in between pages."""
     view, after = replace(store.view(scope), with_set_aside=True), 0
