@@ -6,6 +6,7 @@ else is shown them, and forgetting their messages takes them back.
 
 import sqlite3
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, MESSAGE, REVISION, SOURCES, TURN, Entry
@@ -59,22 +60,14 @@ def review(store: Store, caller: Caller, companion: Companion, writer: Writer, n
     view, epoch = store.view(replace(caller.scope, project="")), store.epoch()
     with store.writing() as db:
         reviewed = f"companions:reviewed:{companion.key}"
-        turns = queries.select(
-            db,
-            view,
-            kind=TURN,
-            companion=companion.key,
-            scheduled=False,
-            archived=None,
-            order="latest",
-            limit=EVERY,
-        )
+        latest = partial(queries.select, db, view, order="latest")
+        turns = latest(kind=TURN, companion=companion.key, scheduled=False, archived=None, limit=EVERY)
         if len(turns) < EVERY or turns[-1].time <= (state.get(db, reviewed) or 0):
             return None
         state.put(db, reviewed, turns[0].time)
         role, track = current(db, view, companion).role, record.of_everyone(db, view)[companion.key]
         chats = {turn.scope.chat for turn in turns}
-        messages = queries.select(db, view, kind=MESSAGE, chat=chats, order="latest", limit=2 * EVERY)[::-1]
+        messages = latest(kind=MESSAGE, chat=chats, limit=2 * EVERY)[::-1]
     if not messages:
         return None
     instructions = template("revise")

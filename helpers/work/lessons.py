@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ..base import kinds
-from ..base.data import get_text, with_data
+from ..base.data import get_text, with_data, without_data
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, FROM, LESSON, REPLACED_BY, SOURCES, USER, Entry, Row
 from ..base.text import clip
@@ -53,7 +53,7 @@ def find(tx: Transaction, name: str) -> Lesson:
 
 def cited(tx: Transaction, name: str, shown: Collection[str]) -> Lesson:
     """Return the lesson that had this id when the chat was shown it."""
-    rows = tx.select(LESSON, former_id=name)
+    rows = tx.select(LESSON, project=(tx.project, ""), former_id=name)
     present = find(tx, name)
     earlier = (_read(tx, row) for row in rows if row.entry.key in shown and present.entry.key not in shown)
     return next(earlier, present)
@@ -119,9 +119,7 @@ def mark(tx: Transaction, name: str, verb: str) -> Learned:
 
 def confirmed(entry: Entry, now: float) -> Entry:
     """Return the lesson as one that a person has just vouched for, which makes it theirs."""
-    dropped = (SOURCES, REPLACED_BY, "failures")
-    data = {name: value for name, value in entry.data.items() if name not in dropped}
-    return replace(entry, role=USER, data=data | {"confirmed": now})
+    return with_data(without_data(replace(entry, role=USER), SOURCES, REPLACED_BY, "failures"), confirmed=now)
 
 
 def use(tx: Transaction, lesson: Lesson, turn: str) -> Lesson:

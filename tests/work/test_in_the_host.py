@@ -40,7 +40,7 @@ def patient_turns(host):
 def goals(host, monkeypatch):
     by_chat = {}
     monkeypatch.setitem(sys.modules, "plugins._goal.tools.goal", SimpleNamespace(get_goal=by_chat.get))
-    sys.modules["usr.plugins.honcho_memory.helpers.host.a0.goals"].reader.cache_clear()
+    sys.modules["usr.plugins.honcho_memory.helpers.host.a0.chats"].goal_reader.cache_clear()
     return by_chat
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from honcho_memory.helpers.base.errors import BadInput
+from honcho_memory.helpers.intake import intake
 from honcho_memory.helpers.store import entries
 from honcho_memory.helpers.work.lesson_rating import near
 
@@ -322,3 +323,15 @@ def test_a_replaced_lesson_keeps_its_history_which_can_come_back_and_goes_with_i
     rig.forget("entry", current.entry.key)
     assert not rig.holds_bytes("zanzibar")
     assert not rig.holds_bytes("timbuktu")
+
+
+def test_a_citation_never_names_another_projects_lesson(rig, work, shop, cite):
+    work.add_lesson(shop(), "Lock file - never edit it by hand")
+    entry = intake.entry(
+        rig.caller(project="farm"), "lesson", "user", "Oil it", rig.now, id="L002", formerly="L001"
+    )
+    rig.memory.store.append(entry, None)
+
+    cite("I left the lock file alone [L001].", shown=("L001", entry.key))
+
+    assert [lesson.uses for lesson in work.lessons(shop())] == [1]

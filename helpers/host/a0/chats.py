@@ -1,7 +1,10 @@
 """Keeps the plugin's state with each chat, and finds who is speaking in it."""
 
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from ...base.model import OWNER
@@ -208,3 +211,12 @@ def generation(context: Any) -> str:
 def main_agent(context: Any) -> Any:
     """Return the chat's own agent, or None while the chat is being made."""
     return getattr(context, "agent0", None)
+
+
+@cache
+def goal_reader() -> Callable[[str], dict[str, Any] | None] | None:
+    """Return the host's `get_goal`, or None if it has no /goal. Before v2.6 it is in the second module."""
+    for name in ("plugins._goal.tools.goal", "plugins._goal.helpers.goals"):
+        with suppress(ImportError):
+            return getattr(host_module(name), "get_goal", None)
+    return None

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...base.prompts import phrase
 from ...services.takeover import BUILTIN, Takeover
-from ..a0 import builtin_memory, chats, private_part, tool_calls
+from ..a0 import builtin_memory, chats, private_part, tools
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory
 
@@ -25,7 +25,7 @@ def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_:
     if tool_name != builtin_memory.SAVING_TOOL:
         return None
     why = "work.not_saved" if _is_kept_apart(hook) else "work.taken_over" if _is_replaced(hook) else ""
-    return tool_calls.refuse(hook.agent, tool_name, tool_args, phrase(why), lambda: None) if why else None
+    return tools.refuse(hook.agent, tool_name, tool_args, phrase(why), lambda: None) if why else None
 
 
 async def on_prompt(hook: HookCall, loop_data: Any, **_: Any) -> None:

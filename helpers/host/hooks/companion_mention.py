@@ -23,9 +23,8 @@ def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: 
     companion = memory().companions.roster.mentioned(str(content["user_message"]))
     if companion is None or companion.key == (own := agents.profile_of(context)):
         return
-    is_owners = speakers.default_sender(context.id, chats.memo(context)) == OWNER and not chats.parent_id(
-        context
-    )
+    resident = speakers.default_sender(context.id, chats.memo(context))
+    is_owners = resident == OWNER and not chats.parent_id(context)
     # A profile that has the plugin switched off could not go back.
     is_on = memory().settings.is_switched_on(chats.owner(context).scope.project, companion.key)
     if is_owners and is_on and message_sources.pending(context) in (MessageSource.OWNER, MessageSource.QUEUE):

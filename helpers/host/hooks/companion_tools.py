@@ -10,7 +10,7 @@ from ...base.text import clip
 from ...companions import revisions
 from ...companions.role import Companion
 from ...work.activity import FAILED, RAN, WROTE, outcome
-from ..a0 import agents, chats, models, tool_calls, tool_policy
+from ..a0 import agents, chats, models, tools
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory
 from . import additions, model_writing
@@ -32,16 +32,14 @@ class _Tally:
 def on_history(hook: HookCall, ai: bool = False, **_: Any) -> None:
     """Limit a companion's tools before its first prompt, which the host's tool policy then shapes."""
     if not ai and (companion := agents.companion_of(hook.agent)) and not companion.fault:
-        tool_policy.limit(hook.agent, companion)
+        tools.limit(hook.agent, companion)
 
 
 def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None, **_: Any) -> Exception | None:
     """Refuse a call outside the role. Return an error to raise, if it cannot be stopped otherwise."""
     companions = agents.companions_above(agent := hook.agent)
-    is_task = (
-        tool_name.startswith("scheduler") and isinstance(tool_args, dict) and not agents.is_delegate(agent)
-    )
-    if is_task and (companions or not (hook.caller and hook.caller.is_owner)):
+    is_task = tool_name.startswith("scheduler") and not agents.is_delegate(agent)
+    if is_task and isinstance(tool_args, dict) and (companions or not (hook.caller and hook.caller.is_owner)):
         _keep_task_here(tool_name, tool_args)
     if not companions:
         return None
@@ -105,8 +103,8 @@ def _refuse(agent: Any, companion: Companion, name: str, arguments: Any) -> Exce
     if companion.fault:
         text = f"{companion.fault} Until then that companion has no tools but memory."
         memory().notices.show_once(f"companion:{companion.key}", companion.fault, text)
-    tools = companion.role.tools_in_words
-    refusal = phrase("companion.refused", tool=neutralise(clip(name, 100)), name=companion.name, tools=tools)
+    own = companion.role.tools_in_words
+    refusal = phrase("companion.refused", tool=neutralise(clip(name, 100)), name=companion.name, tools=own)
     heading = f"Refused: {clip(name, 40)} is outside the role of {companion.name}"
     told = partial(chats.show, agent.context, heading, f"Its tools: {companion.role.own_tools}.", "warning")
-    return tool_calls.refuse(agent, name, arguments, refusal, told)
+    return tools.refuse(agent, name, arguments, refusal, told)

@@ -60,9 +60,8 @@ async def _solved(hook: HookCall, result: str, outcome: str = "") -> str:
     outcome = outcome or activity.outcome(activity.RAN, result)
     command = "" if outcome == activity.RUNNING else agents.memo(hook.agent).get(_COMMAND, "")
     ask = partial(memory().work.solutions.after_step, caller, watch, command, result)
-    await settled(
-        [made := spawn("solutions", partial(ask, outcome == activity.FAILED))], turn_deadline(caller)
-    )
+    made = spawn("solutions", partial(ask, outcome == activity.FAILED))
+    await settled([made], turn_deadline(caller))
     if not made.done() or isinstance(made.exception(), StoreError) or not (block := made.result()).text:
         return ""
     memory().digest.count(digest.TOKENS, block.tokens)

@@ -16,7 +16,7 @@ from ...work import activity, citations
 from ...work.pending import Report
 from ...work.typed_lines import may_hold_any
 from ...work.work import reminder
-from ..a0 import chats, goals
+from ..a0 import chats
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, settled
 from . import additions, briefing, turns
@@ -175,7 +175,7 @@ def _follow_goal(context: Any) -> None:
     The chat keeps digests only: `goal` of the state last seen, `goal_for` of the objective and its place.
     A goal is followed no further once the chat has been private, another person's, or across an isolation.
     """
-    read, saved = goals.reader(), chats.state(context)
+    read, saved = chats.goal_reader(), chats.state(context)
     if read is None:
         return
     goal = read(context.id) or {}
