@@ -69,9 +69,9 @@ class Database:
                     self._signature = now
                 idle = self._idle
                 db = idle.pop() if idle else None
+            is_new, is_sound, db = db is None, False, db or _connect(path, wait)
             try:
-                if db is None:
-                    db = _connect(path, wait)
+                if is_new:
                     # Forgotten text is overwritten, and readers are shut out only for the commit itself.
                     db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_spill = 8192")
                 else:
@@ -86,15 +86,13 @@ class Database:
                     if before == self._signature:
                         self._signature = signature(path)
                 db.rollback()
-            except BaseException:
-                if db:
-                    db.close()
-                raise
-            with self._lock:
-                if idle is self._idle and len(idle) < _MOST_IDLE:
-                    idle.append(db)
-                else:
-                    db.close()
+                is_sound = True
+            finally:
+                with self._lock:
+                    if is_sound and idle is self._idle and len(idle) < _MOST_IDLE:
+                        idle.append(db)
+                    else:
+                        db.close()
 
     def close(self) -> None:
         """Let go of the file until the next transaction."""
