@@ -91,7 +91,7 @@ def questions(folder: Path) -> list[tuple[str, str, dict[str, str]]]:
 def measure(memory: Memory, folder: Path) -> None:
     client, seconds = application(memory, 80, "token").test_client(), {}
     # A running host has these parts, which 0.2.0 builds at once, and has loaded Honcho's SDK.
-    _ = memory.reporter, memory.transfer, memory.companions, memory.work, memory.forgetting
+    _ = memory.transfer, memory.companions, memory.work, memory.forgetting
     import_module("honcho_memory.helpers.remote.gateway")
     for title, view, fields in questions(folder):
         for _ in range(REQUESTS):

@@ -159,7 +159,9 @@ class Memory(Parts):
         return import_offer.offer(self.store, self.transfer, self.settings.usr, self.clock())
 
     def examine(self, caller: Caller) -> Iterator[Finding]:
-        return self.doctor.examine(caller)
+        from .services import doctor
+
+        return doctor.examine(self, caller)
 
     def tick(self) -> None:
         """Have the workers look for work. A long-running process calls this now and then."""

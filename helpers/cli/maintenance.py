@@ -9,6 +9,7 @@ import click
 from ..base.errors import Problem
 from ..base.text import counted
 from ..setup.install import install_into
+from ..store import outbox
 from .app import App, confirm, json_option, progress_of, say, show, show_json, yes_option
 
 
@@ -18,17 +19,19 @@ from .app import App, confirm, json_option, progress_of, say, show, show_json, y
 @click.pass_obj
 def status(app: App, as_json: bool, digest: bool) -> None:
     """Show what is stored, queued, uploaded, processed and spent."""
+    from ..services.status import status_of
+
     memory, caller = app.memory, app.caller
-    counted_up = progress_of("Counting")(memory.reporter.status)
+    counted_up = progress_of("Counting")(status_of)
     if digest and as_json:
         show_json({"lines": list(map(asdict, memory.digest.lines(caller)))})
     elif digest:
         for line in memory.digest.lines(caller):
             show("\n  ".join([line.text, *line.examples]))
     elif as_json:
-        show_json(asdict(counted_up(caller)))
+        show_json(asdict(counted_up(memory, caller)))
     else:
-        for label, text in counted_up(caller).rows():
+        for label, text in counted_up(memory, caller).rows():
             show(f"{label:<11}{text}")
 
 
@@ -38,7 +41,9 @@ def status(app: App, as_json: bool, digest: bool) -> None:
 def doctor(app: App, remove_secrets: bool) -> int:
     """Check packages, settings, store and connection, and say how to mend each."""
     if remove_secrets:
-        redacted = progress_of("Redacting")(app.memory.doctor.remove_secrets)()
+        from ..services import doctor
+
+        redacted = progress_of("Redacting")(doctor.remove_secrets)(app.memory)
         show(f"Redacted {counted(redacted, 'entry', 'entries')}.")
         if app.caller.destination:
             say("Honcho and its model provider may have read them, so change any secret that was uploaded.")
@@ -85,6 +90,8 @@ def install(a0_dir: Path, python: Path | None) -> int:
 @click.pass_obj
 def sync(app: App, backlog: bool, move: bool, retry: bool, rewrite: str, timeout: float) -> int:
     """Deliver what is queued, and take in what other machines changed. Exits 0 only when nothing waits."""
+    from ..services.status import held_lines
+
     memory, settings = app.memory, app.caller.settings
     memory.forgetting.expire()
     if backlog:
@@ -94,15 +101,15 @@ def sync(app: App, backlog: bool, move: bool, retry: bool, rewrite: str, timeout
         say(estimate.offer or "There is no backlog.")
         memory.backlog.queue()
     memory.retry(set_aside=retry, move=move, rewrite=rewrite)
-    before = memory.reporter.counts()
+    before = memory.store.read(outbox.counts)
     with progress_of("Taking in") as watch:
         tally = memory.sync(timeout, caller=app.caller, report=say, watch=watch)
-    after = memory.reporter.counts()
+    after = memory.store.read(outbox.counts)
     uploaded = max(0, after.uploaded - before.uploaded)
     show(f"Uploaded {uploaded:,}; {after.waiting:,} waiting, {after.rejected:,} set aside.")
     if tally.has_news:
         show(tally.taken)
-    for line in memory.reporter.held():
+    for line in held_lines(memory):
         say(f"Held: {line}.")
     if after.rejected:
         say("status lists what is set aside, and sync --retry sends it again.")

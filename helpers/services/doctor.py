@@ -1,7 +1,7 @@
 """Checks packages, settings, store and connection, and says how to mend each."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -15,20 +15,17 @@ from ..base.paths import PLUGIN_DIR, signature
 from ..base.text import counted, digest
 from ..base.worker import spawn
 from ..entries import editing
-from ..entries.transaction import Transaction
-from ..intake import intake
 from ..intake.caller import Caller
 from ..intake.redaction import redact
 from ..intake.speakers import MessageSource, source_of
 from ..remote import probe
 from ..settings import older
-from ..settings.source import SettingsSource
 from ..setup import packages
-from ..store import database, queries, salvage, state, tables
+from ..store import database, outbox, queries, salvage, state, tables
 from ..store.errors import StoreError
 from ..store.store import Store
-from .backups import Backups
-from .status import Reporter
+from .parts import Parts
+from .status import held_lines
 
 _UNKNOWN_SOURCE = "unknown-door:"
 _PASSED = "searched-for-secrets"
@@ -47,175 +44,154 @@ class Finding:
     text: str
 
 
-@dataclass
-class Doctor:
-    """Checks an installation, and redacts the secrets that it finds in the store."""
+def examine(memory: Parts, caller: Caller) -> Iterator[Finding]:
+    yield _packages()
+    yield from _settings(memory, caller)
+    searched: list[str] | None = None
+    try:
+        searched = _mend_and_search(memory)
+        memory.store.try_writing()
+    except StoreError as fault:
+        yield Finding("store", False, str(fault))
+    else:
+        yield from _sound_store(memory)
+    with suppress(Problem):
+        yield from (Finding("owner", False, fault) for fault in _owner_faults(memory))
+        yield from _secrets(_keys_with_secrets(memory) if searched is None else searched)
+        yield _snapshots(memory)
+    yield from (Finding("jobs", False, line) for line in memory.failures.listed())
+    yield from _hooks(memory.store)
+    if destination := caller.destination:
+        verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
+        yield Finding("connection", verdict.kind == "ok", verdict.text)
+    else:
+        yield Finding("connection", True, "Honcho is not in use; the embedded store works alone.")
 
-    store: Store
-    source: SettingsSource
-    reporter: Reporter
-    backups: Backups
-    clock: Callable[[], float]
 
-    def examine(self, caller: Caller) -> Iterator[Finding]:
-        yield _packages()
-        yield from self._settings(caller)
-        searched: list[str] | None = None
-        try:
-            searched = self._mend_and_search()
-            self.store.try_writing()
-        except StoreError as fault:
-            yield Finding("store", False, str(fault))
-        else:
-            yield from self._sound_store()
-        with suppress(Problem):
-            yield from (Finding("owner", False, fault) for fault in self._owner_faults())
-            yield from _secrets(self._keys_with_secrets() if searched is None else searched)
-            yield self._snapshots()
-        yield from (Finding("jobs", False, line) for line in self.reporter.failures.listed())
-        yield from _hooks(self.store)
-        if destination := caller.destination:
-            verdict = probe.check(destination.url, destination.workspace, caller.settings.api_key)
-            yield Finding("connection", verdict.kind == "ok", verdict.text)
-        else:
-            yield Finding("connection", True, "Honcho is not in use; the embedded store works alone.")
+def note_unknown_source(memory: Parts, path: str) -> None:
+    """Record that a message came through a file of the host's that is not known to be the owner's."""
+    memory.store.write(state.put, _UNKNOWN_SOURCE + path, path)
 
-    def note_unknown_source(self, path: str) -> None:
-        """Record that a message came through a file of the host's that is not known to be the owner's."""
-        with self.store.writing() as db:
-            state.put(db, _UNKNOWN_SOURCE + path, path)
 
-    def remove_secrets(self) -> int:
-        """Redact the secrets that were stored before redaction knew them, and return in how many entries."""
-        self.store.fold()
-        keys = self._keys_with_secrets()
-        with self.store.writing() as db:
-            # Each is read in its turn, as a message that is redacted takes along what was made of it.
-            for old in filter(None, (queries.get(db, key) for key in keys)):
-                maker = intake.maker_of(old.entry, self.source)
-                tx = Transaction(self.store, db, maker, self.source, self.clock(), is_correction=True)
-                editing.mark_corrected(db, tx.rewrite(old, self._redacted(old)).entry.key)
-            if keys:
-                editing.erase(self.store, db)
-        editing.clear_file(self.store, "The secrets are redacted.")
-        return len(keys)
+def remove_secrets(memory: Parts) -> int:
+    """Redact the secrets that were stored before redaction knew them, and return in how many entries."""
+    memory.store.fold()
+    keys = _keys_with_secrets(memory)
+    with memory.store.writing() as db:
+        # Each is read in its turn, as a message that is redacted takes along what was made of it.
+        for old in filter(None, (queries.get(db, key) for key in keys)):
+            tx = replace(memory.transactions.as_maker(db, old.entry), is_correction=True)
+            editing.mark_corrected(db, tx.rewrite(old, _redacted(memory, old)).entry.key)
+        if keys:
+            editing.erase(memory.store, db)
+    editing.clear_file(memory.store, "The secrets are redacted.")
+    return len(keys)
 
-    def _settings(self, caller: Caller) -> Iterator[Finding]:
-        warnings = dict.fromkeys(caller.settings.warnings, "")
-        try:
-            with self.store.reading() as db:
-                scopes = queries.scopes(db)
-        except StoreError:
-            scopes = []
-        for scope in scopes:
-            for warning in self.source.get(scope.project, scope.profile).warnings:
+
+def _settings(memory: Parts, caller: Caller) -> Iterator[Finding]:
+    warnings = dict.fromkeys(caller.settings.warnings, "")
+    with suppress(StoreError):
+        for scope in memory.store.read(queries.scopes):
+            for warning in memory.settings.get(scope.project, scope.profile).warnings:
                 warnings.setdefault(warning, f"For {scope.project or scope.profile}: ")
-        if self.source.usr and older.is_enabled(self.source.usr):
-            warnings[older.WARNING] = ""
-        for warning, where in warnings.items():
-            yield Finding("settings", False, where + warning)
-        if not (caller.settings.enabled and self.source.is_switched_on()):
-            yield Finding("settings", False, "Memory is switched off. Switch it on in the plugin's settings.")
-        elif not warnings:
-            yield Finding("settings", True, f"Valid; the endpoint is {caller.settings.active_endpoint}.")
+    if memory.settings.usr and older.is_enabled(memory.settings.usr):
+        warnings[older.WARNING] = ""
+    for warning, where in warnings.items():
+        yield Finding("settings", False, where + warning)
+    if not (caller.settings.enabled and memory.settings.is_switched_on()):
+        yield Finding("settings", False, "Memory is switched off. Switch it on in the plugin's settings.")
+    elif not warnings:
+        yield Finding("settings", True, f"Valid; the endpoint is {caller.settings.active_endpoint}.")
 
-    def _mend_and_search(self) -> list[str] | None:
-        """Check and mend the store. Return the keys with secrets, unless the search failed or is outdated."""
-        # SQLite's check lets go of the interpreter, so the two run side by side.
-        seen, searching = signature(self.store.path), spawn("search", self._keys_with_secrets)
-        is_sound = seen and salvage.is_sound(self.store.path)
-        keys = searching.result() if is_sound and not searching.exception() else None
-        self.store.mend(thorough=not is_sound)
-        self.store.fold()
-        return keys if signature(self.store.path) == seen else None
 
-    def _sound_store(self) -> Iterator[Finding]:
-        yield Finding("store", True, f"{self.store.path} is sound and writable.")
-        for path in salvage.unused_stores(self.store.folder):
-            yield Finding(
-                "store",
-                False,
-                f"{path} is a damaged store, or a replaced one. Delete it once you miss nothing.",
-            )
-        for line in self.reporter.held():
-            yield Finding("queue", False, f"Waiting: {line}.")
-        if rejected := self.reporter.counts().rejected:
-            yield Finding(
-                "queue", False, f"{counted(rejected, 'message')} set aside. Send again: sync --retry."
-            )
+def _mend_and_search(memory: Parts) -> list[str] | None:
+    """Check and mend the store. Return the keys with secrets, unless the search failed or is outdated."""
+    # SQLite's check lets go of the interpreter, so the two run side by side.
+    seen, searching = signature(memory.store.path), spawn("search", partial(_keys_with_secrets, memory))
+    is_sound = seen and salvage.is_sound(memory.store.path)
+    keys = searching.result() if is_sound and not searching.exception() else None
+    memory.store.mend(thorough=not is_sound)
+    memory.store.fold()
+    return keys if signature(memory.store.path) == seen else None
 
-    def _owner_faults(self) -> Iterator[str]:
-        """Check that the owner is still recognised. A host may move the files that they speak through."""
-        with self.store.reading() as db:
-            seen = state.under(db, _UNKNOWN_SOURCE)
-        listed, usr = self.source.get().owner_senders, self.source.usr
+
+def _sound_store(memory: Parts) -> Iterator[Finding]:
+    yield Finding("store", True, f"{memory.store.path} is sound and writable.")
+    for path in salvage.unused_stores(memory.store.folder):
+        text = f"{path} is a damaged store, or a replaced one. Delete it once you miss nothing."
+        yield Finding("store", False, text)
+    for line in held_lines(memory):
+        yield Finding("queue", False, f"Waiting: {line}.")
+    if rejected := memory.store.read(outbox.counts).rejected:
+        yield Finding("queue", False, f"{counted(rejected, 'message')} set aside. Send again: sync --retry.")
+
+
+def _owner_faults(memory: Parts) -> Iterator[str]:
+    """Check that the owner is still recognised. A host may move the files that they speak through."""
+    listed, usr = memory.settings.get().owner_senders, memory.settings.usr
+    for door in memory.store.read(state.under, _UNKNOWN_SOURCE):
         # What comes through another plugin is most likely a stranger's, and nothing to mend.
-        yield from (
-            unknown_source_advice(path)
-            for path in seen
-            if source_of(path, "", listed) is MessageSource.UNSEEN
-        )
-        if (
-            not usr
-            or not (usr.parent / "run_ui.py").is_file()
-            or any(each.startswith("door:") for each in listed)
-        ):
-            return
-        for name, call in _BROWSER_FILES.items():
-            if not ((path := usr.parent / name).is_file() and call in path.read_bytes()):
-                yield (
-                    f"This Agent Zero no longer speaks for you through {name}, so you may not be recognised. "
-                    "Update Honcho Memory, or send a message and do what the notice then says."
-                )
+        if source_of(door, "", listed) is MessageSource.UNSEEN:
+            yield unknown_source_advice(door)
+    if not (usr and (usr.parent / "run_ui.py").is_file()) or any(each.startswith("door:") for each in listed):
+        return
+    for name, call in _BROWSER_FILES.items():
+        if not ((path := usr.parent / name).is_file() and call in path.read_bytes()):
+            yield (
+                f"This Agent Zero no longer speaks for you through {name}, so you may not be recognised. "
+                "Update Honcho Memory, or send a message and do what the notice then says."
+            )
 
-    def _keys_with_secrets(self) -> list[str]:
-        """Return the keys of the entries that redaction would change.
 
-        A file keeps a digest of each stretch of entries that has passed, with the rules that it passed.
-        """
-        path, settings_of = self.store.folder / _PASSED, cache(self.source.get)
-        files = [PLUGIN_DIR / "plugin.yaml", *sorted(PLUGIN_DIR.glob("helpers/intake/*.py"))]
-        code = digest(*(file.read_text("utf-8") for file in files))
+def _keys_with_secrets(memory: Parts) -> list[str]:
+    """Return the keys of the entries that redaction would change.
 
-        @cache
-        def rules_of(project: str, profile: str) -> str:
+    A file keeps a digest of each stretch of entries that has passed, with the rules that it passed.
+    """
+    path, settings_of = memory.store.folder / _PASSED, cache(memory.settings.get)
+    files = [PLUGIN_DIR / "plugin.yaml", *sorted(PLUGIN_DIR.glob("helpers/intake/*.py"))]
+    code = digest(*(file.read_text("utf-8") for file in files))
+
+    @cache
+    def rules_of(project: str, profile: str) -> str:
+        settings = settings_of(project, profile)
+        return digest(code, repr((sorted(settings.secrets.items()), settings.redact_patterns)))
+
+    before, passed, found = set[str](), [], list[str]()
+    with suppress(OSError):
+        before.update(path.read_text("ascii", "replace").split())
+    rows = chain.from_iterable(tables.pages(memory.store.reading, "texts"))
+    for _, group in groupby(rows, lambda row: row[0] // _STRETCH):
+        stretch, count = list(group), len(found)
+        mark = digest(*(rules_of(project, profile) + text for _, _, project, profile, text in stretch))
+        for _, key, project, profile, text in () if mark in before else stretch:
             settings = settings_of(project, profile)
-            return digest(code, repr((sorted(settings.secrets.items()), settings.redact_patterns)))
+            if redact(text, settings.secrets, settings.redact_patterns) != text:
+                found.append(key)
+        if len(found) == count and len(stretch) > _FEW:
+            passed.append(mark)
+    if set(passed) != before:
+        with suppress(OSError), replacing(path, durable=False) as file:
+            file.write("\n".join(passed).encode())
+    # A solution keeps a line of a tool's output beside its text.
+    lessons = memory.store.read(queries.rows, queries.EVERYTHING, kind=LESSON, archived=None)
+    found += (row.entry.key for row in lessons if row.entry.drawn and _redacted(memory, row) != row)
+    return list(dict.fromkeys(found))
 
-        before, passed, found = set[str](), [], list[str]()
-        with suppress(OSError):
-            before.update(path.read_text("ascii", "replace").split())
-        rows = chain.from_iterable(tables.pages(self.store.reading, "texts"))
-        for _, group in groupby(rows, lambda row: row[0] // _STRETCH):
-            stretch, count = list(group), len(found)
-            mark = digest(*(rules_of(project, profile) + text for _, _, project, profile, text in stretch))
-            for _, key, project, profile, text in () if mark in before else stretch:
-                settings = settings_of(project, profile)
-                if redact(text, settings.secrets, settings.redact_patterns) != text:
-                    found.append(key)
-            if len(found) == count and len(stretch) > _FEW:
-                passed.append(mark)
-        if set(passed) != before:
-            with suppress(OSError), replacing(path, durable=False) as file:
-                file.write("\n".join(passed).encode())
-        # A solution keeps a line of a tool's output beside its text.
-        lessons = self.store.read(queries.rows, queries.EVERYTHING, kind=LESSON, archived=None)
-        found += (row.entry.key for row in lessons if row.entry.drawn and self._redacted(row) != row)
-        return list(dict.fromkeys(found))
 
-    def _redacted(self, row: Row) -> Row:
-        settings = self.source.get(row.entry.scope.project, row.entry.scope.profile)
-        hide = partial(redact, secrets=settings.secrets, patterns=settings.redact_patterns)
-        data = with_words_mapped(row.entry.data, hide)
-        return replace(row, entry=replace(row.entry, text=hide(row.entry.text), data=data))
+def _redacted(memory: Parts, row: Row) -> Row:
+    settings = memory.settings.get(row.entry.scope.project, row.entry.scope.profile)
+    hide = partial(redact, secrets=settings.secrets, patterns=settings.redact_patterns)
+    data = with_words_mapped(row.entry.data, hide)
+    return replace(row, entry=replace(row.entry, text=hide(row.entry.text), data=data))
 
-    def _snapshots(self) -> Finding:
-        self.reporter.failures.attempt("snapshots", self.backups.tend, StoreError)
-        if (age := self.backups.age()) is None or age > 2 * DAY:
-            return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
-        return Finding(
-            "snapshots", True, f"The latest of {len(self.backups.listed())} is {age / 3600:.1f} hours old."
-        )
+
+def _snapshots(memory: Parts) -> Finding:
+    memory.failures.attempt("snapshots", memory.backups.tend, StoreError)
+    if (age := memory.backups.age()) is None or age > 2 * DAY:
+        return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
+    count = len(memory.backups.listed())
+    return Finding("snapshots", True, f"The latest of {count} is {age / 3600:.1f} hours old.")
 
 
 def _secrets(keys: list[str]) -> Iterator[Finding]:

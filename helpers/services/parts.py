@@ -52,9 +52,7 @@ if TYPE_CHECKING:
     from ..work.work import Work
     from .backups import Backups
     from .digest import Digest
-    from .doctor import Doctor
     from .forgetting import Forgetting
-    from .status import Reporter
 
 T = TypeVar("T")
 
@@ -281,16 +279,3 @@ class Parts:
             self.work.take_back,
             self.host.delete_copies if self.host else None,
         )
-
-    @part
-    def reporter(self) -> Reporter:
-        from .status import Reporter
-
-        asked = self.profiles, self.backlog, self.scheduler, self.syncing, self.failures
-        return Reporter(self.store, self.settings, *asked, self.clock)
-
-    @part
-    def doctor(self) -> Doctor:
-        from .doctor import Doctor
-
-        return Doctor(self.store, self.settings, self.reporter, self.backups, self.clock)

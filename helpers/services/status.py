@@ -1,23 +1,18 @@
 """Reports what is stored, what waits for Honcho and what was spent, in figures and in words."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base.model import MESSAGE, NOTE
 from ..base.text import counted, dollars
-from ..base.worker import Failures
 from ..intake.caller import Caller
-from ..notes.scheduling import Scheduler, WriteUpStatus
+from ..notes.scheduling import WriteUpStatus
 from ..remote import addresses, probe
-from ..remote.backlog import Backlog, Estimate
+from ..remote.backlog import Estimate
 from ..remote.delivery import hold_reason, pause_reason
-from ..remote.profiles import Profiles
-from ..settings.source import SettingsSource
 from ..store import counts, erasures, outbox, usage
-from ..store.store import Store
 from ..sync.status import SyncStatus
-from ..sync.sync import Sync
 from . import expiry
+from .parts import Parts
 
 _PROBE_SECONDS = 3.0
 _MOST_LISTED = 20
@@ -77,9 +72,6 @@ class Status(Flow):
     backlog: Estimate
     monthly_cap: float
     warnings: list[str]
-    #: Today's calls to the utility model for chat notes, and the most allowed; 0 when they are off.
-    chat_note_calls: int
-    chat_note_cap: int
     write_ups: WriteUpStatus
 
     def rows(self) -> list[tuple[str, str]]:
@@ -136,100 +128,84 @@ class Status(Flow):
         )
 
 
-@dataclass
-class Reporter:
-    """Gathers the status from the store, the queue and Honcho."""
+def status_of(memory: Parts, caller: Caller) -> Status:
+    """Gather the status from the store, the queue and Honcho."""
+    settings, destination = caller.settings, caller.destination
+    verdict = None
+    if destination:
+        verdict = probe.check(destination.url, destination.workspace, settings.api_key, _PROBE_SECONDS)
+    is_connected = verdict is not None and verdict.kind == "ok"
+    profile = memory.profiles.last_good(caller, _PROBE_SECONDS)
+    # The estimate comes first, as it finds out whether a new address leads to a known workspace.
+    backlog, flow = memory.backlog.estimate(), flow_of(memory)
+    with memory.store.reading() as db:
+        kinds, due = counts.by_kind(db), expiry.due(db, memory.settings, memory.clock())
+    return Status(
+        **vars(flow),
+        enabled=settings.enabled,
+        endpoint=settings.active_endpoint,
+        address=settings.address,
+        connection=verdict.text if verdict else "",
+        workspace=destination.workspace if destination else settings.workspace,
+        user_peer=caller.peer,
+        agent_peer=caller.agent_peer,
+        mode=settings.mode,
+        data=str(memory.store.folder),
+        messages=kinds.get(MESSAGE, 0),
+        notes=kinds.get(NOTE, 0),
+        processed=verdict.processed if verdict and is_connected else None,
+        processing=verdict.processing if verdict and is_connected else None,
+        cache_age=max(0, memory.clock() - profile.fetched) if profile else None,
+        backlog=backlog,
+        monthly_cap=settings.monthly_cap,
+        warnings=[*settings.warnings, *filter(None, [due.warning])],
+        write_ups=memory.scheduler.status(settings),
+    )
 
-    store: Store
-    source: SettingsSource
-    profiles: Profiles
-    backlog: Backlog
-    scheduler: Scheduler
-    sync: Sync
-    failures: Failures
-    clock: Callable[[], float]
 
-    def status(self, caller: Caller) -> Status:
-        settings, destination = caller.settings, caller.destination
-        verdict = None
-        if destination:
-            verdict = probe.check(destination.url, destination.workspace, settings.api_key, _PROBE_SECONDS)
-        is_connected = verdict is not None and verdict.kind == "ok"
-        profile = self.profiles.last_good(caller, _PROBE_SECONDS)
-        # The estimate comes first, as it finds out whether a new address leads to a known workspace.
-        backlog, flow = self.backlog.estimate(), self.flow()
-        with self.store.reading() as db:
-            kinds, due = counts.by_kind(db), expiry.due(db, self.source, self.clock())
-        write_ups = self.scheduler.status(settings)
-        return Status(
-            **vars(flow),
-            enabled=settings.enabled,
-            endpoint=settings.active_endpoint,
-            address=settings.address,
-            connection=verdict.text if verdict else "",
-            workspace=destination.workspace if destination else settings.workspace,
-            user_peer=caller.peer,
-            agent_peer=caller.agent_peer,
-            mode=settings.mode,
-            data=str(self.store.folder),
-            messages=kinds.get(MESSAGE, 0),
-            notes=kinds.get(NOTE, 0),
-            processed=verdict.processed if verdict and is_connected else None,
-            processing=verdict.processing if verdict and is_connected else None,
-            cache_age=max(0, self.clock() - profile.fetched) if profile else None,
-            backlog=backlog,
-            monthly_cap=settings.monthly_cap,
-            warnings=[*settings.warnings, *filter(None, [due.warning])],
-            chat_note_calls=write_ups.calls,
-            chat_note_cap=write_ups.cap,
-            write_ups=write_ups,
+def flow_of(memory: Parts) -> Flow:
+    held, sync = held_lines(memory), memory.syncing.status()
+    with memory.store.reading() as db:
+        elsewhere = sum(
+            outbox.count(db, to, outbox.SENT)
+            for to in outbox.destinations(db)
+            if memory.settings.get(to.project, to.profile).address
+            and not addresses.is_current(to, memory.settings)
+        )
+        totals = outbox.counts(db)
+        return Flow(
+            queued=totals.queued,
+            uploaded=totals.uploaded - elsewhere,
+            uploaded_elsewhere=elsewhere,
+            rejected=totals.rejected,
+            deletions=totals.erasures,
+            taken=totals.taken,
+            set_aside=[SetAside(r.key, r.session, r.detail) for r in outbox.rejected(db, _MOST_LISTED)],
+            held=held,
+            can_move=bool(addresses.held(db, memory.settings)),
+            remains=erasures.reports(db),
+            usage=usage.this_month(db, memory.clock()),
+            sync=sync,
+            failing=memory.failures.listed(),
         )
 
-    def flow(self) -> Flow:
-        held, sync = self.held(), self.sync.status()
-        with self.store.reading() as db:
-            elsewhere = sum(
-                outbox.count(db, to, outbox.SENT)
-                for to in outbox.destinations(db)
-                if self.source.get(to.project, to.profile).address
-                and not addresses.is_current(to, self.source)
-            )
-            totals = outbox.counts(db)
-            return Flow(
-                queued=totals.queued,
-                uploaded=totals.uploaded - elsewhere,
-                uploaded_elsewhere=elsewhere,
-                rejected=totals.rejected,
-                deletions=totals.erasures,
-                taken=totals.taken,
-                set_aside=[SetAside(r.key, r.session, r.detail) for r in outbox.rejected(db, _MOST_LISTED)],
-                held=held,
-                can_move=bool(addresses.held(db, self.source)),
-                remains=erasures.reports(db),
-                usage=usage.this_month(db, self.clock()),
-                sync=sync,
-                failing=self.failures.listed(),
-            )
 
-    def held(self) -> list[str]:
-        """Return a line for each queue that waits for something other than the server's return."""
-        with self.store.reading() as db:
-            waiting, earlier = outbox.waiting_by_destination(db), addresses.held(db, self.source)
-            changes = addresses.count_held_changes(db, self.source)
-            waiting |= {old: changes[old.place] for old in earlier if old not in waiting}
-            pauses = {destination: pause_reason(db, destination) for destination in waiting}
-        lines = []
-        for destination, count in waiting.items():
-            reason = hold_reason(destination, self.source)
-            if destination in earlier:
-                reason = reason or "the settings now name another place"
-                reason += "; /honcho-sync move, or sync --move, sends them there"
-            place = f"{count:,} for {destination.url}, workspace {destination.workspace}"
-            if reason:
-                lines.append(f"{place}, as {reason}")
-            elif pauses[destination]:
-                lines.append(f"{place}: {pauses[destination].rstrip('.')}")
-        return lines
-
-    def counts(self) -> outbox.Counts:
-        return self.store.read(outbox.counts)
+def held_lines(memory: Parts) -> list[str]:
+    """Return a line for each queue that waits for something other than the server's return."""
+    with memory.store.reading() as db:
+        waiting, earlier = outbox.waiting_by_destination(db), addresses.held(db, memory.settings)
+        changes = addresses.count_held_changes(db, memory.settings)
+        waiting |= {old: changes[old.place] for old in earlier if old not in waiting}
+        pauses = {destination: pause_reason(db, destination) for destination in waiting}
+    lines = []
+    for destination, count in waiting.items():
+        reason = hold_reason(destination, memory.settings)
+        if destination in earlier:
+            reason = reason or "the settings now name another place"
+            reason += "; /honcho-sync move, or sync --move, sends them there"
+        place = f"{count:,} for {destination.url}, workspace {destination.workspace}"
+        if reason:
+            lines.append(f"{place}, as {reason}")
+        elif pauses[destination]:
+            lines.append(f"{place}: {pauses[destination].rstrip('.')}")
+    return lines

@@ -15,6 +15,7 @@ from ..notes.scheduling import WriteUpStatus
 from ..notes.write_ups import Estimate
 from ..remote import probe
 from ..services import import_offer
+from ..services.status import flow_of
 from ..store import counts, listing
 from ..store.scope import View
 from . import welcome
@@ -130,7 +131,7 @@ def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
     place, connection = (owner.address, owner.workspace, owner.api_key), background.connection
     if owner.address and may_ask:
         connection.get(partial(probe.check, *place), place, time.monotonic() // _FRESH)
-    (stored, days), found = request.read(_totals, memory.clock()), memory.reporter.flow()
+    (stored, days), found = request.read(_totals, memory.clock()), flow_of(memory)
     with memory.store.reading() as db:
         refused = in_view(db, memory.store.view(Scope()), [each.id for each in found.set_aside])
     html = request.part(

@@ -157,9 +157,7 @@ def test_no_failure_shows_a_traceback(cli, tmp_path, monkeypatch, mocker):
     (tmp_path / "file").touch()
     assert cli("--data", tmp_path / "file" / "below", "status").status == 1
 
-    mocker.patch(
-        "honcho_memory.helpers.services.status.Reporter.status", side_effect=RuntimeError("unforeseen")
-    )
+    mocker.patch("honcho_memory.helpers.services.status.flow_of", side_effect=RuntimeError("unforeseen"))
     result = cli("status")
     assert (result.status, result.err.count("\n")) == (1, 1)
 

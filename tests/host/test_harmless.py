@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 
+from honcho_memory.helpers.store import outbox
 from support.fake_host import FakeHost
 from support.rig import eventually
 
@@ -171,7 +172,7 @@ def test_a_plain_turn_costs_three_requests_and_one_to_tell_other_machines(host, 
     for number in range(1, 5):
         honcho.requests.clear()
         chat.say(f"tell me about kiln {number}")
-        eventually(lambda number=number: host.memory.reporter.counts().uploaded == 2 * number)
+        eventually(lambda number=number: host.memory.store.read(outbox.counts).uploaded == 2 * number)
         eventually(lambda: host.memory.syncing.step() is None)
 
     asked = sorted(request.path.rpartition("/")[2] for request in honcho.requests)
@@ -181,7 +182,7 @@ def test_a_plain_turn_costs_three_requests_and_one_to_tell_other_machines(host, 
 def test_an_idle_plugin_asks_honcho_nothing(host, honcho):
     host.connect(honcho)
     host.chat(chat_id="c1").say("hello")
-    eventually(lambda: host.memory.reporter.counts().uploaded == 2)
+    eventually(lambda: host.memory.store.read(outbox.counts).uploaded == 2)
     eventually(lambda: not any(thread.name.endswith(("refresh", "lookup")) for thread in our_threads()))
     host.memory.sync(0)
     eventually(lambda: host.memory.syncing.step() is None)
@@ -296,7 +297,7 @@ def test_twenty_chats_at_once_lose_nothing(host, any_honcho):
 
     asyncio.run_coroutine_threadsafe(all_at_once(), host.loop).result(120)
 
-    eventually(lambda: host.memory.reporter.counts().uploaded == 160, 120)
+    eventually(lambda: host.memory.store.read(outbox.counts).uploaded == 160, 120)
     expected = [f"{kind} {turn}" for turn in range(4) for kind in ("request", "answer")]
     assert [any_honcho.texts(f"chat-{chat.id}") for chat in chats] == [expected] * 20
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
 from honcho_memory.helpers.intake import secret_words
 from honcho_memory.helpers.intake.redaction import PatternTooSlow, redact
+from honcho_memory.helpers.services.doctor import remove_secrets
 
 # Put together here, so that no scanner takes this file for a leak.
 TAIL = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6"
@@ -182,7 +183,7 @@ def test_a_secret_leaves_a_message_and_the_note_that_was_made_of_it(rig):
     rig.store("note", "Their vault is called Quokka.", sources=[said.key])
     rig.configure(redact_patterns=["Quokka"])
 
-    assert rig.memory.doctor.remove_secrets() == 2
+    assert remove_secrets(rig.memory) == 2
     assert rig.texts() == ["The vault is called [redacted]"]
     assert not rig.holds_bytes("Quokka")
 
@@ -193,7 +194,7 @@ def test_a_secret_leaves_the_error_of_a_solution(rig, text):
     rig.memory.backups.make()
     rig.configure(redact_patterns=["Quokka"])
 
-    assert rig.memory.doctor.remove_secrets() == 1
+    assert remove_secrets(rig.memory) == 1
     assert rig.data_of(solution)["error"] == "denied for [redacted]"
     assert not rig.holds_bytes("Quokka")
 

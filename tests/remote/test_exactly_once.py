@@ -10,6 +10,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from honcho_memory.helpers.store import outbox
 from support.rig import Rig, eventually
 
 FAULTS = ["drop", "lose-reply", "hold", "html", 401, 402, (429, 20), 500, 502, 503, 504, None]
@@ -42,7 +43,7 @@ def test_once_and_in_order_or_visibly_waiting(any_honcho, steps):
         def check():
             arrived = {chat: server.texts(f"chat-{chat}") for chat in said}
             assert all(texts == said[chat][: len(texts)] for chat, texts in arrived.items())
-            status = rig.memory.reporter.counts()
+            status = rig.memory.store.read(outbox.counts)
             assert status.uploaded <= sum(map(len, arrived.values()))
             assert status.uploaded + status.queued == sum(map(len, said.values()))
             return status

@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from honcho_memory.helpers.services.status import held_lines
 from support.fake_honcho import FakeHoncho
 from support.faults import FaultyProxy
 from support.rig import Rig
@@ -92,10 +93,10 @@ def test_the_clouds_pauses_set_nothing_aside(rig, any_honcho, fault, told):
     rig.memory.remember(rig.caller(), "A note")
 
     assert (rig.sync(3_000).waiting, rig.sync(0).rejected) == (2, 0)
-    assert all(told in text for text in (*rig.notices, rig.memory.reporter.held()[0]))
+    assert all(told in text for text in (*rig.notices, held_lines(rig.memory)[0]))
     any_honcho.mend()
 
-    assert (rig.sync().waiting, rig.memory.reporter.held()) == (0, [])
+    assert (rig.sync().waiting, held_lines(rig.memory)) == (0, [])
     assert any_honcho.texts("chat-c1") == ["hello"]
 
 

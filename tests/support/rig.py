@@ -10,6 +10,8 @@ from honcho_memory.helpers.intake.origins import Origin
 from honcho_memory.helpers.remote.links import Timeouts
 from honcho_memory.helpers.services import tools
 from honcho_memory.helpers.services.forgetting import Target
+from honcho_memory.helpers.services.status import status_of
+from honcho_memory.helpers.store import outbox
 from honcho_memory.helpers.store.scope import SET_ASIDE
 from support.faults import FaultyProxy
 
@@ -90,7 +92,7 @@ class Rig(Folders):
 
     def sync(self, seconds=600):
         self.memory.sync(seconds, self.pause)
-        return self.memory.reporter.counts()
+        return self.memory.store.read(outbox.counts)
 
     def sync_in_real_time(self, seconds=300):
         """For a real server, whose deletions wait behind all workspaces' work, at about one unit a second."""
@@ -101,7 +103,7 @@ class Rig(Folders):
             self.now += wait if time.monotonic() < end else 10**9
 
         self.memory.sync(10**6, pause)
-        return self.memory.reporter.counts()
+        return self.memory.store.read(outbox.counts)
 
     def tend(self):
         """What the host's workers do when a chat opens."""
@@ -122,7 +124,7 @@ class Rig(Folders):
 
     def status(self, **origin):
         self.memory.upkeep.run_now()
-        return self.memory.reporter.status(self.caller("", **origin))
+        return status_of(self.memory, self.caller("", **origin))
 
     def briefing(self, chat="new", **origin):
         return self.memory.reader.load(self.caller(chat, **origin)).block.text

@@ -19,6 +19,7 @@ import pytest
 
 from honcho_memory.helpers.base.model import edited_stem
 from honcho_memory.helpers.services.forgetting import Target
+from honcho_memory.helpers.store import outbox
 from honcho_memory.helpers.store.scope import SET_ASIDE
 from honcho_memory.helpers.work.handoffs import Change, Step
 from support.fake_honcho import FakeHoncho
@@ -230,7 +231,7 @@ class World:
         assert self._differences(*self.machines, newcomer) == {}
         for at in self.machines:
             self.check(at)
-            assert not at.memory.reporter.counts().waiting
+            assert not at.memory.store.read(outbox.counts).waiting
         self._check_crossed(self._shown(newcomer))
         self._check_kept(newcomer)
         self._check_forgotten(self._rows(newcomer))

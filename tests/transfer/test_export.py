@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from honcho_memory.helpers.base.errors import Problem
 from honcho_memory.helpers.base.model import CHAT_NOTE, NOTE, REVISION, TURN
-from honcho_memory.helpers.store import state
+from honcho_memory.helpers.store import outbox, state
 from honcho_memory.helpers.work.handoffs import Change
 from support.rig import in_step
 
@@ -168,7 +168,7 @@ def test_a_deletion_that_honcho_is_owed_moves_along_once(rig, other, honcho, tmp
     other.sync()
     assert not honcho.sessions()
     other.take(path)
-    assert other.memory.reporter.counts().erasures == 0
+    assert other.memory.store.read(outbox.counts).erasures == 0
 
 
 def test_an_older_export_brings_nothing_forgotten_back(rig, tmp_path):
@@ -262,7 +262,10 @@ def test_a_deletion_by_words_that_honcho_is_owed_moves_along(rig, other, honcho,
     rig.forget("match", "locker")
     export(rig, path := tmp_path / "export.jsonl")
     other.take(path)
-    assert (other.faults, other.memory.reporter.counts()) == ([], rig.memory.reporter.counts())
+    assert (other.faults, other.memory.store.read(outbox.counts)) == (
+        [],
+        rig.memory.store.read(outbox.counts),
+    )
     other.sync()
     assert honcho.call("GET", "/peers/user/context?max_conclusions=1")[1]["peer_card"] == []
 

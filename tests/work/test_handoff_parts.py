@@ -5,6 +5,7 @@ import pytest
 from honcho_memory.helpers.base import handoff
 from honcho_memory.helpers.base.model import HANDOFF, Entry, Row, Scope
 from honcho_memory.helpers.base.text import digest
+from honcho_memory.helpers.services.doctor import remove_secrets
 from honcho_memory.helpers.store import entries
 from honcho_memory.helpers.sync import merging
 from honcho_memory.helpers.work.handoffs import Change
@@ -57,7 +58,7 @@ def test_words_that_leave_the_text_leave_the_parts(rig, work, shop, honcho, way)
         rig.forget("match", "Quokka")
     else:
         rig.configure(redact_patterns=["Quokka"])
-        assert rig.memory.doctor.remove_secrets() == 1
+        assert remove_secrets(rig.memory) == 1
 
     assert work.handoff(shop()).next_steps[-1] == "ship"
     assert not rig.holds_bytes("quokka")

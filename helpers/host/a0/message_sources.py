@@ -7,7 +7,7 @@ from typing import Any
 from ...base.paths import PLUGIN_DIR
 from ...base.worker import spawn
 from ...intake.speakers import MessageSource, source_of
-from ...services.doctor import unknown_source_advice
+from ...services.doctor import note_unknown_source, unknown_source_advice
 from .runtime import host_module, memory
 
 _KEY = "_honcho_arrivals"
@@ -58,7 +58,7 @@ def _source(path: str, function: str) -> MessageSource:
     via = source_of(path, function, memory().settings.get().owner_senders)
     if via in (MessageSource.UNSEEN, MessageSource.PLUGIN):
         memory().notices.show_once(f"door:{path}", "unknown", unknown_source_advice(path))
-        spawn("source", lambda: memory().doctor.note_unknown_source(path))
+        spawn("source", lambda: note_unknown_source(memory(), path))
     return via
 
 

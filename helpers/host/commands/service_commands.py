@@ -5,6 +5,8 @@ from concurrent.futures import wait
 from ...base.errors import BadInput
 from ...base.paths import PLUGIN_NAME
 from ...base.text import counted
+from ...services.status import held_lines, status_of
+from ...store import outbox
 from ...web.background import background
 from ..a0 import chats
 from ..a0.runtime import TITLE, memory
@@ -21,7 +23,7 @@ def status(request: Request) -> Answer:
         week = memory().digest.lines(request.caller)
         lines = tuple("; ".join(each.rstrip(".") for each in (line.text, *line.examples)) for line in week)
         return Answer("The last seven days:" if lines else "There is nothing to tell.", lines)
-    report = memory().reporter.status(request.caller)
+    report = status_of(memory(), request.caller)
     rows = [f"{label}: {text}" for label, text in report.rows()]
     if request.context:
         rows.insert(1, f"This chat: {_chat_state(request)}")
@@ -47,13 +49,13 @@ def sync(request: Request) -> Answer:
     if wish not in (("rewrite",) if rest else ("", "retry", "move")):
         raise BadInput("Use /honcho-sync alone, or with retry, move, backlog, or rewrite SESSION.")
     memory().retry(set_aside=wish == "retry", move=wish == "move", rewrite=rest)
-    waiting = memory().reporter.counts().waiting
+    waiting = memory().store.read(outbox.counts).waiting
     told = f"Trying Honcho now, with {waiting:,} waiting." if waiting else "Nothing is waiting for Honcho."
     source = memory().settings
     everywhere = (source.get(each) for each in ("", *source.projects()))
     if not (request.caller.settings.address or any(each.address for each in everywhere)):
         told = _NOT_IN_USE
-    return Answer(told, tuple(memory().reporter.held()), _take_in())
+    return Answer(told, tuple(held_lines(memory())), _take_in())
 
 
 def _take_in() -> str:
