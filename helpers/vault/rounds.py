@@ -5,6 +5,7 @@ The store is the original. Only forgetting removes an entry: a page that is dele
 """
 
 import os
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from ..base.errors import BadInput
 from ..base.model import NOTE, OWNER, Row
+from ..base.paths import signature
 from ..base.text import counted, day
 from ..entries.transaction import Transaction
 from ..intake import intake
@@ -24,7 +26,7 @@ from ..recall import agenda
 from ..settings.source import SettingsSource
 from ..store import forgotten, queries
 from ..store.store import Store
-from . import merging, pages, subjects
+from . import front_matter, merging, pages, subjects
 from .folder import Changed, File, Folder
 from .front_matter import Page
 from .pages import CONFLICT, INDEX, KEY, SUBJECT, TEXT
@@ -242,14 +244,15 @@ class Round:
         return self.source.get(project).enabled and self.source.is_switched_on(project)
 
     def _without_forgotten(self, files: Sequence[File]) -> list[File]:
-        """Delete the pages of forgotten entries, and return the rest, which may be another store's."""
+        """Delete the pages of what was forgotten, and return the rest, which may be another store's."""
         with self.store.reading() as db:
-            gone = forgotten.among(db, [file.marker[1] for file in files if file.marker[1]])
-        for file in (each for each in files if each.marker[1] in gone):
-            with self.synced.reporting(file.path):
-                file.path.unlink(missing_ok=True)
+            keys = forgotten.among(db, [file.marker[1] for file in files if file.marker[1]])
+            gone = {file.path for file in files if file.marker[1] in keys or _keeps_forgotten(db, file)}
+        for path in gone:
+            with self.synced.reporting(path):
+                path.unlink(missing_ok=True)
                 self.synced.removed += 1
-        return [file for file in files if file.marker[1] not in gone]
+        return [file for file in files if file.path not in gone] if gone else list(files)
 
     def _create(self, row: Row) -> Path:
         folder, name = pages.folder_of(row.entry), pages.name_of(row.entry)
@@ -266,7 +269,9 @@ class Round:
         if merged.conflicts:
             entry = merged.row.entry
             kept = pages.conflict_page(entry.key, merged.conflicts)
-            copy = self.folder.create(pages.folder_of(entry), f"{pages.name_of(entry)} conflict", str(kept))
+            # The name has none of the entry's words, which may be forgotten or corrected later.
+            name = f"Your version {pages.suffix_of(entry.key)} conflict"
+            copy = self.folder.create(pages.folder_of(entry), name, str(kept))
             conflicts.append(self.folder.relative(copy))
             self.synced.conflicts.append(
                 f"{file.path.name} was changed both in the vault and in memory. The page now shows "
@@ -321,3 +326,14 @@ def _pages(files: Sequence[File], rows: Sequence[Row]) -> Mapping[str, File]:
         if name == KEY or (named and not name):
             found[key or named].append((not name, named != (key or named), len(str(file.path)), file))
     return {key: min(choices, key=lambda choice: choice[:3])[3] for key, choices in found.items()}
+
+
+def _keeps_forgotten(db: sqlite3.Connection, file: File) -> bool:
+    """Return whether this is a conflict page with words that its entry has lost to a forget since."""
+    if file.marker[0] != CONFLICT or not (seen := signature(file.path)):
+        return False
+    is_forgotten = forgotten.words_filter(db, forgotten.speaker(OWNER))
+    has_words = any(
+        is_forgotten(line, seen[0] / 1e9) for line in front_matter.split(file.text)[1].split("\n")
+    )
+    return has_words and bool(queries.known_keys(db, [file.marker[1]]))

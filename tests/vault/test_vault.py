@@ -389,6 +389,20 @@ def test_no_page_runs_what_its_entry_says_and_an_edit_changes_only_what_was_edit
     assert (active_parts(vault), rig.notices) == ([], [])
 
 
+@pytest.mark.parametrize(("words", "pages_left"), [("quokka", 0), ("wombat", 1)])
+def test_a_conflict_page_goes_with_a_sentence_that_is_forgotten_from_it(rig, vault, words, pages_left):
+    note = vault.note("I take tea. I keep a quokka.")
+    vault.edit("I take tea", "I take mate")
+    rig.memory.edits.reword(rig.caller(), note.key, "I take cocoa. I keep a quokka. I feed a wombat.")
+    vault.sync()
+    rig.pause(60)
+
+    rig.forget("match", words)
+
+    assert (vault.holds(words), vault.holds("cocoa")) == (False, True)
+    assert len(list(vault.root.rglob("*conflict*"))) == pages_left
+
+
 def test_a_conflict_page_runs_nothing(rig, vault):
     note = vault.note()
     vault.edit("I take tea", "I take ![[mate]]")
