@@ -18,6 +18,7 @@ from ..store.database import LOCK_WAIT
 from ..store.queries import EVERYTHING
 from ..store.store import Store
 from . import days, notes, wordings
+from .note import Note
 from .wordings import Statement
 
 # The rows up to which messages have been read, and notes have been held against the table.
@@ -112,7 +113,7 @@ class Noticing:
 
     def _judge(self, db: sqlite3.Connection, note: Entry) -> None:
         """Mark a note that 0.2.0 guessed, if the table makes it too: of its message, or else of its words."""
-        if not notes.is_guess(note):
+        if not notes.is_guess(note) or _is_overtaken(db, note):
             return
         said = [each for each in queries.by_keys(db, note.sources) if each.role == USER]
         words = notes.wording(note.text)
@@ -156,6 +157,16 @@ class Noticing:
                 queries.distinct(db, EVERYTHING, "name", **where | {"archived": None}),
             )
         return self._names[1]
+
+
+def _is_overtaken(db: sqlite3.Connection, note: Entry) -> bool:
+    """Return whether 0.2.0 took the note for replaced by something that the user said in their own voice."""
+    return any(
+        later.text in sentence
+        for later in queries.by_keys(db, [Note.of(note).replaced_by])
+        for message in queries.by_keys(db, later.sources)
+        for sentence in wordings.own_sentences(message.text)
+    )
 
 
 def _without(start: int, end: int, skipped: list[list[int]]) -> Iterator[tuple[int, int]]:

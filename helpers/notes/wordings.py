@@ -32,6 +32,7 @@ _LABEL = re.compile(r"^\W*\[|:(?:\s|$)")
 _JOINT = re.compile(
     r"(?i)(?:[,;]|\s[-–—])\s*(?=also\b|oh and\b|btw\b|and i\b|(?:can|could) you\b|(?:what|how|where|which"
     r"|was|wie|wo)\b[^,]*\?$|(?:find|suggest|recommend|give|help) me\b)|, (?=and i\b)"
+    r"|, (?=(?:i['’]?m|i am) (?:\w+ )?allergic\b|(?:i|we) (?:now )?live in\b)"
 )
 
 

@@ -180,3 +180,11 @@ def test_no_note_is_saved_while_memory_is_switched_off(rig, cli):
 
     assert (done.status, done.err) == (1, "Nothing was saved: memory is switched off in the settings.\n")
     assert rig.texts() == []
+
+
+def test_what_the_user_had_since_changed_is_not_briefed_again_after_the_upgrade(rig):
+    guessed(rig, "I live in Leeds", "I live in Leeds", "identity", "home", replaced_by="moved")
+    guessed(rig, "Home is York these days", "Home is York these days", "identity", "moved")
+
+    assert "Leeds" not in rig.briefing()
+    assert len(known(rig)) == 2

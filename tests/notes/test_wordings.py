@@ -38,6 +38,8 @@ PARTS = [
     ),
     ("Never use pip, use uv. Fix the build.", "rule: Never use pip, use uv."),
     ("any snack ideas? im allergic to sesame", "identity: im allergic to sesame"),
+    ("Plan our dinners, I'm allergic to sesame.", "identity: I'm allergic to sesame."),
+    ("We moved last week, I live in York now.", "identity: I live in York now."),
     ("Ich wohne in Graz, wo gibt es gute Radwege?", "identity: Ich wohne in Graz"),
     ("I can't stand open-plan cafés, find me a library", "preference: I can't stand open-plan cafés"),
     ("remember this: I am a nurse in Leeds.", "identity: I am a nurse in Leeds."),
