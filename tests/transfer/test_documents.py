@@ -179,3 +179,22 @@ def test_removing_one_note_of_a_file_leaves_its_others(rig, write, is_written_up
         )
     rig.forget("entry", next(note.key for note in current(rig) if "Leeds" in note.text))
     assert (texts(rig), "Leeds" in rig.recall("do I live in Leeds?")) == (["Prefers short answers."], False)
+
+
+def test_a_templates_unfilled_lines_make_no_notes(rig, write):
+    lines = ("- **Name:** Sam", "- **Pronouns:** _(optional)_", "- **Notes:** ", "_(What do they like?)_")
+    rig.take(write("\n".join(lines), "USER.md"))
+    assert texts(rig) == ["**Name:** Sam"]
+
+
+def test_importing_an_obsidian_vault_leaves_out_the_plugins_own_pages(rig, write, tmp_path):
+    folder = write("The boat is at pier 9.", "obsidian/Boat.md").parent
+    rig.configure(vault_path=str(folder))
+    rig.memory.remember(rig.caller(), "I row on Sundays")
+    rig.memory.work.add_lesson(rig.caller(), "Quote paths")
+    rig.memory.vaults.sync()
+
+    tally = rig.take(folder)
+
+    assert "3 written by this plugin's vault" in str(list(tally.rows()))
+    assert sorted(rig.texts()) == ["Boat\nThe boat is at pier 9.", "I row on Sundays", "Quote paths"]

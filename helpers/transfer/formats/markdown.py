@@ -22,6 +22,8 @@ _LONGEST_NOTE = 500
 _BULLET = re.compile(r"^\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?$")
 _DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
+# A template's line that nobody filled in: a label alone, or a hint such as _(optional)_.
+_UNFILLED = re.compile(r"[^:]*:[*_]*|(?:[^:]*:[*_]* )?[*_]\(.*\)[*_]")
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _EMPTY_FIELD = re.compile(r"(?m)^[\w -]+:[ \t]*(?:\[\]|\"\")?$(?!\n[ \t]*-)\n?")
 
@@ -81,7 +83,7 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
         if item and line[:1].isspace() and line.strip():
             item += ("; " if _BULLET.match(line) else " ") + _BULLET.sub("", line, 1)
             continue
-        if any(map(str.isalnum, item)):
+        if any(map(str.isalnum, item)) and not _UNFILLED.fullmatch(item.strip()):
             yield heading, one_line(item).replace(":; ", ": ")
         item = ""
         if found := _HEADING.match(line):

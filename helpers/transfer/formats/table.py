@@ -20,7 +20,7 @@ from .chatgpt import ChatGPT
 from .claude import Claude, ClaudeProjects
 from .message_lists import MessageList, OpenWebUI, ShareGPT
 from .other_sessions import Gemini, OpenClaw, OpenCode, Pi, PromptHistory
-from .reader import Found, FoundNote, Reader
+from .reader import Found, FoundNote, Reader, Skipped
 from .sessions import ClaudeCode, Codex
 from .transcript import Transcript
 
@@ -38,6 +38,7 @@ UNDERSTOOD = (
 _RECORDS_TO_RECOGNISE = 50
 _RECORD = re.compile(r"(?m)\A\s*\[\s*(?:\[\s*)?(?:[{\]]|\Z)|^[ \t\ufeff]*\{")
 _EXPORT = re.compile(r'"format"\s*:\s*"honcho-memory"')
+_OWN_PAGE = re.compile(r"---\s*?\n(?:(?!---).*\n)*?honcho_memory(?:_[a-z]+)?:")
 _CHAT = re.compile(r'"(agents|logs)"\s*:\s*\[\s*[{\]]')
 _MESSAGE = re.compile(r'(?i)"(role|sender|from|mapping|sessionId|payload)"\s*:')
 
@@ -72,6 +73,9 @@ def of(source: Source, reached: Callable[[int], None] = lambda offset: None) -> 
     if source.signature == opencode.SIGNATURE:
         return _of_reader(OpenCode)
     head, reason = source.head(), ""
+    if _OWN_PAGE.match(head):
+        # A second copy of a note would outlive its correction.
+        return Format("Markdown", lambda source, run: [Skipped("written by this plugin's vault")], 2)
     if _EXPORT.search(head) and not source.name.lower().endswith(markdown.SUFFIXES):
         return EXPORT
     chat = head.lstrip().startswith("{") and _CHAT.search(head)
