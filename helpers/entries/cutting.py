@@ -26,7 +26,7 @@ from ..base.model import (
 )
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import entries, forgotten, outbox, queries, shared
+from ..store import entries, forgotten, imports, outbox, queries, shared
 from ..store.outbox import Place
 from ..store.store import Store
 from . import editing, mentions
@@ -151,6 +151,8 @@ def _cut(
         return twin
     route = intake.maker_of(old.entry, source).route(old.entry.role if is_message else USER)
     new = editing.reword(db, old, replace(old, entry=replace(old.entry, text=rest)), route).entry
+    # The rest is still the import's, and goes when that is undone.
+    imports.follow(db, key, new.key)
     if "by_agent" in old.entry.data or old.entry.sources:
         # Nobody has vouched for the rest, so it keeps its author.
         kept = {name: value for name, value in old.entry.data.items() if name == "by_agent"}

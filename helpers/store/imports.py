@@ -48,6 +48,15 @@ def add(db: sqlite3.Connection, number: int, added: Iterable[str], *, is_retired
     db.execute(query, (number, is_retired, json.dumps(list(added))))
 
 
+def follow(db: sqlite3.Connection, old: str, new: str) -> None:
+    """Let an entry belong to the import that added another."""
+    db.execute(
+        "INSERT OR IGNORE INTO imported SELECT import, ?, is_retired FROM imported"
+        " WHERE import IN (SELECT id FROM imports) AND key = ?",
+        (new, old),
+    )
+
+
 def keys(db: sqlite3.Connection, number: int, *, retired: bool = False) -> list[str]:
     """Return the stored keys that an import added or, with `retired`, those that it put out of date."""
     query = f"SELECT key FROM imported WHERE import = ? AND is_retired = ? AND {_IS_THERE}"

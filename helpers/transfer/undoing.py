@@ -81,7 +81,8 @@ def _affected(
 
 def _edited(db: sqlite3.Connection, number: int) -> str:
     """Return a sentence on the import's messages that the user has edited since, and that stay."""
-    keys = [key for key in queries.edited_keys(db) if imports.has_any(db, number, [edited_stem(key)[:-2]])]
+    edited = (key for key in queries.edited_keys(db) if not imports.has_any(db, number, [key]))
+    keys = [key for key in edited if imports.has_any(db, number, [edited_stem(key)[:-2]])]
     named = [f"“{clip(entry.text, 60)}” ({entry.key})" for entry in queries.by_keys(db, keys[:_MOST_LISTED])]
     more = f", and {len(keys) - len(named):,} more" * (len(keys) > len(named))
     return f" What you have edited since stays: {', '.join(named)}{more}." * bool(keys)

@@ -98,6 +98,16 @@ def test_undoing_names_the_edited_messages_that_stay(rig, write):
     assert rig.texts() == ["My own words"]
 
 
+def test_undoing_takes_what_a_forget_has_left_of_a_message(rig, write):
+    said = {"chat": "a", "role": "user", "text": "Dana is sober. Any gift ideas for a gardener?"}
+    number = rig.take(write([said])).number
+    rig.forget("match", "sober")
+    assert rig.texts() == ["Any gift ideas for a gardener?"]
+
+    assert rig.memory.transfer.undo(number) == "Removed 1 entry."
+    assert rig.texts() == []
+
+
 def test_a_files_name_leaves_the_list_only_when_its_words_are_forgotten(rig, write):
     rig.take(write([chat("a", 2)], "wombat.jsonl"))
     rig.forget("entry", rig.rows("SELECT key FROM entries")[0])
