@@ -10,8 +10,8 @@ from .errors import BadInput
 
 _BLOCK = 1 << 14
 _MOST_BLOCKS = 256
-# Unless it is told the country, chardetng reads £5 as the Polish Ł5.
-_POUNDS = re.compile(rb"\xa3 ?\d")
+# Unless it is told the country, chardetng reads £5, ¥5 and 5 ± 2 as the Polish and Slovak Ł5, Ľ5 and 5 ą 2.
+_SIGNS = re.compile(rb"\xa3 ?\d|(?<!\S)[\xa3\xa5\xb1][\s\d]")
 
 
 def decode(data: bytes, name: str = "it") -> str:
@@ -34,5 +34,5 @@ def encoding_of(file: IO[bytes]) -> str:
         from chardetng_py import EncodingDetector
 
         (detector := EncodingDetector()).feed(sample, last=len(sample) < _BLOCK)
-        return str(detector.guess(tld=b"uk" if _POUNDS.search(sample) else None, allow_utf8=True))
+        return str(detector.guess(tld=b"uk" if _SIGNS.search(sample) else None, allow_utf8=True))
     return unicode

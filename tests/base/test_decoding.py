@@ -9,6 +9,7 @@ from honcho_memory.helpers.base.errors import BadInput
 
 WESTERN = ["a", "café", "£5", "It’s “fine” – €5", "J'ai déjà été à Noël, «\xa0créée\xa0»", "på Öland"]
 WESTERN += ["Don’t book anything before 10…", "Não gosto de feijão", "Keep it at 20°C", "Rent £500, gym £ 30"]
+WESTERN += ["Prices in £ please", "The fee is ¥500", "Cut to 5 µm ± 2"]
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 
 
