@@ -6,7 +6,6 @@ import click
 
 from ..base import completions
 from ..base.errors import Problem
-from ..base.text import counted
 from ..base.writer import NoAnswer, Writer
 from ..honcho_helper import Memory
 from ..notes import trial
@@ -61,8 +60,8 @@ def write_up(app: App, yes: bool) -> None:
     app.memory.failures.clear(JOB)
     if weakness := write_ups.weakness(writer):
         say(trial.weakness_warning(writer.name, weakness))
-    if refused := sum(done.refused for done in every):
-        raise Problem(f"The model failed on {counted(refused, 'message')}. write-up tries those again.")
+    if faults := " ".join(dict.fromkeys(done.fault for done in every if done.refused)):
+        raise Problem(f"The model failed on some messages, which write-up tries again. {faults}")
 
 
 def _require_on(app: App) -> None:

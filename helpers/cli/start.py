@@ -40,8 +40,10 @@ def _run(arguments: list[str]) -> int:
     if words == ["hook-worker"]:
         return _serve_hooks(options["--data"])
     if words[:1] != ["hook"] or {"-h", "--help"} & set(words):
-        from .main import main as whole
-
+        try:
+            from .main import main as whole
+        except KeyboardInterrupt:
+            sys.exit("Stopped.")
         return whole(arguments)
     from ..coding import client
 

@@ -36,6 +36,8 @@ _MOST_IN_A_RUN = 3
 _MOST_SOURCES = 50
 _MOST_RELATED = 30
 # These are no punctuation: C++ is not C#, $5 is not €5, and -5 is not 5.
+# A note may name its type first, as in "goal: run a marathon".
+_TYPED = regex.compile(rf"(?i)\s*({'|'.join(TYPES)}):(?!\S)")
 _SIGNS = regex.compile(r"[\p{Sm}\p{Sc}%]|(?<=\w)#|(?<!\w)-(?=\d)")
 
 
@@ -55,6 +57,8 @@ def save(
 ) -> Saved:
     """Save a dictated note, or merge a repeat. `replaces` names an older note, by its id or by its words."""
     require_saving(caller)
+    if not note_type and (typed := _TYPED.match(text)):
+        note_type, text = typed[1], text[typed.end() :]
     text = intake.clean(caller, text).strip()
     note_type = checked_type(note_type.strip() or wordings.type_of(text))
     if not text:

@@ -77,7 +77,7 @@ class WriteUpStatus:
         old = (
             ", and are being read"
             if self.is_asked_for
-            else f", {self.old:,} of them for write-up" * bool(self.old)
+            else f", {self.old:,} of them until you ask for a write-up" * bool(self.old)
         )
         parts = [
             f"{self.calls:,} of {self.cap:,} calls today" if self.cap else "off",

@@ -72,6 +72,8 @@ class WrittenUp:
     dropped: int = 0
     #: How many messages were set aside, as the model fails on them and on nothing else.
     refused: int = 0
+    #: What went wrong with those.
+    fault: str = ""
     #: The batch had no room for all that waited.
     is_full: bool = False
     #: What the user is told of a model that has just failed its trial.
@@ -237,7 +239,7 @@ class WriteUps:
         if not is_refused:
             return WrittenUp()
         del self._limits[writer.name]
-        return WrittenUp(refused=self._mark(batch, written.REFUSED))
+        return WrittenUp(refused=self._mark(batch, written.REFUSED), fault=str(fault))
 
     def _mark(self, batch: Batch, level: int) -> int:
         with self._store.writing() as db:

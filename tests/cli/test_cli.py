@@ -7,6 +7,7 @@ import pytest
 
 from honcho_memory.helpers.base import completions, eventlog, tokens
 from honcho_memory.helpers.base.paths import PLUGIN_DIR
+from honcho_memory.helpers.base.writer import NoAnswer
 from support.writing import Model, add
 
 EXAMPLES = PLUGIN_DIR / "examples"
@@ -243,3 +244,18 @@ def test_an_endless_name_is_refused_before_anything_is_opened(run, tmp_path, opt
     assert result.status == 1
     assert result.err == "Nothing was done: the name of a project or a person has at most 500 characters.\n"
     assert not (tmp_path / "data").exists()
+
+
+def test_a_note_may_name_its_type_first_as_in_a_chat(run):
+    run("remember", "Rule:", "tabs", "are", "banned")
+    assert "to be followed\n- tabs are banned" in run("briefing").out
+
+
+def test_a_write_up_says_why_the_model_failed_on_a_message(run, mocker):
+    run("import", EXAMPLES)
+    late = [NoAnswer("It took too long.")] * 100
+    mocker.patch.object(completions, "configured", return_value=Model(*late).writer)
+
+    result = run("write-up", "--yes")
+
+    assert (result.status, result.err.count("It took too long.")) == (1, 1)

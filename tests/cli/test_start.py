@@ -25,3 +25,14 @@ def test_a_recall_loads_no_heavy_part_that_it_does_not_need(cli, tmp_path):
 
     assert "6543" in done.stdout
     assert not HEAVY.intersection(done.stderr.split())
+
+
+def test_ctrl_c_while_a_command_starts_gives_no_traceback():
+    press = (
+        "sys.addaudithook(lambda event, of: of[:1] == ('click',) and __import__('signal').raise_signal(2))"
+    )
+    command = [sys.executable, "-P", "-c", PROGRAM.replace("main(sys", f"{press}\nmain(sys"), "--help"]
+
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+
+    assert (done.returncode, done.stderr) == (1, "Stopped.\n")

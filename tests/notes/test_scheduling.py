@@ -145,7 +145,7 @@ def test_an_import_and_old_chats_wait_for_the_users_word_and_then_pass_the_cap(r
     (path := tmp_path / "t.jsonl").write_text('{"chat": "t", "role": "user", "content": "I like jazz"}')
     rig.take(path)
     work(rig, QUIET)
-    assert "2 chats wait, 2 of them for write-up" in dict(rig.status().rows())["Write-ups"]
+    assert "2 chats wait, 2 of them until you ask for a write-up" in dict(rig.status().rows())["Write-ups"]
 
     rig.memory.scheduler.ask_for_all()
     rig.restart()

@@ -8,7 +8,6 @@ from ...base.errors import BadInput
 from ...base.text import clip, counted, day
 from ...intake import intake
 from ...intake.caller import Caller
-from ...notes.notes import TYPES
 from ...services.reading import Loaded
 from ..a0 import chats
 from ..a0.runtime import memory
@@ -54,9 +53,7 @@ def reload(request: Request) -> Answer:
 def remember(request: Request) -> Answer:
     if not request.arguments:
         raise BadInput("Say what to remember, such as: /remember We deploy on Fridays")
-    first, rest = request.verb()
-    is_typed = first.endswith(":") and first[:-1] in TYPES
-    saved = memory().remember(request.caller, rest if is_typed else request.arguments, first[:-1] * is_typed)
+    saved = memory().remember(request.caller, request.arguments)
     return Answer("That was already noted." if saved.is_repeat else "Saved as a note.", (saved.note.text,))
 
 
