@@ -76,8 +76,6 @@ class Delivery:
 
     def __post_init__(self) -> None:
         self._bisections: dict[Lane, Bisection] = {}
-        #: Lanes that fail while their server is well.
-        self._stalled: dict[Lane, Circuit] = {}
         self._stopped = False
 
     def step(self) -> float | None:
@@ -118,13 +116,13 @@ class Delivery:
         for head in heads:
             if hold_reason(to := head.destination, self.source):
                 continue
-            writes = link_to(to, self.source.get(to.project, to.profile), self.links).writes
-            circuit = writes if writes.error else self._stalled.get(head.lane, writes)
+            link = link_to(to, self.source.get(to.project, to.profile), self.links)
+            circuit = link.writes if link.writes.error else link.stalled.get(head.session, link.writes)
             has_fault = has_fault or circuit.error is not None
             if circuit.keeps_failing:
                 # A fault of the whole server has had its notice.
                 fault = Problem(f"{circuit.error} What waits is kept, and is sent again.")
-                self.failures.record("delivery", fault, notify=circuit is not writes)
+                self.failures.record("delivery", fault, notify=circuit is not link.writes)
                 return
         if not has_fault:
             self.failures.clear("delivery")
@@ -136,7 +134,7 @@ class Delivery:
             return None
         settings = self.source.get(destination.project, destination.profile)
         link = link_to(destination, settings, self.links)
-        stalled = self._stalled.get(lane, Circuit())
+        stalled = link.stalled.get(head.session, Circuit())
         times = (head.due, link.writes.retry_at, link.rate_limit.free_at, stalled.retry_at)
         if wait := max(seconds_until(time, self.clock()) for time in times):
             return wait
@@ -157,7 +155,7 @@ class Delivery:
                 self._failed(head, link, error)
             return 0
         if is_healthy or (link.writes.error and not self._count_waiting(link)):
-            self._stalled.pop(lane, None)
+            link.stalled.pop(head.session, None)
             self._recovered(link)
         return 0
 
@@ -167,7 +165,7 @@ class Delivery:
         # A session that is being deleted answers 404, and a conclusion needs Honcho's model provider.
         is_refused = error.kind == errors.REFUSED
         if error.kind == errors.MISSING or (is_refused and action != outbox.ADD_MESSAGE):
-            self._stalled.setdefault(head.lane, Circuit()).failed(error, self.clock())
+            link.stalled.setdefault(session, Circuit()).failed(error, self.clock())
             return
         link.writes.failed(error, self.clock())
         if error.kind == errors.RATE_LIMITED and link.writes.failures < 3:

@@ -106,6 +106,8 @@ class Link:
         self.place = Destination(self.url, self.workspace).place
         self.reads = Circuit()
         self.writes = Circuit()
+        #: By session: the lanes that fail while the server is well.
+        self.stalled: dict[str, Circuit] = {}
         self._gateways: dict[float, Gateway] = {}
         self._reads_begun: list[float] = []
         self._lock = threading.Lock()
@@ -200,7 +202,8 @@ class Links:
 
     def retry_now(self) -> None:
         for link in list(self._links.values()):
-            link.reads.retry_at = link.writes.retry_at = 0
+            for circuit in (link.reads, link.writes, *link.stalled.values()):
+                circuit.retry_at = 0
 
     def close(self) -> None:
         for link in list(self._links.values()):

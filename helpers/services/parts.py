@@ -5,6 +5,7 @@ A part that a recall does not need is also imported only then, so that a short-l
 
 from __future__ import annotations
 
+import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
@@ -17,15 +18,16 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ..base.eventlog import EventLog
 from ..base.notices import Notice, Notices
 from ..base.worker import Failures, spawn
+from ..intake.caller import key_mark
 from ..notes.noticing import Noticing
 from ..recall.embedding import EmbedderFor
 from ..recall.recaller import Recaller
-from ..remote.cloud_keys import cloud_has_accepted
 from ..remote.links import Links, Timeouts
 from ..remote.lookups import Lookups
 from ..remote.profiles import Profiles
+from ..settings.resolve import CLOUD_URL
 from ..settings.source import SettingsSource
-from ..store import state
+from ..store import database, outbox, state
 from ..store.errors import StoreError
 from ..store.store import Store
 from .indexing import Indexing
@@ -279,3 +281,19 @@ class Parts:
             self.work.take_back,
             self.host.delete_copies if self.host else None,
         )
+
+
+def cloud_has_accepted(data_dir: Path, api_key: str) -> bool:
+    """Return whether this installation has delivered to Honcho's cloud with the key.
+
+    A yes is kept in a file, because forgetting removes the outbox's rows.
+    """
+    mark = key_mark(api_key)
+    proof = data_dir / f"cloud-key-{mark}"
+    if proof.exists():
+        return True
+    accepted = False
+    with suppress(StoreError, sqlite3.OperationalError), database.connection(data_dir / "memory.db") as db:
+        if accepted := outbox.has_accepted(db, CLOUD_URL, mark):
+            proof.touch()
+    return accepted

@@ -197,6 +197,18 @@ def test_a_refused_key_pauses_delivery_until_it_changes(rig, honcho, status):
     assert not rig.holds_bytes("old-key")
 
 
+def test_a_retry_also_ends_the_wait_of_a_lane_that_failed_alone(rig, honcho):
+    honcho.fault = lambda request: 500 if request.path.endswith("/conclusions") else None
+    rig.memory.remember(rig.caller(), "A note")
+    assert rig.sync(200).queued == 1
+    honcho.mend()
+    rig.pause(2)
+
+    rig.memory.retry()
+
+    assert rig.sync(0).uploaded == 1
+
+
 def test_a_project_has_its_own_key(rig, honcho):
     rig.set_secrets(HONCHO_API_KEY="global-key")
     rig.set_secrets("client", HONCHO_API_KEY="project-key")
