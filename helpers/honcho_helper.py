@@ -96,13 +96,11 @@ class Memory(Parts):
 
     def sessions(self, caller: Caller, limit: int) -> list[queries.SessionSummary]:
         self.store.fold()
-        with self.store.reading() as db:
-            return queries.sessions(db, self.store.view(caller.scope), limit)
+        return self.store.read(queries.sessions, self.store.view(caller.scope), limit)
 
     def is_hidden(self, caller: Caller, session: str) -> bool:
         """Return whether a session holds something that the caller may not see."""
-        with self.store.reading() as db:
-            return queries.is_hidden(db, self.store.view(caller.scope), session)
+        return self.store.read(queries.is_hidden, self.store.view(caller.scope), session)
 
     def forget(self, plan: Plan) -> Outcome:
         """Carry out a plan from `forgetting.plan`."""
@@ -126,8 +124,7 @@ class Memory(Parts):
         if rewrite:
             self.forgetting.rewrite(rewrite)
         if set_aside:
-            with self.store.writing() as db:
-                outbox.retry_rejected(db)
+            self.store.write(outbox.retry_rejected)
             self.notices.resolve("set-aside")
         self.links.retry_now()
         self.upkeep.wake()

@@ -117,8 +117,7 @@ class Companions:
         return found
 
     def set_primary(self, companion: Companion | None) -> None:
-        with self._store.writing() as db:
-            state.put(db, state.PRIMARY_COMPANION, companion.key if companion else "")
+        self._store.write(state.put, state.PRIMARY_COMPANION, companion.key if companion else "")
 
     def retire(self, companion: Companion) -> Path:
         with self._store.writing() as db:
@@ -141,8 +140,7 @@ class Companions:
         self._store.fold()
         view = self._store.view(caller.scope)
         path = self.roster.usr / "exports" / f"{companion.key}{bundle.SUFFIX}"
-        with self._store.reading() as db:
-            rows = queries.rows(db, view, kind=bundle.KINDS, companion=companion.key, archived=None)
+        rows = self._store.read(queries.rows, view, kind=bundle.KINDS, companion=companion.key, archived=None)
         kept = [row.entry for row in rows if not (row.archived and row.entry.kind == NOTE)]
         try:
             path.parent.mkdir(exist_ok=True)

@@ -1,7 +1,7 @@
 """Forgets entries, or only some of their sentences, and mends what was made from them.
 
 Another machine may be editing the same entry. So the log is also given a mark for each piece that was cut,
-and for each message that went whole, and `catch_up` applies those to every version of the entry.
+and for each message that went whole, and `cut_crossed_edits` applies those to every version of the entry.
 """
 
 import sqlite3
@@ -94,9 +94,8 @@ def cut_and_remove(
 
 def cut_crossed_edits(store: Store, source: SettingsSource) -> int:
     """Take out of the edits that crossed a forget what it took. Return how many entries that changed."""
-    with store.reading() as db:
-        if not _holding_forgotten(db):
-            return 0
+    if not store.read(_holding_forgotten):
+        return 0
     with store.writing() as db:
         found = _holding_forgotten(db)
         # One at a time, as two versions may leave the same rest.

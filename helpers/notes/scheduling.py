@@ -136,8 +136,7 @@ class Scheduler:
 
     def advice(self) -> str:
         """Return what is missing for write-ups, and how to get it. It is said once."""
-        with self._store.reading() as db:
-            is_due = not state.get(db, _ADVISED) and self._source.get().chat_notes
+        is_due = not self._store.read(state.get, _ADVISED) and self._source.get().chat_notes
         if lack := self._lack() if is_due else "":
             self._put(_ADVISED, True)
         return lack
@@ -222,8 +221,7 @@ class Scheduler:
         """Read the messages behind 0.2.0's notes, whose write-up takes their place."""
         if not self._source.get().chat_notes:
             return False
-        with self._store.reading() as db:
-            found = written.behind_unchecked(db, last_row)
+        found = self._store.read(written.behind_unchecked, last_row)
         if not found:
             self._put(_REVIEW, None)
         return bool(self._write(self._unasked(found), is_review=True))
@@ -309,8 +307,7 @@ class Scheduler:
 
     def _is_real(self, messages: Day) -> bool:
         """Return whether the user said more than small talk, asked three times, or had a failure fixed."""
-        with self._store.reading() as db:
-            said = queries.by_keys(db, [each.key for each in messages])
+        said = self._store.read(queries.by_keys, [each.key for each in messages])
         texts = [m.text for m in said if m.role == USER and not chatter.is_small_talk(m.text[:_READ])]
         if len(texts) >= _QUESTIONS_OF_A_REAL_CHAT or not all(map(chatter.is_question, texts)):
             return True
@@ -326,8 +323,7 @@ class Scheduler:
         return self._source.get(scope.project, scope.profile)
 
     def _calls_today(self) -> int:
-        with self._store.reading() as db:
-            return int((state.get(db, _CALLS) or {}).get(day(self._clock()), 0))
+        return int((self._store.read(state.get, _CALLS) or {}).get(day(self._clock()), 0))
 
     def _count(self, cap: int) -> None:
         if (calls := self._calls_today()) >= cap:
@@ -335,8 +331,7 @@ class Scheduler:
         self._put(_CALLS, {day(self._clock()): calls + 1})
 
     def _put(self, name: str, value: object) -> None:
-        with self._store.writing() as db:
-            state.put(db, name, value)
+        self._store.write(state.put, name, value)
 
 
 def _in_the_host(scope: Scope) -> None:

@@ -66,8 +66,7 @@ class Steps:
     def note(self, caller: Caller, path: str) -> None:
         """Keep where the transcript of the caller's chat lies on this machine."""
         if path and not caller.private:
-            with self._store.writing() as db:
-                transcripts.add(db, caller.scope.chat, path)
+            self._store.write(transcripts.add, caller.scope.chat, path)
 
     def record(self, caller: Caller, step: Step) -> None:
         """Hold a step in memory, in case that its chat has no transcript that can be read."""
@@ -84,8 +83,7 @@ class Steps:
         every = [step for turn in turns for step in turn.steps]
         if len(every) < _WORK and not any(_errors(every)):
             return {}
-        with self._store.reading() as db:
-            is_forgotten = forgotten.words_filter(db, forgotten.speaker(messages[0].scope.person))
+        is_forgotten = self._store.read(forgotten.words_filter, forgotten.speaker(messages[0].scope.person))
         shown, lengths, used = dict[str, Turn](), iter(_lengths(every)), ToldSecrets()
         for turn in turns:
             caller, own = intake.maker_of(turn.messages[0], self._source), [next(lengths) for _ in turn.steps]
@@ -107,16 +105,14 @@ class Steps:
     def _turns(self, messages: Sequence[Entry]) -> list[Turn]:
         if not (messages and (chat := messages[0].scope.chat)):
             return []
-        with self._store.reading() as db:
-            paths = transcripts.of(db, chat)
+        paths = self._store.read(transcripts.of, chat)
         kept = self._read(self._source.usr, chat, paths)
         with self._lock:
             heard = [step for step in self._heard if step.chat == chat]
         is_kept = any(isinstance(each, Step) for each in kept)
         if not (heard or is_kept):
             return []
-        with self._store.reading() as db:
-            stored = _stored(db, chat)
+        stored = self._store.read(_stored, chat)
         found = self._by_words(stored, kept) if is_kept and stored else _by_time(stored, heard)
         wanted, turns = {message.key for message in messages}, []
         for at, steps in sorted(found.items()):

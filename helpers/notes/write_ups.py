@@ -101,9 +101,7 @@ class WriteUps:
 
     def unread(self, among: Sequence[str] | None = None) -> list[Day]:
         self._store.fold()
-        with self._store.reading() as db:
-            found = written.unread(db, among)
-        return self.days(found)
+        return self.days(self._store.read(written.unread, among))
 
     def oldest(self) -> list[Day]:
         """Return the unread days or, in a long backlog, enough of the oldest for the next batch.
@@ -220,8 +218,7 @@ class WriteUps:
         limits.failures = limits.failures + 1 if fault == trial.GARBLED else 0
         if limits.failures == 1:
             return WrittenUp()
-        with self._store.writing() as db:
-            state.put(db, _TRIAL + writer.name, fault)
+        self._store.write(state.put, _TRIAL + writer.name, fault)
         del self._limits[writer.name]
         return WrittenUp(weakness=trial.weakness_warning(writer.name, fault))
 
@@ -242,8 +239,7 @@ class WriteUps:
         return WrittenUp(refused=self._mark(batch, written.REFUSED), fault=str(fault))
 
     def _mark(self, batch: Batch, level: int) -> int:
-        with self._store.writing() as db:
-            written.mark(db, (message.key for message in batch.messages), level)
+        self._store.write(written.mark, (message.key for message in batch.messages), level)
         return len(batch.messages)
 
     def _apply(self, view: View, batch: Batch, answer: changes.Given, weakness: str) -> WrittenUp:

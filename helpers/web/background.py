@@ -52,8 +52,7 @@ class Slow(Generic[T]):
             if question != self._question:
                 outcome = self._latest = None
             if outcome is None or (outcome.done() and not is_awaited and not self._holds(outcome, basis)):
-                with self._store.reading() as db:
-                    patience = _WAIT * (counts.last_row(db) < _FEW)
+                patience = _WAIT * (self._store.read(counts.last_row) < _FEW)
                 outcome = self._outcome = spawn("page", work)
                 self._question, self._basis = question, basis
                 wait([outcome], patience)
@@ -115,8 +114,7 @@ class Upload:
             return UploadStatus(is_counting=True)
         failure = failure_text(queueing.exception()) if queueing else ""
         rows = queueing.result() if queueing and not failure else range(0)
-        with self._store.reading() as db:
-            waiting = backlog.count_waiting(db, rows) if rows else 0
+        waiting = self._store.read(backlog.count_waiting, rows) if rows else 0
         if estimate.entries and not (waiting or failure):
             self._queueing, rows = None, range(0)
         return UploadStatus(False, False, estimate, _quote(estimate), len(rows), len(rows) - waiting, failure)
@@ -125,8 +123,7 @@ class Upload:
         with self._lock:
             queueing, self._queueing = self._queueing, None
             if queueing and not queueing.exception():
-                with self._store.writing() as db:
-                    backlog.unqueue(db, queueing.result())
+                self._store.write(backlog.unqueue, queueing.result())
             self._count.clear()
 
     def begin(self, quote: str) -> None:
@@ -141,17 +138,14 @@ class Upload:
     def _basis(self) -> object:
         """Return a value that changes when an entry is stored, queued or forgotten, and with the settings."""
         source = self._memory.settings
-        with self._store.reading() as db:
-            stored = counts.last_change(db)
+        stored = self._store.read(counts.last_change)
         return stored, self._store.epoch(), [source.get(project) for project in ("", *source.projects())]
 
     def _queue(self, shown: Estimate) -> range:
-        with self._store.reading() as db:
-            first = backlog.next_id(db)
+        first = self._store.read(backlog.next_id)
         try:
             self._memory.backlog.queue(shown)
-            with self._store.reading() as db:
-                return range(first, backlog.next_id(db))
+            return range(first, self._store.read(backlog.next_id))
         finally:
             self._memory.tick()
 

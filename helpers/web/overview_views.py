@@ -132,8 +132,7 @@ def _flow(request: PageRequest, *, may_ask: bool = True) -> str:
     if owner.address and may_ask:
         connection.get(partial(probe.check, *place), place, time.monotonic() // _FRESH)
     (stored, days), found = request.read(_totals, memory.clock()), flow_of(memory)
-    with memory.store.reading() as db:
-        refused = in_view(db, memory.store.view(Scope()), [each.id for each in found.set_aside])
+    refused = memory.store.read(in_view, memory.store.view(Scope()), [each.id for each in found.set_aside])
     html = request.part(
         "flow",
         owner=owner,

@@ -89,8 +89,7 @@ class PageRequest:
             # What is stored can still be read, and the worker reports the fault.
             with suppress(StoreError):
                 self.memory.store.fold(STORE_WAIT)
-        with self.memory.store.reading() as db:
-            return query(db, self.memory.store.view(self.caller.scope), *args, **kwargs)
+        return self.memory.store.read(query, self.memory.store.view(self.caller.scope), *args, **kwargs)
 
     def part(self, template: str, **values: object) -> str:
         """Render a fragment. It reaches a view with `to(NAME)`, and puts no stored value in an address."""
