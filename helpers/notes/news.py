@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..base.data import get_text
 from ..base.model import DAY, NOTE, OWNER, RULE, Entry, Scope
 from ..base.notices import Notices
-from ..base.text import clip, counted
+from ..base.text import clip, counted, day
 from ..store import queries, state
 from ..store.database import LOCK_WAIT
 from ..store.store import Store
@@ -97,6 +97,7 @@ class News:
                 NoteChange.made(rule, history.replaced_by(db, self._store.view(rule.scope), rule.key))
                 for rule in rules
                 if notes.is_rule(rule)
+                and not "" < get_text(rule, "until") < day(self._clock())
                 and rule.key not in told
                 and not told.issuperset(rule.sources or [rule.key])
             ]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from honcho_memory.helpers.base.errors import BadInput
+from honcho_memory.helpers.base.text import day
 from support.writing import add, current, end, replace, texts, write_up
 
 
@@ -75,6 +76,13 @@ def test_each_change_is_told_in_its_chat_with_its_quote_and_can_be_undone(rig, t
     assert sorted(texts(rig)) == before
     assert "York" not in rig.briefing()
     assert "Replaced: All in York." in [each.headline for each in rig.memory.edits.changes(rig.caller())]
+
+
+def test_a_rule_that_has_run_out_is_not_told_as_new(rig):
+    rig.say("no sugar this week")
+    rig.pause(30 * 86_400)
+    write_up(rig, add("no sugar", "No sugar.", type="rule", until=day(rig.now - 23 * 86_400)))
+    assert (texts(rig), rig.memory.news.rules_for(rig.caller().scope)) == (["No sugar."], "")
 
 
 def test_a_rule_of_an_old_chat_is_told_once_and_only_where_it_may_be_seen(rig, told):
