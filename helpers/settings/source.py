@@ -18,6 +18,7 @@ from . import files, inheritance, keeping, older
 from .resolve import Layer, Settings, resolve
 
 _NOTHING = Layer(files.SAVED_SOURCE, {}, inherits=True)
+_META = ".a0proj"
 _HOST_CREDENTIALS = ("AUTH_PASSWORD", "RFC_PASSWORD", "ROOT_PASSWORD")
 #: What tells a repository's project from an earlier one of the same name.
 _NAMESAKE = re.compile(r"@[0-9a-f]{8}$")
@@ -160,7 +161,7 @@ class SettingsSource:
         secrets = {"secret": self.usr / "secrets.env"}
         bases = [self.usr / "agents" / profile, self.usr.parent / "agents" / profile] if profile else []
         if project:
-            meta = self.usr / "projects" / project / ".a0proj"
+            meta = self.usr / "projects" / project / _META
             secrets = {"project secret": meta / "secrets.env", **secrets}
             bases[:0] = [meta / "agents" / profile, meta] if profile else [meta]
         saved = [base / "plugins" / PLUGIN_NAME / "config.json" for base in [*bases, self.usr]]
@@ -171,6 +172,14 @@ class SettingsSource:
 def _saved(paths: _Files, own: Layer | None) -> Layer:
     """Return the saved settings of all scopes as one layer, with `own` in place of the narrowest."""
     layers = [own or files.saved_settings(paths.saved[0]), *map(files.saved_settings, paths.saved[1:])]
+    places = [*paths.saved]
     if paths.namesake:
         layers.insert(1, inheritance.protection(files.saved_settings(paths.namesake)))
-    return inheritance.merged(layers)
+        places.insert(1, paths.namesake)
+    saved = inheritance.merged(layers)
+    # What cannot be read may have kept chats from the model, or a project apart.
+    cautious = {"chat_notes": False} if saved.unreadable else {}
+    of_project = [layer for layer, path in zip(layers, places, strict=True) if _META in path.parts]
+    if any(layer.unreadable and "isolated" not in layer.raw for layer in of_project):
+        cautious["isolated"] = True
+    return replace(saved, raw={**saved.raw, **cautious})

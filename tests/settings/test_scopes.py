@@ -80,6 +80,20 @@ def test_an_unreadable_global_file_stops_a_project_from_sending(files):
     assert files.source.get("shop").address == ""
 
 
+@pytest.mark.parametrize("written", [r'{"isolated": true, "redact_patterns": ["A-\d"]}', '{"isolate": true}'])
+def test_a_mistake_in_a_projects_file_neither_opens_it_nor_sends_its_chats_to_the_model(files, written):
+    files.write(files.project_config("lab"), written)
+
+    found = [files.source.get(project) for project in ("lab", "lab@0123abcd", "shop")]
+
+    assert [(each.isolated, each.chat_notes) for each in found] == [(True, False)] * 2 + [(False, True)]
+
+
+def test_an_unreadable_global_file_stops_write_ups_and_isolates_nothing(files):
+    files.write(files.config, '{"chat_notes": [')
+    assert (files.source.get("shop").chat_notes, files.source.get("shop").isolated) == (False, False)
+
+
 def test_a_namesake_keeps_the_privacy_of_its_old_name_and_nothing_else(files):
     files.write(files.project_config("backend"), {"isolated": True, "redact_patterns": ["ACME"], "url": URL})
     files.write(files.config.with_name("plugin.yaml"), "")
