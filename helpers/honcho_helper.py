@@ -107,7 +107,8 @@ class Memory(Parts):
         outcome = self.forgetting.carry_out(plan)
         self.upkeep.do_chore("vault")
         self.upkeep.wake()
-        return outcome
+        is_behind = bool(self.settings.vault_paths() and self.failures.listed("vault"))
+        return replace(outcome, is_vault_behind=is_behind)
 
     def epoch(self) -> str:
         """Return a value that changes whenever something is forgotten, by any process."""

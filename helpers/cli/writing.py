@@ -63,7 +63,7 @@ def forget(
         plan = _confirmed(plan)
     outcome = progress_of("Forgetting")(app.memory.forget)(plan)
     show(str(outcome))
-    return 1 if outcome.damaged_files else 0
+    return 1 if outcome.damaged_files or outcome.is_vault_behind else 0
 
 
 def _confirmed(plan: Plan) -> Plan:

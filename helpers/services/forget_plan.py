@@ -133,6 +133,7 @@ class Outcome:
     #: How many built-in memories are still to be deleted, which only the running Agent Zero can do.
     copies_waiting: int = 0
     copies_deleted: int = 0
+    is_vault_behind: bool = False
 
     def __str__(self) -> str:
         lines = [f"Forgot {counted(self.forgotten, 'entry', 'entries')} on this machine."]
@@ -150,6 +151,8 @@ class Outcome:
                 f"Queued {counted(self.erasures, 'deletion')} for Honcho. "
                 "Once they are done and checked, the status says what remains there."
             )
+        if self.is_vault_behind:
+            lines.append("The vault could not be updated, and may still hold it. The status says why.")
         if self.damaged_files:
             lines.append(
                 f"These damaged stores may still hold copies; delete them: {', '.join(self.damaged_files)}"

@@ -525,3 +525,9 @@ def test_a_note_that_only_changes_its_type_keeps_its_date(rig, vault):
 
     found = rig.memory.edits.find(rig.caller(), note.key)
     assert (found.time, found.data["type"]) == (note.time, "preference")
+
+
+def test_a_forget_says_so_if_it_could_not_reach_the_vault(rig, vault):
+    vault.note("I take tea")
+    vault.path.rename(vault.path.with_name("unplugged"))
+    assert "may still hold it" in str(rig.forget("match", "tea"))
