@@ -184,6 +184,12 @@ def skip(db: sqlite3.Connection, after_row: int) -> None:
     state.put(db, _SKIPPED, [*ahead, [start, counts.last_row(db)]])
 
 
+def go_back(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> None:
+    """Have read again what the snapshot had not read yet, as a restore takes what was made of it."""
+    for name in (_NOTICED, _JUDGED):
+        state.put(db, name, min(_reached(db, name), _reached(snapshot, name)))
+
+
 def _reached(db: sqlite3.Connection, name: str = _NOTICED) -> int:
     return int(state.get(db, name) or 0)
 

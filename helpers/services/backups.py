@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from ..base.errors import BadInput, Problem
 from ..base.model import DAY, NOTE, Row
 from ..base.text import counted
-from ..store import forgotten, outbox, restoring, shared, snapshots, state
+from ..notes import noticing
+from ..store import forgotten, outbox, restoring, shared, snapshots, state, written
 from ..store.database import connection
 from ..store.restoring import Difference
 from ..store.snapshot_files import RESTORE, SHARE, Snapshot
@@ -91,6 +92,8 @@ class Backups:
             restoring.adopt(db, old)
             difference = restoring.compare(db, old)
             restoring.apply(db, difference)
+            written.go_back(db, old)
+            noticing.go_back(db, old)
             _keep_here(db, [then for _, then in difference.changed], restoring.waiting_changes(old))
             # Honcho's copy of a newer wording would show among its conclusions.
             newer = {now.entry.text for now, then in difference.changed if now.entry.text != then.entry.text}

@@ -7,8 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from ..base.model import CHAT_NOTE, DOCUMENT, DRAWN, MESSAGE, NOTE, NOTICED, PAGE, SOURCES, USER, Scope
-from . import entries, queries
+from . import database, entries, queries
 from .outbox import LOGGED, TAKEN
+from .scope import SET_ASIDE
 from .shared import READ_AS
 
 #: A lower mark counts the characters that were read of a long message, which is still unread.
@@ -25,7 +26,7 @@ LEFT_TO_ANOTHER = "write-ups:left-to-another"
 
 _DRAWN_FROM = (
     f"SELECT 1 FROM links AS l CROSS JOIN entries AS n ON n.id = l.entry"
-    f" WHERE l.field = '{SOURCES}' AND l.target = e.key"
+    f" WHERE l.field = '{SOURCES}' AND l.target = e.key AND n.archived < {SET_ASIDE}"
 )
 # The marks stay in their store. What was written of a message shows as well that it was read elsewhere.
 # There its time was rounded to a microsecond, on the way through Honcho.
@@ -106,6 +107,14 @@ def adopt(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     """Mark messages of another machine as ones that it cannot write up."""
     query = "INSERT OR IGNORE INTO written_up SELECT key, ? FROM entries WHERE key = ?"
     db.executemany(query, ((UNREAD, key) for key in keys))
+
+
+def go_back(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> None:
+    """Take over a snapshot's marks, so that the messages whose notes a restore takes are read again."""
+    db.execute("DELETE FROM written_up")
+    if database.columns(snapshot, "written_up"):
+        marks = snapshot.execute("SELECT level, key FROM written_up")
+        db.executemany("INSERT INTO written_up SELECT key, ? FROM entries WHERE key = ?", marks)
 
 
 def retry_refused(db: sqlite3.Connection) -> None:

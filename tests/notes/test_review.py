@@ -188,3 +188,13 @@ def test_what_the_user_had_since_changed_is_not_briefed_again_after_the_upgrade(
 
     assert "Leeds" not in rig.briefing()
     assert len(known(rig)) == 2
+
+
+def test_a_rule_of_the_earlier_release_still_holds_after_its_snapshot_is_restored(rig):
+    guessed(rig, "Never use emojis", "Never use emojis", "rule", "old")
+    name = rig.memory.backups.make("manual").name
+    assert "to be followed\n- Never use emojis" in rig.briefing()
+
+    rig.memory.backups.restore(name)
+
+    assert "to be followed\n- Never use emojis" in rig.briefing()

@@ -11,6 +11,7 @@ import pytest
 from honcho_memory import Problem
 from honcho_memory.helpers.store import entries
 from honcho_memory.helpers.work.handoffs import Change, Step
+from support.writing import add, texts, write_up
 
 DAY = 86_400
 
@@ -203,3 +204,17 @@ def test_a_snapshot_with_other_columns_and_tables_is_cleaned_and_restored(rig):
 def test_the_latest_are_kept_while_the_clock_stands_still(rig):
     names = [rig.memory.backups.make().name for _ in range(6)]
     assert [each.name for each in rig.memory.backups.listed()] == names[:2:-1]
+
+
+def test_chats_whose_notes_a_restore_takes_are_written_up_again(rig):
+    rig.say("my sister Dana gave up wine")
+    name, sober = rig.memory.backups.make("manual").name, add("gave up wine", "Dana is sober.")
+    write_up(rig, sober, chats=[{"about": "Dana"}])
+
+    undo = rig.memory.backups.restore(name).split()[-1].rstrip(".")
+    assert (texts(rig), len(rig.memory.write_ups.unread())) == ([], 1)
+    rig.memory.backups.restore(undo)
+    assert (texts(rig), rig.memory.write_ups.unread()) == (["Dana is sober."], [])
+    rig.memory.backups.restore(name)
+    write_up(rig, sober)
+    assert texts(rig) == ["Dana is sober."]
