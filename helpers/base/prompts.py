@@ -31,7 +31,7 @@ def results(source: str, lines: Iterable[str]) -> str:
 
 
 def _fill(text: str, values: dict[str, object]) -> str:
-    return _SLOT.sub(lambda slot: str(values[slot[1]]), text)
+    return _SLOT.sub(lambda slot: str(values[slot[1]]), text) if "{{" in text else text
 
 
 @cache

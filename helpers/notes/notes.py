@@ -128,8 +128,9 @@ def applies(note: Entry, project: str, companion: str = "") -> bool:
     """Return whether a note holds here. A rule stays in its project, unless its words reach further."""
     # A write-up says whether it is local. Of any other note, only its words tell.
     is_judged = wordings.LOCAL in note.data
-    is_local = note.data.get(wordings.LOCAL) or (not is_judged and wordings.has("here", note.text))
-    if is_local and note.scope.project not in ("", project):
+    if note.scope.project not in ("", project) and (
+        note.data[wordings.LOCAL] if is_judged else wordings.has("here", note.text)
+    ):
         return False
     is_here = (is_judged or note.scope.project in ("", project)) and note.companion in ("", companion)
     return type_of(note) != RULE or is_here or wordings.has("everywhere", note.text)

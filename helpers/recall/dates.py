@@ -14,10 +14,13 @@ from ..base import cues
 from ..store.terms import fold
 
 _WORD = re.compile(r"(?<![\w/.-])\d{4}-\d\d(?:-\d\d)?(?![\w/-])|\w+(?:[./]\w+|-\d+)*")
+_NUMBER = re.compile(r"([0-9][0-9-]*)(?:st|nd|rd|th|er)?")
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 _NEAR = {"ereyesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "overmorrow": 2}
 # As in "since the start of May".
 _SINCE = re.compile(r"\bsince (?:the )?(?:_ )?$")
+# Every form has one of these.
+_MAY_BE_DATE = r"[MW]\d|\d{4}|day|week|month|year|night|morrow"
 _MOST_PERIODS = 12
 
 _Parts = dict[str, str]
@@ -62,8 +65,8 @@ def periods(text: str, today: date) -> tuple[tuple[Period, ...], str]:
     words = list(_WORD.finditer(text))
     plain = "".join(f"{_vocabulary().get(fold(word[0]), _number(word[0]))} " for word in words)
     found: list[Period] = []
-    for pattern, read in _FORMS:
-        for match in pattern.finditer(plain):
+    for pattern, read in _FORMS if re.search(_MAY_BE_DATE, plain) else ():
+        for match in re.finditer(rf"(?<!\S){pattern} ", plain):
             with suppress(ValueError, OverflowError):
                 named = read({name: part for name, part in match.groupdict().items() if part}, today)
                 is_since = _SINCE.search(plain, 0, match.start())
@@ -88,7 +91,7 @@ def _vocabulary() -> dict[str, str]:
 
 def _number(word: str) -> str:
     """Return a number or an ISO date without its ordinal ending, and a blank for any other word."""
-    return found[1] if (found := re.fullmatch(r"([0-9][0-9-]*)(?:st|nd|rd|th|er)?", word)) else "_"
+    return found[1] if (found := _NUMBER.fullmatch(word)) else "_"
 
 
 def _calendar(parts: _Parts, today: date) -> list[Period]:
@@ -142,26 +145,23 @@ def _near(parts: _Parts, today: date) -> list[Period]:
 _MONTH, _DAY, _YEAR = r"M(?P<month>\d+)", r"(?P<day>[0-3]?\d)", r"(?P<year>(?:19|20)\d\d)"
 _WHICH, _UNIT = "(?P<which>last|this|next)", "(?P<unit>weekend|week|month|year)"
 _COUNT = r"(?:N1 )?N?(?P<count>\d{1,3}) (?:in )?(?P<unit>day|week|month|year)"
-_FORMS: list[tuple[re.Pattern[str], Callable[[_Parts, date], list[Period]]]] = [
-    (re.compile(rf"(?<!\S){pattern} "), read)
-    for pattern, read in (
-        (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
-        (rf"(?:W\d )?{_DAY} (?:in )?{_MONTH}(?: (?:in )?{_YEAR})?", _calendar),
-        (rf"(?:W\d )?{_MONTH} {_DAY}(?: {_YEAR})?", _calendar),
-        (rf"{_MONTH} (?:in )?{_YEAR}", _calendar),
-        # On their own, "may" and "march" are verbs, and 2048 is a number.
-        (
-            rf"(?:(?P<which>last|next|this(?! M5))|in|(?<=since )|(?<=since _ )|(?!M[35] )) ?{_MONTH}",
-            _calendar,
-        ),
-        (rf"(?:in |(?<=since )){_YEAR}", _calendar),
-        (rf"{_COUNT} (?P<which>ago|last|next)", _counted),
-        (rf"(?P<which>ago|last|next) {_COUNT}", _counted),
-        (r"W(?P<day>\d) (?:in )?(?P<week>last|this|next) week", _weekday),
-        (rf"(?:{_WHICH} )?W(?P<day>\d)(?: (?:that )?(?P<after>last|next)(?! week| month))?", _weekday),
-        ("last night", lambda _, today: _near({"day": "yesterday"}, today)),
-        (rf"{_WHICH} {_UNIT}", _relative),
-        (rf"{_UNIT} (?:that )?(?P<which>last|next)", _relative),
-        (rf"(?:(?P<beyond>day before|day after) )?(?P<day>{'|'.join(_NEAR)})", _near),
-    )
+_FORMS: list[tuple[str, Callable[[_Parts, date], list[Period]]]] = [
+    (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
+    (rf"(?:W\d )?{_DAY} (?:in )?{_MONTH}(?: (?:in )?{_YEAR})?", _calendar),
+    (rf"(?:W\d )?{_MONTH} {_DAY}(?: {_YEAR})?", _calendar),
+    (rf"{_MONTH} (?:in )?{_YEAR}", _calendar),
+    # On their own, "may" and "march" are verbs, and 2048 is a number.
+    (
+        rf"(?:(?P<which>last|next|this(?! M5))|in|(?<=since )|(?<=since _ )|(?!M[35] )) ?{_MONTH}",
+        _calendar,
+    ),
+    (rf"(?:in |(?<=since )){_YEAR}", _calendar),
+    (rf"{_COUNT} (?P<which>ago|last|next)", _counted),
+    (rf"(?P<which>ago|last|next) {_COUNT}", _counted),
+    (r"W(?P<day>\d) (?:in )?(?P<week>last|this|next) week", _weekday),
+    (rf"(?:{_WHICH} )?W(?P<day>\d)(?: (?:that )?(?P<after>last|next)(?! week| month))?", _weekday),
+    ("last night", lambda _, today: _near({"day": "yesterday"}, today)),
+    (rf"{_WHICH} {_UNIT}", _relative),
+    (rf"{_UNIT} (?:that )?(?P<which>last|next)", _relative),
+    (rf"(?:(?P<beyond>day before|day after) )?(?P<day>{'|'.join(_NEAR)})", _near),
 ]

@@ -48,7 +48,7 @@ def find(ranker: Ranker, hits: Sequence[Hit]) -> list[Hit]:
             continue
         holds = not entry.name and OUTDATED_BY not in entry.data and entry.scope.project in ("", project)
         if holds and (own := _own_words(passage)) and not ranker.in_prompt(entry):
-            found.append(Hit(own, (cover + _TOPIC * len(held & near)) / len(held) ** 0.3))
+            found.append(Hit(own, held, (cover + _TOPIC * len(held & near)) / len(held) ** 0.3))
     return sorted(found, key=lambda hit: -hit.score)[:_MOST_SHOWN]
 
 

@@ -11,7 +11,7 @@ from ..base.sanitising import neutralise
 from ..base.step import origin
 from ..base.text import clip, day, digest
 from ..notes import notes
-from ..notes.note import EVENT, QUOTE, TASK, Note
+from ..notes.note import EVENT, QUOTE, TASK, field_of
 from ..store.search import Passage
 from ..store.terms import terms
 from .message_ranking import Hit, Weights
@@ -36,19 +36,19 @@ def note_item(
     marks_task: bool = True,
 ) -> Item:
     """Return a note's line, with the latest correction that waits beside it."""
-    note, text, file = Note.of(entry, "type", "on"), entry.text, notes.file_of(entry)
+    on, text, file = field_of(entry, "on") if "on" in entry.data else "", entry.text, notes.file_of(entry)
     marks = {
         "past": is_past(entry, today),
         "guess": notes.is_guess(entry),
         "agents": notes.is_agents(entry) and not file,
         "from_file": file,
-        "task": note.type == TASK and marks_task,
+        "task": marks_task and field_of(entry, "type") == TASK,
     }
     for name in (name for name, holds in marks.items() if holds):
         text = phrase(f"briefing.{name}", text=text, file=file)
     # Most notes with a day name it themselves.
-    if note.on and not re.search(rf"\b0?{int(note.on[-2:])}(?!\d)", text):
-        text = f"{short_day(date.fromisoformat(note.on), today)}: {text}"
+    if on and not re.search(rf"\b0?{int(on[-2:])}(?!\d)", text):
+        text = f"{short_day(date.fromisoformat(on), today)}: {text}"
     elif dated and entry.time:
         text = f"[{day(entry.time)}] {text}"
     return Item(entry, text, reason, tuple(_correction(new, reason) for new in corrections[:1]))
@@ -63,9 +63,9 @@ def is_past(entry: Entry, today: date) -> bool:
     """Return whether a note's last day has passed, or the day that it looked forward to. A task never has."""
     if "on" not in entry.data and "until" not in entry.data:
         return False
-    note = Note.of(entry, "type", "on", "until", QUOTE)
-    awaited = note.on if note.type == EVENT or (not note.quote and note.on > day(entry.time)) else ""
-    return note.type != TASK and "" < (note.until or awaited) < today.isoformat()
+    kind, on = field_of(entry, "type"), field_of(entry, "on")
+    awaited = on if kind == EVENT or (not field_of(entry, QUOTE) and on > day(entry.time)) else ""
+    return kind != TASK and "" < (field_of(entry, "until") or awaited) < today.isoformat()
 
 
 def is_document(entry: Entry) -> bool:
@@ -84,9 +84,7 @@ def computed_item(kind: str, text: str, scope: Scope, reason: str = "") -> Item:
 
 def quoted(weights: Weights, hit: Hit, length: int) -> Item:
     """Return the hit, cut to about `length` characters around its matches, with the reason for it."""
-    why = reason(weights.query, hit.passage.terms.split(), hit.closeness) + "; from Honcho" * (
-        not hit.passage.id
-    )
+    why = reason(weights.query, hit.terms, hit.closeness) + "; from Honcho" * (not hit.passage.id)
     return Item(hit.entry, _excerpt(weights, hit.passage, length), why)
 
 
@@ -103,7 +101,7 @@ def quotation(weights: Weights, hit: Hit, budget: int, label: str = "") -> Line:
     length = _PASSAGE_LENGTH if entry.kind == MESSAGE and not entry.name else len(hit.passage.text)
     # A small budget must hold the best line and the block's frame.
     while (
-        len((found := quoted(weights, hit, length)).text.encode()) > budget / 3
+        len((found := quoted(weights, hit, length)).text.encode()) > max(budget / 3, budget - 50)
         and tokens.count(found.text) > budget - 50
         and length > _NAME_LENGTH
     ):

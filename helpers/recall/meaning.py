@@ -1,33 +1,31 @@
 """Searches by meaning with one embedding model, and keeps its vectors up to date."""
 
-import heapq
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base.model import Scope
 from ..store import vectors
+from ..store.index import PARTITION_MASK
 from ..store.search import Search
 from ..store.store import Store
 from .embedding import Embedder
 from .model_thread import ModelThread, outcome
-from .sketch import Sketch
 
 Vectors = NDArray[np.float32]
 
 # A query waits behind at most one batch. Each write is a commit to disk, so several batches share one.
 _BATCH, _PER_WRITE = 8, 64
-# So many of the sketch's best are compared exactly.
-_COMPARED = 300
 # Vectors are read so many at a time, and a store with fewer has no sketch.
 _STRETCH = 2_000
+_EACH_BYTE = 0x0101_0101_0101_0101
 # Models differ in how alike they find unrelated texts. These show where a model's zero is.
 _UNRELATED = (
     "The tide table for the estuary was reprinted.",
@@ -39,44 +37,72 @@ _UNRELATED = (
 )
 
 
-@dataclass(frozen=True)
+class Sketch(NamedTuple):
+    """One bit for each dimension of the vectors up to passage `top`, to tell which are worth reading."""
+
+    epoch: str
+    #: Some models put all texts on one side of most dimensions.
+    centre: Vectors
+    top: int
+    #: Some of these passages may be gone.
+    ids: NDArray[np.int64]
+    #: A row for each 64 dimensions, and a column for each passage.
+    bits: NDArray[np.uint64]
+
+    def distances(self, vector: Vectors) -> NDArray[np.int32]:
+        """Return in how many bits each passage differs from the vector."""
+        found = np.zeros(len(self.ids), np.int32)
+        for row, word in zip(self.bits, _signs(vector[None], self.centre), strict=True):
+            found += _count_ones(row ^ word)
+        return found
+
+
 class Probe:
     """A query's vector. A passage's closeness to it is 0 if it is unrelated, and 1 if it is the same."""
 
-    model: str
-    vector: Vectors
-    #: Its likeness to texts that have nothing to do with it.
-    zero: float
-    sketch: Sketch | None
-    #: When to stop reading the vectors that the sketch lacks, on the clock of `time.monotonic`.
-    end: float
+    def __init__(self, model: str, vector: Vectors, zero: float, sketch: Sketch | None, end: float) -> None:
+        """`zero` is its likeness to unrelated texts. At `end` it stops reading what the sketch lacks."""
+        self._model, self._vector, self._zero, self._sketch, self._end = model, vector, zero, sketch, end
+        self._distances = sketch.distances(vector) if sketch else np.empty(0, np.int32)
+        self._known: dict[int, float] = {}
 
-    def closeness(self, db: sqlite3.Connection, passages: Iterable[int]) -> dict[int, float]:
+    def closeness(self, db: sqlite3.Connection, passages: Collection[int]) -> dict[int, float]:
         """Return how close each of these passages is, if it has a vector."""
-        return self._compare(*vectors.of_passages(db, self.model, len(self.vector), passages))
+        if new := [each for each in passages if each not in self._known]:
+            self._known |= self._compare(
+                vectors.of_passages(db, self._model, len(self._vector), new), len(new)
+            )
+        return {each: self._known[each] for each in passages if each in self._known}
 
-    def closest(self, search: Search) -> dict[int, float]:
-        """Return the closest passages of a search, the closest first."""
-        sketch = None if search.session else self.sketch
-        likely = sketch.nearest(self._distances, search.partitions, _COMPARED) if sketch else []
-        found = self.closeness(search.db, likely)
+    def closest(self, search: Search, count: int) -> dict[int, float]:
+        """Return so many close passages of a search, the closest first. Only the first few are certain."""
+        sketch = None if search.session else self._sketch
+        found = self.closeness(search.db, self._likeliest(sketch, search, count) if sketch else ())
         for batch in vectors.latest(
-            search, self.model, len(self.vector), sketch.top if sketch else 0, _STRETCH
+            search, self._model, len(self._vector), sketch.top if sketch else 0, _STRETCH
         ):
-            found |= self._compare(*batch)
-            found = {each: found[each] for each in heapq.nlargest(_COMPARED, found, key=found.__getitem__)}
-            if time.monotonic() > self.end:
+            found |= self._compare(batch, count)
+            if time.monotonic() > self._end:
                 break
-        return {each: found[each] for each in sorted(found, key=found.__getitem__)[::-1] if found[each] > 0}
+        self._known |= found
+        best = sorted(found, key=found.__getitem__, reverse=True)[:count]
+        return {each: found[each] for each in best if found[each] > 0}
 
-    @cached_property
-    def _distances(self) -> NDArray[np.uint16]:
-        return self.sketch.distances(self.vector) if self.sketch else np.empty(0, np.uint16)
+    def _likeliest(self, sketch: Sketch, search: Search, count: int) -> list[int]:
+        among = np.flatnonzero(np.isin(sketch.ids & PARTITION_MASK, list(search.partitions)))
+        if len(among) > count:
+            distances = self._distances.take(among)
+            among = among[distances <= np.partition(distances, count)[count]]
+        found: list[int] = sketch.ids[among[self._distances[among].argsort(kind="stable")[:count]]].tolist()
+        return found
 
-    def _compare(self, ids: Sequence[int], data: bytes) -> dict[int, float]:
+    def _compare(self, batch: vectors.Packed, count: int) -> dict[int, float]:
+        """Return the closeness of the batch's best passages."""
         # Not matmul, which keeps a pool of threads spinning.
-        likeness = np.einsum("ij,j->i", _unpacked(data, len(self.vector)), self.vector)
-        return dict(zip(ids, ((likeness - self.zero) / (1 - self.zero)).tolist(), strict=True))
+        likeness = np.einsum("ij,j->i", _unpacked(batch[1], len(self._vector)), self._vector)
+        best = np.argsort(-likeness, kind="stable")[:count]
+        closeness = (likeness[best] - self._zero) / (1 - self._zero)
+        return dict(zip(np.take(batch[0], best).tolist(), closeness.tolist(), strict=True))
 
 
 class Meaning:
@@ -175,7 +201,11 @@ class Meaning:
             ids, data = vectors.finished(db, self._name, sketch.top if sketch else 0, _STRETCH)
         if len(ids) >= (_PER_WRITE if sketch else _STRETCH):
             matrix = _unpacked(data, len(data) // len(ids))
-            self._sketch = (sketch or Sketch.empty(epoch, matrix)).extended(ids, matrix)
+            centre = sketch.centre if sketch else matrix.mean(axis=0)
+            every, bits = np.array(ids), _signs(matrix, centre)
+            if sketch:
+                every, bits = np.append(sketch.ids, every), np.append(sketch.bits, bits, axis=1)
+            self._sketch = Sketch(epoch, centre, ids[-1], every, bits)
         return len(ids) == _STRETCH
 
     def _probe(self, embedder: Embedder, text: str, seconds: float) -> Probe:
@@ -185,6 +215,22 @@ class Meaning:
         zero, sketch = float(np.clip(np.median(self._unrelated @ vector), 0, 0.95)), self._sketch
         fits = sketch and (sketch.epoch, len(sketch.centre)) == (self._store.epoch(), len(vector))
         return Probe(self._name, vector, zero, sketch if fits else None, time.monotonic() + seconds)
+
+
+def _signs(matrix: Vectors, centre: Vectors) -> NDArray[np.uint64]:
+    signs = np.zeros((len(matrix), len(centre) + -len(centre) % 64), bool)
+    signs[:, : len(centre)] = matrix > centre
+    return np.packbits(signs, axis=1).view(np.uint64).T.copy()
+
+
+def _count_ones(words: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    if hasattr(np, "bitwise_count"):
+        return np.bitwise_count(words)
+    # The host may have NumPy 1. This adds the bits up in pairs, in fours, in bytes, and then the bytes.
+    for shift, byte in ((1, 0x55), (2, 0x33), (4, 0x0F)):
+        mask = np.uint64(byte * _EACH_BYTE)
+        words = (words & mask) + (words >> np.uint64(shift) & mask)
+    return (words * np.uint64(_EACH_BYTE) >> np.uint64(56)).astype(np.uint8)
 
 
 def _unpacked(data: bytes, size: int) -> Vectors:

@@ -6,8 +6,6 @@ The index says which passages hold which terms. Only the few with the most weigh
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.model import ASSISTANT, MESSAGE, Entry
@@ -27,6 +25,8 @@ _LATEST_OWN, _MOST_LATEST = 6, 200
 _MOST_POSTINGS = 1000
 # So many candidates may turn out to be in the prompt, or repeats, before the search gives up.
 _MOST_PASSED_OVER = 400
+# The passages that are closest in meaning are looked for among so many.
+_COMPARED = 300
 # A small store says little about how rare a word is, so it counts as this much larger.
 _LEAST_SIZE = 100
 _USUAL_TERMS = 20
@@ -42,6 +42,7 @@ class Hit(NamedTuple):
     """A passage that matches a query, with its scores."""
 
     passage: Passage
+    terms: set[str]
     score: float
     #: The weight of the query's terms that it holds. Holding m of n equal terms gives m / √n.
     cover: float = 0
@@ -52,21 +53,13 @@ class Hit(NamedTuple):
     def entry(self) -> Entry:
         return self.passage.entry
 
-    @property
-    def terms(self) -> set[str]:
-        return set(self.passage.terms.split())
 
-
-@dataclass(frozen=True)
 class Weights:
     """Each term's weight in a query, times its rarity."""
 
-    query: Query
-    of: Mapping[str, float]
-
-    @cached_property
-    def norm(self) -> float:
-        return math.hypot(*(self.of[term] for term in self.query.terms)) or 1.0
+    def __init__(self, query: Query, of: Mapping[str, float]) -> None:
+        self.query, self.of = query, of
+        self.norm = math.hypot(*(of[term] for term in query.terms)) or 1.0
 
     def cover(self, held: Iterable[str]) -> float:
         return math.fsum(map(self.of.__getitem__, self.query.terms.keys() & held)) / self.norm
@@ -78,7 +71,7 @@ class Ranker:
     def __init__(self, search: Search, query: Query, in_prompt: Callable[[Entry], bool]) -> None:
         self.search, self.in_prompt, self._query = search, in_prompt, query
         asked = {**query.hints, **query.terms}
-        self._postings = {term: search.holding([term], _MOST_POSTINGS) for term in asked}
+        self._postings = search.postings(asked, _MOST_POSTINGS)
         self._spans = [period.times for period in query.past_periods]
         weights = {term: weight * self._rarity(term) for term, weight in asked.items()}
         self.weights = Weights(query, weights)
@@ -96,14 +89,17 @@ class Ranker:
 
     def rank(self, probe: "Probe | None", count: int = CANDIDATES) -> list[Hit]:
         """Return the best first, one passage for each entry."""
-        search, found = self.search, list[Passage]()
+        search, wanted = self.search, list[tuple[Sequence[int], int]]()
         # However many answers there are, the user's own best and latest words on the matter are read too.
-        for ids in (self._promising(count), list(probe.closest(search)) if probe else []):
-            found += self._take(ids, count) + self._take(search.typed(ids, count * 3 // 2), 2 * count)
+        for ids in (self._promising(count), list(probe.closest(search, _COMPARED)) if probe else []):
+            wanted += (ids, count), (search.typed(ids, count * 3 // 2), 2 * count)
         held = filter(self._postings.get, sorted(self._query.telling))
         rarest = sorted(held, key=self.weights.of.__getitem__)[-3:]
-        latest = sorted({each for term in rarest for each in self._postings[term][:_MOST_LATEST]})[::-1]
-        found += self._take(search.typed(latest, _LATEST_OWN, elsewhere=True), _LATEST_OWN)
+        latest = sorted(set().union(*(self._postings[term][:_MOST_LATEST] for term in rarest)), reverse=True)
+        wanted.append((search.typed(latest, _LATEST_OWN, elsewhere=True), _LATEST_OWN))
+        # One read nearly always has them all.
+        search.passages([each for ids, most in wanted for each in ids[:most]])
+        found = [passage for ids, most in wanted for passage in self._take(ids, most)]
         # Between people, what is asked is spread over turns that lack its words.
         if self._query.speakers:
             beside = search.of_rows({passage.row + step for passage in found for step in _LENT})
@@ -115,16 +111,16 @@ class Ranker:
     def scored(self, passage: Passage, closeness: float = 0) -> Hit:
         """Return the passage's hit, scored by its own words."""
         held, weights = passage.terms.split(), self.weights.of
-        score = cover = 0.0
-        for term in sorted(weights.keys() & held):
+        terms, score, cover = set(held), 0.0, 0.0
+        for term in sorted(terms.intersection(weights)):
             score += weights[term]
             cover += weights[term] * (term in self._query.terms or term.startswith(WHOLE))
         # A short passage is more about its terms, and leaves more of the budget to others.
         score *= (2 / (1 + len(held) / _USUAL_TERMS)) ** 0.35
-        return Hit(passage, score / self.weights.norm, cover / self.weights.norm, closeness)
+        return Hit(passage, terms, score / self.weights.norm, cover / self.weights.norm, closeness)
 
     def is_in_period(self, time: float) -> bool:
-        return any(start <= time < end for start, end in self._spans)
+        return bool(self._spans) and any(start <= time < end for start, end in self._spans)
 
     def _rarity(self, term: str) -> float:
         found, size = self._postings[term], self.search.size
@@ -158,12 +154,17 @@ class Ranker:
             if term in query.terms or term.startswith(WHOLE) or weights[term] > 1:
                 seen.update(found)
                 chosen.update(found[: max(0, CANDIDATES * count - len(chosen))])
-        scores = dict.fromkeys(sorted(chosen, reverse=True), 0.1)
+        scores, standing = dict.fromkeys(sorted(chosen, reverse=True), 0.1), self._standing
         for term, found in postings.items():
+            weight = weights[term]
             for passage in chosen.intersection(found):
-                scores[passage] += weights[term]
-        for passage in scores:
-            scores[passage] *= self._standing[passage & PARTITION_MASK] * (_PERIOD if passage in dated else 1)
+                scores[passage] += weight
+        if len(set(standing.values())) > 1:
+            scores = {
+                passage: score * standing[passage & PARTITION_MASK] for passage, score in scores.items()
+            }
+        for passage in dated & chosen:
+            scores[passage] *= _PERIOD
         return sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_PASSED_OVER]
 
     def _take(self, ids: Sequence[int], count: int) -> list[Passage]:
@@ -205,7 +206,7 @@ class Ranker:
             chats[chat_of[row]] += score**2
         best = max((score for score, _ in own.values()), default=0)
         bonus, hits = _CHAT * best / (max(chats.values(), default=0) or 1), []
-        for row, (score, (passage, _, cover, closeness)) in own.items():
+        for row, (score, (passage, terms, _, cover, closeness)) in own.items():
             # An answer seldom repeats its question's words.
             chat, entry = chat_of[row], passage.entry
             lent = [
@@ -214,7 +215,7 @@ class Ranker:
             score += math.hypot(*lent) * bool(chat) + bonus * chats[chat]
             score *= self._standing[passage.id & PARTITION_MASK] * (_AGENTS if is_answer(entry) else 1)
             score *= _PERIOD if self.is_in_period(entry.time) else 1
-            hits.append(Hit(passage, score, cover, closeness))
+            hits.append(Hit(passage, terms, score, cover, closeness))
         return sorted(hits, key=lambda hit: (-hit.score, -hit.passage.entry.time, -hit.passage.id))
 
 

@@ -3,10 +3,10 @@
 import math
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from ..base.data import get_text, get_texts
 from ..base.model import CONCLUSION, NOTE, Entry
@@ -43,8 +43,7 @@ _MOST_SUMS, _FEW_AMOUNTS = 2, 6
 _REMOTE_LENGTH = 25_000
 
 
-@dataclass(frozen=True, slots=True)
-class Noted:
+class Noted(NamedTuple):
     """What the notes have for a query."""
 
     #: The totals, the agenda and the open tasks that it asks for.
@@ -173,10 +172,13 @@ class NoteChooser:
 
 def _later(note: Entry, page: Sequence[Entry]) -> list[Entry]:
     """Return the last later note of its page on the same matter, as a write-up may have missed a change."""
-    cues = set(get_texts(note, "cues"))
-    if not cues or note.data.get("type") in (AMOUNT, EVENT, TASK):
+    later = [each for each in page if each.time > note.time and each.data.get("type") != AMOUNT]
+    if (
+        not later
+        or note.data.get("type") in (AMOUNT, EVENT, TASK)
+        or not (cues := set(get_texts(note, "cues")))
+    ):
         return []
-    later = (each for each in page if each.time > note.time and each.data.get("type") != AMOUNT)
     kin = (
         each for each in later if len(cues.intersection(get_texts(each, "cues"))) >= _SAME_MATTER * len(cues)
     )
@@ -197,7 +199,7 @@ def from_honcho(
         cover, passage = max(
             ((weights.cover(each.terms.split()), each) for each in passages), key=lambda pair: pair[0]
         )
-        if floor.admits(hit := Hit(passage, cover, cover)) and not (
+        if floor.admits(hit := Hit(passage, set(passage.terms.split()), cover, cover)) and not (
             entry.kind == CONCLUSION and known().has(text)
         ):
             yield hit

@@ -87,7 +87,7 @@ class Query:
 
     def shared(self, held: Collection[str]) -> list[str]:
         """Return the words, as they were typed, that have one of these terms."""
-        return list(dict.fromkeys(clip(word, 30) for term, word in self.typed.items() if term in held))
+        return list(dict.fromkeys(word for term, word in self.typed.items() if term in held))
 
 
 def parse(
@@ -120,7 +120,9 @@ def parse(
     hints = {term: _IDENTIFIER_WEIGHT if term.startswith(WHOLE) else _WEAK_WEIGHT for term in of_dates}
     hints |= dict.fromkeys(terms(" ".join(weekdays)), 1.0)
     context: list[str] = []
-    topic = " ".join(word for word in rest.split() if of_names.isdisjoint(terms(word))) or rest
+    topic = (
+        " ".join(word for word in rest.split() if not of_names or of_names.isdisjoint(terms(word))) or rest
+    )
     if own and len(set(own) - WEAK) <= _FOLLOW_UP_TERMS and previous and cues.has("pointing", rest):
         before = (
             term for term in dict.fromkeys(terms(_ends(previous))) if term not in WEAK and term not in own
@@ -139,7 +141,7 @@ def parse(
         speakers,
         frozenset(asks),
         words,
-        {term: word for word in words for term in terms(word) if term in own},
+        {term: clip(word, 30) for word in words for term in terms(word) if term in own},
         frozenset(terms(" ".join(cues.pattern("owning").findall(rest)))) - WEAK,
     )
 

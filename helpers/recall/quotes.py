@@ -2,20 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from ..base import cues
-from ..base.model import (
-    CHAT_NOTE,
-    LESSON,
-    MESSAGE,
-    OUTDATED_BY,
-    PLAYED,
-    USER,
-    Entry,
-)
+from ..base.model import CHAT_NOTE, LESSON, MESSAGE, OUTDATED_BY, PLAYED, USER, Entry
 from ..entries import chatter
 from ..notes import notes, wordings
 from ..notes.note import Note
@@ -25,8 +17,7 @@ from .message_ranking import Hit, Ranker, is_answer
 from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, WEAK, Query
 
 
-@dataclass(frozen=True, slots=True)
-class Floor:
+class Floor(NamedTuple):
     """The least cover or closeness of a hit, its least share of the best score, and the most hits shown."""
 
     cover: float
@@ -53,7 +44,7 @@ def floor_of(query: Query) -> Floor:
     if PERSONAL in query.asks or SAID in query.asks:
         return _PERSONAL
     # A long prompt shares a few words with nearly anything.
-    return replace(_REQUEST, cover=_REQUEST.cover * max(1, 0.8 + 0.04 * len(query.terms)))
+    return _REQUEST._replace(cover=_REQUEST.cover * max(1, 0.8 + 0.04 * len(query.terms)))
 
 
 class QuoteChooser:
@@ -69,7 +60,8 @@ class QuoteChooser:
         )
         self._said = sorted(said, key=lambda hit: -hit.entry.time)
         self._notes_of = cache(lambda *keys: note_search.made_from(self._search.db, self._search.view, keys))
-        self._is_noted = cache(lambda key: bool(written.noted(self._search.db, [key])))
+        self._keys = {hit.entry.key for hit in hits}
+        self._noted = cache(lambda *keys: written.noted(self._search.db, keys or self._keys))
 
     def groups(self, noted: float) -> Iterator[tuple[Hit, ...]]:
         """Yield the best first. `noted` is the cover of the best notes, and infinite if a list answers."""
@@ -81,11 +73,13 @@ class QuoteChooser:
         )
         return islice(self._distinct(self._with_follow_ups(hits, floor)), floor.most)
 
-    def later_word(self, entry: Entry, held: Iterable[str]) -> Hit | None:
+    def later_word(self, entry: Entry, held: set[str] | None = None) -> Hit | None:
         """Return the user's latest statement on the same matter, if no write-up has weighed it yet."""
-        own = set(held) - WEAK
+        if not (later := list(takewhile(lambda hit: hit.entry.time > entry.time, self._said))):
+            return None
+        own = (set(terms(f"{entry.text} {entry.cues}")) if held is None else held) - WEAK
         needed = _SAME_MATTER * self._weights.cover(own)
-        for hit in takewhile(lambda hit: hit.entry.time > entry.time, self._said):
+        for hit in later:
             if (
                 hit.cover > needed
                 and self._weights.cover(own & hit.terms) > needed
@@ -98,7 +92,8 @@ class QuoteChooser:
         return None
 
     def is_written_up(self, entry: Entry) -> bool:
-        return entry.kind == CHAT_NOTE or self._is_noted(entry.key)
+        key = entry.key
+        return entry.kind == CHAT_NOTE or key in (self._noted() if key in self._keys else self._noted(key))
 
     def label(self, hit: Hit, beside_notes: bool) -> str:
         """Return the phrase that says how an entry stands to the notes, or nothing if it needs none."""
@@ -123,7 +118,7 @@ class QuoteChooser:
                 return True
         # A long answer touches on many things that nobody has asked about.
         if is_answer(hit.entry) and OWN not in self._query.asks:
-            floor = replace(floor, cover=floor.cover * _UNASKED_ANSWER)
+            floor = floor._replace(cover=floor.cover * _UNASKED_ANSWER)
         return floor.admits(hit) and bool(
             hit.closeness >= floor.closeness or not telling or hit.terms & {*telling, *self._query.hints}
         )

@@ -3,19 +3,19 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from itertools import chain, islice, starmap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.model import CHAT_NOTE, NOTE, NOTICED, OUTDATED_BY, Block, Entry, Item, Scope
 from ..notes.note import QUOTE
 from ..store import note_search
 from ..store.database import LOCK_WAIT
-from ..store.scope import View
 from ..store.search import Passage, Search
 from ..store.store import Store
-from ..store.terms import terms
 from . import likings, lists, quotes, render, solutions
 from .embedding import Embedder
 from .lines import is_document, quotation, quoted
@@ -30,10 +30,11 @@ if TYPE_CHECKING:
 # Without a deadline there is time for a model to load.
 _MODEL_WAIT = 60.0
 _NOTE_TOKENS = 30
+# The ten notes that are closest in meaning are looked for among so many.
+_NOTES_COMPARED = 100
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(NamedTuple):
     """One request to recall or to search, with all that bounds its answer."""
 
     text: str
@@ -69,15 +70,12 @@ class Recaller:
 
     def recall(self, scope: Scope, ask: Ask, budget: int) -> Block:
         """Return what the model is told, within `budget` tokens. It blocks, and may raise `StoreError`."""
-        view = self._store.view(scope)
-        probe, remote = self._probe(view, ask, explicit=False), ask.remote()
-        with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
-            search = Search(db, view, besides=NOTE)
-            query = parse(ask.text, ask.now, ask.previous, search.names)
+        with self._ranking(scope, ask, explicit=False) as (ranker, probe, remote):
+            db, view, query = ranker.search.db, ranker.search.view, ranker.weights.query
             if query.is_empty:
                 return Block()
-            ranker, floor = Ranker(search, query, ask.in_prompt), quotes.floor_of(query)
-            closeness = probe.closest(Search(db, view, kinds=(NOTE,))) if probe else {}
+            floor = quotes.floor_of(query)
+            closeness = probe.closest(Search(db, view, kinds=(NOTE,)), _NOTES_COMPARED) if probe else {}
             noted = NoteChooser(db, view, ranker.weights, ask.in_prompt, ask.companion).choose(closeness)
             may_match = ranker.best_cover >= floor.cover or probe or query.owned or query.periods
             # Each note leaves less room for quotations.
@@ -96,14 +94,10 @@ class Recaller:
 
     def search(self, scope: Scope, ask: Ask, limit: int) -> list[Item]:
         """Return the best `limit` entries for an explicit search. Their texts are not yet neutralised."""
-        view = self._store.view(scope)
-        probe, remote = self._probe(view, ask, explicit=True), ask.remote()
-        with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
-            search = Search(db, view, ask.session, ask.kinds)
-            query = parse(ask.text, ask.now, names=search.names, explicit=True)
+        with self._ranking(scope, ask, explicit=True) as (ranker, probe, remote):
+            db, view, query = ranker.search.db, ranker.search.view, ranker.weights.query
             if query.is_empty or limit <= 0:
                 return []
-            ranker = Ranker(search, query, ask.in_prompt)
             is_dated = query.is_review and ranker.is_in_period
             hits = [
                 hit
@@ -144,15 +138,24 @@ class Recaller:
         meaning = self._meaning(embedder)
         return meaning.thread.fault if meaning else "numpy is not installed"
 
-    def _probe(self, view: View, ask: Ask, *, explicit: bool) -> "Probe | None":
-        """Return the query's vector. The model is waited for with the store let go."""
-        if not (ask.embedder and (meaning := self._meaning(ask.embedder))):
-            return None
+    @contextmanager
+    def _ranking(
+        self, scope: Scope, ask: Ask, *, explicit: bool
+    ) -> Iterator[tuple[Ranker, "Probe | None", Sequence[Entry]]]:
+        """Open the store for a query. The model and Honcho are waited for first, with the store let go."""
+        view, query, probe = self._store.view(scope), None, None
+        within = view, ask.session, ask.kinds, "" if explicit else NOTE
+        read = partial(parse, ask.text, ask.now, ask.previous, explicit=explicit)
+        if ask.embedder and (meaning := self._meaning(ask.embedder)):
+            with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
+                query = read(Search(db, *within).names)
+            if query.topic:
+                seconds = ask.seconds(0.5, _MODEL_WAIT)
+                probe = meaning.probe(ask.embedder, query.topic, seconds, patient=ask.deadline is None)
+        remote = ask.remote()
         with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
-            names = Search(db, view).names
-        topic = parse(ask.text, ask.now, ask.previous, names, explicit=explicit).topic
-        seconds = ask.seconds(0.5, _MODEL_WAIT)
-        return meaning.probe(ask.embedder, topic, seconds, patient=ask.deadline is None) if topic else None
+            search = Search(db, *within)
+            yield Ranker(search, query or read(search.names), ask.in_prompt), probe, remote
 
     def _meaning(self, embedder: Embedder) -> "Meaning | None":
         if embedder.name not in self._meanings:
@@ -185,7 +188,7 @@ def _by_worth(
 
     chats = lists.chats(search.db, search.view, query, shown, hits)
     for chat in chats:
-        whole = Hit(Passage(-1, 0, chat, 0, len(chat.text), ""), 0)
+        whole = Hit(Passage(-1, 0, chat, 0, len(chat.text), ""), set(), 0)
         yield lines(whole, label="" if chat.kind == CHAT_NOTE else "recall.chat")
     said = iter(()) if chats and query.is_review else chooser.groups(noted.cover)
     theirs = ((hit,) for hit in remote)
@@ -197,7 +200,7 @@ def _by_worth(
     yield from (*noted.ranked[: noted.leading], *noted.listed[1:])
     # The user may have taken a note back in words that no write-up has read.
     for group, note in zip(noted.ranked, shown[:FIRST_NOTES], strict=False):
-        later = chooser.later_word(note, terms(f"{note.text} {note.cues}"))
+        later = chooser.later_word(note)
         yield [*group, *lines(later)] if later else group
     yield () if is_early else lines(*best)
     yield from noted.ranked[FIRST_NOTES:]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -62,8 +62,7 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
     groups = iter(groups)
     if (first := next(filter(None, groups), None)) is None:
         return Block()
-    # No token reaches across the start of a line, so each line is counted once.
-    cost_of, frame = cache(lambda line: tokens.count(line + "\n")), _frame()
+    frame = count(template("recall", entries="\0").replace("\0\n", ""))
     room = budget - frame
     chosen: list[list[Line]] = []
     seen: set[object] = set()
@@ -72,8 +71,9 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
         names = [line.names for line in group]
         fresh = [_plain(line) for line, own in zip(group, names, strict=True) if seen.isdisjoint(own)]
         places = {line.place for line in fresh} - seen
-        texts = (*(place for place, _ in places), *(line.text for line in fresh))
-        if fresh and (cost := sum(map(cost_of, texts))) <= room:
+        texts = [*(place for place, _ in places), *(line.text for line in fresh)]
+        # Each word is at least one token, which often saves the counting.
+        if fresh and sum(text.count(" ") for text in texts) < room and (cost := _cost(texts)) <= room:
             room -= cost
             chosen.append(fresh)
             seen.update(places, *names, (each.entry.key for line in group for each in line.item.along))
@@ -87,15 +87,22 @@ def compose(groups: Iterable[Group], listed: Sequence[Line], budget: int) -> Blo
         shown = {name for line in lines for name in line.names} if listed else set()
         cut = Counter(neutralise(line.heading) for line in listed if shown.isdisjoint(line.names))
         rows = list(_under_headings(lines, cut))
-        if (count := frame + sum(map(cost_of, rows))) <= budget:
+        if (size := frame + _cost(rows)) <= budget:
             text = template("recall", entries="\n".join(rows))
-            return Block(text, count, tuple(each for line in lines for each in (line.item, *line.item.along)))
+            return Block(text, size, tuple(each for line in lines for each in (line.item, *line.item.along)))
         chosen.pop()
     return Block()
 
 
-def _frame() -> int:
-    return tokens.count(template("recall", entries="\0").replace("\0\n", ""))
+@lru_cache(2_000)
+def count(text: str) -> int:
+    """Return a text's tokens. Headings, and the notes that matter, come up in block after block."""
+    return tokens.count(text)
+
+
+def _cost(lines: Iterable[str]) -> int:
+    # No token reaches across the start of a line, so each line is counted once.
+    return sum(count(line + "\n") for line in lines)
 
 
 def whole(lines: Sequence[Line]) -> Iterator[str]:
@@ -110,7 +117,9 @@ def wording(text: str) -> str:
 
 def plain(item: Item) -> Item:
     """Return the item with its text unable to be anything but text."""
-    return Item(item.entry, neutralise(item.text), item.reason, tuple(map(plain, item.along)))
+    if (text := neutralise(item.text)) == item.text and not item.along:
+        return item
+    return Item(item.entry, text, item.reason, tuple(map(plain, item.along)))
 
 
 def _plain(line: Line) -> Line:
@@ -124,14 +133,14 @@ def in_order(lines: Sequence[Line]) -> list[Line]:
 
 
 def _under_headings(lines: Iterable[Line], cut: Counter[str]) -> Iterator[str]:
-    before = None
+    before, heading = None, ""
     for line in lines:
-        if before and before.heading and not line.heading:
+        if heading and not line.heading:
             yield f"## {phrase('recall.quotations')}"
-        if not before or line.place != before.place:
+        if (place := line.place) != before:
             more = cut.pop(line.heading, 0)
-            yield f"{line.place[0]} {phrase('recall.cut', count=more)}" if more else line.place[0]
+            yield f"{place[0]} {phrase('recall.cut', count=more)}" if more else place[0]
         yield line.text
-        before = line
+        before, heading = place, line.heading
     if cut:
         yield phrase("recall.cut", count=cut.total())

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..base import tokens
 from ..base.model import ASSISTANT, MESSAGE, Block, Entry, Item
 from ..base.prompts import phrase, template
 from ..base.text import day, one_line
-from .render import SHORTEST_LINE, plain
+from .render import SHORTEST_LINE, count, plain
 
 # No text has so few tokens that more characters than this, per token of budget, could fit.
 _CHARACTERS_PER_TOKEN = 12
@@ -78,7 +77,7 @@ def _explained(item: Item, reason: str) -> Item:
 
 def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
     """Return the (section, item) positions that fit the budget, the most valuable first."""
-    room = budget - tokens.count(template("briefing", sections=""))
+    room = budget - count(template("briefing", sections=""))
     costs = [[_cost(f"- {item.line}", budget) for item in section.items] for section in sections]
     headings = [_cost(f"## {section.heading}", budget) for section in sections]
     has_more = any(section.further for section in sections)
@@ -90,8 +89,8 @@ def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
     chosen: dict[tuple[int, int], None] = {}
     spent = [0] * len(sections)
 
-    def take(at: int, count: int, allowance: float) -> None:
-        for position, cost in enumerate(costs[at][:count]):
+    def take(at: int, most: int, allowance: float) -> None:
+        for position, cost in enumerate(costs[at][:most]):
             price = cost if spent[at] else cost + headings[at]
             if (at, position) not in chosen and spent[at] + price <= allowance and sum(spent) + price <= room:
                 chosen[at, position] = None
@@ -110,7 +109,7 @@ def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
 
 
 def _cost(line: str, budget: int) -> int:
-    return budget + 1 if len(line) > budget * _CHARACTERS_PER_TOKEN else tokens.count(line + "\n")
+    return budget + 1 if len(line) > budget * _CHARACTERS_PER_TOKEN else count(line + "\n")
 
 
 def _render(sections: Sequence[Section], chosen: set[tuple[int, int]], left_out: int) -> Block:
@@ -124,4 +123,4 @@ def _render(sections: Sequence[Section], chosen: set[tuple[int, int]], left_out:
     if left_out:
         lines.append(phrase("briefing.left_out", count=left_out))
     text = template("briefing", sections="\n".join(lines))
-    return Block(text, tokens.count(text), tuple(shown))
+    return Block(text, count(text), tuple(shown))

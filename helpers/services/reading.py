@@ -161,7 +161,7 @@ class Reader:
 
     def warm_up(self, caller: Caller) -> None:
         """Make a recall for nobody, so that the first real one finds its tables and patterns loaded."""
-        tokens.count("")
+        tokens.load()
         with suppress(StoreError):
             self.recaller.recall(
                 caller.scope, Ask("What did I say about my plans last week?", self.clock()), 600
@@ -213,7 +213,7 @@ class Reader:
         ask = self._prepared(caller, ask)
         pages = [] if session else self.recaller.pages(caller.scope, ask)
         listed = {each.entry.key for line in pages for each in (line.item, *line.item.along)}
-        items = self.recaller.search(caller.scope, replace(ask, in_prompt=lambda e: e.key in listed), limit)
+        items = self.recaller.search(caller.scope, ask._replace(in_prompt=lambda e: e.key in listed), limit)
         with self.store.reading() as db:
             waiting = review.waiting(db, self.store.view(caller.scope))
         # A note and the correction that waits beside it are found together.
@@ -229,13 +229,13 @@ class Reader:
 
     def _prepared(self, caller: Caller, ask: Ask) -> Ask:
         """Add the embedding model. It may be remote, so it is given only what could be stored."""
-        ask = replace(ask, companion=caller.companion)
+        ask = ask._replace(companion=caller.companion)
         embedder = None if caller.private else self.embedder_for(caller.settings)
         if embedder is None:
             return ask
         with suppress(Problem):
             text, previous = (intake.clean(caller, part) for part in (ask.text, ask.previous))
-            return replace(ask, text=text, previous=previous, embedder=embedder)
+            return ask._replace(text=text, previous=previous, embedder=embedder)
         return ask
 
     def _on_topic(self, caller: Caller, topic: str, patience: float) -> list[Item]:

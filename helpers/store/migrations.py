@@ -227,7 +227,7 @@ def columns_and_links(db: sqlite3.Connection) -> None:
         db,
         f"""
         CREATE INDEX notes_by_subject ON entries (person, subject) WHERE kind = 'note';
-        CREATE INDEX notes_by_day ON entries (person, on_day) WHERE kind = 'note';
+        CREATE INDEX notes_by_day ON entries (person, coalesce(until_day, on_day)) WHERE kind = 'note';
         CREATE INDEX notes_to_brief ON entries (person, kind, archived) WHERE kind = 'note'
             AND (always OR pinned OR type IN ('rule', 'task') OR NOT has_quote OR author != 'drawn');
         CREATE TABLE links (

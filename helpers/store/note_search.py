@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..base.model import MESSAGE, NOTE, Entry
 from .queries import COLUMNS, from_row
 from .scope import View
-from .search import IS_WRITTEN_UP
+from .search import IS_WRITTEN_UP, packed
 
 # A write-up reads the oldest messages first, so any that it has yet to read are among the last stored.
 _LAST_STORED = 200
@@ -75,7 +75,7 @@ def cards(db: sqlite3.Connection, view: View) -> Cards:
     known, found = kept[0]
     if found is None or known != version:
         columns = "passage, key, page, type, labels, has_cues"
-        rows = _rows(db, columns, f"note_cards AS e NOT INDEXED WHERE {view.scope_sql}", **view.parameters)
+        rows = packed(db, columns, f"note_cards AS e NOT INDEXED WHERE {view.scope_sql}", view.parameters)
         kept[0] = version, (found := Cards(Card(*row) for row in rows))
     return found
 
@@ -98,7 +98,7 @@ def holding(
     )
     found, rows = (
         defaultdict(list),
-        _rows(db, "term, passage, is_cue, naming", source, spans=json.dumps([*spans])),
+        packed(db, "term, passage, is_cue, naming", source, {"spans": json.dumps([*spans])}),
     )
     for term, passage, is_cue, share in rows:
         if card := among.by_passage.get(passage):
@@ -116,13 +116,7 @@ def sharing_cues(
     source = (
         "json_each(:ids) AS f CROSS JOIN note_terms AS t ON passage = f.value WHERE is_cue AND NOT naming"
     )
-    yield from _rows(db, f"passage, json(({holders}))", source, ids=json.dumps([*passages]))
-
-
-def _rows(db: sqlite3.Connection, columns: str, source: str, **values: object) -> Any:
-    """Return many small rows, which cross into Python several times faster as one JSON array."""
-    select = f"SELECT json_group_array(json_array({columns})) FROM {source}"
-    return json.loads(db.execute(select, values).fetchone()[0])
+    yield from packed(db, f"passage, json(({holders}))", source, {"ids": json.dumps([*passages])})
 
 
 def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:
@@ -130,7 +124,8 @@ def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:
     rows = db.execute(
         f"SELECT {COLUMNS} FROM entries AS e WHERE {view.sql} AND NOT archived AND kind = '{NOTE}'"
         " AND (always OR pinned OR type IN ('rule', 'task') OR NOT has_quote OR author != 'drawn')"
-        " ORDER BY pinned DESC, by_agent, time DESC, id DESC LIMIT :limit",
+        " AND (type != 'task' OR project = nullif(:view_project, '') OR always OR pinned OR NOT has_quote"
+        " OR author != 'drawn') ORDER BY pinned DESC, by_agent, time DESC, id DESC LIMIT :limit",
         view.parameters | {"limit": limit},
     )
     return list(map(from_row, rows))
@@ -139,13 +134,13 @@ def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:
 def subjects(db: sqlite3.Connection, keys: Iterable[str]) -> list[str]:
     """Return the subjects of these notes, as they are written."""
     source = "json_each(:keys) AS f CROSS JOIN entries AS e ON e.key = f.value"
-    return [subject for (subject,) in _rows(db, "subject", source, keys=json.dumps([*keys]))]
+    return [subject for (subject,) in packed(db, "subject", source, {"keys": json.dumps([*keys])})]
 
 
 def texts(db: sqlite3.Connection, view: View) -> tuple[str, ...]:
     """Return the text of every note in view, archived ones included."""
     source = f"entries AS e INDEXED BY entries_by_person WHERE {view.sql} AND kind = '{NOTE}'"
-    return tuple(text for (text,) in _rows(db, "text", source, **view.parameters))
+    return tuple(text for (text,) in packed(db, "text", source, view.parameters))
 
 
 def on_days(db: sqlite3.Connection, view: View, first: str, last: str, limit: int) -> list[Entry]:

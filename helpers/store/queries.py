@@ -11,6 +11,8 @@ from collections.abc import Collection, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Literal, TypedDict, Unpack
 
 from ..base import kinds
@@ -131,19 +133,21 @@ _ANY_PERSON = (
 )
 
 
+_FIELDS = itemgetter("key", "kind", "text", "time", "role", "name", "session", "source_id", "data")
+_SCOPE = itemgetter("person", "project", "profile", "chat", "isolated")
+
+
 def from_row(row: sqlite3.Row) -> Entry:
+    key, kind, text, time, role, name, session, source_id, data = _FIELDS(row)
+    scope = _scope(*_SCOPE(row))
     return Entry(
-        key=row["key"],
-        kind=row["kind"],
-        text=row["text"],
-        time=row["time"],
-        scope=Scope(row["person"], row["project"], row["profile"], row["chat"], bool(row["isolated"])),
-        role=row["role"],
-        name=row["name"],
-        session=row["session"],
-        source_id=row["source_id"],
-        data=json.loads(row["data"]) if row["data"] else {},
+        key, kind, text, time, scope, role, name, session, source_id, json.loads(data) if data else {}
     )
+
+
+@lru_cache(1024)
+def _scope(person: str, project: str, profile: str, chat: str, isolated: int) -> Scope:
+    return Scope(person, project, profile, chat, bool(isolated))
 
 
 def row_of(row: sqlite3.Row) -> Row:

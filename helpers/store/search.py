@@ -2,9 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry, Scope
 from .index import PARTITION_MASK, WISH, matcher
@@ -21,8 +21,7 @@ _PAGE = 2000
 IS_WRITTEN_UP = f"EXISTS (SELECT 1 FROM written_up AS w WHERE w.key = e.key AND w.level = {NOTED})"
 
 
-@dataclass(frozen=True, slots=True)
-class Partition:
+class Partition(NamedTuple):
     """The passages of one project, kind and speaker, as the table `shelves` counts them."""
 
     project: str
@@ -66,13 +65,13 @@ class Search:
         self._characters = 0
         self._match = matcher(db)
         self.values = view.parameters | {"session": session}
-        rows = db.execute(
-            f"SELECT id, project, kind, name, size FROM shelves AS e WHERE {view.scope_sql}", self.values
-        )
+        source = f"shelves AS e WHERE {view.scope_sql}"
         self.partitions = {
-            row[0]: Partition(*row[1:])
-            for row in rows
-            if row["kind"] != besides and (not kinds or row["kind"] in kinds)
+            number: Partition(project, kind, name, size)
+            for number, project, kind, name, size in packed(
+                db, "id, project, kind, name, size", source, self.values
+            )
+            if kind != besides and (not kinds or kind in kinds)
         }
         self._partition_ids = ",".join(map(str, self.partitions))
         of_messages = ",".join(str(n) for n, each in self.partitions.items() if each.kind == MESSAGE)
@@ -94,6 +93,18 @@ class Search:
         """Return the latest passages that hold all the terms, with ids from `first` to `last`."""
         return self._matching(" AND ".join(map(self._match, terms)), limit, first, last)
 
+    def postings(self, terms: Collection[str], limit: int) -> dict[str, list[int]]:
+        """Return the latest passages that hold each of the terms."""
+        each = (
+            "SELECT json_group_array(id) FROM (SELECT rowid AS id FROM search WHERE search MATCH term.value"
+            f" AND {self.within('rowid')} ORDER BY rowid DESC LIMIT {limit})"
+        )
+        (found,) = self.db.execute(
+            f"SELECT group_concat(({each})) FROM json_each(:terms) AS term",
+            self.values | {"terms": json.dumps(list(map(self._match, terms)))},
+        ).fetchone()
+        return dict(zip(terms, json.loads(f"[{found or ''}]"), strict=True))
+
     def wishes(self, terms: Collection[str], limit: int) -> list[int]:
         """Return the latest passages that tell of a liking or a wish, and hold any of the terms."""
         either = " OR ".join(map(self._match, sorted(terms)))
@@ -112,7 +123,8 @@ class Search:
         return self._ids(
             "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
             f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = '{USER}' {only}"
-            f" AND e.chat IS NOT :chat LIMIT {limit}",
+            " AND e.chat IS NOT :chat LIMIT :limit",
+            limit=limit,
             ids=json.dumps(ids),
             chat=(elsewhere and self.view.scope.chat) or None,
         )
@@ -165,11 +177,8 @@ class Search:
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         """Return those passages with their entries, in the same order."""
         if missing := [passage for passage in ids if passage not in self._passages]:
-            rows = self.db.execute(
-                "SELECT p.id, entry, start, stop, terms FROM json_each(?) AS f"
-                " CROSS JOIN passages AS p ON p.id = f.value",
-                (json.dumps(missing),),
-            ).fetchall()
+            source = "json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
+            rows = packed(self.db, "p.id, entry, start, stop, terms", source, {"ids": json.dumps(missing)})
             self._read([row[1] for row in rows if row[1] not in self._entries])
             for passage, row, start, stop, terms in rows:
                 if entry := self._entries.get(row):
@@ -205,6 +214,12 @@ class Search:
         row = self.db.execute(f"SELECT json_group_array(id) FROM ({select})", self.values | values).fetchone()
         ids: list[int] = json.loads(row[0])
         return ids
+
+
+def packed(db: sqlite3.Connection, columns: str, source: str, values: Mapping[str, object]) -> Any:
+    """Return many small rows, which cross into Python several times faster as one JSON array."""
+    select = f"SELECT json_group_array(json_array({columns})) FROM {source}"
+    return json.loads(db.execute(select, values).fetchone()[0])
 
 
 def _still_true(entry: Entry) -> Entry:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from binascii import a2b_hex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ _MOST_MODELS = 3
 # Beyond this an entry is a paste, which words find well enough.
 _MOST_PARTS = 32
 _WINDOW = 4096
+_OF_MODEL = "model = (SELECT id FROM models WHERE name = :name AND dimensions = :dimensions)"
 
 #: Passages, and their vectors end to end.
 Packed = tuple[list[int], bytes]
@@ -104,37 +106,36 @@ def mark_done(db: sqlite3.Connection, name: str, passage: int) -> None:
 
 def latest(search: Search, name: str, dimensions: int, after: int, size: int) -> Iterator[Packed]:
     """Yield the vectors in view that come after a passage, newest first and `size` at a time."""
-    rows = search.db.execute(
-        "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = :name"
-        f" AND dimensions = :dimensions) AND passage > :after AND {search.within('passage')}"
-        " ORDER BY passage DESC",
-        search.values | {"name": name, "dimensions": dimensions, "after": after},
+    source = (
+        f"vectors WHERE {_OF_MODEL} AND passage > :after AND passage < :before AND {search.within('passage')}"
     )
-    while batch := rows.fetchmany(size):
-        yield _packed(batch)
+    values = search.values | {"name": name, "dimensions": dimensions, "after": after, "before": 2**63 - 1}
+    while True:
+        yield (batch := _packed(search.db, f"{source} ORDER BY passage DESC LIMIT {size}", values))
+        if len(batch[0]) < size:
+            return
+        values["before"] = min(batch[0])
 
 
 def finished(db: sqlite3.Connection, name: str, after: int, limit: int) -> Packed:
     """Return the next passages and their vectors, oldest first, from where none is still to come."""
-    rows = db.execute(
-        "SELECT passage, vector FROM models AS m CROSS JOIN vectors ON model = m.id"
-        " WHERE m.name = ? AND passage > ? AND passage <= m.done_up_to ORDER BY passage LIMIT ?",
-        (name, after, limit),
+    source = (
+        "models AS m CROSS JOIN vectors ON model = m.id"
+        f" WHERE m.name = :name AND passage > :after AND passage <= done_up_to ORDER BY 1 LIMIT {limit}"
     )
-    return _packed(rows.fetchall())
+    return _packed(db, source, {"name": name, "after": after})
 
 
-def of_passages(db: sqlite3.Connection, name: str, dimensions: int, ids: Iterable[int]) -> Packed:
-    rows = db.execute(
-        "SELECT passage, vector FROM vectors WHERE model = (SELECT id FROM models WHERE name = ?"
-        " AND dimensions = ?) AND passage IN (SELECT value FROM json_each(?))",
-        (name, dimensions, json.dumps(list(ids))),
-    )
-    return _packed(rows.fetchall())
+def of_passages(db: sqlite3.Connection, name: str, dimensions: int, ids: list[int]) -> Packed:
+    source = f"vectors WHERE {_OF_MODEL} AND passage IN (SELECT value FROM json_each(:ids))"
+    return _packed(db, source, {"name": name, "dimensions": dimensions, "ids": json.dumps(ids)})
 
 
-def _packed(rows: list[sqlite3.Row]) -> Packed:
-    return [row[0] for row in rows], b"".join([row[1] for row in rows])
+def _packed(db: sqlite3.Connection, source: str, values: dict[str, object]) -> Packed:
+    """Read the vectors as one row, so that other threads can run meanwhile."""
+    select = "SELECT json_group_array(passage), group_concat(hex(vector), '')"
+    ids, data = db.execute(f"{select} FROM (SELECT passage, vector FROM {source})", values).fetchone()
+    return json.loads(ids), a2b_hex(data or "")
 
 
 def _model(db: sqlite3.Connection, name: str) -> tuple[int, int]:

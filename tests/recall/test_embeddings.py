@@ -178,7 +178,10 @@ def test_a_failed_model_is_tried_again_after_a_rest():
     assert not runner.fault
 
 
-def test_a_large_store_is_searched_through_its_sketch_and_finds_the_same(memory, mocker):
+@pytest.mark.parametrize("is_numpy_1", [False, True])
+def test_a_large_store_is_searched_through_its_sketch_and_finds_the_same(
+    memory, mocker, monkeypatch, is_numpy_1
+):
     class Hashing:
         name = "hashing"
 
@@ -188,12 +191,14 @@ def test_a_large_store_is_searched_through_its_sketch_and_finds_the_same(memory,
                 np.random.default_rng(zlib.crc32(t.split()[-1].encode())).normal(1, 1, 100) for t in texts
             ]
 
+    if is_numpy_1:
+        monkeypatch.delattr(np, "bitwise_count", raising=False)
     mocker.patch.object(meaning, "_STRETCH", 200)
     stored = memory.keep([memory.entry(f"entry {number} q{number}") for number in range(1500)])
     stranger = memory.say("entry q7", scope=Scope(person="telegram:1"))
     while memory.recaller.catch_up(Hashing(), 30, lambda scope: True):
         pass
-    mocker.patch.object(Search, "holding", return_value=[])
+    mocker.patch.object(Search, "postings", lambda self, terms, limit: {term: [] for term in terms})
     scanned = mocker.spy(vectors, "latest")
 
     for number in (7, 700, 1499):
