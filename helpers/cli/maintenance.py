@@ -8,6 +8,8 @@ import click
 
 from ..base.errors import Problem
 from ..base.text import counted
+from ..services.doctor import remove_secrets
+from ..services.status import held_lines, status_of
 from ..setup.install import install_into
 from ..store import outbox
 from .app import App, confirm, json_option, progress_of, say, show, show_json, yes_option
@@ -19,8 +21,6 @@ from .app import App, confirm, json_option, progress_of, say, show, show_json, y
 @click.pass_obj
 def status(app: App, as_json: bool, digest: bool) -> None:
     """Show what is stored, queued, uploaded, processed and spent."""
-    from ..services.status import status_of
-
     memory, caller = app.memory, app.caller
     counted_up = progress_of("Counting")(status_of)
     if digest and as_json:
@@ -36,14 +36,12 @@ def status(app: App, as_json: bool, digest: bool) -> None:
 
 
 @click.command()
-@click.option("--remove-secrets", is_flag=True, help="First redact the secrets that are stored.")
+@click.option("--remove-secrets", "redacts", is_flag=True, help="First redact the secrets that are stored.")
 @click.pass_obj
-def doctor(app: App, remove_secrets: bool) -> int:
+def doctor(app: App, redacts: bool) -> int:
     """Check packages, settings, store and connection, and say how to mend each."""
-    if remove_secrets:
-        from ..services import doctor
-
-        redacted = progress_of("Redacting")(doctor.remove_secrets)(app.memory)
+    if redacts:
+        redacted = progress_of("Redacting")(remove_secrets)(app.memory)
         show(f"Redacted {counted(redacted, 'entry', 'entries')}.")
         if app.caller.destination:
             say("Honcho and its model provider may have read them, so change any secret that was uploaded.")
@@ -90,8 +88,6 @@ def install(a0_dir: Path, python: Path | None) -> int:
 @click.pass_obj
 def sync(app: App, backlog: bool, move: bool, retry: bool, rewrite: str, timeout: float) -> int:
     """Deliver what is queued, and take in what other machines changed. Exits 0 only when nothing waits."""
-    from ..services.status import held_lines
-
     memory, settings = app.memory, app.caller.settings
     memory.forgetting.expire()
     if backlog:

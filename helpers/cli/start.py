@@ -38,7 +38,11 @@ def _run(arguments: list[str]) -> int:
         else:
             words.append(word)
     if words == ["hook-worker"]:
-        return _serve_hooks(options["--data"])
+        from ..coding import worker
+        from .opening import open_memory
+
+        worker.serve(data_folder(options["--data"]), open_memory)
+        return 0
     if words[:1] != ["hook"] or {"-h", "--help"} & set(words):
         try:
             from .main import main as whole
@@ -53,18 +57,6 @@ def _run(arguments: list[str]) -> int:
         options.get("--agent", "claude-code"),
         is_patient="--wait" in words,
     )
-    return 0
-
-
-def _serve_hooks(data: str) -> int:
-    from functools import partial
-    from pathlib import Path
-
-    from ..coding import worker
-    from .opening import open_memory
-
-    folder = Path(data_folder(data))
-    worker.serve(folder, partial(open_memory, folder, background=True))
     return 0
 
 

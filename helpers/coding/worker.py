@@ -41,7 +41,7 @@ class Local:
             if notice.level in ("warning", "error"):
                 client.note_fault(str(data), notice.text)
 
-        self._memory = open_memory(show=note)
+        self._memory = open_memory(data, note, background=True)
         self._events = Events(self._memory)
         self.answer, self.tick, self.close = self._events.answer, self._memory.tick, self._memory.close
 
@@ -91,10 +91,10 @@ def _nothing() -> None:
     pass
 
 
-def serve(data: Path, open_memory: Callable[..., Memory]) -> None:
+def serve(folder: str, open_memory: Callable[..., Memory]) -> None:
     """Answer the request on standard input, and then those of later hooks."""
     # First, as opening the memory may change the environment.
-    address, request = Path(client.address_file(str(data))), client.read_all(0)
+    data, address, request = Path(folder), Path(client.address_file(folder)), client.read_all(0)
     try:
         backend = Remote(data) if os.path.exists(data / client.LINK) else Local(data, open_memory)
     except Problem as problem:

@@ -28,6 +28,10 @@ from .parts import Parts
 from .status import held_lines
 
 _UNKNOWN_SOURCE = "unknown-door:"
+_SECRETS = (
+    "{} stored with what looks like a secret, such as {}. "
+    "doctor --remove-secrets redacts them, and keeps the rest of each."
+)
 _PASSED = "searched-for-secrets"
 #: So many rows share a digest. A few get none, as they are quickly searched again.
 _STRETCH, _FEW = 1_000, 100
@@ -57,7 +61,9 @@ def examine(memory: Parts, caller: Caller) -> Iterator[Finding]:
         yield from _sound_store(memory)
     with suppress(Problem):
         yield from (Finding("owner", False, fault) for fault in _owner_faults(memory))
-        yield from _secrets(_keys_with_secrets(memory) if searched is None else searched)
+        if keys := _keys_with_secrets(memory) if searched is None else searched:
+            text = _SECRETS.format(counted(len(keys), "entry", "entries"), ", ".join(keys[:3]))
+            yield Finding("secrets", False, text)
         yield _snapshots(memory)
     yield from (Finding("jobs", False, line) for line in memory.failures.listed())
     yield from _hooks(memory.store)
@@ -192,16 +198,6 @@ def _snapshots(memory: Parts) -> Finding:
         return Finding("snapshots", False, "There is no recent one. Free some space on the disk.")
     count = len(memory.backups.listed())
     return Finding("snapshots", True, f"The latest of {count} is {age / 3600:.1f} hours old.")
-
-
-def _secrets(keys: list[str]) -> Iterator[Finding]:
-    if keys:
-        yield Finding(
-            "secrets",
-            False,
-            f"{counted(len(keys), 'entry', 'entries')} stored with what looks like a secret, such as "
-            f"{', '.join(keys[:3])}. doctor --remove-secrets redacts them, and keeps the rest of each.",
-        )
 
 
 def unknown_source_advice(path: str) -> str:
