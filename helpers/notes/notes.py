@@ -138,7 +138,7 @@ def applies(note: Entry, project: str, companion: str = "") -> bool:
 
 def put_noticed(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
     """Store a noticed note, and return it if it is new. It never undoes a correction or a forget."""
-    if was_taken_back(db, view, note) or queries.known_keys(db, [note.key]):
+    if was_taken_back(db, view, note) or queries.known_keys(db, [note.key], set_aside=False):
         return None
     if twin := twin_of(db, view, note):
         confirm(db, twin, note)

@@ -218,3 +218,15 @@ def test_chats_whose_notes_a_restore_takes_are_written_up_again(rig):
     rig.memory.backups.restore(name)
     write_up(rig, sober)
     assert texts(rig) == ["Dana is sober."]
+
+
+def test_what_was_noticed_after_a_snapshot_in_its_messages_is_noticed_again(rig):
+    rig.say("I'm allergic to sesame.")
+    name = rig.memory.backups.make("manual").name
+    assert "sesame" in rig.briefing()
+    rig.say("I live in Leeds.")
+    assert "Leeds" in rig.briefing()
+
+    rig.memory.backups.restore(name)
+
+    assert ("sesame" in rig.briefing(), "Leeds" in rig.briefing()) == (True, False)
