@@ -4,7 +4,6 @@ import hashlib
 import re
 from datetime import date
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs|ca|Nr)\.)(?<!\b(?:Mrs|etc|bzw)\.)[ \t]+"
     r"|(?<=[。！？])|\n"
@@ -13,7 +12,7 @@ _SENTENCE_END = re.compile(
 
 def storable(text: str) -> str:
     """Return the text without NUL and lone surrogates, which neither SQLite nor Honcho can hold."""
-    if not text.isascii() and _SURROGATE.search(text):
+    if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text.replace("\0", "")
 

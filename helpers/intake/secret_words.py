@@ -104,6 +104,8 @@ _SIGN_OF_VALUE = lazy(rf"{_BINDS}|{_MADE_UP}")
 _MAY_BE_MADE_UP = lazy(_MADE_UP)
 # No cue looks further than this for the start of its value.
 _FURTHEST = 400
+# Other threads get a turn after each stretch of so many characters.
+_STRIDE = 4_000
 
 _Judge = Callable[..., Shape]
 
@@ -149,7 +151,7 @@ def _cues_near_values(text: str, lowered: str) -> Iterator[re.Match[str]]:
     """Yield the cues, but none from a stretch of plain words, however many it holds."""
     position = 0
     while position < len(text) and (sign := _SIGN_OF_VALUE.search(text, max(0, position - _FURTHEST))):
-        start, end = max(position, sign.start() - _FURTHEST), max(position, sign.end()) + _FURTHEST
+        start, end = max(position, sign.start() - _FURTHEST), max(position, sign.end()) + _STRIDE
         for match in _CUES.finditer(lowered, start, end + _FURTHEST):
             if match.start() >= end:
                 break

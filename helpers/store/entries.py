@@ -3,7 +3,7 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..base import kinds
@@ -22,6 +22,8 @@ _INSERT = (
     "INSERT OR IGNORE INTO entries (key, kind, time, person, project, profile, chat, isolated, archived,"
     " role, name, session, source_id, data, text) VALUES {} RETURNING key, id"
 )
+_AMONG = "WHERE key IN (SELECT value FROM json_each(?))"
+_AT_ONCE = 2_000
 _UNSEARCHED = kinds.where(lambda kind: not kind.is_searched)
 
 
@@ -37,10 +39,8 @@ def add_all(db: sqlite3.Connection, arriving: Sequence[Entry]) -> list[Entry]:
     """
     gone = forgotten.among(db, [entry.key for entry in arriving])
     arriving = [entry for entry in arriving if entry.key not in gone]
-    db.execute(
-        f"DELETE FROM entries WHERE key IN (SELECT value FROM json_each(?)) AND +archived >= {SET_ASIDE}",
-        (json.dumps([entry.key for entry in arriving]),),
-    )
+    keys = json.dumps([entry.key for entry in arriving])
+    db.execute(f"DELETE FROM entries {_AMONG} AND +archived >= {SET_ASIDE}", (keys,))
     row_ids = insert_all(db, _INSERT, map(_values, arriving))
     added = {row_ids.pop(entry.key): entry for entry in arriving if entry.key in row_ids}
     if searched := {row_id: entry for row_id, entry in added.items() if entry.kind not in _UNSEARCHED}:
@@ -77,7 +77,7 @@ def update(db: sqlite3.Connection, old: Row, new: Row) -> None:
     shared.touch(db, entry.key)
     before = (old.entry.text, old.entry.cues, old.entry.data.get("type"), old.entry.scope, old.archived)
     if before != (entry.text, entry.cues, entry.data.get("type"), scope, new.archived):
-        index.remove(db, row_id)
+        index.remove(db, [row_id])
         if not (new.archived or aside):
             index.add(db, row_id, entry)
     # These two are rewritten as work goes on. Any other entry gets new words only as a correction.
@@ -102,27 +102,33 @@ def change_key(db: sqlite3.Connection, old: str, new: str) -> None:
         set_data(db, drawn.key, with_sources(drawn, {old: new}).data)
 
 
-def archive(db: sqlite3.Connection, key: str) -> None:
-    """Keep an entry, but out of every search and block."""
-    _hide(db, key, 1)
+def archive(db: sqlite3.Connection, *keys: str) -> None:
+    """Keep entries, but out of every search and block."""
+    _unindex(db, keys, "UPDATE entries SET archived = archived | 1")
 
 
-def set_aside(db: sqlite3.Connection, key: str) -> None:
-    _hide(db, key, SET_ASIDE)
+def set_aside(db: sqlite3.Connection, *keys: str) -> None:
+    _unindex(db, keys, f"UPDATE entries SET archived = archived | {SET_ASIDE}")
 
 
-def _hide(db: sqlite3.Connection, key: str, flag: int) -> None:
-    for (row_id,) in db.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchall():
-        index.remove(db, row_id)
-        db.execute("UPDATE entries SET archived = archived | ? WHERE id = ?", (flag, row_id))
+def _unindex(db: sqlite3.Connection, keys: Sequence[str], statement: str) -> None:
+    """Take entries out of the index, and run a statement on their rows."""
+    for some in _in_batches(keys):
+        index.remove(db, [row_id for (row_id,) in db.execute(f"SELECT id FROM entries {_AMONG}", some)])
+        db.execute(f"{statement} {_AMONG}", some)
 
 
-def bring_back(db: sqlite3.Connection, key: str) -> None:
+def bring_back(db: sqlite3.Connection, *keys: str) -> None:
     """Undo `set_aside`."""
-    db.execute(f"UPDATE entries SET archived = archived & ~{SET_ASIDE} WHERE key = ?", (key,))
-    query = f"SELECT {queries.COLUMNS} FROM entries AS e WHERE key = ? AND NOT archived"
-    if row := db.execute(query, (key,)).fetchone():
-        index.add(db, row["id"], queries.from_row(row))
+    for some in _in_batches(keys):
+        db.execute(f"UPDATE entries SET archived = archived & ~{SET_ASIDE} {_AMONG}", some)
+        query = f"SELECT {queries.COLUMNS} FROM entries AS e {_AMONG} AND NOT archived ORDER BY id"
+        index.add_all(db, {row["id"]: queries.from_row(row) for row in db.execute(query, some)})
+
+
+def _in_batches(keys: Sequence[str]) -> Iterator[tuple[str]]:
+    """Yield the keys in parts, each as the parameters of `_AMONG`."""
+    return ((json.dumps(keys[start : start + _AT_ONCE]),) for start in range(0, len(keys), _AT_ONCE))
 
 
 def mark_erased(db: sqlite3.Connection, key: str) -> None:
@@ -134,10 +140,9 @@ def mark_erased(db: sqlite3.Connection, key: str) -> None:
 def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     """Remove entries and every trace of them in the index."""
     imports.drop_names_in(db, keys := list(keys))
+    _unindex(db, keys, "DELETE FROM entries")
+    shared.drop(db, keys)
     for key in keys:
-        archive(db, key)
-        db.execute("DELETE FROM entries WHERE key = ?", (key,))
-        shared.drop(db, key)
         state.put(db, ERASED + key, True)
     index.scrub(db)
     transcripts.prune(db)

@@ -11,7 +11,7 @@ of the terms, and never the words themselves.
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count, groupby
 from zlib import crc32
@@ -48,6 +48,12 @@ _MERGED_PAGES = 200
 _MERGE_ALL = "INSERT INTO search (search) VALUES ('optimize')"
 _POST = "INSERT INTO search (rowid, terms) VALUES (?, ?)"
 _UNPOST = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
+_BY_PASSAGE = (
+    "note_cards WHERE passage",
+    "note_terms WHERE passage",
+    "vectors WHERE model IN (SELECT id FROM models) AND passage",
+    "passages WHERE id",
+)
 
 
 def add(db: sqlite3.Connection, row_id: int, entry: Entry) -> None:
@@ -89,20 +95,19 @@ def add_all(db: sqlite3.Connection, by_row: Mapping[int, Entry]) -> None:
         note_index.add(db, passage, note)
 
 
-def remove(db: sqlite3.Connection, row_id: int) -> None:
+def remove(db: sqlite3.Connection, row_ids: Sequence[int]) -> None:
+    """Take entries out of the index together, as FTS5 writes a segment for each statement."""
     # The stored terms, not fresh ones: another Python's Unicode tables may read the text differently.
-    if not (passages := _stored(db, row_id)):
-        return
-    note_index.remove(db, passages[0][0])
-    db.executemany(_UNPOST, _postings(passages, unhashed=passages[0][0] <= (state.get(db, _UNHASHED) or 0)))
-    for (model,) in db.execute("SELECT id FROM models").fetchall():
-        db.executemany(
-            "DELETE FROM vectors WHERE model = ? AND passage = ?", ((model, p) for p, _ in passages)
-        )
-    db.executemany("DELETE FROM passages WHERE id = ?", ((passage,) for passage, _ in passages))
-    db.execute(
-        "UPDATE shelves SET size = size - ? WHERE id = ?", (len(passages), passages[0][0] & PARTITION_MASK)
+    stored = sorted(filter(None, (_stored(db, row_id) for row_id in row_ids)))
+    unhashed = state.get(db, _UNHASHED) or 0
+    db.executemany(
+        _UNPOST, (each for own in stored for each in _postings(own, unhashed=own[0][0] <= unhashed))
     )
+    ids = [passage for own in stored for passage, _ in own]
+    for rows in _BY_PASSAGE:
+        db.execute(f"DELETE FROM {rows} IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
+    sizes = Counter(passage & PARTITION_MASK for passage in ids)
+    db.executemany("UPDATE shelves SET size = size - ? WHERE id = ?", (pair[::-1] for pair in sizes.items()))
 
 
 def match(term: str) -> str:

@@ -43,11 +43,6 @@ def add(db: sqlite3.Connection, passage: int, note: Entry) -> None:
     )
 
 
-def remove(db: sqlite3.Connection, passage: int) -> None:
-    if db.execute("DELETE FROM note_cards WHERE passage = ?", (passage,)).rowcount:
-        db.execute("DELETE FROM note_terms WHERE passage = ?", (passage,))
-
-
 def rebuild(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM note_cards")
     db.execute("DELETE FROM note_terms")

@@ -7,10 +7,13 @@ So a forget still finds it, sync does not fetch it again, and what waits for Hon
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..base.model import MESSAGE, Row
 from . import database, entries, forgotten, queries
 from .scope import SET_ASIDE
+
+_AT_ONCE = 2_000
 
 
 @dataclass(slots=True)
@@ -47,20 +50,19 @@ def compare(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> Difference:
 
 def adopt(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> None:
     """Store, as set aside, the entries that only the snapshot holds."""
-    for row in _rows(db, snapshot):
-        if not queries.known_keys(db, [row["key"]]) and entries.add(db, queries.from_row(row)):
-            if queries.row_of(row).archived:
-                entries.archive(db, row["key"])
-            entries.set_aside(db, row["key"])
+    known = set(queries.keys(db, queries.EVERYTHING, archived=None))
+    lacking = (queries.row_of(row) for row in _rows(db, snapshot) if row["key"] not in known)
+    while rows := list(islice(lacking, _AT_ONCE)):
+        entries.add_all(db, [row.entry for row in rows])
+        entries.archive(db, *(row.entry.key for row in rows if row.archived))
+        entries.set_aside(db, *(row.entry.key for row in rows))
 
 
 def apply(db: sqlite3.Connection, difference: Difference) -> None:
-    for key in difference.going:
-        entries.set_aside(db, key)
+    entries.set_aside(db, *difference.going)
     for now, then in difference.changed:
         entries.update(db, now, then)
-    for key in difference.back:
-        entries.bring_back(db, key)
+    entries.bring_back(db, *difference.back)
 
 
 def waiting_changes(snapshot: sqlite3.Connection) -> set[tuple[str, int]]:

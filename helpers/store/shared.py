@@ -155,8 +155,8 @@ def mark_gone(db: sqlite3.Connection, keys: Iterable[str], arrived: Iterable[tup
     )
 
 
-def drop(db: sqlite3.Connection, key: str) -> None:
-    db.execute("DELETE FROM shared WHERE key = ? AND NOT is_gone", (key,))
+def drop(db: sqlite3.Connection, keys: Iterable[str]) -> None:
+    db.executemany("DELETE FROM shared WHERE key = ? AND NOT is_gone", ((key,) for key in keys))
 
 
 def start_over(db: sqlite3.Connection, place: str) -> None:

@@ -109,14 +109,14 @@ class Gate:
         self._db = db
         self._run = run
         self._other_chats = other_chats
-        self._has_marks = forgotten.has_marks(db)
+        self.has_marks = forgotten.has_marks(db)
         self._until = cache(partial(forgotten.chat_until, db))
         self._words = cache(lambda person: forgotten.words_filter(db, forgotten.speaker(person)))
         self._inherited = min(copied, max(map(self._until, other_chats), default=-1))
 
     def went_with_its_chat(self, entry: Entry) -> bool:
         """Return whether its chat was forgotten after it was said, though it may never have been stored."""
-        return self._has_marks and entry.time <= max(self._inherited, self._until(entry.scope.chat))
+        return self.has_marks and entry.time <= max(self._inherited, self._until(entry.scope.chat))
 
     def holds_forgotten_words(self, entry: Entry) -> bool:
         return self._words(entry.scope.person)(entry.text, entry.time)
@@ -135,10 +135,9 @@ class Gate:
     ) -> list[Entry]:
         """Store and return the new entries. Without `by_words`, a forgotten duplicate keeps none out."""
         db, run, tally = self._db, self._run, self._run.tally
-        wanted = [e for e in arriving if not (self._has_marks and self.is_forgotten(e, by_words=by_words))]
+        wanted = [e for e in arriving if not (self.has_marks and self.is_forgotten(e, by_words=by_words))]
         added = run.would_add(db, wanted) if tally.is_dry else entries.add_all(db, wanted)
-        for key in (entry.key for entry in added if entry.key in archived):
-            entries.archive(db, key)
+        entries.archive(db, *(entry.key for entry in added if entry.key in archived))
         if added and run.is_undoable:
             imports.add(db, run.number(db), (entry.key for entry in added))
         # A chat's title is not worth the user's counting.

@@ -3,9 +3,11 @@
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 
 from ..base.coerce import to_dict, to_list, to_text
@@ -46,7 +48,7 @@ class _Pending:
     #: Its text if live capture, which saw the source, took a header line for the owner's own words.
     whole: str
     #: Its text without today's secrets and patterns, which are often added after forgetting a message.
-    bare: str
+    bare: Callable[[], str]
     is_timed: bool
 
 
@@ -61,7 +63,7 @@ class _ForgottenTurns:
         if gate.went_with_its_chat(message.entry):
             # A branch holds it under the same keys, and may not know where it came from.
             forgotten.add(db, message.keys)
-        wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare})
+        wordings = (replace(message.entry, text=text) for text in {message.whole, message.bare()})
         return (
             self._is_forgotten(db, message.entry)
             or forgotten.has_any(db, message.keys)
@@ -85,6 +87,41 @@ class _ForgottenTurns:
         return is_forgotten
 
 
+@dataclass(eq=False)
+class _Chat:
+    """A chat's messages on their way into the store."""
+
+    run: Run
+    name: str
+    files: Sequence[ChatFile]
+    messages: Sequence[_Pending]
+    #: The keys of those that were not stored when the first of them came.
+    _fresh: set[str] | None = None
+
+    def store(self, db: sqlite3.Connection, some: Sequence[_Pending], turns: _ForgottenTurns) -> None:
+        run, first = self.run, self.files[0]
+        # Live capture has seen the same history under these ids.
+        parents = {to_text(name) for file in self.files for name in to_list(file.state.get("ids"))} - {
+            first.id,
+            "",
+        }
+        if self._fresh is None:
+            known = queries.known_keys(
+                db, (key for each in self.messages for key in each.keys), set_aside=False
+            )
+            stored = [
+                entry for entry in admission.messages_in(db, first.id, *parents) if entry.key not in known
+            ]
+            copies = Duplicates(_caller(self.files[-1], run, OWNER), stored)
+            self._fresh = set(_not_yet_stored(self.messages, known, copies))
+        gate = admission.Gate(db, run, parents, first.created or 0)
+        new = [each for each in some if each.entry.key in self._fresh]
+        kept = [each.entry for each in new if not (gate.has_marks and turns.keep_out(db, gate, each))]
+        run.tally.known += len(some) - len(new)
+        run.tally.skip(FORGOTTEN, len(new) - len(kept))
+        gate.admit(kept)
+
+
 def store_chats(run: Run, files: Sequence[Source]) -> set[tuple[str, Path]]:
     """Store the chats, and return each with the files on disk that hold it."""
     by_chat: dict[str, list[Source]] = defaultdict(list)
@@ -92,13 +129,17 @@ def store_chats(run: Run, files: Sequence[Source]) -> set[tuple[str, Path]]:
     for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
         by_chat[chat or source.name].append(source)
     turns = _ForgottenTurns()
-    for group in by_chat.values():
-        chats = [file for source in group if (file := _read(source, run))]
-        # A file that cannot be read may be the one that says the chat is private.
-        if len(chats) == len(group):
-            with run.reporting(group[0].name):
-                _store_chat(run, sorted(chats, key=lambda chat: chat.beginning), turns)
-        run.advance(sum(source.size for source in group))
+    pending = (
+        (chat, each) for group in by_chat.values() for chat in _read(run, group) for each in chat.messages
+    )
+    # A batch may span many chats, as each commit waits for the disk.
+    for batch in admission.batches(pending, lambda pair: pair[1].entry.text):
+        # Only now, as live capture goes on beside the import.
+        run.store.fold()
+        with run.writing() as db:
+            for chat, pairs in groupby(batch, lambda pair: pair[0]):
+                with run.reporting(chat.name):
+                    chat.store(db, [message for _, message in pairs], turns)
     return {(chat, source.path) for chat, group in by_chat.items() for source in group if source.path}
 
 
@@ -111,48 +152,31 @@ def _identity(source: Source) -> tuple[str, str]:
     return fields.get("created_at", ""), fields.get("id", "")
 
 
-def _read(source: Source, run: Run) -> ChatFile | None:
-    with run.reporting(source.name), source.text() as file:
-        if source.size > chat_file.LARGEST:
-            raise BadInput(f"is larger than {chat_file.LARGEST // 10**6} MB")
-        return chat_file.parse(file.read().removeprefix("\ufeff"))
-    return None
+def _read(run: Run, group: Sequence[Source]) -> Iterator[_Chat]:
+    """Yield the chat of which these files are states, such as before and after a compaction."""
+    files = []
+    for source in group:
+        with run.reporting(source.name), source.text() as file:
+            if source.size > chat_file.LARGEST:
+                raise BadInput(f"is larger than {chat_file.LARGEST // 10**6} MB")
+            files.append(chat_file.parse(file.read().removeprefix("\ufeff")))
+    files.sort(key=lambda file: file.beginning)
+    # A file that cannot be read may be the one that says the chat is private.
+    if len(files) == len(group):
+        if any(file.state.get("private") or file.state.get("was_private") for file in files):
+            with run.writing() as db:
+                # An older copy of the chat does not say so.
+                forgotten.add(db, [forgotten.private_mark(files[0].id)])
+            run.tally.skip(PRIVATE, sum(len(_spoken(file)) for file in files))
+        else:
+            with run.reporting(group[0].name):
+                withheld: list[str] = []
+                found = {each.entry.key: each for file in files for each in _messages(file, run, withheld)}
+                yield _Chat(run, group[0].name, files, list(found.values()))
+    run.advance(sum(source.size for source in group))
 
 
-def _store_chat(run: Run, files: Sequence[ChatFile], turns: _ForgottenTurns) -> None:
-    """Store one chat. `files` are its states, such as before and after a compaction."""
-    chat = files[0].id
-    if any(file.state.get("private") or file.state.get("was_private") for file in files):
-        with run.writing() as db:
-            # An older copy of the chat does not say so.
-            forgotten.add(db, [forgotten.private_mark(chat)])
-        run.tally.skip(PRIVATE, sum(len(_spoken(file)) for file in files))
-        return
-    withheld: list[str] = []
-    found = {message.entry.key: message for file in files for message in _messages(file, run, withheld)}
-    if not found:
-        return
-    # Live capture has seen the same history under these ids.
-    parents = {to_text(name) for file in files for name in to_list(file.state.get("ids"))} - {chat, ""}
-    # Only now, as live capture goes on beside the import.
-    run.store.fold()
-    with run.store.reading() as db:
-        keys = (key for message in found.values() for key in message.keys)
-        known = queries.known_keys(db, keys, set_aside=False)
-        stored = [entry for entry in admission.messages_in(db, chat, *parents) if entry.key not in known]
-    copies = Duplicates(_caller(files[-1], run, OWNER), stored)
-    fresh = list(_not_yet_stored(list(found.values()), known, copies))
-    run.tally.known += len(found) - len(fresh)
-    for batch in admission.batches(fresh, lambda message: message.entry.text):
-        with run.writing() as db:
-            gate = admission.Gate(db, run, parents, files[0].created or 0)
-            has_marks = forgotten.has_marks(db)
-            kept = [each.entry for each in batch if not (has_marks and turns.keep_out(db, gate, each))]
-            run.tally.skip(FORGOTTEN, len(batch) - len(kept))
-            gate.admit(kept)
-
-
-def _not_yet_stored(messages: Sequence[_Pending], known: set[str], copies: Duplicates) -> Iterator[_Pending]:
+def _not_yet_stored(messages: Sequence[_Pending], known: set[str], copies: Duplicates) -> Iterator[str]:
     follows_live = False
     for message in messages:
         entry, copy = message.entry, None
@@ -161,7 +185,7 @@ def _not_yet_stored(messages: Sequence[_Pending], known: set[str], copies: Dupli
             copy = copies.take(entry.role, entry.text, since) or copies.take(entry.role, message.whole, since)
             # Capture has dealt with the answer to a request that it saw, and may have worded it otherwise.
             if not (copy or (follows_live and entry.role == ASSISTANT)):
-                yield message
+                yield entry.key
         if entry.role == USER:
             follows_live = copy is not None and admission.is_live(copy.key)
 
@@ -210,10 +234,17 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Pendin
     told = ToldSecrets()
     part = chat.state.get("private_part")
     is_whole = not isinstance(part, dict) or part.get("log") == chat.family
+
+    @cache
+    def caller_of(sender: str, withheld: tuple[str, ...]) -> Caller:
+        caller = _caller(chat, run, sender)
+        scope = replace(caller.scope, chat=chat.id)
+        return replace(caller, scope=scope, session=sessions.name_for("chat", scope), withheld=withheld)
+
     for said, sender, words in _spoken(chat):
         time = said.time or time
         withheld += split_private(said.text)[1] if said.role == USER else []
-        caller = replace(_caller(chat, run, sender), withheld=tuple(withheld))
+        caller = caller_of(sender, tuple(withheld))
         cleaned = told.hide(chat.id, words, intake.clean(caller, words, shown))
         if said.role == USER:
             public.append(cleaned)
@@ -227,10 +258,10 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Pendin
         names = [str(name) for name in (said.id, said.time) if name]
         names = names or [f"{chat.family or chat.id} {repeats[gist]}"]
         keys = [digest(gist, name, length=KEY_LENGTH) for name in names]
-        scope = replace(caller.scope, chat=chat.id)
-        session = sessions.name_for("chat", scope)
         data = {COMPANION: caller.companion} if caller.companion else {}
-        entry = Entry(keys[0], MESSAGE, cleaned, time, scope, said.role, "", session, said.id, data)
+        entry = Entry(
+            keys[0], MESSAGE, cleaned, time, caller.scope, said.role, "", caller.session, said.id, data
+        )
         whole = cleaned if words == said.text else intake.clean(caller, said.text, shown)
-        bare = redact(without_blocks(words, shown), {}, (), withheld)
+        bare = partial(redact, without_blocks(words, shown), {}, (), caller.withheld)
         yield _Pending(entry, tuple(keys), whole, bare, said.time is not None)

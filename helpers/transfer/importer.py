@@ -6,7 +6,6 @@ A bad file or record is reported, and the rest go in.
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ..base.step import Step
 from ..intake.redaction import PatternTooSlow
 from ..store import transcripts
 from . import admission, sources
@@ -77,21 +76,17 @@ def _store(run: Run, files: Mapping[Source, Format]) -> None:
             with run.reporting(source.name):
                 for found in form.read(source, run):
                     try:
-                        yield prepare(found, source, form.label)
+                        if isinstance(found, Message):
+                            yield messages.prepare(found)
+                        elif isinstance(found, FoundNote):
+                            yield notes.prepare(found, source, form.label)
+                        elif isinstance(found, Skipped):
+                            run.tally.skip(found.reason, found.count)
+                        elif source.path:
+                            with_steps.add((found.chat, source.path))
                     except PatternTooSlow as problem:
                         run.fault(f"{source.name}: {problem}")
             run.advance(source.size)
-
-    def prepare(found: object, source: Source, label: str) -> PendingMessage | PendingNote | None:
-        if isinstance(found, Message):
-            return messages.prepare(found)
-        if isinstance(found, FoundNote):
-            return notes.prepare(found, source, label)
-        if isinstance(found, Skipped):
-            run.tally.skip(found.reason, found.count)
-        elif isinstance(found, Step) and source.path:
-            with_steps.add((found.chat, source.path))
-        return None
 
     # A later stage may repeat, or refer to, what an earlier one has stored. A batch may span many files.
     for stage in sorted({form.stage for form in files.values()}):

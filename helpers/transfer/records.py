@@ -96,13 +96,18 @@ class _Stream:
         self._buffer, self._position, self._line = "", 0, 1
 
     def records(self) -> Iterator[Record]:
-        in_array = False
+        in_array, brackets = False, 0
         spans_lines = self._at_value() and _SPANS_LINES.match(self._buffer, self._position)
         while self._buffer.startswith("{", self._position) or self._at_value():
             if spans_lines and self._buffer[self._position] == "[]"[in_array]:
                 in_array = not in_array
                 self._position += 1
+                if (brackets := brackets + 1) > 2 * _MOST_BAD_IN_A_ROW:
+                    raise BadInput(
+                        f"has {_MOST_BAD_IN_A_ROW:,} empty lists in a row, so the rest was not read"
+                    )
                 continue
+            brackets = 0
             try:
                 value, end = _decode(self._buffer, self._position)
             except (ValueError, RecursionError) as error:

@@ -140,6 +140,7 @@ class Run:
     files: str = ""
     #: In a dry run, the keys that it would have added.
     _seen: set[str] = field(default_factory=set)
+    _offset: int = 0
 
     def would_add(self, db: sqlite3.Connection, arriving: Sequence[Entry]) -> list[Entry]:
         known = queries.known_keys(db, (entry.key for entry in arriving), set_aside=False)
@@ -158,11 +159,12 @@ class Run:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """Open a transaction, which a dry run takes back."""
+        """Open a transaction, which a dry run takes back, and show the progress after it."""
         with self.store.writing() as db, imports.dry_run(db) if self.tally.is_dry else nullcontext():
             yield db
             if self.tally.number:
                 imports.describe(db, self.tally.number, ", ".join(+self.tally.formats), self.tally.added)
+        self.reached(self._offset)
 
     def number(self, db: sqlite3.Connection) -> int:
         if not (self.tally.number or self.tally.is_dry):
@@ -175,6 +177,7 @@ class Run:
 
     def reached(self, offset: int) -> None:
         """Show the progress at an offset in the current file."""
+        self._offset = offset
         self.watch(Progress(self.done + offset, self.total))
 
     @contextmanager

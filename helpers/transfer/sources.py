@@ -86,15 +86,15 @@ def require_plausible(packed: int, unpacked: int) -> None:
         raise BadInput(f"unpacks to more than {most // 10**6:,} MB; if it is sound, unpack it first")
 
 
-def of_file(path: Path, name: str = "", within: Path | None = None) -> Source:
+def of_file(path: Path, name: str = "", place: str = "") -> Source:
     """Return the source for a file. `name` is given for an upload."""
     status = path.stat()
     if not path.is_file():
         raise BadInput("is not an ordinary file")
     # Reading the store or a snapshot as a plain file would drop this process's locks on it.
-    if (real := path.resolve()).suffix == ".db" and not real.name.startswith("opencode"):
+    real = path.resolve() if path.is_symlink() else path
+    if real.suffix == ".db" and not real.name.startswith("opencode"):
         raise BadInput("is a database. To go back to a snapshot, restore it")
-    place = f"{within.resolve().name}/{path.relative_to(within).as_posix()}" if within else ""
     opening = partial(_open, path, (name or path.name).endswith(".zst"))
     return Source(name or str(path), status.st_size, opening, place, None if name else path, status.st_mtime)
 

@@ -48,11 +48,14 @@ class Unpacker(ExitStack):
         for path in paths:
             name = names.get(path, "")
             with self._run.reporting(name or str(path)):
-                files = self._in_folder(path) if path.is_dir() else [path]
-                if not files:
+                if not path.is_dir():
+                    found += self._file(path, name)
+                    continue
+                if not (files := self._in_folder(path)):
                     raise BadInput(_NOTHING)
+                folder = path.resolve().name
                 for file in files:
-                    found += self._file(file, name, path if file != path else None)
+                    found += self._file(file, name, f"{folder}/{file.relative_to(path).as_posix()}")
         for manifest, parts in self._manifests.items():
             if missing := [part for part in parts if part not in self._archives]:
                 self._run.fault(
@@ -61,13 +64,13 @@ class Unpacker(ExitStack):
                 )
         return found
 
-    def _file(self, path: Path, name: str = "", within: Path | None = None) -> list[Source]:
+    def _file(self, path: Path, name: str = "", place: str = "") -> list[Source]:
         # CLAUDE.md is often a link to AGENTS.md.
         if (real := os.path.realpath(path)) in self._paths:
             return []
         self._paths.add(real)
         with self._run.reporting(name or str(path)):
-            source = sources.of_file(path, name, within)
+            source = sources.of_file(path, name, place)
             self._packed, self._unpacked, self._members = source.size, 0, 0
             return list(self._contents(source, 0))
         return []
@@ -85,7 +88,8 @@ class Unpacker(ExitStack):
         elif "manifest" in source.location.name and '"export_url"' in (head := source.head()):
             parts = self._manifests[source.name] = _PART.findall(head)
             for path in map(source.path.with_name, parts) if source.path else ():
-                yield from self._file(path, within=path.parent) if path.is_file() else ()
+                place = f"{path.parent.resolve().name}/{path.name}"
+                yield from self._file(path, place=place) if path.is_file() else ()
         else:
             yield source
 

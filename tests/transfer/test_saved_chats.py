@@ -276,3 +276,12 @@ def test_a_chat_that_left_a_project_before_its_isolation_is_imported_into_it(rig
     saved = chat(project="", honcho_memory={"projects": ["lab", ""]})
     rig.take(saved.turn("The lab door code is 4711", "Noted.").save())
     assert rig.rows("SELECT DISTINCT project, isolated FROM entries") == [("lab", 1)]
+
+
+def test_many_small_chats_share_one_transaction(rig, chat, mocker):
+    for number in range(30):
+        chat(f"c{number}").turn(f"Request {number}", f"Answer {number}").save()
+    writing = mocker.spy(rig.memory.store, "writing")
+    rig.take(rig.root)
+    assert len(rig.texts()) == 60
+    assert writing.call_count < 15

@@ -303,3 +303,12 @@ def test_a_damaged_zip_is_reported_or_read_as_far_as_it_can_be(rig, write, monke
         assert (added, rig.faults) == (2, [])
     else:
         assert (added, "is a damaged ZIP" in rig.faults[0]) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "fault"),
+    [("in.json", "[] ", "1,000 empty lists in a row"), ("MEMORY.md", "- a\n", "more than 20,000 memories")],
+)
+def test_a_file_of_endless_trifles_is_refused(rig, write, name, unit, fault):
+    rig.take(write(unit * 21_000, name))
+    assert (rig.texts(), fault in rig.faults[0]) == ([], True)

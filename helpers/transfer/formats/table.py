@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from ...base.coerce import to_dict, to_list
 from ...base.errors import BadInput
@@ -36,6 +37,7 @@ UNDERSTOOD = (
 )
 
 _RECORDS_TO_RECOGNISE = 50
+_MOST_NOTES = 20_000
 _RECORD = re.compile(r"(?m)\A\s*\[\s*(?:\[\s*)?(?:[{\]]|\Z)|^[ \t\ufeff]*\{")
 _EXPORT = re.compile(r'"format"\s*:\s*"honcho-memory"')
 _OWN_PAGE = re.compile(r"---\s*?\n(?:(?!---).*\n)*?honcho_memory(?:_[a-z]+)?:")
@@ -130,14 +132,20 @@ def _document(source: Source, run: Run) -> Iterator[Found]:
     if source.path and not source.path.resolve().name.lower().endswith(markdown.SUFFIXES):
         raise BadInput("is a link to a file that is not Markdown, and was not read")
     folder, place = documents.folder_of(source, run.folders), source.path or source.place
-    for found in documents.read(source.location.name, source.page(), str(source.location) if place else ""):
-        yield replace(found, folder=(folder, "")) if isinstance(found, FoundNote) else found
+    found = documents.read(source.location.name, source.page(), str(source.location) if place else "")
+    return _notes(found, folder=(folder, ""))
 
 
 def _markdown(source: Source, run: Run) -> Iterator[Found]:
-    for found in markdown.read(source.location.name, source.page(), source.place):
-        origin = source.place or source.location.name
-        yield replace(found, origin=origin) if isinstance(found, FoundNote) else found
+    found = markdown.read(source.location.name, source.page(), source.place)
+    return _notes(found, origin=source.place or source.location.name)
+
+
+def _notes(stream: Iterable[Found], **fields: Any) -> Iterator[Found]:
+    """Return what one file of Markdown holds, with these fields set in each note."""
+    if len(found := list(islice(stream, _MOST_NOTES + 1))) > _MOST_NOTES:
+        raise BadInput(f"holds more than {_MOST_NOTES:,} memories, the limit for one file")
+    return (replace(each, **fields) if isinstance(each, FoundNote) else each for each in found)
 
 
 def _lessons(source: Source, run: Run) -> Iterator[Found]:
