@@ -85,18 +85,17 @@ class Topic:
             for word in self.keywords
         ]
         self._is_plain = not self.keywords or any(map(is_piece, self.keywords))
-        self._codes = _CODE.findall(folded)
+        starts = [word[:3] for word in self.keywords if word not in _ALSO and not self._is_plain]
+        #: A text on the topic holds each of these, which are quick to look for.
+        self._needed = [*_CODE.findall(folded), *starts]
         self._holds_plainly = holding(text)
 
     def may_be_in(self, text: str) -> bool:
         """Return whether every keyword is somewhere in the text."""
         text = fold(text)
-        if not all(code in text for code in self._codes):
+        if not all(map(text.__contains__, self._needed)):
             return False
-        if self._is_plain:
-            return self._holds_plainly(text)
-        is_near = all(word[:3] in text or word in _ALSO for word in self.keywords)
-        return is_near and all(form.search(text) for form in self._forms)
+        return self._holds_plainly(text) if self._is_plain else all(form.search(text) for form in self._forms)
 
     def touches(self, text: str) -> bool:
         """Return whether any keyword is in the text."""

@@ -12,14 +12,15 @@ from functools import partial
 from pathlib import Path
 
 from ..base import coerce
-from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, PAGE, REPLACED_BY, USER, Entry, Scope
+from ..base.model import HANDOFF, LESSON, MESSAGE, NOTE, PAGE, REPLACED_BY, USER, Entry, Scope, cues_in
 from ..base.text import clip, sentences
 from ..entries import cutting, echoes, mentions
 from ..entries.echoes import Echo
 from ..entries.mentions import Topic
 from ..notes.note import Note
-from ..store import queries
+from ..store import queries, tables
 from ..store.scope import View
+from ..store.store import Store
 
 _MOST_STATEMENTS = 50
 _MOST_NAMED = 10
@@ -50,6 +51,21 @@ def topics_of(words: str) -> list[Topic]:
     return [Topic(sentence) for sentence in sentences(words)]
 
 
+def scan(store: Store, topics: Sequence[Topic]) -> tuple[list[str], list[str]]:
+    """Return the keys of anybody's entries that may be on a topic: by their text, and by their cues."""
+    said, filed = [], []
+    for rows in tables.pages(store.reading, "wordings"):
+        for _, key, text, data in rows:
+            # JSON without an escape holds its words as they are.
+            cues = cues_in(json.loads(data)) if "\\" in data else data
+            for topic in topics:
+                if topic.may_be_in(text):
+                    said.append(key)
+                if cues and topic.may_be_in(cues):
+                    filed.append(key)
+    return said, filed
+
+
 def by_words(
     db: sqlite3.Connection, view_of: Callable[[Scope], View], words: str, found: Iterable[Entry]
 ) -> Selection:
@@ -77,21 +93,17 @@ def by_words(
     return selection
 
 
-def add_filed_under(
-    selection: Selection, db: sqlite3.Connection, view: View, topics: Sequence[Topic]
-) -> None:
+def add_filed_under(selection: Selection, found: Iterable[Entry], topics: Sequence[Topic]) -> None:
     """Select, whole, the notes whose subject, other name or label is on the topic. Others lose such cues."""
-    for entry in queries.select(db, view, kind=NOTE, archived=None):
-        if not any(topic.may_be_in(entry.cues) for topic in topics):
-            continue
-        note = Note.of(entry)
-        if any(is_on(topics, name) for name in (note.subject, *note.names, *note.labels)):
-            selection.add(Echo(entry, (), "is filed under these words"))
-        for topic in (each for each in topics if each.may_be_in(" ".join(note.cues))):
-            if cues := tuple(filter(topic.touches, note.cues)):
-                selection.add(Echo(entry, cues, "is a hidden search word of that note, whose text stays"))
-    for entry in queries.select(db, view, kind=LESSON, archived=None):
-        if is_on(topics, entry.cues):
+    for entry in sorted(found, key=lambda each: each.kind != NOTE):
+        if entry.kind == NOTE:
+            note = Note.of(entry)
+            if any(is_on(topics, name) for name in (note.subject, *note.names, *note.labels)):
+                selection.add(Echo(entry, (), "is filed under these words"))
+            for topic in (each for each in topics if each.may_be_in(" ".join(note.cues))):
+                if cues := tuple(filter(topic.touches, note.cues)):
+                    selection.add(Echo(entry, cues, "is a hidden search word of that note, whose text stays"))
+        elif entry.kind == LESSON and is_on(topics, entry.cues):
             selection.add(Echo(entry, (), "has these words in its error or its hidden search words"))
 
 

@@ -2,12 +2,13 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from ..base.data import get_text
 from ..base.errors import BadInput, Problem
-from ..base.model import LESSON, MESSAGE, NOTE, SOURCES, USER, Row, Scope
+from ..base.model import LESSON, MESSAGE, NOTE, SOURCES, USER, Entry, Row, Scope
 from ..base.notices import Notices
 from ..base.step import FOUND_IN
 from ..entries import cutting, echoes, editing, mentions
@@ -16,7 +17,7 @@ from ..intake.origins import person_named
 from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import erasures, forgotten, outbox, queries, salvage, search, state
+from ..store import erasures, forgotten, outbox, queries, salvage, state
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
@@ -107,17 +108,15 @@ class Forgetting:
         if target.kind in _BY_WORDS:
             topics = forget_search.topics_of(target.value)
             scopes = self._scopes_to_search(caller.scope, everywhere=target.kind == "anywhere")
-            found = {
-                entry.key: entry
-                for scope in scopes
-                for entry in search.passing(
-                    self.store, scope, lambda text: any(topic.may_be_in(text) for topic in topics)
-                )
-            }
+            said, filed = forget_search.scan(self.store, topics)
             with self.store.reading() as db:
-                selection = forget_search.by_words(db, self._whole_view, target.value, found.values())
-                for scope in scopes:
-                    forget_search.add_filed_under(selection, db, self._whole_view(scope), topics)
+
+                def in_view(keys: list[str]) -> Iterable[Entry]:
+                    found = (queries.select(db, self._whole_view(s), key=keys, archived=None) for s in scopes)
+                    return {entry.key: entry for entry in chain.from_iterable(found)}.values()
+
+                selection = forget_search.by_words(db, self._whole_view, target.value, in_view(said))
+                forget_search.add_filed_under(selection, in_view(filed), topics)
             return selection
         with self.store.reading() as db:
             keys = _keys(db, target, only)
@@ -263,9 +262,10 @@ class Forgetting:
 
     def _concluded(self, caller: Caller, holds: Callable[[str], bool]) -> tuple[str, ...]:
         """Return Honcho's lines that pass the test. It runs here, as the words are never sent to Honcho."""
-        lines = self.profiles.all_lines(replace(caller, private=False))
+        if not (lines := list(filter(holds, self.profiles.all_lines(replace(caller, private=False))))):
+            return ()
         copies = self.store.read(queries.distinct, queries.EVERYTHING, "text", other_than_kind=MESSAGE)
-        return tuple(line for line in lines if holds(line) and line not in copies)
+        return tuple(line for line in lines if line not in copies)
 
 
 def _general_solutions(db: sqlite3.Connection, projects: Sequence[str]) -> list[Row]:

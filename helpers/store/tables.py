@@ -11,6 +11,7 @@ _PAGE = 1_000
 _TABLES = {
     "entries": f"{COLUMNS} FROM entries AS e",
     "texts": "e.key, e.project, e.profile, e.text FROM entries AS e",
+    "wordings": "e.key, e.text, e.data FROM entries AS e",
     "outbox": "e.*, d.url, d.workspace, d.project, d.profile, d.key_mark"
     " FROM outbox AS e JOIN destinations AS d ON d.id = e.destination",
     "forgotten": "e.* FROM forgotten AS e",
