@@ -8,7 +8,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from .tables import read_table
+from .prompts import read_table
 
 APOSTROPHES = str.maketrans("’‘´", "'''")
 

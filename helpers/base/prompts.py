@@ -1,17 +1,22 @@
-"""Reads the templates and phrases in prompts/.
+"""Reads the templates and phrases in prompts/, and the plugin's other YAML tables.
 
-They are filled in here, in one pass, and not by the host: its engine would also expand whatever
+Templates are filled in here, in one pass, and not by the host: its engine would also expand whatever
 template syntax the values hold.
 """
 
 import re
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
 
 from .paths import PLUGIN_DIR
-from .tables import read_table
 
 _SLOT = re.compile(r"\{\{(\w+)\}\}")
+# The loader in C is ten times as fast, but PyYAML can be built without it.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def template(name: str, /, **values: object) -> str:
@@ -42,3 +47,8 @@ def _phrases(group: str) -> dict[str, str]:
 @cache
 def _read(file_name: str) -> str:
     return (PLUGIN_DIR / "prompts" / file_name).read_text(encoding="utf-8").strip()
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    """Return the file's mapping, in which every plain value is a text."""
+    return dict(yaml.load(path.read_text(encoding="utf-8"), _LOADER))

@@ -14,8 +14,7 @@ from ..base.text import clip, day
 from ..entries import editing
 from ..intake import intake
 from ..intake.caller import Caller, require_saving
-from ..store import forgotten, outbox, queries
-from ..store import notes as stored
+from ..store import forgotten, note_index, outbox, queries
 from ..store.errors import StoreError
 from ..store.scope import View
 from ..store.search import Search
@@ -149,7 +148,7 @@ def put_noticed(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None
 
 def twin_of(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None:
     """Return the live note that says the same already."""
-    return _twin(note, stored.worded(db, view, note.text))
+    return _twin(note, note_index.worded(db, view, note.text))
 
 
 def reconcile_synced(
@@ -276,7 +275,7 @@ def _was_withdrawn(db: sqlite3.Connection, view: View, note: Entry) -> bool:
 def _archived_as(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
     words = every_word(text)
     longest = max(words, key=len, default="")
-    return stored.passing(
+    return note_index.passing(
         db, view, lambda old: longest in fold(old) and every_word(old) == words, archived=True
     )
 
@@ -286,9 +285,9 @@ def _is_rationed(caller: Caller) -> bool:
 
 
 def _named(db: sqlite3.Connection, view: View, name: str, besides: Entry | None) -> Entry:
-    exact = queries.select(db, view, kind=NOTE, key=name.strip()) or stored.worded(db, view, name)
+    exact = queries.select(db, view, kind=NOTE, key=name.strip()) or note_index.worded(db, view, name)
     found = [note for note in exact if note != besides] or [
-        note for note in stored.passing(db, view, holding(name), archived=False) if note != besides
+        note for note in note_index.passing(db, view, holding(name), archived=False) if note != besides
     ]
     if len(found) == 1:
         return found[0]

@@ -21,7 +21,7 @@ from ..intake.caller import Caller
 from ..intake.redaction import PatternTooSlow, split_private
 from ..intake.told_secrets import ToldSecrets
 from ..settings.source import SettingsSource
-from ..store import forgotten, queries, transcripts
+from ..store import forgotten, queries, state
 from ..store.store import Store
 
 #: Returns the prompts and steps of a chat, given the host's usr/ and the paths that are known for it.
@@ -66,7 +66,7 @@ class Steps:
     def note(self, caller: Caller, path: str) -> None:
         """Keep where the transcript of the caller's chat lies on this machine."""
         if path and not caller.private:
-            self._store.write(transcripts.add, caller.scope.chat, path)
+            self._store.write(state.add_transcript, caller.scope.chat, path)
 
     def record(self, caller: Caller, step: Step) -> None:
         """Hold a step in memory, in case that its chat has no transcript that can be read."""
@@ -105,7 +105,7 @@ class Steps:
     def _turns(self, messages: Sequence[Entry]) -> list[Turn]:
         if not (messages and (chat := messages[0].scope.chat)):
             return []
-        paths = self._store.read(transcripts.of, chat)
+        paths = self._store.read(state.transcripts_of, chat)
         kept = self._read(self._source.usr, chat, paths)
         with self._lock:
             heard = [step for step in self._heard if step.chat == chat]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base.cues import APOSTROPHES
 from ..base.model import RULE
-from ..base.tables import read_table
+from ..base.prompts import read_table
 from ..base.text import sentences
 from . import days
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..base import kinds
 from ..base.data import with_sources
 from ..base.model import CHAT_NOTE, HANDOFF, SOURCES, Entry, Row
-from . import forgotten, imports, index, queries, shared, state, transcripts
+from . import forgotten, imports, index, queries, shared, state
 from .rows import insert_all
 from .scope import SET_ASIDE
 
@@ -145,7 +145,7 @@ def delete(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     for key in keys:
         state.put(db, ERASED + key, True)
     index.scrub(db)
-    transcripts.prune(db)
+    state.prune_transcripts(db)
     state.put(db, SCRUB_DUE, secrets.token_hex(4))
 
 

@@ -1,14 +1,17 @@
-"""Keeps the two tables by which recall finds notes: a card for each live note, and its terms.
+"""Keeps the two tables by which notes are found: a card for each live note, and its terms.
 
 A request reads only the notes that share a term with it. It parses no JSON, and loads nothing first.
 """
 
 import sqlite3
+from collections.abc import Callable
 
 from ..base.data import get_text, get_texts
 from ..base.model import NOTE, Entry
 from ..base.text import digest
+from . import queries
 from .queries import COLUMNS, from_row
+from .scope import View
 from .terms import WEAK, every_word, terms
 
 # An imported note can be a whole document, whose start says what it is about.
@@ -52,3 +55,26 @@ def rebuild(db: sqlite3.Connection) -> None:
     )
     for row in rows.fetchall():
         add(db, row["passage"], from_row(row))
+
+
+def worded(db: sqlite3.Connection, view: View, text: str) -> list[Entry]:
+    """Return the live notes that differ from the text only in case and punctuation, the latest first."""
+    rows = db.execute(
+        "SELECT key FROM note_terms CROSS JOIN note_cards USING (passage) WHERE term = ?",
+        (wording_term(text),),
+    )
+    return queries.select(db, view, key=[key for (key,) in rows], order="latest")
+
+
+def passing(
+    db: sqlite3.Connection, view: View, test: Callable[[str], bool], *, archived: bool
+) -> list[Entry]:
+    """Return the live or the archived notes whose text passes a test, the latest first."""
+    index, state = ("archived_entries", "archived") if archived else ("notes_by_subject", "NOT archived")
+    rows = db.execute(
+        f"SELECT key, text FROM entries AS e INDEXED BY {index}"
+        f" WHERE {view.sql} AND kind = '{NOTE}' AND {state}",
+        view.parameters,
+    )
+    keys = [key for key, text in rows if test(text)]
+    return queries.select(db, view, key=keys, archived=archived, order="latest")

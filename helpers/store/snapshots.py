@@ -14,7 +14,7 @@ from pathlib import Path
 from ..base.files import exclusively
 from ..base.model import MESSAGE, edited_stem
 from ..base.paths import signature
-from . import database, entries, forgotten, state, transcripts
+from . import database, entries, forgotten, state
 from . import snapshot_files as files
 from .database import connection
 from .errors import CORRUPT, LOCKED, StoreError
@@ -219,7 +219,7 @@ def _take_losses(db: sqlite3.Connection) -> None:
         reword = "UPDATE OR IGNORE main.entries SET (key, text, data) = (?, ?, ?) WHERE key = ?"
         if not (present and db.execute(reword, (*present, key)).rowcount):
             db.execute("DELETE FROM main.entries WHERE key = ?", (key,))
-    transcripts.prune(db)
+    state.prune_transcripts(db)
 
 
 def _forgotten_unseen(db: sqlite3.Connection) -> Iterator[str]:

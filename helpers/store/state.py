@@ -1,4 +1,4 @@
-"""Keeps small named values, as JSON, that outlive the process."""
+"""Keeps small named values, as JSON, that outlive the process. Among them are the paths of transcripts."""
 
 import json
 import sqlite3
@@ -9,6 +9,8 @@ PROFILES = "profile:"
 #: Holds the key of the primary companion.
 PRIMARY_COMPANION = "companions:primary"
 _HAS_PREFIX = "substr(key, 1, length(:prefix)) = :prefix"
+#: Starts the keys that hold, for each chat of a coding agent, the files in which its steps can be read.
+_TRANSCRIPTS = "transcripts:"
 
 
 def get(db: sqlite3.Connection, key: str) -> Any:
@@ -39,3 +41,20 @@ def under(db: sqlite3.Connection, prefix: str) -> list[Any]:
     """Return the values whose keys start with the prefix, in the order of the keys."""
     rows = db.execute(f"SELECT value FROM state WHERE {_HAS_PREFIX} ORDER BY key", {"prefix": prefix})
     return [json.loads(value) for (value,) in rows]
+
+
+def add_transcript(db: sqlite3.Connection, chat: str, path: str) -> None:
+    if path not in (known := transcripts_of(db, chat)):
+        put(db, _TRANSCRIPTS + chat, [*known, path])
+
+
+def transcripts_of(db: sqlite3.Connection, chat: str) -> list[str]:
+    return get(db, _TRANSCRIPTS + chat) or []
+
+
+def prune_transcripts(db: sqlite3.Connection) -> None:
+    """Drop the paths of chats of which nothing is left."""
+    db.execute(
+        f"DELETE FROM state WHERE key GLOB '{_TRANSCRIPTS}*' AND NOT EXISTS"
+        f" (SELECT 1 FROM entries WHERE chat = substr(state.key, {len(_TRANSCRIPTS) + 1}))"
+    )

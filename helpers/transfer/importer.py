@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ..intake.redaction import PatternTooSlow
-from ..store import transcripts
+from ..store import state
 from . import admission, sources
 from .chat_import import store_chats
 from .formats import table
@@ -98,6 +98,6 @@ def _store(run: Run, files: Mapping[Source, Format]) -> None:
     if with_steps:
         with run.writing() as db:
             for chat, path in sorted(with_steps):
-                transcripts.add(db, chat, str(path.absolute()))
+                state.add_transcript(db, chat, str(path.absolute()))
             if table.SAVED_CHAT in files.values():
-                transcripts.prune(db)
+                state.prune_transcripts(db)
