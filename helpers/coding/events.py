@@ -47,6 +47,14 @@ def repeats_private(answer: str, withheld: tuple[str, ...], request: str) -> boo
     return bool(PrivatePart(withheld, (), [request], True).objection(answer))
 
 
+def without_private(event: Event, request: str) -> Event:
+    """Return a tool's event without the commands and to-dos that may give away a private passage."""
+    is_private = partial(repeats_private, withheld=event.withheld, request=request)
+    if is_private(" ".join([*chain(*event.todos or ()), event.task[2] if event.task else ""]).strip()):
+        event = replace(event, todos=None, task=None)
+    return replace(event, activities=tuple(each for each in event.activities if not is_private(each[1])))
+
+
 class Events:
     """Answers events, in the hooks' worker, in the MCP server or in Agent Zero."""
 
@@ -234,14 +242,12 @@ class Events:
         return Reply()
 
     def _tool(self, session: Session, caller: Caller, event: Event) -> Reply:
-        work = self.memory.work
+        work, event = self.memory.work, without_private(event, session.request)
         if [each for each in event.activities if work.log_activity(caller, *each)]:
             self._afterwards(partial(work.tidy, caller))
-        planned = " ".join([*chain(*event.todos or ()), event.task[2] if event.task else ""]).strip()
-        is_private = repeats_private(planned, event.withheld, session.request)
-        if event.todos and not is_private:
+        if event.todos:
             self._afterwards(partial(work.follow_todos, caller, *event.todos))
-        if event.task and not is_private:
+        if event.task:
             self._afterwards(partial(self._task, session, caller, *event.task))
         block = Block()
         if step := event.step:

@@ -25,7 +25,7 @@ from ..work import git
 from . import client
 from .client import LINK
 from .event import CALL, CHECK, END, LOAD, PAUSE, PROMPT, RELOAD, REQUESTS, START, STOP, TOOL, Event, Reply
-from .events import note_error, repeats_private
+from .events import note_error, repeats_private, without_private
 
 KEY_VARIABLE = "HONCHO_MEMORY_HOST_KEY"
 WHERE_THE_KEY_IS = "Agent Zero shows it as the token under Settings, MCP/A2A."
@@ -199,6 +199,7 @@ class Relay:
 
         text, request = clean(event.text), self._requests.get(mark, "")
         is_private = event.kind == STOP and repeats_private(text, event.withheld, request)
+        event = without_private(event, request)
         kept = replace(
             event,
             text="" if is_private else text,

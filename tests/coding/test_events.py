@@ -285,6 +285,7 @@ def test_a_tool_saves_nothing_that_repeats_a_private_passage(rig, agent):
     for text in ("Needs rest because of lupus", "Swims on Fridays"):
         agent("CallTool", "pi", tool_name="honcho_remember", tool_input={"text": text})
     agent("PostToolUse", "pi", tool_name="todo", tool_input={"todos": [{"text": "Find a lupus clinic"}]})
+    agent("PostToolUse", "pi", tool_name="bash", tool_input={"command": "grep -i lupus clinics.txt"})
 
     assert rig.rows("SELECT text FROM entries WHERE kind = 'note'") == ["Swims on Fridays"]
     assert not rig.holds_bytes("lupus")

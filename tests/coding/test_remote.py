@@ -154,6 +154,8 @@ def test_the_queue_holds_no_secret_no_private_passage_and_no_output(rig, server,
     server.state, token = "down", "ghp_" + "a1B2" * 9
     client("UserPromptSubmit", prompt=f"Use {token} <private>I have lupus</private> and plan my week")
     client("PostToolUse", tool_name="Bash", tool_input={"command": f"x {token}"}, tool_response="an output")
+    client("PostToolUse", tool_name="Bash", tool_input={"command": "grep -i lupus clinics.txt"})
+    client("PostToolUse", tool_name="TodoWrite", tool_input={"todos": [{"content": "Find a lupus clinic"}]})
     client("Stop", last_assistant_message="With lupus, rest on Monday.")
     assert [holds_bytes(client.data, text) for text in ("my week", token, "lupus", "an output")] == [
         1,

@@ -188,6 +188,18 @@ def test_a_goal_set_in_private_is_never_mirrored(host, goals):
     assert not host.holds_bytes("quokka")
 
 
+def test_commands_and_goals_that_repeat_a_private_passage_are_not_kept(host, goals):
+    chat = host.chat()
+    chat.say("Plan my week. <private>I have lupus</private>")
+    run(chat, "grep -i lupus clinics.txt", "Ward 4")
+    run(chat, "cal -3", "June")
+    goals[chat.id] = {"objective": "Find a lupus clinic", "status": "active"}
+    chat.say("go on")
+    assert "No handoff" in chat.command("/handoffs all").answer
+    assert host.holds_bytes("cal -3")
+    assert not host.holds_bytes("lupus")
+
+
 def test_resuming_and_completing_by_command(host):
     first, second = host.chat(), host.chat()
     second.say("good morning")

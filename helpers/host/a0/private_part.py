@@ -4,8 +4,9 @@ import time
 from typing import Any
 
 from ...entries.echoes import PrivatePart
+from ...intake.caller import Caller
 from ...intake.own_commands import OWN_COMMAND
-from ...intake.redaction import split_private
+from ...intake.redaction import redact, split_private
 from . import chats
 
 # In the chat's state: {"log", "since", "spans"}. `log` names the host's log that held it, `since` is when the
@@ -44,10 +45,10 @@ def reset(context: Any) -> None:
     chats.update(context, **{_KEY: None})
 
 
-def read(context: Any) -> PrivatePart | None:
-    """Return what the chat's log holds of its private part, or None if it has had none."""
+def objection(context: Any, caller: Caller, text: str) -> str:
+    """Return why the agent's text may repeat the chat's private part, or nothing if it does not."""
     if not (chat := chats.root(context)) or not (saved := chats.state(chat).get(_KEY)):
-        return None
+        return ""
     items = [item for item in list(chat.log.logs) if not OWN_COMMAND.fullmatch(item.content or "")]
     # A command's private passages are not in the log.
     said, answered, public = list(chats.withheld(chat)), [], []
@@ -61,7 +62,8 @@ def read(context: Any) -> PrivatePart | None:
             answered.append(item.content or "")
     # A compaction empties the log, and a restart keeps only its end.
     is_cut = len(chat.log.logs) >= _SAVED_ITEMS and items[0].timestamp > saved["since"] - _SLACK
-    return PrivatePart(said, answered, public, is_whole=saved["log"] == chats.generation(chat) and not is_cut)
+    part = PrivatePart(said, answered, public, is_whole=saved["log"] == chats.generation(chat) and not is_cut)
+    return part.objection(redact(text, {}, withheld=caller.withheld))
 
 
 def _saved(context: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from ...entries import summaries
 from ...intake import speakers
 from ...intake.caller import Caller
 from ...intake.own_commands import OWN_COMMAND
-from ...intake.redaction import redact, split_private
+from ...intake.redaction import split_private
 from ...intake.speakers import MessageSource
 from ..a0 import chats, kept_conversation, message_sources, private_part
 from ..a0.hook_call import HookCall
@@ -89,12 +89,7 @@ async def private_echo(context: Any, caller: Caller, text: str) -> str:
     """Return why the agent's text may repeat what was said in private, or nothing if it does not."""
     if not private_part.exists(context):
         return ""
-
-    def judge() -> str:
-        part = private_part.read(context)
-        return part.objection(redact(text, {}, withheld=caller.withheld)) if part else ""
-
-    return await off_loop("private", judge)
+    return await off_loop("private", lambda: private_part.objection(context, caller, text))
 
 
 def _source(context: Any, text: str, is_intervention: bool) -> MessageSource:

@@ -16,10 +16,10 @@ from ...work import activity, citations
 from ...work.pending import Report
 from ...work.typed_lines import may_hold_any
 from ...work.work import reminder
-from ..a0 import chats
+from ..a0 import chats, private_part
 from ..a0.hook_call import HookCall
 from ..a0.runtime import memory, settled
-from . import additions, briefing, turns
+from . import additions, briefing, capture, turns
 
 # How long a turn waits to tell the model what came of a typed line.
 _WAIT = 0.5
@@ -111,7 +111,7 @@ async def before_tool(hook: HookCall, tool_name: str = "", tool_args: Any = None
     call = activity.of_tool_call(tool_name, tool_args)
     # A redaction that fails keeps the call out, and must not stop the tool.
     with suppress(Problem):
-        if call and (caller := hook.caller):
+        if call and (caller := hook.caller) and not await capture.private_echo(context, caller, call[1]):
             step = secrets.token_hex(4)
             if memory().work.log_activity(caller, *call, activity.UNFINISHED, step):
                 started[hook.depth] = (*call, step, shell)
@@ -189,13 +189,15 @@ def _follow_goal(context: Any) -> None:
     scope, mark = caller.scope, digest(objective, length=12)
     here = f"{mark} {digest(scope.person, scope.project if scope.isolated else '', length=12)}"
     is_new = not str(saved.get("goal_for")).startswith(mark)
+    chats.update(context, goal=seen, goal_for=mark)
     if caller.private or not (is_new or saved["goal_for"] == here):
-        chats.update(context, goal=seen, goal_for=mark)
         return
-    # A goal that is done may be taken up again, as a new handoff.
-    chats.update(context, goal=seen, goal_for="" if status == "done" else here)
     # A redaction that fails has been reported with the turn's message.
     with suppress(Problem):
+        if private_part.objection(context, caller, f"{objective * is_new} {note}"):
+            return
+        # A goal that is done may be taken up again, as a new handoff.
+        chats.update(context, goal_for="" if status == "done" else here)
         _carry_out(context, memory().work.pending.add_goal(caller, objective, status, note, is_new=is_new))
 
 
