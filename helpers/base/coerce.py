@@ -1,8 +1,17 @@
 """Reads JSON that another program wrote. A value of the wrong type counts as an empty one."""
 
+import json
 from typing import Any
 
 from .text import storable
+
+
+def from_json(text: object, *, strict: bool = False) -> Any:
+    """Return the value that a text holds, or None. Unless `strict`, its strings may hold raw line breaks."""
+    try:
+        return json.loads(text, strict=strict) if isinstance(text, str) else None
+    except (ValueError, RecursionError):
+        return None
 
 
 def to_dict(value: object) -> dict[str, Any]:

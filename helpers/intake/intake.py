@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
-from types import ModuleType
+from functools import cache, partial
+from importlib import import_module
 
 from ..base.model import COMPANION, Entry, new_key
 from ..base.sanitising import without_blocks
 from ..base.text import storable
 from ..settings.source import SettingsSource
 from .caller import Caller
+
+# Imported late, as a process that only reads does without it.
+_redaction = cache(partial(import_module, ".redaction", __package__))
 
 
 def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
@@ -18,14 +21,6 @@ def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
     text = without_blocks(storable(text), shown)
     text = redaction.redact(text, settings.secrets, settings.redact_patterns, caller.withheld)
     return text if text.replace(redaction.WITHHELD, "").strip() else ""
-
-
-@cache
-def _redaction() -> ModuleType:
-    """Import the module late: its patterns are slow to compile, and reading the store needs none of them."""
-    from . import redaction
-
-    return redaction
 
 
 def entry(caller: Caller, kind: str, role: str, cleaned: str, now: float, **data: object) -> Entry:

@@ -68,10 +68,7 @@ def check_names(*names: str) -> None:
 
 def on_behalf(caller: Caller, person: str) -> Caller:
     """Return the caller as a reader of the named person's memory. Only the owner may name another."""
-    if not person.strip():
-        return caller
-    named = person_named(person)
-    if named == caller.scope.person:
+    if not person.strip() or (named := person_named(person)) == caller.scope.person:
         return caller
     if not caller.is_owner:
         raise BadInput("Only the owner can look into another person's memory.")

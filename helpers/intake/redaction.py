@@ -43,24 +43,21 @@ _TOKEN = lazy_regex(
     )""",
     regex.VERBOSE,
 )
-# Every token holds one of these, and most messages none.
+# Every token and key block holds one of these, and most messages none.
 _TOKEN_HINTS = ("-", "_", "ya29.", "AKIA", "ASIA", "AIza", "SG.", "eyJ", ":AA")
 _THREE_DIGITS = lazy_regex(r"\d\d\d")
 # Each pattern with the text that it cannot match without, which is far quicker to look for.
 _AFTER_A_LEAD = {
-    hint: lazy_regex(pattern)
-    for hint, pattern in {
-        "@": r"(://[^\s:/@]{0,128}+:)(?!\d+[/?#]|[{<*])(?:[^\s/?#]{1,256}|[^\s@\"']{1,64})(?=@)",
-        "hooks": r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[A-Za-z0-9/_-]{16,}+",
-        "earer ": r"([Bb]earer )(?!(?:[a-z/-]++|[A-Z_]++)(?![\w=]))[A-Za-z0-9._~+/=-]{12,}+",
-        "uthorization: ": r"(uthorization: (?:Basic|Token) )[A-Za-z0-9._~+/=-]{12,}+",
-        "curl ": r"""(curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,64}:)[^\s"']++""",
-        "mysql": r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)(?![\d.]+:\d)\S++",
-        "redis-cli": r"(redis-cli [^\n]{0,200}?(?<= )-a )\S++",
-        "docker login": r"(docker login [^\n]{0,200}?(?<= )-p )\S++",
-        "sudo -S": r"""(echo ["']?)[^\s"'|]{1,128}+(?=["']? ?\| ?sudo -S)""",
-        "sshpass": r"(sshpass -p ?)\S++",
-    }.items()
+    "@": r"(://[^\s:/@]{0,128}+:)(?!\d+[/?#]|[{<*])(?:[^\s/?#]{1,256}|[^\s@\"']{1,64})(?=@)",
+    "hooks": r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[A-Za-z0-9/_-]{16,}+",
+    "earer ": r"([Bb]earer )(?!(?:[a-z/-]++|[A-Z_]++)(?![\w=]))[A-Za-z0-9._~+/=-]{12,}+",
+    "uthorization: ": r"(uthorization: (?:Basic|Token) )[A-Za-z0-9._~+/=-]{12,}+",
+    "curl ": r"""(curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,64}:)[^\s"']++""",
+    "mysql": r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)(?![\d.]+:\d)\S++",
+    "redis-cli": r"(redis-cli [^\n]{0,200}?(?<= )-a )\S++",
+    "docker login": r"(docker login [^\n]{0,200}?(?<= )-p )\S++",
+    "sudo -S": r"""(echo ["']?)[^\s"'|]{1,128}+(?=["']? ?\| ?sudo -S)""",
+    "sshpass": r"(sshpass -p ?)\S++",
 }
 # In lower case, "pin" is a secret's name only before a number.
 _SHORT_CODE = lazy_regex(
@@ -123,25 +120,20 @@ def redact(
             text = regex.sub(pattern, lambda match: REDACTED if match[0] else "", text, timeout=allowed)
         except TimeoutError:
             raise PatternTooSlow(line) from None
-    if "-----BEGIN" in text:
-        text = _KEY_BLOCK.sub(REDACTED, text)
-    for hint in _TOKEN_HINTS:
-        if hint in text:
-            text = _TOKEN.sub(REDACTED, text)
-            break
+    if any(map(text.__contains__, _TOKEN_HINTS)):
+        text = _TOKEN.sub(REDACTED, _KEY_BLOCK.sub(REDACTED, text))
     for hint, lead in _AFTER_A_LEAD.items():
         if hint in text:
-            text = lead.sub(_hide_value, text)
+            text = regex.sub(lead, _hide_value, text)
     if not _THREE_DIGITS.search(text):
-        return _hide_spans(text, secret_spans(text))
-    text = _SHORT_CODE.sub(_hide_value, text)
-    return _CARD.sub(_hide_card, _hide_spans(text, secret_spans(text)))
+        return _hide_named(text)
+    return _CARD.sub(_hide_card, _hide_named(_SHORT_CODE.sub(_hide_value, text)))
 
 
 def introduced_secrets(text: str) -> Iterator[str]:
     """Yield the secrets that are recognised only by the words around them."""
-    leads = (_SHORT_CODE, *(lead for hint, lead in _AFTER_A_LEAD.items() if hint in text))
-    for match in (match for lead in leads for match in lead.finditer(text)):
+    leads = (_SHORT_CODE.pattern, *(lead for hint, lead in _AFTER_A_LEAD.items() if hint in text))
+    for match in (match for lead in leads for match in regex.finditer(lead, text)):
         if _hide_value(match) != match[0]:
             yield match[0][len(match[1]) :]
     yield from (text[start:end] for start, end in secret_spans(text))
@@ -161,9 +153,9 @@ def _hide_value(match: regex.Match[str]) -> str:
     return match[0] if match[0][len(match[1]) :].startswith(("§§", "$", '"$', "<")) else match[1] + REDACTED
 
 
-def _hide_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def _hide_named(text: str) -> str:
     pieces, position = [], 0
-    for start, end in spans:
+    for start, end in secret_spans(text):
         pieces += [text[position:start], REDACTED]
         position = end
     return "".join(pieces) + text[position:]

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from ..base.patterns import lazy
 
@@ -55,6 +56,7 @@ _LONGEST_MEAN_RUN = 3.2
 _MOST_IN_WORDS = 0.6
 
 
+@lru_cache(256)
 def shape_of(value: str, *, is_quoted: bool) -> Shape:
     if _PLACEHOLDER.fullmatch(value) or not any(map(str.isalnum, value)):
         return Shape.HARMLESS

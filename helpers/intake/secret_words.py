@@ -5,7 +5,7 @@ stretch of text, so the time is linear.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
@@ -38,35 +38,23 @@ _PASSWORDS = (
     rf"pass(?:word|wr?d|wrod|wort|phrase|code)|{_PASSWORD_WORDS}|identified(?: with \w+)? by"
     f"|credentials?|creds|storepass|keypass|{_alone('pw mdp clave')}"
 )
-_KINDS_OF_KEY = (
-    "api",
-    "access",
-    "private",
-    "auth",
-    "signing",
-    "licen[cs]e",
-    "encryption",
-    "master",
-    "account",
-)
-_KEYS = "|".join(["secret", *(f"{kind}[-_ ]?(?:key|token)" for kind in _KINDS_OF_KEY)])
+_KINDS_OF_KEY = "api access private auth signing licen[cs]e encryption master account"
+_KEYS = "secret|" + "|".join(f"{kind}[-_ ]?(?:key|token)" for kind in _KINDS_OF_KEY.split())
 _VAGUE_WORDS = "token|key|schlüssel|clé|密钥|ключ|токен"
 # It reads what `_lowered` gives. Each branch starts with a letter, which makes the search ten times as quick.
 _CUES = lazy(f"{_PASSWORDS}|{_KEYS}|{_VAGUE_WORDS}|{_alone('pass auth login username user benutzer PIN')}")
 # Each cue holds one of these, and most messages have none.
-_WORDS = (
-    f"pass|identified|cred|secret|pw|mdp|clave|auth|login|user|benutzer|PIN|{_PASSWORD_WORDS}|{_VAGUE_WORDS}"
-)
-_HINTS = [word for word in _WORDS.split("|") if sum(other in word for other in _WORDS.split("|")) == 1]
+_HINTS = [
+    *("pass", "identified", "cred", "secret", "pw", "mdp", "clave", "auth", "login", "user", "benutzer"),
+    *(word for word in f"{_PASSWORD_WORDS}|{_VAGUE_WORDS}|PIN".split("|") if not re.search("pass|pw", word)),
+]
 _ASCII_HINTS = [hint for hint in _HINTS if hint.isascii()]
 _REST_OF_NAME = lazy(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
 _ABOUT_A_SECRET = lazy(
     r"(?i)file|path|dir|name|id\b|url|uri|type|len|size|count|limit|min|max|ttl|expir|header|field|env|hint"
     r"|label|policy|reset|input|error|prompt|method|hash|regex|pattern|enabled|required|ref|version|scheme"
 )
-_OTHER_KINDS = "cache|primary|foreign|public|pub|sort|partition|idempotency|page"
-# It reads backwards from the cue.
-_OTHER_KEYS = lazy(f"(?i)[-_ ]?(?:{_OTHER_KINDS[::-1]})")
+_OTHER_KEYS = lazy(r"(?i)(cache|primary|foreign|public|pub|sort|partition|idempotency|page)[-_ ]?$")
 _BINDING = lazy(
     r"""\\?["'`*\]]{0,2}(?::\ ?[A-Za-z][\w\[\]|.\ ]{0,24}?(?=\ ?=))?
         (?: [ \t]{0,8}(?P<sign>:=|=>|=(?!=)|:(?!:)|：)\*{0,2}[ \t]{0,8}(?P<below>\r?\n[ \t]*)? | (?P<tag>>)
@@ -95,7 +83,6 @@ _HASH = lazy(r"(?i)(commit|sha\d*|hash|digest|checksum|id|uuid|revision|fingerpr
 _LONGEST_JUDGED = 256
 _REACH = 90
 _WORDS_BEFORE = 5
-_MOST_JUDGED = 256
 _OUTSIDE_NAME = lazy(r"[^\w.-]")
 # What a value is bound to its cue with. Without it, a value must look made up or random.
 _BINDS = r"""[:=>："'`]|--| (?:is|was|ist|lautet|est|es|é|è)\b"""
@@ -107,29 +94,27 @@ _FURTHEST = 400
 # Other threads get a turn after each stretch of so many characters.
 _STRIDE = 4_000
 
-_Judge = Callable[..., Shape]
-
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each secret, in order and never overlapping."""
     lowered = _lowered(text)
     if not any(map(lowered.__contains__, _ASCII_HINTS if text.isascii() else _HINTS)):
         return
-    done, judge = 0, lru_cache(_MOST_JUDGED)(shape_of)
+    done = 0
     for match in _cues_near_values(text, lowered):
         first, last = match.span()
         if first < done or not (rest := _REST_OF_NAME.match(text, last)):
             continue
         before = text[max(done, first - _REACH) : first].rpartition("\n")[2]
-        if (rest[1] and _ABOUT_A_SECRET.search(rest[1])) or _OTHER_KEYS.match(before[:-15:-1]):
+        if (rest[1] and _ABOUT_A_SECRET.search(rest[1])) or _OTHER_KEYS.search(before[-14:]):
             continue
         cue, is_pass = _cue_of(match[0]), match[0] in ("pass", "login")
         name = _OUTSIDE_NAME.split(before[::-1], 1)[0][::-1] + text[first : rest.end()]
         if match[0] == "pass" and name.isupper() and "_" in name:
             cue = _Cue.PASSWORD
-        span = None if cue is _Cue.USER else _assigned_value(text, rest.end(), cue, name, is_pass, judge)
+        span = None if cue is _Cue.USER else _assigned_value(text, rest.end(), cue, name, is_pass)
         cue = _Cue.PASSWORD if is_pass and text[rest.end() : rest.end() + 1] == ":" else cue
-        if span := span or _nearby_value(text, first, rest.end(), before, cue, judge):
+        if span := span or _nearby_value(text, first, rest.end(), before, cue):
             start, done = span
             if done - start >= _LONGEST_JUDGED and (more := _REST_OF_VALUE.match(text, done)):
                 done = more.end()
@@ -141,7 +126,7 @@ def _lowered(text: str) -> str:
     return "PIN".join(map(str.lower, text.replace("İ", "i").split("PIN")))
 
 
-@lru_cache(_MOST_JUDGED)
+@lru_cache
 def _cue_of(word: str) -> _Cue:
     kinds = {f"{_PASSWORDS}|PIN": _Cue.PASSWORD, _KEYS: _Cue.KEY, "user(name)?|benutzer": _Cue.USER}
     return next((cue for pattern, cue in kinds.items() if re.fullmatch(pattern, word)), _Cue.VAGUE)
@@ -149,26 +134,20 @@ def _cue_of(word: str) -> _Cue:
 
 def _cues_near_values(text: str, lowered: str) -> Iterator[re.Match[str]]:
     """Yield the cues, but none from a stretch of plain words, however many it holds."""
-    position = 0
-    while position < len(text) and (sign := _SIGN_OF_VALUE.search(text, max(0, position - _FURTHEST))):
-        start, end = max(position, sign.start() - _FURTHEST), max(position, sign.end()) + _STRIDE
-        for match in _CUES.finditer(lowered, start, end + _FURTHEST):
-            if match.start() >= end:
-                break
-            yield match
-        position = end
+    for start in range(0, len(text), _STRIDE):
+        end = start + _STRIDE
+        if _SIGN_OF_VALUE.search(text, max(0, start - _FURTHEST), end + _FURTHEST):
+            yield from (cue for cue in _CUES.finditer(lowered, start, end + _FURTHEST) if cue.start() < end)
 
 
-def _assigned_value(
-    text: str, at: int, cue: _Cue, name: str, is_pass: bool, judge: _Judge
-) -> tuple[int, int] | None:
+def _assigned_value(text: str, at: int, cue: _Cue, name: str, is_pass: bool) -> tuple[int, int] | None:
     """Return the span of the value that the word is given, as in `password=x` or "the password is x"."""
     if not (binding := _BINDING.match(text, at)) or not (found := _VALUE.match(text, binding.end())):
         return None
     is_quoted = bool(found["quoted"])
     start, end = found.span("quoted") if is_quoted else _trimmed(text, *found.span())
     value = text[start : min(end, start + _LONGEST_JUDGED)]
-    shape = judge(value, is_quoted=is_quoted)
+    shape = shape_of(value, is_quoted=is_quoted)
     is_variable = name.isupper() and binding["sign"] and "_" in name and text[at] in "=: "
     is_flag = name.startswith("--")
     is_loose = bool(binding["below"] or (binding["space"] and not (is_flag or is_quoted)))
@@ -202,9 +181,7 @@ def _assigned_value(
     return (start, end) if is_whole and len(value) >= 5 and not is_code else None
 
 
-def _nearby_value(
-    text: str, first: int, last: int, before: str, cue: _Cue, judge: _Judge
-) -> tuple[int, int] | None:
+def _nearby_value(text: str, first: int, last: int, before: str, cue: _Cue) -> tuple[int, int] | None:
     """Return the span of a value that looks like a secret, later in the line or just before the word."""
     line, _, below = text[last : last + _REACH].partition("\n")
     reach = len(line) + (len(below.partition("\n")[0]) + 1 if line.rstrip()[-1:] in ":" else 0)
@@ -220,7 +197,7 @@ def _nearby_value(
             continue
         start, end = _trimmed(text, *found.span())
         value = text[start : min(end, start + _LONGEST_JUDGED)]
-        if (shape := judge(value, is_quoted=False)) < Shape.MIXED:
+        if (shape := shape_of(value, is_quoted=False)) < Shape.MIXED:
             continue
         if shape is Shape.RANDOM and cue >= _Cue.VAGUE and not _HASH.search(text[max(0, start - 16) : start]):
             return start, end

@@ -61,7 +61,6 @@ _HEADER = re.compile(
 )
 _CLOSING = re.compile(r"(?m)\n{0,2}^\[End (?:Telegram|WhatsApp|[Ee]mail)[^\n\]]{0,30}\]$")
 _JOINT = "\n\n---\n\n"
-_CHANNEL_NAMES = {"Telegram": "telegram", "WhatsApp": "whatsapp", "Email": "email"}
 
 
 def source_of(path: str, function: str, owner_senders: Collection[str] = ()) -> MessageSource:
@@ -86,18 +85,15 @@ def classify(text: str, via: MessageSource, chat: str, data: Mapping[str, object
         is_strangers = current not in ("", OWNER)
         return Speaker(channel_sender(chat, data) or (current if is_strangers else OWNER), None)
     header = _HEADER.search(text)
-    is_bound = any(key in data for keys in _CHANNEL_KEYS.values() for key in keys)
     if via is MessageSource.OWNER:
         # Text never makes anyone the owner; it can only raise doubt.
-        is_owner = not (is_bound and header and not header.start())
+        is_owner = not (header and not header.start() and channel_sender(chat, data))
     else:
         # A channel puts its header on what it queues.
         is_owner = via in (MessageSource.QUEUE, MessageSource.BATCH) and not header
     if is_owner:
         return Speaker(OWNER, text)
-    named = next(
-        (channel for name, channel in _CHANNEL_NAMES.items() if header and name in header[0][:20]), ""
-    )
+    named = header[0].partition("[")[2].split()[0].lower() if header else ""
     sender = channel_sender(chat, data, named) or f"unknown:{chat}"
     if header and (via is MessageSource.BATCH or header.start()):
         # A part without a header may be the owner's, and must not become the sender's.

@@ -3,14 +3,14 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..base import kinds
 from ..base.model import ASSISTANT, DAY, MESSAGE, TITLE, USER, Entry, edited_stem
 from ..base.text import digest, one_line
-from ..intake import intake
+from ..intake import intake, sessions
 from ..intake.caller import Caller
 from ..store import entries, forgotten, imports, outbox, queries
 from .run import FORGOTTEN, Run
@@ -36,8 +36,7 @@ def messages_in(db: sqlite3.Connection, *chats: str) -> list[Entry]:
     return queries.select(db, queries.EVERYONE, chat=chats, kind=MESSAGE, archived=None)
 
 
-@dataclass(frozen=True, slots=True)
-class Duplicate:
+class Duplicate(NamedTuple):
     """A stored message that an arriving one may be a copy of, though their keys differ."""
 
     key: str
@@ -88,6 +87,12 @@ def adopt(db: sqlite3.Connection, copy: Duplicate, key: str) -> str:
         return copy.key
     entries.change_key(db, copy.key, key)
     return key
+
+
+def in_chat(caller: Caller, chat: str) -> Caller:
+    """Return the caller of an imported chat, which has a session of its own."""
+    scope = replace(caller.scope, chat=chat)
+    return replace(caller, scope=scope, session=sessions.name_for("chat", scope))
 
 
 def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:

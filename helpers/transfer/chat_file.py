@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from ..base.coerce import to_dict, to_list, to_text
+from ..base.coerce import from_json, to_dict, to_list, to_text
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, USER
 from ..base.paths import PLUGIN_NAME
@@ -90,10 +90,7 @@ def final_answer(output: str) -> str:
     """Return what the model's output says to the person: the response tool's text, or plain prose."""
     if not _TOOL_CALL.search(output):
         return output
-    try:
-        call = to_dict(json.loads(output[output.find("{") : output.rfind("}") + 1], strict=False))
-    except (ValueError, RecursionError):
-        return ""
+    call = to_dict(from_json(output[output.find("{") : output.rfind("}") + 1]))
     arguments = to_dict(call.get("tool_args"))
     is_answer = call.get("tool_name") == "response"
     return to_text(arguments.get("text") or arguments.get("message")) if is_answer else ""

@@ -17,7 +17,7 @@ from ..base.sanitising import without_blocks
 from ..base.text import digest, sentences
 from ..entries import echoes
 from ..entries.echoes import PrivatePart
-from ..intake import intake, sessions, speakers
+from ..intake import intake, speakers
 from ..intake.caller import Caller
 from ..intake.own_commands import OWN_COMMAND
 from ..intake.redaction import redact, split_private
@@ -101,17 +101,12 @@ class _Chat:
     def store(self, db: sqlite3.Connection, some: Sequence[_Pending], turns: _ForgottenTurns) -> None:
         run, first = self.run, self.files[0]
         # Live capture has seen the same history under these ids.
-        parents = {to_text(name) for file in self.files for name in to_list(file.state.get("ids"))} - {
-            first.id,
-            "",
-        }
+        ids = (to_text(name) for file in self.files for name in to_list(file.state.get("ids")))
+        parents = set(ids) - {first.id, ""}
         if self._fresh is None:
-            known = queries.known_keys(
-                db, (key for each in self.messages for key in each.keys), set_aside=False
-            )
-            stored = [
-                entry for entry in admission.messages_in(db, first.id, *parents) if entry.key not in known
-            ]
+            keys = (key for message in self.messages for key in message.keys)
+            known = queries.known_keys(db, keys, set_aside=False)
+            stored = [each for each in admission.messages_in(db, first.id, *parents) if each.key not in known]
             copies = Duplicates(_caller(self.files[-1], run, OWNER), stored)
             self._fresh = set(_not_yet_stored(self.messages, known, copies))
         gate = admission.Gate(db, run, parents, first.created or 0)
@@ -129,9 +124,8 @@ def store_chats(run: Run, files: Sequence[Source]) -> set[tuple[str, Path]]:
     for (_, chat), source in sorted(zip(map(_identity, files), files, strict=True), key=lambda pair: pair[0]):
         by_chat[chat or source.name].append(source)
     turns = _ForgottenTurns()
-    pending = (
-        (chat, each) for group in by_chat.values() for chat in _read(run, group) for each in chat.messages
-    )
+    chats = (chat for group in by_chat.values() for chat in _read(run, group))
+    pending = ((chat, message) for chat in chats for message in chat.messages)
     # A batch may span many chats, as each commit waits for the disk.
     for batch in admission.batches(pending, lambda pair: pair[1].entry.text):
         # Only now, as live capture goes on beside the import.
@@ -234,17 +228,11 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Pendin
     told = ToldSecrets()
     part = chat.state.get("private_part")
     is_whole = not isinstance(part, dict) or part.get("log") == chat.family
-
-    @cache
-    def caller_of(sender: str, withheld: tuple[str, ...]) -> Caller:
-        caller = _caller(chat, run, sender)
-        scope = replace(caller.scope, chat=chat.id)
-        return replace(caller, scope=scope, session=sessions.name_for("chat", scope), withheld=withheld)
-
+    caller_of = cache(lambda sender: admission.in_chat(_caller(chat, run, sender), chat.id))
     for said, sender, words in _spoken(chat):
         time = said.time or time
         withheld += split_private(said.text)[1] if said.role == USER else []
-        caller = caller_of(sender, tuple(withheld))
+        caller = replace(caller_of(sender), withheld=tuple(withheld)) if withheld else caller_of(sender)
         cleaned = told.hide(chat.id, words, intake.clean(caller, words, shown))
         if said.role == USER:
             public.append(cleaned)

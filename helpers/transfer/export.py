@@ -1,6 +1,7 @@
 """Writes the whole store to one file of JSON Lines."""
 
 import json
+import re
 import sqlite3
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -46,9 +47,10 @@ RECORDS: dict[str, tuple[str, dict[str, type]]] = {
 KEPT_STATE = ("remains:", "lessons:", "companions:", "chat-notes:", "workspace:")
 
 _ATTEMPTS = 3
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _OWN_FILES = ("memory.db", "spill", "config.")
 # Characters that are no line break to JSON, but are to many readers of lines.
-_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 class _Forgot(Exception):
@@ -74,15 +76,13 @@ def write(store: Store, path: Path, now: float, watch: Watch) -> int:
 def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
     store.fold()
     epoch = store.epoch()
-    with store.reading() as db:
-        total = counts.total(db)
-    entries = count = 0
+    total, entries, count = store.read(counts.total), 0, 0
     isolated = store.view(Scope()).isolated_projects
     with replacing(target) as file:
 
         def put(record: dict[str, object]) -> None:
-            line = json.dumps(record, ensure_ascii=False)
-            file.write((line if line.isascii() else line.translate(_BREAKS)).encode(errors="replace") + b"\n")
+            line = _BREAKS.sub(lambda found: json.dumps(found[0])[1:-1], _encode(record))
+            file.write(line.encode(errors="replace") + b"\n")
 
         put({"format": FORMAT, "version": VERSION, "exported": datetime.fromtimestamp(now, UTC).isoformat()})
         for name, (table, fields) in RECORDS.items():

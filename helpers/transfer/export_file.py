@@ -1,13 +1,12 @@
 """Reads the records of an export, checked and redacted. A bad one is reported, and the rest go on."""
 
-import json
 import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..base import handoff, model
-from ..base.coerce import to_dict
+from ..base.coerce import from_json, to_dict
 from ..base.errors import BadInput
 from ..base.model import ASSISTANT, OWNER, SOURCES, SUMMARISED, USER, Destination, Entry, Scope
 from ..base.text import storable
@@ -121,7 +120,7 @@ def _item(record: dict[str, Any], run: Run) -> Item | None:
     if record["type"] == "delivery":
         return _delivery(record)
     if record["type"] == "state":
-        return record | {"value": _state(record["key"], _decoded(record["value"]), run)}
+        return record | {"value": _state(record["key"], from_json(record["value"]), run)}
     return record
 
 
@@ -204,17 +203,8 @@ def _delivery(record: dict[str, Any]) -> outbox.Row:
     return outbox.Row(id=0, destination=to, due=0, **{part: record[part] for part in parts})
 
 
-def _decoded(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
 def _is_order(detail: str) -> bool:
-    order = _decoded(detail)
-    if not isinstance(order, dict):
-        return False
+    order = to_dict(from_json(detail, strict=True))
     if any(type(order.pop(name, 0)) not in (int, float) for name in ("pause", "since")):
         return False
     match {name: value for name, value in order.items() if name not in ("replaced", "stuck", "resend")}:

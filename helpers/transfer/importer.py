@@ -13,6 +13,7 @@ from .chat_import import store_chats
 from .formats import table
 from .formats.reader import FoundNote, Message, Skipped
 from .formats.table import Format
+from .formats.transcript import Transcript
 from .message_import import MessageImport, PendingMessage
 from .note_import import NoteImport, PendingNote
 from .restore import restore
@@ -45,7 +46,7 @@ def _formats_of(files: Sequence[Source], run: Run) -> dict[Source, Format]:
             except table.Unknown as problem:
                 unknown[source] = problem
     # Another program's export also holds its account, its ratings and the like.
-    is_export = any(source.place and found.read and not found.is_own for source, found in known.items())
+    is_export = any(s.place and form.read and form.label != Transcript.label for s, form in known.items())
     for source, reason in unknown.items():
         if is_export and source.place:
             run.tally.skip(OTHER_FILES)

@@ -7,11 +7,10 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry, Scope
+from ..base.model import ASSISTANT, DAY, MESSAGE, SOURCES, TITLE, USER, Entry
 from ..base.text import clip, digest
 from ..entries.echoes import PrivatePart
-from ..intake import intake, sessions
-from ..intake.caller import Caller
+from ..intake import intake
 from ..intake.redaction import MOST_WITHHELD, split_private
 from ..intake.told_secrets import ToldSecrets
 from ..store import imports, queries
@@ -40,9 +39,8 @@ class MessageImport:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        with run.store.reading() as db:
-            self._live_chats = imports.chats_with_keys_shorter_than(db, KEY_LENGTH)
-            self._known_chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
+        self._live_chats = run.store.read(imports.chats_with_keys_shorter_than, KEY_LENGTH)
+        self._known_chats = run.store.read(queries.distinct, queries.EVERYTHING, "chat", archived=None)
         self._copies: dict[str, Duplicates] = {}
         self._by_words: dict[str, dict[tuple[str, str], dict[str, float]]] = {}
         #: By chat: the private passages that an answer may repeat, and the request that it answers.
@@ -53,7 +51,7 @@ class MessageImport:
         self._titled = ("", "")
         # A few names stand on every line.
         self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
-        self._place = lru_cache(maxsize=256)(self._place_of)
+        self._place = lru_cache(maxsize=256)(lambda chat, at: admission.in_chat(run.caller_at(at), chat))
         #: Someone may really say the same thing twice, so each file's repeats are counted.
         self.repeats: dict[int, int] = {}
 
@@ -62,7 +60,7 @@ class MessageImport:
         run, (withheld, request) = self._run, self._withheld.get(found.chat, ((), ""))
         if found.role == USER and "<" in found.text:
             withheld = (*withheld, *split_private(found.text)[1])[-MOST_WITHHELD:]
-        caller, scope, session = self._place(found.chat, found.folder)
+        caller = self._place(found.chat, found.folder)
         caller = replace(caller, withheld=withheld) if withheld else caller
         text = self._told.hide(found.chat, found.text, intake.clean(caller, found.text))
         time = run.now if found.time is None else found.time
@@ -77,26 +75,22 @@ class MessageImport:
         elif private and private.objection(text):
             run.tally.skip(PRIVATE)
         else:
-            name, title = self._clean_name(found.name), ""
+            name, title, source_id = self._clean_name(found.name), "", found.source_id[:1_000]
             # A title sums up the whole chat, and so what was private in it.
             if found.title and not withheld and self._titled != (found.chat, found.title):
                 self._titled = found.chat, found.title
-                title = clip(
-                    self._told.hide(found.chat, "", intake.clean(caller, found.title)), _LONGEST_TITLE
-                )
-            entry = Entry(key, MESSAGE, text, time, scope, found.role, name, session, found.source_id[:1_000])
+                title = self._told.hide(found.chat, "", intake.clean(caller, found.title))
+            entry = Entry(key, MESSAGE, text, time, caller.scope, found.role, name, caller.session, source_id)
             return PendingMessage(entry, found, title)
         return None
 
     def store(self, db: sqlite3.Connection, messages: Sequence[PendingMessage]) -> None:
         gate, tally = Gate(db, self._run), self._run.tally
         known = queries.known_keys(db, (each.entry.key for each in messages), set_aside=False)
-        for each in messages:
-            if each.entry.key in known:
-                self._times_of(db, each).pop(each.entry.key, None)
-        new = [
-            each for each in messages if not (each.entry.key in known or self._has_duplicate(db, each, known))
-        ]
+        for each in (each for each in messages if each.entry.key in known):
+            self._times_of(db, each).pop(each.entry.key, None)
+        unknown = (each for each in messages if each.entry.key not in known)
+        new = [each for each in unknown if not self._has_duplicate(db, each, known)]
         kept = [each for each in new if each.found.is_own or not gate.holds_forgotten_words(each.entry)]
         tally.known += len(messages) - len(new)
         tally.skip(FORGOTTEN, len(new) - len(kept))
@@ -106,12 +100,6 @@ class MessageImport:
                 self._unstored[each.found.chat].append(each.entry)
         titles = (_title_of(each) for each in kept if each.title and each.entry.key in added)
         gate.admit([title for title in titles if not gate.holds_forgotten_words(title)])
-
-    def _place_of(self, chat: str, folder: tuple[str, str]) -> tuple[Caller, Scope, str]:
-        """Return the caller, the scope and the session of a chat's messages."""
-        caller = self._run.caller_at(folder)
-        scope = replace(caller.scope, chat=chat)
-        return caller, scope, sessions.name_for("chat", scope)
 
     def _key(self, found: Message, person: str) -> str:
         # Other programs copy a message, with its id, into each chat that branches off or is resumed.
@@ -161,6 +149,6 @@ class MessageImport:
 
 
 def _title_of(pending: PendingMessage) -> Entry:
-    message, _, title = pending
+    message, title = pending.entry, clip(pending.title, _LONGEST_TITLE)
     key = digest(TITLE, message.scope.person, message.scope.chat, title)
     return replace(message, key=key, kind=TITLE, text=title, data={SOURCES: [message.key]})

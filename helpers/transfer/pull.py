@@ -1,12 +1,12 @@
 """Stores the messages of a session in Honcho, as already delivered."""
 
-import json
 import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ..base.coerce import from_json
 from ..base.data import with_data
 from ..base.model import ASSISTANT, COMPANION, MESSAGE, OWNER, USER, Destination, Entry
 from ..base.text import counted, storable
@@ -126,9 +126,7 @@ def _unwrapped(text: str, role: str) -> str:
         return text
     if role == ASSISTANT:
         return chat_file.final_answer(text)
-    try:
-        fields = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
+    if (fields := from_json(text)) is None:
         return "" if re.match(r"""\s*\{\s*["'](tool_name|system_warning)["']""", text) else text
     if fields.keys() & {"tool_name", "system_warning"}:
         return ""

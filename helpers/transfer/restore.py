@@ -11,7 +11,6 @@ from ..notes import noticing
 from ..store import counts, forgotten, outbox, queries, shared, state, usage
 from . import admission, export_file, records
 from .admission import Duplicates, is_live
-from .export_file import Item
 from .run import Run
 from .sources import Source
 
@@ -26,7 +25,7 @@ def restore(run: Run, source: Source) -> None:
         with run.writing() as db:
             last_row = counts.last_row(db)
             restoring.put_entries(db, [item for item in batch if isinstance(item, Row)])
-            for item in batch:
+            for item in (each for each in batch if not isinstance(each, Row)):
                 restoring.put_other(db, item)
             # The export brings the notes of its messages, as its user has left them.
             noticing.skip(db, last_row)
@@ -39,8 +38,7 @@ class _Restoring:
     def __init__(self, run: Run, exported: str) -> None:
         self._run = run
         self._exported = exported
-        with run.store.reading() as db:
-            self._chats = queries.distinct(db, queries.EVERYTHING, "chat", archived=None)
+        self._chats = run.store.read(queries.distinct, queries.EVERYTHING, "chat", archived=None)
         #: The export's keys in those chats, so far.
         self._arriving: set[str] = set()
         self._copies: dict[tuple[str, bool], Duplicates] = {}
@@ -61,9 +59,7 @@ class _Restoring:
         added = admission.Gate(db, self._run).admit(new, archived)
         self._added.update(entry.key for entry in added if entry.kind != MESSAGE)
 
-    def put_other(self, db: sqlite3.Connection, item: Item) -> None:
-        if isinstance(item, Row):
-            return
+    def put_other(self, db: sqlite3.Connection, item: outbox.Row | dict[str, Any]) -> None:
         if isinstance(item, outbox.Row):
             self._put_delivery(db, replace(item, key=self._keys_here.get(item.key, item.key)))
         elif item["type"] == "forgotten":

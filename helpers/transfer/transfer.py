@@ -51,8 +51,7 @@ class Transfer:
         return sum(1 for _ in (usr / "chats").glob("*/chat.json")) if usr else 0
 
     def has_imported_saved_chats(self) -> bool:
-        with self.store.reading() as db:
-            return bool(state.get(db, _IMPORTED))
+        return bool(self.store.read(state.get, _IMPORTED))
 
     def import_saved_chats(
         self, caller: Caller, report: Report, watch: Watch = unwatched, *, dry_run: bool = False
@@ -62,8 +61,7 @@ class Transfer:
         paths = sources.saved_chats(self.source.usr / "chats")
         tally = self.import_paths(caller, paths, report, watch, dry_run=dry_run)
         if not dry_run:
-            with self.store.writing() as db:
-                state.put(db, _IMPORTED, self.clock())
+            self.store.write(state.put, _IMPORTED, self.clock())
         return tally
 
     def has_builtin_memory(self) -> bool:
@@ -101,8 +99,7 @@ class Transfer:
         return run.tally
 
     def imports(self) -> list[Import]:
-        with self.store.reading() as db:
-            return listed(db)
+        return self.store.read(listed)
 
     def learned(self, caller: Caller, number: int) -> list[Known]:
         """Return the current notes that came with an import or were noticed in it, by type."""

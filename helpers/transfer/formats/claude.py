@@ -1,15 +1,14 @@
 """Reads Claude's export: its chats, its memory, and its projects with their instructions and files."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 from ...base.coerce import text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
 from ..times import read_time
 from . import documents, markdown
-from .reader import NOT_CURRENT, Found, FoundNote, Message, Reader, Skipped, branch, chat_name, required
+from .reader import NOT_CURRENT, Found, Message, Reader, Skipped, branch, chat_name, notes_with, required
 
 _PARENT = "parent_message_uuid"
 _MEMORIES = ("conversations_memory", "project_memories", "memory_files")
@@ -33,11 +32,12 @@ class ClaudeProjects(Reader):
         if record.get("is_starter_project"):
             yield Skipped("Claude's own example project")
             return
-        if text := to_text(record.get("prompt_template")):
-            yield from _in(project, time, documents.read("Claude's project instructions", text, name))
+        text = to_text(record.get("prompt_template"))
+        found = list(documents.read("Claude's project instructions", text, name)) if text else []
         for file in map(to_dict, to_list(record.get("docs"))):
             title, text = to_text(file.get("filename")), to_text(file.get("content"))
-            yield from _in(project, time, markdown.page(title, text, f"{name}/{title}"))
+            found += markdown.page(title, text, f"{name}/{title}")
+        yield from notes_with(found, folder=(project, ""), time=time)
 
 
 class Claude(Reader):
@@ -63,7 +63,7 @@ class Claude(Reader):
             notes = documents.read("Claude's memory", to_text(text), f"Claude {name} {path}", is_memory=True)
             # Without the export's projects, a project is known only by its id.
             folder = name and (self.project_names.get(name) or f"claude-{name[:8]}")
-            yield from _in(folder, read_time(time), notes)
+            yield from notes_with(notes, folder=(folder, ""), time=read_time(time))
 
     def _chat(self, record: Any) -> Iterator[Found]:
         messages = [to_dict(each) for each in required(record, "chat_messages", list)]
@@ -80,12 +80,6 @@ class Claude(Reader):
             name, title = to_text(message.get("uuid")), to_text(record.get("name"))
             yield from self.turns.add(Message(chat, role, _text(message), time, name, title=title))
         yield from self.turns.end()
-
-
-def _in(project: str, time: float | None, found: Iterable[Found]) -> Iterator[Found]:
-    """Yield the notes with this project and time."""
-    for each in found:
-        yield replace(each, folder=(project, ""), time=time) if isinstance(each, FoundNote) else each
 
 
 def _text(message: dict[str, Any]) -> str:

@@ -1,7 +1,8 @@
 """Defines what the formats' readers yield, and the steps that they share."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any, ClassVar, NamedTuple
 
@@ -17,6 +18,7 @@ NOT_TYPED = "written by the program or a tool"
 NOT_FINAL = "steps before an answer"
 NOT_CURRENT = "on a branch that was left"
 WORDLESS = "without words"
+_MOST_NOTES = 20_000
 
 
 class Message(NamedTuple):
@@ -71,6 +73,13 @@ class Skipped:
 
 
 Found = Message | FoundNote | Skipped | Step
+
+
+def notes_with(found: Iterable[Found], **fields: Any) -> Iterator[Found]:
+    """Return what one file or memory holds, with these fields set in each note."""
+    if len(found := list(islice(found, _MOST_NOTES + 1))) > _MOST_NOTES:
+        raise BadInput(f"holds more than {_MOST_NOTES:,} memories, the limit for one file")
+    return (replace(each, **fields) if isinstance(each, FoundNote) else each for each in found)
 
 
 @dataclass

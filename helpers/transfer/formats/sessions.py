@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...base.coerce import text_parts, to_dict, to_list, to_text
+from ...base.coerce import from_json, text_parts, to_dict, to_list, to_text
 from ...base.model import ASSISTANT, USER
 from ...base.step import Step
 from ...intake.coding_agents import chat_of, typed
@@ -187,11 +187,11 @@ class Codex(Session):
             yield from self.turns.add(line._replace(role=ASSISTANT, text=text))
         elif to_text(kind).endswith("_call"):
             given = event.get("arguments") or event.get("input") or event.get("action")
-            self._call(call_id, event.get("name") or kind, _decoded(given))
+            self._call(call_id, event.get("name") or kind, to_dict(from_json(given)) or given)
             yield from self.turns.add_tool_use()
         elif to_text(kind).endswith("_call_output") and (call := self._calls.pop(call_id, None)):
             whole = "\n".join(text_parts(event.get("output")))
-            output = to_text(to_dict(_decoded(whole)).get("output")) or _HEADER.sub("", whole)
+            output = to_text(to_dict(from_json(whole)).get("output")) or _HEADER.sub("", whole)
             status = _EXIT.search(whole.removesuffix(output))
             failed = int(status[1] or status[2]) != 0 if status else None
             yield Step(self._parent or line.chat, *call, output, time, failed, bool(self._parent))
@@ -206,14 +206,6 @@ class Codex(Session):
         spawned = to_dict(to_dict(to_dict(first.get("source")).get("subagent")).get("thread_spawn"))
         if parent := to_text(spawned.get("parent_thread_id")):
             self._parent = chat_of("codex", parent)
-
-
-def _decoded(value: object) -> object:
-    """Return the object that a text holds as JSON, or else the value itself."""
-    try:
-        return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
-    except (ValueError, RecursionError):
-        return value
 
 
 def typed_in(content: object) -> str:

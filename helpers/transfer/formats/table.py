@@ -4,11 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from ...base.coerce import to_dict, to_list
 from ...base.errors import BadInput
@@ -21,7 +20,7 @@ from .chatgpt import ChatGPT
 from .claude import Claude, ClaudeProjects
 from .message_lists import MessageList, OpenWebUI, ShareGPT
 from .other_sessions import Gemini, OpenClaw, OpenCode, Pi, PromptHistory
-from .reader import Found, FoundNote, Reader, Skipped
+from .reader import Found, Reader, Skipped, notes_with
 from .sessions import ClaudeCode, Codex
 from .transcript import Transcript
 
@@ -37,7 +36,6 @@ UNDERSTOOD = (
 )
 
 _RECORDS_TO_RECOGNISE = 50
-_MOST_NOTES = 20_000
 _RECORD = re.compile(r"(?m)\A\s*\[\s*(?:\[\s*)?(?:[{\]]|\Z)|^[ \t\ufeff]*\{")
 _EXPORT = re.compile(r'"format"\s*:\s*"honcho-memory"')
 _OWN_PAGE = re.compile(r"---\s*?\n(?:(?!---).*\n)*?honcho_memory(?:_[a-z]+)?:")
@@ -61,10 +59,6 @@ class Format:
     read: Callable[[Source, Run], Iterable[Found]] | None = None
     #: Files of a lower number are read first.
     stage: int = 1
-
-    @property
-    def is_own(self) -> bool:
-        return self.label == Transcript.label
 
 
 EXPORT, SAVED_CHAT = Format("export"), Format("Agent Zero's chats")
@@ -133,19 +127,12 @@ def _document(source: Source, run: Run) -> Iterator[Found]:
         raise BadInput("is a link to a file that is not Markdown, and was not read")
     folder, place = documents.folder_of(source, run.folders), source.path or source.place
     found = documents.read(source.location.name, source.page(), str(source.location) if place else "")
-    return _notes(found, folder=(folder, ""))
+    return notes_with(found, folder=(folder, ""))
 
 
 def _markdown(source: Source, run: Run) -> Iterator[Found]:
     found = markdown.read(source.location.name, source.page(), source.place)
-    return _notes(found, origin=source.place or source.location.name)
-
-
-def _notes(stream: Iterable[Found], **fields: Any) -> Iterator[Found]:
-    """Return what one file of Markdown holds, with these fields set in each note."""
-    if len(found := list(islice(stream, _MOST_NOTES + 1))) > _MOST_NOTES:
-        raise BadInput(f"holds more than {_MOST_NOTES:,} memories, the limit for one file")
-    return (replace(each, **fields) if isinstance(each, FoundNote) else each for each in found)
+    return notes_with(found, origin=source.place or source.location.name)
 
 
 def _lessons(source: Source, run: Run) -> Iterator[Found]:
