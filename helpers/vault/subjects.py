@@ -26,7 +26,7 @@ _TYPE_UNDER = {heading: name for name, heading in _HEADINGS.items()}
 _HISTORY, _OWN = "## History", "## Your own lines"
 # A note's text cannot hold this, as its < is escaped.
 _MARK = re.compile(r"(?<!\\)<!-- hm (?:(\S+) (\S+) )?-->")
-_BULLET = re.compile(r"[-*+](?: |$)")
+_BULLET = re.compile(r"[-*+](?:\s|$)")
 _WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(?:com|lpt)\d")
 
 
@@ -65,27 +65,30 @@ def name_of(subject: str) -> str:
 
 def parse(text: str) -> Parsed:
     front, body = front_matter.split(text)
-    parsed, heading, block = Parsed(front), "", list[str]()
+    parsed, heading, items = Parsed(front), "", list[str]()
     for at, line in enumerate(body.strip().split("\n")):
         mark = _MARK.search(line)
         if mark and mark[1]:
-            typed = "\n".join(block)[2:].replace("\n  ", "\n")
-            page = Page({"revision": mark[2], "type": _TYPE_UNDER.get(heading, "")}, typed.strip())
-            parsed.lines.append(Line(unquote(mark[1]), page, "\n".join([*block, line])))
-            block = []
+            properties = {"revision": mark[2], "type": _TYPE_UNDER.get(heading, "")}
+            typed = {item: Page(properties, item[2:].replace("\n  ", "\n").strip()) for item in items or [""]}
+            # Enter at the end of a note's words starts a new item above its mark, which is no edit.
+            unchanged = (item for item, page in typed.items() if pages.TEXT not in pages.edits_in(page, NOTE))
+            item = next(unchanged, items[-1]) if items[1:] else next(iter(typed))
+            parsed.lines.append(Line(unquote(mark[1]), typed[item], f"{item}\n{line}".lstrip("\n")))
+            parsed.own += [other for other in items if other != item]
+            items = []
         elif _BULLET.match(line):
-            parsed.own += block
-            block = [line]
-        elif block and not line.startswith("#"):
-            block.append(line)
+            items.append(line)
+        elif items and not line.startswith("#"):
+            items[-1] += f"\n{line}"
         else:
             heading = line.strip() if line.startswith("#") else heading
             is_ours = (
                 mark or line.strip() in (*_TYPE_UNDER, _HISTORY, _OWN) or (not at and line.startswith("# "))
             )
-            parsed.own += [*block, *([] if is_ours else [line])]
-            block = []
-    parsed.own += block
+            parsed.own += [*items, *([] if is_ours else [line])]
+            items = []
+    parsed.own += items
     return parsed
 
 

@@ -453,6 +453,15 @@ def test_each_subject_has_one_page_that_links_to_those_it_names(rig, vault, fami
     assert sorted(path.name for path in vault.files()) == ["Dana.md", "Dog.md", "Index.md"]
 
 
+def test_an_item_added_right_under_a_notes_words_does_not_replace_the_note(rig, vault, family):
+    before = texts(rig)
+    family.write_text(family.read_text().replace("is sober.\n", "is sober.\n- buy a cake\n"))
+    vault.sync()
+
+    assert texts(rig) == before
+    assert family.read_text().endswith("## Your own lines\n\n- buy a cake\n")
+
+
 def test_a_subjects_edits_come_back_and_the_users_own_lines_stay(rig, vault, family):
     text = (
         family.read_text()
