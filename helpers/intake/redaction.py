@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import regex
 
 from ..base.errors import Problem
-from ..base.patterns import lazy_regex
+from ..base.patterns import any_of, lazy_regex
 from .secret_words import secret_spans
 
 REDACTED = "[redacted]"
@@ -59,6 +59,7 @@ _AFTER_A_LEAD = {
     "sudo -S": r"""(echo ["']?)[^\s"'|]{1,128}+(?=["']? ?\| ?sudo -S)""",
     "sshpass": r"(sshpass -p ?)\S++",
 }
+_ANY_HINT = any_of([*_TOKEN_HINTS, *_AFTER_A_LEAD])
 # In lower case, "pin" is a secret's name only before a number.
 _SHORT_CODE = lazy_regex(
     r"(?i)\b(pin(?:[ -](?:code|number))?(?: is| ist| lautet|:) (?=\d{4})|cv[vc]2?(?: is|:)? )"
@@ -120,11 +121,11 @@ def redact(
             text = regex.sub(pattern, lambda match: REDACTED if match[0] else "", text, timeout=allowed)
         except TimeoutError:
             raise PatternTooSlow(line) from None
-    if any(map(text.__contains__, _TOKEN_HINTS)):
-        text = _TOKEN.sub(REDACTED, _KEY_BLOCK.sub(REDACTED, text))
-    for hint, lead in _AFTER_A_LEAD.items():
-        if hint in text:
-            text = regex.sub(lead, _hide_value, text)
+    if _ANY_HINT.search(text):
+        if any(map(text.__contains__, _TOKEN_HINTS)):
+            text = _TOKEN.sub(REDACTED, _KEY_BLOCK.sub(REDACTED, text))
+        for hint, lead in _AFTER_A_LEAD.items():
+            text = regex.sub(lead, _hide_value, text) if hint in text else text
     if not _THREE_DIGITS.search(text):
         return _hide_named(text)
     return _CARD.sub(_hide_card, _hide_named(_SHORT_CODE.sub(_hide_value, text)))

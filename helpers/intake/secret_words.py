@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from ..base.patterns import lazy
+from ..base.patterns import any_of, lazy
 from ..store.stemming import STOP_WORDS
 from .secret_values import Shape, is_made_up, is_strong, shape_of
 
@@ -44,11 +44,8 @@ _VAGUE_WORDS = "token|key|schlüssel|clé|密钥|ключ|токен"
 # It reads what `_lowered` gives. Each branch starts with a letter, which makes the search ten times as quick.
 _CUES = lazy(f"{_PASSWORDS}|{_KEYS}|{_VAGUE_WORDS}|{_alone('pass auth login username user benutzer PIN')}")
 # Each cue holds one of these, and most messages have none.
-_HINTS = [
-    *("pass", "identified", "cred", "secret", "pw", "mdp", "clave", "auth", "login", "user", "benutzer"),
-    *(word for word in f"{_PASSWORD_WORDS}|{_VAGUE_WORDS}|PIN".split("|") if not re.search("pass|pw", word)),
-]
-_ASCII_HINTS = [hint for hint in _HINTS if hint.isascii()]
+_STARTS = "pass|identified|cred|secret|pw|mdp|clave|auth|login|user|benutzer|PIN"
+_HINTS = any_of(f"{_STARTS}|{_PASSWORD_WORDS}|{_VAGUE_WORDS}".split("|"))
 _REST_OF_NAME = lazy(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
 _ABOUT_A_SECRET = lazy(
     r"(?i)file|path|dir|name|id\b|url|uri|type|len|size|count|limit|min|max|ttl|expir|header|field|env|hint"
@@ -98,7 +95,7 @@ _STRIDE = 4_000
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each secret, in order and never overlapping."""
     lowered = _lowered(text)
-    if not any(map(lowered.__contains__, _ASCII_HINTS if text.isascii() else _HINTS)):
+    if not _HINTS.search(lowered):
         return
     done = 0
     for match in _cues_near_values(text, lowered):

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 # SQLite keeps a journal for each statement, which takes longer than storing one row.
-_IN_ONE_STATEMENT = 50
+_IN_ONE_STATEMENT = 100
 
 
 def insert_all(db: sqlite3.Connection, insert: str, rows: Iterable[Sequence[object]]) -> dict[Any, Any]:
