@@ -4,19 +4,20 @@ Templates are filled in here, in one pass, and not by the host: its engine would
 template syntax the values hold.
 """
 
+import marshal
 import re
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from .files import replacing
 from .paths import PLUGIN_DIR
 
 _SLOT = re.compile(r"\{\{(\w+)\}\}")
-# The loader in C is ten times as fast, but PyYAML can be built without it.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def template(name: str, /, **values: object) -> str:
@@ -50,5 +51,20 @@ def _read(file_name: str) -> str:
 
 
 def read_table(path: Path) -> dict[str, Any]:
-    """Return the file's mapping, in which every plain value is a text."""
-    return dict(yaml.load(path.read_text(encoding="utf-8"), _LOADER))
+    """Return the file's mapping, in which every plain value is a text.
+
+    It is kept beside Python's bytecode, as importing YAML and parsing the tables would slow every start.
+    """
+    text, kept = path.read_text(encoding="utf-8"), Path(cache_from_source(f"{path}.py"))
+    with suppress(OSError, EOFError, ValueError, TypeError, KeyError):
+        return dict(marshal.loads(kept.read_bytes())[text])
+    import yaml
+
+    # The loader in C is ten times as fast, but PyYAML can be built without it.
+    table = dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    if not sys.dont_write_bytecode:
+        with suppress(OSError):
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(kept, mode=0o644, durable=False) as file:
+                marshal.dump({text: table}, file)
+    return table

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from .data import get_text
 from .model import Entry
+from .patterns import lazy
 from .text import day
 
 #: In the data of a solution that holds everywhere: the project in which it was found.
 FOUND_IN = "found_in"
 _TAIL = 3_000
-_FAILURE = re.compile(
+_FAILURE = lazy(
     r"Traceback \(most recent call last\)|command not found|No such file or directory|Permission denied"
     r"|Segmentation fault|npm (?:ERR!|error)|ERR_PNPM|\bFAILED\b"
     r"|\b[1-9][0-9]{0,6} (?:failed|errors?|failures?)\b"

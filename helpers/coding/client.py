@@ -5,6 +5,7 @@ some minutes has the store open. The first hook starts that worker, and gives it
 """
 
 import os
+import socket
 import sys
 import threading
 import time
@@ -79,8 +80,6 @@ def read_all(descriptor: int) -> bytes:
 
 def _ask_worker(data: str, request: bytes) -> bytes | None:
     """Return the reply, or None without a worker. Each side proves itself, as a port is open to anyone."""
-    import socket
-
     with socket.socket() as link:
         try:
             with open(address_file(data), "rb") as file:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..base.model import OWNER
+from ..base.patterns import lazy
 from ..settings.schema import sender as usual_spelling
 
 
@@ -56,10 +57,10 @@ _CHANNEL_KEYS = {
     "email": ("email_sender", "email_handler"),
 }
 # The line that a channel puts before a message. A queued batch joins several with "---".
-_HEADER = re.compile(
+_HEADER = lazy(
     r"(\A\s*|\n\n---\n\n)\[(?:Telegram message from|WhatsApp (?:from|group)|Email from) [^\n]*\](?:\n+|\Z)"
 )
-_CLOSING = re.compile(r"(?m)\n{0,2}^\[End (?:Telegram|WhatsApp|[Ee]mail)[^\n\]]{0,30}\]$")
+_CLOSING = lazy(r"(?m)\n{0,2}^\[End (?:Telegram|WhatsApp|[Ee]mail)[^\n\]]{0,30}\]$")
 _JOINT = "\n\n---\n\n"
 
 

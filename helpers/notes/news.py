@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..base.data import get_text
-from ..base.model import DAY, NOTE, OWNER, RULE, Entry, Scope
+from ..base.model import DAY, OWNER, Entry, Scope
 from ..base.notices import Notices
 from ..base.text import clip, counted, day
 from ..store import queries, state
@@ -92,7 +92,7 @@ class News:
         prefix, view = (_TOLD, self._store.view(scope)) if scope else (_TOLD_IN_HOST, queries.EVERYONE)
         with self._store.reading(wait) as db:
             told = set(state.under(db, prefix))
-            rules = queries.select(db, view, kind=NOTE, type=RULE, order="latest")
+            rules = queries.select(db, view, rules=True, order="latest")
             new = [
                 NoteChange.made(rule, history.replaced_by(db, self._store.view(rule.scope), rule.key))
                 for rule in rules

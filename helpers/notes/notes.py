@@ -4,12 +4,11 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import regex
-
 from ..base import kinds
 from ..base.data import get_text, with_data, without_data
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, DRAWN, FROM, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry
+from ..base.patterns import lazy_regex
 from ..base.text import clip, day
 from ..entries import editing
 from ..intake import intake
@@ -36,8 +35,8 @@ _MOST_SOURCES = 50
 _MOST_RELATED = 30
 # These are no punctuation: C++ is not C#, $5 is not €5, and -5 is not 5.
 # A note may name its type first, as in "goal: run a marathon".
-_TYPED = regex.compile(rf"(?i)\s*({'|'.join(TYPES)}):(?!\S)")
-_SIGNS = regex.compile(r"[\p{Sm}\p{Sc}%]|(?<=\w)#|(?<!\w)-(?=\d)")
+_TYPED = lazy_regex(rf"(?i)\s*({'|'.join(TYPES)}):(?!\S)")
+_SIGNS = lazy_regex(r"[\p{Sm}\p{Sc}%]|(?<=\w)#|(?<!\w)-(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,7 +50,7 @@ Waiting = Correction | WaitingRule
 
 def for_the_user(db: sqlite3.Connection, view: View) -> list[Waiting]:
     """Return all that the user is asked about: the corrections, and then the rules from files."""
-    rules = queries.select(db, view, kind=NOTE, type=RULE)
+    rules = queries.select(db, view, rules=True)
     return [*waiting(db, view), *(WaitingRule(rule) for rule in rules if notes.file_of(rule))]
 
 

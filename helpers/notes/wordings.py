@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..base.cues import APOSTROPHES
 from ..base.model import RULE
+from ..base.patterns import lazy
 from ..base.prompts import read_table
 from ..base.text import sentences
 from . import days
@@ -19,17 +20,17 @@ LONGEST = 320
 # A longer message is a task's brief or a paste.
 _LONGEST_MESSAGE = 500
 _TYPES = (RULE, "identity", "preference")
-_SET_OFF = re.compile(
+_SET_OFF = lazy(
     r"""```.*?(?:```|\Z) | \"{3}.*?(?:\"{3}|\Z) | <(\w+)>.*?</\1>
       | ^(?:[ \t]*>|[ ]{4}|\t|\#|//|LESSON\b|HANDOFF\b)[^\n]*""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_BLOCK = re.compile(r"```.*?```|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
+_BLOCK = lazy(r"```.*?```|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 # A quotation of up to three words is a name within the user's own sentence.
-_QUOTED = re.compile(r"""["“„«](?:[^"“”«»\s]+\s+){3}[^"“”«»]*["”“»]|(?<!\w)'(?:\S+ ){3}.*?'(?!\w)""")
-_NOT_PROSE = re.compile(r"[\0{}\[\]=|]|§§")
-_LABEL = re.compile(r"^\W*\[|:(?:\s|$)")
-_JOINT = re.compile(
+_QUOTED = lazy(r"""["“„«](?:[^"“”«»\s]+\s+){3}[^"“”«»]*["”“»]|(?<!\w)'(?:\S+ ){3}.*?'(?!\w)""")
+_NOT_PROSE = lazy(r"[\0{}\[\]=|]|§§")
+_LABEL = lazy(r"^\W*\[|:(?:\s|$)")
+_JOINT = lazy(
     r"(?i)(?:[,;]|\s[-–—])\s*(?=also\b|oh and\b|btw\b|and i\b|(?:can|could) you\b|(?:what|how|where|which"
     r"|was|wie|wo)\b[^,]*\?$|(?:find|suggest|recommend|give|help) me\b)|, (?=and i\b)"
     r"|, (?=(?:i['’]?m|i am) (?:\w+ )?allergic\b|(?:i|we) (?:now )?live in\b)"

@@ -8,11 +8,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import yaml
-
 from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.files import replacing
+from ..base.patterns import lazy
 from ..base.text import clip
 from .resolve import Layer
 from .schema import FIELDS, KEY_VARIABLE, OLDER_VARIABLES, VARIABLES
@@ -32,24 +31,16 @@ _HONCHO_FILE_KEYS = {
 }
 # What Honcho's SDK means by the environment "local".
 _LOCAL_HONCHO = "http://localhost:8000"
-_ADDRESS_NAME = re.compile(r"(url|uri|host(name)?|server|endpoint|address|origin|apibase|port)$")
-_ADDRESS = re.compile(r"(?i)https?:/|^(localhost|[\w.-]+:\d+|\d+(\.\d+){3})(/|$)")
+_ADDRESS_NAME = lazy(r"(url|uri|host(name)?|server|endpoint|address|origin|apibase|port)$")
+_ADDRESS = lazy(r"(?i)https?:/|^(localhost|[\w.-]+:\d+|\d+(\.\d+){3})(/|$)")
 _KEYS_BY_NORMALISED = {key.replace("_", ""): key for key in FIELDS}
 _NAMES = (*VARIABLES, *(name for names in OLDER_VARIABLES.values() for name in names))
-_VARIABLE_LINE = re.compile(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(_NAMES)})\b")
-_STRING_OR_COMMENT = re.compile(
+_VARIABLE_LINE = lazy(rf"(?im)^[ \t]*(?:export |set |- )?({'|'.join(_NAMES)})\b")
+_STRING_OR_COMMENT = lazy(
     r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<![^\s,{])(?://|#|```)[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
 )
 #: Relative to usr/, widest first: global, profile, project, project and profile.
 _SCOPES = ("", "agents/*/", "projects/*/.a0proj/", "projects/*/.a0proj/agents/*/")
-
-
-class _AsTyped(yaml.BaseLoader):
-    """Leaves every value as text, for its field to read. YAML itself takes 0123 for 83, and no for false."""
-
-    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
-        is_null = isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("null", "None", "~")
-        return "" if is_null else str(node.value)
 
 
 def env_file(path: Path, source: str, *, is_secret: bool = False) -> Layer:
@@ -169,9 +160,19 @@ def document(path: Path) -> tuple[dict[str, object], str]:
 
 def _parse_leniently(text: str) -> object:
     """Parse what people type for JSON: comments, a code fence, a last comma, single quotes."""
+    # Imported late: every start reads the settings, and nearly all are sound JSON.
+    import yaml
+
+    class AsTyped(yaml.BaseLoader):
+        """Leaves every value as text, for its field to read. YAML takes 0123 for 83, and no for false."""
+
+        def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+            is_plain = isinstance(node, yaml.ScalarNode) and not node.style
+            return "" if is_plain and node.value in ("null", "None", "~") else str(node.value)
+
     text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text).strip()
     try:
-        return yaml.load(text.expandtabs(), _AsTyped) if text.startswith("{") else None
+        return yaml.load(text.expandtabs(), AsTyped) if text.startswith("{") else None
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
 

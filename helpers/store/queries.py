@@ -61,6 +61,8 @@ class Filter(TypedDict, total=False):
     status: Texts
     short_id: Texts
     former_id: Texts
+    #: Only the notes of the type rule. This is many times faster than asking for the type.
+    rules: Literal[True]
     always: bool
     pinned: bool
     has_quote: bool
@@ -104,6 +106,8 @@ _ORDERS = {
 #: The keywords that do not simply compare the column of their name.
 _CONDITIONS = {
     "archived": "e.archived & 1 = :archived",
+    # SQLite uses the partial index only if one of its own conditions is repeated.
+    "rules": "e.kind = 'note' AND e.type IN ('rule', 'task') AND e.type = 'rule'",
     "other_than_kind": "e.kind != :other_than_kind",
     "other_than_type": "e.type NOT IN (SELECT value FROM json_each(:other_than_type))",
     "after_row": "e.id > :after_row",
@@ -123,9 +127,10 @@ _INDEXES = {
     "link": "NOT INDEXED",
     "after_row": "NOT INDEXED",
     "subject": "INDEXED BY notes_by_subject",
+    "rules": "INDEXED BY notes_to_brief",
     "kind": "INDEXED BY entries_by_person",
 }
-# The last two start with the person. This lists everybody in a few steps, so that they can be used.
+# The last three start with the person. This lists everybody in a few steps, so that they can be used.
 _ANY_PERSON = (
     "e.person IN (WITH RECURSIVE people (name) AS (SELECT min(person) FROM entries UNION ALL"
     " SELECT (SELECT min(person) FROM entries WHERE person > people.name) FROM people WHERE name IS NOT NULL)"
@@ -306,7 +311,7 @@ def _execute(
     index = next((name for name in _INDEXES if name in where), "")
     order, limit = _ORDERS[where.pop("order", "stored")], int(where.pop("limit", -1))
     if isinstance(view, Unscoped):
-        needs_person = index in ("subject", "kind") and "person" not in where
+        needs_person = index in ("subject", "rules", "kind") and "person" not in where
         conditions = [view.value, _ANY_PERSON] if needs_person else [view.value]
     else:
         conditions, parameters = [view.sql], view.parameters
