@@ -84,9 +84,10 @@ class Holders:
 
     def __init__(self, db: sqlite3.Connection, view: View, query: Query) -> None:
         self.db, self.view, self.query, self.cards = db, view, query, note_search.cards(db, view)
-        asked, kept = {**query.hints, **query.terms}, self.cards.derived
-        if len(kept) > _MOST_KEPT:
-            kept = self.cards.derived = {}
+        if len(self.cards.derived) > _MOST_KEPT:
+            self.cards.derived = {}
+        asked = {**query.hints, **query.terms}
+        kept = self._kept = self.cards.derived
         if new := [term for term in asked if term not in kept]:
             forms = note_search.holding(db, self.cards, {span for term in new for span in _spans(term)})
             kept.update({term: _Term.of(term, forms) for term in new})
@@ -111,6 +112,20 @@ class Holders:
                 shares[page] += share * (share < 1 or not is_shared)
         return {page for page, share in shares.items() if share > 0.99}
 
+    def alike(self, card: Card) -> list[tuple[Card, float]]:
+        """Return a note for each cue that it shares with this one, and that cue's share of all its cues."""
+        if card not in self._kept:
+            cues = note_search.sharing_cues(self.db, card, _COMMON)
+            # A cue counts less, the more notes have it.
+            total = sum(1 / (len(others) + 3) for others in cues)
+            self._kept[card] = [
+                (other, 1 / (len(others) + 3) / total)
+                for others in cues
+                for other in map(self.cards.by_passage.get, others if len(others) < _COMMON else ())
+                if other and other is not card and other.type != AMOUNT
+            ]
+        return list(self._kept[card])
+
     def held_by(self, card: Card) -> set[str]:
         return {term for term, gains in self.of.items() if card in gains}
 
@@ -134,8 +149,13 @@ def rank(
     if (best := max(scores.values(), default=0)) < floor and not named:
         return []
     if not (least or is_general):
-        for card, likeness in _alike(holders, scores).items():
-            scores[card] += _LENT * likeness * min(best, _MOST_LENT) * (card.type != AMOUNT)
+        lenders = heapq.nlargest(
+            _LENDERS, ((score, card.passage, card) for card, score in scores.items() if score)
+        )
+        total = sum(score**2 for score, _, _ in lenders)
+        for score, _, lender in lenders:
+            for card, likeness in holders.alike(lender):
+                scores[card] += _LENT * min(best, _MOST_LENT) * score**2 / total * likeness
     tail = max(_LEAST, _TAIL * best)
     matches = (
         Match(card, score, card.page in named and card.type != AMOUNT)
@@ -143,22 +163,6 @@ def rank(
         if (score >= tail or (card.page in named and card.type != AMOUNT)) and score >= least
     )
     return sorted(matches, key=lambda match: (-match.score, -match.card.passage))
-
-
-def _alike(holders: Holders, scores: Mapping[Card, float]) -> dict[Card, float]:
-    """Return the notes that have cues of the best ones, each with a likeness of at most 1."""
-    best = heapq.nlargest(_LENDERS, ((score, card.passage) for card, score in scores.items()))
-    shares = {passage: score**2 for score, passage in best if score}
-    cues = list(note_search.sharing_cues(holders.db, shares, _COMMON))
-    # A cue counts less, the more notes have it.
-    totals, found = defaultdict[int, float](float), defaultdict[Card, float](float)
-    for lender, others in cues:
-        totals[lender] += sum(shares.values()) / (len(others) + 3)
-    for lender, others in (cue for cue in cues if len(cue[1]) < _COMMON):
-        for other in others:
-            if other != lender and (card := holders.cards.by_passage.get(other)):
-                found[card] += shares[lender] / (len(others) + 3) / totals[lender]
-    return found
 
 
 def _with_pages(

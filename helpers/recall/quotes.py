@@ -15,6 +15,7 @@ from ..store import note_search, written
 from ..store.terms import WHOLE, every_word, terms
 from .message_ranking import Hit, Ranker, is_answer
 from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, WEAK, Query
+from .statements import telling_terms
 
 
 class Floor(NamedTuple):
@@ -77,7 +78,7 @@ class QuoteChooser:
         """Return the user's latest statement on the same matter, if no write-up has weighed it yet."""
         if not (later := list(takewhile(lambda hit: hit.entry.time > entry.time, self._said))):
             return None
-        own = (set(terms(f"{entry.text} {entry.cues}")) if held is None else held) - WEAK
+        own = telling_terms(f"{entry.text} {entry.cues}") if held is None else held - WEAK
         needed = _SAME_MATTER * self._weights.cover(own)
         for hit in later:
             if (

@@ -48,7 +48,9 @@ def for_request(
 ) -> tuple[Sequence[Group], list[Hit]]:
     """Return the lines of a request's solutions, and the other hits, less the complaints that these ended."""
     project, start, quoted = view.scope.project, text[:_LONGEST_ASKING], quoted_in(text)
-    near, is_complaint = [hit for hit in hits if hit.entry.drawn == SOLUTION], cues.has("trouble", start)
+    if not ((near := [hit for hit in hits if hit.entry.drawn == SOLUTION]) or quoted or "\n" in text):
+        return (), list(hits)
+    is_complaint = cues.has("trouble", start)
     among = every(db, view) if quoted or (is_complaint and "\n" in text) else [hit.entry for hit in near]
     output = Output("\n".join([*_QUOTE_END.split(start), *quoted, text]) if among else "")
     chosen, reason = for_errors(among, output, project), SAME_ERROR

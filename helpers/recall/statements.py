@@ -16,14 +16,14 @@ class Known:
 
     def __init__(self, notes: tuple[str, ...]) -> None:
         self._sizes, self._holders = list[int](), defaultdict[str, list[int]](list)
-        for number, words in enumerate(map(_words, notes)):
+        for number, words in enumerate(map(telling_terms, notes)):
             self._sizes.append(len(words))
             for word in words:
                 self._holders[word].append(number)
 
     def has(self, text: str, least: int = 1) -> bool:
         """Return whether a note speaks of the same. It must share `least` words, if either has so many."""
-        own = _words(text) - _THIRD_PERSON
+        own = telling_terms(text) - _THIRD_PERSON
         counts = Counter(chain.from_iterable(self._holders.get(word, ()) for word in own))
         return any(
             (2 * shared >= len(own) or shared >= max(2, self._sizes[note] * 2 / 3))
@@ -33,5 +33,5 @@ class Known:
 
 
 @lru_cache(10_000)
-def _words(text: str) -> frozenset[str]:
+def telling_terms(text: str) -> frozenset[str]:
     return frozenset(terms(text)) - WEAK

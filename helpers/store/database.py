@@ -25,6 +25,7 @@ LOCK_WAIT = 5.0
 # SQLite writes to the file before the commit only once twice as many bytes have changed.
 _UNSPILLED = 16 * 2**20
 _HIGHEST_VERSION = 1_000
+_CACHED_PAGES = 3_000
 # Windows cannot replace or delete a file that is open.
 _MOST_IDLE = 0 if os.name == "nt" else 3
 #: The starts of the names of tables that a rebuild makes anew, or does without.
@@ -74,6 +75,7 @@ class Database:
                 if is_new:
                     # Forgotten text is overwritten, and readers are shut out only for the commit itself.
                     db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_spill = 8192")
+                    db.execute(f"PRAGMA cache_size = {_CACHED_PAGES}")
                 else:
                     db.executescript(f"PRAGMA busy_timeout = {int(1000 * wait)}")
                 _prepare(db, path)

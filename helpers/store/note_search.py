@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -40,7 +40,7 @@ class Cards:
     def __init__(self, cards: Iterable[Card]) -> None:
         self.by_passage = {card.passage: card for card in cards}
         #: What has been worked out from them and their terms, which holds for as long as they do.
-        self.derived: dict[str, Any] = {}
+        self.derived: dict[str | Card, Any] = {}
 
     @cached_property
     def by_page(self) -> dict[str, list[Card]]:
@@ -106,17 +106,12 @@ def holding(
     return found
 
 
-def sharing_cues(
-    db: sqlite3.Connection, passages: Iterable[int], most: int
-) -> Iterator[tuple[int, list[int]]]:
-    """Yield, for each cue of these notes, the note's passage and those of up to `most` that have the term."""
-    holders = (
-        f"SELECT json_group_array(passage) FROM (SELECT * FROM note_terms WHERE term = t.term LIMIT {most})"
-    )
-    source = (
-        "json_each(:ids) AS f CROSS JOIN note_terms AS t ON passage = f.value WHERE is_cue AND NOT naming"
-    )
-    yield from packed(db, f"passage, json(({holders}))", source, {"ids": json.dumps([*passages])})
+def sharing_cues(db: sqlite3.Connection, card: Card, most: int) -> list[list[int]]:
+    """Return, for each cue of a note, the passages of up to `most` notes that have that term."""
+    holders = f"SELECT passage FROM note_terms WHERE term = t.term LIMIT {most}"
+    source = "note_terms AS t WHERE passage = :passage AND is_cue AND NOT naming"
+    columns = f"json((SELECT json_group_array(passage) FROM ({holders})))"
+    return [found for (found,) in packed(db, columns, source, {"passage": card.passage})]
 
 
 def to_brief(db: sqlite3.Connection, view: View, limit: int) -> list[Entry]:

@@ -117,17 +117,19 @@ class Search:
 
         With `unread` they are not written up, and with `elsewhere` not from the view's own chat.
         """
-        if not ids:
-            return []
-        only = f"AND NOT {IS_WRITTEN_UP}" if unread else ""
-        return self._ids(
-            "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
-            f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = '{USER}' {only}"
-            " AND e.chat IS NOT :chat LIMIT :limit",
-            limit=limit,
-            ids=json.dumps(ids),
-            chat=(elsewhere and self.view.scope.chat) or None,
-        )
+        only, found = f"AND NOT {IS_WRITTEN_UP}" if unread else "", list[int]()
+        # The first few are nearly always enough, which saves sending them all.
+        for part in (ids[: 4 * limit], ids[4 * limit :]):
+            if part and len(found) < limit:
+                found += self._ids(
+                    "SELECT p.id FROM json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
+                    f" CROSS JOIN entries AS e ON e.id = p.entry WHERE e.role = '{USER}' {only}"
+                    " AND e.chat IS NOT :chat LIMIT :limit",
+                    limit=limit - len(found),
+                    ids=json.dumps(part),
+                    chat=(elsewhere and self.view.scope.chat) or None,
+                )
+        return found
 
     def in_chats(self, ids: Sequence[int], chats: Iterable[str], others: Sequence[int]) -> list[int]:
         """Return those of the passages that lie in one of the chats, or in that of one of the others."""
