@@ -3,8 +3,8 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from ..base.model import Entry
 from ..base.text import counted
@@ -13,16 +13,15 @@ from ..store import note_search, queries
 from ..store.note_search import DayTotal
 from ..store.scope import View
 from .dates import Period
-from .lines import note_item
 from .lists import MOST_LISTED
+from .render import note_item
 from .totals import by_unit, figure
 
 _BARS = 12
 _BLOCKS = "·▁▂▃▄▅▆▇█"
 
 
-@dataclass(frozen=True, slots=True)
-class Total:
+class Total(NamedTuple):
     """The amounts of one label and unit."""
 
     label: str
@@ -50,8 +49,7 @@ class Total:
         return f"{self.label}: {self.overall}. By {self.per}, {names[0]} {chart} {names[-1]}"
 
 
-@dataclass(frozen=True, slots=True)
-class Agenda:
+class Agenda(NamedTuple):
     """What is coming up, what is open and what is added up, on one day."""
 
     today: date

@@ -3,24 +3,23 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import chain, islice
+from itertools import chain
+from typing import NamedTuple
 
 from ..base.data import get_text
 from ..base.model import CARD, CONCLUSION, DRAWN, FROM, NOTE, RULE, SAVED, SUMMARY, Block, Entry, Item
 from ..base.prompts import phrase
-from ..base.text import clip, one_line
+from ..base.text import clip
 from ..entries import outlines
 from ..intake.caller import Caller
 from ..notes import notes, review
 from ..notes.note import AMOUNT, QUOTE, TASK
 from ..remote.profiles import Profile
-from ..store import note_search, queries
+from ..store import note_search
 from ..store.scope import View
-from . import statements
-from .lines import computed_item, is_past, note_item
-from .render import SHORTEST_LINE
+from . import conclusions
+from .render import SHORTEST_LINE, computed_item, is_past, note_item
 from .sections import Section, compose, dated
 
 #: The kind of the line that names the subjects.
@@ -30,15 +29,11 @@ _MOST_NOTES = 3_000
 _MOST_SUBJECTS = 15
 # Recall has the whole agenda for a request that asks for it, or names one of its days.
 _MOST_DATED = 4
-# Once write-ups keep the notes, Honcho's conclusions only fill gaps.
-_BESIDE_NOTES = 5
-_OF_AGENT = 3
 # A summary is one item; at this many characters per token of budget it can always fit.
 _SUMMARY_CHARACTERS = 1.2
 
 
-@dataclass(frozen=True, slots=True)
-class Extras:
+class Extras(NamedTuple):
     """What a command asked to have in the briefing, and the sections about work and companions."""
 
     topic: Sequence[Item] = ()
@@ -74,15 +69,12 @@ def brief(
         pinned = sum(map(notes.is_pinned, own))
         first = own[: max(pinned, budget // SHORTEST_LINE)]
         items = [note_item(e, today, review.beside(waiting, e), dated=_is_dated(e, name)) for e in first]
-        return Section(
-            phrase(f"briefing.{name}", today=f"{today:%a} {today}"),
-            share,
-            [*items, *others],
-            pinned,
-            len(own) - len(first),
-        )
+        heading = phrase(f"briefing.{name}", today=f"{today:%a} {today}")
+        return Section(heading, share, [*items, *others], pinned, len(own) - len(first))
 
-    card, drawn, of_agent = _from_honcho(db, view, caller, profile) if profile else ((), (), ())
+    card, drawn, of_agent = (
+        conclusions.to_brief(db, view, profile, caller.companion) if profile else ((), (), ())
+    )
     summary = [clip(extras.summary, int(budget * _SUMMARY_CHARACTERS) + 1)] if extras.summary else []
     topic = [
         note_item(i.entry, today, dated=True) if i.entry.kind == NOTE else dated(i.entry, i.text)
@@ -108,23 +100,6 @@ def brief(
         section("agent", 0.08, honchos(CONCLUSION, of_agent)),
     ]
     return compose(sections, budget)
-
-
-def _from_honcho(db: sqlite3.Connection, view: View, caller: Caller, profile: Profile) -> list[list[str]]:
-    """Return the card's lines and the conclusions that add to the notes, and those about the agent."""
-    known, copies = statements.Known(note_search.texts(db, view)), queries.wordings(db, view.scope.person)
-    drawn, of_agent = (
-        [each.text for each in sorted(found, key=lambda each: -each.time)]
-        for found in (profile.conclusions, () if caller.companion else profile.of_agent)
-    )
-    adding = (text for text in drawn if not (one_line(text) in copies or known.has(text)))
-    has_write_ups = queries.exists(db, view, kind=NOTE, has_quote=True)
-    return [
-        # A card's lines are so short that one word is half of many.
-        [line for line in profile.card if not known.has(line, least=2)],
-        list(islice(adding, _BESIDE_NOTES if has_write_ups else None)),
-        [clip(text, 200) for text in of_agent[:_OF_AGENT]],
-    ]
 
 
 def _notes(db: sqlite3.Connection, view: View, caller: Caller, today: date) -> dict[str, list[Entry]]:

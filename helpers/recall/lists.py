@@ -96,9 +96,12 @@ def _asks_for_all(holders: Holders, kind: str) -> bool:
 
 def _stopped_at(db: sqlite3.Connection, view: View, projects: Mapping[str, str]) -> list[Outline]:
     """Return the latest chat that mattered and, if that was finished, a recent one that was not."""
-    here = [chat for chat, project in projects.items() if project and project == view.scope.project]
+    project = view.scope.project
+    here = [chat for chat, its in projects.items() if project and its == project]
+    # Another project's work is never where this one stopped.
+    others = [chat for chat, its in projects.items() if not (project and its)]
     own: list[Outline] = []
-    for chats in (here, projects):
+    for chats in (here, others):
         for outline in outlines.of_chats(db, view, () if own else chats):
             own.append(outline)
             if sum(chat.weight == outlines.WEIGHTY for chat in own) > _STILL_OPEN:

@@ -1,30 +1,25 @@
-"""Chooses the notes that one message recalls, and those of Honcho's answers that add to them."""
+"""Chooses the notes that one message recalls."""
 
 import math
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from ..base.data import get_text, get_texts
-from ..base.model import CONCLUSION, NOTE, Entry
+from ..base.model import NOTE, Entry
 from ..base.prompts import phrase
 from ..base.text import day
 from ..notes import notes, review
 from ..notes.note import AMOUNT, EVENT, QUOTE, TASK
-from ..store import note_search, queries
-from ..store.passages import spans
+from ..store import queries
 from ..store.scope import View
-from ..store.search import Passage
-from ..store.terms import terms
-from . import lists, note_ranking, quotes, statements, totals
-from .lines import is_past, note_item, reason
-from .message_ranking import Hit, Weights
+from . import lists, note_ranking, totals
+from .message_ranking import Weights
 from .note_ranking import Holders, Match
 from .query import ABOUT_ME, PAST, PERSONAL, SAID
-from .render import Group, Line
+from .render import Group, Line, is_past, note_item, reason
 
 # A note that is older than this says when it was made.
 _OLD = timedelta(180)
@@ -40,7 +35,6 @@ _MOST_LEADING, _LEADING = 5, 2.0
 FIRST_NOTES = 3
 # Unasked, a request gets the sums of so many labels, and of a label that fits well so many amounts.
 _MOST_SUMS, _FEW_AMOUNTS = 2, 6
-_REMOTE_LENGTH = 25_000
 
 
 class Noted(NamedTuple):
@@ -54,6 +48,12 @@ class Noted(NamedTuple):
     leading: int = 0
     #: The cover that the best of them have together, also if they are in the prompt already.
     cover: float = 0
+
+    @property
+    def whole(self) -> list[Line]:
+        """Return the lines of the lists that must be whole, each entry once."""
+        lines = (line for group in (*self.listed, *self.ranked) for line in group if line.is_listed)
+        return list({line.item.entry.key: line for line in lines}.values())
 
 
 class NoteChooser:
@@ -183,23 +183,3 @@ def _later(note: Entry, page: Sequence[Entry]) -> list[Entry]:
         each for each in later if len(cues.intersection(get_texts(each, "cues"))) >= _SAME_MATTER * len(cues)
     )
     return sorted((each for each in kin if day(each.time) > day(note.time)), key=lambda each: each.time)[-1:]
-
-
-def from_honcho(
-    db: sqlite3.Connection, view: View, weights: Weights, remote: Iterable[Entry], floor: quotes.Floor
-) -> Iterator[Hit]:
-    """Yield the hits among Honcho's answers. A conclusion counts only if no note speaks of the same."""
-    known = cache(lambda: statements.Known(note_search.texts(db, view)))
-    for entry in remote:
-        text = entry.text[:_REMOTE_LENGTH]
-        passages = (
-            Passage(0, 0, entry, start, stop, " ".join(terms(text[start:stop])))
-            for start, stop in spans(text)
-        )
-        cover, passage = max(
-            ((weights.cover(each.terms.split()), each) for each in passages), key=lambda pair: pair[0]
-        )
-        if floor.admits(hit := Hit(passage, set(passage.terms.split()), cover, cover)) and not (
-            entry.kind == CONCLUSION and known().has(text)
-        ):
-            yield hit

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from string import punctuation
 
@@ -144,6 +144,12 @@ def parse(
         {term: clip(word, 30) for word in words for term in terms(word) if term in own},
         frozenset(terms(" ".join(cues.pattern("owning").findall(rest)))) - WEAK,
     )
+
+
+@lru_cache(10_000)
+def telling_terms(text: str) -> frozenset[str]:
+    """Return the terms of a note that say what it is about."""
+    return frozenset(terms(text)) - WEAK
 
 
 def _asks(text: str) -> set[str]:

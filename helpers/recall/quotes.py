@@ -1,6 +1,7 @@
 """Chooses, from the ranked messages, the quotations that would change the answer."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, takewhile
@@ -11,11 +12,11 @@ from ..base.model import CHAT_NOTE, LESSON, MESSAGE, OUTDATED_BY, PLAYED, USER, 
 from ..entries import chatter
 from ..notes import notes, wordings
 from ..notes.note import Note
-from ..store import note_search, written
+from ..store import note_search, stemming, written
+from ..store.search import Passage
 from ..store.terms import WHOLE, every_word, terms
 from .message_ranking import Hit, Ranker, is_answer
-from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, WEAK, Query
-from .statements import telling_terms
+from .query import OF_SELF, OWN, PERSONAL, QUESTION, SAID, SEEKING, WEAK, Query, telling_terms
 
 
 class Floor(NamedTuple):
@@ -39,6 +40,10 @@ _WRITTEN_UP = 0.8
 _MOST_ANSWERS, _UNASKED_ANSWER = 2, 1.25
 # A later statement is on the same matter if it has this share of what the earlier one matched.
 _SAME_MATTER = 0.45
+# The rest are for likings, and were tuned on PrefEval and BEAM. A longer request seeks no suggestion.
+_MOST_READ, _MOST_SHOWN, _MOST_TERMS = 100, 8, 16
+# Off its topic, a statement needs this cover. Each word of the topic counts as this much.
+_COVER, _TOPIC = 0.25, 0.1
 
 
 def floor_of(query: Query) -> Floor:
@@ -61,6 +66,7 @@ class QuoteChooser:
         )
         self._said = sorted(said, key=lambda hit: -hit.entry.time)
         self._notes_of = cache(lambda *keys: note_search.made_from(self._search.db, self._search.view, keys))
+        self._has_history = note_search.has_history(self._search.db, self._search.view)
         self._keys = {hit.entry.key for hit in hits}
         self._noted = cache(lambda *keys: written.noted(self._search.db, keys or self._keys))
 
@@ -92,6 +98,36 @@ class QuoteChooser:
                 return hit
         return None
 
+    def likings(self, hits: Sequence[Hit]) -> list[Hit]:
+        """Return what the user has said of their likes on the topic, and no write-up has read."""
+        search, weights, query, asked = self._search, self._weights, self._query, self._query.telling
+        if not query.asks & {OWN, SEEKING} or query.speakers or len(asked) > _MOST_TERMS:
+            return []
+        topics = _topics(stemming.name()) if SEEKING in query.asks else []
+        near = set().union(*(topic for topic in topics if not topic.isdisjoint(asked)))
+        # What the best hits speak of is the request's topic too.
+        counts = Counter(
+            term for hit in hits[:_MOST_SHOWN] if hit.cover >= 2 * _COVER for term in hit.terms - WEAK
+        )
+        related = {term for term, count in counts.most_common(2 * _MOST_TERMS) if count > 1} - asked
+        found, wishes = [], search.wishes(asked | near | related, 10 * _MOST_READ)
+        for passage in search.passages(search.typed(wishes, _MOST_READ, unread=True)):
+            entry, held = passage.entry, set(passage.terms.split())
+            cover = weights.cover(held) * (not held.isdisjoint(asked))
+            if cues.has("wishes", passage.text):
+                cover = 2 * cover + _COVER * math.sqrt(len(held & related))
+            # What was said in a role is labelled so, but never answers who the user is.
+            if not (held & near or cover >= _COVER) or (OF_SELF in query.asks and PLAYED in entry.data):
+                continue
+            holds = (
+                not entry.name
+                and OUTDATED_BY not in entry.data
+                and entry.scope.project in ("", self._project)
+            )
+            if holds and (own := _own_words(passage)) and not self._ranker.in_prompt(entry):
+                found.append(Hit(own, held, (cover + _TOPIC * len(held & near)) / len(held) ** 0.3))
+        return sorted(found, key=lambda hit: -hit.score)[:_MOST_SHOWN]
+
     def is_written_up(self, entry: Entry) -> bool:
         key = entry.key
         return entry.kind == CHAT_NOTE or key in (self._noted() if key in self._keys else self._noted(key))
@@ -107,6 +143,8 @@ class QuoteChooser:
         return "recall.unread" if beside_notes and is_theirs and not self.is_written_up(entry) else ""
 
     def _is_outdated(self, hit: Hit) -> bool:
+        if not self._has_history:
+            return False
         # An answer repeats what it has just been told.
         told = self._search.beside(hit.passage, -1) if hit.passage.id > 0 and is_answer(hit.entry) else ()
         return any(outdated(self._notes_of(each.entry.key)) for each in (hit.passage, *told))
@@ -176,16 +214,15 @@ class QuoteChooser:
             reply = None if entry.name else self._reply(hit)
             return () if not reply else (reply,) if reply.cover >= hit.cover / 2 else (hit, reply)
         # That the same was ordered before does not help to do it now.
-        if QUESTION not in query.asks and set(every_word(hit.passage.text)) <= set(
-            every_word(" ".join(query.words))
-        ):
+        asked = set() if QUESTION in query.asks else set(every_word(" ".join(query.words)))
+        if QUESTION not in query.asks and asked.issuperset(every_word(hit.passage.text)):
             return ()
-        for later in self._after(hit) if not entry.name else ():
-            if (
-                later.entry.role == USER
-                and cues.opens("correction", later.entry.text)
-                and len(later.terms) > 1
-            ):
+        after = () if entry.name else self._search.beside(hit.passage, 2)
+        theirs = (
+            each for each in after if each.entry.role == USER and cues.opens("correction", each.entry.text)
+        )
+        for later in map(self._ranker.scored, theirs):
+            if len(later.terms) > 1 and not self._ranker.in_prompt(later.entry):
                 return (hit, *(self._group(later) or (later,)))
         return (hit,)
 
@@ -200,15 +237,30 @@ class QuoteChooser:
                 answers += any(is_answer(hit.entry) for hit in group)
                 yield group
 
-    def _after(self, hit: Hit) -> Sequence[Hit]:
-        following = self._search.beside(hit.passage, 2)
-        return [self._ranker.scored(each) for each in following if not self._ranker.in_prompt(each.entry)]
-
     def _reply(self, hit: Hit) -> Hit | None:
-        replies = (each for each in self._after(hit)[:1] if each.entry.role != hit.entry.role)
-        return next(
-            (r for r in replies if self._is_wanted(r) and not chatter.is_question(r.entry.text)), None
+        after = (
+            each for each in self._search.beside(hit.passage, 2) if not self._ranker.in_prompt(each.entry)
         )
+        if (first := next(after, None)) is None or first.entry.role == hit.entry.role:
+            return None
+        reply = self._ranker.scored(first)
+        return reply if self._is_wanted(reply) and not chatter.is_question(reply.entry.text) else None
+
+
+def _own_words(passage: Passage) -> Passage | None:
+    """Return a short message in the user's own voice, or of a longer paragraph its outright wish."""
+    text = passage.entry.text
+    if len(text) <= wordings.LONGEST:
+        return passage if any(wordings.own_sentences(text)) else None
+    for sentence in wordings.own_sentences(text) if "\n" not in text and passage.text == text else ():
+        if cues.has("wishes", sentence) and (at := text.find(sentence)) >= 0:
+            return passage._replace(start=at, stop=at + len(sentence))
+    return None
+
+
+@cache
+def _topics(stemmer: str) -> list[set[str]]:
+    return [set(terms(words)) - WEAK for words in cues.lists("topics").values()]
 
 
 def _chat_notes_first(hits: Sequence[Hit]) -> list[Hit]:

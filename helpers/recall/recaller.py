@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
-from itertools import chain, islice, starmap
+from itertools import chain, filterfalse, islice, starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.model import CHAT_NOTE, NOTE, NOTICED, OUTDATED_BY, Block, Entry, Item, Scope
@@ -16,13 +16,12 @@ from ..store import note_search
 from ..store.database import LOCK_WAIT
 from ..store.search import Passage, Search
 from ..store.store import Store
-from . import likings, lists, quotes, render, solutions
+from . import conclusions, lists, quotes, render, solutions
 from .embedding import Embedder
-from .lines import is_document, quotation, quoted
 from .message_ranking import CANDIDATES, Hit, Ranker, Weights
-from .note_choice import FIRST_NOTES, NoteChooser, Noted, from_honcho
+from .note_choice import FIRST_NOTES, NoteChooser, Noted
 from .query import parse
-from .render import Group, Line
+from .render import Group, Line, is_document, quotation, quoted
 
 if TYPE_CHECKING:
     from .meaning import Meaning, Probe
@@ -85,12 +84,9 @@ class Recaller:
             here = ("", scope.project)
             hits = [hit for hit in hits if hit.entry.scope.project in here or not is_document(hit.entry)]
             solved, hits = solutions.for_request(db, view, ask.text, hits, ask.in_prompt)
-            theirs = from_honcho(
-                db, view, ranker.weights, (each for each in remote if not ask.in_prompt(each)), floor
-            )
+            theirs = conclusions.hits(ranker, filterfalse(ask.in_prompt, remote), floor)
             groups = _by_worth(ranker, noted, hits, islice(theirs, floor.most), ask.companion, budget)
-            listed = [line for group in (*noted.listed, *noted.ranked) for line in group if line.is_listed]
-            return render.compose(chain(solved, groups), listed, budget)
+            return render.compose(chain(solved, groups), noted.whole, budget)
 
     def search(self, scope: Scope, ask: Ask, limit: int) -> list[Item]:
         """Return the best `limit` entries for an explicit search. Their texts are not yet neutralised."""
@@ -107,16 +103,15 @@ class Recaller:
             keys = {hit.entry.key for hit in hits}
             outdated = quotes.outdated(note_search.made_from(db, view, keys))
             theirs = (entry for entry in remote if not ask.kinds or entry.kind in ask.kinds)
-            hits += from_honcho(db, view, ranker.weights, theirs, quotes.EXPLICIT)
+            hits += conclusions.hits(ranker, theirs, quotes.EXPLICIT)
         found: dict[str, Item] = {}
         for hit in sorted(hits, key=lambda hit: -hit.score):
             entry, item = hit.entry, quoted(ranker.weights, hit, len(hit.passage.text))
             # A noticed note is its message's words over again.
             if entry.author != NOTICED or keys.isdisjoint(entry.sources):
-                marked = (
-                    replace(entry, data={OUTDATED_BY: "", **entry.data}) if entry.key in outdated else entry
-                )
-                found.setdefault(render.wording(item.text), replace(item, entry=marked))
+                if entry.key in outdated:
+                    item = replace(item, entry=replace(entry, data={OUTDATED_BY: "", **entry.data}))
+                found.setdefault(render.wording(item.text), item)
         return list(found.values())[:limit]
 
     def pages(self, scope: Scope, ask: Ask) -> list[Line]:
@@ -125,8 +120,7 @@ class Recaller:
         with self._store.reading(wait=ask.seconds(1, LOCK_WAIT)) as db:
             weights = Weights(query, {**query.hints, **query.terms})
             noted = NoteChooser(db, view, weights, ask.in_prompt, ask.companion).choose({})
-        lines = (line for group in (*noted.listed, *noted.ranked) for line in group if line.is_listed)
-        return render.in_order(list({line.item.entry.key: line for line in lines}.values()))
+        return render.in_order(noted.whole)
 
     def catch_up(self, embedder: Embedder, seconds: float, wanted: Callable[[Scope], bool]) -> bool:
         """Embed what lacks vectors, newest first. True when more remains and the model is not failing."""
@@ -174,10 +168,8 @@ def _by_worth(
 ) -> Iterator[Group]:
     """Yield all that a block may hold, the most valuable first. Nothing is worked out before it is needed."""
     search, weights, query = ranker.search, ranker.weights, ranker.weights.query
-    chooser, shown = (
-        quotes.QuoteChooser(ranker, hits, companion),
-        [each[0].item.entry for each in noted.ranked],
-    )
+    chooser = quotes.QuoteChooser(ranker, hits, companion)
+    shown = [group[0].item.entry for group in noted.ranked]
     has_notes = bool(noted.listed) or any(QUOTE in note.data for note in shown[:FIRST_NOTES])
     # A noticed note is its message's words over again.
     restated = {key: len(note.text) for note in shown if note.author == NOTICED for key in note.sources}
@@ -204,5 +196,5 @@ def _by_worth(
         yield [*group, *lines(later)] if later else group
     yield () if is_early else lines(*best)
     yield from noted.ranked[FIRST_NOTES:]
-    yield from map(lines, likings.find(ranker, hits))
+    yield from map(lines, chooser.likings(hits))
     yield from starmap(lines, chain(islice(said, 1), theirs, said))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ..base.model import ASSISTANT, MESSAGE, Block, Entry, Item
 from ..base.prompts import phrase, template
@@ -13,8 +13,7 @@ from .render import SHORTEST_LINE, count, plain
 _CHARACTERS_PER_TOKEN = 12
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(NamedTuple):
     """Items under one heading, best first. `share` of the budget is theirs before any section gets more."""
 
     heading: str
@@ -35,11 +34,22 @@ def dated(entry: Entry, text: str, time: float | None = None) -> Item:
 
 def compose(sections: Sequence[Section], budget: int) -> Block:
     """Return the block, within `budget` tokens. Sections come most valuable first; no item is cut."""
-    sections = _without_repeats(sections)
-    if not any(section.items for section in sections):
+    seen, total, shortlists = {""}, 0, []
+    for section in sections:
+        # A note comes back from Honcho as a conclusion, and a topic finds notes.
+        fresh = []
+        for item in section.items:
+            if (words := one_line(item.entry.text[:2000]).casefold()) not in seen:
+                seen.add(words)
+                fresh.append(item)
+        total += len(fresh) + section.further
+        first = fresh[: max(section.firm, budget // SHORTEST_LINE)]
+        shortlists.append(
+            section._replace(items=[_explained(plain(item), section.heading) for item in first])
+        )
+    if len(seen) == 1:
         return Block()
-    total = sum(len(section.items) + section.further for section in sections)
-    sections = [_shortlisted(section, budget) for section in sections]
+    sections = shortlists
     chosen = _choose(sections, budget)
     while chosen:
         block = _render(sections, set(chosen), left_out=total - len(chosen))
@@ -47,26 +57,6 @@ def compose(sections: Sequence[Section], budget: int) -> Block:
             return block
         chosen.pop()
     return Block()
-
-
-def _without_repeats(sections: Sequence[Section]) -> list[Section]:
-    # A note comes back from Honcho as a conclusion, and a topic finds notes.
-    seen: set[str] = set()
-    result = []
-    for section in sections:
-        items = []
-        for item in section.items:
-            words = one_line(item.entry.text[:2000]).casefold()
-            if words and words not in seen:
-                seen.add(words)
-                items.append(item)
-        result.append(replace(section, items=items))
-    return result
-
-
-def _shortlisted(section: Section, budget: int) -> Section:
-    first = section.items[: max(section.firm, budget // SHORTEST_LINE)]
-    return replace(section, items=[_explained(plain(item), section.heading) for item in first])
 
 
 def _explained(item: Item, reason: str) -> Item:
@@ -80,11 +70,8 @@ def _choose(sections: Sequence[Section], budget: int) -> list[tuple[int, int]]:
     room = budget - count(template("briefing", sections=""))
     costs = [[_cost(f"- {item.line}", budget) for item in section.items] for section in sections]
     headings = [_cost(f"## {section.heading}", budget) for section in sections]
-    has_more = any(section.further for section in sections)
-    if (
-        has_more
-        or sum(sum(row) + heading for row, heading in zip(costs, headings, strict=True) if row) > room
-    ):
+    whole = sum(sum(row) + heading for row, heading in zip(costs, headings, strict=True) if row)
+    if whole > room or any(section.further for section in sections):
         room -= _cost(phrase("briefing.left_out", count=999), budget)
     chosen: dict[tuple[int, int], None] = {}
     spent = [0] * len(sections)

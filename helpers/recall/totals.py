@@ -14,11 +14,10 @@ from ..store.note_search import Card, DayTotal
 from ..store.scope import View
 from ..store.terms import terms
 from .dates import Period
-from .lines import computed_item, is_past, note_item, short_day
 from .lists import general_terms
 from .note_ranking import Holders
 from .query import AMOUNTS
-from .render import Group, Line
+from .render import Group, Line, computed_item, is_past, note_item, short_day
 
 TOTAL = "total"
 _REASON = "added up from notes"
@@ -36,9 +35,8 @@ def find(holders: Holders) -> tuple[list[Group], set[str]]:
     db, view, query = holders.db, holders.view, holders.query
     # A time that is over, beside a word of some amounts, asks for their sum in any language.
     is_over = query.periods and all(period.last < query.today for period in query.periods)
-    is_on_amounts = is_over and any(
-        card.type == AMOUNT for term in query.telling for card in holders.of[term]
-    )
+    held = (card for term in query.telling for card in holders.of[term])
+    is_on_amounts = is_over and any(card.type == AMOUNT for card in held)
     if not (AMOUNTS in query.asks or is_on_amounts or general_terms(holders, AMOUNT)):
         return [], set()
     amounts: dict[str, set[Card]] = defaultdict(set)
@@ -142,34 +140,29 @@ class _Sums:
         if self._span != _EVER:
             yield self._sum(self._days, f"{self._span.first} to {self._span.last}")
         if self._span == _EVER or len(self._days) < len(self._all):
-            yield self._sum(
-                self._all, phrase("recall.overall", first=self._all[0].day, last=self._all[-1].day)
-            )
+            when = phrase("recall.overall", first=self._all[0].day, last=self._all[-1].day)
+            yield self._sum(self._all, when)
 
     def details(self, goals: Sequence[Entry]) -> Iterator[str]:
         """Yield how the amounts stand against the goals, and their sums by week, month and year."""
         # A month's weeks are counted from its first day by some people, and from Monday by others.
         is_month = self._span != _EVER and self._span == Period.of("month", self._span.first)
         ways = {_MONTH_WEEK: _week_of_month} if is_month else {}
-        splits = {
-            name: self._by(way)
-            for name, way in (ways | {unit: partial(Period.of, unit) for unit in PERIODS}).items()
-        }
+        every = ways | {unit: partial(Period.of, unit) for unit in PERIODS}
+        splits = {name: self._by(way) for name, way in every.items()}
         for goal in (goal for goal in goals if self._days and not is_past(goal, self._today)):
             note = Note.of(goal)
             if not note.per:
                 rest = (note.value or 0) - sum(each.total for each in self._all)
-                yield phrase(
-                    "recall.short_of" if rest >= 0 else "recall.beyond",
-                    goal=goal.text,
-                    rest=figure(abs(rest)),
-                )
+                how = "recall.short_of" if rest >= 0 else "recall.beyond"
+                yield phrase(how, goal=goal.text, rest=figure(abs(rest)))
             for name in [name for name in splits if note.per and name.endswith(note.per)][:1]:
-                over, under = (
-                    sum(sign * (total - (note.value or 0)) > 0 for total in splits[name].values())
-                    for sign in (1, -1)
-                )
-                counts = {"count": len(splits[name]), "over": over, "under": under}
+                gaps = [total - (note.value or 0) for total in splits[name].values()]
+                counts = {
+                    "count": len(gaps),
+                    "over": sum(g > 0 for g in gaps),
+                    "under": sum(g < 0 for g in gaps),
+                }
                 yield phrase("recall.against", goal=goal.text, by=phrase(f"recall.by_{name}"), **counts)
         for name, sums in splits.items():
             if len(sums) > 1 and (self._times > _FEW or (name != "day" and len(sums) < self._times)):
@@ -183,14 +176,10 @@ class _Sums:
 
     def _sum(self, days: Sequence[DayTotal], when: str) -> str:
         total, times = sum(each.total for each in days), sum(each.times for each in days)
-        text = phrase(
-            "recall.sum", label=self._label, when=when, total=f"{figure(total)} {self._all[0].unit}".strip()
-        )
-        return text + (
-            phrase("recall.mean", times=times, mean=figure(total / times))
-            if times > 1 and total != times
-            else ""
-        )
+        amount = f"{figure(total)} {self._all[0].unit}".strip()
+        text = phrase("recall.sum", label=self._label, when=when, total=amount)
+        has_mean = times > 1 and total != times
+        return text + phrase("recall.mean", times=times, mean=figure(total / times)) if has_mean else text
 
     def _split(self, name: str, sums: Mapping[Period, float]) -> str:
         parts = {period: f"{self._name(name, period)}: {figure(total)}" for period, total in sums.items()}

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
@@ -247,7 +247,7 @@ class Reader:
     def _brief(self, caller: Caller, extras: Extras, budget: int | None) -> Block:
         budget = caller.settings.context_tokens if budget is None else budget
         profile = self.profiles.last_good(caller, _BRIEFING_WAIT)
-        extras = replace(extras, leads=self.companion_sections(caller, _BRIEFING_WAIT))
+        extras = extras._replace(leads=self.companion_sections(caller, _BRIEFING_WAIT))
         view, today = self.store.view(caller.scope), date.fromisoformat(day(self.clock()))
         with self.store.reading(_BRIEFING_WAIT) as db:
             return brief(db, view, caller, profile, extras, budget, today)

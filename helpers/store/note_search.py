@@ -172,6 +172,12 @@ def made_from(db: sqlite3.Connection, view: View, messages: Iterable[str]) -> li
     return [(row["target"], from_row(row), bool(row["archived"])) for row in rows]
 
 
+def has_history(db: sqlite3.Connection, view: View) -> bool:
+    """Return whether the person has an archived note."""
+    source = f"entries INDEXED BY archived_entries WHERE archived AND person = ? AND kind = '{NOTE}'"
+    return db.execute(f"SELECT 1 FROM {source} LIMIT 1", (view.scope.person,)).fetchone() is not None
+
+
 def has_unread(db: sqlite3.Connection, view: View) -> bool:
     """Return whether the user has said something in another chat that is not written up."""
     found = db.execute(

@@ -2,21 +2,19 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry, Scope
+from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
 from .index import PARTITION_MASK, WISH, matcher
 from .queries import COLUMNS, from_row
 from .scope import View
-from .store import Store
 from .written import NOTED
 
 # Bounds the memory of one search in a store of huge pastes. Ordinary entries are always read.
 _MOST_CHARACTERS = 32_000_000
 _ORDINARY = 20_000
-_PAGE = 2000
 #: A condition on `entries AS e`.
 IS_WRITTEN_UP = f"EXISTS (SELECT 1 FROM written_up AS w WHERE w.key = e.key AND w.level = {NOTED})"
 
@@ -167,27 +165,29 @@ class Search:
     def beside(self, passage: Passage, steps: int) -> list[Passage]:
         """Return the first passages of so many messages after it in its chat, or before it if negative."""
         comparison, order = (">", "ASC") if steps > 0 else ("<", "DESC")
-        ids = self._ids(
-            "SELECT p.id FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id AND p.part = 0"
+        source = (
+            "(SELECT p.* FROM entries AS e CROSS JOIN passages AS p ON p.entry = e.id AND p.part = 0"
             f" WHERE e.chat = :chat AND e.id {comparison} :row AND {self._is_message}"
-            f" ORDER BY e.id {order} LIMIT {abs(steps)}",
-            chat=passage.entry.scope.chat or None,
-            row=passage.row,
+            f" ORDER BY e.id {order} LIMIT {abs(steps)}) AS p"
         )
-        return self.passages(ids)
+        return self._load(source, {"chat": passage.entry.scope.chat or None, "row": passage.row})
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         """Return those passages with their entries, in the same order."""
         if missing := [passage for passage in ids if passage not in self._passages]:
             source = "json_each(:ids) AS f CROSS JOIN passages AS p ON p.id = f.value"
-            rows = packed(self.db, "p.id, entry, start, stop, terms", source, {"ids": json.dumps(missing)})
-            self._read([row[1] for row in rows if row[1] not in self._entries])
-            for passage, row, start, stop, terms in rows:
-                if entry := self._entries.get(row):
-                    self._passages[passage] = Passage(
-                        passage, row, entry, start, stop, terms.removesuffix(WISH)
-                    )
+            self._passages |= {each.id: each for each in self._load(source, {"ids": json.dumps(missing)})}
         return [self._passages[passage] for passage in ids if passage in self._passages]
+
+    def _load(self, source: str, values: Mapping[str, object]) -> list[Passage]:
+        rows = packed(self.db, "p.id, entry, start, stop, terms", source, values)
+        if missing := [row[1] for row in rows if row[1] not in self._entries]:
+            self._read(missing)
+        return [
+            Passage(passage, row, self._entries[row], start, stop, terms.removesuffix(WISH))
+            for passage, row, start, stop, terms in rows
+            if row in self._entries
+        ]
 
     def _read(self, rows: Iterable[int]) -> None:
         session = "AND +e.session = :session" if self.session else ""
@@ -252,19 +252,3 @@ def latest_chats(
     for chat, project in rows:
         found.setdefault(chat, project)
     return found
-
-
-def passing(store: Store, scope: Scope, holds: Callable[[str], bool]) -> Iterator[Entry]:
-    """Yield every entry in view, archived or not, whose text passes a test. Writers get in between pages."""
-    view, after = replace(store.view(scope), with_set_aside=True), 0
-    while True:
-        with store.reading() as db:
-            rows = db.execute(
-                f"SELECT {COLUMNS} FROM entries AS e NOT INDEXED WHERE e.id > :after AND {view.sql}"
-                f" ORDER BY e.id LIMIT {_PAGE}",
-                view.parameters | {"after": after},
-            ).fetchall()
-        if not rows:
-            return
-        yield from (from_row(row) for row in rows if holds(row["text"]))
-        after = rows[-1]["id"]

@@ -6,7 +6,7 @@ import pytest
 from honcho_memory.helpers.base.model import MESSAGE, Entry, Scope
 from honcho_memory.helpers.base.notices import Notices
 from honcho_memory.helpers.recall.recaller import Ask, Recaller
-from honcho_memory.helpers.store.search import passing
+from honcho_memory.helpers.store import queries
 from honcho_memory.helpers.store.store import Store, add
 from honcho_memory.helpers.store.terms import holding
 
@@ -48,7 +48,9 @@ class Memory:
         return [item.entry for item in items]
 
     def matching(self, scope, text):
-        return list(passing(self.store, scope, holding(text)))
+        with self.store.reading() as db:
+            every = queries.select(db, self.store.view(scope), archived=None)
+        return [entry for entry in every if holding(text)(entry.text)]
 
 
 @pytest.fixture

@@ -220,3 +220,33 @@ def test_matching_needs_every_whole_word(memory):
     assert memory.matching(Scope(), "not the cafe") == [wanted]
     assert memory.matching(Scope(), "猫叫") == [wanted]
     assert memory.matching(Scope(), " ?! ") == []
+
+
+def test_another_projects_chat_is_never_where_the_work_stopped(memory):
+    def stopped_at(project):
+        return [each.key for each in memory.recalled("Where did we leave off?", scope=Scope(project=project))]
+
+    shop = memory.say("Migrate the invoices table to Postgres", scope=Scope(project="shop", chat="a"))
+    assert stopped_at("shop") == stopped_at("") == [shop.key]
+    assert stopped_at("blog") == []
+
+    loose = memory.say("Draft a letter to the landlord", "2026-05-01T09:00")
+    assert stopped_at("blog") == [loose.key]
+
+
+def test_the_notes_that_are_kept_between_requests_follow_every_change(memory):
+    def note(text, **fields):
+        return memory.say(text, kind=NOTE, data={"cues": ["wine"], "quote": text}, **fields)
+
+    first, second = note("Dana is sober"), note("Ruth collects Rioja")
+    assert {each.key for each in memory.recalled("Order wine")} == {first.key, second.key}
+
+    with memory.store.writing() as db:
+        entries.delete(db, [first.key])
+    assert memory.recalled("Order wine") == [second]
+
+    with memory.store.writing() as db:
+        entries.delete(db, [second.key])
+    third, theirs = note("Omar likes Barolo"), note("Eve likes cider", scope=Scope(person="telegram:1"))
+    assert memory.recalled("Order wine") == [third]
+    assert memory.recalled("Order wine", scope=theirs.scope) == [theirs]
