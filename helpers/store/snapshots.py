@@ -23,6 +23,8 @@ from .snapshot_files import Snapshot
 _INDEX_TABLES = ("search", "passages", "shelves", "vectors", "models", "links", "note_cards", "note_terms")
 #: A snapshot's version. Put in a store's place, it is taken for a damaged one, and so gets an index.
 _SLIM = -1
+# A draft is thrown away after a crash, so only its last write has to wait for the disk.
+_UNGUARDED = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF"
 _PATIENCE = 600.0
 # Only a message keeps its words for as long as it keeps its key.
 _CHANGEABLE = f"INDEXED BY entries_by_person WHERE kind != '{MESSAGE}'"
@@ -107,9 +109,10 @@ class Snapshots:
 
     def _copy_to(self, path: Path) -> None:
         with files.draft(path) as draft:
-            with self._writing():
-                database.copy(self._store, draft)
-            _slim(draft)
+            with self._writing(), connection(self._store) as live, connection(draft) as db:
+                db.executescript(_UNGUARDED)
+                live.backup(db)
+            _slim(draft, _UNGUARDED)
 
     def _take_new(self, now: float, whole: bool) -> bool:
         """Add the store's changes to the running copy. Return False if it must be made anew."""
@@ -160,21 +163,20 @@ def is_sound(path: Path) -> bool:
         return False
 
 
-def _slim(path: Path) -> None:
+def _slim(path: Path, pragmas: str = "") -> None:
     with connection(path) as db:
         if (version := db.execute("PRAGMA user_version").fetchone()[0]) == _SLIM:
             return
         if not version:
             raise StoreError(CORRUPT, path)
-        db.execute("PRAGMA secure_delete = OFF")
-        if path.suffix == ".draft":
-            db.execute("PRAGMA journal_mode = OFF")
+        db.executescript(f"PRAGMA secure_delete = OFF; {pragmas}")
         triggers = db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall()
         drops = "".join(f"DROP TABLE IF EXISTS {table};" for table in _INDEX_TABLES)
         drops += "".join(f"DROP TRIGGER {name};" for (name,) in triggers)
         # The names of imported files may hold words that are forgotten later.
         drops += "UPDATE imports SET files = '';" * ("files" in database.columns(db, "imports"))
-        db.executescript(f"BEGIN; {drops} COMMIT; VACUUM; PRAGMA user_version = {_SLIM}")
+        db.executescript(f"BEGIN; {drops} COMMIT; VACUUM")
+        db.executescript(f"PRAGMA synchronous = FULL; PRAGMA user_version = {_SLIM}")
 
 
 def _add_changes(db: sqlite3.Connection, last_message: int, whole: bool) -> bool:
