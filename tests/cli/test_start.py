@@ -11,7 +11,7 @@ print(*(name.removeprefix("honcho_memory.helpers.") for name in sys.modules), fi
 HEAVY = {
     *("intake.redaction", "entries.echoes", "notes.write_ups", "work.work", "vault.vaults", "sync.sync"),
     *("transfer.run", "companions.companions", "remote.gateway", "remote.backlog", "services.forgetting"),
-    *("asyncio", "dotenv", "email", "filelock", "httpx", "importlib.metadata", "numpy", "tiktoken.load"),
+    *("asyncio", "dotenv", "email", "filelock", "httpx", "importlib.metadata", "numpy", "tiktoken"),
 }
 
 
