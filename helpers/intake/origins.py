@@ -72,8 +72,7 @@ def on_behalf(caller: Caller, person: str) -> Caller:
         return caller
     if not caller.is_owner:
         raise BadInput("Only the owner can look into another person's memory.")
-    named = _person(named, caller.settings)
-    return replace(caller, scope=replace(caller.scope, person=named))
+    return replace(caller, scope=replace(caller.scope, person=_person(named, caller.settings)))
 
 
 def person_named(name: str) -> str:

@@ -111,7 +111,7 @@ def redact(
 ) -> str:
     """Return the text without its private passages, the host's secrets, and whatever looks like a secret."""
     text, passages = split_private(text)
-    for passage in (*withheld, *passages[:MOST_WITHHELD]):
+    for passage in (*withheld, *passages[:MOST_WITHHELD]) if passages else withheld:
         if len(passage) >= _SHORTEST_SECRET:
             text = text.replace(passage, WITHHELD)
     text = mask_secrets(text, secrets) if secrets else text

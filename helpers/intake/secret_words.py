@@ -45,7 +45,8 @@ _VAGUE_WORDS = "token|key|schlüssel|clé|密钥|ключ|токен"
 _CUES = lazy(f"{_PASSWORDS}|{_KEYS}|{_VAGUE_WORDS}|{_alone('pass auth login username user benutzer PIN')}")
 # Each cue holds one of these, and most messages have none.
 _STARTS = "pass|identified|cred|secret|pw|mdp|clave|auth|login|user|benutzer|PIN"
-_HINTS = any_of(f"{_STARTS}|{_PASSWORD_WORDS}|{_VAGUE_WORDS}".split("|"))
+_WORDS = f"{_STARTS}|{_PASSWORD_WORDS}|{_VAGUE_WORDS}".split("|")
+_HINTS, _ASCII_HINTS = any_of(_WORDS), any_of(filter(str.isascii, _WORDS))
 _REST_OF_NAME = lazy(r"(?:[s\d]|[а-я]{1,2})?(?![a-z])((?:[_.-][A-Za-z\d]{1,16}|[A-Z][a-z]{1,16}){0,3})")
 _ABOUT_A_SECRET = lazy(
     r"(?i)file|path|dir|name|id\b|url|uri|type|len|size|count|limit|min|max|ttl|expir|header|field|env|hint"
@@ -95,7 +96,7 @@ _STRIDE = 4_000
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each secret, in order and never overlapping."""
     lowered = _lowered(text)
-    if not _HINTS.search(lowered):
+    if not (_ASCII_HINTS if text.isascii() else _HINTS).search(lowered):
         return
     done = 0
     for match in _cues_near_values(text, lowered):
@@ -120,7 +121,8 @@ def secret_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def _lowered(text: str) -> str:
     """Return the text in lower case and at the same length. PIN stays, as it is a cue only in capitals."""
-    return "PIN".join(map(str.lower, text.replace("İ", "i").split("PIN")))
+    text = text.replace("İ", "i")
+    return "PIN".join(map(str.lower, text.split("PIN"))) if "PIN" in text else text.lower()
 
 
 @lru_cache

@@ -210,8 +210,8 @@ def _paired(held: Iterable[str]) -> str:
 def _pairing(stem: stemming.Stem) -> Callable[[str], str]:
     """Return a function from a text to its terms, each followed by its digest. A word costs one look-up."""
     look_up = Memo(lambda chunk: _paired(chunk_terms(stem, chunk).split())).__getitem__
-    # Without the marks that end them, words take half as many places in the memo.
-    return lambda text: " ".join(map(look_up, f"{text} ".replace(". ", " ").replace(", ", " ").split()))
+    # With the mark that ends the text, its last word would take a second place in the memo.
+    return lambda text: " ".join(map(look_up, text.rstrip(".?! ").split()))
 
 
 def _stored(db: sqlite3.Connection, row_id: int) -> list[tuple[int, str]]:

@@ -51,7 +51,7 @@ def parse(value: object, day_first: bool | None = None) -> float | None:
     if not text:
         return None
     try:
-        if _STAMP.fullmatch(text):
+        if text[4:5] != "-" and _STAMP.fullmatch(text):
             seconds = float(text)
             while seconds > LATEST:
                 seconds /= 1000

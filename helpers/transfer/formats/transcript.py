@@ -34,7 +34,8 @@ class Transcript(Reader):
         if not isinstance(record, dict):
             raise BadInput("not a JSON object")
         fields = record if _FIELDS.issuperset(record) else {n.strip().lower(): v for n, v in record.items()}
-        role = unicodedata.normalize("NFKC", _label(fields, "role")).lower().rstrip(".:")
+        role = _label(fields, "role")
+        role = role if role in ROLES else unicodedata.normalize("NFKC", role).lower().rstrip(".:")
         if role in _NOBODYS or (
             fields.get("tool_calls") and not (fields.get("text") or fields.get("content"))
         ):
