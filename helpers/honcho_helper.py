@@ -44,7 +44,8 @@ class Memory(Parts):
     def caller(self, origin: Origin) -> Caller:
         """Return the caller that a request comes from, with its settings."""
         origins.check_names(origin.project)
-        return origins.identify(origin, self.settings, self.notices)
+        found = origins.identify(origin, self.settings, self.notices)
+        return replace(found, told=self._told) if origin.chat else found
 
     def record(
         self,
@@ -64,7 +65,6 @@ class Memory(Parts):
         """
         if caller.private or not (caller.settings.enabled and (kept := intake.clean(caller, text, shown))):
             return None
-        kept = self._told.hide(caller.scope.chat, text, kept)
         route, data = caller.route(role), {SUMMARISED: ""} if to_summarise else {}
         entry = intake.entry(caller, MESSAGE, role, kept, time or self.clock(), **data)
         self.store.append(entry := replace(entry, key=key or entry.key), route)

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import click
 import yaml
@@ -11,6 +12,8 @@ import yaml
 from ..base.errors import Problem
 from ..base.paths import PLUGIN_DIR
 from ..base.prompts import phrase
+from ..coding.client import private_passages
+from ..coding.delegation import is_started_by_host
 from ..coding.event import CALL, Event, Reply
 from ..coding.events import Events
 from ..coding.relay import Relay
@@ -30,11 +33,12 @@ def mcp(app: App, here: bool) -> None:
     except ImportError as error:
         raise Problem(f"The MCP server cannot load ({error}). Install it: pip install 'mcp>=1.27'") from None
     version = yaml.safe_load((PLUGIN_DIR / "plugin.yaml").read_text(encoding="utf-8"))["version"]
-    ask = _answerer(app)
+    ask, is_delegated = _answerer(app), is_started_by_host(os.getpid())
 
     def run(name: str, arguments: Mapping[str, object]) -> str:
         checkout = checkout_of(os.getcwd() if here else "")
-        reply = ask(Event(CALL, checkout, app.project, app.person, text=name, arguments=dict(arguments)))
+        event = Event(CALL, checkout, app.project, app.person, text=name, arguments=dict(arguments))
+        reply = ask(replace(event, withheld=private_passages(str(app.folder)), is_delegated=is_delegated))
         if reply.failed:
             raise Problem(reply.message)
         return reply.context

@@ -18,6 +18,8 @@ FAULTS = "faults.log"
 #: A data folder with this file stands for an Agent Zero that is reached over HTTP.
 LINK = "host.json"
 SECRET_LENGTH = 32
+#: In place of a payload, this asks for the private passages of the open sessions.
+PASSAGES = b"passages"
 #: Bytes of one payload. A tool's result with pictures has a few million.
 LARGEST = 50_000_000
 
@@ -36,7 +38,7 @@ def run(data: str, project: str, agent: str, *, is_patient: bool = False) -> Non
             if len(request) > LARGEST:
                 note_fault(data, f"A hook's payload of over {LARGEST // 10**6} MB was left out of memory.")
                 return
-            reply = _ask_worker(data, request)
+            reply = _ask_worker(address_file(data), request)
             sys.stdout.buffer.write(_start_worker(data, request) if reply is None else reply)
             sys.stdout.flush()
         except OSError as error:
@@ -47,6 +49,14 @@ def run(data: str, project: str, agent: str, *, is_patient: bool = False) -> Non
     thread.join(deadline)
     if thread.is_alive():
         note_fault(data, f"A hook gave up after {deadline:.0f} seconds.")
+
+
+def private_passages(data: str) -> tuple[str, ...]:
+    """Return what the workers have heard in private. An MCP server is not told which session calls it."""
+    from pathlib import Path
+
+    replies = (_ask_worker(str(each), PASSAGES) for each in Path(data, FOLDER).glob("worker-????????"))
+    return tuple(passage for reply in replies if reply for passage in reply.decode().split("\0"))
 
 
 def address_file(data: str) -> str:
@@ -78,11 +88,11 @@ def read_all(descriptor: int) -> bytes:
     return bytes(read)
 
 
-def _ask_worker(data: str, request: bytes) -> bytes | None:
+def _ask_worker(address: str, request: bytes) -> bytes | None:
     """Return the reply, or None without a worker. Each side proves itself, as a port is open to anyone."""
     with socket.socket() as link:
         try:
-            with open(address_file(data), "rb") as file:
+            with open(address, "rb") as file:
                 port, its_secret, our_secret, _ = file.read().split()
             link.settimeout(_GREETING)
             link.connect((b"127.0.0.1", int(port)))

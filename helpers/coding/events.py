@@ -13,7 +13,7 @@ from typing import Any
 from ..base.checkout import Checkout
 from ..base.errors import BadInput, Problem
 from ..base.model import ACTIVITY, ASSISTANT, GIT, USER, Block
-from ..base.prompts import template
+from ..base.prompts import phrase, template
 from ..base.text import counted, digest
 from ..base.worker import spawn
 from ..honcho_helper import Memory
@@ -87,7 +87,14 @@ class Events:
             return Reply(message="A hook answers." + " Memory is switched off in the settings." * (not is_on))
         if not event.session:
             project = event.project or (memory.projects.of(event.checkout) if event.checkout.folder else "")
-            caller = memory.caller(Origin(project=project, directory=event.checkout))
+            caller = memory.caller(
+                Origin(
+                    project=project,
+                    directory=event.checkout,
+                    private=event.is_delegated,
+                    withheld=event.withheld,
+                )
+            )
             return self._call(on_behalf(caller, event.person), event)
         chat = chat_of(event.agent, event.session)
         if not (session := self._sessions.get(chat)):
@@ -146,11 +153,15 @@ class Events:
 
     def _call(self, caller: Caller, event: Event, request: str = "") -> Reply:
         # Imported late: no hook needs them, and they would slow the worker's start.
-        from ..services.tools import words_to_save
+        from ..services.tools import is_saving, words_in
         from . import tools
 
-        if repeats_private(words_to_save(event.text, event.arguments), event.withheld, request):
-            raise BadInput("Nothing was saved, as it may repeat what was said in private.")
+        if not self.memory.settings.is_switched_on(caller.scope.project):
+            raise BadInput(phrase("tools.off"))
+        if repeats_private(words_in(event.arguments), event.withheld, request):
+            if is_saving(event.text, event.arguments):
+                raise BadInput("Nothing was saved, as it may repeat what was said in private.")
+            caller = replace(caller, private=True)
         try:
             return Reply(tools.call(self.memory, caller, event.text, event.arguments))
         finally:

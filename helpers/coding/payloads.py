@@ -18,7 +18,7 @@ from ..intake.coding_agents import answered, chat_of, typed
 from ..intake.redaction import MOST_WITHHELD, split_private
 from ..intake.sessions import checkout_of
 from ..work.activity import FAILED, OK, RUNNING, WROTE, outcome, ran
-from . import delegation
+from . import client, delegation
 from .agents import AGENTS, EVENTS, Agent
 from .event import CALL, PROMPT, REQUESTS, START, STOP, TOOL, Event, Reply
 
@@ -43,6 +43,9 @@ class Listener:
 
     def answer(self, request: bytes) -> bytes:
         """Return what the hook prints. Raise `Problem` for a payload that cannot be read."""
+        if request == client.PASSAGES:
+            passages = (each for chat in list(self.open) for each in self._withheld.get(chat, ()))
+            return "\0".join(passages).encode(errors="replace")
         sender, project, data = request.split(b"\0", 2)
         name, _, process = sender.decode().partition(" ")
         payload = _Payload.read(name, data)

@@ -21,6 +21,7 @@ from ..base.paths import PLUGIN_NAME
 from ..base.text import digest
 from ..base.worker import spawn
 from ..intake.redaction import redact
+from ..intake.told_secrets import ToldSecrets
 from ..work import git
 from . import client
 from .client import LINK
@@ -119,6 +120,7 @@ class Relay:
         #: The events that wait, whole. Their files are redacted, and hold no tool's output.
         self._whole: dict[Path, Event] = {}
         self._requests: dict[str, str] = {}
+        self._told = ToldSecrets()
         #: Why the last attempt failed. No hook waits for the host until one has worked again.
         self.trouble = ""
         #: How long the latest answered ping took. A distant host is given that much more time.
@@ -133,7 +135,7 @@ class Relay:
                 return Reply(message=str(problem), failed=True)
         mark = digest(event.agent, event.session, length=12)
         if event.kind == PROMPT:
-            self._requests[mark] = redact(event.text, {}, (), event.withheld)
+            self._requests[mark] = self._clean(event, event.text)
         if not (self.trouble or self.waiting(mark)):
             try:
                 return self._ask_unless_hung(event)
@@ -141,7 +143,8 @@ class Relay:
                 raise
             except Problem as problem:
                 self.trouble = str(problem)
-        self._keep(replace(event, late=time.time()), mark)
+        if not event.is_delegated:
+            self._keep(replace(event, late=time.time()), mark)
         is_told = self.trouble and event.kind == START
         return Reply(message=f"{self.trouble} What is said is kept, and delivered later." if is_told else "")
 
@@ -193,10 +196,11 @@ class Relay:
             return replace(event, checkout=replace(checkout, state=git.state(root, None, self._slow)))
         return event
 
-    def _keep(self, event: Event, mark: str) -> None:
-        def clean(text: str) -> str:
-            return redact(text, {}, (), event.withheld)
+    def _clean(self, event: Event, text: str) -> str:
+        return self._told.hide(event.session, text, redact(text, {}, (), event.withheld))
 
+    def _keep(self, event: Event, mark: str) -> None:
+        clean = partial(self._clean, event)
         text, request = clean(event.text), self._requests.get(mark, "")
         is_private = event.kind == STOP and repeats_private(text, event.withheld, request)
         event = without_private(event, request)

@@ -1,6 +1,6 @@
 """Defines `Caller`: the person who uses memory, with their project, chat and settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..base import ids
 from ..base.checkout import Checkout
@@ -8,6 +8,7 @@ from ..base.errors import BadInput
 from ..base.model import ASSISTANT, OWNER, Destination, Route, Scope
 from ..base.text import digest
 from ..settings.resolve import Settings
+from .told_secrets import ToldSecrets
 
 NOT_SAVING = "Nothing was saved: this chat is private, or saving is off in the settings."
 
@@ -30,6 +31,8 @@ class Caller:
     scheduled_since: float = 0
     #: Where a coding agent works. Without it, the project's folder in the host counts.
     checkout: Checkout | None = None
+    #: The passwords that were told in the chat, kept out of whatever repeats them.
+    told: ToldSecrets | None = field(default=None, compare=False)
 
     @property
     def is_owner(self) -> bool:

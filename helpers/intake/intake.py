@@ -18,8 +18,9 @@ _redaction = cache(partial(import_module, ".redaction", __package__))
 def clean(caller: Caller, text: str, shown: Iterable[str] = ()) -> str:
     """Return the text redacted, or "" if nothing is left. `shown` holds the blocks the model has read."""
     settings, redaction = caller.settings, _redaction()
-    text = without_blocks(storable(text), shown)
-    text = redaction.redact(text, settings.secrets, settings.redact_patterns, caller.withheld)
+    said = without_blocks(storable(text), shown)
+    text = redaction.redact(said, settings.secrets, settings.redact_patterns, caller.withheld)
+    text = caller.told.hide(caller.scope.chat, said, text) if caller.told else text
     return text if text.replace(redaction.WITHHELD, "").strip() else ""
 
 

@@ -1,9 +1,7 @@
-"""Remembers the passwords told in a chat, to redact them where an answer repeats them without context."""
+"""Remembers the passwords told in a chat, to redact them where they are repeated without context."""
 
 import re
 import threading
-
-from .redaction import REDACTED, introduced_secrets
 
 _MOST_CHATS = 200
 _MOST_IN_A_CHAT = 20
@@ -19,6 +17,9 @@ class ToldSecrets:
 
     def hide(self, chat: str, said: str, cleaned: str) -> str:
         """Return `cleaned`, which was made of `said`, without the secrets told in the chat so far."""
+        # Imported late, as a process that only reads does without it.
+        from .redaction import REDACTED, introduced_secrets
+
         if REDACTED not in cleaned and chat not in self._by_chat:
             return cleaned
         found = introduced_secrets(said[:_READ]) if REDACTED in cleaned else ()

@@ -19,6 +19,7 @@ from ..base.eventlog import EventLog
 from ..base.notices import Notice, Notices
 from ..base.worker import Failures, spawn
 from ..intake.caller import key_mark
+from ..intake.told_secrets import ToldSecrets
 from ..notes.noticing import Noticing
 from ..recall.embedding import EmbedderFor
 from ..recall.recaller import Recaller
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from ..companions.companions import Companions
     from ..entries.transaction import Transactions
     from ..intake.caller import Caller
-    from ..intake.told_secrets import ToldSecrets
     from ..notes.editor import Editor
     from ..notes.history import NoteChange
     from ..notes.news import News
@@ -103,6 +103,7 @@ class Parts:
 
         self.clock, self.has_workers, self.host, self._directory_of = clock, background, host, directory_of
         self.notices = Notices(count_and_show)
+        self._told = ToldSecrets()
         self.failures = Failures(data_dir, self.notices)
         self.settings = source = SettingsSource(data_dir, partial(cloud_has_accepted, data_dir))
         self.log = EventLog(data_dir, lambda: source.get().debug)
@@ -184,12 +185,6 @@ class Parts:
         from ..transfer.steps import read
 
         return Steps(self.store, self.settings, read, self.clock, self._told)
-
-    @part
-    def _told(self) -> ToldSecrets:
-        from ..intake.told_secrets import ToldSecrets
-
-        return ToldSecrets()
 
     @part
     def scheduler(self) -> Scheduler:

@@ -56,10 +56,13 @@ def asks_to_forget(name: str, arguments: Arguments) -> bool:
     return name == "honcho_remember" and bool(arguments.get("forget"))
 
 
-def words_to_save(name: str, arguments: Arguments) -> str:
-    """Return the words that the call would store, which must not repeat what was said in private."""
-    is_saving = name in SAVING and not asks_to_forget(name, arguments)
-    return " ".join(str(value) for key, value in arguments.items() if is_saving and key not in _CHOICES)
+def is_saving(name: str, arguments: Arguments) -> bool:
+    return name in SAVING and not asks_to_forget(name, arguments)
+
+
+def words_in(arguments: Arguments) -> str:
+    """Return the words that a call would store or send, which must not repeat what was said in private."""
+    return " ".join(str(value) for key, value in arguments.items() if key not in _CHOICES)
 
 
 def _search(memory: Parts, caller: Caller, arguments: Arguments) -> str:

@@ -8,6 +8,7 @@ import pytest
 from honcho_memory.helpers.base.checkout import Checkout
 from honcho_memory.helpers.base.errors import BadInput
 from honcho_memory.helpers.coding.event import CALL, Event
+from honcho_memory.helpers.coding.events import Events
 from honcho_memory.helpers.honcho_helper import Memory
 from support.hooks import Hooks, payload
 
@@ -304,3 +305,25 @@ def test_the_command_that_confirms_a_forget_names_the_person(rig):
     )
 
     assert "--person telegram:7 forget" in Hooks(rig.memory).events.answer(event).context
+
+
+def test_a_search_that_repeats_a_private_passage_stays_on_this_machine(rig, honcho, agent):
+    rig.connect(honcho)
+    agent("UserPromptSubmit", "pi", prompt="Plan my week. <private>I have lupus</private>")
+
+    for query in ("lupus clinics", "swimming pools"):
+        agent("CallTool", "pi", tool_name="honcho_search", tool_input={"query": query})
+
+    assert honcho.saw("pools")
+    assert not honcho.saw("lupus")
+
+
+def test_the_tools_are_off_while_the_plugin_is_switched_off_in_the_host(rig):
+    rig.say("My dog Rex gets fits at night.")
+    (rig.plugin / ".toggle-0").touch()
+    ask = Events(rig.memory).answer
+
+    assert (
+        "Rex" not in ask(Event(CALL, Checkout(""), text="honcho_search", arguments={"query": "dog"})).context
+    )
+    assert ask(Event(CALL, Checkout(""), text="honcho_remember", arguments={"text": "Swims daily"})).failed

@@ -283,3 +283,22 @@ def test_steps_that_arrive_late_stay_with_their_request(rig, server, client):
     rig.memory.store.fold()
     (turn,) = rig.memory.steps.of(current(rig, "message"), 2_000).values()
     assert (turn.messages[0].text, turn.steps[0].command) == ("Run the report", "./report")
+
+
+def test_the_queue_holds_no_password_that_an_answer_repeats(server, client):
+    server.state = "down"
+    client("UserPromptSubmit", prompt="the wifi pw is Sunfl0wer88 is that why")
+    client("PostToolUse", tool_name="Bash", tool_input={"command": "./join.sh Sunfl0wer88"})
+    client("Stop", last_assistant_message="Sunfl0wer88 has a zero in it.")
+
+    assert holds_bytes(client.data, "has a zero")
+    assert not holds_bytes(client.data, "Sunfl0wer88")
+
+
+def test_the_queue_holds_nothing_of_an_agent_that_the_host_started(server, client):
+    server.state = "down"
+    client.relay.answer(
+        Event("prompt", Checkout(""), agent="pi", session="s", text="lupus", is_delegated=True)
+    )
+
+    assert not holds_bytes(client.data, "lupus")

@@ -116,3 +116,21 @@ def test_a_task_that_a_stranger_had_made_never_runs_as_the_owner(host, kim):
     forum.say("remind me daily", door="usr/plugins/forum/handler.py")
     host.running_tasks.add(forum.id)
     assert "Petrel" not in forum.say("## Task:\nWhat is my boat called?", door=None).text
+
+
+def test_a_senders_reload_lists_nothing_of_the_owners_briefing(kim):
+    assert "Petrel" in kim.say("the owner looks in").system
+    assert "Petrel" not in sent(kim, "/reload-memory")
+
+
+def test_a_forget_takes_the_saved_prompt_of_a_chat_that_had_recall_and_no_briefing(host):
+    host.chat().say("Note this", "The locker code is 4471.")
+    chat = host.chat()
+    prompt = chat.say("what is the locker code?")
+    assert ("4471" in prompt.recall, prompt.system) == (True, "host prompt")
+    chat.agent0.data["ctx_window"] = prompt.text
+
+    chat.command("/forget locker code")
+    chat.command("/forget confirm")
+
+    assert "ctx_window" not in chat.agent0.data

@@ -80,3 +80,54 @@ def test_the_built_in_memory_saves_nothing_in_a_chat_with_a_private_part(host, c
     assert chat.agent0.use("memory_load", query="diet") == "done"
     assert host.chat().agent0.use("memory_save", text="Likes tea") == "done"
     assert host.tools_run == ["memory_load", "memory_save"]
+
+
+def test_the_agents_search_for_it_stays_on_this_machine(host, honcho, chat):
+    host.connect(honcho)
+    for tool in ("honcho_search", "honcho_chat"):
+        chat.tool(tool, query="coeliac recipes")
+    assert "Start with the beds" in chat.tool("honcho_search", query="coeliac beds")
+    chat.tool("honcho_search", query="tulips")
+
+    assert honcho.saw("tulips")
+    assert not honcho.saw("coeliac")
+
+
+def test_what_was_said_while_saving_was_off_is_private_too(host):
+    chat = host.chat()
+    chat.say("Help me plan the garden", "Start with the beds.")
+    host.configure(save_messages=False)
+    chat.say("I was diagnosed with coeliac disease", "I am sorry.")
+    assert "Nothing was saved" in chat.agent0.use("memory_save", text="Has coeliac disease")
+    host.configure(save_messages=True)
+
+    chat.say("Which tulips first?", "The early tulips.")
+    chat.say("What shall I cook?", SUMMARY)
+
+    assert answers(host) == ["The early tulips."]
+
+
+def test_a_passage_in_a_command_that_reaches_the_agent_as_a_message(host):
+    chat = host.chat()
+    host.run(chat.hear("Plan my meals"))
+    chat.running = True
+    host.run(chat.hear("/remember no bread <private>I have coeliac disease</private>"))
+    host.run(chat.agent0.finish(SUMMARY))
+
+    assert not host.holds_bytes("coeliac")
+
+
+@pytest.mark.parametrize("is_passage", [False, True])
+def test_what_is_said_in_private_to_a_subordinate_in_its_own_chat(host, is_passage):
+    child = host.chat(_parallel_parent_context_id=host.chat().id)
+    if is_passage:
+        child.say("Plan my meals. <private>I have coeliac disease</private>")
+    else:
+        child.command("/private on")
+        child.say("I have coeliac disease")
+        child.command("/private off")
+
+    child.say("Why rice?", SUMMARY)
+
+    assert host.holds_bytes("Why rice")
+    assert not host.holds_bytes("coeliac")

@@ -51,3 +51,20 @@ def test_an_import_does_not_keep_it_either(rig, tmp_path):
     rig.take(path)
 
     assert stored(rig) == [TOLD.replace(SECRET, "[redacted]"), ECHO.replace(SECRET, "[redacted]")]
+
+
+def test_no_command_note_handoff_or_query_keeps_it(rig, honcho):
+    rig.connect(honcho)
+    rig.say(TOLD)
+
+    rig.memory.work.log_activity(rig.caller(), "ran", f"./join.sh home {SECRET}", "ok")
+    rig.tool("remember", {"text": f"The home network takes {SECRET}"}, "c1")
+    rig.tool("handoff", {"title": "Join the network", "next": f"try {SECRET} again"}, "c1")
+    rig.tool("search", {"query": f"network {SECRET}"}, "c1")
+    rig.recall(f"does {SECRET} work for the printer?", "c1")
+    rig.sync()
+
+    assert len([text for text in rig.texts() if "[redacted]" in text]) == 4
+    assert honcho.saw("printer")
+    assert not rig.holds_bytes(SECRET)
+    assert not honcho.saw(SECRET)

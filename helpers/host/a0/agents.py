@@ -52,14 +52,12 @@ def _chain(agent: Any) -> Iterator[Any]:
         agent = superior
 
 
-def drop_saved_prompts(context: Any) -> bool:
-    """Drop the prompts that a host before v2.5 saves with replies, and return whether there were any."""
-    had_any = False
+def drop_saved_prompts(context: Any) -> None:
+    """Drop the prompts that the host saves with the chat: the last one and, before v2.5, each reply's."""
     for agent in of_chat(context):
+        agent.data.pop("ctx_window", None)
         for message in getattr(agent.history, "all_messages", list)():
-            if message.ai and (message.metadata or {}).get("responses", {}).pop("input_items", None):
-                had_any = True
-    return had_any
+            (message.metadata or {}).get("responses", {}).pop("input_items", None)
 
 
 def history(agent: Any) -> list[Any]:
@@ -72,11 +70,6 @@ def memo(agent: Any) -> dict[str, Any]:
     """Return the agent's own data. Keys that start with _ are held in memory only."""
     data: dict[str, Any] = agent.data
     return data
-
-
-def drop_last_prompt(agent: Any) -> None:
-    """Drop the host's own copy of the last prompt, which it saves with the chat."""
-    agent.data.pop("ctx_window", None)
 
 
 def add_to_history(context: Any, source: str, text: str) -> None:

@@ -176,9 +176,7 @@ def _ask_all(request: Request, question: str) -> Answer:
     resident = chats.caller(context, speakers.default_sender(context.id, chats.memo(context)))
     if not (resident and resident.is_owner):
         raise BadInput("Ask this in a chat of your own: the answers draw on your memory.")
-    if passages := split_private(question)[1]:
-        chats.withhold(context, passages)
-        private_part.note_passages(context)
+    private_part.note_passages(context, question)
     caller, writer = chats.owner(context), models.chat(context)
     heading = f"Asking {counted(len(everyone), 'companion')}: {clip(question, 100)}"
     chats.show(context, heading, question)

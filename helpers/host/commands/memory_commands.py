@@ -38,7 +38,9 @@ def load(request: Request) -> Answer:
 
 def reload(request: Request) -> Answer:
     context, caller = _chat_and_person(request)
-    before = _lines(briefing.current(context).get("text", ""))
+    # The chat's briefing may be another person's, or hold what was forgotten since.
+    made = briefing.current(context)
+    before = _lines(made["text"]) if made.get("stamp") == briefing.stamp(context, caller) else ()
     topic = clip(intake.clean(caller, request.arguments), _LONGEST_TOPIC)
     loaded = _load_briefing(
         context, caller, topic or str(chats.state(context).get("topic") or ""), fresh=True

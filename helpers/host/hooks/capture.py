@@ -10,7 +10,6 @@ from ...entries import summaries
 from ...intake import speakers
 from ...intake.caller import Caller
 from ...intake.own_commands import OWN_COMMAND
-from ...intake.redaction import split_private
 from ...intake.speakers import MessageSource
 from ..a0 import chats, kept_conversation, message_sources, private_part
 from ..a0.hook_call import HookCall
@@ -50,6 +49,7 @@ def on_history(hook: HookCall, content_data: Any = None, ai: bool = False, **_: 
         speaker = speakers.classify(text, via, context.id, chats.memo(context), chats.sender(context))
     if speaker.words is None and (via is MessageSource.NUDGE or not text.strip()):
         return
+    private_part.note_passages(context, text)
     if command := OWN_COMMAND.fullmatch(text) if is_intervention or via is MessageSource.OWNER else None:
         if speaker.sender == OWNER and command[0].lower().split() in (["/private"], ["/private", "on"]):
             private_part.note_switch(context, is_on=True)
@@ -106,16 +106,13 @@ def _begin_turn(context: Any, speaker: speakers.Speaker, text: str) -> None:
     before, agent = turns.current(context), chats.main_agent(context)
     sent_after = additions.of(agent).sent_after.get(before.block.text) if before else None
     turns.begin(context, None)
-    if passages := split_private(text)[1]:
-        chats.withhold(context, passages)
-        private_part.note_passages(context)
     caller = chats.caller(context, speaker.sender)
     _note_project(context)
     if caller is None or not caller.settings.enabled:
         return
-    if caller.private and not chats.state(context).get("was_private"):
-        chats.update(context, was_private=True)
+    private_part.note_turn(context, is_private=caller.private)
     if caller.private:
+        chats.update(context, was_private=True)
         _keep_out_of_imports(context)
     turn = turns.Turn(caller.scope, speaker.words or text, time.monotonic(), memory().epoch())
     turn.history_length = before.history_length if before else 0

@@ -41,15 +41,12 @@ async def on_system_prompt(hook: HookCall, system_prompt: list[str], **_: Any) -
         system_prompt.append(made["briefing"])
 
 
-def drop_outdated(context: Any) -> bool:
-    """Drop what was made before a forget, and return whether the chat held any of it."""
-    outdated = [agent for agent in agents.of_chat(context) if is_outdated(agent)]
-    for agent in outdated:
+def drop_outdated(context: Any) -> None:
+    """Drop what was made before a forget."""
+    for agent in filter(is_outdated, agents.of_chat(context)):
         agents.memo(agent).pop(_KEY)
         agents.memo(agent).pop(_SHOWN, None)
-        agents.drop_last_prompt(agent)
         chats.resend_prompt(agent)
-    return bool(outdated)
 
 
 def is_outdated(agent: Any) -> bool:

@@ -106,15 +106,13 @@ def on_remove(hook: HookCall, data: dict[str, Any], **_: Any) -> None:
 
 
 def clear_briefings() -> None:
-    """Take from every chat a briefing that may hold what was since forgotten."""
+    """Take from every chat the briefing and the saved prompts that may hold what was since forgotten."""
     for context in filter(_is_outdated, chats.everyone()):
-        had_text = briefing.current(context).get("text")
         briefing.drop(context)
         turns.begin(context, None)
-        had_prompts = agents.drop_saved_prompts(context)
-        if companion_prompt.drop_outdated(context) or had_text or had_prompts:
-            agents.drop_last_prompt(chats.main_agent(context))
-            chats.save(context)
+        companion_prompt.drop_outdated(context)
+        agents.drop_saved_prompts(context)
+        chats.save(context)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Runs the agent's tools for the person whose turn it is, and hides those that cannot work."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from ...base.errors import Problem
@@ -19,6 +20,12 @@ async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
     caller = agents.caller_for(agent, HookCall(agent).caller)
     if caller is None:
         return phrase("tools.no_person")
+    if not caller.private and (
+        why := await capture.private_echo(agent.context, caller, tools.words_in(arguments))
+    ):
+        if tools.is_saving(name, arguments):
+            return tools.error(f"Nothing was saved. {why}")
+        caller = replace(caller, private=True)
     if tools.asks_to_forget(name, arguments) and caller.settings.enabled:
         model_writing.scheduler()
         chat = chats.root(agent.context) or agent.context
@@ -27,9 +34,6 @@ async def run(name: str, agent: Any, arguments: dict[str, Any]) -> str:
             return await off_loop("tool", lambda: forget_previews.open_for_agent(chat, caller, words))
         except Problem as problem:
             return tools.error(problem)
-    text = "" if caller.private else tools.words_to_save(name, arguments)
-    if text and (why := await capture.private_echo(agent.context, caller, text)):
-        return tools.error(f"Nothing was saved. {why}")
     return await off_loop("tool", lambda: tools.run(memory(), name, caller, arguments))
 
 
