@@ -23,7 +23,7 @@ Vectors = NDArray[np.float32]
 
 # A query waits behind at most one batch. Each write is a commit to disk, so several batches share one.
 _BATCH, _PER_WRITE = 8, 64
-# Vectors are read so many at a time, and a store with fewer has no sketch.
+# Vectors are read so many at a time, and a store with a quarter of that gets a sketch.
 _STRETCH = 2_000
 _EACH_BYTE = 0x0101_0101_0101_0101
 # Models differ in how alike they find unrelated texts. These show where a model's zero is.
@@ -89,7 +89,8 @@ class Probe:
         return {each: found[each] for each in best if found[each] > 0}
 
     def _likeliest(self, sketch: Sketch, search: Search, count: int) -> list[int]:
-        among = np.flatnonzero(np.isin(sketch.ids & PARTITION_MASK, list(search.partitions)))
+        partitions = sketch.ids.astype(np.int32) & PARTITION_MASK
+        among = np.flatnonzero(np.isin(partitions, np.array([*search.partitions], np.int32), kind="sort"))
         if len(among) > count:
             distances = self._distances.take(among)
             among = among[distances <= np.partition(distances, count)[count]]
@@ -199,7 +200,7 @@ class Meaning:
         sketch = self._sketch = self._sketch if self._sketch and self._sketch.epoch == epoch else None
         with self._store.reading() as db:
             ids, data = vectors.finished(db, self._name, sketch.top if sketch else 0, _STRETCH)
-        if len(ids) >= (_PER_WRITE if sketch else _STRETCH):
+        if len(ids) >= (_PER_WRITE if sketch else _STRETCH // 4):
             matrix = _unpacked(data, len(data) // len(ids))
             centre = sketch.centre if sketch else matrix.mean(axis=0)
             every, bits = np.array(ids), _signs(matrix, centre)

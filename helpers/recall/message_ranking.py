@@ -147,12 +147,12 @@ class Ranker:
             then = search.holding([term], _MOST_POSTINGS, min(dated), max(dated)) if dated else []
             postings[term] = postings[term] + older + then
         # Sets do the work on all passages. Only those with several terms, and a few with one, are added up.
-        seen = set(dated)
+        seen, last = set(dated), next(reversed(postings), "")
         chosen = set(dated if len(dated) <= _MOST_PASSED_OVER // 2 or query.is_review else ())
         for term, found in postings.items():
             chosen |= seen.intersection(found)
             if term in query.terms or term.startswith(WHOLE) or weights[term] > 1:
-                seen.update(found)
+                seen.update(found if term != last else ())
                 chosen.update(found[: max(0, CANDIDATES * count - len(chosen))])
         scores, standing = dict.fromkeys(sorted(chosen, reverse=True), 0.1), self._standing
         for term, found in postings.items():

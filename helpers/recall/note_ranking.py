@@ -157,32 +157,33 @@ def rank(
             for card, likeness in holders.alike(lender):
                 scores[card] += _LENT * min(best, _MOST_LENT) * score**2 / total * likeness
     tail = max(_LEAST, _TAIL * best)
-    matches = (
-        Match(card, score, card.page in named and card.type != AMOUNT)
-        for card, score in scores.items()
-        if (score >= tail or (card.page in named and card.type != AMOUNT)) and score >= least
-    )
-    return sorted(matches, key=lambda match: (-match.score, -match.card.passage))
+    whole = {card for page in named for card in holders.cards.by_page[page] if card.type != AMOUNT}
+    found = [
+        (s, card.passage, card) for card, s in scores.items() if s >= least and (s >= tail or card in whole)
+    ]
+    return [Match(card, score, card in whole) for score, _, card in sorted(found, reverse=True)]
 
 
 def _with_pages(
     holders: Holders, signals: Sequence[Mapping[Card, float]], named: set[str]
 ) -> defaultdict[Card, float]:
     """Return each note's gains from the signals, added up, with a share of its page's."""
-    scores, hits = defaultdict[Card, float](float), defaultdict[str, list[list[float]]](list)
+    scores, pages = defaultdict[Card, float](float), defaultdict[str, float](float)
     for gains in signals:
-        by_page = defaultdict(list)
+        best: dict[str, float] = {}
         for card, gain in gains.items():
             scores[card] += gain
-            by_page[card.page].append(gain)
-        for page, each in by_page.items():
-            hits[page].append(each)
-    hits.pop("", None)
-    likeliest = heapq.nlargest(_MOST_PAGES, hits, key=lambda page: (sum(map(max, hits[page])), page))
-    for page in named.union(likeliest):
-        cards = holders.cards.by_page[page]
-        # A signal says more of a page, the more of its notes it reaches.
-        score = _NAMED * (page in named) + sum(max(e) * math.sqrt(len(e) / len(cards)) for e in hits[page])
+            if gain > (before := best.get(card.page, 0)):
+                best[card.page] = gain
+                pages[card.page] += gain - before
+    pages.pop("", None)
+    likeliest = sorted(zip(pages.values(), pages, strict=True))[-_MOST_PAGES:]
+    for page in named.union(page for _, page in likeliest):
+        cards, score = holders.cards.by_page[page], _NAMED * (page in named)
+        for gains in signals:
+            # A signal says more of a page, the more of its notes it reaches.
+            if own := gains.keys() & cards:
+                score += max(map(gains.__getitem__, own)) * math.sqrt(len(own) / len(cards))
         for card in cards:
             scores[card] += _OF_PAGE * score
     return scores

@@ -1,6 +1,5 @@
 """Turns a message into the recall block for the model. It only reads the embedded store."""
 
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -65,7 +64,6 @@ class Recaller:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._meanings: dict[str, Meaning] = {}
-        self._lock = threading.Lock()
 
     def recall(self, scope: Scope, ask: Ask, budget: int) -> Block:
         """Return what the model is told, within `budget` tokens. It blocks, and may raise `StoreError`."""
@@ -158,8 +156,7 @@ class Recaller:
             # Imported late, as it brings numpy with it.
             from .meaning import Meaning
 
-            with self._lock:
-                self._meanings.setdefault(embedder.name, Meaning(self._store, embedder.name))
+            self._meanings.setdefault(embedder.name, Meaning(self._store, embedder.name))
         return self._meanings[embedder.name]
 
 

@@ -25,7 +25,8 @@ LOCK_WAIT = 5.0
 # SQLite writes to the file before the commit only once twice as many bytes have changed.
 _UNSPILLED = 16 * 2**20
 _HIGHEST_VERSION = 1_000
-_CACHED_PAGES = 3_000
+# Forgotten text is overwritten, readers are shut out only for a commit itself, and 12 MB of pages are kept.
+_SETTINGS = "PRAGMA secure_delete = ON; PRAGMA cache_spill = 8192; PRAGMA cache_size = 3000"
 # Windows cannot replace or delete a file that is open.
 _MOST_IDLE = 0 if os.name == "nt" else 3
 #: The starts of the names of tables that a rebuild makes anew, or does without.
@@ -59,7 +60,7 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool, wait: float = LOCK_WAIT) -> Iterator[sqlite3.Connection]:
         """Run one transaction on the store, which is created and migrated first if need be."""
-        path = self._path
+        path, waiting = self._path, f"PRAGMA busy_timeout = {int(1000 * wait)}"
         with translated(path):
             if (now := signature(path)) is None:
                 _require_new(path)
@@ -72,14 +73,13 @@ class Database:
                 db = idle.pop() if idle else None
             is_new, is_sound, db = db is None, False, db or _connect(path, wait)
             try:
-                if is_new:
-                    # Forgotten text is overwritten, and readers are shut out only for the commit itself.
-                    db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_spill = 8192")
-                    db.execute(f"PRAGMA cache_size = {_CACHED_PAGES}")
+                if is_new or write:
+                    db.executescript(f"{waiting}; {_SETTINGS}" if is_new else waiting)
+                    _prepare(db, path)
+                    db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 else:
-                    db.executescript(f"PRAGMA busy_timeout = {int(1000 * wait)}")
-                _prepare(db, path)
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    # The last of these takes the lock.
+                    db.executescript(f"{waiting}; BEGIN; PRAGMA user_version")
                 before = signature(path) if write else None
                 yield db
                 if write:

@@ -48,5 +48,5 @@ class View:
         return {
             "view_person": self.scope.person,
             "view_project": self.scope.project,
-            "view_hidden": json.dumps(sorted(self.isolated_projects)),
+            "view_hidden": json.dumps(sorted(self.isolated_projects)) if self.isolated_projects else "[]",
         }

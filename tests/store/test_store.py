@@ -59,6 +59,7 @@ def test_a_failed_migration_changes_nothing(store, mocker):
     fill(store, "one")
     before = store.path.read_bytes()
     steps = [lambda db: db.execute("DELETE FROM entries"), lambda db: db.execute("not SQL")]
+    store.close()
     mocker.patch.object(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, *steps])
 
     with pytest.raises(sqlite3.OperationalError):
