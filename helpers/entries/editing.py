@@ -33,6 +33,7 @@ from ..store.errors import StoreError
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
+from ..store.terms import every_word
 from . import rewording
 
 _AT_ONCE = 2_000
@@ -101,7 +102,14 @@ def correct(store: Store, db: sqlite3.Connection, old: Row, new: Row, route: Rou
         raise BadInput(
             "Nothing was saved: those words were forgotten from this entry. Save them as a new note."
         )
-    derived = queries.derived_from(db, [old.entry.key])
+    derived, lost = [], set(every_word(old.entry.text)) - set(every_word(new.entry.text))
+    for each in queries.derived_from(db, [old.entry.key]):
+        # A note that a later message has changed stays, as that message is not read again.
+        is_later = each.kind == NOTE and old.entry.key in each.sources[1:]
+        if is_later and lost.isdisjoint(every_word(f"{each.text} {each.cues} {each.data.get('quote')}")):
+            set_sources(db, each, [key for key in each.sources if key != old.entry.key])
+        else:
+            derived.append(each)
     _tell_other_machines(db, [each.key for each in derived])
     erasures.withdraw(db, derived, erasures.REPLACED)
     forgotten.add(db, (each.key for each in derived))

@@ -1,4 +1,4 @@
-"""Makes a note's value, days and cues follow its corrected words."""
+"""Makes a note's value, unit, days, labels and cues follow its corrected words."""
 
 import re
 from contextlib import suppress
@@ -15,6 +15,7 @@ from ..store.terms import every_word, fold
 CUES = "cues"
 _THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}\b)")
 _FIGURE = re.compile(r"\d{1,12}(?:[.,]\d\d?(?!\d))?")
+_UNIT = re.compile(r"(?<=\d) ?([^\W\d]+|[€$£])")
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?", r"(?:,? (?:de )?(?P<year>\d{4}))?"
 _DATES = (
     r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
@@ -27,30 +28,34 @@ _DATES = (
 def with_new_fields(old: Entry, new: Entry) -> Entry:
     """Return the reworded note. A field whose words have changed and cannot be read is left out."""
     changed: dict[str, object] = {name: _day(old, new, name) for name in ("on", "until")}
-    changed |= {"value": _value(old, new), CUES: _cues(old, new)}
+    value, lost = _value(old, new), set(every_word(old.text)) - set(every_word(new.text))
+    changed |= {"value": value, "unit": None if value is None else _unit(old, new)}
+    # Any cue may translate a word that has gone, unless that is a date.
+    has_cues = lost.isdisjoint(every_word(_undated(old.text)))
+    for name in ("labels", CUES):
+        listed = map(to_text, to_list(new.data.get(name)) if has_cues or name != CUES else ())
+        changed[name] = [each for each in listed if lost.isdisjoint(every_word(each))] or None
     return replace(
         new, data={name: each for name, each in {**new.data, **changed}.items() if each is not None}
     )
 
 
+def figures(text: str) -> set[float]:
+    """Return the numbers in a text, whichever marks they have for thousands and fractions."""
+    return {float(each.replace(",", ".")) for each in _FIGURE.findall(_THOUSANDS.sub("", text))}
+
+
 def _value(old: Entry, new: Entry) -> object:
-    before, after = (
-        {float(each.replace(",", ".")) for each in _FIGURE.findall(_THOUSANDS.sub("", _undated(e.text)))}
-        for e in (old, new)
-    )
+    before, after = (figures(_undated(each.text)) for each in (old, new))
     if not any(new.data.get("value") == lost for lost in before - after):
         return new.data.get("value")
     return fresh.pop() if len(fresh := after - before) == 1 else None
 
 
-def _cues(old: Entry, new: Entry) -> list[str] | None:
-    """Keep the cues only if no word but a date has gone, as any of them may translate such a word."""
-    if set(every_word(_undated(old.text))) - set(every_word(new.text)):
-        return None
-    lost = set(every_word(old.text)) - set(every_word(new.text))
-    return [
-        cue for cue in map(to_text, to_list(new.data.get(CUES))) if lost.isdisjoint(every_word(cue))
-    ] or None
+def _unit(old: Entry, new: Entry) -> object:
+    before, after = (set(_UNIT.findall(each.text)) for each in (old, new))
+    unit, fresh = get_text(new, "unit"), after - before
+    return fresh.pop() if unit in before - after and len(fresh) == 1 else unit or None
 
 
 def _day(old: Entry, new: Entry, name: str) -> str | None:

@@ -2,11 +2,24 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..base.data import with_data
-from ..base.model import ASSISTANT, CHAT_NOTE, COMPANION, DRAWN, FROM, NOTE, PAGE, SAVED, SOURCES, USER, Entry
+from ..base.model import (
+    ASSISTANT,
+    CHAT_NOTE,
+    COMPANION,
+    DRAWN,
+    FROM,
+    NOTE,
+    NOTICED,
+    PAGE,
+    SAVED,
+    SOURCES,
+    USER,
+    Entry,
+)
 from ..base.prompts import phrase
 from ..base.text import day, digest, one_line
 from ..entries import editing
@@ -15,10 +28,11 @@ from ..settings.source import SettingsSource
 from ..store import entries, outbox, queries, written
 from ..store.scope import View
 from ..store.store import add
+from ..store.terms import every_word
 from . import notes, wordings
 from .batches import Stretch
 from .changes import ADD, CONFIRM, END, REPLACE, Change, Citation
-from .note import AMOUNT, Note
+from .note import AMOUNT, ENDED, Note
 
 #: What a change did that waits for the user, beside a note that they saved or pinned.
 PROPOSE = "propose"
@@ -47,10 +61,10 @@ class Applier:
     _successors: dict[str, Entry] = field(default_factory=dict)
     _seen: Counter[str] = field(default_factory=Counter)
 
-    def drop_unchecked(self, keys: set[str]) -> None:
-        """Archive what was only noticed or guessed in these messages, as the write-up takes its place."""
+    def drop_unchecked(self, keys: set[str], shown: Container[str]) -> None:
+        """Archive what was only noticed or guessed in these messages, unless the model was shown it."""
         for note in queries.select(self._db, self._view, kind=NOTE, link=(SOURCES, keys)):
-            if notes.is_unchecked(note):
+            if notes.is_unchecked(note) and note.key not in shown:
                 editing.archive(self._db, note)
 
     def apply(self, change: Change) -> list[Applied]:
@@ -68,18 +82,20 @@ class Applier:
         if change.do == CONFIRM:
             for old in olds:
                 if notes.is_unchecked(old):
-                    editing.update(self._db, old, with_data(old, quote=source.quote))
+                    # With a quote and its earlier time, it would mark its earlier messages as read.
+                    dated = replace(old, time=max(old.time, message.time))
+                    editing.update(self._db, old, with_data(dated, quote=source.quote))
                 notes.confirm(self._db, old, with_data(old, sources=[message.key]))
             return [Applied(CONFIRM, source, old) for old in olds]
         # What the user has said since stands, when an older chat is read late.
-        later = [old for old in olds if self._last_said(old) > message.time]
+        later = [old for old in olds if self._is_later(old, message)]
         if change.do == END:
             self._keep_history(change.outdates, Note(ended=day(message.time)))
             return [done for old in olds if old not in later and (done := self._end(old, source))]
         if later:
             self._keep_history([source, *change.outdates], Note(replaced_by=later[0].key))
             return []
-        return self._put(change, olds)
+        return [] if self._was_undone(change) else self._put(change, olds)
 
     def add_chat_note(self, stretch: Stretch, fields: Mapping[str, str], *, is_noted: bool) -> None:
         first, last = stretch.messages[0], stretch.messages[-1]
@@ -101,10 +117,15 @@ class Applier:
         guarded = [old for old in olds if _is_users(old)]
         kin = (each for each in map(Note.of, olds) if each.subject.casefold() == note.subject.casefold())
         names = dict.fromkeys([*note.names, *(name for each in kin for name in each.names)])
-        note = replace(note, names=tuple(names), corrects=guarded[0].key if guarded else "")
+        doubted = [*(old.key for old in guarded), *(Note.of(old).corrects for old in olds)]
+        note = replace(note, names=tuple(names), corrects=next(filter(None, doubted), ""))
         new = self._entry(source, change.text, note)
         new = with_data(new, **{wordings.LOCAL: change.is_local}) if new.scope.project else new
-        if twin := notes.twin_of(self._db, self._view, new):
+        twin = notes.twin_of(self._db, self._view, new)
+        # A replacement in the same words may change where the note holds, and how it is briefed.
+        if twin and twin in olds and twin not in guarded and _reach(twin) != _reach(new):
+            twin = None
+        if twin:
             notes.confirm(self._db, twin, new)
         elif not self._add(new):
             return []
@@ -125,7 +146,7 @@ class Applier:
             editing.archive(self._db, old, ended=day(source.message.time))
             return Applied(END, source, None, old)
         note = Note(subject=Note.of(old).subject, quote=source.quote, corrects=old.key)
-        new = self._entry(source, one_line(source.quote), note)
+        new = with_data(self._entry(source, one_line(source.quote), note), **{notes.ENDS: True})
         return Applied(PROPOSE, source, new, old) if self._add(new) else None
 
     def _keep_history(self, said: Sequence[Citation], fate: Note) -> None:
@@ -163,8 +184,24 @@ class Applier:
             old = successor
         return next(iter(queries.select(self._db, self._view, key=old.key)), None)
 
-    def _last_said(self, note: Entry) -> float:
-        return max(each.time for each in (note, *queries.by_keys(self._db, note.sources)))
+    def _is_later(self, note: Entry, message: Entry) -> bool:
+        """Return whether the note was last said after the message, and not by the agent in answer to it."""
+        if notes.is_agents(note) and note.scope.chat == message.scope.chat != "":
+            return False
+        return any(each.time > message.time for each in (note, *queries.by_keys(self._db, note.sources)))
+
+    def _was_undone(self, change: Change) -> bool:
+        """Return whether the user has undone a note that was noticed in the words that the change quotes."""
+        message, quoted = change.source.message, set(every_word(change.source.quote))
+        return any(
+            2 * len(own & quoted) > len(quoted) or (own <= quoted and notes.type_of(old) == change.note.type)
+            for old in queries.select(self._db, self._view, link=(SOURCES, message.key), archived=True)
+            if old.author == NOTICED and old.data.get(ENDED) and (own := set(every_word(old.text)))
+        )
+
+
+def _reach(note: Entry) -> tuple[object, ...]:
+    return notes.type_of(note), bool(note.data.get("always")), bool(note.data.get(wordings.LOCAL))
 
 
 def _is_users(note: Entry) -> bool:

@@ -110,12 +110,16 @@ def _change(batch: Batch, said: Mapping[int, Entry], given: Given, clean: Clean)
         return None
     if do in (END, CONFIRM):
         return Change(do, source, olds, outdates=outdates)
+    # The model is not shown an amount's labels, and its correction often comes on a later day.
+    if olds and notes.type_of(olds[0]) == given.get("type", AMOUNT) == AMOUNT:
+        given = {**Note.of(olds[0], "type", "on", "unit", "labels").data, **given}
     note = Note.from_data({name: cleaned(value, partial(clean, message)) for name, value in given.items()})
     note = replace(note, quote=source.quote, replaced_by="", ended="", corrects="")
     if not is_own:
         note = replace(note, subject=note.subject or message.name, always=False)
     if note.type == AMOUNT:
-        note = replace(note, on=note.on or day(message.time), value=1 if note.value is None else note.value)
+        note = replace(note, on=note.on or day(message.time))
+        note = replace(note, value=1, unit="") if note.value is None else note
     text = _text(given.get("text"), message, clean)
     if not text or (not is_own and (note.type == RULE or not note.subject)):
         return None

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from ..base.patterns import lazy
 from ..base.text import day
 
-ON, UNTIL = "on", "until"
+ON, UNTIL = BOTH = "on", "until"
 
 _WEEKDAY = (
     "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
@@ -22,11 +22,13 @@ _AHEAD |= {"gestern": -1, "heute": 0, "morgen": 1, "übermorgen": 2}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "einer": 1, "zwei": 2, "drei": 3}
 _GERMAN = lazy(r"(?i)bis|gestern|heute|morgen|tag\b|tagen|woch")
 _DAY = lazy(
-    rf"""(?<![\w./`"'-]) (?P<until>(?<!day\ )(?<!tag\ )(?:until|till|through|bis(?:\ zum)?)\ )? (?:
-        (?<!guten\ )(?<!jeden\ )(?<!am\ )(?P<near>{"|".join(map(re.escape, _AHEAD))})
+    rf"""(?<![\w./`"'-]) (?P<since>(?:from|starting|beginning|as\ of|since|ab|seit)\ )?
+    (?P<until>(?<!day\ )(?<!tag\ )(?:until|till|through|bis(?:\ zum)?)\ )? (?:
+        (?<!guten\ )(?<!jeden\ )(?<!heute\ )(?<!am\ )(?P<near>{"|".join(map(re.escape, _AHEAD))})
+      | (?:(?:on\ |am\ )?(?P<before>{_WEEKDAY})\ )? (?P<week>this|next|dieser?|nächster?)\ (?:week|woche)
+        (?:\ (?:on\ |am\ )?(?P<after>{_WEEKDAY}))?
       | (?(until)(?:next\ |this\ )?|(?P<which>on|this|next|am|diesen|nächsten)\ )(?P<weekday>{_WEEKDAY})
         (?!,?\ (?:the\ )?\d+(?:st|nd|rd|th|\.|-|\ (?:{_MONTH}))|,?\ (?:{_MONTH}))
-      | (?P<week>this|next|diese|nächste)\ (?:week|woche)
       | in\ (?P<count>\d\d?|{"|".join(_COUNTS)})\ (?P<unit>days?|weeks?|tagen|wochen?)
       | (?(until)|(?:on|am)\ )(?P<iso>\d{{4}}-\d\d-\d\d)
       | (?(until)(?:(?P<day>\d\d?)(?:st|nd|rd|th|\.)?\ (?P<month>{_MONTH})
@@ -45,6 +47,7 @@ def absolute(text: str, time: float, *, is_rule: bool = False) -> tuple[str, dic
     """Return the text with a date for each relative day, and its `on` and `until` for a note's data."""
     today = date.fromisoformat(day(time))
     found: dict[str, object] = {}
+    starts: list[str] = []
     is_habit = is_rule or _NOT_AHEAD.search(text) or not _EVENT.search(text)
 
     def dated(match: re.Match[str]) -> str:
@@ -53,6 +56,10 @@ def absolute(text: str, time: float, *, is_rule: bool = False) -> tuple[str, dic
         if is_name or (is_vague and is_habit) or not (span := _span(match, today)):
             return match[0]
         first, last = map(date.isoformat, span)
+        if match["since"]:
+            # What begins on a day is not over after it.
+            starts.append(first)
+            return match["since"] + first
         if not match["until"]:
             found.setdefault(ON, first)
         if match["until"] or first != last or (is_rule and span[1] >= today):
@@ -62,7 +69,8 @@ def absolute(text: str, time: float, *, is_rule: bool = False) -> tuple[str, dic
             return f"{match['until']}{last}"
         return f"{on} {first}" if first == last else f"{since} {first} {to} {last}"
 
-    return _DAY.sub(dated, text), found
+    text = _DAY.sub(dated, text)
+    return text, {ON: starts[0], **found} if starts and UNTIL in found else found
 
 
 def without(text: str) -> str:
@@ -74,6 +82,9 @@ def _span(match: re.Match[str], today: date) -> tuple[date, date] | None:
     part = {name: value.lower() for name, value in match.groupdict().items() if value}
     if "week" in part:
         monday = today + timedelta(7 * part["week"].startswith("n") - today.weekday())
+        if weekday := part.get("before") or part.get("after"):
+            found = monday + timedelta(_WEEKDAY.split("|").index(weekday) % 7)
+            return found, found
         return max(monday, today), monday + timedelta(6)
     with suppress(ValueError, LookupError):
         found = _day(part, today)

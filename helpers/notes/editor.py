@@ -126,6 +126,8 @@ def dated_anew(old: Entry, note: Entry, now: float) -> Entry:
 def _act(tx: Transaction, action: str, key: str) -> str:
     if action in (history.ACCEPT, history.REJECT):
         settled = review.settle(tx.db, tx.view, key, accept=action == history.ACCEPT)
+        if action == history.ACCEPT and settled.old and settled.note.data.get(notes.ENDS):
+            return f"Accepted. This no longer holds: {clip(settled.old.text, 200)}"
         verdict, note = ("Accepted", settled.note) if action == history.ACCEPT else ("Rejected", settled.old)
         return f"{verdict}. The note reads: {clip(note.text, 200)}" if note else "Rejected. It is no rule."
     if back := history.undo(tx, key) if action == history.UNDO else [history.bring_back(tx, key)]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..base.model import RULE, Entry
 from ..base.text import clip
+from ..entries.rewording import figures
 
 EVENT, TASK, AMOUNT, GOAL = "event", "task", "amount", "goal"
 TYPES = (
@@ -114,7 +115,10 @@ def _number(value: object) -> float | None:
     with suppress(ValueError, OverflowError):
         if isinstance(value, int | float | str) and math.isfinite(number := float(value)):
             return number
-    return None
+        return None
+    # It is written as "4,50" or "$1,200".
+    found = figures(text := _text(value))
+    return found.pop() * (-1 if text.startswith("-") else 1) if len(found) == 1 else None
 
 
 #: For each field, what makes a sound value of anything.

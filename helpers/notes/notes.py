@@ -20,7 +20,7 @@ from ..store.search import Search
 from ..store.store import Store, add
 from ..store.terms import WEAK, every_word, fold, holding, terms
 from . import days, wordings
-from .note import AMOUNT, QUOTE, Note
+from .note import AMOUNT, QUOTE, TASK, Note
 from .note import TYPES as TYPES
 
 LONGEST = kinds.of(NOTE).longest
@@ -28,14 +28,16 @@ LONGEST = kinds.of(NOTE).longest
 BY_AGENT = "by_agent"
 #: In a note's data: the key of the note that it would replace, once the user accepts it.
 CORRECTS = "corrects"
+#: In such a note's data: it would end the other, and not take its place.
+ENDS = "ends"
 #: In a note's data: the table of plain wordings makes it. A note from 0.2.0 gains this only if that is so.
 PLAIN = "plain"
 _MOST_IN_A_RUN = 3
 _MOST_SOURCES = 50
 _MOST_RELATED = 30
-# These are no punctuation: C++ is not C#, $5 is not €5, and -5 is not 5.
 # A note may name its type first, as in "goal: run a marathon".
 _TYPED = lazy_regex(rf"(?i)\s*({'|'.join(TYPES)}):(?!\S)")
+# These are no punctuation: C++ is not C#, $5 is not €5, and -5 is not 5.
 _SIGNS = lazy_regex(r"[\p{Sm}\p{Sc}%]|(?<=\w)#|(?<!\w)-(?=\d)")
 
 
@@ -139,7 +141,9 @@ def put_noticed(db: sqlite3.Connection, view: View, note: Entry) -> Entry | None
     if was_taken_back(db, view, note) or queries.known_keys(db, [note.key], set_aside=False):
         return None
     if twin := twin_of(db, view, note):
-        confirm(db, twin, note)
+        # A message that a write-up's note stands on counts as read.
+        if QUOTE not in twin.data:
+            confirm(db, twin, note)
         return None
     # Honcho draws its own conclusions from the message.
     return note if add(db, note, None) else None
@@ -245,7 +249,7 @@ def _is_drawn_twice(note: Entry, other: Entry) -> bool:
 def _covers(old: Entry, note: Entry) -> bool:
     """Return whether the old note stands wherever the new one would, and with as much weight."""
     is_weaker = is_agents(old) > is_agents(note) or is_rule(note) > is_rule(old)
-    if AMOUNT in (type_of(old), type_of(note)) or Note.of(old).on != Note.of(note).on:
+    if AMOUNT in (type_of(old), type_of(note)) or Note.of(old, *days.BOTH) != Note.of(note, *days.BOTH):
         return old.author == note.author == SAVED
     is_there = applies(old, note.scope.project, note.companion) and note.companion in ("", old.companion)
     return is_there and not is_guess(old) and (note.author == SAVED or not is_weaker)
@@ -253,13 +257,16 @@ def _covers(old: Entry, note: Entry) -> bool:
 
 def was_taken_back(db: sqlite3.Connection, view: View, note: Entry) -> bool:
     """Return whether these very words were forgotten, or replaced or ended after the user said them."""
-    if forgotten.has_any(db, [note.key, forgotten.content_mark(note), forgotten.statement_mark(note)]):
+    # An amount or a task comes again in the same words, and a correction waits for the user anyway.
+    may_recur = type_of(note) in (AMOUNT, TASK) or CORRECTS in note.data
+    by_words = [] if may_recur else [forgotten.content_mark(note), forgotten.statement_mark(note)]
+    if forgotten.has_any(db, [note.key, *by_words]):
         return True
 
     def is_later(old: Note) -> bool:
         if not old.replaced_by:
             return old.ended > day(note.time)
-        return all(new.time > note.time for new in queries.by_keys(db, [old.replaced_by]))
+        return any(new.time > note.time for new in queries.by_keys(db, [old.replaced_by]))
 
     return type_of(note) != AMOUNT and any(
         not is_agents(old) and is_later(Note.of(old)) for old in _archived_as(db, view, note.text)

@@ -12,12 +12,12 @@ from ..base.data import get_text, with_data, without_data
 from ..base.errors import BadInput
 from ..base.model import AUTHOR, NOTE, RULE, SOURCES, Entry
 from ..base.text import clip, day
-from ..entries import editing
+from ..entries import editing, rewording
 from ..store import entries, queries
 from ..store.scope import View
 from . import notes
 from .about import author_of
-from .note import QUOTE
+from .note import EVENT, QUOTE, TASK, Note
 from .notes import BY_AGENT, CORRECTS
 
 
@@ -82,16 +82,22 @@ def settle(db: sqlite3.Connection, view: View, key: str, *, accept: bool) -> Wai
     if not accept:
         editing.archive(db, note)
         return found
+    if old and note.data.get(notes.ENDS):
+        editing.archive(db, note)
+        editing.archive(db, old, ended=day(note.time))
+        return found
     own = without_data(note, CORRECTS, BY_AGENT, AUTHOR, SOURCES, QUOTE)
     if old is None:
         editing.update(db, note, own)
         return found
-    # The agent gives no subject, and cannot say what is always briefed.
-    data = {name: old.data[name] for name in ("subject", "names", "always") if name in old.data} | {
-        **own.data
-    }
-    # The user has seen the words and not the type, so the type is the old note's.
-    data["type"] = "fact" if notes.type_of(old) == RULE and not notes.is_rule(old) else notes.type_of(old)
+    data = {**Note.of(old, "subject", "names", "always").data, **own.data}
+    if QUOTE not in note.data:
+        # The agent gives only words, so the old note's fields follow those as in an edit.
+        fields = Note.of(old, "on", "until", "value", "unit", "labels", "per").data
+        data = {**rewording.with_new_fields(old, replace(own, data=fields | data)).data}
+    # The user has seen the words and not the type. It is the old note's, unless a task has become a fact.
+    if notes.is_agents(note) or notes.type_of(old) not in (TASK, EVENT):
+        data["type"] = "fact" if notes.type_of(old) == RULE and not notes.is_rule(old) else notes.type_of(old)
     data |= {"pinned": True} if notes.is_pinned(old) else {}
     editing.update(db, note, accepted := replace(note, data=data))
     editing.supersede(db, view, old, accepted)

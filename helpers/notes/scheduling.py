@@ -32,7 +32,7 @@ _CALLS, _ASKED, _REVIEW = "chat-note-calls", "write-ups:asked", "write-ups:revie
 _SPENT, _ADVISED = "write-ups:spent", "write-ups:advised"
 #: In the state: the time from which chats are read unasked. An older one waits, as an imported one does.
 _LIVE_SINCE = "write-ups:since"
-# That time follows so far behind the clock, but only while nothing is due. A host may be off for weeks.
+# That time follows so far behind the clock, but only while nothing waits. A host may be off for weeks.
 _LIVE_FOR = 7 * DAY
 _RETRIES = (60, 300, 1_800, 10_800)
 _WHILE_BUSY = 3.0
@@ -200,7 +200,7 @@ class Scheduler:
         if self._live([each for each in live if waits[each[0].scope.chat] <= 0], waits):
             return 0
         is_idle = not (self._down or any(wait > 0 for wait in waits.values()))
-        if since is None or (is_idle and since < self._clock() - _LIVE_FOR - DAY):
+        if since is None or (is_idle and since < self._clock() - _LIVE_FOR - DAY and not self._real(live)):
             self._put(_LIVE_SINCE, self._clock() - _LIVE_FOR)
         again = (due - self._clock() for _, due in self._down.values())
         return min((wait for wait in (*waits.values(), *again) if wait > 0), default=None)
@@ -228,8 +228,7 @@ class Scheduler:
 
     def _live(self, ready: Sequence[Day], waits: dict[str, float]) -> bool:
         """Write up what is ready. Each day of a real chat pays for one call, and slight ones ride along."""
-        real = [each for each in ready if self._is_real([m for m in each if m.level == written.UNREAD])]
-        if not real:
+        if not (real := self._real(ready)):
             return False
         with self._store.reading() as db:
             since = self._since(db)
@@ -304,6 +303,9 @@ class Scheduler:
             wait = 0 if is_left else last.time + minutes * 60 - self._clock()
             waits[chat] = max(wait, _RETRIES[0]) if chat in running else wait
         return waits
+
+    def _real(self, days: Sequence[Day]) -> list[Day]:
+        return [each for each in days if self._is_real([m for m in each if m.level == written.UNREAD])]
 
     def _is_real(self, messages: Day) -> bool:
         """Return whether the user said more than small talk, asked three times, or had a failure fixed."""

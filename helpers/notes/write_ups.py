@@ -264,7 +264,7 @@ class WriteUps:
             if not weakness:
                 # Where the model's only change failed the checks, what was noticed is all that there is.
                 failed = set(dropped) - {change.source.message.key for change in checked}
-                applier.drop_unchecked(set(keys) - failed)
+                applier.drop_unchecked(set(keys) - failed, shown)
             applied = [done for change in checked for done in applier.apply(change)]
             for lesson in lessons:
                 request = lesson.turn.messages[0]

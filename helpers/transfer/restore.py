@@ -1,14 +1,14 @@
-"""Restores an export. It adds what the store lacks, and changes nothing that the store holds."""
+"""Restores an export. It adds what the store lacks, and retires the notes that this has overtaken."""
 
 import sqlite3
 from dataclasses import replace
 from typing import Any
 
-from ..base.data import with_sources
-from ..base.model import MESSAGE, Entry, Row
+from ..base.data import get_text, with_data, with_sources
+from ..base.model import MESSAGE, NOTE, REPLACED_BY, Entry, Row
 from ..base.text import counted, digest
 from ..notes import noticing
-from ..store import counts, forgotten, outbox, queries, shared, state, usage
+from ..store import counts, entries, forgotten, imports, outbox, queries, shared, state, usage
 from . import admission, export_file, records
 from .admission import Duplicates, is_live
 from .run import Run
@@ -29,6 +29,7 @@ def restore(run: Run, source: Source) -> None:
                 restoring.put_other(db, item)
             # The export brings the notes of its messages, as its user has left them.
             noticing.skip(db, last_row)
+    restoring.retire_overtaken()
     if restoring.unsent:
         unsent = counted(restoring.unsent, "entry", "entries")
         run.tally.remarks.append(f"{unsent} had not reached Honcho. Uploading the backlog sends them.")
@@ -46,6 +47,9 @@ class _Restoring:
         self._keys_here: dict[str, str] = {}
         #: The entries other than messages that this restore has added.
         self._added: set[str] = set()
+        #: The notes that the store holds, and that the export has as history.
+        self._overtaken: list[Entry] = []
+        self._has_news = False
         self.unsent = 0
 
     def put_entries(self, db: sqlite3.Connection, rows: list[Row]) -> None:
@@ -58,6 +62,19 @@ class _Restoring:
         new = [with_sources(entry, self._keys_here) for entry in new]
         added = admission.Gate(db, self._run).admit(new, archived)
         self._added.update(entry.key for entry in added if entry.kind != MESSAGE)
+        self._has_news |= bool(added)
+        self._overtaken += (e for e in arriving if e.kind == NOTE and e.key in known and e.key in archived)
+
+    def retire_overtaken(self) -> None:
+        """Archive the notes that were replaced or ended since an earlier export brought them."""
+        # An export with nothing new is older than the store, where the user may have restored a note.
+        with self._run.writing() as db:
+            for theirs in self._overtaken if self._has_news else ():
+                fate = {name: value for name in (REPLACED_BY, "ended") if (value := get_text(theirs, name))}
+                for own in queries.select(db, queries.EVERYONE, key=theirs.key, text=theirs.text):
+                    if REPLACED_BY not in fate or fate[REPLACED_BY] in self._added:
+                        entries.update(db, Row(own), Row(with_data(own, **fate), archived=True))
+                        imports.add(db, self._run.number(db), [own.key], is_retired=True)
 
     def put_other(self, db: sqlite3.Connection, item: outbox.Row | dict[str, Any]) -> None:
         if isinstance(item, outbox.Row):

@@ -3,8 +3,9 @@
 import sqlite3
 from dataclasses import dataclass
 
+from ..base.data import without_data
 from ..base.errors import BadInput
-from ..base.model import NOTE, TITLE, Entry, Row, edited_stem
+from ..base.model import NOTE, REPLACED_BY, TITLE, Entry, Row, edited_stem
 from ..base.progress import Progress, Watch
 from ..base.text import clip, counted, day
 from ..entries import editing
@@ -55,7 +56,7 @@ def undo(store: Store, number: int, watch: Watch) -> str:
             editing.erase(store, db, batch)
     with store.writing() as db:
         for entry in queries.by_keys(db, imports.keys(db, number, retired=True)):
-            entries.update(db, Row(entry, archived=True), Row(entry))
+            entries.update(db, Row(entry, archived=True), Row(without_data(entry, REPLACED_BY, "ended")))
         imports.drop(db, number)
     editing.clear_file(store, "The import is undone.")
     sent = _FOR_GOOD.format(min(count, for_good), "had") if count and for_good else ""
@@ -72,7 +73,10 @@ def _affected(
     made, staying = [], []
     for entry in queries.derived_from(db, keys):
         others = [key for key in entry.sources if key not in own]
-        if entry.kind == NOTE and queries.known_keys(db, others):
+        # What it has taken over from a note that it replaced is no ground for it.
+        olds = queries.select(db, queries.EVERYTHING, link=(REPLACED_BY, entry.key), archived=True)
+        inherited = {key for old in olds for key in old.sources} - {entry.sources[0]}
+        if entry.kind == NOTE and queries.known_keys(db, set(others) - inherited):
             staying.append((entry, others))
         else:
             made.append(entry.key)

@@ -7,7 +7,6 @@ So the page itself tells which side has changed since, even one saved from an ed
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from urllib.parse import quote, unquote
 
 from ..base import kinds
@@ -16,7 +15,7 @@ from ..base.errors import BadInput
 from ..base.handoff import CLOSED_STATUSES, OPEN_STATUSES, PHASES
 from ..base.model import CHAT_NOTE, HANDOFF, LESSON, NOTE, Entry, Row
 from ..base.step import origin
-from ..base.text import clip, digest, one_line
+from ..base.text import clip, day, digest, one_line
 from ..notes.notes import TYPES
 from ..store.terms import every_word
 from ..work.lesson_rating import CATEGORIES
@@ -119,7 +118,7 @@ def page_of(row: Row, old: Page | None = None) -> Page:
         "archived": row.archived and Plain("true"),
     }
     properties |= {name: value for name, value in optional.items() if value}
-    properties["date"] = Plain(_day(entry))
+    properties["date"] = Plain(day(entry.time))
     before = old.properties if old else {}
     theirs = [tag for tag in front_matter.items(before.get("tags")) if tag.partition("/")[0] != _TAG]
     properties["tags"] = [*_our_tags(row), *theirs]
@@ -163,7 +162,7 @@ def index_page(pages: Iterable[tuple[Row, str]], first: Mapping[str, list[str]])
 def title_of(entry: Entry) -> str:
     first = next(iter(entry.text.strip().splitlines()), "")
     if entry.kind == CHAT_NOTE:
-        return clip(f"{_day(entry)} {first.lstrip('# ')}", 80)
+        return clip(f"{day(entry.time)} {first.lstrip('# ')}", 80)
     return clip(f"{get_text(entry, 'id')} {first}" if entry.kind == LESSON else first, 80)
 
 
@@ -184,10 +183,6 @@ def is_outdated_name(name: str, old_text: str, entry: Entry) -> bool:
 
 def suffix_of(key: str) -> str:
     return f"({digest(key, length=8)})"
-
-
-def _day(entry: Entry) -> str:
-    return datetime.fromtimestamp(entry.time, UTC).date().isoformat()
 
 
 def file_name(text: str, length: int) -> str:

@@ -127,6 +127,17 @@ def test_a_chat_is_read_however_long_the_host_was_off_after_it(rig, model):
     assert read(model) == [["I keep bees"], ["I keep ants"]]
 
 
+def test_what_was_said_after_the_days_call_is_read_even_after_a_holiday(rig, model):
+    for text in ("I keep bees", "I keep ants"):
+        turn(rig, text)
+        work(rig, QUIET)
+    work(rig, 14 * DAY)
+    turn(rig, "I keep wasps", "c2")
+    work(rig, QUIET)
+
+    assert [text for batch in read(model) for text in batch] == ["I keep bees", "I keep ants", "I keep wasps"]
+
+
 def test_chats_from_long_before_write_ups_were_switched_on_again_wait(rig, model):
     rig.configure(chat_notes=False)
     turn(rig, "I keep bees")

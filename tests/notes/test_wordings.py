@@ -215,6 +215,19 @@ def test_a_relative_day_is_found_by_its_date(busy, way):
             "I am away from 2026-01-12 to 2026-01-18",
             {"on": "2026-01-12", "until": "2026-01-18"},
         ),
+        ("From tomorrow I take 100 mg", "From 2026-01-06 I take 100 mg", {}),
+        ("I am on nights starting next week", "I am on nights starting 2026-01-12", {}),
+        ("Ab morgen bin ich Teamleiterin", "Ab 2026-01-06 bin ich Teamleiterin", {}),
+        (
+            "I am away from tomorrow until Friday",
+            "I am away from 2026-01-06 until 2026-01-09",
+            {"on": "2026-01-06", "until": "2026-01-09"},
+        ),
+        ("The vet is on Friday next week", "The vet is on 2026-01-16", {"on": "2026-01-16"}),
+        ("The vet is next week on Friday", "The vet is on 2026-01-16", {"on": "2026-01-16"}),
+        ("Der Termin ist nächste Woche Freitag", "Der Termin ist am 2026-01-16", {"on": "2026-01-16"}),
+        ("I am away until Friday next week", "I am away until 2026-01-16", {"until": "2026-01-16"}),
+        ("Der Test war heute morgen", "Der Test war am 2026-01-05 morgen", {"on": "2026-01-05"}),
         *(
             (text, text, {})
             for text in (
