@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import pairwise
 
-from ..base.model import CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
+from ..base.model import ACTIVITY, CHAT_NOTE, MESSAGE, NOTE, OUTDATED_BY, OUTDATED_SPANS, USER, Entry
 from ..base.text import clip, sentences
 from ..store import entries, erasures, queries
 from ..store.scope import View
@@ -173,8 +173,9 @@ def _repeats(
     *,
     names_count: bool,
 ) -> Iterator[Echo]:
-    """Yield what the agent wrote later with one of the values. A lone name needs `names_count`."""
+    """Yield what the agent wrote later with one of the values. Names and commands need `names_count`."""
     search, aside = Search(db, view), queries.set_aside(db, view) if values else []
+    aside += queries.select(db, view, kind=ACTIVITY, archived=None) if names_count else []
     replies = {reply.key for reply in _replies(db, view, statement)}
     chats = {each.scope.chat for each in (statement, *aside)}
     with_term = cache(lambda term: search.holding([term], _COMMON))

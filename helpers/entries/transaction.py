@@ -84,6 +84,7 @@ class Transaction:
     def route(self, entry: Entry) -> Route | None:
         """Return where an entry is delivered. Another project's goes where that project's settings say."""
         is_own = entry.scope.project == self.project and entry.kind != MESSAGE
+        is_own = is_own and entry.scope.isolated <= self.caller.scope.isolated
         maker = self.caller if is_own else intake.maker_of(entry, self.source)
         return maker.route(entry.role if entry.kind == MESSAGE else USER)
 

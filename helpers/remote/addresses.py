@@ -1,7 +1,8 @@
 """Moves the store's records when the settings name another address or workspace.
 
 The same workspace under a new address takes over all of them. For a different workspace, only what still
-waits is moved, and only when the user asks or when the earlier one was never in use.
+waits is moved, and only when the user asks, when the earlier one was never in use, or when its project has
+been isolated.
 """
 
 import sqlite3
@@ -122,6 +123,7 @@ def move(store: Store, source: SettingsSource, *, unused_only: bool = False) -> 
     """Send what is held to today's destinations, and return how many uploads that is."""
     with store.reading() as db:
         earlier = [old for old in held(db, source) if not (unused_only and _was_used(db, old))]
+        earlier += _isolated_since(db, source)
     count = 0
     for old in earlier:
         while True:
@@ -139,6 +141,16 @@ def move(store: Store, source: SettingsSource, *, unused_only: bool = False) -> 
                     outbox.destination_id(db, new)
             shared.enrol_all(db)
     return count
+
+
+def _isolated_since(db: sqlite3.Connection, source: SettingsSource) -> list[Destination]:
+    """Return the shared destinations for which something waits of a project that is isolated now."""
+    return [
+        old
+        for old in outbox.destinations(db)
+        if old.project and outbox.entries_waiting(db, old, 1) and old.project in source.isolated_projects()
+        if old.workspace == source.get(old.project, old.profile).workspace and is_current(old, source)
+    ]
 
 
 def _requeue(

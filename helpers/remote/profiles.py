@@ -9,12 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..base.eventlog import EventLog
+from ..base.model import MESSAGE
 from ..base.text import digest, storable
 from ..base.worker import spawn
 from ..intake.caller import Caller
-from ..store import erasures, forgotten, queries, state
+from ..store import erasures, forgotten, listing, queries, state
 from ..store.database import LOCK_WAIT
 from ..store.errors import StoreError
+from ..store.scope import View
 from ..store.store import Store
 from . import errors
 from .errors import RemoteError
@@ -88,7 +90,7 @@ class Profiles:
             return
         key, hidden = _key(link, caller.peer), set()
         with suppress(StoreError), self._store.reading() as db:
-            hidden = queries.sessions_set_aside(db)
+            hidden = queries.sessions_set_aside(db) | _isolated_later(db, self._store.view(caller.scope))
             if erasures.is_under_way(db, link.place, caller.peer):
                 return
         with link.reading() as gateway:
@@ -158,6 +160,14 @@ class Profiles:
 def card_before(db: sqlite3.Connection, place: str, peer: str, time: float) -> set[str]:
     """Return the marks of the card's lines that this machine had already seen at that time."""
     return {mark for mark, seen in (state.get(db, _card_key(place, peer)) or {}).items() if seen < time}
+
+
+def _isolated_later(db: sqlite3.Connection, view: View) -> set[str]:
+    """Return the sessions that projects left in the shared workspace before they were isolated."""
+    earlier = {each.scope.project for each in listing.partitions(db) if not each.scope.isolated}
+    if view.scope.isolated or not (projects := earlier & view.isolated_projects):
+        return set()
+    return queries.distinct(db, queries.EVERYTHING, "session", kind=MESSAGE, project=projects) - {""}
 
 
 def _note_card(db: sqlite3.Connection, key: str, card: list[str], now: float) -> None:

@@ -17,7 +17,7 @@ from ..intake.origins import person_named
 from ..remote import rewriting
 from ..remote.profiles import Profiles
 from ..settings.source import SettingsSource
-from ..store import erasures, forgotten, outbox, queries, salvage, state
+from ..store import erasures, forgotten, outbox, queries, salvage, shared, state
 from ..store.outbox import Place
 from ..store.scope import View
 from ..store.store import Store
@@ -171,6 +171,8 @@ class Forgetting:
                 erasures.remove_conclusions(db, plan.place, plan.conclusions)
                 places.add(plan.place)
                 editing.erase(self.store, db)
+            if kind in _BY_WORDS:
+                shared.wipe_earlier(db)
             # What goes by words or by person would also hit the items that were left out.
             if kind in _BY_WORDS and not plan.spared:
                 peers = {forgotten.speaker(plan.only), *(at.about for at in places)}
@@ -226,6 +228,7 @@ class Forgetting:
         if is_due:
             with self.store.writing() as db:
                 state.put(db, _ISOLATED, now)
+                state.drop(db, state.PROFILES)
                 for row in _general_solutions(db, now):
                     scope = replace(row.entry.scope, project=get_text(row.entry, FOUND_IN))
                     editing.change(db, row, replace(row, entry=replace(row.entry, scope=scope)), None)

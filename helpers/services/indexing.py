@@ -9,6 +9,8 @@ from ..base.model import Scope
 from ..base.progress import Progress, Watch
 from ..base.text import clip
 from ..base.worker import Failures
+from ..intake import intake
+from ..intake.caller import Caller
 from ..notes.noticing import Noticing
 from ..recall.embedding import Embedder, EmbedderFor
 from ..recall.recaller import Recaller
@@ -50,6 +52,8 @@ class Indexing:
         embedder = self._embedder()
         has_more = embedder is not None and self.recaller.catch_up(embedder, _SECONDS, self._may_embed)
         if embedder and (fault := self.recaller.fault(embedder)):
+            # A provider's error may quote the key.
+            fault = intake.clean(Caller(Scope(), self.source.get()), fault)
             reason = f"The embedding model failed ({clip(fault, 200)}). Recall goes by words until it works."
             self.failures.record("embedding", Problem(reason))
         # Beside Agent Zero, only the host runs the model, and so only the host knows whether it works.

@@ -46,7 +46,7 @@ class Paraphrases:
 
     def add(self, caller: Caller, selection: Selection, words: str, *, is_previewed: bool) -> str:
         """Select what the model finds too. Return a sentence for the preview if it could not be asked."""
-        if caller.private:
+        if caller.private or not caller.settings.enabled:
             return ""
         try:
             writer = self.scheduler.models(caller.scope) or completions.configured()

@@ -11,7 +11,7 @@ from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
 from ..base import kinds
-from ..base.model import MESSAGE, OUTDATED_BY, OUTDATED_SPANS, PLAYED, REPLACED_BY
+from ..base.model import HANDOFF, LESSON, MESSAGE, OUTDATED_BY, OUTDATED_SPANS, PLAYED, REPLACED_BY
 
 #: The key under which a message was written up, if no note shows that it was. An edit changes the key.
 READ_AS = "read_as"
@@ -139,6 +139,14 @@ def touch(db: sqlite3.Connection, key: str) -> None:
 
 def mark_corrected(db: sqlite3.Connection, key: str) -> None:
     db.execute("UPDATE shared SET corrects = 1, is_due = 1 WHERE key = ? AND (revision OR is_sent)", (key,))
+
+
+def wipe_earlier(db: sqlite3.Connection) -> None:
+    """Have the earlier revisions of handoffs and lessons leave the log. Nobody here knows their words."""
+    db.execute(
+        "UPDATE shared SET wipes = 1, corrects = corrects OR is_due WHERE revision + is_due > 1"
+        f" AND (SELECT kind FROM entries WHERE key = shared.key) IN ('{HANDOFF}', '{LESSON}')"
+    )
 
 
 def mark_gone(db: sqlite3.Connection, keys: Iterable[str], arrived: Iterable[tuple[str, str]]) -> None:

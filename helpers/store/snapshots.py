@@ -5,6 +5,7 @@ attached to it as `live`, a few statements bring it up to date. They name their 
 have gained some since.
 """
 
+import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from ..base.files import exclusively
-from ..base.model import MESSAGE, edited_stem
+from ..base.model import MESSAGE, WORDED, edited_stem
 from ..base.paths import signature
 from . import database, entries, forgotten, state
 from . import snapshot_files as files
@@ -229,9 +230,11 @@ def _forgotten_unseen(db: sqlite3.Connection) -> Iterator[str]:
 
     That is an earlier wording, or a command that has left the log of activity.
     """
-    rows = f"SELECT key, person, chat, time, text FROM {{}}.entries {_CHANGEABLE}"
+    rows = f"SELECT key, person, chat, time, text, data FROM {{}}.entries {_CHANGEABLE}"
     differing = db.execute(f"{rows.format('main')} EXCEPT {rows.format('live')}").fetchall()
-    for key, person, chat, time, text in differing:
+    for key, person, chat, time, text, data in differing:
+        fields = json.loads(data or "{}")
+        text = " ".join([text, *(str(fields.get(name, "")) for name in WORDED)])
         speaker = forgotten.speaker(person)
         until = max(forgotten.chat_until(db, each) for each in (chat, speaker, forgotten.speaker("")))
         if time <= until or forgotten.words_filter(db, speaker)(text, 0):

@@ -117,21 +117,23 @@ class Round:
         for row in rows:
             scope, file = row.entry.scope, by_key.get(row.entry.key)
             is_wanted, path = (scope.project, scope.isolated) in wanted, file.path if file else None
-            if scope.project in switched_on and pages.suffix_of(row.entry.key) not in unread:
+            is_on = scope.project in switched_on
+            if pages.suffix_of(row.entry.key) not in unread:
                 with self.synced.reporting(path or self.folder.root):
-                    if file:
+                    # While memory is off no edit is taken and no page is added, but forgotten words go.
+                    if file and (is_on or not pages.edits_in(file.page, row.entry.kind)):
                         row, path = self._update(row, file, conflicts, is_wanted)
-                    elif is_wanted and row.entry.kind != NOTE:
+                    elif is_on and is_wanted and row.entry.kind != NOTE:
                         path = self._create(row)
             if path and is_wanted:
                 listed.append((row, self.folder.relative(path)))
-        kept = {key for _, _, lines in read for key in lines}
+        shown = {line.key for _, parsed, _ in read for line in parsed.lines}
         notes = [
             row
             for row in (rows if self.synced.taken == taken else self._rows())
             if row.entry.kind == NOTE and (not row.archived or history.is_history(row.entry))
             if (row.entry.scope.project, row.entry.scope.isolated) in wanted
-            if row.entry.scope.project in switched_on or row.entry.key in kept
+            if row.entry.scope.project in switched_on or row.entry.key in shown
         ]
         first = {
             "Conflicts": [pages.link(path.rpartition("/")[2], path) for path in sorted(conflicts)],
@@ -165,7 +167,8 @@ class Round:
                 continue
             for line in () if file.fault else lines:
                 kept[line.key] = line.raw
-                if (row := notes.get(line.key)) and row.entry.scope.project in switched_on:
+                row = notes.get(line.key)
+                if row and (row.entry.scope.project in switched_on or not line.is_edited):
                     with self.synced.reporting(file.path):
                         if line.is_edited:
                             self._take(row, line.page, file, conflicts)

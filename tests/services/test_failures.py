@@ -132,3 +132,18 @@ def test_a_job_that_is_no_longer_tried_is_not_shown_for_good(rig):
     rig.memory.failures.record("chat-note", OSError())
     os.utime(rig.data / "failing/chat-note", (0, 0))
     assert rig.status().failing == []
+
+
+def test_an_embedding_providers_error_is_kept_without_its_key(rig):
+    key = "AIza" + "a1B2" * 9
+
+    def embed(texts):
+        raise OSError(f"400 for /v1/embed?key={key}")
+
+    model = SimpleNamespace(name="m", embed=embed)
+    rig.say("The ferry to the island leaves at noon.")
+    host = Memory(rig.data, print, embedder_for=lambda _: model, background=False, host=Host())
+    host.upkeep.run_now()
+    host.upkeep.embed_all()
+
+    assert [rig.holds_bytes(text) for text in ("/v1/embed", key)] == [True, False]

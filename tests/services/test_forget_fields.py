@@ -56,3 +56,25 @@ def test_a_note_in_other_words_than_its_message_goes_whole_with_its_sentence(rig
     rig.forget("match", "my knee")
 
     assert rig.texts() == ["Order the slabs for Friday."]
+
+
+def test_a_command_that_repeats_the_value_leaves_the_activity_log(rig):
+    rig.say("My locker code is 4471.")
+    for command in ("./open-door --pin-file pins 4471", "ls pins"):
+        rig.now += 1
+        rig.memory.work.log_activity(rig.caller(), "ran", command, "ok")
+
+    rig.forget("match", "my locker code")
+
+    assert rig.texts() == ["ls pins"]
+
+
+def test_a_snapshot_loses_the_subject_that_a_note_had_then(rig):
+    note = rig.store(NOTE, "Eats twice a day.", subject="Quillon")
+    rig.say("Quillon is asleep.")
+    rig.memory.store.snapshot("manual", rig.now)
+    rig.memory.edits.move(rig.caller(), note.key, "Pets")
+
+    forget(rig, "Quillon")
+
+    assert rig.texts() == ["Eats twice a day."]

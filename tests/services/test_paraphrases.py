@@ -76,3 +76,10 @@ def test_without_an_answer_the_words_decide_and_the_preview_says_so(rig, model, 
 
     assert plan.keys == planned(rig, private=True).keys
     assert "only what shares the words" in plan.notes[-1]
+
+
+def test_nothing_goes_to_the_model_while_memory_is_switched_off(rig, model):
+    rig.configure(enabled=False)
+
+    assert planned(rig).keys
+    assert model.asked == []

@@ -249,3 +249,18 @@ def test_a_correction_hides_only_its_own_sentence_on_the_other_machine_too(a, b)
 
     assert "gas fired" in b.recall("kiln")
     assert "quokkas" not in b.recall("allergic quokkas kiln")
+
+
+@pytest.mark.parametrize("is_synced", [True, False])
+def test_a_forget_takes_a_handoffs_earlier_steps_out_of_the_log(a, b, server, is_synced):
+    a.say("The biopsy is on Monday.")
+    a.memory.work.begin_handoff(a.caller(), Change("Sort the post", next_steps=("Ask about the biopsy",)))
+    in_step(a, b)
+    a.memory.work.update_handoff(a.caller(), "", Change(next_steps=("Pay the bill",)))
+    if is_synced:
+        in_step(a, b)
+
+    a.forget("match", "biopsy")
+    in_step(a, b)
+
+    assert [text in log(server) for text in ("Pay the bill", "biopsy")] == [True, False]

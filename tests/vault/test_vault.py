@@ -540,3 +540,14 @@ def test_a_forget_says_so_if_it_could_not_reach_the_vault(rig, vault):
     vault.note("I take tea")
     vault.path.rename(vault.path.with_name("unplugged"))
     assert "may still hold it" in str(rig.forget("match", "tea"))
+
+
+def test_a_forget_reaches_the_pages_while_memory_is_switched_off(rig, vault):
+    vault.note("The kiln is in the shed. Quillon sleeps there.")
+    rig.memory.work.begin_handoff(rig.caller(), Change("Mend the kiln", next_steps=("Ask Quillon",)))
+    vault.sync()
+    rig.configure(enabled=False)
+
+    rig.forget("match", "Quillon")
+
+    assert [vault.holds(text) for text in ("in the shed", "Mend the kiln", "Quillon")] == [True, True, False]
