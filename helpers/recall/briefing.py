@@ -115,7 +115,9 @@ def _notes(db: sqlite3.Connection, view: View, caller: Caller, today: date) -> d
     rules = {notes.wording(entry.text) for entry in live if agents and notes.is_rule(entry)}
     found: dict[str, list[Entry]] = defaultdict(list)
     for entry in (*agenda, *(each for each in live if each.key not in coming)):
-        name = "agenda" if entry.key in coming else _section_of(entry, project)
+        name = _section_of(entry, project)
+        # The agenda is cut short, and is only information.
+        name = "agenda" if entry.key in coming and name not in ("rules", "always") else name
         if not name or notes.is_guess(entry) or is_past(entry, today):
             continue
         if notes.applies(entry, project, caller.companion) and not (

@@ -275,7 +275,13 @@ def _chat_notes_first(hits: Sequence[Hit]) -> list[Hit]:
     return sorted([*chats, *(hit for hit in hits if hit.entry.kind != CHAT_NOTE)], key=lambda hit: -hit.score)
 
 
-def outdated(made: Iterable[tuple[str, Entry, bool]]) -> set[str]:
+def outdated(made: Sequence[tuple[str, Entry, bool]]) -> set[str]:
     """Return the keys of the messages that stand behind a write-up's note that is replaced or ended."""
     gone = ((key, Note.of(entry)) for key, entry, is_archived in made if is_archived)
-    return {key for key, note in gone if note.quote and (note.replaced_by or note.ended)}
+    # A replacement that was undone has taken over the message of the note that holds again.
+    holding = {(*entry.sources[:1], entry.key) for _, entry, is_archived in made if not is_archived}
+    return {
+        key
+        for key, note in gone
+        if note.quote and (note.replaced_by or note.ended) and (key, note.replaced_by) not in holding
+    }

@@ -18,6 +18,7 @@ from ..notes import notes
 from ..notes.note import EVENT, QUOTE, TASK, field_of
 from ..store.search import Passage
 from ..store.terms import fold, terms
+from .dates import is_named
 from .message_ranking import Hit, Weights
 from .query import Query
 
@@ -180,7 +181,7 @@ def note_item(
     for name in (name for name, holds in marks.items() if holds):
         text = phrase(f"briefing.{name}", text=text, file=file)
     # Most notes with a day name it themselves.
-    if on and not re.search(rf"\b0?{int(on[-2:])}(?!\d)", text):
+    if on and not is_named(on, text):
         text = f"{short_day(date.fromisoformat(on), today)}: {text}"
     elif dated and entry.time:
         text = f"[{day(entry.time)}] {text}"

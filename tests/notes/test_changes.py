@@ -268,3 +268,27 @@ def test_a_vault_page_has_the_users_own_day(rig, monkeypatch):
     page = pages.page_of(Row(Entry("key", CHAT_NOTE, "The party", evening, Scope())))
 
     assert page.properties["date"] == "2026-12-31"
+
+
+def test_after_an_undo_the_first_words_no_longer_read_as_outdated(rig):
+    tell(rig, "my locker is number 17", "The locker is 17.")
+    rig.say("Ann's is 71", "c2")
+    write_up(rig, replace("locker", "is 71", "The locker is 71."))
+    assert "OUTDATED" in rig.recall("what did I say about my locker number?")
+    act(rig, "undo", current(rig)[0])
+
+    after = rig.recall("what did I say about my locker number?")
+    assert "user: my locker is number 17" in after
+
+
+def test_a_rule_with_its_days_is_briefed_as_a_rule(rig):
+    rig.memory.remember(rig.caller(), "rule: no deploys next week")
+
+    assert "rules, to be followed\n- no deploys from" in rig.briefing()
+
+
+def test_a_figure_is_not_taken_for_the_notes_day(rig):
+    when = day(rig.now + 3 * DAY)
+    tell(rig, "see the dentist", f"Dentist in room {int(when[-2:])}.", type="event", on=when)
+
+    assert f"- {int(when[-2:])} " in rig.briefing()

@@ -36,6 +36,13 @@ def days(text):
         ("seit Anfang Mai", "2026-05-01", "2026-06-18"),
         ("the next couple of weeks", "2026-06-17", "2026-07-03"),
         ("thursday next week", "2026-06-25", "2026-06-26"),
+        ("find a day next week", "2026-06-22", "2026-06-29"),
+        ("how often a week last month", "2026-05-01", "2026-06-01"),
+        ("in March last year", "2025-03-01", "2025-04-01"),
+        ("on 3 December last year", "2025-12-03", "2025-12-04"),
+        ("from March to May", "2026-03-01", "2026-06-01"),
+        ("von November bis Januar", "2025-11-01", "2026-02-01"),
+        ("from tomorrow until Sunday", "2026-06-18", "2026-06-22"),
         ("this weekend", "2026-06-20", "2026-06-22"),
         ("vor drei Tagen", "2026-06-14", "2026-06-15"),
         ("am 3. März 2025", "2025-03-03", "2025-03-04"),
@@ -49,6 +56,16 @@ def days(text):
 )
 def test_periods(text, first, after):
     assert days(text)[0] == (first, after)
+
+
+@pytest.mark.parametrize("text", ["due by Friday", "until the 19th of June", "bis Freitag"])
+def test_a_last_day_takes_in_the_days_before_it(text):
+    assert days(text)[-1] == ("2026-06-17", "2026-06-20")
+
+
+@pytest.mark.parametrize("text", ["Guten Morgen, was steht heute an?", "hoy por la mañana"])
+def test_the_morning_is_not_tomorrow(text):
+    assert days(text) == [("2026-06-17", "2026-06-18")]
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,8 @@ dates:
   next: nächste nächsten nächster nächstes nächstem kommende kommenden
   ago: vor
   since: seit
-  in: im am für bis
+  in: im am für
+  until: bis
 
 topics:
   food: >

@@ -92,7 +92,9 @@ dates:
   next: next coming
   ago: ago
   since: since
-  in: in on during of from for by until early late mid
+  in: in on during of from for early late mid
+  until: until till by
+  to: to through
 
 # A statement that no model has given cues is found by its topic.
 topics:

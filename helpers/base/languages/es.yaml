@@ -37,3 +37,4 @@ dates:
   ago: hace
   since: desde
   in: en de para
+  until: hasta
