@@ -196,9 +196,11 @@ class Meaning:
 
     def _extend_sketch(self) -> bool:
         """Extend the sketch by a stretch of finished vectors, and return whether more may remain."""
-        epoch = self._store.epoch()
-        sketch = self._sketch = self._sketch if self._sketch and self._sketch.epoch == epoch else None
+        epoch, sketch = self._store.epoch(), self._sketch
         with self._store.reading() as db:
+            # After the host's restore, the ids of passages are given out again.
+            if sketch and (sketch.epoch != epoch or sketch.top > vectors.newest(db)):
+                sketch = self._sketch = None
             ids, data = vectors.finished(db, self._name, sketch.top if sketch else 0, _STRETCH)
         if len(ids) >= (_PER_WRITE if sketch else _STRETCH // 4):
             matrix = _unpacked(data, len(data) // len(ids))

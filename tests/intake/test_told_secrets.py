@@ -68,3 +68,16 @@ def test_no_command_note_handoff_or_query_keeps_it(rig, honcho):
     assert honcho.saw("printer")
     assert not rig.holds_bytes(SECRET)
     assert not honcho.saw(SECRET)
+
+
+@pytest.mark.parametrize("name", ["list.md", "MEMORY.md", "AGENTS.md"])
+def test_a_file_is_redacted_before_it_is_cut_into_notes_or_pages(rig, tmp_path, name):
+    filler = "".join(f"- Shelf {number} holds the jars\n" for number in range(30))
+    key = f"-----BEGIN PRIVATE KEY-----\n{'MIIEvQIBADANBgkq' * 4}\n-----END PRIVATE KEY-----\n"
+    text = f"- Likes tea\n{key}<private>\n{filler}## Health\n- Has lupus\n</private>\n- Swims on Fridays\n"
+    (path := tmp_path / name).write_text(text)
+
+    rig.take(path)
+
+    held = [rig.holds_bytes(each) for each in ("Likes tea", "Swims on Fridays", "lupus", "MIIEvQIB")]
+    assert held == [True, True, False, False]

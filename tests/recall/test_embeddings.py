@@ -206,3 +206,28 @@ def test_a_large_store_is_searched_through_its_sketch_and_finds_the_same(
         assert found[0] == stored[number]
         assert stranger not in found
     assert all(call.args[-2] > 0 for call in scanned.call_args_list)
+
+
+def test_what_is_said_after_the_hosts_restore_is_found_by_meaning(memory, mocker):
+    class Hashing:
+        name = "hashing"
+
+        def embed(self, texts):
+            seeds = (zlib.crc32(text.split()[-1].encode()) for text in texts)
+            return [np.random.default_rng(seed).normal(0, 1, 100) for seed in seeds]
+
+    def keep(numbers):
+        stored = memory.keep([memory.entry(f"entry q{number}") for number in numbers])
+        while memory.recaller.catch_up(Hashing(), 30, lambda scope: True):
+            pass
+        return stored
+
+    mocker.patch.object(meaning, "_STRETCH", 200)
+    mocker.patch.object(Search, "postings", lambda self, terms, limit: {term: [] for term in terms})
+    keep(range(10))
+    backup = memory.store.path.read_bytes()
+    keep(range(10, 600))
+
+    memory.store.path.write_bytes(backup)
+
+    assert keep([900]) == memory.search("q900", embedder=Hashing())[:1]

@@ -300,3 +300,16 @@ def test_kill_nine_at_any_point_loses_no_message_that_was_recorded(store):
 
     assert [text for text in texts(store) if text in recorded] == recorded
     assert not list(store.folder.glob("damaged-*"))
+
+
+def test_a_kept_connection_serves_nothing_of_a_file_that_a_twin_has_replaced(store, tmp_path):
+    """The twin has had as many commits and is as large, so SQLite alone would keep its pages."""
+    fill(store, "one")
+    shutil.copytree(store.folder, tmp_path / "twin")
+    fill(store, "two")
+    fill(twin := Store(tmp_path / "twin", Notices(print)), "six")
+    assert texts(store) == ["one", "two"]
+
+    store.path.write_bytes(twin.path.read_bytes())
+
+    assert texts(store) == ["one", "six"]

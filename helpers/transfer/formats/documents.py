@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ...base.model import AUTHOR, DOCUMENT, NOTE, NOTICED, PAGE, RULE
+from ...intake.redaction import redact
 from ...intake.sessions import find_repository
 from ...notes.notes import BY_AGENT, PLAIN
 from ..sources import Source
@@ -80,9 +81,9 @@ def folder_of(source: Source, known: Iterable[str]) -> str:
 
 
 def _sections(text: str) -> Iterator[str]:
-    """Yield the text in pieces. One that starts in the midst of a section repeats its heading."""
+    """Yield the redacted text in pieces. One that starts in the midst of a section repeats its heading."""
     section, heading, is_code = "", "", False
-    for line in text.splitlines():
+    for line in redact(text, {}).splitlines():
         is_code ^= line.lstrip().startswith("```")
         is_heading = line.startswith("#") and not is_code
         if len(section) > (_SHORT if is_heading else _LONG):

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from ...base.model import NOTE, PAGE
 from ...base.text import one_line, sentences
+from ...intake.redaction import redact
 from ...notes import wordings
 from .reader import WORDLESS, Found, FoundNote, Skipped
 
@@ -79,7 +80,8 @@ def _note_or_page(text: str, data: dict[str, object], place: str = "") -> FoundN
 def _items(text: str) -> Iterator[tuple[str, str]]:
     """Yield each line, joined with what is indented below it, after the heading that it stands under."""
     heading, item = "", ""
-    for line in [*text.splitlines(), "#"]:
+    # A key or a private passage may span lines, and would not be known in pieces.
+    for line in [*redact(text, {}).splitlines(), "#"]:
         if item and line[:1].isspace() and line.strip():
             item += ("; " if _BULLET.match(line) else " ") + _BULLET.sub("", line, 1)
             continue
