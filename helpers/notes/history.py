@@ -4,7 +4,7 @@ import heapq
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base.data import get_text, without_data
 from ..base.errors import BadInput
@@ -94,6 +94,11 @@ def undo(tx: Transaction, key: str) -> list[Entry]:
     """Move a current note into the history, and return the notes that it had replaced, now current again."""
     if not (found := queries.select(tx.db, tx.view, kind=(NOTE, LESSON), key=key)):
         raise BadInput("Nothing was changed: no current note has that id.")
+    # A revised lesson has kept its key, and a copy has its earlier words.
+    for old in tx.select(LESSON, link=(REPLACED_BY, key), order="last_stored", limit=1):
+        if found[0].drawn and old.entry.text != found[0].text:
+            data = {**found[0].data, **without_data(old.entry, REPLACED_BY).data}
+            return [tx.rewrite(Row(found[0]), Row(replace(found[0], text=old.entry.text, data=data))).entry]
     back = [_revive(tx, old) for old in replaced_by(tx.db, tx.view, key)]
     if back:
         editing.supersede(tx.db, tx.view, found[0], back[0])

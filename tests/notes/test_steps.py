@@ -330,6 +330,17 @@ def test_a_solution_that_keeps_failing_is_revised_or_retired(rig):
     assert not drawn(rig)
 
 
+def test_undoing_a_revision_brings_back_the_earlier_fix(rig):
+    work(rig, *FIXED)
+    write_up(rig, lessons=[SOLUTION])
+    work(rig, FAILS, ("uv add quokka", "ok"), FIXED[2], chat="c2")
+    write_up(rig, lessons=[SOLUTION | {"lesson": "K1", "fix": "`uv add quokka`"}])
+
+    for left in ([TEXT], []):
+        rig.memory.edits.act(rig.caller(project="shop"), "undo", drawn(rig)[0].key)
+        assert [each.text for each in drawn(rig)] == left
+
+
 def test_a_failing_general_solution_is_retired_for_a_projects_own(rig):
     work(rig, *FIXED)
     write_up(rig, lessons=[SOLUTION | {"general": True}])
