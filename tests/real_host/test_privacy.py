@@ -211,3 +211,15 @@ def test_neither_memory_keeps_a_private_part_through_a_later_answer(make_host, m
     host.say(host.new_chat(), "Name a hedge plant")
     wait_until(lambda: memorised("hedge plant"))
     assert not memorised("coeliac")
+
+
+def test_what_was_said_while_saving_was_off_is_not_kept_through_a_later_answer(host, model):
+    host.write_config(save_messages=False)
+    host.say(chat := host.new_chat(), "I was diagnosed with coeliac disease")
+    host.write_config(save_messages=True)
+    model.queue("Dig the sunny beds.", "You have coeliac disease.")
+    host.say(chat, "Which beds first?")
+    host.say(chat, "What shall I cook?")
+
+    assert host.stored("sunny") == [("owner", "assistant", "Dig the sunny beds.")]
+    assert not holds_bytes(host.data, "coeliac")
