@@ -17,6 +17,7 @@ from ..base.errors import BadInput
 from ..base.model import NOTE, OWNER, Row
 from ..base.paths import signature
 from ..base.text import counted, day
+from ..entries import mentions
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..intake.redaction import PatternTooSlow
@@ -247,15 +248,20 @@ class Round:
         return self.source.get(project).enabled and self.source.is_switched_on(project)
 
     def _without_forgotten(self, files: Sequence[File]) -> list[File]:
-        """Delete the pages of what was forgotten, and return the rest, which may be another store's."""
+        """Take what was forgotten out of the vault, and return the pages that are left."""
         with self.store.reading() as db:
             keys = forgotten.among(db, [file.marker[1] for file in files if file.marker[1]])
-            gone = {file.path for file in files if file.marker[1] in keys or _keeps_forgotten(db, file)}
-        for path in gone:
-            with self.synced.reporting(path):
-                path.unlink(missing_ok=True)
-                self.synced.removed += 1
-        return [file for file in files if file.path not in gone] if gone else list(files)
+            rests = [(file, "" if file.marker[1] in keys else _cut_conflict(db, file)) for file in files]
+        left = [file for file, rest in rests if rest is None]
+        for file, rest in (pair for pair in rests if pair[1] is not None):
+            with self.synced.reporting(file.path):
+                if rest:
+                    self.folder.rewrite(file, rest)
+                    left.append(self.folder.file(str(file.path)))
+                else:
+                    file.path.unlink(missing_ok=True)
+                    self.synced.removed += 1
+        return left
 
     def _create(self, row: Row) -> Path:
         folder, name = pages.folder_of(row.entry), pages.name_of(row.entry)
@@ -331,12 +337,20 @@ def _pages(files: Sequence[File], rows: Sequence[Row]) -> Mapping[str, File]:
     return {key: min(choices, key=lambda choice: choice[:3])[3] for key, choices in found.items()}
 
 
-def _keeps_forgotten(db: sqlite3.Connection, file: File) -> bool:
-    """Return whether this is a conflict page with words that its entry has lost to a forget since."""
-    if file.marker[0] != CONFLICT or not (seen := signature(file.path)):
-        return False
-    is_forgotten = forgotten.words_filter(db, forgotten.speaker(OWNER))
-    has_words = any(
-        is_forgotten(line, seen[0] / 1e9) for line in front_matter.split(file.text)[1].split("\n")
-    )
-    return has_words and bool(queries.known_keys(db, [file.marker[1]]))
+def _cut_conflict(db: sqlite3.Connection, file: File) -> str | None:
+    """Return a conflict page without the sentences that were forgotten since, or None if it has none."""
+    name, key = file.marker
+    if name != CONFLICT or not ((seen := signature(file.path)) and queries.known_keys(db, [key])):
+        return None
+    words_filter = forgotten.words_filter(db, forgotten.speaker(OWNER))
+
+    def is_forgotten(text: str) -> bool:
+        return words_filter(text, seen[0] / 1e9)
+
+    front, body = front_matter.split(file.text)
+    gone: list[str] = []
+    for line in filter(is_forgotten, body.split("\n")):
+        gone += mentions.chosen(line, is_forgotten, by_clause=False) or mentions.pieces(line)
+    if not gone:
+        return None
+    return f"{front}{rest}\n" if not file.fault and (rest := mentions.without(body, gone)) else ""

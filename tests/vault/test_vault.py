@@ -389,8 +389,8 @@ def test_no_page_runs_what_its_entry_says_and_an_edit_changes_only_what_was_edit
     assert (active_parts(vault), rig.notices) == ([], [])
 
 
-@pytest.mark.parametrize(("words", "pages_left"), [("quokka", 0), ("wombat", 1)])
-def test_a_conflict_page_goes_with_a_sentence_that_is_forgotten_from_it(rig, vault, words, pages_left):
+@pytest.mark.parametrize("words", ["quokka", "wombat"])
+def test_a_conflict_page_loses_a_forgotten_sentence_and_keeps_the_users_others(rig, vault, words):
     note = vault.note("I take tea. I keep a quokka.")
     vault.edit("I take tea", "I take mate")
     rig.memory.edits.reword(rig.caller(), note.key, "I take cocoa. I keep a quokka. I feed a wombat.")
@@ -400,7 +400,10 @@ def test_a_conflict_page_goes_with_a_sentence_that_is_forgotten_from_it(rig, vau
     rig.forget("match", words)
 
     assert (vault.holds(words), vault.holds("cocoa")) == (False, True)
-    assert len(list(vault.root.rglob("*conflict*"))) == pages_left
+    (page,) = vault.root.rglob("*conflict*")
+    assert "I take mate." in page.read_text()
+    rig.forget("match", "mate quokka")
+    assert page.exists() == (words == "quokka")
 
 
 def test_a_conflict_page_runs_nothing(rig, vault):
