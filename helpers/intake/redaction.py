@@ -21,6 +21,7 @@ _PATTERN_SECONDS = 0.25
 _PATTERN_SECONDS_PER_CHARACTER = 2e-7
 
 _PRIVATE_PASSAGE = lazy_regex(r"<(/?)private>", regex.IGNORECASE)
+_UNQUOTED_TAG = lazy_regex(r"(?<!`(?=<private>`))<(/?)private>", regex.IGNORECASE)
 _HOST_ALIAS = lazy_regex(r"(§§secret\(\w+\))")
 _KEY_BLOCK = lazy_regex(
     r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
@@ -87,12 +88,12 @@ class PatternTooSlow(Problem):
         )
 
 
-def split_private(text: str) -> tuple[str, list[str]]:
+def split_private(text: str, tags: regex.Pattern[str] = _PRIVATE_PASSAGE) -> tuple[str, list[str]]:
     """Return the text without its <private> passages, and those. An unclosed one runs to the end."""
     if "<" not in text:
         return text, []
     kept, passages, position, depth = [], [], 0, 0
-    for tag in _PRIVATE_PASSAGE.finditer(text):
+    for tag in tags.finditer(text):
         if not tag[1]:
             if not depth:
                 kept += [text[position : tag.start()], WITHHELD]
@@ -101,6 +102,9 @@ def split_private(text: str) -> tuple[str, list[str]]:
         elif depth and not (depth := depth - 1):
             passages.append(text[position : tag.start()].strip())
             position = tag.end()
+    if depth and tags is _PRIVATE_PASSAGE:
+        # A tag that stands alone in backticks, and is never closed, is only spoken of.
+        return split_private(text, _UNQUOTED_TAG)
     if depth:
         return "".join(kept), [*passages, text[position:].strip()]
     return "".join(kept) + text[position:], passages

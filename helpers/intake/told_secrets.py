@@ -4,7 +4,8 @@ import re
 import threading
 
 _MOST_CHATS = 200
-_MOST_IN_A_CHAT = 20
+# The agent's commands add theirs, which must not push out the user's.
+_MOST_IN_A_CHAT = 200
 _READ = 50_000
 
 

@@ -12,6 +12,7 @@ from ..base.model import ASSISTANT, DAY, MESSAGE, TITLE, USER, Entry, edited_ste
 from ..base.text import digest, one_line
 from ..intake import intake, sessions
 from ..intake.caller import Caller
+from ..intake.told_secrets import ToldSecrets
 from ..store import entries, forgotten, imports, outbox, queries
 from .run import FORGOTTEN, Run
 
@@ -89,10 +90,10 @@ def adopt(db: sqlite3.Connection, copy: Duplicate, key: str) -> str:
     return key
 
 
-def in_chat(caller: Caller, chat: str) -> Caller:
+def in_chat(caller: Caller, chat: str, told: ToldSecrets) -> Caller:
     """Return the caller of an imported chat, which has a session of its own."""
     scope = replace(caller.scope, chat=chat)
-    return replace(caller, scope=scope, session=sessions.name_for("chat", scope))
+    return replace(caller, scope=scope, session=sessions.name_for("chat", scope), told=told)
 
 
 def may_keep(caller: Caller, kind: str, time: float, now: float) -> bool:

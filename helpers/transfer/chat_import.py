@@ -228,12 +228,12 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Pendin
     told = ToldSecrets()
     part = chat.state.get("private_part")
     is_whole = not isinstance(part, dict) or part.get("log") == chat.family
-    caller_of = cache(lambda sender: admission.in_chat(_caller(chat, run, sender), chat.id))
+    caller_of = cache(lambda sender: admission.in_chat(_caller(chat, run, sender), chat.id, told))
     for said, sender, words in _spoken(chat):
         time = said.time or time
         withheld += split_private(said.text)[1] if said.role == USER else []
         caller = replace(caller_of(sender), withheld=tuple(withheld)) if withheld else caller_of(sender)
-        cleaned = told.hide(chat.id, words, intake.clean(caller, words, shown))
+        cleaned = intake.clean(caller, words, shown)
         if said.role == USER:
             public.append(cleaned)
         elif (withheld or not is_whole) and PrivatePart(withheld, (), public, is_whole).objection(cleaned):

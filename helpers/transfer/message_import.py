@@ -45,13 +45,13 @@ class MessageImport:
         self._by_words: dict[str, dict[tuple[str, str], dict[str, float]]] = {}
         #: By chat: the private passages that an answer may repeat, and the request that it answers.
         self._withheld: dict[str, tuple[tuple[str, ...], str]] = {}
-        self._told = ToldSecrets()
         #: In a dry run, the coding agents' prompts that would have been stored, which a history repeats.
         self._unstored: dict[str, list[Entry]] = defaultdict(list)
         self._titled = ("", "")
         # A few names stand on every line.
         self._clean_name = lru_cache(maxsize=64)(partial(intake.clean, run.caller))
-        self._place = lru_cache(maxsize=256)(lambda chat, at: admission.in_chat(run.caller_at(at), chat))
+        told = ToldSecrets()
+        self._place = lru_cache(256)(lambda chat, at: admission.in_chat(run.caller_at(at), chat, told))
         #: Someone may really say the same thing twice, so each file's repeats are counted.
         self.repeats: dict[int, int] = {}
 
@@ -62,7 +62,7 @@ class MessageImport:
             withheld = (*withheld, *split_private(found.text)[1])[-MOST_WITHHELD:]
         caller = self._place(found.chat, found.folder)
         caller = replace(caller, withheld=withheld) if withheld else caller
-        text = self._told.hide(found.chat, found.text, intake.clean(caller, found.text))
+        text = intake.clean(caller, found.text)
         time = run.now if found.time is None else found.time
         if withheld and found.role == USER:
             self._withheld[found.chat] = withheld, text
@@ -79,7 +79,7 @@ class MessageImport:
             # A title sums up the whole chat, and so what was private in it.
             if found.title and not withheld and self._titled != (found.chat, found.title):
                 self._titled = found.chat, found.title
-                title = self._told.hide(found.chat, "", intake.clean(caller, found.title))
+                title = intake.clean(caller, found.title)
             entry = Entry(key, MESSAGE, text, time, caller.scope, found.role, name, caller.session, source_id)
             return PendingMessage(entry, found, title)
         return None

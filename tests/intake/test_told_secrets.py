@@ -53,6 +53,15 @@ def test_an_import_does_not_keep_it_either(rig, tmp_path):
     assert stored(rig) == [TOLD.replace(SECRET, "[redacted]"), ECHO.replace(SECRET, "[redacted]")]
 
 
+def test_the_secrets_in_many_commands_do_not_push_it_out(rig):
+    rig.say(TOLD)
+    for number in range(30):
+        rig.memory.work.log_activity(rig.caller(), "ran", f"sshpass -p S3cret_{number} ssh pi", "ok")
+    rig.say(ECHO)
+
+    assert stored(rig)[-1] == ECHO.replace(SECRET, "[redacted]")
+
+
 def test_no_command_note_handoff_or_query_keeps_it(rig, honcho):
     rig.connect(honcho)
     rig.say(TOLD)
@@ -81,3 +90,17 @@ def test_a_file_is_redacted_before_it_is_cut_into_notes_or_pages(rig, tmp_path, 
 
     held = [rig.holds_bytes(each) for each in ("Likes tea", "Swims on Fridays", "lupus", "MIIEvQIB")]
     assert held == [True, True, False, False]
+
+
+@pytest.mark.parametrize("name", ["list.md", "MEMORY.md", "AGENTS.md"])
+def test_a_file_that_speaks_of_the_private_tag_keeps_what_follows(rig, tmp_path, name):
+    text = "- Uses `<private>` tags\n- Is <private>Quillon</private>\n- Swims on Fridays\n- <private>lupus\n"
+    (path := tmp_path / name).write_text(text)
+
+    rig.take(path)
+
+    assert [rig.holds_bytes(each) for each in ("Swims on Fridays", "Quillon", "lupus")] == [
+        True,
+        False,
+        False,
+    ]
