@@ -187,6 +187,11 @@ def test_a_templates_unfilled_lines_make_no_notes(rig, write):
     assert texts(rig) == ["**Name:** Sam"]
 
 
+def test_a_sentence_that_opens_a_list_is_no_unfilled_line(rig, write):
+    rig.take(write("Sam is allergic to nuts, and so avoids these:\n- pesto\n- marzipan", "USER.md"))
+    assert any("allergic to nuts" in text for text in texts(rig))
+
+
 def test_importing_an_obsidian_vault_leaves_out_the_plugins_own_pages(rig, write, tmp_path):
     folder = write("The boat is at pier 9.", "obsidian/Boat.md").parent
     rig.configure(vault_path=str(folder))

@@ -23,8 +23,8 @@ _LONGEST_NOTE = 500
 _BULLET = re.compile(r"^\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?$")
 _DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
-# A template's line that nobody filled in: a label alone, or a hint such as _(optional)_.
-_UNFILLED = re.compile(r"[^:]*:[*_]*|(?:[^:]*:[*_]* )?[*_]\(.*\)[*_]")
+# A template's line that nobody filled in: a short label alone, or a hint such as _(optional)_.
+_UNFILLED = re.compile(r"[^:]{,30}:[*_]*|(?:[^:]{,30}:[*_]* )?[*_]\(.*\)[*_]")
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _EMPTY_FIELD = re.compile(r"(?m)^[\w -]+:[ \t]*(?:\[\]|\"\")?$(?!\n[ \t]*-)\n?")
 
