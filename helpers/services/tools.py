@@ -57,7 +57,8 @@ def asks_to_forget(name: str, arguments: Arguments) -> bool:
 
 
 def is_saving(name: str, arguments: Arguments) -> bool:
-    return name in SAVING and not asks_to_forget(name, arguments)
+    is_reading = name == "honcho_handoff" and arguments.get("action") in ("show", "get", "list")
+    return name in SAVING and not (is_reading or asks_to_forget(name, arguments))
 
 
 def words_in(arguments: Arguments) -> str:

@@ -45,6 +45,7 @@ def test_after_a_compaction_it_cannot_tell_until_the_chat_is_reset(host, chat):
     chat.compact()
     chat.say("Which beds first?", "The sunny ones.")
     assert "cannot tell" in chat.log.items[-1]["content"]
+    assert "Nothing was saved" not in chat.tool("honcho_handoff", action="list")
 
     chat.reset()
     chat.say("Which beds first?", "The shady ones.")

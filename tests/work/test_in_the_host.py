@@ -200,6 +200,18 @@ def test_commands_and_goals_that_repeat_a_private_passage_are_not_kept(host, goa
     assert not host.holds_bytes("lupus")
 
 
+def test_a_goal_is_held_against_a_private_passage_off_the_loop(host, goals, mocker):
+    part, threads = sys.modules["usr.plugins.honcho_memory.helpers.host.a0.private_part"], set()
+    judge = part.objection
+    mocker.patch.object(part, "objection", lambda *a: threads.add(threading.current_thread()) or judge(*a))
+    chat = host.chat()
+    chat.say("Plan my week. <private>I have lupus</private>")
+    goals[chat.id] = {"objective": "Mend the kiln", "status": "active"}
+    chat.say("go on")
+    eventually(lambda: "Mend the kiln" in chat.command("/handoffs all").answer)
+    assert host.loop_thread not in threads
+
+
 def test_resuming_and_completing_by_command(host):
     first, second = host.chat(), host.chat()
     second.say("good morning")

@@ -192,13 +192,21 @@ def _follow_goal(context: Any) -> None:
     chats.update(context, goal=seen, goal_for=mark)
     if caller.private or not (is_new or saved["goal_for"] == here):
         return
-    # A redaction that fails has been reported with the turn's message.
-    with suppress(Problem):
-        if private_part.objection(context, caller, f"{objective * is_new} {note}"):
-            return
-        # A goal that is done may be taken up again, as a new handoff.
-        chats.update(context, goal_for="" if status == "done" else here)
-        _carry_out(context, memory().work.pending.add_goal(caller, objective, status, note, is_new=is_new))
+
+    def follow() -> None:
+        # A redaction that fails has been reported with the turn's message.
+        with suppress(Problem):
+            if not private_part.objection(context, caller, f"{objective * is_new} {note}"):
+                # A goal that is done may be taken up again, as a new handoff.
+                chats.update(context, goal_for="" if status == "done" else here)
+                key = memory().work.pending.add_goal(caller, objective, status, note, is_new=is_new)
+                _carry_out(context, key)
+
+    if private_part.exists(context):
+        # Reading the chat's whole log would hold up the loop.
+        spawn("private", follow)
+    else:
+        follow()
 
 
 def current(context: Any) -> WorkTurn | None:
