@@ -11,7 +11,7 @@ from ..base.data import with_data
 from ..base.decoding import decode
 from ..base.errors import BadInput
 from ..base.files import replacing
-from ..base.model import ASSISTANT, NOTE, REVISION, SOURCES, TURN, USER, Entry, Scope
+from ..base.model import ASSISTANT, NOTE, REVISION, SOURCES, TURN, USER, WORDED, Entry, Scope
 from ..notes import notes
 from ..notes.note import cleaned
 from ..notes.wordings import LOCAL
@@ -34,7 +34,6 @@ _DATA: dict[str, type | UnionType] = {
     **dict.fromkeys(("calls", "failed"), int),
     "value": int | float,
 }
-_IN_WORDS = ("subject", "unit", "quote", "names", "cues", "labels")
 
 
 def write(path: Path, companion: Companion, entries: Sequence[Entry]) -> None:
@@ -67,7 +66,7 @@ def read(path: Path) -> tuple[Companion, list[Entry]]:
 
 def redacted(entry: Entry, clean: Callable[[str], str]) -> Entry:
     """Return an entry of the file with what may be kept of its text, and of the words in its data."""
-    words = {name: cleaned(entry.data[name], clean) for name in _IN_WORDS if name in entry.data}
+    words = {name: cleaned(entry.data[name], clean) for name in WORDED if name in entry.data}
     return with_data(replace(entry, text=clean(entry.text)), **words)
 
 

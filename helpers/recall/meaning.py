@@ -69,18 +69,16 @@ class Probe:
     def closeness(self, db: sqlite3.Connection, passages: Collection[int]) -> dict[int, float]:
         """Return how close each of these passages is, if it has a vector."""
         if new := [each for each in passages if each not in self._known]:
-            self._known |= self._compare(
-                vectors.of_passages(db, self._model, len(self._vector), new), len(new)
-            )
+            batch = vectors.of_passages(db, self._model, len(self._vector), new)
+            self._known |= self._compare(batch, len(new))
         return {each: self._known[each] for each in passages if each in self._known}
 
     def closest(self, search: Search, count: int) -> dict[int, float]:
         """Return so many close passages of a search, the closest first. Only the first few are certain."""
         sketch = None if search.session else self._sketch
         found = self.closeness(search.db, self._likeliest(sketch, search, count) if sketch else ())
-        for batch in vectors.latest(
-            search, self._model, len(self._vector), sketch.top if sketch else 0, _STRETCH
-        ):
+        after = sketch.top if sketch else 0
+        for batch in vectors.latest(search, self._model, len(self._vector), after, _STRETCH):
             found |= self._compare(batch, count)
             if time.monotonic() > self._end:
                 break

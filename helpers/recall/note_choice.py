@@ -173,11 +173,8 @@ class NoteChooser:
 def _later(note: Entry, page: Sequence[Entry]) -> list[Entry]:
     """Return the last later note of its page on the same matter, as a write-up may have missed a change."""
     later = [each for each in page if each.time > note.time and each.data.get("type") != AMOUNT]
-    if (
-        not later
-        or note.data.get("type") in (AMOUNT, EVENT, TASK)
-        or not (cues := set(get_texts(note, "cues")))
-    ):
+    cues = set(get_texts(note, "cues") if later else ())
+    if not cues or note.data.get("type") in (AMOUNT, EVENT, TASK):
         return []
     kin = (
         each for each in later if len(cues.intersection(get_texts(each, "cues"))) >= _SAME_MATTER * len(cues)

@@ -149,9 +149,8 @@ def rank(
     if (best := max(scores.values(), default=0)) < floor and not named:
         return []
     if not (least or is_general):
-        lenders = heapq.nlargest(
-            _LENDERS, ((score, card.passage, card) for card, score in scores.items() if score)
-        )
+        scored = ((score, card.passage, card) for card, score in scores.items() if score)
+        lenders = heapq.nlargest(_LENDERS, scored)
         total = sum(score**2 for score, _, _ in lenders)
         for score, _, lender in lenders:
             for card, likeness in holders.alike(lender):
@@ -217,10 +216,9 @@ def _by_meaning(holders: Holders, closeness: Mapping[int, float]) -> dict[Card, 
 
 def _by_days(holders: Holders) -> Iterator[dict[Card, float]]:
     """Yield the notes on each period that the query names. One day is worth a cue, and more are less."""
+    db, view = holders.db, holders.view
     for period in holders.query.meant_periods:
-        dated = note_search.on_days(
-            holders.db, holders.view, str(period.first), str(period.last), _MOST_DATED
-        )
+        dated = note_search.on_days(db, view, str(period.first), str(period.last), _MOST_DATED)
         found = filter(None, (holders.cards.by_key.get(each.key) for each in dated))
         yield dict.fromkeys(found, 1 / math.sqrt(1 + (period.last - period.first).days / 7))
 

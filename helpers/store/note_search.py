@@ -96,10 +96,8 @@ def holding(
         "json_each(:spans) AS span CROSS JOIN note_terms"
         " ON term BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')"
     )
-    found, rows = (
-        defaultdict(list),
-        packed(db, "term, passage, is_cue, naming", source, {"spans": json.dumps([*spans])}),
-    )
+    rows = packed(db, "term, passage, is_cue, naming", source, {"spans": json.dumps([*spans])})
+    found = defaultdict(list)
     for term, passage, is_cue, share in rows:
         if card := among.by_passage.get(passage):
             found[term].append((card, is_cue, share))

@@ -56,8 +56,7 @@ def reset(context: Any) -> None:
 
 def objection(context: Any, caller: Caller, text: str) -> str:
     """Return why the agent's text may repeat the chat's private part, or nothing if it does not."""
-    found = (_objection(chat, caller, text) for chat in {context, chats.root(context) or context})
-    return max(found)
+    return max(_objection(chat, caller, text) for chat in {context, chats.root(context) or context})
 
 
 def _objection(chat: Any, caller: Caller, text: str) -> str:

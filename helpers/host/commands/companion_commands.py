@@ -184,10 +184,9 @@ def _ask_all(request: Request, question: str) -> Answer:
     asked = mask_secrets(question, caller.settings.secrets)
 
     def consult(companion: Companion) -> tuple[str, bool]:
+        own = replace(caller, companion=companion.key)
         try:
-            return _consult(
-                replace(caller, companion=companion.key), companion, asked, writer, may_read
-            ), True
+            return _consult(own, companion, asked, writer, may_read), True
         except Problem as problem:
             return str(problem), False
 
