@@ -7,7 +7,7 @@ A cue that leads to one page only adds 1. The numbers were tuned on half a year 
 import heapq
 import math
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -34,6 +34,8 @@ _CLOSEST, _CLOSE, _CLOSER = 10, 0.15, 0.22
 _FLOOR, _FLOOR_IF_OWN, _FLOOR_IF_GENERAL = 0.8, 0.5, 1.2
 # Any other note needs this score, and this share of the best.
 _LEAST, _TAIL = 0.35, 0.17
+# A general question that shares just one of its words with any note gets at most so many.
+_MOST_BY_CHANCE = 2
 # A request with more terms shares one with some note by chance.
 _USUAL_TERMS = 8
 # A note without cues needs this cover, unless the request is personal or seeks a suggestion.
@@ -145,6 +147,7 @@ def rank(
     floor = _FLOOR_IF_OWN if OWN in query.asks else _FLOOR_IF_GENERAL if is_general else _FLOOR
     named = holders.named([*query.terms, *query.context])
     others = [_by_meaning(holders, closeness), *_by_days(holders)]
+    most = None if named or any(others) else _most_by_words(holders)
     scores = _with_pages(holders, [*_by_words(holders, cover, floor), *others], named)
     if (best := max(scores.values(), default=0)) < floor and not named:
         return []
@@ -160,7 +163,21 @@ def rank(
     found = [
         (s, card.passage, card) for card, s in scores.items() if s >= least and (s >= tail or card in whole)
     ]
-    return [Match(card, score, card in whole) for score, _, card in sorted(found, reverse=True)]
+    return [Match(card, score, card in whole) for score, _, card in sorted(found, reverse=True)[:most]]
+
+
+def _most_by_words(holders: Holders) -> int | None:
+    """Return a limit for a request that may share its words with the notes by chance, and else None."""
+    query = holders.query
+    if not query.telling or query.periods or query.context or PERSONAL in query.asks:
+        return None
+    # "Tell me a joke" is not about the people who are to be told things in a certain way.
+    if SEEKING not in query.asks and not any(holders.of[term] for term in query.telling):
+        return 0
+    if GENERAL not in query.asks or len(query.telling) == 1:
+        return None
+    shared = Counter(card for term in query.telling for card in holders.of[term])
+    return None if max(shared.values(), default=0) > 1 else _MOST_BY_CHANCE
 
 
 def _with_pages(

@@ -327,3 +327,18 @@ def test_lists_are_asked_for_in_many_languages(user, rig, request_, wanted):
     user.tells("must paint", "Paint the shed.", days=0, type="task")
 
     assert [word for word in ("Regatta", "Paint") if word in rig.recall(request_)] == [wanted]
+
+
+def test_a_request_that_shares_only_its_verb_recalls_no_note(user, rig):
+    user.tells("Bo hates calls", "Bo is to be texted.", subject="Bo", cues="tell contact plumber")
+
+    assert rig.recall("tell me a joke") == ""
+    assert "texted" in rig.recall("tell the plumber I am late")
+
+
+def test_a_general_question_that_shares_one_word_does_not_get_the_whole_page(user, rig):
+    for part in ("filter", "thermostat", "flue", "radiator"):
+        user.tells(f"new {part}", f"The {part} is new.", subject="Furnace", cues=f"heat {part}")
+
+    assert rig.recall("how does a heat pump work").count(" is new.") == 2
+    assert rig.recall("what heats my flat").count(" is new.") == 4
