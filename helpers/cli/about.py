@@ -68,9 +68,8 @@ def _review(app: App) -> None:
     for number, correction in enumerate(waiting, 1):
         say(f"{number}/{len(waiting)}. {correction}\nType y to accept, n to reject, or Enter to skip.")
         if (answer := sys.stdin.readline().strip().lower()) in ("y", "yes", "n", "no"):
-            show(
-                app.memory.edits.act(app.caller, ACCEPT if answer[0] == "y" else REJECT, correction.note.key)
-            )
+            action = ACCEPT if answer[0] == "y" else REJECT
+            show(app.memory.edits.act(app.caller, action, correction.note.key))
     if not waiting:
         say("Nothing waits for you.")
 

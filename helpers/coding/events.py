@@ -87,14 +87,8 @@ class Events:
             return Reply(message="A hook answers." + " Memory is switched off in the settings." * (not is_on))
         if not event.session:
             project = event.project or (memory.projects.of(event.checkout) if event.checkout.folder else "")
-            caller = memory.caller(
-                Origin(
-                    project=project,
-                    directory=event.checkout,
-                    private=event.is_delegated,
-                    withheld=event.withheld,
-                )
-            )
+            origin = Origin(project=project, directory=event.checkout, withheld=event.withheld)
+            caller = memory.caller(replace(origin, private=event.is_delegated))
             return self._call(on_behalf(caller, event.person), event)
         chat = chat_of(event.agent, event.session)
         if not (session := self._sessions.get(chat)):

@@ -20,7 +20,7 @@ def usual_id(text: str) -> str:
 def next_id(tx: Transaction, project: str) -> str:
     """Return a new id. A deleted lesson's number is not given again, as chats may still cite it."""
     counter = f"lessons:{digest(tx.caller.scope.person, project)}"
-    ids = list(queries.column(tx.db, tx.view, "short_id", kind=LESSON, project=project, archived=None))
+    ids = queries.column(tx.db, tx.view, "short_id", kind=LESSON, project=project, archived=None)
     promoted = tx.select(LESSON, project="") if project else []
     olds = (get_text(row.entry, "was").partition(" ") for row in promoted)
     ids += [old for old, _, of_project in olds if of_project == project]

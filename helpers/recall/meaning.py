@@ -163,8 +163,7 @@ class Meaning:
             if gap is None:
                 reached = self._skipped - 1 if self._skipped else self._top
                 if done is not None and done < reached:
-                    with self._store.writing() as db:
-                        vectors.mark_done(db, self._name, reached)
+                    self._store.write(vectors.mark_done, self._name, reached)
                 self._start_over()
                 return False
             self._to_do[-1:] = filter(None, [gap.rest])

@@ -44,9 +44,8 @@ def compose(sections: Sequence[Section], budget: int) -> Block:
                 fresh.append(item)
         total += len(fresh) + section.further
         first = fresh[: max(section.firm, budget // SHORTEST_LINE)]
-        shortlists.append(
-            section._replace(items=[_explained(plain(item), section.heading) for item in first])
-        )
+        items = [_explained(plain(item), section.heading) for item in first]
+        shortlists.append(section._replace(items=items))
     if len(seen) == 1:
         return Block()
     sections = shortlists

@@ -37,9 +37,8 @@ class Indexing:
         if not self._is_on():
             return False
         end, more = time.monotonic() + _SECONDS, self.noticing.catch_up(_SECONDS)
-        while (stale := self._stale()) and time.monotonic() < end:
-            with self.store.writing() as db:
-                index.refresh(db)
+        while (stale := self.store.read(index.stale)) and time.monotonic() < end:
+            self.store.write(index.refresh)
         return more or stale > 0
 
     def read_all(self, watch: Watch) -> None:
@@ -64,9 +63,8 @@ class Indexing:
     def left(self) -> int:
         """Return how much work remains, in entries and passages."""
         embedder = self._embedder()
-        with self.store.reading() as db:
-            lacking = vectors.count_lacking(db, embedder.name) if embedder else 0
-        return self.noticing.left() + self._stale() + lacking
+        lacking = self.store.read(vectors.count_lacking, embedder.name) if embedder else 0
+        return self.noticing.left() + self.store.read(index.stale) + lacking
 
     def finish(self) -> Iterator[int]:
         """Do all of it on this thread, and yield what is left. Raise `Problem` if it fails in any process."""
@@ -79,10 +77,6 @@ class Indexing:
 
     def _is_on(self) -> bool:
         return self.source.get().enabled and self.source.is_switched_on()
-
-    def _stale(self) -> int:
-        with self.store.reading() as db:
-            return index.stale(db)
 
     def _embedder(self) -> Embedder | None:
         return self.embedder_for(self.source.get()) if self._is_on() else None

@@ -181,11 +181,8 @@ class Upkeep:
 
     def _announce_upgrade(self) -> None:
         """Tell once what has changed, to whoever had a store of an earlier release."""
-        with self.store.reading() as db:
-            is_due = state.get(db, "upgraded")
-        if is_due and (settings := self.source.get()).enabled:
-            with self.store.writing() as db:
-                state.drop(db, "upgraded")
+        if self.store.read(state.get, "upgraded") and (settings := self.source.get()).enabled:
+            self.store.write(state.drop, "upgraded")
             text = "New: /about shows your notes as pages by subject."
             calls = (
                 " Your utility model now keeps them: it reviews your earlier notes, and reads each quiet"

@@ -100,9 +100,8 @@ def remove(db: sqlite3.Connection, row_ids: Sequence[int]) -> None:
     # The stored terms, not fresh ones: another Python's Unicode tables may read the text differently.
     stored = sorted(filter(None, (_stored(db, row_id) for row_id in row_ids)))
     unhashed = state.get(db, _UNHASHED) or 0
-    db.executemany(
-        _UNPOST, (each for own in stored for each in _postings(own, unhashed=own[0][0] <= unhashed))
-    )
+    postings = (each for own in stored for each in _postings(own, unhashed=own[0][0] <= unhashed))
+    db.executemany(_UNPOST, postings)
     ids = [passage for own in stored for passage, _ in own]
     for rows in _BY_PASSAGE:
         db.execute(f"DELETE FROM {rows} IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
@@ -241,9 +240,8 @@ def _partition(db: sqlite3.Connection, values: tuple[object, ...]) -> int:
     columns = "person, project, isolated, kind, name"
     if row := db.execute(f"SELECT id FROM shelves WHERE ({columns}) = (?, ?, ?, ?, ?)", values).fetchone():
         return int(row[0])
-    return (
-        db.execute(f"INSERT INTO shelves ({columns}, size) VALUES (?, ?, ?, ?, ?, 0)", values).lastrowid or 0
-    )
+    added = db.execute(f"INSERT INTO shelves ({columns}, size) VALUES (?, ?, ?, ?, ?, 0)", values)
+    return added.lastrowid or 0
 
 
 def _postings(passages: list[tuple[int, str]], *, unhashed: bool = False) -> Iterable[tuple[int, str]]:

@@ -7,8 +7,7 @@ Archived entries are left out unless the query says otherwise.
 
 import json
 import sqlite3
-from collections.abc import Collection, Generator, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import lru_cache
@@ -170,15 +169,12 @@ def rows(db: sqlite3.Connection, view: View | Unscoped, **where: Unpack[Filter])
 
 
 def keys(db: sqlite3.Connection, view: View | Unscoped, **where: Unpack[Filter]) -> list[str]:
-    return list(column(db, view, "key", **where))
+    return column(db, view, "key", **where)
 
 
-def column(
-    db: sqlite3.Connection, view: View | Unscoped, name: str, **where: Unpack[Filter]
-) -> Generator[Any, None, None]:
-    """Yield one column of the entries that match. A caller that stops early closes this, to end the read."""
-    with closing(_execute(db, view, f"e.{name}", where)) as cursor:
-        yield from (value for (value,) in cursor)
+def column(db: sqlite3.Connection, view: View | Unscoped, name: str, **where: Unpack[Filter]) -> list[Any]:
+    """Return one column of the entries that match."""
+    return [value for (value,) in _execute(db, view, f"e.{name}", where)]
 
 
 def distinct(db: sqlite3.Connection, view: View | Unscoped, name: str, **where: Unpack[Filter]) -> set[str]:

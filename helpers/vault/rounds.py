@@ -159,8 +159,7 @@ class Round:
             # A page that was emptied or has lost its front matter is still ours. Another of its name is not.
             if is_named and file.text.strip() and not parsed.lines:
                 continue
-            with self.store.reading() as db:
-                gone = forgotten.among(db, [line.key for line in parsed.lines])
+            gone = self.store.read(forgotten.among, [line.key for line in parsed.lines])
             lines = [line for line in parsed.lines if line.key not in gone]
             if file.fault and lines != parsed.lines:
                 with self.synced.reporting(file.path):
@@ -224,8 +223,8 @@ class Round:
         if not notes:
             return {}
         view = self.store.view(intake.maker_of(notes[0].entry, self.source).scope)
-        with self.store.reading() as db:
-            found = agenda.of(db, view, date.fromisoformat(day(self.now)), {row.entry.key for row in notes})
+        keys = {row.entry.key for row in notes}
+        found = self.store.read(agenda.of, view, date.fromisoformat(day(self.now)), keys)
         return {heading: list(map(pages.line, lines)) for heading, lines in found.sections().items()}
 
     def _conflict(self, file: File) -> str:
