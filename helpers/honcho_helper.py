@@ -8,7 +8,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from .base.model import ASSISTANT, MESSAGE, SUMMARISED, Entry
+from .base.errors import BadInput
+from .base.model import ASSISTANT, MESSAGE, SUMMARISED, USER, Entry
 from .base.progress import Report, Watch, unwatched
 from .entries import summaries
 from .intake import intake, origins
@@ -63,6 +64,8 @@ class Memory(Parts):
         With `to_summarise`, its upload waits a while for `summarise`. A message that may come twice has a
         `key`, and one that comes late has the `time` at which it was said.
         """
+        if role not in (USER, ASSISTANT):
+            raise BadInput("Nothing was saved: a message's role is user or assistant.")
         if caller.private or not (caller.settings.enabled and (kept := intake.clean(caller, text, shown))):
             return None
         route, data = caller.route(role), {SUMMARISED: ""} if to_summarise else {}

@@ -1,5 +1,6 @@
 """Holds what every command shares: the memory and the caller that the options name, and the ways to print."""
 
+import difflib
 import json
 import os
 import re
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import click
 
-from ..base.errors import Problem
+from ..base.errors import BadInput, Problem
 from ..base.notices import Notice
 from ..base.progress import Progress, Watch
 from ..base.worker import spawn
@@ -24,6 +25,7 @@ from ..coding.client import LINK
 from ..honcho_helper import Memory
 from ..intake.caller import Caller
 from ..intake.origins import Origin, on_behalf
+from ..store import queries
 from ..store.errors import StoreError
 from .data_folder import data_folder
 from .opening import open_memory
@@ -91,6 +93,8 @@ class App:
         return self.identify(self.unopened)
 
     def identify(self, memory: Memory) -> Caller:
+        if self.project and self.project not in memory.settings.projects():
+            _refuse_near_miss(memory, self.project)
         return on_behalf(memory.caller(Origin(project=self.project)), self.person)
 
     @cached_property
@@ -106,6 +110,17 @@ class App:
     @property
     def is_remote(self) -> bool:
         return bool(self.url) or os.path.exists(self.folder / LINK)
+
+
+def _refuse_near_miss(memory: Memory, project: str) -> None:
+    """Refuse a new project whose name is nearly an isolated one's, as its memory would be shared."""
+    isolated = {name.casefold(): name for name in memory.settings.isolated_projects()}
+    for near in difflib.get_close_matches(project.casefold(), isolated, n=1, cutoff=0.8):
+        if not memory.store.read(queries.exists, queries.EVERYONE, project=project, archived=None):
+            raise BadInput(
+                f"Nothing was done: there is no project “{project}”. Did you mean the isolated project "
+                f"“{isolated[near]}”? If not, create the project in Agent Zero first."
+            )
 
 
 def _is_ours(folder: Path) -> bool:

@@ -37,6 +37,7 @@ def write_up(app: App, yes: bool) -> None:
     """Have a model read the unread chats and keep the notes. Exits 0 when none is left."""
     _require_on(app)
     write_ups = app.memory.write_ups
+    write_ups.require_settings()
     if (writer := completions.configured()) is None:
         # An estimate asks nothing, and counts no call for small talk.
         if write_ups.estimate(lambda scope: Writer(lambda instructions, request: "", sys.maxsize)).calls:

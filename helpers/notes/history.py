@@ -99,7 +99,7 @@ def undo(tx: Transaction, key: str) -> list[Entry]:
         if found[0].drawn and old.entry.text != found[0].text:
             data = {**found[0].data, **without_data(old.entry, REPLACED_BY).data}
             return [tx.rewrite(Row(found[0]), Row(replace(found[0], text=old.entry.text, data=data))).entry]
-    back = [_revive(tx, old) for old in replaced_by(tx.db, tx.view, key)]
+    back = [revive(tx, old) for old in replaced_by(tx.db, tx.view, key)]
     if back:
         editing.supersede(tx.db, tx.view, found[0], back[0])
     else:
@@ -112,7 +112,7 @@ def bring_back(tx: Transaction, key: str) -> Entry:
     found = queries.select(tx.db, tx.view, kind=(NOTE, LESSON), key=key, archived=True)
     if not found:
         raise BadInput("Nothing was changed: no replaced or ended note has that id.")
-    back, seen, successor = _revive(tx, found[0]), {key}, Note.of(found[0]).replaced_by
+    back, seen, successor = revive(tx, found[0]), {key}, Note.of(found[0]).replaced_by
     while successor not in seen and (later := queries.select(tx.db, tx.view, key=successor, archived=None)):
         seen.add(successor)
         if queries.select(tx.db, tx.view, key=successor):
@@ -121,9 +121,11 @@ def bring_back(tx: Transaction, key: str) -> Entry:
     return back
 
 
-def _revive(tx: Transaction, old: Entry) -> Entry:
+def revive(tx: Transaction, old: Entry, *, is_sent: bool = True) -> Entry:
+    """Make an archived entry current again, and return it. Unless it `is_sent`, it joins the backlog."""
     back = without_data(old, REPLACED_BY, ENDED, "failures")
-    editing.change(tx.db, Row(old, archived=True), Row(back), intake.maker_of(back, tx.source).route(USER))
+    route = intake.maker_of(back, tx.source).route(USER) if is_sent else None
+    editing.change(tx.db, Row(old, archived=True), Row(back), route)
     # Its old words are true again, also where messages hold them.
     for message in queries.select(tx.db, tx.view, link=(OUTDATED_BY, Note.of(old).replaced_by)):
         entries.set_data(tx.db, message.key, without_data(message, OUTDATED_BY, OUTDATED_SPANS).data)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..base import kinds
 from ..base.data import get_text, with_data, without_data
-from ..base.errors import BadInput
+from ..base.errors import BadInput, Problem
 from ..base.model import AUTHOR, DRAWN, FROM, NOTE, NOTICED, REPLACED_BY, RULE, SAVED, SOURCES, USER, Entry
 from ..base.patterns import lazy_regex
 from ..base.text import clip, day
@@ -73,8 +73,8 @@ def save(
         with store.writing() as db:
             return _put(db, view, caller, note, replaces)
     except StoreError as fault:
-        if replaces or _is_rationed(caller) or not store.append(note, caller.route(USER)):
-            raise
+        if replaces or _is_rationed(caller) or not store.append(note, caller.route(USER), may_hold=False):
+            raise Problem(f"Nothing was saved: {fault}") from fault
         store.report(fault)
         return Saved(note)
 

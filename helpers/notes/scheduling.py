@@ -206,6 +206,8 @@ class Scheduler:
         return min((wait for wait in (*waits.values(), *again) if wait > 0), default=None)
 
     def _all(self, asked: float, running: set[str]) -> bool:
+        if self._source.unreadable():
+            return False
         for listed in (self._write_ups.oldest, self._write_ups.unread):
             days = [each for each in listed() if each[0].time <= asked and each[0].scope.chat not in running]
             if self._write(days, is_capped=False):

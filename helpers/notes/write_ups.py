@@ -8,6 +8,7 @@ from functools import cache, partial
 from itertools import islice
 
 from ..base import tokens
+from ..base.errors import Problem
 from ..base.model import NOTE, Entry, Scope
 from ..base.prompts import template
 from ..base.text import counted
@@ -15,7 +16,7 @@ from ..base.writer import Busy, NoAnswer, Writer, parsed
 from ..entries.transaction import Transaction
 from ..intake import intake
 from ..settings.source import SettingsSource
-from ..store import queries, state, written
+from ..store import imports, queries, state, written
 from ..store.scope import View
 from ..store.store import Store
 from . import batches, changes, drawing, known, trial
@@ -151,8 +152,14 @@ class WriteUps:
             scale = messages / sum(len(batch.messages) for *_, batch in found)
         return Estimate(len(chats), round(len(read) * scale) + trials, round(size * scale), messages, files)
 
+    def require_settings(self) -> None:
+        """Raise `Problem` if settings cannot be read, as they may keep chats or words from the model."""
+        if fault := self._source.unreadable():
+            raise Problem(f"Nothing was written up: {fault} Mend the settings first.")
+
     def start_afresh(self) -> None:
         """Give another try to the models that failed the trial, and to the messages that were set aside."""
+        self.require_settings()
         self._limits.clear()
         self._oldest = []
         with self._store.writing() as db:
@@ -271,6 +278,9 @@ class WriteUps:
                 maker = intake.maker_of(request, self._source)
                 tx = Transaction(self._store, db, maker, self._source, request.time)
                 applied += drawing.apply(tx, lesson)
+            for done in applied:
+                if done.old and done.did != PROPOSE:
+                    imports.follow(db, done.source.message.key, done.old.key, is_retired=True)
             for stretch, fields in summaries:
                 applier.add_chat_note(stretch, fields, is_noted=not weakness)
             written.mark(db, keys, written.SUMMARISED if weakness else written.NOTED)

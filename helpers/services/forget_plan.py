@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from ..base.errors import BadInput
 from ..base.model import CONCLUSION, Entry
@@ -22,6 +22,10 @@ class Target:
 
     kind: Kind
     value: str = ""
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            raise BadInput(f"Nothing was forgotten: a target's kind is one of {', '.join(get_args(Kind))}.")
 
 
 @dataclass(frozen=True, slots=True)

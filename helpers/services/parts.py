@@ -87,7 +87,7 @@ class Parts:
 
     def __init__(
         self,
-        data_dir: Path,
+        data_dir: Path | str,
         show: Callable[[Notice], None],
         *,
         embedder_for: EmbedderFor = lambda settings: None,
@@ -101,6 +101,7 @@ class Parts:
             self.digest.count_notice(notice)
             show(notice)
 
+        data_dir = Path(data_dir).expanduser()
         self.clock, self.has_workers, self.host, self._directory_of = clock, background, host, directory_of
         self.notices = Notices(count_and_show)
         self._told = ToldSecrets()

@@ -199,7 +199,7 @@ class Reader:
         # What other chats said a moment ago is wanted. This chat's own is in its prompt already.
         self.catch_up(_STORE_WAIT / 4, caller.scope.chat, is_turn=True)
         ask = Ask(text, self.clock(), previous, in_prompt, deadline=deadline, remote=remote)
-        return self.recaller.recall(caller.scope, self._prepared(caller, ask), budget)
+        return self.recaller.recall(caller.scope, self._prepared(caller, ask), max(0, budget))
 
     def search(
         self, caller: Caller, query: str, limit: int, session: str = "", patience: float = PATIENCE

@@ -117,6 +117,11 @@ class SettingsSource:
                 return True
         return True
 
+    def unreadable(self) -> str:
+        """Return why the saved settings of some scope cannot be read, or "" if all can."""
+        paths = files.in_scopes(self.usr, PLUGIN_NAME, "config.json") if self.usr else [self.path()]
+        return " ".join(filter(None, (files.saved_settings(path).unreadable for path in paths)))
+
     def time_zone(self) -> str:
         """Return the name of the host's time zone, or "" if it has none."""
         variables = files.env_file(self.usr / ".env", "variable").raw if self.usr else {}

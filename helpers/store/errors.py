@@ -17,14 +17,13 @@ NEWER = "newer"
 FAILING = "failing"
 
 _EXPLANATIONS = {
-    FULL: "The disk that holds {path} is full. New messages are held back; free some space to store them.",
-    LOCKED: "Another program has locked {path}. New messages wait beside it until the lock is released.",
-    READ_ONLY: "{path} cannot be written. New messages are held back; make it and its folder writable.",
-    CORRUPT: "{path} is damaged, or is being restored. New messages wait beside it. If it stays so, it is "
-    "rebuilt from what can be read and from a snapshot.",
-    NEWER: "{path} was written by a newer Honcho Memory and is left untouched. New messages wait beside "
-    "it; update the plugin.",
-    FAILING: "{path} cannot be used ({detail}). New messages are held back; check the disk.",
+    FULL: "The disk that holds {path} is full. Free some space.",
+    LOCKED: "Another program has locked {path}.",
+    READ_ONLY: "{path} cannot be written. Make it and its folder writable.",
+    CORRUPT: "{path} is damaged, or is being restored. If it stays so, it is rebuilt from what can be read "
+    "and from a snapshot.",
+    NEWER: "{path} was written by a newer Honcho Memory and is left untouched. Update the plugin.",
+    FAILING: "{path} cannot be used ({detail}). Check the disk.",
 }
 _SQLITE_KINDS = {
     sqlite3.SQLITE_FULL: FULL,

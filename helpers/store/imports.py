@@ -48,12 +48,12 @@ def add(db: sqlite3.Connection, number: int, added: Iterable[str], *, is_retired
     db.execute(query, (number, is_retired, json.dumps(list(added))))
 
 
-def follow(db: sqlite3.Connection, old: str, new: str) -> None:
-    """Let an entry belong to the import that added another."""
+def follow(db: sqlite3.Connection, old: str, new: str, *, is_retired: bool = False) -> None:
+    """Let an entry belong to the import that added another, or count as put out of date by it."""
     db.execute(
-        "INSERT OR IGNORE INTO imported SELECT import, ?, is_retired FROM imported"
+        "INSERT OR IGNORE INTO imported SELECT import, ?, is_retired OR ? FROM imported"
         " WHERE import IN (SELECT id FROM imports) AND key = ?",
-        (new, old),
+        (new, is_retired, old),
     )
 
 
@@ -61,6 +61,11 @@ def keys(db: sqlite3.Connection, number: int, *, retired: bool = False) -> list[
     """Return the stored keys that an import added or, with `retired`, those that it put out of date."""
     query = f"SELECT key FROM imported WHERE import = ? AND is_retired = ? AND {_IS_THERE}"
     return [key for (key,) in db.execute(query, (number, retired))]
+
+
+def retired(db: sqlite3.Connection) -> set[str]:
+    """Return the keys that any import has put out of date."""
+    return {key for (key,) in db.execute("SELECT key FROM imported WHERE is_retired")}
 
 
 def has_any(db: sqlite3.Connection, number: int, wanted: list[str]) -> bool:

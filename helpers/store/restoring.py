@@ -6,10 +6,11 @@ So a forget still finds it, sync does not fetch it again, and what waits for Hon
 
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from ..base.model import MESSAGE, Row
+from ..base.data import with_data
+from ..base.model import LESSON, MESSAGE, Row
 from . import database, entries, forgotten, queries
 from .scope import SET_ASIDE
 
@@ -41,6 +42,12 @@ def compare(db: sqlite3.Connection, snapshot: sqlite3.Connection) -> Difference:
         # A message changes only by a correction, which holds.
         if row["kind"] != MESSAGE and (now := queries.get(db, row["key"])):
             then = queries.row_of(row)
+            # Chats may cite a lesson by the number that it has been given since.
+            if row["kind"] == LESSON and now.entry.scope == then.entry.scope:
+                numbers = {
+                    name: value for name, value in now.entry.data.items() if name in ("id", "formerly")
+                }
+                then = replace(then, entry=with_data(then.entry, **numbers))
             # A note that a forget has spared would go with the forgotten message if it stood on it again.
             if now != then and not forgotten.has_any(db, list({*then.entry.sources} - {*now.entry.sources})):
                 difference.changed.append((now, then))

@@ -110,17 +110,22 @@ class Store:
         """Let go of the file until it is next used."""
         self._database.close()
 
-    def append(self, entry: Entry, route: Route | None) -> bool:
+    def append(self, entry: Entry, route: Route | None, *, may_hold: bool = True) -> bool:
         """Put an entry on disk without waiting for anything; `fold` moves it into the store.
 
-        Return False if the disk would not take it. It then waits in memory, and the user is told.
+        Return False if the disk would not take it. If it `may_hold`, it then waits in memory, and the user
+        is told.
         """
         with self._holding:
             self._held.append((entry, route))
         try:
             self.spill_held()
         except StoreError as fault:
-            self.report(fault)
+            if may_hold:
+                self.report(fault)
+            else:
+                with self._holding:
+                    self._held = deque(each for each in self._held if each[0] is not entry)
             return False
         finally:
             self._unfolded_chats.add(entry.scope.chat if entry.kind == MESSAGE else "")
@@ -237,7 +242,7 @@ class Store:
         # Work of ours since the wait began either held that lock, or shows that it is gone.
         is_passing = fault.kind == LOCKED and (self._working or self._worked > fault.since)
         if fault.kind != CORRUPT and not is_passing:
-            self._notices.show_once(_TOPIC, fault.kind, str(fault), "error")
+            self._notices.show_once(_TOPIC, fault.kind, f"{fault} New entries wait meanwhile.", "error")
 
     def spill_held(self) -> None:
         with self._holding, self._store_errors():

@@ -230,7 +230,7 @@ def _messages(chat: ChatFile, run: Run, withheld: list[str]) -> Iterator[_Pendin
     is_whole = not isinstance(part, dict) or part.get("log") == chat.family
     caller_of = cache(lambda sender: admission.in_chat(_caller(chat, run, sender), chat.id, told))
     for said, sender, words in _spoken(chat):
-        time = said.time or time
+        time = run.dated(said.time or time)
         withheld += split_private(said.text)[1] if said.role == USER else []
         caller = replace(caller_of(sender), withheld=tuple(withheld)) if withheld else caller_of(sender)
         cleaned = intake.clean(caller, words, shown)

@@ -95,7 +95,7 @@ def _write_once(store: Store, target: Path, now: float, watch: Watch) -> int:
                             record["isolated"] = True
                         put({"type": name} | record)
                         count += 1
-                entries += len(rows) if name == "entry" else 0
+                        entries += name == "entry"
                 watch(Progress(entries, max(entries, total)))
         put({"type": "end", "records": count})
         if store.epoch() != epoch:

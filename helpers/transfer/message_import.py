@@ -63,7 +63,7 @@ class MessageImport:
         caller = self._place(found.chat, found.folder)
         caller = replace(caller, withheld=withheld) if withheld else caller
         text = intake.clean(caller, found.text)
-        time = run.now if found.time is None else found.time
+        time = run.dated(found.time)
         if withheld and found.role == USER:
             self._withheld[found.chat] = withheld, text
         key = self._key(found, caller.scope.person)

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..base.data import get_text, with_data
-from ..base.model import DRAWN, FROM, HANDOFF, LESSON, NOTE, PAGE, SOURCES, Entry, Scope
-from ..base.text import clip, digest, one_line
+from ..base.model import DRAWN, FROM, HANDOFF, LESSON, NOTE, PAGE, REPLACED_BY, SOURCES, Entry, Scope
+from ..base.text import clip, counted, digest, one_line
 from ..intake import intake
+from ..notes.note import ENDED
 from ..notes.notes import file_of
 from ..notes.wordings import LOCAL
 from ..store import entries, forgotten, imports, queries
@@ -38,10 +39,21 @@ class NoteImport:
         #: What the person has: digests of the wordings, and the lessons' ids.
         self._wordings: set[str] = set()
         self._lessons: set[tuple[str, str]] = set()
+        #: The time of each entry that a later version of its file no longer held, by key.
+        self._retired: dict[str, float] = {}
         person, kinds = run.caller.scope.person, (NOTE, PAGE, LESSON)
         with run.store.reading() as db:
-            for row in queries.rows(db, queries.EVERYTHING, person=person, kind=kinds, archived=None):
-                self._wordings.add(_wording(entry := row.entry))
+            retired = imports.retired(db)
+            for row in queries.rows(db, queries.EVERYONE, person=person, kind=kinds, archived=None):
+                entry = row.entry
+                if (
+                    row.archived
+                    and entry.key in retired
+                    and entry.data.keys().isdisjoint((REPLACED_BY, ENDED))
+                ):
+                    self._retired[entry.key] = entry.time
+                    continue
+                self._wordings.add(_wording(entry))
                 if entry.kind == LESSON:
                     self._lessons.add((entry.scope.project, get_text(entry, "id")))
                 elif FROM in entry.data and entry.source_id and not row.archived:
@@ -52,16 +64,16 @@ class NoteImport:
         run = self._run
         caller = run.caller_at(note.folder, note.project)
         text, scope = intake.clean(caller, note.text).strip(), replace(caller.scope, chat="")
-        time = note.time or min(source.modified or run.now, run.now)
+        time = run.dated(note.time or min(source.modified or run.now, run.now))
         if not (text and admission.may_keep(caller, note.kind, time, run.now)):
             run.tally.skip(NOT_WANTED if text else WORDLESS)
             return None
-        key = _key(scope, note.kind, note.name or one_line(note.text))
+        key = self._key(scope, note.kind, note.name or one_line(note.text), time)
         key = f"hf-{key[:7]}" if note.kind == HANDOFF else key
         place = digest(scope.project, note.place) if note.place else ""
         data = {**note.data, FROM: intake.clean(caller, clip(note.origin or label, 200)).strip()}
         if note.page:
-            data |= {SOURCES: [_key(scope, PAGE, one_line(note.page))], LOCAL: bool(scope.project)}
+            data |= {SOURCES: [self._key(scope, PAGE, one_line(note.page), time)], LOCAL: bool(scope.project)}
         self._now[place][key] = time
         return PendingNote(Entry(key, note.kind, text, time, scope, note.role, "", "", place, data), note)
 
@@ -97,10 +109,15 @@ class NoteImport:
                 for key in gone:
                     entries.archive(db, key)
                 imports.add(db, self._run.number(db), gone, is_retired=True)
+            count = counted(len(gone), "entry", "entries")
+            self._run.tally.remarks.append(f"Out of date, as these files no longer say it: {count}.")
 
-
-def _key(scope: Scope, kind: str, name: str) -> str:
-    return digest(scope.person, scope.project, kind, name, length=KEY_LENGTH)
+    def _key(self, scope: Scope, kind: str, name: str, time: float) -> str:
+        """Return an entry's key. Words that come back in a later version of their file get a new one."""
+        key = digest(scope.person, scope.project, kind, name, length=KEY_LENGTH)
+        while self._retired.get(key, time) < time:
+            key = digest(key, length=KEY_LENGTH)
+        return key
 
 
 def _wording(entry: Entry) -> str:

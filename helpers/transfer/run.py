@@ -9,7 +9,7 @@ from functools import cache
 
 from ..base import kinds
 from ..base.errors import BadInput, Problem
-from ..base.model import MESSAGE, USER, Entry
+from ..base.model import DAY, MESSAGE, USER, Entry
 from ..base.notices import Notices
 from ..base.progress import Progress, Report, Watch
 from ..base.text import counted, day
@@ -25,6 +25,7 @@ from .sources import readable
 FORGOTTEN = "forgotten earlier"
 PRIVATE = "private"
 NOT_WANTED = "too old for the retention setting, or in a project without memory"
+_FUTURE = "Some times lie in the future. The time of this import stands in for them."
 
 
 class Stopped(Problem):
@@ -147,6 +148,14 @@ class Run:
         new = {e.key: e for e in arriving if e.key not in known and e.key not in self._seen}
         self._seen.update(new)
         return list(new.values())
+
+    def dated(self, time: float | None) -> float:
+        """Return the time to store. One in the future would stand as the latest until it came."""
+        if time is not None and time <= self.now + DAY:
+            return time
+        if time and _FUTURE not in self.tally.remarks:
+            self.tally.remarks.append(_FUTURE)
+        return self.now
 
     def caller_at(self, folder: tuple[str, str], project: str | None = None) -> Caller:
         """Return the caller for a file's folder or project, unless the user has picked a project."""

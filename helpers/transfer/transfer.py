@@ -15,6 +15,7 @@ from ..base.errors import BadInput
 from ..base.model import PAGE
 from ..base.notices import Notices
 from ..base.progress import Report, Watch, unwatched
+from ..entries.transaction import Transactions
 from ..intake import intake
 from ..intake.caller import Caller
 from ..notes import about
@@ -116,7 +117,7 @@ class Transfer:
     def undo(self, number: int, watch: Watch = unwatched) -> str:
         """Take one import back, and return a report."""
         try:
-            return undoing.undo(self.store, number, watch)
+            return undoing.undo(Transactions(self.store, self.source, self.clock, self.wake), number, watch)
         finally:
             self.wake()
 

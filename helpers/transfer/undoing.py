@@ -3,13 +3,15 @@
 import sqlite3
 from dataclasses import dataclass
 
-from ..base.data import without_data
+from ..base.data import get_text
 from ..base.errors import BadInput
-from ..base.model import NOTE, REPLACED_BY, TITLE, Entry, Row, edited_stem
+from ..base.model import NOTE, REPLACED_BY, TITLE, Entry, edited_stem
 from ..base.progress import Progress, Watch
 from ..base.text import clip, counted, day
 from ..entries import editing
-from ..store import entries, erasures, imports, outbox, queries, shared
+from ..entries.transaction import Transactions
+from ..notes import history
+from ..store import erasures, imports, outbox, queries, shared
 from ..store.store import Store
 
 _AT_ONCE = 2_000
@@ -37,10 +39,11 @@ def preview(store: Store, number: int) -> Preview:
     return Preview(question, lines, len(going) - len(lines))
 
 
-def undo(store: Store, number: int, watch: Watch) -> str:
+def undo(transactions: Transactions, number: int, watch: Watch) -> str:
     """Remove an import's entries, and return a report. What has left for Honcho is forgotten for good."""
-    with store.writing() as db:
+    with (store := transactions.store).writing() as db:
         (made, staying, keys), left = _affected(db, number), _edited(db, number)
+        returning = _returning(db, number, {*made, *keys})
         for note, sources in staying:
             editing.set_sources(db, note, sources)
     keys = made + keys
@@ -55,19 +58,36 @@ def undo(store: Store, number: int, watch: Watch) -> str:
             erasures.withdraw(db, queries.by_keys(db, batch), erasures.REPLACED)
             editing.erase(store, db, batch)
     with store.writing() as db:
-        for entry in queries.by_keys(db, imports.keys(db, number, retired=True)):
-            entries.update(db, Row(entry, archived=True), Row(without_data(entry, REPLACED_BY, "ended")))
+        for entry in (back := queries.select(db, queries.EVERYONE, key=returning, archived=True)):
+            history.revive(
+                transactions.as_maker(db, entry), entry, is_sent=shared.is_published(db, entry.key)
+            )
         imports.drop(db, number)
     editing.clear_file(store, "The import is undone.")
     sent = _FOR_GOOD.format(min(count, for_good), "had") if count and for_good else ""
-    return f"Removed {counted(count, 'entry', 'entries')}.{sent}{left}"
+    revived = f" Brought back {counted(len(back), 'entry', 'entries')} that it had put out of date." * bool(
+        back
+    )
+    return f"Removed {counted(count, 'entry', 'entries')}.{sent}{revived}{left}"
+
+
+def _returning(db: sqlite3.Connection, number: int, going: set[str]) -> list[str]:
+    """Return the keys of what the import put out of date, unless something that stays now holds its place."""
+    found = []
+    for entry in queries.by_keys(db, imports.keys(db, number, retired=True)):
+        last, seen = entry, {entry.key}
+        while (later := queries.get(db, get_text(last, REPLACED_BY))) and later.entry.key not in seen:
+            seen.add((last := later.entry).key)
+        if last is entry or last.key in going:
+            found.append(entry.key)
+    return found
 
 
 def _affected(
     db: sqlite3.Connection, number: int
 ) -> tuple[list[str], list[tuple[Entry, list[str]]], list[str]]:
     """Return what was made from the import, the notes that stay on other sources, and its own keys."""
-    if not (keys := imports.keys(db, number)):
+    if not ((keys := imports.keys(db, number)) or imports.keys(db, number, retired=True)):
         raise BadInput(f"Nothing was changed: there is no import {number}, or nothing of it is left.")
     own = set(keys)
     made, staying = [], []
@@ -76,7 +96,9 @@ def _affected(
         # What it has taken over from a note that it replaced is no ground for it.
         olds = queries.select(db, queries.EVERYTHING, link=(REPLACED_BY, entry.key), archived=True)
         inherited = {key for old in olds for key in old.sources} - {entry.sources[0]}
-        if entry.kind == NOTE and queries.known_keys(db, set(others) - inherited):
+        if entry.kind == NOTE and (
+            entry.sources[0] not in own or queries.known_keys(db, set(others) - inherited)
+        ):
             staying.append((entry, others))
         else:
             made.append(entry.key)

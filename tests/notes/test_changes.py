@@ -224,8 +224,6 @@ def test_undoing_an_import_takes_the_note_that_replaced_an_older_one(rig, tmp_pa
 
     rig.memory.transfer.undo(1)
 
-    assert texts(rig) == []
-    act(rig, "restore", current(rig, archived=True)[0])
     assert texts(rig) == ["Lives in Lille."]
 
 

@@ -312,3 +312,36 @@ def test_a_damaged_zip_is_reported_or_read_as_far_as_it_can_be(rig, write, monke
 def test_a_file_of_endless_trifles_is_refused(rig, write, name, unit, fault):
     rig.take(write(unit * 21_000, name))
     assert (rig.texts(), fault in rig.faults[0]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [said("The kiln is lit.", time="2099-01-01T00:00:00Z")],
+        [{"role": "user", "content": "The kiln is lit.", "timestamp": "2569-03-02"}],
+        "### [S001] Quote paths\n- **Learned**: 2099-12-27\n> It has bitten us.\n",
+    ],
+)
+def test_what_is_dated_in_the_future_gets_the_time_of_the_import(rig, write, content):
+    tally = rig.take(path := write(content))
+
+    assert rig.rows("SELECT time FROM entries") == [rig.now]
+    assert "future" in " ".join(tally.remarks)
+    rig.pause(60)
+    assert rig.take(path).added == 0
+
+
+def test_a_saved_chat_from_a_clock_that_ran_ahead_gets_the_time_of_the_import(rig, chat):
+    now, rig.now = rig.now, 4e9
+    path = chat().turn("Light the kiln.", "It is lit.").save()
+    rig.now = now
+
+    rig.take(path)
+
+    assert rig.rows("SELECT time FROM entries") == [now, now]
+
+
+def test_a_label_above_a_list_stays_with_its_items(rig, write):
+    rig.take(write("Dislikes:\n- cilantro\n- olives\n\nPronouns:\nTime zone: UTC\n", "memories.txt"))
+
+    assert set(rig.texts()) == {"Dislikes: cilantro", "Dislikes: olives", "Time zone: UTC"}

@@ -25,6 +25,8 @@ _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?$")
 _DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
 # A template's line that nobody filled in: a short label alone, or a hint such as _(optional)_.
 _UNFILLED = re.compile(r"[^:]{,30}:[*_]*|(?:[^:]{,30}:[*_]* )?[*_]\(.*\)[*_]")
+# A few words that say what the list below them holds, as in "Dislikes:".
+_LABEL = re.compile(r"(\w+(?: \w+){0,2}):\s*")
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _EMPTY_FIELD = re.compile(r"(?m)^[\w -]+:[ \t]*(?:\[\]|\"\")?$(?!\n[ \t]*-)\n?")
 
@@ -79,15 +81,18 @@ def _note_or_page(text: str, data: dict[str, object], place: str = "") -> FoundN
 
 def _items(text: str) -> Iterator[tuple[str, str]]:
     """Yield each line, joined with what is indented below it, after the heading that it stands under."""
-    heading, item = "", ""
+    heading, label, item = "", "", ""
     # A key or a private passage may span lines, and would not be known in pieces.
     for line in [*redact(text, {}).splitlines(), "#"]:
         if item and line[:1].isspace() and line.strip():
             item += ("; " if _BULLET.match(line) else " ") + _BULLET.sub("", line, 1)
             continue
         if any(map(str.isalnum, item)) and not _UNFILLED.fullmatch(item.strip()):
-            yield heading, one_line(item).replace(":; ", ": ")
+            above = label if label and not item.startswith(f"{label}:") else heading
+            yield above, one_line(item).replace(":; ", ": ")
         item = ""
+        if line.strip() and not _BULLET.match(line):
+            label = found[1] if (found := _LABEL.fullmatch(line)) else ""
         if found := _HEADING.match(line):
             heading = "" if found[1] == "#" else one_line(found[2] or found[3] or "").strip("*: ")[:80]
         elif not line.startswith(("```", "<!--")):
