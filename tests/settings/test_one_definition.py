@@ -62,12 +62,11 @@ def tables():
             )
         default = field.default if isinstance(field.default, str) else json.dumps(field.default)
         cells = (
-            f"`{key}`" + (" †" if field.guards else ""),
+            ", ".join([f"`{key}`" + " †" * bool(field.guards), *(f"`{name}`" for name in field.variables)]),
             f"`{default}`" if default else "none",
             allowed,
-            ", ".join(f"`{name}`" for name in field.variables),
             f"**{field.title}.** {field.help}",
         )
         sections.setdefault(field.group, []).append(f"| {' | '.join(cells)} |\n")
-    header = "| Key | Default | Values | Variable | Meaning |\n| --- | --- | --- | --- | --- |\n"
+    header = "| Key, variables | Default | Values | Meaning |\n| --- | --- | --- | --- |\n"
     return "".join(f"\n### {group}\n\n{header}{''.join(rows)}" for group, rows in sections.items())
