@@ -20,6 +20,9 @@ from .formats.reader import WORDLESS, FoundNote
 from .run import FORGOTTEN, NOT_WANTED, Run
 from .sources import Source
 
+#: In a page's data: a digest of its path on disk, since two folders may have one name.
+_PATH = "path"
+
 
 class PendingNote(NamedTuple):
     """A redacted note that is ready to be stored, with what the reader found."""
@@ -36,6 +39,7 @@ class NoteImport:
         #: By place: the keys that this import finds there, with their times, and what earlier ones found.
         self._now: dict[str, dict[str, float]] = defaultdict(dict)
         self._before: list[Entry] = []
+        self._paths: dict[str, set[str]] = defaultdict(lambda: {""})
         #: What the person has: digests of the wordings, and the lessons' ids.
         self._wordings: set[str] = set()
         self._lessons: set[tuple[str, str]] = set()
@@ -74,6 +78,9 @@ class NoteImport:
         data = {**note.data, FROM: intake.clean(caller, clip(note.origin or label, 200)).strip()}
         if note.page:
             data |= {SOURCES: [self._key(scope, PAGE, one_line(note.page), time)], LOCAL: bool(scope.project)}
+        if place and source.path and note.place == source.place:
+            data[_PATH] = path = digest(str(source.path.resolve()), length=8)
+            self._paths[place].add(path)
         self._now[place][key] = time
         return PendingNote(Entry(key, note.kind, text, time, scope, note.role, "", "", place, data), note)
 
@@ -100,6 +107,7 @@ class NoteImport:
             old.key
             for old in self._before
             if old.time <= latest.get(old.source_id, -1) and old.key not in self._now[old.source_id]
+            if old.source_id not in self._paths or get_text(old, _PATH) in self._paths[old.source_id]
         ]
         if gone:
             with self._run.writing() as db:

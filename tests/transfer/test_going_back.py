@@ -143,3 +143,11 @@ def test_a_restore_leaves_each_lesson_its_number(rig, write):
 
     assert {each.text: each.id for each in rig.memory.work.lessons(rig.caller())} == numbered
     assert "0 changed back" in told
+
+
+def test_two_folders_with_one_name_keep_each_others_pages(rig, take_page):
+    take_page("The shop runs on port 8123.", "shop/docs/Index.md")
+    take_page("The wiki runs on port 9000.", "wiki/docs/Index.md")
+    take_page("The wiki runs on port 9001.", "wiki/docs/Index.md")
+
+    assert [text.split()[-1] for text in texts(rig)] == ["8123.", "9001."]
