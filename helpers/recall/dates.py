@@ -20,6 +20,7 @@ _NEAR = {"ereyesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "overmo
 # As in "since the start of May".
 _SINCE = re.compile(r"\bsince (?:the )?(?:_ )?$")
 _UP_TO = re.compile(r"\b(until|to) (?:the )?$")
+_BETWEEN = re.compile(r"(between (?:\S+ ){1,5}?)and ")
 # Every form has one of these.
 _MAY_BE_DATE = r"[MW]\d|\d{4}|day|week|month|year|night|morrow"
 _MOST_PERIODS = 12
@@ -65,7 +66,7 @@ def periods(text: str, today: date) -> tuple[tuple[Period, ...], str]:
     """
     words = list(_WORD.finditer(text))
     plain = "".join(f"{_vocabulary().get(fold(word[0]), _number(word[0]))} " for word in words)
-    spots = []
+    plain, spots = _BETWEEN.sub(r"\1to ", plain), []
     for pattern, read in _FORMS if re.search(_MAY_BE_DATE, plain) else ():
         for match in re.finditer(rf"(?<!\S){pattern} ", plain):
             with suppress(ValueError, OverflowError):
@@ -135,6 +136,13 @@ def _calendar(parts: _Parts, today: date) -> list[Period]:
     return _nearest(every, parts.get("which", ""), today)
 
 
+def _days(parts: _Parts, today: date) -> list[Period]:
+    """Return a run of days that names its month once, as in "1 to 15 June"."""
+    if (first := int(parts["first"])) >= int(parts["day"]):
+        raise ValueError("no run of days")
+    return [Period(each.first.replace(day=first), each.last) for each in _calendar(parts, today)]
+
+
 def _weekday(parts: _Parts, today: date) -> list[Period]:
     day = today + timedelta(int(parts["day"]) - 1 - today.weekday())
     which = parts.get("which") or parts.get("after", "")
@@ -176,8 +184,11 @@ _WHICH, _UNIT = "(?P<which>last|this|next)", "(?P<unit>weekend|week|month|year)"
 _COUNT = r"(?:N1 )?N?(?P<count>\d{1,3}) (?:in )?(?P<unit>day|week|month|year)"
 _OF_YEAR = rf"(?:in )?(?:{_YEAR}|(?P<of>last|this|next) year)"
 _AFTER = r"(?<=since )|(?<=until )|(?<=M\d to )|(?<=M\d\d to )"
+_FIRST = r"(?P<first>[0-3]?\d)(?:-| (?:to|until) (?:the )?)"
 _FORMS: list[tuple[str, Callable[[_Parts, date], list[Period]]]] = [
     (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
+    (rf"(?<!M\d )(?<!M\d\d ){_FIRST}{_DAY} (?:in )?{_MONTH}(?: {_OF_YEAR})?", _days),
+    (rf"{_MONTH} {_FIRST}{_DAY}(?! (?:in )?M)(?: {_OF_YEAR})?", _days),
     (rf"(?:W\d )?{_DAY} (?:in )?{_MONTH}(?: {_OF_YEAR})?", _calendar),
     (rf"(?:W\d )?{_MONTH} {_DAY}(?: {_OF_YEAR})?", _calendar),
     (rf"{_MONTH} {_OF_YEAR}", _calendar),

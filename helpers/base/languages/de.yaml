@@ -55,6 +55,8 @@ dates:
   since: seit
   in: im am für
   until: bis
+  between: zwischen
+  and: und
 
 topics:
   food: >

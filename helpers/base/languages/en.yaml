@@ -95,6 +95,8 @@ dates:
   in: in on during of from for early late mid
   until: until till by
   to: to through
+  between: between
+  and: and
 
 # A statement that no model has given cues is found by its topic.
 topics:

@@ -38,3 +38,6 @@ dates:
   since: desde
   in: en de para
   until: hasta
+  to: al
+  between: entre
+  and: "y"
