@@ -1,6 +1,7 @@
 """Keeps what a coding agent's session has been shown, in a file that holds no words."""
 
 import json
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ _SAVED = (
     *("project", "since", "turns", "shown", "tasks", "is_private"),
     *("needs_briefing", "is_loaded", "compactions", "heard"),
 )
+# A hook and the work that it left for afterwards both save, and the older state must not land last.
+_saving = threading.Lock()
 
 
 @dataclass(slots=True)
@@ -66,7 +69,7 @@ class Session:
 
     def save(self) -> None:
         del self.shown[:-_MOST_SHOWN], self.heard[:-_MOST_HEARD]
-        with suppress(OSError):
+        with _saving, suppress(OSError):
             for folder in (self.path.parents[1], self.path.parent):
                 folder.mkdir(0o700, exist_ok=True)
             with replacing(self.path, durable=False) as file:

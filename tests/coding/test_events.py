@@ -1,12 +1,15 @@
 import json
 import sqlite3
 import subprocess
-from contextlib import closing
+import threading
+from contextlib import closing, contextmanager
 
 import pytest
 
 from honcho_memory.helpers.base.checkout import Checkout
 from honcho_memory.helpers.base.errors import BadInput
+from honcho_memory.helpers.base.files import replacing
+from honcho_memory.helpers.coding import sessions
 from honcho_memory.helpers.coding.event import CALL, Event
 from honcho_memory.helpers.coding.events import Events
 from honcho_memory.helpers.honcho_helper import Memory
@@ -173,6 +176,25 @@ def test_tasks_that_change_one_at_a_time_do_the_same(rig, agent):
     agent.tool("TaskUpdate", taskId="2", status="deleted")
     (handoff,) = rig.memory.work.handoffs(rig.caller(project="shop"))
     assert handoff.entry.text.splitlines()[1:] == ["Tried (success): Write it", "Next: Test it"]
+
+
+def test_a_slow_save_of_a_session_does_not_undo_a_later_one(tmp_path, monkeypatch):
+    session = sessions.Session("chat", tmp_path / "hooks" / "chat.json")
+    later = threading.Thread(target=lambda: (session.tasks.update(a="new"), session.save()))
+
+    @contextmanager
+    def slowly(path, **options):
+        with replacing(path, **options) as file:
+            yield file
+            if threading.current_thread() is not later:
+                later.start()
+                later.join(0.2)
+
+    monkeypatch.setattr(sessions, "replacing", slowly)
+    session.save()
+    later.join()
+
+    assert sessions.Session.load(tmp_path / "hooks", "chat").tasks == {"a": "new"}
 
 
 def test_codex_and_gemini_are_heard_under_their_own_names(rig, agent):
