@@ -11,6 +11,8 @@ export const store = createStore("honchoPrivate", {
   isPrivate: false,
   locked: false,
   keptIn: "",
+  /** A chat was begun from the welcome screen, whose message box then gives way to a new one. */
+  wantsFocus: false,
 
   get label() {
     if (this.isPrivate) return "Private: not remembered";
@@ -33,6 +35,13 @@ export const store = createStore("honchoPrivate", {
     queueMicrotask(() => this.refresh());
   },
 
+  focusIfWanted() {
+    if (!this.wantsFocus) return;
+    this.wantsFocus = false;
+    document.getElementById("chat-input")?.focus();
+    getSelection().modify("move", "forward", "documentboundary");
+  },
+
   async refresh() {
     await this.ask(chats.selected).catch(() => {
       followed = null;
@@ -41,6 +50,7 @@ export const store = createStore("honchoPrivate", {
 
   async set(wanted) {
     // On the welcome screen there is no chat yet to make private.
+    this.wantsFocus = !chats.selected;
     const chat = chats.selected || (await chats.newChat());
     if (!chat) return;
     try {

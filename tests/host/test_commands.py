@@ -46,14 +46,22 @@ def test_setup_opens_the_settings_in_the_browser(host):
         "type": "open_plugin_config",
         "plugin": "honcho_memory",
     }
+    assert not host.chats
 
 
-def test_the_welcome_screen_touches_no_other_chat(host):
+@pytest.mark.parametrize(("text", "words"), [("/private", "is private"), ("/lessons x", "Use ")])
+def test_on_the_welcome_screen_a_command_is_answered_in_a_new_chat(host, text, words):
     other = host.chat()
 
-    assert "Start a private chat" in shown(host.command("/private on"))
-    assert "Endpoint" in shown(host.command("/honcho-status"))
+    selected = host.chats[host.command(text)["effects"][-1]["context_id"]]
+
+    assert words in selected.log.items[-1]["content"]
     assert (other.log.items, other.data) == ([], {})
+
+
+@pytest.mark.parametrize(("text", "raw"), [("1. a", "1&#46; a"), ("- b", "&#45; b"), ("---", "&#45;--")])
+def test_a_note_that_begins_like_a_list_stays_text(host, text, raw):
+    assert host.chat().command(f"/remember {text} c").raw.endswith(f"- {raw} c")
 
 
 def test_load_adds_the_briefing_once_and_status_knows(host):

@@ -114,6 +114,12 @@ def test_old_chats_are_written_up_on_request_after_the_price_is_shown(host):
     assert "Every chat is written up" in chat.command("/write-up").answer
 
 
+def test_saved_chats_that_are_not_imported_are_not_called_written_up(host):
+    (folder := host.usr / "chats" / "old").mkdir(parents=True)
+    (folder / "chat.json").write_text(json.dumps({"log": {"logs": [{"type": "user", "content": "Hello"}]}}))
+    assert "does not know 1 saved chat" in host.chat().command("/write-up").answer
+
+
 def test_the_tools_are_described_in_under_300_tokens_with_their_schemas():
     assert tokens.count("\n".join(DESCRIPTIONS)) < 300
     assert all(json.loads(text.partition("tool_args: ")[2])["properties"] for text in DESCRIPTIONS)

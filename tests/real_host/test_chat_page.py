@@ -129,9 +129,24 @@ def test_a_chat_can_start_private_from_the_welcome_screen(host, page):
     page.get_by_role("button", name="Start a private chat").click()
 
     expect(page.get_by_role("switch", name="Private chat")).to_have_attribute("aria-checked", "true")
-    page.locator("#chat-input").press("Enter")
+    expect(page.locator("#chat-input")).to_be_focused()
+    page.keyboard.type(" of mine")
+    expect(page.locator("#chat-input")).to_have_text("The vole is a secret of mine")
+    page.keyboard.press("Enter")
     expect(last_answer(page)).to_contain_text(DEFAULT_ANSWER, timeout=30_000)
     assert not host.stored("vole")
+
+
+def test_a_commands_answer_is_in_view_from_the_welcome_screen_and_from_far_up(host, page):
+    page.set_viewport_size({"width": 900, "height": 500})
+    browser.open_host(page, host.url)
+
+    pick(page, "/hatch")
+    expect(last_answer(page)).to_contain_text("career-coach")
+    page.locator("#chat-history").evaluate("history => history.scrollTo({top: 0, behavior: 'instant'})")
+    pick(page, "/honcho-session")
+
+    expect(last_answer(page).get_by_text("writes to the session")).to_be_in_viewport()
 
 
 def test_the_switch_follows_the_chats_project(host, page, open_chat):

@@ -401,7 +401,7 @@ class FakeHost(Folders):
         def tasks(chat, only_running=False):
             return [chat] if chat in self.running_tasks else []
 
-        def new_chat(config, name):
+        def new_chat(config):
             return Chat(self, profile=config.profile)
 
         def configured(changes=None):

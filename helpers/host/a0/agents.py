@@ -95,8 +95,8 @@ def switch(context: Any, profile: str) -> None:
     chats.resend_prompt(context.agent0)
 
 
-def new_chat(profile: str, name: str) -> Any:
-    return host_module("agent").AgentContext(_config(profile), name=name)
+def new_chat() -> Any:
+    return host_module("agent").AgentContext(_config(""))
 
 
 def _config(profile: str) -> Any:

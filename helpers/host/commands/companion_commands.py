@@ -58,7 +58,8 @@ def companions(request: Request) -> Answer:
             _switch_idle(request, "")
             return Answer("You are now talking with the default agent.")
         case "talk":
-            return _talk(request, _named(rest))
+            _switch_idle(request, (companion := _named(rest)).key)
+            return Answer(f"You are now talking with {companion.name}.", closing=companion.role.purpose)
         case "ask-all" | "askall":
             return _ask_all(request, rest)
         case "primary" if rest.lower() in ("none", "off", "clear"):
@@ -120,18 +121,8 @@ def _show(card: Card) -> Answer:
     return Answer(_line(card), () if companion.fault else tuple(lines), closing, picture=card.portrait)
 
 
-def _talk(request: Request, companion: Companion) -> Answer:
-    answer = Answer(f"You are now talking with {companion.name}.", closing=companion.role.purpose)
-    if request.context is None:
-        context = agents.new_chat(companion.key, companion.name)
-        answer.show_in(context)
-        return Answer(answer.headline, effects=({"type": "select_chat", "context_id": context.id},))
-    _switch_idle(request, companion.key)
-    return answer
-
-
 def _switch_idle(request: Request, profile: str) -> None:
-    context = request.chat()
+    context = request.context
     # Over HTTP it is this very command that runs.
     if request.in_browser and context.is_running():
         raise BadInput("The agent is still at work. Try again when it has answered.")
@@ -168,7 +159,7 @@ def _retire(companion: Companion) -> Answer:
 
 def _ask_all(request: Request, question: str) -> Answer:
     """Ask each companion, with one call to the chat model and no tools."""
-    context, everyone = request.chat(), [each for each in memory().companions.roster.all() if not each.fault]
+    context, everyone = request.context, [each for each in memory().companions.roster.all() if not each.fault]
     if not question:
         raise BadInput("Give the question, such as: /companions ask-all Should I take the job?")
     if not everyone:

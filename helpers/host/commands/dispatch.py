@@ -10,8 +10,8 @@ from ...base.notices import Notice
 from ...base.worker import spawn
 from ...intake import speakers
 from ...intake.speakers import MessageSource
-from ..a0 import chats, message_sources
-from ..a0.runtime import TITLE, notify, settled
+from ..a0 import agents, chats, message_sources
+from ..a0.runtime import TITLE, notify, off_loop, settled
 from . import (
     companion_commands,
     memory_commands,
@@ -49,10 +49,22 @@ _NEED_MEMORY_ON = ("load-memory", "reload-memory", "remember")
 
 
 async def run(payload: dict[str, Any]) -> dict[str, Any]:
-    name, text = str(payload["command"]["name"]), str(payload["invocation"]["raw_text"])
+    name = str(payload["command"]["name"])
     # On the welcome screen the payload's agent belongs to some other chat.
     context = chats.find(str(payload["context"].get("context_id") or ""))
     via, is_message = message_sources.of_command(context)
+    if context or via is not MessageSource.OWNER or name == "honcho-setup":
+        return await _run(name, payload, context, via, is_message)
+    # The welcome screen shows no toasts, so a command begins a chat there, as a message does.
+    context = await off_loop("command", agents.new_chat)
+    result = await _run(name, payload, context, via, is_message)
+    return result | {"effects": [*result["effects"], {"type": "select_chat", "context_id": context.id}]}
+
+
+async def _run(
+    name: str, payload: dict[str, Any], context: Any, via: MessageSource, is_message: bool
+) -> dict[str, Any]:
+    text = str(payload["invocation"]["raw_text"])
     sender = _sender(context, text, via)
     if is_message and sender != OWNER:
         # Someone else's message that looks like a command goes on to the agent as a message.

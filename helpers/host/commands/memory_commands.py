@@ -68,7 +68,7 @@ def session(request: Request) -> Answer:
             for item in found
         ]
         return Answer("The latest sessions:" if found else "No session holds a message yet.", tuple(lines))
-    context = request.chat()
+    context = request.context
     if verb == "clear":
         chats.update(context, session="")
     elif verb in ("new", "switch"):
@@ -98,7 +98,7 @@ def _chosen(caller: Caller, verb: str, name: str) -> str:
 
 def _chat_and_person(request: Request) -> tuple[Any, Caller]:
     """Return the chat and the person whose chat it is, who may not be the owner at the browser."""
-    context = request.chat()
+    context = request.context
     resident = chats.caller(context) if request.in_browser else None
     return context, resident or request.caller
 

@@ -66,14 +66,14 @@ def _review(request: Request) -> Answer:
         return Answer("Nothing waits for you.")
     # The numbers stay those of the list that the user has read.
     numbered = {str(number): each.note.key for number, each in enumerate(shown, 1)}
-    chats.memo(request.chat())[f"{_REVIEWED} {request.caller.scope.person}"] = numbered
+    chats.memo(request.context)[f"{_REVIEWED} {request.caller.scope.person}"] = numbered
     headline = f"{counted(len(waiting), 'note waits', 'notes wait')} for you:"
     closing = "Answer with their numbers, such as /about accept 1 3 or /about reject 2."
     return Answer(headline, tuple(map(str, shown)), closing, is_numbered=True)
 
 
 def _act(request: Request, action: str, which: str) -> Answer:
-    memo = chats.memo(request.context) if request.context and action in (ACCEPT, REJECT) else {}
+    memo = chats.memo(request.context) if action in (ACCEPT, REJECT) else {}
     numbered = memo.get(f"{_REVIEWED} {request.caller.scope.person}", {})
     keys = [numbered.get(each, each) for each in dict.fromkeys(which.replace(",", " ").split())]
     if not keys or any(len(key) < 3 for key in keys):
@@ -102,7 +102,7 @@ def _rename(request: Request, names: str) -> Answer:
 
 def write_up(request: Request) -> Answer:
     wish, scheduler = request.arguments.lower(), model_writing.scheduler()
-    offered = chats.memo(request.chat()).pop(_OFFERED, None)
+    offered = chats.memo(request.context).pop(_OFFERED, None)
     if wish not in ("", "confirm", "cancel"):
         raise BadInput("Use /write-up alone, or with confirm or cancel.")
     if wish == "cancel":
@@ -113,6 +113,9 @@ def write_up(request: Request) -> Answer:
         memory().tick()
         return Answer("Writing them up in the background, the oldest first. /write-up cancel stops it.")
     if not (estimate := scheduler.estimate()).calls:
+        if unknown := memory().offered_chats():
+            how = "Open Honcho Memory in the sidebar menu, and press “Import and write up”."
+            return Answer(f"Memory does not know {counted(unknown, 'saved chat')} yet.", closing=how)
         return Answer("Every chat is written up.")
     chats.memo(request.context)[_OFFERED] = True
     return Answer(f"{estimate} They go to your utility model.", closing="Type /write-up confirm to begin.")

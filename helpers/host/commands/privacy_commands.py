@@ -20,8 +20,6 @@ _USAGE = "Use /forget with some words, or with: entry ID, chat, person telegram:
 
 
 def private(request: Request) -> Answer:
-    if request.context is None:
-        raise BadInput("There is no chat yet. Press “Start a private chat” under the message box.")
     context, wish = request.context, request.arguments.lower()
     if wish not in ("", "on", "off"):
         raise BadInput("Use /private on, /private off, or /private alone to switch over.")
@@ -48,7 +46,7 @@ def _switch(context: Any, on: bool, caller: Caller) -> Answer:
 
 
 def forget(request: Request) -> Answer:
-    context = request.chat()
+    context = request.context
     verb, rest = request.verb()
     caller, waiting = request.caller, forget_previews.held(context, request.caller)
     if not rest and verb in ("cancel", "no"):

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...base.errors import BadInput
 from ...base.text import clip
 from ...intake.caller import Caller
 from ..a0 import chats
 
 # Everything that Markdown, HTML, or the host's links, images and formulas would act on.
-_ACTIVE = re.compile(r"[\\`*_\[\]<>&$|~#!]|(?<=:)/")
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&$|~#!]|(?<=:)/|^(?:[-+=]|\d+[.)])", re.MULTILINE)
 _COMMAND = re.compile(r"(?<!\S)/(?=[a-z][a-z-]+(?![\w/-]|\.\w))")
 
 
@@ -19,17 +18,12 @@ _COMMAND = re.compile(r"(?<!\S)/(?=[a-z][a-z-]+(?![\w/-]|\.\w))")
 class Request:
     """One slash command, with its chat and its caller."""
 
-    #: The host's chat; None on the welcome screen.
+    #: The host's chat; None only for /honcho-setup on the welcome screen.
     context: Any
     #: The owner or, for a few commands, a sender whom their channel vouches for.
     caller: Caller
     arguments: str
     in_browser: bool
-
-    def chat(self) -> Any:
-        if self.context is None:
-            raise BadInput("Open or start a chat first.")
-        return self.context
 
     def verb(self) -> tuple[str, str]:
         """Return the first word of the arguments in lower case, and the rest."""
@@ -83,6 +77,6 @@ def _listed(items: tuple[str, ...], mark: str = "-") -> str:
 
 
 def _escape(text: str) -> str:
-    escaped = _ACTIVE.sub(lambda character: f"&#{ord(character[0])};", text)
+    escaped = _ACTIVE.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", text)
     # The host would link a command as if it were a file.
     return _COMMAND.sub("<span>/</span>", escaped)

@@ -25,8 +25,7 @@ def status(request: Request) -> Answer:
         return Answer("The last seven days:" if lines else "There is nothing to tell.", lines)
     report = status_of(memory(), request.caller)
     rows = [f"{label}: {text}" for label, text in report.rows()]
-    if request.context:
-        rows.insert(1, f"This chat: {_chat_state(request)}")
+    rows.insert(1, f"This chat: {_chat_state(request)}")
     hint = "/honcho-sync backlog uploads the backlog." if report.backlog.entries else ""
     return Answer(f"{TITLE} status", tuple(rows), hint)
 
@@ -69,7 +68,7 @@ def _take_in() -> str:
 
 
 def _backlog(request: Request, *, is_confirmed: bool) -> Answer:
-    context = request.chat()
+    context = request.context
     shown = chats.memo(context).pop(_OFFERED, None)
     if is_confirmed and shown:
         queued = memory().backlog.queue(shown)

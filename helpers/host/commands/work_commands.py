@@ -78,8 +78,6 @@ def handoffs(request: Request) -> Answer:
             return _resume(request, rest)
         case "complete":
             handoff = work.complete_handoff(caller, rest)
-            if request.context is None:
-                return Answer(reports.changed(handoff))
             # A command makes no model call, so the agent is asked in the chat's next turn.
             chats.update(request.context, completed=handoff.id)
             closing = "With your next message the agent is asked what it learned."
@@ -95,7 +93,7 @@ def handoffs(request: Request) -> Answer:
 
 
 def _resume(request: Request, name: str) -> Answer:
-    context, work = request.chat(), memory().work
+    context, work = request.context, memory().work
     if not name and len(found := work.handoffs(request.caller)) == 1:
         name = found[0].id
     handoff = work.resume_handoff(request.caller, name)
