@@ -183,7 +183,8 @@ class Forgetting:
                 _erase_peers(db, set() if plan.spared else places)
                 forgotten.add_chat(db, forgotten.speaker(plan.target.value), self.clock())
             builtin_copies.queue(db, plan.copies)
-            is_shared = bool(count) and kind != "expired" and has_other_machines(db)
+            has_others = has_other_machines(db, lambda: self.store.identity(self.clock()).origin)
+            is_shared = bool(count) and kind != "expired" and has_others
             outcome = Outcome(count, outbox.counts(db).erasures - before, is_shared=is_shared)
         editing.clear_file(self.store, outcome)
         outcome = replace(outcome, damaged_files=tuple(map(str, salvage.unused_stores(self.store.folder))))

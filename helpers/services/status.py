@@ -156,7 +156,8 @@ def status_of(memory: Parts, caller: Caller) -> Status:
         processed=verdict.processed if verdict and is_connected else None,
         processing=verdict.processing if verdict and is_connected else None,
         cache_age=max(0, memory.clock() - profile.fetched) if profile else None,
-        backlog=backlog,
+        # An address that does not answer may be a typing error for the one that has everything.
+        backlog=Estimate() if flow.uploaded_elsewhere and not is_connected else backlog,
         monthly_cap=settings.monthly_cap,
         warnings=[*settings.warnings, *filter(None, [due.warning])],
         write_ups=memory.scheduler.status(settings),

@@ -1,7 +1,7 @@
 """Records and reports the state of syncing: the machines, what waits, and what was passed over."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -95,5 +95,5 @@ def changing(db: sqlite3.Connection, place: str) -> Iterator[Record]:
     state.put(db, f"sync:{place}", asdict(found) | {"aside": dict(list(found.aside.items())[-_MOST_ASIDE:])})
 
 
-def has_other_machines(db: sqlite3.Connection) -> bool:
-    return any(len(saved["machines"]) > 1 for saved in state.under(db, "sync:"))
+def has_other_machines(db: sqlite3.Connection, own_origin: Callable[[], str]) -> bool:
+    return any(each != own_origin() for saved in state.under(db, "sync:") for each in saved["machines"])

@@ -61,7 +61,7 @@ def add_note(request: PageRequest) -> str:
     if request.field("subject") not in ("", YOU):
         request.memory.edits.move(request.caller, saved.note.key, request.field("subject"))
     said = "That was known already; its date is renewed." if saved.is_repeat else "Saved."
-    return memory(request, f"{said} Chats that start from now on are told.")
+    return memory(request, said)
 
 
 def rename(request: PageRequest) -> str:

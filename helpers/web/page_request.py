@@ -99,9 +99,14 @@ class PageRequest:
 
             @cache
             def title_of(scope: Scope) -> str:
-                return listing.title(db(), store.view(scope), scope.chat) or scope.chat
+                return listing.title(db(), store.view(scope), scope.chat) or "untitled"
 
-            values |= {"to": lambda view: f"{path}?view={view}", "title_of": title_of}
+            @cache
+            def name_of(key: str) -> str:
+                companion = self.memory.companions.roster.get(key)
+                return companion.name if companion else key
+
+            values |= {"to": lambda view: f"{path}?view={view}", "title_of": title_of, "name_of": name_of}
             return render(f"dashboard/{template}.html", **values)
 
     def next_rows(

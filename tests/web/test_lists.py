@@ -6,6 +6,7 @@ import pytest
 
 from honcho_memory.helpers.base.model import DAY, NOTE, TITLE
 from honcho_memory.helpers.base.text import day
+from honcho_memory.helpers.companions.hatching import HatchRequest
 from honcho_memory.helpers.notes import about
 from honcho_memory.helpers.store import backlog, listing
 from honcho_memory.helpers.web import background
@@ -77,6 +78,16 @@ def test_a_chats_link_has_its_title_or_its_first_request(rig, ask):
 
     assert "<bdi data-chat-name>Plan the kiln<" in ask("results", words="gladly")
     assert "<bdi data-chat-name>Glazes<" in ask("results", words="celadon")
+    rig.store(NOTE, "Clay is cheap", "only-commands")
+    assert "<bdi data-chat-name>untitled<" in ask("results", words="clay")
+
+
+def test_a_note_names_its_companion_as_it_is_called_now(rig, ask):
+    companions = rig.memory.companions
+    [penny] = companions.hatch(rig.caller(), HatchRequest("financial-adviser", name="Penny"), lambda: None)
+    rig.memory.remember(rig.caller(companion="penny"), "Save for a boat", "goal")
+    companions.roster.rename(penny, "Imre")
+    assert "kept by Imre" in ask("results", words="boat")
 
 
 def test_every_tab_looks_for_other_machines_changes(rig, ask, mocker):
@@ -121,6 +132,7 @@ def test_what_an_import_learned_follows_a_correction(rig, ask):
     assert "I am a nurse." in ask.import_(file=upload("one", "I am a nurse."))
     ask("entry-save", key=ask.key_of("nurse", kind="note"), text="I am a midwife.")
     assert "I am a nurse." not in ask("transfer")
+    assert "found no" not in ask("transfer")
 
 
 def test_in_a_large_store_a_page_asks_again_for_what_is_slow(rig, ask, monkeypatch, mocker):

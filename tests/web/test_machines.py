@@ -1,5 +1,6 @@
 """The overview's cards for delivery and for other machines."""
 
+from honcho_memory.helpers.services.status import status_of
 from support.fake_honcho import FakeHoncho
 from support.rig import eventually
 
@@ -27,12 +28,24 @@ def test_memory_is_no_longer_called_empty_once_entries_come(rig, ask):
     assert "Memory is empty" not in ask("flow")
 
 
+def test_a_machine_that_has_written_nothing_lists_the_other(rig, ask, honcho, make_machine):
+    other = make_machine()
+    other.connect(honcho, machine_name="laptop")
+    other.memory.remember(other.caller(), "The kiln is gas fired")
+    other.sync()
+    rig.connect(honcho)
+    ask("sync")
+    eventually(lambda: "laptop, last heard from" in ask("flow"))
+    assert "other machines forget it too" in str(rig.forget("match", "kiln"))
+
+
 def test_nothing_new_is_said_only_by_a_honcho_that_answers(rig, ask, honcho):
     rig.connect(honcho)
     ask("sync")
     eventually(lambda: "Nothing new has come" in ask("flow"))
     honcho.stop()
     eventually(lambda: "Nothing new has come" not in ask("flow"))
+    assert "Nothing new has come" not in ask("transfer")
     ask("sync")
     eventually(lambda: "Nothing could be taken in" in ask("flow"))
     rig.configure(url="")
@@ -61,4 +74,5 @@ def test_what_was_uploaded_is_not_offered_to_a_mistyped_address(rig, ask, honcho
         other.stop()
         rig.configure(url=other.url)
         page = eventually(lambda: "1 entry went to an earlier address" in (html := ask("flow")) and html)
+        assert "Backlog" not in dict(status_of(rig.memory, rig.caller()).rows())
     assert "Upload for" not in page
