@@ -190,7 +190,8 @@ class Events:
         loaded = self.memory.reader.load(caller, event.text, fresh=event.kind == RELOAD)
         session.is_loaded, session.needs_briefing = True, False
         session.briefing, count = self._show(session, loaded.block), len(loaded.block.items)
-        told = f"Memory {event.kind}ed: {counted(count, 'item')}." if count else "Memory is empty so far."
+        nothing = phrase("tools.empty", budget=caller.settings.context_tokens)
+        told = f"Memory {event.kind}ed: {counted(count, 'item')}." if count else nothing
         return Reply(session.briefing, _joined(told, loaded.trouble))
 
     def _prompt(self, session: Session, caller: Caller, event: Event) -> Reply:

@@ -78,7 +78,8 @@ def call(memory: Memory, caller: Caller, name: str, arguments: Mapping[str, obje
 
 def _briefing(memory: Memory, caller: Caller, arguments: Mapping[str, object]) -> str:
     loaded = memory.reader.load(caller, text_argument(arguments, "topic"))
-    return "\n".join(filter(None, [loaded.trouble, loaded.block.text or phrase("tools.empty")]))
+    text = loaded.block.text or phrase("tools.empty", budget=caller.settings.context_tokens)
+    return "\n".join(filter(None, [loaded.trouble, text]))
 
 
 def _forget_preview(memory: Memory, caller: Caller, words: str) -> str:

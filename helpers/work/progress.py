@@ -1,13 +1,14 @@
 """Begins handoffs from a chat's activity and the agent's to-do list, and keeps them in step with both."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ..base.data import get_number
 from ..base.errors import BadInput
 from ..base.handoff import PHASES
 from ..base.model import ASSISTANT, MESSAGE, USER
 from ..base.patterns import lazy
-from ..base.text import clip
+from ..base.text import clip, digest
 from ..entries import chatter
 from ..entries.transaction import Transaction
 from . import activity, handoffs
@@ -29,6 +30,8 @@ _CHANGES = lazy(
 _SCRIPTS = ("python: ", "nodejs: ")
 #: In a handoff's data: a to-do list began it, and so ends it.
 _FROM_TODOS = "todos"
+#: In a handoff's data: a digest of the checkpoint that was taken from an answer.
+_ANSWER = "answer"
 _LONGEST = 300
 _MOST_COMMANDS = 10
 _MOST_TODOS = 30
@@ -69,14 +72,15 @@ def follow_todos(tx: Transaction, to_do: Sequence[str], done: Sequence[str]) -> 
     """Make the open to-dos the next steps of the chat's handoff, and the finished ones its successes."""
     steps = tuple(clip(tx.clean(text), _LONGEST) for text in to_do[:_MOST_TODOS])
     tried = tuple(Step("success", clip(tx.clean(text), _LONGEST)) for text in done[-_MOST_TODOS:])
+    change = Change(tried=tried, next_steps=steps, by_agent=True)
     if own := handoffs.of_chat(tx):
         status = "done" if not steps and own[0].entry.data.get(_FROM_TODOS) else ""
-        handoffs.apply(tx, own[0], Change(status=status, tried=tried, next_steps=steps))
+        handoffs.apply(tx, own[0], replace(change, status=status))
     elif any(steps):
         # "Yes, go on" names no work.
         said = _said(tx, USER, 5)
         asked = (text for text in said if len(text.split()) > 3 and not chatter.is_small_talk(text))
-        change = Change(clip(next(asked, next(filter(None, steps))), 100), tried=tried, next_steps=steps)
+        change = replace(change, title=clip(next(asked, next(filter(None, steps))), 100))
         handoffs.begin(tx, change, _PLANNING, **{_FROM_TODOS: True})
 
 
@@ -86,10 +90,10 @@ def save_checkpoint(tx: Transaction) -> None:
         done = _summary(activity.of_chat(tx), "")
         failed = tuple(step for step in done.tried if step.outcome == "fail")
         # A checkpoint that someone wrote on purpose stays.
-        is_ours = own.entry.data.get(_FROM_TODOS) or not own.checkpoint
-        answer = "".join(_said(tx, ASSISTANT, 1)) if is_ours else ""
-        change = Change(tried=failed[-5:], checkpoint=clip(answer, _LONGEST), files=done.files)
-        handoffs.apply(tx, own, change)
+        is_ours = not own.checkpoint or own.entry.data.get(_ANSWER) == digest(own.checkpoint, length=8)
+        answer = tx.clean(clip("".join(_said(tx, ASSISTANT, 1)), _LONGEST)) if is_ours else ""
+        change = Change(tried=failed[-5:], checkpoint=answer, files=done.files, by_agent=True)
+        handoffs.apply(tx, own, change, **({_ANSWER: digest(answer, length=8)} if answer else {}))
 
 
 def _summary(done: Sequence[Activity], title: str) -> Change:

@@ -26,7 +26,7 @@ _LINE = lazy(_KEYWORD + r"(?:\*\*)?[ \t]*([:：]?)(?:\*\*(?= ))?(.*)", _FLAGS)
 _FENCE = lazy(r" {0,3}(?:[-*] )?(`{3,}|~{3,}|\"{3}|'{3})(.*)")
 _TAG = lazy(r"<(/?)(?:pre|code|blockquote|html)[ >]", _FLAGS)
 _SEPARATOR = r"(?:\s*[:：]\s*|\s*[\p{Pd}−]+\s+|\s*[—–―]\s*|\s+|$)"
-_FIRST_WORD = lazy_regex(rf"(\p{{L}}+(?: steps?)?){_SEPARATOR}(.*)", regex.IGNORECASE)
+_FIRST_WORD = lazy_regex(rf"(next steps?|\p{{L}}+){_SEPARATOR}(.*)", regex.IGNORECASE)
 _TARGET = lazy(r"([^\s:：]*)\s*[:：]?\s*(.*)")
 
 

@@ -63,7 +63,7 @@ def test_wrong_calls_are_errors_that_a_model_can_act_on_and_the_server_goes_on(r
         "no companions": ("honcho_companion_briefing", {"companion": "Penny"}),
         "category is one of": ("honcho_lessons", {"category": "x"}),
         "must be one of honcho_briefing": ("honcho_forget", {}),
-        "Memory is empty": ("honcho_briefing", {}),
+        "Memory has nothing so far": ("honcho_briefing", {}),
     }
 
     _, results = converse(server(rig), list(calls.values()))

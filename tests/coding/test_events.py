@@ -349,3 +349,39 @@ def test_the_tools_are_off_while_the_plugin_is_switched_off_in_the_host(rig):
         "Rex" not in ask(Event(CALL, Checkout(""), text="honcho_search", arguments={"query": "dog"})).context
     )
     assert ask(Event(CALL, Checkout(""), text="honcho_remember", arguments={"text": "Swims daily"})).failed
+
+
+def test_a_to_do_list_does_not_erase_the_steps_that_the_user_typed(rig, agent):
+    agent("UserPromptSubmit", prompt="HANDOFF: Move to pnpm")
+    name = rig.memory.work.handoffs(caller := rig.caller(project="shop"))[0].id
+    agent("UserPromptSubmit", prompt=f"HANDOFF UPDATE {name}: next tell Dana")
+    for step in ("Read the docs", "Update CI"):
+        agent.tool("TodoWrite", todos=[{"content": step, "status": "pending"}])
+    handoff = rig.memory.work.handoff(caller, name)
+    assert (handoff.next_steps, handoff.notes) == (("Update CI",), ("Before the agent's change: tell Dana",))
+
+
+@pytest.mark.parametrize("from_todos", [False, True])
+def test_the_checkpoint_follows_the_last_answer_until_somebody_writes_one(rig, agent, from_todos):
+    def checkpoint_after(prompt, answer):
+        agent.turn(prompt, answer)
+        agent("PreCompact")
+        return rig.memory.work.handoff(caller, name).checkpoint
+
+    if from_todos:
+        agent.tool("TodoWrite", todos=[{"content": "Update CI", "status": "pending"}])
+    else:
+        agent("UserPromptSubmit", prompt="HANDOFF: Move to pnpm")
+    name = rig.memory.work.handoffs(caller := rig.caller(project="shop"))[0].id
+    assert checkpoint_after("Begin", "CI is red.") == "CI is red."
+    assert checkpoint_after("Go on", "CI is green.") == "CI is green."
+    assert checkpoint_after(f"HANDOFF UPDATE {name}: checkpoint Dana reviews", "Noted.") == "Dana reviews"
+
+
+def test_memory_is_not_called_empty_when_the_budget_is_nothing(rig, agent):
+    rig.memory.remember(rig.caller(), "I am a nurse.")
+    rig.configure(context_tokens=0)
+    events = Events(rig.memory)
+    loaded = events.answer(Event("load", Checkout(""), agent="pi", session="a"))
+    called = events.answer(Event(CALL, Checkout(""), text="honcho_briefing"))
+    assert all("0 tokens" in told and "empty" not in told for told in (loaded.message, called.context))

@@ -164,3 +164,15 @@ def test_a_malformed_line_gets_the_right_form(text):
 def test_a_hand_edited_handoff_keeps_its_odd_lines():
     parts = [Part("title", "Title"), Part("note", "ask Bo first"), Part("next", "ship")]
     assert handoff.from_text("Title\n\n  ask Bo first\nNext: ship") == parts
+
+
+@pytest.mark.parametrize(
+    ("typed", "change"),
+    [
+        ("checkpoint step 3 is done", Change(checkpoint="step 3 is done")),
+        ("tried fail steps 1 to 4", Change(tried=(Step("fail", "steps 1 to 4"),))),
+        ("next steps: ship it", Change(next_steps=("ship it",))),
+    ],
+)
+def test_the_word_step_belongs_to_the_field_only_after_next(typed, change):
+    assert lines.parse(f"HANDOFF UPDATE hf-3fa9c21: {typed}").change == change
