@@ -37,6 +37,10 @@ def hook(app: App, agent: str, wait: bool) -> None:
 @click.pass_obj
 def connect(app: App, agent: str, url: str, project: Path | None, yes: bool) -> None:
     """Add the hooks and the MCP server to a coding agent's settings. It shows the change first."""
+    if app.project or app.person:
+        raise click.UsageError(
+            "Leave out --project and --person: a session is yours, in its folder's project."
+        )
     app, advice = App(app.data, url=url or app.url), [AGENTS[agent].advice]
     if app.url:
         remote.sign_in(app.url, app.folder)

@@ -60,7 +60,8 @@ def _run(name: str, words: tuple[str, ...]) -> int:
         say(f"{counted(len(waiting), 'event')} of coding agents still to deliver, in {waiting[0].parent}.")
     if name == "doctor" and (faults := app.folder / FOLDER / FAULTS).exists():
         say(f"The faults of this machine's hooks are listed in {faults}.")
-    typed = sys.stdin.buffer.read().decode("utf-8", "replace") if "-" in words else ""
+    is_piped = name == "recall" and [w for w in words if not (w.startswith("--") or w.isdigit())] == ["-"]
+    typed = sys.stdin.buffer.read().decode("utf-8", "replace") if is_piped else ""
     command = {"name": name, "arguments": words, "project": app.project, "person": app.person, "typed": typed}
     done = relay.Link.load(app.folder).post({"command": command}, relay.PATIENCE)
     for tell, text in ((show, done["out"]), (say, done["err"])):

@@ -27,6 +27,7 @@ def _group(name: str, about: str) -> click.Group:
     @json_option
     @click.pass_context
     def group(context: click.Context, as_json: bool) -> None:
+        context.default_map = {command: {"as_json": as_json} for command in group.commands}
         if context.invoked_subcommand is None:
             context.invoke(group.commands["list"], as_json=as_json)
 

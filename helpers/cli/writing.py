@@ -55,6 +55,8 @@ def forget(
         raise click.UsageError(
             "Give one of --chat ID, --entry ID, --match TEXT, --person ID, --expired and --all."
         )
+    if everything and app.project:
+        raise click.UsageError("Nothing was forgotten: --all takes every project, so it refuses --project.")
     plan = progress_of("Searching")(app.memory.forgetting.plan)(app.caller, targets[0], is_previewed=not yes)
     if not plan.size:
         show(" ".join(["Nothing in memory matches that.", *plan.notes]))

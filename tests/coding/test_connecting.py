@@ -189,3 +189,8 @@ def test_the_folder_of_a_host_in_a_container_is_refused(cli, rig):
     assert [(each.status, "--url" in each.err) for each in refused] == [(1, True)] * 3
     assert not home(".codex").exists()
     assert "nurse" in cli("--data", rig.data, "about").out
+
+
+@pytest.mark.parametrize("option", ["--project=vault", "--person=telegram:1001"])
+def test_an_option_that_the_hooks_would_not_get_is_refused(cli, option):
+    assert (cli(option, "connect", "codex", "--yes").status, home(".codex").exists()) == (2, False)

@@ -302,3 +302,14 @@ def test_the_queue_holds_nothing_of_an_agent_that_the_host_started(server, clien
     )
 
     assert not holds_bytes(client.data, "lupus")
+
+
+@pytest.mark.parametrize(
+    ("words", "sent"),
+    [("lessons add Lock file - never edit", ""), ("recall a - b", ""), ("recall --tokens 9 -", "port\n")],
+)
+def test_a_dash_among_the_words_does_not_wait_for_standard_input(cli, tmp_path, mocker, words, sent):
+    relay.Link("http://127.0.0.1:9", KEY).save(tmp_path / "host")
+    post = mocker.patch.object(relay.Link, "post", return_value={"out": "", "err": "", "status": 0})
+    cli("--data", tmp_path / "host", *words.split(), typed="port\n")
+    assert post.call_args.args[0]["command"]["typed"] == sent

@@ -50,3 +50,14 @@ def test_the_owner_can_delete_another_persons_lesson(rig, cli):
     as_kim = ("--data", rig.data, "--person", "telegram:1001", "lessons")
     cli(*as_kim, "add", "Answer briefly")
     assert cli(*as_kim, "delete", "S001").out == "Deleted lesson S001: Answer briefly\n"
+
+
+def test_json_may_stand_before_the_subcommand(run):
+    run("lessons add Use yarn")
+    assert json.loads(run("lessons --json search yarn").out)["lessons"][0]["id"] == "L001"
+
+
+def test_forgetting_all_of_one_project_does_not_erase_the_others(run):
+    run("lessons add --system Answer briefly")
+    assert "every project" in run("forget --all --yes", status=2).err
+    assert "S001" in run("lessons").out
