@@ -118,7 +118,8 @@ def _install_packages(python: Path | None) -> tuple[str, bool]:
 def _replace(target: Path) -> list[str]:
     target.parent.mkdir(parents=True, exist_ok=True)
     # Beside the target, so that renaming is atomic; the host skips folders that start with a dot.
-    with tempfile.TemporaryDirectory(prefix=f".{PLUGIN_NAME}-", dir=target.parent) as scratch:
+    scratch = tempfile.mkdtemp(prefix=f".{PLUGIN_NAME}-", dir=target.parent)
+    try:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         copy_plugin(new)
         if assets.missing(new):
@@ -133,6 +134,9 @@ def _replace(target: Path) -> list[str]:
         finally:
             if old.exists() and not target.exists():
                 old.rename(target)
+    finally:
+        # A container compiles the plugin as root, and nobody else can delete those files.
+        shutil.rmtree(scratch, ignore_errors=True)
     # Before the host looks, since it caches which projects have the plugin switched off.
     notes += _restore_settings(target.parents[1])
     # A running host reloads its plugins' modules when this file changes.

@@ -127,3 +127,19 @@ def test_the_hosts_python_is_found_and_the_plugin_stays_if_installing_fails(a0, 
 
 def test_a_given_python_that_has_everything_is_left_as_it_is(a0):
     assert install.install_into(a0, Path(sys.executable)).lines[1] == f"{sys.executable} has every package."
+
+
+def test_an_update_succeeds_although_a_containers_files_cannot_be_deleted(a0, plugin, mocker):
+    def unless_theirs(real):
+        def call(path, *rest, **options):
+            if "theirs" in str(path):
+                raise PermissionError(1, "Operation not permitted")
+            return real(path, *rest, **options)
+
+        return call
+
+    (plugin / "theirs.pyc").touch()
+    for name in ("unlink", "chmod"):
+        mocker.patch.object(install.os, name, unless_theirs(getattr(install.os, name)))
+    assert "Updated" in install.install_into(a0, None).lines[0]
+    assert "stale.py" not in names(plugin)
