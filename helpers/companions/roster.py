@@ -155,10 +155,14 @@ def _write(folder: Path, companion: Companion) -> None:
     public = catalogue.roles().get(companion.kind)
     try:
         described = dict(yaml.safe_load(decode(profile.read_bytes(), str(profile))))
-    except (FileNotFoundError, yaml.YAMLError, TypeError, ValueError):
+    except yaml.YAMLError:
+        raise BadInput(f"Nothing was renamed: {profile} is not YAML. Mend it first.") from None
+    except (FileNotFoundError, TypeError, ValueError):
         described = {"description": public.purpose if public else phrase("companion.description")}
+    is_ours = described.get("context") in (None, phrase("companion.context", name=described.get("title")))
     described["title"] = companion.name
-    described["context"] = phrase("companion.context", name=companion.name)
+    if is_ours:
+        described["context"] = phrase("companion.context", name=companion.name)
     old = decode(prompt.read_bytes(), str(prompt)) if prompt.exists() else None
     role = companion.prompt + "\n" if old is None else companion.put_into(old)
     texts = {prompt: role, profile: _yaml(described), folder / _FILE: _yaml(companion.values())}

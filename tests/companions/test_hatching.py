@@ -184,3 +184,18 @@ def test_only_the_owner_can_hatch(host):
     chat.command("/hatch organiser", door=TELEGRAM)
 
     assert profiles(host) == []
+
+
+def test_a_rename_keeps_what_the_user_wrote_in_the_profile(host):
+    host.chat().command("/hatch organiser Penny")
+    path = host.usr / "agents/penny/agent.yaml"
+    host.chat().command("/companions rename Penny Pat")
+    assert "Penny" not in path.read_text()
+
+    path.write_text(broken := "title: Pat\ncontext: Call her for: dates")
+    assert "Nothing was renamed" in host.chat().command("/companions rename Pat Sam").answer
+    assert path.read_text() == broken
+
+    path.write_text("title: Pat\ncontext: Call her for dates")
+    host.chat().command("/companions rename Pat Sam")
+    assert yaml.safe_load(path.read_text()) == {"title": "Sam", "context": "Call her for dates"}
