@@ -223,14 +223,16 @@ class Forgetting:
     def notice_isolation(self) -> None:
         """Outdate every briefing if the set of isolated projects has changed."""
         now = sorted(self.source.isolated_projects())
+        # A project with unreadable settings is isolated only until they are mended, and a move is for good.
+        certain = [project for project in now if not self.source.saved(project).unreadable]
         with self.store.reading() as db:
             # An import, a restore or another machine may bring such solutions at any time.
-            is_due = now != (state.get(db, _ISOLATED) or []) or _general_solutions(db, now)
+            is_due = now != (state.get(db, _ISOLATED) or []) or _general_solutions(db, certain)
         if is_due:
             with self.store.writing() as db:
                 state.put(db, _ISOLATED, now)
                 state.drop(db, state.PROFILES)
-                for row in _general_solutions(db, now):
+                for row in _general_solutions(db, certain):
                     scope = replace(row.entry.scope, project=get_text(row.entry, FOUND_IN))
                     editing.change(db, row, replace(row, entry=replace(row.entry, scope=scope)), None)
                 self.store.new_epoch()

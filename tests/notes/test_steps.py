@@ -455,3 +455,14 @@ def test_an_imported_session_gives_its_steps_until_it_is_forgotten(rig, tmp_path
     rig.forget("chat", drawn(rig)[0].scope.chat)
     assert not rig.holds_bytes("wombat")
     assert not rig.holds_bytes("quokka")
+
+
+def test_a_general_fix_outlasts_a_typing_mistake_in_its_projects_settings(rig):
+    work(rig, *FIXED)
+    write_up(rig, lessons=[SOLUTION | {"general": True}])
+    rig.configure("shop", isolated=False)
+    path = rig.memory.settings.path("shop")
+    for text in ("{,", "{}"):
+        path.write_text(text)
+        rig.memory.upkeep.run_now()
+    assert rig.memory.work.lessons(rig.caller(project="other"))
