@@ -15,7 +15,7 @@ from .terms import words
 
 _IS_THERE = "EXISTS (SELECT 1 FROM entries WHERE entries.key = imported.key)"
 _UNNAME = "UPDATE imports SET files = '' WHERE id = ?"
-_HAS_ENTRIES = f"EXISTS (SELECT 1 FROM imported WHERE import = imports.id AND NOT is_retired AND {_IS_THERE})"
+_ENTRIES = f"SELECT 1 FROM imported WHERE import = imports.id AND {_IS_THERE}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +74,9 @@ def has_any(db: sqlite3.Connection, number: int, wanted: list[str]) -> bool:
 
 
 def listed(db: sqlite3.Connection) -> list[Import]:
-    """Return the imports of which something is left, the latest first."""
-    return [
-        Import(*row) for row in db.execute(f"SELECT * FROM imports WHERE {_HAS_ENTRIES} ORDER BY id DESC")
-    ]
+    """Return the imports that leave something to undo, the latest first."""
+    rows = db.execute(f"SELECT * FROM imports WHERE EXISTS ({_ENTRIES}) ORDER BY id DESC")
+    return [Import(*row) for row in rows]
 
 
 def drop_names_in(db: sqlite3.Connection, erased: Sequence[str]) -> None:
@@ -95,7 +94,8 @@ def drop_names_in(db: sqlite3.Connection, erased: Sequence[str]) -> None:
 def prune(db: sqlite3.Connection) -> None:
     """Drop the files' names that hold forgotten words, and those of imports of which nothing is left."""
     tests = [forgotten.words_filter(db, forgotten.speaker(person)) for person in (OWNER, "")]
-    rows = db.execute(f"SELECT id, files, {_HAS_ENTRIES} FROM imports WHERE files != ''").fetchall()
+    query = f"SELECT id, files, EXISTS ({_ENTRIES} AND NOT is_retired) FROM imports WHERE files != ''"
+    rows = db.execute(query).fetchall()
     gone = (number for number, files, is_left in rows if not is_left or any(test(files, 0) for test in tests))
     db.executemany(_UNNAME, ((number,) for number in gone))
 

@@ -68,16 +68,18 @@ class NoteImport:
         run = self._run
         caller = run.caller_at(note.folder, note.project)
         text, scope = intake.clean(caller, note.text).strip(), replace(caller.scope, chat="")
-        time = run.dated(note.time or min(source.modified or run.now, run.now))
+        written = min(source.modified or run.now, run.now)
+        time = run.dated(note.time or written)
         if not (text and admission.may_keep(caller, note.kind, time, run.now)):
             run.tally.skip(NOT_WANTED if text else WORDLESS)
             return None
-        key = self._key(scope, note.kind, note.name or one_line(note.text), time)
+        key = self._key(scope, note.kind, note.name or one_line(note.text), written if note.page else time)
         key = f"hf-{key[:7]}" if note.kind == HANDOFF else key
         place = digest(scope.project, note.place) if note.place else ""
         data = {**note.data, FROM: intake.clean(caller, clip(note.origin or label, 200)).strip()}
         if note.page:
-            data |= {SOURCES: [self._key(scope, PAGE, one_line(note.page), time)], LOCAL: bool(scope.project)}
+            data |= {SOURCES: [self._key(scope, PAGE, one_line(note.page), written)]}
+            data[LOCAL] = bool(scope.project)
         if place and source.path and note.place == source.place:
             data[_PATH] = path = digest(str(source.path.resolve()), length=8)
             self._paths[place].add(path)

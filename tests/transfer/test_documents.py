@@ -7,6 +7,7 @@ from dataclasses import replace as changed
 import pytest
 
 from honcho_memory.helpers.base.prompts import template
+from honcho_memory.helpers.base.text import day
 from support.writing import Model, add, current, end, texts, write_up
 
 AGENTS = "# Shop\n\nThe staging port is 8123.\n\n## Rules\n```\nNever use npm here.\n```\n"
@@ -203,3 +204,24 @@ def test_importing_an_obsidian_vault_leaves_out_the_plugins_own_pages(rig, write
 
     assert "3 written by this plugin's vault" in str(list(tally.rows()))
     assert sorted(rig.texts()) == ["Boat\nThe boat is at pier 9.", "I row on Sundays", "Quote paths"]
+
+
+@pytest.mark.parametrize("name", ["pasted.txt", "MEMORY.md"])
+def test_a_memory_has_the_date_that_stands_before_it(rig, write, name):
+    rig.take(write("[2024-03-01] - Lives in Leeds\n[unknown] Has a cat\n- [2024-13-01] Owns a boat\n", name))
+    found = {note.text: day(note.time) for note in current(rig)}
+    assert found.pop("Lives in Leeds") == "2024-03-01"
+    assert (len(found), min(found.values()) > "2025") == (2, True)
+
+
+def test_an_import_that_only_removes_a_section_is_listed_and_its_lines_can_come_back(rig, write):
+    def take(text):
+        rig.now += 10
+        os.utime(path := write(text, "MEMORY.md"), (rig.now, rig.now))
+        return rig.take(path).number
+
+    kept, dropped = f"# Work\n{'- Likes tea' * 60}\n", "# Home\n- [2024-03-01] Lives in Leeds\n"
+    take(kept + dropped)
+    assert take(kept) == rig.memory.transfer.imports()[0].number
+    take(kept + dropped)
+    assert "Lives in Leeds" in texts(rig)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ...base.model import NOTE, PAGE
 from ...base.text import one_line, sentences
 from ...intake.redaction import redact
 from ...notes import wordings
+from ..times import read_time
 from .reader import WORDLESS, Found, FoundNote, Skipped
 
 SUFFIXES = (".md", ".markdown")
@@ -22,7 +24,7 @@ MEMORY_FILES = re.compile(r"(?i)(memory|memories|user|lessons|handoffs)\.(md|txt
 _LONGEST_NOTE = 500
 _BULLET = re.compile(r"^\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?$")
-_DATED = re.compile(r"\[(?:\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
+_DATED = re.compile(r"\[(\d{4}-\d\d-\d\d|unknown)\][ .:–-]*")
 # A template's line that nobody filled in: a short label alone, or a hint such as _(optional)_.
 _UNFILLED = re.compile(r"[^:]{,30}:[*_]*|(?:[^:]{,30}:[*_]* )?[*_]\(.*\)[*_]")
 # A few words that say what the list below them holds, as in "Dislikes:".
@@ -59,17 +61,15 @@ def page(name: str, text: str, place: str) -> Iterator[Found]:
 
 
 def memories(text: str) -> Iterator[FoundNote]:
-    for heading, item in _items(text):
+    for heading, item, date in _items(text):
         for statement in [item] if len(item) <= _LONGEST_NOTE else sentences(item):
             note_type = wordings.type_of(in_first_person(statement))
-            yield _note_or_page(
-                statement if note_type or not heading else f"{heading}: {statement}",
-                {"type": note_type or "fact"},
-            )
+            words = statement if note_type or not heading else f"{heading}: {statement}"
+            yield replace(_note_or_page(words, {"type": note_type or "fact"}), time=read_time(date))
 
 
 def statements(text: str) -> Iterator[str]:
-    for _, item in _items(text):
+    for _, item, _ in _items(text):
         yield from [item] if len(item) <= wordings.LONGEST else sentences(item)
 
 
@@ -79,9 +79,9 @@ def _note_or_page(text: str, data: dict[str, object], place: str = "") -> FoundN
     return FoundNote(NOTE, text, data=data, place=place)
 
 
-def _items(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each line, joined with what is indented below it, after the heading that it stands under."""
-    heading, label, item = "", "", ""
+def _items(text: str) -> Iterator[tuple[str, str, str]]:
+    """Yield the heading, the words and the date of each line, joined with what is indented below it."""
+    heading, label, item, date = "", "", "", ""
     # A key or a private passage may span lines, and would not be known in pieces.
     for line in [*redact(text, {}).splitlines(), "#"]:
         if item and line[:1].isspace() and line.strip():
@@ -89,7 +89,7 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
             continue
         if any(map(str.isalnum, item)) and not _UNFILLED.fullmatch(item.strip()):
             above = label if label and not item.startswith(f"{label}:") else heading
-            yield above, one_line(item).replace(":; ", ": ")
+            yield above, one_line(item).replace(":; ", ": "), date
         item = ""
         if line.strip() and not _BULLET.match(line):
             label = found[1] if (found := _LABEL.fullmatch(line)) else ""
@@ -97,7 +97,7 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
             heading = "" if found[1] == "#" else one_line(found[2] or found[3] or "").strip("*: ")[:80]
         elif not line.startswith(("```", "<!--")):
             item = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line.strip()
-            item = item[dated.end() :] if (dated := _DATED.match(item)) else item
+            item, date = (item[dated.end() :], dated[1]) if (dated := _DATED.match(item)) else (item, "")
 
 
 def _is_list(lines: list[str]) -> bool:
