@@ -125,6 +125,8 @@ def export(app: App, file: Path) -> None:
     """Write everything, as JSON Lines that import reads back."""
     if str(file) == "-":
         raise click.UsageError("Name a file: an export is put in place only once it is whole.")
+    if app.project or app.person:
+        raise click.UsageError("Leave out --project and --person: an export holds every project and person.")
     with progress_of("Exporting") as watch:
         count = app.memory.transfer.export(file, watch)
     show(f"Exported {counted(count, 'entry', 'entries')} to {file}.")

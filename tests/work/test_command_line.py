@@ -57,6 +57,12 @@ def test_json_may_stand_before_the_subcommand(run):
     assert json.loads(run("lessons --json search yarn").out)["lessons"][0]["id"] == "L001"
 
 
+def test_exporting_one_project_does_not_write_out_the_others(run, tmp_path):
+    run("lessons add --system Answer briefly")
+    assert "every project" in run(f"export {tmp_path / 'shop.jsonl'}", status=2).err
+    assert not (tmp_path / "shop.jsonl").exists()
+
+
 def test_forgetting_all_of_one_project_does_not_erase_the_others(run):
     run("lessons add --system Answer briefly")
     assert "every project" in run("forget --all --yes", status=2).err
