@@ -172,9 +172,11 @@ class Erasure(Job):
         with self.store.reading() as db:
             must_wait = erasures.is_under_way(db, self.link.place, peer, before=self.head.id)
             begun_since = outbox.sessions_after(db, self.head)
+            # Honcho still lists a session whose deletion is stuck.
+            going = {row.session for row in outbox.orders(db) if row.destination == self.head.destination}
         if must_wait:
             self._wait()
-        elif sessions := set(self.link.writer().sessions_of(peer)) - begun_since:
+        elif sessions := set(self.link.writer().sessions_of(peer)) - begun_since - going:
             left = counted(len(self.link.writer().conclusions(observed_id=peer)), "conclusion")
             self._finish(
                 f"Peer {peer} keeps {counted(len(sessions), 'session')} that other machines or tools "

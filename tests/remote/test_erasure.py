@@ -253,6 +253,17 @@ def test_a_deletion_that_never_ends_is_shown_and_tried_again_when_it_can_be(a, h
     assert (honcho.texts("chat-c1"), a.status().remains) == (["one", "three", "meanwhile"], [])
 
 
+def test_forgetting_everything_takes_the_conclusions_although_a_deletion_is_slow(a, honcho):
+    honcho.deletes_at_once = False
+    honcho.conclude("keeps bees")
+    a.forget("all")
+
+    a.sync(3600)
+
+    assert honcho.conclusions() == []
+    assert not any("other machines or tools" in report for report in a.status().remains)
+
+
 def test_a_session_is_not_deleted_while_honcho_reasons_about_it(a, honcho):
     honcho.running_work = 1
     forget(a)
