@@ -15,7 +15,7 @@ from support.scripted_model import DEFAULT_ANSWER
 from support.settings_page import open_in_host
 
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "", "UV_OFFLINE": "1", "npm_config_offline": "true"}
-NEEDED = {"honcho-ai", "htmx-flask", "json-repair", "pystemmer", "python-dateutil", "tzdata"}
+NEEDED = {"chardetng-py", "honcho-ai", "htmx-flask", "json-repair", "pystemmer", "python-dateutil", "tzdata"}
 THREADS = """
 import threading
 from helpers.api import ApiHandler
