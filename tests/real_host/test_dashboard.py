@@ -61,7 +61,7 @@ def test_one_click_on_the_welcome_card_ends_on_what_memory_knows_and_a_login_gua
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
     expect(page.locator(".hm-dashboard")).to_have_count(0)
-    page.reload()
+    open_host(page, host.url)
     expect(page.locator(".welcome-composer")).to_be_visible()
     assert sum('"message": 1' in request.text and "Wigeon" in request.text for request in model.requests) == 1
 
