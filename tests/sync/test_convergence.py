@@ -27,7 +27,8 @@ from support.faults import LOG, answer_in_process
 
 STEPS = 45
 #: In seed 26 a machine puts back, in a rewrite, messages that it has never taken in.
-SEEDS = [0, 1, 2, 3, 26]
+#: In seed 43 a restore takes a note and keeps its message.
+SEEDS = [0, 1, 2, 3, 26, 43]
 if "SYNC_SEEDS" in os.environ:
     SEEDS = range(*map(int, os.environ["SYNC_SEEDS"].split("-")))
 FAULTS = [None] * 6 + ["lose-reply", "lose-reply", "drop", "html", 503, (429, 2)]
@@ -216,7 +217,11 @@ class World:
         at.restart()
 
     def check(self, at):
-        assert self.aside[at].isdisjoint(self._shown(at)), "what a restore took away is back"
+        # A message that a restore has kept, and its snapshot had not read yet, is noticed again.
+        kept = self._shown(at).keys() - self.aside[at]
+        noticed = {key for key, *_, data in at.everything() if data.get("author") == "noticed"}
+        again = {key for key in noticed & self.aside[at] if self._rows(at)[key][-1]["sources"][0] in kept}
+        assert (self.aside[at] - again).isdisjoint(self._shown(at)), "what a restore took away is back"
 
     def finish(self, newcomer):
         self.server.mend()
