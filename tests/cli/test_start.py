@@ -28,8 +28,10 @@ def test_a_recall_loads_no_heavy_part_that_it_does_not_need(cli, tmp_path):
 
 
 def test_ctrl_c_while_a_command_starts_gives_no_traceback():
+    # A background job inherits a Ctrl-C that is ignored.
     press = (
-        "sys.addaudithook(lambda event, of: of[:1] == ('click',) and __import__('signal').raise_signal(2))"
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "sys.addaudithook(lambda event, of: of[:1] == ('click',) and signal.raise_signal(signal.SIGINT))"
     )
     command = [sys.executable, "-P", "-c", PROGRAM.replace("main(sys", f"{press}\nmain(sys"), "--help"]
 
